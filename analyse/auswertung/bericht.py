@@ -1,0 +1,175 @@
+"""The report on each run by itself."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+import polars as pl
+from msgspec import Struct
+
+from analyse.auswertung import statistik
+from analyse.auswertung.faelle import GEWERTET, Fallzeile, Umfang, falltabelle
+from analyse.auswertung.latenz import Histogramm, Verteilung, histogramm, verteilung
+from analyse.auswertung.maengel import Haeufung, haeufungen
+from analyse.auswertung.rat import Rat, ratschlaege
+from analyse.auswertung.schnitte import Schnitte, schnitte
+from analyse.begriffe import Befund, Hinweis
+from analyse.dialekte.eigener import ist_parsername
+from analyse.tabelle.lauf import Lauf, warnungen_von
+from analyse.tabelle.rahmen import BEANTWORTET, GELUNGEN, haeufigkeiten, hat, zaehle
+
+_MAX_K = 10
+
+
+class Stufe(Struct, frozen=True):
+    bewertet: int
+    gelungen: int
+    quote: float | None
+    median_s: float | None
+
+
+class Laufbericht(Struct, frozen=True):
+    """Rates and `befunde` count rounds; hints, dialects, cuts and times count answers."""
+
+    tag: str
+    name: str
+    datei: str
+    zeilen: int
+    uebersprungen: int
+    faelle: int
+    runden: int
+    bewertet: int
+    gelungen: int
+    quote: float | None
+    intervall: tuple[float, float] | None
+    anfragefehler: int
+    befunde: dict[str, int]
+    stufen: dict[str, Stufe]
+    dauer_s: Verteilung
+    erstes_token_s: Verteilung
+    schnitte: Schnitte
+    hinweise: dict[str, int]
+    dialekte: dict[str, int]
+    maengel: list[Haeufung]
+    wackelnd: list[str]
+    pass_k: dict[int, float]
+    gespeichert: int
+    neu_beurteilt: int
+    wie_gespeichert: bool
+    parser: list[str]
+    rat: list[Rat]
+
+
+class Bericht(Struct, frozen=True):
+    laeufe: list[Laufbericht]
+    histogramm: Histogramm | None
+    falltabelle: list[Fallzeile]
+    warnungen: list[str]
+
+
+def natuerlich(text: str) -> list[tuple[str, int, str]]:
+    """A sort key that puts S2 before S10."""
+    return [(wort, len(zahl), zahl) for wort, zahl in re.findall(r"(\D*)(\d*)", text)]
+
+
+def _stufen(lauf: Lauf) -> dict[str, Stufe]:
+    mit_soll = pl.col("mit_soll")
+    quoten = lauf.runden.group_by("stufe").agg(mit_soll.sum(), (GELUNGEN & mit_soll).sum())
+    antworten = lauf.zeilen.select("stufe", "befund", "dauer_s").filter(BEANTWORTET)
+    zeiten = dict(antworten.group_by("stufe").agg(pl.col("dauer_s").median().round(9)).rows())
+    return {
+        stufe: Stufe(
+            bewertet, gelungen, gelungen / bewertet if bewertet else None, zeiten.get(stufe)
+        )
+        for stufe, bewertet, gelungen in sorted(quoten.rows(), key=lambda r: natuerlich(r[0]))
+    }
+
+
+def _zaehlung(lauf: Lauf) -> pl.DataFrame:
+    """Per case, keyed by a hash of its id to stay small."""
+    return (
+        lauf.runden.select(
+            pl.col("fall").hash(),
+            bewertet=pl.col("mit_soll"),
+            runden=GEWERTET,
+            gelungen=GELUNGEN & GEWERTET,
+        )
+        .group_by("fall")
+        .sum()
+    )
+
+
+def _intervall(faelle: pl.DataFrame, quote: float) -> tuple[float, float]:
+    # Kish's count: the number of cases if all have equally many rounds, and fewer otherwise.
+    runden = pl.col("bewertet").cast(pl.Float64)
+    return statistik.wilson(quote, faelle.select(runden.sum() ** 2 / (runden**2).sum()).item())
+
+
+def _pass_k(faelle: pl.DataFrame) -> dict[int, float]:
+    faelle = faelle.filter(pl.col("runden") > 0)
+    ueblich = min([*faelle["runden"].mode().sort().head(1), _MAX_K]) if faelle.height else 0
+    gruppen = faelle.filter(pl.col("runden") >= ueblich).group_by("gelungen", "runden").len()
+    anzahlen = {(gelungen, runden): n for gelungen, runden, n in gruppen.rows()}
+    return {k: statistik.pass_hoch(k, anzahlen) for k in range(1, ueblich + 1) if ueblich > 1}
+
+
+def _wackelnde(lauf: Lauf, faelle: pl.DataFrame) -> list[str]:
+    gemischt = faelle.filter(pl.col("gelungen").is_between(0, pl.col("runden"), closed="none"))
+    wackelt = pl.col("fall").hash().is_in(gemischt["fall"].implode())
+    namen = lauf.runden.select(pl.col("fall").filter(wackelt).unique(maintain_order=True))
+    return namen.to_series().to_list()
+
+
+def parser_von(lauf: Lauf) -> list[str]:
+    """The users' parsers that this run has met, now or in `bewerte`."""
+    regeln = lauf.lesart.regeln
+    if regeln.neu_lesen:
+        return [regeln.parser.name] if regeln.parser else []
+    namen = [lauf.marke.get("parser"), *lauf.zeilen["dialekt"].unique()]
+    return sorted({str(name) for name in namen if ist_parsername(name)})
+
+
+def laufbericht(lauf: Lauf, umfang: Umfang) -> Laufbericht:
+    zeilen, faelle, geschnitten = lauf.zeilen, _zaehlung(lauf), schnitte(lauf.zeilen)
+    bewertet, gelungen = faelle.select(pl.col("bewertet", "gelungen").sum()).row(0)
+    quote = gelungen / bewertet if bewertet else None
+    befunde = haeufigkeiten(lauf.runden["befund"])
+    return Laufbericht(
+        tag=lauf.tag,
+        name=lauf.name,
+        datei=lauf.quelle.name if umfang.inhalte else Path(lauf.quelle.name).name,
+        zeilen=zeilen.height,
+        uebersprungen=lauf.uebersprungen,
+        faelle=faelle.height,
+        runden=lauf.runden.height,
+        bewertet=bewertet,
+        gelungen=gelungen,
+        quote=quote,
+        intervall=None if quote is None else _intervall(faelle, quote),
+        anfragefehler=befunde.get(Befund.ANFRAGEFEHLER, 0),
+        befunde=befunde,
+        stufen=_stufen(lauf),
+        dauer_s=verteilung(zeilen),
+        erstes_token_s=verteilung(zeilen, "erstes_token_s"),
+        schnitte=geschnitten,
+        hinweise={h.value: n for h in Hinweis if (n := zaehle(zeilen, hat(h)))},
+        dialekte=haeufigkeiten(zeilen["dialekt"]),
+        maengel=haeufungen(lauf.runden),
+        wackelnd=_wackelnde(lauf, faelle),
+        pass_k=_pass_k(faelle),
+        gespeichert=zeilen["gespeichert"].count(),
+        neu_beurteilt=zaehle(zeilen, pl.col("gespeichert") != pl.col("befund")),
+        wie_gespeichert=lauf.lesart.regeln.wie_gespeichert,
+        parser=parser_von(lauf),
+        rat=ratschlaege(lauf, geschnitten, umfang.inhalte),
+    )
+
+
+def bericht(laeufe: Sequence[Lauf], umfang: Umfang) -> Bericht:
+    return Bericht(
+        [laufbericht(lauf, umfang) for lauf in laeufe],
+        histogramm([(lauf.name, lauf.zeilen) for lauf in laeufe]),
+        falltabelle(laeufe, umfang, {}) if umfang.falltabelle or umfang.befunde else [],
+        # They may quote a line.
+        warnungen_von(laeufe) if umfang.inhalte else [],
+    )

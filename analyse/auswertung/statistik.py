@@ -1,0 +1,80 @@
+"""Intervals and the test. Cases are the sample: the rounds of one case are not independent."""
+
+import math
+from collections import defaultdict
+from collections.abc import Mapping
+from fractions import Fraction
+from statistics import NormalDist
+
+NIVEAU = 0.05
+# Even if all changed cases move the same way, p is 2 / 2**n.
+MIN_GEAENDERTE = 6
+
+_Z = NormalDist().inv_cdf(1 - NIVEAU / 2)
+_MAX_SCHRITTE = 1_500_000  # about a quarter of a second
+
+
+def wilson(quote: float, faelle: float) -> tuple[float, float]:
+    mitte = quote + _Z**2 / (2 * faelle)
+    weite = _Z * math.sqrt(quote * (1 - quote) / faelle + _Z**2 / (4 * faelle**2))
+    teiler = 1 + _Z**2 / faelle
+    unten, oben = (mitte - weite) / teiler, (mitte + weite) / teiler
+    return (0.0 if quote == 0 else unten), (1.0 if quote == 1 else oben)
+
+
+def gepaartes_intervall(differenzen: Mapping[Fraction, int]) -> tuple[float, float]:
+    """Bonett and Price's interval for a mean of differences, given with their counts.
+
+    One invented gain and one invented loss keep it honest where few cases changed, or none.
+    """
+    n = sum(differenzen.values()) + 2
+    mittel = float(sum(d * anzahl for d, anzahl in differenzen.items())) / n
+    quadrate = (float(sum(d * d * anzahl for d, anzahl in differenzen.items())) + 2) / n
+    weite = _Z * math.sqrt((quadrate - mittel**2) / n)
+    return max(mittel - weite, -1.0), min(mittel + weite, 1.0)
+
+
+def _muenzwuerfe(n: int) -> list[float]:
+    if n <= 1000:
+        return [math.comb(n, k) / 2**n for k in range(n + 1)]
+    basis = math.lgamma(n + 1) - n * math.log(2)
+    return [math.exp(basis - math.lgamma(k + 1) - math.lgamma(n - k + 1)) for k in range(n + 1)]
+
+
+def _verteilung(betraege: dict[int, int]) -> dict[int, float] | None:
+    """The chance of each sum under random signs; None if that would take long."""
+    summen, schritte = {0: 1.0}, 0
+    for betrag, n in sorted(betraege.items()):
+        if (schritte := schritte + len(summen) * (n + 1)) > _MAX_SCHRITTE:
+            return None
+        weiter: dict[int, float] = defaultdict(float)
+        for k, chance in enumerate(_muenzwuerfe(n)):
+            versatz = betrag * (2 * k - n)
+            for summe, bisher in summen.items() if chance else ():
+                weiter[summe + versatz] += bisher * chance
+        summen = weiter
+    return summen
+
+
+def vorzeichentest(differenzen: Mapping[Fraction, int]) -> tuple[float, bool]:
+    """The two-sided sign-flip test's p value, and whether it is exact."""
+    nenner = math.lcm(*(d.denominator for d in differenzen))
+    betraege: dict[int, int] = defaultdict(int)
+    for d, anzahl in differenzen.items():
+        if d:
+            betraege[int(abs(d) * nenner)] += anzahl
+    beobachtet = abs(int(sum(d * nenner * anzahl for d, anzahl in differenzen.items())))
+    if not beobachtet:
+        return 1.0, True
+    if (summen := _verteilung(betraege)) is not None:
+        return min(math.fsum(p for s, p in summen.items() if abs(s) >= beobachtet), 1.0), True
+    streuung = math.sqrt(sum((b / nenner) ** 2 * anzahl for b, anzahl in betraege.items()))
+    # Possible sums lie two steps apart; half of that is the continuity correction.
+    abstand = (beobachtet - math.gcd(*betraege)) / nenner
+    return math.erfc(abstand / streuung / math.sqrt(2)), False
+
+
+def pass_hoch(k: int, faelle: Mapping[tuple[int, int], int]) -> float:
+    """The chance that k tries all succeed, from counts of cases by (successes, rounds)."""
+    chancen = (n * (math.comb(gut, k) / math.comb(alle, k)) for (gut, alle), n in faelle.items())
+    return math.fsum(chancen) / sum(faelle.values())

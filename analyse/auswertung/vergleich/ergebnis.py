@@ -1,0 +1,103 @@
+"""What a comparison yields. The field names are those of the JSON output."""
+
+from typing import Any
+
+from msgspec import UNSET, Struct
+
+from analyse.auswertung.bericht import Laufbericht
+from analyse.auswertung.faelle import Fallzeile, Stand
+from analyse.auswertung.latenz import Histogramm
+from analyse.auswertung.maengel import Haeufung
+from analyse.auswertung.neubewertung import Uebergang
+from analyse.auswertung.unterschiede import Unterschied
+
+AUFNAHMEN, NEUBEWERTUNG, AUSWAHL = "aufnahmen", "neubewertung", "auswahl"
+
+
+class Aenderung(Struct, frozen=True):
+    """One difference between the runs' requests or settings. `faelle` counts where it was seen."""
+
+    bereich: str
+    name: str
+    alt: Any = UNSET
+    neu: Any = UNSET
+    wortdiff: str | None = None
+    faelle: int | None = None
+    varianten: int = 1
+
+
+class Fallwechsel(Struct, frozen=True, gc=False):
+    """`unterschiede` leads from the old calls to the new; it is None if it was not computed."""
+
+    fall: str
+    stufe: str
+    alt: Stand
+    neu: Stand
+    ursache: str | None = None
+    unterschiede: list[Unterschied] | None = None
+
+
+class Paarquote(Struct, frozen=True):
+    """Mean scores over paired cases."""
+
+    faelle: int
+    alt: float
+    neu: float
+    aenderung: float
+    verbessert: int
+    verschlechtert: int
+
+
+class Nachgeholt(Struct, frozen=True):
+    """Of the answers with this verdict that were sent again, how many now succeed."""
+
+    befund: str
+    gesendet: int
+    gelungen: int
+
+
+class Vergleich(Struct, frozen=True, kw_only=True):
+    alt: str
+    neu: str
+    art: str
+    gepaart: Paarquote | None
+    intervall: tuple[float, float] | None
+    p_wert: float | None
+    p_exakt: bool
+    signifikant: bool
+    zu_wenige: bool
+    ursachen: dict[str, float]
+    stufen: dict[str, Paarquote]
+    latenzfaktor: float | None
+    tokenfaktor: float | None
+    nachgeholt: list[Nachgeholt]
+    aenderungen: list[Aenderung]
+    uebergaenge: list[Uebergang]
+    maengel: list[Haeufung]
+    verbessert: list[Fallwechsel]
+    verschlechtert: list[Fallwechsel]
+    anders_gescheitert: list[Fallwechsel]
+    andere_aufrufe: list[Fallwechsel]
+    nur_alt: list[str]
+    nur_neu: list[str]
+    ausgefallen: list[str]
+    ungewertet: list[str]
+    andere_frage: list[str]
+    anderes_soll: list[str]
+    warnungen: list[str]
+
+
+class Schranke(Struct, frozen=True):
+    bestanden: bool
+    gruende: list[str]
+
+
+class Gegenueberstellung(Struct, frozen=True):
+    """All runs, and each later one against the first."""
+
+    laeufe: list[Laufbericht]
+    vergleiche: list[Vergleich]
+    histogramm: Histogramm | None
+    schranke: Schranke | None
+    falltabelle: list[Fallzeile]
+    warnungen: list[str]

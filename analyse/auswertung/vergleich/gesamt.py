@@ -1,0 +1,81 @@
+"""Each later run against the first."""
+
+from collections.abc import Sequence
+
+from analyse.auswertung.bericht import laufbericht
+from analyse.auswertung.faelle import Umfang, falltabelle
+from analyse.auswertung.latenz import histogramm
+from analyse.auswertung.vergleich.angleichung import (
+    gegen_neuestes_soll,
+    sind_kopien,
+    wie_gespeichert,
+)
+from analyse.auswertung.vergleich.ergebnis import Gegenueberstellung, Schranke, Vergleich
+from analyse.auswertung.vergleich.schranke import Anspruch, verstoesse
+from analyse.auswertung.vergleich.zweier import Seite, vergleiche_zwei
+from analyse.fehler import Eingabefehler
+from analyse.tabelle.lauf import Lauf, warnungen_von
+
+_LISTEN = ("verschlechtert", "verbessert", "anders_gescheitert", "andere_aufrufe")
+
+
+def _gespeicherte_seite(lauf: Lauf) -> Seite:
+    gespeichert = wie_gespeichert(lauf)
+    return Seite(gespeichert, gespeichert, [])
+
+
+def _paarungen(laeufe: Sequence[Lauf]) -> list[tuple[Seite, Seite, bool]]:
+    """Recordings meet today's parser and the newest `soll`; copies keep their stored verdicts."""
+    kopien = [sind_kopien(laeufe[0], lauf) for lauf in laeufe[1:]]
+    aufnahmen = [laeufe[0], *(a for a, kopie in zip(laeufe[1:], kopien, strict=True) if not kopie)]
+    angeglichen = zip(gegen_neuestes_soll(aufnahmen), aufnahmen, strict=True)
+    seiten = (Seite(lauf, gelesen, faelle) for (lauf, faelle), gelesen in angeglichen)
+    frisch = next(seiten)
+    gespeichert = _gespeicherte_seite(laeufe[0]) if any(kopien) else frisch
+    return [
+        (gespeichert, _gespeicherte_seite(lauf), True) if kopie else (frisch, next(seiten), False)
+        for lauf, kopie in zip(laeufe[1:], kopien, strict=True)
+    ]
+
+
+def _wechsel(vergleiche: list[Vergleich]) -> dict[str, list[str]]:
+    wechsel: dict[str, list[str]] = {}
+    for vergleich in vergleiche:
+        for liste in _LISTEN:
+            for eintrag in getattr(vergleich, liste):
+                wechsel.setdefault(eintrag.fall, []).append(liste)
+    return wechsel
+
+
+def stelle_gegenueber(
+    laeufe: Sequence[Lauf], umfang: Umfang, anspruch: Anspruch | None = None
+) -> Gegenueberstellung:
+    if len(laeufe) < 2:
+        raise Eingabefehler(
+            f"{laeufe[0].quelle.name}: a comparison needs two runs, and there is only {laeufe[0].name}"
+        )
+    paarungen = _paarungen(laeufe)
+    vergleiche = [vergleiche_zwei(*paarung, umfang) for paarung in paarungen]
+    basis = min(paarungen, key=lambda paarung: paarung[2])[0]
+    gezeigte = [basis.lauf, *(seite.lauf for _, seite, _ in paarungen)]
+    berichte = [laufbericht(lauf, umfang) for lauf in gezeigte]
+    schranke = None
+    if anspruch:
+        paare = zip(berichte[1:], vergleiche, strict=True)
+        gruende = [grund for paar in paare for grund in verstoesse(anspruch, berichte[0], *paar)]
+        schranke = Schranke(not gruende, gruende)
+    warnungen = warnungen_von(gezeigte) if umfang.inhalte else []
+    warnungen += (warnung for vergleich in vergleiche for warnung in vergleich.warnungen)
+    regeln = laeufe[0].lesart.regeln
+    if (regeln.neu_lesen or regeln.vorgaben) and any(kopie for _, _, kopie in paarungen):
+        warnungen.append(
+            "Re-scored copies are compared as stored: --parser, --dialekt and --faelle do not apply."
+        )
+    return Gegenueberstellung(
+        berichte,
+        vergleiche,
+        histogramm([(lauf.name, lauf.zeilen) for lauf in gezeigte]),
+        schranke,
+        falltabelle(gezeigte, umfang, _wechsel(vergleiche)) if umfang.falltabelle else [],
+        list(dict.fromkeys(warnungen)),
+    )

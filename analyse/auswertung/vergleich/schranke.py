@@ -1,0 +1,52 @@
+"""The gate for CI. Whatever it cannot check, it fails."""
+
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from analyse.auswertung.bericht import Laufbericht
+from analyse.auswertung.vergleich.ergebnis import Vergleich
+from analyse.begriffe import Schrankenart
+
+
+class Anspruch(Struct, frozen=True):
+    art: Schrankenart | None = None
+    max_latenzfaktor: float | None = None
+
+
+def _ausfaelle(alt: Laufbericht, neu: Laufbericht, vergleich: Vergleich) -> Iterator[str]:
+    if verloren := len(vergleich.nur_alt) + len(vergleich.ausgefallen):
+        yield f"cases lost, unanswered or without soll: {verloren}"
+    if neu.anfragefehler * alt.runden > alt.anfragefehler * neu.runden:
+        yield (
+            f"a larger share of request errors: {neu.anfragefehler} of {neu.runden}, "
+            f"against {alt.anfragefehler} of {alt.runden}"
+        )
+    if neu.uebersprungen > alt.uebersprungen:
+        yield f"more unreadable lines: {neu.uebersprungen}, against {alt.uebersprungen}"
+
+
+def _rueckschritte(art: Schrankenart, vergleich: Vergleich) -> Iterator[str]:
+    if not (gepaart := vergleich.gepaart):
+        yield "no case could be compared"
+    elif art is Schrankenart.FALL or vergleich.p_wert is None:
+        if gepaart.verschlechtert:
+            yield f"cases that got worse: {gepaart.verschlechtert}"
+    elif vergleich.signifikant and gepaart.aenderung < 0:
+        yield f"a significant drop of {-100 * gepaart.aenderung:.1f} points"
+
+
+def verstoesse(
+    anspruch: Anspruch, alt: Laufbericht, neu: Laufbericht, vergleich: Vergleich
+) -> list[str]:
+    gruende = list(_ausfaelle(alt, neu, vergleich))
+    if anspruch.art:
+        gruende += _rueckschritte(anspruch.art, vergleich)
+    if (hoechstens := anspruch.max_latenzfaktor) is not None:
+        if vergleich.latenzfaktor is None:
+            gruende.append("there are no latencies to hold against the bound")
+        elif not vergleich.latenzfaktor <= hoechstens:
+            gruende.append(
+                f"latency x{vergleich.latenzfaktor:.2f}, above the bound of x{hoechstens:g}"
+            )
+    return [f"{vergleich.neu}: {grund}" for grund in gruende]

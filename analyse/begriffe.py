@@ -1,0 +1,132 @@
+"""The frozen values that flow from the wire format to the verdict."""
+
+from enum import StrEnum, auto
+from typing import Any
+
+from msgspec import Struct
+
+
+class Befund(StrEnum):
+    """The verdicts, in the order in which they are tried."""
+
+    ANFRAGEFEHLER = auto()
+    GEFILTERT = auto()
+    ABGESCHNITTEN = auto()
+    FORMATFEHLER = auto()
+    OHNE_SOLL = auto()
+    KEINE_ANTWORT = auto()
+    AUFRUF_FEHLT = auto()
+    AUFRUF_ZUVIEL = auto()
+    FALSCHES_WERKZEUG = auto()
+    FALSCHE_ARGUMENTE = auto()
+    FALSCHE_REIHENFOLGE = auto()
+    GELUNGEN = auto()
+
+
+# The verdicts after which a dialogue goes on.
+UNAUFFAELLIG = (Befund.GELUNGEN, Befund.OHNE_SOLL)
+
+
+class Hinweis(StrEnum):
+    LIMIT_VERMUTET = auto()
+    LIMIT_ERREICHT = auto()
+    NUR_IM_TEXT = auto()
+    AUFRUF_IM_DENKEN = auto()
+    SCHEMA_VERLETZT = auto()
+    UNBEKANNTES_WERKZEUG = auto()
+    ROH_UNVOLLSTAENDIG = auto()
+
+
+class Ende(StrEnum):
+    """What a stop reason means, whichever interface spelled it."""
+
+    NORMAL = auto()
+    LIMIT = auto()
+    FILTER = auto()
+    ABBRUCH = auto()
+    VERWORFEN = auto()  # the server rejected the model's call
+
+
+class Schrankenart(StrEnum):
+    FALL = auto()
+    SIGNIFIKANT = auto()
+
+
+class Aufruf(Struct, frozen=True):
+    """A readable call."""
+
+    name: str
+    arguments: dict[str, Any]
+
+
+class Rohaufruf(Struct, frozen=True):
+    """A native call as the server sent it."""
+
+    name: Any
+    arguments: Any
+    id: str | None = None
+
+
+class Antwort(Struct, frozen=True):
+    """One answer, free of its wire format. `text` is None where an import lost it."""
+
+    text: str | None = ""
+    denken: str = ""
+    aufrufe: tuple[Rohaufruf, ...] = ()
+    stopp: str | None = None
+    ende: Ende = Ende.NORMAL
+    tokens_ein: int | None = None
+    tokens_aus: int | None = None
+    modell: str | None = None
+    fehler: str | None = None
+
+
+class Bruch(Struct, frozen=True):
+    """Why a call is unreadable, and where: in the text, or in the arguments of a native call."""
+
+    grund: str
+    stelle: int | None = None
+    nativer_aufruf: int | None = None
+
+
+class Lesung(Struct, frozen=True):
+    """What was read from an answer."""
+
+    aufrufe: tuple[Aufruf, ...] = ()
+    bruch: Bruch | None = None
+    dialekt: str | None = None
+    worte: bool = False
+    denken: str = ""
+    offen: bool = False  # the last call could have gone on with more tagged values
+    grenze: str | None = None  # the limit that stopped the reader
+
+    @property
+    def versucht(self) -> bool:
+        return bool(self.aufrufe) or self.bruch is not None
+
+
+class Mangel(Struct, frozen=True, array_like=True):
+    """One thing that is wrong with a tool's use. `detail` is an argument or the other tool."""
+
+    werkzeug: str
+    art: str
+    detail: str | None = None
+
+
+class Urteil(Struct, frozen=True):
+    """The verdict on one answer, with what it rests on."""
+
+    befund: Befund
+    hinweise: tuple[Hinweis, ...] = ()
+    ist: tuple[Aufruf, ...] = ()
+    form_ok: bool = True
+    treffer: int = 0
+    schritte_soll: int | None = None
+    dialekt: str | None = None
+    bruch: Bruch | None = None
+    schnitt: str | None = None
+    maengel: tuple[Mangel, ...] = ()
+
+    @property
+    def gelungen(self) -> bool:
+        return self.befund is Befund.GELUNGEN

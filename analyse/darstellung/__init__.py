@@ -1,0 +1,1 @@
+"""From result objects to a list of blocks, and from blocks to text, Markdown or HTML."""

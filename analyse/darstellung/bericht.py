@@ -1,0 +1,146 @@
+"""The documents of `bericht` and `latenz`."""
+
+from collections.abc import Iterator, Sequence
+
+from analyse.auswertung.bericht import Bericht, Laufbericht
+from analyse.auswertung.faelle import Fallzeile
+from analyse.auswertung.schnitte import Schnitte
+from analyse.darstellung import wortlaut as w
+from analyse.darstellung.bloecke import Absatz, Block, Daten, Eintrag, Tabelle, Titel
+from analyse.darstellung.einzelfall import kurze_gruende
+
+_ORTE = {
+    "denken": "in reasoning",
+    "aufruf": "in a call",
+    "worte": "in words",
+    "unbekannt": "before any visible output",
+}
+
+
+def herkunft(lauf: Laufbericht) -> Iterator[Block]:
+    """Notes on where a run's verdicts come from, and on what is missing from it."""
+    name = lauf.name
+    if lauf.uebersprungen:
+        zeilen = w.anzahl(lauf.uebersprungen, "unreadable line")
+        yield Absatz(f"{name}: {zeilen} skipped in {lauf.datei}.", "schlecht")
+    if lauf.wie_gespeichert:
+        frisch = lauf.zeilen - lauf.gespeichert
+        rest = f"; {w.anzahl(frisch, 'line')} without one judged afresh" if frisch else ""
+        yield Absatz(f"{name}: stored verdicts{rest}.", "leise")
+    elif lauf.gespeichert:
+        geaendert = w.von(lauf.neu_beurteilt, lauf.gespeichert)
+        ton = "normal" if lauf.neu_beurteilt else "leise"
+        yield Absatz(f"{name}: judged afresh, which changed {geaendert} stored verdicts.", ton)
+    for parser in lauf.parser:
+        gelesen = w.anzahl(lauf.dialekte.get(parser, 0), "answer")
+        yield Absatz(f"{name}: the parser {parser} read {gelesen}; that reading stands.")
+
+
+def _kopf(lauf: Laufbericht) -> Iterator[Block]:
+    if lauf.intervall:
+        unten, oben = map(w.prozent, lauf.intervall)
+        quote = f"{w.von(lauf.gelungen, lauf.bewertet)} gelungen, {w.prozent(lauf.quote)}"
+        yield Absatz(f"{lauf.name}: {quote} (95 % interval {unten} to {oben})", "stark")
+    else:
+        yield Absatz(f"{lauf.name}: no line has a soll, so there is no rate (--faelle)", "stark")
+    fehler = f", with {w.anzahl(lauf.anfragefehler, 'request error')}" if lauf.anfragefehler else ""
+    umfang = f"{w.anzahl(lauf.faelle, 'case')}, {w.anzahl(lauf.runden, 'round')}{fehler}"
+    yield Absatz(f"{umfang}; {w.anzahl(lauf.zeilen, 'line')} of {lauf.datei}.")
+    yield from herkunft(lauf)
+
+
+def _tabellen(lauf: Laufbericht, gezeigt: int | None) -> Iterator[Block]:
+    if list(lauf.stufen) != [""]:
+        hoechstens = gezeigt and 3 * gezeigt
+        reihen = [
+            [name or "-", w.von(s.gelungen, s.bewertet), w.prozent(s.quote), w.sekunden(s.median_s)]
+            for name, s in list(lauf.stufen.items())[:hoechstens]
+        ]
+        yield Tabelle(["Stage", "gelungen", "rate", "median"], reihen)
+        yield from w.weitere(len(lauf.stufen), hoechstens)
+    reihen = [[name, f"{n:,}"] for name, n in lauf.befunde.items()]
+    yield Tabelle(["Verdict", "rounds"], reihen)
+
+
+def _schnitte(schnitte: Schnitte) -> Iterator[Block]:
+    yield Absatz(
+        f"Apparent format errors that were really truncations: {schnitte.wie_formatfehler:,}."
+    )
+    if not schnitte.anzahl:
+        return
+    orte = ", ".join(f"{n:,} {_ORTE[ort]}" for ort, n in schnitte.orte.items())
+    yield Absatz(
+        f"{w.anzahl(schnitte.anzahl, 'truncation')}: {schnitte.gemeldet:,} stated by the server, "
+        f"{schnitte.vermutet:,} inferred from the token count. They fell: {orte}."
+    )
+    grenzen = schnitte.tokengrenzen
+    grenze = (
+        f"{grenzen[0]:,}" + (f" to {grenzen[-1]:,}" if grenzen[1:] else "")
+        if grenzen
+        else "unknown"
+    )
+    if schnitte.tokens_median is not None:
+        bedarf = f"a median of {schnitte.tokens_median:g} tokens, at most {schnitte.tokens_max:,}"
+        yield Absatz(f"Token limit {grenze}; finished answers needed {bedarf}.")
+    elif grenzen:
+        yield Absatz(f"Token limit {grenze}; no finished answer has a token count.")
+
+
+def bestaendigkeit(lauf: Laufbericht, gezeigt: int | None) -> Iterator[Block]:
+    if lauf.pass_k:
+        werte = ", ".join(f"pass^{k} {w.prozent(wert)}" for k, wert in lauf.pass_k.items())
+        yield Absatz(f"Chance that k tries of {lauf.name} all succeed: {werte}.")
+    if lauf.wackelnd:
+        yield Absatz(f"Flaky in {lauf.name}: {w.namen(lauf.wackelnd, gezeigt)}.")
+
+
+def _lauf(lauf: Laufbericht, gezeigt: int | None) -> Iterator[Block]:
+    yield from _kopf(lauf)
+    yield from _tabellen(lauf, gezeigt)
+    yield from _schnitte(lauf.schnitte)
+    if lauf.hinweise:
+        yield Absatz(f"Hints: {w.aufzaehlung(lauf.hinweise)}.")
+    if lauf.dialekte:
+        yield Absatz(f"Calls were written as: {w.aufzaehlung(lauf.dialekte)}.")
+    yield from bestaendigkeit(lauf, gezeigt)
+    if lauf.maengel:
+        reihen = [[Daten(w.mangel(m)), f"{m.anzahlen[0]:,}"] for m in lauf.maengel[:gezeigt]]
+        yield Tabelle(["What fails most", "rounds"], reihen)
+        yield from w.weitere(len(lauf.maengel), gezeigt)
+
+
+def _latenz(bericht: Bericht) -> Iterator[Block]:
+    yield Titel("Latency")
+    for lauf in bericht.laeufe:
+        if spanne := lauf.dauer_s.spanne:
+            yield Absatz(f"{lauf.name}: the slowest answer took {spanne:.1f} times the fastest.")
+        if lauf.erstes_token_s.anzahl:
+            yield Absatz(f"{lauf.name}, first token: {w.latenzsatz(lauf.erstes_token_s)}.")
+        if not bericht.histogramm:
+            yield Absatz(f"{lauf.name}: {w.latenzsatz(lauf.dauer_s)}.")
+    if bericht.histogramm:
+        yield bericht.histogramm
+
+
+def _faelle(faelle: Sequence[Fallzeile], gezeigt: int | None) -> Iterator[Block]:
+    yield Titel(f"Cases ({len(faelle):,})")
+    for fall in faelle[:gezeigt]:
+        befunde = ", ".join(stand.befund if stand else "-" for stand in fall.staende)
+        gruende = [zeile for e in fall.einzelheiten if e for zeile in kurze_gruende(e)]
+        yield Eintrag(f"{fall.fall}: {befunde}", tuple(gruende))
+    yield from w.weitere(len(faelle), gezeigt)
+
+
+def dokument(bericht: Bericht, gezeigt: int | None, mit_faellen: bool = True) -> Iterator[Block]:
+    for nummer, lauf in enumerate(bericht.laeufe):
+        if nummer:
+            yield Titel(f"Run {nummer + 1}")
+        yield from _lauf(lauf, gezeigt)
+    yield from _latenz(bericht)
+    for lauf in (lauf for lauf in bericht.laeufe if lauf.rat):
+        yield Titel(f"Advice for {lauf.name}")
+        for rat in lauf.rat:
+            saetze = (f"Likely cause: {rat.ursache}", f"Try: {rat.versuch}")
+            yield Eintrag(rat.beobachtung, (rat.befehl,) if rat.befehl else (), saetze)
+    if mit_faellen and bericht.falltabelle:
+        yield from _faelle(bericht.falltabelle, gezeigt)

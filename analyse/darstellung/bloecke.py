@@ -1,0 +1,48 @@
+"""The parts of a document. Their text is never markup: each renderer escapes all of it."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from analyse.auswertung.latenz import Histogramm
+
+Ton = Literal["normal", "stark", "gut", "schlecht", "leise"]
+
+
+class Daten(str):
+    """A table cell that a model or a user wrote."""
+
+
+class Titel(Struct, frozen=True):
+    text: str
+
+
+class Absatz(Struct, frozen=True):
+    text: str
+    ton: Ton = "normal"
+
+
+class Tabelle(Struct, frozen=True):
+    """The first `links` columns are text; the rest are figures."""
+
+    kopf: list[str]
+    reihen: list[list[str]]
+    links: int = 1
+
+
+class Eintrag(Struct, frozen=True):
+    """An item of a list: a heading, sentences, and lines of data."""
+
+    kopf: str
+    daten: tuple[str, ...] = ()
+    saetze: tuple[str, ...] = ()
+
+
+class Roh(Struct, frozen=True):
+    """Text to be shown verbatim."""
+
+    titel: str
+    text: str
+
+
+Block = Titel | Absatz | Tabelle | Eintrag | Roh | Histogramm

@@ -1,0 +1,88 @@
+"""Blocks as one HTML file that needs no network and runs no script but its own."""
+
+import base64
+import hashlib
+from collections.abc import Iterable, Sequence
+from importlib.resources import files
+from typing import Any
+
+import jinja2
+
+from analyse.auswertung.einzelfall import Einzelheit
+from analyse.auswertung.faelle import Fallzeile, Stand
+from analyse.darstellung.bloecke import Block
+from analyse.darstellung.einzelfall import ausgaben, eckdaten, kurze_gruende
+from analyse.darstellung.histogramm import beschriftung, marken
+from analyse.darstellung.vergleich import LISTEN
+from analyse.darstellung.zeichen import sichtbar
+from analyse.jsonwerte import schreibe
+
+MAX_TEXT = 4000
+
+
+def _gekuerzt(text: str, ganz: bool) -> str:
+    """Start and end stay, since a cut or a call is usually at the end."""
+    if ganz or len(text) <= MAX_TEXT:
+        return sichtbar(text)
+    halb, fehlt = MAX_TEXT // 2, len(text) - MAX_TEXT
+    return sichtbar(f"{text[:halb]}\n[{fehlt:,} characters left out; see --alle]\n{text[-halb:]}")
+
+
+def _abschnitte(einzelheit: Einzelheit, ganz: bool) -> list[tuple[str, str]]:
+    abschnitte = [(f"Round {einzelheit.runde}, step {einzelheit.zug}", eckdaten(einzelheit))]
+    if gruende := kurze_gruende(einzelheit, ganz):
+        abschnitte.append(("What is wrong (soll -> ist)", "\n".join(gruende)))
+    if inhalt := einzelheit.inhalt:
+        abschnitte += [("Question", inhalt.frage)] if inhalt.frage else []
+        abschnitte += ((roh.titel, roh.text) for roh in ausgaben(inhalt))
+    return [(titel, _gekuerzt(text, ganz)) for titel, text in abschnitte]
+
+
+def _zelle(stand: Stand | None, einzelheit: Einzelheit | None, ganz: bool) -> list[Any] | None:
+    if stand is None:
+        return None
+    abschnitte = _abschnitte(einzelheit, ganz) if einzelheit else None
+    return [stand.befund, f"{stand.gelungen}/{stand.runden}" if stand.runden else "", abschnitte]
+
+
+def _falldaten(faelle: Sequence[Fallzeile], ganz: bool) -> str:
+    daten = [
+        {
+            "fall": sichtbar(fall.fall),
+            "stufe": sichtbar(fall.stufe),
+            "wechsel": [LISTEN[liste] for liste in dict.fromkeys(fall.wechsel)],
+            "laeufe": [
+                _zelle(*paar, ganz) for paar in zip(fall.staende, fall.einzelheiten, strict=True)
+            ],
+        }
+        for fall in faelle
+    ]
+    # Without "<", nothing in the data can end its script element.
+    return schreibe(daten).decode().replace("<", "\\u003c")
+
+
+def _datei(name: str) -> str:
+    return files(__package__).joinpath("seite", name).read_text(encoding="utf-8")
+
+
+def als_html(
+    bloecke: Iterable[Block],
+    warnungen: Sequence[str],
+    namen: Sequence[str],
+    faelle: Sequence[Fallzeile],
+    ganz: bool,
+) -> str:
+    umgebung = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
+    umgebung.filters["sichtbar"] = sichtbar
+    skript = _datei("faelle.js")
+    return umgebung.from_string(_datei("seite.html")).render(
+        bloecke=[(type(block).__name__, block) for block in bloecke],
+        warnungen=warnungen,
+        namen=namen,
+        falldaten=_falldaten(faelle, ganz),
+        stil=_datei("stil.css"),
+        skript=skript,
+        skripthash=base64.b64encode(hashlib.sha256(skript.encode()).digest()).decode(),
+        beschriftung=beschriftung,
+        marken=marken,
+    )

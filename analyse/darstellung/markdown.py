@@ -1,0 +1,93 @@
+"""Blocks as GitHub-flavoured Markdown. What models and users wrote stays inside code."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from analyse.auswertung.latenz import Histogramm
+from analyse.darstellung.bloecke import (
+    Absatz,
+    Block,
+    Daten,
+    Eintrag,
+    Roh,
+    Tabelle,
+    Titel,
+)
+from analyse.darstellung.histogramm import beschriftung, zeichne
+from analyse.darstellung.zeichen import einzeilig, sichtbar
+
+# Backslashes do not stop GitHub from linking addresses and mentions, so such words become code.
+_AKTIV = re.compile(r"[\\`*\[\]<|~&$@#]|://|www\.|(?<![^\W_])_|_(?![^\W_])|:\w+:")
+_LISTENANFANG = re.compile(r"(?:\d+[.)]|[-+>=])(?=\s|$)|^[>]|-{2,}$")
+
+
+def _zaun(text: str, mindestens: int) -> str:
+    return "`" * max([mindestens, *(len(lauf) + 1 for lauf in re.findall("`+", text))])
+
+
+def _code(text: str) -> str:
+    zaun = _zaun(text, 1)
+    luft = " " if "`" in text else ""
+    return f"{zaun}{luft}{text}{luft}{zaun}" if text else ""
+
+
+def _prosa(text: str) -> str:
+    worte = einzeilig(text).strip().split(" ")
+    sichere = [_code(wort) if wort != "<" and _AKTIV.search(wort) else wort for wort in worte]
+    if _LISTENANFANG.match(sichere[0]) and worte[1:]:
+        sichere[0] = _code(worte[0])
+    return " ".join(sichere)
+
+
+def _codeblock(text: str, einzug: str = "") -> str:
+    zaun = _zaun(text, 3)
+    return "\n".join(einzug + zeile for zeile in (f"{zaun}text", *text.split("\n"), zaun))
+
+
+def _reihe(zellen: Iterable[str]) -> str:
+    texte = (_code(einzeilig(z)) if isinstance(z, Daten) else _prosa(z) for z in zellen)
+    return "| " + " | ".join(text.replace("|", "\\|") for text in texte) + " |"
+
+
+def _tabelle(tabelle: Tabelle) -> str:
+    linie = "|" + "".join("---|" if n < tabelle.links else "--:|" for n in range(len(tabelle.kopf)))
+    return "\n".join([_reihe(tabelle.kopf), linie, *map(_reihe, tabelle.reihen)])
+
+
+def _eintrag(eintrag: Eintrag) -> str:
+    zeilen = [f"- {_prosa(eintrag.kopf)}", *(f"  {_prosa(satz)}" for satz in eintrag.saetze)]
+    if eintrag.daten:
+        zeilen.append(_codeblock("\n".join(map(einzeilig, eintrag.daten)), "  "))
+    return "\n".join(zeilen)
+
+
+def _histogramm(histogramm: Histogramm) -> str:
+    zeilen = []
+    for reihe in histogramm.reihen:
+        zeilen += [
+            *map(einzeilig, beschriftung(histogramm, reihe)),
+            *zeichne(histogramm, reihe, 76),
+        ]
+    return _codeblock("\n".join(zeilen))
+
+
+def _block(block: Block) -> str:
+    match block:
+        case Titel():
+            return f"### {_prosa(block.text)}"
+        case Absatz():
+            return f"**{_prosa(block.text)}**" if block.ton == "stark" else _prosa(block.text)
+        case Tabelle():
+            return _tabelle(block)
+        case Eintrag():
+            return _eintrag(block)
+        case Roh():
+            return f"{block.titel}:\n\n{_codeblock(sichtbar(block.text))}"
+        case Histogramm():
+            return _histogramm(block)
+
+
+def als_markdown(bloecke: Iterable[Block], warnungen: Iterable[str]) -> Iterator[str]:
+    """Warnings travel with the document, since its readers never see stderr."""
+    yield from (f"> **Warning:** {_prosa(warnung)}\n\n" for warnung in warnungen)
+    yield from (_block(block) + "\n\n" for block in bloecke)

@@ -1,0 +1,31 @@
+"""The document of `bewerte`."""
+
+from collections.abc import Iterator, Sequence
+
+from analyse.auswertung.neubewertung import Neubewertung, Uebergang
+from analyse.darstellung import wortlaut as w
+from analyse.darstellung.bloecke import Absatz, Block, Tabelle
+
+
+def uebergangstabelle(uebergaenge: Sequence[Uebergang], einheit: str) -> Tabelle:
+    reihen = [[u.alt, f"-> {u.neu}", f"{u.anzahl:,}"] for u in uebergaenge]
+    return Tabelle(["Verdict was", "is now", einheit], reihen, links=2)
+
+
+def dokument(ergebnis: Neubewertung) -> Iterator[Block]:
+    yield Absatz(f"Judged {w.anzahl(ergebnis.zeilen, 'line')} into {ergebnis.ziel}.", "stark")
+    yield Absatz(f"Verdicts: {w.aufzaehlung(ergebnis.befunde)}.")
+    if ergebnis.uebersprungen:
+        zeilen = w.anzahl(ergebnis.uebersprungen, "unreadable line")
+        yield Absatz(f"{zeilen} skipped and copied unchanged.", "schlecht")
+    for parser, anzahl in ergebnis.parser.items():
+        yield Absatz(f"The reading of the parser {parser} stands in {w.anzahl(anzahl, 'line')}.")
+    if not ergebnis.gespeichert:
+        yield Absatz("The input had no stored verdicts to compare with.")
+        return
+    yield Absatz(f"{w.von(ergebnis.geaendert, ergebnis.gespeichert)} stored verdicts changed.")
+    if ergebnis.geaendert:
+        yield uebergangstabelle(ergebnis.uebergaenge, "lines")
+        reihen = [[u.fall, u.alt, f"-> {u.neu}", str(u.zeile)] for u in ergebnis.umwertungen]
+        yield Tabelle(["Case", "was", "is now", "line"], reihen, links=3)
+        yield from w.weitere(ergebnis.geaendert, len(reihen))

@@ -1,0 +1,164 @@
+"""The document of `vergleich`."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from msgspec import UNSET
+
+from analyse.auswertung.bericht import Laufbericht, natuerlich
+from analyse.auswertung.faelle import Stand
+from analyse.auswertung.vergleich.ergebnis import (
+    Aenderung,
+    Fallwechsel,
+    Gegenueberstellung,
+    Vergleich,
+)
+from analyse.darstellung import wortlaut as w
+from analyse.darstellung.bericht import bestaendigkeit, herkunft
+from analyse.darstellung.bloecke import Absatz, Block, Daten, Eintrag, Tabelle, Titel
+from analyse.darstellung.neubewertung import uebergangstabelle
+from analyse.darstellung.schlagzeile import URSACHEN, schlagzeile
+
+LISTEN = {
+    "verschlechtert": "Worse",
+    "verbessert": "Better",
+    "anders_gescheitert": "Failing in both, but differently",
+    "andere_aufrufe": "Other calls, without a soll",
+}
+_UNGEPAARTE = {
+    "ausgefallen": "Lost to request errors or a missing soll",
+    "andere_frage": "Left out, since their question changed",
+    "anderes_soll": "With a changed soll",
+}
+_MAX_UNTERSCHIEDE = 6
+
+
+def _maximum(lauf: Laufbericht) -> str:
+    timeouts = lauf.dauer_s.timeouts
+    return w.sekunden(lauf.dauer_s.max) + (
+        f" + {w.anzahl(timeouts, 'timeout')}" if timeouts else ""
+    )
+
+
+_KENNZAHLEN: dict[str, Callable[[Laufbericht], str]] = {
+    "truncations": lambda lauf: f"{lauf.schnitte.anzahl:,}",
+    "format errors": lambda lauf: f"{lauf.befunde.get('formatfehler', 0):,}",
+    "schema violations": lambda lauf: f"{lauf.hinweise.get('schema_verletzt', 0):,}",
+    "request errors": lambda lauf: f"{lauf.anfragefehler:,}",
+    "latency, median": lambda lauf: w.sekunden(lauf.dauer_s.median),
+    "latency, p95": lambda lauf: w.sekunden(lauf.dauer_s.p95),
+    "latency, max": _maximum,
+}
+
+
+def _nebeneinander(ergebnis: Gegenueberstellung, gezeigt: int | None) -> Iterator[Block]:
+    laeufe, einziger = ergebnis.laeufe, ergebnis.vergleiche[0]
+    quote = w.punkte(einziger.gepaart.aenderung) if einziger.gepaart else ""
+    reihen = [
+        ["gelungen", *(w.von(lauf.gelungen, lauf.bewertet) for lauf in laeufe), ""],
+        ["rate", *(w.prozent(lauf.quote) for lauf in laeufe), quote],
+    ]
+    stufen = sorted({stufe for lauf in laeufe for stufe in lauf.stufen}, key=natuerlich)
+    hoechstens = gezeigt and 3 * gezeigt
+    for stufe in stufen[:hoechstens] if stufen != [""] else ():
+        zellen = (lauf.stufen.get(stufe) for lauf in laeufe)
+        paar = einziger.stufen.get(stufe)
+        staende = (w.von(s.gelungen, s.bewertet) if s else "-" for s in zellen)
+        reihen.append([f"  {stufe or '-'}", *staende, w.punkte(paar.aenderung) if paar else ""])
+    for name, zelle in _KENNZAHLEN.items():
+        faktor = einziger.latenzfaktor if name.endswith("median") else None
+        reihen.append([name, *map(zelle, laeufe), f"x{faktor:.2f}" if faktor else ""])
+    kopf = ["", *(lauf.name for lauf in laeufe), "paired change"]
+    bis = None if len(laeufe) == 2 else -1
+    yield Tabelle(kopf[:bis], [reihe[:bis] for reihe in reihen])
+    yield from w.weitere(len(stufen), hoechstens)
+
+
+def _aenderung(aenderung: Aenderung, ganz: bool) -> Eintrag:
+    kopf = f"{'tool ' if aenderung.bereich == 'werkzeug' else ''}{aenderung.name}"
+    weitere = f" (one of {aenderung.varianten:,} such changes)" if aenderung.varianten > 1 else ""
+    if aenderung.alt is UNSET and aenderung.neu is UNSET:
+        return Eintrag(kopf + weitere)
+    zeile = aenderung.wortdiff or w.pfeil(aenderung.alt, aenderung.neu, ganz)
+    return Eintrag(f"{kopf}{weitere}:", (zeile,))
+
+
+def _stand(stand: Stand) -> str:
+    return f"{stand.befund} {stand.gelungen}/{stand.runden}" if stand.runden > 1 else stand.befund
+
+
+def _fallwechsel(wechsel: Fallwechsel, ganz: bool) -> Eintrag:
+    stufe = f" ({wechsel.stufe})" if wechsel.stufe else ""
+    ursache = f", cause: {URSACHEN[wechsel.ursache]}" if wechsel.ursache else ""
+    zeilen = [w.unterschied(u, ganz) for u in wechsel.unterschiede or ()]
+    if not ganz and len(zeilen) > _MAX_UNTERSCHIEDE:
+        zeilen[_MAX_UNTERSCHIEDE:] = [f"... and {len(zeilen) - _MAX_UNTERSCHIEDE} more"]
+    staende = f"{_stand(wechsel.alt)} -> {_stand(wechsel.neu)}"
+    return Eintrag(f"{wechsel.fall}{stufe}: {staende}{ursache}", tuple(zeilen))
+
+
+def _ungepaarte(vergleich: Vergleich, gezeigt: int | None) -> Iterator[Block]:
+    listen: list[tuple[str, Sequence[str]]] = [
+        (f"Only in {vergleich.alt}", vergleich.nur_alt),
+        (f"Only in {vergleich.neu}", vergleich.nur_neu),
+        *((titel, getattr(vergleich, feld)) for feld, titel in _UNGEPAARTE.items()),
+    ]
+    if vergleich.gepaart:
+        listen.append((f"Without an answer or a soll in {vergleich.alt}", vergleich.ungewertet))
+    if any(faelle for _, faelle in listen):
+        yield Titel("Cases to be aware of")
+    for titel, faelle in listen:
+        if faelle:
+            yield Absatz(f"{titel} ({len(faelle):,}): {w.namen(faelle, gezeigt)}.")
+
+
+def _im_einzelnen(vergleich: Vergleich, gezeigt: int | None) -> Iterator[Block]:
+    if vergleich.aenderungen:
+        yield Titel(f"What was changed ({len(vergleich.aenderungen):,})")
+        yield from (_aenderung(a, gezeigt is None) for a in vergleich.aenderungen[:gezeigt])
+        yield from w.weitere(len(vergleich.aenderungen), gezeigt)
+    if vergleich.uebergaenge:
+        yield uebergangstabelle(vergleich.uebergaenge[:gezeigt], "rounds")
+        yield from w.weitere(len(vergleich.uebergaenge), gezeigt)
+    for feld, titel in LISTEN.items():
+        if liste := getattr(vergleich, feld):
+            yield Titel(f"{titel} ({len(liste):,})")
+            yield from (_fallwechsel(wechsel, gezeigt is None) for wechsel in liste[:gezeigt])
+            yield from w.weitere(len(liste), gezeigt)
+    if vergleich.maengel:
+        reihen = [
+            [Daten(w.mangel(m)), "{:,} -> {:,}".format(*m.anzahlen)]
+            for m in vergleich.maengel[:gezeigt]
+        ]
+        yield Tabelle(["Failures in shared cases", "rounds"], reihen)
+        yield from w.weitere(len(vergleich.maengel), gezeigt)
+    yield from _ungepaarte(vergleich, gezeigt)
+
+
+def _faktoren(vergleich: Vergleich) -> Iterator[Block]:
+    faktoren = {"latency": vergleich.latenzfaktor, "output tokens": vergleich.tokenfaktor}
+    if teile := [f"{name} x{faktor:.2f}" for name, faktor in faktoren.items() if faktor]:
+        yield Absatz(f"In the median case, {vergleich.neu} has {' and '.join(teile)}.")
+
+
+def dokument(
+    ergebnis: Gegenueberstellung, gezeigt: int | None, mit_bild: bool = False
+) -> Iterator[Block]:
+    laeufe, mehrere = ergebnis.laeufe, len(ergebnis.vergleiche) > 1
+    for lauf, vergleich in zip(laeufe[1:], ergebnis.vergleiche, strict=True):
+        yield from schlagzeile(laeufe[0], lauf, vergleich)
+    if schranke := ergebnis.schranke:
+        urteil = (
+            "Gate passed." if schranke.bestanden else f"Gate failed. {'; '.join(schranke.gruende)}."
+        )
+        yield Absatz(urteil, "gut" if schranke.bestanden else "schlecht")
+    yield from _nebeneinander(ergebnis, gezeigt)
+    for vergleich in ergebnis.vergleiche:
+        if mehrere:
+            yield Titel(f"=== {vergleich.alt} -> {vergleich.neu} ===")
+        yield from _im_einzelnen(vergleich, gezeigt)
+    notizen = [block for vergleich in ergebnis.vergleiche for block in _faktoren(vergleich)]
+    notizen += (block for lauf in laeufe for block in bestaendigkeit(lauf, gezeigt))
+    notizen += (block for lauf in laeufe for block in herkunft(lauf))
+    yield from [Titel("Notes"), *notizen] if notizen else ()
+    if mit_bild and ergebnis.histogramm:
+        yield from (Titel("Latency"), ergebnis.histogramm)

@@ -1,0 +1,21 @@
+"""Command R and A: a JSON list of `tool_name` and `parameters`."""
+
+from analyse.dialekte.form import Form, Fund, Text
+from analyse.dialekte.scanner.jsonwert import LISTE, json_aufrufe
+
+_KEIN_WERKZEUG = ("directly-answer", "directly_answer")
+
+
+def _aktion(muster: str, *schluss: str) -> Form:
+    def lies(text: Text, _start: int, stelle: int) -> Fund:
+        fund = json_aufrufe(text, stelle, *schluss)
+        echte = [a for a in fund.aufrufe if a.name not in _KEIN_WERKZEUG or text.bietet(a.name)]
+        return Fund(echte, fund.ende)
+
+    return Form(muster, lies)
+
+
+FORMEN = (
+    _aktion(rf"<\|START_ACTION\|>\s*+{LISTE}", "<|END_ACTION|>"),
+    _aktion(r"Action:\s*+```(?:json)?\s*+(?=\[)"),
+)

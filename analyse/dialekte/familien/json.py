@@ -1,0 +1,89 @@
+"""Llama 3, xLAM and most prompted models: call objects, bare, fenced or after `<|python_tag|>`."""
+
+import re
+from typing import Any
+
+from analyse.dialekte.form import Form, Fund, Text
+from analyse.dialekte.scanner.jsonwert import LISTE, als_aufrufe, json_wert
+from analyse.protokoll.aufrufe import ARGUMENTFELDER, Aufruffehler, ausgepackt, rohaufruf
+
+_SCHLUESSEL = r"""(?=\s*+(?:"[\w$ -]{1,64}"|'[\w$ -]{1,64}'|name)\s*+:)"""
+_NAECHSTES = re.compile(r"\s*+[;,]\s*+(?=\{)|\s*+(?=\{\s*+\")")
+_NAMENSFELD = re.compile(r"""["'{\s](?:tool_)?name["']?\s*+:\s*+["']([^"'\n]{1,200})["']""")
+_ARGUMENTFELD = re.compile(rf"""["'\s](?:{"|".join(ARGUMENTFELDER)})["']?\s*+:""")
+_VORSCHAU = 200  # the name may stand a little after the place where the JSON broke
+
+
+def _hat_aufrufform(objekt: Any) -> bool:
+    if not isinstance(objekt, dict):
+        return False
+    kern, roh = ausgepackt(objekt), rohaufruf(objekt)
+    hat_argumente = not kern.keys().isdisjoint(ARGUMENTFELDER)
+    # A tool's definition has a name and `parameters` too.
+    ist_schema = isinstance(roh.arguments, dict) and "properties" in roh.arguments
+    ist_definition = ist_schema and "description" in kern
+    return isinstance(roh.name, str) and hat_argumente and not ist_definition
+
+
+def _namen(wert: Any) -> list[str]:
+    """The names of everything in the value that is shaped like a call."""
+    if isinstance(wert, dict) and isinstance(wert.get("tool_calls"), list):
+        wert = wert["tool_calls"]
+    objekte = wert if isinstance(wert, list) else [wert]
+    return [rohaufruf(objekt).name for objekt in objekte if _hat_aufrufform(objekt)]
+
+
+def _war_versuch(text: Text, von: int, bis: int) -> bool:
+    if not (name := _NAMENSFELD.search(text.inhalt, von, bis + _VORSCHAU)):
+        return False
+    if text.werkzeuge is None and not _ARGUMENTFELD.search(text.inhalt, von, bis + _VORSCHAU):
+        return False
+    gehoert_dazu = name.start() <= bis or "}" not in text.inhalt[bis : name.start()]
+    return gehoert_dazu and text.koennte_bieten(name[1])
+
+
+def _folge(text: Text, stelle: int) -> tuple[list[tuple[Any, int]], Aufruffehler | None]:
+    """JSON values joined by semicolons, commas or white space, as far as they parse."""
+    werte = []
+    try:
+        while True:
+            werte.append(json_wert(text.inhalt, stelle))
+            if not (trenner := _NAECHSTES.match(text.inhalt, werte[-1][1])):
+                return werte, None
+            stelle = trenner.end()
+    except Aufruffehler as fehler:
+        return werte, fehler
+
+
+def _markiert(text: Text, _start: int, stelle: int) -> Fund:
+    werte, fehler = _folge(text, stelle)
+    if fehler:
+        raise fehler
+    aufrufe = [aufruf for wert, ende in werte for aufruf in als_aufrufe(wert, ende)]
+    return Fund(aufrufe, text.ohne_ueberschuss(werte[-1][1]))
+
+
+def _unmarkiert(text: Text, start: int, _stelle: int) -> Fund:
+    werte, fehler = _folge(text, start)
+    gelesen = [(wert, ende, _namen(wert)) for wert, ende in werte]
+    namen = [name for _, _, namen in gelesen for name in namen]
+    bekannt = any(map(text.koennte_bieten, namen))
+    ende = werte[-1][1] if werte else start
+    if fehler:
+        if bekannt or _war_versuch(text, ende, fehler.stelle):
+            raise fehler
+        return Fund([], fehler.stelle)
+    if not (bekannt or (namen and text.ist_alles(start, ende))):
+        return Fund([], ende)
+    aufrufe = []
+    for wert, wertende, namen in gelesen:
+        if namen:
+            aufrufe += als_aufrufe(wert, wertende)
+    return Fund(aufrufe, text.ohne_ueberschuss(ende))
+
+
+FORMEN = (
+    Form(rf"<\|python_tag\|>\s*+{LISTE}", _markiert),
+    Form(rf"\{{{_SCHLUESSEL}", _unmarkiert, markiert=False),
+    Form(rf"\[\s*+\{{{_SCHLUESSEL}", _unmarkiert, markiert=False),
+)

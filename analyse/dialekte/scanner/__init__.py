@@ -1,0 +1,1 @@
+"""The scanners that the dialects share. None of them evaluates anything."""

@@ -1,0 +1,131 @@
+"""Reading, writing and comparing JSON values.
+
+msgspec does the work. The standard library steps in for what Python programs write and msgspec
+refuses: NaN and lone surrogates.
+"""
+
+import json
+import math
+import zlib
+from typing import Any, NoReturn
+
+import msgspec
+
+from analyse.fehler import Zeilenfehler
+from analyse.grenzen import ZU_TIEF
+
+_dekodiere = msgspec.json.Decoder().decode
+_kodiere = msgspec.json.Encoder().encode
+_kodiere_sortiert = msgspec.json.Encoder(order="sorted").encode
+
+
+def lade(text: str | bytes | msgspec.Raw) -> Any:
+    """The value of a JSON text, as tolerant as Python's own reader. Raises ValueError."""
+    try:
+        try:
+            return _dekodiere(text)
+        except (msgspec.DecodeError, UnicodeError):
+            return json.loads(text if isinstance(text, str) else bytes(text))
+    except RecursionError:
+        raise Zeilenfehler(ZU_TIEF) from None
+
+
+def _keine_konstante(name: str) -> NoReturn:
+    raise ValueError(f"{name} is not JSON")
+
+
+def _endliche_zahl(text: str) -> float:
+    if math.isinf(zahl := float(text)):
+        raise ValueError("a number is out of range")
+    return zahl
+
+
+STRIKT = json.JSONDecoder(parse_constant=_keine_konstante, parse_float=_endliche_zahl)
+
+
+def lade_strikt(text: str) -> Any:
+    """The value of a JSON text that a model wrote. Raises ValueError."""
+    try:
+        try:
+            return _dekodiere(text)
+        except (msgspec.DecodeError, UnicodeError):
+            return STRIKT.decode(text)
+    except RecursionError:
+        raise ValueError(ZU_TIEF) from None
+
+
+def ursache(fehler: ValueError) -> str:
+    """Why a text is not JSON, without a position."""
+    if isinstance(fehler, json.JSONDecodeError):
+        meldung = fehler.msg.removesuffix(" starting at").removesuffix(" at")
+        return meldung[0].lower() + meldung[1:]
+    return str(fehler).partition(":")[0]
+
+
+def schreibe(wert: object) -> bytes:
+    try:
+        return _kodiere(wert)
+    except UnicodeError:
+        return json.dumps(wert, default=_einfacher_wert).encode()
+
+
+def sauberes_json(wert: object) -> bytes:
+    """JSON that any reader takes: NaN becomes null, and a lone surrogate a question mark."""
+    try:
+        return _kodiere(wert)
+    except UnicodeError:
+        return _kodiere(lade(als_text(wert).encode(errors="replace")))
+
+
+def _einfacher_wert(wert: object) -> object:
+    if isinstance(wert, msgspec.Raw):
+        return lade(wert)
+    if isinstance(wert, msgspec.Struct):
+        return msgspec.structs.asdict(wert)
+    raise TypeError(f"{type(wert).__name__} is not a JSON value")
+
+
+def als_text(wert: object) -> str:
+    """JSON on one line, spaced for people."""
+    return json.dumps(wert, ensure_ascii=False, default=_einfacher_wert)
+
+
+def ohne_surrogate(text: str) -> str:
+    """The text with lone surrogates spelled out, since UTF-8 cannot hold them."""
+    return text if text.isascii() else text.encode(errors="backslashreplace").decode()
+
+
+def gleich(a: object, b: object) -> bool:
+    """Strict JSON equality: 5 equals 5.0, but true is not 1."""
+    if a != b:
+        return False
+    if isinstance(a, dict) and isinstance(b, dict):
+        return all(gleich(wert, b[name]) for name, wert in a.items())
+    if isinstance(a, list) and isinstance(b, list):
+        return all(map(gleich, a, b))
+    return isinstance(a, bool) == isinstance(b, bool)
+
+
+def mit_ganzen_zahlen(wert: Any) -> Any:
+    """The value with 5.0 written as 5."""
+    if isinstance(wert, dict):
+        return {name: mit_ganzen_zahlen(teil) for name, teil in wert.items()}
+    if isinstance(wert, list | tuple):
+        return [mit_ganzen_zahlen(teil) for teil in wert]
+    return int(wert) if isinstance(wert, float) and wert.is_integer() else wert
+
+
+def kanonisch(wert: object) -> bytes:
+    """Bytes that are equal for equal values, whatever their key order."""
+    try:
+        text = _kodiere_sortiert(wert)
+        if b".0" in text or b"e1" in text:
+            return _kodiere_sortiert(mit_ganzen_zahlen(lade(text)))
+        return text
+    except UnicodeError:
+        return json.dumps(mit_ganzen_zahlen(lade(schreibe(wert))), sort_keys=True).encode()
+
+
+def pruefsumme(wert: object) -> int:
+    """Tells whether one case's value changed. Too short to tell all cases apart."""
+    return zlib.crc32(kanonisch(wert))

@@ -1,0 +1,1 @@
+"""Files: protocols, cases and tool lists, however they were saved."""

@@ -1,0 +1,111 @@
+"""Tool lists in the shapes of OpenAI, MCP, Anthropic and Gemini."""
+
+from collections.abc import Iterator
+from functools import cached_property, lru_cache
+from typing import Any
+
+from analyse.fehler import Eingabefehler, Zeilenfehler
+from analyse.grenzen import pruefe_tiefe
+from analyse.jsonwerte import lade, pruefsumme, schreibe
+from analyse.protokoll.felder import mit_bekannten_namen
+from analyse.protokoll.quelle import in_zeile, saetze
+
+_SCHEMAFELDER = ("parameters", "inputschema", "input_schema", "parametersjsonschema")
+_LISTENFELDER = ("tools", "werkzeuge", "functions", "functiondeclarations", "function_declarations")
+_FELDER = {"type", "name", "description", "strict", "function", "custom", "result"}
+_FELDER |= {*_SCHEMAFELDER, *_LISTENFELDER, "parameters_json_schema"}
+
+
+class Werkzeuge:
+    """The offered tools by name, each as the `function` part of the chat form."""
+
+    def __init__(self, funktionen: dict[str, dict[str, Any]]) -> None:
+        self.funktionen = funktionen
+
+    def schema(self, name: str) -> dict[str, Any]:
+        schema = self.funktionen.get(name, {}).get("parameters")
+        return schema if isinstance(schema, dict) else {}
+
+    def in_chatform(self) -> list[dict[str, Any]]:
+        return [{"type": "function", "function": f} for f in self.funktionen.values()]
+
+    @cached_property
+    def schematexte(self) -> dict[str, bytes]:
+        return {name: schreibe(self.schema(name)) for name in self.funktionen}
+
+    @cached_property
+    def summe(self) -> int:
+        return pruefsumme(list(self.funktionen.values()))
+
+
+def _eintraege(wert: object) -> Iterator[dict[str, Any]]:
+    if isinstance(wert, list):
+        for teil in wert:
+            yield from _eintraege(teil)
+        return
+    eintrag = mit_bekannten_namen(wert, _FELDER)
+    for feld in ("function", "custom", "result", *_LISTENFELDER):
+        if isinstance(eintrag.get(feld), list | dict):
+            yield from _eintraege(eintrag[feld])
+            return
+    yield eintrag
+
+
+def _funktion(eintrag: dict[str, Any]) -> dict[str, Any]:
+    funktion = {f: eintrag[f] for f in ("name", "description") if eintrag.get(f) is not None}
+    for feld in (*_SCHEMAFELDER, "parameters_json_schema"):
+        if eintrag.get(feld) is not None:
+            funktion["parameters"] = eintrag[feld]
+    if "strict" in eintrag:
+        funktion["strict"] = eintrag["strict"]
+    return funktion
+
+
+def werkzeuge_aus(wert: object) -> Werkzeuge | None:
+    """The tools of a request. Those that the provider runs itself have no name and drop out."""
+    pruefe_tiefe(wert)
+    if not wert:
+        return None
+    benannte = (e for e in _eintraege(wert) if isinstance(e.get("name"), str))
+    funktionen = {eintrag["name"]: _funktion(eintrag) for eintrag in benannte}
+    return Werkzeuge(funktionen) if funktionen else None
+
+
+def _aus_json(text: bytes) -> Werkzeuge | None:
+    try:
+        wert = lade(text)
+        return werkzeuge_aus(lade(wert) if wert and isinstance(wert, str) else wert)
+    except ValueError:
+        raise Zeilenfehler("the tool list is not valid JSON") from None
+
+
+_gemerkt = lru_cache(maxsize=32)(_aus_json)
+
+
+def werkzeuge_aus_json(text: bytes) -> Werkzeuge | None:
+    """Remembered, since most lines of a run offer the same tools."""
+    return _gemerkt(text) if len(text) < 2**18 else _aus_json(text)
+
+
+def _geprueft(eintrag: dict[str, Any], bisher: dict[str, Any]) -> dict[str, Any]:
+    funktion = _funktion(eintrag)
+    if not (isinstance(name := funktion.get("name"), str) and name):
+        raise Zeilenfehler("not a tool: it has no `name`")
+    if name in bisher:
+        raise Zeilenfehler(f"the tool {name} is listed twice")
+    if not isinstance(funktion.get("parameters", {}), dict):
+        raise Zeilenfehler(f"the parameters of {name} are not a JSON Schema object")
+    return funktion
+
+
+def lies_werkzeuge(datei: str) -> Werkzeuge:
+    funktionen: dict[str, dict[str, Any]] = {}
+    for nummer, satz in saetze(datei):
+        with in_zeile(datei, nummer):
+            pruefe_tiefe(satz)
+            for eintrag in _eintraege(satz):
+                funktion = _geprueft(eintrag, funktionen)
+                funktionen[funktion["name"]] = funktion
+    if not funktionen:
+        raise Eingabefehler(f"{datei}: lists no tools")
+    return Werkzeuge(funktionen)

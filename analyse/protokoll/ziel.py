@@ -1,0 +1,64 @@
+"""Output files: private, compressed by name, and there whole or not at all."""
+
+import gzip
+import os
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import IO
+
+from analyse.fehler import Eingabefehler
+
+
+def packer(pfad: Path) -> Callable[[bytes], bytes]:
+    """Compresses each piece on its own; joined, the pieces are a valid file."""
+    endung = pfad.suffix.lower()
+    if endung == ".gz":
+        return lambda daten: gzip.compress(daten, compresslevel=3, mtime=0)
+    if endung == ".zst":
+        import zstandard
+
+        return zstandard.ZstdCompressor(write_checksum=True).compress
+    return lambda daten: daten
+
+
+def pruefe_ziel(pfad: Path, ueberschreiben: bool, eingaben: Iterable[str | None] = ()) -> None:
+    if str(pfad) == "-":
+        raise Eingabefehler("the output must be a file, not -")
+    if not pfad.exists():
+        return
+    if any(name and os.path.exists(name) and pfad.samefile(name) for name in eingaben):
+        raise Eingabefehler(f"{pfad}: is also an input, and inputs are never changed")
+    if not pfad.is_file():
+        raise Eingabefehler(f"{pfad}: is not a regular file")
+    if not ueberschreiben:
+        raise Eingabefehler(f"{pfad}: already exists; pass --ueberschreiben to replace it")
+
+
+@contextmanager
+def ganze_datei(
+    pfad: Path, ueberschreiben: bool, eingaben: Iterable[str | None] = ()
+) -> Iterator[IO[bytes]]:
+    """A temporary file that takes the name only if the block succeeds."""
+    pruefe_ziel(pfad, ueberschreiben, eingaben)
+    entwurf = None
+    try:
+        nummer, entwurf = tempfile.mkstemp(dir=pfad.parent, prefix=f".{pfad.name[:100]}.")
+        with open(nummer, "wb") as datei:
+            yield datei
+        pruefe_ziel(pfad, ueberschreiben)
+        os.replace(entwurf, pfad)
+    except OSError as fehler:
+        raise Eingabefehler(f"{pfad}: cannot be written ({fehler.strerror or fehler})") from None
+    finally:
+        if entwurf:
+            with suppress(FileNotFoundError):
+                os.unlink(entwurf)
+
+
+def schreibe_datei(
+    pfad: Path, stuecke: Iterable[bytes], ueberschreiben: bool, eingaben: Iterable[str | None] = ()
+) -> None:
+    with ganze_datei(pfad, ueberschreiben, eingaben) as datei:
+        datei.writelines(map(packer(pfad), stuecke))

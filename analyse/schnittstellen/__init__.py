@@ -1,0 +1,1 @@
+"""From a wire format to an `Antwort`."""

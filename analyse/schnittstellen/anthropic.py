@@ -1,0 +1,98 @@
+"""Anthropic's Messages."""
+
+from typing import Any
+
+from msgspec import Struct, convert
+
+from analyse.begriffe import Antwort, Ende, Rohaufruf
+from analyse.schnittstellen.schnittstelle import Schnittstelle, verbunden
+from analyse.schnittstellen.serverfehler import OHNE_STOPP
+
+
+class _Block(Struct):
+    type: str = ""
+    text: str | None = None
+    thinking: str | None = None
+    id: str | None = None
+    name: str | None = None
+    input: Any = None
+    partial_json: str | None = None
+    stop_reason: str | None = None
+
+
+class _Verbrauch(Struct):
+    input_tokens: int | None = None
+    cache_read_input_tokens: int | None = None
+    cache_creation_input_tokens: int | None = None
+    output_tokens: int | None = None
+
+
+class _Ereignis(Struct):
+    """A stream's event, or the whole message."""
+
+    type: str = ""
+    index: int = 0
+    message: "_Ereignis | str | None" = None
+    content: list[_Block] | None = None
+    content_block: _Block | None = None
+    delta: _Block | None = None
+    stop_reason: str | None = None
+    usage: _Verbrauch | None = None
+    model: str | None = None
+
+
+def _bloecke(ereignisse: list[_Ereignis]) -> list[_Block]:
+    bloecke: dict[int, _Block] = {}
+    deltas: dict[int, list[_Block]] = {}
+    for ereignis in ereignisse:
+        if ereignis.content_block:
+            bloecke[ereignis.index] = ereignis.content_block
+        elif ereignis.type == "content_block_delta" and ereignis.delta:
+            deltas.setdefault(ereignis.index, []).append(ereignis.delta)
+    for index, teile in deltas.items():
+        block = bloecke.setdefault(index, _Block())
+        block.text = verbunden([teil.text or "" for teil in (block, *teile)])
+        block.thinking = verbunden([teil.thinking or "" for teil in (block, *teile)])
+        block.input = verbunden([teil.partial_json or "" for teil in teile]) or block.input
+    return list(bloecke.values())
+
+
+def _lies(rohe: list[dict[str, Any]]) -> Antwort:
+    ereignisse = convert(rohe, list[_Ereignis], strict=False)
+    ereignisse = [e.message if isinstance(e.message, _Ereignis) else e for e in ereignisse]
+    bloecke = [block for e in ereignisse for block in e.content or ()] + _bloecke(ereignisse)
+    stopp = modell = tokens_ein = tokens_aus = None
+    for e in ereignisse:
+        stopp = e.stop_reason or (e.delta.stop_reason if e.delta else None) or stopp
+        modell = e.model or modell
+        if e.usage and e.usage.output_tokens is not None:
+            tokens_aus = e.usage.output_tokens
+        if e.usage and e.usage.input_tokens is not None:
+            gelesen = e.usage.cache_read_input_tokens or 0
+            tokens_ein = e.usage.input_tokens + gelesen + (e.usage.cache_creation_input_tokens or 0)
+    return Antwort(
+        "".join(block.text or "" for block in bloecke),
+        "".join(block.thinking or "" for block in bloecke),
+        tuple(Rohaufruf(b.name, b.input, b.id) for b in bloecke if b.type == "tool_use"),
+        stopp,
+        tokens_ein=tokens_ein,
+        tokens_aus=tokens_aus,
+        modell=modell,
+        fehler=None if stopp or rohe[0].get("type") == "message" else OHNE_STOPP,
+    )
+
+
+ANTHROPIC = Schnittstelle(
+    "Anthropic Messages",
+    lambda ereignis: ereignis.get("type") in ("message", "message_start", "content_block_start"),
+    _lies,
+    {
+        "max_tokens": Ende.LIMIT,
+        "model_context_window_exceeded": Ende.LIMIT,
+        "refusal": Ende.FILTER,
+        "schema_enforcement_failed": Ende.VERWORFEN,
+        **dict.fromkeys(("pause_turn", "server_timeout", "compaction"), Ende.ABBRUCH),
+    },
+    grenze=(("max_tokens",),),
+    auftakt=("system",),
+)

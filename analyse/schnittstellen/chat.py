@@ -1,0 +1,209 @@
+"""Chat Completions, and the legacy Completions that share their envelope."""
+
+from typing import Any
+
+from msgspec import Struct, convert
+
+from analyse.begriffe import Antwort, Ende, Rohaufruf
+from analyse.schnittstellen.schnittstelle import Schnittstelle, verbunden
+from analyse.schnittstellen.serverfehler import OHNE_STOPP, fehlertext
+
+
+class _Funktion(Struct):
+    name: str | None = None
+    arguments: Any = None
+    input: str | None = None
+
+
+class _Aufruf(Struct):
+    index: int | None = None
+    id: str | int | None = None
+    function: _Funktion | None = None
+    custom: _Funktion | None = None
+
+
+class _Teil(Struct):
+    type: str = "text"
+    text: str | None = None
+    summary: str | list[Any] | None = None
+    thinking: "str | list[_Teil] | None" = None
+
+
+class _Nachricht(Struct):
+    content: str | list[_Teil] | None = None
+    refusal: str | None = None
+    reasoning: str | None = None
+    reasoning_content: str | None = None
+    reasoning_details: list[_Teil] | None = None
+    tool_calls: list[_Aufruf] | None = None
+    function_call: _Funktion | None = None
+
+
+class _Wahl(Struct):
+    index: int | None = None
+    message: _Nachricht | None = None
+    delta: _Nachricht | None = None
+    text: str | None = None
+    finish_reason: str | None = None
+    native_finish_reason: str | None = None
+    error: Any = None
+
+
+class _Verbrauch(Struct):
+    prompt_tokens: int | None = None
+    completion_tokens: int | None = None
+
+
+class _Ereignis(Struct):
+    choices: list[_Wahl] | None = None
+    usage: _Verbrauch | None = None
+    model: str | None = None
+
+
+class _Entwurf:
+    """A call that may still be arriving in pieces."""
+
+    def __init__(self) -> None:
+        self.id: str | None = None
+        self.name = ""
+        self.stuecke: list[str] = []
+        self.objekt: Any = None
+        self.freitext = False
+
+    def ergaenze(self, teil: _Aufruf) -> None:
+        self.id = self.id or (str(teil.id) if teil.id else None)
+        self.freitext |= teil.custom is not None
+        if (funktion := teil.function or teil.custom) is None:
+            return
+        if funktion.name and funktion.name != self.name:
+            self.name += funktion.name
+        argumente = funktion.input if self.freitext else funktion.arguments
+        if isinstance(argumente, str):
+            self.stuecke.append(argumente)
+        elif argumente is not None:
+            self.objekt = argumente
+
+    def fertig(self) -> Rohaufruf:
+        text = verbunden(self.stuecke)
+        argumente = text if text or self.objekt is None else self.objekt
+        return Rohaufruf(self.name, {"input": text} if self.freitext else argumente, self.id)
+
+
+def _beginnt_neu(teil: _Aufruf, bisher: _Entwurf) -> bool:
+    if teil.id and bisher.id:
+        return str(teil.id) != bisher.id
+    # Without ids, only a second name with fresh arguments after finished ones shows a new call.
+    funktion = teil.function
+    if not (funktion and funktion.name and bisher.stuecke):
+        return False
+    return bisher.stuecke[-1].rstrip().endswith("}") and str(funktion.arguments).startswith("{")
+
+
+def _aus_stuecken(teile: list[_Aufruf]) -> list[_Entwurf]:
+    entwuerfe: list[_Entwurf] = []
+    nach_index: dict[int | None, _Entwurf] = {}
+    nach_id: dict[str | int, _Entwurf] = {}
+    for teil in teile:
+        entwurf = nach_index.get(teil.index)
+        if teil.index is None and teil.id:
+            entwurf = nach_id.get(teil.id)
+        if entwurf is None or _beginnt_neu(teil, entwurf):
+            entwuerfe.append(entwurf := _Entwurf())
+        nach_index[teil.index] = nach_index[None] = entwurf
+        if teil.id:
+            nach_id[teil.id] = entwurf
+        entwurf.ergaenze(teil)
+    return entwuerfe
+
+
+def _ganzer_aufruf(teil: _Aufruf) -> Rohaufruf:
+    kennung = str(teil.id) if teil.id else None
+    if teil.custom:
+        return Rohaufruf(teil.custom.name, {"input": teil.custom.input or ""}, kennung)
+    funktion = teil.function or _Funktion()
+    return Rohaufruf(funktion.name, funktion.arguments, kennung)
+
+
+def _gedanke(teil: _Teil) -> str:
+    if isinstance(teil.thinking, list):
+        return "".join(map(_gedanke, teil.thinking))
+    return teil.thinking or teil.text or (teil.summary if isinstance(teil.summary, str) else "")
+
+
+def _sammle(nachricht: _Nachricht, text: list[str], denken: list[str]) -> list[_Aufruf]:
+    if isinstance(nachricht.content, list):
+        text += (teil.text or "" for teil in nachricht.content if teil.type != "thinking")
+        denken += (_gedanke(teil) for teil in nachricht.content if teil.type == "thinking")
+    elif stueck := nachricht.content or nachricht.refusal:
+        text.append(stueck)
+    # Servers in transition send the same reasoning under several names.
+    if gedanke := nachricht.reasoning or nachricht.reasoning_content:
+        denken.append(gedanke)
+    elif nachricht.reasoning_details:
+        denken += map(_gedanke, nachricht.reasoning_details)
+    if nachricht.function_call and not nachricht.tool_calls:
+        return [_Aufruf(function=nachricht.function_call)]
+    return nachricht.tool_calls or []
+
+
+def _stoppgrund(wahl: _Wahl) -> str | None:
+    # A router may smooth over the provider's own word for the limit.
+    ursprung = (wahl.native_finish_reason or "").lower()
+    if ursprung in _LIMIT and (wahl.finish_reason or "").lower() not in (*_LIMIT, "error"):
+        return wahl.native_finish_reason
+    return wahl.finish_reason or wahl.native_finish_reason
+
+
+def _lies(rohe: list[dict[str, Any]]) -> Antwort:
+    text: list[str] = []
+    denken: list[str] = []
+    teile: list[_Aufruf] = []
+    stopp = modell = fehler = None
+    verbrauch, strom, leer = _Verbrauch(), False, True
+    for ereignis in convert(rohe, list[_Ereignis], strict=False):
+        verbrauch, modell = ereignis.usage or verbrauch, ereignis.model or modell
+        for wahl in ereignis.choices or ():
+            if wahl.index:
+                continue
+            leer, strom = False, strom or wahl.delta is not None
+            if nachricht := wahl.delta or wahl.message:
+                teile += _sammle(nachricht, text, denken)
+            elif wahl.text:
+                text.append(wahl.text)
+            if wahl.finish_reason or wahl.native_finish_reason:
+                stopp = stopp if stopp in _LIMIT else _stoppgrund(wahl)
+            fehler = wahl.error or fehler
+            break
+    if strom:
+        aufrufe = tuple(entwurf.fertig() for entwurf in _aus_stuecken(teile))
+    else:
+        aufrufe = tuple(map(_ganzer_aufruf, teile))
+    if leer or (strom and not stopp):
+        fehler = fehler or ("the answer has no choices" if leer else OHNE_STOPP)
+    return Antwort(
+        verbunden(text),
+        verbunden(denken),
+        aufrufe,
+        stopp,
+        tokens_ein=verbrauch.prompt_tokens,
+        tokens_aus=verbrauch.completion_tokens,
+        modell=modell,
+        fehler=fehlertext(fehler) if fehler else None,
+    )
+
+
+_LIMIT = ("length", "model_length", "max_tokens", "max_output_tokens")
+
+CHAT = Schnittstelle(
+    "Chat Completions",
+    lambda ereignis: "choices" in ereignis,
+    _lies,
+    {
+        **dict.fromkeys(_LIMIT, Ende.LIMIT),
+        "content_filter": Ende.FILTER,
+        "error": Ende.ABBRUCH,
+        "abort": Ende.ABBRUCH,
+    },
+    grenze=(("max_completion_tokens",), ("max_tokens",)),
+    gespraech=("messages", "prompt"),
+)

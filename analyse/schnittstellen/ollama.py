@@ -1,0 +1,52 @@
+"""Ollama's own interface."""
+
+from typing import Any
+
+from msgspec import Struct, convert
+
+from analyse.begriffe import Antwort, Ende
+from analyse.protokoll.aufrufe import rohaufruf
+from analyse.schnittstellen.schnittstelle import Schnittstelle, verbunden
+from analyse.schnittstellen.serverfehler import OHNE_STOPP
+
+
+class _Nachricht(Struct):
+    content: str | None = None
+    thinking: str | None = None
+    tool_calls: list[dict[str, Any]] | None = None
+
+
+class _Ereignis(Struct):
+    message: _Nachricht | None = None
+    response: str | None = None
+    thinking: str | None = None
+    done: bool = False
+    done_reason: str | None = None
+    prompt_eval_count: int | None = None
+    eval_count: int | None = None
+    model: str | None = None
+
+
+def _lies(rohe: list[dict[str, Any]]) -> Antwort:
+    ereignisse = convert(rohe, list[_Ereignis], strict=False)
+    nachrichten = [e.message or _Nachricht(e.response, e.thinking) for e in ereignisse]
+    letztes = ereignisse[-1]
+    return Antwort(
+        verbunden([nachricht.content or "" for nachricht in nachrichten]),
+        verbunden([nachricht.thinking or "" for nachricht in nachrichten]),
+        tuple(rohaufruf(aufruf) for n in nachrichten for aufruf in n.tool_calls or ()),
+        letztes.done_reason,
+        tokens_ein=letztes.prompt_eval_count,
+        tokens_aus=letztes.eval_count,
+        modell=letztes.model,
+        fehler=None if letztes.done and letztes.done_reason else OHNE_STOPP,
+    )
+
+
+OLLAMA = Schnittstelle(
+    "Ollama",
+    lambda ereignis: "done" in ereignis and ("message" in ereignis or "response" in ereignis),
+    _lies,
+    {"length": Ende.LIMIT, "load": Ende.ABBRUCH, "unload": Ende.ABBRUCH},
+    grenze=(("options", "num_predict"),),
+)

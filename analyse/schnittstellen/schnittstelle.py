@@ -1,0 +1,33 @@
+"""What each interface tells the reader about itself."""
+
+from collections.abc import Callable
+from typing import Any
+
+from msgspec import Struct
+
+from analyse.begriffe import Antwort, Ende
+
+
+class Schnittstelle(Struct, frozen=True):
+    """A plain answer is read as a stream of one event.
+
+    `erkennt` sees one event. `lies` sees them all and raises msgspec's ValidationError where a
+    field has the wrong type. `stoppgruende` is keyed in lower case and leaves out the normal ones.
+    The remaining fields say where things stand in a request.
+    """
+
+    name: str
+    erkennt: Callable[[dict[str, Any]], bool]
+    lies: Callable[[list[dict[str, Any]]], Antwort]
+    stoppgruende: dict[str, Ende]
+    grenze: tuple[tuple[str, ...], ...]
+    auftakt: tuple[str, ...] = ()
+    gespraech: tuple[str, ...] = ("messages",)
+
+
+def verbunden(stuecke: list[str]) -> str:
+    """The pieces of a stream, with surrogate pairs that were split between events made whole."""
+    text = "".join(stuecke)
+    if len(stuecke) < 2 or text.isascii():
+        return text
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")

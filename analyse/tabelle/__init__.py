@@ -1,0 +1,1 @@
+"""From a file of lines to runs: flat rows with an explicit schema."""

@@ -1,0 +1,1 @@
+"""From what was read and what was expected to a verdict."""

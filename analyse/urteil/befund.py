@@ -1,0 +1,185 @@
+"""The judge: the table of verdicts and the hints, as pure functions."""
+
+from msgspec import Struct
+
+from analyse.begriffe import Antwort, Aufruf, Befund, Ende, Hinweis, Lesung, Mangel, Urteil
+from analyse.dialekte.leser import lies_text
+from analyse.protokoll.werkzeuge import Werkzeuge
+from analyse.urteil import paarung
+from analyse.urteil.schema import fehlt_pflichtargument, verletzt_schema
+from analyse.urteil.soll import BELIEBIG, Erwartet, Soll, Variante
+
+NATIV = "nativ"
+GESPEICHERT = "gespeichert"
+
+_JEDER = Erwartet(BELIEBIG, BELIEBIG)
+_FALSCHE_AUFRUFE = frozenset(
+    (Befund.AUFRUF_FEHLT, Befund.AUFRUF_ZUVIEL, Befund.FALSCHES_WERKZEUG, Befund.FALSCHE_ARGUMENTE)
+)
+
+
+class Umstaende(Struct, frozen=True):
+    """What the request adds to an answer. `nativ` says that it offered the tools as such."""
+
+    werkzeuge: Werkzeuge | None = None
+    nativ: bool = False
+    tokengrenze: int | None = None
+
+
+class Abgleich(Struct, frozen=True):
+    """The verdict against one variant of the expectation."""
+
+    befund: Befund
+    soll: Variante | None
+    treffer: dict[int, int]
+
+
+def _limit_vermutet(antwort: Antwort, tokengrenze: int | None) -> bool:
+    if antwort.ende is Ende.LIMIT or not tokengrenze or antwort.tokens_aus is None:
+        return False
+    return tokengrenze > 0 and 0 <= tokengrenze - antwort.tokens_aus <= 1
+
+
+def _wirkt_geschnitten(
+    lesung: Lesung, soll: Variante | None, treffer: int, werkzeuge: Werkzeuge | None
+) -> bool:
+    ist = lesung.aufrufe
+    if lesung.bruch or not ist:
+        return True
+    if soll is None or soll[-1:] == (_JEDER,) and len(ist) >= len(soll):
+        return (lesung.offen and soll is None) or fehlt_pflichtargument(ist[-1], werkzeuge)
+    if len(ist) < len(soll):
+        return True
+    if lesung.offen and paarung.letzter_ohne_partner(soll, ist, treffer):
+        return True
+    return treffer < len(soll) and paarung.letztem_fehlen_nur_argumente(soll, ist, treffer)
+
+
+def _gegen_soll(ist: tuple[Aufruf, ...], soll: Variante, treffer: int, reihenfolge: bool) -> Befund:
+    if len(ist) != len(soll):
+        return Befund.AUFRUF_FEHLT if len(ist) < len(soll) else Befund.AUFRUF_ZUVIEL
+    if treffer < len(soll):
+        gleiche_namen = paarung.namen_passen(soll, ist)
+        return Befund.FALSCHE_ARGUMENTE if gleiche_namen else Befund.FALSCHES_WERKZEUG
+    if reihenfolge and not all(map(paarung.trifft, soll, ist)):
+        return Befund.FALSCHE_REIHENFOLGE
+    return Befund.GELUNGEN
+
+
+def _befund(
+    antwort: Antwort,
+    lesung: Lesung,
+    umstaende: Umstaende,
+    soll: Variante | None,
+    treffer: int,
+    reihenfolge: bool,
+) -> Befund:
+    if antwort.ende is Ende.ABBRUCH:
+        return Befund.ANFRAGEFEHLER
+    if antwort.ende is Ende.FILTER:
+        return Befund.GEFILTERT
+    worte_wie_erwartet = soll == () and lesung.worte and not lesung.versucht
+    vermutet = _limit_vermutet(antwort, umstaende.tokengrenze) and not worte_wie_erwartet
+    am_limit = antwort.ende is Ende.LIMIT or vermutet
+    if am_limit and _wirkt_geschnitten(lesung, soll, treffer, umstaende.werkzeuge):
+        return Befund.ABGESCHNITTEN
+    if lesung.bruch:
+        return Befund.FORMATFEHLER
+    if soll is None:
+        return Befund.OHNE_SOLL
+    if not (soll or lesung.aufrufe or lesung.worte or antwort.text is None):
+        return Befund.KEINE_ANTWORT
+    return _gegen_soll(lesung.aufrufe, soll, treffer, reihenfolge)
+
+
+def _guete(abgleich: Abgleich) -> tuple[bool, bool, int, int]:
+    befund = abgleich.befund
+    rang = list(Befund).index(befund)
+    return befund is Befund.GELUNGEN, befund is Befund.ABGESCHNITTEN, len(abgleich.treffer), rang
+
+
+def gleiche_ab(
+    antwort: Antwort, lesung: Lesung, umstaende: Umstaende, soll: Soll | None
+) -> Abgleich:
+    """Judges against the variant that the answer comes closest to."""
+    if soll is None:
+        return Abgleich(_befund(antwort, lesung, umstaende, None, 0, False), None, {})
+    abgleiche = []
+    for variante in soll.varianten:
+        if variante is None:
+            variante = (_JEDER,) * max(len(lesung.aufrufe), 1)
+        treffer = paarung.paare_treffer(variante, lesung.aufrufe)
+        befund = _befund(antwort, lesung, umstaende, variante, len(treffer), soll.reihenfolge)
+        abgleiche.append(Abgleich(befund, variante, treffer))
+    return abgleiche[0] if len(abgleiche) == 1 else max(abgleiche, key=_guete)
+
+
+def _aufruf_im_denken(antwort: Antwort, lesung: Lesung, werkzeuge: Werkzeuge | None) -> bool:
+    gedanken = (antwort.denken, lesung.denken)
+    return any(gedanke and lies_text(gedanke, werkzeuge).aufrufe for gedanke in gedanken)
+
+
+def _hinweise_zu_aufrufen(lesung: Lesung, umstaende: Umstaende) -> list[Hinweis]:
+    hinweise = []
+    if umstaende.nativ and lesung.dialekt not in (NATIV, GESPEICHERT):
+        hinweise.append(Hinweis.NUR_IM_TEXT)
+    if werkzeuge := umstaende.werkzeuge:
+        bekannte = [aufruf for aufruf in lesung.aufrufe if aufruf.name in werkzeuge.funktionen]
+        if any(verletzt_schema(aufruf, werkzeuge) for aufruf in bekannte):
+            hinweise.append(Hinweis.SCHEMA_VERLETZT)
+        if len(bekannte) < len(lesung.aufrufe):
+            hinweise.append(Hinweis.UNBEKANNTES_WERKZEUG)
+    return hinweise
+
+
+def _hinweise(
+    antwort: Antwort, lesung: Lesung, umstaende: Umstaende, abgleich: Abgleich
+) -> tuple[Hinweis, ...]:
+    if abgleich.befund is Befund.ANFRAGEFEHLER:
+        return ()
+    vermutet = _limit_vermutet(antwort, umstaende.tokengrenze)
+    hinweise = [Hinweis.LIMIT_VERMUTET] if vermutet else []
+    if lesung.aufrufe:
+        if (vermutet or antwort.ende is Ende.LIMIT) and abgleich.befund is not Befund.ABGESCHNITTEN:
+            hinweise.append(Hinweis.LIMIT_ERREICHT)
+        hinweise += _hinweise_zu_aufrufen(lesung, umstaende)
+    zu_wenige = len(lesung.aufrufe) < max(len(abgleich.soll or ()), 1)
+    if zu_wenige and not lesung.bruch and _aufruf_im_denken(antwort, lesung, umstaende.werkzeuge):
+        hinweise.append(Hinweis.AUFRUF_IM_DENKEN)
+    if lesung.dialekt == GESPEICHERT:
+        hinweise.append(Hinweis.ROH_UNVOLLSTAENDIG)
+    return tuple(hinweise)
+
+
+def _schnitt(antwort: Antwort, lesung: Lesung) -> str:
+    if lesung.versucht:
+        return "aufruf"
+    if lesung.worte:
+        return "worte"
+    return "denken" if antwort.denken or lesung.denken else "unbekannt"
+
+
+def _maengel(lesung: Lesung, abgleich: Abgleich) -> tuple[Mangel, ...]:
+    soll, befund = abgleich.soll or (), abgleich.befund
+    if befund in _FALSCHE_AUFRUFE:
+        return paarung.maengel(paarung.paare_rest(soll, lesung.aufrufe, abgleich.treffer))
+    if befund is Befund.ABGESCHNITTEN or befund is Befund.FORMATFEHLER:
+        offene = (e.anzeige for s, e in enumerate(soll) if s not in abgleich.treffer)
+        return tuple(Mangel(name, befund.value) for name in dict.fromkeys(offene))
+    return ()
+
+
+def urteile(antwort: Antwort, lesung: Lesung, umstaende: Umstaende, abgleich: Abgleich) -> Urteil:
+    befund = abgleich.befund
+    return Urteil(
+        befund,
+        _hinweise(antwort, lesung, umstaende, abgleich),
+        lesung.aufrufe,
+        lesung.bruch is None and befund is not Befund.ANFRAGEFEHLER,
+        len(abgleich.treffer),
+        None if abgleich.soll is None else len(abgleich.soll),
+        lesung.dialekt,
+        lesung.bruch,
+        _schnitt(antwort, lesung) if befund is Befund.ABGESCHNITTEN else None,
+        _maengel(lesung, abgleich),
+    )

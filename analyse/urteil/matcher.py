@@ -1,0 +1,181 @@
+"""Expected values: strict JSON equality, loosened only by matchers."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Callable
+from fractions import Fraction
+from typing import Any
+
+from msgspec import Struct
+
+from analyse.fehler import Zeilenfehler
+from analyse.grenzen import MAX_TIEFE, ZU_TIEF, pruefe_tiefe
+from analyse.jsonwerte import als_text, gleich
+from analyse.urteil.zuordnung import groesste_zuordnung
+
+_BFCL_ZEICHEN = str.maketrans("'", '"', " ,./-_*^")
+
+
+def _normaler_text(text: str) -> str:
+    gefaltet = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", text).casefold())
+    return " ".join(gefaltet.split())
+
+
+def _bfcl_text(text: str) -> str:
+    return text.translate(_BFCL_ZEICHEN).lower()
+
+
+def _ist_zahl(wert: object) -> bool:
+    return type(wert) is int or (type(wert) is float and math.isfinite(wert))
+
+
+def _ungefaehr(angabe: list[float], ist: Any) -> bool:
+    if not _ist_zahl(ist):
+        return False
+    # As decimals, so that 3.15 is within 0.01 of 3.14.
+    wert, mitte, toleranz = (Fraction(str(zahl)) for zahl in (ist, *angabe))
+    return abs(wert - mitte) <= toleranz
+
+
+def _menge(elemente: list[Any], ist: Any) -> bool:
+    if not isinstance(ist, list) or len(ist) != len(elemente):
+        return False
+    alle = [range(len(ist))] * len(ist)
+    return len(groesste_zuordnung(alle, lambda s, i: passt(elemente[s], ist[i]))) == len(ist)
+
+
+def _ist_regex(angabe: Any) -> bool:
+    try:
+        return isinstance(angabe, str) and bool(re.compile(angabe))
+    except (re.error, OverflowError, RecursionError):
+        return False
+
+
+def _ist_toleranz(angabe: Any) -> bool:
+    paar = isinstance(angabe, list) and len(angabe) == 2 and all(map(_ist_zahl, angabe))
+    return paar and angabe[1] >= 0
+
+
+class _Matcher(Struct, frozen=True):
+    passt: Callable[[Any, Any], bool]
+    gueltig: Callable[[Any], bool]
+    verlangt: str
+    verschachtelt: bool = False
+
+
+def _textmatcher(normalisiere: Callable[[str], str]) -> _Matcher:
+    return _Matcher(
+        lambda soll, ist: isinstance(ist, str) and normalisiere(soll) == normalisiere(ist),
+        lambda angabe: isinstance(angabe, str),
+        "text",
+    )
+
+
+MATCHER = {
+    "$eins_von": _Matcher(
+        lambda werte, ist: any(passt(wert, ist) for wert in werte),
+        lambda angabe: isinstance(angabe, list),
+        "a list",
+        verschachtelt=True,
+    ),
+    "$optional": _Matcher(lambda s, ist: passt(s, ist), lambda _: True, "", verschachtelt=True),
+    "$beliebig": _Matcher(lambda _s, _ist: True, lambda angabe: angabe is True, "true"),
+    "$text": _textmatcher(_normaler_text),
+    "$bfcl_text": _textmatcher(_bfcl_text),
+    "$regex": _Matcher(
+        lambda muster, ist: isinstance(ist, str) and re.fullmatch(muster, ist) is not None,
+        _ist_regex,
+        "a valid regular expression",
+    ),
+    "$ungefaehr": _Matcher(_ungefaehr, _ist_toleranz, "[number, tolerance]"),
+    "$menge": _Matcher(_menge, lambda a: isinstance(a, list), "a list", verschachtelt=True),
+    "$woertlich": _Matcher(gleich, lambda _: True, ""),
+}
+
+
+def matcher_in(wert: object) -> tuple[str, Any] | None:
+    if isinstance(wert, dict) and len(wert) == 1:
+        for name in wert:
+            if name in MATCHER:
+                return name, wert[name]
+    return None
+
+
+def darf_fehlen(soll: object) -> bool:
+    name, angabe = matcher_in(soll) or ("", None)
+    return name == "$optional" or (name == "$eins_von" and any(map(darf_fehlen, angabe)))
+
+
+def passt(soll: Any, ist: Any) -> bool:
+    if isinstance(soll, dict):
+        if matcher := matcher_in(soll):
+            return MATCHER[matcher[0]].passt(matcher[1], ist)
+        if not (isinstance(ist, dict) and ist.keys() <= soll.keys()):
+            return False
+        for name, wert in soll.items():
+            if not (passt(wert, ist[name]) if name in ist else darf_fehlen(wert)):
+                return False
+        return True
+    if isinstance(soll, list):
+        return isinstance(ist, list) and len(soll) == len(ist) and all(map(passt, soll, ist))
+    return bool(soll == ist) and (type(soll) is bool) == (type(ist) is bool)
+
+
+def passt_soweit(soll: Any, ist: Any) -> bool:
+    """Whether `ist` matches, or would if it only had more keys."""
+    name, angabe = matcher_in(soll) or ("", None)
+    if name in ("$optional", "$eins_von"):
+        return any(passt_soweit(s, ist) for s in (angabe if name == "$eins_von" else [angabe]))
+    if name == "$woertlich" and isinstance(angabe, dict) and isinstance(ist, dict):
+        return all(n in angabe and gleich(angabe[n], wert) for n, wert in ist.items())
+    if name or not (isinstance(soll, dict) and isinstance(ist, dict)):
+        return passt(soll, ist)
+    return all(n in soll and passt_soweit(soll[n], wert) for n, wert in ist.items())
+
+
+def _pruefe_matcher(soll: dict[str, Any], name: str, tiefe: int) -> None:
+    if name not in MATCHER or len(soll) > 1:
+        fehler = "is not a matcher" if name not in MATCHER else "must be its object's only key"
+        raise Zeilenfehler(
+            f'`soll`: {name} {fehler}; wrap a literal value in {{"$woertlich": ...}}. '
+            f"The matchers are {', '.join(MATCHER)}"
+        )
+    matcher, angabe = MATCHER[name], soll[name]
+    if not matcher.gueltig(angabe):
+        raise Zeilenfehler(f"`soll`: {name} takes {matcher.verlangt}, not {als_text(angabe)[:60]}")
+    (pruefe if matcher.verschachtelt else pruefe_tiefe)(angabe, tiefe + 1)
+
+
+def pruefe(soll: Any, tiefe: int = 1) -> None:
+    """Refuses a misspelt or malformed matcher, which would otherwise fail every answer."""
+    if isinstance(soll, dict):
+        for name in soll:
+            if name.startswith("$") and (name in MATCHER or len(soll) == 1):
+                return _pruefe_matcher(soll, name, tiefe)
+        soll = soll.values()
+    elif not isinstance(soll, list):
+        return None
+    if tiefe > MAX_TIEFE:
+        raise Zeilenfehler(ZU_TIEF)
+    for teil in soll:
+        if type(teil) is not str:
+            pruefe(teil, tiefe + 1)
+    return None
+
+
+def angepasst(soll: Any, ist: Any) -> Any:
+    """`soll` with all that `ist` satisfies replaced by `ist`, so that a diff shows only faults."""
+    if passt(soll, ist):
+        return ist
+    name, angabe = matcher_in(soll) or ("", None)
+    if name == "$woertlich":
+        return angabe
+    if name == "$optional" or (name == "$eins_von" and len(angabe) == 1):
+        return angepasst(angabe if name == "$optional" else angabe[0], ist)
+    if not name and isinstance(soll, dict) and isinstance(ist, dict):
+        noetig = {n: wert for n, wert in soll.items() if n in ist or not darf_fehlen(wert)}
+        return {n: angepasst(wert, ist[n]) if n in ist else wert for n, wert in noetig.items()}
+    if isinstance(soll, list) and isinstance(ist, list):
+        return [*map(angepasst, soll, ist), *soll[len(ist) :]]
+    return soll

@@ -1,0 +1,150 @@
+"""Which call answers which expectation."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from analyse.begriffe import Aufruf, Mangel
+from analyse.urteil.matcher import darf_fehlen, matcher_in, passt, passt_soweit
+from analyse.urteil.soll import Erwartet, Variante
+from analyse.urteil.zuordnung import groesste_zuordnung
+
+# Up to here, trying every pair is quicker than building an index.
+_WENIGE = 16
+
+Paar = tuple[Erwartet | None, Aufruf | None]
+
+
+def trifft(soll: Erwartet, ist: Aufruf) -> bool:
+    return passt(soll.name, ist.name) and passt(soll.arguments, ist.arguments)
+
+
+def _feste_werte(argumente: Any) -> dict[str, Any]:
+    if matcher_in(argumente):
+        return {}
+    return {n: wert for n, wert in argumente.items() if not isinstance(wert, dict | list)}
+
+
+def _kandidaten(soll: Variante, ist: Sequence[Aufruf]) -> Sequence[Sequence[int]]:
+    """For each expectation, the calls that agree with its name and plain values."""
+    alle = range(len(ist))
+    if len(ist) <= _WENIGE:
+        return [alle] * len(soll)
+    werte = [{n: w for n, w in a.arguments.items() if not isinstance(w, dict | list)} for a in ist]
+    register: dict[tuple[str, ...], dict[tuple[Any, ...], list[int]]] = {}
+    kandidaten: list[Sequence[int]] = []
+    for erwartet in soll:
+        fest = _feste_werte(erwartet.arguments)
+        if (namen := tuple(sorted(fest))) not in register:
+            register[namen] = defaultdict(list)
+            for i in alle:
+                register[namen][ist[i].name, *map(werte[i].get, namen)].append(i)
+        benannt = isinstance(erwartet.name, str)
+        kandidaten.append(
+            register[namen][erwartet.name, *map(fest.get, namen)] if benannt else alle
+        )
+    return kandidaten
+
+
+def paare_treffer(soll: Variante, ist: Sequence[Aufruf]) -> dict[int, int]:
+    """The largest set of matching pairs, from index in `soll` to index in `ist`."""
+    return groesste_zuordnung(_kandidaten(soll, ist), lambda s, i: trifft(soll[s], ist[i]))
+
+
+def namen_passen(soll: Variante, ist: Sequence[Aufruf]) -> bool:
+    if all(isinstance(erwartet.name, str) for erwartet in soll):
+        return sorted(e.name for e in soll) == sorted(a.name for a in ist)
+    alle = [range(len(ist))] * len(soll)
+    return len(groesste_zuordnung(alle, lambda s, i: passt(soll[s].name, ist[i].name))) == len(soll)
+
+
+def _treffer_wenn_letzter(
+    soll: Variante, ist: Sequence[Aufruf], passt_letzter: Callable[[Erwartet], bool]
+) -> int:
+    letzter = len(ist) - 1
+    kandidaten = [[*(i for i in k if i != letzter), letzter] for k in _kandidaten(soll, ist)]
+
+    def kante(s: int, i: int) -> bool:
+        return passt_letzter(soll[s]) if i == letzter else trifft(soll[s], ist[i])
+
+    return len(groesste_zuordnung(kandidaten, kante))
+
+
+def letzter_ohne_partner(soll: Variante, ist: Sequence[Aufruf], treffer: int) -> bool:
+    return _treffer_wenn_letzter(soll, ist, lambda _: False) == treffer
+
+
+def letztem_fehlen_nur_argumente(soll: Variante, ist: Sequence[Aufruf], treffer: int) -> bool:
+    def soweit(e: Erwartet) -> bool:
+        return passt(e.name, ist[-1].name) and passt_soweit(e.arguments, ist[-1].arguments)
+
+    return _treffer_wenn_letzter(soll, ist, soweit) > treffer
+
+
+def _falsche_argumente(soll: Erwartet, ist: Aufruf) -> list[Mangel]:
+    erwartet, gegeben = soll.arguments, ist.arguments
+    if matcher_in(erwartet):
+        return [] if passt(erwartet, gegeben) else [Mangel(ist.name, "falsch")]
+    maengel = [Mangel(ist.name, "zuviel", name) for name in gegeben if name not in erwartet]
+    for name, wert in erwartet.items():
+        if name in gegeben and not passt(wert, gegeben[name]):
+            maengel.append(Mangel(ist.name, "falsch", name))
+        elif name not in gegeben and not darf_fehlen(wert):
+            maengel.append(Mangel(ist.name, "fehlt", name))
+    return maengel
+
+
+def _naechste(soll: list[Erwartet], ist: list[Aufruf]) -> dict[int, int]:
+    """Pairs calls of one name, those with the fewest wrong arguments first."""
+    if not 2 < len(soll) + len(ist) <= 2 * _WENIGE:
+        return {i: i for i in range(min(len(soll), len(ist)))}
+    abstaende = sorted(
+        (len(_falsche_argumente(erwartet, aufruf)), s, i)
+        for s, erwartet in enumerate(soll)
+        for i, aufruf in enumerate(ist)
+    )
+    paare: dict[int, int] = {}
+    for _, s, i in abstaende:
+        if s not in paare and i not in paare.values():
+            paare[s] = i
+    return paare
+
+
+def paare_rest(soll: Variante, ist: Sequence[Aufruf], treffer: dict[int, int]) -> list[Paar]:
+    """What did not match, paired for explaining: by name, then in order, then alone."""
+    vergeben = set(treffer.values())
+    offene = [aufruf for i, aufruf in enumerate(ist) if i not in vergeben]
+    gruppen: dict[str, tuple[list[Erwartet], list[Aufruf]]] = defaultdict(lambda: ([], []))
+    for erwartet in (e for s, e in enumerate(soll) if s not in treffer):
+        name = erwartet.anzeige
+        if name is not erwartet.name:
+            name = next((a.name for a in offene if passt(erwartet.name, a.name)), name)
+        gruppen[name][0].append(erwartet)
+    for aufruf in offene:
+        gruppen[aufruf.name][1].append(aufruf)
+    paare: list[Paar] = []
+    fehlende: list[Erwartet] = []
+    uebrige: list[Aufruf] = []
+    for erwartete, aufrufe in gruppen.values():
+        naechste = _naechste(erwartete, aufrufe)
+        benutzt = set(naechste.values())
+        paare += ((erwartete[s], aufrufe[i]) for s, i in sorted(naechste.items()))
+        fehlende += (e for s, e in enumerate(erwartete) if s not in naechste)
+        uebrige += (a for i, a in enumerate(aufrufe) if i not in benutzt)
+    paare += zip(fehlende, uebrige, strict=False)
+    paare += ((erwartet, None) for erwartet in fehlende[len(uebrige) :])
+    paare += ((None, aufruf) for aufruf in uebrige[len(fehlende) :])
+    return paare
+
+
+def maengel(paare: list[Paar]) -> tuple[Mangel, ...]:
+    gefunden = []
+    for soll, ist in paare:
+        if soll and ist and passt(soll.name, ist.name):
+            gefunden += _falsche_argumente(soll, ist)
+        elif soll:
+            art = "verwechselt" if ist else "nicht_aufgerufen"
+            gefunden.append(Mangel(soll.anzeige, art, ist.name if ist else None))
+        elif ist:
+            gefunden.append(Mangel(ist.name, "unerwartet"))
+    return tuple(dict.fromkeys(gefunden))

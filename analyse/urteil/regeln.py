@@ -1,0 +1,70 @@
+"""How lines are to be judged: the options that all reading commands share."""
+
+from typing import Any
+
+from msgspec import Struct
+
+from analyse.dialekte.eigener import Parser, Parserfunktion, lade_parser
+from analyse.dialekte.familien import DIALEKTE
+from analyse.fehler import Eingabefehler
+from analyse.protokoll.werkzeuge import Werkzeuge, lies_werkzeuge
+from analyse.schnittstellen.anfrage import fallkennung
+from analyse.urteil.faelle import Fall, lies_faelle
+
+EINGEBAUT = "eingebaut"
+
+
+class Vorgabe(Struct, frozen=True):
+    """What replaces or completes a line's own expectation."""
+
+    soll: Any
+    reihenfolge: bool | None
+    stufe: str | None = None
+
+
+class Regeln(Struct, frozen=True):
+    """`neu_lesen` sets aside what an earlier user's parser read."""
+
+    parser: Parser | None = None
+    neu_lesen: bool = False
+    dialekt: str | None = None
+    werkzeuge: Werkzeuge | None = None
+    vorgaben: dict[tuple[str, int], Vorgabe] = {}  # noqa: RUF012 - msgspec copies the default
+    wie_gespeichert: bool = False
+
+
+def _vorgaben(faelle: list[Fall]) -> dict[tuple[str, int], Vorgabe]:
+    nach_frage, nach_id = {}, {}
+    for fall in faelle:
+        fragen: list[str] = []
+        seit_frage = 0
+        for nummer, zug in enumerate(fall.zuege):
+            fragen, seit_frage = (
+                ([*fragen, zug.frage], 0) if zug.frage else (fragen, seit_frage + 1)
+            )
+            vorgabe = nach_id[fall.id, nummer] = Vorgabe(zug.soll, zug.reihenfolge, fall.stufe)
+            if fragen:
+                # The id under which the proxy records this question.
+                nach_frage[fallkennung(fragen), seit_frage] = vorgabe
+    return nach_frage | nach_id
+
+
+def lade_regeln(
+    parser: str | Parserfunktion | None = None,
+    faelle: str | None = None,
+    werkzeuge: str | None = None,
+    dialekt: str | None = None,
+    wie_gespeichert: bool = False,
+) -> Regeln:
+    if dialekt is not None and dialekt not in DIALEKTE:
+        raise Eingabefehler(f"--dialekt must be one of {', '.join(DIALEKTE)}, not {dialekt}")
+    if wie_gespeichert and (parser or faelle or dialekt):
+        raise Eingabefehler("--wie-gespeichert excludes --parser, --faelle and --dialekt")
+    return Regeln(
+        lade_parser(parser) if parser and parser != EINGEBAUT else None,
+        bool(parser or dialekt),
+        dialekt,
+        lies_werkzeuge(werkzeuge) if werkzeuge else None,
+        _vorgaben(lies_faelle(faelle)) if faelle else {},
+        wie_gespeichert,
+    )

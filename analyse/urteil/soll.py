@@ -1,0 +1,109 @@
+"""The expectation of one answer, as the lists of calls that would satisfy it."""
+
+import math
+from itertools import chain, product
+from typing import Any
+
+from msgspec import Struct
+
+from analyse.fehler import Zeilenfehler
+from analyse.grenzen import MAX_AUFRUFE, ZU_VIELE, pruefe_tiefe
+from analyse.jsonwerte import als_text
+from analyse.protokoll.aufrufe import Aufruffehler, gespeicherter_aufruf, lies_argumente
+from analyse.urteil.matcher import matcher_in, pruefe
+
+MAX_VARIANTEN = 256
+BELIEBIG = {"$beliebig": True}
+
+
+class Erwartet(Struct, frozen=True):
+    """An expected call. Either part may be or contain a matcher."""
+
+    name: Any
+    arguments: Any
+
+    @property
+    def anzeige(self) -> str:
+        return self.name if isinstance(self.name, str) else als_text(self.name)
+
+
+Variante = tuple[Erwartet, ...]
+
+
+class Soll(Struct, frozen=True):
+    """Matchers on whole calls unfold into variants. None stands for "any call at all"."""
+
+    varianten: tuple[Variante | None, ...]
+    reihenfolge: bool = False
+
+
+def _erwartet(wert: Any) -> Erwartet:
+    roh = gespeicherter_aufruf(wert)
+    if not ((isinstance(roh.name, str) and roh.name) or matcher_in(roh.name)):
+        raise Zeilenfehler("`soll`: a call has no name")
+    try:
+        ist_objekt = isinstance(roh.arguments, dict)
+        argumente = roh.arguments if ist_objekt else lies_argumente(roh.arguments)
+    except Aufruffehler as fehler:
+        raise Zeilenfehler(f"`soll`: {fehler.grund}") from None
+    pruefe(roh.name)
+    pruefe(argumente)
+    return Erwartet(roh.name, argumente)
+
+
+def _matcher(wert: Any) -> tuple[str, Any]:
+    if not (isinstance(wert, dict) and len(wert) == 1 and next(iter(wert)).startswith("$")):
+        return "", None
+    pruefe_tiefe(wert)
+    pruefe(wert)
+    return next(iter(wert.items()))
+
+
+def _statt_aufruf(wert: Any) -> list[Variante]:
+    name, angabe = _matcher(wert)
+    if not name:
+        return [(_erwartet(wert),)]
+    if name == "$beliebig":
+        return [(Erwartet(BELIEBIG, BELIEBIG),)]
+    if name == "$optional":
+        return [*_statt_aufruf(angabe), ()]
+    if name == "$eins_von":
+        return [variante for teil in angabe for variante in _statt_aufruf(teil)]
+    if name == "$woertlich":
+        roh = gespeicherter_aufruf(angabe)
+        return [(_erwartet([roh.name, {name: roh.arguments or {}}]),)]
+    raise Zeilenfehler(f"`soll`: {name} cannot stand for a call")
+
+
+def _aus_liste(aufrufe: list[Any]) -> list[Variante]:
+    if len(aufrufe) > MAX_AUFRUFE:
+        raise Zeilenfehler(ZU_VIELE)
+    stellen = [_statt_aufruf(aufruf) for aufruf in aufrufe]
+    if len(stellen) == 1:
+        return stellen[0]
+    if math.prod(map(len, stellen)) > MAX_VARIANTEN:
+        raise Zeilenfehler(f"`soll` has more alternatives than the limit of {MAX_VARIANTEN}")
+    return [tuple(chain.from_iterable(wahl)) for wahl in product(*stellen)]
+
+
+def _varianten(wert: Any) -> list[Variante | None]:
+    name, angabe = _matcher(wert)
+    if name == "$beliebig":
+        return [None]
+    if name == "$eins_von":
+        return [variante for teil in angabe for variante in _varianten(teil)]
+    if name == "$optional":
+        return [*_varianten(angabe), ()]
+    if name == "$woertlich" and isinstance(angabe, list):
+        return [*_aus_liste([{name: aufruf} for aufruf in angabe])]
+    liste = angabe if name == "$menge" else wert
+    ist_liste = isinstance(liste, list) and not (liste and isinstance(liste[0], str))
+    return [*_aus_liste(liste if ist_liste else [liste])]
+
+
+def lies_soll(wert: Any, reihenfolge: bool = False) -> Soll | None:
+    if wert is None:
+        return None
+    if not (varianten := _varianten(wert)):
+        raise Zeilenfehler("`soll`: $eins_von lists no alternative")
+    return Soll(tuple(varianten), reihenfolge and "$menge" not in wert)
