@@ -1,0 +1,1 @@
+"""The command line. Heavy modules are imported inside the commands, to keep --help quick."""

@@ -1,0 +1,103 @@
+"""The options that the recording commands share, and reading their values."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+from analyse.fehler import Eingabefehler
+
+Url = Annotated[
+    str, Option("--url", metavar="URL", help="The base URL, as the OpenAI SDK takes it.")
+]
+Schluesselvariable = Annotated[
+    str | None,
+    Option(
+        "--schluessel-variable",
+        metavar="NAME",
+        help="The variable with the key. Default: OPENAI_API_KEY.",
+    ),
+]
+Kopfzeilen = Annotated[
+    list[str] | None,
+    Option(
+        "--kopfzeile", metavar="'NAME: VALUE'", help="An extra header; never stored. Repeatable."
+    ),
+]
+Tag = Annotated[
+    str | None, Option("--tag", metavar="TAG", help="The run's label. Default: ZIEL's name.")
+]
+Meta = Annotated[
+    list[str] | None,
+    Option(
+        "--meta", metavar="KEY=VALUE", help="A fact to store, such as the checkpoint. Repeatable."
+    ),
+]
+Extra = Annotated[
+    list[str] | None,
+    Option("--extra", metavar="FIELD=JSON", help="An extra field of the request. Repeatable."),
+]
+Auftakt = Annotated[Path | None, Option("--auftakt", metavar="DATEI", help="The system prompt.")]
+MaxTokens = Annotated[
+    int | None, Option("--max-tokens", min=1, metavar="N", help="The token limit.")
+]
+Faelle = Annotated[
+    list[str] | None, Option("--fall", metavar="ID", help="Only this case. Repeatable.")
+]
+Parallel = Annotated[
+    int, Option("--parallel", min=1, max=1024, metavar="N", help="Requests at a time.")
+]
+Aufwaermen = Annotated[
+    int, Option("--aufwaermen", min=0, metavar="N", help="Unrecorded requests to send first.")
+]
+Versuche = Annotated[int, Option("--versuche", min=1, metavar="N", help="Attempts per request.")]
+Timeout = Annotated[
+    float, Option("--timeout", min=0.001, metavar="S", help="Seconds for one attempt.")
+]
+Fortsetzen = Annotated[
+    bool, Option("--fortsetzen", help="Record only what ZIEL lacks or has as a request error.")
+]
+Anhaengen = Annotated[bool, Option("--anhaengen", help="Add this run to those in ZIEL.")]
+McpUmgebung = Annotated[
+    list[str] | None,
+    Option(
+        "--mcp-env", metavar="NAME", help="Pass this variable on to the MCP server. Repeatable."
+    ),
+]
+Port = Annotated[int, Option("--port", min=0, max=65535, metavar="N", help="0 picks a free one.")]
+Host = Annotated[
+    str,
+    Option("--host", metavar="HOST", help="The address to listen on. There is no authentication."),
+]
+
+
+def paare(option: str, angaben: Sequence[str] | None) -> dict[str, str]:
+    zerlegt = [angabe.partition("=") for angabe in angaben or ()]
+    if not all(name and gleich for name, gleich, _ in zerlegt):
+        raise Eingabefehler(f"{option} takes name=value")
+    return {name: wert for name, _, wert in zerlegt}
+
+
+def extrafelder(angaben: Sequence[str] | None) -> dict[str, Any]:
+    """A value is JSON, or else plain text."""
+    from analyse.jsonwerte import lade_strikt
+
+    felder: dict[str, Any] = {}
+    for name, wert in paare("--extra", angaben).items():
+        if name in ("messages", "tools"):
+            raise Eingabefehler(f"--extra cannot replace {name}")
+        try:
+            felder[name] = lade_strikt(wert)
+        except ValueError:
+            if wert.lstrip().startswith(("{", "[")):
+                raise Eingabefehler(f"--extra: the value of {name} is not valid JSON") from None
+            felder[name] = wert
+    return felder
+
+
+def lies_auftakt(datei: Path | None) -> str | None:
+    """The file's text without its last line break, however an editor saved it."""
+    from analyse.protokoll.quelle import lies_textdatei
+
+    return None if datei is None else lies_textdatei(str(datei)).removesuffix("\n")

@@ -1,0 +1,130 @@
+"""The server to talk to: its URL, and the headers and key that go with each request."""
+
+import base64
+import ipaddress
+import os
+import re
+from collections.abc import Iterable, Sequence
+from functools import cache
+from ssl import SSLContext
+from urllib.parse import unquote, urlsplit
+
+import httpx
+from msgspec import Struct
+
+from analyse.fehler import Eingabefehler
+from aufnahme.geheimnisse import Geheimnisse, in_kopfzeilen, in_url
+
+SCHLUESSELVARIABLE = "OPENAI_API_KEY"
+CHAT = "/chat/completions"
+VERBINDUNG_S = 15
+# llama.cpp drops the connection after a stream, and the next request would find it dead.
+NACH_STROM = {"connection": "close"}
+
+_MODELLPFAD = re.compile(
+    r"/(?:chat/completions|completions|responses|messages|api/chat|api/generate"
+    r"|models/[^/:]+:(?:streamG|g)enerateContent)/?$"
+)
+_KOPFZEILE = re.compile(r"([\w!#$%&'*+.^`|~-]+)\s*[:=]\s*([ -~]*?)\s*", re.ASCII)
+_ANTHROPIC_VERSION = "2026-10-21"
+
+
+def modellpfad(pfad: str) -> str | None:
+    """The part of a path that names a model's interface, without the server's own prefix."""
+    treffer = _MODELLPFAD.search(pfad)
+    return treffer[0].rstrip("/") if treffer else None
+
+
+def ist_loopback(host: str | None) -> bool:
+    try:
+        return host == "localhost" or ipaddress.ip_address(host or "").is_loopback
+    except ValueError:
+        return False
+
+
+@cache
+def _tls() -> SSLContext:
+    return httpx.create_ssl_context()
+
+
+class Endpunkt(Struct, frozen=True):
+    ursprung: str
+    basis: str
+    abfrage: str
+    schluessel: str | None
+    kopfzeilen: dict[str, str]
+    geheimnisse: Geheimnisse
+
+    @property
+    def name(self) -> str:
+        """The base URL, fit to be stored and shown."""
+        return str(self.geheimnisse.schwaerze(self.ursprung + self.basis))
+
+    def url(self, pfad: str, abfrage: str = "") -> str:
+        abfragen = "&".join(filter(None, (self.abfrage, abfrage)))
+        return self.ursprung + pfad + (f"?{abfragen}" if abfragen else "")
+
+    def kopfzeilen_fuer(self, pfad: str) -> dict[str, str]:
+        kopf = {"content-type": "application/json", "accept-encoding": "gzip"}
+        if self.schluessel and pfad.endswith("enerateContent"):
+            kopf["x-goog-api-key"] = self.schluessel
+        elif self.schluessel:
+            kopf["authorization"] = f"Bearer {self.schluessel}"
+        if pfad.endswith("/messages"):
+            kopf["anthropic-version"] = _ANTHROPIC_VERSION
+            kopf |= {"x-api-key": self.schluessel} if self.schluessel else {}
+        return kopf | self.kopfzeilen
+
+    def client(self) -> httpx.AsyncClient:
+        """Follows no redirect, and sends nothing for this machine through an HTTP proxy."""
+        return httpx.AsyncClient(
+            verify=_tls(),
+            trust_env=not ist_loopback(urlsplit(self.ursprung).hostname),
+        )
+
+
+def _schluessel(variable: str | None) -> str | None:
+    schluessel = os.environ.get(variable or SCHLUESSELVARIABLE, "").strip()
+    # The name is not repeated, in case the key itself was given in its place.
+    if variable and not schluessel:
+        raise Eingabefehler("the variable that --schluessel-variable names is not set")
+    if not (schluessel.isascii() and schluessel.isprintable()):
+        raise Eingabefehler("the key contains characters that no header can carry")
+    return schluessel or None
+
+
+def _kopfzeilen(angaben: Sequence[str]) -> dict[str, str]:
+    treffer = [_KOPFZEILE.fullmatch(angabe) for angabe in angaben]
+    if not all(treffer):
+        raise Eingabefehler("--kopfzeile takes 'Name: value', in ASCII")
+    return {zeile[1].lower(): zeile[2] for zeile in treffer if zeile}
+
+
+def lies_endpunkt(
+    url: str,
+    variable: str | None = None,
+    kopfzeilen: Sequence[str] = (),
+    geheime: Iterable[str] = (),
+    mit_schluessel: bool = True,
+) -> Endpunkt:
+    try:
+        teile = urlsplit(url.strip())
+        gueltig = teile.scheme in ("http", "https") and teile.hostname and teile.port != 0
+        httpx.URL(url.strip())
+    except (ValueError, httpx.InvalidURL):
+        gueltig = False
+    if not gueltig:
+        raise Eingabefehler("--url must be a base URL such as http://127.0.0.1:8080/v1")
+    kopf = _kopfzeilen(kopfzeilen)
+    if teile.username or teile.password:
+        zugang = f"{unquote(teile.username or '')}:{unquote(teile.password or '')}"
+        kopf.setdefault("authorization", f"Basic {base64.b64encode(zugang.encode()).decode()}")
+    schluessel = _schluessel(variable) if mit_schluessel else None
+    return Endpunkt(
+        f"{teile.scheme}://{teile.netloc.rpartition('@')[2]}",
+        teile.path.rstrip("/").removesuffix(CHAT),
+        teile.query,
+        schluessel,
+        kopf,
+        Geheimnisse([schluessel or "", *in_url(url), *in_kopfzeilen(kopf.items()), *geheime]),
+    )

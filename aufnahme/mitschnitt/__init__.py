@@ -1,0 +1,1 @@
+"""Recording an application's own traffic: `proxy` and the transport."""

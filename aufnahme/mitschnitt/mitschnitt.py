@@ -1,0 +1,117 @@
+"""Gives an application's requests their case, step and round, and writes their lines."""
+
+import threading
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from typing import Any
+from urllib.parse import unquote
+
+from msgspec import Raw, Struct
+
+from analyse.begriffe import Befund
+from analyse.fehler import Eingabefehler, Zeilenfehler
+from analyse.jsonwerte import lade, sauberes_json
+from analyse.protokoll.felder import ganzzahl
+from analyse.schnittstellen.anfrage import Gespraech, fallkennung, gespraech, lies_anfrage
+from aufnahme.austausch import Austausch
+from aufnahme.endpunkt import modellpfad
+from aufnahme.geheimnisse import Geheimnisse, in_kopfzeilen, in_url
+from aufnahme.zeile import Protokollzeile
+
+EIGENE_KOPFZEILEN = "x-aufnahme-"
+AUFGELEGT = "the client hung up before the answer was complete"
+
+
+class Vorgang(Struct, frozen=True):
+    """A request that is under way."""
+
+    felder: dict[str, Any]
+    austausch: Austausch
+    geheimnisse: Geheimnisse
+
+
+def ist_modellanfrage(methode: str, pfad: str) -> bool:
+    return methode == "POST" and modellpfad(pfad) is not None
+
+
+def _gelesen(koerper: bytes) -> tuple[Any, Gespraech]:
+    """A body that is no JSON object is kept as text."""
+    try:
+        if isinstance(anfrage := lade(koerper), dict):
+            return anfrage, gespraech(lies_anfrage(Raw(sauberes_json(anfrage))))
+    except (ValueError, Zeilenfehler, RecursionError):
+        pass
+    text = koerper.decode(errors="surrogateescape")
+    return text, Gespraech("", [text], 0, 0)
+
+
+def _zahl(kopf: dict[str, str], name: str) -> int | None:
+    try:
+        return ganzzahl(f"X-Aufnahme-{name.title()}", kopf.get(EIGENE_KOPFZEILEN + name))
+    except Zeilenfehler as fehler:
+        raise Eingabefehler(f"the header {fehler}") from None
+
+
+def _text(kopf: dict[str, str], name: str) -> str | None:
+    return unquote(kopf.get(EIGENE_KOPFZEILEN + name, "")) or None
+
+
+class Mitschnitt:
+    def __init__(
+        self, kopf: dict[str, Any], schreibe: Callable[[bytes], None], geheimnisse: Geheimnisse
+    ) -> None:
+        self._kopf, self._schreibe, self._geheimnisse = kopf, schreibe, geheimnisse
+        self._sperre = threading.Lock()
+        self._runden: dict[tuple[str, int], int] = defaultdict(int)
+        self._gescheiterte: dict[tuple[str, int], list[int]] = defaultdict(list)
+        self._vorlauf: dict[str, int] = {}
+        self.zeilen = 0
+
+    def _zug(self, fall: str | None, verlauf: Gespraech) -> int:
+        if fall is None:
+            return verlauf.zuege_seit_frage
+        # Turns in a case's first request are examples in the prompt, not steps.
+        return max(verlauf.zuege - self._vorlauf.setdefault(fall, verlauf.zuege), 0)
+
+    def _runde(self, schritt: tuple[str, int], erneuter_versuch: bool) -> int:
+        """An SDK's retry takes the round that failed, and so replaces that line."""
+        if erneuter_versuch and self._gescheiterte.get(schritt):
+            return self._gescheiterte[schritt].pop()
+        self._runden[schritt] += 1
+        return self._runden[schritt] - 1
+
+    def beginne(
+        self, url: str, pfad: str, kopfzeilen: Iterable[tuple[str, str]], koerper: bytes
+    ) -> Vorgang:
+        """Raises Eingabefehler for a malformed header of ours."""
+        paare = [(name.lower(), wert) for name, wert in kopfzeilen]
+        kopf, (anfrage, verlauf) = dict(paare), _gelesen(koerper)
+        genannt, runde, zug = _text(kopf, "fall"), _zahl(kopf, "runde"), _zahl(kopf, "zug")
+        zaehler = kopf.get("x-stainless-retry-count", "")
+        versuche = 1 + int(zaehler) if zaehler.isdecimal() and len(zaehler) < 4 else 1
+        fall = genannt or fallkennung(verlauf.fragen)
+        with self._sperre:
+            zug = self._zug(genannt, verlauf) if zug is None else zug
+            runde = self._runde((fall, zug), versuche > 1) if runde is None else runde
+        felder = {
+            "fall": fall,
+            "stufe": _text(kopf, "stufe"),
+            "runde": runde,
+            "zug": zug,
+            "soll": None,
+        }
+        geheimnisse = self._geheimnisse.mit([*in_url(url), *in_kopfzeilen(paare)])
+        return Vorgang(felder, Austausch(pfad, anfrage, versuche), geheimnisse)
+
+    def beende(self, vorgang: Vorgang, fehler: str | None = None) -> None:
+        """Only the first call for a request counts."""
+        felder, austausch = vorgang.felder, vorgang.austausch
+        if austausch.dauer_s is not None:
+            return
+        austausch.beende(fehler)
+        zeile = Protokollzeile(self._kopf | felder, austausch, vorgang.geheimnisse)
+        with self._sperre:
+            if zeile.befund is Befund.ANFRAGEFEHLER:
+                self._gescheiterte[felder["fall"], felder["zug"]].append(felder["runde"])
+            self._schreibe(zeile.als_json())
+            self.zeilen += 1

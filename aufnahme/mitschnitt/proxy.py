@@ -1,0 +1,153 @@
+"""Passes an application's requests to one server and records those that go to a model."""
+
+import asyncio
+import re
+from collections.abc import AsyncIterator
+from contextlib import aclosing, asynccontextmanager, suppress
+from urllib.parse import unquote
+
+import httpx
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.types import Receive, Scope, Send
+
+from analyse.fehler import Eingabefehler
+from aufnahme.austausch import fehlertext
+from aufnahme.endpunkt import NACH_STROM, VERBINDUNG_S, Endpunkt
+from aufnahme.mitschnitt.mitschnitt import (
+    AUFGELEGT,
+    EIGENE_KOPFZEILEN,
+    Mitschnitt,
+    Vorgang,
+    ist_modellanfrage,
+)
+from aufnahme.server import fehlerantwort
+
+# These belong to one connection, or to a body that is passed on unpacked.
+_JE_VERBINDUNG = {"connection", "keep-alive", "te", "trailer", "transfer-encoding", "upgrade"}
+_JE_VERBINDUNG |= {
+    "proxy-authorization",
+    "proxy-authenticate",
+    "proxy-connection",
+    "content-length",
+}
+_NICHT_HINAUF = _JE_VERBINDUNG | {"host", "accept-encoding", "expect"}
+_NICHT_HINAB = _JE_VERBINDUNG | {"content-encoding"}
+_STROM = re.compile(rb'"stream"\s*:\s*true')
+
+
+def zielpfad(pfad: str, basis: str) -> str:
+    """The application's base URL may end in the server's path, in /v1, or in neither."""
+    if not pfad.startswith("/") or ".." in re.split(r"[/\\]", unquote(pfad)):
+        raise Eingabefehler("the path leaves the server's base URL")
+    if f"{pfad}/".startswith(f"{basis}/"):
+        return pfad
+    # Anthropic's SDK adds /v1 itself, below a base URL that has none.
+    versioniert = re.search(r"/v\d[^/]*(?:/|$)", basis) or not pfad.endswith("/messages")
+    return basis + (pfad[3:] if versioniert and pfad.startswith("/v1/") else pfad)
+
+
+class _Weitergabe(Response):
+    """One request on its way up and back."""
+
+    def __init__(self, proxy: "Proxy", anfrage: httpx.Request, vorgang: Vorgang | None) -> None:
+        self._proxy, self._anfrage, self._vorgang = proxy, anfrage, vorgang
+        self._begonnen = False
+
+    def _beende(self, fehler: str | None = None) -> None:
+        if self._vorgang:
+            self._proxy.mitschnitt.beende(self._vorgang, fehler)
+
+    async def _reiche_durch(self, antwort: httpx.Response, send: Send) -> None:
+        if self._vorgang:
+            self._vorgang.austausch.beginne_antwort(
+                antwort.status_code, antwort.headers.get("content-type")
+            )
+        kopf = [
+            (n.lower(), w) for n, w in antwort.headers.raw if n.decode().lower() not in _NICHT_HINAB
+        ]
+        self._begonnen = True
+        await send({"type": "http.response.start", "status": antwort.status_code, "headers": kopf})
+        async for stueck in antwort.aiter_bytes():
+            if self._vorgang:
+                self._vorgang.austausch.nimm(stueck)
+            await send({"type": "http.response.body", "body": stueck, "more_body": True})
+
+    async def _hinauf(self, scope: Scope, receive: Receive, send: Send) -> None:
+        try:
+            async with self._proxy.client() as client:
+                antwort = await client.send(self._anfrage, stream=True)
+                async with aclosing(antwort):
+                    await self._reiche_durch(antwort, send)
+        except httpx.HTTPError as fehler:
+            self._beende(fehlertext(fehler))
+            # Once begun, a response is left unfinished, so that the client sees it break too.
+            if not self._begonnen:
+                meldung = f"{self._proxy.endpunkt.name} gave no answer ({type(fehler).__name__})"
+                await fehlerantwort(502, meldung)(scope, receive, send)
+            return
+        # The line is there by the time the client has its answer.
+        self._beende()
+        await send({"type": "http.response.body", "body": b""})
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        arbeit = asyncio.ensure_future(self._hinauf(scope, receive, send))
+        aufgelegt = asyncio.ensure_future(receive())
+        try:
+            await asyncio.wait((arbeit, aufgelegt), return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            self._beende(AUFGELEGT if aufgelegt.done() else "the proxy was stopped")
+            arbeit.cancel()
+            aufgelegt.cancel()
+        with suppress(asyncio.CancelledError):
+            await arbeit
+
+
+class Proxy:
+    def __init__(self, endpunkt: Endpunkt, mitschnitt: Mitschnitt) -> None:
+        self.endpunkt, self.mitschnitt = endpunkt, mitschnitt
+        self._freie = [endpunkt.client()]
+
+    @asynccontextmanager
+    async def client(self) -> AsyncIterator[httpx.AsyncClient]:
+        """A client per request in flight: one shared pool costs CPU with the square of its size."""
+        client = self._freie.pop() if self._freie else self.endpunkt.client()
+        try:
+            yield client
+        finally:
+            self._freie.append(client)
+
+    def _kopfzeilen(self, anfrage: Request, koerper: bytes) -> httpx.Headers:
+        kopf = httpx.Headers(
+            [
+                (name, wert)
+                for name, wert in anfrage.headers.raw
+                if name.decode() not in _NICHT_HINAUF
+                and not name.decode().startswith(EIGENE_KOPFZEILEN)
+            ]
+        )
+        kopf.update({"accept-encoding": "gzip", **self.endpunkt.kopfzeilen})
+        if _STROM.search(koerper):
+            kopf.update(NACH_STROM)
+        return kopf
+
+    def __call__(self, anfrage: Request, koerper: bytes) -> Response:
+        try:
+            pfad = zielpfad(anfrage.scope["raw_path"].decode("latin-1"), self.endpunkt.basis)
+            url = self.endpunkt.url(pfad, anfrage.scope["query_string"].decode("latin-1"))
+            hinauf = httpx.Request(
+                anfrage.method,
+                url,
+                headers=self._kopfzeilen(anfrage, koerper),
+                content=koerper,
+                extensions={"timeout": {"connect": VERBINDUNG_S}},
+            )
+            vorgang = None
+            if ist_modellanfrage(anfrage.method, unquote(pfad)):
+                kopf = httpx.Headers(anfrage.headers.raw).multi_items()
+                vorgang = self.mitschnitt.beginne(url, unquote(pfad), kopf, koerper)
+        except Eingabefehler as fehler:
+            return fehlerantwort(400, str(fehler))
+        except httpx.InvalidURL:
+            return fehlerantwort(400, "the URL is malformed")
+        return _Weitergabe(self, hinauf, vorgang)

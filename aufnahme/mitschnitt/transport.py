@@ -1,0 +1,188 @@
+"""Recording inside the application's process.
+
+httpx and httpx2 share no classes, so the library is taken from each request.
+"""
+
+import sys
+import warnings
+import zlib
+from collections.abc import AsyncIterator, Iterator
+from contextlib import contextmanager, suppress
+from functools import cache
+from pathlib import Path
+from types import ModuleType
+from typing import Any, Self
+
+from analyse.fehler import Eingabefehler
+from aufnahme.austausch import fehlertext
+from aufnahme.geheimnisse import Geheimnisse
+from aufnahme.mitschnitt.mitschnitt import (
+    AUFGELEGT,
+    EIGENE_KOPFZEILEN,
+    Mitschnitt,
+    Vorgang,
+    ist_modellanfrage,
+)
+from aufnahme.schreiber import Abbruch, Schreiber
+from aufnahme.zeile import laufkopf
+
+
+@cache
+def mitschnitt_fuer(ziel: str, tag: str | None, meta: tuple[tuple[str, str], ...]) -> Mitschnitt:
+    """One recording per process, however many clients it makes."""
+
+    def schreibe(zeile: bytes) -> None:
+        try:
+            with Schreiber(Path(ziel), allein=False) as schreiber:
+                schreiber.schreibe(zeile)
+        except (Abbruch, Eingabefehler) as fehler:
+            warnings.warn(f"a request was not recorded: {fehler}", stacklevel=1)
+
+    # A path that cannot be written fails now, and not in the middle of the application's work.
+    with Schreiber(Path(ziel), allein=False) as schreiber:
+        schreiber.pruefe_anhaengbar()
+    return Mitschnitt(laufkopf(Path(ziel), tag, dict(meta)), schreibe, Geheimnisse())
+
+
+class _Abzweig:
+    """Hands the body on as it came, and keeps an unpacked copy."""
+
+    def __init__(self, mitschnitt: Mitschnitt, vorgang: Vorgang, antwort: Any) -> None:
+        self._mitschnitt, self._vorgang, self._strom = mitschnitt, vorgang, antwort.stream
+        gepackt = antwort.headers.get("content-encoding", "").lower() in ("gzip", "deflate")
+        self._entpacker = zlib.decompressobj(zlib.MAX_WBITS | 32) if gepackt else None
+        vorgang.austausch.beginne_antwort(antwort.status_code, antwort.headers.get("content-type"))
+
+    def _nimm(self, stueck: bytes) -> bytes:
+        # The client reports damaged data itself.
+        with suppress(zlib.error):
+            self._vorgang.austausch.nimm(
+                self._entpacker.decompress(stueck) if self._entpacker else stueck
+            )
+        return stueck
+
+    def __iter__(self) -> Iterator[bytes]:
+        with _bei_fehler(self._mitschnitt, self._vorgang):
+            yield from map(self._nimm, self._strom)
+        self._mitschnitt.beende(self._vorgang)
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        with _bei_fehler(self._mitschnitt, self._vorgang):
+            async for stueck in self._strom:
+                yield self._nimm(stueck)
+        self._mitschnitt.beende(self._vorgang)
+
+    def close(self) -> None:
+        self._mitschnitt.beende(self._vorgang, AUFGELEGT)
+        self._strom.close()
+
+    async def aclose(self) -> None:
+        self._mitschnitt.beende(self._vorgang, AUFGELEGT)
+        await self._strom.aclose()
+
+
+@contextmanager
+def _bei_fehler(mitschnitt: Mitschnitt, vorgang: Vorgang | None) -> Iterator[None]:
+    try:
+        yield
+    except BaseException as fehler:
+        if vorgang:
+            mitschnitt.beende(
+                vorgang, fehlertext(fehler) if isinstance(fehler, Exception) else AUFGELEGT
+            )
+        raise
+
+
+@cache
+def _abzweig_fuer(bibliothek: ModuleType) -> type:
+    return type("Abzweig", (_Abzweig, bibliothek.SyncByteStream, bibliothek.AsyncByteStream), {})
+
+
+def _bibliothek(anfrage: Any) -> ModuleType:
+    return sys.modules[type(anfrage).__module__.partition(".")[0]]
+
+
+class Transport:
+    def __init__(self, mitschnitt: Mitschnitt, innen: Any) -> None:
+        self._mitschnitt = mitschnitt
+        self._innere: dict[tuple[ModuleType, str], Any] = {}
+        self._innen = innen
+
+    def _sender(self, anfrage: Any, klasse: str) -> Any:
+        art = (_bibliothek(anfrage), klasse)
+        if art not in self._innere:
+            self._innere.setdefault(art, self._innen or getattr(*art)())
+        return self._innere[art]
+
+    def _beginne(self, anfrage: Any, koerper: bytes) -> Vorgang:
+        kopf = anfrage.headers
+        # What the copy is unpacked with knows no other compression.
+        if any(art in kopf.get("accept-encoding", "") for art in ("br", "zstd")):
+            kopf["accept-encoding"] = "gzip, deflate"
+        return self._mitschnitt.beginne(
+            str(anfrage.url), anfrage.url.path, kopf.multi_items(), koerper
+        )
+
+    def _weitergereicht(self, anfrage: Any) -> Any:
+        kopf = [
+            (n, w)
+            for n, w in anfrage.headers.raw
+            if not n.decode().lower().startswith(EIGENE_KOPFZEILEN)
+        ]
+        return type(anfrage)(
+            anfrage.method,
+            anfrage.url,
+            headers=kopf,
+            stream=anfrage.stream,
+            extensions=anfrage.extensions,
+        )
+
+    def _angezapft(self, anfrage: Any, vorgang: Vorgang | None, antwort: Any) -> Any:
+        if vorgang is None:
+            return antwort
+        strom = _abzweig_fuer(_bibliothek(anfrage))(self._mitschnitt, vorgang, antwort)
+        return type(antwort)(
+            antwort.status_code,
+            headers=antwort.headers,
+            stream=strom,
+            extensions=antwort.extensions,
+        )
+
+    def handle_request(self, request: Any) -> Any:
+        sender, vorgang = self._sender(request, "HTTPTransport"), None
+        if ist_modellanfrage(request.method, request.url.path):
+            vorgang = self._beginne(request, request.read())
+        with _bei_fehler(self._mitschnitt, vorgang):
+            antwort = sender.handle_request(self._weitergereicht(request))
+        return self._angezapft(request, vorgang, antwort)
+
+    async def handle_async_request(self, request: Any) -> Any:
+        sender, vorgang = self._sender(request, "AsyncHTTPTransport"), None
+        if ist_modellanfrage(request.method, request.url.path):
+            vorgang = self._beginne(request, await request.aread())
+        with _bei_fehler(self._mitschnitt, vorgang):
+            antwort = await sender.handle_async_request(self._weitergereicht(request))
+        return self._angezapft(request, vorgang, antwort)
+
+    def _benutzte(self, klasse: str) -> list[Any]:
+        return [self._innere.pop(art) for art in list(self._innere) if art[1] == klasse]
+
+    def close(self) -> None:
+        for sender in self._benutzte("HTTPTransport"):
+            sender.close()
+
+    async def aclose(self) -> None:
+        for sender in self._benutzte("AsyncHTTPTransport"):
+            await sender.aclose()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.aclose()

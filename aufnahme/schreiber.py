@@ -1,0 +1,151 @@
+"""The one writer: appends whole lines, each as it completes, and keeps other recorders out."""
+
+import os
+import sys
+import zlib
+from contextlib import suppress
+from pathlib import Path
+from typing import IO, Any, Self
+
+from analyse.fehler import Eingabefehler
+from analyse.jsonwerte import lade
+from analyse.protokoll.entpacken import GZIP, KOPF, ZSTD, ist_schlicht
+from analyse.protokoll.ziel import packer
+
+_STUECK = 2**16
+_ZEILENANFANG = b'{"format":'
+
+
+class Abbruch(Exception):
+    """The recording cannot go on now. Its lines so far are whole, and it can be resumed."""
+
+
+def _sperre(nummer: int, allein: bool) -> None:
+    if sys.platform != "win32":
+        import fcntl
+
+        fcntl.flock(nummer, (fcntl.LOCK_EX if allein else fcntl.LOCK_SH) | fcntl.LOCK_NB)
+
+
+def _ende_der_ganzen_pakete(datei: IO[bytes], ist_gzip: bool) -> int:
+    import zstandard
+
+    def entpacker() -> Any:
+        return zlib.decompressobj(31) if ist_gzip else zstandard.ZstdDecompressor().decompressobj()
+
+    ende, paket = 0, entpacker()
+    try:
+        while rest := datei.read(1024):
+            while rest:
+                paket.decompress(rest)
+                if not paket.eof:
+                    break
+                rest, paket = paket.unused_data, entpacker()
+                ende = datei.tell() - len(rest)
+    except (zlib.error, zstandard.ZstdError):
+        raise Eingabefehler(f"{datei.name}: the compressed data is damaged") from None
+    return ende
+
+
+def _letzte_zeile(datei: IO[bytes]) -> bytes:
+    """What follows the last line break."""
+    stelle, stuecke = datei.seek(0, os.SEEK_END), list[bytes]()
+    while stelle and not (stuecke and b"\n" in stuecke[-1]):
+        laenge = min(stelle, _STUECK)
+        stelle = datei.seek(stelle - laenge)
+        stuecke.append(datei.read(laenge))
+    return b"".join(reversed(stuecke)).rpartition(b"\n")[2]
+
+
+def _ist_abgerissen(zeile: bytes) -> bool:
+    """Whether this is the start of a line of ours and not its end."""
+    try:
+        lade(zeile)
+    except (ValueError, Eingabefehler):
+        return bool(zeile) and _ZEILENANFANG.startswith(zeile[: len(_ZEILENANFANG)])
+    return False
+
+
+class Schreiber:
+    """`allein` holds the file against all other writers; otherwise appenders may share it."""
+
+    def __init__(self, pfad: Path, allein: bool = True) -> None:
+        self.pfad, self._allein, self._packe = pfad, allein, packer(pfad)
+        self._neu = not pfad.exists()
+        modus = os.O_RDWR | os.O_APPEND | os.O_CREAT | getattr(os, "O_BINARY", 0)
+        try:
+            self._nummer = os.open(pfad, modus, 0o600)
+        except OSError as fehler:
+            raise Eingabefehler(f"{pfad}: cannot be written ({fehler.strerror})") from None
+        try:
+            _sperre(self._nummer, allein)
+        except BlockingIOError:
+            os.close(self._nummer)
+            raise Eingabefehler(f"{pfad}: another recorder is writing to it") from None
+        self._ersetzen = self._geordnet = False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        # A run that never started must not be in the way of its corrected command.
+        if self._neu and self._allein and not self.groesse:
+            with suppress(OSError):
+                self.pfad.unlink()
+        os.close(self._nummer)
+
+    @property
+    def groesse(self) -> int:
+        return os.fstat(self._nummer).st_size
+
+    def ersetze_inhalt(self) -> None:
+        """Takes effect with the first line, so that a run that fails at once destroys nothing."""
+        self._ersetzen = True
+
+    def pruefe_anhaengbar(self) -> None:
+        """New lines must be in the same form as those that are there."""
+        with self.pfad.open("rb") as datei:
+            kopf = datei.read(KOPF)
+        magie = self._packe(b"")[:2]
+        if kopf and not (kopf.startswith(magie) if magie else ist_schlicht(kopf)):
+            raise Eingabefehler(
+                f"{self.pfad}: is not JSON Lines as its name says, so nothing can be added"
+            )
+
+    def ganze_laenge(self) -> int:
+        """The size without a last line that a crash has torn."""
+        with self.pfad.open("rb") as datei:
+            kopf = datei.peek(4)
+            if kopf.startswith((GZIP, ZSTD)):
+                return _ende_der_ganzen_pakete(datei, kopf.startswith(GZIP))
+            letzte = _letzte_zeile(datei)
+        return self.groesse - (len(letzte) if _ist_abgerissen(letzte) else 0)
+
+    def _ordne_ende(self) -> None:
+        if self._ersetzen:
+            os.ftruncate(self._nummer, 0)
+            self.pfad.chmod(0o600)
+        elif self._allein and (laenge := self.ganze_laenge()) < self.groesse:
+            os.ftruncate(self._nummer, laenge)
+        with self.pfad.open("rb") as datei:
+            if not datei.peek(4).startswith((GZIP, ZSTD)) and _letzte_zeile(datei):
+                os.write(self._nummer, b"\n")
+        self._geordnet = True
+
+    def _haenge_an(self, daten: bytes) -> None:
+        davor = self.groesse
+        try:
+            while daten:
+                daten = daten[os.write(self._nummer, daten) :]
+        except BaseException:
+            if self._allein:
+                os.ftruncate(self._nummer, davor)
+            raise
+
+    def schreibe(self, zeile: bytes) -> None:
+        try:
+            if not self._geordnet:
+                self._ordne_ende()
+            self._haenge_an(self._packe(zeile + b"\n"))
+        except OSError as fehler:
+            raise Abbruch(f"{self.pfad}: cannot be written ({fehler.strerror})") from None

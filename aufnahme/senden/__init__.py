@@ -1,0 +1,1 @@
+"""Recordings that send their own requests: `lauf` and `wiederhole`."""

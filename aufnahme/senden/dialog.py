@@ -1,0 +1,94 @@
+"""One round of a case: ask, execute the calls, feed the results back, until a step fails."""
+
+from contextlib import nullcontext
+from typing import Any
+
+from msgspec import Struct
+
+from analyse.begriffe import UNAUFFAELLIG, Befund
+from analyse.urteil.bewertung import Bewertung
+from analyse.urteil.faelle import Fall, Zug
+from aufnahme.senden.aufzeichnung import Schreibe, Sende
+from aufnahme.senden.nachrichten import Nachricht, Vorlage
+from aufnahme.senden.werkzeugserver import Sitzung, Werkzeugserver
+
+# Servers insist on a result for each call before the user speaks again.
+LEERES_ERGEBNIS = "{}"
+_NICHT_AUSFUEHREN = (
+    Befund.ANFRAGEFEHLER,
+    Befund.GEFILTERT,
+    Befund.ABGESCHNITTEN,
+    Befund.FORMATFEHLER,
+)
+
+
+def _feste_ergebnisse(zug: Zug, bewertung: Bewertung, geht_weiter: bool) -> list[Any] | None:
+    """Fixed results stand in the order of `soll` and go to the calls that match."""
+    if zug.ergebnisse is None and not geht_weiter:
+        return None
+    feste, anzahl = dict(enumerate(zug.ergebnisse or ())), len(bewertung.urteil.ist)
+    stelle = {i: s for s, i in bewertung.abgleich.treffer.items()}
+    if zug.soll is None:
+        stelle = {i: i for i in range(anzahl)}
+    ersatz = LEERES_ERGEBNIS if geht_weiter else None
+    return [feste.get(stelle.get(i, -1), ersatz) for i in range(anzahl)]
+
+
+async def _ergebnisse(
+    zug: Zug, bewertung: Bewertung, sitzung: Sitzung | None, geht_weiter: bool
+) -> list[Any] | None:
+    if bewertung.urteil.befund in _NICHT_AUSFUEHREN or not bewertung.urteil.ist:
+        return []
+    if sitzung is None:
+        return _feste_ergebnisse(zug, bewertung, geht_weiter)
+    return [await sitzung.fuehre_aus(aufruf) for aufruf in bewertung.urteil.ist]
+
+
+class Fallrunde(Struct, frozen=True):
+    fall: Fall
+    runde: int
+    vorlage: Vorlage
+    pfad: str
+    server: Werkzeugserver | None
+
+    @property
+    def schluessel(self) -> tuple[str, int]:
+        return self.fall.id, self.runde
+
+    def erste_anfrage(self) -> tuple[str, dict[str, Any]]:
+        return self.pfad, self.vorlage.anfrage(
+            [{"role": "user", "content": self.fall.zuege[0].frage}]
+        )
+
+    def _felder(self, nummer: int, zug: Zug) -> dict[str, Any]:
+        felder = {
+            "fall": self.fall.id,
+            "stufe": self.fall.stufe,
+            "runde": self.runde,
+            "zug": nummer,
+            "zuege_soll": len(self.fall.zuege),
+            "soll": zug.soll,
+        }
+        if zug.reihenfolge:
+            felder["reihenfolge"] = True
+        if self.vorlage.im_prompt:
+            felder["werkzeuge"] = self.vorlage.werkzeuge.in_chatform()
+        return felder
+
+    async def _spiele(self, sende: Sende, schreibe: Schreibe, sitzung: Sitzung | None) -> None:
+        verlauf: list[Nachricht] = []
+        for nummer, zug in enumerate(self.fall.zuege):
+            verlauf += [{"role": "user", "content": zug.frage}] if zug.frage else []
+            zeile = await sende(self._felder(nummer, zug), self.pfad, self.vorlage.anfrage(verlauf))
+            geht_weiter = zeile.befund in UNAUFFAELLIG and nummer + 1 < len(self.fall.zuege)
+            # A line without its results is not written, so that resuming records it again.
+            ergebnisse = await _ergebnisse(zug, zeile.bewertung, sitzung, geht_weiter)
+            zeile.felder["ergebnisse"] = ergebnisse
+            schreibe(zeile)
+            if not geht_weiter:
+                return
+            verlauf += self.vorlage.rueckmeldung(zeile.bewertung, ergebnisse or [])
+
+    async def spiele(self, sende: Sende, schreibe: Schreibe) -> None:
+        async with self.server.sitzung() if self.server else nullcontext() as sitzung:
+            await self._spiele(sende, schreibe, sitzung)

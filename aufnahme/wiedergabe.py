@@ -1,0 +1,148 @@
+"""Serves a run's recorded answers to requests of the same content."""
+
+import asyncio
+import hashlib
+import re
+from collections import defaultdict
+from collections.abc import AsyncIterator, Iterator
+from itertools import cycle
+from typing import Any
+
+from msgspec import Raw
+from starlette.requests import Request
+from starlette.responses import Response, StreamingResponse
+
+from analyse.auswertung.unterschiede import unterschiede
+from analyse.darstellung.wortlaut import unterschied
+from analyse.fehler import Eingabefehler
+from analyse.grenzen import pruefe_tiefe
+from analyse.jsonwerte import kanonisch, lade, sauberes_json, schreibe
+from analyse.protokoll.zeile import Zeile, lies_zeile, objekt_in, rohe_felder
+from analyse.schnittstellen.anfrage import gespraech, lies_anfrage
+from analyse.schnittstellen.ereignisse import ist_sse
+from analyse.tabelle.lauf import Lauf
+from aufnahme.endpunkt import CHAT, modellpfad
+from aufnahme.geheimnisse import Geheimnisse, in_feldern, in_kopfzeilen, in_url, ohne_geheime_felder
+from aufnahme.server import fehlerantwort
+
+_KANDIDATEN = 5
+_MAX_UNTERSCHIEDE = 10
+_EREIGNISENDE = re.compile(rb"(?<=\n\n)|(?<=\r\n\r\n)|(?<=\}\n)(?=\{)")
+
+
+def _inhalt(pfad: str | None, anfrage: dict[str, Any]) -> dict[str, Any]:
+    return {"(path)": modellpfad(pfad or CHAT) or pfad, **ohne_geheime_felder(anfrage)}
+
+
+def _schluessel(inhalt: dict[str, Any]) -> bytes:
+    return hashlib.blake2b(kanonisch(inhalt), digest_size=16).digest()
+
+
+def _fragen(inhalt: dict[str, Any]) -> str:
+    return " ".join(gespraech(lies_anfrage(Raw(sauberes_json(inhalt)))).fragen)[-2000:]
+
+
+def _als_bytes(antwort: Any) -> bytes:
+    if not isinstance(antwort, str):
+        return schreibe(antwort)
+    try:
+        return antwort.encode(errors="surrogateescape")
+    except UnicodeError:
+        return antwort.encode(errors="backslashreplace")
+
+
+def _inhaltstyp(zeile: Zeile, koerper: bytes) -> str:
+    if zeile.inhaltstyp and zeile.inhaltstyp.isascii() and zeile.inhaltstyp.isprintable():
+        return zeile.inhaltstyp
+    if isinstance(zeile.antwort, str) and ist_sse(zeile.antwort):
+        return "text/event-stream"
+    return "application/x-ndjson" if b"}\n{" in koerper else "application/json"
+
+
+async def _im_takt(zeile: Zeile, koerper: bytes) -> AsyncIterator[bytes]:
+    """Only the first token's time and the total are recorded; events are spread evenly between."""
+    stuecke = [stueck for stueck in _EREIGNISENDE.split(koerper) if stueck]
+    dauer, uhr = zeile.dauer_s or 0, asyncio.get_running_loop().time
+    erstes = (zeile.erstes_token_s or 0) if len(stuecke) > 1 else dauer
+    start, schritt = uhr() + erstes, (dauer - erstes) / max(len(stuecke) - 1, 1)
+    for nummer, stueck in enumerate(stuecke):
+        await asyncio.sleep(start + nummer * schritt - uhr())
+        yield stueck
+
+
+class Wiedergabe:
+    """Holds positions, not lines. Equal requests get successive rounds, then start over."""
+
+    def __init__(self, lauf: Lauf, im_takt: bool) -> None:
+        self._quelle, self._im_takt = lauf.quelle, im_takt
+        positionen: dict[bytes, list[int]] = defaultdict(list)
+        self._nach_frage: dict[str, list[int]] = defaultdict(list)
+        self._modelle: set[str] = set()
+        for position in lauf.zeilen.filter("mit_anfrage").sort("runde", "position")["position"]:
+            inhalt = self._aufgenommen(position)[1]
+            if not (gleiche := positionen[_schluessel(inhalt)]):
+                self._nach_frage[_fragen(inhalt)].append(position)
+            gleiche.append(position)
+            self._modelle.add(str(inhalt.get("model", "")))
+        if not positionen:
+            raise Eingabefehler(
+                f"{lauf.angabe}: no line has an `anfrage`, so there is nothing to serve"
+            )
+        self.anfragen = sum(map(len, positionen.values()))
+        self._naechste: dict[bytes, Iterator[int]] = {s: cycle(p) for s, p in positionen.items()}
+
+    def _aufgenommen(self, position: int) -> tuple[Zeile, dict[str, Any]]:
+        zeile = lies_zeile(text := self._quelle.zeile_bei(position))
+        return zeile, _inhalt(zeile.pfad, objekt_in(rohe_felder(text)["anfrage"]))
+
+    def _verfehlt(self, inhalt: dict[str, Any]) -> Response:
+        worte = set(_fragen(inhalt).split())
+
+        def naehe(frage: str) -> float:
+            andere = set(frage.split())
+            return len(worte & andere) / (len(worte | andere) or 1)
+
+        positionen = self._nach_frage[max(self._nach_frage, key=naehe)][:_KANDIDATEN]
+        kandidaten = (
+            (z, unterschiede(damals, inhalt)) for z, damals in map(self._aufgenommen, positionen)
+        )
+        zeile, abweichungen = min(kandidaten, key=lambda kandidat: len(kandidat[1]))
+        texte = [unterschied(u) for u in abweichungen[:_MAX_UNTERSCHIEDE]]
+        meldung = (
+            f"no recording matches this request. The nearest is {zeile.fall}, step {zeile.zug}; "
+            f"recorded -> sent: {'; '.join(texte)}"
+        )
+        return fehlerantwort(404, meldung, fall=zeile.fall, unterschiede=texte)
+
+    def _abgespielt(self, position: int) -> Response:
+        zeile = lies_zeile(self._quelle.zeile_bei(position))
+        if zeile.antwort is None:
+            return fehlerantwort(502, f"the recorded request got no answer: {zeile.fehler}")
+        koerper, status = _als_bytes(zeile.antwort), zeile.status or 200
+        kopf = {"content-type": _inhaltstyp(zeile, koerper)}
+        if self._im_takt:
+            return StreamingResponse(_im_takt(zeile, koerper), status, kopf)
+        return Response(koerper, status, kopf)
+
+    def __call__(self, anfrage: Request, koerper: bytes) -> Response:
+        pfad = anfrage.scope["path"]
+        if anfrage.method == "GET" and pfad.endswith("/models"):
+            modelle = [{"id": name, "object": "model"} for name in sorted(self._modelle) if name]
+            return Response(
+                schreibe({"object": "list", "data": modelle}), media_type="application/json"
+            )
+        try:
+            if not isinstance(gesendet := lade(koerper), dict):
+                raise ValueError
+            pruefe_tiefe(gesendet)
+        except (ValueError, Eingabefehler):
+            return fehlerantwort(400, "expected a JSON object as the request's body")
+        geheime = [
+            *in_url(str(anfrage.url)),
+            *in_kopfzeilen(anfrage.headers.items()),
+            *in_feldern(gesendet),
+        ]
+        inhalt = Geheimnisse(geheime).schwaerze(_inhalt(pfad, gesendet))
+        if positionen := self._naechste.get(_schluessel(inhalt)):
+            return self._abgespielt(next(positionen))
+        return self._verfehlt(inhalt)
