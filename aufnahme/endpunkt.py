@@ -13,7 +13,7 @@ import httpx
 from msgspec import Struct
 
 from analyse.fehler import Eingabefehler
-from aufnahme.geheimnisse import Geheimnisse, in_kopfzeilen, in_url
+from analyse.protokoll.geheimnisse import Geheimnisse, in_kopfzeilen, in_url
 
 SCHLUESSELVARIABLE = "OPENAI_API_KEY"
 CHAT = "/chat/completions"

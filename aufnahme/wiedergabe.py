@@ -17,12 +17,18 @@ from analyse.darstellung.wortlaut import unterschied
 from analyse.fehler import Eingabefehler
 from analyse.grenzen import pruefe_tiefe
 from analyse.jsonwerte import kanonisch, lade, sauberes_json, schreibe
+from analyse.protokoll.geheimnisse import (
+    Geheimnisse,
+    in_feldern,
+    in_kopfzeilen,
+    in_url,
+    ohne_geheime_felder,
+)
 from analyse.protokoll.zeile import Zeile, lies_zeile, objekt_in, rohe_felder
 from analyse.schnittstellen.anfrage import gespraech, lies_anfrage
 from analyse.schnittstellen.ereignisse import ist_sse
 from analyse.tabelle.lauf import Lauf
 from aufnahme.endpunkt import CHAT, modellpfad
-from aufnahme.geheimnisse import Geheimnisse, in_feldern, in_kopfzeilen, in_url, ohne_geheime_felder
 from aufnahme.server import fehlerantwort
 
 _KANDIDATEN = 5

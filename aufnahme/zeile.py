@@ -8,12 +8,12 @@ from typing import Any
 from analyse.begriffe import Befund
 from analyse.fehler import Zeilenfehler
 from analyse.jsonwerte import lade, schreibe
+from analyse.protokoll.geheimnisse import Geheimnisse, in_feldern, ohne_geheime_felder
 from analyse.protokoll.quelle import dateitag
 from analyse.protokoll.zeile import FORMAT, lies_zeile
 from analyse.urteil.bewertung import Bewertung, abgeleitete_felder, bewerte
 from analyse.urteil.regeln import Regeln
 from aufnahme.austausch import Austausch
-from aufnahme.geheimnisse import Geheimnisse, in_feldern, ohne_geheime_felder
 
 
 def laufkopf(

@@ -11,10 +11,9 @@ from analyse.auswertung.unterschiede import Unterschied, gegen_soll
 from analyse.begriffe import Aufruf, Befund, Hinweis, Rohaufruf
 from analyse.fehler import Eingabefehler
 from analyse.jsonwerte import lade
-from analyse.schnittstellen.anfrage import gespraech, parameter
 from analyse.tabelle.lauf import Lauf, warnungen_von
 from analyse.tabelle.rahmen import ist
-from analyse.tabelle.reihe import frage_von
+from analyse.tabelle.reihe import frage_von, vorgaben_an_modell
 from analyse.urteil.bewertung import Bewertung
 
 _AUSSCHNITT = 34  # characters on each side, so that the excerpt fits a narrow terminal
@@ -122,12 +121,13 @@ def einzelheit(name: str, bewertung: Bewertung, mit_inhalt: bool = True) -> Einz
 def _austausch(lauf: Lauf, nummer: int, position: int) -> Austausch:
     bewertung = lauf.bewertung_bei(position)
     zeile, werkzeuge = bewertung.zeile, bewertung.umstaende.werkzeuge
+    _, auftakt, parameter = vorgaben_an_modell(bewertung)
     return Austausch(
         nummer,
         zeile.stufe,
         einzelheit(lauf.name, bewertung),
-        gespraech(bewertung.anfrage).auftakt,
-        parameter(bewertung.anfrage),
+        auftakt or "",
+        parameter,
         list(werkzeuge.funktionen) if werkzeuge else [],
         lade(zeile.ergebnisse),
         lade(zeile.anfrage),

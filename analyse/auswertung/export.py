@@ -13,10 +13,11 @@ from analyse.tabelle.lauf import Lauf
 from analyse.tabelle.rahmen import GELUNGEN, hat
 
 SPALTEN = (
-    "tag lauf zeile fall stufe runde zug befund gelungen hinweise dialekt form_ok "
-    "treffer schritte_soll schritte_ist finish_reason schnitt dauer_s erstes_token_s tokens_ein "
-    "tokens_aus tokengrenze modell zeit frage soll ist roh_inhalt fehler"
-).split()
+    *("tag", "lauf", "zeile", "fall", "stufe", "runde", "zug", "befund", "gelungen", "hinweise"),
+    *("dialekt", "form_ok", "treffer", "schritte_soll", "schritte_ist", "finish_reason"),
+    *("schnitt", "dauer_s", "erstes_token_s", "tokens_ein", "tokens_aus", "tokengrenze"),
+    *("modell", "zeit", "frage", "soll", "ist", "roh_inhalt", "fehler"),
+)
 # Spreadsheets also run a formula behind leading white space, and behind full-width signs.
 _FORMEL = r"^(\s*[=+\-@\x{FF1D}\x{FF0B}\x{FF0D}\x{FF20}]|[\t\r])"
 _STAPEL = 20_000

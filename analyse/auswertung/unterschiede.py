@@ -6,8 +6,9 @@ from difflib import SequenceMatcher
 from typing import Any
 
 from msgspec import UNSET, Struct
+from msgspec.structs import replace
 
-from analyse.begriffe import Aufruf
+from analyse.begriffe import Aufruf, Urteil
 from analyse.jsonwerte import gleich
 from analyse.urteil.befund import Abgleich
 from analyse.urteil.matcher import angepasst, passt
@@ -19,7 +20,10 @@ _MAX_WORTPAARE = 4_000_000
 
 
 class Unterschied(Struct, frozen=True):
-    """`art` is geaendert, fehlt, zuviel or werkzeug. A side that has no value is left out."""
+    """`art` is geaendert, fehlt, zuviel, werkzeug, war_unlesbar or ist_unlesbar.
+
+    A side that has no value is left out.
+    """
 
     pfad: str
     art: str
@@ -99,28 +103,22 @@ def gegen_soll(abgleich: Abgleich, ist: Sequence[Aufruf], mit_werten: bool) -> l
     return [unterschied for paar in paare for unterschied in _aus_paar(paar, mit_werten)]
 
 
-def zwischen(alt: Sequence[Aufruf], neu: Sequence[Aufruf], mit_werten: bool) -> list[Unterschied]:
+def _als_erwartung(aufruf: Aufruf) -> Erwartet:
+    """A model's arguments are never matchers, whatever they look like."""
+    return Erwartet(aufruf.name, {"$woertlich": aufruf.arguments})
+
+
+def zwischen(alt: Urteil, neu: Urteil, mit_werten: bool) -> list[Unterschied]:
     """From one answer's calls to another's."""
-    woertlich = tuple(
-        Erwartet(a.name, {n: _woertlich(w) for n, w in a.arguments.items()})
-        if not any(name.startswith("$") for name in a.arguments)
-        else Erwartet(a.name, _woertlich(a.arguments))
-        for a in alt
-    )
-    paare = paare_rest(woertlich, neu, paare_treffer(woertlich, neu))
-    original = {id(erwartet): aufruf for erwartet, aufruf in zip(woertlich, alt, strict=True)}
-    gefunden = []
-    for soll, ist in paare:
-        if soll and not ist:
-            werte = original[id(soll)].arguments if mit_werten else UNSET
-            gefunden.append(Unterschied(soll.name, "fehlt", alt=werte))
-        else:
-            gefunden += _aus_paar((soll, ist), mit_werten)
-    return gefunden
-
-
-def _woertlich(wert: Any) -> Any:
-    return {"$woertlich": wert} if isinstance(wert, dict | list) else wert
+    davor = tuple(map(_als_erwartung, alt.ist))
+    paare = paare_rest(davor, neu.ist, paare_treffer(davor, neu.ist))
+    gefunden = [unterschied for paar in paare for unterschied in _aus_paar(paar, mit_werten)]
+    # Beside an unreadable call, "absent" would be untrue.
+    unlesbar = {"zuviel": alt.bruch and "war_unlesbar", "fehlt": neu.bruch and "ist_unlesbar"}
+    ganze = {aufruf.name for aufruf in (*alt.ist, *neu.ist)}
+    return [
+        replace(u, art=unlesbar.get(u.art) or u.art) if u.pfad in ganze else u for u in gefunden
+    ]
 
 
 def _umfeld(worte: list[str], am_anfang: bool, am_ende: bool) -> str:

@@ -6,7 +6,7 @@ from analyse.auswertung.bericht import Bericht, Laufbericht
 from analyse.auswertung.faelle import Fallzeile
 from analyse.auswertung.schnitte import Schnitte
 from analyse.darstellung import wortlaut as w
-from analyse.darstellung.bloecke import Absatz, Block, Daten, Eintrag, Tabelle, Titel
+from analyse.darstellung.bloecke import Absatz, Block, Daten, Eintrag, Tabelle, Titel, Ton
 from analyse.darstellung.einzelfall import kurze_gruende
 
 _ORTE = {
@@ -29,7 +29,7 @@ def herkunft(lauf: Laufbericht) -> Iterator[Block]:
         yield Absatz(f"{name}: stored verdicts{rest}.", "leise")
     elif lauf.gespeichert:
         geaendert = w.von(lauf.neu_beurteilt, lauf.gespeichert)
-        ton = "normal" if lauf.neu_beurteilt else "leise"
+        ton: Ton = "normal" if lauf.neu_beurteilt else "leise"
         yield Absatz(f"{name}: judged afresh, which changed {geaendert} stored verdicts.", ton)
     for parser in lauf.parser:
         gelesen = w.anzahl(lauf.dialekte.get(parser, 0), "answer")

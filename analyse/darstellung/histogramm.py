@@ -1,6 +1,7 @@
 """Histograms in characters. The counts arrive binned: plotext's own bins differ per series."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from analyse.auswertung.latenz import Histogramm, Reihe
 from analyse.darstellung import wortlaut as w
@@ -31,7 +32,7 @@ def zeichne(histogramm: Histogramm, reihe: Reihe, breite: int) -> Iterator[str]:
     bild.plot_size(breite, _HOEHE)
     mitten, hoehen = zip(*((k + 0.5, n) for k, n in enumerate(reihe.anzahlen) if n), strict=True)
     # A bar's width is a share of the smallest gap between bars.
-    luecke = min((b - a for a, b in zip(mitten, mitten[1:], strict=False)), default=1)
+    luecke = min((b - a for a, b in pairwise(mitten)), default=1)
     bild.draw(bild.bar(list(mitten), list(hoehen), width=0.55 / luecke))
     beschriftet = marken(histogramm)
     bild.ruler("x").lim(0, len(reihe.anzahlen))

@@ -27,7 +27,9 @@ def _rauschen(vergleich: Vergleich, gepaart: Paarquote) -> str:
     p += "" if vergleich.p_exakt else " (approximate)"
     if vergleich.zu_wenige:
         geaenderte = w.anzahl(gepaart.verbessert + gepaart.verschlechtert, "changed case")
-        return f"{p}: too few to tell; {geaenderte} cannot show significance (it takes {MIN_GEAENDERTE})."
+        return (
+            f"{p}, too few to tell: {geaenderte} cannot show significance ({MIN_GEAENDERTE} can)."
+        )
     if vergleich.signifikant:
         return f"{p}: significant, more than noise would explain."
     return f"{p}: not significant; noise could explain it."

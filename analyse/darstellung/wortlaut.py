@@ -12,6 +12,13 @@ from analyse.darstellung.bloecke import Absatz, Block
 from analyse.jsonwerte import als_text
 
 _MAX_WERT = 160
+_OHNE_WERTE = {
+    "geaendert": "differs",
+    "fehlt": "absent",
+    "zuviel": "added",
+    "war_unlesbar": "now readable",
+    "ist_unlesbar": "now unreadable",
+}
 _MAENGEL = {
     "falsch": "wrong",
     "fehlt": "missing",
@@ -90,7 +97,11 @@ def unterschied(u: Unterschied, ganz: bool = False) -> str:
     if u.art == "werkzeug":
         return f"tool: {u.alt} -> {u.neu}"
     if u.alt is UNSET and u.neu is UNSET:
-        return f"{u.pfad}: " + {"fehlt": "absent", "zuviel": "added"}.get(u.art, "differs")
+        return f"{u.pfad}: {_OHNE_WERTE[u.art]}"
+    if u.art == "war_unlesbar":
+        return f"{u.pfad}: (unreadable) -> {wert(u.neu, ganz)}"
+    if u.art == "ist_unlesbar":
+        return f"{u.pfad}: {wert(u.alt, ganz)} -> (unreadable)"
     return f"{u.pfad}: {pfeil(u.alt, u.neu, ganz)}"
 
 

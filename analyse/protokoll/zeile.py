@@ -36,7 +36,9 @@ class Zeile(Struct, frozen=True, forbid_unknown_fields=True):
     zug: Ganzzahl = 0
     zuege_soll: Ganzzahl | None = None
     lauf: Raw = NICHTS
+    auftakt: str | None = None
     frage: str | None = None
+    modell: str | None = None
     soll: Struktur = None
     reihenfolge: bool = False
     pfad: str | None = None
@@ -96,7 +98,7 @@ _WANDLER: dict[str, Callable[[str, Any], Any]] = {
     name: wandler
     for wandler, namen in (
         (felder.text, "fall tag stufe frage pfad inhaltstyp denken zeit roh_inhalt"),
-        (felder.text, "finish_reason befund dialekt"),
+        (felder.text, "auftakt modell finish_reason befund dialekt"),
         (felder.ganzzahl, "format runde zug zuege_soll status versuche"),
         (felder.ganzzahl, "tokengrenze tokens_ein tokens_aus"),
         (felder.sekunden, "dauer_s erstes_token_s"),

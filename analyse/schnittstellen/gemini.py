@@ -51,6 +51,8 @@ class _Ereignis(Struct, rename="camel"):
 
 
 def _lies(rohe: list[dict[str, Any]]) -> Antwort:
+    if "usage_metadata" in rohe[0] or "model_version" in rohe[0]:
+        raise Zeilenfehler("this is a dump of Gemini's SDK and of no known shape; record the body")
     teile: list[_Teil] = []
     stopp = sperre = modell = None
     verbrauch = _Verbrauch()

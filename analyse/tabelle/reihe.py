@@ -97,19 +97,28 @@ def _summe(text: str) -> int:
     return zlib.crc32(text.encode(errors="surrogatepass"))
 
 
+def vorgaben_an_modell(bewertung: Bewertung) -> tuple[str | None, str | None, dict[str, Any]]:
+    """Question, system prompt and parameters, as far as the line tells them."""
+    zeile, anfrage = bewertung.zeile, bewertung.anfrage
+    if not anfrage.felder:
+        return (
+            zeile.frage,
+            zeile.auftakt,
+            {"tokengrenze": zeile.tokengrenze} if zeile.tokengrenze else {},
+        )
+    verlauf = gespraech(anfrage)
+    return "\n".join(verlauf.fragen), verlauf.auftakt, parameter(anfrage)
+
+
 def _summen(bewertung: Bewertung) -> tuple[Any, ...]:
     zeile, anfrage, werkzeuge = bewertung.zeile, bewertung.anfrage, bewertung.umstaende.werkzeuge
-    frage, auftakt, einstellung = zeile.frage, None, None
-    if anfrage.felder:
-        verlauf = gespraech(anfrage)
-        frage, auftakt = "\n".join(verlauf.fragen), _summe(verlauf.auftakt)
-        einstellung = pruefsumme((zeile.pfad, parameter(anfrage)))
+    frage, auftakt, werte = vorgaben_an_modell(bewertung)
     return (
         None if zeile.soll is None else pruefsumme((zeile.soll, zeile.reihenfolge)),
         pruefsumme((bewertung.urteil.ist, bewertung.urteil.form_ok)),
         _summe(frage) if frage else None,
-        auftakt,
-        einstellung,
+        None if auftakt is None else _summe(auftakt),
+        pruefsumme((zeile.pfad, werte)) if werte else None,
         werkzeuge.summe if werkzeuge else 0 if anfrage.felder else None,
     )
 

@@ -46,7 +46,7 @@ def _wirkt_geschnitten(
     ist = lesung.aufrufe
     if lesung.bruch or not ist:
         return True
-    if soll is None or soll[-1:] == (_JEDER,) and len(ist) >= len(soll):
+    if soll is None or (soll[-1:] == (_JEDER,) and len(ist) >= len(soll)):
         return (lesung.offen and soll is None) or fehlt_pflichtargument(ist[-1], werkzeuge)
     if len(ist) < len(soll):
         return True

@@ -71,7 +71,9 @@ def antwort_von(zeile: Zeile, fremd: Lesung | None) -> Antwort:
         raise Zeilenfehler("no trace of an answer: no `antwort`, `roh_inhalt`, `ist` or `fehler`")
     text = zeile.roh_inhalt if nur_aufrufe else zeile.roh_inhalt or ""
     ende, denken = ende_von(stopp), zeile.denken or ""
-    return Antwort(text, denken, aufrufe, stopp, ende, zeile.tokens_ein, zeile.tokens_aus)
+    return Antwort(
+        text, denken, aufrufe, stopp, ende, zeile.tokens_ein, zeile.tokens_aus, zeile.modell
+    )
 
 
 def _aus_text(zeile: Zeile, text: str, werkzeuge: Werkzeuge | None, regeln: Regeln) -> Lesung:

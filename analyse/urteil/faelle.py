@@ -1,6 +1,7 @@
 """Case files: questions and what is expected of their answers."""
 
 from difflib import get_close_matches
+from itertools import pairwise
 from typing import Any
 
 from msgspec import Struct
@@ -32,14 +33,14 @@ class Fall(Struct, frozen=True):
 
 
 def _pruefe_gegen(erwartet: Erwartet, werkzeuge: Werkzeuge) -> None:
-    art, angabe = matcher_in(erwartet.name) or ("", None)
-    namen = [name for name in (angabe if art == "$eins_von" else [erwartet.name])]
+    art, angabe = matcher_in(erwartet.name)
+    namen = angabe if art == "$eins_von" else [erwartet.name]
     for name in (name for name in namen if isinstance(name, str)):
         if name not in werkzeuge.funktionen:
             raise Zeilenfehler(f"`soll` names the unknown tool {name}")
     schema = werkzeuge.schema(erwartet.name) if not art else {"additionalProperties": True}
     offen = ("additionalProperties", "patternProperties", "$ref", "allOf", "anyOf", "oneOf")
-    if matcher_in(erwartet.arguments) or any(
+    if matcher_in(erwartet.arguments)[0] or any(
         schema.get(wort, False) is not False for wort in offen
     ):
         return
@@ -86,7 +87,7 @@ def _zuege(satz: dict[str, Any], werkzeuge: Werkzeuge | None) -> list[Zug]:
 def _pruefe_sendbar(zuege: list[Zug], mit_server: bool) -> None:
     if not (zuege[0].frage or "").strip():
         raise Zeilenfehler("the case has no `frage`")
-    for nummer, (davor, zug) in enumerate(zip(zuege, zuege[1:], strict=False), 1):
+    for nummer, (davor, zug) in enumerate(pairwise(zuege), 1):
         if zug.frage is None and davor.soll == []:
             raise Zeilenfehler(f"step {nummer} has no `frage`, and no call comes before it")
         if zug.frage is None and davor.ergebnisse is None and not mit_server:

@@ -94,23 +94,25 @@ MATCHER = {
 }
 
 
-def matcher_in(wert: object) -> tuple[str, Any] | None:
+def matcher_in(wert: object) -> tuple[str, Any]:
+    """The matcher's name and what it is given; the name is empty for any other value."""
     if isinstance(wert, dict) and len(wert) == 1:
         for name in wert:
             if name in MATCHER:
                 return name, wert[name]
-    return None
+    return "", None
 
 
 def darf_fehlen(soll: object) -> bool:
-    name, angabe = matcher_in(soll) or ("", None)
+    name, angabe = matcher_in(soll)
     return name == "$optional" or (name == "$eins_von" and any(map(darf_fehlen, angabe)))
 
 
 def passt(soll: Any, ist: Any) -> bool:
     if isinstance(soll, dict):
-        if matcher := matcher_in(soll):
-            return MATCHER[matcher[0]].passt(matcher[1], ist)
+        art, angabe = matcher_in(soll)
+        if art:
+            return MATCHER[art].passt(angabe, ist)
         if not (isinstance(ist, dict) and ist.keys() <= soll.keys()):
             return False
         for name, wert in soll.items():
@@ -124,7 +126,7 @@ def passt(soll: Any, ist: Any) -> bool:
 
 def passt_soweit(soll: Any, ist: Any) -> bool:
     """Whether `ist` matches, or would if it only had more keys."""
-    name, angabe = matcher_in(soll) or ("", None)
+    name, angabe = matcher_in(soll)
     if name in ("$optional", "$eins_von"):
         return any(passt_soweit(s, ist) for s in (angabe if name == "$eins_von" else [angabe]))
     if name == "$woertlich" and isinstance(angabe, dict) and isinstance(ist, dict):
@@ -168,7 +170,7 @@ def angepasst(soll: Any, ist: Any) -> Any:
     """`soll` with all that `ist` satisfies replaced by `ist`, so that a diff shows only faults."""
     if passt(soll, ist):
         return ist
-    name, angabe = matcher_in(soll) or ("", None)
+    name, angabe = matcher_in(soll)
     if name == "$woertlich":
         return angabe
     if name == "$optional" or (name == "$eins_von" and len(angabe) == 1):

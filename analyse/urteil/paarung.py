@@ -20,8 +20,9 @@ def trifft(soll: Erwartet, ist: Aufruf) -> bool:
 
 
 def _feste_werte(argumente: Any) -> dict[str, Any]:
-    if matcher_in(argumente):
-        return {}
+    art, angabe = matcher_in(argumente)
+    if art:
+        argumente = angabe if art == "$woertlich" and isinstance(angabe, dict) else {}
     return {n: wert for n, wert in argumente.items() if not isinstance(wert, dict | list)}
 
 
@@ -83,7 +84,10 @@ def letztem_fehlen_nur_argumente(soll: Variante, ist: Sequence[Aufruf], treffer:
 
 def _falsche_argumente(soll: Erwartet, ist: Aufruf) -> list[Mangel]:
     erwartet, gegeben = soll.arguments, ist.arguments
-    if matcher_in(erwartet):
+    art, angabe = matcher_in(erwartet)
+    if art == "$woertlich" and isinstance(angabe, dict):
+        erwartet = {name: {art: wert} for name, wert in angabe.items()}
+    elif art:
         return [] if passt(erwartet, gegeben) else [Mangel(ist.name, "falsch")]
     maengel = [Mangel(ist.name, "zuviel", name) for name in gegeben if name not in erwartet]
     for name, wert in erwartet.items():

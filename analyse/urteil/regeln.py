@@ -29,7 +29,7 @@ class Regeln(Struct, frozen=True):
     neu_lesen: bool = False
     dialekt: str | None = None
     werkzeuge: Werkzeuge | None = None
-    vorgaben: dict[tuple[str, int], Vorgabe] = {}  # noqa: RUF012 - msgspec copies the default
+    vorgaben: dict[tuple[str, int], Vorgabe] = {}
     wie_gespeichert: bool = False
 
 

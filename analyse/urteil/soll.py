@@ -39,7 +39,7 @@ class Soll(Struct, frozen=True):
 
 def _erwartet(wert: Any) -> Erwartet:
     roh = gespeicherter_aufruf(wert)
-    if not ((isinstance(roh.name, str) and roh.name) or matcher_in(roh.name)):
+    if not ((isinstance(roh.name, str) and roh.name) or matcher_in(roh.name)[0]):
         raise Zeilenfehler("`soll`: a call has no name")
     try:
         ist_objekt = isinstance(roh.arguments, dict)

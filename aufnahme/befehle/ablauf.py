@@ -108,7 +108,5 @@ def zeichne_auf(
     )
     _fasse_zusammen(bilanz, kopf["tag"], schreiber.pfad)
     if bilanz.offen:
-        melde(
-            f"Rounds without an answer: {bilanz.offen}. The same command with --fortsetzen records them."
-        )
+        melde(f"Rounds without an answer: {bilanz.offen}. --fortsetzen records them.")
         raise typer.Exit(UNVOLLSTAENDIG)

@@ -76,6 +76,6 @@ def wiedergabe(
         warne(gelesen.warnungen)
         bedienung = Wiedergabe(gelesen, echtzeit)
         melde(
-            f"Listening on {adresse(anschluss)}/v1, with {bedienung.anfragen} answers. Ctrl-C stops."
+            f"Listening on {adresse(anschluss)}/v1 with {bedienung.anfragen} answers. Ctrl-C stops."
         )
         diene(anschluss, bedienung)

@@ -107,10 +107,10 @@ def lauf(
     ueberschreiben: gemeinsam.Ueberschreiben = False,
 ) -> None:
     """Ask a model the cases and record every exchange."""
+    from analyse.protokoll.geheimnisse import ohne_geheime_felder
     from analyse.urteil.faelle import lies_faelle
     from aufnahme.befehle.ablauf import Ausgabe, zeichne_auf
     from aufnahme.endpunkt import CHAT, lies_endpunkt
-    from aufnahme.geheimnisse import ohne_geheime_felder
     from aufnahme.senden.dialog import Fallrunde
     from aufnahme.senden.fortsetzung import pruefsummen
     from aufnahme.senden.nachrichten import Vorlage

@@ -40,10 +40,10 @@ def wiederhole(
     """Send a run's requests again, with another server, model, limit or system prompt."""
     from msgspec.structs import asdict
 
+    from analyse.protokoll.geheimnisse import ohne_geheime_felder
     from analyse.tabelle.lauf import Lesart, ein_lauf
     from aufnahme.befehle.ablauf import Ausgabe, zeichne_auf
     from aufnahme.endpunkt import lies_endpunkt
-    from aufnahme.geheimnisse import ohne_geheime_felder
     from aufnahme.senden.fortsetzung import pruefsummen
     from aufnahme.senden.sender import Geduld, Sender
     from aufnahme.senden.wiederholung import Abwandlung, Wiederholrunde, waehle

@@ -12,10 +12,10 @@ from analyse.begriffe import Befund
 from analyse.fehler import Eingabefehler, Zeilenfehler
 from analyse.jsonwerte import lade, sauberes_json
 from analyse.protokoll.felder import ganzzahl
+from analyse.protokoll.geheimnisse import Geheimnisse, in_kopfzeilen, in_url
 from analyse.schnittstellen.anfrage import Gespraech, fallkennung, gespraech, lies_anfrage
 from aufnahme.austausch import Austausch
 from aufnahme.endpunkt import modellpfad
-from aufnahme.geheimnisse import Geheimnisse, in_kopfzeilen, in_url
 from aufnahme.zeile import Protokollzeile
 
 EIGENE_KOPFZEILEN = "x-aufnahme-"

@@ -14,8 +14,8 @@ from types import ModuleType
 from typing import Any, Self
 
 from analyse.fehler import Eingabefehler
+from analyse.protokoll.geheimnisse import Geheimnisse
 from aufnahme.austausch import fehlertext
-from aufnahme.geheimnisse import Geheimnisse
 from aufnahme.mitschnitt.mitschnitt import (
     AUFGELEGT,
     EIGENE_KOPFZEILEN,

@@ -47,7 +47,7 @@ def _befund_der_runde(zeilen: list[Protokollzeile]) -> Befund:
     befunde = [zeile.befund for zeile in zeilen]
     if gescheitert := next((befund for befund in befunde if befund not in UNAUFFAELLIG), None):
         return gescheitert
-    if len(zeilen) < (zeilen[0].felder.get("zuege_soll") or 1):
+    if len(zeilen) < (zeilen[0].bewertung.zeile.zuege_soll or 1):
         return Befund.ANFRAGEFEHLER
     return Befund.GELUNGEN if Befund.GELUNGEN in befunde else Befund.OHNE_SOLL
 

@@ -13,8 +13,8 @@ from urllib.parse import urlsplit
 from analyse.begriffe import Aufruf
 from analyse.fehler import Eingabefehler
 from analyse.jsonwerte import als_text, lade, sauberes_json
+from analyse.protokoll.geheimnisse import Geheimnisse, in_url, ist_geheim
 from aufnahme.austausch import erster_fehler, fehlertext
-from aufnahme.geheimnisse import Geheimnisse, in_url, ist_geheim
 from aufnahme.schreiber import Abbruch
 
 if TYPE_CHECKING:

@@ -9,12 +9,12 @@ from msgspec import Struct
 
 from analyse.begriffe import Befund
 from analyse.fehler import Eingabefehler
+from analyse.protokoll.geheimnisse import GESCHWAERZT
 from analyse.protokoll.zeile import lies_zeile, objekt_in, rohe_felder
 from analyse.schnittstellen.anfrage import GRENZPFADE, SYSTEMROLLEN
 from analyse.tabelle.lauf import Lauf
 from analyse.tabelle.rahmen import ist, zaehle
 from aufnahme.endpunkt import CHAT, Endpunkt, modellpfad
-from aufnahme.geheimnisse import GESCHWAERZT
 from aufnahme.senden.aufzeichnung import Schreibe, Sende
 from aufnahme.senden.nachrichten import WERKZEUGABSCHNITT
 
@@ -102,7 +102,9 @@ class Wiederholrunde(Struct, frozen=True):
         anfrage = {
             n: w for n, w in objekt_in(rohe["anfrage"]).items() if w != GESCHWAERZT
         } | wandel.extra
-        pfad = _neuer_pfad(zeile.pfad or f"/v1{CHAT}", self.endpunkt)
+        pfad = _neuer_pfad(
+            zeile.pfad or ("/v1/responses" if "input" in anfrage else f"/v1{CHAT}"), self.endpunkt
+        )
         if wandel.modell and _GEMINI.search(pfad):
             pfad = _GEMINI.sub(lambda _: wandel.modell or "", pfad)
         elif wandel.modell:

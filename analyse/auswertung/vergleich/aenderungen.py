@@ -10,9 +10,8 @@ from msgspec.structs import replace
 from analyse.auswertung.unterschiede import unterschiede, wortdiff
 from analyse.auswertung.vergleich.ergebnis import Aenderung
 from analyse.jsonwerte import gleich
-from analyse.schnittstellen.anfrage import gespraech, parameter
 from analyse.tabelle.lauf import Lauf
-from analyse.tabelle.reihe import frage_von
+from analyse.tabelle.reihe import vorgaben_an_modell
 from analyse.urteil.bewertung import Bewertung
 
 # Runs whose every case has its own tools or prompt would otherwise diff them all.
@@ -26,7 +25,7 @@ def _aus(bereich: str, alt: Any, neu: Any, wurzel: str = "") -> Iterator[Aenderu
 
 
 def _parameter(alt: Bewertung, neu: Bewertung) -> Iterator[Aenderung]:
-    a, b = parameter(alt.anfrage), parameter(neu.anfrage)
+    a, b = vorgaben_an_modell(alt)[2], vorgaben_an_modell(neu)[2]
     yield from _aus("modell", a.pop("model", None), b.pop("model", None), "model")
     if bool(a.get("stream")) != bool(b.get("stream")):
         a["stream_options"] = b["stream_options"] = None
@@ -36,7 +35,7 @@ def _parameter(alt: Bewertung, neu: Bewertung) -> Iterator[Aenderung]:
 
 
 def _auftakt(alt: Bewertung, neu: Bewertung) -> Iterator[Aenderung]:
-    a, b = gespraech(alt.anfrage).auftakt, gespraech(neu.anfrage).auftakt
+    a, b = vorgaben_an_modell(alt)[1], vorgaben_an_modell(neu)[1]
     return _aus("auftakt", a, b, "system prompt")
 
 
@@ -65,7 +64,7 @@ def _anfragepaare(alt: Lauf, neu: Lauf, spalte: str) -> pl.DataFrame:
         return pl.DataFrame()
     a, b = (
         lauf.zeilen.lazy()
-        .select(pl.col("fall").hash(), "zug", "runde", "position", wert=spalte)
+        .select(pl.col("fall").hash(), "zug", "runde", "position", "mit_anfrage", wert=spalte)
         .drop_nulls()
         # The nth round meets the nth, so that a seed per round is no change.
         .with_columns(pl.col("runde") - pl.col("runde").min())
@@ -73,7 +72,8 @@ def _anfragepaare(alt: Lauf, neu: Lauf, spalte: str) -> pl.DataFrame:
         for lauf in (alt, neu)
     )
     return (
-        a.join(b, on=["fall", "zug", "runde"], suffix="_neu")
+        # An import's account of a request is not comparable with a request as sent.
+        a.join(b, on=["fall", "zug", "runde", "mit_anfrage"], suffix="_neu")
         .filter(pl.col("wert") != pl.col("wert_neu"))
         .group_by("wert", "wert_neu")
         .agg(pl.col("position", "position_neu").min(), faelle=pl.col("fall").unique())
@@ -97,7 +97,10 @@ def _in_anfragen(alt: Lauf, neu: Lauf, warnungen: list[str]) -> list[Aenderung]:
             for aenderung in vergleiche(a, b):
                 gruppe = gruppen.setdefault((aenderung.bereich, aenderung.name), [])
                 gruppe.append((aenderung, paare["faelle"][n]))
-    return [_zusammengefasst(gruppe) for gruppe in gruppen.values()]
+    alle = [_zusammengefasst(gruppe) for gruppe in gruppen.values()]
+    # A log that keeps some requests and not others tells of a new limit twice.
+    genannt = [(a.alt, a.neu) for a in alle if a.name != "tokengrenze"]
+    return [a for a in alle if a.name != "tokengrenze" or (a.alt, a.neu) not in genannt]
 
 
 def _zusammengefasst(gruppe: list[tuple[Aenderung, pl.Series]]) -> Aenderung:
@@ -137,7 +140,9 @@ def _an_faellen(alt: Lauf, neu: Lauf, bereich: str, faelle: list[str]) -> Iterat
     for lauf in (alt, neu):
         zeilen = lauf.zeilen.filter(pl.col("fall") == faelle[0]).unique("zug", keep="first")
         bewertungen = [lauf.bewertung_bei(p) for p in zeilen.sort("zug")["position"]]
-        seiten.append([frage_von(b) if bereich == "frage" else b.zeile.soll for b in bewertungen])
+        seiten.append(
+            [vorgaben_an_modell(b)[0] if bereich == "frage" else b.zeile.soll for b in bewertungen]
+        )
     paare = list(zip(*seiten, strict=False))
     a, b = next((paar for paar in paare if not gleich(*paar)), (UNSET, UNSET))
     name = f"{'question' if bereich == 'frage' else 'soll'} of {faelle[0]}"

@@ -61,11 +61,11 @@ class Vergleich(Struct, frozen=True, kw_only=True):
     neu: str
     art: str
     gepaart: Paarquote | None
-    intervall: tuple[float, float] | None
-    p_wert: float | None
-    p_exakt: bool
-    signifikant: bool
-    zu_wenige: bool
+    intervall: tuple[float, float] | None = None
+    p_wert: float | None = None
+    p_exakt: bool = False
+    signifikant: bool = False
+    zu_wenige: bool = False
     ursachen: dict[str, float]
     stufen: dict[str, Paarquote]
     latenzfaktor: float | None

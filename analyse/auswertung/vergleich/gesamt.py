@@ -6,34 +6,29 @@ from analyse.auswertung.bericht import laufbericht
 from analyse.auswertung.faelle import Umfang, falltabelle
 from analyse.auswertung.latenz import histogramm
 from analyse.auswertung.vergleich.angleichung import (
+    Seite,
     gegen_neuestes_soll,
     sind_kopien,
     wie_gespeichert,
 )
 from analyse.auswertung.vergleich.ergebnis import Gegenueberstellung, Schranke, Vergleich
 from analyse.auswertung.vergleich.schranke import Anspruch, verstoesse
-from analyse.auswertung.vergleich.zweier import Seite, vergleiche_zwei
+from analyse.auswertung.vergleich.zweier import vergleiche_zwei
 from analyse.fehler import Eingabefehler
 from analyse.tabelle.lauf import Lauf, warnungen_von
 
 _LISTEN = ("verschlechtert", "verbessert", "anders_gescheitert", "andere_aufrufe")
 
 
-def _gespeicherte_seite(lauf: Lauf) -> Seite:
-    gespeichert = wie_gespeichert(lauf)
-    return Seite(gespeichert, gespeichert, [])
-
-
 def _paarungen(laeufe: Sequence[Lauf]) -> list[tuple[Seite, Seite, bool]]:
     """Recordings meet today's parser and the newest `soll`; copies keep their stored verdicts."""
     kopien = [sind_kopien(laeufe[0], lauf) for lauf in laeufe[1:]]
     aufnahmen = [laeufe[0], *(a for a, kopie in zip(laeufe[1:], kopien, strict=True) if not kopie)]
-    angeglichen = zip(gegen_neuestes_soll(aufnahmen), aufnahmen, strict=True)
-    seiten = (Seite(lauf, gelesen, faelle) for (lauf, faelle), gelesen in angeglichen)
+    seiten = (gegen_neuestes_soll(lauf, aufnahmen[n:]) for n, lauf in enumerate(aufnahmen, 1))
     frisch = next(seiten)
-    gespeichert = _gespeicherte_seite(laeufe[0]) if any(kopien) else frisch
+    gespeichert = wie_gespeichert(laeufe[0]) if any(kopien) else frisch
     return [
-        (gespeichert, _gespeicherte_seite(lauf), True) if kopie else (frisch, next(seiten), False)
+        (gespeichert, wie_gespeichert(lauf), True) if kopie else (frisch, next(seiten), False)
         for lauf, kopie in zip(laeufe[1:], kopien, strict=True)
     ]
 
@@ -51,9 +46,7 @@ def stelle_gegenueber(
     laeufe: Sequence[Lauf], umfang: Umfang, anspruch: Anspruch | None = None
 ) -> Gegenueberstellung:
     if len(laeufe) < 2:
-        raise Eingabefehler(
-            f"{laeufe[0].quelle.name}: a comparison needs two runs, and there is only {laeufe[0].name}"
-        )
+        raise Eingabefehler(f"{laeufe[0].quelle.name}: holds one run, and a comparison needs two")
     paarungen = _paarungen(laeufe)
     vergleiche = [vergleiche_zwei(*paarung, umfang) for paarung in paarungen]
     basis = min(paarungen, key=lambda paarung: paarung[2])[0]
@@ -69,7 +62,7 @@ def stelle_gegenueber(
     regeln = laeufe[0].lesart.regeln
     if (regeln.neu_lesen or regeln.vorgaben) and any(kopie for _, _, kopie in paarungen):
         warnungen.append(
-            "Re-scored copies are compared as stored: --parser, --dialekt and --faelle do not apply."
+            "Re-scored copies are compared as stored, without --parser, --dialekt or --faelle."
         )
     return Gegenueberstellung(
         berichte,

@@ -38,7 +38,7 @@ def _diffs(alt: Lauf, neu: Lauf, faelle: pl.DataFrame, mit_werten: bool) -> list
             b = partner
         if gewinn < 0 and (partner := _am_selben_zug(b, in_neu[fall], in_alt[fall])) is not None:
             a = partner
-        davor, danach = alt.bewertung_bei(a).urteil.ist, neu.bewertung_bei(b).urteil.ist
+        davor, danach = alt.bewertung_bei(a).urteil, neu.bewertung_bei(b).urteil
         diffs.append(zwischen(davor, danach, mit_werten))
     return diffs
 

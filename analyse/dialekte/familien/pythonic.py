@@ -23,6 +23,23 @@ def _war_versuch(text: Text, start: int) -> bool:
     return text.bietet(erster[1]) or (text.werkzeuge is None and erster[2] is not None)
 
 
+def _nach_aufrufen(text: Text, stelle: int) -> int | None:
+    """The end of a row of calls, whatever their arguments; None if one never closes."""
+    while weiterer := _WEITERER.match(text.inhalt, stelle):
+        if (ende := klammerende(text.inhalt, weiterer.end() - 1)) is None:
+            return None
+        stelle = ende
+    return stelle
+
+
+def _ist_nur_eine_liste(text: Text, start: int) -> bool:
+    """`[math.pow(2, 5)]` as the whole answer is no answer in words."""
+    if start > text.erstes_wort() or (ende := _nach_aufrufen(text, start + 1)) is None:
+        return False
+    ende = text.nach_leerraum(ende)
+    return text.inhalt.startswith("]", ende) and text.endet_bei(ende + 1)
+
+
 def _liste(text: Text, start: int, _stelle: int) -> Fund:
     leser = Pythonleser(text, start)
     aufrufe = []
@@ -32,7 +49,7 @@ def _liste(text: Text, start: int, _stelle: int) -> Fund:
             leser.stelle = trenner.end()
             aufrufe += leser.aufrufe()
     except Aufruffehler as fehler:
-        if _war_versuch(text, start):
+        if _war_versuch(text, start) or _ist_nur_eine_liste(text, start):
             raise
         return Fund([], fehler.stelle)
     bekannt = any(text.koennte_bieten(aufruf.name) for aufruf in aufrufe)
@@ -43,11 +60,8 @@ def _liste(text: Text, start: int, _stelle: int) -> Fund:
 
 def _fuellt_antwort(text: Text, stelle: int) -> bool:
     """Whether nothing but calls follow, broken or not."""
-    while weiterer := _WEITERER.match(text.inhalt, stelle):
-        if (ende := klammerende(text.inhalt, weiterer.end() - 1)) is None:
-            return True
-        stelle = ende
-    return text.endet_bei(stelle) or text.inhalt.startswith((")", "]"), stelle)
+    ende = _nach_aufrufen(text, stelle)
+    return ende is None or text.endet_bei(ende) or text.inhalt.startswith((")", "]"), ende)
 
 
 def _ohne_klammern(text: Text, start: int, _stelle: int) -> Fund:

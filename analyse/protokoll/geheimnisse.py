@@ -48,7 +48,7 @@ def in_kopfzeilen(kopfzeilen: Iterable[tuple[str, str]]) -> Iterator[str]:
 
 
 def in_feldern(felder: object) -> Iterator[str]:
-    """In a request's own fields, and in those of the remote tools and data sources that it names."""
+    """In a request's own fields, and in those of the remote tools that it names."""
     if isinstance(felder, list):
         for teil in felder:
             yield from in_feldern(teil)

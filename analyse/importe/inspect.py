@@ -1,0 +1,179 @@
+"""Logs of Inspect AI. A sample's first answer is judged, or as many as its case has steps."""
+
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from msgspec import Raw
+
+from analyse.begriffe import Ende
+from analyse.fehler import Eingabefehler, Zeilenfehler
+from analyse.importe.einfuhr import Einfuhr, Satz
+from analyse.importe.inspect_log import aus_vorrat, kopf_und_proben, mit_anhaengen
+from analyse.jsonwerte import lade, sauberes_json
+from analyse.protokoll.geheimnisse import Geheimnisse, in_feldern, ohne_geheime_felder
+from analyse.schnittstellen.anfrage import gespraech, lies_anfrage
+from analyse.schnittstellen.antwort import lies_antwort
+from analyse.urteil.faelle import Fall, Zug, lies_faelle
+
+# Arguments to the SDK that never were part of the body.
+_NICHT_GESENDET = ("extra_headers", "extra_query", "extra_body", "timeout")
+_WARNUNGEN = {
+    "ohne_roh": "Answers without a usable raw response: {}. Inspect may have repaired their "
+    "arguments, which hides format errors; run it with --log-model-api.",
+    "spaeter": "Samples whose later turns made calls that were left out: {}. Only the first answer "
+    "is judged, unless --faelle gives the steps.",
+    "ohne_soll": "Samples whose target is no JSON list of calls: {}. Pass --faelle.",
+}
+
+
+def _soll_im_ziel(ziel: Any) -> Any:
+    try:
+        if isinstance(ziel, list) and len(ziel) != 1:
+            wert = [lade(teil) for teil in ziel] or None
+        else:
+            wert = lade(ziel[0] if isinstance(ziel, list) else ziel)
+            wert = [wert] if isinstance(ziel, list) and isinstance(wert, dict) else wert
+    except (ValueError, TypeError):
+        return None
+    return wert if isinstance(wert, list) and all(map(_sieht_aus_wie_aufruf, wert)) else None
+
+
+def _sieht_aus_wie_aufruf(wert: Any) -> bool:
+    if isinstance(wert, list):
+        return len(wert) == 2 and isinstance(wert[0], str) and isinstance(wert[1], dict)
+    return isinstance(wert, dict) and any(n in ("name", "function") or n[:1] == "$" for n in wert)
+
+
+def _antworten(probe: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    """The solver's model events, without failed attempts and without a grader's."""
+    for ereignis in probe.get("events") or ():
+        if ereignis.get("type") in ("scorer", "scorers"):
+            return
+        if ereignis.get("event") == "model" and not (
+            ereignis.get("error") or ereignis.get("pending")
+        ):
+            yield ereignis
+
+
+def _nachricht(ereignis: dict[str, Any]) -> dict[str, Any]:
+    wahl = (ereignis["output"].get("choices") or [{}])[0]
+    return {**wahl.get("message", {}), "stop_reason": wahl.get("stop_reason")}
+
+
+def _roh(ereignis: dict[str, Any], vorrat: list[Any]) -> dict[str, Any] | None:
+    aufruf = ereignis.get("call") or {}
+    try:
+        if not aufruf.get("response") or lies_antwort(aufruf["response"]).ende is Ende.ABBRUCH:
+            return None
+    except Zeilenfehler:
+        return None
+    gegeben = aufruf.get("request") or {}
+    anfrage = {n: w for n, w in gegeben.items() if n not in _NICHT_GESENDET} | (
+        gegeben.get("extra_body") or {}
+    )
+    if aufruf.get("call_refs"):
+        anfrage[aufruf.get("call_key") or "messages"] = aus_vorrat(aufruf["call_refs"], vorrat)
+    felder = {"anfrage": ohne_geheime_felder(anfrage), "antwort": aufruf["response"]}
+    return dict(Geheimnisse(in_feldern(gegeben)).schwaerze(felder))
+
+
+def _geparst(ereignis: dict[str, Any], vorrat: list[Any]) -> dict[str, Any]:
+    nachricht, verbrauch = _nachricht(ereignis), ereignis["output"].get("usage") or {}
+    inhalt = nachricht.get("content") or ""
+    teile = [{"text": inhalt}] if isinstance(inhalt, str) else inhalt
+    eingabe = ereignis.get("input") or aus_vorrat(ereignis.get("input_refs") or [], vorrat)
+    verlauf = gespraech(lies_anfrage(Raw(sauberes_json({"messages": eingabe}))))
+    return {
+        "auftakt": verlauf.auftakt,
+        "frage": "\n".join(verlauf.fragen),
+        "werkzeuge": ereignis.get("tools"),
+        "modell": ereignis["output"].get("model"),
+        "roh_inhalt": "".join(teil.get("text", "") for teil in teile),
+        "denken": "".join(teil.get("reasoning", "") for teil in teile) or None,
+        # The error's text stands in for the arguments that Inspect dropped, and is as unreadable.
+        "aufrufe": [
+            {
+                "name": aufruf["function"],
+                "arguments": aufruf.get("parse_error") or aufruf["arguments"],
+            }
+            for aufruf in nachricht.get("tool_calls") or ()
+        ],
+        "finish_reason": nachricht["stop_reason"],
+        "tokens_ein": verbrauch.get("input_tokens"),
+        "tokens_aus": verbrauch.get("output_tokens"),
+    }
+
+
+def _beobachtet(ereignis: dict[str, Any], probe: dict[str, Any]) -> dict[str, Any]:
+    vorraete = probe.get("events_data") or {}
+    anrufe = vorraete.get("calls") or probe.get("call_pool") or []
+    nachrichten = vorraete.get("messages") or probe.get("message_pool") or []
+    kennungen = [aufruf.get("id") for aufruf in _nachricht(ereignis).get("tool_calls") or ()]
+    ergebnisse = {e.get("id"): e.get("result") for e in probe["events"] if e.get("event") == "tool"}
+    return {
+        **(_roh(ereignis, anrufe) or _geparst(ereignis, nachrichten)),
+        "tokengrenze": (ereignis.get("config") or {}).get("max_tokens"),
+        "ergebnisse": [ergebnisse[kennung] for kennung in kennungen if kennung in ergebnisse]
+        or None,
+        "zeit": ereignis.get("timestamp"),
+        # An answer from Inspect's cache took no time that says anything about the model.
+        "dauer_s": None if ereignis.get("cache") == "read" else ereignis["output"].get("time"),
+    }
+
+
+def _zuege(probe: dict[str, Any], fall: Fall | None) -> list[Zug]:
+    if (soll := _soll_im_ziel(probe.get("target"))) is None and fall:
+        return fall.zuege
+    return [Zug(None, soll, None, None)]
+
+
+def _zeilen(
+    probe: dict[str, Any], fall: Fall | None, zaehler: Counter[str]
+) -> Iterator[dict[str, Any]]:
+    probe = mit_anhaengen(probe, probe.get("attachments") or {})
+    zuege, antworten = _zuege(probe, fall), list(_antworten(probe))
+    zaehler["ohne_soll"] += zuege[0].soll is None
+    zaehler["spaeter"] += any(_nachricht(e).get("tool_calls") for e in antworten[len(zuege) :])
+    beobachtungen = [_beobachtet(ereignis, probe) for ereignis in antworten[: len(zuege)]]
+    if probe.get("error") or not antworten:
+        meldung = (probe.get("error") or {}).get("message")
+        beobachtungen = [{"fehler": meldung or "the sample has no model event"}]
+    for nummer, (zug, beobachtet) in enumerate(zip(zuege, beobachtungen, strict=False)):
+        zaehler["ohne_roh"] += "aufrufe" in beobachtet
+        yield {
+            "fall": str(probe["id"]),
+            "stufe": (probe.get("metadata") or {}).get("stufe", fall and fall.stufe),
+            "runde": probe.get("epoch", 1) - 1,
+            "zug": nummer,
+            "zuege_soll": len(zuege),
+            "soll": zug.soll,
+            "reihenfolge": zug.reihenfolge,
+            **beobachtet,
+        }
+
+
+def _saetze(
+    log: Path, faelle: dict[str, Fall], tag: str | None, warnungen: list[str]
+) -> Iterator[Satz]:
+    teile, zaehler, ort = kopf_und_proben(log), Counter[str](), str(log)
+    try:
+        kopf = next(teile)
+        angaben = kopf["eval"]
+        gemeinsam = {"tag": tag or angaben["model"], "lauf": {"id": angaben.get("eval_id")}}
+        for probe in teile:
+            ort = f"{log}, sample {probe['id']}"
+            for zeile in _zeilen(probe, faelle.get(str(probe["id"])), zaehler):
+                yield Satz(ort, gemeinsam | zeile)
+    except (AttributeError, KeyError, TypeError, ValueError, RecursionError) as fehler:
+        raise Eingabefehler(f"{ort}: not in the layout of an Inspect log ({fehler!r})") from None
+    warnungen += (text.format(zaehler[art]) for art, text in _WARNUNGEN.items() if zaehler[art])
+    if kopf.get("status") != "success":
+        warnungen.append(f"{log}: the evaluation did not finish, so samples may be missing.")
+
+
+def lies_inspect(log: Path, faelle: str | None, tag: str | None) -> Einfuhr:
+    nach_id = {fall.id: fall for fall in lies_faelle(faelle)} if faelle else {}
+    warnungen: list[str] = []
+    return Einfuhr(_saetze(log, nach_id, tag, warnungen), [str(log), faelle or ""], warnungen)

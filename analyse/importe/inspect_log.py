@@ -1,0 +1,89 @@
+"""Opening an Inspect log without inspect-ai."""
+
+import struct
+import zipfile
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import zstandard
+
+from analyse.fehler import Eingabefehler, Zeilenfehler
+from analyse.jsonwerte import lade
+
+# A sample holds its whole transcript, so this lies well above the limit for a line.
+MAX_EINTRAG = 2**30
+_ZIP_ZSTANDARD = 93
+_LOKALER_KOPF = struct.Struct("<26xHH")
+_ANHANG = "attachment://"
+_DEFEKT = (
+    ValueError,
+    Zeilenfehler,
+    zipfile.BadZipFile,
+    zstandard.ZstdError,
+    zlib.error,
+    struct.error,
+    EOFError,
+    RuntimeError,
+)
+
+
+def _eintrag(pfad: Path, archiv: zipfile.ZipFile, name: str) -> Any:
+    """Python's zipfile lists Zstandard members but cannot unpack them before 3.14."""
+    angaben = archiv.getinfo(name)
+    if angaben.file_size > MAX_EINTRAG:
+        raise ValueError(f"{name} is larger than the limit of {MAX_EINTRAG // 2**20} MiB")
+    if angaben.compress_type != _ZIP_ZSTANDARD:
+        return lade(archiv.read(name))
+    with pfad.open("rb") as datei:
+        datei.seek(angaben.header_offset)
+        datei.seek(sum(_LOKALER_KOPF.unpack(datei.read(_LOKALER_KOPF.size))), 1)
+        gepackt = datei.read(angaben.compress_size)
+    leser = zstandard.ZstdDecompressor().stream_reader(gepackt, read_across_frames=True)
+    if zlib.crc32(daten := leser.read(angaben.file_size)) != angaben.CRC:
+        raise ValueError(f"{name} is damaged")
+    return lade(daten)
+
+
+def _aus_archiv(pfad: Path) -> Iterator[Any]:
+    with zipfile.ZipFile(pfad) as archiv:
+        # A sample that was written again stands twice; the name then finds the later one.
+        namen = dict.fromkeys(archiv.namelist())
+        kopf = next(
+            (name for name in ("header.json", "_journal/start.json") if name in namen), None
+        )
+        yield _eintrag(pfad, archiv, kopf) if kopf else None
+        for name in sorted(namen):
+            if name.startswith("samples/") and name.endswith(".json"):
+                yield _eintrag(pfad, archiv, name)
+
+
+def kopf_und_proben(pfad: Path) -> Iterator[Any]:
+    """First the log's header, then each sample."""
+    try:
+        if zipfile.is_zipfile(pfad):
+            yield from _aus_archiv(pfad)
+        else:
+            yield (log := lade(pfad.read_bytes()))
+            yield from log.get("samples") or ()
+    except OSError as fehler:
+        raise Eingabefehler(f"{pfad}: cannot be read ({fehler.strerror})") from None
+    except _DEFEKT as fehler:
+        raise Eingabefehler(f"{pfad}: not a readable Inspect log ({fehler})") from None
+
+
+def mit_anhaengen(wert: Any, anhaenge: dict[str, str]) -> Any:
+    """The value with each reference to a long string replaced by that string."""
+    if isinstance(wert, str):
+        return anhaenge.get(wert.removeprefix(_ANHANG), wert) if wert.startswith(_ANHANG) else wert
+    if isinstance(wert, list):
+        return [mit_anhaengen(teil, anhaenge) for teil in wert]
+    if isinstance(wert, dict):
+        return {name: mit_anhaengen(teil, anhaenge) for name, teil in wert.items()}
+    return wert
+
+
+def aus_vorrat(bereiche: list[list[int]], vorrat: list[Any]) -> list[Any]:
+    """Messages that several events share are stored once and referred to by ranges."""
+    return [nachricht for von, bis in bereiche for nachricht in vorrat[von:bis]]

@@ -1,0 +1,70 @@
+import math
+import random
+from collections import Counter
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from analyse.auswertung import statistik
+
+
+@pytest.mark.parametrize(("gut", "alle"), [(0, 5), (3, 12), (12, 12), (700, 1000)])
+def test_the_rates_interval_is_wilsons(gut, alle):
+    erwartet = stats.binomtest(gut, alle).proportion_ci(method="wilson")
+    assert statistik.wilson(gut / alle, alle) == pytest.approx(tuple(erwartet))
+
+
+@pytest.mark.parametrize(
+    ("besser", "schlechter"), [(3, 0), (5, 5), (9, 2), (600, 520), (50_400, 49_600)]
+)
+def test_one_round_gives_exact_mcnemar(besser, schlechter):
+    p, exakt = statistik.vorzeichentest(
+        {Fraction(1): besser, Fraction(-1): schlechter, Fraction(0): 9}
+    )
+    assert exakt
+    assert p == pytest.approx(stats.binomtest(besser, besser + schlechter).pvalue)
+
+
+def test_unequal_rounds_match_scipys_permutation_test():
+    zufall = random.Random(6)
+    for _ in range(20):
+        differenzen = [
+            Fraction(zufall.randint(0, 3), 3) - Fraction(zufall.randint(0, 2), 2) for _ in range(10)
+        ]
+        sechstel = np.array([int(6 * d) for d in differenzen])
+        erwartet = stats.permutation_test((sechstel,), np.sum, permutation_type="samples").pvalue
+        assert statistik.vorzeichentest(Counter(differenzen))[0] == pytest.approx(erwartet)
+
+
+def test_the_approximation_is_close_and_says_what_it_is(monkeypatch):
+    differenzen = {Fraction(n, 3): 100 + 4 * n for n in range(-3, 4)}
+    exakt = statistik.vorzeichentest(differenzen)
+    monkeypatch.setattr(statistik, "_MAX_SCHRITTE", 0)
+    assert statistik.vorzeichentest(differenzen) == (pytest.approx(exakt[0], abs=0.002), False)
+
+
+@pytest.mark.parametrize(("faelle", "runden"), [(20, 5), (50, 1), (50, 3), (100, 5)])
+def test_shifting_cases_raise_at_most_five_percent_false_alarms(faelle, runden):
+    zufall, versuche, alarme, verfehlt = np.random.default_rng(7), 1500, 0, 0
+    for _ in range(versuche):
+        logits = zufall.normal(1.5, 2, faelle) + zufall.normal(0, 1.5, (2, faelle))
+        alt, neu = zufall.binomial(runden, 1 / (1 + np.exp(-logits)))
+        differenzen = {Fraction(int(d), runden): n for d, n in Counter(neu - alt).items()}
+        alarme += statistik.vorzeichentest(differenzen)[0] < statistik.NIVEAU
+        unten, oben = statistik.gepaartes_intervall(differenzen)
+        verfehlt += not unten <= 0 <= oben
+    assert 0 < alarme / versuche <= 0.05
+    assert verfehlt / versuche <= 0.05
+
+
+def test_no_change_still_has_an_interval():
+    unten, oben = statistik.gepaartes_intervall({Fraction(0): 10})
+    assert -unten == oben == pytest.approx(1.96 * math.sqrt(2) / 12, abs=1e-4)
+
+
+def test_pass_k():
+    assert statistik.pass_hoch(2, {(3, 3): 1, (2, 3): 2, (1, 3): 1}) == pytest.approx(
+        (1 + 2 / 3) / 4
+    )

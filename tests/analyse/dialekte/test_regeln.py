@@ -1,0 +1,170 @@
+"""The reading rules, one text each."""
+
+import pytest
+
+from analyse import beurteile
+from analyse.dialekte.leser import lies_text
+from tests.saetze import DATEN, RICHTIG, WERKZEUGE, aufruf, hermes, werkzeug, zeilen_von
+
+JSON = '{"name": "notiere", "arguments": {"status": "kunde"}}'
+
+
+@pytest.mark.parametrize("name", ["dialekte", "antworten", "kursformat"])
+def test_every_sample_gets_its_label_without_seeing_it(name, analyse, datei):
+    proben = zeilen_von(DATEN / f"{name}.jsonl")
+    blind = [
+        {n: w for n, w in p.items() if n not in ("erwartet", "warum", "stufe")} for p in proben
+    ]
+    assert analyse("bewerte", datei("blind.jsonl", blind), "-o", "neu.jsonl").code == 0
+    assert {z["fall"]: z["befund"] for z in zeilen_von("neu.jsonl")} == {
+        p["fall"]: p["erwartet"] for p in proben
+    }
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"Ich rufe {JSON} auf: {hermes(RICHTIG)}",
+        f"```xml\n{hermes(RICHTIG)}\n```",
+        f"<tool_call>\n```json\n{JSON}\n```\n</tool_call>",
+        f"Ohne <think> geht es auch. {hermes(RICHTIG)}",
+        f"<think>a</think>{hermes(RICHTIG)}</think>",
+        f"<tool_call><function=suche><parameter=x>Entwurf\n</think>\n{hermes(RICHTIG)}",
+        f'<tool_call>{{"name": kaputt</think>{hermes(RICHTIG)}',
+        '{"type": "function", "function": {"name": "notiere", "arguments": "{\\"status\\": \\"kunde\\"}"}}',
+        '<tool_call>notiere(status="kunde")</tool_call>',
+        "`notiere(status='kunde',)`",
+        '<｜DSML｜invoke name="notiere">{"status": "kunde"}</｜DSML｜invoke>',
+        "<invoke name=notiere><parameter name='status'>kunde</parameter></invoke>",
+        '<|channel|>analysis to=functions.notiere code<|message|>{"status": "kunde"}',
+        'Action: notiere\nAction Input: {"status": "kunde"}\nObservation: ok\nAction: suche\nAction Input: {}',
+    ],
+)
+def test_wrapped_calls_are_read(text):
+    assert beurteile(text, [RICHTIG], werkzeuge=WERKZEUGE).befund == "gelungen"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"<tool_call>{JSON}{JSON}</tool_call>",
+        f"<tool_call>{JSON}\n<tool_call>{JSON}</tool_call>",
+        f"{JSON}}}",
+        f"[{JSON}]]",
+        f"[{JSON}, 5]",
+        f"[{JSON},]",
+        f'{JSON}; {{"name": "suche", "parameters": {{',
+        JSON.replace('"', "'"),
+        JSON.replace('"kunde"', "True"),
+        JSON.replace('"kunde"', "1e999"),
+        '<tool_call>{"name": "notiere", "arguments": [1]}</tool_call>',
+        '[TOOL_CALLS]notiere[ARGS]{"status": "kunde"}}',
+        '[TOOL_CALLS]notiere[ARGS]{"status": "kunde"}{"a": 1}',
+        '[notiere("kunde")]',
+        "[notiere(status=kunde)]",
+        "[notiere(status='a' + 'b')]",
+        "[notiere(status='a', status='b')]",
+        "[notiere(status=__import__('os').getcwd())]",
+        "notiere(status='kunde'))",
+        "[math.pow(2, 5)]",
+        "<|tool_call_begin|>call_7<|tool_call_argument_begin|>{}<|tool_call_end|>",
+        '<|tool_call>call:notiere{a:1 status:<|"|>x<|"|>}<tool_call|>',
+        "<tool_call>notiere<arg_key>status</arg_key></tool_call>",
+        "<function=notiere><parameter=status>kunde</parameter></tool_call>",
+        "Action: notiere\nAction Input: kunde",
+    ],
+)
+def test_nothing_is_repaired(text):
+    urteil = beurteile(text, [RICHTIG], werkzeuge=WERKZEUGE)
+    assert urteil.befund == "formatfehler"
+    assert urteil.bruch.grund
+    assert 0 < urteil.bruch.stelle <= len(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "[]",
+        '{"tool_calls": []}',
+        '{"name": "notiere"}',
+        'Etwa {"name": "fremd", "arguments": {}}, aber das gibt es nicht.',
+        '{"name": "notiere", "description": "x", "parameters": {"type": "object", "properties": {}}}',
+        f'{{"beispiel": {JSON}}}',
+        "notiere(status) braucht einen Wert.",
+        "Mistral schreibt [TOOL_CALLS] vor den Aufruf, Kimi <|tool_call_begin|> und so weiter.",
+        "Das <tool_call>-Element und <function=notiere> nutze ich nicht.</tool_call>",
+        "Action: Ich frage nach.",
+        "Action: None\nAction Input: None",
+        'Action: ```json\n[{"tool_name": "directly-answer", "parameters": {}}]\n```',
+        "<|python_tag|>import math\nprint(math.pi)",
+        "<|START_RESPONSE|>Nein.<|END_RESPONSE|>",
+    ],
+)
+def test_words_are_no_attempt(text):
+    assert beurteile(text, [], werkzeuge=WERKZEUGE).befund == "gelungen"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        " \n",
+        "<think>hm</think>",
+        "hm</think>\n<|im_end|>",
+        "<think>hm",
+        "<|channel|>analysis<|message|>hm<|end|><|start|>assistant<|channel|>final<|message|><|return|>",
+    ],
+)
+def test_reasoning_and_special_tokens_are_no_words(text):
+    assert beurteile(text, []).befund == "keine_antwort"
+
+
+@pytest.mark.parametrize(
+    ("schema", "roh", "wert"),
+    [
+        ({"type": "string"}, " 007 ", " 007 "),
+        ({"type": "integer"}, " 7 ", 7),
+        ({"type": "integer"}, "007", "007"),
+        ({"type": "boolean"}, "True", True),
+        ({"type": "array"}, "['a', None]", ["a", None]),
+        ({"type": ["string", "null"]}, "None", None),
+        ({"type": ["string", "null"]}, "12", "12"),
+        ({"anyOf": [{"type": "integer"}, {"type": "null"}]}, "12", 12),
+        ({"enum": ["1", "2"]}, "1", "1"),
+        ({"$ref": "#/properties/anderes"}, "12", "12"),
+        ({}, "[1]", [1]),
+        ({}, "True", "True"),
+    ],
+)
+def test_the_schema_types_a_bare_value(schema, roh, wert):
+    angebot = werkzeug("f", anderes="string")
+    angebot["function"]["parameters"]["properties"]["x"] = schema
+    text = f"<tool_call>f<arg_key>x</arg_key><arg_value>{roh}</arg_value></tool_call>"
+    assert beurteile(text, [aufruf("f", x=wert)], werkzeuge=[angebot]).befund == "gelungen"
+
+
+def test_python_literals():
+    text = r"""[f(a=(1, 2), b=(3), c='\x41\u00e4\n\d', d=r'\n', e=1_000, g=-.5, h={1: ()}, i='''a'b''')]"""
+    erwartet = {
+        "a": [1, 2],
+        "b": 3,
+        "c": "Aä\n\\d",
+        "d": "\\n",
+        "e": 1000,
+        "g": -0.5,
+        "h": {"1": []},
+        "i": "a'b",
+    }
+    assert lies_text(text).aufrufe[0].arguments == erwartet
+
+
+def test_a_forced_dialect_reads_no_other():
+    assert (
+        beurteile("[notiere(status='kunde')]", [RICHTIG], dialekt="hermes").befund == "aufruf_fehlt"
+    )
+
+
+@pytest.mark.parametrize("laenge", [1000, 1010, 1020, 5000, 70_000])
+def test_long_values_cross_the_scanners_windows(laenge):
+    for versatz in range(12):
+        lang = aufruf(text="x" * (laenge - versatz), zahl=1.5e10, wahr=False, u="ä😀")
+        assert beurteile(hermes(lang), [lang]).befund == "gelungen"

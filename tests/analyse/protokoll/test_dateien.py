@@ -1,0 +1,207 @@
+"""Files as people save them, damaged files, and the limits."""
+
+import gzip
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import zstandard
+
+from analyse.protokoll import entpacken
+from analyse.protokoll.werkzeuge import lies_werkzeuge
+from analyse.urteil.faelle import lies_faelle
+from tests.saetze import DATEN, RICHTIG, WERKZEUGE, aufruf, hermes, satz, zeilen_von
+
+
+def _zeilen(saetze, **optionen):
+    return "".join(json.dumps(s, ensure_ascii=False, **optionen) + "\n" for s in saetze)
+
+
+FORMEN = {
+    "bom": lambda s: _zeilen(s).encode("utf-8-sig"),
+    "bom on every line": lambda s: b"".join(_zeilen([z]).encode("utf-8-sig") for z in s),
+    "crlf": lambda s: _zeilen(s).replace("\n", "\r\n").encode(),
+    "cr": lambda s: _zeilen(s).replace("\n", "\r").encode(),
+    "utf-16": lambda s: _zeilen(s).replace("\n", "\r\n").encode("utf-16"),
+    "utf-16 without bom": lambda s: _zeilen(s).encode("utf-16-be"),
+    "cp1252": lambda s: _zeilen(s).encode("cp1252"),
+    "blank lines": lambda s: ("\n" + _zeilen(s).replace("\n", "\n \n")).encode(),
+    "no last newline": lambda s: _zeilen(s).strip().encode(),
+    "list": lambda s: json.dumps(s, ensure_ascii=False).encode(),
+    "pretty list": lambda s: json.dumps(s, indent=2, ensure_ascii=False).encode("cp1252"),
+    "pretty objects": lambda s: _zeilen(s, indent=4).encode("utf-16"),
+    "gzip": lambda s: gzip.compress(_zeilen(s).encode()),
+    "zstd frames": lambda s: b"".join(zstandard.compress(_zeilen([z]).encode()) for z in s),
+    "upper keys": lambda s: _zeilen([{n.upper(): w for n, w in z.items()} for z in s]).encode(),
+}
+
+
+@pytest.mark.parametrize("form", FORMEN)
+def test_every_saved_form_gives_the_same_result(form, bericht, datei):
+    protokoll = zeilen_von(DATEN / "neu.jsonl")
+    faelle = [
+        {"id": "ä", "frage": "Übergabe?", "soll": [aufruf(status="ü")]},
+        {"id": 2, "soll": []},
+    ]
+    werkzeuge = [*WERKZEUGE, {"name": "größe"}]
+    ergebnisse = []
+    for speichere in (lambda s: _zeilen(s).encode(), FORMEN[form]):
+        for name, saetze in (("p", protokoll), ("f", faelle), ("w", werkzeuge)):
+            Path(name).write_bytes(speichere(saetze))
+        ergebnisse.append((bericht("p"), lies_faelle("f"), lies_werkzeuge("w").in_chatform()))
+    assert ergebnisse[0] == ergebnisse[1]
+    assert ergebnisse[0][0]["gelungen"] == 8
+
+
+def test_standard_input():
+    befehl = [sys.executable, "-m", "analyse", "bericht", "-", "--format", "json"]
+    aus = subprocess.run(
+        befehl, input=gzip.compress((DATEN / "alt.jsonl").read_bytes()), capture_output=True
+    )
+    assert json.loads(aus.stdout)["laeufe"][0]["zeilen"] == 24
+
+
+def test_tool_lists_in_every_shape(datei):
+    funktionen = [w["function"] for w in WERKZEUGE]
+
+    def mit(feld):
+        return [
+            {"name": f["name"], "description": f["name"], feld: f["parameters"]} for f in funktionen
+        ]
+
+    for form in (
+        mit("input_schema"),
+        {"tools": mit("inputSchema")},
+        {"result": {"tools": mit("inputSchema")}},
+        [{"functionDeclarations": funktionen}],
+    ):
+        assert lies_werkzeuge(datei("w.json", [form])).in_chatform() == WERKZEUGE
+
+
+def test_values_written_as_text(bericht, datei):
+    saetze = [
+        satz(
+            7, dauer_s="6,42", runde="1", stufe=3.0, reihenfolge="FALSE", soll=json.dumps([RICHTIG])
+        ),
+        satz("b", "/", dauer_s=float("nan"), finish_reason="Length", stufe=3),
+    ]
+    lauf = bericht(datei("p", saetze))
+    assert (lauf["befunde"], lauf["dauer_s"]["max"]) == ({"abgeschnitten": 1, "gelungen": 1}, 6.42)
+    assert list(lauf["stufen"]) == ["3"]
+
+
+@pytest.mark.parametrize("format", ["text", "json", "markdown"])
+def test_lone_surrogates_pass_through_every_command(format, analyse, datei):
+    kaputt = "\ud83d"
+    anfrage = {
+        "messages": [{"role": "user", "content": kaputt}],
+        "tools": WERKZEUGE,
+        "x": float("nan"),
+    }
+    text = hermes(aufruf(kaputt, **{kaputt: kaputt})) + kaputt
+    datei("a", [satz("a", stufe=kaputt, tag=kaputt, anfrage=anfrage), satz(kaputt, tag=kaputt)])
+    datei("b", [satz("a", roh_inhalt=text, anfrage=anfrage, fremd=float("inf")), satz(kaputt, "-")])
+    for befehl in (
+        ["bericht", "b"],
+        ["vergleich", "a", "b"],
+        ["zeige", "b", "a"],
+        ["bewerte", "b", "-o", "c"],
+    ):
+        assert analyse(*befehl, "--format", format).code == 0
+    assert (zeilen_von("c")[0]["roh_inhalt"], zeilen_von("c")[0]["fremd"]) == (text, float("inf"))
+    assert (
+        analyse("export", "b", "-o", "b.csv").code
+        == analyse("vergleich", "a", "b", "-o", "v.html").code
+        == 0
+    )
+
+
+def _tief(n):
+    return json.loads("[" * n + "]" * n)
+
+
+@pytest.mark.parametrize(
+    ("zeile", "grund"),
+    [
+        (b'{"fall": "b", "roh_in', "not valid JSON"),
+        (b"[1]", "expected a JSON object"),
+        (b'{"roh_inhalt": "x"}', "no `fall`"),
+        (b'{"fall": "b"}', "no trace of an answer"),
+        ('{"fall": "ä", "roh_inhalt": "'.encode() + b'\xff"}', "neither UTF-8"),
+        (satz(dauer_s="1,234"), "ambiguous"),
+        (satz(dauer_s=-1), "seconds"),
+        (satz(runde=1.5), "whole number"),
+        (satz(reihenfolge="vielleicht"), "true or false"),
+        (satz(SOLL=[]), "twice"),
+        (satz(soll=[aufruf(x={"$tetx": "a"})]), "not a matcher"),
+        (satz(antwort='{"was": 1}'), "no known shape"),
+        (satz(soll=[aufruf(x=_tief(101))]), "limit of 100"),
+        (satz(roh_inhalt=hermes(aufruf(x=_tief(101)))), "limit of 100"),
+        (satz(roh_inhalt=f"[f(x={_tief(101)})]"), "limit of 100"),
+        (b'{"fall": "b", "x": ' + b"[" * 50_000 + b"]" * 50_000 + b"}", "limit of 100"),
+        (satz(roh_inhalt=hermes(RICHTIG) * 2001), "limit of 2000"),
+    ],
+    ids=lambda wert: wert if isinstance(wert, str) else "",
+)
+def test_a_bad_line_is_skipped_named_counted_and_kept(zeile, grund, analyse):
+    roh = zeile if isinstance(zeile, bytes) else json.dumps(zeile).encode()
+    Path("p.jsonl").write_bytes(json.dumps(satz("gut")).encode() + b"\n\n" + roh)
+    aus = analyse("bericht", "p.jsonl", "--format", "json")
+    assert (aus.code, aus.json["laeufe"][0]["zeilen"], aus.json["laeufe"][0]["uebersprungen"]) == (
+        0,
+        1,
+        1,
+    )
+    assert "p.jsonl, line 3" in aus.err
+    assert grund in aus.err
+    analyse("bewerte", "p.jsonl", "-o", "q.jsonl")
+    assert Path("q.jsonl").read_bytes().endswith(roh + b"\n")
+
+
+def test_endless_brackets_at_the_limit_are_a_cut(bericht, datei):
+    texte = ['<tool_call>{"name": "a", "arguments": {"x": ' + "[" * 50_000, "[a(x=" + "[" * 50_000]
+    assert bericht(datei("p", [satz(t[:5], "/", roh_inhalt=t) for t in texte]))["befunde"] == {
+        "abgeschnitten": 2
+    }
+
+
+@pytest.mark.parametrize("packe", [bytes, gzip.compress, zstandard.compress])
+def test_an_overlong_line_is_refused_also_after_unpacking(packe, analyse, monkeypatch):
+    monkeypatch.setattr(entpacken, "MAX_ZEILE", 1000)
+    Path("p").write_bytes(
+        packe(_zeilen([satz("a"), satz("b", x="x" * 200_000), satz("c", "-")]).encode())
+    )
+    aus = analyse("zeige", "p", "c")
+    assert "p, line 2: skipped: the line is longer than the limit" in aus.err
+    assert "Line 3" in aus.out
+
+
+@pytest.mark.parametrize("packe", [gzip.compress, zstandard.compress])
+def test_a_torn_compressed_file_keeps_its_whole_lines(packe, bericht):
+    Path("p").write_bytes(b"".join(packe(_zeilen([satz(fall)]).encode()) for fall in "abc")[:-30])
+    assert (bericht("p")["zeilen"], bericht("p")["uebersprungen"]) == (2, 1)
+
+
+@pytest.mark.parametrize(
+    ("inhalt", "grund"),
+    [
+        (None, "cannot be read"),
+        (b"", "empty"),
+        (b"\n\n", "empty"),
+        (b"fall,stufe\na,S1\n", "line 1"),
+        (bytes(range(256)), "p.jsonl"),
+        (b"\x1f\x8bkaputt und mehr", "damaged"),
+        (b'[\n{"fall": "a", "roh_inhalt": ""},\n{"fall": }]', "line 3"),
+        (json.dumps(WERKZEUGE).encode(), "not a protocol line"),
+        (_zeilen([satz(), satz(format=2, runde="x")]).encode(), "line 2: protocol format 2"),
+    ],
+)
+def test_an_unusable_file_gets_one_message(inhalt, grund, analyse):
+    if inhalt is not None:
+        Path("p.jsonl").write_bytes(inhalt)
+    aus = analyse("bericht", "p.jsonl")
+    assert (aus.code, aus.out, aus.err.count("\n")) == (2, "", 1)
+    assert "p.jsonl" in aus.err
+    assert grund in aus.err
