@@ -6,6 +6,7 @@ refuses: NaN and lone surrogates.
 
 import json
 import math
+import re
 import zlib
 from typing import Any, NoReturn
 
@@ -14,6 +15,8 @@ import msgspec
 from analyse.fehler import Zeilenfehler
 from analyse.grenzen import ZU_TIEF
 
+# How a float without a fraction is written: 5.0, or 1e16.
+_GANZE_GLEITZAHL = re.compile(rb"(?:\.0|e\+?\d+)(?:[,}\]]|$)")
 _dekodiere = msgspec.json.Decoder().decode
 _kodiere = msgspec.json.Encoder().encode
 _kodiere_sortiert = msgspec.json.Encoder(order="sorted").encode
@@ -81,7 +84,8 @@ def _einfacher_wert(wert: object) -> object:
     if isinstance(wert, msgspec.Raw):
         return lade(wert)
     if isinstance(wert, msgspec.Struct):
-        return msgspec.structs.asdict(wert)
+        felder = {n: w for n, w in msgspec.structs.asdict(wert).items() if w is not msgspec.UNSET}
+        return list(felder.values()) if wert.__struct_config__.array_like else felder
     raise TypeError(f"{type(wert).__name__} is not a JSON value")
 
 
@@ -119,7 +123,7 @@ def kanonisch(wert: object) -> bytes:
     """Bytes that are equal for equal values, whatever their key order."""
     try:
         text = _kodiere_sortiert(wert)
-        if b".0" in text or b"e1" in text:
+        if _GANZE_GLEITZAHL.search(text):
             return _kodiere_sortiert(mit_ganzen_zahlen(lade(text)))
         return text
     except UnicodeError:

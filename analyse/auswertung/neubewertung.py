@@ -69,7 +69,7 @@ _Eintrag = tuple[bytes, Umwertung | None, tuple[str | None, str, str | None] | N
 _Buendel = tuple[bytes, list[Umwertung], Counter[tuple[str | None, str, str | None]]]
 
 
-class _Umschrift(Struct, frozen=True):
+class Umschrift(Struct, frozen=True):
     ziel: Path
     quellhash: str
     regeln: Regeln
@@ -139,7 +139,7 @@ def bewerte_neu(
     arten: Counter[tuple[str | None, str, str | None]] = Counter()
     umwertungen: list[Umwertung] = []
     with ganze_datei(ziel, ueberschreiben, [quelle.name]) as datei:
-        arbeit = _Umschrift(ziel, quelle.hash(), regeln, nur_tag)
+        arbeit = Umschrift(ziel, quelle.hash(), regeln, nur_tag)
         durchgang = Durchgang(quelle, regeln, arbeit, betrieb)
         for davor, (zeilen, wechsel, anzahlen) in durchgang:
             datei.write(zeilen)

@@ -86,4 +86,5 @@ def _ist_abgerissen(koerper: object, ereignisse: list[dict[str, Any]], heil: boo
     if not isinstance(koerper, str) or any(e.get("type") != "ping" for e in ereignisse):
         return False
     anfang = koerper.lstrip()
-    return not anfang or anfang.startswith((":", "data:", "event:", *(() if heil else "{[")))
+    anfaenge = (":", "data:", "event:", *(() if heil else "{["))
+    return any(wort.startswith(anfang[: len(wort)]) for wort in anfaenge)

@@ -3,7 +3,8 @@
 import math
 import re
 import unicodedata
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -11,19 +12,26 @@ from msgspec import Struct
 
 from analyse.fehler import Zeilenfehler
 from analyse.grenzen import MAX_TIEFE, ZU_TIEF, pruefe_tiefe
-from analyse.jsonwerte import als_text, gleich
+from analyse.jsonwerte import als_text, gleich, kanonisch
 from analyse.urteil.zuordnung import groesste_zuordnung
 
+# Up to here, trying every pair is quicker than building an index.
+WENIGE = 16
 _BFCL_ZEICHEN = str.maketrans("'", '"', " ,./-_*^")
 
 
-def _normaler_text(text: str) -> str:
+def _normaler_text(text: object) -> str | None:
+    if not isinstance(text, str):
+        return None
     gefaltet = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", text).casefold())
     return " ".join(gefaltet.split())
 
 
-def _bfcl_text(text: str) -> str:
-    return text.translate(_BFCL_ZEICHEN).lower()
+def _bfcl_text(text: object) -> str | None:
+    return text.translate(_BFCL_ZEICHEN).lower() if isinstance(text, str) else None
+
+
+_TEXTFORMEN = {"$text": _normaler_text, "$bfcl_text": _bfcl_text}
 
 
 def _ist_zahl(wert: object) -> bool:
@@ -38,10 +46,37 @@ def _ungefaehr(angabe: list[float], ist: Any) -> bool:
     return abs(wert - mitte) <= toleranz
 
 
+def _merkmal(soll: Any) -> tuple[Callable[[Any], Any], Any] | None:
+    """A function and its result, which is the same for all values that match."""
+    art, angabe = matcher_in(soll)
+    if art in _TEXTFORMEN:
+        return _TEXTFORMEN[art], _TEXTFORMEN[art](angabe)
+    text = kanonisch(angabe if art == "$woertlich" else soll)
+    return (kanonisch, text) if art == "$woertlich" or b'"$' not in text else None
+
+
+def kandidaten(
+    soll: Sequence[dict[str, Any]], ist: Sequence[dict[str, Any]]
+) -> list[Sequence[int]]:
+    """For each expected object, the actual ones that could match, found without trying all pairs."""
+    if len(ist) <= WENIGE:
+        return [range(len(ist))] * len(soll)
+    register: dict[tuple[Any, ...], dict[tuple[Any, ...], list[int]]] = {}
+    gefunden: list[Sequence[int]] = []
+    for felder in soll:
+        merkmale = {name: m for name in sorted(felder) if (m := _merkmal(felder[name]))}
+        if (plan := tuple((name, m[0]) for name, m in merkmale.items())) not in register:
+            register[plan] = defaultdict(list)
+            for i, werte in enumerate(ist):
+                register[plan][tuple(n in werte and form(werte[n]) for n, form in plan)].append(i)
+        gefunden.append(register[plan][tuple(m[1] for m in merkmale.values())])
+    return gefunden
+
+
 def _menge(elemente: list[Any], ist: Any) -> bool:
     if not isinstance(ist, list) or len(ist) != len(elemente):
         return False
-    alle = [range(len(ist))] * len(ist)
+    alle = kandidaten([{"": wert} for wert in elemente], [{"": wert} for wert in ist])
     return len(groesste_zuordnung(alle, lambda s, i: passt(elemente[s], ist[i]))) == len(ist)
 
 
@@ -64,9 +99,9 @@ class _Matcher(Struct, frozen=True):
     verschachtelt: bool = False
 
 
-def _textmatcher(normalisiere: Callable[[str], str]) -> _Matcher:
+def _textmatcher(normalisiere: Callable[[object], str | None]) -> _Matcher:
     return _Matcher(
-        lambda soll, ist: isinstance(ist, str) and normalisiere(soll) == normalisiere(ist),
+        lambda soll, ist: normalisiere(soll) == normalisiere(ist),
         lambda angabe: isinstance(angabe, str),
         "text",
     )

@@ -5,12 +5,9 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from analyse.begriffe import Aufruf, Mangel
-from analyse.urteil.matcher import darf_fehlen, matcher_in, passt, passt_soweit
+from analyse.urteil.matcher import WENIGE, darf_fehlen, kandidaten, matcher_in, passt, passt_soweit
 from analyse.urteil.soll import Erwartet, Variante
 from analyse.urteil.zuordnung import groesste_zuordnung
-
-# Up to here, trying every pair is quicker than building an index.
-_WENIGE = 16
 
 Paar = tuple[Erwartet | None, Aufruf | None]
 
@@ -19,32 +16,21 @@ def trifft(soll: Erwartet, ist: Aufruf) -> bool:
     return passt(soll.name, ist.name) and passt(soll.arguments, ist.arguments)
 
 
-def _feste_werte(argumente: Any) -> dict[str, Any]:
-    art, angabe = matcher_in(argumente)
-    if art:
-        argumente = angabe if art == "$woertlich" and isinstance(angabe, dict) else {}
-    return {n: wert for n, wert in argumente.items() if not isinstance(wert, dict | list)}
+def _je_argument(erwartet: Erwartet) -> dict[str, Any] | None:
+    """The expectation of each argument, unless one matcher covers them all."""
+    art, angabe = matcher_in(erwartet.arguments)
+    if art == "$woertlich" and isinstance(angabe, dict):
+        return {name: {art: wert} for name, wert in angabe.items()}
+    return None if art else dict(erwartet.arguments)
 
 
 def _kandidaten(soll: Variante, ist: Sequence[Aufruf]) -> Sequence[Sequence[int]]:
-    """For each expectation, the calls that agree with its name and plain values."""
-    alle = range(len(ist))
-    if len(ist) <= _WENIGE:
-        return [alle] * len(soll)
-    werte = [{n: w for n, w in a.arguments.items() if not isinstance(w, dict | list)} for a in ist]
-    register: dict[tuple[str, ...], dict[tuple[Any, ...], list[int]]] = {}
-    kandidaten: list[Sequence[int]] = []
-    for erwartet in soll:
-        fest = _feste_werte(erwartet.arguments)
-        if (namen := tuple(sorted(fest))) not in register:
-            register[namen] = defaultdict(list)
-            for i in alle:
-                register[namen][ist[i].name, *map(werte[i].get, namen)].append(i)
-        benannt = isinstance(erwartet.name, str)
-        kandidaten.append(
-            register[namen][erwartet.name, *map(fest.get, namen)] if benannt else alle
-        )
-    return kandidaten
+    if len(ist) <= WENIGE:
+        return [range(len(ist))] * len(soll)
+    return kandidaten(
+        [{**(_je_argument(erwartet) or {}), "\0": erwartet.name} for erwartet in soll],
+        [{**aufruf.arguments, "\0": aufruf.name} for aufruf in ist],
+    )
 
 
 def paare_treffer(soll: Variante, ist: Sequence[Aufruf]) -> dict[int, int]:
@@ -63,12 +49,12 @@ def _treffer_wenn_letzter(
     soll: Variante, ist: Sequence[Aufruf], passt_letzter: Callable[[Erwartet], bool]
 ) -> int:
     letzter = len(ist) - 1
-    kandidaten = [[*(i for i in k if i != letzter), letzter] for k in _kandidaten(soll, ist)]
+    moegliche = [[*(i for i in k if i != letzter), letzter] for k in _kandidaten(soll, ist)]
 
     def kante(s: int, i: int) -> bool:
         return passt_letzter(soll[s]) if i == letzter else trifft(soll[s], ist[i])
 
-    return len(groesste_zuordnung(kandidaten, kante))
+    return len(groesste_zuordnung(moegliche, kante))
 
 
 def letzter_ohne_partner(soll: Variante, ist: Sequence[Aufruf], treffer: int) -> bool:
@@ -83,12 +69,9 @@ def letztem_fehlen_nur_argumente(soll: Variante, ist: Sequence[Aufruf], treffer:
 
 
 def _falsche_argumente(soll: Erwartet, ist: Aufruf) -> list[Mangel]:
-    erwartet, gegeben = soll.arguments, ist.arguments
-    art, angabe = matcher_in(erwartet)
-    if art == "$woertlich" and isinstance(angabe, dict):
-        erwartet = {name: {art: wert} for name, wert in angabe.items()}
-    elif art:
-        return [] if passt(erwartet, gegeben) else [Mangel(ist.name, "falsch")]
+    gegeben = ist.arguments
+    if (erwartet := _je_argument(soll)) is None:
+        return [] if passt(soll.arguments, gegeben) else [Mangel(ist.name, "falsch")]
     maengel = [Mangel(ist.name, "zuviel", name) for name in gegeben if name not in erwartet]
     for name, wert in erwartet.items():
         if name in gegeben and not passt(wert, gegeben[name]):
@@ -100,7 +83,7 @@ def _falsche_argumente(soll: Erwartet, ist: Aufruf) -> list[Mangel]:
 
 def _naechste(soll: list[Erwartet], ist: list[Aufruf]) -> dict[int, int]:
     """Pairs calls of one name, those with the fewest wrong arguments first."""
-    if not 2 < len(soll) + len(ist) <= 2 * _WENIGE:
+    if not 2 < len(soll) + len(ist) <= 2 * WENIGE:
         return {i: i for i in range(min(len(soll), len(ist)))}
     abstaende = sorted(
         (len(_falsche_argumente(erwartet, aufruf)), s, i)

@@ -21,5 +21,5 @@ def _lies(text: Text, _start: int, stelle: int) -> Fund:
 
 FORMEN = (
     Form(r"<(?:function_calls|minimax:tool_call)>\s*+<invoke(?=[\s>])", _lies),
-    Form(r"<invoke(?=\s++name\s*+=[^<>\n]{1,200}+(?:>\s*+(?:<param|</invoke>|\{|\Z)|\Z))", _lies),
+    Form(r"<invoke(?=\s++name\s*+=[^<>\n]{1,200}+(?:>\s*+(?:[<{]|\Z)|\Z))", _lies),
 )

@@ -1,0 +1,90 @@
+import json
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+from tests.drahtformate import Skizze
+from tests.saetze import BEISPIELE, WURZEL, aufruf, zeilen_von
+
+LOESCHE = ("delete_event", '{"event_id": "t-101"}')
+
+
+@pytest.fixture
+def ueber_http():
+    with socket.socket() as frei:
+        frei.bind(("127.0.0.1", 0))
+        port = frei.getsockname()[1]
+    befehl = [sys.executable, "-m", "beispiele.simhaven", "--port", str(port)]
+    with subprocess.Popen(befehl, cwd=WURZEL, stderr=subprocess.DEVNULL) as prozess:
+        while prozess.poll() is None:
+            with socket.socket() as probe:
+                if probe.connect_ex(("127.0.0.1", port)) == 0:
+                    break
+            time.sleep(0.05)
+        yield "--mcp", f"http://127.0.0.1:{port}/mcp"
+        prozess.kill()
+
+
+@pytest.fixture(params=["simhaven", "ueber_http"])
+def server(request):
+    return request.getfixturevalue(request.param)
+
+
+def test_the_example_tools_are_the_servers(server, aufnahme):
+    assert aufnahme("werkzeuge", *server, "-o", "w.json").code == 0
+    assert Path("w.json").read_bytes() == (BEISPIELE / "werkzeuge.json").read_bytes()
+
+
+def test_state_lasts_for_a_round_and_no_longer(server, aufnahme, modell, datei):
+    zug = {"frage": "?", "soll": [aufruf("delete_event", event_id="t-101")]}
+    modell.sonst = Skizze(aufrufe=(LOESCHE,))
+    faelle = datei("f", [{"id": "d", "zuege": [zug, zug]}])
+    aufnahme(
+        "lauf",
+        faelle,
+        *server,
+        "--url",
+        modell.url,
+        "--modell",
+        "m",
+        "--runden",
+        3,
+        "--parallel",
+        2,
+        "-o",
+        "p",
+    )
+    ergebnisse = sorted((z["zug"], z["ergebnisse"][0][:10]) for z in zeilen_von("p"))
+    assert ergebnisse == [(0, '{"deleted"')] * 3 + [(1, "There is n")] * 3
+
+
+def test_wrong_calls_are_executed_and_cut_or_unreadable_ones_are_not(
+    simhaven, aufnahme, modell, datei
+):
+    kaputt = (LOESCHE, ("delete_event", "{"))
+    modell.folge = [
+        Skizze(aufrufe=kaputt),
+        Skizze(aufrufe=kaputt, am_limit=True),
+        Skizze(aufrufe=(("delete_event", "{}"),), am_limit=True),
+        Skizze(aufrufe=(LOESCHE, ("fremd", "{}"))),
+    ]
+    faelle = datei("f", [{"id": n, "frage": "?"} for n in range(4)])
+    aufnahme("lauf", faelle, *simhaven, "--url", modell.url, "--modell", "m", "-o", "p")
+    *nichts, (geloescht, absage) = (z["ergebnisse"] for z in zeilen_von("p"))
+    assert (nichts, "deleted" in json.loads(geloescht), absage) == (
+        [[]] * 3,
+        True,
+        "There is no tool fremd.",
+    )
+
+
+@pytest.mark.parametrize(
+    "befehl", ["gibt-es-nicht", f"{sys.executable} -c 'raise SystemExit(\"kaputt\")'", "'"]
+)
+def test_a_server_that_fails_gets_one_message(befehl, lauf, modell):
+    aus = lauf("--mcp", befehl)
+    assert (aus.code, aus.err.count("\n"), modell.eingaenge) == (2, 1, [])

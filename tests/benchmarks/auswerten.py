@@ -1,0 +1,49 @@
+"""Speed and memory of the analyser on synthetic protocols."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from tests.benchmarks.erzeuger import protokoll
+from tests.benchmarks.messung import drucke, miss, programm
+from tests.saetze import BEISPIELE
+
+SCHLEIFE = "import json, sys\nfor zeile in open(sys.argv[1], encoding='utf-8'): json.loads(zeile)"
+
+
+def befehle(ordner, anzahl, voll):
+    alt, neu = (protokoll(ordner, anzahl, tag, voll) for tag in ("alt", "neu"))
+    return {
+        "json.loads loop": [sys.executable, "-c", SCHLEIFE, alt],
+        "bericht": programm("analyse", "bericht", alt),
+        "bewerte": programm(
+            "analyse", "bewerte", alt, "-o", ordner / "ziel.jsonl", "--ueberschreiben"
+        ),
+        "vergleich": programm("analyse", "vergleich", alt, neu),
+    }
+
+
+def start():
+    vergleich = programm("analyse", "vergleich", BEISPIELE / "alt.jsonl", BEISPIELE / "neu.jsonl")
+    hilfen = {f"{name} --help": programm(name, "--help") for name in ("analyse", "aufnahme")}
+    drucke("Start", miss(hilfen | {"the README's comparison": vergleich}, mal=7))
+
+
+def main():
+    leser = argparse.ArgumentParser(description=__doc__)
+    leser.add_argument("ordner", type=Path, help="for the files; a million lines take 25 GB")
+    leser.add_argument("--zeilen", type=int, nargs="+", default=[10_000, 100_000, 1_000_000])
+    optionen = leser.parse_args()
+    optionen.ordner.mkdir(parents=True, exist_ok=True)
+    start()
+    for anzahl in optionen.zeilen:
+        for voll in (True, False):
+            alle = befehle(optionen.ordner, anzahl, voll)
+            titel = (
+                f"{anzahl:,} lines of {alle['json.loads loop'][-1].stat().st_size // anzahl} bytes"
+            )
+            drucke(titel, miss(alle, mal=3 if anzahl < 1_000_000 else 1), "json.loads loop")
+
+
+if __name__ == "__main__":
+    main()

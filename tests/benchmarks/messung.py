@@ -1,0 +1,78 @@
+"""Measures whole processes, with their children. Needs Linux's /proc."""
+
+import os
+import statistics
+import subprocess
+import sys
+import threading
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass
+class Messung:
+    wand_s: float
+    cpu_s: float
+    speicher_mb: float
+
+
+def programm(name, *argumente):
+    return [str(Path(sys.executable).with_name(name)), *map(str, argumente)]
+
+
+def _speicher_kb(pid):
+    """Resident memory of a process and all its descendants, added up."""
+    summe = 0
+    with suppress(OSError):
+        summe += (
+            int(Path(f"/proc/{pid}/statm").read_text().split()[1])
+            * os.sysconf("SC_PAGESIZE")
+            // 1024
+        )
+        for kinder in Path(f"/proc/{pid}/task").glob("*/children"):
+            summe += sum(map(_speicher_kb, kinder.read_text().split()))
+    return summe
+
+
+def miss_einmal(befehl):
+    umgebung = {n: w for n, w in os.environ.items() if n != "PYTHONDONTWRITEBYTECODE"}
+    start, spitzen, fertig = time.perf_counter(), [0], threading.Event()
+    prozess = subprocess.Popen(befehl, stdout=subprocess.DEVNULL, env=umgebung)
+
+    def beobachte():
+        while not fertig.wait(0.05):
+            spitzen.append(_speicher_kb(prozess.pid))
+
+    threading.Thread(target=beobachte).start()
+    _, status, verbrauch = os.wait4(prozess.pid, 0)
+    wand = time.perf_counter() - start
+    fertig.set()
+    prozess.returncode = status
+    if status:
+        sys.exit(f"failed: {befehl}")
+    return Messung(wand, verbrauch.ru_utime + verbrauch.ru_stime, max(spitzen) * 1024 / 1e6)
+
+
+def miss(befehle, mal=3):
+    """Medians of times and the peak of memory, with the commands taking turns."""
+    laeufe = [{name: miss_einmal(befehl) for name, befehl in befehle.items()} for _ in range(mal)]
+    return {
+        name: Messung(
+            statistics.median(lauf[name].wand_s for lauf in laeufe),
+            statistics.median(lauf[name].cpu_s for lauf in laeufe),
+            max(lauf[name].speicher_mb for lauf in laeufe),
+        )
+        for name in befehle
+    }
+
+
+def drucke(titel, messungen, bezug=None):
+    print(f"\n{titel}")
+    for name, m in messungen.items():
+        faktor = f"{m.wand_s / messungen[bezug].wand_s:7.2f} x" if bezug else ""
+        print(
+            f"  {name:28}{m.wand_s:8.2f} s {m.cpu_s:8.2f} CPU s {m.speicher_mb:6.0f} MB{faktor}",
+            flush=True,
+        )

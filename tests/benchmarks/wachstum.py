@@ -1,0 +1,91 @@
+"""Awkward inputs at two sizes. Linear work takes about four times as long on the larger."""
+
+import contextlib
+import time
+
+from analyse import Eingabefehler, beurteile
+from tests.saetze import WERKZEUGE, aufruf, hermes
+
+MARKEN = [
+    *(
+        "<tool_call>",
+        "<tool_call>{",
+        '<tool_call>{"name": "',
+        "<tool_call>notiere<arg_key>a</arg_key><arg_value>",
+    ),
+    *(
+        "<function=notiere><parameter=a>",
+        "<function=notiere>{",
+        '<invoke name="notiere"><parameter name="a">',
+    ),
+    *(
+        "<think>",
+        "x <think> ",
+        "<think></think>",
+        "</think>",
+        "<think>a</think>f(",
+        "[TOOL_CALLS]a",
+        "[TOOL_CALLS][",
+    ),
+    *(
+        '{"a": ',
+        '{"a": 1} ',
+        '{"name": "x", ',
+        '[{"a":',
+        "[f(",
+        "[f(a=[",
+        "[f(a='",
+        "f(a=1) ",
+        "[f(a=1)] x",
+    ),
+    *(
+        '<|tool_call>call:f{a:<|"|>',
+        "<|channel|>analysis to=",
+        "<|tool_call_begin|>",
+        "Action: f\n",
+        "```tool_code\nf(",
+    ),
+    *("<｜tool▁call▁begin｜>f", "</parameter> ", " ", "`", "<|im_end|>", "Ich denke nach. "),
+]
+
+
+def dauer(text, soll):
+    start = time.perf_counter()
+    with contextlib.suppress(Eingabefehler):
+        beurteile(text, soll, werkzeuge=WERKZEUGE)
+    return time.perf_counter() - start
+
+
+def zeige(name, klein, gross):
+    print(
+        f"{name:48}{1000 * klein:9.1f} ms{1000 * gross:9.1f} ms{gross / klein:6.1f} x", flush=True
+    )
+
+
+def aufrufe(n, matcher, versatz):
+    soll = [aufruf(n=matcher(k)) for k in range(n)]
+    return dauer(hermes(*(aufruf(n=f"a{k + versatz * n}") for k in reversed(range(n)))), soll)
+
+
+def main():
+    dauer("", [])
+    for marke in MARKEN:
+        zeige(ascii(marke)[:46], *(dauer(marke * n, []) for n in (10_000, 40_000)))
+    zeige(
+        "1.25 and 5 MB of reasoning",
+        *(dauer("<think>" + "Ich denke nach. " * n, []) for n in (78_125, 312_500)),
+    )
+    for name, matcher in (
+        ("plain", "a{}".format),
+        ("$text", lambda k: {"$text": f"A{k}"}),
+        ("$regex", lambda k: {"$regex": f"a{k}"}),
+    ):
+        for versatz in (0, 1):
+            zeige(
+                f"125 and 500 {('right', 'wrong')[versatz]} calls, {name}",
+                *(aufrufe(n, matcher, versatz) for n in (125, 500)),
+            )
+
+
+if __name__ == "__main__":
+    main()
