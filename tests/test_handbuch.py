@@ -1,0 +1,62 @@
+"""Runs the commands and examples of the README and docs/, page by page."""
+
+import os
+import re
+import shutil
+import signal
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+
+from tests.saetze import BEISPIELE, DATEN, WURZEL
+
+SEITEN = [WURZEL / "README.md", *sorted((WURZEL / "docs").glob("*.md"))]
+UMGEBUNG = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+if "BFCL_DATEN" in os.environ:
+    UMGEBUNG["BFCL_DATEN"] = os.path.abspath(os.environ["BFCL_DATEN"])
+
+
+def _laeuft_hier(block):
+    # .ci/run runs the README's two commands, which set up the environment that this runs in.
+    bedarf = re.match(r"# needs (.*)", block)
+    return bedarf[1] in UMGEBUNG if bedarf else not block.startswith("python3 -m venv")
+
+
+def _bloecke(seite):
+    alle = re.findall(r"^```(sh|python|text)\n(.*?)^```", seite.read_text(), re.DOTALL | re.MULTILINE)
+    return [(art, block) for art, block in alle if _laeuft_hier(block)]
+
+
+def _fuehre_aus(befehl):
+    with open("ausgabe", "w+") as ausgabe:
+        prozess = subprocess.Popen(befehl, env=os.environ | UMGEBUNG, stdout=ausgabe, stderr=ausgabe, start_new_session=True)
+        code = prozess.wait()
+        with suppress(ProcessLookupError):
+            os.killpg(prozess.pid, signal.SIGKILL)
+    text = Path("ausgabe").read_text()
+    assert code == 0, f"{befehl[-1]}\n{text}"
+    return text
+
+
+@pytest.mark.parametrize("seite", [s for s in SEITEN if _bloecke(s)], ids=lambda seite: seite.name)
+def test_commands_run_and_print_what_the_page_shows(seite):
+    shutil.copytree(BEISPIELE, "beispiele")
+    shutil.copytree(DATEN, "tests/daten")
+    gedruckt = _fuehre_aus(["sh", "-c", "analyse vergleich beispiele/alt.jsonl beispiele/neu.jsonl"])
+    for art, block in _bloecke(seite):
+        if art == "text":
+            assert not [z for z in block.splitlines() if z != "..." and z not in gedruckt.splitlines()]
+        else:
+            gedruckt = _fuehre_aus(["bash", "-ec", block] if art == "sh" else [sys.executable, "-c", block])
+
+
+@pytest.mark.parametrize("seite", SEITEN, ids=lambda seite: seite.name)
+def test_links_lead_somewhere(seite):
+    for pfad, anker in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", seite.read_text()):
+        ziel = seite.parent / pfad if pfad else seite
+        assert ziel.exists()
+        titel = re.findall(r"^#+ (.*)", ziel.read_text(), re.MULTILINE) if anker else []
+        assert not anker or anker in [re.sub(r"[^\w ]", "", t).lower().replace(" ", "-") for t in titel]
