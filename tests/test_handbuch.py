@@ -26,13 +26,21 @@ def _laeuft_hier(block):
 
 
 def _bloecke(seite):
-    alle = re.findall(r"^```(sh|python|text)\n(.*?)^```", seite.read_text(), re.DOTALL | re.MULTILINE)
+    alle = re.findall(
+        r"^```(sh|python|text)\n(.*?)^```", seite.read_text(), re.DOTALL | re.MULTILINE
+    )
     return [(art, block) for art, block in alle if _laeuft_hier(block)]
 
 
 def _fuehre_aus(befehl):
     with open("ausgabe", "w+") as ausgabe:
-        prozess = subprocess.Popen(befehl, env=os.environ | UMGEBUNG, stdout=ausgabe, stderr=ausgabe, start_new_session=True)
+        prozess = subprocess.Popen(
+            befehl,
+            env=os.environ | UMGEBUNG,
+            stdout=ausgabe,
+            stderr=ausgabe,
+            start_new_session=True,
+        )
         code = prozess.wait()
         with suppress(ProcessLookupError):
             os.killpg(prozess.pid, signal.SIGKILL)
@@ -45,12 +53,18 @@ def _fuehre_aus(befehl):
 def test_commands_run_and_print_what_the_page_shows(seite):
     shutil.copytree(BEISPIELE, "beispiele")
     shutil.copytree(DATEN, "tests/daten")
-    gedruckt = _fuehre_aus(["sh", "-c", "analyse vergleich beispiele/alt.jsonl beispiele/neu.jsonl"])
+    gedruckt = _fuehre_aus(
+        ["sh", "-c", "analyse vergleich beispiele/alt.jsonl beispiele/neu.jsonl"]
+    )
     for art, block in _bloecke(seite):
         if art == "text":
-            assert not [z for z in block.splitlines() if z != "..." and z not in gedruckt.splitlines()]
+            assert not [
+                z for z in block.splitlines() if z != "..." and z not in gedruckt.splitlines()
+            ]
         else:
-            gedruckt = _fuehre_aus(["bash", "-ec", block] if art == "sh" else [sys.executable, "-c", block])
+            gedruckt = _fuehre_aus(
+                ["bash", "-ec", block] if art == "sh" else [sys.executable, "-c", block]
+            )
 
 
 @pytest.mark.parametrize("seite", SEITEN, ids=lambda seite: seite.name)
@@ -59,4 +73,6 @@ def test_links_lead_somewhere(seite):
         ziel = seite.parent / pfad if pfad else seite
         assert ziel.exists()
         titel = re.findall(r"^#+ (.*)", ziel.read_text(), re.MULTILINE) if anker else []
-        assert not anker or anker in [re.sub(r"[^\w ]", "", t).lower().replace(" ", "-") for t in titel]
+        assert not anker or anker in [
+            re.sub(r"[^\w ]", "", t).lower().replace(" ", "-") for t in titel
+        ]

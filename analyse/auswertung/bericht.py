@@ -43,6 +43,7 @@ class Laufbericht(Struct, frozen=True):
     quote: float | None
     intervall: tuple[float, float] | None
     anfragefehler: int
+    unfertig: int
     befunde: dict[str, int]
     stufen: dict[str, Stufe]
     dauer_s: Verteilung
@@ -147,6 +148,7 @@ def laufbericht(lauf: Lauf, umfang: Umfang) -> Laufbericht:
         quote=quote,
         intervall=None if quote is None else _intervall(faelle, quote),
         anfragefehler=befunde.get(Befund.ANFRAGEFEHLER, 0),
+        unfertig=zaehle(lauf.runden, pl.col("unfertig")),
         befunde=befunde,
         stufen=_stufen(lauf),
         dauer_s=verteilung(zeilen),

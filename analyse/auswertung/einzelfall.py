@@ -113,7 +113,7 @@ def einzelheit(name: str, bewertung: Bewertung, mit_inhalt: bool = True) -> Einz
         antwort.tokens_aus,
         bewertung.umstaende.tokengrenze,
         _fundstelle(bewertung, mit_inhalt),
-        gegen_soll(bewertung.abgleich, urteil.ist, mit_inhalt) if beantwortet else [],
+        gegen_soll(bewertung.abgleich, urteil, mit_inhalt) if beantwortet else [],
         inhalt if mit_inhalt else None,
     )
 

@@ -86,6 +86,19 @@ def _aus_paar(paar: Paar, mit_werten: bool) -> list[Unterschied]:
     )
 
 
+def _aus_paaren(
+    paare: list[Paar], mit_werten: bool, ist_unlesbar: bool, war_unlesbar: bool = False
+) -> list[Unterschied]:
+    gefunden = []
+    for soll, ist in paare:
+        teile = _aus_paar((soll, ist), mit_werten)
+        # Beside an unreadable call, "absent" would be untrue.
+        if (ist is None and ist_unlesbar) or (soll is None and war_unlesbar):
+            teile = [replace(u, art="war_unlesbar" if ist else "ist_unlesbar") for u in teile]
+        gefunden += teile
+    return gefunden
+
+
 def _nur_namen(werkzeug: str, alt: dict[str, Any], neu: dict[str, Any]) -> list[Unterschied]:
     """Keys below the arguments' own may be data, so they stay out too."""
     arten = {
@@ -96,11 +109,11 @@ def _nur_namen(werkzeug: str, alt: dict[str, Any], neu: dict[str, Any]) -> list[
     return [Unterschied(f"{werkzeug}.{name}", art) for name, art in arten.items()]
 
 
-def gegen_soll(abgleich: Abgleich, ist: Sequence[Aufruf], mit_werten: bool) -> list[Unterschied]:
+def gegen_soll(abgleich: Abgleich, urteil: Urteil, mit_werten: bool) -> list[Unterschied]:
     if abgleich.soll is None:
         return []
-    paare = paare_rest(abgleich.soll, ist, abgleich.treffer)
-    return [unterschied for paar in paare for unterschied in _aus_paar(paar, mit_werten)]
+    paare = paare_rest(abgleich.soll, urteil.ist, abgleich.treffer)
+    return _aus_paaren(paare, mit_werten, ist_unlesbar=urteil.bruch is not None)
 
 
 def _als_erwartung(aufruf: Aufruf) -> Erwartet:
@@ -112,13 +125,7 @@ def zwischen(alt: Urteil, neu: Urteil, mit_werten: bool) -> list[Unterschied]:
     """From one answer's calls to another's."""
     davor = tuple(map(_als_erwartung, alt.ist))
     paare = paare_rest(davor, neu.ist, paare_treffer(davor, neu.ist))
-    gefunden = [unterschied for paar in paare for unterschied in _aus_paar(paar, mit_werten)]
-    # Beside an unreadable call, "absent" would be untrue.
-    unlesbar = {"zuviel": alt.bruch and "war_unlesbar", "fehlt": neu.bruch and "ist_unlesbar"}
-    ganze = {aufruf.name for aufruf in (*alt.ist, *neu.ist)}
-    return [
-        replace(u, art=unlesbar.get(u.art) or u.art) if u.pfad in ganze else u for u in gefunden
-    ]
+    return _aus_paaren(paare, mit_werten, neu.bruch is not None, alt.bruch is not None)
 
 
 def _umfeld(worte: list[str], am_anfang: bool, am_ende: bool) -> str:

@@ -23,6 +23,9 @@ def herkunft(lauf: Laufbericht) -> Iterator[Block]:
     if lauf.uebersprungen:
         zeilen = w.anzahl(lauf.uebersprungen, "unreadable line")
         yield Absatz(f"{name}: {zeilen} skipped in {lauf.datei}.", "schlecht")
+    if lauf.unfertig:
+        dialoge = w.anzahl(lauf.unfertig, "unfinished dialogue")
+        yield Absatz(f"{name}: the request errors include {dialoge}.")
     if lauf.wie_gespeichert:
         frisch = lauf.zeilen - lauf.gespeichert
         rest = f"; {w.anzahl(frisch, 'line')} without one judged afresh" if frisch else ""

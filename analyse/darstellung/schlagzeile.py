@@ -9,9 +9,9 @@ from analyse.darstellung import wortlaut as w
 from analyse.darstellung.bloecke import Absatz, Block, Ton
 
 URSACHEN = {
-    "limit": "token limit",
+    "limit": "limit",
     "modell": "model",
-    "limit+modell": "token limit and model",
+    "limit+modell": "limit and model",
     "lesung": "reading",
     "erwartung": "expectation",
     "lesung+erwartung": "reading and expectation",

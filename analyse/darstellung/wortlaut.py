@@ -17,7 +17,7 @@ _OHNE_WERTE = {
     "fehlt": "absent",
     "zuviel": "added",
     "war_unlesbar": "now readable",
-    "ist_unlesbar": "now unreadable",
+    "ist_unlesbar": "unreadable",
 }
 _MAENGEL = {
     "falsch": "wrong",

@@ -9,7 +9,7 @@ from analyse.begriffe import Aufruf
 from analyse.protokoll.aufrufe import Aufruffehler
 from analyse.protokoll.werkzeuge import Werkzeuge
 
-NAME = r"[^\W\d][\w.\-]{0,127}+"
+NAME = r"\d{0,8}+[^\W\d][\w.\-]{0,127}+"
 ZUGENDE = (
     r"<\|(?:im_end|eot_id|eom_id|eot|end|end_of_text|endoftext|observation|END_OF_TURN_TOKEN)\|>"
     r"|</s>|<｜end▁of▁sentence｜>|<seed:eos>|<\|tool_response>|<end_of_turn>|<\|return\|>"
@@ -18,6 +18,10 @@ ZUGENDE = (
 TEXTENDE = rf"(?:\s*+(?:{ZUGENDE}|`{{1,3}})){{0,8}}\s*+\Z"
 
 _TEXTENDE = re.compile(TEXTENDE)
+# A bracket, or more of the payload after one that closed too early.
+_UEBERSCHUSS = re.compile(
+    r"""\s*+(?:"?[}\]]|,\s*+(?:["'][^"'\n]{1,64}["']\s*+:|[\w-]++=))|(?<=\))\)|\)\s*+(?:\]|\Z)"""
+)
 _LEERRAUM = re.compile(r"\s*+")
 _VORSPANN = re.compile(
     r"\s*+(?:<\|python_tag\|>\s*+)?(?:```(?!tool_code)(?:[\w+-]*+[ \t]*+\r?\n)?|`(?!`))?\s*+"
@@ -81,9 +85,8 @@ class Text:
 
     def ohne_ueberschuss(self, stelle: int) -> int:
         """For forms without a closing marker: prose may follow, but no surplus bracket."""
-        danach = self.nach_leerraum(stelle)
-        if self.inhalt.startswith(("}", "]"), danach) or self.inhalt.startswith(")", stelle):
-            raise Aufruffehler("a closing bracket too many", danach)
+        if _UEBERSCHUSS.match(self.inhalt, stelle):
+            raise Aufruffehler("a closing bracket too many", self.nach_leerraum(stelle))
         return stelle
 
 

@@ -17,6 +17,7 @@ from analyse.protokoll.werkzeuge import Werkzeuge
 # Special tokens and wrappers, which are no answer in words.
 _RAHMEN = re.compile(
     rf"<\|start\|>assistant|<\|channel\|>\w*+|<\|[\w/]++\|>|</?｜[^<>\n]{{1,40}}>|{ZUGENDE}"
+    r"|<\|tool_call>|<tool_call\|>|<(?:start|end)_function_call>"
     r"|</?(?:(?:seed:|minimax:)?tool_call|function_calls?|response)>|\[TOOL_CALLS\]|"
     + "|".join(re.escape(huelle.schluss) for huelle in HUELLEN)
 )
@@ -84,7 +85,9 @@ class _Leser:
 
     def _nach_bruch(self, von: int, bis: int) -> int:
         """A draft that broke off must not swallow the line that ends the reasoning."""
-        return bis if self.denken else min(bis, self.text.suche("\n</think>", von))
+        if self.denken:
+            return bis
+        return min(bis, self.text.suche("\n</think>", von), self.text.suche("</think>\n", von))
 
     def _nach_denken(self, gedanke: str, stelle: int) -> int:
         self.denken.append(gedanke)

@@ -2,20 +2,22 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
 from msgspec import Raw
 
-from analyse.begriffe import Ende
 from analyse.fehler import Eingabefehler, Zeilenfehler
 from analyse.importe.einfuhr import Einfuhr, Satz
 from analyse.importe.inspect_log import aus_vorrat, kopf_und_proben, mit_anhaengen
 from analyse.jsonwerte import lade, sauberes_json
+from analyse.protokoll.aufrufe import gespeicherter_aufruf
 from analyse.protokoll.geheimnisse import Geheimnisse, in_feldern, ohne_geheime_felder
 from analyse.schnittstellen.anfrage import gespraech, lies_anfrage
 from analyse.schnittstellen.antwort import lies_antwort
 from analyse.urteil.faelle import Fall, Zug, lies_faelle
+from analyse.urteil.matcher import matcher_in
 
 # Arguments to the SDK that never were part of the body.
 _NICHT_GESENDET = ("extra_headers", "extra_query", "extra_body", "timeout")
@@ -28,33 +30,41 @@ _WARNUNGEN = {
 }
 
 
-def _soll_im_ziel(ziel: Any) -> Any:
+def _sieht_aus_wie_aufruf(wert: Any, angeboten: set[str]) -> bool:
+    """A record such as {"name": "Alice"} is some other kind of target."""
+    try:
+        roh = gespeicherter_aufruf(wert)
+    except Zeilenfehler:
+        return bool(matcher_in(wert)[0])
+    return bool(roh.name) and (isinstance(roh.arguments, dict) or str(roh.name) in angeboten)
+
+
+def _soll_im_ziel(probe: dict[str, Any]) -> Any:
+    ziel = probe.get("target")
     try:
         if isinstance(ziel, list) and len(ziel) != 1:
             wert = [lade(teil) for teil in ziel] or None
         else:
-            wert = lade(ziel[0] if isinstance(ziel, list) else ziel)
+            wert = lade(ziel[0] if isinstance(ziel, list) else str(ziel))
             wert = [wert] if isinstance(ziel, list) and isinstance(wert, dict) else wert
     except (ValueError, TypeError):
         return None
-    return wert if isinstance(wert, list) and all(map(_sieht_aus_wie_aufruf, wert)) else None
+    angeboten = {w["name"] for e in probe.get("events") or () for w in e.get("tools") or ()}
+    passt = isinstance(wert, list) and all(_sieht_aus_wie_aufruf(a, angeboten) for a in wert)
+    return wert if passt else None
 
 
-def _sieht_aus_wie_aufruf(wert: Any) -> bool:
-    if isinstance(wert, list):
-        return len(wert) == 2 and isinstance(wert[0], str) and isinstance(wert[1], dict)
-    return isinstance(wert, dict) and any(n in ("name", "function") or n[:1] == "$" for n in wert)
-
-
-def _antworten(probe: dict[str, Any]) -> Iterator[dict[str, Any]]:
-    """The solver's model events, without failed attempts and without a grader's."""
-    for ereignis in probe.get("events") or ():
-        if ereignis.get("type") in ("scorer", "scorers"):
-            return
-        if ereignis.get("event") == "model" and not (
-            ereignis.get("error") or ereignis.get("pending")
-        ):
-            yield ereignis
+def _antworten(probe: dict[str, Any], modell: str) -> list[dict[str, Any]]:
+    """The evaluated model's events, without failed attempts, graders and other roles."""
+    ereignisse = takewhile(
+        lambda e: e.get("type") not in ("scorer", "scorers"), probe.get("events") or ()
+    )
+    alle = [
+        e
+        for e in ereignisse
+        if e.get("event") == "model" and not (e.get("error") or e.get("pending"))
+    ]
+    return [e for e in alle if e.get("model") == modell and not e.get("role")] or alle
 
 
 def _nachricht(ereignis: dict[str, Any]) -> dict[str, Any]:
@@ -65,8 +75,7 @@ def _nachricht(ereignis: dict[str, Any]) -> dict[str, Any]:
 def _roh(ereignis: dict[str, Any], vorrat: list[Any]) -> dict[str, Any] | None:
     aufruf = ereignis.get("call") or {}
     try:
-        if not aufruf.get("response") or lies_antwort(aufruf["response"]).ende is Ende.ABBRUCH:
-            return None
+        lies_antwort(aufruf.get("response") or {})
     except Zeilenfehler:
         return None
     gegeben = aufruf.get("request") or {}
@@ -124,16 +133,17 @@ def _beobachtet(ereignis: dict[str, Any], probe: dict[str, Any]) -> dict[str, An
 
 
 def _zuege(probe: dict[str, Any], fall: Fall | None) -> list[Zug]:
-    if (soll := _soll_im_ziel(probe.get("target"))) is None and fall:
+    soll = _soll_im_ziel(probe)
+    if fall and (soll is None or len(fall.zuege) > 1):
         return fall.zuege
-    return [Zug(None, soll, None, None)]
+    return [Zug(None, soll, fall.zuege[0].reihenfolge if fall else None, None)]
 
 
 def _zeilen(
-    probe: dict[str, Any], fall: Fall | None, zaehler: Counter[str]
+    probe: dict[str, Any], modell: str, fall: Fall | None, zaehler: Counter[str]
 ) -> Iterator[dict[str, Any]]:
     probe = mit_anhaengen(probe, probe.get("attachments") or {})
-    zuege, antworten = _zuege(probe, fall), list(_antworten(probe))
+    zuege, antworten = _zuege(probe, fall), _antworten(probe, modell)
     zaehler["ohne_soll"] += zuege[0].soll is None
     zaehler["spaeter"] += any(_nachricht(e).get("tool_calls") for e in antworten[len(zuege) :])
     beobachtungen = [_beobachtet(ereignis, probe) for ereignis in antworten[: len(zuege)]]
@@ -164,7 +174,7 @@ def _saetze(
         gemeinsam = {"tag": tag or angaben["model"], "lauf": {"id": angaben.get("eval_id")}}
         for probe in teile:
             ort = f"{log}, sample {probe['id']}"
-            for zeile in _zeilen(probe, faelle.get(str(probe["id"])), zaehler):
+            for zeile in _zeilen(probe, angaben["model"], faelle.get(str(probe["id"])), zaehler):
                 yield Satz(ort, gemeinsam | zeile)
     except (AttributeError, KeyError, TypeError, ValueError, RecursionError) as fehler:
         raise Eingabefehler(f"{ort}: not in the layout of an Inspect log ({fehler!r})") from None

@@ -45,7 +45,7 @@ def _basis(bewertung: Bewertung) -> tuple[Any, ...]:
         zeile.stufe or "",
         zeile.runde,
         zeile.zug,
-        zeile.zuege_soll or 1,
+        zeile.zuege_soll,
         BEFUNDCODES[urteil.befund],
         BEFUNDCODES.get(bewertung.gespeichert),
         zeile.soll is not None,

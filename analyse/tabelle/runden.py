@@ -7,6 +7,7 @@ from analyse.tabelle.rahmen import BEANTWORTET, BEFUND, GELUNGEN, ist
 
 SCHLUESSEL = ("fall", "runde", "zug")
 RUNDE = ("fall", "runde")
+_GEPLANT = pl.col("zuege_soll").fill_null(1)
 
 
 def _ohne_ersetzte(zeilen: pl.DataFrame) -> pl.DataFrame:
@@ -15,7 +16,7 @@ def _ohne_ersetzte(zeilen: pl.DataFrame) -> pl.DataFrame:
     zeilen = zeilen.with_columns(beginn=beginn, damals=pl.coalesce("gespeichert", "befund"))
     zeilen = zeilen.with_columns(anlauf=pl.col("beginn").cum_sum().over(RUNDE).clip(1))
     anlauf = (*RUNDE, "anlauf")
-    unfertig = (pl.len() < pl.col("zuege_soll").max()) & ist(*UNAUFFAELLIG, spalte="damals").all()
+    unfertig = (pl.len() < _GEPLANT.max()) & ist(*UNAUFFAELLIG, spalte="damals").all()
     aufgegeben = (unfertig | ~BEANTWORTET.last()).over(anlauf)
     ueberholt = pl.col("anlauf") < pl.col("anlauf").max().over(RUNDE)
     zeilen = zeilen.filter(~(ueberholt & aufgegeben))
@@ -52,7 +53,7 @@ def _aus_dialogen(zeilen: pl.DataFrame) -> pl.DataFrame:
     runden = geordnet.group_by(RUNDE).agg(
         pl.col("stufe", "befund", "maengel", "position").first(),
         pl.col("mit_soll").any(),
-        unfertig=gut.all() & (pl.len() < pl.col("zuege_soll").max()),
+        unfertig=gut.all() & (pl.len() < _GEPLANT.max()),
     )
     ohne_antwort = pl.lit(Befund.ANFRAGEFEHLER.value, BEFUND)
     return runden.with_columns(befund=pl.when("unfertig").then(ohne_antwort).otherwise("befund"))
@@ -66,7 +67,7 @@ def runden_aus(zeilen: pl.DataFrame) -> pl.DataFrame:
     """
     spalten = (*RUNDE, "stufe", "befund", "maengel", "position", "mit_soll")
     zeilen = zeilen.select(*spalten, "zug", "zuege_soll")
-    dialoge = zeilen.filter((pl.col("zug") != 0) | (pl.col("zuege_soll") > 1))["fall"].unique()
+    dialoge = zeilen.filter((pl.col("zug") != 0) | (_GEPLANT > 1))["fall"].unique()
     if dialoge.is_empty():
         return zeilen.select(*spalten, unfertig=pl.lit(False))
     im_dialog = pl.col("fall").is_in(dialoge.implode())

@@ -1,5 +1,6 @@
 """The evidence on a line: which answer it holds, and which reading of it counts."""
 
+import unicodedata
 from typing import Any
 
 from msgspec import UNSET
@@ -19,6 +20,11 @@ from analyse.urteil.regeln import Regeln
 
 # The course's logger keeps this many characters of the text.
 KURSLAENGE = 400
+
+
+def _ist_gekuerzt(text: str) -> bool:
+    """Also where a later copy has split the accents off their letters."""
+    return KURSLAENGE in (len(text), len(unicodedata.normalize("NFC", text)))
 
 
 def gespeicherte_lesung(ist: Any, form_ok: bool | None, dialekt: str | None) -> Lesung:
@@ -106,11 +112,14 @@ def lesung_von(
     if antwort.ende is Ende.ABBRUCH:
         return Lesung()
     text = antwort.text or ""
-    if fremd and zeile.format is None and len(text) == KURSLAENGE:
+    if fremd and zeile.format is None and _ist_gekuerzt(text):
         # The words may lie beyond the clip, unless the limit fell first.
         sichtbar = lies_text(text, werkzeuge)
         worte = sichtbar.worte or antwort.ende is not Ende.LIMIT
         return replace(fremd, worte=worte, denken="" if worte else sichtbar.denken)
+    if fremd and fremd.aufrufe and (antwort.stopp or "").lower() == "tool_calls":
+        # These calls were native, and native calls count before any text.
+        return fremd
     lesung = _aus_text(zeile, text, werkzeuge, regeln)
     if fremd and fremd.versucht and not lesung.versucht:
         return replace(fremd, worte=lesung.worte)

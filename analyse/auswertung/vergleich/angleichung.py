@@ -74,6 +74,16 @@ def abweichende_schritte(alt: Lauf, neu: Lauf, spalte: str) -> pl.DataFrame:
     return alt.zeilen.select(*SCHRITT, "position").join(paare, on="position").sort("position")
 
 
+def abweichende_faelle(alt: Lauf, neu: Lauf, *spalten: str) -> list[str]:
+    faelle = pl.concat([abweichende_schritte(alt, neu, spalte)["fall"] for spalte in spalten])
+    return faelle.unique(maintain_order=True).to_list()
+
+
+def mit_anderer_frage(alt: Lauf, neu: Lauf) -> list[str]:
+    """A dialogue with more or fewer steps asks something else too."""
+    return abweichende_faelle(alt, neu, "frage_summe", "zuege_soll")
+
+
 def _nur_neu_mit_soll(alt: Lauf, neu: Lauf) -> pl.DataFrame:
     offene = alt.zeilen.select(*SCHRITT, "position", "mit_soll").filter(~pl.col("mit_soll"))
     neue = neu.zeilen.select(
@@ -100,9 +110,7 @@ def _neuere_vorgaben(alt: Lauf, neu: Lauf) -> dict[Schritt, Vorgabe | None]:
     )
     if schritte.height:
         # An expectation belongs to its question.
-        schritte = schritte.join(
-            abweichende_schritte(alt, neu, "frage_summe"), on="fall", how="anti"
-        )
+        schritte = schritte.filter(~pl.col("fall").is_in(mit_anderer_frage(alt, neu)))
     vorgaben = {}
     for fall, zug, position, position_neu in schritte.iter_rows():
         zeile = lies_zeile(neu.quelle.zeile_bei(position_neu))

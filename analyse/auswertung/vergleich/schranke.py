@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from analyse.auswertung.bericht import Laufbericht
-from analyse.auswertung.vergleich.ergebnis import Vergleich
+from analyse.auswertung.vergleich.ergebnis import NEUBEWERTUNG, Vergleich
 from analyse.begriffe import Schrankenart
 
 
@@ -17,11 +17,13 @@ class Anspruch(Struct, frozen=True):
 def _ausfaelle(alt: Laufbericht, neu: Laufbericht, vergleich: Vergleich) -> Iterator[str]:
     if verloren := len(vergleich.nur_alt) + len(vergleich.ausgefallen):
         yield f"cases lost, unanswered or without soll: {verloren}"
-    if neu.anfragefehler * alt.runden > alt.anfragefehler * neu.runden:
-        yield (
-            f"a larger share of request errors: {neu.anfragefehler} of {neu.runden}, "
-            f"against {alt.anfragefehler} of {alt.runden}"
-        )
+    # Counted apart: a new `soll` can leave old dialogues unfinished, which must hide no outage.
+    arten = {"request errors": [lauf.anfragefehler - lauf.unfertig for lauf in (alt, neu)]}
+    if vergleich.art != NEUBEWERTUNG:
+        arten["unfinished dialogues"] = [alt.unfertig, neu.unfertig]
+    for art, (davor, danach) in arten.items():
+        if danach * alt.runden > davor * neu.runden:
+            yield f"more {art}: {danach} of {neu.runden}, against {davor} of {alt.runden}"
     if neu.uebersprungen > alt.uebersprungen:
         yield f"more unreadable lines: {neu.uebersprungen}, against {alt.uebersprungen}"
 

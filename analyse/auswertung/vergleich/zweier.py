@@ -11,7 +11,12 @@ from analyse.auswertung.maengel import haeufungen
 from analyse.auswertung.vergleich import paare as rechnung
 from analyse.auswertung.vergleich import ursachen, vorbehalte
 from analyse.auswertung.vergleich.aenderungen import aenderungen
-from analyse.auswertung.vergleich.angleichung import Seite, abweichende_schritte
+from analyse.auswertung.vergleich.angleichung import (
+    Seite,
+    abweichende_faelle,
+    abweichende_schritte,
+    mit_anderer_frage,
+)
 from analyse.auswertung.vergleich.ergebnis import (
     AUFNAHMEN,
     AUSWAHL,
@@ -45,10 +50,6 @@ class _Schnittmenge(Struct, frozen=True):
     runden: list[pl.DataFrame]
     nur_alt: list[str]
     nur_neu: list[str]
-
-
-def _abweichende(alt: Lauf, neu: Lauf, spalte: str) -> list[str]:
-    return abweichende_schritte(alt, neu, spalte)["fall"].unique(maintain_order=True).to_list()
 
 
 def _schnittmenge(alt: Lauf, neu: Lauf, andere_frage: list[str], nachgeholt: bool) -> _Schnittmenge:
@@ -117,12 +118,14 @@ def vergleiche_zwei(davor: Seite, danach: Seite, kopien: bool, umfang: Umfang) -
     auswahl = alt.nur_gescheiterte or neu.nur_gescheiterte
     art = NEUBEWERTUNG if kopien else AUSWAHL if auswahl else AUFNAHMEN
     nachgeholt = art == AUSWAHL and bool(neu.nur_gescheiterte)
-    fragen = _abweichende(alt, neu, "frage_summe")
-    solls = sorted(set(_abweichende(davor.gelesen, danach.gelesen, "soll_summe")) - set(fragen))
+    fragen = mit_anderer_frage(alt, neu)
+    solls = sorted(
+        set(abweichende_faelle(davor.gelesen, danach.gelesen, "soll_summe")) - set(fragen)
+    )
     ursache = ursachen.zwischen_aufnahmen()
     if kopien:
         ursache = ursachen.zwischen_kopien(
-            solls, _abweichende(alt, neu, "ist_summe") if solls else []
+            solls, abweichende_faelle(alt, neu, "ist_summe") if solls else []
         )
     warnungen: list[str] = []
     eingriffe = aenderungen(davor.gelesen, danach.gelesen, fragen, solls, umfang.inhalte, warnungen)

@@ -2,4 +2,5 @@
 
 from analyse.dialekte.scanner.jsonwert import ZAUN, json_form
 
-FORMEN = (json_form(rf"<tool_call>\s*+{ZAUN}(?=\{{)", "</tool_call>"),)
+# A key counts as the payload's start too: the opening brace may be what is missing.
+FORMEN = (json_form(rf"""<tool_call>\s*+{ZAUN}(?=\{{|"(?:name|arguments)")""", "</tool_call>"),)

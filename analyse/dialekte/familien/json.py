@@ -4,14 +4,14 @@ import re
 from typing import Any
 
 from analyse.dialekte.form import Form, Fund, Text
-from analyse.dialekte.scanner.jsonwert import LISTE, als_aufrufe, json_wert
+from analyse.dialekte.scanner.jsonwert import LISTE, als_aufrufe, json_wert, klammerende
 from analyse.protokoll.aufrufe import ARGUMENTFELDER, Aufruffehler, ausgepackt, rohaufruf
 
 _SCHLUESSEL = r"""(?=\s*+(?:"[\w$ -]{1,64}"|'[\w$ -]{1,64}'|name)\s*+:)"""
 _NAECHSTES = re.compile(r"\s*+[;,]\s*+(?=\{)|\s*+(?=\{\s*+\")")
 _NAMENSFELD = re.compile(r"""["'{\s](?:tool_)?name["']?\s*+:\s*+["']([^"'\n]{1,200})["']""")
 _ARGUMENTFELD = re.compile(rf"""["'\s](?:{"|".join(ARGUMENTFELDER)})["']?\s*+:""")
-_VORSCHAU = 200  # the name may stand a little after the place where the JSON broke
+_VORSCHAU = 1000  # bounded, to keep reading linear
 
 
 def _hat_aufrufform(objekt: Any) -> bool:
@@ -34,12 +34,20 @@ def _namen(wert: Any) -> list[str]:
 
 
 def _war_versuch(text: Text, von: int, bis: int) -> bool:
-    if not (name := _NAMENSFELD.search(text.inhalt, von, bis + _VORSCHAU)):
+    """Whether JSON that broke at `bis` names a tool, before that place or after it."""
+    vorschau = text.inhalt[von : bis + _VORSCHAU]
+    if not _NAMENSFELD.search(vorschau):
         return False
-    if text.werkzeuge is None and not _ARGUMENTFELD.search(text.inhalt, von, bis + _VORSCHAU):
+    objekt = vorschau[: klammerende(vorschau, 0)]
+    hat_form = text.werkzeuge is not None or _ARGUMENTFELD.search(objekt)
+    return bool(hat_form) and any(map(text.koennte_bieten, _NAMENSFELD.findall(objekt)))
+
+
+def _gehoert_dazu(text: Text, wert: Any) -> bool:
+    """Beside a call, half a call's shape is enough; a record of data is still none."""
+    if not isinstance(wert, dict) or "description" in wert:
         return False
-    gehoert_dazu = name.start() <= bis or "}" not in text.inhalt[bis : name.start()]
-    return gehoert_dazu and text.koennte_bieten(name[1])
+    return text.bietet(wert.get("name")) or not wert.keys().isdisjoint(ARGUMENTFELDER)
 
 
 def _folge(text: Text, stelle: int) -> tuple[list[tuple[Any, int]], Aufruffehler | None]:
@@ -77,7 +85,7 @@ def _unmarkiert(text: Text, start: int, _stelle: int) -> Fund:
         return Fund([], ende)
     aufrufe = []
     for wert, wertende, namen in gelesen:
-        if namen:
+        if namen or _gehoert_dazu(text, wert):
             aufrufe += als_aufrufe(wert, wertende)
     return Fund(aufrufe, text.ohne_ueberschuss(ende))
 

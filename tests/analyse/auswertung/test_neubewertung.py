@@ -141,3 +141,8 @@ def test_inputs_and_existing_files_are_safe(analyse, datei):
     assert "never changed" in analyse("bewerte", "a", "-o", "c", "--ueberschreiben").err
     assert "never changed" in analyse("bericht", "a", "-o", "a", "--ueberschreiben").err
     assert (Path("b").read_text(), zeilen_von("a")) == ("mine", [satz()])
+
+
+def test_prose_does_not_overturn_a_course_lines_native_call(bericht, datei):
+    zeile = zeilen_von(KURS)[0] | {"roh_inhalt": 'Etwa {"name": "Ute", "parameters": {}}.'}
+    assert bericht(datei("a", [zeile]))["befunde"] == {"gelungen": 1}

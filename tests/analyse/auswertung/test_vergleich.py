@@ -238,3 +238,19 @@ def test_long_lists_are_cut_with_a_count(analyse, datei):
     dateien = (datei(name, [satz(n, ausgang) for n in range(25)]) for name, ausgang in ("a+", "b-"))
     assert "and 15 more; --alle" in analyse("vergleich", *dateien).out
     assert analyse("vergleich", "a", "b", "--alle").out.count('"kunde" -> "neu"') == 25
+
+
+def test_a_dropped_step_is_no_progress(vergleich):
+    v = vergleich([satz(zuege_soll=2), satz("a", "-", zug=1, zuege_soll=2)], [satz(zuege_soll=1)])
+    assert (v["verbessert"], v["andere_frage"]) == ([], ["a"])
+
+
+def test_dialogues_that_a_new_soll_leaves_unfinished_hide_no_outage(analyse, datei):
+    locker = [aufruf(status={"$beliebig": True})]
+    alt = [satz("d", "-", zuege_soll=2), *runden({"e": "++"})]
+    neu = [
+        *(satz("d", "-", soll=locker, zug=n, zuege_soll=2) for n in (0, 1)),
+        *runden({"e": "+!"}),
+    ]
+    aus = analyse("vergleich", datei("a", alt), datei("b", neu), "--schranke", "fall")
+    assert (aus.code, "more request errors: 1 of 3, against 0" in aus.fliesstext) == (1, True)

@@ -195,9 +195,7 @@ def _wert(zufall, tiefe):
 def zufaellige_aufrufe(zufall):
     """Calls with awkward values, and the tools that they fit."""
     aufrufe, werkzeuge = [], []
-    for name in zufall.sample(
-        ["lies", "crm-export", "math.sum", "notiere_2"], zufall.randint(1, 2)
-    ):
+    for name in zufall.sample(["lies", "crm-export", "math.sum", "3d_druck"], zufall.randint(1, 2)):
         felder = zufall.sample(
             ["name", "from", "text", "max-wert", "arguments"], zufall.randrange(4)
         )

@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 
 import pytest
@@ -66,3 +67,30 @@ def test_anything_else_is_refused(inhalt, analyse):
     Path("log").write_bytes(inhalt)
     aus = analyse("import", "inspect", "log", "-o", "p")
     assert (aus.code, "Inspect log" in aus.err, Path("p").exists()) == (2, True, False)
+
+
+def _abgewandelt(analyse, datei, aendere):
+    log = json.loads((LOGS / "roh.json").read_text())
+    log["samples"] = [probe := next(p for p in log["samples"] if p["id"] == "richtig")]
+    aendere(probe, next(e for e in probe["events"] if e["event"] == "model"))
+    analyse("import", "inspect", datei("log.json", [log]), "-o", "p")
+    return befunde()["richtig", 0]
+
+
+@pytest.mark.parametrize(
+    ("aendere", "befund"),
+    [
+        (
+            lambda p, e: e["call"]["response"]["choices"][0].update(finish_reason="abort"),
+            "anfragefehler",
+        ),
+        (lambda p, e: p.update(target='[{"name": "Alice"}]'), "ohne_soll"),
+        (lambda p, e: p.update(target='[{"name": "Alice", "alter": 3}]'), "ohne_soll"),
+        (
+            lambda p, e: p["events"].insert(0, e | {"role": "nutzer", "call": None, "output": {}}),
+            "gelungen",
+        ),
+    ],
+)
+def test_aborts_other_targets_and_other_roles(aendere, befund, analyse, datei):
+    assert _abgewandelt(analyse, datei, aendere) == befund

@@ -4,6 +4,7 @@ import gzip
 import json
 import subprocess
 import sys
+import unicodedata
 from pathlib import Path
 
 import pytest
@@ -205,3 +206,9 @@ def test_an_unusable_file_gets_one_message(inhalt, grund, analyse):
     assert (aus.code, aus.out, aus.err.count("\n")) == (2, "", 1)
     assert "p.jsonl" in aus.err
     assert grund in aus.err
+
+
+def test_a_clipped_course_text_is_known_in_decomposed_form_too(bericht):
+    text = (DATEN / "kursformat.jsonl").read_text()
+    Path("p").write_text(unicodedata.normalize("NFD", text))
+    assert bericht("p")["befunde"] == bericht(DATEN / "kursformat.jsonl")["befunde"]
