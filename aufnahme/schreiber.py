@@ -2,6 +2,7 @@
 
 import os
 import sys
+import time
 import zlib
 from contextlib import suppress
 from pathlib import Path
@@ -12,6 +13,9 @@ from analyse.jsonwerte import lade
 from analyse.protokoll.entpacken import GZIP, KOPF, ZSTD, ist_schlicht
 from analyse.protokoll.ziel import packer
 
+if sys.platform != "win32":
+    import fcntl
+
 _STUECK = 2**16
 _ZEILENANFANG = b'{"format":'
 
@@ -20,11 +24,16 @@ class Abbruch(Exception):
     """The recording cannot go on now. Its lines so far are whole, and it can be resumed."""
 
 
-def _sperre(nummer: int, allein: bool) -> None:
-    if sys.platform != "win32":
-        import fcntl
-
-        fcntl.flock(nummer, (fcntl.LOCK_EX if allein else fcntl.LOCK_SH) | fcntl.LOCK_NB)
+def _sperre(nummer: int, allein: bool) -> bool:
+    """An appender waits a moment, since another may only be mending the file's end."""
+    if sys.platform == "win32":
+        return True
+    for _ in range(1 if allein else 100):
+        with suppress(BlockingIOError):
+            fcntl.flock(nummer, (fcntl.LOCK_EX if allein else fcntl.LOCK_SH) | fcntl.LOCK_NB)
+            return True
+        time.sleep(0.01)
+    return False
 
 
 def _ende_der_ganzen_pakete(datei: IO[bytes], ist_gzip: bool) -> int:
@@ -77,11 +86,9 @@ class Schreiber:
             self._nummer = os.open(pfad, modus, 0o600)
         except OSError as fehler:
             raise Eingabefehler(f"{pfad}: cannot be written ({fehler.strerror})") from None
-        try:
-            _sperre(self._nummer, allein)
-        except BlockingIOError:
+        if not _sperre(self._nummer, allein):
             os.close(self._nummer)
-            raise Eingabefehler(f"{pfad}: another recorder is writing to it") from None
+            raise Eingabefehler(f"{pfad}: another recorder is writing to it")
         self._ersetzen = self._geordnet = False
 
     def __enter__(self) -> Self:
@@ -121,7 +128,7 @@ class Schreiber:
             letzte = _letzte_zeile(datei)
         return self.groesse - (len(letzte) if _ist_abgerissen(letzte) else 0)
 
-    def _ordne_ende(self) -> None:
+    def ordne_ende(self) -> None:
         if self._ersetzen:
             os.ftruncate(self._nummer, 0)
             self.pfad.chmod(0o600)
@@ -145,7 +152,7 @@ class Schreiber:
     def schreibe(self, zeile: bytes) -> None:
         try:
             if not self._geordnet:
-                self._ordne_ende()
+                self.ordne_ende()
             self._haenge_an(self._packe(zeile + b"\n"))
         except OSError as fehler:
             raise Abbruch(f"{self.pfad}: cannot be written ({fehler.strerror})") from None

@@ -20,7 +20,11 @@ def laufkopf(
     ziel: Path, tag: str | None, meta: Mapping[str, str], **angaben: object
 ) -> dict[str, Any]:
     """The fields that all lines of a new recording share."""
-    lauf = {"id": uuid.uuid4().hex[:12], **angaben, "meta": ohne_geheime_felder(dict(meta))}
+    lauf = {
+        "id": uuid.uuid4().hex[:12],
+        **angaben,
+        "meta": Geheimnisse(in_feldern(meta)).schwaerze(ohne_geheime_felder(dict(meta))),
+    }
     return {"format": FORMAT, "tag": tag or dateitag(str(ziel)), "lauf": lauf}
 
 

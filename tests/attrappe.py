@@ -79,7 +79,7 @@ class _Bedienung(BaseHTTPRequestHandler):
 
 
 class Attrappe(ThreadingHTTPServer):
-    """Answers from `folge` while it lasts, then from `sonst`: a Skizze, an Erwiderung or a function."""
+    """Answers from `folge` while it lasts, then from `sonst`: Skizze, Erwiderung or function."""
 
     request_queue_size = 256
 

@@ -5,6 +5,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 from urllib.parse import parse_qsl, quote, unquote, urlsplit
 
@@ -13,17 +14,21 @@ GESCHWAERZT = "[redacted]"
 MIN_LAENGE = 8
 
 _GEHEIMER_NAME = re.compile(
-    r"(?:^|[-_])(?:(?:api|access|auth|secret|subscription)[-_]?)?"
-    r"(?:key|token|secret|password|passwd|auth|authorization|cookie|sig|signature|credentials?)$",
-    re.IGNORECASE,
+    r"^key$|(?:api|access|auth|secret|subscription|private|license|master|virtual|functions)_?key$"
+    r"|(?:^|_)(?:token|secret|password|passwd|auth|authorization|cookie|sig|signature|credentials?)$"
 )
-_HARMLOS = re.compile(
-    r"(?:cache|idempotency)[-_]key$|[a-z]os_token$|(?:pad|stop)_token$", re.IGNORECASE
-)
+_HARMLOS = re.compile(r"(?:[a-z]os|pad|stop|page|per)_token$")
+_GATEWAY = re.compile(r"x-(?!idempotency)[\w-]+-key", re.IGNORECASE)
+_WORTFUGE = re.compile(r"(?<=[a-z])(?=[A-Z])|-")
+_FELD_IM_TEXT = re.compile(r'"([\w-]{1,64})"\s*:\s*"([^"]*)')
+# The conversation and the schemas are content, whatever their keys are called.
+_INHALT = ("messages", "input", "contents", "prompt", "system", "properties", "response_format")
 _SCHLUESSEL_IM_PFAD = re.compile(r"\b(?:sk|gsk|hf|xai)[-_][\w-]{16,}")
 
 
+@lru_cache(maxsize=1024)
 def ist_geheim(name: str) -> bool:
+    name = _WORTFUGE.sub("_", name).lower()
     return bool(_GEHEIMER_NAME.search(name)) and not _HARMLOS.search(name)
 
 
@@ -36,7 +41,8 @@ def in_url(url: str) -> Iterator[str]:
 
 def in_kopfzeilen(kopfzeilen: Iterable[tuple[str, str]]) -> Iterator[str]:
     for name, wert in kopfzeilen:
-        if not ist_geheim(name):
+        # Gateways invent headers such as x-NAME-key.
+        if not (ist_geheim(name) or _GATEWAY.fullmatch(name)):
             continue
         art, _, rest = wert.strip().partition(" ")
         yield rest.strip() if rest and art.isalpha() else wert.strip()
@@ -47,18 +53,19 @@ def in_kopfzeilen(kopfzeilen: Iterable[tuple[str, str]]) -> Iterator[str]:
             yield from (keks.partition("=")[2].strip() for keks in wert.split(";"))
 
 
-def in_feldern(felder: object) -> Iterator[str]:
-    """In a request's own fields, and in those of the remote tools that it names."""
-    if isinstance(felder, list):
-        for teil in felder:
+def in_feldern(wert: object) -> Iterator[str]:
+    """In settings at any depth: under telling names, in URLs, and in JSON that is only text."""
+    if isinstance(wert, list):
+        for teil in wert:
             yield from in_feldern(teil)
-    elif isinstance(felder, Mapping):
-        yield from in_kopfzeilen((n, w) for n, w in felder.items() if isinstance(w, str))
-        for name in ("tools", "mcp_servers", "headers", "extra_headers", "extra_body", "metadata"):
-            yield from in_feldern(felder.get(name))
-        for name in ("server_url", "url", "api_base"):
-            with suppress(ValueError):
-                yield from in_url(felder[name]) if isinstance(felder.get(name), str) else ()
+    elif isinstance(wert, Mapping):
+        yield from in_kopfzeilen((n, w) for n, w in wert.items() if isinstance(w, str))
+        yield from in_feldern([teil for name, teil in wert.items() if name not in _INHALT])
+    elif isinstance(wert, str) and wert.startswith(("http://", "https://")):
+        with suppress(ValueError):
+            yield from in_url(wert)
+    elif isinstance(wert, str) and wert.startswith("{"):
+        yield from in_kopfzeilen(_FELD_IM_TEXT.findall(wert))
 
 
 def _schreibweisen(wert: str) -> set[str]:

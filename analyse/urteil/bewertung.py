@@ -24,6 +24,7 @@ class Bewertung(Struct, frozen=True):
     anfrage: Anfrage
     umstaende: Umstaende
     antwort: Antwort
+    lesung: Lesung
     abgleich: Abgleich
     urteil: Urteil
     gespeichert: Befund | None
@@ -90,7 +91,7 @@ def bewerte(original: Zeile, regeln: Regeln) -> Bewertung:
         abgleich = gleiche_ab(antwort, lesung, umstaende, soll)
     urteil = urteile(antwort, lesung, umstaende, abgleich)
     return Bewertung(
-        zeile, anfrage, umstaende, antwort, abgleich, urteil, gespeichert, fremd is not None
+        zeile, anfrage, umstaende, antwort, lesung, abgleich, urteil, gespeichert, fremd is not None
     )
 
 

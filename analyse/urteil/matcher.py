@@ -58,7 +58,7 @@ def _merkmal(soll: Any) -> tuple[Callable[[Any], Any], Any] | None:
 def kandidaten(
     soll: Sequence[dict[str, Any]], ist: Sequence[dict[str, Any]]
 ) -> list[Sequence[int]]:
-    """For each expected object, the actual ones that could match, found without trying all pairs."""
+    """For each expected object, the actual ones that could match, without trying all pairs."""
     if len(ist) <= WENIGE:
         return [range(len(ist))] * len(soll)
     register: dict[tuple[Any, ...], dict[tuple[Any, ...], list[int]]] = {}

@@ -37,14 +37,14 @@ class Ausgabe(Struct, frozen=True):
             "--anhaengen": self.anhaengen,
             "--ueberschreiben": self.ueberschreiben,
         }
-        if len(gewaehlt := [name for name, gilt in arten.items() if gilt]) > 1:
-            raise Eingabefehler(f"{' and '.join(gewaehlt)} exclude each other")
+        if self.anhaengen and self.ueberschreiben:
+            raise Eingabefehler("--anhaengen and --ueberschreiben exclude each other")
         pruefe_ziel(self.ziel, True, [str(name) for name in eingaben if name])
         with Schreiber(self.ziel) as schreiber:
-            if schreiber.groesse and not gewaehlt:
+            if schreiber.groesse and not any(arten.values()):
                 moegliche = " or ".join(name for name, gilt in arten.items() if gilt is not None)
                 raise Eingabefehler(f"{self.ziel}: already exists; pass {moegliche}")
-            if self.ueberschreiben:
+            if self.ueberschreiben and not self.fortsetzen:
                 schreiber.ersetze_inhalt()
             else:
                 schreiber.pruefe_anhaengbar()
@@ -86,9 +86,19 @@ def _laufe(
     melde(grund)
 
 
+def _nimm_auf(
+    aufzeichnung: Aufzeichnung, runden: Sequence[Runde], erledigt: Erledigt, aufwaermen: int
+) -> None:
+    for befund, mit_soll in erledigt.values():
+        aufzeichnung.bilanz.zaehle(befund, mit_soll)
+    aufzeichnung.sender.erreicht = bool(erledigt)
+    offene = [runde for runde in runden if runde.schluessel not in erledigt]
+    _laufe(aufzeichnung, offene, aufzeichnung.kopf["lauf"]["parallel"], aufwaermen)
+
+
 def zeichne_auf(
-    schreiber: Schreiber,
-    fortsetzen: bool,
+    ausgabe: Ausgabe,
+    eingaben: Iterable[str | Path | None],
     kopf: dict[str, Any],
     sender: Sender,
     runden: Sequence[Runde],
@@ -96,17 +106,15 @@ def zeichne_auf(
 ) -> None:
     # As it will stand in the file, since resuming compares it with that.
     kopf = sender.endpunkt.geheimnisse.schwaerze(lade(schreibe(kopf)))
-    erledigt: Erledigt = {}
-    if fortsetzen:
-        kopf, erledigt = setze_fort(schreiber, kopf)
     bilanz = Bilanz(len(runden), Counter())
-    for befund, mit_soll in erledigt.values():
-        bilanz.zaehle(befund, mit_soll)
-    offene = [runde for runde in runden if runde.schluessel not in erledigt]
-    _laufe(
-        Aufzeichnung(sender, schreiber, kopf, bilanz), offene, kopf["lauf"]["parallel"], aufwaermen
-    )
-    _fasse_zusammen(bilanz, kopf["tag"], schreiber.pfad)
+    erledigt: Erledigt = {}
+    with ausgabe.oeffne(eingaben) as schreiber:
+        if ausgabe.fortsetzen:
+            kopf, erledigt = setze_fort(schreiber, kopf, runden, ausgabe.anhaengen)
+        _nimm_auf(Aufzeichnung(sender, schreiber, kopf, bilanz), runden, erledigt, aufwaermen)
+    _fasse_zusammen(bilanz, kopf["tag"], ausgabe.ziel)
+    if bilanz.letzter_fehler:
+        melde(f"The last request error: {einzeilig(bilanz.letzter_fehler)[:300]}")
     if bilanz.offen:
         melde(f"Rounds without an answer: {bilanz.offen}. --fortsetzen records them.")
         raise typer.Exit(UNVOLLSTAENDIG)

@@ -66,12 +66,13 @@ def wiedergabe(
     ] = False,
 ) -> None:
     """Serve a run's recorded answers, as the endpoint that it was recorded from."""
-    from analyse.tabelle.lauf import Lesart, ein_lauf
     from aufnahme.server import adresse, diene, lausche
-    from aufnahme.wiedergabe import Wiedergabe
 
-    # Listening comes first, so that a client that starts at the same time waits instead of failing.
+    # Listening comes first, so that a client that starts soon after waits instead of failing.
     with lausche(host, port) as anschluss:
+        from analyse.tabelle.lauf import Lesart, ein_lauf
+        from aufnahme.wiedergabe import Wiedergabe
+
         gelesen = ein_lauf(lauf, Lesart())
         warne(gelesen.warnungen)
         bedienung = Wiedergabe(gelesen, echtzeit)

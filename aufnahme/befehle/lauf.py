@@ -154,14 +154,6 @@ def lauf(
         for r in range(runden)
         for f in gewaehlt
     ]
-    with Ausgabe(ziel, ueberschreiben, anhaengen, fortsetzen).oeffne(
-        [faelle, werkzeuge, auftakt]
-    ) as schreiber:
-        zeichne_auf(
-            schreiber,
-            fortsetzen,
-            kopf,
-            Sender(endpunkt, Geduld(versuche, timeout)),
-            plan,
-            aufwaermen,
-        )
+    ausgabe = Ausgabe(ziel, ueberschreiben, anhaengen, fortsetzen)
+    sender = Sender(endpunkt, Geduld(versuche, timeout))
+    zeichne_auf(ausgabe, [faelle, werkzeuge, auftakt], kopf, sender, plan, aufwaermen)

@@ -76,14 +76,6 @@ def wiederhole(
         ),
     )
     plan = [Wiederholrunde(*runde, alt, endpunkt, abwandlung, not nur) for runde in runden]
-    with Ausgabe(ziel, ueberschreiben, anhaengen, fortsetzen).oeffne(
-        [alt.quelle.name, auftakt]
-    ) as schreiber:
-        zeichne_auf(
-            schreiber,
-            fortsetzen,
-            kopf,
-            Sender(endpunkt, Geduld(versuche, timeout)),
-            plan,
-            aufwaermen,
-        )
+    ausgabe = Ausgabe(ziel, ueberschreiben, anhaengen, fortsetzen)
+    sender = Sender(endpunkt, Geduld(versuche, timeout))
+    zeichne_auf(ausgabe, [alt.quelle.name, auftakt], kopf, sender, plan, aufwaermen)

@@ -61,8 +61,11 @@ class Mitschnitt:
         self, kopf: dict[str, Any], schreibe: Callable[[bytes], None], geheimnisse: Geheimnisse
     ) -> None:
         self._kopf, self._schreibe, self._geheimnisse = kopf, schreibe, geheimnisse
-        self._sperre = threading.Lock()
-        self._runden: dict[tuple[str, int], int] = defaultdict(int)
+        # Re-entrant, since collecting an abandoned stream may end its request at any moment.
+        self._sperre = threading.RLock()
+        self._offene: dict[int, Vorgang] = {}
+        self._runden: dict[str, int] = defaultdict(int)
+        self._wartende: dict[tuple[str, int], list[int]] = defaultdict(list)
         self._gescheiterte: dict[tuple[str, int], list[int]] = defaultdict(list)
         self._vorlauf: dict[str, int] = {}
         self.zeilen = 0
@@ -77,8 +80,14 @@ class Mitschnitt:
         """An SDK's retry takes the round that failed, and so replaces that line."""
         if erneuter_versuch and self._gescheiterte.get(schritt):
             return self._gescheiterte[schritt].pop()
-        self._runden[schritt] += 1
-        return self._runden[schritt] - 1
+        fall, zug = schritt
+        # A later step goes on with the latest round that has come as far as the one before.
+        if wartende := self._wartende.get(schritt):
+            runde = wartende.pop()
+        else:
+            runde, self._runden[fall] = self._runden[fall], self._runden[fall] + 1
+        self._wartende[fall, zug + 1].append(runde)
+        return runde
 
     def beginne(
         self, url: str, pfad: str, kopfzeilen: Iterable[tuple[str, str]], koerper: bytes
@@ -101,12 +110,13 @@ class Mitschnitt:
             "soll": None,
         }
         geheimnisse = self._geheimnisse.mit([*in_url(url), *in_kopfzeilen(paare)])
-        return Vorgang(felder, Austausch(pfad, anfrage, versuche), geheimnisse)
+        vorgang = Vorgang(felder, Austausch(pfad, anfrage, versuche), geheimnisse)
+        return self._offene.setdefault(id(vorgang), vorgang)
 
     def beende(self, vorgang: Vorgang, fehler: str | None = None) -> None:
         """Only the first call for a request counts."""
         felder, austausch = vorgang.felder, vorgang.austausch
-        if austausch.dauer_s is not None:
+        if self._offene.pop(id(vorgang), None) is None:
             return
         austausch.beende(fehler)
         zeile = Protokollzeile(self._kopf | felder, austausch, vorgang.geheimnisse)
@@ -115,3 +125,7 @@ class Mitschnitt:
                 self._gescheiterte[felder["fall"], felder["zug"]].append(felder["runde"])
             self._schreibe(zeile.als_json())
             self.zeilen += 1
+
+    def beende_offene(self) -> None:
+        for vorgang in list(self._offene.values()):
+            self.beende(vorgang, AUFGELEGT)

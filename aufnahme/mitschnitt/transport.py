@@ -3,6 +3,7 @@
 httpx and httpx2 share no classes, so the library is taken from each request.
 """
 
+import atexit
 import sys
 import warnings
 import zlib
@@ -41,7 +42,12 @@ def mitschnitt_fuer(ziel: str, tag: str | None, meta: tuple[tuple[str, str], ...
     # A path that cannot be written fails now, and not in the middle of the application's work.
     with Schreiber(Path(ziel), allein=False) as schreiber:
         schreiber.pruefe_anhaengbar()
-    return Mitschnitt(laufkopf(Path(ziel), tag, dict(meta)), schreibe, Geheimnisse())
+    # A torn end can be mended only while nobody else writes.
+    with suppress(Eingabefehler), Schreiber(Path(ziel)) as schreiber:
+        schreiber.ordne_ende()
+    mitschnitt = Mitschnitt(laufkopf(Path(ziel), tag, dict(meta)), schreibe, Geheimnisse())
+    atexit.register(mitschnitt.beende_offene)
+    return mitschnitt
 
 
 class _Abzweig:

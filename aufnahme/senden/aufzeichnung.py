@@ -14,6 +14,8 @@ from aufnahme.senden.sender import Sender
 from aufnahme.zeile import Protokollzeile
 
 Sende = Callable[[dict[str, Any], str, dict[str, Any]], Awaitable[Protokollzeile]]
+# A repeated dialogue that has no more steps to send; resuming cannot complete it.
+UNFERTIG = "unfinished"
 Schreibe = Callable[[Protokollzeile], None]
 
 
@@ -22,6 +24,8 @@ class Runde(Protocol):
 
     @property
     def schluessel(self) -> tuple[str, int]: ...
+    @property
+    def schritte(self) -> int: ...
     def erste_anfrage(self) -> tuple[str, dict[str, Any]]: ...
     async def spiele(self, sende: Sende, schreibe: Schreibe) -> None: ...
 
@@ -33,6 +37,7 @@ class Bilanz(Struct):
     befunde: Counter[str]
     bewertet: int = 0
     neue_zeilen: int = 0
+    letzter_fehler: str | None = None
 
     def zaehle(self, befund: str, mit_soll: bool) -> None:
         self.befunde[befund] += 1
@@ -43,12 +48,12 @@ class Bilanz(Struct):
         return self.geplant - self.befunde.total() + self.befunde[Befund.ANFRAGEFEHLER]
 
 
-def _befund_der_runde(zeilen: list[Protokollzeile]) -> Befund:
+def _befund_der_runde(zeilen: list[Protokollzeile]) -> str:
     befunde = [zeile.befund for zeile in zeilen]
     if gescheitert := next((befund for befund in befunde if befund not in UNAUFFAELLIG), None):
         return gescheitert
     if len(zeilen) < (zeilen[0].bewertung.zeile.zuege_soll or 1):
-        return Befund.ANFRAGEFEHLER
+        return UNFERTIG
     return Befund.GELUNGEN if Befund.GELUNGEN in befunde else Befund.OHNE_SOLL
 
 
@@ -65,6 +70,8 @@ class Aufzeichnung(Struct, frozen=True):
             self.schreiber.schreibe(zeile.als_json())
             self.bilanz.neue_zeilen += 1
             zeilen.append(zeile)
+            if zeile.befund is Befund.ANFRAGEFEHLER:
+                self.bilanz.letzter_fehler = zeile.felder["fehler"]
 
         await runde.spiele(sende, schreibe)
         mit_soll = any(zeile.felder["soll"] is not None for zeile in zeilen)

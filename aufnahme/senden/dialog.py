@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from analyse.begriffe import UNAUFFAELLIG, Befund
+from analyse.begriffe import UNAUFFAELLIG, Befund, Hinweis
 from analyse.urteil.bewertung import Bewertung
 from analyse.urteil.faelle import Fall, Zug
 from aufnahme.senden.aufzeichnung import Schreibe, Sende
@@ -14,6 +14,7 @@ from aufnahme.senden.werkzeugserver import Sitzung, Werkzeugserver
 
 # Servers insist on a result for each call before the user speaks again.
 LEERES_ERGEBNIS = "{}"
+NICHT_AUSGEFUEHRT = "Not executed: the call was cut off."
 _NICHT_AUSFUEHREN = (
     Befund.ANFRAGEFEHLER,
     Befund.GEFILTERT,
@@ -34,6 +35,11 @@ def _feste_ergebnisse(zug: Zug, bewertung: Bewertung, geht_weiter: bool) -> list
     return [feste.get(stelle.get(i, -1), ersatz) for i in range(anzahl)]
 
 
+def _koennte_weitergehen(bewertung: Bewertung) -> bool:
+    """An unclosed call at the limit may satisfy a loose `soll` and still be cut."""
+    return bewertung.lesung.offen and Hinweis.LIMIT_ERREICHT in bewertung.urteil.hinweise
+
+
 async def _ergebnisse(
     zug: Zug, bewertung: Bewertung, sitzung: Sitzung | None, geht_weiter: bool
 ) -> list[Any] | None:
@@ -41,6 +47,8 @@ async def _ergebnisse(
         return []
     if sitzung is None:
         return _feste_ergebnisse(zug, bewertung, geht_weiter)
+    if _koennte_weitergehen(bewertung):
+        return [NICHT_AUSGEFUEHRT] * len(bewertung.urteil.ist) if geht_weiter else []
     return [await sitzung.fuehre_aus(aufruf) for aufruf in bewertung.urteil.ist]
 
 
@@ -54,6 +62,10 @@ class Fallrunde(Struct, frozen=True):
     @property
     def schluessel(self) -> tuple[str, int]:
         return self.fall.id, self.runde
+
+    @property
+    def schritte(self) -> int:
+        return len(self.fall.zuege)
 
     def erste_anfrage(self) -> tuple[str, dict[str, Any]]:
         return self.pfad, self.vorlage.anfrage(

@@ -1,7 +1,8 @@
 """What an interrupted recording has done, and whether this command may go on with it."""
 
 import hashlib
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from analyse.begriffe import Befund
@@ -10,6 +11,7 @@ from analyse.jsonwerte import kanonisch
 from analyse.protokoll.quelle import oeffne
 from analyse.urteil.regeln import Regeln
 from aufnahme.schreiber import Schreiber
+from aufnahme.senden.aufzeichnung import UNFERTIG, Runde
 
 Erledigt = dict[tuple[str, int], tuple[str, bool]]
 
@@ -26,7 +28,9 @@ def _abweichungen(damals: dict[str, Any], heute: dict[str, Any]) -> list[str]:
     return sorted(n for n in (a.keys() | b.keys()) - {"id", "pruefsummen"} if a.get(n) != b.get(n))
 
 
-def setze_fort(schreiber: Schreiber, kopf: dict[str, Any]) -> tuple[dict[str, Any], Erledigt]:
+def setze_fort(
+    schreiber: Schreiber, kopf: dict[str, Any], runden: Sequence[Runde], darf_anhaengen: bool
+) -> tuple[dict[str, Any], Erledigt]:
     """The earlier recording's head, and its answered rounds with their verdicts."""
     if not schreiber.ganze_laenge():
         return kopf, {}
@@ -35,6 +39,8 @@ def setze_fort(schreiber: Schreiber, kopf: dict[str, Any]) -> tuple[dict[str, An
     ziel = str(schreiber.pfad)
     laeufe = laeufe_in(oeffne(ziel), Lesart(Regeln(wie_gespeichert=True)))
     if not (passende := [lauf for lauf in laeufe if lauf.tag == kopf["tag"]]):
+        if darf_anhaengen:
+            return kopf, {}
         tags = ", ".join(lauf.tag for lauf in laeufe)
         raise Eingabefehler(f"{ziel}: cannot be resumed: the tag differs (it holds {tags})")
     lauf = passende[-1]
@@ -44,10 +50,14 @@ def setze_fort(schreiber: Schreiber, kopf: dict[str, Any]) -> tuple[dict[str, An
         raise Eingabefehler(
             f"{ziel}: cannot be resumed, since these settings differ: {', '.join(anders)}"
         )
-    runden = lauf.runden.select("fall", "runde", "befund", "mit_soll").iter_rows()
-    erledigt = {
-        (fall, runde): (befund, mit_soll)
-        for fall, runde, befund, mit_soll in runden
-        if befund != Befund.ANFRAGEFEHLER
-    }
+    geplant = {runde.schluessel: runde.schritte for runde in runden}
+    gesendet = Counter(lauf.zeilen.select("fall", "runde").iter_rows())
+    erledigt: Erledigt = {}
+    for fall, runde, befund, mit_soll, unfertig in lauf.runden.select(
+        "fall", "runde", "befund", "mit_soll", "unfertig"
+    ).iter_rows():
+        if unfertig and gesendet[fall, runde] == geplant.get((fall, runde)):
+            befund = UNFERTIG
+        if befund != Befund.ANFRAGEFEHLER:
+            erledigt[fall, runde] = (befund, mit_soll)
     return kopf | {"lauf": lauf.kopf}, erledigt

@@ -2,6 +2,7 @@
 
 import asyncio
 import random
+import re
 import time
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
@@ -20,11 +21,14 @@ from aufnahme.schreiber import Abbruch
 from aufnahme.zeile import Protokollzeile
 
 MAX_WARTEN_S = 300
+_GEMINI_STROM = ":streamGenerateContent"
 _MAX_RUECKZUG_S = 30
 # So many requests in a row without a connection mean that the server is gone.
 _MAX_OHNE_VERBINDUNG = 10
+_MAX_OHNE_ERSTE_VERBINDUNG = 3
 _SCHLUESSEL = "check the key (OPENAI_API_KEY, or --schluessel-variable)"
 _ADRESSE = "check --url, which usually ends in /v1, and the model's name"
+_FALSCHER_SCHLUESSEL = re.compile(r"(?:invalid|incorrect) api.key|api.key.(?:not valid|invalid)")
 _FALSCHES_MODELL = (
     "model_not_found",
     "invalid model",
@@ -68,13 +72,13 @@ def _lohnt_wiederholung(
 def _fehlgriff(zeile: Protokollzeile, status: int, erreicht: bool) -> str | None:
     """What the user got wrong, if no other request can fare better than this one."""
     meldung = (zeile.bewertung.antwort.fehler or "").lower()
-    if status == 401 or (status == 400 and ("api key" in meldung or "api_key" in meldung)):
+    if status == 401:
         return _SCHLUESSEL
     if status == 402 or "insufficient_quota" in meldung:
         return "check the account's credit"
     if erreicht:
         return None
-    if status == 403:
+    if status == 403 or _FALSCHER_SCHLUESSEL.search(meldung):
         return _SCHLUESSEL
     kein_modell = "model" in meldung and ("not found" in meldung or "does not exist" in meldung)
     if kein_modell or any(wendung in meldung for wendung in _FALSCHES_MODELL):
@@ -88,7 +92,7 @@ class Sender:
 
     def __init__(self, endpunkt: Endpunkt, geduld: Geduld) -> None:
         self.endpunkt, self._geduld = endpunkt, geduld
-        self._erreicht = False
+        self.erreicht = False
         self._ohne_verbindung = 0
 
     async def _versuche(
@@ -99,7 +103,7 @@ class Sender:
             kopf |= NACH_STROM
         anfrage = httpx.Request(
             "POST",
-            self.endpunkt.url(austausch.pfad),
+            self.endpunkt.url(austausch.pfad, "alt=sse" if _GEMINI_STROM in austausch.pfad else ""),
             headers={"user-agent": "aufnahme", **kopf},
             content=schreibe(austausch.anfrage),
             extensions={"timeout": {"connect": VERBINDUNG_S}},
@@ -119,13 +123,13 @@ class Sender:
 
     def _pruefe(self, zeile: Protokollzeile, status: int | None, fehler: Exception | None) -> None:
         if zeile.befund is not Befund.ANFRAGEFEHLER:
-            self._erreicht = True
+            self.erreicht = True
             return
-        rat = _fehlgriff(zeile, status, self._erreicht) if status else None
+        rat = _fehlgriff(zeile, status, self.erreicht) if status else None
         unerreichbar = isinstance(
             fehler, httpx.ConnectError | httpx.ConnectTimeout | httpx.ProxyError
         )
-        if unerreichbar and not self._erreicht:
+        if unerreichbar and not self.erreicht:
             rat = "check --url, and that the server is running"
         if rat:
             raise Eingabefehler(f"{self.endpunkt.name}: {zeile.bewertung.antwort.fehler}; {rat}")
@@ -134,8 +138,9 @@ class Sender:
         self, client: httpx.AsyncClient, felder: dict[str, Any], pfad: str, anfrage: dict[str, Any]
     ) -> Protokollzeile:
         """The last attempt as a line. Raises Eingabefehler for a wrong key, model or URL."""
-        if self._ohne_verbindung >= _MAX_OHNE_VERBINDUNG:
-            raise Abbruch(f"{self.endpunkt.name}: the server no longer accepts connections")
+        hoechstens = _MAX_OHNE_VERBINDUNG if self.erreicht else _MAX_OHNE_ERSTE_VERBINDUNG
+        if self._ohne_verbindung >= hoechstens:
+            raise Abbruch(f"{self.endpunkt.name} does not answer; check --url and the server")
         versuch = 0
         while True:
             austausch = Austausch(pfad, anfrage, versuch := versuch + 1)
@@ -145,7 +150,7 @@ class Sender:
             if versuch >= self._geduld.versuche or not _lohnt_wiederholung(
                 zeile, austausch.status, fehler
             ):
-                weg = isinstance(fehler, httpx.ConnectError)
+                weg = austausch.status is None and isinstance(fehler, httpx.TransportError)
                 self._ohne_verbindung = self._ohne_verbindung + 1 if weg else 0
                 return zeile
             await asyncio.sleep(_pause(versuch, kopf))

@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 from analyse.begriffe import Aufruf
 from analyse.fehler import Eingabefehler
 from analyse.jsonwerte import als_text, lade, sauberes_json
-from analyse.protokoll.geheimnisse import Geheimnisse, in_url, ist_geheim
+from analyse.protokoll.geheimnisse import Geheimnisse, in_feldern, in_kopfzeilen, in_url, ist_geheim
 from aufnahme.austausch import erster_fehler, fehlertext
 from aufnahme.schreiber import Abbruch
 
@@ -24,8 +24,8 @@ TIMEOUT_S = 120
 
 
 def _geheime_argumente(worte: list[str]) -> list[str]:
-    paare = [*pairwise(worte), *(wort.partition("=")[::2] for wort in worte)]
-    return [wert for name, wert in paare if ist_geheim(name)]
+    paare = [*pairwise(worte), *(wort.partition(z)[::2] for wort in worte for z in "=:")]
+    return [*in_kopfzeilen((name.lstrip("-"), wert) for name, wert in paare), *in_feldern(worte)]
 
 
 def _in_chatform(name: str, beschreibung: str | None, schema: dict[str, Any]) -> dict[str, Any]:

@@ -121,6 +121,10 @@ class Wiederholrunde(Struct, frozen=True):
             felder.pop("zuege_soll", None)
         return felder, pfad, anfrage
 
+    @property
+    def schritte(self) -> int:
+        return len(self.positionen)
+
     def erste_anfrage(self) -> tuple[str, dict[str, Any]]:
         return self._abgewandelt(self.positionen[0])[1:]
 
@@ -141,10 +145,14 @@ def waehle(
     zeilen = zeilen.filter(pl.col("fall").is_in(faelle)) if faelle else zeilen
     if zeilen.is_empty():
         raise Eingabefehler(f"{lauf.angabe}: no answer is {' or '.join(nur)}")
-    if (ohne := zeilen.filter(~pl.col("mit_anfrage"))).height:
-        ort = f"{lauf.quelle.name}, line {ohne['zeile'][0]}"
-        raise Eingabefehler(f"{ort}: there is no `anfrage` to send again")
     hinweise = []
+    if (ohne := zeilen.filter(~pl.col("mit_anfrage"))).height:
+        meldung = (
+            f"{lauf.quelle.name}, line {ohne['zeile'][0]}: there is no `anfrage` to send again"
+        )
+        if (zeilen := zeilen.filter("mit_anfrage")).is_empty():
+            raise Eingabefehler(meldung)
+        hinweise.append(f"{meldung}. Such lines are left out: {ohne.height}.")
     if spaetere := zaehle(zeilen, pl.col("zug") > 0):
         hinweise.append(
             f"Later steps of dialogues: {spaetere}. They reuse the old run's history, "

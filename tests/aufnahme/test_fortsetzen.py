@@ -115,3 +115,16 @@ def test_an_existing_file_needs_a_decision(lauf):
     assert [z["tag"] for z in zeilen_von("p.jsonl")] == ["p", "zwei"]
     lauf("--ueberschreiben", "--tag", "drei")
     assert [z["tag"] for z in zeilen_von("p.jsonl")] == ["drei"]
+
+
+def test_one_forbidden_case_does_not_block_resuming(lauf, modell):
+    modell.folge = [GUT, fehler(403, "moderation"), fehler(400, "x"), fehler(403, "moderation")]
+    lauf("--ueberschreiben", faelle=3)
+    assert "2 of 3 gelungen" in lauf("--ueberschreiben", "--fortsetzen", faelle=3).out
+
+
+def test_an_appended_run_resumes_before_its_first_line(lauf):
+    lauf()
+    for _ in range(2):
+        assert lauf("--anhaengen", "--tag", "zwei", "--fortsetzen").code == 0
+    assert [z["tag"] for z in zeilen_von("p.jsonl")] == ["p", "zwei"]

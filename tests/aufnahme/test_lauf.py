@@ -37,7 +37,8 @@ def test_the_options_reach_the_request(lauf, modell):
     optionen = (
         "--auftakt auftakt --temperatur 0 --seed 7 --max-completion-tokens 9 --strom --aufwaermen 2"
     )
-    optionen += ' --extra top_k=5 --extra stop=["x"] --extra user=ich --meta stand=3 --tag t --stufe S1 --runden 2'
+    optionen += ' --extra top_k=5 --extra stop=["x"] --extra user=ich'
+    optionen += " --meta stand=3 --tag t --stufe S1 --runden 2"
     aus = lauf(*optionen.split(), "--kopfzeile", "X-Ort: hier", faelle=3)
     assert (aus.code, "2 of 2 gelungen" in aus.out, len(modell.eingaenge)) == (0, True, 4)
     assert (
@@ -240,3 +241,26 @@ def test_schemas_in_the_prompt(lauf, modell):
     assert [(z["befund"], z["hinweise"], z["werkzeuge"]) for z in zeilen()] == [
         ("gelungen", [], WERKZEUGE)
     ] * 2
+
+
+def test_keys_are_found_at_any_depth_and_ordinary_values_stay(lauf):
+    extra = [
+        'quellen=[{"parameters": {"authentication": {"key": "geheim-eins"}}}]',
+        "clientSecret=geheim-zwei",
+        'metadata={"project_key": "Simhaven"}',
+    ]
+    lauf(
+        *(f"--extra={feld}" for feld in extra),
+        "--meta",
+        "server=https://u:geheim-drei@127.0.0.1/v1",
+    )
+    assert ("geheim" in Path("p.jsonl").read_text(), "Simhaven" in Path("p.jsonl").read_text()) == (
+        False,
+        True,
+    )
+
+
+def test_an_error_that_mentions_a_key_is_one_cases_error(lauf, modell):
+    modell.folge = [fehler(400, "cannot process: How do I rotate my API key?")]
+    aus = lauf(faelle=2)
+    assert (aus.code, len(zeilen()), "cannot process" in aus.err) == (1, 2, True)

@@ -88,3 +88,22 @@ def test_wrong_calls_are_executed_and_cut_or_unreadable_ones_are_not(
 def test_a_server_that_fails_gets_one_message(befehl, lauf, modell):
     aus = lauf("--mcp", befehl)
     assert (aus.code, aus.err.count("\n"), modell.eingaenge) == (2, 1, [])
+
+
+def test_an_open_call_at_the_limit_is_not_executed_even_if_it_passes(
+    simhaven, aufnahme, modell, datei
+):
+    modell.sonst = Skizze(
+        "<function=delete_event><parameter=event_id>t-101</parameter>", am_limit=True
+    )
+    faelle = datei("f", [{"id": "a", "frage": "?", "soll": {"$beliebig": True}}])
+    aufnahme("lauf", faelle, *simhaven, "--url", modell.url, "--modell", "m", "-o", "p")
+    assert [(z["befund"], z["ergebnisse"]) for z in zeilen_von("p")] == [("gelungen", [])]
+
+
+def test_a_failing_servers_arguments_keep_their_keys(lauf):
+    echo = f"{sys.executable} -c 'import sys; sys.exit(str(sys.argv))'"
+    aus = lauf(
+        "--mcp", f"{echo} http://u:geheim-eins@127.0.0.1 'Authorization: Bearer geheim-zwei'"
+    )
+    assert ("[redacted]" in aus.err, "geheim" in aus.err) == (True, False)

@@ -1,6 +1,10 @@
 """The proxy and the transport, with the real SDKs."""
 
 import asyncio
+import gzip
+import json
+import subprocess
+import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -191,3 +195,27 @@ def test_two_thousand_requests_at_64_in_parallel(proxy, bericht):
 )
 def test_paths_stay_below_the_base_url(pfad, basis, ziel):
     assert zielpfad(pfad, basis) == ziel
+
+
+def test_a_step_joins_the_attempt_that_it_continues(modell):
+    weiter = [*FRAGE["messages"], {"role": "assistant"}, {"role": "tool", "content": "ok"}]
+    with httpx.Client(transport=aufnahme.transport("p")) as client:
+        for nachrichten in (FRAGE["messages"], FRAGE["messages"], weiter):
+            client.post(modell.ursprung + CHAT, json={"messages": nachrichten})
+    assert [(z["runde"], z["zug"]) for z in zeilen_von("p")] == [(0, 0), (1, 0), (1, 1)]
+
+
+def test_a_new_process_mends_a_torn_end_and_keeps_an_abandoned_stream(modell):
+    skript = f"""
+import aufnahme, httpx
+client, url = httpx.Client(transport=aufnahme.transport("p.gz")), "{modell.ursprung + CHAT}"
+client.post(url, json={{}})
+offen = client.send(client.build_request("POST", url, json={{}}), stream=True)
+"""
+    subprocess.run([sys.executable, "-c", skript], check=True)
+    Path("p.gz").write_bytes(Path("p.gz").read_bytes()[:-50])
+    subprocess.run([sys.executable, "-c", skript], check=True)
+    befunde = [
+        json.loads(z)["befund"] for z in gzip.decompress(Path("p.gz").read_bytes()).splitlines()
+    ]
+    assert befunde == ["ohne_soll", "ohne_soll", "anfragefehler"]

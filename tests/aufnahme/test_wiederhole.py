@@ -139,3 +139,10 @@ def test_dialogues_say_that_they_reuse_history_and_resume(aufnahme, modell, date
 def test_lines_without_requests_are_refused(aufnahme, modell):
     aus = aufnahme("wiederhole", DATEN / "kursformat.jsonl", "--url", modell.url, "-o", "p")
     assert (aus.code, "line 1: there is no `anfrage`" in aus.err) == (2, True)
+
+
+def test_a_dialogue_without_more_steps_is_not_sent_for_ever(aufnahme, modell, datei):
+    quelle = datei("a", [satz("d", "-", zuege_soll=2, anfrage={"messages": []})])
+    for _ in range(2):
+        aus = aufnahme("wiederhole", quelle, "--url", modell.url, "-o", "p", "--fortsetzen")
+        assert (aus.code, "unfinished 1" in aus.out, len(modell.eingaenge)) == (0, True, 1)

@@ -1,5 +1,7 @@
 """The reading rules, one text each."""
 
+import json
+
 import pytest
 
 from analyse import beurteile
@@ -34,13 +36,14 @@ def test_every_sample_gets_its_label_without_seeing_it(name, analyse, datei):
         ' to=functions.notiere json<|channel|>commentary<|message|>{"status": "kunde"}',
         f"<tool_call><function=suche><parameter=x>Entwurf\n</think>\n{hermes(RICHTIG)}",
         f'<tool_call>{{"name": kaputt</think>{hermes(RICHTIG)}',
-        '{"type": "function", "function": {"name": "notiere", "arguments": "{\\"status\\": \\"kunde\\"}"}}',
+        json.dumps({"function": {"name": "notiere", "arguments": '{"status": "kunde"}'}}),
         '<tool_call>notiere(status="kunde")</tool_call>',
         "`notiere(status='kunde',)`",
         '<｜DSML｜invoke name="notiere">{"status": "kunde"}</｜DSML｜invoke>',
         "<invoke name=notiere><parameter name='status'>kunde</parameter></invoke>",
         '<|channel|>analysis to=functions.notiere code<|message|>{"status": "kunde"}',
-        'Action: notiere\nAction Input: {"status": "kunde"}\nObservation: ok\nAction: suche\nAction Input: {}',
+        'Action: notiere\nAction Input: {"status": "kunde"}'
+        "\nObservation: ok\nAction: suche\nAction Input: {}",
     ],
 )
 def test_wrapped_calls_are_read(text):
@@ -97,7 +100,7 @@ def test_nothing_is_repaired(text):
         '{"tool_calls": []}',
         '{"name": "notiere"}',
         'Etwa {"name": "fremd", "arguments": {}}, aber das gibt es nicht.',
-        '{"name": "notiere", "description": "x", "parameters": {"type": "object", "properties": {}}}',
+        '{"name": "notiere", "description": "", "parameters": {"properties": {}}}',
         f'{{"beispiel": {JSON}}}',
         "notiere(status) braucht einen Wert.",
         "Mistral schreibt [TOOL_CALLS] vor den Aufruf, Kimi <|tool_call_begin|> und so weiter.",
@@ -153,7 +156,8 @@ def test_the_schema_types_a_bare_value(schema, roh, wert):
 
 
 def test_python_literals():
-    text = r"""[f(a=(1, 2), b=(3), c='\x41\u00e4\n\d', d=r'\n', e=1_000, g=-.5, h={1: ()}, i='''a'b''')]"""
+    text = r"[f(a=(1, 2), b=(3), c='\x41\u00e4\n\d', d=r'\n', e=1_000, g=-.5, h={1: ()}, "
+    text += "i='''a'b''')]"
     erwartet = {
         "a": [1, 2],
         "b": 3,

@@ -59,7 +59,8 @@ def importiere(analyse, datei):
 def test_possible_answers_become_matchers(v1, importiere):
     befunde = {
         "[wetter.lies(ort='st peter')]": "gelungen",
-        "[wetter.lies(ort='St. Peter', tage=1, filter={'art': 'wind'}, felder=['min', 'max'])]": "gelungen",
+        "[wetter.lies(ort='St Peter', tage=1, filter={'art': 'wind'})]": "gelungen",
+        "[wetter.lies(ort='St Peter', felder=['min', 'max'])]": "gelungen",
         "[wetter.lies(ort='St. Peter', felder=[])]": "gelungen",
         "[wetter.lies(ort='St. Peter', felder=['max', 'min'])]": "falsche_argumente",
         "[wetter.lies(ort='St. Peter', filter={'ab': 3})]": "falsche_argumente",
