@@ -6,7 +6,6 @@ refuses: NaN and lone surrogates.
 
 import json
 import math
-import re
 import zlib
 from typing import Any, NoReturn
 
@@ -15,8 +14,6 @@ import msgspec
 from analyse.fehler import Zeilenfehler
 from analyse.grenzen import ZU_TIEF
 
-# How a float without a fraction is written: 5.0, or 1e16.
-_GANZE_GLEITZAHL = re.compile(rb"(?:\.0|e\+?\d+)(?:[,}\]]|$)")
 _dekodiere = msgspec.json.Decoder().decode
 _kodiere = msgspec.json.Encoder().encode
 _kodiere_sortiert = msgspec.json.Encoder(order="sorted").encode
@@ -120,10 +117,13 @@ def mit_ganzen_zahlen(wert: Any) -> Any:
 
 
 def kanonisch(wert: object) -> bytes:
-    """Bytes that are equal for equal values, whatever their key order."""
+    """Bytes that are equal for equal values, whatever their key order.
+
+    Only a whole number from 1e16 up differs between its two spellings.
+    """
     try:
         text = _kodiere_sortiert(wert)
-        if _GANZE_GLEITZAHL.search(text):
+        if b".0" in text:
             return _kodiere_sortiert(mit_ganzen_zahlen(lade(text)))
         return text
     except UnicodeError:

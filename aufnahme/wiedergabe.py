@@ -8,7 +8,6 @@ from collections.abc import AsyncIterator, Iterator
 from itertools import cycle
 from typing import Any
 
-from msgspec import Raw
 from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
 
@@ -16,7 +15,7 @@ from analyse.auswertung.unterschiede import unterschiede
 from analyse.darstellung.wortlaut import unterschied
 from analyse.fehler import Eingabefehler
 from analyse.grenzen import pruefe_tiefe
-from analyse.jsonwerte import kanonisch, lade, sauberes_json, schreibe
+from analyse.jsonwerte import kanonisch, lade, schreibe
 from analyse.protokoll.geheimnisse import (
     Geheimnisse,
     in_feldern,
@@ -25,7 +24,7 @@ from analyse.protokoll.geheimnisse import (
     ohne_geheime_felder,
 )
 from analyse.protokoll.zeile import Zeile, lies_zeile, objekt_in, rohe_felder
-from analyse.schnittstellen.anfrage import gespraech, lies_anfrage
+from analyse.schnittstellen.anfrage import gespraech_in
 from analyse.schnittstellen.ereignisse import ist_sse
 from analyse.tabelle.lauf import Lauf
 from aufnahme.endpunkt import CHAT, modellpfad
@@ -45,7 +44,7 @@ def _schluessel(inhalt: dict[str, Any]) -> bytes:
 
 
 def _fragen(inhalt: dict[str, Any]) -> str:
-    return " ".join(gespraech(lies_anfrage(Raw(sauberes_json(inhalt)))).fragen)[-2000:]
+    return " ".join(gespraech_in(inhalt).fragen)[-2000:]
 
 
 def _als_bytes(antwort: Any) -> bytes:

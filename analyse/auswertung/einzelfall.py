@@ -130,7 +130,7 @@ def _austausch(lauf: Lauf, nummer: int, position: int) -> Austausch:
         parameter,
         list(werkzeuge.funktionen) if werkzeuge else [],
         lade(zeile.ergebnisse),
-        lade(zeile.anfrage),
+        {name: lade(wert) for name, wert in zeile.anfrage.items()} if zeile.anfrage else None,
         zeile.antwort,
     )
 

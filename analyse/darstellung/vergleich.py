@@ -30,6 +30,7 @@ _UNGEPAARTE = {
     "anderes_soll": "With a changed soll",
 }
 _MAX_UNTERSCHIEDE = 6
+_MAX_WORTDIFF = 600
 
 
 def _maximum(lauf: Laufbericht) -> str:
@@ -79,6 +80,10 @@ def _aenderung(aenderung: Aenderung, ganz: bool) -> Eintrag:
     if aenderung.alt is UNSET and aenderung.neu is UNSET:
         return Eintrag(kopf + weitere)
     zeile = aenderung.wortdiff or w.pfeil(aenderung.alt, aenderung.neu, ganz)
+    if not ganz and len(zeile) > _MAX_WORTDIFF:
+        zeile = (
+            f"{zeile[:_MAX_WORTDIFF]} ... ({len(zeile) - _MAX_WORTDIFF:,} more characters; --alle)"
+        )
     return Eintrag(f"{kopf}{weitere}:", (zeile,))
 
 

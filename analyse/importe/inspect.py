@@ -6,15 +6,13 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
-from msgspec import Raw
-
 from analyse.fehler import Eingabefehler, Zeilenfehler
 from analyse.importe.einfuhr import Einfuhr, Satz
 from analyse.importe.inspect_log import aus_vorrat, kopf_und_proben, mit_anhaengen
-from analyse.jsonwerte import lade, sauberes_json
+from analyse.jsonwerte import lade
 from analyse.protokoll.aufrufe import gespeicherter_aufruf
 from analyse.protokoll.geheimnisse import Geheimnisse, in_feldern, ohne_geheime_felder
-from analyse.schnittstellen.anfrage import gespraech, lies_anfrage
+from analyse.schnittstellen.anfrage import gespraech_in
 from analyse.schnittstellen.antwort import lies_antwort
 from analyse.urteil.faelle import Fall, Zug, lies_faelle
 from analyse.urteil.matcher import matcher_in
@@ -93,7 +91,7 @@ def _geparst(ereignis: dict[str, Any], vorrat: list[Any]) -> dict[str, Any]:
     inhalt = nachricht.get("content") or ""
     teile = [{"text": inhalt}] if isinstance(inhalt, str) else inhalt
     eingabe = ereignis.get("input") or aus_vorrat(ereignis.get("input_refs") or [], vorrat)
-    verlauf = gespraech(lies_anfrage(Raw(sauberes_json({"messages": eingabe}))))
+    verlauf = gespraech_in({"messages": eingabe})
     return {
         "auftakt": verlauf.auftakt,
         "frage": "\n".join(verlauf.fragen),

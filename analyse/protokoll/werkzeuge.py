@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from typing import Any
 
+from msgspec import Raw
+
 from analyse.fehler import Eingabefehler, Zeilenfehler
 from analyse.grenzen import pruefe_tiefe
 from analyse.jsonwerte import lade, pruefsumme, schreibe
@@ -82,9 +84,16 @@ def _aus_json(text: bytes) -> Werkzeuge | None:
 _gemerkt = lru_cache(maxsize=32)(_aus_json)
 
 
-def werkzeuge_aus_json(text: bytes) -> Werkzeuge | None:
-    """Remembered, since most lines of a run offer the same tools."""
-    return _gemerkt(text) if len(text) < 2**18 else _aus_json(text)
+_zuletzt: tuple[Raw, Werkzeuge | None] = (Raw(b"null"), None)
+
+
+def werkzeuge_aus_json(roh: Raw) -> Werkzeuge | None:
+    """Remembered, since most lines of a run offer the same tools. Comparing beats hashing."""
+    global _zuletzt
+    if roh != (letzte := _zuletzt)[0]:
+        text = bytes(roh)
+        letzte = _zuletzt = Raw(text), _gemerkt(text) if len(text) < 2**18 else _aus_json(text)
+    return letzte[1]
 
 
 def _geprueft(eintrag: dict[str, Any], bisher: dict[str, Any]) -> dict[str, Any]:

@@ -42,7 +42,7 @@ class Zeile(Struct, frozen=True, forbid_unknown_fields=True):
     soll: Struktur = None
     reihenfolge: bool = False
     pfad: str | None = None
-    anfrage: Raw = NICHTS
+    anfrage: dict[str, Raw] | None = None
     status: Ganzzahl | None = None
     inhaltstyp: str | None = None
     antwort: str | Struktur = None
@@ -107,12 +107,13 @@ _WANDLER: dict[str, Callable[[str, Any], Any]] = {
         (_koerper, "antwort"),
         (_fehlertext, "fehler"),
         (_objekt, "urspruenglich"),
-        (_roh, "lauf anfrage werkzeuge ergebnisse hinweise bewertung veroeffentlicht"),
+        (lambda _, wert: anfragefelder(wert), "anfrage"),
+        (_roh, "lauf werkzeuge ergebnisse hinweise bewertung veroeffentlicht"),
         (_roh, "treffer schritte_soll schritte_ist"),
     )
     for name in namen.split()
 }
-_ROHE_FELDER = {name for name, wandler in _WANDLER.items() if wandler is _roh}
+_ROHE_FELDER = {name for name, wandler in _WANDLER.items() if wandler is _roh} | {"anfrage"}
 _strikt = msgspec.json.Decoder(Zeile).decode
 _flach = msgspec.json.Decoder(dict[str, Raw]).decode
 _UNPASSEND = (msgspec.DecodeError, UnicodeError, RecursionError)
@@ -163,6 +164,15 @@ def lies_zeile(text: bytes) -> Zeile:
         raise Zeilenfehler(ZU_TIEF) from None
     except ValueError as fehler:
         raise Zeilenfehler(f"not valid JSON ({fehler})"[:120]) from None
+
+
+def anfragefelder(anfrage: Any) -> dict[str, Raw]:
+    """A request's fields, undecoded. Anything but an object, or its JSON text, has none."""
+    roh = _roh("anfrage", anfrage)
+    try:
+        return _flach(roh)
+    except _UNPASSEND:
+        return _flach(sauberes_json(objekt_in(roh)))
 
 
 def objekt_in(feld: Raw | bytes) -> dict[str, Any]:

@@ -2,17 +2,16 @@
 
 import hashlib
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
 
-import msgspec
 from msgspec import Raw, Struct
 
-from analyse.fehler import Zeilenfehler
-from analyse.grenzen import ZU_TIEF, pruefe_tiefe
-from analyse.jsonwerte import kanonisch, lade, sauberes_json
+from analyse.grenzen import pruefe_tiefe
+from analyse.jsonwerte import kanonisch, lade, schreibe
 from analyse.protokoll.felder import MAX_GANZZAHL
 from analyse.protokoll.werkzeuge import Werkzeuge, werkzeuge_aus_json
-from analyse.protokoll.zeile import NICHTS, objekt_in
+from analyse.protokoll.zeile import anfragefelder
 from analyse.schnittstellen.antwort import SCHNITTSTELLEN
 
 GRENZPFADE = tuple(dict.fromkeys(pfad for s in SCHNITTSTELLEN for pfad in s.grenze))
@@ -21,9 +20,10 @@ GESPRAECHSFELDER = tuple(dict.fromkeys(feld for s in SCHNITTSTELLEN for feld in 
 SYSTEMROLLEN = ("system", "developer")
 # Without native tools, results travel as a user's message behind this mark.
 ERGEBNISMARKE = "<tool_response>"
+# And the schemas follow the system prompt behind this one.
+WERKZEUGABSCHNITT = "# Tools\n\nThese are the tools, one JSON schema per line:\n"
 
 _KEINE_PARAMETER = {*AUFTAKTFELDER, *GESPRAECHSFELDER, "tools", "functions", "previous_response_id"}
-_flach = msgspec.json.Decoder(dict[str, Raw]).decode
 
 
 class Anfrage(Struct, frozen=True):
@@ -57,25 +57,24 @@ def _tokengrenze(felder: dict[str, Raw]) -> int | None:
     return None
 
 
-def lies_anfrage(roh: Raw) -> Anfrage:
-    if roh is NICHTS:
+def lies_anfrage(felder: dict[str, Raw] | None) -> Anfrage:
+    if not felder:
         return KEINE_ANFRAGE
-    try:
-        felder = _flach(roh)
-    except (msgspec.DecodeError, UnicodeError):
-        felder = _flach(sauberes_json(objekt_in(roh)))
-    except RecursionError:
-        raise Zeilenfehler(ZU_TIEF) from None
     liste = felder.get("tools") or felder.get("functions")
-    werkzeuge = werkzeuge_aus_json(bytes(liste)) if liste else None
+    werkzeuge = werkzeuge_aus_json(liste) if liste else None
     return Anfrage(felder, werkzeuge, _tokengrenze(felder))
+
+
+@lru_cache(maxsize=4)
+def _parameter(text: bytes) -> Any:
+    pruefe_tiefe(werte := lade(text))
+    return werte
 
 
 def parameter(anfrage: Anfrage) -> dict[str, Any]:
     """Everything in the request that is neither conversation nor tool."""
-    werte = {n: lade(wert) for n, wert in anfrage.felder.items() if n not in _KEINE_PARAMETER}
-    pruefe_tiefe(werte)
-    return werte
+    werte = {n: wert for n, wert in anfrage.felder.items() if n not in _KEINE_PARAMETER}
+    return dict(_parameter(schreibe(werte)))
 
 
 def _text(inhalt: Any) -> str:
@@ -85,7 +84,7 @@ def _text(inhalt: Any) -> str:
         return "".join(map(_text, inhalt))
     if not isinstance(inhalt, dict) or inhalt.get("type") == "tool_result":
         return ""
-    for feld in ("text", "content", "parts"):
+    for feld in ("content", "text", "parts"):
         if feld in inhalt:
             return _text(inhalt[feld])
     # The same words about another picture are another question.
@@ -96,9 +95,10 @@ def _text(inhalt: Any) -> str:
 def _rolle(nachricht: Any) -> str:
     if not isinstance(nachricht, dict):
         return "user"
-    art = str(nachricht.get("type", ""))
-    sonst = "tool" if art.endswith("_output") else "assistant" if art not in ("", "message") else ""
-    return str(nachricht.get("role") or sonst or "user")
+    if rolle := nachricht.get("role"):
+        return str(rolle)
+    art = str(nachricht.get("type", "message"))
+    return "user" if art == "message" else "tool" if art.endswith("_output") else "assistant"
 
 
 def _nachrichten(anfrage: Anfrage) -> list[Any]:
@@ -124,6 +124,10 @@ def gespraech(anfrage: Anfrage) -> Gespraech:
             zuege += 1
         vorige = rolle
     return Gespraech("\n".join(auftakt), fragen, zuege, zuege - bei_frage)
+
+
+def gespraech_in(anfrage: dict[str, Any]) -> Gespraech:
+    return gespraech(Anfrage(anfragefelder(anfrage)))
 
 
 def fallkennung(fragen: Iterable[str]) -> str:

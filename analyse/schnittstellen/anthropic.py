@@ -2,9 +2,10 @@
 
 from typing import Any
 
-from msgspec import Struct, convert
+from msgspec import Struct
 
 from analyse.begriffe import Antwort, Ende, Rohaufruf
+from analyse.schnittstellen.ereignisse import Ereignisse
 from analyse.schnittstellen.schnittstelle import Schnittstelle, verbunden
 from analyse.schnittstellen.serverfehler import OHNE_STOPP
 
@@ -57,8 +58,8 @@ def _bloecke(ereignisse: list[_Ereignis]) -> list[_Block]:
     return list(bloecke.values())
 
 
-def _lies(rohe: list[dict[str, Any]]) -> Antwort:
-    ereignisse = convert(rohe, list[_Ereignis], strict=False)
+def _lies(rohe: Ereignisse, erstes: dict[str, Any]) -> Antwort:
+    ereignisse = rohe.als(_Ereignis)
     ereignisse = [e.message if isinstance(e.message, _Ereignis) else e for e in ereignisse]
     bloecke = [block for e in ereignisse for block in e.content or ()] + _bloecke(ereignisse)
     stopp = modell = tokens_ein = tokens_aus = None
@@ -78,7 +79,7 @@ def _lies(rohe: list[dict[str, Any]]) -> Antwort:
         tokens_ein=tokens_ein,
         tokens_aus=tokens_aus,
         modell=modell,
-        fehler=None if stopp or rohe[0].get("type") == "message" else OHNE_STOPP,
+        fehler=None if stopp or erstes.get("type") == "message" else OHNE_STOPP,
     )
 
 

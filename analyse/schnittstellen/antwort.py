@@ -7,9 +7,10 @@ from msgspec.structs import replace
 
 from analyse.begriffe import Antwort, Ende
 from analyse.fehler import Zeilenfehler
+from analyse.jsonwerte import als_text
 from analyse.schnittstellen.anthropic import ANTHROPIC
 from analyse.schnittstellen.chat import CHAT
-from analyse.schnittstellen.ereignisse import lies_ereignisse
+from analyse.schnittstellen.ereignisse import Ereignisse
 from analyse.schnittstellen.gemini import GEMINI
 from analyse.schnittstellen.ollama import OLLAMA
 from analyse.schnittstellen.responses import RESPONSES
@@ -30,61 +31,58 @@ def gescheitert(meldung: str, bisher: Antwort | None = None) -> Antwort:
     return replace(bisher or Antwort(), ende=ende, fehler=meldung)
 
 
-def _erkannt(ereignisse: list[dict[str, Any]]) -> Schnittstelle | None:
+def _erkannt(ereignisse: Ereignisse) -> tuple[Schnittstelle, dict[str, Any]] | None:
     for ereignis in ereignisse:
         for schnittstelle in SCHNITTSTELLEN:
             if schnittstelle.erkennt(ereignis):
-                return schnittstelle
+                return schnittstelle, ereignis
     return None
 
 
-def _erster_fehler(ereignisse: list[dict[str, Any]]) -> str | None:
-    for ereignis in ereignisse:
-        # A Response carries its error as a field, and its own reader knows what that means.
-        if ereignis.get("object") != "response" and (meldung := fehler_in(ereignis)):
-            return meldung
-    return None
+def _erster_fehler(koerper: str, ereignisse: Ereignisse) -> str | None:
+    if '"error"' not in koerper and '"code"' not in koerper:
+        return None
+    # A Response carries its error as a field, and its own reader knows what that means.
+    meldungen = (fehler_in(e) for e in ereignisse if e.get("object") != "response")
+    return next(filter(None, meldungen), None)
 
 
-def _gelesen(schnittstelle: Schnittstelle, ereignisse: list[dict[str, Any]]) -> Antwort:
+def _gelesen(
+    ereignisse: Ereignisse, schnittstelle: Schnittstelle, erstes: dict[str, Any]
+) -> Antwort:
     try:
-        antwort = schnittstelle.lies(ereignisse)
+        antwort = schnittstelle.lies(ereignisse, erstes)
     except ValidationError as fehler:
         grund = f"the response looks like {schnittstelle.name} but is of no known shape: {fehler}"
         raise Zeilenfehler(grund) from None
-    if antwort.ende is Ende.FILTER:
-        return antwort
     ende = ende_von(antwort.stopp, antwort.ende)
-    return antwort if ende is antwort.ende else replace(antwort, ende=ende)
+    return antwort if antwort.ende in (ende, Ende.FILTER) else replace(antwort, ende=ende)
+
+
+def _ist_abgerissen(koerper: str, ereignisse: Ereignisse) -> bool:
+    if any(ereignis.get("type") != "ping" for ereignis in ereignisse):
+        return False
+    anfang = koerper.strip()
+    anfaenge = (":", "data:", "event:", "{", *(() if anfang.endswith("]") else "["))
+    return any(wort.startswith(anfang[: len(wort)]) for wort in anfaenge)
 
 
 def lies_antwort(koerper: str | list[Any] | dict[str, Any], status: int | None = None) -> Antwort:
     """Raises Zeilenfehler for a body of no known shape, which says nothing about the model."""
-    if isinstance(koerper, str):
-        werte, strom, heil = lies_ereignisse(koerper)
-    else:
-        strom, heil = isinstance(koerper, list), True
-        werte = koerper if isinstance(koerper, list) else [koerper]
-    ereignisse = [wert for wert in werte if isinstance(wert, dict)]
-    meldung = _erster_fehler(ereignisse)
+    koerper = koerper if isinstance(koerper, str) else als_text(koerper)
+    ereignisse = Ereignisse(koerper)
+    meldung = _erster_fehler(koerper, ereignisse)
     if status and not 200 <= status < 300:
-        return gescheitert(f"HTTP {status}: {meldung or str(koerper).strip()[:500]}".rstrip(": "))
-    if schnittstelle := _erkannt(ereignisse):
-        antwort = _gelesen(schnittstelle, ereignisse)
-        meldung = meldung or antwort.fehler or (None if heil else "the stream has a damaged event")
-        meldung = meldung or (OHNE_STOPP if strom and not antwort.stopp else None)
+        return gescheitert(f"HTTP {status}: {meldung or koerper.strip()[:500]}".rstrip(": "))
+    if erkannt := _erkannt(ereignisse):
+        antwort = _gelesen(ereignisse, *erkannt)
+        meldung = meldung or antwort.fehler
+        if ereignisse.beschaedigt or (ereignisse.strom and not antwort.stopp):
+            meldung = meldung or ("the stream has a damaged event" if antwort.stopp else OHNE_STOPP)
         return gescheitert(meldung, antwort) if meldung else antwort
     if meldung:
         return gescheitert(meldung)
-    if _ist_abgerissen(koerper, ereignisse, heil):
+    if _ist_abgerissen(koerper, ereignisse):
         return gescheitert("the response is empty or torn")
     namen = ", ".join(schnittstelle.name for schnittstelle in SCHNITTSTELLEN)
     raise Zeilenfehler(f"the response body is of no known shape (known: {namen})")
-
-
-def _ist_abgerissen(koerper: object, ereignisse: list[dict[str, Any]], heil: bool) -> bool:
-    if not isinstance(koerper, str) or any(e.get("type") != "ping" for e in ereignisse):
-        return False
-    anfang = koerper.lstrip()
-    anfaenge = (":", "data:", "event:", *(() if heil else "{["))
-    return any(wort.startswith(anfang[: len(wort)]) for wort in anfaenge)

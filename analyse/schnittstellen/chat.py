@@ -2,34 +2,35 @@
 
 from typing import Any
 
-from msgspec import Struct, convert
+from msgspec import Struct
 
 from analyse.begriffe import Antwort, Ende, Rohaufruf
+from analyse.schnittstellen.ereignisse import Ereignisse
 from analyse.schnittstellen.schnittstelle import Schnittstelle, verbunden
 from analyse.schnittstellen.serverfehler import OHNE_STOPP, fehlertext
 
 
-class _Funktion(Struct):
+class _Funktion(Struct, gc=False):
     name: str | None = None
     arguments: Any = None
     input: str | None = None
 
 
-class _Aufruf(Struct):
+class _Aufruf(Struct, gc=False):
     index: int | None = None
     id: str | int | None = None
     function: _Funktion | None = None
     custom: _Funktion | None = None
 
 
-class _Teil(Struct):
+class _Teil(Struct, gc=False):
     type: str = "text"
     text: str | None = None
     summary: str | list[Any] | None = None
     thinking: "str | list[_Teil] | None" = None
 
 
-class _Nachricht(Struct):
+class _Nachricht(Struct, gc=False):
     content: str | list[_Teil] | None = None
     refusal: str | None = None
     reasoning: str | None = None
@@ -39,7 +40,7 @@ class _Nachricht(Struct):
     function_call: _Funktion | None = None
 
 
-class _Wahl(Struct):
+class _Wahl(Struct, gc=False):
     index: int | None = None
     message: _Nachricht | None = None
     delta: _Nachricht | None = None
@@ -49,12 +50,12 @@ class _Wahl(Struct):
     error: Any = None
 
 
-class _Verbrauch(Struct):
+class _Verbrauch(Struct, gc=False):
     prompt_tokens: int | None = None
     completion_tokens: int | None = None
 
 
-class _Ereignis(Struct):
+class _Ereignis(Struct, gc=False):
     choices: list[_Wahl] | None = None
     usage: _Verbrauch | None = None
     model: str | None = None
@@ -71,8 +72,10 @@ class _Entwurf:
         self.freitext = False
 
     def ergaenze(self, teil: _Aufruf) -> None:
-        self.id = self.id or (str(teil.id) if teil.id else None)
-        self.freitext |= teil.custom is not None
+        if teil.id and not self.id:
+            self.id = str(teil.id)
+        if teil.custom:
+            self.freitext = True
         if (funktion := teil.function or teil.custom) is None:
             return
         if funktion.name and funktion.name != self.name:
@@ -107,7 +110,8 @@ def _aus_stuecken(teile: list[_Aufruf]) -> list[_Entwurf]:
         entwurf = nach_index.get(teil.index)
         if teil.index is None and teil.id:
             entwurf = nach_id.get(teil.id)
-        if entwurf is None or _beginnt_neu(teil, entwurf):
+        benannt = teil.id or (teil.function and teil.function.name)
+        if entwurf is None or (benannt and _beginnt_neu(teil, entwurf)):
             entwuerfe.append(entwurf := _Entwurf())
         nach_index[teil.index] = nach_index[None] = entwurf
         if teil.id:
@@ -154,13 +158,13 @@ def _stoppgrund(wahl: _Wahl) -> str | None:
     return wahl.finish_reason or wahl.native_finish_reason
 
 
-def _lies(rohe: list[dict[str, Any]]) -> Antwort:
+def _lies(rohe: Ereignisse, erstes: dict[str, Any]) -> Antwort:
     text: list[str] = []
     denken: list[str] = []
     teile: list[_Aufruf] = []
     stopp = modell = fehler = None
     verbrauch, strom, leer = _Verbrauch(), False, True
-    for ereignis in convert(rohe, list[_Ereignis], strict=False):
+    for ereignis in rohe.als(_Ereignis):
         verbrauch, modell = ereignis.usage or verbrauch, ereignis.model or modell
         for wahl in ereignis.choices or ():
             if wahl.index:

@@ -1,57 +1,79 @@
 """A response body as a list of JSON events: plain, server-sent events, or JSON lines."""
 
 import re
-from typing import Any
+from collections.abc import Iterator
+from functools import cache
+from types import GenericAlias
+from typing import Any, TypeVar, cast
+
+import msgspec
 
 from analyse.jsonwerte import lade
 
+T = TypeVar("T")
+
 _SSE = re.compile(r"(?:data|event|id|retry|error)?:")
-_DATEN = re.compile(r"\n(?:data|error): ?([^\n]*(?:\ndata:[^\n]*)*)")
+_ZEILENFUGE = re.compile(r"\n(?<=[}\r\n]\n)\{")
+_DATEN = re.compile(r"\n(?:data|error): ?+(?!\s*+\[DONE\]|\n|\Z)(.*+(?:\ndata:.*+)*+)")
 
 
 def ist_sse(koerper: str) -> bool:
     return _SSE.match(koerper.lstrip("\ufeff \r\n")) is not None
 
 
-def _einzeln(stuecke: list[str]) -> tuple[list[Any], bool]:
-    ereignisse = []
-    for nummer, stueck in enumerate(stuecke, 1):
-        try:
-            ereignisse.append(lade(stueck))
-        except ValueError:
-            # Some servers leave out the blank line between events.
-            zeilen = [zeile for zeile in stueck.split("\n") if _ist_nutzlast(zeile)]
-            teile, heil = _einzeln(zeilen) if "\n" in stueck else ([], False)
-            ereignisse += teile
-            if not heil:
-                # A torn last event is no damage in itself: the missing stop reason tells.
-                return ereignisse, nummer == len(stuecke) and "\n" not in stueck
-    return ereignisse, True
-
-
-def _ist_nutzlast(stueck: str) -> bool:
-    return stueck.strip() not in ("", "[DONE]")
-
-
-def _aus_sse(koerper: str) -> tuple[list[Any], bool]:
+def _stuecke(koerper: str) -> tuple[list[str], bool]:
+    """Each event's JSON text, and whether they came as a stream."""
+    koerper = koerper.lstrip("\ufeff \t\r\n")
+    if koerper.startswith("{") and not _ZEILENFUGE.search(koerper):
+        return [koerper], False
     if "\r" in koerper:
         koerper = koerper.replace("\r\n", "\n").replace("\r", "\n")
-    stuecke = [stueck for stueck in _DATEN.findall("\n" + koerper) if _ist_nutzlast(stueck)]
-    try:
-        return lade(f"[{','.join(stuecke)}]"), True
-    except ValueError:
-        return _einzeln([stueck.replace("\ndata:", "\n") for stueck in stuecke])
-
-
-def lies_ereignisse(koerper: str) -> tuple[list[Any], bool, bool]:
-    """The events, whether they came as a stream, and whether all could be decoded."""
-    koerper = koerper.lstrip("\ufeff \t\r\n")
     if _SSE.match(koerper):
-        ereignisse, heil = _aus_sse(koerper)
-        return ereignisse, True, heil
+        return _DATEN.findall("\n" + koerper), True
+    return koerper.split("\n") if koerper.startswith("{") else [koerper], True
+
+
+def _entschluesselt(stueck: str) -> Iterator[Any]:
+    """The event's values, and None for what is no JSON."""
     try:
-        wert = lade(koerper)
+        wert = lade(stueck := stueck.replace("\ndata:", "\n"))
+        yield from wert if isinstance(wert, list) else [wert]
     except ValueError:
-        ereignisse, heil = _einzeln([zeile for zeile in koerper.split("\n") if zeile.strip()])
-        return ereignisse, True, heil and bool(ereignisse)
-    return (wert, True, True) if isinstance(wert, list) else ([wert], False, True)
+        # Some servers leave out the blank line between events.
+        for zeile in stueck.split("\n"):
+            if zeile.strip() not in ("", "[DONE]"):
+                try:
+                    yield lade(zeile)
+                except ValueError:
+                    yield None
+
+
+@cache
+def _dekoder(typ: Any) -> Any:
+    return msgspec.json.Decoder(GenericAlias(list, typ), strict=False)
+
+
+class Ereignisse:
+    """Decodes straight into an interface's own types, unless something is amiss."""
+
+    def __init__(self, koerper: str) -> None:
+        self._stuecke, self.strom = _stuecke(koerper)
+        self.beschaedigt = False
+
+    def __iter__(self) -> Iterator[dict[str, Any]]:
+        """The events that decode. A torn last one is no damage: the missing stop reason tells."""
+        kaputt = False
+        for stueck in self._stuecke:
+            for wert in _entschluesselt(stueck):
+                self.beschaedigt, kaputt = self.beschaedigt or kaputt, wert is None
+                if isinstance(wert, dict):
+                    yield wert
+
+    def als(self, typ: type[T]) -> list[T]:
+        """Raises msgspec's ValidationError where a field has the wrong type."""
+        dekoder = _dekoder(cast(Any, typ))
+        try:
+            ereignisse: list[T] = dekoder.decode(f"[{','.join(self._stuecke)}]")
+        except (msgspec.DecodeError, UnicodeError, RecursionError):
+            ereignisse = msgspec.convert(list(self), dekoder.type, strict=False)
+        return ereignisse

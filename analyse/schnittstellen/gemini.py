@@ -2,10 +2,11 @@
 
 from typing import Any
 
-from msgspec import Struct, convert
+from msgspec import Struct
 
 from analyse.begriffe import Antwort, Ende, Rohaufruf
 from analyse.fehler import Zeilenfehler
+from analyse.schnittstellen.ereignisse import Ereignisse
 from analyse.schnittstellen.schnittstelle import Schnittstelle, verbunden
 
 
@@ -50,13 +51,13 @@ class _Ereignis(Struct, rename="camel"):
     model_version: str | None = None
 
 
-def _lies(rohe: list[dict[str, Any]]) -> Antwort:
-    if "usage_metadata" in rohe[0] or "model_version" in rohe[0]:
+def _lies(rohe: Ereignisse, erstes: dict[str, Any]) -> Antwort:
+    if "usage_metadata" in erstes or "model_version" in erstes:
         raise Zeilenfehler("this is a dump of Gemini's SDK and of no known shape; record the body")
     teile: list[_Teil] = []
     stopp = sperre = modell = None
     verbrauch = _Verbrauch()
-    for ereignis in convert(rohe, list[_Ereignis], strict=False):
+    for ereignis in rohe.als(_Ereignis):
         verbrauch, modell = ereignis.usage_metadata or verbrauch, ereignis.model_version or modell
         sperre = (ereignis.prompt_feedback or _Sperre()).block_reason or sperre
         for kandidat in [k for k in ereignis.candidates or () if not k.index][:1]:

@@ -2,10 +2,11 @@
 
 from typing import Any
 
-from msgspec import Struct, convert
+from msgspec import Struct
 
 from analyse.begriffe import Antwort, Ende
 from analyse.protokoll.aufrufe import rohaufruf
+from analyse.schnittstellen.ereignisse import Ereignisse
 from analyse.schnittstellen.schnittstelle import Schnittstelle, verbunden
 from analyse.schnittstellen.serverfehler import OHNE_STOPP
 
@@ -27,8 +28,8 @@ class _Ereignis(Struct):
     model: str | None = None
 
 
-def _lies(rohe: list[dict[str, Any]]) -> Antwort:
-    ereignisse = convert(rohe, list[_Ereignis], strict=False)
+def _lies(rohe: Ereignisse, erstes: dict[str, Any]) -> Antwort:
+    ereignisse = rohe.als(_Ereignis)
     nachrichten = [e.message or _Nachricht(e.response, e.thinking) for e in ereignisse]
     letztes = ereignisse[-1]
     return Antwort(

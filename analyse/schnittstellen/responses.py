@@ -5,6 +5,7 @@ from typing import Any
 from msgspec import Struct, convert
 
 from analyse.begriffe import Antwort, Ende, Rohaufruf
+from analyse.schnittstellen.ereignisse import Ereignisse
 from analyse.schnittstellen.schnittstelle import Schnittstelle, verbunden
 from analyse.schnittstellen.serverfehler import OHNE_STOPP, fehlertext
 
@@ -88,12 +89,12 @@ def _aufruf(eintrag: _Eintrag) -> Rohaufruf:
     return Rohaufruf(eintrag.name, argumente, eintrag.call_id)
 
 
-def _lies(rohe: list[dict[str, Any]]) -> Antwort:
-    if rohe[0].get("object") == "response":
-        response, fehler = convert(rohe[0], _Response, strict=False), None
+def _lies(rohe: Ereignisse, erstes: dict[str, Any]) -> Antwort:
+    if erstes.get("object") == "response":
+        response, fehler = convert(erstes, _Response, strict=False), None
         eintraege = response.output or []
     else:
-        ereignisse = convert(rohe, list[_Ereignis], strict=False)
+        ereignisse = rohe.als(_Ereignis)
         letzte = [e.response for e in ereignisse if e.type in _SCHLUSS and e.response]
         response, fehler = (letzte[-1], None) if letzte else (_Response(), OHNE_STOPP)
         eintraege = response.output or _aus_deltas(ereignisse)

@@ -6,19 +6,20 @@ from typing import Any
 from msgspec import Struct
 
 from analyse.begriffe import Antwort, Ende
+from analyse.schnittstellen.ereignisse import Ereignisse
 
 
 class Schnittstelle(Struct, frozen=True):
     """A plain answer is read as a stream of one event.
 
-    `erkennt` sees one event. `lies` sees them all and raises msgspec's ValidationError where a
-    field has the wrong type. `stoppgruende` is keyed in lower case and leaves out the normal ones.
+    `erkennt` sees one event. `lies` sees them all, and the one that was recognised.
+    `stoppgruende` is keyed in lower case and leaves out the normal ones.
     The remaining fields say where things stand in a request.
     """
 
     name: str
     erkennt: Callable[[dict[str, Any]], bool]
-    lies: Callable[[list[dict[str, Any]]], Antwort]
+    lies: Callable[[Ereignisse, dict[str, Any]], Antwort]
     stoppgruende: dict[str, Ende]
     grenze: tuple[tuple[str, ...], ...]
     auftakt: tuple[str, ...] = ()

@@ -1,5 +1,6 @@
 """One pass over a protocol, block by block, on one core or many with the same result."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -22,6 +23,8 @@ BLOCK = 2 * 2**20
 # Below this, starting a process takes longer than the work it would save.
 PARALLEL_AB = 12 * 2**20
 MAX_MELDUNGEN = 10
+# Judging makes no reference cycles, so looking for them every 700 objects is wasted.
+SELTEN_AUFRAEUMEN = 100_000
 
 E = TypeVar("E")
 B_co = TypeVar("B_co", covariant=True)
@@ -98,6 +101,7 @@ def _ende_mit_eltern() -> None:
 def _starte_prozess(auftrag: _Auftrag) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_ende_mit_eltern, daemon=True).start()
+    gc.set_threshold(SELTEN_AUFRAEUMEN)
     _auftrag_des_prozesses.append(auftrag)
 
 

@@ -12,7 +12,7 @@ from analyse.begriffe import Befund, Hinweis
 from analyse.jsonwerte import als_text, ohne_surrogate, pruefsumme, schreibe
 from analyse.protokoll.felder import MAX_GANZZAHL
 from analyse.protokoll.zeile import NICHTS, objekt_in
-from analyse.schnittstellen.anfrage import gespraech, parameter
+from analyse.schnittstellen.anfrage import WERKZEUGABSCHNITT, gespraech, parameter
 from analyse.urteil.bewertung import Bewertung
 
 HINWEISBITS = {hinweis: 1 << stelle for stelle, hinweis in enumerate(Hinweis)}
@@ -107,7 +107,11 @@ def vorgaben_an_modell(bewertung: Bewertung) -> tuple[str | None, str | None, di
             {"tokengrenze": zeile.tokengrenze} if zeile.tokengrenze else {},
         )
     verlauf = gespraech(anfrage)
-    return "\n".join(verlauf.fragen), verlauf.auftakt, parameter(anfrage)
+    auftakt, im_prompt, _ = verlauf.auftakt.partition(WERKZEUGABSCHNITT)
+    werte = parameter(anfrage)
+    if im_prompt:
+        auftakt, werte["--werkzeuge-im-prompt"] = auftakt.removesuffix("\n\n"), True
+    return "\n".join(verlauf.fragen), auftakt, werte
 
 
 def _summen(bewertung: Bewertung) -> tuple[Any, ...]:

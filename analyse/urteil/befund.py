@@ -124,10 +124,15 @@ def _hinweise_zu_aufrufen(lesung: Lesung, umstaende: Umstaende) -> list[Hinweis]
     if umstaende.nativ and lesung.dialekt not in (NATIV, GESPEICHERT):
         hinweise.append(Hinweis.NUR_IM_TEXT)
     if werkzeuge := umstaende.werkzeuge:
-        bekannte = [aufruf for aufruf in lesung.aufrufe if aufruf.name in werkzeuge.funktionen]
-        if any(verletzt_schema(aufruf, werkzeuge) for aufruf in bekannte):
+        verletzt = unbekannt = False
+        for aufruf in lesung.aufrufe:
+            if aufruf.name not in werkzeuge.funktionen:
+                unbekannt = True
+            elif verletzt_schema(aufruf, werkzeuge):
+                verletzt = True
+        if verletzt:
             hinweise.append(Hinweis.SCHEMA_VERLETZT)
-        if len(bekannte) < len(lesung.aufrufe):
+        if unbekannt:
             hinweise.append(Hinweis.UNBEKANNTES_WERKZEUG)
     return hinweise
 

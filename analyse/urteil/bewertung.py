@@ -34,7 +34,7 @@ class Bewertung(Struct, frozen=True):
 def _umstaende(zeile: Zeile, anfrage: Anfrage, regeln: Regeln) -> Umstaende:
     werkzeuge = anfrage.werkzeuge
     if werkzeuge is None and zeile.werkzeuge is not NICHTS:
-        werkzeuge = werkzeuge_aus_json(bytes(zeile.werkzeuge))
+        werkzeuge = werkzeuge_aus_json(zeile.werkzeuge)
     grenze = anfrage.tokengrenze or zeile.tokengrenze
     return Umstaende(werkzeuge or regeln.werkzeuge, anfrage.werkzeuge is not None, grenze)
 
@@ -61,18 +61,21 @@ def _damalige_lesung(zeile: Zeile, heute: Lesung) -> Lesung:
 
 
 def _gespeichert(
-    zeile: Zeile, antwort: Antwort, lesung: Lesung, umstaende: Umstaende
+    zeile: Zeile, antwort: Antwort, lesung: Lesung, umstaende: Umstaende, frisch: Befund | None
 ) -> Befund | None:
-    """The course stores only success or failure; its own reading tells which failure."""
-    if befund := _BEFUNDE.get((zeile.befund or "").lower()):
+    """The course stores only success or failure; its own reading tells which failure.
+
+    `frisch` is today's verdict, if that was against the line's own `soll`.
+    """
+    if zeile.befund and (befund := _BEFUNDE.get(zeile.befund.lower())):
         return befund
-    if zeile.gelungen is None:
-        return None
-    if zeile.gelungen:
-        return Befund.GELUNGEN
-    soll = lies_soll(zeile.soll, zeile.reihenfolge)
-    befund = gleiche_ab(antwort, _damalige_lesung(zeile, lesung), umstaende, soll).befund
-    return Befund.FALSCHE_ARGUMENTE if befund is Befund.GELUNGEN else befund
+    if zeile.gelungen is not False:
+        return Befund.GELUNGEN if zeile.gelungen else None
+    heute = [{"name": aufruf.name, "arguments": aufruf.arguments} for aufruf in lesung.aufrufe]
+    if not frisch or zeile.form_ok == bool(lesung.bruch) or zeile.ist not in (None, heute):
+        soll = lies_soll(zeile.soll, zeile.reihenfolge)
+        frisch = gleiche_ab(antwort, _damalige_lesung(zeile, lesung), umstaende, soll).befund
+    return Befund.FALSCHE_ARGUMENTE if frisch is Befund.GELUNGEN else frisch
 
 
 def bewerte(original: Zeile, regeln: Regeln) -> Bewertung:
@@ -83,12 +86,12 @@ def bewerte(original: Zeile, regeln: Regeln) -> Bewertung:
     antwort = belege.antwort_von(zeile, fremd)
     lesung = belege.lesung_von(zeile, antwort, fremd, umstaende.werkzeuge, regeln)
     soll = lies_soll(zeile.soll, zeile.reihenfolge)
-    gespeichert = _gespeichert(original, antwort, lesung, umstaende)
+    abgleich = gleiche_ab(antwort, lesung, umstaende, soll)
+    frisch = abgleich.befund if zeile is original else None
+    gespeichert = _gespeichert(original, antwort, lesung, umstaende, frisch)
     if regeln.wie_gespeichert and gespeichert:
         lesung = _damalige_lesung(zeile, lesung)
         abgleich = replace(gleiche_ab(antwort, lesung, umstaende, soll), befund=gespeichert)
-    else:
-        abgleich = gleiche_ab(antwort, lesung, umstaende, soll)
     urteil = urteile(antwort, lesung, umstaende, abgleich)
     return Bewertung(
         zeile, anfrage, umstaende, antwort, lesung, abgleich, urteil, gespeichert, fremd is not None

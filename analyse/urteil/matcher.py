@@ -12,7 +12,7 @@ from msgspec import Struct
 
 from analyse.fehler import Zeilenfehler
 from analyse.grenzen import MAX_TIEFE, ZU_TIEF, pruefe_tiefe
-from analyse.jsonwerte import als_text, gleich, kanonisch
+from analyse.jsonwerte import als_text, gleich, kanonisch, mit_ganzen_zahlen
 from analyse.urteil.zuordnung import groesste_zuordnung
 
 # Up to here, trying every pair is quicker than building an index.
@@ -46,13 +46,17 @@ def _ungefaehr(angabe: list[float], ist: Any) -> bool:
     return abs(wert - mitte) <= toleranz
 
 
+def _genau(wert: Any) -> bytes:
+    return kanonisch(mit_ganzen_zahlen(wert))
+
+
 def _merkmal(soll: Any) -> tuple[Callable[[Any], Any], Any] | None:
     """A function and its result, which is the same for all values that match."""
     art, angabe = matcher_in(soll)
     if art in _TEXTFORMEN:
         return _TEXTFORMEN[art], _TEXTFORMEN[art](angabe)
-    text = kanonisch(angabe if art == "$woertlich" else soll)
-    return (kanonisch, text) if art == "$woertlich" or b'"$' not in text else None
+    text = _genau(angabe if art == "$woertlich" else soll)
+    return (_genau, text) if art == "$woertlich" or b'"$' not in text else None
 
 
 def kandidaten(
@@ -144,19 +148,25 @@ def darf_fehlen(soll: object) -> bool:
 
 
 def passt(soll: Any, ist: Any) -> bool:
-    if isinstance(soll, dict):
-        art, angabe = matcher_in(soll)
-        if art:
-            return MATCHER[art].passt(angabe, ist)
-        if not (isinstance(ist, dict) and ist.keys() <= soll.keys()):
-            return False
-        for name, wert in soll.items():
-            if not (passt(wert, ist[name]) if name in ist else darf_fehlen(wert)):
+    typ = type(soll)
+    if typ is dict:
+        if len(soll) == 1 and (art := next(iter(soll))) in MATCHER:
+            return MATCHER[art].passt(soll[art], ist)
+        return type(ist) is dict and _passt_objekt(soll, ist)
+    if typ is list:
+        return type(ist) is list and len(soll) == len(ist) and all(map(passt, soll, ist))
+    return soll == ist and (typ is bool) == (type(ist) is bool)
+
+
+def _passt_objekt(soll: dict[str, Any], ist: dict[str, Any]) -> bool:
+    for name, wert in soll.items():
+        if name not in ist:
+            if not darf_fehlen(wert):
                 return False
-        return True
-    if isinstance(soll, list):
-        return isinstance(ist, list) and len(soll) == len(ist) and all(map(passt, soll, ist))
-    return bool(soll == ist) and (type(soll) is bool) == (type(ist) is bool)
+        # Most values are text, which needs no call.
+        elif wert != ist[name] if type(wert) is str else not passt(wert, ist[name]):
+            return False
+    return ist.keys() <= soll.keys()
 
 
 def passt_soweit(soll: Any, ist: Any) -> bool:
@@ -188,7 +198,7 @@ def pruefe(soll: Any, tiefe: int = 1) -> None:
     """Refuses a misspelt or malformed matcher, which would otherwise fail every answer."""
     if isinstance(soll, dict):
         for name in soll:
-            if name.startswith("$") and (name in MATCHER or len(soll) == 1):
+            if name[:1] == "$" and (name in MATCHER or len(soll) == 1):
                 return _pruefe_matcher(soll, name, tiefe)
         soll = soll.values()
     elif not isinstance(soll, list):

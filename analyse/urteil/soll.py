@@ -46,8 +46,7 @@ def _erwartet(wert: Any) -> Erwartet:
         argumente = roh.arguments if ist_objekt else lies_argumente(roh.arguments)
     except Aufruffehler as fehler:
         raise Zeilenfehler(f"`soll`: {fehler.grund}") from None
-    pruefe(roh.name)
-    pruefe(argumente)
+    pruefe(argumente if type(roh.name) is str else [roh.name, argumente])
     return Erwartet(roh.name, argumente)
 
 
@@ -79,8 +78,6 @@ def _aus_liste(aufrufe: list[Any]) -> list[Variante]:
     if len(aufrufe) > MAX_AUFRUFE:
         raise Zeilenfehler(ZU_VIELE)
     stellen = [_statt_aufruf(aufruf) for aufruf in aufrufe]
-    if len(stellen) == 1:
-        return stellen[0]
     if math.prod(map(len, stellen)) > MAX_VARIANTEN:
         raise Zeilenfehler(f"`soll` has more alternatives than the limit of {MAX_VARIANTEN}")
     return [tuple(chain.from_iterable(wahl)) for wahl in product(*stellen)]
@@ -101,9 +98,15 @@ def _varianten(wert: Any) -> list[Variante | None]:
     return [*_aus_liste(liste if ist_liste else [liste])]
 
 
+def _ist_schlicht(aufruf: Any) -> bool:
+    return type(aufruf) is dict and "name" in aufruf
+
+
 def lies_soll(wert: Any, reihenfolge: bool = False) -> Soll | None:
     if wert is None:
         return None
+    if type(wert) is list and 0 < len(wert) <= MAX_AUFRUFE and all(map(_ist_schlicht, wert)):
+        return Soll((tuple(map(_erwartet, wert)),), reihenfolge)
     if not (varianten := _varianten(wert)):
         raise Zeilenfehler("`soll`: $eins_von lists no alternative")
     return Soll(tuple(varianten), reihenfolge and "$menge" not in wert)

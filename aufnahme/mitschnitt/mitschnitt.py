@@ -6,14 +6,18 @@ from collections.abc import Callable, Iterable
 from typing import Any
 from urllib.parse import unquote
 
-from msgspec import Raw, Struct
+from msgspec import Struct
 
 from analyse.begriffe import Befund
 from analyse.fehler import Eingabefehler, Zeilenfehler
-from analyse.jsonwerte import lade, sauberes_json
+from analyse.jsonwerte import lade
 from analyse.protokoll.felder import ganzzahl
 from analyse.protokoll.geheimnisse import Geheimnisse, in_kopfzeilen, in_url
-from analyse.schnittstellen.anfrage import Gespraech, fallkennung, gespraech, lies_anfrage
+from analyse.schnittstellen.anfrage import (
+    Gespraech,
+    fallkennung,
+    gespraech_in,
+)
 from aufnahme.austausch import Austausch
 from aufnahme.endpunkt import modellpfad
 from aufnahme.zeile import Protokollzeile
@@ -38,7 +42,7 @@ def _gelesen(koerper: bytes) -> tuple[Any, Gespraech]:
     """A body that is no JSON object is kept as text."""
     try:
         if isinstance(anfrage := lade(koerper), dict):
-            return anfrage, gespraech(lies_anfrage(Raw(sauberes_json(anfrage))))
+            return anfrage, gespraech_in(anfrage)
     except (ValueError, Zeilenfehler, RecursionError):
         pass
     text = koerper.decode(errors="surrogateescape")

@@ -6,11 +6,10 @@ from msgspec import Struct
 
 from analyse.jsonwerte import als_text
 from analyse.protokoll.werkzeuge import Werkzeuge
-from analyse.schnittstellen.anfrage import ERGEBNISMARKE
+from analyse.schnittstellen.anfrage import ERGEBNISMARKE, WERKZEUGABSCHNITT
 from analyse.urteil.befund import NATIV
 from analyse.urteil.bewertung import Bewertung
 
-WERKZEUGABSCHNITT = "# Tools\n\nThese are the tools, one JSON schema per line:\n"
 _ANLEITUNG = (
     "To call a tool, write this and nothing else, once per call:\n"
     '<tool_call>{"name": "TOOL", "arguments": {"ARGUMENT": "VALUE"}}</tool_call>'

@@ -11,12 +11,11 @@ from analyse.begriffe import Befund
 from analyse.fehler import Eingabefehler
 from analyse.protokoll.geheimnisse import GESCHWAERZT
 from analyse.protokoll.zeile import lies_zeile, objekt_in, rohe_felder
-from analyse.schnittstellen.anfrage import GRENZPFADE, SYSTEMROLLEN
+from analyse.schnittstellen.anfrage import GRENZPFADE, SYSTEMROLLEN, WERKZEUGABSCHNITT
 from analyse.tabelle.lauf import Lauf
 from analyse.tabelle.rahmen import ist, zaehle
 from aufnahme.endpunkt import CHAT, Endpunkt, modellpfad
 from aufnahme.senden.aufzeichnung import Schreibe, Sende
-from aufnahme.senden.nachrichten import WERKZEUGABSCHNITT
 
 _UEBERNOMMEN = ("stufe", "zuege_soll", "soll", "reihenfolge", "werkzeuge")
 _GEMINI = re.compile(r"(?<=/models/)[^/:]+(?=:)")
