@@ -16,7 +16,7 @@ from analyse.auswertung.schnitte import Schnitte, schnitte
 from analyse.begriffe import Befund, Hinweis
 from analyse.dialekte.eigener import ist_parsername
 from analyse.tabelle.lauf import Lauf, warnungen_von
-from analyse.tabelle.rahmen import BEANTWORTET, GELUNGEN, haeufigkeiten, hat, zaehle
+from analyse.tabelle.rahmen import BEANTWORTET, GELUNGEN, haeufigkeiten, hat, nach_faellen, zaehle
 
 _MAX_K = 10
 
@@ -88,16 +88,9 @@ def _stufen(lauf: Lauf) -> dict[str, Stufe]:
 
 def _zaehlung(lauf: Lauf) -> pl.DataFrame:
     """Per case, keyed by a hash of its id to stay small."""
-    return (
-        lauf.runden.select(
-            pl.col("fall").hash(),
-            bewertet=pl.col("mit_soll"),
-            runden=GEWERTET,
-            gelungen=GELUNGEN & GEWERTET,
-        )
-        .group_by("fall")
-        .sum()
-    )
+    zaehler = {"bewertet": pl.col("mit_soll"), "runden": GEWERTET, "gelungen": GELUNGEN & GEWERTET}
+    runden = lauf.runden.select(pl.col("fall").hash(), **zaehler)
+    return pl.concat(teil.group_by("fall").sum() for teil in nach_faellen(runden))
 
 
 def _intervall(faelle: pl.DataFrame, quote: float) -> tuple[float, float]:

@@ -8,7 +8,7 @@ from msgspec import Struct
 from analyse.auswertung.einzelfall import Einzelheit, einzelheit
 from analyse.begriffe import UNAUFFAELLIG, Befund
 from analyse.tabelle.lauf import Lauf
-from analyse.tabelle.rahmen import BEANTWORTET, GELUNGEN, GESCHNITTEN, ist
+from analyse.tabelle.rahmen import BEANTWORTET, GELUNGEN, GESCHNITTEN, ist, nach_faellen
 
 GEWERTET = pl.col("mit_soll") & BEANTWORTET
 GESCHEITERT = BEANTWORTET & ~ist(*UNAUFFAELLIG)
@@ -51,26 +51,22 @@ def je_fall(runden: pl.DataFrame) -> pl.DataFrame:
     """Per case: counts of rounds, and the verdict and position of the round that stands for it."""
     # Packed into one number, so that a plain minimum picks the round.
     rang = pl.when(GESCHEITERT).then(0).when(BEANTWORTET).then(1).otherwise(2).cast(pl.UInt64)
-    nummeriert = runden.lazy().with_row_index("stelle")
-    faelle = (
-        nummeriert.select(
-            "fall",
-            "stelle",
-            vertreter=rang * 2**32 + pl.col("stelle"),
-            runden=GEWERTET.cast(pl.UInt32),
-            gelungen=(GELUNGEN & GEWERTET).cast(pl.UInt32),
-            geschnitten=(GESCHNITTEN & GEWERTET).cast(pl.UInt32),
-            antworten=BEANTWORTET.cast(pl.UInt32),
-        )
-        .group_by("fall")
-        .agg(
-            pl.col("stelle", "vertreter").min(),
-            pl.col("runden", "gelungen", "geschnitten", "antworten").sum(),
-        )
-        .sort("stelle")
-        .collect(engine="in-memory")
+    zaehler = runden.with_row_index("stelle").select(
+        "stelle",
+        pl.col("fall").hash(),
+        vertreter=rang * 2**32 + pl.col("stelle"),
+        runden=GEWERTET,
+        gelungen=GELUNGEN & GEWERTET,
+        geschnitten=GESCHNITTEN & GEWERTET,
+        antworten=BEANTWORTET,
     )
-    vertreter = runden.select("stufe", "befund", "maengel", "position")[faelle["vertreter"] % 2**32]
+    summen = pl.col("stelle", "vertreter").min(), pl.col(pl.Boolean).sum()
+    faelle = pl.concat(
+        teil.group_by("fall").agg(summen).drop("fall") for teil in nach_faellen(zaehler)
+    ).sort("stelle")
+    vertreter = runden.select("fall", "stufe", "befund", "maengel", "position")[
+        faelle["vertreter"] % 2**32
+    ]
     return faelle.drop("stelle", "vertreter").hstack(vertreter)
 
 

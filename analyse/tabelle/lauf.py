@@ -15,7 +15,7 @@ from analyse.protokoll.zeile import lies_zeile, objekt_in
 from analyse.tabelle.durchgang import Betrieb, Durchgang
 from analyse.tabelle.rahmen import sammle, zaehle
 from analyse.tabelle.reihe import Reihen, Spalten
-from analyse.tabelle.runden import bereinigt, runden_aus
+from analyse.tabelle.runden import bereinige, runden_aus
 from analyse.urteil.bewertung import Bewertung, bewerte
 from analyse.urteil.regeln import Regeln
 
@@ -79,7 +79,7 @@ def _lauf(quelle: Quelle, lesart: Lesart, zeilen: pl.DataFrame, durchgang: Durch
     roher_tag, kennung, position = zeilen.select("tag", "lauf", "position").row(0)
     erste = lies_zeile(quelle.zeile_bei(position))
     tag = roher_tag or dateitag(quelle.name)
-    zeilen = bereinigt(zeilen)
+    zeilen = bereinige(zeilen)
     if lesart.stufen:
         zeilen = zeilen.filter(pl.col("stufe").cast(pl.String).is_in(lesart.stufen))
     runden = runden_aus(zeilen)

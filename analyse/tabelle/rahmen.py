@@ -1,6 +1,6 @@
 """A file's rows as one polars frame, and the expressions that name its parts."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import polars as pl
@@ -24,6 +24,7 @@ _TYPEN: dict[str, Any] = {
 }
 # Python values cost ten times their columns, so they are converted in small batches.
 _STAPEL = 10_000
+_TEIL = 60_000
 
 
 def ist(*befunde: Befund, spalte: str = "befund") -> pl.Expr:
@@ -49,6 +50,13 @@ def haeufigkeiten(spalte: pl.Series) -> dict[str, int]:
     """The counts of a column's values, most frequent first."""
     anzahlen = spalte.drop_nulls().value_counts().rows()
     return dict(sorted(anzahlen, key=lambda paar: (-paar[1], paar[0])))
+
+
+def nach_faellen(rahmen: pl.DataFrame) -> Iterator[pl.DataFrame]:
+    """The frame in parts that each hold whole cases, for work whose memory grows with the groups."""
+    anzahl = rahmen.height // _TEIL + 1
+    teil = (rahmen["fall"].hash() % anzahl).cast(pl.UInt16)
+    return (rahmen.filter(teil == nummer) for nummer in range(anzahl))
 
 
 def _als_rahmen(spalten: list[list[Any]], arten: dict[str, str]) -> pl.DataFrame:

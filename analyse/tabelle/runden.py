@@ -3,11 +3,12 @@
 import polars as pl
 
 from analyse.begriffe import UNAUFFAELLIG, Befund
-from analyse.tabelle.rahmen import BEANTWORTET, BEFUND, GELUNGEN, ist
+from analyse.tabelle.rahmen import BEANTWORTET, BEFUND, GELUNGEN, ist, nach_faellen
 
 SCHLUESSEL = ("fall", "runde", "zug")
 RUNDE = ("fall", "runde")
 _GEPLANT = pl.col("zuege_soll").fill_null(1)
+_RUNDENSPALTEN = (*RUNDE, "stufe", "befund", "maengel", "position")
 
 
 def _ohne_ersetzte(zeilen: pl.DataFrame) -> pl.DataFrame:
@@ -23,40 +24,47 @@ def _ohne_ersetzte(zeilen: pl.DataFrame) -> pl.DataFrame:
     return zeilen.filter(BEANTWORTET | pl.struct(SCHLUESSEL).is_last_distinct())
 
 
-def bereinigt(zeilen: pl.DataFrame) -> pl.DataFrame:
-    """The lines that count. A repeated key is marked `doppelt` and moved to a round of its own."""
-    schluessel = zeilen.select(pl.struct(SCHLUESSEL).hash()).to_series()
-    if schluessel.n_unique() == zeilen.height:
-        return zeilen.with_columns(doppelt=pl.lit(False))
-    # Numbers instead of ids keep the windows below small.
-    schmal = zeilen.select(
-        pl.col("fall").hash(), "runde", "zug", "zuege_soll", "befund", "gespeichert"
-    ).with_row_index("stelle")
-    frueher = pl.max_horizontal(
-        pl.col("anlauf").rank("dense").over(RUNDE),
-        pl.col("stelle").cum_count().over(SCHLUESSEL),
+def _bleibende(zeilen: pl.DataFrame) -> pl.DataFrame:
+    """Where the lines that count stand, and how many earlier ones share their key."""
+    if zeilen.select(pl.struct(SCHLUESSEL).hash().n_unique()).item() == zeilen.height:
+        return zeilen.select("stelle", frueher=pl.lit(0, pl.UInt32))
+    platz = pl.max_horizontal(
+        pl.col("anlauf").rank("dense").over(RUNDE), pl.col("stelle").cum_count().over(SCHLUESSEL)
     )
-    bleiben = _ohne_ersetzte(schmal).select("stelle", frueher=frueher.cast(pl.Int64) - 1)
+    return _ohne_ersetzte(zeilen).select("stelle", frueher=(platz - 1).cast(pl.UInt32))
+
+
+def bereinige(zeilen: pl.DataFrame) -> pl.DataFrame:
+    """The lines that count. A repeated key is marked `doppelt` and moved to a round of its own.
+
+    Uses up its argument, column by column, so that the table never exists twice.
+    """
+    schmal = zeilen.select(*SCHLUESSEL, "zuege_soll", "befund", "gespeichert")
+    bleiben = pl.concat(map(_bleibende, nach_faellen(schmal.with_row_index("stelle")))).sort(
+        "stelle"
+    )
+    del schmal
     if bleiben.height < zeilen.height:
-        zeilen = zeilen[bleiben["stelle"]]
+        maske = pl.repeat(False, zeilen.height, eager=True).scatter(bleiben["stelle"], True)
+        zeilen = pl.DataFrame([zeilen.drop_in_place(name).filter(maske) for name in zeilen.columns])
+    if not bleiben["frueher"].max():
+        return zeilen.with_columns(doppelt=pl.lit(False))
     runde, davor = pl.col("runde"), pl.lit(bleiben["frueher"])
     return zeilen.with_columns(
         runde=runde + davor * (runde.max() - runde.min() + 1), doppelt=davor > 0
     )
 
 
-def _aus_dialogen(zeilen: pl.DataFrame) -> pl.DataFrame:
+def _entscheidende(zeilen: pl.DataFrame) -> pl.DataFrame:
     # The first failed step decides; without one, the last step that had an expectation.
-    zug = pl.col("zug").cast(pl.Int64)
-    gut = ist(*UNAUFFAELLIG)
+    zug, gut = pl.col("zug").cast(pl.Int64), ist(*UNAUFFAELLIG)
     geordnet = zeilen.sort(gut, ~GELUNGEN, pl.when(gut).then(-zug).otherwise(zug))
-    runden = geordnet.group_by(RUNDE).agg(
-        pl.col("stufe", "befund", "maengel", "position").first(),
+    runden = geordnet.with_columns(gut=gut, geplant=_GEPLANT).group_by(RUNDE)
+    return runden.agg(
+        pl.col("stelle").first(),
         pl.col("mit_soll").any(),
-        unfertig=gut.all() & (pl.len() < _GEPLANT.max()),
-    )
-    ohne_antwort = pl.lit(Befund.ANFRAGEFEHLER.value, BEFUND)
-    return runden.with_columns(befund=pl.when("unfertig").then(ohne_antwort).otherwise("befund"))
+        unfertig=pl.col("gut").all() & (pl.len() < pl.col("geplant").max()),
+    ).drop(RUNDE)
 
 
 def runden_aus(zeilen: pl.DataFrame) -> pl.DataFrame:
@@ -65,11 +73,11 @@ def runden_aus(zeilen: pl.DataFrame) -> pl.DataFrame:
     A dialogue that stops early without having failed is `unfertig`. Nobody knows how it would have
     ended, so it counts as a request error.
     """
-    spalten = (*RUNDE, "stufe", "befund", "maengel", "position", "mit_soll")
-    zeilen = zeilen.select(*spalten, "zug", "zuege_soll")
-    dialoge = zeilen.filter((pl.col("zug") != 0) | (_GEPLANT > 1))["fall"].unique()
-    if dialoge.is_empty():
-        return zeilen.select(*spalten, unfertig=pl.lit(False))
-    im_dialog = pl.col("fall").is_in(dialoge.implode())
-    einzelne = zeilen.filter(~im_dialog).select(*spalten, unfertig=pl.lit(False))
-    return pl.concat([einzelne, _aus_dialogen(zeilen.filter(im_dialog))]).sort("position")
+    if not zeilen.select(((pl.col("zug") != 0) | (_GEPLANT > 1)).any()).item():
+        return zeilen.select(*_RUNDENSPALTEN, "mit_soll", unfertig=pl.lit(False))
+    schmal = zeilen.select(*SCHLUESSEL, "zuege_soll", "befund", "mit_soll").with_row_index("stelle")
+    gewaehlt = pl.concat(map(_entscheidende, nach_faellen(schmal))).sort("stelle")
+    maske = pl.repeat(False, zeilen.height, eager=True).scatter(gewaehlt["stelle"], True)
+    runden = zeilen.select(_RUNDENSPALTEN).filter(maske).hstack(gewaehlt.drop("stelle"))
+    ohne_antwort = pl.lit(Befund.ANFRAGEFEHLER.value, BEFUND)
+    return runden.with_columns(befund=pl.when("unfertig").then(ohne_antwort).otherwise("befund"))

@@ -1,6 +1,7 @@
 """The arithmetic on paired cases: change, causes, transitions and ratios."""
 
 from collections import Counter
+from collections.abc import Iterator
 from fractions import Fraction
 
 import polars as pl
@@ -9,7 +10,7 @@ from analyse.auswertung.bericht import natuerlich
 from analyse.auswertung.neubewertung import Uebergang
 from analyse.auswertung.vergleich.ergebnis import Nachgeholt, Paarquote
 from analyse.tabelle.lauf import Lauf
-from analyse.tabelle.rahmen import BEANTWORTET, GELUNGEN
+from analyse.tabelle.rahmen import BEANTWORTET, GELUNGEN, nach_faellen
 from analyse.tabelle.runden import SCHLUESSEL
 
 
@@ -72,41 +73,51 @@ def je_stufe(paare: pl.DataFrame) -> dict[str, Paarquote]:
     }
 
 
-def uebergaenge(alt: pl.DataFrame, neu: pl.DataFrame) -> list[Uebergang]:
-    """Rounds whose verdict changed. Within a case equal verdicts cancel, whatever their round."""
+def _beide(alt: pl.DataFrame, neu: pl.DataFrame, *spalten: str) -> Iterator[pl.DataFrame]:
+    """Both runs' rows in parts of whole cases; `seite` is -1 for the old and 1 for the new."""
+    seiten = (
+        rahmen.select(pl.col("fall").hash(), *spalten, seite=pl.lit(seite, pl.Int8))
+        for rahmen, seite in ((alt, -1), (neu, 1))
+    )
+    return nach_faellen(pl.concat(seiten))
+
+
+def _wege(runden: pl.DataFrame) -> pl.DataFrame:
     saldo = (
-        pl.concat(
-            runden.lazy().select(pl.col("fall").hash(), "befund", saldo=pl.lit(zeichen, pl.Int32))
-            for runden, zeichen in ((alt, -1), (neu, 1))
-        )
-        .group_by("fall", "befund")
-        .sum()
-        .filter(pl.col("saldo") != 0)
-        .sort("fall", "befund")
-        .collect(engine="in-memory")
+        runden.group_by("fall", "befund").agg(pl.col("seite").sum()).filter(pl.col("seite") != 0)
     )
     weg, dazu = (
-        saldo.filter(pl.col("saldo") * zeichen > 0)
-        .select(pl.col("fall", "befund").repeat_by(pl.col("saldo").abs()).explode())
+        saldo.filter(pl.col("seite") * seite > 0)
+        .sort("fall", "befund")
+        .select(pl.col("fall", "befund").repeat_by(pl.col("seite").abs()).explode())
         .drop_nulls()
         .with_columns(platz=pl.int_range(pl.len()).over("fall"))
-        for zeichen in (-1, 1)
+        for seite in (-1, 1)
     )
-    wege = weg.join(dazu, on=["fall", "platz"]).group_by("befund", "befund_right").len().rows()
+    return weg.join(dazu, on=["fall", "platz"]).select("befund", "befund_right")
+
+
+def uebergaenge(alt: pl.DataFrame, neu: pl.DataFrame) -> list[Uebergang]:
+    """Rounds whose verdict changed. Within a case equal verdicts cancel, whatever their round."""
+    wege = pl.concat(map(_wege, _beide(alt, neu, "befund"))).group_by(pl.all()).len().rows()
     return [Uebergang(*weg) for weg in sorted(wege, key=lambda weg: (-weg[2], weg))]
 
 
 def faktor(alt: Lauf, neu: Lauf, spalte: str, ohne: list[str]) -> float | None:
     """The median over the cases' steps of new over old, each the median of its rounds."""
+    zaehlt = BEANTWORTET & (pl.col(spalte) > 0) & ~pl.col("fall").is_in(ohne)
     a, b = (
-        lauf.zeilen.lazy()
-        .filter(BEANTWORTET, pl.col(spalte) > 0, ~pl.col("fall").is_in(ohne))
-        .group_by(pl.struct("fall", "zug").hash())
-        .agg(wert=pl.col(spalte).median())
-        for lauf in (alt, neu)
+        lauf.zeilen.select("fall", "zug", wert=pl.when(zaehlt).then(spalte)) for lauf in (alt, neu)
     )
-    quotient = (pl.col("wert_right") / pl.col("wert")).median()
-    wert: float | None = a.join(b, on="fall").select(quotient).collect(engine="in-memory").item()
+    davor, danach = (pl.when(pl.col("seite") == seite).then("wert") for seite in (-1, 1))
+    quotienten = pl.concat(
+        teil.with_columns(davor=davor, danach=danach)
+        .group_by("fall", "zug")
+        .agg(pl.col("davor", "danach").median())
+        .select(pl.col("danach") / pl.col("davor"))
+        for teil in _beide(a, b, "zug", "wert")
+    )
+    wert: float | None = quotienten.median().item()
     return wert
 
 

@@ -52,14 +52,21 @@ class _Schnittmenge(Struct, frozen=True):
     nur_neu: list[str]
 
 
+def _nebeneinander(alt: pl.DataFrame, neu: pl.DataFrame) -> pl.DataFrame:
+    """An inner join by case, through row numbers to spare memory."""
+    a, b = (seite.select(pl.col("fall").hash()).with_row_index() for seite in (alt, neu))
+    stellen = a.join(b, on="fall", maintain_order="left")
+    links = alt if stellen.height == alt.height else alt[stellen["index"]]
+    rechts = neu.drop("fall")[stellen["index_right"]]
+    return links.hstack(rechts.rename(lambda name: f"{name}_neu"))
+
+
 def _schnittmenge(alt: Lauf, neu: Lauf, andere_frage: list[str], nachgeholt: bool) -> _Schnittmenge:
     runden = [alt.runden, neu.runden]
     if nachgeholt:
         # The rounds that were not sent again say nothing about those that were.
         runden[0] = alt.runden.join(neu.runden, on=RUNDE, how="semi", maintain_order="left")
-    faelle = je_fall(runden[0]).join(
-        je_fall(runden[1]), on="fall", suffix="_neu", maintain_order="left"
-    )
+    faelle = _nebeneinander(*map(je_fall, runden))
     if faelle.is_empty():
         raise Eingabefehler(f"{alt.name} and {neu.name} have no case in common")
     geteilt = pl.col("fall").hash().is_in(faelle["fall"].hash().implode())
