@@ -52,7 +52,7 @@ def _gelesen(
 ) -> Antwort:
     try:
         antwort = schnittstelle.lies(ereignisse, erstes)
-    except ValidationError as fehler:
+    except (ValidationError, UnicodeError) as fehler:
         grund = f"the response looks like {schnittstelle.name} but is of no known shape: {fehler}"
         raise Zeilenfehler(grund) from None
     ende = ende_von(antwort.stopp, antwort.ende)

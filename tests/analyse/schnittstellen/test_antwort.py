@@ -210,3 +210,11 @@ def test_the_requests_limit_and_tools_reveal_a_hidden_cut(anfrage):
 def test_a_body_of_no_known_shape_gets_no_verdict(koerper):
     with pytest.raises(Eingabefehler, match="no known shape"):
         urteil(koerper, status=200)
+
+
+@pytest.mark.parametrize(
+    "koerper", ['{"choices": [{"\udcec": 1}]}', '{"choices": [{"index": "\udcec"}]}']
+)
+def test_fuzzing_found_lone_surrogates_outside_the_text(koerper):
+    with pytest.raises(Eingabefehler, match="no known shape"):
+        urteil(koerper)
