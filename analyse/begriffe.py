@@ -52,14 +52,14 @@ class Schrankenart(StrEnum):
     SIGNIFIKANT = auto()
 
 
-class Aufruf(Struct, frozen=True):
+class Aufruf(Struct, frozen=True, gc=False):
     """A readable call."""
 
     name: str
     arguments: dict[str, Any]
 
 
-class Rohaufruf(Struct, frozen=True):
+class Rohaufruf(Struct, frozen=True, gc=False):
     """A native call as the server sent it."""
 
     name: Any
@@ -67,7 +67,7 @@ class Rohaufruf(Struct, frozen=True):
     id: str | None = None
 
 
-class Antwort(Struct, frozen=True):
+class Antwort(Struct, frozen=True, gc=False):
     """One answer, free of its wire format. `text` is None where an import lost it."""
 
     text: str | None = ""
@@ -81,7 +81,7 @@ class Antwort(Struct, frozen=True):
     fehler: str | None = None
 
 
-class Bruch(Struct, frozen=True):
+class Bruch(Struct, frozen=True, gc=False):
     """Why a call is unreadable, and where: in the text, or in the arguments of a native call."""
 
     grund: str
@@ -89,7 +89,7 @@ class Bruch(Struct, frozen=True):
     nativer_aufruf: int | None = None
 
 
-class Lesung(Struct, frozen=True):
+class Lesung(Struct, frozen=True, gc=False):
     """What was read from an answer."""
 
     aufrufe: tuple[Aufruf, ...] = ()
@@ -113,7 +113,7 @@ class Mangel(Struct, frozen=True, array_like=True):
     detail: str | None = None
 
 
-class Urteil(Struct, frozen=True):
+class Urteil(Struct, frozen=True, gc=False):
     """The verdict on one answer, with what it rests on."""
 
     befund: Befund

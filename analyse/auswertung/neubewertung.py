@@ -54,9 +54,7 @@ def _urspruenglich(
 ) -> dict[str, Any]:
     """What this pass replaces and nobody could derive again."""
     zeile = bewertung.zeile
-    ersetzt = {
-        name: felder.get(name) for name in ("ist", "form_ok") if bewertung.mit_fremder_lesung
-    }
+    ersetzt = {name: felder.get(name) for name in ("ist", "form_ok") if bewertung.fremde_lesung}
     if mit_vorgaben:
         if schreibe(lade(felder.get("soll", NICHTS))) != schreibe(zeile.soll):
             ersetzt["soll"] = felder.get("soll")
@@ -108,8 +106,8 @@ class Umschrift(Struct, frozen=True):
             wechsel = Umwertung(nummer, zeile.fall, zeile.runde, zeile.zug, alt, urteil.befund)
         return self._erneuert(text, bewertung), wechsel, (alt, urteil.befund, urteil.dialekt)
 
-    def uebersprungen(self, text: bytes) -> _Eintrag:
-        return text.rstrip(b"\r\n") + b"\n", None, None
+    def uebersprungen(self, text: bytes) -> list[_Eintrag]:
+        return [(text.rstrip(b"\r\n") + b"\n", None, None)]
 
     def buendle(self, ergebnisse: list[_Eintrag]) -> _Buendel:
         return (

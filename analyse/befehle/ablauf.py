@@ -1,6 +1,5 @@
 """The steps that the reading commands share: read the runs, print the result."""
 
-import gc
 import os
 import shutil
 import sys
@@ -20,7 +19,7 @@ from analyse.darstellung.zeichen import als_ascii, einzeilig, json_ohne_steuerze
 from analyse.jsonwerte import schreibe
 from analyse.protokoll.quelle import zerlege
 from analyse.protokoll.ziel import pruefe_ziel, schreibe_datei
-from analyse.tabelle.durchgang import PARALLEL_AB, SELTEN_AUFRAEUMEN, Betrieb
+from analyse.tabelle.durchgang import PARALLEL_AB, Betrieb
 
 GEZEIGT = 10
 _ENDUNGEN = {".html": "html", ".htm": "html", ".md": "markdown", ".json": "json"}
@@ -34,7 +33,6 @@ def _alle_kerne() -> int:
 @contextmanager
 def betrieb(kerne: int | None) -> Iterator[Betrieb]:
     """With a progress bar for files large enough to wait for."""
-    gc.set_threshold(SELTEN_AUFRAEUMEN)
     if not sys.stderr.isatty():
         yield Betrieb(kerne or _alle_kerne())
         return

@@ -22,7 +22,16 @@ _GATEWAY = re.compile(r"x-(?!idempotency)[\w-]+-key", re.IGNORECASE)
 _WORTFUGE = re.compile(r"(?<=[a-z])(?=[A-Z])|-")
 _FELD_IM_TEXT = re.compile(r'"([\w-]{1,64})"\s*:\s*"([^"]*)')
 # The conversation and the schemas are content, whatever their keys are called.
-_INHALT = ("messages", "input", "contents", "prompt", "system", "properties", "response_format")
+_INHALT = (
+    "messages",
+    "input",
+    "contents",
+    "prompt",
+    "system",
+    "function",
+    "properties",
+    "response_format",
+)
 _SCHLUESSEL_IM_PFAD = re.compile(r"\b(?:sk|gsk|hf|xai)[-_][\w-]{16,}")
 
 

@@ -26,13 +26,13 @@ WERKZEUGABSCHNITT = "# Tools\n\nThese are the tools, one JSON schema per line:\n
 _KEINE_PARAMETER = {*AUFTAKTFELDER, *GESPRAECHSFELDER, "tools", "functions", "previous_response_id"}
 
 
-class Anfrage(Struct, frozen=True):
+class Anfrage(Struct, frozen=True, gc=False):
     felder: dict[str, Raw]
     werkzeuge: Werkzeuge | None = None
     tokengrenze: int | None = None
 
 
-class Gespraech(Struct, frozen=True):
+class Gespraech(Struct, frozen=True, gc=False):
     """The system prompt, the user's messages, and the model's turns in all and since the last."""
 
     auftakt: str

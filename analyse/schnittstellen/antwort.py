@@ -32,7 +32,7 @@ def gescheitert(meldung: str, bisher: Antwort | None = None) -> Antwort:
 
 
 def _erkannt(ereignisse: Ereignisse) -> tuple[Schnittstelle, dict[str, Any]] | None:
-    for ereignis in ereignisse:
+    for ereignis in ereignisse.umrisse():
         for schnittstelle in SCHNITTSTELLEN:
             if schnittstelle.erkennt(ereignis):
                 return schnittstelle, ereignis

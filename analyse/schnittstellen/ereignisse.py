@@ -12,6 +12,7 @@ from analyse.jsonwerte import lade
 
 T = TypeVar("T")
 
+_flach = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
 _SSE = re.compile(r"(?:data|event|id|retry|error)?:")
 _ZEILENFUGE = re.compile(r"\n(?<=[}\r\n]\n)\{")
 _DATEN = re.compile(r"\n(?:data|error): ?+(?!\s*+\[DONE\]|\n|\Z)(.*+(?:\ndata:.*+)*+)")
@@ -68,6 +69,19 @@ class Ereignisse:
                 self.beschaedigt, kaputt = self.beschaedigt or kaputt, wert is None
                 if isinstance(wert, dict):
                     yield wert
+
+    def umrisse(self) -> Iterator[dict[str, Any]]:
+        """The events as far as recognising them needs: their keys, `type` and `object`."""
+        if self._stuecke:
+            try:
+                erstes: dict[str, Any] = _flach(self._stuecke[0])
+            except (msgspec.DecodeError, UnicodeError, RecursionError):
+                erstes = {}
+            for name in ("type", "object"):
+                if name in erstes:
+                    erstes[name] = lade(erstes[name])
+            yield erstes
+        yield from self
 
     def als(self, typ: type[T]) -> list[T]:
         """Raises msgspec's ValidationError where a field has the wrong type."""

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from msgspec import Struct, convert
+from msgspec import Struct
 
 from analyse.begriffe import Antwort, Ende, Rohaufruf
 from analyse.schnittstellen.ereignisse import Ereignisse
@@ -91,7 +91,7 @@ def _aufruf(eintrag: _Eintrag) -> Rohaufruf:
 
 def _lies(rohe: Ereignisse, erstes: dict[str, Any]) -> Antwort:
     if erstes.get("object") == "response":
-        response, fehler = convert(erstes, _Response, strict=False), None
+        response, fehler = rohe.als(_Response)[0], None
         eintraege = response.output or []
     else:
         ereignisse = rohe.als(_Ereignis)

@@ -12,7 +12,7 @@ from analyse.schnittstellen.ereignisse import Ereignisse
 class Schnittstelle(Struct, frozen=True):
     """A plain answer is read as a stream of one event.
 
-    `erkennt` sees one event. `lies` sees them all, and the one that was recognised.
+    `erkennt` sees the outline of one event. `lies` sees all events, and that outline.
     `stoppgruende` is keyed in lower case and leaves out the normal ones.
     The remaining fields say where things stand in a request.
     """

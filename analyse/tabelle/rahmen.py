@@ -53,7 +53,7 @@ def haeufigkeiten(spalte: pl.Series) -> dict[str, int]:
 
 
 def nach_faellen(rahmen: pl.DataFrame) -> Iterator[pl.DataFrame]:
-    """The frame in parts that each hold whole cases, for work whose memory grows with the groups."""
+    """The frame in parts of whole cases, for work whose memory grows with the groups."""
     anzahl = rahmen.height // _TEIL + 1
     teil = (rahmen["fall"].hash() % anzahl).cast(pl.UInt16)
     return (rahmen.filter(teil == nummer) for nummer in range(anzahl))

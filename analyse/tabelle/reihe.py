@@ -193,8 +193,8 @@ class Reihen(Struct, frozen=True):
         reihe = (nummer, position, *_basis(bewertung))
         return reihe + self.zusatz.werte(bewertung) if self.zusatz else reihe
 
-    def uebersprungen(self, text: bytes) -> None:
-        return None
+    def uebersprungen(self, text: bytes) -> list[tuple[Any, ...]]:
+        return []
 
     def buendle(self, ergebnisse: list[tuple[Any, ...]]) -> list[Sequence[Any]]:
         spalten = zip(zip(*ergebnisse, strict=True), self.arten.values(), strict=False)

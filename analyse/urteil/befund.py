@@ -18,7 +18,7 @@ _FALSCHE_AUFRUFE = frozenset(
 )
 
 
-class Umstaende(Struct, frozen=True):
+class Umstaende(Struct, frozen=True, gc=False):
     """What the request adds to an answer. `nativ` says that it offered the tools as such."""
 
     werkzeuge: Werkzeuge | None = None
@@ -26,7 +26,7 @@ class Umstaende(Struct, frozen=True):
     tokengrenze: int | None = None
 
 
-class Abgleich(Struct, frozen=True):
+class Abgleich(Struct, frozen=True, gc=False):
     """The verdict against one variant of the expectation."""
 
     befund: Befund

@@ -1,5 +1,6 @@
 """One protocol line, judged. Every command, and the recorder, comes through here."""
 
+from itertools import repeat
 from typing import Any
 
 from msgspec import Struct
@@ -17,7 +18,7 @@ from analyse.urteil.soll import lies_soll
 _BEFUNDE = {befund.value: befund for befund in Befund}
 
 
-class Bewertung(Struct, frozen=True):
+class Bewertung(Struct, frozen=True, gc=False):
     """`zeile` has any corrected expectation in place; `gespeichert` is the stored verdict."""
 
     zeile: Zeile
@@ -28,7 +29,7 @@ class Bewertung(Struct, frozen=True):
     abgleich: Abgleich
     urteil: Urteil
     gespeichert: Befund | None
-    mit_fremder_lesung: bool
+    fremde_lesung: Lesung | None
 
 
 def _umstaende(zeile: Zeile, anfrage: Anfrage, regeln: Regeln) -> Umstaende:
@@ -78,24 +79,48 @@ def _gespeichert(
     return Befund.FALSCHE_ARGUMENTE if frisch is Befund.GELUNGEN else frisch
 
 
-def bewerte(original: Zeile, regeln: Regeln) -> Bewertung:
-    zeile = _mit_vorgabe(original, regeln) if regeln.vorgaben else original
-    anfrage = lies_anfrage(zeile.anfrage)
-    umstaende = _umstaende(zeile, anfrage, regeln)
-    fremd = belege.fremde_lesung(zeile)
-    antwort = belege.antwort_von(zeile, fremd)
-    lesung = belege.lesung_von(zeile, antwort, fremd, umstaende.werkzeuge, regeln)
+def _wie_gespeichert(bewertung: Bewertung, befund: Befund) -> Bewertung:
+    zeile, antwort, umstaende = bewertung.zeile, bewertung.antwort, bewertung.umstaende
+    lesung = _damalige_lesung(zeile, bewertung.lesung)
     soll = lies_soll(zeile.soll, zeile.reihenfolge)
-    abgleich = gleiche_ab(antwort, lesung, umstaende, soll)
-    frisch = abgleich.befund if zeile is original else None
-    gespeichert = _gespeichert(original, antwort, lesung, umstaende, frisch)
-    if regeln.wie_gespeichert and gespeichert:
-        lesung = _damalige_lesung(zeile, lesung)
-        abgleich = replace(gleiche_ab(antwort, lesung, umstaende, soll), befund=gespeichert)
+    abgleich = replace(gleiche_ab(antwort, lesung, umstaende, soll), befund=befund)
     urteil = urteile(antwort, lesung, umstaende, abgleich)
-    return Bewertung(
-        zeile, anfrage, umstaende, antwort, lesung, abgleich, urteil, gespeichert, fremd is not None
+    return replace(bewertung, lesung=lesung, abgleich=abgleich, urteil=urteil)
+
+
+def bewerte_alle(originale: list[Zeile], regeln: Regeln) -> list[Bewertung]:
+    """Step by step over all lines, which the processor's caches like better than line by line."""
+    zeilen = [_mit_vorgabe(zeile, regeln) for zeile in originale] if regeln.vorgaben else originale
+    anfragen = [lies_anfrage(zeile.anfrage) for zeile in zeilen]
+    umstaende = list(map(_umstaende, zeilen, anfragen, repeat(regeln)))
+    fremde = list(map(belege.fremde_lesung, zeilen))
+    antworten = list(map(belege.antwort_von, zeilen, fremde))
+    werkzeuge = (u.werkzeuge for u in umstaende)
+    lesungen = list(map(belege.lesung_von, zeilen, antworten, fremde, werkzeuge, repeat(regeln)))
+    solls = [lies_soll(zeile.soll, zeile.reihenfolge) for zeile in zeilen]
+    abgleiche = list(map(gleiche_ab, antworten, lesungen, umstaende, solls))
+    ergebnisse = list(map(urteile, antworten, lesungen, umstaende, abgleiche))
+    frische = (a.befund if zeilen is originale else None for a in abgleiche)
+    gespeicherte = list(map(_gespeichert, originale, antworten, lesungen, umstaende, frische))
+    teile = (
+        zeilen,
+        anfragen,
+        umstaende,
+        antworten,
+        lesungen,
+        abgleiche,
+        ergebnisse,
+        gespeicherte,
+        fremde,
     )
+    alle = list(map(Bewertung, *teile))
+    if regeln.wie_gespeichert:
+        return [_wie_gespeichert(b, b.gespeichert) if b.gespeichert else b for b in alle]
+    return alle
+
+
+def bewerte(zeile: Zeile, regeln: Regeln) -> Bewertung:
+    return bewerte_alle([zeile], regeln)[0]
 
 
 def abgeleitete_felder(bewertung: Bewertung) -> dict[str, Any]:

@@ -16,7 +16,7 @@ MAX_VARIANTEN = 256
 BELIEBIG = {"$beliebig": True}
 
 
-class Erwartet(Struct, frozen=True):
+class Erwartet(Struct, frozen=True, gc=False):
     """An expected call. Either part may be or contain a matcher."""
 
     name: Any
@@ -30,7 +30,7 @@ class Erwartet(Struct, frozen=True):
 Variante = tuple[Erwartet, ...]
 
 
-class Soll(Struct, frozen=True):
+class Soll(Struct, frozen=True, gc=False):
     """Matchers on whole calls unfold into variants. None stands for "any call at all"."""
 
     varianten: tuple[Variante | None, ...]

@@ -16,6 +16,7 @@ from aufnahme.zeile import Protokollzeile
 Sende = Callable[[dict[str, Any], str, dict[str, Any]], Awaitable[Protokollzeile]]
 # A repeated dialogue that has no more steps to send; resuming cannot complete it.
 UNFERTIG = "unfinished"
+_VERSATZ_S = 0.005
 Schreibe = Callable[[Protokollzeile], None]
 
 
@@ -105,5 +106,7 @@ class Aufzeichnung(Struct, frozen=True):
             async with asyncio.TaskGroup() as gruppe:
                 for _ in range(min(parallel, len(runden))):
                     gruppe.create_task(self._arbeite(offene, weiter))
+                    # In step, workers would wait for each other's CPU, and time that as latency.
+                    await asyncio.sleep(_VERSATZ_S)
         except ExceptionGroup as fehler:
             raise erster_fehler(fehler) from None

@@ -94,12 +94,14 @@ class Sender:
         self.endpunkt, self._geduld = endpunkt, geduld
         self.erreicht = False
         self._ohne_verbindung = 0
+        # New connections cost latency, so they wait until a kept one has failed and been retried.
+        self._nach_strom_trennen = geduld.versuche == 1
 
     async def _versuche(
         self, client: httpx.AsyncClient, austausch: Austausch
     ) -> tuple[httpx.Headers, Exception | None]:
         kopf = self.endpunkt.kopfzeilen_fuer(austausch.pfad)
-        if austausch.anfrage.get("stream"):
+        if self._nach_strom_trennen and austausch.anfrage.get("stream"):
             kopf |= NACH_STROM
         anfrage = httpx.Request(
             "POST",
@@ -117,6 +119,7 @@ class Sender:
             return httpx.Headers(), fehler
         except httpx.HTTPError as fehler:
             austausch.beende(fehlertext(fehler))
+            self._nach_strom_trennen |= austausch.status is None
             return httpx.Headers(), fehler
         austausch.beende()
         return antwort.headers, None
