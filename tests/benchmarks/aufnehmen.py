@@ -32,7 +32,7 @@ def lauf(ordner, modell, *optionen):
         "--modell",
         "m",
     )
-    ausgabe = ("-o", ordner / "p.jsonl", "--ueberschreiben", "--parallel", PARALLEL)
+    ausgabe = ("-o", ordner / "p.jsonl", "--parallel", PARALLEL)
     messung = miss_einmal(programm("aufnahme", "lauf", *eingaben, *ausgabe, *optionen))
     ideal = ANFRAGEN / PARALLEL * ANTWORTZEIT_S
     print(

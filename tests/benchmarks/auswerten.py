@@ -16,9 +16,7 @@ def befehle(ordner, anzahl, voll):
     return {
         "json.loads loop": [sys.executable, "-c", SCHLEIFE, alt],
         "bericht": programm("analyse", "bericht", alt),
-        "bewerte": programm(
-            "analyse", "bewerte", alt, "-o", ordner / "ziel.jsonl", "--ueberschreiben"
-        ),
+        "bewerte": programm("analyse", "bewerte", alt, "-o", ordner / "ziel.jsonl"),
         "vergleich": programm("analyse", "vergleich", alt, neu),
     }
 
@@ -42,7 +40,7 @@ def main():
             titel = (
                 f"{anzahl:,} lines of {alle['json.loads loop'][-1].stat().st_size // anzahl} bytes"
             )
-            drucke(titel, miss(alle, mal=3 if anzahl < 1_000_000 else 1), "json.loads loop")
+            drucke(titel, miss(alle, mal=5 if anzahl < 1_000_000 else 1), "json.loads loop")
 
 
 if __name__ == "__main__":

@@ -45,9 +45,7 @@ def main():
     subprocess.run([optionen.python, "-c", ALS_LOG, quelle, log], check=True)
     inspect = [optionen.python.with_name("inspect"), "score", log, "--scorer", "includes"]
     befehle = {
-        "bewerte": programm(
-            "analyse", "bewerte", quelle, "-o", ordner / "ziel.jsonl", "--ueberschreiben"
-        ),
+        "bewerte": programm("analyse", "bewerte", quelle, "-o", ordner / "ziel.jsonl"),
         "inspect score": [*inspect, "--action", "overwrite", "--overwrite", "--display", "none"],
     }
     drucke("10,000 samples", miss(befehle, mal=1), "bewerte")

@@ -16,6 +16,7 @@ class Messung:
     wand_s: float
     cpu_s: float
     speicher_mb: float
+    spanne: str = ""
 
 
 def programm(name, *argumente):
@@ -37,6 +38,10 @@ def _speicher_kb(pid):
 
 
 def miss_einmal(befehl):
+    # Neither an earlier output nor its way to the disk belongs to this measurement.
+    if "-o" in befehl:
+        Path(befehl[befehl.index("-o") + 1]).unlink(missing_ok=True)
+    os.sync()
     umgebung = {n: w for n, w in os.environ.items() if n != "PYTHONDONTWRITEBYTECODE"}
     start, spitzen, fertig = time.perf_counter(), [0], threading.Event()
     prozess = subprocess.Popen(befehl, stdout=subprocess.DEVNULL, env=umgebung)
@@ -63,6 +68,7 @@ def miss(befehle, mal=3):
             statistics.median(lauf[name].wand_s for lauf in laeufe),
             statistics.median(lauf[name].cpu_s for lauf in laeufe),
             max(lauf[name].speicher_mb for lauf in laeufe),
+            " to ".join(f"{f(lauf[name].wand_s for lauf in laeufe):.2f}" for f in (min, max)),
         )
         for name in befehle
     }
@@ -73,6 +79,7 @@ def drucke(titel, messungen, bezug=None):
     for name, m in messungen.items():
         faktor = f"{m.wand_s / messungen[bezug].wand_s:7.2f} x" if bezug else ""
         print(
-            f"  {name:28}{m.wand_s:8.2f} s {m.cpu_s:8.2f} CPU s {m.speicher_mb:6.0f} MB{faktor}",
+            f"  {name:28}{m.wand_s:8.2f} s {m.cpu_s:8.2f} CPU s {m.speicher_mb:6.0f} MB{faktor}"
+            f"  ({m.spanne})",
             flush=True,
         )
