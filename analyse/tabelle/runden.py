@@ -11,6 +11,10 @@ _GEPLANT = pl.col("zuege_soll").fill_null(1)
 _RUNDENSPALTEN = (*RUNDE, "stufe", "befund", "maengel", "position")
 
 
+def _maske(zeilen: pl.DataFrame, stellen: pl.Series) -> pl.Series:
+    return pl.repeat(False, zeilen.height, eager=True).scatter(stellen, True)
+
+
 def _ohne_ersetzte(zeilen: pl.DataFrame) -> pl.DataFrame:
     """Drops abandoned attempts at a dialogue, then request errors that were made good."""
     beginn = pl.col("zug") == pl.col("zug").min().over(RUNDE)
@@ -45,7 +49,7 @@ def bereinige(zeilen: pl.DataFrame) -> pl.DataFrame:
     )
     del schmal
     if bleiben.height < zeilen.height:
-        maske = pl.repeat(False, zeilen.height, eager=True).scatter(bleiben["stelle"], True)
+        maske = _maske(zeilen, bleiben["stelle"])
         zeilen = pl.DataFrame([zeilen.drop_in_place(name).filter(maske) for name in zeilen.columns])
     if not bleiben["frueher"].max():
         return zeilen.with_columns(doppelt=pl.lit(False))
@@ -77,7 +81,7 @@ def runden_aus(zeilen: pl.DataFrame) -> pl.DataFrame:
         return zeilen.select(*_RUNDENSPALTEN, "mit_soll", unfertig=pl.lit(False))
     schmal = zeilen.select(*SCHLUESSEL, "zuege_soll", "befund", "mit_soll").with_row_index("stelle")
     gewaehlt = pl.concat(map(_entscheidende, nach_faellen(schmal))).sort("stelle")
-    maske = pl.repeat(False, zeilen.height, eager=True).scatter(gewaehlt["stelle"], True)
+    maske = _maske(zeilen, gewaehlt["stelle"])
     runden = zeilen.select(_RUNDENSPALTEN).filter(maske).hstack(gewaehlt.drop("stelle"))
     ohne_antwort = pl.lit(Befund.ANFRAGEFEHLER.value, BEFUND)
     return runden.with_columns(befund=pl.when("unfertig").then(ohne_antwort).otherwise("befund"))
