@@ -7,6 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from analyse.begriffe import Antwort, Befund, Lesung, Urteil
+from analyse.jsonwerte import gleich
 from analyse.protokoll.werkzeuge import werkzeuge_aus_json
 from analyse.protokoll.zeile import NICHTS, Zeile
 from analyse.schnittstellen.anfrage import Anfrage, lies_anfrage
@@ -73,7 +74,9 @@ def _gespeichert(
     if zeile.gelungen is not False:
         return Befund.GELUNGEN if zeile.gelungen else None
     heute = [{"name": aufruf.name, "arguments": aufruf.arguments} for aufruf in lesung.aufrufe]
-    if not frisch or zeile.form_ok == bool(lesung.bruch) or zeile.ist not in (None, heute):
+    gleiche_aufrufe = zeile.ist is None or gleich(zeile.ist, heute)
+    gleiche_form = zeile.form_ok in (None, lesung.bruch is None)
+    if not (frisch and gleiche_aufrufe and gleiche_form):
         soll = lies_soll(zeile.soll, zeile.reihenfolge)
         frisch = gleiche_ab(antwort, _damalige_lesung(zeile, lesung), umstaende, soll).befund
     return Befund.FALSCHE_ARGUMENTE if frisch is Befund.GELUNGEN else frisch

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.saetze import DATEN, RICHTIG, WERKZEUGE, aufruf, runden, satz, zeilen_von
+from tests.saetze import DATEN, RICHTIG, WERKZEUGE, aufruf, hermes, runden, satz, zeilen_von
 
 KURS = DATEN / "kursformat.jsonl"
 PARSER = """
@@ -146,3 +146,17 @@ def test_inputs_and_existing_files_are_safe(analyse, datei):
 def test_prose_does_not_overturn_a_course_lines_native_call(bericht, datei):
     zeile = zeilen_von(KURS)[0] | {"roh_inhalt": 'Etwa {"name": "Ute", "parameters": {}}.'}
     assert bericht(datei("a", [zeile]))["befunde"] == {"gelungen": 1}
+
+
+def test_a_stored_reading_of_one_is_not_todays_true(bericht, datei):
+    zeile = {
+        "fall": "a",
+        "soll": [aufruf(x=True, y=2)],
+        "roh_inhalt": hermes(aufruf(x=True)),
+        "finish_reason": "length",
+        "ist": [aufruf(x=1)],
+        "form_ok": True,
+        "gelungen": False,
+    }
+    assert bericht(datei("a", [zeile]))["befunde"] == {"abgeschnitten": 1}
+    assert bericht("a", "--wie-gespeichert")["befunde"] == {"falsche_argumente": 1}
