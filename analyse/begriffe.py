@@ -35,6 +35,7 @@ class Hinweis(StrEnum):
     SCHEMA_VERLETZT = auto()
     UNBEKANNTES_WERKZEUG = auto()
     ROH_UNVOLLSTAENDIG = auto()
+    GESCHWAERZT = auto()
 
 
 class Ende(StrEnum):
@@ -50,6 +51,7 @@ class Ende(StrEnum):
 class Schrankenart(StrEnum):
     FALL = auto()
     SIGNIFIKANT = auto()
+    BELEGT = auto()
 
 
 class Aufruf(Struct, frozen=True, gc=False):

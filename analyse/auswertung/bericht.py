@@ -44,6 +44,8 @@ class Laufbericht(Struct, frozen=True):
     intervall: tuple[float, float] | None
     anfragefehler: int
     unfertig: int
+    geplant: int | None
+    fehlende_runden: int
     befunde: dict[str, int]
     stufen: dict[str, Stufe]
     dauer_s: Verteilung
@@ -142,6 +144,8 @@ def laufbericht(lauf: Lauf, umfang: Umfang) -> Laufbericht:
         intervall=None if quote is None else _intervall(faelle, quote),
         anfragefehler=befunde.get(Befund.ANFRAGEFEHLER, 0),
         unfertig=zaehle(lauf.runden, pl.col("unfertig")),
+        geplant=lauf.geplant,
+        fehlende_runden=lauf.fehlende_runden,
         befunde=befunde,
         stufen=_stufen(lauf),
         dauer_s=verteilung(zeilen),

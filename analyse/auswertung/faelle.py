@@ -58,9 +58,10 @@ def je_fall(runden: pl.DataFrame) -> pl.DataFrame:
         runden=GEWERTET,
         gelungen=GELUNGEN & GEWERTET,
         geschnitten=GESCHNITTEN & GEWERTET,
+        geliefert=pl.col("geliefert") & GEWERTET,
         antworten=BEANTWORTET,
     )
-    summen = pl.col("stelle", "vertreter").min(), pl.col(pl.Boolean).sum()
+    summen = pl.col("stelle", "vertreter").min(), pl.col(pl.Boolean).sum(), pl.len().alias("alle")
     faelle = pl.concat(
         teil.group_by("fall").agg(summen).drop("fall") for teil in nach_faellen(zaehler)
     ).sort("stelle")

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from analyse.dialekte.eigener import ist_parsername
 from analyse.fehler import Eingabefehler
 from analyse.jsonwerte import lade, schreibe
+from analyse.protokoll.felder import ganzzahl
 from analyse.protokoll.quelle import Quelle
 from analyse.protokoll.zeile import NICHTS, objekt_in, rohe_felder
 from analyse.protokoll.ziel import ganze_datei, packer
@@ -60,6 +61,8 @@ def _urspruenglich(
             ersetzt["soll"] = felder.get("soll")
         if bool(lade(felder.get("reihenfolge", NICHTS))) != zeile.reihenfolge:
             ersetzt["reihenfolge"] = felder.get("reihenfolge")
+        if ganzzahl("zuege_soll", lade(felder.get("zuege_soll", NICHTS))) != zeile.zuege_soll:
+            ersetzt["zuege_soll"] = felder.get("zuege_soll")
     return ersetzt
 
 
@@ -87,7 +90,9 @@ class Umschrift(Struct, frozen=True):
         felder: dict[str, Any] = rohe_felder(text)
         if ersetzt := _urspruenglich(felder, bewertung, bool(regeln.vorgaben)):
             felder["urspruenglich"] = ersetzt | (zeile.urspruenglich or {})
-            felder |= {n: getattr(zeile, n) for n in ("soll", "reihenfolge") if n in ersetzt}
+            felder |= {
+                n: getattr(zeile, n) for n in ("soll", "reihenfolge", "zuege_soll") if n in ersetzt
+            }
         if regeln.vorgaben and zeile.stufe and lade(felder.get("stufe", NICHTS)) is None:
             felder["stufe"] = zeile.stufe
         # Later commands must read the line with the same tools.

@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from fractions import Fraction
 from statistics import NormalDist
 
+from msgspec import Struct
+
 NIVEAU = 0.05
 # Even if all changed cases move the same way, p is 2 / 2**n.
 MIN_GEAENDERTE = 6
@@ -72,6 +74,44 @@ def vorzeichentest(differenzen: Mapping[Fraction, int]) -> tuple[float, bool]:
     # Possible sums lie two steps apart; half of that is the continuity correction.
     abstand = (beobachtet - math.gcd(*betraege)) / nenner
     return math.erfc(abstand / streuung / math.sqrt(2)), False
+
+
+class Vierfelder(Struct, frozen=True):
+    """One case's successes and rounds in two runs."""
+
+    gelungen: int
+    runden: int
+    gelungen_neu: int
+    runden_neu: int
+
+
+def _log_ueber(n: int, k: int) -> float:
+    return math.lgamma(n + 1) - math.lgamma(k + 1) - math.lgamma(n - k + 1)
+
+
+def fishertest(tafel: Vierfelder) -> float:
+    """The two-sided p value: the chance of all splits of the successes no likelier than this."""
+    davor, danach, gelungen = tafel.runden, tafel.runden_neu, tafel.gelungen + tafel.gelungen_neu
+    alle = _log_ueber(davor + danach, gelungen)
+    chancen = {
+        k: math.exp(_log_ueber(davor, k) + _log_ueber(danach, gelungen - k) - alle)
+        for k in range(max(gelungen - danach, 0), min(gelungen, davor) + 1)
+    }
+    # Rounding must neither part equally likely splits nor turn 0.05 into less.
+    grenze = chancen[tafel.gelungen] * (1 + 1e-7)
+    return round(math.fsum(chance for chance in chancen.values() if chance <= grenze), 12)
+
+
+def belegte(tafeln: Mapping[Vierfelder, int]) -> set[Vierfelder]:
+    """The tables that Holm's procedure finds significant, given with their numbers of cases."""
+    p_werte = {tafel: fishertest(tafel) for tafel in tafeln}
+    offene, gefunden = sum(tafeln.values()), set()
+    for tafel in sorted(tafeln, key=p_werte.__getitem__):
+        if p_werte[tafel] * offene >= NIVEAU:
+            break
+        gefunden.add(tafel)
+        offene -= tafeln[tafel]
+    return gefunden
 
 
 def pass_hoch(k: int, faelle: Mapping[tuple[int, int], int]) -> float:

@@ -53,7 +53,10 @@ def vergleich(
     ],
     schranke: Annotated[
         Schrankenart | None,
-        typer.Option(help="Exit 1 if any case got worse (fall), or on a significant drop."),
+        typer.Option(
+            help="Exit 1 if any case got worse (fall), on a significant drop (signifikant), "
+            "or on that or a single case's drop beyond noise (belegt)."
+        ),
     ] = None,
     max_latenzfaktor: Annotated[
         float | None,
@@ -80,7 +83,7 @@ def vergleich(
     from analyse.auswertung.vergleich.gesamt import stelle_gegenueber
     from analyse.auswertung.vergleich.schranke import Anspruch
     from analyse.befehle import ablauf
-    from analyse.darstellung.vergleich import dokument
+    from analyse.darstellung.vergleich import dokument, schrankensatz
     from analyse.tabelle.lauf import Lesart, lies_laeufe, warnungen_von
     from analyse.tabelle.reihe import SUMMEN
     from analyse.urteil.regeln import lade_regeln
@@ -92,14 +95,19 @@ def vergleich(
         Anspruch(schranke, max_latenzfaktor) if schranke or max_latenzfaktor is not None else None
     )
     with ablauf.betrieb(kerne) as betrieb:
-        gelesen = lies_laeufe(laeufe, Lesart(regeln, SUMMEN, tag or (), stufe or (), betrieb))
+        gelesen = lies_laeufe(
+            laeufe, Lesart(regeln, SUMMEN, tag or (), stufe or (), betrieb, bool(anspruch))
+        )
         ergebnis = stelle_gegenueber(
             gelesen, ablauf.umfang(art, alle, ohne_inhalte, befund), anspruch
         )
     bloecke = dokument(ergebnis, gezeigt, mit_bild=art == "html")
     stuecke = ablauf.gesetzter_bericht(art, ergebnis, bloecke, alle, ziel)
     ablauf.liefere(stuecke, [*warnungen_von(gelesen), *ergebnis.warnungen], ziel, ueberschreiben)
-    if ergebnis.schranke and not ergebnis.schranke.bestanden:
-        if ziel or art != "text":
-            melde(f"Gate failed. {'; '.join(ergebnis.schranke.gruende)}.")
+    if not ergebnis.schranke:
+        return
+    # Where the result is no text on stdout, a CI log still ends with the gate.
+    if ziel or (art != "text" and not ergebnis.schranke.bestanden):
+        melde(schrankensatz(ergebnis.schranke).text)
+    if not ergebnis.schranke.bestanden:
         raise typer.Exit(UNVOLLSTAENDIG)

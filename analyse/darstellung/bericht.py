@@ -39,6 +39,14 @@ def herkunft(lauf: Laufbericht) -> Iterator[Block]:
         yield Absatz(f"{name}: the parser {parser} read {gelesen}; that reading stands.")
 
 
+def fehlende_runden(lauf: Laufbericht) -> Iterator[Block]:
+    if lauf.geplant and lauf.fehlende_runden:
+        fehlende = w.von(lauf.fehlende_runden, lauf.geplant)
+        yield Absatz(
+            f"{lauf.name} is incomplete: {fehlende} planned rounds are missing.", "schlecht"
+        )
+
+
 def _kopf(lauf: Laufbericht) -> Iterator[Block]:
     if lauf.intervall:
         unten, oben = map(w.prozent, lauf.intervall)
@@ -49,6 +57,7 @@ def _kopf(lauf: Laufbericht) -> Iterator[Block]:
     fehler = f", with {w.anzahl(lauf.anfragefehler, 'request error')}" if lauf.anfragefehler else ""
     umfang = f"{w.anzahl(lauf.faelle, 'case')}, {w.anzahl(lauf.runden, 'round')}{fehler}"
     yield Absatz(f"{umfang}; {w.anzahl(lauf.zeilen, 'line')} of {lauf.datei}.")
+    yield from fehlende_runden(lauf)
     yield from herkunft(lauf)
 
 

@@ -20,6 +20,7 @@ class Titel(Struct, frozen=True):
 class Absatz(Struct, frozen=True):
     text: str
     ton: Ton = "normal"
+    am_stueck: bool = False  # never wrapped, so that `tail -1` and `grep` get all of it
 
 
 class Tabelle(Struct, frozen=True):

@@ -6,6 +6,7 @@ from analyse.auswertung.bericht import Laufbericht
 from analyse.auswertung.statistik import MIN_GEAENDERTE
 from analyse.auswertung.vergleich.ergebnis import AUSWAHL, NEUBEWERTUNG, Paarquote, Vergleich
 from analyse.darstellung import wortlaut as w
+from analyse.darstellung.bericht import fehlende_runden
 from analyse.darstellung.bloecke import Absatz, Block, Ton
 
 URSACHEN = {
@@ -46,6 +47,23 @@ def _gepaart(vergleich: Vergleich, gepaart: Paarquote) -> Iterator[Block]:
     ursachen = f" By cause: {teile}." if gepaart.verbessert or gepaart.verschlechtert else ""
     yield Absatz(f"{gepaart.verbessert:,} better, {gepaart.verschlechtert:,} worse.{ursachen}")
     yield Absatz(_rauschen(vergleich, gepaart))
+    besser, schlechter = len(vergleich.belegt_besser), len(vergleich.belegt_schlechter)
+    if besser or schlechter:
+        yield Absatz(f"Single cases beyond noise: {besser:,} better, {schlechter:,} worse.")
+
+
+def _geliefert(alt: Laufbericht, neu: Laufbericht, vergleich: Vergleich) -> Iterator[Block]:
+    if not vergleich.geliefert:
+        return
+    davor, danach = (lauf.hinweise.get("nur_im_text", 0) for lauf in (alt, neu))
+    text = f"Answers whose calls came only as text: {davor:,} -> {danach:,}."
+    if gepaart := vergleich.geliefert.gepaart:
+        text += (
+            f" As delivered to an application, the change is {w.punkte(gepaart.aenderung)} points:"
+            f" {gepaart.verbessert:,} better, {gepaart.verschlechtert:,} worse."
+        )
+    ursache = " Cause: the server, whose tool-call parser missed them."
+    yield Absatz(text + ursache, "schlecht" if vergleich.durch_server else "normal")
 
 
 def schlagzeile(alt: Laufbericht, neu: Laufbericht, vergleich: Vergleich) -> Iterator[Block]:
@@ -58,6 +76,7 @@ def schlagzeile(alt: Laufbericht, neu: Laufbericht, vergleich: Vergleich) -> Ite
         staende = " -> ".join(w.von(lauf.gelungen, lauf.bewertet) for lauf in (alt, neu))
         quoten = f"{staende} gelungen ({w.prozent(alt.quote)} -> {w.prozent(neu.quote)})"
         yield Absatz(f"{titel}: {quoten if alt.bewertet or neu.bewertet else 'no soll'}", "stark")
+    yield from (*fehlende_runden(alt), *fehlende_runden(neu))
     if alt.anfragefehler or neu.anfragefehler:
         yield Absatz(
             f"Request errors: {alt.anfragefehler:,} -> {neu.anfragefehler:,}. They lower these "
@@ -68,3 +87,4 @@ def schlagzeile(alt: Laufbericht, neu: Laufbericht, vergleich: Vergleich) -> Ite
         yield from _gepaart(vergleich, vergleich.gepaart)
     else:
         yield Absatz("No case has the same question, an answer and a soll in both runs.")
+    yield from _geliefert(alt, neu, vergleich)

@@ -86,6 +86,8 @@ class Textsatz:
         match block:
             case Titel():
                 return self._umbrochen(block.text, "stark")
+            case Absatz(am_stueck=True):
+                return ["", self._getoent(einzeilig(block.text), block.ton)]
             case Absatz():
                 return self._umbrochen(block.text, block.ton)
             case Tabelle():

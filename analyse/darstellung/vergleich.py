@@ -10,6 +10,7 @@ from analyse.auswertung.vergleich.ergebnis import (
     Aenderung,
     Fallwechsel,
     Gegenueberstellung,
+    Schranke,
     Vergleich,
 )
 from analyse.darstellung import wortlaut as w
@@ -27,6 +28,8 @@ LISTEN = {
 _UNGEPAARTE = {
     "ausgefallen": "Lost to request errors or a missing soll",
     "andere_frage": "Left out, since their question changed",
+    "andere_frage_schlechter": "Of those, worse than before",
+    "durch_server": "Worse as delivered, since the server left their calls as text",
     "anderes_soll": "With a changed soll",
 }
 _MAX_UNTERSCHIEDE = 6
@@ -97,8 +100,9 @@ def _fallwechsel(wechsel: Fallwechsel, ganz: bool) -> Eintrag:
     zeilen = [w.unterschied(u, ganz) for u in wechsel.unterschiede or ()]
     if not ganz and len(zeilen) > _MAX_UNTERSCHIEDE:
         zeilen[_MAX_UNTERSCHIEDE:] = [f"... and {len(zeilen) - _MAX_UNTERSCHIEDE} more"]
+    belegt = ", beyond noise" if wechsel.belegt else ""
     staende = f"{_stand(wechsel.alt)} -> {_stand(wechsel.neu)}"
-    return Eintrag(f"{wechsel.fall}{stufe}: {staende}{ursache}", tuple(zeilen))
+    return Eintrag(f"{wechsel.fall}{stufe}: {staende}{ursache}{belegt}", tuple(zeilen))
 
 
 def _ungepaarte(vergleich: Vergleich, gezeigt: int | None) -> Iterator[Block]:
@@ -106,6 +110,10 @@ def _ungepaarte(vergleich: Vergleich, gezeigt: int | None) -> Iterator[Block]:
         (f"Only in {vergleich.alt}", vergleich.nur_alt),
         (f"Only in {vergleich.neu}", vergleich.nur_neu),
         *((titel, getattr(vergleich, feld)) for feld, titel in _UNGEPAARTE.items()),
+        ("With fewer rounds than the others", vergleich.luecken.runden),
+        (f"Breaking off where {vergleich.alt} went on", vergleich.luecken.zuege),
+        ("With a step that lost its soll", vergleich.luecken.soll),
+        ("With more rounds that got no answer", vergleich.luecken.antworten),
     ]
     if vergleich.gepaart:
         listen.append((f"Without an answer or a soll in {vergleich.alt}", vergleich.ungewertet))
@@ -145,17 +153,21 @@ def _faktoren(vergleich: Vergleich) -> Iterator[Block]:
         yield Absatz(f"In the median case, {vergleich.neu} has {' and '.join(teile)}.")
 
 
+def schrankensatz(schranke: Schranke) -> Absatz:
+    urteil = "passed" if schranke.bestanden else f"failed. {'; '.join(schranke.gruende)}"
+    text = f"Gate {urteil}. Checked: {schranke.geprueft}."
+    return Absatz(text, "gut" if schranke.bestanden else "schlecht", am_stueck=True)
+
+
 def dokument(
     ergebnis: Gegenueberstellung, gezeigt: int | None, mit_bild: bool = False
 ) -> Iterator[Block]:
     laeufe, mehrere = ergebnis.laeufe, len(ergebnis.vergleiche) > 1
     for lauf, vergleich in zip(laeufe[1:], ergebnis.vergleiche, strict=True):
         yield from schlagzeile(laeufe[0], lauf, vergleich)
-    if schranke := ergebnis.schranke:
-        urteil = (
-            "Gate passed." if schranke.bestanden else f"Gate failed. {'; '.join(schranke.gruende)}."
-        )
-        yield Absatz(urteil, "gut" if schranke.bestanden else "schlecht")
+    schranke = [schrankensatz(ergebnis.schranke)] if ergebnis.schranke else []
+    # A page is read from the top, and a log from its end.
+    yield from schranke if mit_bild else ()
     yield from _nebeneinander(ergebnis, gezeigt)
     for vergleich in ergebnis.vergleiche:
         if mehrere:
@@ -167,3 +179,4 @@ def dokument(
     yield from [Titel("Notes"), *notizen] if notizen else ()
     if mit_bild and ergebnis.histogramm:
         yield from (Titel("Latency"), ergebnis.histogramm)
+    yield from () if mit_bild else schranke

@@ -15,7 +15,7 @@ from analyse.protokoll.zeile import lies_zeile, objekt_in
 from analyse.tabelle.durchgang import Betrieb, Durchgang
 from analyse.tabelle.rahmen import sammle, zaehle
 from analyse.tabelle.reihe import Reihen, Spalten
-from analyse.tabelle.runden import bereinige, runden_aus
+from analyse.tabelle.runden import bereinige, fehlende_runden, runden_aus
 from analyse.urteil.bewertung import Bewertung, bewerte
 from analyse.urteil.regeln import Regeln
 
@@ -30,6 +30,7 @@ class Lesart(Struct, frozen=True):
     tags: Sequence[str] = ()
     stufen: Sequence[str] = ()
     betrieb: Betrieb = Betrieb()
+    streng: bool = False  # a selector that matches nothing is an error, not a warning
 
 
 class Lauf(Struct, frozen=True):
@@ -47,6 +48,8 @@ class Lauf(Struct, frozen=True):
     kopf: dict[str, Any]
     marke: dict[str, Any]
     warnungen: list[str]
+    geplant: int | None  # rounds, where the lines state a plan
+    fehlende_runden: int
 
     @property
     def nur_gescheiterte(self) -> Any:
@@ -82,7 +85,14 @@ def _lauf(quelle: Quelle, lesart: Lesart, zeilen: pl.DataFrame, durchgang: Durch
     zeilen = bereinige(zeilen)
     if lesart.stufen:
         zeilen = zeilen.filter(pl.col("stufe").cast(pl.String).is_in(lesart.stufen))
-    runden = runden_aus(zeilen)
+    runden, kopf = runden_aus(zeilen), objekt_in(erste.lauf)
+    je_fall, gesamt = (
+        n if type(n := kopf.get(name)) is int else 0 for name in ("runden", "geplant")
+    )
+    vorhanden = zaehle(runden, ~pl.col("doppelt"))
+    fehlende = fehlende_runden(runden, je_fall) if je_fall > 1 else 0
+    if not lesart.stufen:
+        fehlende = max(fehlende, gesamt - vorhanden)
     return Lauf(
         tag,
         tag,
@@ -93,9 +103,11 @@ def _lauf(quelle: Quelle, lesart: Lesart, zeilen: pl.DataFrame, durchgang: Durch
         zeilen,
         runden,
         durchgang.uebersprungen,
-        objekt_in(erste.lauf),
+        kopf,
         objekt_in(erste.bewertung),
         durchgang.warnungen() + _warnungen(quelle.name, tag, zeilen, runden),
+        vorhanden + fehlende if je_fall or gesamt else None,
+        fehlende,
     )
 
 
@@ -149,6 +161,7 @@ def _eindeutig(laeufe: list[Lauf]) -> list[Lauf]:
 
 
 def _pruefe_auswahl(laeufe: list[Lauf], lesart: Lesart) -> None:
+    ohne_fall = 0
     for lauf in laeufe:
         if lauf.zeilen.is_empty():
             stufen = " or ".join(lesart.stufen)
@@ -157,6 +170,13 @@ def _pruefe_auswahl(laeufe: list[Lauf], lesart: Lesart) -> None:
             genannt = pl.col("fall").is_in([fall for fall, _ in vorgaben])
             if not zaehle(lauf.zeilen, genannt):
                 lauf.warnungen.append(f"--faelle names no case of {lauf.name}.")
+                ohne_fall += 1
+    da = {stufe for lauf in laeufe for stufe in lauf.zeilen["stufe"].unique()}
+    leere = [f"--stufe {stufe} matches no line" for stufe in lesart.stufen if stufe not in da]
+    laeufe[0].warnungen.extend(f"{meldung}." for meldung in leere)
+    leere += ["--faelle names no case of these runs"] if ohne_fall == len(laeufe) else []
+    if leere and lesart.streng:
+        raise Eingabefehler(f"{'; '.join(leere)}, and a gate passes only what it has checked")
 
 
 def lies_laeufe(angaben: Sequence[str], lesart: Lesart) -> list[Lauf]:

@@ -1,14 +1,22 @@
 """Which lines of a run count, and how they form rounds."""
 
+from typing import Any
+
+import msgspec
 import polars as pl
 
-from analyse.begriffe import UNAUFFAELLIG, Befund
-from analyse.tabelle.rahmen import BEANTWORTET, BEFUND, GELUNGEN, ist, nach_faellen
+from analyse.begriffe import UNAUFFAELLIG, Hinweis
+from analyse.tabelle.rahmen import BEANTWORTET, BEFUND, hat, ist, nach_faellen
+from analyse.urteil.runde import Schritt, beurteile_runde
 
 SCHLUESSEL = ("fall", "runde", "zug")
 RUNDE = ("fall", "runde")
 _GEPLANT = pl.col("zuege_soll").fill_null(1)
-_RUNDENSPALTEN = (*RUNDE, "stufe", "befund", "maengel", "position")
+_URTEIL: dict[str, Any] = {
+    "befund": BEFUND,
+    "entscheidend": pl.Int32,
+    **dict.fromkeys(("mit_soll", "unfertig", "geliefert"), pl.Boolean),
+}
 
 
 def _maske(zeilen: pl.DataFrame, stellen: pl.Series) -> pl.Series:
@@ -59,29 +67,38 @@ def bereinige(zeilen: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _entscheidende(zeilen: pl.DataFrame) -> pl.DataFrame:
-    # The first failed step decides; without one, the last step that had an expectation.
-    zug, gut = pl.col("zug").cast(pl.Int64), ist(*UNAUFFAELLIG)
-    geordnet = zeilen.sort(gut, ~GELUNGEN, pl.when(gut).then(-zug).otherwise(zug))
-    runden = geordnet.with_columns(gut=gut, geplant=_GEPLANT).group_by(RUNDE)
-    return runden.agg(
-        pl.col("stelle").first(),
-        pl.col("mit_soll").any(),
-        unfertig=pl.col("gut").all() & (pl.len() < pl.col("geplant").max()),
-    ).drop(RUNDE)
+def _urteile(schritte: pl.DataFrame) -> pl.DataFrame:
+    """A run has few different courses of a round, so each is judged once."""
+    runden = (
+        schritte.sort("zug", maintain_order=True)
+        .select(*RUNDE, "stelle", verlauf=pl.struct(Schritt.__struct_fields__))
+        .group_by(RUNDE)
+        .agg("stelle", "verlauf")
+        .select("stelle", "verlauf", art=pl.col("verlauf").hash())
+    )
+    arten = runden.unique("art")
+    verlaeufe = msgspec.convert(arten["verlauf"].to_list(), list[list[Schritt]])
+    urteile = pl.DataFrame(msgspec.to_builtins(list(map(beurteile_runde, verlaeufe))), _URTEIL)
+    return (
+        runden.join(urteile.with_columns(arten["art"]), on="art")
+        .with_columns(pl.col("stelle").list.get("entscheidend"))
+        .drop("verlauf", "art", "entscheidend")
+    )
 
 
 def runden_aus(zeilen: pl.DataFrame) -> pl.DataFrame:
-    """One row per round, with the verdict and position of the line that decides it.
+    """One row per round, with its verdict and the position of the line that decides it."""
+    schritte = zeilen.with_columns(nur_im_text=hat(Hinweis.NUR_IM_TEXT))
+    schritte = schritte.select(*RUNDE, *Schritt.__struct_fields__).with_row_index("stelle")
+    urteile = pl.concat(map(_urteile, nach_faellen(schritte))).sort("stelle")
+    runden = zeilen.select(*RUNDE, "stufe", "maengel", "position", "doppelt")
+    if urteile.height < runden.height:
+        runden = runden.filter(_maske(zeilen, urteile["stelle"]))
+    return runden.hstack(urteile.drop("stelle"))
 
-    A dialogue that stops early without having failed is `unfertig`. Nobody knows how it would have
-    ended, so it counts as a request error.
-    """
-    if not zeilen.select(((pl.col("zug") != 0) | (_GEPLANT > 1)).any()).item():
-        return zeilen.select(*_RUNDENSPALTEN, "mit_soll", unfertig=pl.lit(False))
-    schmal = zeilen.select(*SCHLUESSEL, "zuege_soll", "befund", "mit_soll").with_row_index("stelle")
-    gewaehlt = pl.concat(map(_entscheidende, nach_faellen(schmal))).sort("stelle")
-    maske = _maske(zeilen, gewaehlt["stelle"])
-    runden = zeilen.select(_RUNDENSPALTEN).filter(maske).hstack(gewaehlt.drop("stelle"))
-    ohne_antwort = pl.lit(Befund.ANFRAGEFEHLER.value, BEFUND)
-    return runden.with_columns(befund=pl.when("unfertig").then(ohne_antwort).otherwise("befund"))
+
+def fehlende_runden(runden: pl.DataFrame, je_fall: int) -> int:
+    """How many rounds the cases that are there lack. A repeat makes up for none."""
+    erste = runden.select(pl.col("fall").hash().filter(~pl.col("doppelt")))
+    anzahlen = erste.to_series().unique_counts().cast(pl.Int64)
+    return int((je_fall - anzahlen).clip(0).sum())

@@ -6,10 +6,11 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from analyse.begriffe import Antwort, Befund, Lesung, Urteil
-from analyse.jsonwerte import gleich
+from analyse.begriffe import Antwort, Befund, Hinweis, Lesung, Urteil
+from analyse.jsonwerte import gleich, schreibe
+from analyse.protokoll.geheimnisse import GESCHWAERZT
 from analyse.protokoll.werkzeuge import werkzeuge_aus_json
-from analyse.protokoll.zeile import NICHTS, Zeile
+from analyse.protokoll.zeile import NICHTS, Zeile, objekt_in
 from analyse.schnittstellen.anfrage import Anfrage, lies_anfrage
 from analyse.urteil import belege
 from analyse.urteil.befund import GESPEICHERT, Abgleich, Umstaende, gleiche_ab, urteile
@@ -41,11 +42,19 @@ def _umstaende(zeile: Zeile, anfrage: Anfrage, regeln: Regeln) -> Umstaende:
     return Umstaende(werkzeuge or regeln.werkzeuge, anfrage.werkzeuge is not None, grenze)
 
 
+def _ist_einzeln_gesendet(zeile: Zeile) -> bool:
+    """`wiederhole --nur` sends single steps on purpose."""
+    auswahl = objekt_in(zeile.lauf).get("auswahl")
+    return bool(auswahl.get("nur") if isinstance(auswahl, dict) else auswahl)
+
+
 def _mit_vorgabe(zeile: Zeile, regeln: Regeln) -> Zeile:
     if not (vorgabe := regeln.vorgaben.get((zeile.fall, zeile.zug))):
         return zeile
+    laenger = vorgabe.zuege > (zeile.zuege_soll or 1) and not _ist_einzeln_gesendet(zeile)
     return replace(
         zeile,
+        zuege_soll=vorgabe.zuege if laenger else zeile.zuege_soll,
         soll=zeile.soll if vorgabe.soll is None else vorgabe.soll,
         reihenfolge=zeile.reihenfolge if vorgabe.reihenfolge is None else vorgabe.reihenfolge,
         stufe=vorgabe.stufe if zeile.stufe is None else zeile.stufe,
@@ -87,8 +96,14 @@ def _wie_gespeichert(bewertung: Bewertung, befund: Befund) -> Bewertung:
     lesung = _damalige_lesung(zeile, bewertung.lesung)
     soll = lies_soll(zeile.soll, zeile.reihenfolge)
     abgleich = replace(gleiche_ab(antwort, lesung, umstaende, soll), befund=befund)
-    urteil = urteile(antwort, lesung, umstaende, abgleich)
+    urteil = _mit_schwaerzung(urteile(antwort, lesung, umstaende, abgleich), zeile)
     return replace(bewertung, lesung=lesung, abgleich=abgleich, urteil=urteil)
+
+
+def _mit_schwaerzung(urteil: Urteil, zeile: Zeile) -> Urteil:
+    if GESCHWAERZT.encode() not in schreibe((urteil.ist, zeile.soll)):
+        return urteil
+    return replace(urteil, hinweise=(*urteil.hinweise, Hinweis.GESCHWAERZT))
 
 
 def bewerte_alle(originale: list[Zeile], regeln: Regeln) -> list[Bewertung]:
@@ -103,6 +118,7 @@ def bewerte_alle(originale: list[Zeile], regeln: Regeln) -> list[Bewertung]:
     solls = [lies_soll(zeile.soll, zeile.reihenfolge) for zeile in zeilen]
     abgleiche = list(map(gleiche_ab, antworten, lesungen, umstaende, solls))
     ergebnisse = list(map(urteile, antworten, lesungen, umstaende, abgleiche))
+    ergebnisse = list(map(_mit_schwaerzung, ergebnisse, zeilen))
     frische = (a.befund if zeilen is originale else None for a in abgleiche)
     gespeicherte = list(map(_gespeichert, originale, antworten, lesungen, umstaende, frische))
     teile = (

@@ -9,7 +9,7 @@ from analyse.dialekte.familien import DIALEKTE
 from analyse.fehler import Eingabefehler
 from analyse.protokoll.werkzeuge import Werkzeuge, lies_werkzeuge
 from analyse.schnittstellen.anfrage import fallkennung
-from analyse.urteil.faelle import Fall, lies_faelle
+from analyse.urteil.faelle import Fall, Zug, lies_faelle
 
 EINGEBAUT = "eingebaut"
 
@@ -20,6 +20,7 @@ class Vorgabe(Struct, frozen=True):
     soll: Any
     reihenfolge: bool | None
     stufe: str | None = None
+    zuege: int = 1  # the steps that the case plans
 
 
 class Regeln(Struct, frozen=True):
@@ -33,19 +34,27 @@ class Regeln(Struct, frozen=True):
     wie_gespeichert: bool = False
 
 
+def _je_zug(fall: str, zuege: list[Zug], stufe: str | None) -> dict[tuple[str, int], Vorgabe]:
+    return {
+        (fall, nummer): Vorgabe(zug.soll, zug.reihenfolge, stufe, len(zuege))
+        for nummer, zug in enumerate(zuege)
+    }
+
+
 def _vorgaben(faelle: list[Fall]) -> dict[tuple[str, int], Vorgabe]:
-    nach_frage, nach_id = {}, {}
+    nach_frage: dict[tuple[str, int], Vorgabe] = {}
+    nach_id: dict[tuple[str, int], Vorgabe] = {}
     for fall in faelle:
         fragen: list[str] = []
-        seit_frage = 0
-        for nummer, zug in enumerate(fall.zuege):
-            fragen, seit_frage = (
-                ([*fragen, zug.frage], 0) if zug.frage else (fragen, seit_frage + 1)
-            )
-            vorgabe = nach_id[fall.id, nummer] = Vorgabe(zug.soll, zug.reihenfolge, fall.stufe)
+        # The proxy starts a new case with each question, under an id made of all so far.
+        abschnitte: dict[str, list[Zug]] = {}
+        for zug in fall.zuege:
+            fragen += [zug.frage] if zug.frage else []
             if fragen:
-                # The id under which the proxy records this question.
-                nach_frage[fallkennung(fragen), seit_frage] = vorgabe
+                abschnitte.setdefault(fallkennung(fragen), []).append(zug)
+        nach_id |= _je_zug(fall.id, fall.zuege, fall.stufe)
+        for kennung, zuege in abschnitte.items():
+            nach_frage |= _je_zug(kennung, zuege, fall.stufe)
     return nach_frage | nach_id
 
 

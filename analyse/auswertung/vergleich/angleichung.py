@@ -114,7 +114,7 @@ def _neuere_vorgaben(alt: Lauf, neu: Lauf) -> dict[Schritt, Vorgabe | None]:
     vorgaben = {}
     for fall, zug, position, position_neu in schritte.iter_rows():
         zeile = lies_zeile(neu.quelle.zeile_bei(position_neu))
-        vorgabe = Vorgabe(zeile.soll, zeile.reihenfolge)
+        vorgabe = Vorgabe(zeile.soll, zeile.reihenfolge, zuege=zeile.zuege_soll or 1)
         vorgaben[fall, zug] = vorgabe if _ist_erfuellbar(vorgabe, alt, position) else None
     return vorgaben
 

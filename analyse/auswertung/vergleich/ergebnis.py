@@ -35,6 +35,7 @@ class Fallwechsel(Struct, frozen=True, gc=False):
     neu: Stand
     ursache: str | None = None
     unterschiede: list[Unterschied] | None = None
+    belegt: bool = False  # it moved beyond noise
 
 
 class Paarquote(Struct, frozen=True):
@@ -56,16 +57,38 @@ class Nachgeholt(Struct, frozen=True):
     gelungen: int
 
 
-class Vergleich(Struct, frozen=True, kw_only=True):
-    alt: str
-    neu: str
-    art: str
+class Paartest(Struct, frozen=True, kw_only=True):
+    """How the paired cases moved, and whether noise explains it."""
+
     gepaart: Paarquote | None
     intervall: tuple[float, float] | None = None
     p_wert: float | None = None
     p_exakt: bool = False
     signifikant: bool = False
     zu_wenige: bool = False
+    belegt_besser: list[str] = []
+    belegt_schlechter: list[str] = []
+    zu_wenige_runden: int = 0  # worse cases whose rounds could show no drop beyond noise
+
+
+class Luecken(Struct, frozen=True):
+    """The cases in which the new run has less than the old, by what they lack."""
+
+    runden: list[str]
+    zuege: list[str]
+    soll: list[str]
+    antworten: list[str]
+
+
+class Vergleich(Paartest, frozen=True, kw_only=True):
+    """`geliefert` is the test again with calls that came only as text failed, if there are any."""
+
+    alt: str
+    neu: str
+    art: str
+    geliefert: Paartest | None
+    durch_server: list[str]  # cases that lost more as delivered than as judged
+    luecken: Luecken
     ursachen: dict[str, float]
     stufen: dict[str, Paarquote]
     latenzfaktor: float | None
@@ -83,6 +106,7 @@ class Vergleich(Struct, frozen=True, kw_only=True):
     ausgefallen: list[str]
     ungewertet: list[str]
     andere_frage: list[str]
+    andere_frage_schlechter: list[str]
     anderes_soll: list[str]
     warnungen: list[str]
 
@@ -90,6 +114,7 @@ class Vergleich(Struct, frozen=True, kw_only=True):
 class Schranke(Struct, frozen=True):
     bestanden: bool
     gruende: list[str]
+    geprueft: str
 
 
 class Gegenueberstellung(Struct, frozen=True):

@@ -11,8 +11,8 @@ from analyse.auswertung.vergleich.angleichung import (
     sind_kopien,
     wie_gespeichert,
 )
-from analyse.auswertung.vergleich.ergebnis import Gegenueberstellung, Schranke, Vergleich
-from analyse.auswertung.vergleich.schranke import Anspruch, verstoesse
+from analyse.auswertung.vergleich.ergebnis import Gegenueberstellung, Vergleich
+from analyse.auswertung.vergleich.schranke import Anspruch, pruefe
 from analyse.auswertung.vergleich.zweier import vergleiche_zwei
 from analyse.fehler import Eingabefehler
 from analyse.tabelle.lauf import Lauf, warnungen_von
@@ -52,11 +52,7 @@ def stelle_gegenueber(
     basis = min(paarungen, key=lambda paarung: paarung[2])[0]
     gezeigte = [basis.lauf, *(seite.lauf for _, seite, _ in paarungen)]
     berichte = [laufbericht(lauf, umfang) for lauf in gezeigte]
-    schranke = None
-    if anspruch:
-        paare = zip(berichte[1:], vergleiche, strict=True)
-        gruende = [grund for paar in paare for grund in verstoesse(anspruch, berichte[0], *paar)]
-        schranke = Schranke(not gruende, gruende)
+    schranke = pruefe(anspruch, berichte, vergleiche) if anspruch else None
     warnungen = warnungen_von(gezeigte) if umfang.inhalte else []
     warnungen += (warnung for vergleich in vergleiche for warnung in vergleich.warnungen)
     regeln = laeufe[0].lesart.regeln

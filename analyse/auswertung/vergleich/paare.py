@@ -25,6 +25,7 @@ def _differenz(name: str) -> pl.Expr:
 # Shares as whole numbers over a common denominator, so that no rounding makes a case move.
 NENNER = _ganz("runden") * _ganz("runden_neu")
 GEWINN = _differenz("gelungen")
+GEWINN_GELIEFERT = _differenz("geliefert")
 # The limit explains as much of a case's move as truncations moved the other way, and no more.
 DURCH_LIMIT = (-_differenz("geschnitten")).clip(
     pl.min_horizontal(GEWINN, 0), pl.max_horizontal(GEWINN, 0)

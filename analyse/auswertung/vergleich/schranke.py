@@ -1,12 +1,19 @@
-"""The gate for CI. Whatever it cannot check, it fails."""
+"""The gate for CI. It passes only what it has checked, and says what that was."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
 from analyse.auswertung.bericht import Laufbericht
-from analyse.auswertung.vergleich.ergebnis import NEUBEWERTUNG, Vergleich
+from analyse.auswertung.statistik import MIN_GEAENDERTE
+from analyse.auswertung.vergleich.ergebnis import NEUBEWERTUNG, Paartest, Schranke, Vergleich
 from analyse.begriffe import Schrankenart
+
+_MASSSTAB = {
+    Schrankenart.FALL: "any worse case",
+    Schrankenart.SIGNIFIKANT: "a significant drop",
+    Schrankenart.BELEGT: "a drop beyond noise, overall or in one case",
+}
 
 
 class Anspruch(Struct, frozen=True):
@@ -14,41 +21,92 @@ class Anspruch(Struct, frozen=True):
     max_latenzfaktor: float | None = None
 
 
-def _ausfaelle(alt: Laufbericht, neu: Laufbericht, vergleich: Vergleich) -> Iterator[str]:
-    if verloren := len(vergleich.nur_alt) + len(vergleich.ausgefallen):
-        yield f"cases lost, unanswered or without soll: {verloren}"
+def _verluste(alt: Laufbericht, neu: Laufbericht, vergleich: Vergleich) -> Iterator[str]:
+    luecken = vergleich.luecken
+    anzahlen = {
+        "cases lost, unanswered or without soll": len(vergleich.nur_alt + vergleich.ausgefallen),
+        "planned rounds that are missing": neu.fehlende_runden,
+        "cases that lack rounds which the others have": len(luecken.runden),
+        # A copy's looser `soll` leaves dialogues unfinished without anything being lost.
+        "unfinished dialogues": 0 if vergleich.art == NEUBEWERTUNG else neu.unfertig,
+        f"cases that break off where {alt.name} went on": len(luecken.zuege),
+        "cases with a step that lost its soll": len(luecken.soll),
+    }
+    yield from (f"{was}: {anzahl}" for was, anzahl in anzahlen.items() if anzahl)
     # Counted apart: a new `soll` can leave old dialogues unfinished, which must hide no outage.
-    arten = {"request errors": [lauf.anfragefehler - lauf.unfertig for lauf in (alt, neu)]}
-    if vergleich.art != NEUBEWERTUNG:
-        arten["unfinished dialogues"] = [alt.unfertig, neu.unfertig]
-    for art, (davor, danach) in arten.items():
-        if danach * alt.runden > davor * neu.runden:
-            yield f"more {art}: {danach} of {neu.runden}, against {davor} of {alt.runden}"
+    davor, danach = (lauf.anfragefehler - lauf.unfertig for lauf in (alt, neu))
+    if danach * alt.runden > davor * neu.runden:
+        yield f"more request errors: {danach} of {neu.runden}, against {davor} of {alt.runden}"
     if neu.uebersprungen > alt.uebersprungen:
         yield f"more unreadable lines: {neu.uebersprungen}, against {alt.uebersprungen}"
 
 
-def _rueckschritte(art: Schrankenart, vergleich: Vergleich) -> Iterator[str]:
-    if not (gepaart := vergleich.gepaart):
+def _einbrueche(art: Schrankenart, test: Paartest) -> Iterator[str]:
+    if not (gepaart := test.gepaart):
         yield "no case could be compared"
-    elif art is Schrankenart.FALL or vergleich.p_wert is None:
+        return
+    if art is Schrankenart.FALL or test.p_wert is None:
         if gepaart.verschlechtert:
             yield f"cases that got worse: {gepaart.verschlechtert}"
-    elif vergleich.signifikant and gepaart.aenderung < 0:
+        return
+    if test.signifikant and gepaart.aenderung < 0:
         yield f"a significant drop of {-100 * gepaart.aenderung:.1f} points"
+    if art is Schrankenart.BELEGT and test.belegt_schlechter:
+        yield f"cases that got worse beyond noise: {len(test.belegt_schlechter)}"
+    ungeprueft = test.zu_wenige_runden if art is Schrankenart.BELEGT else gepaart.verschlechtert
+    if ungeprueft and gepaart.faelle < MIN_GEAENDERTE:
+        yield f"cases that got worse, with too few paired for a test: {ungeprueft}"
 
 
-def verstoesse(
+def _rueckschritte(art: Schrankenart, vergleich: Vergleich) -> Iterator[str]:
+    yield from (beurteilt := list(_einbrueche(art, vergleich)))
+    if vergleich.geliefert:
+        for grund in _einbrueche(art, vergleich.geliefert):
+            if grund not in beurteilt:
+                yield f"as delivered, where the server left calls as text, {grund}"
+    if anzahl := len(vergleich.andere_frage_schlechter):
+        yield f"cases whose question changed and that got worse: {anzahl}"
+
+
+def _verstoesse(
     anspruch: Anspruch, alt: Laufbericht, neu: Laufbericht, vergleich: Vergleich
-) -> list[str]:
-    gruende = list(_ausfaelle(alt, neu, vergleich))
+) -> Iterator[str]:
+    yield from (verluste := list(_verluste(alt, neu, vergleich)))
+    # Errors that only moved to other cases leave the run's share as it was.
+    if anspruch.art is Schrankenart.FALL and not verluste and vergleich.luecken.antworten:
+        yield f"cases with more request errors: {len(vergleich.luecken.antworten)}"
     if anspruch.art:
-        gruende += _rueckschritte(anspruch.art, vergleich)
-    if (hoechstens := anspruch.max_latenzfaktor) is not None:
-        if vergleich.latenzfaktor is None:
-            gruende.append("there are no latencies to hold against the bound")
-        elif not vergleich.latenzfaktor <= hoechstens:
-            gruende.append(
-                f"latency x{vergleich.latenzfaktor:.2f}, above the bound of x{hoechstens:g}"
-            )
-    return [f"{vergleich.neu}: {grund}" for grund in gruende]
+        yield from _rueckschritte(anspruch.art, vergleich)
+    if (hoechstens := anspruch.max_latenzfaktor) is None:
+        return
+    if vergleich.latenzfaktor is None:
+        yield "there are no latencies to hold against the bound"
+    elif not vergleich.latenzfaktor <= hoechstens:
+        yield f"latency x{vergleich.latenzfaktor:.2f}, above the bound of x{hoechstens:g}"
+
+
+def _umfang(anspruch: Anspruch, neu: Laufbericht, vergleich: Vergleich) -> str:
+    teile = [f"{neu.runden:,} rounds of {neu.name} for losses"]
+    if anspruch.max_latenzfaktor is not None:
+        teile.append(f"latency against x{anspruch.max_latenzfaktor:g}")
+    if not anspruch.art:
+        return f"{' and '.join(teile)}, but no verdicts"
+    gepaart = vergleich.gepaart.faelle if vergleich.gepaart else 0
+    teile.append(
+        f"{gepaart:,} of its {neu.faelle:,} cases for {_MASSSTAB[anspruch.art]}, "
+        "as judged and as delivered"
+    )
+    return f"{', '.join(teile[:-1])}, and {teile[-1]}"
+
+
+def pruefe(
+    anspruch: Anspruch, berichte: Sequence[Laufbericht], vergleiche: Sequence[Vergleich]
+) -> Schranke:
+    """`berichte` starts with the run that all others are held against."""
+    gruende: list[str] = []
+    geprueft = []
+    for neu, vergleich in zip(berichte[1:], vergleiche, strict=True):
+        verstoesse = _verstoesse(anspruch, berichte[0], neu, vergleich)
+        gruende += (f"{vergleich.neu}: {grund}" for grund in verstoesse)
+        geprueft.append(_umfang(anspruch, neu, vergleich))
+    return Schranke(not gruende, gruende, "; ".join(geprueft))

@@ -15,7 +15,7 @@ def zu_aenderungen(alt: Seite, neu: Seite, aenderungen: list[Aenderung]) -> Iter
             "test, they are not comparable."
         )
     for fragen in (aenderung for aenderung in aenderungen if aenderung.bereich == "frage"):
-        yield f"Cases left out of test and gate, since their question changed: {fragen.faelle}."
+        yield f"Cases left out of the test, since their question changed: {fragen.faelle}."
     if any((a.bereich, a.name) == ("lauf", "parallel") for a in aenderungen):
         yield f"{beide} ran at different concurrency; their latencies are not alike."
 

@@ -47,13 +47,19 @@ def fallwechsel(alt: Lauf, neu: Lauf, faelle: pl.DataFrame, umfang: Umfang) -> l
     erklaerte = faelle if umfang.erklaert is None else faelle.head(umfang.erklaert)
     diffs = iter(_diffs(alt, neu, erklaerte, umfang.inhalte) if erklaerte.height else ())
     reihen = faelle.select(
-        "fall", "stufe_neu", "ursache", *_SPALTEN, *(f"{s}_neu" for s in _SPALTEN)
+        "fall", "stufe_neu", "ursache", *_SPALTEN, *(f"{s}_neu" for s in _SPALTEN), "belegt"
     )
     # Long lists share their few distinct values.
     stand, wort = cache(Stand), cache(str)
     return [
         Fallwechsel(
-            r[0], wort(r[1]), stand(*r[3:6]), stand(*r[6:]), r[2] and wort(r[2]), next(diffs, None)
+            r[0],
+            wort(r[1]),
+            stand(*r[3:6]),
+            stand(*r[6:9]),
+            r[2] and wort(r[2]),
+            next(diffs, None),
+            r[9],
         )
         for r in reihen.iter_rows()
     ]

@@ -4,8 +4,8 @@ from typing import Any
 
 import polars as pl
 from msgspec import Struct
+from msgspec.structs import asdict
 
-from analyse.auswertung import statistik
 from analyse.auswertung.faelle import Umfang, je_fall, mit_befund
 from analyse.auswertung.maengel import haeufungen
 from analyse.auswertung.vergleich import paare as rechnung
@@ -24,15 +24,22 @@ from analyse.auswertung.vergleich.ergebnis import (
     Fallwechsel,
     Vergleich,
 )
-from analyse.auswertung.vergleich.paare import GEWINN
+from analyse.auswertung.vergleich.luecken import luecken
+from analyse.auswertung.vergleich.paare import GEWINN, GEWINN_GELIEFERT
+from analyse.auswertung.vergleich.rauschen import paartest
 from analyse.auswertung.vergleich.wechsel import fallwechsel
+from analyse.begriffe import Hinweis
 from analyse.fehler import Eingabefehler
 from analyse.tabelle.lauf import Lauf
+from analyse.tabelle.rahmen import hat, zaehle
 from analyse.tabelle.runden import RUNDE
 
 _GEWERTET = (pl.col("runden") > 0) & (pl.col("runden_neu") > 0)
 _BEANTWORTET = (pl.col("antworten") > 0) & (pl.col("antworten_neu") > 0)
 _VERLOREN = (pl.col("runden") > 0) | ((pl.col("antworten") > 0) & ~_BEANTWORTET)
+_SCHLECHTER = (
+    (GEWINN < 0) | (GEWINN_GELIEFERT < 0) | ((pl.col("gelungen") > 0) & (pl.col("runden_neu") == 0))
+)
 _ANDERS_GESCHEITERT = (
     (pl.col("gelungen") == 0)
     & (pl.col("gelungen_neu") == 0)
@@ -44,7 +51,7 @@ _ANDERS_GESCHEITERT = (
 
 
 class _Schnittmenge(Struct, frozen=True):
-    """The cases with the same question in both runs, side by side, and their rounds."""
+    """The shared cases side by side, and the rounds of those with the same question."""
 
     faelle: pl.DataFrame
     runden: list[pl.DataFrame]
@@ -76,21 +83,7 @@ def _schnittmenge(alt: Lauf, neu: Lauf, andere_frage: list[str], nachgeholt: boo
     )
     gleiche_frage = ~pl.col("fall").is_in(andere_frage)
     runden = [r.select("fall", "befund", "maengel").filter(geteilt, gleiche_frage) for r in runden]
-    return _Schnittmenge(faelle.filter(gleiche_frage), runden, nur_alt, nur_neu)
-
-
-def _test(paare: pl.DataFrame, art: str) -> dict[str, Any]:
-    if art != AUFNAHMEN or paare.is_empty():
-        return {}
-    differenzen = rechnung.anteile(paare, GEWINN)
-    p_wert, exakt = statistik.vorzeichentest(differenzen)
-    return {
-        "intervall": statistik.gepaartes_intervall(differenzen),
-        "p_wert": p_wert,
-        "p_exakt": exakt,
-        "signifikant": p_wert < statistik.NIVEAU,
-        "zu_wenige": sum(n for d, n in differenzen.items() if d) < statistik.MIN_GEAENDERTE,
-    }
+    return _Schnittmenge(faelle, runden, nur_alt, nur_neu)
 
 
 def _andere_aufrufe(alt: Lauf, neu: Lauf, ohne_soll: pl.DataFrame) -> pl.DataFrame:
@@ -107,7 +100,7 @@ def _listen(alt: Lauf, neu: Lauf, faelle: pl.DataFrame, umfang: Umfang) -> dict[
     gezeigt = mit_befund([alt, neu], umfang.befunde)
 
     def liste(auswahl: pl.DataFrame) -> list[Fallwechsel]:
-        return fallwechsel(alt, neu, auswahl, umfang)
+        return fallwechsel(alt, neu, auswahl.sort(~pl.col("belegt"), maintain_order=True), umfang)
 
     uebrige = faelle.filter(~_GEWERTET)
     return {
@@ -140,13 +133,24 @@ def vergleiche_zwei(davor: Seite, danach: Seite, kopien: bool, umfang: Umfang) -
     warnungen += () if kopien else vorbehalte.zur_beurteilung(davor, danach)
     latenz, tokens = (rechnung.faktor(alt, neu, s, fragen) for s in ("dauer_s", "tokens_aus"))
     menge = _schnittmenge(alt, neu, fragen, nachgeholt)
-    faelle = menge.faelle.with_columns(ursache=ursache)
+    umformuliert = pl.col("fall").is_in(fragen)
+    faelle = menge.faelle.filter(~umformuliert).with_columns(ursache=ursache)
     paare = faelle.filter(_GEWERTET)
+    test, geliefert = paartest(paare, art == AUFNAHMEN), None
+    if any(zaehle(lauf.zeilen, hat(Hinweis.NUR_IM_TEXT)) for lauf in (alt, neu)):
+        wie_geliefert = paare.with_columns(gelungen="geliefert", gelungen_neu="geliefert_neu")
+        geliefert = paartest(wie_geliefert, art == AUFNAHMEN)
+    belegt = pl.col("fall").is_in(test.belegt_besser + test.belegt_schlechter)
+    faelle = faelle.with_columns(belegt=belegt)
     return Vergleich(
         alt=alt.name,
         neu=neu.name,
         art=art,
-        gepaart=rechnung.paarquote(paare) if paare.height else None,
+        geliefert=geliefert,
+        durch_server=paare.filter(GEWINN.clip(upper_bound=0) > GEWINN_GELIEFERT)["fall"].to_list(),
+        luecken=luecken(
+            davor.gelesen, danach.gelesen, menge.faelle, abweichende_faelle(alt, neu, "zuege_soll")
+        ),
         ursachen=ursachen.aufteilung(paare, kopien),
         stufen=rechnung.je_stufe(paare),
         latenzfaktor=latenz,
@@ -158,8 +162,9 @@ def vergleiche_zwei(davor: Seite, danach: Seite, kopien: bool, umfang: Umfang) -
         nur_alt=menge.nur_alt,
         nur_neu=menge.nur_neu,
         andere_frage=fragen,
+        andere_frage_schlechter=menge.faelle.filter(umformuliert, _SCHLECHTER)["fall"].to_list(),
         anderes_soll=solls,
         warnungen=warnungen,
-        **_test(paare, art),
+        **asdict(test),
         **_listen(alt, neu, faelle, umfang),
     )

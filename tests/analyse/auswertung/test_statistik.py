@@ -59,6 +59,40 @@ def test_shifting_cases_raise_at_most_five_percent_false_alarms(faelle, runden):
     assert verfehlt / versuche <= 0.05
 
 
+def test_a_cases_rounds_get_fishers_exact_test():
+    zufall = random.Random(3)
+    for _ in range(200):
+        davor, danach = zufall.randint(1, 30), zufall.randint(1, 30)
+        alt, neu = zufall.randint(0, davor), zufall.randint(0, danach)
+        erwartet = stats.fisher_exact([[alt, davor - alt], [neu, danach - neu]]).pvalue
+        tafel = statistik.Vierfelder(alt, davor, neu, danach)
+        assert statistik.fishertest(tafel) == pytest.approx(erwartet, abs=1e-11)
+
+
+def test_holms_correction_steps_down():
+    # Their p values are 1e-11, 0.008 and 1.
+    sicher, knapp, zufaellig = (
+        statistik.Vierfelder(*felder) for felder in ((20, 20, 0, 20), (5, 5, 0, 5), (1, 1, 0, 1))
+    )
+    assert statistik.belegte({sicher: 9, knapp: 1, zufaellig: 5}) == {sicher, knapp}
+    assert statistik.belegte({sicher: 9, knapp: 1, zufaellig: 6}) == {sicher}
+
+
+@pytest.mark.parametrize(("faelle", "runden"), [(6, 20), (20, 5), (20, 20), (50, 10), (200, 3)])
+def test_belegt_raises_at_most_five_percent_false_alarms(faelle, runden):
+    zufall, versuche, alarme = np.random.default_rng(11), 1000, 0
+    for _ in range(versuche):
+        chancen = 1 / (1 + np.exp(-zufall.normal(1.5, 2, faelle)))
+        paare = zufall.binomial(runden, chancen, (2, faelle)).T.tolist()
+        differenzen = Counter(Fraction(neu - alt, runden) for alt, neu in paare)
+        gesunken = sum(neu - alt for alt, neu in paare) < 0
+        tafeln = Counter(statistik.Vierfelder(a, runden, n, runden) for a, n in paare if a != n)
+        alarme += (gesunken and statistik.vorzeichentest(differenzen)[0] < statistik.NIVEAU) or any(
+            tafel.gelungen_neu < tafel.gelungen for tafel in statistik.belegte(tafeln)
+        )
+    assert 0 < alarme / versuche <= 0.05
+
+
 def test_no_change_still_has_an_interval():
     unten, oben = statistik.gepaartes_intervall({Fraction(0): 10})
     assert -unten == oben == pytest.approx(1.96 * math.sqrt(2) / 12, abs=1e-4)

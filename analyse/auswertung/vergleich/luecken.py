@@ -1,0 +1,102 @@
+"""What the new run lacks, where the old run is the only plan there is.
+
+Runs may have different numbers of rounds, so everything here compares shares within a case.
+"""
+
+import polars as pl
+
+from analyse.auswertung.vergleich.ergebnis import Luecken
+from analyse.begriffe import UNAUFFAELLIG
+from analyse.tabelle.lauf import Lauf
+from analyse.tabelle.rahmen import ist, nach_faellen
+from analyse.tabelle.runden import RUNDE
+
+_NEU = pl.col("neu")
+# A hole among a round's steps counts as an end before its first.
+_VOR_DEM_ANFANG = -(2**31)
+
+
+def _namen(lauf: Lauf, kennungen: pl.Series) -> list[str]:
+    gemeint = pl.col("fall").hash().is_in(kennungen.implode())
+    return lauf.runden.filter(gemeint)["fall"].unique(maintain_order=True).to_list()
+
+
+def _beide(alt: Lauf, neu: Lauf, *spalten: str | pl.Expr) -> pl.DataFrame:
+    return pl.concat(
+        lauf.zeilen.select(pl.col("fall").hash(), *spalten, neu=pl.lit(ist_neu))
+        for lauf, ist_neu in ((alt, False), (neu, True))
+    )
+
+
+def _steigt(merkmal: pl.Expr) -> pl.Expr:
+    """Whether a group's new rows have this more often than its old ones."""
+    return merkmal.filter(_NEU).mean() > merkmal.filter(~_NEU).mean()
+
+
+def _ohne_soll(alt: Lauf, neu: Lauf) -> list[str]:
+    if neu.zeilen["mit_soll"].all():
+        return []
+    verloren = pl.concat(
+        teil.group_by("fall", "zug").agg(verloren=_steigt(~pl.col("mit_soll"))).filter("verloren")
+        for teil in nach_faellen(_beide(alt, neu, "zug", "mit_soll"))
+    )
+    return _namen(neu, verloren["fall"])
+
+
+def _fruehe_enden(schritte: pl.DataFrame) -> pl.Series:
+    """The cases whose new rounds have, by some step, more often broken off than the old."""
+    zug = pl.col("zug")
+    schritte = schritte.with_columns(
+        anfang=zug.min().over("fall"),
+        altes_ende=zug.filter(~_NEU).max().over("fall"),
+        letztes_soll=zug.filter(~_NEU & pl.col("mit_soll")).max().over("fall"),
+    )
+    # A stated plan may well end in a call.
+    nicht_am_ziel = pl.col("zuege_soll").is_null() | (zug < pl.col("altes_ende"))
+    ginge_weiter = (pl.col("ruft_auf") & nicht_am_ziel) | (zug < pl.col("letztes_soll"))
+    runden = schritte.group_by("neu", *RUNDE).agg(
+        zuege=pl.len(),
+        gut=pl.col("gut").all(),
+        letzter=zug.max(),
+        offen=ginge_weiter.get(zug.arg_max()),
+        loch=pl.len() <= zug.max() - pl.col("anfang").first(),
+    )
+    ende = pl.when("loch").then(_VOR_DEM_ANFANG).when("gut", "offen").then("letzter")
+    ging_weiter = ((pl.col("zuege") > 1) & ~_NEU).any().over("fall")
+    runden = runden.filter(ging_weiter).with_columns(ende=ende)
+    stellen = runden.filter(_NEU).select("fall", bis="ende").drop_nulls().unique()
+    # A round that had failed and stopped by then says nothing about going on.
+    zaehlt = pl.col("gut") | (pl.col("letzter") > pl.col("bis"))
+    bis_dahin = (pl.col("ende") <= pl.col("bis")).fill_null(False)
+    paare = runden.join(stellen, on="fall").filter(zaehlt)
+    anteile = paare.group_by("fall", "bis").agg(mehr=_steigt(bis_dahin))
+    return anteile.filter("mehr")["fall"]
+
+
+def _abgebrochene(alt: Lauf, neu: Lauf) -> list[str]:
+    if alt.zeilen.height == alt.runden.height:
+        return []
+    gut = ist(*UNAUFFAELLIG).alias("gut")
+    schritte = _beide(alt, neu, "runde", "zug", "zuege_soll", "mit_soll", "ruft_auf", gut)
+    return _namen(neu, pl.concat(map(_fruehe_enden, nach_faellen(schritte))))
+
+
+def _mit_weniger_runden(faelle: pl.DataFrame) -> list[str]:
+    """Fewer rounds throughout are a shorter plan; fewer in some cases only are a loss."""
+    davor, danach = pl.col("alle"), pl.col("alle_neu")
+    massstab = (danach / davor).max().clip(upper_bound=1)
+    geplant = pl.min_horizontal((davor * massstab).round(6).floor(), danach.max())
+    return faelle.filter(danach < geplant)["fall"].to_list()
+
+
+def luecken(alt: Lauf, neu: Lauf, faelle: pl.DataFrame, anders_geplant: list[str]) -> Luecken:
+    """`faelle` has the shared cases side by side; `anders_geplant` have a new number of steps."""
+    beantwortet = pl.col("antworten") / pl.col("alle")
+    seltener = pl.col("antworten_neu") / pl.col("alle_neu") < beantwortet
+    ausgenommen = set(anders_geplant)
+    return Luecken(
+        runden=[] if neu.geplant else _mit_weniger_runden(faelle),
+        zuege=[fall for fall in _abgebrochene(alt, neu) if fall not in ausgenommen],
+        soll=_ohne_soll(alt, neu),
+        antworten=faelle.filter(seltener)["fall"].to_list(),
+    )

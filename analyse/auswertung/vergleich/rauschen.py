@@ -1,0 +1,54 @@
+"""Whether paired cases moved by more than noise would explain, together and one by one."""
+
+import polars as pl
+from msgspec.structs import replace
+
+from analyse.auswertung import statistik
+from analyse.auswertung.statistik import Vierfelder
+from analyse.auswertung.vergleich.ergebnis import Paartest
+from analyse.auswertung.vergleich.paare import GEWINN, anteile, paarquote
+
+_FELDER = ("gelungen", "runden", "gelungen_neu", "runden_neu")
+
+
+def _belegte(bewegte: pl.DataFrame) -> pl.DataFrame:
+    tafeln = bewegte.group_by(_FELDER).len()
+    anzahlen = {Vierfelder(*felder): anzahl for *felder, anzahl in tafeln.rows()}
+    belegt = statistik.belegte(anzahlen)
+    gewaehlt = tafeln.filter(pl.Series([tafel in belegt for tafel in anzahlen], dtype=pl.Boolean))
+    return bewegte.join(gewaehlt, on=_FELDER, how="semi", maintain_order="left")
+
+
+def _nicht_pruefbare(bewegte: pl.DataFrame) -> int:
+    """Worse cases with so few rounds that not even a fall from all to none would show."""
+    runden = bewegte.filter(GEWINN < 0).group_by("runden", "runden_neu").len().rows()
+    return sum(
+        anzahl
+        for davor, danach, anzahl in runden
+        if statistik.fishertest(Vierfelder(davor, davor, 0, danach)) * bewegte.height
+        >= statistik.NIVEAU
+    )
+
+
+def paartest(paare: pl.DataFrame, mit_rauschen: bool) -> Paartest:
+    """Re-scored copies have no noise, and repeats of failures are no sample: they get no test."""
+    ergebnis = Paartest(gepaart=paarquote(paare) if paare.height else None)
+    if paare.is_empty() or not mit_rauschen:
+        return ergebnis
+    differenzen, bewegte = (
+        anteile(paare, GEWINN),
+        paare.select("fall", *_FELDER).filter(GEWINN != 0),
+    )
+    p_wert, exakt = statistik.vorzeichentest(differenzen)
+    belegte = _belegte(bewegte)
+    return replace(
+        ergebnis,
+        intervall=statistik.gepaartes_intervall(differenzen),
+        p_wert=p_wert,
+        p_exakt=exakt,
+        signifikant=p_wert < statistik.NIVEAU,
+        zu_wenige=bewegte.height < statistik.MIN_GEAENDERTE,
+        belegt_besser=belegte.filter(GEWINN > 0)["fall"].to_list(),
+        belegt_schlechter=belegte.filter(GEWINN < 0)["fall"].to_list(),
+        zu_wenige_runden=_nicht_pruefbare(bewegte),
+    )
