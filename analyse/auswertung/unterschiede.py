@@ -9,11 +9,11 @@ from msgspec import UNSET, Struct
 from msgspec.structs import replace
 
 from analyse.begriffe import Aufruf, Urteil
+from analyse.erwartung.aufrufpaare import Paar, paare_rest, paare_treffer
+from analyse.erwartung.matcher import angepasst, passt
+from analyse.erwartung.soll import Erwartet
 from analyse.jsonwerte import gleich
 from analyse.urteil.befund import Abgleich
-from analyse.urteil.matcher import angepasst, passt
-from analyse.urteil.paarung import Paar, paare_rest, paare_treffer
-from analyse.urteil.soll import Erwartet
 
 _UMFELD = 8  # words and gaps kept on each side of a change
 _MAX_WORTPAARE = 4_000_000

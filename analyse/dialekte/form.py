@@ -103,9 +103,9 @@ class Form(Struct, frozen=True):
     """One way to open a call.
 
     `muster` must see the start of the payload, since a marker alone is no attempt. It starts with
-    a literal character and has no groups of its own, so that all patterns join into one quick
-    search; only a form that is tried `am_anfang` of the answer is free of that. `lies` starts
-    where the pattern ended and raises Aufruffehler for an unreadable call.
+    a literal character, so that all patterns join into one quick search; only a form that is tried
+    `am_anfang` of the answer is free of that. `lies` starts where the pattern ended and raises
+    Aufruffehler for an unreadable call.
     """
 
     muster: str

@@ -29,7 +29,7 @@ class _Schlussmarke(Struct, frozen=True):
 
 class _Tabelle(Struct, frozen=True):
     suche: re.Pattern[str]
-    zeilen: list[tuple[str, Form] | Huelle | _Schlussmarke]
+    zeilen: dict[str | None, tuple[str, Form] | Huelle | _Schlussmarke]
     am_anfang: list[tuple[re.Pattern[str], str, Form]]
 
 
@@ -42,9 +42,9 @@ def _tabelle(dialekt: str | None) -> _Tabelle:
         *((re.escape(huelle.schluss), _Schlussmarke()) for huelle in HUELLEN if huelle.allein),
     ]
     # An empty group at the end tells which row matched and keeps the search for first characters.
-    suche = re.compile("|".join(f"{muster}()" for muster, _ in zeilen))
+    suche = re.compile("|".join(f"(?:{muster})(?P<z{n}>)" for n, (muster, _) in enumerate(zeilen)))
     am_anfang = [(re.compile(form.muster), name, form) for name, form in formen if form.am_anfang]
-    return _Tabelle(suche, [zeile for _, zeile in zeilen], am_anfang)
+    return _Tabelle(suche, {f"z{n}": zeile for n, (_, zeile) in enumerate(zeilen)}, am_anfang)
 
 
 class _Ernte(Struct):
@@ -128,7 +128,7 @@ class _Leser:
         inhalt, stelle = self.text.inhalt, self._am_anfang()
         while treffer := self.tabelle.suche.search(inhalt, stelle):
             self.prosa.append(inhalt[stelle : treffer.start()])
-            zeile = self.tabelle.zeilen[(treffer.lastindex or 0) - 1]
+            zeile = self.tabelle.zeilen[treffer.lastgroup]
             if isinstance(zeile, tuple):
                 stelle = self._form(*zeile, *treffer.span())
             elif isinstance(zeile, Huelle):

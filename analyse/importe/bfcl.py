@@ -8,12 +8,12 @@ from msgspec import Struct
 
 from analyse.begriffe import Befund
 from analyse.dialekte.leser import lies_text
+from analyse.erwartung.soll import BELIEBIG
 from analyse.fehler import Eingabefehler
 from analyse.importe.bfcl_dateien import Kategorie, eintraege, kategorien, nach_id
 from analyse.importe.bfcl_soll import als_json_schema, soll_aus
 from analyse.importe.einfuhr import Einfuhr, Satz
 from analyse.jsonwerte import als_text
-from analyse.urteil.soll import BELIEBIG
 
 _MIT_ANTWORTEN = {
     *("simple", "simple_python", "multiple", "parallel", "parallel_multiple"),

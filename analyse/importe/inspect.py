@@ -6,6 +6,8 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
+from analyse.erwartung.falldatei import Fall, Zug, lies_faelle
+from analyse.erwartung.matcher import matcher_in
 from analyse.fehler import Eingabefehler, Zeilenfehler
 from analyse.importe.einfuhr import Einfuhr, Satz
 from analyse.importe.inspect_log import aus_vorrat, kopf_und_proben, mit_anhaengen
@@ -14,8 +16,6 @@ from analyse.protokoll.aufrufe import gespeicherter_aufruf
 from analyse.protokoll.geheimnisse import Geheimnisse, in_feldern, ohne_geheime_felder
 from analyse.schnittstellen.anfrage import gespraech_in
 from analyse.schnittstellen.antwort import lies_antwort
-from analyse.urteil.faelle import Fall, Zug, lies_faelle
-from analyse.urteil.matcher import matcher_in
 
 # Arguments to the SDK that never were part of the body.
 _NICHT_GESENDET = ("extra_headers", "extra_query", "extra_body", "timeout")

@@ -4,10 +4,10 @@ from msgspec import Struct
 
 from analyse.begriffe import Antwort, Aufruf, Befund, Ende, Hinweis, Lesung, Mangel, Urteil
 from analyse.dialekte.leser import lies_text
+from analyse.erwartung import aufrufpaare
+from analyse.erwartung.soll import BELIEBIG, Aufrufliste, Erwartet, Soll
 from analyse.protokoll.werkzeuge import Werkzeuge
-from analyse.urteil import paarung
 from analyse.urteil.schema import fehlt_pflichtargument, verletzt_schema
-from analyse.urteil.soll import BELIEBIG, Erwartet, Soll, Variante
 
 NATIV = "nativ"
 GESPEICHERT = "gespeichert"
@@ -30,7 +30,7 @@ class Abgleich(Struct, frozen=True, gc=False):
     """The verdict against one variant of the expectation."""
 
     befund: Befund
-    soll: Variante | None
+    soll: Aufrufliste | None
     treffer: dict[int, int]
 
 
@@ -41,7 +41,7 @@ def _limit_vermutet(antwort: Antwort, tokengrenze: int | None) -> bool:
 
 
 def _wirkt_geschnitten(
-    lesung: Lesung, soll: Variante | None, treffer: int, werkzeuge: Werkzeuge | None
+    lesung: Lesung, soll: Aufrufliste | None, treffer: int, werkzeuge: Werkzeuge | None
 ) -> bool:
     ist = lesung.aufrufe
     if lesung.bruch or not ist:
@@ -50,18 +50,20 @@ def _wirkt_geschnitten(
         return (lesung.offen and soll is None) or fehlt_pflichtargument(ist[-1], werkzeuge)
     if len(ist) < len(soll):
         return True
-    if lesung.offen and paarung.letzter_ohne_partner(soll, ist, treffer):
+    if lesung.offen and aufrufpaare.letzter_ohne_partner(soll, ist, treffer):
         return True
-    return treffer < len(soll) and paarung.letztem_fehlen_nur_argumente(soll, ist, treffer)
+    return treffer < len(soll) and aufrufpaare.letztem_fehlen_nur_argumente(soll, ist, treffer)
 
 
-def _gegen_soll(ist: tuple[Aufruf, ...], soll: Variante, treffer: int, reihenfolge: bool) -> Befund:
+def _gegen_soll(
+    ist: tuple[Aufruf, ...], soll: Aufrufliste, treffer: int, reihenfolge: bool
+) -> Befund:
     if len(ist) != len(soll):
         return Befund.AUFRUF_FEHLT if len(ist) < len(soll) else Befund.AUFRUF_ZUVIEL
     if treffer < len(soll):
-        gleiche_namen = paarung.namen_passen(soll, ist)
+        gleiche_namen = aufrufpaare.namen_passen(soll, ist)
         return Befund.FALSCHE_ARGUMENTE if gleiche_namen else Befund.FALSCHES_WERKZEUG
-    if reihenfolge and not all(map(paarung.trifft, soll, ist)):
+    if reihenfolge and not all(map(aufrufpaare.trifft, soll, ist)):
         return Befund.FALSCHE_REIHENFOLGE
     return Befund.GELUNGEN
 
@@ -70,7 +72,7 @@ def _befund(
     antwort: Antwort,
     lesung: Lesung,
     umstaende: Umstaende,
-    soll: Variante | None,
+    soll: Aufrufliste | None,
     treffer: int,
     reihenfolge: bool,
 ) -> Befund:
@@ -105,12 +107,12 @@ def gleiche_ab(
     if soll is None:
         return Abgleich(_befund(antwort, lesung, umstaende, None, 0, False), None, {})
     abgleiche = []
-    for variante in soll.varianten:
-        if variante is None:
-            variante = (_JEDER,) * max(len(lesung.aufrufe), 1)
-        treffer = paarung.paare_treffer(variante, lesung.aufrufe)
-        befund = _befund(antwort, lesung, umstaende, variante, len(treffer), soll.reihenfolge)
-        abgleiche.append(Abgleich(befund, variante, treffer))
+    for variante in soll:
+        if (erwartete := variante.aufrufe) is None:
+            erwartete = (_JEDER,) * max(len(lesung.aufrufe), 1)
+        treffer = aufrufpaare.paare_treffer(erwartete, lesung.aufrufe)
+        befund = _befund(antwort, lesung, umstaende, erwartete, len(treffer), variante.geordnet)
+        abgleiche.append(Abgleich(befund, erwartete, treffer))
     return abgleiche[0] if len(abgleiche) == 1 else max(abgleiche, key=_guete)
 
 
@@ -167,7 +169,7 @@ def _schnitt(antwort: Antwort, lesung: Lesung) -> str:
 def _maengel(lesung: Lesung, abgleich: Abgleich) -> tuple[Mangel, ...]:
     soll, befund = abgleich.soll or (), abgleich.befund
     if befund in _FALSCHE_AUFRUFE:
-        return paarung.maengel(paarung.paare_rest(soll, lesung.aufrufe, abgleich.treffer))
+        return aufrufpaare.maengel(aufrufpaare.paare_rest(soll, lesung.aufrufe, abgleich.treffer))
     if befund is Befund.ABGESCHNITTEN or befund is Befund.FORMATFEHLER:
         offene = (e.anzeige for s, e in enumerate(soll) if s not in abgleich.treffer)
         return tuple(Mangel(name, befund.value) for name in dict.fromkeys(offene))

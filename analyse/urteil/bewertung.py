@@ -7,6 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from analyse.begriffe import Antwort, Befund, Hinweis, Lesung, Urteil
+from analyse.erwartung.soll import lies_soll
 from analyse.jsonwerte import gleich, schreibe
 from analyse.protokoll.geheimnisse import GESCHWAERZT
 from analyse.protokoll.werkzeuge import werkzeuge_aus_json
@@ -15,7 +16,6 @@ from analyse.schnittstellen.anfrage import Anfrage, lies_anfrage
 from analyse.urteil import belege
 from analyse.urteil.befund import GESPEICHERT, Abgleich, Umstaende, gleiche_ab, urteile
 from analyse.urteil.regeln import Regeln
-from analyse.urteil.soll import lies_soll
 
 _BEFUNDE = {befund.value: befund for befund in Befund}
 

@@ -6,10 +6,10 @@ from msgspec import Struct
 
 from analyse.dialekte.eigener import Parser, Parserfunktion, lade_parser
 from analyse.dialekte.familien import DIALEKTE
+from analyse.erwartung.falldatei import Fall, Zug, lies_faelle
 from analyse.fehler import Eingabefehler
 from analyse.protokoll.werkzeuge import Werkzeuge, lies_werkzeuge
 from analyse.schnittstellen.anfrage import fallkennung
-from analyse.urteil.faelle import Fall, Zug, lies_faelle
 
 EINGEBAUT = "eingebaut"
 

@@ -12,8 +12,8 @@ from analyse.fehler import Eingabefehler
 from aufnahme.befehle import optionen as o
 
 if TYPE_CHECKING:
+    from analyse.erwartung.falldatei import Fall
     from analyse.protokoll.werkzeuge import Werkzeuge
-    from analyse.urteil.faelle import Fall
     from aufnahme.senden.werkzeugserver import Werkzeugserver
 
 
@@ -107,8 +107,8 @@ def lauf(
     ueberschreiben: gemeinsam.Ueberschreiben = False,
 ) -> None:
     """Ask a model the cases and record every exchange."""
+    from analyse.erwartung.falldatei import lies_faelle
     from analyse.protokoll.geheimnisse import ohne_geheime_felder
-    from analyse.urteil.faelle import lies_faelle
     from aufnahme.befehle.ablauf import Ausgabe, zeichne_auf
     from aufnahme.endpunkt import CHAT, lies_endpunkt
     from aufnahme.senden.dialog import Fallrunde

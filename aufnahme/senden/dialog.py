@@ -6,8 +6,8 @@ from typing import Any
 from msgspec import Struct
 
 from analyse.begriffe import UNAUFFAELLIG, Befund, Hinweis
+from analyse.erwartung.falldatei import Fall, Zug
 from analyse.urteil.bewertung import Bewertung
-from analyse.urteil.faelle import Fall, Zug
 from aufnahme.senden.aufzeichnung import Schreibe, Sende
 from aufnahme.senden.nachrichten import Nachricht, Vorlage
 from aufnahme.senden.werkzeugserver import Sitzung, Werkzeugserver

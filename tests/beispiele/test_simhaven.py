@@ -3,8 +3,8 @@ from collections import Counter
 
 import pytest
 
+from analyse.erwartung.falldatei import lies_faelle
 from analyse.protokoll.werkzeuge import lies_werkzeuge
-from analyse.urteil.faelle import lies_faelle
 from beispiele.simhaven.__main__ import neue_welt, rufe_auf
 from tests.saetze import BEISPIELE, DATEN, zeilen_von
 

@@ -6,10 +6,10 @@ import polars as pl
 from msgspec import Struct
 from msgspec.structs import replace
 
+from analyse.erwartung.soll import lies_soll
 from analyse.protokoll.zeile import lies_zeile
 from analyse.tabelle.lauf import Lauf, mit_anderen_regeln
 from analyse.urteil.regeln import Regeln, Vorgabe
-from analyse.urteil.soll import lies_soll
 
 SCHRITT = ["fall", "zug"]
 Schritt = tuple[str, int]
@@ -98,8 +98,12 @@ def _ist_erfuellbar(vorgabe: Vorgabe, lauf: Lauf, position: int) -> bool:
     if not (soll and (werkzeuge := bewertung.umstaende.werkzeuge)) or bewertung.zeile.soll is None:
         return True
     return any(
-        all(e.name in werkzeuge.funktionen for e in variante or () if isinstance(e.name, str))
-        for variante in soll.varianten
+        all(
+            e.name in werkzeuge.funktionen
+            for e in variante.aufrufe or ()
+            if isinstance(e.name, str)
+        )
+        for variante in soll
     )
 
 

@@ -5,6 +5,8 @@ import json
 import pytest
 
 from analyse import beurteile
+from analyse.dialekte import leser
+from analyse.dialekte.form import Form, Fund
 from analyse.dialekte.leser import lies_text
 from tests.saetze import DATEN, RICHTIG, WERKZEUGE, aufruf, hermes, werkzeug, zeilen_von
 
@@ -182,3 +184,11 @@ def test_long_values_cross_the_scanners_windows(laenge):
     for versatz in range(12):
         lang = aufruf(text="x" * (laenge - versatz), zahl=1.5e10, wahr=False, u="ä😀")
         assert beurteile(hermes(lang), [lang]).befund == "gelungen"
+
+
+def test_a_group_in_one_pattern_shifts_no_other(monkeypatch):
+    erste = {"probe": (Form("<(pro)(be)>", lambda text, start, ende: Fund([], ende)),)}
+    monkeypatch.setattr(leser, "DIALEKTE", erste | leser.DIALEKTE)
+    monkeypatch.setattr(leser, "_tabelle", leser._tabelle.__wrapped__)
+    lesung = lies_text('<probe> <function=f>{"a": 1}</function>')
+    assert (lesung.dialekt, [a.name for a in lesung.aufrufe]) == ("function_tag", ["f"])

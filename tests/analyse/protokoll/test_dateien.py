@@ -10,9 +10,9 @@ from pathlib import Path
 import pytest
 import zstandard
 
+from analyse.erwartung.falldatei import lies_faelle
 from analyse.protokoll import entpacken
 from analyse.protokoll.werkzeuge import lies_werkzeuge
-from analyse.urteil.faelle import lies_faelle
 from tests.saetze import DATEN, RICHTIG, WERKZEUGE, aufruf, hermes, satz, zeilen_von
 
 

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from analyse import Eingabefehler, beurteile
-from analyse.urteil.zuordnung import groesste_zuordnung
+from analyse.erwartung.zuordnung import groesste_zuordnung
 from tests.drahtformate import Skizze, chat
 from tests.saetze import RICHTIG, WERKZEUGE, aufruf, hermes
 
@@ -162,3 +162,22 @@ def test_many_calls_are_paired_through_the_index():
     urteil = beurteile(hermes(*ist), soll)
     assert (urteil.befund, urteil.treffer) == ("falsche_argumente", 499)
     assert [(m.art, m.detail) for m in urteil.maengel] == [("falsch", "wahr")]
+
+
+def test_menge_frees_the_order_of_its_own_variant_only():
+    a, b, c = (aufruf(name) for name in "abc")
+    soll = {"$eins_von": [{"$menge": [a, b]}, [a, c], {"$optional": {"$menge": [b, c]}}]}
+    befunde = [
+        beurteile(hermes(*ist), soll, reihenfolge=True).befund for ist in ([b, a], [c, a], [c, b])
+    ]
+    assert befunde == ["gelungen", "falsche_reihenfolge", "gelungen"]
+
+
+def test_a_regex_always_returns(analyse, datei):
+    titel = "Besprechung mit der Werft wegen der neuen Lieferung am!"
+    urteil = beurteile(hermes(aufruf(x=titel)), [aufruf(x={"$regex": r"(\w+\s?)+"})])
+    assert urteil.befund == "falsche_argumente"
+    soll = [aufruf(x={"$regex": "(a|aa)+"})]
+    datei("p", [{"fall": "a", "soll": soll, "roh_inhalt": hermes(aufruf(x="a" * 80 + "!"))}])
+    aus = analyse("bericht", "p")
+    assert (aus.code, "p, line 1: `soll`: $regex" in aus.err, "1 s" in aus.err) == (2, True, True)

@@ -6,13 +6,13 @@ from typing import Any
 
 from msgspec import Struct
 
+from analyse.erwartung.matcher import matcher_in
+from analyse.erwartung.soll import Erwartet, lies_soll
 from analyse.fehler import Eingabefehler, Zeilenfehler
 from analyse.jsonwerte import als_text
 from analyse.protokoll import felder
 from analyse.protokoll.quelle import saetze
 from analyse.protokoll.werkzeuge import Werkzeuge
-from analyse.urteil.matcher import matcher_in
-from analyse.urteil.soll import Erwartet, lies_soll
 
 _ZUGFELDER = ("frage", "soll", "reihenfolge", "ergebnisse")
 _FALLFELDER = ("id", "fall", "stufe", "zuege", *_ZUGFELDER)
@@ -63,7 +63,7 @@ def _zug(satz: dict[str, Any], werkzeuge: Werkzeuge | None, reihenfolge: Any = N
     wert = felder.struktur("soll", satz.get("soll"))
     soll = lies_soll(wert)
     if soll and werkzeuge:
-        for erwartet in (e for variante in soll.varianten for e in variante or ()):
+        for erwartet in (e for variante in soll for e in variante.aufrufe or ()):
             _pruefe_gegen(erwartet, werkzeuge)
     return Zug(
         felder.text("frage", satz.get("frage")),

@@ -10,13 +10,14 @@ from typing import Any
 
 from msgspec import Struct
 
-from analyse.fehler import Zeilenfehler
+from analyse.erwartung.zuordnung import groesste_zuordnung
+from analyse.fehler import Eingabefehler, Zeilenfehler
 from analyse.grenzen import MAX_TIEFE, ZU_TIEF, pruefe_tiefe
 from analyse.jsonwerte import als_text, gleich, kanonisch, mit_ganzen_zahlen
-from analyse.urteil.zuordnung import groesste_zuordnung
 
 # Up to here, trying every pair is quicker than building an index.
 WENIGE = 16
+MAX_REGEX_S = 1
 _BFCL_ZEICHEN = str.maketrans("'", '"', " ,./-_*^")
 
 
@@ -84,6 +85,20 @@ def _menge(elemente: list[Any], ist: Any) -> bool:
     return len(groesste_zuordnung(alle, lambda s, i: passt(elemente[s], ist[i]))) == len(ist)
 
 
+def _regex(muster: str, ist: Any) -> bool:
+    # Python's own engine has no time limit. This one is slow to load, and few need it.
+    import regex
+
+    try:
+        return isinstance(ist, str) and bool(regex.fullmatch(muster, ist, timeout=MAX_REGEX_S))
+    except (TimeoutError, regex.error) as fehler:
+        # Fatal: any verdict would be a guess, and skipping the line would raise the rate.
+        raise Eingabefehler(
+            f"`soll`: $regex {als_text(muster)[:60]} found no answer within the limit of "
+            f"{MAX_REGEX_S} s ({fehler}); simplify it, above all repetitions of repetitions"
+        ) from None
+
+
 def _ist_regex(angabe: Any) -> bool:
     try:
         return isinstance(angabe, str) and bool(re.compile(angabe))
@@ -122,11 +137,7 @@ MATCHER = {
     "$beliebig": _Matcher(lambda _s, _ist: True, lambda angabe: angabe is True, "true"),
     "$text": _textmatcher(_normaler_text),
     "$bfcl_text": _textmatcher(_bfcl_text),
-    "$regex": _Matcher(
-        lambda muster, ist: isinstance(ist, str) and re.fullmatch(muster, ist) is not None,
-        _ist_regex,
-        "a valid regular expression",
-    ),
+    "$regex": _Matcher(_regex, _ist_regex, "a valid regular expression"),
     "$ungefaehr": _Matcher(_ungefaehr, _ist_toleranz, "[number, tolerance]"),
     "$menge": _Matcher(_menge, lambda a: isinstance(a, list), "a list", verschachtelt=True),
     "$woertlich": _Matcher(gleich, lambda _: True, ""),

@@ -5,9 +5,16 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from analyse.begriffe import Aufruf, Mangel
-from analyse.urteil.matcher import WENIGE, darf_fehlen, kandidaten, matcher_in, passt, passt_soweit
-from analyse.urteil.soll import Erwartet, Variante
-from analyse.urteil.zuordnung import groesste_zuordnung
+from analyse.erwartung.matcher import (
+    WENIGE,
+    darf_fehlen,
+    kandidaten,
+    matcher_in,
+    passt,
+    passt_soweit,
+)
+from analyse.erwartung.soll import Aufrufliste, Erwartet
+from analyse.erwartung.zuordnung import groesste_zuordnung
 
 Paar = tuple[Erwartet | None, Aufruf | None]
 
@@ -24,7 +31,7 @@ def _je_argument(erwartet: Erwartet) -> dict[str, Any] | None:
     return None if art else dict(erwartet.arguments)
 
 
-def _kandidaten(soll: Variante, ist: Sequence[Aufruf]) -> Sequence[Sequence[int]]:
+def _kandidaten(soll: Aufrufliste, ist: Sequence[Aufruf]) -> Sequence[Sequence[int]]:
     if len(ist) <= WENIGE:
         return [range(len(ist))] * len(soll)
     return kandidaten(
@@ -33,14 +40,14 @@ def _kandidaten(soll: Variante, ist: Sequence[Aufruf]) -> Sequence[Sequence[int]
     )
 
 
-def paare_treffer(soll: Variante, ist: Sequence[Aufruf]) -> dict[int, int]:
+def paare_treffer(soll: Aufrufliste, ist: Sequence[Aufruf]) -> dict[int, int]:
     """The largest set of matching pairs, from index in `soll` to index in `ist`."""
     if len(soll) == 1 == len(ist):
         return {0: 0} if trifft(soll[0], ist[0]) else {}
     return groesste_zuordnung(_kandidaten(soll, ist), lambda s, i: trifft(soll[s], ist[i]))
 
 
-def namen_passen(soll: Variante, ist: Sequence[Aufruf]) -> bool:
+def namen_passen(soll: Aufrufliste, ist: Sequence[Aufruf]) -> bool:
     if all(isinstance(erwartet.name, str) for erwartet in soll):
         return sorted(e.name for e in soll) == sorted(a.name for a in ist)
     alle = [range(len(ist))] * len(soll)
@@ -48,7 +55,7 @@ def namen_passen(soll: Variante, ist: Sequence[Aufruf]) -> bool:
 
 
 def _treffer_wenn_letzter(
-    soll: Variante, ist: Sequence[Aufruf], passt_letzter: Callable[[Erwartet], bool]
+    soll: Aufrufliste, ist: Sequence[Aufruf], passt_letzter: Callable[[Erwartet], bool]
 ) -> int:
     letzter = len(ist) - 1
     moegliche = [[*(i for i in k if i != letzter), letzter] for k in _kandidaten(soll, ist)]
@@ -59,11 +66,11 @@ def _treffer_wenn_letzter(
     return len(groesste_zuordnung(moegliche, kante))
 
 
-def letzter_ohne_partner(soll: Variante, ist: Sequence[Aufruf], treffer: int) -> bool:
+def letzter_ohne_partner(soll: Aufrufliste, ist: Sequence[Aufruf], treffer: int) -> bool:
     return _treffer_wenn_letzter(soll, ist, lambda _: False) == treffer
 
 
-def letztem_fehlen_nur_argumente(soll: Variante, ist: Sequence[Aufruf], treffer: int) -> bool:
+def letztem_fehlen_nur_argumente(soll: Aufrufliste, ist: Sequence[Aufruf], treffer: int) -> bool:
     def soweit(e: Erwartet) -> bool:
         return passt(e.name, ist[-1].name) and passt_soweit(e.arguments, ist[-1].arguments)
 
@@ -99,7 +106,7 @@ def _naechste(soll: list[Erwartet], ist: list[Aufruf]) -> dict[int, int]:
     return paare
 
 
-def paare_rest(soll: Variante, ist: Sequence[Aufruf], treffer: dict[int, int]) -> list[Paar]:
+def paare_rest(soll: Aufrufliste, ist: Sequence[Aufruf], treffer: dict[int, int]) -> list[Paar]:
     """What did not match, paired for explaining: by name, then in order, then alone."""
     vergeben = set(treffer.values())
     offene = [aufruf for i, aufruf in enumerate(ist) if i not in vergeben]

@@ -6,11 +6,11 @@ from typing import Any
 
 from msgspec import Struct
 
+from analyse.erwartung.matcher import matcher_in, pruefe
 from analyse.fehler import Zeilenfehler
 from analyse.grenzen import MAX_AUFRUFE, ZU_VIELE, pruefe_tiefe
 from analyse.jsonwerte import als_text
 from analyse.protokoll.aufrufe import Aufruffehler, gespeicherter_aufruf, lies_argumente
-from analyse.urteil.matcher import matcher_in, pruefe
 
 MAX_VARIANTEN = 256
 BELIEBIG = {"$beliebig": True}
@@ -27,14 +27,18 @@ class Erwartet(Struct, frozen=True, gc=False):
         return self.name if isinstance(self.name, str) else als_text(self.name)
 
 
-Variante = tuple[Erwartet, ...]
+Aufrufliste = tuple[Erwartet, ...]
 
 
-class Soll(Struct, frozen=True, gc=False):
-    """Matchers on whole calls unfold into variants. None stands for "any call at all"."""
+class Variante(Struct, frozen=True, gc=False):
+    """One way to satisfy a `soll`. Without `aufrufe`, any call at all will do."""
 
-    varianten: tuple[Variante | None, ...]
-    reihenfolge: bool = False
+    aufrufe: Aufrufliste | None
+    geordnet: bool = False
+
+
+# Matchers on whole calls unfold into variants.
+Soll = tuple[Variante, ...]
 
 
 def _erwartet(wert: Any) -> Erwartet:
@@ -58,7 +62,7 @@ def _matcher(wert: Any) -> tuple[str, Any]:
     return next(iter(wert.items()))
 
 
-def _statt_aufruf(wert: Any) -> list[Variante]:
+def _statt_aufruf(wert: Any) -> list[Aufrufliste]:
     name, angabe = _matcher(wert)
     if not name:
         return [(_erwartet(wert),)]
@@ -74,28 +78,28 @@ def _statt_aufruf(wert: Any) -> list[Variante]:
     raise Zeilenfehler(f"`soll`: {name} cannot stand for a call")
 
 
-def _aus_liste(aufrufe: list[Any]) -> list[Variante]:
+def _aus_liste(aufrufe: list[Any], geordnet: bool) -> list[Variante]:
     if len(aufrufe) > MAX_AUFRUFE:
         raise Zeilenfehler(ZU_VIELE)
     stellen = [_statt_aufruf(aufruf) for aufruf in aufrufe]
     if math.prod(map(len, stellen)) > MAX_VARIANTEN:
         raise Zeilenfehler(f"`soll` has more alternatives than the limit of {MAX_VARIANTEN}")
-    return [tuple(chain.from_iterable(wahl)) for wahl in product(*stellen)]
+    return [Variante(tuple(chain.from_iterable(wahl)), geordnet) for wahl in product(*stellen)]
 
 
-def _varianten(wert: Any) -> list[Variante | None]:
+def _varianten(wert: Any, geordnet: bool) -> list[Variante]:
     name, angabe = _matcher(wert)
     if name == "$beliebig":
-        return [None]
+        return [Variante(None)]
     if name == "$eins_von":
-        return [variante for teil in angabe for variante in _varianten(teil)]
+        return [variante for teil in angabe for variante in _varianten(teil, geordnet)]
     if name == "$optional":
-        return [*_varianten(angabe), ()]
+        return [*_varianten(angabe, geordnet), Variante(())]
     if name == "$woertlich" and isinstance(angabe, list):
-        return [*_aus_liste([{name: aufruf} for aufruf in angabe])]
+        return _aus_liste([{name: aufruf} for aufruf in angabe], geordnet)
     liste = angabe if name == "$menge" else wert
     ist_liste = isinstance(liste, list) and not (liste and isinstance(liste[0], str))
-    return [*_aus_liste(liste if ist_liste else [liste])]
+    return _aus_liste(liste if ist_liste else [liste], geordnet and name != "$menge")
 
 
 def _ist_schlicht(aufruf: Any) -> bool:
@@ -106,7 +110,7 @@ def lies_soll(wert: Any, reihenfolge: bool = False) -> Soll | None:
     if wert is None:
         return None
     if type(wert) is list and 0 < len(wert) <= MAX_AUFRUFE and all(map(_ist_schlicht, wert)):
-        return Soll((tuple(map(_erwartet, wert)),), reihenfolge)
-    if not (varianten := _varianten(wert)):
+        return (Variante(tuple(map(_erwartet, wert)), reihenfolge),)
+    if not (varianten := _varianten(wert, reihenfolge)):
         raise Zeilenfehler("`soll`: $eins_von lists no alternative")
-    return Soll(tuple(varianten), reihenfolge and "$menge" not in wert)
+    return tuple(varianten)
