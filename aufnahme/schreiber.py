@@ -96,7 +96,7 @@ class Schreiber:
 
     def __exit__(self, *_: object) -> None:
         # A run that never started must not be in the way of its corrected command.
-        if self._neu and self._allein and not self.groesse:
+        if self._neu and self._allein and not (self._geordnet or self.groesse):
             with suppress(OSError):
                 self.pfad.unlink()
         os.close(self._nummer)
@@ -106,7 +106,7 @@ class Schreiber:
         return os.fstat(self._nummer).st_size
 
     def ersetze_inhalt(self) -> None:
-        """Takes effect with the first line, so that a run that fails at once destroys nothing."""
+        """Waits for `ordne_ende` or the first line: a run that fails at once destroys nothing."""
         self._ersetzen = True
 
     def pruefe_anhaengbar(self) -> None:

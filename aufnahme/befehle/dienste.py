@@ -47,6 +47,9 @@ def proxy(
         Ausgabe(ziel, ueberschreiben, anhaengen).oeffne() as schreiber,
         lausche(host, port) as anschluss,
     ):
+        if ueberschreiben:
+            # Even if no request comes, a gate must not meet the run before this one.
+            schreiber.ordne_ende()
         mitschnitt = Mitschnitt(kopf, schreibe, endpunkt.geheimnisse)
         bedienung = Proxy(endpunkt, mitschnitt)
         basis = endpunkt.geheimnisse.schwaerze(endpunkt.basis)

@@ -21,7 +21,7 @@ from aufnahme.mitschnitt.proxy import zielpfad
 from tests.attrappe import RICHTIG as GUT
 from tests.attrappe import Attrappe, Erwiderung, fehler
 from tests.drahtformate import Skizze, chat
-from tests.saetze import RICHTIG, zeilen_von
+from tests.saetze import RICHTIG, satz, zeilen_von
 
 SCHLUESSEL = "sk-geheim-0123456789"
 FRAGE = {"model": "m", "max_tokens": 50, "messages": [{"role": "user", "content": "Grüße"}]}
@@ -219,3 +219,16 @@ offen = client.send(client.build_request("POST", url, json={{}}), stream=True)
         json.loads(z)["befund"] for z in gzip.decompress(Path("p.gz").read_bytes()).splitlines()
     ]
     assert befunde == ["ohne_soll", "ohne_soll", "anfragefehler"]
+
+
+def test_the_proxy_empties_the_file_once_it_listens(aufnahme, analyse, dienst, modell, datei):
+    gestern = Path(datei("p", [satz()])).read_text()
+    befehl = ["proxy", "--url", modell.url, "-o", "p", "--ueberschreiben"]
+    assert aufnahme(*befehl, "--port", modell.server_port).code == 2
+    assert Path("p").read_text() == gestern
+    prozess = dienst(*befehl)
+    assert Path("p").read_text() == ""
+    prozess.terminate()
+    assert prozess.wait() == 0
+    aus = analyse("vergleich", datei("alt", [satz()]), "p", "--schranke", "fall")
+    assert (aus.code, "empty" in aus.err) == (2, True)
