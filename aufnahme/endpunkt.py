@@ -93,10 +93,10 @@ def _schluessel(variable: str | None) -> str | None:
     return schluessel or None
 
 
-def _kopfzeilen(angaben: Sequence[str]) -> dict[str, str]:
+def lies_kopfzeilen(option: str, angaben: Sequence[str]) -> dict[str, str]:
     treffer = [_KOPFZEILE.fullmatch(angabe) for angabe in angaben]
     if not all(treffer):
-        raise Eingabefehler("--kopfzeile takes 'Name: value', in ASCII")
+        raise Eingabefehler(f"{option} takes 'Name: value', in ASCII")
     return {zeile[1].lower(): zeile[2] for zeile in treffer if zeile}
 
 
@@ -115,7 +115,7 @@ def lies_endpunkt(
         gueltig = False
     if not gueltig:
         raise Eingabefehler("--url must be a base URL such as http://127.0.0.1:8080/v1")
-    kopf = _kopfzeilen(kopfzeilen)
+    kopf = lies_kopfzeilen("--kopfzeile", kopfzeilen)
     if teile.username or teile.password:
         zugang = f"{unquote(teile.username or '')}:{unquote(teile.password or '')}"
         kopf.setdefault("authorization", f"Basic {base64.b64encode(zugang.encode()).decode()}")

@@ -3,6 +3,7 @@
 import socket
 from collections.abc import Callable
 from contextlib import suppress
+from types import FrameType
 from urllib.parse import urlsplit
 
 import uvicorn
@@ -10,12 +11,12 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
+from analyse.befehle.konsole import melde
 from analyse.fehler import Eingabefehler
 from analyse.jsonwerte import schreibe
 from aufnahme.endpunkt import ist_loopback
 
 MAX_KOERPER = 16 * 2**20
-_AUSLAUF_S = 2
 
 Bedienung = Callable[[Request, bytes], Response]
 
@@ -77,6 +78,21 @@ def adresse(anschluss: socket.socket) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
+class _Server(uvicorn.Server):
+    """The first signal lets the answers in flight arrive, and the second ends at once."""
+
+    def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+        self.force_exit, self.should_exit = self.should_exit, True
+        if self.force_exit:
+            for aufgabe in self.server_state.tasks:
+                aufgabe.get_loop().call_soon_threadsafe(aufgabe.cancel)
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        if offene := len(self.server_state.tasks):
+            melde(f"Stopping. Waiting for the answers in flight ({offene}); Ctrl-C ends at once.")
+        await super().shutdown(sockets)
+
+
 def diene(anschluss: socket.socket, bediene: Bedienung) -> None:
     """Serves until Ctrl-C. Nothing is logged, since a URL may hold a key."""
     einstellungen = uvicorn.Config(
@@ -90,7 +106,6 @@ def diene(anschluss: socket.socket, bediene: Bedienung) -> None:
         date_header=False,
         proxy_headers=False,
         timeout_keep_alive=120,
-        timeout_graceful_shutdown=_AUSLAUF_S,
     )
     with suppress(KeyboardInterrupt):
-        uvicorn.Server(einstellungen).run(sockets=[anschluss])
+        _Server(einstellungen).run(sockets=[anschluss])

@@ -26,6 +26,8 @@ from analyse.protokoll.geheimnisse import (
 from analyse.protokoll.zeile import Zeile, lies_zeile, objekt_in, rohe_felder
 from analyse.schnittstellen.anfrage import gespraech_in
 from analyse.schnittstellen.ereignisse import ist_sse
+from analyse.schnittstellen.modellzug import mit_knappen_zuegen
+from analyse.schnittstellen.schwaerzung import in_werkzeugergebnissen
 from analyse.tabelle.lauf import Lauf
 from aufnahme.endpunkt import CHAT, modellpfad
 from aufnahme.server import fehlerantwort
@@ -37,6 +39,19 @@ _EREIGNISENDE = re.compile(rb"(?<=\n\n)|(?<=\r\n\r\n)|(?<=\}\n)(?=\{)")
 
 def _inhalt(pfad: str | None, anfrage: dict[str, Any]) -> dict[str, Any]:
     return {"(path)": modellpfad(pfad or CHAT) or pfad, **ohne_geheime_felder(anfrage)}
+
+
+def _fassungen(anfrage: Request, gesendet: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    """The request as it is stored today, and as version 0.1 stored an application's or its own."""
+
+    def geheimnisse(alle: bool) -> Geheimnisse:
+        im_kopf = in_kopfzeilen(anfrage.headers.items(), alle)
+        return Geheimnisse([*in_url(str(anfrage.url)), *im_kopf, *in_feldern(gesendet, alle)])
+
+    inhalt = _inhalt(anfrage.scope["path"], gesendet)
+    yield geheimnisse(False).mit(in_werkzeugergebnissen(gesendet)).schwaerze(inhalt)
+    yield (frueher := geheimnisse(True).schwaerze(inhalt))
+    yield mit_knappen_zuegen(frueher)
 
 
 def _schluessel(inhalt: dict[str, Any]) -> bytes:
@@ -142,12 +157,7 @@ class Wiedergabe:
             pruefe_tiefe(gesendet)
         except (ValueError, Eingabefehler):
             return fehlerantwort(400, "expected a JSON object as the request's body")
-        geheime = [
-            *in_url(str(anfrage.url)),
-            *in_kopfzeilen(anfrage.headers.items()),
-            *in_feldern(gesendet),
-        ]
-        inhalt = Geheimnisse(geheime).schwaerze(_inhalt(pfad, gesendet))
-        if positionen := self._naechste.get(_schluessel(inhalt)):
-            return self._abgespielt(next(positionen))
-        return self._verfehlt(inhalt)
+        for inhalt in _fassungen(anfrage, gesendet):
+            if positionen := self._naechste.get(_schluessel(inhalt)):
+                return self._abgespielt(next(positionen))
+        return self._verfehlt(next(_fassungen(anfrage, gesendet)))

@@ -38,6 +38,22 @@ def fehler(status, meldung, **kopf):
     return Erwiderung(json.dumps({"error": {"message": meldung}}), status, kopf)
 
 
+class Schleuse:
+    """An answer that is held back until `oeffne`."""
+
+    def __init__(self, antwort=RICHTIG):
+        self._antwort, self._da, self._offen = antwort, threading.Semaphore(0), threading.Event()
+        self.oeffne = self._offen.set
+
+    def __call__(self, _eingang):
+        self._da.release()
+        self._offen.wait(30)
+        return self._antwort
+
+    def erwarte(self, anfragen=1):
+        assert all(self._da.acquire(timeout=30) for _ in range(anfragen))
+
+
 class _Bedienung(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True

@@ -26,8 +26,8 @@ def ende_von(stopp: str | None, sonst: Ende = Ende.NORMAL) -> Ende:
     return _STOPPGRUENDE.get(stopp.strip().lower(), sonst) if stopp else sonst
 
 
-def gescheitert(meldung: str, bisher: Antwort | None = None) -> Antwort:
-    ende = Ende.VERWORFEN if verwirft_aufruf(meldung) else Ende.ABBRUCH
+def gescheitert(meldung: str, bisher: Antwort | None = None, im_strom: bool = False) -> Antwort:
+    ende = Ende.VERWORFEN if verwirft_aufruf(meldung, im_strom) else Ende.ABBRUCH
     return replace(bisher or Antwort(), ende=ende, fehler=meldung)
 
 
@@ -79,9 +79,9 @@ def lies_antwort(koerper: str | list[Any] | dict[str, Any], status: int | None =
         meldung = meldung or antwort.fehler
         if ereignisse.beschaedigt or (ereignisse.strom and not antwort.stopp):
             meldung = meldung or ("the stream has a damaged event" if antwort.stopp else OHNE_STOPP)
-        return gescheitert(meldung, antwort) if meldung else antwort
+        return gescheitert(meldung, antwort, im_strom=True) if meldung else antwort
     if meldung:
-        return gescheitert(meldung)
+        return gescheitert(meldung, im_strom=True)
     if _ist_abgerissen(koerper, ereignisse):
         return gescheitert("the response is empty or torn")
     namen = ", ".join(schnittstelle.name for schnittstelle in SCHNITTSTELLEN)

@@ -1,13 +1,17 @@
 """Chat Completions, and the legacy Completions that share their envelope."""
 
+import re
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, convert
 
 from analyse.begriffe import Antwort, Ende, Rohaufruf
 from analyse.schnittstellen.ereignisse import Ereignisse
 from analyse.schnittstellen.schnittstelle import Schnittstelle, verbunden
 from analyse.schnittstellen.serverfehler import OHNE_STOPP, fehlertext
+
+# OpenAI's rule. MCP allows more, and so do most local servers.
+WERKZEUGNAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
 
 
 class _Funktion(Struct, gc=False):
@@ -70,6 +74,7 @@ class _Entwurf:
         self.stuecke: list[str] = []
         self.objekt: Any = None
         self.freitext = False
+        self.herkunft: list[int] = []
 
     def ergaenze(self, teil: _Aufruf) -> None:
         if teil.id and not self.id:
@@ -106,7 +111,7 @@ def _aus_stuecken(teile: list[_Aufruf]) -> list[_Entwurf]:
     entwuerfe: list[_Entwurf] = []
     nach_index: dict[int | None, _Entwurf] = {}
     nach_id: dict[str | int, _Entwurf] = {}
-    for teil in teile:
+    for nummer, teil in enumerate(teile):
         entwurf = nach_index.get(teil.index)
         if teil.index is None and teil.id:
             entwurf = nach_id.get(teil.id)
@@ -117,7 +122,14 @@ def _aus_stuecken(teile: list[_Aufruf]) -> list[_Entwurf]:
         if teil.id:
             nach_id[teil.id] = entwurf
         entwurf.ergaenze(teil)
+        entwurf.herkunft.append(nummer)
     return entwuerfe
+
+
+def stuecke_je_aufruf(stuecke: list[dict[str, Any]]) -> list[list[dict[str, Any]]]:
+    """A stream's call deltas, grouped as the reader groups them."""
+    entwuerfe = _aus_stuecken(convert(stuecke, list[_Aufruf], strict=False))
+    return [[stuecke[nummer] for nummer in entwurf.herkunft] for entwurf in entwuerfe]
 
 
 def _ganzer_aufruf(teil: _Aufruf) -> Rohaufruf:

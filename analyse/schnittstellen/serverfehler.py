@@ -1,9 +1,10 @@
-"""Error bodies, and the few that blame the model rather than the request."""
+"""Error bodies: the few that blame the model rather than the request, and an empty account."""
 
 import re
 from typing import Any
 
 from analyse.jsonwerte import als_text
+from analyse.schnittstellen.ereignisse import Ereignisse
 
 OHNE_STOPP = "the stream ended without a stop reason"
 
@@ -12,6 +13,22 @@ _VERWORFEN = re.compile(
     r"failed to parse input at pos|does not match the expected .{0,60}format"
     r"|error parsing tool call|XML syntax error on line|tool_use_failed",
     re.IGNORECASE,
+)
+# Any Go program may say some of these about any JSON. So they count only as the whole message of
+# a 500 or of an error in mid-stream, with Ollama's error type or none.
+_OLLAMAS_PARSER = re.compile(
+    r"(?:failed to parse (?:JSON|XML): |incomplete GLM tool call|mismatched arg_key"
+    r"|tool '[^']*' not found|empty function name|unexpected end of JSON input"
+    # An opening '<' is a gateway's HTML page, and a Go type named ...Request is our own body.
+    r"|invalid character (?!'<' looking for beginning of value)'"
+    r"|json: cannot unmarshal (?!.*Request))"
+    r"(?!.* \((?!api_error)\w+\)$)",
+    re.DOTALL,
+)
+# OpenAI (two), Anthropic (three).
+_KEIN_GUTHABEN = re.compile(
+    r"insufficient_quota|billing_hard_limit_reached|enforced_spend_limit_reached"
+    r"|credit balance is too low|reached your specified (?:workspace )?API usage limits"
 )
 
 
@@ -33,5 +50,21 @@ def fehler_in(ereignis: dict[str, Any]) -> str | None:
     return None
 
 
-def verwirft_aufruf(meldung: str) -> bool:
-    return _VERWORFEN.search(meldung) is not None
+def verwirft_aufruf(meldung: str, im_strom: bool = False) -> bool:
+    kern = meldung.removeprefix("HTTP 500: ")
+    von_ollama = (im_strom or kern != meldung) and _OLLAMAS_PARSER.match(kern)
+    return bool(von_ollama or _VERWORFEN.search(meldung))
+
+
+def verschweigt_fehler(koerper: str) -> bool:
+    """Ollama's /v1 drops the text of an error in mid-stream, which may be a rejected call."""
+    return '"fp_ollama"' in koerper
+
+
+def meldet_kein_guthaben(status: int, koerper: str, meldung: str) -> bool:
+    """The telling word may stand in any field of the error, not only in its `meldung`."""
+    if status == 402 or _KEIN_GUTHABEN.search(meldung):
+        return True
+    return _KEIN_GUTHABEN.search(koerper) is not None and any(
+        fehler_in(e) and _KEIN_GUTHABEN.search(als_text(e)) for e in Ereignisse(koerper)
+    )

@@ -76,14 +76,7 @@ def _laufe(
         def weiter() -> None:
             balken.update(aufgabe, advance=1, description=_quote(aufzeichnung.bilanz))
 
-        try:
-            asyncio.run(aufzeichnung.nimm_auf(runden, parallel, aufwaermen, weiter))
-            return
-        except KeyboardInterrupt:
-            grund = "Interrupted."
-        except Abbruch as fehler:
-            grund = f"error: {fehler}"
-    melde(grund)
+        asyncio.run(aufzeichnung.nimm_auf(runden, parallel, aufwaermen, weiter))
 
 
 def _nimm_auf(
@@ -96,6 +89,29 @@ def _nimm_auf(
     _laufe(aufzeichnung, offene, aufzeichnung.kopf["lauf"]["parallel"], aufwaermen)
 
 
+def _schliesse_ab(bilanz: Bilanz, tag: str, ziel: Path, grund: BaseException | None) -> None:
+    """`grund` is why the recording stopped early, if it did."""
+    fortsetzbar = isinstance(grund, KeyboardInterrupt | Abbruch)
+    if grund and not fortsetzbar and not bilanz.befunde.total() + bilanz.neue_zeilen:
+        raise grund
+    if fortsetzbar:
+        melde(f"error: {grund}" if isinstance(grund, Abbruch) else "Interrupted.")
+    _fasse_zusammen(bilanz, tag, ziel)
+    if bilanz.letzter_fehler:
+        melde(f"The last request error: {einzeilig(bilanz.letzter_fehler)[:300]}")
+    if bilanz.letzter_werkzeugfehler:
+        melde(
+            f"Answers stored without all their tool results: {bilanz.werkzeugfehler}. "
+            f"The last: {einzeilig(bilanz.letzter_werkzeugfehler)[:400]}"
+        )
+    if bilanz.offen:
+        melde(f"Rounds without an answer: {bilanz.offen}. --fortsetzen records them.")
+    if grund and not fortsetzbar:
+        raise grund
+    if bilanz.offen or bilanz.werkzeugfehler:
+        raise typer.Exit(UNVOLLSTAENDIG)
+
+
 def zeichne_auf(
     ausgabe: Ausgabe,
     eingaben: Iterable[str | Path | None],
@@ -104,17 +120,14 @@ def zeichne_auf(
     runden: Sequence[Runde],
     aufwaermen: int,
 ) -> None:
+    geheimnisse = sender.endpunkt.geheimnisse
+    kopf = kopf | {"lauf": kopf["lauf"] | {"geplant": len(runden)}}
     # As it will stand in the file, since resuming compares it with that.
-    kopf = sender.endpunkt.geheimnisse.schwaerze(lade(schreibe(kopf)))
+    kopf = geheimnisse.schwaerze(lade(schreibe(kopf)))
     bilanz = Bilanz(len(runden), Counter())
     erledigt: Erledigt = {}
     with ausgabe.oeffne(eingaben) as schreiber:
         if ausgabe.fortsetzen:
-            kopf, erledigt = setze_fort(schreiber, kopf, runden, ausgabe.anhaengen)
+            kopf, erledigt = setze_fort(schreiber, kopf, runden, ausgabe.anhaengen, geheimnisse)
         _nimm_auf(Aufzeichnung(sender, schreiber, kopf, bilanz), runden, erledigt, aufwaermen)
-    _fasse_zusammen(bilanz, kopf["tag"], ausgabe.ziel)
-    if bilanz.letzter_fehler:
-        melde(f"The last request error: {einzeilig(bilanz.letzter_fehler)[:300]}")
-    if bilanz.offen:
-        melde(f"Rounds without an answer: {bilanz.offen}. --fortsetzen records them.")
-        raise typer.Exit(UNVOLLSTAENDIG)
+    _schliesse_ab(bilanz, kopf["tag"], ausgabe.ziel, sender.halt.grund)

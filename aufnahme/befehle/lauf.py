@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from analyse.befehle import optionen as gemeinsam
-from analyse.befehle.konsole import gib_aus
+from analyse.befehle.konsole import gib_aus, melde, warne
 from analyse.fehler import Eingabefehler
 from aufnahme.befehle import optionen as o
 
@@ -21,6 +21,7 @@ def werkzeuge(
     mcp: Annotated[str, Option(metavar="SERVER", help="An MCP server's command line or URL.")],
     ziel: gemeinsam.Ziel,
     mcp_env: o.McpUmgebung = None,
+    mcp_kopfzeile: o.McpKopfzeilen = None,
     ueberschreiben: gemeinsam.Ueberschreiben = False,
 ) -> None:
     """Export an MCP server's tools in chat form, descriptions verbatim."""
@@ -30,7 +31,7 @@ def werkzeuge(
     from aufnahme.senden.werkzeugserver import Werkzeugserver
 
     pruefe_ziel(ziel, ueberschreiben)
-    server = Werkzeugserver(mcp, mcp_env or ())
+    server = Werkzeugserver(mcp, mcp_env or (), mcp_kopfzeile or ())
     liste = server.geheimnisse.schwaerze(asyncio.run(server.werkzeuge()))
     text = json.dumps(liste, ensure_ascii=False, indent=2) + "\n"
     schreibe_datei(ziel, [text.encode(errors="backslashreplace")], ueberschreiben)
@@ -50,6 +51,19 @@ def _angebot(datei: str | None, server: "Werkzeugserver | None") -> "Werkzeuge":
             "there are no tools: pass --werkzeuge, or an --mcp server that has some"
         )
     return angebot
+
+
+def _namenswarnungen(angebot: "Werkzeuge") -> list[str]:
+    """No refusal, since local servers take these names."""
+    from analyse.schnittstellen.chat import WERKZEUGNAME
+
+    if not (namen := [name for name in angebot.funktionen if not WERKZEUGNAME.fullmatch(name)]):
+        return []
+    return [
+        f"Chat Completions forbids these tool names: {', '.join(namen)}. Hosted services refuse "
+        "every request that offers them. Rename them (at most 64 letters, digits, _ and -), "
+        "leave them out of a --werkzeuge file, or pass --werkzeuge-im-prompt."
+    ]
 
 
 def _gewaehlt(
@@ -90,6 +104,7 @@ def lauf(
         str | None, Option(metavar="SERVER", help="Execute the model's calls here, wrong ones too.")
     ] = None,
     mcp_env: o.McpUmgebung = None,
+    mcp_kopfzeile: o.McpKopfzeilen = None,
     werkzeuge_im_prompt: Annotated[
         bool, Option("--werkzeuge-im-prompt", help="For servers without native tools.")
     ] = False,
@@ -113,12 +128,15 @@ def lauf(
     from aufnahme.endpunkt import CHAT, lies_endpunkt
     from aufnahme.senden.dialog import Fallrunde
     from aufnahme.senden.fortsetzung import pruefsummen
+    from aufnahme.senden.halt import Halt
     from aufnahme.senden.nachrichten import Vorlage
     from aufnahme.senden.sender import Geduld, Sender
     from aufnahme.senden.werkzeugserver import Werkzeugserver
     from aufnahme.zeile import laufkopf
 
-    server = Werkzeugserver(mcp, mcp_env or ()) if mcp else None
+    if mcp_kopfzeile and not mcp:
+        raise Eingabefehler("--mcp-kopfzeile needs a URL as --mcp")
+    server = Werkzeugserver(mcp, mcp_env or (), mcp_kopfzeile or (), timeout) if mcp else None
     endpunkt = lies_endpunkt(
         url, schluessel_variable, kopfzeile or (), server.geheimnisse.werte if server else ()
     )
@@ -138,12 +156,14 @@ def lauf(
     )
     alle = lies_faelle(faelle, vorlage.werkzeuge, zum_senden=True, mit_server=server is not None)
     gewaehlt = _gewaehlt(faelle, alle, fall or (), stufe or ())
+    if not werkzeuge_im_prompt:
+        warne(map(endpunkt.geheimnisse.schwaerze, _namenswarnungen(vorlage.werkzeuge)))
     einstellungen = {
         **ohne_geheime_felder(parameter),
         "faelle": gewaehlt,
         "werkzeuge": [vorlage.werkzeuge.in_chatform(), werkzeuge_im_prompt],
         "auftakt": vorlage.auftakt,
-        "mcp": server and server.geheimnisse.in_meldung(server.angabe),
+        "mcp": server and server.kennung,
     }
     angaben = {"url": endpunkt.name, "parallel": parallel, "runden": runden}
     kopf = laufkopf(
@@ -155,5 +175,5 @@ def lauf(
         for f in gewaehlt
     ]
     ausgabe = Ausgabe(ziel, ueberschreiben, anhaengen, fortsetzen)
-    sender = Sender(endpunkt, Geduld(versuche, timeout))
+    sender = Sender(endpunkt, Geduld(versuche, timeout), Halt(melde))
     zeichne_auf(ausgabe, [faelle, werkzeuge, auftakt], kopf, sender, plan, aufwaermen)

@@ -53,7 +53,7 @@ Aufwaermen = Annotated[
 ]
 Versuche = Annotated[int, Option("--versuche", min=1, metavar="N", help="Attempts per request.")]
 Timeout = Annotated[
-    float, Option("--timeout", min=0.001, metavar="S", help="Seconds for one attempt.")
+    float, Option("--timeout", min=0.001, metavar="S", help="Seconds for one attempt or tool call.")
 ]
 Fortsetzen = Annotated[
     bool, Option("--fortsetzen", help="Record only what ZIEL lacks or has as a request error.")
@@ -63,6 +63,14 @@ McpUmgebung = Annotated[
     list[str] | None,
     Option(
         "--mcp-env", metavar="NAME", help="Pass this variable on to the MCP server. Repeatable."
+    ),
+]
+McpKopfzeilen = Annotated[
+    list[str] | None,
+    Option(
+        "--mcp-kopfzeile",
+        metavar="'NAME: VALUE'",
+        help="A header for an MCP server's URL; never stored. Repeatable.",
     ),
 ]
 Port = Annotated[int, Option("--port", min=0, max=65535, metavar="N", help="0 picks a free one.")]

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from analyse.befehle import optionen as gemeinsam
-from analyse.befehle.konsole import warne
+from analyse.befehle.konsole import melde, warne
 from analyse.begriffe import Befund
 from aufnahme.befehle import optionen as o
 
@@ -45,6 +45,7 @@ def wiederhole(
     from aufnahme.befehle.ablauf import Ausgabe, zeichne_auf
     from aufnahme.endpunkt import lies_endpunkt
     from aufnahme.senden.fortsetzung import pruefsummen
+    from aufnahme.senden.halt import Halt
     from aufnahme.senden.sender import Geduld, Sender
     from aufnahme.senden.wiederholung import Abwandlung, Wiederholrunde, waehle
     from aufnahme.zeile import laufkopf
@@ -77,5 +78,5 @@ def wiederhole(
     )
     plan = [Wiederholrunde(*runde, alt, endpunkt, abwandlung, not nur) for runde in runden]
     ausgabe = Ausgabe(ziel, ueberschreiben, anhaengen, fortsetzen)
-    sender = Sender(endpunkt, Geduld(versuche, timeout))
+    sender = Sender(endpunkt, Geduld(versuche, timeout), Halt(melde))
     zeichne_auf(ausgabe, [alt.quelle.name, auftakt], kopf, sender, plan, aufwaermen)

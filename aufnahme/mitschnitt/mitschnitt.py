@@ -1,7 +1,7 @@
 """Gives an application's requests their case, step and round, and writes their lines."""
 
 import threading
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterable
 from typing import Any
 from urllib.parse import unquote
@@ -18,12 +18,14 @@ from analyse.schnittstellen.anfrage import (
     fallkennung,
     gespraech_in,
 )
+from analyse.schnittstellen.schwaerzung import in_werkzeugergebnissen
 from aufnahme.austausch import Austausch
 from aufnahme.endpunkt import modellpfad
-from aufnahme.zeile import Protokollzeile
+from aufnahme.zeile import Beobachtung
 
 EIGENE_KOPFZEILEN = "x-aufnahme-"
 AUFGELEGT = "the client hung up before the answer was complete"
+_MAX_GEMERKTE = 100
 
 
 class Vorgang(Struct, frozen=True):
@@ -72,6 +74,8 @@ class Mitschnitt:
         self._wartende: dict[tuple[str, int], list[int]] = defaultdict(list)
         self._gescheiterte: dict[tuple[str, int], list[int]] = defaultdict(list)
         self._vorlauf: dict[str, int] = {}
+        # A model can echo a tool's credential after the result has left the requests.
+        self._gemerkte: deque[str] = deque(maxlen=_MAX_GEMERKTE)
         self.zeilen = 0
 
     def _zug(self, fall: str | None, verlauf: Gespraech) -> int:
@@ -103,7 +107,9 @@ class Mitschnitt:
         zaehler = kopf.get("x-stainless-retry-count", "")
         versuche = 1 + int(zaehler) if zaehler.isdecimal() and len(zaehler) < 4 else 1
         fall = genannt or fallkennung(verlauf.fragen)
+        gefunden = set(in_werkzeugergebnissen(anfrage))
         with self._sperre:
+            self._gemerkte += gefunden.difference(self._gemerkte)
             zug = self._zug(genannt, verlauf) if zug is None else zug
             runde = self._runde((fall, zug), versuche > 1) if runde is None else runde
         felder = {
@@ -123,11 +129,12 @@ class Mitschnitt:
         if self._offene.pop(id(vorgang), None) is None:
             return
         austausch.beende(fehler)
-        zeile = Protokollzeile(self._kopf | felder, austausch, vorgang.geheimnisse)
+        beobachtung = Beobachtung(self._kopf | felder, austausch, vorgang.geheimnisse)
+        zeile = beobachtung.zeile(gemerkte=self._gemerkte.copy())
         with self._sperre:
             if zeile.befund is Befund.ANFRAGEFEHLER:
                 self._gescheiterte[felder["fall"], felder["zug"]].append(felder["runde"])
-            self._schreibe(zeile.als_json())
+            self._schreibe(zeile.text)
             self.zeilen += 1
 
     def beende_offene(self) -> None:

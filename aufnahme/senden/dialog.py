@@ -6,11 +6,14 @@ from typing import Any
 from msgspec import Struct
 
 from analyse.begriffe import UNAUFFAELLIG, Befund, Hinweis
+from analyse.schnittstellen.modellzug import Nachricht
 from analyse.urteil.bewertung import Bewertung
 from analyse.urteil.faelle import Fall, Zug
 from aufnahme.senden.aufzeichnung import Schreibe, Sende
-from aufnahme.senden.nachrichten import Nachricht, Vorlage
-from aufnahme.senden.werkzeugserver import Sitzung, Werkzeugserver
+from aufnahme.senden.nachrichten import Vorlage
+from aufnahme.senden.sitzung import Sitzung, Werkzeugausfall
+from aufnahme.senden.werkzeugserver import Werkzeugserver
+from aufnahme.zeile import OHNE_WERKZEUGE, WERKZEUGFEHLER, Ausfuehrung
 
 # Servers insist on a result for each call before the user speaks again.
 LEERES_ERGEBNIS = "{}"
@@ -40,16 +43,32 @@ def _koennte_weitergehen(bewertung: Bewertung) -> bool:
     return bewertung.lesung.offen and Hinweis.LIMIT_ERREICHT in bewertung.urteil.hinweise
 
 
-async def _ergebnisse(
-    zug: Zug, bewertung: Bewertung, sitzung: Sitzung | None, geht_weiter: bool
-) -> list[Any] | None:
-    if bewertung.urteil.befund in _NICHT_AUSFUEHREN or not bewertung.urteil.ist:
-        return []
-    if sitzung is None:
-        return _feste_ergebnisse(zug, bewertung, geht_weiter)
-    if _koennte_weitergehen(bewertung):
-        return [NICHT_AUSGEFUEHRT] * len(bewertung.urteil.ist) if geht_weiter else []
-    return [await sitzung.fuehre_aus(aufruf) for aufruf in bewertung.urteil.ist]
+async def _fuehre_aus(
+    zug: Zug,
+    bewertung: Bewertung,
+    sitzung: Sitzung | None,
+    geht_weiter: bool,
+    ausfuehrung: Ausfuehrung,
+) -> None:
+    """Fills in `ausfuehrung` call by call, so that it is true whenever it is interrupted."""
+    aufrufe = bewertung.urteil.ist
+    if bewertung.urteil.befund in _NICHT_AUSFUEHREN or not aufrufe:
+        ausfuehrung.ergebnisse = []
+    elif sitzung is None:
+        ausfuehrung.ergebnisse = _feste_ergebnisse(zug, bewertung, geht_weiter)
+    elif _koennte_weitergehen(bewertung):
+        ausfuehrung.ergebnisse = [NICHT_AUSGEFUEHRT for _ in aufrufe if geht_weiter]
+    else:
+        ausfuehrung.ergebnisse = [None] * len(aufrufe)
+        ausfuehrung.fehler = f"{OHNE_WERKZEUGE}the recording was interrupted"
+        for nummer, aufruf in enumerate(aufrufe):
+            try:
+                ausfuehrung.ergebnisse[nummer] = await sitzung.fuehre_aus(aufruf)
+            except Werkzeugausfall as fehler:
+                art = WERKZEUGFEHLER if sitzung.verbunden else OHNE_WERKZEUGE
+                ausfuehrung.fehler = f"{art}the MCP server failed on {aufruf.name}: {fehler}"
+                return
+        ausfuehrung.fehler = None
 
 
 class Fallrunde(Struct, frozen=True):
@@ -91,15 +110,18 @@ class Fallrunde(Struct, frozen=True):
         verlauf: list[Nachricht] = []
         for nummer, zug in enumerate(self.fall.zuege):
             verlauf += [{"role": "user", "content": zug.frage}] if zug.frage else []
-            zeile = await sende(self._felder(nummer, zug), self.pfad, self.vorlage.anfrage(verlauf))
-            geht_weiter = zeile.befund in UNAUFFAELLIG and nummer + 1 < len(self.fall.zuege)
-            # A line without its results is not written, so that resuming records it again.
-            ergebnisse = await _ergebnisse(zug, zeile.bewertung, sitzung, geht_weiter)
-            zeile.felder["ergebnisse"] = ergebnisse
-            schreibe(zeile)
-            if not geht_weiter:
+            anfrage = self.vorlage.anfrage(verlauf)
+            gesagt = await sende(self._felder(nummer, zug), self.pfad, anfrage)
+            geht_weiter = gesagt.befund in UNAUFFAELLIG and nummer + 1 < len(self.fall.zuege)
+            ausfuehrung = Ausfuehrung()
+            try:
+                await _fuehre_aus(zug, gesagt.bewertung, sitzung, geht_weiter, ausfuehrung)
+            finally:
+                # The answer is paid for, whatever becomes of its calls.
+                schreibe(zeile := gesagt.zeile(ausfuehrung))
+            if not geht_weiter or zeile.fehler:
                 return
-            verlauf += self.vorlage.rueckmeldung(zeile.bewertung, ergebnisse or [])
+            verlauf += self.vorlage.rueckmeldung(gesagt.bewertung, ausfuehrung.ergebnisse or [])
 
     async def spiele(self, sende: Sende, schreibe: Schreibe) -> None:
         async with self.server.sitzung() if self.server else nullcontext() as sitzung:

@@ -1,17 +1,23 @@
 """What an interrupted recording has done, and whether this command may go on with it."""
 
 import hashlib
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from analyse.begriffe import Befund
 from analyse.fehler import Eingabefehler
 from analyse.jsonwerte import kanonisch
+from analyse.protokoll.geheimnisse import Geheimnisse
 from analyse.protokoll.quelle import oeffne
+from analyse.protokoll.zeile import lies_zeile
 from analyse.urteil.regeln import Regeln
 from aufnahme.schreiber import Schreiber
 from aufnahme.senden.aufzeichnung import UNFERTIG, Runde
+from aufnahme.zeile import WERKZEUGFEHLER
+
+if TYPE_CHECKING:
+    from analyse.tabelle.lauf import Lauf
 
 Erledigt = dict[tuple[str, int], tuple[str, bool]]
 
@@ -25,11 +31,38 @@ def _abweichungen(damals: dict[str, Any], heute: dict[str, Any]) -> list[str]:
     summen = damals.get("pruefsummen")
     a = damals | (summen if isinstance(summen, dict) else {})
     b = heute | heute["pruefsummen"]
-    return sorted(n for n in (a.keys() | b.keys()) - {"id", "pruefsummen"} if a.get(n) != b.get(n))
+    # `geplant` follows from the other settings, and older protocols lack it.
+    namen = (a.keys() | b.keys()) - {"id", "pruefsummen", "geplant"}
+    return sorted(n for n in namen if a.get(n) != b.get(n))
+
+
+def _erledigte(lauf: "Lauf", runden: Sequence[Runde], geheimnisse: Geheimnisse) -> Erledigt:
+    # A case's id is stored redacted, like everything else.
+    geplant = {(geheimnisse.schwaerze(r.schluessel[0]), r.schluessel[1]): r for r in runden}
+    positionen = defaultdict(list)
+    for fall, nummer, position in lauf.zeilen.select("fall", "runde", "position").iter_rows():
+        positionen[fall, nummer].append(position)
+    erledigt: Erledigt = {}
+    for fall, nummer, befund, mit_soll, unfertig in lauf.runden.select(
+        "fall", "runde", "befund", "mit_soll", "unfertig"
+    ).iter_rows():
+        runde = geplant.get((geheimnisse.schwaerze(fall), nummer))
+        if runde and unfertig:
+            gesendet = positionen[fall, nummer]
+            fehler = lies_zeile(lauf.quelle.zeile_bei(max(gesendet))).fehler or ""
+            if len(gesendet) == runde.schritte or fehler.startswith(WERKZEUGFEHLER):
+                befund = UNFERTIG
+        if runde and befund != Befund.ANFRAGEFEHLER:
+            erledigt[runde.schluessel] = (befund, mit_soll)
+    return erledigt
 
 
 def setze_fort(
-    schreiber: Schreiber, kopf: dict[str, Any], runden: Sequence[Runde], darf_anhaengen: bool
+    schreiber: Schreiber,
+    kopf: dict[str, Any],
+    runden: Sequence[Runde],
+    darf_anhaengen: bool,
+    geheimnisse: Geheimnisse,
 ) -> tuple[dict[str, Any], Erledigt]:
     """The earlier recording's head, and its answered rounds with their verdicts."""
     if not schreiber.ganze_laenge():
@@ -38,7 +71,9 @@ def setze_fort(
 
     ziel = str(schreiber.pfad)
     laeufe = laeufe_in(oeffne(ziel), Lesart(Regeln(wie_gespeichert=True)))
-    if not (passende := [lauf for lauf in laeufe if lauf.tag == kopf["tag"]]):
+    if not (
+        passende := [lauf for lauf in laeufe if geheimnisse.schwaerze(lauf.tag) == kopf["tag"]]
+    ):
         if darf_anhaengen:
             return kopf, {}
         tags = ", ".join(lauf.tag for lauf in laeufe)
@@ -46,18 +81,8 @@ def setze_fort(
     lauf = passende[-1]
     if "pruefsummen" not in lauf.kopf:
         raise Eingabefehler(f"{ziel}: cannot be resumed: `lauf` or `wiederhole` did not record it")
-    if anders := _abweichungen(lauf.kopf, kopf["lauf"]):
+    if anders := _abweichungen(geheimnisse.schwaerze(lauf.kopf), kopf["lauf"]):
         raise Eingabefehler(
             f"{ziel}: cannot be resumed, since these settings differ: {', '.join(anders)}"
         )
-    geplant = {runde.schluessel: runde.schritte for runde in runden}
-    gesendet = Counter(lauf.zeilen.select("fall", "runde").iter_rows())
-    erledigt: Erledigt = {}
-    for fall, runde, befund, mit_soll, unfertig in lauf.runden.select(
-        "fall", "runde", "befund", "mit_soll", "unfertig"
-    ).iter_rows():
-        if unfertig and gesendet[fall, runde] == geplant.get((fall, runde)):
-            befund = UNFERTIG
-        if befund != Befund.ANFRAGEFEHLER:
-            erledigt[fall, runde] = (befund, mit_soll)
-    return kopf | {"lauf": lauf.kopf}, erledigt
+    return kopf | {"lauf": lauf.kopf}, _erledigte(lauf, runden, geheimnisse)

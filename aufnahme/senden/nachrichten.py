@@ -1,5 +1,6 @@
 """The requests of `lauf`, and how an answer and its tool results go back to the model."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from msgspec import Struct
@@ -7,15 +8,13 @@ from msgspec import Struct
 from analyse.jsonwerte import als_text
 from analyse.protokoll.werkzeuge import Werkzeuge
 from analyse.schnittstellen.anfrage import ERGEBNISMARKE, WERKZEUGABSCHNITT
-from analyse.urteil.befund import NATIV
+from analyse.schnittstellen.modellzug import Nachricht, aufruf_in_chatform, modellzug, ohne_aufrufe
 from analyse.urteil.bewertung import Bewertung
 
 _ANLEITUNG = (
     "To call a tool, write this and nothing else, once per call:\n"
     '<tool_call>{"name": "TOOL", "arguments": {"ARGUMENT": "VALUE"}}</tool_call>'
 )
-
-Nachricht = dict[str, Any]
 
 
 class Vorlage(Struct, frozen=True):
@@ -38,35 +37,29 @@ class Vorlage(Struct, frozen=True):
         werkzeuge = {} if self.im_prompt else {"tools": self.werkzeuge.in_chatform()}
         return {**self.parameter, "messages": [*system, *verlauf], **werkzeuge}
 
-    def rueckmeldung(self, bewertung: Bewertung, ergebnisse: list[str]) -> list[Nachricht]:
+    def rueckmeldung(
+        self, bewertung: Bewertung, ergebnisse: Sequence[str | None]
+    ) -> list[Nachricht]:
         """The model's turn, and the results of its calls."""
-        text, aufrufe = bewertung.antwort.text, bewertung.urteil.ist
+        zug, aufrufe = (
+            modellzug(str(bewertung.zeile.antwort), bewertung.antwort),
+            bewertung.urteil.ist,
+        )
         if not aufrufe:
-            return [{"role": "assistant", "content": text}]
+            return [zug]
         if self.im_prompt:
             bloecke = "\n".join(f"{ERGEBNISMARKE}\n{e}\n</tool_response>" for e in ergebnisse)
-            return [{"role": "assistant", "content": text}, {"role": "user", "content": bloecke}]
-        native = _als_native(bewertung)
-        # A call that came as text goes back as a native one, and so must not stay in the text.
-        inhalt = text if bewertung.urteil.dialekt == NATIV else ""
-        zug: Nachricht = {"role": "assistant", "content": inhalt, "tool_calls": native}
-        return [
-            zug,
-            *(
-                {"role": "tool", "tool_call_id": aufruf["id"], "content": ergebnis}
-                for aufruf, ergebnis in zip(native, ergebnisse, strict=True)
-            ),
-        ]
-
-
-def _als_native(bewertung: Bewertung) -> list[dict[str, Any]]:
-    gesendet = [aufruf.id for aufruf in bewertung.antwort.aufrufe]
-    return [
-        {
+            zug = ohne_aufrufe(zug) | {"content": zug["content"] or ""}
+            return [zug, {"role": "user", "content": bloecke}]
+        if "tool_calls" not in zug:
+            # A result needs a native call to answer, which then must not stay in the text too.
+            native = [aufruf_in_chatform(aufruf.name, aufruf.arguments) for aufruf in aufrufe]
+            zug |= {"content": "", "tool_calls": native}
+        nachrichten = [zug]
+        for nummer, (aufruf, ergebnis) in enumerate(
+            zip(zug["tool_calls"], ergebnisse, strict=True)
+        ):
             # Nine letters and digits, as Mistral's template demands.
-            "id": (gesendet and gesendet[n]) or f"z{bewertung.zeile.zug:03}a{n:04}",
-            "type": "function",
-            "function": {"name": aufruf.name, "arguments": als_text(aufruf.arguments)},
-        }
-        for n, aufruf in enumerate(bewertung.urteil.ist)
-    ]
+            aufruf["id"] = aufruf.get("id") or f"z{bewertung.zeile.zug:03}a{nummer:04}"
+            nachrichten.append({"role": "tool", "tool_call_id": aufruf["id"], "content": ergebnis})
+        return nachrichten

@@ -14,17 +14,18 @@ from msgspec import Struct
 from analyse.begriffe import Befund
 from analyse.fehler import Eingabefehler
 from analyse.jsonwerte import schreibe
-from analyse.schnittstellen.serverfehler import OHNE_STOPP
+from analyse.schnittstellen.serverfehler import OHNE_STOPP, meldet_kein_guthaben, verschweigt_fehler
 from aufnahme.austausch import Austausch, fehlertext
 from aufnahme.endpunkt import NACH_STROM, VERBINDUNG_S, Endpunkt
 from aufnahme.schreiber import Abbruch
-from aufnahme.zeile import Protokollzeile
+from aufnahme.senden.halt import Halt
+from aufnahme.zeile import Beobachtung
 
 MAX_WARTEN_S = 300
 _GEMINI_STROM = ":streamGenerateContent"
 _MAX_RUECKZUG_S = 30
 # So many requests in a row without a connection mean that the server is gone.
-_MAX_OHNE_VERBINDUNG = 10
+MAX_OHNE_VERBINDUNG = 10
 _MAX_OHNE_ERSTE_VERBINDUNG = 3
 _SCHLUESSEL = "check the key (OPENAI_API_KEY, or --schluessel-variable)"
 _ADRESSE = "check --url, which usually ends in /v1, and the model's name"
@@ -60,21 +61,29 @@ def _pause(versuch: int, kopf: httpx.Headers) -> float:
 
 
 def _lohnt_wiederholung(
-    zeile: Protokollzeile, status: int | None, fehler: Exception | None
+    beobachtung: Beobachtung, kopf: httpx.Headers, fehler: Exception | None
 ) -> bool:
-    if zeile.befund is not Befund.ANFRAGEFEHLER or isinstance(fehler, TimeoutError):
+    status = beobachtung.austausch.status
+    if isinstance(fehler, TimeoutError):
         return False
+    if (rat := kopf.get("x-should-retry", "").lower()) in ("true", "false"):
+        return bool(rat == "true")
     if status and status >= 400:
         return status in (408, 429) or status >= 500
-    return isinstance(fehler, httpx.TransportError) or zeile.bewertung.antwort.fehler == OHNE_STOPP
+    if isinstance(fehler, httpx.TransportError):
+        return True
+    # Asking until a call is no longer rejected would hide the model's failures.
+    ohne_stopp = beobachtung.bewertung.antwort.fehler == OHNE_STOPP
+    return ohne_stopp and not verschweigt_fehler(beobachtung.austausch.antwort or "")
 
 
-def _fehlgriff(zeile: Protokollzeile, status: int, erreicht: bool) -> str | None:
+def _fehlgriff(beobachtung: Beobachtung, status: int, erreicht: bool) -> str | None:
     """What the user got wrong, if no other request can fare better than this one."""
-    meldung = (zeile.bewertung.antwort.fehler or "").lower()
+    wortlaut = beobachtung.bewertung.antwort.fehler or ""
+    meldung = wortlaut.lower()
     if status == 401:
         return _SCHLUESSEL
-    if status == 402 or "insufficient_quota" in meldung:
+    if meldet_kein_guthaben(status, beobachtung.austausch.antwort or "", wortlaut):
         return "check the account's credit"
     if erreicht:
         return None
@@ -83,15 +92,15 @@ def _fehlgriff(zeile: Protokollzeile, status: int, erreicht: bool) -> str | None
     kein_modell = "model" in meldung and ("not found" in meldung or "does not exist" in meldung)
     if kein_modell or any(wendung in meldung for wendung in _FALSCHES_MODELL):
         return "check the model's name"
-    falscher_ort = zeile.unbekannte_form or "unexpected endpoint" in meldung
+    falscher_ort = beobachtung.unbekannte_form or "unexpected endpoint" in meldung
     return _ADRESSE if falscher_ort or status in (404, 405) or 300 <= status < 400 else None
 
 
 class Sender:
     """Shared by all workers, each with a client of its own: one large pool costs more CPU."""
 
-    def __init__(self, endpunkt: Endpunkt, geduld: Geduld) -> None:
-        self.endpunkt, self._geduld = endpunkt, geduld
+    def __init__(self, endpunkt: Endpunkt, geduld: Geduld, halt: Halt) -> None:
+        self.endpunkt, self._geduld, self.halt = endpunkt, geduld, halt
         self.erreicht = False
         self._ohne_verbindung = 0
         # New connections cost latency, so they wait until a kept one has failed and been retried.
@@ -124,39 +133,47 @@ class Sender:
         austausch.beende()
         return antwort.headers, None
 
-    def _pruefe(self, zeile: Protokollzeile, status: int | None, fehler: Exception | None) -> None:
-        if zeile.befund is not Befund.ANFRAGEFEHLER:
-            self.erreicht = True
-            return
-        rat = _fehlgriff(zeile, status, self.erreicht) if status else None
+    def _pruefe(self, beobachtung: Beobachtung, fehler: Exception | None) -> None:
+        status = beobachtung.austausch.status
+        rat = _fehlgriff(beobachtung, status, self.erreicht) if status else None
         unerreichbar = isinstance(
             fehler, httpx.ConnectError | httpx.ConnectTimeout | httpx.ProxyError
         )
         if unerreichbar and not self.erreicht:
             rat = "check --url, and that the server is running"
         if rat:
-            raise Eingabefehler(f"{self.endpunkt.name}: {zeile.bewertung.antwort.fehler}; {rat}")
+            raise Eingabefehler(f"{self.endpunkt.name}: {beobachtung.zeile().fehler}; {rat}")
 
     async def sende(
         self, client: httpx.AsyncClient, felder: dict[str, Any], pfad: str, anfrage: dict[str, Any]
-    ) -> Protokollzeile:
-        """The last attempt as a line. Raises Eingabefehler for a wrong key, model or URL."""
-        hoechstens = _MAX_OHNE_VERBINDUNG if self.erreicht else _MAX_OHNE_ERSTE_VERBINDUNG
+    ) -> Beobachtung:
+        """The last attempt. Raises Eingabefehler for a wrong key, model or URL.
+
+        After a stop it gives only answers, so that mere errors never replace a file's content.
+        """
+        self.halt.pruefe()
+        hoechstens = MAX_OHNE_VERBINDUNG if self.erreicht else _MAX_OHNE_ERSTE_VERBINDUNG
         if self._ohne_verbindung >= hoechstens:
             raise Abbruch(f"{self.endpunkt.name} does not answer; check --url and the server")
         versuch = 0
         while True:
             austausch = Austausch(pfad, anfrage, versuch := versuch + 1)
             kopf, fehler = await self._versuche(client, austausch)
-            zeile = Protokollzeile(felder, austausch, self.endpunkt.geheimnisse)
-            self._pruefe(zeile, austausch.status, fehler)
+            beobachtung = Beobachtung(felder, austausch, self.endpunkt.geheimnisse)
+            if beobachtung.befund is not Befund.ANFRAGEFEHLER:
+                self.erreicht = True
+                break
+            self.halt.pruefe()
+            self._pruefe(beobachtung, fehler)
             if versuch >= self._geduld.versuche or not _lohnt_wiederholung(
-                zeile, austausch.status, fehler
+                beobachtung, kopf, fehler
             ):
-                weg = austausch.status is None and isinstance(fehler, httpx.TransportError)
-                self._ohne_verbindung = self._ohne_verbindung + 1 if weg else 0
-                return zeile
-            await asyncio.sleep(_pause(versuch, kopf))
+                break
+            await self.halt.warte(_pause(versuch, kopf))
+            self.halt.pruefe()
+        weg = austausch.status is None and isinstance(fehler, httpx.TransportError)
+        self._ohne_verbindung = self._ohne_verbindung + 1 if weg else 0
+        return beobachtung
 
 
 async def _empfange(antwort: httpx.Response, austausch: Austausch) -> None:

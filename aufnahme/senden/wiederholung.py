@@ -129,7 +129,8 @@ class Wiederholrunde(Struct, frozen=True):
 
     async def spiele(self, sende: Sende, schreibe: Schreibe) -> None:
         for position in self.positionen:
-            schreibe(zeile := await sende(*self._abgewandelt(position)))
+            beobachtung = await sende(*self._abgewandelt(position))
+            schreibe(zeile := beobachtung.zeile())
             if zeile.befund is Befund.ANFRAGEFEHLER:
                 return
 

@@ -1,4 +1,5 @@
 import shlex
+import subprocess
 import sys
 
 import pytest
@@ -42,6 +43,23 @@ def laufbefehl(datei, modell):
 @pytest.fixture
 def lauf(aufnahme, laufbefehl):
     return lambda *optionen, **weitere: aufnahme(*laufbefehl(*optionen, **weitere))
+
+
+@pytest.fixture
+def prozess():
+    """Starts `aufnahme` as a process, for real signals."""
+    prozesse = []
+
+    def starte(*argumente):
+        befehl = [sys.executable, "-m", "aufnahme", *map(str, argumente)]
+        rohr = subprocess.PIPE
+        prozesse.append(subprocess.Popen(befehl, stdout=rohr, stderr=rohr, text=True))
+        return prozesse[-1]
+
+    yield starte
+    for gestartet in prozesse:
+        gestartet.kill()
+        gestartet.wait()
 
 
 @pytest.fixture

@@ -228,6 +228,7 @@ def test_the_proxy_empties_the_file_once_it_listens(aufnahme, analyse, dienst, m
     assert Path("p").read_text() == gestern
     prozess = dienst(*befehl)
     assert Path("p").read_text() == ""
+    assert httpx.get(f"{prozess.url}/v1/models").status_code == 200
     prozess.terminate()
     assert prozess.wait() == 0
     aus = analyse("vergleich", datei("alt", [satz()]), "p", "--schranke", "fall")

@@ -1,0 +1,126 @@
+"""The model's turn in Chat Completions, as the next request must carry it.
+
+It goes back as it came, unknown fields included: servers check their reasoning and signatures.
+A stream's deltas are joined into the message that a plain answer would have held.
+"""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+from analyse.begriffe import Antwort
+from analyse.fehler import Zeilenfehler
+from analyse.jsonwerte import als_text, lade
+from analyse.schnittstellen.chat import stuecke_je_aufruf
+from analyse.schnittstellen.ereignisse import Ereignisse
+from analyse.schnittstellen.schnittstelle import verbunden
+
+Nachricht = dict[str, Any]
+
+_TEXTFELDER = {"content", "refusal", "reasoning", "reasoning_content", "arguments", "input"}
+_TEXTFELDER |= {"text", "thinking", "summary"}
+_KENNFELDER = ("role", "id", "type", "format")
+_GESTUECKELTE_BLOECKE = ("text", "thinking", "reasoning.text", "reasoning.summary")
+
+
+def _setzt_fort(davor: Any, block: Any) -> bool:
+    if not (isinstance(davor, dict) and isinstance(block, dict)):
+        return False
+    # A signature closes the text that it signs.
+    if davor.get("signature") and any(map(block.get, _TEXTFELDER)):
+        return False
+    return block.get("type") in _GESTUECKELTE_BLOECKE and all(
+        davor.get(feld) == block[feld] or davor.get(feld) is None
+        for feld in ("type", "index", "id")
+        if block.get(feld) is not None
+    )
+
+
+def _vereine_bloecke(stuecke: list[Any]) -> list[Any]:
+    gruppen: list[list[Any]] = []
+    for stueck in filter(None, stuecke):
+        # Mistral thinks in blocks and then goes on in plain text.
+        for block in stueck if isinstance(stueck, list) else [{"type": "text", "text": stueck}]:
+            if not (gruppen and _setzt_fort(gruppen[-1][-1], block)):
+                gruppen.append([])
+            gruppen[-1].append(block)
+    return [_vereine(gruppe) for gruppe in gruppen]
+
+
+def _vereine(stuecke: list[Any], feld: str = "") -> Any:
+    """One value from what successive deltas said about it."""
+    if len(stuecke := [stueck for stueck in stuecke if stueck is not None]) < 2:
+        return stuecke[0] if stuecke else None
+    if all(isinstance(stueck, dict) for stueck in stuecke):
+        namen = dict.fromkeys(name for stueck in stuecke for name in stueck)
+        return {name: _vereine([stueck.get(name) for stueck in stuecke], name) for name in namen}
+    if any(isinstance(stueck, list) for stueck in stuecke):
+        return _vereine_bloecke(stuecke)
+    if feld not in _KENNFELDER and all(isinstance(stueck, str) for stueck in stuecke):
+        # An unknown field that every delta repeats is a label, not a text in pieces.
+        return verbunden(stuecke if feld in _TEXTFELDER or len(set(stuecke)) > 1 else stuecke[:1])
+    return next(filter(None, reversed(stuecke)), stuecke[-1])
+
+
+def _aufrufe_in(nachricht: Nachricht) -> list[dict[str, Any]]:
+    alte_form = nachricht.get("function_call")
+    return nachricht.get("tool_calls") or ([{"function": alte_form}] if alte_form else [])
+
+
+def ohne_aufrufe(zug: Nachricht) -> Nachricht:
+    return {n: wert for n, wert in zug.items() if n not in ("tool_calls", "function_call")}
+
+
+def _erste_wahlen(koerper: str) -> list[dict[str, Any]]:
+    alle = (ereignis.get("choices") or () for ereignis in Ereignisse(koerper))
+    return [w for wahlen in alle for w in [w for w in wahlen if not int(w.get("index") or 0)][:1]]
+
+
+def modellzug(koerper: str, antwort: Antwort) -> Nachricht:
+    """`antwort` is what was read from `koerper`. Its calls and the turn's correspond one to one."""
+    wahlen = _erste_wahlen(koerper)
+    felder = ["message" if wahl.get("delta") is None else "delta" for wahl in wahlen]
+    stuecke = [wahl.get(feld) or {} for wahl, feld in zip(wahlen, felder, strict=True)]
+    aufrufe = [aufruf for stueck in stuecke for aufruf in _aufrufe_in(stueck)]
+    zug = {"role": "assistant", "content": None} | (
+        _vereine([ohne_aufrufe(stueck) for stueck in stuecke]) or {}
+    )
+    if "delta" in felder:
+        aufrufe = [_vereine(gruppe) for gruppe in stuecke_je_aufruf(aufrufe)]
+        for aufruf, gelesen in zip(aufrufe, antwort.aufrufe, strict=True):
+            aufruf.pop("index", None)
+            (aufruf.get("function") or aufruf["custom"])["name"] = gelesen.name
+    zug["role"] = zug["role"] or "assistant"
+    # Servers refuse an empty list of calls, and a turn with neither calls nor content.
+    if aufrufe:
+        return zug | {"tool_calls": [a | {"type": a.get("type") or "function"} for a in aufrufe]}
+    return zug | {"content": zug["content"] or antwort.text}
+
+
+def aufruf_in_chatform(name: str, argumente: Any, kennung: Any = None) -> dict[str, Any]:
+    funktion = {"name": name, "arguments": als_text(argumente)}
+    return {"id": kennung, "type": "function", "function": funktion}
+
+
+def _text_in(inhalt: Any) -> str:
+    if isinstance(inhalt, list):
+        return "".join(block.get("text") or "" for block in inhalt)
+    return inhalt or ""
+
+
+def _knapper_zug(zug: Nachricht) -> Nachricht:
+    knapp: Nachricht = {"role": "assistant", "content": _text_in(zug.get("content"))}
+    for aufruf in zug.get("tool_calls") or ():
+        name, argumente = aufruf["function"]["name"], aufruf["function"].get("arguments") or {}
+        argumente = lade(argumente) if isinstance(argumente, str) else argumente
+        knapp.setdefault("tool_calls", []).append(aufruf_in_chatform(name, argumente, aufruf["id"]))
+    return knapp
+
+
+def mit_knappen_zuegen(anfrage: dict[str, Any]) -> dict[str, Any]:
+    """The request with only text and calls in the model's turns, as version 0.1 sent them."""
+    with suppress(LookupError, TypeError, AttributeError, ValueError, Zeilenfehler):
+        verlauf: Sequence[Nachricht] = anfrage["messages"]
+        knappe = [_knapper_zug(n) if n["role"] == "assistant" else n for n in verlauf]
+        return anfrage | {"messages": knappe}
+    return anfrage

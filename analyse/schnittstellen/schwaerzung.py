@@ -1,0 +1,126 @@
+"""Credentials on the wire: in a request's tool results, and in pieces across a stream's events.
+
+Every interface streams a text as successive values of one field, so one rule serves them all.
+"""
+
+import json
+import re
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import accumulate
+from typing import Any
+
+from msgspec import Struct
+
+from analyse.protokoll.geheimnisse import Geheimnisse, in_ergebnis
+from analyse.protokoll.textstellen import Stelle, ersetze
+from analyse.schnittstellen.anfrage import ERGEBNISMARKE, GESPRAECHSFELDER
+
+_SSE_FELD = re.compile(r"(?<=[\r\n])data:")
+_OBJEKT = re.compile(r"\{")
+_lies_ab = json.JSONDecoder().raw_decode
+# What tells texts apart that arrive interleaved under the same field.
+_KANALFELDER = ("index", "item_id", "thought")
+
+
+def _ergebnisse_in(anfrage: dict[str, Any]) -> Iterator[Any]:
+    offene = list(map(anfrage.get, GESPRAECHSFELDER))
+    for eintrag in offene:
+        if isinstance(eintrag, list):
+            offene += eintrag
+        elif isinstance(eintrag, str):
+            for teil in eintrag.split(ERGEBNISMARKE)[1:]:
+                yield teil.partition("</tool_response>")[0]
+        elif isinstance(eintrag, dict):
+            ist_ergebnis = str(eintrag.get("type")).endswith(("_result", "_output"))
+            if ist_ergebnis or eintrag.get("role") in ("tool", "function"):
+                yield eintrag
+            else:
+                yield eintrag.get("functionResponse") or eintrag.get("function_response")
+                offene += map(eintrag.get, ("content", "parts", "text"))
+
+
+def in_werkzeugergebnissen(anfrage: Any) -> Iterator[str]:
+    """The credentials that tools returned earlier in this conversation."""
+    if isinstance(anfrage, dict):
+        yield from in_ergebnis(list(_ergebnisse_in(anfrage)))
+
+
+class _Ereignis(Struct):
+    von: int
+    bis: int
+    wert: dict[str, Any]
+    geaendert: bool = False
+
+
+class _Stueck(Struct):
+    """A text value, by the object and the field that hold it."""
+
+    ereignis: _Ereignis
+    objekt: dict[str, Any]
+    feld: str
+
+
+def _ereignisse_in(koerper: str) -> Iterator[_Ereignis]:
+    # An event may span several `data:` lines. Blanks keep every position as it is.
+    text, ab = _SSE_FELD.sub("     ", koerper), 0
+    while anfang := _OBJEKT.search(text, ab):
+        try:
+            wert, ab = _lies_ab(text, anfang.start())
+            yield _Ereignis(anfang.start(), ab, wert)
+        except (ValueError, RecursionError):
+            ab = text.find("\n", anfang.start()) + 1 or len(text)
+
+
+def _kanaele(ereignisse: list[_Ereignis]) -> list[list[_Stueck]]:
+    """Each text's pieces: by exact place, and by field alone for servers that number loosely."""
+    nach_ort: dict[tuple[str, str], list[_Stueck]] = defaultdict(list)
+    nach_feld: dict[str, list[_Stueck]] = defaultdict(list)
+    for ereignis in ereignisse:
+        offene: list[tuple[str, Any]] = [("", ereignis.wert)]
+        for ort, wert in offene:
+            if isinstance(wert, list):
+                offene += ((ort, teil) for teil in wert)
+            elif isinstance(wert, dict):
+                ort += "".join(f"[{wert[feld]}]" for feld in _KANALFELDER if wert.get(feld))
+                for feld, teil in wert.items():
+                    if isinstance(teil, str):
+                        nach_ort[ort, feld].append(stueck := _Stueck(ereignis, wert, feld))
+                        nach_feld[feld].append(stueck)
+                    elif isinstance(teil, list | dict):
+                        offene.append((f"{ort}.{feld}", teil))
+    return [*nach_ort.values(), *nach_feld.values()]
+
+
+def _schwaerze_kanal(stuecke: list[_Stueck], geheimnisse: Geheimnisse) -> None:
+    """The marker stands in the piece where the credential began."""
+    texte = [stueck.objekt[stueck.feld] for stueck in stuecke]
+    anfaenge = list(accumulate(map(len, texte), initial=0))
+    for stelle in reversed(list(geheimnisse.suche.stellen("".join(texte)))):
+        erstes, ende = (
+            bisect_right(anfaenge, stelle.von) - 1,
+            bisect_right(anfaenge, stelle.bis - 1),
+        )
+        for nummer in range(erstes, ende):
+            stueck, anfang = stuecke[nummer], anfaenge[nummer]
+            ersatz = stelle.ersatz if nummer == erstes else ""
+            teil = Stelle(max(stelle.von - anfang, 0), stelle.bis - anfang, ersatz)
+            stueck.objekt[stueck.feld] = ersetze(stueck.objekt[stueck.feld], [teil])
+            stueck.ereignis.geaendert = True
+
+
+def schwaerze_koerper(koerper: str, geheimnisse: Geheimnisse) -> str:
+    """Events that hold no part of a credential stay byte for byte."""
+    if not geheimnisse.suche.werte:
+        return koerper
+    ereignisse = list(_ereignisse_in(koerper))
+    for stuecke in _kanaele(ereignisse):
+        if len(stuecke) > 1:
+            _schwaerze_kanal(stuecke, geheimnisse)
+    stellen = (
+        Stelle(e.von, e.bis, json.dumps(e.wert, ensure_ascii=koerper[e.von : e.bis].isascii()))
+        for e in ereignisse
+        if e.geaendert
+    )
+    return str(geheimnisse.schwaerze(ersetze(koerper, stellen)))
