@@ -39,9 +39,8 @@ _GATEWAY = re.compile(r"x-(?!idempotency)[\w-]+-key", re.IGNORECASE)
 _WORTFUGE = re.compile(r"(?<=[a-z])(?=[A-Z])|-")
 _WORT_ODER_ZAHL = re.compile(r".{,5}|\d{,8}|(?=.{,30}$)(?:(?:[A-Z]?[^\dA-Z]{2,}+)+|[A-Z]+)\d{,4}")
 _FELD_IM_TEXT = re.compile(r'"([\w-]{1,64})"\s*:\s*"([^"]*)')
-_ZUWEISUNG = re.compile(
-    r"""(?<![\w-])([\w-]{1,64}+)["']? ?[:=] ?(?=(["']?)((?:Bearer |Basic )?[^\s"'&;,]{1,4096}))"""
-)
+_ZUWEISUNG = re.compile(r"""(?<![\w-])([\w-]{1,64}+)["']? ?[:=] ?(?=(["']?))""")
+_ZUGEWIESENES = re.compile(r"""["']?((?:Bearer |Basic )?[^\s"'&;,]{,4096})""")
 _PASSWORT_IN_URL = re.compile(r"://[^\s/:@]*:([^\s/]+)@")
 _SCHLUESSEL_IM_PFAD = re.compile(r"\b(?:sk|gsk|hf|xai)[-_][\w-]{16,}")
 # The conversation and the schemas are content, whatever their keys are called.
@@ -145,10 +144,18 @@ def _passwoerter_in_urls(text: str) -> list[str]:
     return [form for roh in _PASSWORT_IN_URL.findall(text) for form in (roh, unquote(roh))]
 
 
+def _zuweisungen(text: str, auch_blosse_worte: bool) -> Iterator[tuple[str, str]]:
+    for treffer in _ZUWEISUNG.finditer(text):
+        name, zitiert = treffer.groups()
+        wert = ist_geheim(name) and _ZUGEWIESENES.match(text, treffer.end())
+        if wert and (auch_blosse_worte or zitiert or wirkt_erzeugt(wert[1])):
+            yield name, wert[1]
+
+
 def in_verbindungsangabe(text: str) -> Iterator[str]:
     """In a URL of any scheme, or among settings such as `host=db password=...`."""
     yield from _passwoerter_in_urls(text)
-    yield from _in_paaren((name, wert) for name, _, wert in _ZUWEISUNG.findall(text))
+    yield from _in_paaren(_zuweisungen(text, auch_blosse_worte=True))
 
 
 def in_umgebung(umgebung: Mapping[str, str]) -> Iterator[str]:
@@ -175,9 +182,7 @@ def _paare_in(ergebnis: object) -> Iterator[tuple[str, str]]:
                     continue
             yield from (("password", passwort) for passwort in _passwoerter_in_urls(wert))
             # Without quotes it may be source code, as in `password = read_password()`.
-            for name, zitiert, teil in _ZUWEISUNG.findall(wert):
-                if ist_geheim(name) and (zitiert or wirkt_erzeugt(teil)):
-                    yield name, teil
+            yield from _zuweisungen(wert, auch_blosse_worte=False)
 
 
 def in_ergebnis(ergebnis: object) -> Iterator[str]:

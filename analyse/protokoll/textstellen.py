@@ -8,12 +8,14 @@ from functools import cache, cached_property
 
 from msgspec import Struct
 
-_ESCAPE = re.compile(r'\\(?:u[0-9a-fA-F]{4}|["\\/bfnrt])')
+_SURROGATPAAR = r"u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}"
+_ESCAPE = re.compile(rf'\\(?:{_SURROGATPAAR}|u[0-9a-fA-F]{{4}}|["\\/bfnrt])')
 _ZEICHEN = re.compile(rf"{_ESCAPE.pattern}|.", re.DOTALL)
 _UNICODE = re.compile(r"\\u[0-9a-fA-F]{4}")
 # The closing quote may be missing, since an answer may be cut.
-_LITERAL = r'"(?P<inhalt>(?:[^"\\\n]++|\\.)*+)"?'
+_LITERAL = re.compile(r'"((?:[^"\\\n]++|\\.)*+)"?')
 _SKALAR = re.compile(r'(?:"\s*:|[,\[=])\s*(-?\d[\d.]*|true|false|null)(?=\s*[,}\])])')
+_HALBES_ESCAPE = re.compile(r"\\+(?:u[0-9a-fA-F]{,3})?\Z")
 _UMFELD = 64
 
 
@@ -28,9 +30,10 @@ def _zeichen(escape: str) -> str:
     return str(json.loads(f'"{escape}"'))
 
 
-def _ohne_escapes(text: str) -> str:
+def _ohne_escapes(text: str) -> bytes:
     """Crude, but the same at any depth of nesting."""
-    return _UNICODE.sub(lambda treffer: _zeichen(treffer[0]), text).replace("\\", "")
+    text = _UNICODE.sub(lambda treffer: _zeichen(treffer[0]), text)
+    return text.encode("ascii", "ignore").replace(b"\\", b"")
 
 
 class Suche:
@@ -40,18 +43,25 @@ class Suche:
         self._spuren = {_ohne_escapes(wert) for wert in self.werte}
 
     @cached_property
-    def _muster(self) -> re.Pattern[str]:
-        werte = "|".join(re.escape(wert.replace('"', "'")) for wert in self.werte)
-        if self._als_wort:
-            werte = rf"(?<![\w\\-])(?:{werte})(?![\w-])"
-        return re.compile(f"{werte}|{_LITERAL}")
+    def _woertlich(self) -> re.Pattern[str]:
+        werte = "|".join(map(re.escape, self.werte))
+        return re.compile(rf"(?<![\w\\-])(?:{werte})(?![\w-])" if self._als_wort else werte)
 
-    def _ausserhalb(self, text: str, von: int, bis: int) -> Stelle:
-        """A bare number has to become a string."""
-        for skalar in _SKALAR.finditer(text, max(von - _UMFELD, 0), bis + _UMFELD):
-            if skalar.start(1) <= von and bis <= skalar.end(1):
-                return Stelle(*skalar.span(1), f'"{self._marke}"')
-        return Stelle(von, bis, self._marke)
+    def _woertliche(self, text: str, ab: int, ende: int) -> Iterator[Stelle]:
+        """What stands outside of strings, or in prose whose quotes only look like one."""
+        for treffer in self._woertlich.finditer(text, ab, ende):
+            von, bis = treffer.span()
+            nahe = max(von - _UMFELD, ab)
+            skalare = _SKALAR.finditer(text, max(von - _UMFELD, 0), bis + _UMFELD)
+            if skalar := next((s for s in skalare if s.start(1) <= von and bis <= s.end(1)), None):
+                # A bare number has to become a string.
+                stelle = Stelle(*skalar.span(1), f'"{self._marke}"')
+            else:
+                davor = _HALBES_ESCAPE.search(text, nahe, von)
+                stelle = Stelle(davor.start() if davor else von, bis, self._marke)
+            if von >= ab:
+                yield stelle
+                ab = stelle.bis
 
     def _innerhalb(self, text: str, von: int, bis: int) -> Iterator[Stelle]:
         stellen = list(self.stellen(_ESCAPE.sub(lambda e: _zeichen(e[0]), text[von:bis])))
@@ -63,18 +73,15 @@ class Suche:
 
     def stellen(self, text: str) -> Iterator[Stelle]:
         """In order, and without overlaps."""
-        glatt = _ohne_escapes(text) if self.werte else ""
+        glatt, ab = _ohne_escapes(text) if self.werte else b"", 0
         if not any(spur in glatt for spur in self._spuren):
             return
-        # A quote within a value must not be taken for the end of a string.
-        maskiert = text
-        for wert in self.werte:
-            maskiert = maskiert.replace(wert, wert.replace('"', "'"))
-        for treffer in self._muster.finditer(maskiert):
-            if treffer["inhalt"] is None:
-                yield self._ausserhalb(text, *treffer.span())
-            else:
-                yield from self._innerhalb(text, *treffer.span("inhalt"))
+        for literal in _LITERAL.finditer(text):
+            for stelle in self._innerhalb(text, *literal.span(1)):
+                yield from self._woertliche(text, ab, stelle.von)
+                yield stelle
+                ab = stelle.bis
+        yield from self._woertliche(text, ab, len(text))
 
 
 def ersetze(text: str, stellen: Iterable[Stelle]) -> str:
