@@ -4,16 +4,20 @@ from contextlib import nullcontext
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from analyse.begriffe import UNAUFFAELLIG, Befund, Hinweis
+from analyse.protokoll.geheimnisse import GESCHWAERZT
+from analyse.protokoll.zeile import lies_zeile
 from analyse.schnittstellen.modellzug import Nachricht
-from analyse.urteil.bewertung import Bewertung
+from analyse.urteil.bewertung import Bewertung, bewerte
 from analyse.urteil.faelle import Fall, Zug
+from analyse.urteil.regeln import Regeln
 from aufnahme.senden.aufzeichnung import Schreibe, Sende
 from aufnahme.senden.nachrichten import Vorlage
 from aufnahme.senden.sitzung import Sitzung, Werkzeugausfall
 from aufnahme.senden.werkzeugserver import Werkzeugserver
-from aufnahme.zeile import OHNE_WERKZEUGE, WERKZEUGFEHLER, Ausfuehrung
+from aufnahme.zeile import OHNE_WERKZEUGE, WERKZEUGFEHLER, Ausfuehrung, Beobachtung
 
 # Servers insist on a result for each call before the user speaks again.
 LEERES_ERGEBNIS = "{}"
@@ -41,6 +45,14 @@ def _feste_ergebnisse(zug: Zug, bewertung: Bewertung, geht_weiter: bool) -> list
 def _koennte_weitergehen(bewertung: Bewertung) -> bool:
     """An unclosed call at the limit may satisfy a loose `soll` and still be cut."""
     return bewertung.lesung.offen and Hinweis.LIMIT_ERREICHT in bewertung.urteil.hinweise
+
+
+def _bewertung_von(gesagt: Beobachtung) -> Bewertung:
+    """A replay says the marker where `soll` has a credential, so only their stored forms match."""
+    bewertung = gesagt.bewertung
+    if gesagt.befund in UNAUFFAELLIG or GESCHWAERZT not in str(bewertung.urteil.ist):
+        return bewertung
+    return replace(bewertung, abgleich=bewerte(lies_zeile(gesagt.zeile().text), Regeln()).abgleich)
 
 
 async def _fuehre_aus(
@@ -112,16 +124,19 @@ class Fallrunde(Struct, frozen=True):
             verlauf += [{"role": "user", "content": zug.frage}] if zug.frage else []
             anfrage = self.vorlage.anfrage(verlauf)
             gesagt = await sende(self._felder(nummer, zug), self.pfad, anfrage)
-            geht_weiter = gesagt.befund in UNAUFFAELLIG and nummer + 1 < len(self.fall.zuege)
+            bewertung = _bewertung_von(gesagt)
+            geht_weiter = bewertung.abgleich.befund in UNAUFFAELLIG and nummer + 1 < len(
+                self.fall.zuege
+            )
             ausfuehrung = Ausfuehrung()
             try:
-                await _fuehre_aus(zug, gesagt.bewertung, sitzung, geht_weiter, ausfuehrung)
+                await _fuehre_aus(zug, bewertung, sitzung, geht_weiter, ausfuehrung)
             finally:
                 # The answer is paid for, whatever becomes of its calls.
                 schreibe(zeile := gesagt.zeile(ausfuehrung))
             if not geht_weiter or zeile.fehler:
                 return
-            verlauf += self.vorlage.rueckmeldung(gesagt.bewertung, ausfuehrung.ergebnisse or [])
+            verlauf += self.vorlage.rueckmeldung(bewertung, ausfuehrung.ergebnisse or [])
 
     async def spiele(self, sende: Sende, schreibe: Schreibe) -> None:
         async with self.server.sitzung() if self.server else nullcontext() as sitzung:

@@ -70,13 +70,14 @@ def test_interleaved_calls_keep_their_own_arguments(sende, modell):
         ("12345678", 12345678, "[redacted]"),
         ("12345678", "PIN: 12345678, ja", "PIN: [redacted], ja"),
         ('ge"heim\\/&1\\', '<ge"heim\\/&1\\>', "<[redacted]>"),
-        ("notgeheim", "\notgeheim notgeheim", "\notgeheim [redacted]"),
+        ("notgeheim", "\notgeheim notgeheim", "[redacted] [redacted]"),
+        ('geheim😀"wort', '<geheim😀"wort>', "<[redacted]>"),
     ],
 )
 def test_json_within_strings_stays_valid(schluessel, wert, gespeichert, strom, sende, modell):
     for skizze in (notiz(text=wert), Skizze(hermes(aufruf(text=wert)))):
         modell.sonst = Erwiderung(d.chat(skizze, strom).replace("&", "\\u0026"))
-        sende({}, authorization=schluessel)
+        sende({"api_key": schluessel})
     assert [z["ist"] for z in zeilen_von("p")] == [[aufruf(text=gespeichert)]] * 2
 
 
@@ -146,3 +147,13 @@ def test_a_dialogue_goes_by_what_was_said(lauf, modell, dienst, aufnahme):
     url = dienst("wiedergabe", "p.jsonl").url
     assert httpx.post(url + CHAT, json=modell.eingaenge[2].koerper).status_code == 200
     assert aufnahme("wiederhole", "p.jsonl", "--url", f"{url}/v1", "-o", "w").code == 0
+
+
+def test_cases_that_expect_a_credential_run_against_their_replay(lauf, modell, dienst, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", TOKEN)
+    erster = {"frage": TOKEN, "soll": [aufruf(text=TOKEN)], "ergebnisse": ["ok"]}
+    faelle = [{"id": "d", "zuege": [erster, {"soll": []}]}]
+    modell.folge = [notiz(text=TOKEN), Skizze("Fertig.")]
+    lauf(faelle=faelle)
+    url = dienst("wiedergabe", "p.jsonl").url
+    assert "1 of 1 gelungen" in lauf("-o", "neu", faelle=faelle, url=f"{url}/v1").out
