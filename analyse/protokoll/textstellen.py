@@ -1,0 +1,92 @@
+"""Finds values in a text, however deep in JSON strings, so that replacing them keeps it valid."""
+
+import json
+import re
+from array import array
+from collections.abc import Iterable, Iterator
+from functools import cache, cached_property
+
+from msgspec import Struct
+
+_SURROGATPAAR = r"u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}"
+_ESCAPE = re.compile(rf'\\(?:{_SURROGATPAAR}|u[0-9a-fA-F]{{4}}|["\\/bfnrt])')
+_ZEICHEN = re.compile(rf"{_ESCAPE.pattern}|.", re.DOTALL)
+_UNICODE = re.compile(r"\\u[0-9a-fA-F]{4}")
+# The closing quote may be missing, since an answer may be cut.
+_LITERAL = re.compile(r'"((?:[^"\\\n]++|\\.)*+)"?')
+_SKALAR = re.compile(r'(?:"\s*:|[,\[=])\s*(-?\d[\d.]*|true|false|null)(?=\s*[,}\])])')
+_HALBES_ESCAPE = re.compile(r"\\+(?:u[0-9a-fA-F]{,3})?\Z")
+_UMFELD = 64
+
+
+class Stelle(Struct, frozen=True):
+    von: int
+    bis: int
+    ersatz: str
+
+
+@cache
+def _zeichen(escape: str) -> str:
+    return str(json.loads(f'"{escape}"'))
+
+
+def _ohne_escapes(text: str) -> bytes:
+    """Crude, but the same at any depth of nesting."""
+    text = _UNICODE.sub(lambda treffer: _zeichen(treffer[0]), text)
+    return text.encode("ascii", "ignore").replace(b"\\", b"")
+
+
+class Suche:
+    def __init__(self, werte: Iterable[str], marke: str, als_wort: bool = False) -> None:
+        self.werte = sorted(werte, key=len, reverse=True)
+        self._marke, self._als_wort = marke, als_wort
+        self._spuren = {_ohne_escapes(wert) for wert in self.werte}
+
+    @cached_property
+    def _woertlich(self) -> re.Pattern[str]:
+        werte = "|".join(map(re.escape, self.werte))
+        return re.compile(rf"(?<![\w\\-])(?:{werte})(?![\w-])" if self._als_wort else werte)
+
+    def _woertliche(self, text: str, ab: int, ende: int) -> Iterator[Stelle]:
+        """What stands outside of strings, or in prose whose quotes only look like one."""
+        for treffer in self._woertlich.finditer(text, ab, ende):
+            von, bis = treffer.span()
+            nahe = max(von - _UMFELD, ab)
+            skalare = _SKALAR.finditer(text, max(von - _UMFELD, 0), bis + _UMFELD)
+            if skalar := next((s for s in skalare if s.start(1) <= von and bis <= s.end(1)), None):
+                # A bare number has to become a string.
+                stelle = Stelle(*skalar.span(1), f'"{self._marke}"')
+            else:
+                davor = _HALBES_ESCAPE.search(text, nahe, von)
+                stelle = Stelle(davor.start() if davor else von, bis, self._marke)
+            if von >= ab:
+                yield stelle
+                ab = stelle.bis
+
+    def _innerhalb(self, text: str, von: int, bis: int) -> Iterator[Stelle]:
+        stellen = list(self.stellen(_ESCAPE.sub(lambda e: _zeichen(e[0]), text[von:bis])))
+        if stellen:
+            orte = array("I", map(re.Match.start, _ZEICHEN.finditer(text, von, bis)))
+            orte.append(bis)
+            for stelle in stellen:
+                yield Stelle(orte[stelle.von], orte[stelle.bis], json.dumps(stelle.ersatz)[1:-1])
+
+    def stellen(self, text: str) -> Iterator[Stelle]:
+        """In order, and without overlaps."""
+        glatt, ab = _ohne_escapes(text) if self.werte else b"", 0
+        if not any(spur in glatt for spur in self._spuren):
+            return
+        for literal in _LITERAL.finditer(text):
+            for stelle in self._innerhalb(text, *literal.span(1)):
+                yield from self._woertliche(text, ab, stelle.von)
+                yield stelle
+                ab = stelle.bis
+        yield from self._woertliche(text, ab, len(text))
+
+
+def ersetze(text: str, stellen: Iterable[Stelle]) -> str:
+    teile, ab = list[str](), 0
+    for stelle in stellen:
+        teile += text[ab : stelle.von], stelle.ersatz
+        ab = stelle.bis
+    return "".join([*teile, text[ab:]])
