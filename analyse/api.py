@@ -1,17 +1,16 @@
 """The Python API, for notebooks and tests. It runs in the caller's process alone."""
 
 import os
-import warnings
-from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from analyse.begriffe import Aufruf, Befund, Urteil
 from analyse.dialekte.eigener import Parserfunktion, Unlesbar
-from analyse.fehler import Eingabefehler
-from analyse.jsonwerte import lade, schreibe
+from analyse.fehler import Eingabefehler, warne
+from analyse.jsonwerte import als_json_wert
+from analyse.laeufe.optionen import Pfad, lade_optionen
+from analyse.protokoll.format import felder_aus
 from analyse.protokoll.zeile import zeile_aus
-from analyse.urteil.bewertung import bewerte
-from analyse.urteil.regeln import lade_regeln
+from analyse.urteil.beurteilung import beurteile_zeile
 
 if TYPE_CHECKING:
     import polars as pl
@@ -19,17 +18,6 @@ if TYPE_CHECKING:
     from analyse.auswertung.vergleich.ergebnis import Vergleich
 
 __all__ = ["Aufruf", "Befund", "Eingabefehler", "Unlesbar", "Urteil"]
-
-Pfad = str | os.PathLike[str]
-
-
-def _name(pfad: Pfad | None) -> str | None:
-    return None if pfad is None else os.fspath(pfad)
-
-
-def _warne(warnungen: Iterable[str]) -> None:
-    for warnung in warnungen:
-        warnings.warn(warnung, stacklevel=3)
 
 
 def beurteile(
@@ -44,7 +32,7 @@ def beurteile(
     dialekt: str | None = None,
 ) -> Urteil:
     """Judges one answer: the model's text as a string, or a whole response body as a dict."""
-    satz = {
+    werte = {
         "fall": "-",
         "roh_inhalt" if isinstance(antwort, str) else "antwort": antwort,
         "soll": soll,
@@ -54,10 +42,12 @@ def beurteile(
         "reihenfolge": reihenfolge,
     }
     try:
-        zeile = zeile_aus(lade(schreibe(satz)))
-    except TypeError as fehler:
+        zeile = zeile_aus(felder_aus(als_json_wert(werte)))
+    except (TypeError, RecursionError) as fehler:
         raise Eingabefehler(f"only JSON values can be judged: {fehler}") from None
-    return bewerte(zeile, lade_regeln(parser, dialekt=dialekt)).urteil
+    beurteilt = beurteile_zeile(zeile, lade_optionen(parser, dialekt=dialekt))
+    warne(*beurteilt.warnungen())
+    return beurteilt.urteil
 
 
 def lies_lauf(
@@ -71,12 +61,13 @@ def lies_lauf(
 ) -> "pl.DataFrame":
     """A protocol, or `DATEI:TAG`, as a table with a row per answer."""
     from analyse.auswertung.export import flache_tabelle
-    from analyse.tabelle.lauf import Lesart, lies_laeufe, warnungen_von
-    from analyse.tabelle.reihe import INHALTE
+    from analyse.laeufe.lader import Lader
+    from analyse.laeufe.lauf import warnungen_von
+    from analyse.laeufe.spalten import Inhalte
 
-    regeln = lade_regeln(parser, _name(faelle), _name(werkzeuge), dialekt, wie_gespeichert)
-    laeufe = lies_laeufe([os.fspath(lauf)], Lesart(regeln, INHALTE))
-    _warne(warnungen_von(laeufe))
+    with Lader(lade_optionen(parser, faelle, werkzeuge, dialekt, wie_gespeichert)) as lader:
+        laeufe = lader.laeufe([os.fspath(lauf)], zusatz=Inhalte)
+    warne(*warnungen_von(laeufe))
     return flache_tabelle(laeufe)
 
 
@@ -91,13 +82,12 @@ def vergleiche(
     wie_gespeichert: bool = False,
 ) -> "Vergleich":
     """Compares two runs. The result has the fields of an entry of `vergleiche` in the JSON."""
-    from analyse.auswertung.faelle import ERKLAERT_FUER_PROGRAMME, Umfang
-    from analyse.auswertung.vergleich.gesamt import stelle_gegenueber
-    from analyse.tabelle.lauf import Lesart, ein_lauf
-    from analyse.tabelle.reihe import SUMMEN
+    from analyse.auswertung.fallzeilen import ERKLAERT_FUER_PROGRAMME, Umfang
+    from analyse.auswertung.vergleich.gegenueberstellung import stelle_gegenueber
+    from analyse.laeufe.lader import Lader
 
-    regeln = lade_regeln(parser, _name(faelle), _name(werkzeuge), dialekt, wie_gespeichert)
-    laeufe = [ein_lauf(os.fspath(lauf), Lesart(regeln, SUMMEN)) for lauf in (alt, neu)]
-    ergebnis = stelle_gegenueber(laeufe, Umfang(ERKLAERT_FUER_PROGRAMME))
-    _warne(ergebnis.warnungen)
+    with Lader(lade_optionen(parser, faelle, werkzeuge, dialekt, wie_gespeichert)) as lader:
+        paare = lader.laufpaare([os.fspath(alt), os.fspath(neu)], je_einer=True)
+        ergebnis = stelle_gegenueber(paare, Umfang(ERKLAERT_FUER_PROGRAMME))
+    warne(*ergebnis.warnungen)
     return ergebnis.vergleiche[0]

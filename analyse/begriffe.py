@@ -25,6 +25,8 @@ class Befund(StrEnum):
 
 # The verdicts after which a dialogue goes on.
 UNAUFFAELLIG = (Befund.GELUNGEN, Befund.OHNE_SOLL)
+# Those of an answer that is not whole, so that none of its calls may be executed.
+ZERBROCHEN = (Befund.ANFRAGEFEHLER, Befund.GEFILTERT, Befund.ABGESCHNITTEN, Befund.FORMATFEHLER)
 
 
 class Hinweis(StrEnum):
@@ -101,6 +103,7 @@ class Lesung(Struct, frozen=True, gc=False):
     denken: str = ""
     offen: bool = False  # the last call could have gone on with more tagged values
     grenze: str | None = None  # the limit that stopped the reader
+    von_parser: bool = False  # `dialekt` names a user's parser
 
     @property
     def versucht(self) -> bool:

@@ -1,4 +1,6 @@
-"""The errors that a user can mend. Anything else is a bug."""
+"""The errors and warnings that a user can mend. Anything else is a bug."""
+
+import warnings
 
 
 class Eingabefehler(Exception):
@@ -7,3 +9,12 @@ class Eingabefehler(Exception):
 
 class Zeilenfehler(Eingabefehler):
     """One record is unusable. Whoever knows its file and line adds them."""
+
+
+class Eingabewarnung(UserWarning):
+    """An input was usable, but perhaps not as meant. The commands print it as any other warning."""
+
+
+def warne(*texte: str) -> None:
+    for text in texte:
+        warnings.warn(text, Eingabewarnung, stacklevel=3)

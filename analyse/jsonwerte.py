@@ -91,6 +91,11 @@ def als_text(wert: object) -> str:
     return json.dumps(wert, ensure_ascii=False, default=_einfacher_wert)
 
 
+def als_json_wert(wert: object) -> Any:
+    """A caller's value as it would come back from a file, NaN included. Raises TypeError."""
+    return json.loads(json.dumps(wert, default=msgspec.to_builtins))
+
+
 def ohne_surrogate(text: str) -> str:
     """The text with lone surrogates spelled out, since UTF-8 cannot hold them."""
     return text if text.isascii() else text.encode(errors="backslashreplace").decode()

@@ -14,25 +14,15 @@ from msgspec import Struct
 
 from analyse.fehler import Eingabefehler
 from analyse.protokoll.geheimnisse import Geheimnisse, in_kopfzeilen, in_url
+from analyse.schnittstellen.adressen import schnittstelle_von
+from analyse.schnittstellen.chat import CHATPFAD
 
 SCHLUESSELVARIABLE = "OPENAI_API_KEY"
-CHAT = "/chat/completions"
 VERBINDUNG_S = 15
 # llama.cpp drops the connection after a stream, and the next request would find it dead.
 NACH_STROM = {"connection": "close"}
 
-_MODELLPFAD = re.compile(
-    r"/(?:chat/completions|completions|responses|messages|api/chat|api/generate"
-    r"|models/[^/:]+:(?:streamG|g)enerateContent)/?$"
-)
 _KOPFZEILE = re.compile(r"([\w!#$%&'*+.^`|~-]+)\s*[:=]\s*([ -~]*?)\s*", re.ASCII)
-_ANTHROPIC_VERSION = "2026-10-21"
-
-
-def modellpfad(pfad: str) -> str | None:
-    """The part of a path that names a model's interface, without the server's own prefix."""
-    treffer = _MODELLPFAD.search(pfad)
-    return treffer[0].rstrip("/") if treffer else None
 
 
 def ist_loopback(host: str | None) -> bool:
@@ -66,14 +56,7 @@ class Endpunkt(Struct, frozen=True):
 
     def kopfzeilen_fuer(self, pfad: str) -> dict[str, str]:
         kopf = {"content-type": "application/json", "accept-encoding": "gzip"}
-        if self.schluessel and pfad.endswith("enerateContent"):
-            kopf["x-goog-api-key"] = self.schluessel
-        elif self.schluessel:
-            kopf["authorization"] = f"Bearer {self.schluessel}"
-        if pfad.endswith("/messages"):
-            kopf["anthropic-version"] = _ANTHROPIC_VERSION
-            kopf |= {"x-api-key": self.schluessel} if self.schluessel else {}
-        return kopf | self.kopfzeilen
+        return kopf | schnittstelle_von(pfad).kopfzeilen(self.schluessel) | self.kopfzeilen
 
     def client(self) -> httpx.AsyncClient:
         """Follows no redirect, and sends nothing for this machine through an HTTP proxy."""
@@ -122,7 +105,7 @@ def lies_endpunkt(
     schluessel = _schluessel(variable) if mit_schluessel else None
     return Endpunkt(
         f"{teile.scheme}://{teile.netloc.rpartition('@')[2]}",
-        teile.path.rstrip("/").removesuffix(CHAT),
+        teile.path.rstrip("/").removesuffix(CHATPFAD),
         teile.query,
         schluessel,
         kopf,

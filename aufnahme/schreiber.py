@@ -1,21 +1,20 @@
 """The one writer: appends whole lines, each as it completes, and keeps other recorders out."""
 
 import os
-import sys
-import time
 import zlib
 from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any, Self
 
+import portalocker
+
 from analyse.fehler import Eingabefehler
 from analyse.jsonwerte import lade
-from analyse.protokoll.entpacken import GZIP, KOPF, ZSTD, ist_schlicht
+from analyse.protokoll.entpacken import GZIP, KOPF, ZSTD, ist_schlicht, zstd
 from analyse.protokoll.ziel import packer
 
-if sys.platform != "win32":
-    import fcntl
-
+# On Windows a lock on the protocol itself would keep its readers out too.
+SPERRT_DANEBEN = os.name == "nt"
 _STUECK = 2**16
 _ZEILENANFANG = b'{"format":'
 
@@ -24,23 +23,22 @@ class Abbruch(Exception):
     """The recording cannot go on now. Its lines so far are whole, and it can be resumed."""
 
 
-def _sperre(nummer: int, allein: bool) -> bool:
+def _sperre(pfad: Path, allein: bool) -> portalocker.Lock:
     """An appender waits a moment, since another may only be mending the file's end."""
-    if sys.platform == "win32":
-        return True
-    for _ in range(1 if allein else 100):
-        with suppress(BlockingIOError):
-            fcntl.flock(nummer, (fcntl.LOCK_EX if allein else fcntl.LOCK_SH) | fcntl.LOCK_NB)
-            return True
-        time.sleep(0.01)
-    return False
+    art = portalocker.LOCK_EX if allein else portalocker.LOCK_SH
+    return portalocker.Lock(
+        f"{pfad}.lock" if SPERRT_DANEBEN else pfad,
+        timeout=0 if allein else 1,
+        check_interval=0.01,
+        flags=art | portalocker.LOCK_NB,
+    )
 
 
 def _ende_der_ganzen_pakete(datei: IO[bytes], ist_gzip: bool) -> int:
-    import zstandard
+    """The readers tell that a file is torn, but not where."""
 
     def entpacker() -> Any:
-        return zlib.decompressobj(31) if ist_gzip else zstandard.ZstdDecompressor().decompressobj()
+        return zlib.decompressobj(31) if ist_gzip else zstd.ZstdDecompressor()
 
     ende, paket = 0, entpacker()
     try:
@@ -51,7 +49,7 @@ def _ende_der_ganzen_pakete(datei: IO[bytes], ist_gzip: bool) -> int:
                     break
                 rest, paket = paket.unused_data, entpacker()
                 ende = datei.tell() - len(rest)
-    except (zlib.error, zstandard.ZstdError):
+    except (zlib.error, zstd.ZstdError):
         raise Eingabefehler(f"{datei.name}: the compressed data is damaged") from None
     return ende
 
@@ -86,9 +84,12 @@ class Schreiber:
             self._nummer = os.open(pfad, modus, 0o600)
         except OSError as fehler:
             raise Eingabefehler(f"{pfad}: cannot be written ({fehler.strerror})") from None
-        if not _sperre(self._nummer, allein):
+        try:
+            self._sperre = _sperre(pfad, allein)
+            self._sperre.acquire()
+        except portalocker.LockException:
             os.close(self._nummer)
-            raise Eingabefehler(f"{pfad}: another recorder is writing to it")
+            raise Eingabefehler(f"{pfad}: another recorder is writing to it") from None
         self._ersetzen = self._geordnet = False
 
     def __enter__(self) -> Self:
@@ -100,6 +101,7 @@ class Schreiber:
             with suppress(OSError):
                 self.pfad.unlink()
         os.close(self._nummer)
+        self._sperre.release()
 
     @property
     def groesse(self) -> int:

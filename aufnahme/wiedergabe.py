@@ -11,11 +11,11 @@ from typing import Any
 from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
 
-from analyse.auswertung.unterschiede import unterschiede
-from analyse.darstellung.wortlaut import unterschied
+from analyse.erwartung.unterschiede import unterschiede
 from analyse.fehler import Eingabefehler
 from analyse.grenzen import pruefe_tiefe
 from analyse.jsonwerte import kanonisch, lade, schreibe
+from analyse.laeufe.lauf import Lauf
 from analyse.protokoll.geheimnisse import (
     Geheimnisse,
     in_feldern,
@@ -23,13 +23,13 @@ from analyse.protokoll.geheimnisse import (
     in_url,
     ohne_geheime_felder,
 )
-from analyse.protokoll.zeile import Zeile, lies_zeile, objekt_in, rohe_felder
+from analyse.protokoll.zeile import Antwortkoerper, Zeile
+from analyse.schnittstellen.adressen import modellpfad
 from analyse.schnittstellen.anfrage import gespraech_in
+from analyse.schnittstellen.chat import CHATPFAD
 from analyse.schnittstellen.ereignisse import ist_sse
 from analyse.schnittstellen.modellzug import mit_knappen_zuegen
 from analyse.schnittstellen.schwaerzung import in_werkzeugergebnissen
-from analyse.tabelle.lauf import Lauf
-from aufnahme.endpunkt import CHAT, modellpfad
 from aufnahme.server import fehlerantwort
 
 _KANDIDATEN = 5
@@ -38,7 +38,11 @@ _EREIGNISENDE = re.compile(rb"(?<=\n\n)|(?<=\r\n\r\n)|(?<=\}\n)(?=\{)")
 
 
 def _inhalt(pfad: str | None, anfrage: dict[str, Any]) -> dict[str, Any]:
-    return {"(path)": modellpfad(pfad or CHAT) or pfad, **ohne_geheime_felder(anfrage)}
+    return {"(path)": modellpfad(pfad or CHATPFAD) or pfad, **ohne_geheime_felder(anfrage)}
+
+
+def _inhalt_von(zeile: Zeile) -> dict[str, Any]:
+    return _inhalt(zeile.anfrage.pfad, zeile.anfrage.werte())
 
 
 def _fassungen(anfrage: Request, gesendet: dict[str, Any]) -> Iterator[dict[str, Any]]:
@@ -71,10 +75,10 @@ def _als_bytes(antwort: Any) -> bytes:
         return antwort.encode(errors="backslashreplace")
 
 
-def _inhaltstyp(zeile: Zeile, koerper: bytes) -> str:
-    if zeile.inhaltstyp and zeile.inhaltstyp.isascii() and zeile.inhaltstyp.isprintable():
-        return zeile.inhaltstyp
-    if isinstance(zeile.antwort, str) and ist_sse(zeile.antwort):
+def _inhaltstyp(beleg: Antwortkoerper, koerper: bytes) -> str:
+    if beleg.inhaltstyp and beleg.inhaltstyp.isascii() and beleg.inhaltstyp.isprintable():
+        return beleg.inhaltstyp
+    if isinstance(beleg.inhalt, str) and ist_sse(beleg.inhalt):
         return "text/event-stream"
     return "application/x-ndjson" if b"}\n{" in koerper else "application/json"
 
@@ -94,12 +98,14 @@ class Wiedergabe:
     """Holds positions, not lines. Equal requests get successive rounds, then start over."""
 
     def __init__(self, lauf: Lauf, im_takt: bool) -> None:
-        self._quelle, self._im_takt = lauf.quelle, im_takt
+        self._lauf, self._im_takt = lauf, im_takt
         positionen: dict[bytes, list[int]] = defaultdict(list)
         self._nach_frage: dict[str, list[int]] = defaultdict(list)
         self._modelle: set[str] = set()
-        for position in lauf.zeilen.filter("mit_anfrage").sort("runde", "position")["position"]:
-            inhalt = self._aufgenommen(position)[1]
+        for _, position in sorted(
+            (a.runde, a.position) for a in lauf.kennzahlen() if a.mit_anfrage
+        ):
+            inhalt = _inhalt_von(lauf.zeile_bei(position))
             if not (gleiche := positionen[_schluessel(inhalt)]):
                 self._nach_frage[_fragen(inhalt)].append(position)
             gleiche.append(position)
@@ -111,11 +117,7 @@ class Wiedergabe:
         self.anfragen = sum(map(len, positionen.values()))
         self._naechste: dict[bytes, Iterator[int]] = {s: cycle(p) for s, p in positionen.items()}
 
-    def _aufgenommen(self, position: int) -> tuple[Zeile, dict[str, Any]]:
-        zeile = lies_zeile(text := self._quelle.zeile_bei(position))
-        return zeile, _inhalt(zeile.pfad, objekt_in(rohe_felder(text)["anfrage"]))
-
-    def _verfehlt(self, inhalt: dict[str, Any]) -> Response:
+    def _melde_fehltreffer(self, inhalt: dict[str, Any]) -> Response:
         worte = set(_fragen(inhalt).split())
 
         def naehe(frage: str) -> float:
@@ -124,22 +126,22 @@ class Wiedergabe:
 
         positionen = self._nach_frage[max(self._nach_frage, key=naehe)][:_KANDIDATEN]
         kandidaten = (
-            (z, unterschiede(damals, inhalt)) for z, damals in map(self._aufgenommen, positionen)
+            (z, unterschiede(_inhalt_von(z), inhalt)) for z in map(self._lauf.zeile_bei, positionen)
         )
         zeile, abweichungen = min(kandidaten, key=lambda kandidat: len(kandidat[1]))
-        texte = [unterschied(u) for u in abweichungen[:_MAX_UNTERSCHIEDE]]
+        texte = [u.als_text() for u in abweichungen[:_MAX_UNTERSCHIEDE]]
         meldung = (
             f"no recording matches this request. The nearest is {zeile.fall}, step {zeile.zug}; "
             f"recorded -> sent: {'; '.join(texte)}"
         )
         return fehlerantwort(404, meldung, fall=zeile.fall, unterschiede=texte)
 
-    def _abgespielt(self, position: int) -> Response:
-        zeile = lies_zeile(self._quelle.zeile_bei(position))
-        if zeile.antwort is None:
+    def _spiele_ab(self, position: int) -> Response:
+        zeile = self._lauf.zeile_bei(position)
+        if not isinstance(beleg := zeile.beleg, Antwortkoerper):
             return fehlerantwort(502, f"the recorded request got no answer: {zeile.fehler}")
-        koerper, status = _als_bytes(zeile.antwort), zeile.status or 200
-        kopf = {"content-type": _inhaltstyp(zeile, koerper)}
+        koerper, status = _als_bytes(beleg.inhalt), beleg.status or 200
+        kopf = {"content-type": _inhaltstyp(beleg, koerper)}
         if self._im_takt:
             return StreamingResponse(_im_takt(zeile, koerper), status, kopf)
         return Response(koerper, status, kopf)
@@ -159,5 +161,5 @@ class Wiedergabe:
             return fehlerantwort(400, "expected a JSON object as the request's body")
         for inhalt in _fassungen(anfrage, gesendet):
             if positionen := self._naechste.get(_schluessel(inhalt)):
-                return self._abgespielt(next(positionen))
-        return self._verfehlt(next(_fassungen(anfrage, gesendet)))
+                return self._spiele_ab(next(positionen))
+        return self._melde_fehltreffer(next(_fassungen(anfrage, gesendet)))

@@ -2,21 +2,27 @@
 
 import re
 from collections.abc import Sequence
-from pathlib import Path
 
 import polars as pl
 from msgspec import Struct
 
 from analyse.auswertung import statistik
-from analyse.auswertung.faelle import GEWERTET, Fallzeile, Umfang, falltabelle
+from analyse.auswertung.fallzeilen import Fallzeile, Umfang, falltabelle
 from analyse.auswertung.latenz import Histogramm, Verteilung, histogramm, verteilung
 from analyse.auswertung.maengel import Haeufung, haeufungen
 from analyse.auswertung.rat import Rat, ratschlaege
 from analyse.auswertung.schnitte import Schnitte, schnitte
 from analyse.begriffe import Befund, Hinweis
-from analyse.dialekte.eigener import ist_parsername
-from analyse.tabelle.lauf import Lauf, warnungen_von
-from analyse.tabelle.rahmen import BEANTWORTET, GELUNGEN, haeufigkeiten, hat, nach_faellen, zaehle
+from analyse.laeufe.lauf import Lauf, warnungen_von
+from analyse.laeufe.tabellen import (
+    BEANTWORTET,
+    GELUNGEN,
+    GEWERTET,
+    haeufigkeiten,
+    hat,
+    nach_faellen,
+    zaehle,
+)
 
 _MAX_K = 10
 
@@ -70,7 +76,7 @@ class Bericht(Struct, frozen=True):
     warnungen: list[str]
 
 
-def natuerlich(text: str) -> list[tuple[str, int, str]]:
+def stufenfolge(text: str) -> list[tuple[str, int, str]]:
     """A sort key that puts S2 before S10."""
     return [(wort, len(zahl), zahl) for wort, zahl in re.findall(r"(\D*)(\d*)", text)]
 
@@ -78,13 +84,13 @@ def natuerlich(text: str) -> list[tuple[str, int, str]]:
 def _stufen(lauf: Lauf) -> dict[str, Stufe]:
     mit_soll = pl.col("mit_soll")
     quoten = lauf.runden.group_by("stufe").agg(mit_soll.sum(), (GELUNGEN & mit_soll).sum())
-    antworten = lauf.zeilen.select("stufe", "befund", "dauer_s").filter(BEANTWORTET)
+    antworten = lauf.antworten.select("stufe", "befund", "dauer_s").filter(BEANTWORTET)
     zeiten = dict(antworten.group_by("stufe").agg(pl.col("dauer_s").median().round(9)).rows())
     return {
         stufe: Stufe(
             bewertet, gelungen, gelungen / bewertet if bewertet else None, zeiten.get(stufe)
         )
-        for stufe, bewertet, gelungen in sorted(quoten.rows(), key=lambda r: natuerlich(r[0]))
+        for stufe, bewertet, gelungen in sorted(quoten.rows(), key=lambda r: stufenfolge(r[0]))
     }
 
 
@@ -116,24 +122,15 @@ def _wackelnde(lauf: Lauf, faelle: pl.DataFrame) -> list[str]:
     return namen.to_series().to_list()
 
 
-def parser_von(lauf: Lauf) -> list[str]:
-    """The users' parsers that this run has met, now or in `bewerte`."""
-    regeln = lauf.lesart.regeln
-    if regeln.neu_lesen:
-        return [regeln.parser.name] if regeln.parser else []
-    namen = [lauf.marke.get("parser"), *lauf.zeilen["dialekt"].unique()]
-    return sorted({str(name) for name in namen if ist_parsername(name)})
-
-
-def laufbericht(lauf: Lauf, umfang: Umfang) -> Laufbericht:
-    zeilen, faelle, geschnitten = lauf.zeilen, _zaehlung(lauf), schnitte(lauf.zeilen)
+def laufbericht(lauf: Lauf) -> Laufbericht:
+    zeilen, faelle, geschnitten = lauf.antworten, _zaehlung(lauf), schnitte(lauf.antworten)
     bewertet, gelungen = faelle.select(pl.col("bewertet", "gelungen").sum()).row(0)
     quote = gelungen / bewertet if bewertet else None
     befunde = haeufigkeiten(lauf.runden["befund"])
     return Laufbericht(
-        tag=lauf.tag,
+        tag=lauf.namen.tag,
         name=lauf.name,
-        datei=lauf.quelle.name if umfang.inhalte else Path(lauf.quelle.name).name,
+        datei=lauf.quelle.name,
         zeilen=zeilen.height,
         uebersprungen=lauf.uebersprungen,
         faelle=faelle.height,
@@ -158,17 +155,16 @@ def laufbericht(lauf: Lauf, umfang: Umfang) -> Laufbericht:
         pass_k=_pass_k(faelle),
         gespeichert=zeilen["gespeichert"].count(),
         neu_beurteilt=zaehle(zeilen, pl.col("gespeichert") != pl.col("befund")),
-        wie_gespeichert=lauf.lesart.regeln.wie_gespeichert,
-        parser=parser_von(lauf),
-        rat=ratschlaege(lauf, geschnitten, umfang.inhalte),
+        wie_gespeichert=lauf.optionen.wie_gespeichert,
+        parser=lauf.parser,
+        rat=ratschlaege(lauf, geschnitten),
     )
 
 
 def bericht(laeufe: Sequence[Lauf], umfang: Umfang) -> Bericht:
     return Bericht(
-        [laufbericht(lauf, umfang) for lauf in laeufe],
-        histogramm([(lauf.name, lauf.zeilen) for lauf in laeufe]),
+        [laufbericht(lauf) for lauf in laeufe],
+        histogramm([(lauf.name, lauf.antworten) for lauf in laeufe]),
         falltabelle(laeufe, umfang, {}) if umfang.falltabelle or umfang.befunde else [],
-        # They may quote a line.
-        warnungen_von(laeufe) if umfang.inhalte else [],
+        warnungen_von(laeufe),
     )

@@ -7,14 +7,16 @@ from typing import Any
 import polars as pl
 from msgspec import Struct
 
-from analyse.auswertung.unterschiede import Unterschied, gegen_soll
+from analyse.auswertung.aufrufdiff import gegen_soll
 from analyse.begriffe import Aufruf, Befund, Hinweis, Rohaufruf
+from analyse.erwartung.unterschiede import Unterschied
 from analyse.fehler import Eingabefehler
 from analyse.jsonwerte import lade
-from analyse.tabelle.lauf import Lauf, warnungen_von
-from analyse.tabelle.rahmen import ist
-from analyse.tabelle.reihe import frage_von, vorgaben_an_modell
-from analyse.urteil.bewertung import Bewertung
+from analyse.laeufe.lauf import Lauf, warnungen_von
+from analyse.laeufe.tabellen import ist
+from analyse.protokoll.zeile import Antwortkoerper
+from analyse.schnittstellen.anfrage import eingabe_von, letzte_frage
+from analyse.urteil.beurteilung import BeurteilteZeile
 
 _AUSSCHNITT = 34  # characters on each side, so that the excerpt fits a narrow terminal
 _MAX_VORSCHLAGSSUCHE = 5000
@@ -58,7 +60,7 @@ class Einzelheit(Struct, frozen=True):
     inhalt: Inhalt | None
 
 
-class Austausch(Struct, frozen=True):
+class Schrittansicht(Struct, frozen=True):
     """An answer with its request and results. `anfrage` and `antwort` are the bodies."""
 
     zeile: int
@@ -74,29 +76,29 @@ class Austausch(Struct, frozen=True):
 
 class Fallansicht(Struct, frozen=True):
     fall: str
-    austausche: list[Austausch]
+    austausche: list[Schrittansicht]
     warnungen: list[str]
 
 
-def _fundstelle(bewertung: Bewertung, mit_inhalt: bool) -> Fundstelle | None:
-    if not (bruch := bewertung.urteil.bruch):
+def _fundstelle(beurteilt: BeurteilteZeile) -> Fundstelle | None:
+    if not (bruch := beurteilt.urteil.bruch):
         return None
-    antwort, nummer, stelle = bewertung.antwort, bruch.nativer_aufruf, bruch.stelle
+    antwort, nummer, stelle = beurteilt.antwort, bruch.nativer_aufruf, bruch.stelle
     text = antwort.text if nummer is None else antwort.aufrufe[nummer].arguments
-    if not (mit_inhalt and isinstance(text, str) and isinstance(stelle, int)):
+    if not (isinstance(text, str) and isinstance(stelle, int)):
         return Fundstelle(bruch.grund, stelle, nummer)
     davor = text[max(stelle - _AUSSCHNITT, 0) : stelle]
     return Fundstelle(bruch.grund, stelle, nummer, davor, text[stelle : stelle + _AUSSCHNITT])
 
 
-def einzelheit(name: str, bewertung: Bewertung, mit_inhalt: bool = True) -> Einzelheit:
-    zeile, antwort, urteil = bewertung.zeile, bewertung.antwort, bewertung.urteil
+def einzelheit(name: str, beurteilt: BeurteilteZeile) -> Einzelheit:
+    zeile, antwort, urteil = beurteilt.zeile, beurteilt.antwort, beurteilt.urteil
     inhalt = Inhalt(
-        frage_von(bewertung),
+        letzte_frage(zeile.anfrage),
         antwort.text,
         antwort.denken,
         antwort.aufrufe,
-        zeile.soll,
+        zeile.erwartung.soll,
         urteil.ist,
         antwort.fehler or zeile.fehler,
     )
@@ -111,32 +113,32 @@ def einzelheit(name: str, bewertung: Bewertung, mit_inhalt: bool = True) -> Einz
         antwort.stopp,
         zeile.dauer_s,
         antwort.tokens_aus,
-        bewertung.umstaende.tokengrenze,
-        _fundstelle(bewertung, mit_inhalt),
-        gegen_soll(bewertung.abgleich, urteil, mit_inhalt) if beantwortet else [],
-        inhalt if mit_inhalt else None,
+        beurteilt.anfrage.tokengrenze,
+        _fundstelle(beurteilt),
+        gegen_soll(beurteilt.variante, urteil) if beantwortet else [],
+        inhalt,
     )
 
 
-def _austausch(lauf: Lauf, nummer: int, position: int) -> Austausch:
-    bewertung = lauf.bewertung_bei(position)
-    zeile, werkzeuge = bewertung.zeile, bewertung.umstaende.werkzeuge
-    _, auftakt, parameter = vorgaben_an_modell(bewertung)
-    return Austausch(
+def _schrittansicht(lauf: Lauf, nummer: int, position: int) -> Schrittansicht:
+    beurteilt = lauf.beurteile_bei(position)
+    zeile, werkzeuge = beurteilt.zeile, beurteilt.anfrage.werkzeuge
+    eingabe = eingabe_von(zeile.anfrage)
+    return Schrittansicht(
         nummer,
         zeile.stufe,
-        einzelheit(lauf.name, bewertung),
-        auftakt or "",
-        parameter,
+        einzelheit(lauf.name, beurteilt),
+        eingabe.auftakt or "",
+        eingabe.parameter,
         list(werkzeuge.funktionen) if werkzeuge else [],
         lade(zeile.ergebnisse),
-        {name: lade(wert) for name, wert in zeile.anfrage.items()} if zeile.anfrage else None,
-        zeile.antwort,
+        zeile.anfrage.werte() or None,
+        zeile.beleg.inhalt if isinstance(zeile.beleg, Antwortkoerper) else None,
     )
 
 
 def _nicht_gefunden(laeufe: Sequence[Lauf], fall: str) -> Eingabefehler:
-    faelle = pl.concat([lauf.zeilen["fall"] for lauf in laeufe]).unique(maintain_order=True)
+    faelle = pl.concat([lauf.antworten["fall"] for lauf in laeufe]).unique(maintain_order=True)
     datei = laeufe[0].quelle.name
     if fall in faelle:
         return Eingabefehler(f"{datei}: no line of {fall} passes the filters")
@@ -152,9 +154,9 @@ def fallansicht(
     bedingungen += [pl.col("runde") == runde] if runde is not None else []
     bedingungen += [ist(*befunde)] if befunde else []
     austausche = [
-        _austausch(lauf, nummer, position)
+        _schrittansicht(lauf, nummer, position)
         for lauf in laeufe
-        for nummer, position in lauf.zeilen.filter(bedingungen)
+        for nummer, position in lauf.antworten.filter(bedingungen)
         .sort("runde", "zug")
         .select("zeile", "position")
         .rows()

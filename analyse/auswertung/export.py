@@ -1,68 +1,32 @@
-"""A run as a flat table for other tools."""
+"""Runs as a flat table for other tools, with a row per answer."""
 
-import io
-from collections.abc import Iterator, Sequence
-from pathlib import Path
+from collections.abc import Sequence
 
 import polars as pl
 
-from analyse.begriffe import Hinweis
-from analyse.fehler import Eingabefehler
-from analyse.protokoll.ziel import ganze_datei, schreibe_datei
-from analyse.tabelle.lauf import Lauf
-from analyse.tabelle.rahmen import GELUNGEN, hat
+from analyse.begriffe import Befund, Hinweis
+from analyse.laeufe.lauf import Lauf
+from analyse.laeufe.tabellen import GELUNGEN, hat, ist
 
-SPALTEN = (
+_SPALTEN = (
     *("tag", "lauf", "zeile", "fall", "stufe", "runde", "zug", "befund", "gelungen", "hinweise"),
     *("dialekt", "form_ok", "treffer", "schritte_soll", "schritte_ist", "finish_reason"),
     *("schnitt", "dauer_s", "erstes_token_s", "tokens_ein", "tokens_aus", "tokengrenze"),
     *("modell", "zeit", "frage", "soll", "ist", "roh_inhalt", "fehler"),
 )
-# Spreadsheets also run a formula behind leading white space, and behind full-width signs.
-_FORMEL = r"^(\s*[=+\-@\x{FF1D}\x{FF0B}\x{FF0D}\x{FF20}]|[\t\r])"
-_STAPEL = 20_000
 
 
-def flache_tabelle(laeufe: Sequence[Lauf]) -> pl.DataFrame:
-    """One row per answer. The runs must have been read with their contents."""
+def flache_tabelle(laeufe: Sequence[Lauf], befunde: Sequence[Befund] = ()) -> pl.DataFrame:
+    """The runs must have been read with their `Inhalte`."""
     hinweise = pl.concat_list(pl.when(hat(h)).then(pl.lit(h.value)) for h in Hinweis)
     return pl.concat(
-        lauf.zeilen.with_columns(
-            tag=pl.lit(lauf.tag),
+        lauf.antworten.filter(ist(*befunde or Befund))
+        .with_columns(
+            tag=pl.lit(lauf.namen.tag),
             gelungen=pl.when("mit_soll").then(GELUNGEN),
             hinweise=hinweise.list.drop_nulls(),
         )
-        .select(SPALTEN)
+        .select(_SPALTEN)
         .with_columns(pl.col(pl.Categorical).cast(pl.String), pl.col("befund").cast(pl.String))
         for lauf in laeufe
     )
-
-
-def _als_csv(tabelle: pl.DataFrame) -> Iterator[bytes]:
-    tabelle = tabelle.with_columns(pl.col("hinweise").list.join(" "))
-    tabelle = tabelle.with_columns(pl.col(pl.String).str.replace(_FORMEL, "'$1"))
-    for von in range(0, max(tabelle.height, 1), _STAPEL):
-        puffer = io.BytesIO()
-        # Quotes keep a semicolon from starting a new cell where that is the separator.
-        tabelle.slice(von, _STAPEL).write_csv(
-            puffer, include_header=von == 0, quote_style="non_numeric"
-        )
-        yield puffer.getvalue()
-
-
-def ist_parquet(ziel: Path) -> bool:
-    name = ziel.name.lower()
-    if not name.endswith((".parquet", ".csv", ".csv.gz", ".csv.zst")):
-        raise Eingabefehler(f"{ziel}: the name must end in .parquet, .csv, .csv.gz or .csv.zst")
-    return name.endswith(".parquet")
-
-
-def exportiere(tabelle: pl.DataFrame, ziel: Path, ueberschreiben: bool) -> None:
-    if not ist_parquet(ziel):
-        schreibe_datei(ziel, _als_csv(tabelle), ueberschreiben)
-        return
-    # Through memory, so that a full disk is Python's error to report and not polars'.
-    puffer = io.BytesIO()
-    tabelle.write_parquet(puffer)
-    with ganze_datei(ziel, ueberschreiben) as datei:
-        datei.write(puffer.getbuffer())

@@ -9,8 +9,8 @@ from msgspec import Struct
 
 from analyse.begriffe import Befund
 from analyse.fehler import Eingabefehler
-from analyse.tabelle.lauf import Lauf, warnungen_von
-from analyse.tabelle.rahmen import BEANTWORTET, ist, zaehle
+from analyse.laeufe.lauf import Lauf, warnungen_von
+from analyse.laeufe.tabellen import BEANTWORTET, ist, zaehle
 
 KLASSEN = 16
 # With a wider spread, equal bins would put nearly everything into the first.
@@ -30,7 +30,7 @@ class Verteilung(Struct, frozen=True):
     timeouts: int = 0
 
 
-class Reihe(Struct, frozen=True):
+class Serie(Struct, frozen=True):
     name: str
     anzahlen: list[int]
     dauer_s: Verteilung
@@ -39,7 +39,7 @@ class Reihe(Struct, frozen=True):
 class Histogramm(Struct, frozen=True):
     kanten: list[float]
     logarithmisch: bool
-    reihen: list[Reihe]
+    reihen: list[Serie]
 
 
 class Latenz(Struct, frozen=True):
@@ -93,7 +93,7 @@ def histogramm(gruppen: Sequence[tuple[str, pl.DataFrame]]) -> Histogramm | None
         return None
     kanten, logarithmisch = _kanten(pl.concat(zeiten))
     reihen = [
-        Reihe(name, _anzahlen(werte, kanten), verteilung(zeilen))
+        Serie(name, _anzahlen(werte, kanten), verteilung(zeilen))
         for (name, zeilen), werte in zip(gruppen, zeiten, strict=True)
     ]
     return Histogramm(kanten, logarithmisch, reihen)
@@ -102,7 +102,7 @@ def histogramm(gruppen: Sequence[tuple[str, pl.DataFrame]]) -> Histogramm | None
 def _gruppen(
     lauf: Lauf, nach: str | None, befunde: Sequence[Befund]
 ) -> list[tuple[str, pl.DataFrame]]:
-    zeilen = lauf.zeilen.select("stufe", "befund", "dauer_s", "timeout")
+    zeilen = lauf.antworten.select("stufe", "befund", "dauer_s", "timeout")
     zeilen = zeilen.filter(ist(*befunde)) if befunde else zeilen
     if not nach:
         return [(lauf.name, zeilen)]

@@ -8,9 +8,10 @@ from msgspec import Struct
 
 from analyse.auswertung.schnitte import Schnitte
 from analyse.begriffe import Befund, Hinweis
-from analyse.tabelle.lauf import Lauf
-from analyse.tabelle.rahmen import BEANTWORTET, GELUNGEN, GESCHNITTEN, hat, ist, zaehle
+from analyse.laeufe.lauf import Lauf
+from analyse.laeufe.tabellen import BEANTWORTET, GELUNGEN, GESCHNITTEN, hat, ist, zaehle
 
+VOR_BEFEHL = " This sends only the cut requests again:"
 _VORSCHLAG_AB = 2048
 _MIN_FUER_KALTSTART = 5
 
@@ -53,7 +54,7 @@ _NACH_ANZAHL = {
 
 
 def _befehl(lauf: Lauf, schnitte: Schnitte) -> str | None:
-    if not zaehle(lauf.zeilen, GESCHNITTEN & pl.col("mit_anfrage")):
+    if not zaehle(lauf.antworten, GESCHNITTEN & pl.col("mit_anfrage")):
         return None
     grenze = max([_VORSCHLAG_AB, *(4 * grenze for grenze in schnitte.tokengrenzen)])
     angabe = shlex.quote(lauf.angabe)
@@ -63,11 +64,11 @@ def _befehl(lauf: Lauf, schnitte: Schnitte) -> str | None:
     )
 
 
-def _zu_schnitten(lauf: Lauf, schnitte: Schnitte, mit_befehl: bool) -> Iterator[Rat]:
+def _zu_schnitten(lauf: Lauf, schnitte: Schnitte) -> Iterator[Rat]:
     if not schnitte.anzahl:
         return
     im_denken = 2 * schnitte.orte.get("denken", 0) > schnitte.anzahl
-    befehl = _befehl(lauf, schnitte) if mit_befehl else None
+    befehl = _befehl(lauf, schnitte)
     yield Rat(
         "abgeschnitten",
         f"Answers cut at the token limit: {schnitte.anzahl}.",
@@ -76,11 +77,11 @@ def _zu_schnitten(lauf: Lauf, schnitte: Schnitte, mit_befehl: bool) -> Iterator[
         else "The limit is too low for these answers, or the model runs on without stopping.",
         "Raise the limit"
         + (" or shorten the reasoning." if im_denken else ".")
-        + (" This sends only the cut requests again:" if befehl else ""),
+        + (VOR_BEFEHL if befehl else ""),
         befehl,
     )
     dauer = pl.col("dauer_s")
-    geschnitten, fertig = lauf.zeilen.select(
+    geschnitten, fertig = lauf.antworten.select(
         a=dauer.filter(GESCHNITTEN).median(), b=dauer.filter(BEANTWORTET & ~GESCHNITTEN).median()
     ).row(0)
     if geschnitten is not None:
@@ -94,7 +95,7 @@ def _zu_schnitten(lauf: Lauf, schnitte: Schnitte, mit_befehl: bool) -> Iterator[
 
 
 def _zum_kaltstart(lauf: Lauf) -> Iterator[Rat]:
-    zeiten = lauf.zeilen.select(pl.col("dauer_s").filter(BEANTWORTET).drop_nulls())
+    zeiten = lauf.antworten.select(pl.col("dauer_s").filter(BEANTWORTET).drop_nulls())
     if zeiten.height < _MIN_FUER_KALTSTART:
         return
     rest = pl.first().slice(1)
@@ -110,9 +111,9 @@ def _zum_kaltstart(lauf: Lauf) -> Iterator[Rat]:
         )
 
 
-def ratschlaege(lauf: Lauf, schnitte: Schnitte, mit_befehl: bool) -> list[Rat]:
-    rat = list(_zu_schnitten(lauf, schnitte, mit_befehl))
+def ratschlaege(lauf: Lauf, schnitte: Schnitte) -> list[Rat]:
+    rat = list(_zu_schnitten(lauf, schnitte))
     for art, (bedingung, beobachtung, ursache, versuch) in _NACH_ANZAHL.items():
-        if anzahl := zaehle(lauf.zeilen, bedingung):
+        if anzahl := zaehle(lauf.antworten, bedingung):
             rat.append(Rat(art, f"{beobachtung}: {anzahl}.", ursache, versuch))
     return [*rat, *_zum_kaltstart(lauf)]

@@ -4,7 +4,7 @@ import polars as pl
 from msgspec import Struct
 
 from analyse.begriffe import Hinweis
-from analyse.tabelle.rahmen import BEANTWORTET, GESCHNITTEN, haeufigkeiten, hat, zaehle
+from analyse.laeufe.tabellen import BEANTWORTET, GESCHNITTEN, haeufigkeiten, hat, zaehle
 
 
 class Schnitte(Struct, frozen=True):

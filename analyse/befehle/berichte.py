@@ -9,39 +9,18 @@ from analyse.befehle.konsole import UNVOLLSTAENDIG, melde
 from analyse.begriffe import Schrankenart
 
 
-def bericht(
-    laeufe: o.Laeufe,
-    format: o.Berichtsausgabe = None,
-    ziel: o.Berichtsziel = None,
-    ueberschreiben: o.Ueberschreiben = False,
-    alle: o.Alle = False,
-    ohne_inhalte: o.OhneInhalte = False,
-    tag: o.Tags = None,
-    stufe: o.Stufen = None,
-    befund: o.Fallbefunde = None,
-    parser: o.Parser = None,
-    faelle: o.Faelle = None,
-    werkzeuge: o.Werkzeuge = None,
-    dialekt: o.Dialekt = None,
-    wie_gespeichert: o.WieGespeichert = False,
-    kerne: o.Kerne = None,
-) -> None:
+def bericht(laeufe: o.Laeufe, aus: o.Berichtsoptionen, ein: o.Laufoptionen) -> None:
     """Rate, stages, verdicts, what fails most, latency and advice."""
     from analyse.auswertung.bericht import bericht
-    from analyse.befehle import ablauf
-    from analyse.darstellung.bericht import dokument
-    from analyse.tabelle.lauf import Lesart, lies_laeufe, warnungen_von
-    from analyse.urteil.regeln import lade_regeln
+    from analyse.befehle import ausgabe, eingabe
+    from analyse.laeufe.auswahl import Auswahl
 
-    ablauf.pruefe_ausgabe(ziel, ueberschreiben, *laeufe, faelle, werkzeuge, parser)
-    art, gezeigt = ablauf.format_fuer(format, ziel), None if alle else ablauf.GEZEIGT
-    regeln = lade_regeln(parser, faelle, werkzeuge, dialekt, wie_gespeichert)
-    with ablauf.betrieb(kerne) as betrieb:
-        gelesen = lies_laeufe(laeufe, Lesart(regeln, None, tag or (), stufe or (), betrieb))
-    ergebnis = bericht(gelesen, ablauf.umfang(art, alle, ohne_inhalte, befund))
-    bloecke = dokument(ergebnis, gezeigt, mit_faellen=art != "html")
-    stuecke = ablauf.gesetzter_bericht(art, ergebnis, bloecke, alle, ziel)
-    ablauf.liefere(stuecke, warnungen_von(gelesen), ziel, ueberschreiben)
+    eingabe.pruefe_ausgabe(aus.ziel, aus.ueberschreiben, laeufe, ein)
+    ansicht = ausgabe.berichtsansicht(aus)
+    with eingabe.lader_fuer(ein) as lader:
+        gelesen = lader.laeufe(laeufe, Auswahl(ein.tag, ein.stufe, aus.befund))
+        ergebnis = bericht(gelesen, ausgabe.umfang(ansicht, aus.befund))
+    ausgabe.liefere(ergebnis, ansicht, aus.ziel, aus.ueberschreiben)
 
 
 def vergleich(
@@ -51,6 +30,8 @@ def vergleich(
             metavar="ALT NEU...", help="Protocols or DATEI:TAG; one file with several runs will do."
         ),
     ],
+    aus: o.Berichtsoptionen,
+    ein: o.Laufoptionen,
     schranke: Annotated[
         Schrankenart | None,
         typer.Option(
@@ -64,50 +45,26 @@ def vergleich(
             min=0, metavar="X", help="Exit 1 if the median case takes more than X times as long."
         ),
     ] = None,
-    format: o.Berichtsausgabe = None,
-    ziel: o.Berichtsziel = None,
-    ueberschreiben: o.Ueberschreiben = False,
-    alle: o.Alle = False,
-    ohne_inhalte: o.OhneInhalte = False,
-    tag: o.Tags = None,
-    stufe: o.Stufen = None,
-    befund: o.Fallbefunde = None,
-    parser: o.Parser = None,
-    faelle: o.Faelle = None,
-    werkzeuge: o.Werkzeuge = None,
-    dialekt: o.Dialekt = None,
-    wie_gespeichert: o.WieGespeichert = False,
-    kerne: o.Kerne = None,
 ) -> None:
     """Each later run against the first: did it get better, where, and why."""
-    from analyse.auswertung.vergleich.gesamt import stelle_gegenueber
+    from analyse.auswertung.vergleich.gegenueberstellung import stelle_gegenueber
     from analyse.auswertung.vergleich.schranke import Anspruch
-    from analyse.befehle import ablauf
-    from analyse.darstellung.vergleich import dokument, schrankensatz
-    from analyse.tabelle.lauf import Lesart, lies_laeufe, warnungen_von
-    from analyse.tabelle.reihe import SUMMEN
-    from analyse.urteil.regeln import lade_regeln
+    from analyse.befehle import ausgabe, eingabe
+    from analyse.darstellung.vergleich import schrankensatz
+    from analyse.laeufe.auswahl import Auswahl
 
-    ablauf.pruefe_ausgabe(ziel, ueberschreiben, *laeufe, faelle, werkzeuge, parser)
-    art, gezeigt = ablauf.format_fuer(format, ziel), None if alle else ablauf.GEZEIGT
-    regeln = lade_regeln(parser, faelle, werkzeuge, dialekt, wie_gespeichert)
-    anspruch = (
-        Anspruch(schranke, max_latenzfaktor) if schranke or max_latenzfaktor is not None else None
-    )
-    with ablauf.betrieb(kerne) as betrieb:
-        gelesen = lies_laeufe(
-            laeufe, Lesart(regeln, SUMMEN, tag or (), stufe or (), betrieb, bool(anspruch))
-        )
-        ergebnis = stelle_gegenueber(
-            gelesen, ablauf.umfang(art, alle, ohne_inhalte, befund), anspruch
-        )
-    bloecke = dokument(ergebnis, gezeigt, mit_bild=art == "html")
-    stuecke = ablauf.gesetzter_bericht(art, ergebnis, bloecke, alle, ziel)
-    ablauf.liefere(stuecke, [*warnungen_von(gelesen), *ergebnis.warnungen], ziel, ueberschreiben)
+    eingabe.pruefe_ausgabe(aus.ziel, aus.ueberschreiben, laeufe, ein)
+    ansicht = ausgabe.berichtsansicht(aus)
+    mit_schranke = bool(schranke) or max_latenzfaktor is not None
+    anspruch = Anspruch(schranke, max_latenzfaktor) if mit_schranke else None
+    with eingabe.lader_fuer(ein) as lader:
+        paare = lader.laufpaare(laeufe, Auswahl(ein.tag, ein.stufe, aus.befund, mit_schranke))
+        ergebnis = stelle_gegenueber(paare, ausgabe.umfang(ansicht, aus.befund), anspruch)
+    ausgabe.liefere(ergebnis, ansicht, aus.ziel, aus.ueberschreiben)
     if not ergebnis.schranke:
         return
     # Where the result is no text on stdout, a CI log still ends with the gate.
-    if ziel or (art != "text" and not ergebnis.schranke.bestanden):
+    if aus.ziel or (ansicht.format != "text" and not ergebnis.schranke.bestanden):
         melde(schrankensatz(ergebnis.schranke).text)
     if not ergebnis.schranke.bestanden:
         raise typer.Exit(UNVOLLSTAENDIG)

@@ -10,7 +10,7 @@ from analyse.befehle.konsole import gib_aus, warne
 from analyse.darstellung.zeichen import einzeilig
 
 if TYPE_CHECKING:
-    from analyse.importe.einfuhr import Einfuhr
+    from analyse.importe.fremdzeile import Einfuhr
 
 Tag = Annotated[
     str | None, typer.Option(metavar="TAG", help="The run's label. Default: the model.")
@@ -18,7 +18,7 @@ Tag = Annotated[
 
 
 def _schreibe(einfuhr: "Einfuhr", ziel: Path, ueberschreiben: bool) -> None:
-    from analyse.importe.einfuhr import schreibe_protokoll
+    from analyse.laeufe.einfuhr import schreibe_protokoll
 
     befunde = schreibe_protokoll(einfuhr, ziel, ueberschreiben)
     warne(einfuhr.warnungen)

@@ -3,13 +3,15 @@
 import os
 import signal
 import sys
+import warnings
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Annotated, NoReturn
 
 import typer
 
-from analyse.darstellung.zeichen import einzeilig, sichtbar
-from analyse.fehler import Eingabefehler
+from analyse.darstellung.zeichen import einzeilig as einzeilig
+from analyse.darstellung.zeichen import sichtbar
+from analyse.fehler import Eingabefehler, Eingabewarnung
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -91,7 +93,9 @@ def starte(app: typer.Typer, name: str) -> NoReturn:
     if hasattr(sys.stdout, "reconfigure"):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        app(prog_name=name)
+        with warnings.catch_warnings(action="always", category=Eingabewarnung):
+            warnings.showwarning = lambda warnung, *_: warne([str(warnung)])
+            app(prog_name=name)
     except (Eingabefehler, OSError) as fehler:
         melde(f"error: {fehler}")
         sys.exit(UNBRAUCHBAR)

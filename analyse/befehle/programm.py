@@ -3,6 +3,7 @@
 import typer
 
 from analyse.befehle import ansichten, berichte, dateien, importe
+from analyse.befehle.gruppen import mit_gruppen
 from analyse.befehle.konsole import programm
 
 app = programm("Judge, report and compare recorded LLM tool calls, offline.")
@@ -14,7 +15,7 @@ for befehl in (
     ansichten.latenz,
     dateien.export,
 ):
-    app.command()(befehl)
+    app.command()(mit_gruppen(befehl))
 
 _importe = typer.Typer(help="Turn another tool's results into a protocol.", no_args_is_help=True)
 for importeur in (importe.bfcl, importe.inspect):

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from analyse.auswertung.bericht import Bericht, Laufbericht
-from analyse.auswertung.faelle import Fallzeile
+from analyse.auswertung.fallzeilen import Fallzeile
 from analyse.auswertung.schnitte import Schnitte
 from analyse.darstellung import wortlaut as w
-from analyse.darstellung.bloecke import Absatz, Block, Daten, Eintrag, Tabelle, Titel, Ton
+from analyse.darstellung.bloecke import Absatz, Ansicht, Block, Daten, Eintrag, Tabelle, Titel, Ton
 from analyse.darstellung.einzelfall import kurze_gruende
 
 _ORTE = {
@@ -143,7 +143,8 @@ def _faelle(faelle: Sequence[Fallzeile], gezeigt: int | None) -> Iterator[Block]
     yield from w.weitere(len(faelle), gezeigt)
 
 
-def dokument(bericht: Bericht, gezeigt: int | None, mit_faellen: bool = True) -> Iterator[Block]:
+def dokument(bericht: Bericht, ansicht: Ansicht) -> Iterator[Block]:
+    gezeigt = ansicht.gezeigt
     for nummer, lauf in enumerate(bericht.laeufe):
         if nummer:
             yield Titel(f"Run {nummer + 1}")
@@ -154,5 +155,5 @@ def dokument(bericht: Bericht, gezeigt: int | None, mit_faellen: bool = True) ->
         for rat in lauf.rat:
             saetze = (f"Likely cause: {rat.ursache}", f"Try: {rat.versuch}")
             yield Eintrag(rat.beobachtung, (rat.befehl,) if rat.befehl else (), saetze)
-    if mit_faellen and bericht.falltabelle:
+    if bericht.falltabelle and not ansicht.ist_seite:
         yield from _faelle(bericht.falltabelle, gezeigt)

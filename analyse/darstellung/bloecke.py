@@ -9,6 +9,26 @@ from analyse.auswertung.latenz import Histogramm
 Ton = Literal["normal", "stark", "gut", "schlecht", "leise"]
 
 
+class Ansicht(Struct, frozen=True):
+    """How a result is to be shown."""
+
+    format: str
+    alle: bool = False
+    ohne_inhalte: bool = False
+    mit_koerpern: bool = False
+    breite: int = 80
+    farbe: bool = False
+
+    @property
+    def gezeigt(self) -> int | None:
+        """The entries of a list that are shown."""
+        return None if self.alle else 10
+
+    @property
+    def ist_seite(self) -> bool:
+        return self.format == "html"
+
+
 class Daten(str):
     """A table cell that a model or a user wrote."""
 

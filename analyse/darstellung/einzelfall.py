@@ -5,10 +5,17 @@ from collections.abc import Iterator
 
 from rich.cells import cell_len
 
-from analyse.auswertung.einzelfall import Austausch, Einzelheit, Fallansicht, Fundstelle, Inhalt
+from analyse.auswertung.einzelfall import (
+    Einzelheit,
+    Fallansicht,
+    Fundstelle,
+    Inhalt,
+    Schrittansicht,
+)
 from analyse.darstellung import wortlaut as w
-from analyse.darstellung.bloecke import Absatz, Block, Eintrag, Roh, Titel
+from analyse.darstellung.bloecke import Absatz, Ansicht, Block, Eintrag, Roh, Titel
 from analyse.darstellung.zeichen import einzeilig
+from analyse.erwartung.unterschiede import werttext
 from analyse.jsonwerte import als_text
 
 
@@ -26,8 +33,8 @@ def _fundstelle(stelle: Fundstelle) -> list[str]:
 def kurze_gruende(einzelheit: Einzelheit, ganz: bool = False) -> list[str]:
     zeilen = _fundstelle(einzelheit.unlesbar) if einzelheit.unlesbar else []
     if einzelheit.inhalt and einzelheit.inhalt.fehler:
-        zeilen.append(f"error: {w.wert(einzelheit.inhalt.fehler, ganz)}")
-    return zeilen + [w.unterschied(u, ganz) for u in einzelheit.unterschiede]
+        zeilen.append(f"error: {werttext(einzelheit.inhalt.fehler, ganz)}")
+    return zeilen + [u.als_text(ganz) for u in einzelheit.unterschiede]
 
 
 def eckdaten(e: Einzelheit) -> str:
@@ -63,22 +70,22 @@ def ausgaben(inhalt: Inhalt) -> Iterator[Roh]:
     yield Roh("ist", _als_zeilen(inhalt.ist))
 
 
-def _anfrage(austausch: Austausch, davor: Austausch | None) -> Iterator[Block]:
+def _anfrage(schritt: Schrittansicht, davor: Schrittansicht | None) -> Iterator[Block]:
     """What is the same as in the exchange before is not repeated."""
-    if austausch.parameter and not (davor and davor.parameter == austausch.parameter):
-        yield Roh("Parameters", als_text(austausch.parameter))
-    if austausch.werkzeuge and not (davor and davor.werkzeuge == austausch.werkzeuge):
-        yield Roh("Tools", ", ".join(austausch.werkzeuge))
-    if austausch.auftakt and not (davor and davor.auftakt == austausch.auftakt):
-        yield Roh("System prompt", austausch.auftakt)
-    if (inhalt := austausch.einzelheit.inhalt) and inhalt.frage:
+    if schritt.parameter and not (davor and davor.parameter == schritt.parameter):
+        yield Roh("Parameters", als_text(schritt.parameter))
+    if schritt.werkzeuge and not (davor and davor.werkzeuge == schritt.werkzeuge):
+        yield Roh("Tools", ", ".join(schritt.werkzeuge))
+    if schritt.auftakt and not (davor and davor.auftakt == schritt.auftakt):
+        yield Roh("System prompt", schritt.auftakt)
+    if (inhalt := schritt.einzelheit.inhalt) and inhalt.frage:
         yield Roh("Question", inhalt.frage)
 
 
-def _koerper(austausch: Austausch) -> Iterator[Block]:
+def _koerper(schritt: Schrittansicht) -> Iterator[Block]:
     for titel, koerper in (
-        ("Request body", austausch.anfrage),
-        ("Response body", austausch.antwort),
+        ("Request body", schritt.anfrage),
+        ("Response body", schritt.antwort),
     ):
         if isinstance(koerper, str):
             yield Roh(titel, koerper)
@@ -86,19 +93,19 @@ def _koerper(austausch: Austausch) -> Iterator[Block]:
             yield Roh(titel, json.dumps(koerper, ensure_ascii=False, indent=2))
 
 
-def dokument(ansicht: Fallansicht, mit_koerpern: bool) -> Iterator[Block]:
-    dialog = any(austausch.einzelheit.zug for austausch in ansicht.austausche)
-    for davor, austausch in zip([None, *ansicht.austausche], ansicht.austausche, strict=False):
-        e = austausch.einzelheit
-        stufe = f" ({austausch.stufe})" if austausch.stufe else ""
+def dokument(fall: Fallansicht, ansicht: Ansicht) -> Iterator[Block]:
+    dialog = any(schritt.einzelheit.zug for schritt in fall.austausche)
+    for davor, schritt in zip([None, *fall.austausche], fall.austausche, strict=False):
+        e = schritt.einzelheit
+        stufe = f" ({schritt.stufe})" if schritt.stufe else ""
         zug = f", step {e.zug}" if dialog else ""
-        yield Titel(f"{ansicht.fall}{stufe} in {e.lauf}, round {e.runde}{zug}: {e.befund}")
-        yield Absatz(f"Line {austausch.zeile}: {eckdaten(e)}")
-        yield from _anfrage(austausch, davor)
+        yield Titel(f"{fall.fall}{stufe} in {e.lauf}, round {e.runde}{zug}: {e.befund}")
+        yield Absatz(f"Line {schritt.zeile}: {eckdaten(e)}")
+        yield from _anfrage(schritt, davor)
         yield from ausgaben(e.inhalt) if e.inhalt else ()
         if gruende := kurze_gruende(e, ganz=True):
             yield Eintrag("What is wrong (soll -> ist)", tuple(gruende))
-        ergebnisse = austausch.ergebnisse or []
+        ergebnisse = schritt.ergebnisse or []
         for ergebnis in ergebnisse if isinstance(ergebnisse, list) else [ergebnisse]:
             yield Roh("Tool result", ergebnis if isinstance(ergebnis, str) else als_text(ergebnis))
-        yield from _koerper(austausch) if mit_koerpern else ()
+        yield from _koerper(schritt) if ansicht.mit_koerpern else ()

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from analyse.auswertung.latenz import Histogramm, Reihe
+from analyse.auswertung.latenz import Histogramm, Serie
 from analyse.darstellung import wortlaut as w
 
 _HOEHE = 9
@@ -15,13 +15,13 @@ def marken(histogramm: Histogramm) -> dict[int, str]:
     return dict(list(enumerate(map(w.sekunden, histogramm.kanten)))[::_JEDE_KANTE])
 
 
-def beschriftung(histogramm: Histogramm, reihe: Reihe) -> tuple[str, str]:
+def beschriftung(histogramm: Histogramm, reihe: Serie) -> tuple[str, str]:
     skala = "logarithmic" if histogramm.logarithmisch else "linear"
     titel = f"{reihe.name}: {w.anzahl(reihe.dauer_s.anzahl, 'answer')}, {skala} bins"
     return titel, w.latenzsatz(reihe.dauer_s)
 
 
-def zeichne(histogramm: Histogramm, reihe: Reihe, breite: int) -> Iterator[str]:
+def zeichne(histogramm: Histogramm, reihe: Serie, breite: int) -> Iterator[str]:
     if not (spitze := max(reihe.anzahlen)):
         return
     import plotext

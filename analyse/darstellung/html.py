@@ -6,10 +6,10 @@ from collections.abc import Iterable, Sequence
 from importlib.resources import files
 from typing import Any
 
-import jinja2
-
+from analyse.auswertung.bericht import Bericht
 from analyse.auswertung.einzelfall import Einzelheit
-from analyse.auswertung.faelle import Fallzeile, Stand
+from analyse.auswertung.fallzeilen import Fallzeile, Stand
+from analyse.auswertung.vergleich.ergebnis import Gegenueberstellung
 from analyse.darstellung.bloecke import Block
 from analyse.darstellung.einzelfall import ausgaben, eckdaten, kurze_gruende
 from analyse.darstellung.histogramm import beschriftung, marken
@@ -65,21 +65,17 @@ def _datei(name: str) -> str:
     return files(__package__).joinpath("seite", name).read_text(encoding="utf-8")
 
 
-def als_html(
-    bloecke: Iterable[Block],
-    warnungen: Sequence[str],
-    namen: Sequence[str],
-    faelle: Sequence[Fallzeile],
-    ganz: bool,
-) -> str:
+def als_html(ergebnis: Bericht | Gegenueberstellung, bloecke: Iterable[Block], ganz: bool) -> str:
+    import jinja2
+
     umgebung = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
     umgebung.filters["sichtbar"] = sichtbar
     skript = _datei("faelle.js")
     return umgebung.from_string(_datei("seite.html")).render(
         bloecke=[(type(block).__name__, block) for block in bloecke],
-        warnungen=warnungen,
-        namen=namen,
-        falldaten=_falldaten(faelle, ganz),
+        warnungen=ergebnis.warnungen,
+        namen=[lauf.name for lauf in ergebnis.laeufe],
+        falldaten=_falldaten(ergebnis.falltabelle, ganz),
         stil=_datei("stil.css"),
         skript=skript,
         skripthash=base64.b64encode(hashlib.sha256(skript.encode()).digest()).decode(),

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from analyse.auswertung.neubewertung import Neubewertung, Uebergang
 from analyse.darstellung import wortlaut as w
-from analyse.darstellung.bloecke import Absatz, Block, Tabelle
+from analyse.darstellung.bloecke import Absatz, Ansicht, Block, Tabelle
 
 
 def uebergangstabelle(uebergaenge: Sequence[Uebergang], einheit: str) -> Tabelle:
@@ -12,7 +12,7 @@ def uebergangstabelle(uebergaenge: Sequence[Uebergang], einheit: str) -> Tabelle
     return Tabelle(["Verdict was", "is now", einheit], reihen, links=2)
 
 
-def dokument(ergebnis: Neubewertung) -> Iterator[Block]:
+def dokument(ergebnis: Neubewertung, _: Ansicht) -> Iterator[Block]:
     yield Absatz(f"Judged {w.anzahl(ergebnis.zeilen, 'line')} into {ergebnis.ziel}.", "stark")
     yield Absatz(f"Verdicts: {w.aufzaehlung(ergebnis.befunde)}.")
     if ergebnis.uebersprungen:

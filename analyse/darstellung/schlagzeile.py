@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from analyse.auswertung.bericht import Laufbericht
 from analyse.auswertung.statistik import MIN_GEAENDERTE
-from analyse.auswertung.vergleich.ergebnis import AUSWAHL, NEUBEWERTUNG, Paarquote, Vergleich
+from analyse.auswertung.vergleich.ergebnis import Paarquote, Vergleich, Vergleichsart
 from analyse.darstellung import wortlaut as w
 from analyse.darstellung.bericht import fehlende_runden
 from analyse.darstellung.bloecke import Absatz, Block, Ton
@@ -20,9 +20,9 @@ URSACHEN = {
 
 
 def _rauschen(vergleich: Vergleich, gepaart: Paarquote) -> str:
-    if vergleich.art == NEUBEWERTUNG:
+    if vergleich.art is Vergleichsart.NEUBEWERTUNG:
         return "These are the same answers, re-scored: no noise is involved, so there is no test."
-    if vergleich.art == AUSWAHL or vergleich.p_wert is None:
+    if vergleich.p_wert is None:
         return "Repeats of selected failures can only improve, so there is no test."
     p = "p < 0.0001" if vergleich.p_wert < 0.0001 else f"p = {vergleich.p_wert:.3g}"
     p += "" if vergleich.p_exakt else " (approximate)"

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 
 from msgspec import UNSET
 
-from analyse.auswertung.bericht import Laufbericht, natuerlich
-from analyse.auswertung.faelle import Stand
+from analyse.auswertung.bericht import Laufbericht, stufenfolge
+from analyse.auswertung.fallzeilen import Stand
 from analyse.auswertung.vergleich.ergebnis import (
     Aenderung,
     Fallwechsel,
@@ -15,9 +15,10 @@ from analyse.auswertung.vergleich.ergebnis import (
 )
 from analyse.darstellung import wortlaut as w
 from analyse.darstellung.bericht import bestaendigkeit, herkunft
-from analyse.darstellung.bloecke import Absatz, Block, Daten, Eintrag, Tabelle, Titel
+from analyse.darstellung.bloecke import Absatz, Ansicht, Block, Daten, Eintrag, Tabelle, Titel
 from analyse.darstellung.neubewertung import uebergangstabelle
 from analyse.darstellung.schlagzeile import URSACHEN, schlagzeile
+from analyse.erwartung.unterschiede import pfeil
 
 LISTEN = {
     "verschlechtert": "Worse",
@@ -61,7 +62,7 @@ def _nebeneinander(ergebnis: Gegenueberstellung, gezeigt: int | None) -> Iterato
         ["gelungen", *(w.von(lauf.gelungen, lauf.bewertet) for lauf in laeufe), ""],
         ["rate", *(w.prozent(lauf.quote) for lauf in laeufe), quote],
     ]
-    stufen = sorted({stufe for lauf in laeufe for stufe in lauf.stufen}, key=natuerlich)
+    stufen = sorted({stufe for lauf in laeufe for stufe in lauf.stufen}, key=stufenfolge)
     hoechstens = gezeigt and 3 * gezeigt
     for stufe in stufen[:hoechstens] if stufen != [""] else ():
         zellen = (lauf.stufen.get(stufe) for lauf in laeufe)
@@ -82,7 +83,7 @@ def _aenderung(aenderung: Aenderung, ganz: bool) -> Eintrag:
     weitere = f" (one of {aenderung.varianten:,} such changes)" if aenderung.varianten > 1 else ""
     if aenderung.alt is UNSET and aenderung.neu is UNSET:
         return Eintrag(kopf + weitere)
-    zeile = aenderung.wortdiff or w.pfeil(aenderung.alt, aenderung.neu, ganz)
+    zeile = aenderung.wortdiff or pfeil(aenderung.alt, aenderung.neu, ganz)
     if not ganz and len(zeile) > _MAX_WORTDIFF:
         zeile = (
             f"{zeile[:_MAX_WORTDIFF]} ... ({len(zeile) - _MAX_WORTDIFF:,} more characters; --alle)"
@@ -97,7 +98,7 @@ def _stand(stand: Stand) -> str:
 def _fallwechsel(wechsel: Fallwechsel, ganz: bool) -> Eintrag:
     stufe = f" ({wechsel.stufe})" if wechsel.stufe else ""
     ursache = f", cause: {URSACHEN[wechsel.ursache]}" if wechsel.ursache else ""
-    zeilen = [w.unterschied(u, ganz) for u in wechsel.unterschiede or ()]
+    zeilen = [u.als_text(ganz) for u in wechsel.unterschiede or ()]
     if not ganz and len(zeilen) > _MAX_UNTERSCHIEDE:
         zeilen[_MAX_UNTERSCHIEDE:] = [f"... and {len(zeilen) - _MAX_UNTERSCHIEDE} more"]
     belegt = ", beyond noise" if wechsel.belegt else ""
@@ -159,15 +160,14 @@ def schrankensatz(schranke: Schranke) -> Absatz:
     return Absatz(text, "gut" if schranke.bestanden else "schlecht", am_stueck=True)
 
 
-def dokument(
-    ergebnis: Gegenueberstellung, gezeigt: int | None, mit_bild: bool = False
-) -> Iterator[Block]:
+def dokument(ergebnis: Gegenueberstellung, ansicht: Ansicht) -> Iterator[Block]:
+    gezeigt = ansicht.gezeigt
     laeufe, mehrere = ergebnis.laeufe, len(ergebnis.vergleiche) > 1
     for lauf, vergleich in zip(laeufe[1:], ergebnis.vergleiche, strict=True):
         yield from schlagzeile(laeufe[0], lauf, vergleich)
     schranke = [schrankensatz(ergebnis.schranke)] if ergebnis.schranke else []
     # A page is read from the top, and a log from its end.
-    yield from schranke if mit_bild else ()
+    yield from schranke if ansicht.ist_seite else ()
     yield from _nebeneinander(ergebnis, gezeigt)
     for vergleich in ergebnis.vergleiche:
         if mehrere:
@@ -177,6 +177,6 @@ def dokument(
     notizen += (block for lauf in laeufe for block in bestaendigkeit(lauf, gezeigt))
     notizen += (block for lauf in laeufe for block in herkunft(lauf))
     yield from [Titel("Notes"), *notizen] if notizen else ()
-    if mit_bild and ergebnis.histogramm:
+    if ansicht.ist_seite and ergebnis.histogramm:
         yield from (Titel("Latency"), ergebnis.histogramm)
-    yield from () if mit_bild else schranke
+    yield from () if ansicht.ist_seite else schranke

@@ -1,24 +1,11 @@
 """How figures, differences and long lists are put into words."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
-
-from msgspec import UNSET
 
 from analyse.auswertung.latenz import Verteilung
 from analyse.auswertung.maengel import Haeufung
-from analyse.auswertung.unterschiede import Unterschied
 from analyse.darstellung.bloecke import Absatz, Block
-from analyse.jsonwerte import als_text
 
-_MAX_WERT = 160
-_OHNE_WERTE = {
-    "geaendert": "differs",
-    "fehlt": "absent",
-    "zuviel": "added",
-    "war_unlesbar": "now readable",
-    "ist_unlesbar": "unreadable",
-}
 _MAENGEL = {
     "falsch": "wrong",
     "fehlt": "missing",
@@ -75,34 +62,6 @@ def mangel(haeufung: Haeufung) -> str:
         return f"{haeufung.stattdessen} called instead of {haeufung.werkzeug}"
     ort = f"{haeufung.werkzeug}.{haeufung.argument}" if haeufung.argument else haeufung.werkzeug
     return f"{ort} {_MAENGEL[haeufung.art]}"
-
-
-def wert(inhalt: Any, ganz: bool = False, ab: int = 0) -> str:
-    text = "(absent)" if inhalt is UNSET else als_text(inhalt)
-    if ganz or len(text) <= _MAX_WERT:
-        return text
-    rest = text[ab + _MAX_WERT :]
-    return ("..." if ab else "") + text[ab : ab + _MAX_WERT] + ("..." if rest else "")
-
-
-def pfeil(alt: Any, neu: Any, ganz: bool = False) -> str:
-    """Long values are shown from just before the place where they part."""
-    a, b = wert(alt, True), wert(neu, True)
-    gemeinsam = next((n for n, (x, y) in enumerate(zip(a, b, strict=False)) if x != y), 0)
-    ab = gemeinsam - 20 if gemeinsam > _MAX_WERT // 2 else 0
-    return f"{wert(alt, ganz, ab)} -> {wert(neu, ganz, ab)}"
-
-
-def unterschied(u: Unterschied, ganz: bool = False) -> str:
-    if u.art == "werkzeug":
-        return f"tool: {u.alt} -> {u.neu}"
-    if u.alt is UNSET and u.neu is UNSET:
-        return f"{u.pfad}: {_OHNE_WERTE[u.art]}"
-    if u.art == "war_unlesbar":
-        return f"{u.pfad}: (unreadable) -> {wert(u.neu, ganz)}"
-    if u.art == "ist_unlesbar":
-        return f"{u.pfad}: {wert(u.alt, ganz)} -> (unreadable)"
-    return f"{u.pfad}: {pfeil(u.alt, u.neu, ganz)}"
 
 
 def weitere(gesamt: int, gezeigt: int | None) -> Iterator[Block]:

@@ -12,7 +12,7 @@ from analyse.erwartung.soll import BELIEBIG
 from analyse.fehler import Eingabefehler
 from analyse.importe.bfcl_dateien import Kategorie, eintraege, kategorien, nach_id
 from analyse.importe.bfcl_soll import als_json_schema, soll_aus
-from analyse.importe.einfuhr import Einfuhr, Satz
+from analyse.importe.fremdzeile import Einfuhr, Fremdzeile, fremdzeile
 from analyse.jsonwerte import als_text
 
 _MIT_ANTWORTEN = {
@@ -118,7 +118,7 @@ def _zahl(wert: Any) -> float | None:
     return wert if isinstance(wert, int | float) else None
 
 
-def _satz(probe: _Probe, gemeinsam: dict[str, Any], punkt: str) -> Satz:
+def _satz(probe: _Probe, gemeinsam: dict[str, Any], punkt: str) -> Fremdzeile:
     ergebnis, score = probe.ergebnis, probe.score
     schemata = {f["name"]: als_json_schema(f.get("parameters")) for f in probe.funktionen}
     soll = _FESTES_SOLL.get(probe.kategorie)
@@ -149,9 +149,9 @@ def _satz(probe: _Probe, gemeinsam: dict[str, Any], punkt: str) -> Satz:
         "dauer_s": _zahl(ergebnis.get("latency")),
     }
     if score is None:
-        return Satz(probe.ort, felder)
+        return fremdzeile(probe.ort, felder)
     felder["veroeffentlicht"] = {"gelungen": not score, "error_type": score.get("error_type")}
-    return Satz(probe.ort, felder, _veroeffentlicht(score))
+    return fremdzeile(probe.ort, felder, _veroeffentlicht(score))
 
 
 def lies_bfcl(

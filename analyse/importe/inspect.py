@@ -9,7 +9,7 @@ from typing import Any
 from analyse.erwartung.falldatei import Fall, Zug, lies_faelle
 from analyse.erwartung.matcher import matcher_in
 from analyse.fehler import Eingabefehler, Zeilenfehler
-from analyse.importe.einfuhr import Einfuhr, Satz
+from analyse.importe.fremdzeile import Einfuhr, Fremdzeile, fremdzeile
 from analyse.importe.inspect_log import aus_vorrat, kopf_und_proben, mit_anhaengen
 from analyse.jsonwerte import lade
 from analyse.protokoll.aufrufe import gespeicherter_aufruf
@@ -164,7 +164,7 @@ def _zeilen(
 
 def _saetze(
     log: Path, faelle: dict[str, Fall], tag: str | None, warnungen: list[str]
-) -> Iterator[Satz]:
+) -> Iterator[Fremdzeile]:
     teile, zaehler, ort = kopf_und_proben(log), Counter[str](), str(log)
     try:
         kopf = next(teile)
@@ -173,7 +173,7 @@ def _saetze(
         for probe in teile:
             ort = f"{log}, sample {probe['id']}"
             for zeile in _zeilen(probe, angaben["model"], faelle.get(str(probe["id"])), zaehler):
-                yield Satz(ort, gemeinsam | zeile)
+                yield fremdzeile(ort, gemeinsam | zeile)
     except (AttributeError, KeyError, TypeError, ValueError, RecursionError) as fehler:
         raise Eingabefehler(f"{ort}: not in the layout of an Inspect log ({fehler!r})") from None
     warnungen += (text.format(zaehler[art]) for art, text in _WARNUNGEN.items() if zaehler[art])

@@ -1,49 +1,39 @@
 """Opening an Inspect log without inspect-ai."""
 
-import struct
-import zipfile
+import sys
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import zstandard
-
 from analyse.fehler import Eingabefehler, Zeilenfehler
 from analyse.jsonwerte import lade
+from analyse.protokoll.entpacken import zstd
+
+# Inspect compresses its members with Zstandard.
+if sys.version_info >= (3, 14):
+    import zipfile
+else:
+    from backports.zstd import zipfile
 
 # A sample holds its whole transcript, so this lies well above the limit for a line.
 MAX_EINTRAG = 2**30
-_ZIP_ZSTANDARD = 93
-_LOKALER_KOPF = struct.Struct("<26xHH")
 _ANHANG = "attachment://"
 _DEFEKT = (
     ValueError,
     Zeilenfehler,
-    zipfile.BadZipFile,
-    zstandard.ZstdError,
-    zlib.error,
-    struct.error,
     EOFError,
     RuntimeError,
+    zipfile.BadZipFile,
+    zstd.ZstdError,
+    zlib.error,
 )
 
 
-def _eintrag(pfad: Path, archiv: zipfile.ZipFile, name: str) -> Any:
-    """Python's zipfile lists Zstandard members but cannot unpack them before 3.14."""
-    angaben = archiv.getinfo(name)
-    if angaben.file_size > MAX_EINTRAG:
+def _eintrag(archiv: zipfile.ZipFile, name: str) -> Any:
+    if archiv.getinfo(name).file_size > MAX_EINTRAG:
         raise ValueError(f"{name} is larger than the limit of {MAX_EINTRAG // 2**20} MiB")
-    if angaben.compress_type != _ZIP_ZSTANDARD:
-        return lade(archiv.read(name))
-    with pfad.open("rb") as datei:
-        datei.seek(angaben.header_offset)
-        datei.seek(sum(_LOKALER_KOPF.unpack(datei.read(_LOKALER_KOPF.size))), 1)
-        gepackt = datei.read(angaben.compress_size)
-    leser = zstandard.ZstdDecompressor().stream_reader(gepackt, read_across_frames=True)
-    if zlib.crc32(daten := leser.read(angaben.file_size)) != angaben.CRC:
-        raise ValueError(f"{name} is damaged")
-    return lade(daten)
+    return lade(archiv.read(name))
 
 
 def _aus_archiv(pfad: Path) -> Iterator[Any]:
@@ -53,10 +43,10 @@ def _aus_archiv(pfad: Path) -> Iterator[Any]:
         kopf = next(
             (name for name in ("header.json", "_journal/start.json") if name in namen), None
         )
-        yield _eintrag(pfad, archiv, kopf) if kopf else None
+        yield _eintrag(archiv, kopf) if kopf else None
         for name in sorted(namen):
             if name.startswith("samples/") and name.endswith(".json"):
-                yield _eintrag(pfad, archiv, name)
+                yield _eintrag(archiv, name)
 
 
 def kopf_und_proben(pfad: Path) -> Iterator[Any]:

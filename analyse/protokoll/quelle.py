@@ -1,91 +1,78 @@
-"""An input as a plain file of lines that can be read in blocks and revisited by position."""
+"""An input as a plain file of lines that can be read in sections and revisited by position.
 
-import atexit
+A file has one encoding. A line that does not fit it is damaged, and is never read as another.
+"""
+
 import codecs
 import hashlib
 import os
-import re
+import shutil
 import sys
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cached_property
 from pathlib import Path
 from typing import IO, Any
 
+from charset_normalizer import from_bytes
 from msgspec import Struct
 
-from analyse.fehler import Eingabefehler, Zeilenfehler
+from analyse.fehler import Eingabefehler, Zeilenfehler, warne
 from analyse.jsonwerte import lade, ursache
 from analyse.protokoll import entpacken
 
 STDIN = "-"
-_UTF8_FOLGE = re.compile(rb"[\xc2\xc3][\x80-\xbf]|[\xe0-\xf4][\x80-\xbf]{2}")
+_UTF8, _WINDOWS = "utf_8", "cp1252"
+_PUFFER = 2**18
 
 
-class Quelle(Struct, frozen=True):
+def _naechste_zeile(datei: IO[bytes]) -> bytes:
+    zeile = entpacken.begrenzte_zeile(datei, b"\n")
+    return entpacken.ZU_LANGE_ZEILE + b"\n" if zeile is None else zeile
+
+
+class Quelle(Struct, frozen=True, dict=True):
     """`name` is what the user typed; `pfad` is that file, or its unpacked temporary copy."""
 
     name: str
     pfad: str
     groesse: int
+    kodierung: str
 
-    def block(self, von: int, bis: int) -> Iterator[tuple[int, bytes]]:
+    def zeilen_zwischen(self, von: int, bis: int) -> Iterator[tuple[int, bytes]]:
         """Every line that starts in this range of bytes, with its position."""
-        with open(self.pfad, "rb", buffering=2**18) as datei:
+        with open(self.pfad, "rb", _PUFFER) as datei:
             if von:
                 datei.seek(von - 1)
                 if not datei.readline(bis - von + 1).endswith(b"\n"):
                     return
-            position = datei.tell()
-            while position < bis and (zeile := entpacken.begrenzte_zeile(datei)):
+            position, bis = datei.tell(), min(bis, self.groesse)
+            while position < bis and (zeile := _naechste_zeile(datei)):
                 yield position, zeile
                 position = datei.tell() if zeile.startswith(b"!") else position + len(zeile)
 
-    def zeile_bei(self, position: int) -> bytes:
+    def zeilen_bei(self, positionen: Iterable[int]) -> Iterator[tuple[int, bytes]]:
         with open(self.pfad, "rb") as datei:
-            datei.seek(position)
-            return als_utf8(entpacken.begrenzte_zeile(datei))
+            for position in positionen:
+                yield datei.seek(position), _naechste_zeile(datei)
 
+    def als_utf8(self, zeile: bytes) -> bytes:
+        try:
+            text = zeile.decode(self.kodierung)
+        except UnicodeError:
+            raise Zeilenfehler("the line has bytes that do not fit the file's encoding") from None
+        return zeile if self.kodierung == _UTF8 else text.encode()
+
+    @property
+    def warnungen(self) -> list[str]:
+        return _warnungen(self.name, self.kodierung)
+
+    @cached_property
     def hash(self) -> str:
         """SHA-256 of the unpacked content."""
         with open(self.pfad, "rb") as datei:
             return hashlib.file_digest(datei, "sha256").hexdigest()
-
-
-def _loesche(pfad: str) -> None:
-    with suppress(OSError):
-        os.unlink(pfad)
-
-
-def _entpackt(name: str, datei: IO[bytes]) -> Quelle:
-    with tempfile.NamedTemporaryFile(prefix="analyse-", suffix=".jsonl", delete=False) as kopie:
-        atexit.register(_loesche, kopie.name)
-        kopie.writelines(entpacken.schlichte_zeilen(datei))
-        return Quelle(name, kopie.name, kopie.tell())
-
-
-@contextmanager
-def _lesend(name: str) -> Iterator[IO[bytes]]:
-    try:
-        if name == STDIN:
-            yield sys.stdin.buffer
-        else:
-            with open(name, "rb") as datei:
-                yield datei
-    except OSError as fehler:
-        raise Eingabefehler(f"{name}: cannot be read ({fehler.strerror})") from None
-    except Eingabefehler as fehler:
-        raise Eingabefehler(f"{name}: {fehler}") from None
-
-
-def zerlege(angabe: str) -> tuple[str, str | None]:
-    """`DATEI:TAG` as its parts. Both may contain colons, so the file system decides."""
-    datei = angabe
-    while datei != STDIN and not os.path.exists(datei):
-        datei, doppelpunkt, _ = datei.rpartition(":")
-        if not doppelpunkt:
-            return angabe, None
-    return datei, angabe[len(datei) + 1 :] or None
 
 
 def dateitag(name: str) -> str:
@@ -96,27 +83,54 @@ def dateitag(name: str) -> str:
     return (pfad.with_suffix("") if pfad.suffix.lower() in (".gz", ".zst") else pfad).stem
 
 
-def oeffne(name: str) -> Quelle:
-    with _lesend(name) as datei:
-        if name != STDIN and Path(name).is_file():
-            if entpacken.ist_schlicht(datei.read(entpacken.KOPF)):
-                return Quelle(name, os.path.realpath(name), os.fstat(datei.fileno()).st_size)
-            datei.seek(0)
-        return _entpackt(name, datei)
+def _kodierung(zeilen: Iterable[bytes]) -> str:
+    # The first line that can tell decides, so that damage further on costs only its own line.
+    probe = next((zeile for zeile in zeilen if not zeile.isascii()), b"")
+    passende = from_bytes(
+        probe, steps=1, chunk_size=entpacken.KOPF, threshold=0.5, cp_isolation=[_UTF8, _WINDOWS]
+    )
+    return _WINDOWS if [passend.encoding for passend in passende] == [_WINDOWS] else _UTF8
 
 
-def als_utf8(zeile: bytes) -> bytes:
-    """The line in UTF-8. Returns the same object unless it was Windows-1252."""
+def _warnungen(name: str, kodierung: str) -> list[str]:
+    return [f"{name}: is not UTF-8, and was read as Windows-1252."] if kodierung == _WINDOWS else []
+
+
+@contextmanager
+def _mit_dateiname(name: str) -> Iterator[None]:
     try:
-        if not zeile.isascii():
-            zeile.decode()
-        return zeile
-    except UnicodeDecodeError:
-        # Beside proper UTF-8, a stray byte is damage and not another encoding.
-        if not _UTF8_FOLGE.search(zeile):
-            with suppress(UnicodeDecodeError):
-                return zeile.decode("cp1252").encode()
-        raise Zeilenfehler("the line is neither UTF-8 nor Windows-1252 text") from None
+        yield
+    except OSError as fehler:
+        raise Eingabefehler(f"{name}: cannot be read ({fehler.strerror})") from None
+    except Eingabefehler as fehler:
+        raise Eingabefehler(f"{name}: {fehler}") from None
+
+
+@contextmanager
+def oeffne(name: str) -> Iterator[Quelle]:
+    """Any temporary copy lasts as long as the block."""
+    with ExitStack() as kopien:
+
+        def kopie() -> str:
+            ordner = kopien.enter_context(tempfile.TemporaryDirectory(prefix="analyse-"))
+            return os.path.join(ordner, "kopie")
+
+        with _mit_dateiname(name):
+            pfad = os.path.realpath(name)
+            if name == STDIN or not os.path.isfile(name):
+                with _lesend(name) as strom, open(pfad := kopie(), "wb") as ziel:
+                    shutil.copyfileobj(strom, ziel)
+            with open(pfad, "rb") as datei:
+                if not entpacken.ist_schlicht(datei.read(entpacken.KOPF)):
+                    with open(pfad := kopie(), "wb") as ziel:
+                        ziel.writelines(entpacken.schlichte_zeilen(datei))
+            with open(pfad, "rb", _PUFFER) as zeilen:
+                kodierung = _kodierung(iter(lambda: _naechste_zeile(zeilen), b""))
+        yield Quelle(name, pfad, os.path.getsize(pfad), kodierung)
+
+
+def _lesend(name: str) -> IO[bytes]:
+    return open(sys.stdin.fileno() if name == STDIN else name, "rb", closefd=name != STDIN)
 
 
 def ist_leer(zeile: bytes) -> bool:
@@ -146,24 +160,26 @@ def in_zeile(name: str, nummer: int) -> Iterator[None]:
 
 def saetze(name: str) -> list[tuple[int, Any]]:
     """All records of a small file with their line numbers. Any damage is fatal."""
-    with _lesend(name) as datei:
-        zeilen = list(entpacken.schlichte_zeilen(datei))
     gelesen = []
-    for nummer, zeile in enumerate(zeilen, 1):
-        if not ist_leer(zeile):
-            with in_zeile(name, nummer):
-                gelesen.append((nummer, lade_satz(als_utf8(zeile))))
+    with oeffne(name) as quelle:
+        warne(*quelle.warnungen)
+        for nummer, (_, zeile) in enumerate(quelle.zeilen_zwischen(0, quelle.groesse), 1):
+            if not ist_leer(zeile):
+                with in_zeile(name, nummer):
+                    gelesen.append((nummer, lade_satz(quelle.als_utf8(zeile))))
     if not gelesen:
         raise Eingabefehler(f"{name}: the file is empty")
     return gelesen
 
 
 def lies_textdatei(name: str) -> str:
-    with _lesend(name) as datei:
+    with _mit_dateiname(name), _lesend(name) as datei:
         daten = datei.read()
+        warne(
+            *_warnungen(name, kodierung := entpacken.breite_kodierung(daten) or _kodierung([daten]))
+        )
         try:
-            kodierung = entpacken.breite_kodierung(daten)
-            text = daten.decode(kodierung) if kodierung else als_utf8(daten).decode("utf-8-sig")
+            text = daten.decode(kodierung)
         except UnicodeError:
-            raise Eingabefehler("is not text") from None
-    return text.replace("\r\n", "\n")
+            raise Eingabefehler("is neither Unicode nor Windows-1252 text") from None
+    return text.removeprefix("\ufeff").replace("\r\n", "\n")

@@ -84,16 +84,10 @@ def _aus_json(text: bytes) -> Werkzeuge | None:
 _gemerkt = lru_cache(maxsize=32)(_aus_json)
 
 
-_zuletzt: tuple[Raw, Werkzeuge | None] = (Raw(b"null"), None)
-
-
 def werkzeuge_aus_json(roh: Raw) -> Werkzeuge | None:
-    """Remembered, since most lines of a run offer the same tools. Comparing beats hashing."""
-    global _zuletzt
-    if roh != (letzte := _zuletzt)[0]:
-        text = bytes(roh)
-        letzte = _zuletzt = Raw(text), _gemerkt(text) if len(text) < 2**18 else _aus_json(text)
-    return letzte[1]
+    """Remembered, since most lines of a run offer the same tools and decoding them is slow."""
+    text = bytes(roh)
+    return _gemerkt(text) if len(text) < 2**18 else _aus_json(text)
 
 
 def _geprueft(eintrag: dict[str, Any], bisher: dict[str, Any]) -> dict[str, Any]:

@@ -1,185 +1,210 @@
-"""One protocol line: its fields, and reading them from format 1 or a foreign writer."""
+"""A protocol line as a typed value. What kind of evidence it holds is decided here, once.
 
-import json
-from collections.abc import Callable
-from typing import Annotated, Any
+The answer's evidence is the rawest that the line has: the body as it came over the wire, else the
+answer as some program parsed it, else that together with the program's own reading of it.
+"""
 
-import msgspec
-from msgspec import UNSET, Meta, Raw, Struct, UnsetType
+import unicodedata
+from functools import lru_cache
+from typing import Any
 
-from analyse.fehler import Eingabefehler, Zeilenfehler
-from analyse.grenzen import ZU_TIEF
-from analyse.jsonwerte import als_text, lade, sauberes_json
+from msgspec import UNSET, Raw, Struct
+
+from analyse.begriffe import Antwort, Befund, Bruch, Ende, Lesung
+from analyse.fehler import Zeilenfehler
+from analyse.jsonwerte import lade
 from analyse.protokoll import felder
-from analyse.protokoll.quelle import lade_satz
+from analyse.protokoll.aufrufe import gespeicherte_aufrufe, lies_aufrufe
+from analyse.protokoll.format import NICHTS, Zeilenfelder, lies_felder, objekt_in
 
-FORMAT = 1
-NICHTS = Raw(b"null")
-
-Ganzzahl = Annotated[int, Meta(ge=-felder.MAX_GANZZAHL, le=felder.MAX_GANZZAHL)]
-Sekunden = Annotated[float, Meta(ge=0, le=felder.MAX_GANZZAHL)]
-Struktur = list[Any] | dict[str, Any] | None
+GESPEICHERT = "gespeichert"
+# The course's logger keeps this many characters of the text.
+_KURSLAENGE = 400
+_BEFUNDE = {befund.value: befund for befund in Befund}
 
 
-class Zeile(Struct, frozen=True, forbid_unknown_fields=True):
-    """Large or rarely needed fields stay undecoded.
+class Laufkopf(Struct, frozen=True, gc=False):
+    """What a whole recording shares. `felder` is all of it as stored."""
 
-    An unknown field may be a known one in another letter case, so it sends the line through
-    `_angeglichen` instead of being ignored.
-    """
+    felder: dict[str, Any] = {}
+    id: str = ""
+    runden: int = 0  # planned per case, where that is stated
+    geplant: int = 0  # planned in all
+    nur: Any = None  # the verdicts by which its requests were picked from another run
 
-    fall: Annotated[str, Meta(min_length=1)]
-    format: Annotated[int, Meta(le=FORMAT)] | None = None
-    tag: str | None = None
-    stufe: str | None = None
-    runde: Ganzzahl = 0
-    zug: Ganzzahl = 0
-    zuege_soll: Ganzzahl | None = None
-    lauf: Raw = NICHTS
-    auftakt: str | None = None
-    frage: str | None = None
-    modell: str | None = None
-    soll: Struktur = None
+
+class Kopiermarke(Struct, frozen=True):
+    """What `bewerte` leaves on a line: the hashes of the files it came through, and the parser."""
+
+    quellen: list[str]
+    parser: str | None
+
+
+class Erwartung(Struct, frozen=True, gc=False):
+    soll: Any = None
     reihenfolge: bool = False
-    pfad: str | None = None
-    anfrage: dict[str, Raw] | None = None
-    status: Ganzzahl | None = None
-    inhaltstyp: str | None = None
-    antwort: str | Struktur = None
-    werkzeuge: Raw = NICHTS
-    tokengrenze: Ganzzahl | None = None
-    aufrufe: Struktur = None
-    denken: str | None = None
-    tokens_ein: Ganzzahl | None = None
-    tokens_aus: Ganzzahl | None = None
-    ergebnisse: Raw = NICHTS
-    zeit: str | None = None
-    dauer_s: Sekunden | None = None
-    erstes_token_s: Sekunden | None = None
-    versuche: Ganzzahl | None = None
-    fehler: str | None = None
-    roh_inhalt: str | None = None
-    finish_reason: str | None = None
-    ist: Struktur = None
-    form_ok: bool | None = None
-    treffer: Raw = NICHTS
-    schritte_soll: Raw = NICHTS
-    schritte_ist: Raw = NICHTS
-    gelungen: bool | None = None
-    befund: str | None = None
-    hinweise: Raw = NICHTS
-    dialekt: str | UnsetType | None = UNSET
-    urspruenglich: dict[str, Any] | None = None
-    bewertung: Raw = NICHTS
-    veroeffentlicht: Raw = NICHTS
+    zuege: int | None = None
 
 
-def _roh(_name: str, wert: Any) -> Raw:
-    return wert if isinstance(wert, Raw) else Raw(sauberes_json(wert))
+class Anfragebeleg(Struct, frozen=True, gc=False):
+    """The request as sent, and what a line tells about it that has no `koerper`."""
+
+    pfad: str | None
+    koerper: dict[str, Raw]
+    werkzeuge: Raw | None
+    tokengrenze: int | None
+    auftakt: str | None
+    frage: str | None
+
+    def werte(self) -> dict[str, Any]:
+        return {name: lade(wert) for name, wert in self.koerper.items()}
 
 
-def _fehlertext(_name: str, wert: Any) -> str | None:
-    if not wert or felder.ist_nan(wert):
-        return None
-    return wert if isinstance(wert, str) else als_text(wert)
+class Antwortkoerper(Struct, frozen=True, gc=False):
+    inhalt: str | list[Any] | dict[str, Any]
+    status: int | None
+    inhaltstyp: str | None
 
 
-def _koerper(name: str, wert: Any) -> Any:
-    return wert if isinstance(wert, list | dict) else felder.text(name, wert)
+class GespeicherteLesung(Struct, frozen=True, gc=False):
+    """Another program's reading of an answer of which too little is left to derive it again."""
+
+    antwort: Antwort
+    lesung: Lesung
+    gekuerzt: bool
 
 
-def _objekt(name: str, wert: Any) -> dict[str, Any] | None:
-    if isinstance(wert := felder.struktur(name, wert), list):
-        raise Zeilenfehler(f"`{name}` must be a JSON object")
-    return dict(wert) if wert else None
+# The stop reason of a parsed answer is not yet interpreted.
+Antwortbeleg = Antwortkoerper | Antwort | GespeicherteLesung
 
 
-_WANDLER: dict[str, Callable[[str, Any], Any]] = {
-    name: wandler
-    for wandler, namen in (
-        (felder.text, "fall tag stufe frage pfad inhaltstyp denken zeit roh_inhalt"),
-        (felder.text, "auftakt modell finish_reason befund dialekt"),
-        (felder.ganzzahl, "format runde zug zuege_soll status versuche"),
-        (felder.ganzzahl, "tokengrenze tokens_ein tokens_aus"),
-        (felder.sekunden, "dauer_s erstes_token_s"),
-        (felder.wahrheit, "reihenfolge form_ok gelungen"),
-        (felder.struktur, "soll aufrufe ist"),
-        (_koerper, "antwort"),
-        (_fehlertext, "fehler"),
-        (_objekt, "urspruenglich"),
-        (lambda _, wert: anfragefelder(wert), "anfrage"),
-        (_roh, "lauf werkzeuge ergebnisse hinweise bewertung veroeffentlicht"),
-        (_roh, "treffer schritte_soll schritte_ist"),
+class FrueheresUrteil(Struct, frozen=True, gc=False):
+    """What the line's writer made of it. The course stores only whether it succeeded."""
+
+    befund: Befund | None
+    gelungen: bool | None
+    ist: Any
+    form_ok: bool | None
+    dialekt: str | None
+
+    @property
+    def von_parser(self) -> bool:
+        """Format 1 stores a user's parser in place of a dialect, as `datei.py:funktion`."""
+        return ":" in (self.dialekt or "")
+
+    def lesung(self) -> Lesung:
+        lesung = lies_aufrufe(gespeicherte_aufrufe(self.ist), self.dialekt)
+        unlesbar = lesung.bruch or self.form_ok is False
+        bruch = Bruch("the stored reading found a call unreadable") if unlesbar else None
+        return Lesung(lesung.aufrufe, bruch, self.dialekt, von_parser=self.von_parser)
+
+
+class Zeile(Struct, frozen=True, gc=False):
+    tag: str
+    kopf: Laufkopf
+    fall: str
+    stufe: str | None
+    runde: int
+    zug: int
+    erwartung: Erwartung
+    anfrage: Anfragebeleg
+    beleg: Antwortbeleg
+    fehler: str | None
+    ergebnisse: Raw
+    zeit: str | None
+    dauer_s: float | None
+    erstes_token_s: float | None
+    frueher: FrueheresUrteil
+    marke: Kopiermarke | None
+    verluste: list[str]  # why side figures were left out
+
+
+@lru_cache(maxsize=64)
+def _kopf(text: bytes) -> Laufkopf:
+    """Remembered, so that the lines of a run share one."""
+    kopf = objekt_in(text)
+    runden, geplant = (
+        n if type(n := kopf.get(name)) is int else 0 for name in ("runden", "geplant")
     )
-    for name in namen.split()
-}
-_ROHE_FELDER = {name for name, wandler in _WANDLER.items() if wandler is _roh} | {"anfrage"}
-_strikt = msgspec.json.Decoder(Zeile).decode
-_flach = msgspec.json.Decoder(dict[str, Raw]).decode
-_UNPASSEND = (msgspec.DecodeError, UnicodeError, RecursionError)
+    nur = auswahl.get("nur") if isinstance(auswahl := kopf.get("auswahl"), dict) else auswahl
+    return Laufkopf(kopf, str(kopf.get("id") or ""), runden, geplant, nur)
 
 
-def rohe_felder(text: bytes) -> dict[str, Raw]:
-    """Every field of a line, unknown ones too, as undecoded JSON."""
-    try:
-        satz: dict[str, Any] = _flach(text)
-    except _UNPASSEND:
-        werte = felder.mit_bekannten_namen(lade_satz(text), _WANDLER)
-        return {name: Raw(json.dumps(wert).encode()) for name, wert in werte.items()}
-    return satz if satz.keys() <= _WANDLER.keys() else felder.mit_bekannten_namen(satz, _WANDLER)
+def _marke(roh: Raw) -> Kopiermarke:
+    marke = objekt_in(roh)
+    quellen, parser = marke.get("quellen"), marke.get("parser")
+    return Kopiermarke(
+        list(map(str, quellen)) if isinstance(quellen, list) else [],
+        str(parser) if parser else None,
+    )
 
 
-def _angeglichen(text: bytes) -> Zeile:
-    try:
-        satz, roh = _flach(text), True
-    except _UNPASSEND:
-        satz, roh = lade_satz(text), False
-    werte = felder.mit_bekannten_namen(satz, _WANDLER)
-    if roh:
-        werte = {n: w if n in _ROHE_FELDER else lade(w) for n, w in werte.items() if n in _WANDLER}
-    return zeile_aus(werte)
+def _fremde_lesung(f: Zeilenfelder) -> Lesung | None:
+    ist, form_ok, ursprung = f.ist, f.form_ok, f.urspruenglich or {}
+    if "ist" in ursprung or "form_ok" in ursprung:
+        ist = felder.struktur("ist", ursprung.get("ist"))
+        form_ok = felder.wahrheit("form_ok", ursprung.get("form_ok"))
+    elif (f.befund is not None and f.dialekt is not UNSET) or (ist is None and form_ok is None):
+        return None
+    return FrueheresUrteil(None, None, ist, form_ok, GESPEICHERT).lesung()
 
 
-def zeile_aus(satz: dict[str, Any]) -> Zeile:
-    """The line with these decoded fields."""
-    if (version := felder.ganzzahl("format", satz.get("format")) or 0) > FORMAT:
-        raise Eingabefehler(
-            f"protocol format {version} is newer than this version reads ({FORMAT}); please upgrade"
-        )
-    werte = {name: _WANDLER[name](name, wert) for name, wert in satz.items() if name in _WANDLER}
-    if not werte.get("fall"):
+def _geparste_antwort(f: Zeilenfelder, fremd: Lesung | None) -> Antwort:
+    aufrufe, stopp = gespeicherte_aufrufe(f.aufrufe), f.finish_reason
+    if f.status and not 200 <= f.status < 300:
+        return Antwort(fehler=f.fehler or f"HTTP {f.status}")
+    # Where the course has a stop reason, text or call, `fehler` was its parser's.
+    kam_etwas = f.roh_inhalt or aufrufe or (fremd and fremd.aufrufe)
+    if f.fehler and not stopp and not (kam_etwas and f.format is None):
+        return Antwort(f.roh_inhalt, fehler=f.fehler)
+    nur_aufrufe = f.aufrufe is not None or fremd is not None
+    if f.roh_inhalt is None and not (nur_aufrufe or stopp or f.denken):
+        raise Zeilenfehler("no trace of an answer: no `antwort`, `roh_inhalt`, `ist` or `fehler`")
+    text = f.roh_inhalt if nur_aufrufe else f.roh_inhalt or ""
+    return Antwort(
+        text, f.denken or "", aufrufe, stopp, Ende.NORMAL, f.tokens_ein, f.tokens_aus, f.modell
+    )
+
+
+def _beleg(f: Zeilenfelder) -> Antwortbeleg:
+    if f.antwort is not None:
+        return Antwortkoerper(f.antwort, f.status, f.inhaltstyp)
+    fremd = _fremde_lesung(f) if f.aufrufe is None else None
+    antwort, text = _geparste_antwort(f, fremd), f.roh_inhalt or ""
+    if fremd is None:
+        return antwort
+    # A later copy may have split the accents off their letters.
+    gekuerzt = _KURSLAENGE in (len(text), len(unicodedata.normalize("NFC", text)))
+    return GespeicherteLesung(antwort, fremd, gekuerzt and f.format is None)
+
+
+def zeile_aus(f: Zeilenfelder, verluste: list[str] | None = None) -> Zeile:
+    if not f.fall:
         raise Zeilenfehler("not a protocol line: it has no `fall`")
-    return Zeile(**{n: wert for n, wert in werte.items() if wert is not None or n == "dialekt"})
+    werkzeuge = None if f.werkzeuge is NICHTS else f.werkzeuge
+    befund = _BEFUNDE.get(f.befund.lower()) if f.befund else None
+    dialekt = None if f.dialekt is UNSET else f.dialekt
+    return Zeile(
+        tag=f.tag or "",
+        kopf=_kopf(bytes(f.lauf)),
+        fall=f.fall,
+        stufe=f.stufe,
+        runde=f.runde or 0,
+        zug=f.zug or 0,
+        erwartung=Erwartung(f.soll, f.reihenfolge or False, f.zuege_soll),
+        anfrage=Anfragebeleg(f.pfad, f.anfrage or {}, werkzeuge, f.tokengrenze, f.auftakt, f.frage),
+        beleg=_beleg(f),
+        fehler=f.fehler,
+        ergebnisse=f.ergebnisse,
+        zeit=f.zeit,
+        dauer_s=f.dauer_s,
+        erstes_token_s=f.erstes_token_s,
+        frueher=FrueheresUrteil(befund, f.gelungen, f.ist, f.form_ok, dialekt),
+        marke=None if f.bewertung is NICHTS else _marke(f.bewertung),
+        verluste=verluste or [],
+    )
 
 
 def lies_zeile(text: bytes) -> Zeile:
-    """The line in a text of UTF-8."""
-    try:
-        return _strikt(text)
-    except _UNPASSEND:
-        pass
-    try:
-        return _angeglichen(text)
-    except RecursionError:
-        raise Zeilenfehler(ZU_TIEF) from None
-    except ValueError as fehler:
-        raise Zeilenfehler(f"not valid JSON ({fehler})"[:120]) from None
-
-
-def anfragefelder(anfrage: Any) -> dict[str, Raw]:
-    """A request's fields, undecoded. Anything but an object, or its JSON text, has none."""
-    roh = _roh("anfrage", anfrage)
-    try:
-        return _flach(roh)
-    except _UNPASSEND:
-        return _flach(sauberes_json(objekt_in(roh)))
-
-
-def objekt_in(feld: Raw | bytes) -> dict[str, Any]:
-    """The object in an undecoded field; empty if it holds anything else."""
-    try:
-        wert = lade(feld)
-        wert = lade(wert) if isinstance(wert, str) else wert
-    except ValueError:
-        return {}
-    return wert if isinstance(wert, dict) else {}
+    verluste: list[str] = []
+    return zeile_aus(lies_felder(text, verluste), verluste)

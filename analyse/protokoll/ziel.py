@@ -5,10 +5,12 @@ import os
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import IO
 
 from analyse.fehler import Eingabefehler
+from analyse.protokoll.entpacken import zstd
 
 
 def packer(pfad: Path) -> Callable[[bytes], bytes]:
@@ -17,9 +19,7 @@ def packer(pfad: Path) -> Callable[[bytes], bytes]:
     if endung == ".gz":
         return lambda daten: gzip.compress(daten, compresslevel=3, mtime=0)
     if endung == ".zst":
-        import zstandard
-
-        return zstandard.ZstdCompressor(write_checksum=True).compress
+        return partial(zstd.compress, options={zstd.CompressionParameter.checksum_flag: True})
     return lambda daten: daten
 
 

@@ -2,34 +2,42 @@
 
 import hashlib
 from collections.abc import Iterable
-from functools import lru_cache
 from typing import Any
 
 from msgspec import Raw, Struct
 
 from analyse.grenzen import pruefe_tiefe
-from analyse.jsonwerte import kanonisch, lade, schreibe
+from analyse.jsonwerte import kanonisch, lade, sauberes_json
 from analyse.protokoll.felder import MAX_GANZZAHL
+from analyse.protokoll.format import anfragefelder
 from analyse.protokoll.werkzeuge import Werkzeuge, werkzeuge_aus_json
-from analyse.protokoll.zeile import anfragefelder
+from analyse.protokoll.zeile import Anfragebeleg
 from analyse.schnittstellen.antwort import SCHNITTSTELLEN
+from analyse.schnittstellen.schnittstelle import SYSTEMROLLEN, WERKZEUGABSCHNITT
 
 GRENZPFADE = tuple(dict.fromkeys(pfad for s in SCHNITTSTELLEN for pfad in s.grenze))
 AUFTAKTFELDER = tuple(dict.fromkeys(feld for s in SCHNITTSTELLEN for feld in s.auftakt))
 GESPRAECHSFELDER = tuple(dict.fromkeys(feld for s in SCHNITTSTELLEN for feld in s.gespraech))
-SYSTEMROLLEN = ("system", "developer")
 # Without native tools, results travel as a user's message behind this mark.
 ERGEBNISMARKE = "<tool_response>"
-# And the schemas follow the system prompt behind this one.
-WERKZEUGABSCHNITT = "# Tools\n\nThese are the tools, one JSON schema per line:\n"
 
 _KEINE_PARAMETER = {*AUFTAKTFELDER, *GESPRAECHSFELDER, "tools", "functions", "previous_response_id"}
 
 
 class Anfrage(Struct, frozen=True, gc=False):
-    felder: dict[str, Raw]
-    werkzeuge: Werkzeuge | None = None
-    tokengrenze: int | None = None
+    """What a verdict needs to know of the request. `nativ`: it offered the tools as such."""
+
+    werkzeuge: Werkzeuge | None
+    nativ: bool
+    tokengrenze: int | None
+
+
+class Eingabe(Struct, frozen=True, gc=False):
+    """What the model was given besides the tools, as far as a line tells it."""
+
+    frage: str | None
+    auftakt: str | None
+    parameter: dict[str, Any]
 
 
 class Gespraech(Struct, frozen=True, gc=False):
@@ -39,9 +47,6 @@ class Gespraech(Struct, frozen=True, gc=False):
     fragen: list[str]
     zuege: int
     zuege_seit_frage: int
-
-
-KEINE_ANFRAGE = Anfrage({})
 
 
 def _tokengrenze(felder: dict[str, Raw]) -> int | None:
@@ -57,24 +62,12 @@ def _tokengrenze(felder: dict[str, Raw]) -> int | None:
     return None
 
 
-def lies_anfrage(felder: dict[str, Raw] | None) -> Anfrage:
-    if not felder:
-        return KEINE_ANFRAGE
-    liste = felder.get("tools") or felder.get("functions")
-    werkzeuge = werkzeuge_aus_json(liste) if liste else None
-    return Anfrage(felder, werkzeuge, _tokengrenze(felder))
-
-
-@lru_cache(maxsize=4)
-def _parameter(text: bytes) -> Any:
-    pruefe_tiefe(werte := lade(text))
-    return werte
-
-
-def parameter(anfrage: Anfrage) -> dict[str, Any]:
-    """Everything in the request that is neither conversation nor tool."""
-    werte = {n: wert for n, wert in anfrage.felder.items() if n not in _KEINE_PARAMETER}
-    return dict(_parameter(schreibe(werte)))
+def lies_anfrage(beleg: Anfragebeleg, sonst: Werkzeuge | None) -> Anfrage:
+    """The request as sent counts first, then what the line tells, then the tools in `sonst`."""
+    liste = beleg.koerper.get("tools") or beleg.koerper.get("functions")
+    native = werkzeuge_aus_json(liste) if liste else None
+    werkzeuge = native or (beleg.werkzeuge and werkzeuge_aus_json(beleg.werkzeuge)) or sonst
+    return Anfrage(werkzeuge, bool(native), _tokengrenze(beleg.koerper) or beleg.tokengrenze)
 
 
 def _text(inhalt: Any) -> str:
@@ -101,18 +94,18 @@ def _rolle(nachricht: Any) -> str:
     return "user" if art == "message" else "tool" if art.endswith("_output") else "assistant"
 
 
-def _nachrichten(anfrage: Anfrage) -> list[Any]:
+def _nachrichten(koerper: dict[str, Raw]) -> list[Any]:
     for feld in GESPRAECHSFELDER:
-        if feld in anfrage.felder:
-            wert = lade(anfrage.felder[feld])
+        if feld in koerper:
+            wert = lade(koerper[feld])
             return wert if isinstance(wert, list) else [wert]
     return []
 
 
-def gespraech(anfrage: Anfrage) -> Gespraech:
-    auftakt = [_text(lade(anfrage.felder[f])) for f in AUFTAKTFELDER if f in anfrage.felder]
+def gespraech(koerper: dict[str, Raw]) -> Gespraech:
+    auftakt = [_text(lade(koerper[f])) for f in AUFTAKTFELDER if f in koerper]
     fragen, zuege, bei_frage, vorige = [], 0, 0, ""
-    for nachricht in _nachrichten(anfrage):
+    for nachricht in _nachrichten(koerper):
         rolle = _rolle(nachricht)
         if rolle in SYSTEMROLLEN:
             auftakt.append(_text(nachricht))
@@ -127,7 +120,25 @@ def gespraech(anfrage: Anfrage) -> Gespraech:
 
 
 def gespraech_in(anfrage: dict[str, Any]) -> Gespraech:
-    return gespraech(Anfrage(anfragefelder(anfrage)))
+    return gespraech(anfragefelder(lade(sauberes_json(anfrage))))
+
+
+def letzte_frage(beleg: Anfragebeleg) -> str | None:
+    fragen = gespraech(beleg.koerper).fragen
+    return fragen[-1] if fragen else beleg.frage
+
+
+def eingabe_von(beleg: Anfragebeleg) -> Eingabe:
+    if not beleg.koerper:
+        grenze = {"tokengrenze": beleg.tokengrenze} if beleg.tokengrenze else {}
+        return Eingabe(beleg.frage, beleg.auftakt, grenze)
+    verlauf = gespraech(beleg.koerper)
+    auftakt, im_prompt, _ = verlauf.auftakt.partition(WERKZEUGABSCHNITT)
+    parameter = {n: lade(wert) for n, wert in beleg.koerper.items() if n not in _KEINE_PARAMETER}
+    pruefe_tiefe(parameter)
+    if im_prompt:
+        auftakt, parameter["--werkzeuge-im-prompt"] = auftakt.removesuffix("\n\n"), True
+    return Eingabe("\n".join(verlauf.fragen), auftakt, parameter)
 
 
 def fallkennung(fragen: Iterable[str]) -> str:

@@ -6,8 +6,16 @@ from msgspec import Struct
 
 from analyse.begriffe import Antwort, Ende, Rohaufruf
 from analyse.schnittstellen.ereignisse import Ereignisse
-from analyse.schnittstellen.schnittstelle import Schnittstelle, verbunden
+from analyse.schnittstellen.schnittstelle import (
+    Schnittstelle,
+    bearer,
+    tokens,
+    verbunden,
+)
 from analyse.schnittstellen.serverfehler import OHNE_STOPP
+
+_VERSION = "2026-10-21"
+_EINGABE = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
 
 
 class _Block(Struct):
@@ -21,13 +29,6 @@ class _Block(Struct):
     stop_reason: str | None = None
 
 
-class _Verbrauch(Struct):
-    input_tokens: int | None = None
-    cache_read_input_tokens: int | None = None
-    cache_creation_input_tokens: int | None = None
-    output_tokens: int | None = None
-
-
 class _Ereignis(Struct):
     """A stream's event, or the whole message."""
 
@@ -38,7 +39,7 @@ class _Ereignis(Struct):
     content_block: _Block | None = None
     delta: _Block | None = None
     stop_reason: str | None = None
-    usage: _Verbrauch | None = None
+    usage: Any = None
     model: str | None = None
 
 
@@ -66,11 +67,10 @@ def _lies(rohe: Ereignisse, erstes: dict[str, Any]) -> Antwort:
     for e in ereignisse:
         stopp = e.stop_reason or (e.delta.stop_reason if e.delta else None) or stopp
         modell = e.model or modell
-        if e.usage and e.usage.output_tokens is not None:
-            tokens_aus = e.usage.output_tokens
-        if e.usage and e.usage.input_tokens is not None:
-            gelesen = e.usage.cache_read_input_tokens or 0
-            tokens_ein = e.usage.input_tokens + gelesen + (e.usage.cache_creation_input_tokens or 0)
+        if (anzahl := tokens(e.usage, "output_tokens")) is not None:
+            tokens_aus = anzahl
+        if tokens(e.usage, "input_tokens") is not None:
+            tokens_ein = tokens(e.usage, *_EINGABE)
     return Antwort(
         "".join(block.text or "" for block in bloecke),
         "".join(block.thinking or "" for block in bloecke),
@@ -83,11 +83,18 @@ def _lies(rohe: Ereignisse, erstes: dict[str, Any]) -> Antwort:
     )
 
 
+def _kopfzeilen(schluessel: str | None) -> dict[str, str]:
+    eigene = {"x-api-key": schluessel} if schluessel else {}
+    return bearer(schluessel) | eigene | {"anthropic-version": _VERSION}
+
+
 ANTHROPIC = Schnittstelle(
-    "Anthropic Messages",
-    lambda ereignis: ereignis.get("type") in ("message", "message_start", "content_block_start"),
-    _lies,
-    {
+    name="Anthropic Messages",
+    erkennt=lambda ereignis: (
+        ereignis.get("type") in ("message", "message_start", "content_block_start")
+    ),
+    lies=_lies,
+    stoppgruende={
         "max_tokens": Ende.LIMIT,
         "model_context_window_exceeded": Ende.LIMIT,
         "refusal": Ende.FILTER,
@@ -96,4 +103,8 @@ ANTHROPIC = Schnittstelle(
     },
     grenze=(("max_tokens",),),
     auftakt=("system",),
+    mit_auftakt=lambda anfrage, auftakt: anfrage | {"system": auftakt},
+    pfade="/messages",
+    eigenes_v1=True,
+    kopfzeilen=_kopfzeilen,
 )

@@ -26,12 +26,12 @@ def ende_von(stopp: str | None, sonst: Ende = Ende.NORMAL) -> Ende:
     return _STOPPGRUENDE.get(stopp.strip().lower(), sonst) if stopp else sonst
 
 
-def gescheitert(meldung: str, bisher: Antwort | None = None, im_strom: bool = False) -> Antwort:
+def fehlschlag(meldung: str, bisher: Antwort | None = None, im_strom: bool = False) -> Antwort:
     ende = Ende.VERWORFEN if verwirft_aufruf(meldung, im_strom) else Ende.ABBRUCH
     return replace(bisher or Antwort(), ende=ende, fehler=meldung)
 
 
-def _erkannt(ereignisse: Ereignisse) -> tuple[Schnittstelle, dict[str, Any]] | None:
+def _erkenne(ereignisse: Ereignisse) -> tuple[Schnittstelle, dict[str, Any]] | None:
     for ereignis in ereignisse.umrisse():
         for schnittstelle in SCHNITTSTELLEN:
             if schnittstelle.erkennt(ereignis):
@@ -47,7 +47,7 @@ def _erster_fehler(koerper: str, ereignisse: Ereignisse) -> str | None:
     return next(filter(None, meldungen), None)
 
 
-def _gelesen(
+def _lies_mit(
     ereignisse: Ereignisse, schnittstelle: Schnittstelle, erstes: dict[str, Any]
 ) -> Antwort:
     try:
@@ -73,16 +73,16 @@ def lies_antwort(koerper: str | list[Any] | dict[str, Any], status: int | None =
     ereignisse = Ereignisse(koerper)
     meldung = _erster_fehler(koerper, ereignisse)
     if status and not 200 <= status < 300:
-        return gescheitert(f"HTTP {status}: {meldung or koerper.strip()[:500]}".rstrip(": "))
-    if erkannt := _erkannt(ereignisse):
-        antwort = _gelesen(ereignisse, *erkannt)
+        return fehlschlag(f"HTTP {status}: {meldung or koerper.strip()[:500]}".rstrip(": "))
+    if erkannt := _erkenne(ereignisse):
+        antwort = _lies_mit(ereignisse, *erkannt)
         meldung = meldung or antwort.fehler
         if ereignisse.beschaedigt or (ereignisse.strom and not antwort.stopp):
             meldung = meldung or ("the stream has a damaged event" if antwort.stopp else OHNE_STOPP)
-        return gescheitert(meldung, antwort, im_strom=True) if meldung else antwort
+        return fehlschlag(meldung, antwort, im_strom=True) if meldung else antwort
     if meldung:
-        return gescheitert(meldung, im_strom=True)
+        return fehlschlag(meldung, im_strom=True)
     if _ist_abgerissen(koerper, ereignisse):
-        return gescheitert("the response is empty or torn")
+        return fehlschlag("the response is empty or torn")
     namen = ", ".join(schnittstelle.name for schnittstelle in SCHNITTSTELLEN)
     raise Zeilenfehler(f"the response body is of no known shape (known: {namen})")

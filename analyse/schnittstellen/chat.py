@@ -1,17 +1,19 @@
 """Chat Completions, and the legacy Completions that share their envelope."""
 
-import re
 from typing import Any
 
 from msgspec import Struct, convert
 
 from analyse.begriffe import Antwort, Ende, Rohaufruf
 from analyse.schnittstellen.ereignisse import Ereignisse
-from analyse.schnittstellen.schnittstelle import Schnittstelle, verbunden
+from analyse.schnittstellen.schnittstelle import (
+    Schnittstelle,
+    tokens,
+    verbunden,
+)
 from analyse.schnittstellen.serverfehler import OHNE_STOPP, fehlertext
 
-# OpenAI's rule. MCP allows more, and so do most local servers.
-WERKZEUGNAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
+CHATPFAD = "/chat/completions"
 
 
 class _Funktion(Struct, gc=False):
@@ -54,14 +56,9 @@ class _Wahl(Struct, gc=False):
     error: Any = None
 
 
-class _Verbrauch(Struct, gc=False):
-    prompt_tokens: int | None = None
-    completion_tokens: int | None = None
-
-
 class _Ereignis(Struct, gc=False):
     choices: list[_Wahl] | None = None
-    usage: _Verbrauch | None = None
+    usage: Any = None
     model: str | None = None
 
 
@@ -175,7 +172,7 @@ def _lies(rohe: Ereignisse, erstes: dict[str, Any]) -> Antwort:
     denken: list[str] = []
     teile: list[_Aufruf] = []
     stopp = modell = fehler = None
-    verbrauch, strom, leer = _Verbrauch(), False, True
+    verbrauch, strom, leer = None, False, True
     for ereignis in rohe.als(_Ereignis):
         verbrauch, modell = ereignis.usage or verbrauch, ereignis.model or modell
         for wahl in ereignis.choices or ():
@@ -201,8 +198,8 @@ def _lies(rohe: Ereignisse, erstes: dict[str, Any]) -> Antwort:
         verbunden(denken),
         aufrufe,
         stopp,
-        tokens_ein=verbrauch.prompt_tokens,
-        tokens_aus=verbrauch.completion_tokens,
+        tokens_ein=tokens(verbrauch, "prompt_tokens"),
+        tokens_aus=tokens(verbrauch, "completion_tokens"),
         modell=modell,
         fehler=fehlertext(fehler) if fehler else None,
     )
@@ -211,10 +208,10 @@ def _lies(rohe: Ereignisse, erstes: dict[str, Any]) -> Antwort:
 _LIMIT = ("length", "model_length", "max_tokens", "max_output_tokens")
 
 CHAT = Schnittstelle(
-    "Chat Completions",
-    lambda ereignis: "choices" in ereignis,
-    _lies,
-    {
+    name="Chat Completions",
+    erkennt=lambda ereignis: "choices" in ereignis,
+    lies=_lies,
+    stoppgruende={
         **dict.fromkeys(_LIMIT, Ende.LIMIT),
         "content_filter": Ende.FILTER,
         "error": Ende.ABBRUCH,
@@ -222,4 +219,5 @@ CHAT = Schnittstelle(
     },
     grenze=(("max_completion_tokens",), ("max_tokens",)),
     gespraech=("messages", "prompt"),
+    pfade="(?:/chat)?/completions",
 )

@@ -7,7 +7,12 @@ from msgspec import Struct
 from analyse.begriffe import Antwort, Ende, Rohaufruf
 from analyse.fehler import Zeilenfehler
 from analyse.schnittstellen.ereignisse import Ereignisse
-from analyse.schnittstellen.schnittstelle import Schnittstelle, verbunden
+from analyse.schnittstellen.schnittstelle import (
+    Koerper,
+    Schnittstelle,
+    tokens,
+    verbunden,
+)
 
 
 class _Aufruf(Struct, rename="camel"):
@@ -34,12 +39,6 @@ class _Kandidat(Struct, rename="camel"):
     finish_reason: str | None = None
 
 
-class _Verbrauch(Struct, rename="camel"):
-    prompt_token_count: int | None = None
-    candidates_token_count: int | None = None
-    thoughts_token_count: int | None = None
-
-
 class _Sperre(Struct, rename="camel"):
     block_reason: str | None = None
 
@@ -47,7 +46,7 @@ class _Sperre(Struct, rename="camel"):
 class _Ereignis(Struct, rename="camel"):
     candidates: list[_Kandidat] | None = None
     prompt_feedback: _Sperre | None = None
-    usage_metadata: _Verbrauch | None = None
+    usage_metadata: Any = None
     model_version: str | None = None
 
 
@@ -55,8 +54,7 @@ def _lies(rohe: Ereignisse, erstes: dict[str, Any]) -> Antwort:
     if "usage_metadata" in erstes or "model_version" in erstes:
         raise Zeilenfehler("this is a dump of Gemini's SDK and of no known shape; record the body")
     teile: list[_Teil] = []
-    stopp = sperre = modell = None
-    verbrauch = _Verbrauch()
+    stopp = sperre = modell = verbrauch = None
     for ereignis in rohe.als(_Ereignis):
         verbrauch, modell = ereignis.usage_metadata or verbrauch, ereignis.model_version or modell
         sperre = (ereignis.prompt_feedback or _Sperre()).block_reason or sperre
@@ -66,18 +64,22 @@ def _lies(rohe: Ereignisse, erstes: dict[str, Any]) -> Antwort:
     aufrufe = [teil.function_call for teil in teile if teil.function_call]
     if any(aufruf.partial_args or aufruf.will_continue for aufruf in aufrufe):
         raise Zeilenfehler("Vertex's streamed arguments (partialArgs) are not supported")
-    zaehler = (verbrauch.candidates_token_count, verbrauch.thoughts_token_count)
     return Antwort(
         verbunden([teil.text for teil in teile if teil.text and not teil.thought]),
         verbunden([teil.text for teil in teile if teil.text and teil.thought]),
         tuple(Rohaufruf(aufruf.name, aufruf.args, aufruf.id) for aufruf in aufrufe),
         sperre or stopp,
         Ende.FILTER if sperre else Ende.NORMAL,
-        verbrauch.prompt_token_count,
-        None if zaehler == (None, None) else sum(n or 0 for n in zaehler),
+        tokens(verbrauch, "promptTokenCount"),
+        tokens(verbrauch, "candidatesTokenCount", "thoughtsTokenCount"),
         modell,
         None if sperre or stopp else "the answer ended without a stop reason",
     )
+
+
+def _mit_auftakt(anfrage: Koerper, auftakt: str) -> Koerper:
+    uebrige = {name: wert for name, wert in anfrage.items() if name != "system_instruction"}
+    return uebrige | {"systemInstruction": {"parts": [{"text": auftakt}]}}
 
 
 _STOPPGRUENDE = {
@@ -91,11 +93,18 @@ _STOPPGRUENDE = {
 }
 
 GEMINI = Schnittstelle(
-    "Gemini",
-    lambda ereignis: "candidates" in ereignis or "promptFeedback" in ereignis,
-    _lies,
-    {grund: ende for ende, gruende in _STOPPGRUENDE.items() for grund in gruende.split()},
-    grenze=(("generationConfig", "maxOutputTokens"), ("generation_config", "max_output_tokens")),
+    name="Gemini",
+    erkennt=lambda ereignis: "candidates" in ereignis or "promptFeedback" in ereignis,
+    lies=_lies,
+    stoppgruende={
+        grund: ende for ende, gruende in _STOPPGRUENDE.items() for grund in gruende.split()
+    },
+    grenze=(("generation_config", "max_output_tokens"), ("generationConfig", "maxOutputTokens")),
     auftakt=("systemInstruction", "system_instruction"),
     gespraech=("contents",),
+    mit_auftakt=_mit_auftakt,
+    pfade="/models/[^/:]+:(?:streamG|g)enerateContent",
+    modell_im_pfad="(?<=/models/)[^/:]+(?=:)",
+    abfrage=lambda pfad: "alt=sse" if ":stream" in pfad else "",
+    kopfzeilen=lambda schluessel: {"x-goog-api-key": schluessel} if schluessel else {},
 )

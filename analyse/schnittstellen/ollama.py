@@ -3,11 +3,18 @@
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import asdict
 
 from analyse.begriffe import Antwort, Ende
 from analyse.protokoll.aufrufe import rohaufruf
 from analyse.schnittstellen.ereignisse import Ereignisse
-from analyse.schnittstellen.schnittstelle import Schnittstelle, verbunden
+from analyse.schnittstellen.schnittstelle import (
+    Koerper,
+    Schnittstelle,
+    mit_systemnachricht,
+    tokens,
+    verbunden,
+)
 from analyse.schnittstellen.serverfehler import OHNE_STOPP
 
 
@@ -23,31 +30,41 @@ class _Ereignis(Struct):
     thinking: str | None = None
     done: bool = False
     done_reason: str | None = None
-    prompt_eval_count: int | None = None
-    eval_count: int | None = None
+    prompt_eval_count: Any = None
+    eval_count: Any = None
     model: str | None = None
 
 
 def _lies(rohe: Ereignisse, erstes: dict[str, Any]) -> Antwort:
     ereignisse = rohe.als(_Ereignis)
     nachrichten = [e.message or _Nachricht(e.response, e.thinking) for e in ereignisse]
-    letztes = ereignisse[-1]
+    verbrauch = asdict(letztes := ereignisse[-1])
     return Antwort(
         verbunden([nachricht.content or "" for nachricht in nachrichten]),
         verbunden([nachricht.thinking or "" for nachricht in nachrichten]),
         tuple(rohaufruf(aufruf) for n in nachrichten for aufruf in n.tool_calls or ()),
         letztes.done_reason,
-        tokens_ein=letztes.prompt_eval_count,
-        tokens_aus=letztes.eval_count,
+        tokens_ein=tokens(verbrauch, "prompt_eval_count"),
+        tokens_aus=tokens(verbrauch, "eval_count"),
         modell=letztes.model,
         fehler=None if letztes.done and letztes.done_reason else OHNE_STOPP,
     )
 
 
+def _mit_auftakt(anfrage: Koerper, auftakt: str) -> Koerper:
+    ist_chat = "messages" in anfrage
+    return mit_systemnachricht(anfrage, auftakt) if ist_chat else anfrage | {"system": auftakt}
+
+
 OLLAMA = Schnittstelle(
-    "Ollama",
-    lambda ereignis: "done" in ereignis and ("message" in ereignis or "response" in ereignis),
-    _lies,
-    {"length": Ende.LIMIT, "load": Ende.ABBRUCH, "unload": Ende.ABBRUCH},
+    name="Ollama",
+    erkennt=lambda ereignis: (
+        "done" in ereignis and ("message" in ereignis or "response" in ereignis)
+    ),
+    lies=_lies,
+    stoppgruende={"length": Ende.LIMIT, "load": Ende.ABBRUCH, "unload": Ende.ABBRUCH},
     grenze=(("options", "num_predict"),),
+    mit_auftakt=_mit_auftakt,
+    pfade="/api/(?:chat|generate)",
+    neben_v1=True,
 )

@@ -6,7 +6,13 @@ from msgspec import Struct
 
 from analyse.begriffe import Antwort, Ende, Rohaufruf
 from analyse.schnittstellen.ereignisse import Ereignisse
-from analyse.schnittstellen.schnittstelle import Schnittstelle, verbunden
+from analyse.schnittstellen.schnittstelle import (
+    Koerper,
+    Schnittstelle,
+    ist_system,
+    tokens,
+    verbunden,
+)
 from analyse.schnittstellen.serverfehler import OHNE_STOPP, fehlertext
 
 
@@ -26,11 +32,6 @@ class _Eintrag(Struct):
     summary: list[_Teil] | None = None
 
 
-class _Verbrauch(Struct):
-    input_tokens: int | None = None
-    output_tokens: int | None = None
-
-
 class _Abbruch(Struct):
     reason: str | None = None
 
@@ -40,7 +41,7 @@ class _Response(Struct):
     incomplete_details: _Abbruch | None = None
     error: dict[str, Any] | str | None = None
     output: list[_Eintrag] | None = None
-    usage: _Verbrauch | None = None
+    usage: Any = None
     model: str | None = None
 
 
@@ -103,15 +104,14 @@ def _lies(rohe: Ereignisse, erstes: dict[str, Any]) -> Antwort:
         stopp = response.error["code"]
     elif response.error:
         fehler = fehlertext(response.error)
-    verbrauch = response.usage or _Verbrauch()
     return Antwort(
         "".join(_text(e.content) for e in eintraege if e.type == "message"),
         "".join(_text(e.content or e.summary) for e in eintraege if e.type == "reasoning"),
         tuple(_aufruf(e) for e in eintraege if e.type in ("function_call", "custom_tool_call")),
         stopp,
         Ende.ABBRUCH if response.status == "incomplete" else Ende.NORMAL,
-        verbrauch.input_tokens,
-        verbrauch.output_tokens,
+        tokens(response.usage, "input_tokens"),
+        tokens(response.usage, "output_tokens"),
         response.model,
         fehler,
     )
@@ -121,11 +121,17 @@ def _erkennt(ereignis: dict[str, Any]) -> bool:
     return ereignis.get("object") == "response" or str(ereignis.get("type")).startswith("response.")
 
 
+def _mit_auftakt(anfrage: Koerper, auftakt: str) -> Koerper:
+    if isinstance(eintraege := anfrage.get("input"), list):
+        anfrage = anfrage | {"input": [eintrag for eintrag in eintraege if not ist_system(eintrag)]}
+    return anfrage | {"instructions": auftakt}
+
+
 RESPONSES = Schnittstelle(
-    "Responses",
-    _erkennt,
-    _lies,
-    {
+    name="Responses",
+    erkennt=_erkennt,
+    lies=_lies,
+    stoppgruende={
         "max_output_tokens": Ende.LIMIT,
         **dict.fromkeys(_RICHTLINIEN, Ende.FILTER),
         **dict.fromkeys(("failed", "cancelled", "queued", "in_progress"), Ende.ABBRUCH),
@@ -134,4 +140,6 @@ RESPONSES = Schnittstelle(
     grenze=(("max_output_tokens",),),
     auftakt=("instructions",),
     gespraech=("input",),
+    mit_auftakt=_mit_auftakt,
+    pfade="/responses",
 )

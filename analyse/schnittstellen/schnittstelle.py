@@ -1,4 +1,4 @@
-"""What each interface tells the reader about itself."""
+"""What each interface tells about itself, and the pieces that several of them share."""
 
 from collections.abc import Callable
 from typing import Any
@@ -6,24 +6,69 @@ from typing import Any
 from msgspec import Struct
 
 from analyse.begriffe import Antwort, Ende
+from analyse.fehler import Eingabefehler, Zeilenfehler
+from analyse.protokoll.felder import ganzzahl
 from analyse.schnittstellen.ereignisse import Ereignisse
 
+SYSTEMROLLEN = ("system", "developer")
+# Without native tools, the schemas follow the system prompt behind this mark.
+WERKZEUGABSCHNITT = "# Tools\n\nThese are the tools, one JSON schema per line:\n"
 
-class Schnittstelle(Struct, frozen=True):
-    """A plain answer is read as a stream of one event.
+Koerper = dict[str, Any]
 
-    `erkennt` sees the outline of one event. `lies` sees all events, and that outline.
-    `stoppgruende` is keyed in lower case and leaves out the normal ones.
-    The remaining fields say where things stand in a request.
-    """
+
+def ist_system(nachricht: Any) -> bool:
+    return isinstance(nachricht, dict) and nachricht.get("role") in SYSTEMROLLEN
+
+
+def mit_systemnachricht(anfrage: Koerper, auftakt: str) -> Koerper:
+    if not isinstance(nachrichten := anfrage.get("messages"), list):
+        raise Eingabefehler("--auftakt: these requests have one prompt text and no system prompt")
+    bisher = next(filter(ist_system, nachrichten), {"role": "system"})
+    _, marke, schemata = str(bisher.get("content")).partition(WERKZEUGABSCHNITT)
+    system = {
+        "role": bisher["role"],
+        "content": f"{auftakt}\n\n{marke}{schemata}" if marke else auftakt,
+    }
+    return anfrage | {"messages": [system, *(n for n in nachrichten if not ist_system(n))]}
+
+
+def bearer(schluessel: str | None) -> dict[str, str]:
+    return {"authorization": f"Bearer {schluessel}"} if schluessel else {}
+
+
+class Schnittstelle(Struct, frozen=True, kw_only=True):
+    """A plain answer is read as a stream of one event."""
 
     name: str
-    erkennt: Callable[[dict[str, Any]], bool]
-    lies: Callable[[Ereignisse, dict[str, Any]], Antwort]
-    stoppgruende: dict[str, Ende]
+    erkennt: Callable[[dict[str, Any]], bool]  # sees the outline of one event
+    lies: Callable[[Ereignisse, dict[str, Any]], Antwort]  # sees all events, and that outline
+    stoppgruende: dict[str, Ende]  # in lower case, without the normal ones
+
+    # Where things stand in a request. One without a limit gets it in the last of these places.
     grenze: tuple[tuple[str, ...], ...]
     auftakt: tuple[str, ...] = ()
     gespraech: tuple[str, ...] = ("messages",)
+    mit_auftakt: Callable[[Koerper, str], Koerper] = mit_systemnachricht
+
+    # How a request is sent.
+    pfade: str  # a pattern for the end of its paths
+    neben_v1: bool = False  # they lie beside the server's /v1, not below it
+    eigenes_v1: bool = False  # its SDK adds /v1 itself, below a base URL that has none
+    modell_im_pfad: str | None = None  # a pattern for the model's name, if the path has it
+    abfrage: Callable[[str], str] = lambda pfad: ""
+    kopfzeilen: Callable[[str | None], dict[str, str]] = bearer  # from the key
+
+
+def tokens(verbrauch: Any, *namen: str) -> int | None:
+    """The sum of these counts in a usage object. An unreadable one must not cost the answer."""
+    try:
+        werte = [
+            n if type(n := verbrauch.get(name)) is int else ganzzahl(name, n) for name in namen
+        ]
+    except (AttributeError, Zeilenfehler):
+        return None
+    return None if werte.count(None) == len(werte) else sum(filter(None, werte))
 
 
 def verbunden(stuecke: list[str]) -> str:

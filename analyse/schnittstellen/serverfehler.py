@@ -8,6 +8,12 @@ from analyse.schnittstellen.ereignisse import Ereignisse
 
 OHNE_STOPP = "the stream ended without a stop reason"
 
+_TIMEOUT = re.compile(r"time[d ]*out|HTTP (?:408|504)", re.IGNORECASE)
+# A server that refuses a request may well name its `timeout` field.
+_NUR_ERWAEHNT = re.compile(
+    r"^HTTP 4(?!08)|(?:parameter|argument|field|property)\W+\w*timeout|timeout\W* must",
+    re.IGNORECASE,
+)
 # llama.cpp (two wordings), Ollama (two), Groq.
 _VERWORFEN = re.compile(
     r"failed to parse input at pos|does not match the expected .{0,60}format"
@@ -48,6 +54,10 @@ def fehler_in(ereignis: dict[str, Any]) -> str | None:
     if "code" in ereignis and isinstance(ereignis.get("message"), str):
         return fehlertext(ereignis)
     return None
+
+
+def ist_timeout(meldung: str) -> bool:
+    return bool(_TIMEOUT.search(meldung)) and not _NUR_ERWAEHNT.search(meldung)
 
 
 def verwirft_aufruf(meldung: str, im_strom: bool = False) -> bool:

@@ -7,10 +7,11 @@ from analyse.dialekte.leser import lies_text
 from analyse.erwartung import aufrufpaare
 from analyse.erwartung.soll import BELIEBIG, Aufrufliste, Erwartet, Soll
 from analyse.protokoll.werkzeuge import Werkzeuge
+from analyse.protokoll.zeile import GESPEICHERT
+from analyse.schnittstellen.anfrage import Anfrage
 from analyse.urteil.schema import fehlt_pflichtargument, verletzt_schema
 
 NATIV = "nativ"
-GESPEICHERT = "gespeichert"
 
 _JEDER = Erwartet(BELIEBIG, BELIEBIG)
 _FALSCHE_AUFRUFE = frozenset(
@@ -18,15 +19,7 @@ _FALSCHE_AUFRUFE = frozenset(
 )
 
 
-class Umstaende(Struct, frozen=True, gc=False):
-    """What the request adds to an answer. `nativ` says that it offered the tools as such."""
-
-    werkzeuge: Werkzeuge | None = None
-    nativ: bool = False
-    tokengrenze: int | None = None
-
-
-class Abgleich(Struct, frozen=True, gc=False):
+class Variantentreffer(Struct, frozen=True, gc=False):
     """The verdict against one variant of the expectation."""
 
     befund: Befund
@@ -71,7 +64,7 @@ def _gegen_soll(
 def _befund(
     antwort: Antwort,
     lesung: Lesung,
-    umstaende: Umstaende,
+    anfrage: Anfrage,
     soll: Aufrufliste | None,
     treffer: int,
     reihenfolge: bool,
@@ -81,9 +74,9 @@ def _befund(
     if antwort.ende is Ende.FILTER:
         return Befund.GEFILTERT
     worte_wie_erwartet = soll == () and lesung.worte and not lesung.versucht
-    vermutet = _limit_vermutet(antwort, umstaende.tokengrenze) and not worte_wie_erwartet
+    vermutet = _limit_vermutet(antwort, anfrage.tokengrenze) and not worte_wie_erwartet
     am_limit = antwort.ende is Ende.LIMIT or vermutet
-    if am_limit and _wirkt_geschnitten(lesung, soll, treffer, umstaende.werkzeuge):
+    if am_limit and _wirkt_geschnitten(lesung, soll, treffer, anfrage.werkzeuge):
         return Befund.ABGESCHNITTEN
     if lesung.bruch:
         return Befund.FORMATFEHLER
@@ -94,26 +87,26 @@ def _befund(
     return _gegen_soll(lesung.aufrufe, soll, treffer, reihenfolge)
 
 
-def _guete(abgleich: Abgleich) -> tuple[bool, bool, int, int]:
-    befund = abgleich.befund
+def _guete(variante: Variantentreffer) -> tuple[bool, bool, int, int]:
+    befund = variante.befund
     rang = list(Befund).index(befund)
-    return befund is Befund.GELUNGEN, befund is Befund.ABGESCHNITTEN, len(abgleich.treffer), rang
+    return befund is Befund.GELUNGEN, befund is Befund.ABGESCHNITTEN, len(variante.treffer), rang
 
 
-def gleiche_ab(
-    antwort: Antwort, lesung: Lesung, umstaende: Umstaende, soll: Soll | None
-) -> Abgleich:
+def beste_variante(
+    antwort: Antwort, lesung: Lesung, anfrage: Anfrage, soll: Soll | None
+) -> Variantentreffer:
     """Judges against the variant that the answer comes closest to."""
     if soll is None:
-        return Abgleich(_befund(antwort, lesung, umstaende, None, 0, False), None, {})
-    abgleiche = []
+        return Variantentreffer(_befund(antwort, lesung, anfrage, None, 0, False), None, {})
+    alle = []
     for variante in soll:
         if (erwartete := variante.aufrufe) is None:
             erwartete = (_JEDER,) * max(len(lesung.aufrufe), 1)
         treffer = aufrufpaare.paare_treffer(erwartete, lesung.aufrufe)
-        befund = _befund(antwort, lesung, umstaende, erwartete, len(treffer), variante.geordnet)
-        abgleiche.append(Abgleich(befund, erwartete, treffer))
-    return abgleiche[0] if len(abgleiche) == 1 else max(abgleiche, key=_guete)
+        befund = _befund(antwort, lesung, anfrage, erwartete, len(treffer), variante.geordnet)
+        alle.append(Variantentreffer(befund, erwartete, treffer))
+    return alle[0] if len(alle) == 1 else max(alle, key=_guete)
 
 
 def _aufruf_im_denken(antwort: Antwort, lesung: Lesung, werkzeuge: Werkzeuge | None) -> bool:
@@ -121,11 +114,11 @@ def _aufruf_im_denken(antwort: Antwort, lesung: Lesung, werkzeuge: Werkzeuge | N
     return any(gedanke and lies_text(gedanke, werkzeuge).aufrufe for gedanke in gedanken)
 
 
-def _hinweise_zu_aufrufen(lesung: Lesung, umstaende: Umstaende) -> list[Hinweis]:
+def _hinweise_zu_aufrufen(lesung: Lesung, anfrage: Anfrage) -> list[Hinweis]:
     hinweise = []
-    if umstaende.nativ and lesung.dialekt not in (NATIV, GESPEICHERT):
+    if anfrage.nativ and lesung.dialekt not in (NATIV, GESPEICHERT):
         hinweise.append(Hinweis.NUR_IM_TEXT)
-    if werkzeuge := umstaende.werkzeuge:
+    if werkzeuge := anfrage.werkzeuge:
         verletzt = unbekannt = False
         for aufruf in lesung.aufrufe:
             if aufruf.name not in werkzeuge.funktionen:
@@ -140,18 +133,18 @@ def _hinweise_zu_aufrufen(lesung: Lesung, umstaende: Umstaende) -> list[Hinweis]
 
 
 def _hinweise(
-    antwort: Antwort, lesung: Lesung, umstaende: Umstaende, abgleich: Abgleich
+    antwort: Antwort, lesung: Lesung, anfrage: Anfrage, variante: Variantentreffer
 ) -> tuple[Hinweis, ...]:
-    if abgleich.befund is Befund.ANFRAGEFEHLER:
+    if variante.befund is Befund.ANFRAGEFEHLER:
         return ()
-    vermutet = _limit_vermutet(antwort, umstaende.tokengrenze)
+    vermutet = _limit_vermutet(antwort, anfrage.tokengrenze)
     hinweise = [Hinweis.LIMIT_VERMUTET] if vermutet else []
     if lesung.aufrufe:
-        if (vermutet or antwort.ende is Ende.LIMIT) and abgleich.befund is not Befund.ABGESCHNITTEN:
+        if (vermutet or antwort.ende is Ende.LIMIT) and variante.befund is not Befund.ABGESCHNITTEN:
             hinweise.append(Hinweis.LIMIT_ERREICHT)
-        hinweise += _hinweise_zu_aufrufen(lesung, umstaende)
-    zu_wenige = len(lesung.aufrufe) < max(len(abgleich.soll or ()), 1)
-    if zu_wenige and not lesung.bruch and _aufruf_im_denken(antwort, lesung, umstaende.werkzeuge):
+        hinweise += _hinweise_zu_aufrufen(lesung, anfrage)
+    zu_wenige = len(lesung.aufrufe) < max(len(variante.soll or ()), 1)
+    if zu_wenige and not lesung.bruch and _aufruf_im_denken(antwort, lesung, anfrage.werkzeuge):
         hinweise.append(Hinweis.AUFRUF_IM_DENKEN)
     if lesung.dialekt == GESPEICHERT:
         hinweise.append(Hinweis.ROH_UNVOLLSTAENDIG)
@@ -166,27 +159,29 @@ def _schnitt(antwort: Antwort, lesung: Lesung) -> str:
     return "denken" if antwort.denken or lesung.denken else "unbekannt"
 
 
-def _maengel(lesung: Lesung, abgleich: Abgleich) -> tuple[Mangel, ...]:
-    soll, befund = abgleich.soll or (), abgleich.befund
+def _maengel(lesung: Lesung, variante: Variantentreffer) -> tuple[Mangel, ...]:
+    soll, befund = variante.soll or (), variante.befund
     if befund in _FALSCHE_AUFRUFE:
-        return aufrufpaare.maengel(aufrufpaare.paare_rest(soll, lesung.aufrufe, abgleich.treffer))
+        return aufrufpaare.maengel(aufrufpaare.paare_rest(soll, lesung.aufrufe, variante.treffer))
     if befund is Befund.ABGESCHNITTEN or befund is Befund.FORMATFEHLER:
-        offene = (e.anzeige for s, e in enumerate(soll) if s not in abgleich.treffer)
+        offene = (e.anzeige for s, e in enumerate(soll) if s not in variante.treffer)
         return tuple(Mangel(name, befund.value) for name in dict.fromkeys(offene))
     return ()
 
 
-def urteile(antwort: Antwort, lesung: Lesung, umstaende: Umstaende, abgleich: Abgleich) -> Urteil:
-    befund = abgleich.befund
+def urteile(
+    antwort: Antwort, lesung: Lesung, anfrage: Anfrage, variante: Variantentreffer
+) -> Urteil:
+    befund = variante.befund
     return Urteil(
         befund,
-        _hinweise(antwort, lesung, umstaende, abgleich),
+        _hinweise(antwort, lesung, anfrage, variante),
         lesung.aufrufe,
         lesung.bruch is None and befund is not Befund.ANFRAGEFEHLER,
-        len(abgleich.treffer),
-        None if abgleich.soll is None else len(abgleich.soll),
+        len(variante.treffer),
+        None if variante.soll is None else len(variante.soll),
         lesung.dialekt,
         lesung.bruch,
         _schnitt(antwort, lesung) if befund is Befund.ABGESCHNITTEN else None,
-        _maengel(lesung, abgleich),
+        _maengel(lesung, variante),
     )

@@ -15,11 +15,9 @@ from analyse.begriffe import UNAUFFAELLIG, Befund
 class Schritt(Struct, frozen=True):
     """What a round's verdict needs to know about one of its answers."""
 
-    zug: int
     zuege_soll: int | None
     befund: Befund
     mit_soll: bool
-    ruft_auf: bool
     nur_im_text: bool
 
 

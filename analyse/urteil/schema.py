@@ -26,21 +26,30 @@ def _als_json_schema(schema: Any) -> Any:
 
 
 @lru_cache(maxsize=512)
-def _pruefer(schematext: bytes) -> Callable[[Any], bool] | None:
+def _pruefer(schematext: bytes) -> Callable[[Any], bool] | str:
+    """The check, or why there is none: the schema is invalid or refers to the outside."""
     try:
         schema = _als_json_schema(lade(schematext))
         return jsonschema_rs.validator_for(schema, offline=True).is_valid
-    except (ValueError, jsonschema_rs.ReferencingError):
-        # A schema that is invalid or refers to the outside says nothing about the call.
-        return None
+    except (ValueError, jsonschema_rs.ReferencingError) as fehler:
+        return str(fehler).partition("\n")[0][:120]
 
 
 def verletzt_schema(aufruf: Aufruf, werkzeuge: Werkzeuge) -> bool:
     pruefer = _pruefer(werkzeuge.schematexte[aufruf.name])
     try:
-        return pruefer is not None and not pruefer(aufruf.arguments)
+        return callable(pruefer) and not pruefer(aufruf.arguments)
     except ValueError:
         return False
+
+
+def schemafehler(aufrufe: tuple[Aufruf, ...], werkzeuge: Werkzeuge | None) -> list[str]:
+    texte = werkzeuge.schematexte if werkzeuge else {}
+    return [
+        f"the schema of {aufruf.name} is unusable, so its calls are not checked against it: {grund}"
+        for aufruf in aufrufe
+        if aufruf.name in texte and isinstance(grund := _pruefer(texte[aufruf.name]), str)
+    ]
 
 
 def fehlt_pflichtargument(aufruf: Aufruf, werkzeuge: Werkzeuge | None) -> bool:

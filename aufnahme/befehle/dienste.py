@@ -11,27 +11,18 @@ from aufnahme.befehle import optionen as o
 _LOKAL = "127.0.0.1"
 
 
-def proxy(
-    url: o.Url,
-    port: o.Port,
-    ziel: gemeinsam.Ziel,
-    host: o.Host = _LOKAL,
-    tag: o.Tag = None,
-    meta: o.Meta = None,
-    anhaengen: o.Anhaengen = False,
-    ueberschreiben: gemeinsam.Ueberschreiben = False,
-) -> None:
+def proxy(url: o.Url, port: o.Port, aus: o.Zieloptionen, host: o.Host = _LOKAL) -> None:
     """Record an application's own traffic: point its base URL here."""
-    from aufnahme.befehle.ablauf import Ausgabe
+    from aufnahme.befehle.aufzeichnen import oeffne_protokoll
+    from aufnahme.beobachtung import neuer_kopf
     from aufnahme.endpunkt import lies_endpunkt
     from aufnahme.mitschnitt.mitschnitt import Mitschnitt
     from aufnahme.mitschnitt.proxy import Proxy
     from aufnahme.schreiber import Abbruch
     from aufnahme.server import adresse, diene, lausche
-    from aufnahme.zeile import laufkopf
 
     endpunkt = lies_endpunkt(url, mit_schluessel=False)
-    kopf = laufkopf(ziel, tag, o.paare("--meta", meta), url=endpunkt.name)
+    kopf = neuer_kopf(aus.ziel, aus.tag, o.paare("--meta", aus.meta), url=endpunkt.name)
     verloren = 0
 
     def schreibe(zeile: bytes) -> None:
@@ -43,11 +34,8 @@ def proxy(
             verloren += 1
             warne([f"a request was not recorded: {fehler}"])
 
-    with (
-        Ausgabe(ziel, ueberschreiben, anhaengen).oeffne() as schreiber,
-        lausche(host, port) as anschluss,
-    ):
-        if ueberschreiben:
+    with oeffne_protokoll(aus) as schreiber, lausche(host, port) as anschluss:
+        if aus.ueberschreiben:
             # Even if no request comes, a gate must not meet the run before this one.
             schreiber.ordne_ende()
         mitschnitt = Mitschnitt(kopf, schreibe, endpunkt.geheimnisse)
@@ -55,7 +43,7 @@ def proxy(
         basis = endpunkt.geheimnisse.schwaerze(endpunkt.basis)
         melde(f"Listening on {adresse(anschluss)}{basis}, for {endpunkt.name}. Ctrl-C stops.")
         diene(anschluss, bedienung)
-    gib_aus([f"Lines added to {ziel}: {mitschnitt.zeilen - verloren}.\n"])
+    gib_aus([f"Lines added to {aus.ziel}: {mitschnitt.zeilen - verloren}.\n"])
     if verloren:
         raise typer.Exit(UNVOLLSTAENDIG)
 
@@ -73,13 +61,13 @@ def wiedergabe(
 
     # Listening comes first, so that a client that starts soon after waits instead of failing.
     with lausche(host, port) as anschluss:
-        from analyse.tabelle.lauf import Lesart, ein_lauf
+        from analyse.laeufe.lader import Lader
         from aufnahme.wiedergabe import Wiedergabe
 
-        gelesen = ein_lauf(lauf, Lesart())
-        warne(gelesen.warnungen)
-        bedienung = Wiedergabe(gelesen, echtzeit)
-        melde(
-            f"Listening on {adresse(anschluss)}/v1 with {bedienung.anfragen} answers. Ctrl-C stops."
-        )
-        diene(anschluss, bedienung)
+        with Lader() as lader:
+            gelesen = lader.lauf(lauf)
+            warne(gelesen.warnungen())
+            bedienung = Wiedergabe(gelesen, echtzeit)
+            ort = f"{adresse(anschluss)}/v1"
+            melde(f"Listening on {ort} with {bedienung.anfragen} answers. Ctrl-C stops.")
+            diene(anschluss, bedienung)

@@ -2,12 +2,12 @@
 
 import json
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from analyse.befehle import optionen as gemeinsam
-from analyse.befehle.konsole import gib_aus, melde, warne
+from analyse.befehle.konsole import gib_aus, warne
 from analyse.fehler import Eingabefehler
 from aufnahme.befehle import optionen as o
 
@@ -53,20 +53,7 @@ def _angebot(datei: str | None, server: "Werkzeugserver | None") -> "Werkzeuge":
     return angebot
 
 
-def _namenswarnungen(angebot: "Werkzeuge") -> list[str]:
-    """No refusal, since local servers take these names."""
-    from analyse.schnittstellen.chat import WERKZEUGNAME
-
-    if not (namen := [name for name in angebot.funktionen if not WERKZEUGNAME.fullmatch(name)]):
-        return []
-    return [
-        f"Chat Completions forbids these tool names: {', '.join(namen)}. Hosted services refuse "
-        "every request that offers them. Rename them (at most 64 letters, digits, _ and -), "
-        "leave them out of a --werkzeuge file, or pass --werkzeuge-im-prompt."
-    ]
-
-
-def _gewaehlt(
+def _waehle(
     datei: str, faelle: "list[Fall]", ids: Sequence[str], stufen: Sequence[str]
 ) -> "list[Fall]":
     fehlende = [f"case {name}" for name in sorted(set(ids) - {fall.id for fall in faelle})]
@@ -83,17 +70,13 @@ def lauf(
     faelle: Annotated[
         str, Argument(metavar="FAELLE", help="The cases, as JSON Lines or a JSON list.")
     ],
-    url: o.Url,
     modell: Annotated[str, Option(metavar="NAME", help="The model, as the server knows it.")],
-    ziel: gemeinsam.Ziel,
+    aus: o.Zieloptionen,
+    senden: o.Sendeoptionen,
     werkzeuge: Annotated[
         str | None, Option(metavar="DATEI", help="The tools to offer. Default: those of --mcp.")
     ] = None,
-    auftakt: o.Auftakt = None,
-    tag: o.Tag = None,
     runden: Annotated[int, Option(min=1, metavar="N", help="How often to ask each case.")] = 1,
-    parallel: o.Parallel = 1,
-    max_tokens: o.MaxTokens = None,
     max_completion_tokens: Annotated[
         int | None, Option(min=1, metavar="N", help="The token limit under its newer name.")
     ] = None,
@@ -108,72 +91,44 @@ def lauf(
     werkzeuge_im_prompt: Annotated[
         bool, Option("--werkzeuge-im-prompt", help="For servers without native tools.")
     ] = False,
-    fall: o.Faelle = None,
-    stufe: gemeinsam.Stufen = None,
-    extra: o.Extra = None,
-    kopfzeile: o.Kopfzeilen = None,
-    schluessel_variable: o.Schluesselvariable = None,
-    meta: o.Meta = None,
-    aufwaermen: o.Aufwaermen = 0,
-    versuche: o.Versuche = 4,
-    timeout: o.Timeout = 600,
-    fortsetzen: o.Fortsetzen = False,
-    anhaengen: o.Anhaengen = False,
-    ueberschreiben: gemeinsam.Ueberschreiben = False,
 ) -> None:
     """Ask a model the cases and record every exchange."""
     from analyse.erwartung.falldatei import lies_faelle
     from analyse.protokoll.geheimnisse import ohne_geheime_felder
-    from aufnahme.befehle.ablauf import Ausgabe, zeichne_auf
-    from aufnahme.endpunkt import CHAT, lies_endpunkt
+    from analyse.schnittstellen.chat import CHATPFAD
+    from analyse.schnittstellen.chatanfrage import Anfragemuster, chatparameter
+    from aufnahme.befehle.aufzeichnen import zeichne_auf
+    from aufnahme.endpunkt import lies_endpunkt
     from aufnahme.senden.dialog import Fallrunde
     from aufnahme.senden.fortsetzung import pruefsummen
-    from aufnahme.senden.halt import Halt
-    from aufnahme.senden.nachrichten import Vorlage
-    from aufnahme.senden.sender import Geduld, Sender
     from aufnahme.senden.werkzeugserver import Werkzeugserver
-    from aufnahme.zeile import laufkopf
 
     if mcp_kopfzeile and not mcp:
         raise Eingabefehler("--mcp-kopfzeile needs a URL as --mcp")
-    server = Werkzeugserver(mcp, mcp_env or (), mcp_kopfzeile or (), timeout) if mcp else None
+    server = (
+        Werkzeugserver(mcp, mcp_env or (), mcp_kopfzeile or (), senden.timeout) if mcp else None
+    )
+    geheime = server.geheimnisse.werte if server else ()
     endpunkt = lies_endpunkt(
-        url, schluessel_variable, kopfzeile or (), server.geheimnisse.werte if server else ()
+        senden.url, senden.schluessel_variable, senden.kopfzeile or (), geheime
     )
-    gesetzt: dict[str, Any] = {
-        "model": modell,
-        "temperature": temperatur,
-        "seed": seed,
-        "max_tokens": max_tokens,
-        "max_completion_tokens": max_completion_tokens,
-        **({"stream": True, "stream_options": {"include_usage": True}} if strom else {}),
-    }
-    parameter = {
-        n: wert for n, wert in (gesetzt | o.extrafelder(extra)).items() if wert is not None
-    }
-    vorlage = Vorlage(
-        parameter, _angebot(werkzeuge, server), o.lies_auftakt(auftakt), werkzeuge_im_prompt
+    gesetzt = chatparameter(
+        modell, temperatur, seed, senden.max_tokens, max_completion_tokens, strom
     )
-    alle = lies_faelle(faelle, vorlage.werkzeuge, zum_senden=True, mit_server=server is not None)
-    gewaehlt = _gewaehlt(faelle, alle, fall or (), stufe or ())
-    if not werkzeuge_im_prompt:
-        warne(map(endpunkt.geheimnisse.schwaerze, _namenswarnungen(vorlage.werkzeuge)))
+    parameter = {n: w for n, w in (gesetzt | o.extrafelder(senden.extra)).items() if w is not None}
+    angebot, auftakt = _angebot(werkzeuge, server), o.lies_auftakt(senden.auftakt)
+    muster = Anfragemuster(parameter, angebot, auftakt, werkzeuge_im_prompt)
+    alle = lies_faelle(faelle, angebot, zum_senden=True, mit_server=server is not None)
+    gewaehlt = _waehle(faelle, alle, senden.fall or (), senden.stufe or ())
+    warne(map(endpunkt.geheimnisse.schwaerze, muster.warnungen()))
     einstellungen = {
         **ohne_geheime_felder(parameter),
         "faelle": gewaehlt,
-        "werkzeuge": [vorlage.werkzeuge.in_chatform(), werkzeuge_im_prompt],
-        "auftakt": vorlage.auftakt,
+        "werkzeuge": [angebot.in_chatform(), werkzeuge_im_prompt],
+        "auftakt": auftakt,
         "mcp": server and server.kennung,
     }
-    angaben = {"url": endpunkt.name, "parallel": parallel, "runden": runden}
-    kopf = laufkopf(
-        ziel, tag, o.paare("--meta", meta), **angaben, pruefsummen=pruefsummen(einstellungen)
-    )
-    plan = [
-        Fallrunde(f, r, vorlage, endpunkt.basis + CHAT, server)
-        for r in range(runden)
-        for f in gewaehlt
-    ]
-    ausgabe = Ausgabe(ziel, ueberschreiben, anhaengen, fortsetzen)
-    sender = Sender(endpunkt, Geduld(versuche, timeout), Halt(melde))
-    zeichne_auf(ausgabe, [faelle, werkzeuge, auftakt], kopf, sender, plan, aufwaermen)
+    pfad = endpunkt.basis + CHATPFAD
+    plan = [Fallrunde(f, r, muster, pfad, server) for r in range(runden) for f in gewaehlt]
+    angaben = {"runden": runden, "pruefsummen": pruefsummen(einstellungen)}
+    zeichne_auf(plan, endpunkt, aus, senden, angaben, [faelle, werkzeuge])

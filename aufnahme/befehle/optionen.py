@@ -1,64 +1,18 @@
 """The options that the recording commands share, and reading their values."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Option
 
+from analyse.befehle.optionen import Stufen, Ueberschreiben, Ziel
 from analyse.fehler import Eingabefehler
 
 Url = Annotated[
     str, Option("--url", metavar="URL", help="The base URL, as the OpenAI SDK takes it.")
 ]
-Schluesselvariable = Annotated[
-    str | None,
-    Option(
-        "--schluessel-variable",
-        metavar="NAME",
-        help="The variable with the key. Default: OPENAI_API_KEY.",
-    ),
-]
-Kopfzeilen = Annotated[
-    list[str] | None,
-    Option(
-        "--kopfzeile", metavar="'NAME: VALUE'", help="An extra header; never stored. Repeatable."
-    ),
-]
-Tag = Annotated[
-    str | None, Option("--tag", metavar="TAG", help="The run's label. Default: ZIEL's name.")
-]
-Meta = Annotated[
-    list[str] | None,
-    Option(
-        "--meta", metavar="KEY=VALUE", help="A fact to store, such as the checkpoint. Repeatable."
-    ),
-]
-Extra = Annotated[
-    list[str] | None,
-    Option("--extra", metavar="FIELD=JSON", help="An extra field of the request. Repeatable."),
-]
-Auftakt = Annotated[Path | None, Option("--auftakt", metavar="DATEI", help="The system prompt.")]
-MaxTokens = Annotated[
-    int | None, Option("--max-tokens", min=1, metavar="N", help="The token limit.")
-]
-Faelle = Annotated[
-    list[str] | None, Option("--fall", metavar="ID", help="Only this case. Repeatable.")
-]
-Parallel = Annotated[
-    int, Option("--parallel", min=1, max=1024, metavar="N", help="Requests at a time.")
-]
-Aufwaermen = Annotated[
-    int, Option("--aufwaermen", min=0, metavar="N", help="Unrecorded requests to send first.")
-]
-Versuche = Annotated[int, Option("--versuche", min=1, metavar="N", help="Attempts per request.")]
-Timeout = Annotated[
-    float, Option("--timeout", min=0.001, metavar="S", help="Seconds for one attempt or tool call.")
-]
-Fortsetzen = Annotated[
-    bool, Option("--fortsetzen", help="Record only what ZIEL lacks or has as a request error.")
-]
-Anhaengen = Annotated[bool, Option("--anhaengen", help="Add this run to those in ZIEL.")]
 McpUmgebung = Annotated[
     list[str] | None,
     Option(
@@ -78,6 +32,56 @@ Host = Annotated[
     str,
     Option("--host", metavar="HOST", help="The address to listen on. There is no authentication."),
 ]
+
+
+@dataclass
+class Zieloptionen:
+    """The protocol to write."""
+
+    ziel: Ziel
+    tag: Annotated[
+        str | None, Option("--tag", metavar="TAG", help="The run's label. Default: ZIEL's name.")
+    ] = None
+    meta: Annotated[
+        list[str] | None,
+        Option(metavar="KEY=VALUE", help="A fact to store, such as the checkpoint. Repeatable."),
+    ] = None
+    anhaengen: Annotated[bool, Option("--anhaengen", help="Add this run to those in ZIEL.")] = False
+    ueberschreiben: Ueberschreiben = False
+
+
+@dataclass
+class Sendeoptionen:
+    """For the commands that ask a model themselves."""
+
+    url: Url
+    auftakt: Annotated[Path | None, Option(metavar="DATEI", help="The system prompt.")] = None
+    max_tokens: Annotated[int | None, Option(min=1, metavar="N", help="The token limit.")] = None
+    fall: Annotated[list[str] | None, Option(metavar="ID", help="Only this case. Repeatable.")] = (
+        None
+    )
+    stufe: Stufen = None
+    parallel: Annotated[int, Option(min=1, max=1024, metavar="N", help="Requests at a time.")] = 1
+    extra: Annotated[
+        list[str] | None,
+        Option(metavar="FIELD=JSON", help="An extra field of the request. Repeatable."),
+    ] = None
+    kopfzeile: Annotated[
+        list[str] | None,
+        Option(metavar="'NAME: VALUE'", help="An extra header; never stored. Repeatable."),
+    ] = None
+    schluessel_variable: Annotated[
+        str | None,
+        Option(metavar="NAME", help="The variable with the key. Default: OPENAI_API_KEY."),
+    ] = None
+    aufwaermen: Annotated[
+        int, Option(min=0, metavar="N", help="Unrecorded requests to send first.")
+    ] = 0
+    versuche: Annotated[int, Option(min=1, metavar="N", help="Attempts per request.")] = 4
+    timeout: Annotated[float, Option(min=0.001, metavar="S", help="Seconds for one attempt.")] = 600
+    fortsetzen: Annotated[
+        bool, Option("--fortsetzen", help="Record only what ZIEL lacks or has as a request error.")
+    ] = False
 
 
 def paare(option: str, angaben: Sequence[str] | None) -> dict[str, str]:

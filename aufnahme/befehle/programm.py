@@ -1,8 +1,9 @@
 """The table of commands."""
 
+from analyse.befehle.gruppen import mit_gruppen
 from analyse.befehle.konsole import programm
 from aufnahme.befehle import dienste, lauf, wiederhole
 
 app = programm("Record a model's exchanges into a protocol, serve them back, or send them again.")
 for befehl in (lauf.werkzeuge, lauf.lauf, wiederhole.wiederhole, dienste.wiedergabe, dienste.proxy):
-    app.command()(befehl)
+    app.command()(mit_gruppen(befehl))

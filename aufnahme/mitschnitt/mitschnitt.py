@@ -12,7 +12,9 @@ from analyse.begriffe import Befund
 from analyse.fehler import Eingabefehler, Zeilenfehler
 from analyse.jsonwerte import lade
 from analyse.protokoll.felder import ganzzahl
+from analyse.protokoll.format import Zeilenfelder
 from analyse.protokoll.geheimnisse import Geheimnisse, in_kopfzeilen, in_url
+from analyse.schnittstellen.adressen import modellpfad
 from analyse.schnittstellen.anfrage import (
     Gespraech,
     fallkennung,
@@ -20,18 +22,15 @@ from analyse.schnittstellen.anfrage import (
 )
 from analyse.schnittstellen.schwaerzung import in_werkzeugergebnissen
 from aufnahme.austausch import Austausch
-from aufnahme.endpunkt import modellpfad
-from aufnahme.zeile import Beobachtung
+from aufnahme.beobachtung import Aufnahmekopf, Beobachtung
 
 EIGENE_KOPFZEILEN = "x-aufnahme-"
 AUFGELEGT = "the client hung up before the answer was complete"
 _MAX_GEMERKTE = 100
 
 
-class Vorgang(Struct, frozen=True):
-    """A request that is under way."""
-
-    felder: dict[str, Any]
+class LaufendeAnfrage(Struct, frozen=True):
+    felder: Zeilenfelder
     austausch: Austausch
     geheimnisse: Geheimnisse
 
@@ -40,7 +39,7 @@ def ist_modellanfrage(methode: str, pfad: str) -> bool:
     return methode == "POST" and modellpfad(pfad) is not None
 
 
-def _gelesen(koerper: bytes) -> tuple[Any, Gespraech]:
+def _lies_anfrage(koerper: bytes) -> tuple[Any, Gespraech]:
     """A body that is no JSON object is kept as text."""
     try:
         if isinstance(anfrage := lade(koerper), dict):
@@ -64,12 +63,12 @@ def _text(kopf: dict[str, str], name: str) -> str | None:
 
 class Mitschnitt:
     def __init__(
-        self, kopf: dict[str, Any], schreibe: Callable[[bytes], None], geheimnisse: Geheimnisse
+        self, kopf: Aufnahmekopf, schreibe: Callable[[bytes], None], geheimnisse: Geheimnisse
     ) -> None:
         self._kopf, self._schreibe, self._geheimnisse = kopf, schreibe, geheimnisse
         # Re-entrant, since collecting an abandoned stream may end its request at any moment.
         self._sperre = threading.RLock()
-        self._offene: dict[int, Vorgang] = {}
+        self._offene: dict[int, LaufendeAnfrage] = {}
         self._runden: dict[str, int] = defaultdict(int)
         self._wartende: dict[tuple[str, int], list[int]] = defaultdict(list)
         self._gescheiterte: dict[tuple[str, int], list[int]] = defaultdict(list)
@@ -99,10 +98,10 @@ class Mitschnitt:
 
     def beginne(
         self, url: str, pfad: str, kopfzeilen: Iterable[tuple[str, str]], koerper: bytes
-    ) -> Vorgang:
+    ) -> LaufendeAnfrage:
         """Raises Eingabefehler for a malformed header of ours."""
         paare = [(name.lower(), wert) for name, wert in kopfzeilen]
-        kopf, (anfrage, verlauf) = dict(paare), _gelesen(koerper)
+        kopf, (anfrage, verlauf) = dict(paare), _lies_anfrage(koerper)
         genannt, runde, zug = _text(kopf, "fall"), _zahl(kopf, "runde"), _zahl(kopf, "zug")
         zaehler = kopf.get("x-stainless-retry-count", "")
         versuche = 1 + int(zaehler) if zaehler.isdecimal() and len(zaehler) < 4 else 1
@@ -112,31 +111,25 @@ class Mitschnitt:
             self._gemerkte += gefunden.difference(self._gemerkte)
             zug = self._zug(genannt, verlauf) if zug is None else zug
             runde = self._runde((fall, zug), versuche > 1) if runde is None else runde
-        felder = {
-            "fall": fall,
-            "stufe": _text(kopf, "stufe"),
-            "runde": runde,
-            "zug": zug,
-            "soll": None,
-        }
+        felder = Zeilenfelder(fall=fall, stufe=_text(kopf, "stufe"), runde=runde, zug=zug)
         geheimnisse = self._geheimnisse.mit([*in_url(url), *in_kopfzeilen(paare)])
-        vorgang = Vorgang(felder, Austausch(pfad, anfrage, versuche), geheimnisse)
-        return self._offene.setdefault(id(vorgang), vorgang)
+        laufend = LaufendeAnfrage(felder, Austausch(pfad, anfrage, versuche), geheimnisse)
+        return self._offene.setdefault(id(laufend), laufend)
 
-    def beende(self, vorgang: Vorgang, fehler: str | None = None) -> None:
+    def beende(self, laufend: LaufendeAnfrage, fehler: str | None = None) -> None:
         """Only the first call for a request counts."""
-        felder, austausch = vorgang.felder, vorgang.austausch
-        if self._offene.pop(id(vorgang), None) is None:
+        felder, austausch = laufend.felder, laufend.austausch
+        if self._offene.pop(id(laufend), None) is None:
             return
         austausch.beende(fehler)
-        beobachtung = Beobachtung(self._kopf | felder, austausch, vorgang.geheimnisse)
-        zeile = beobachtung.zeile(gemerkte=self._gemerkte.copy())
+        beobachtung = Beobachtung(self._kopf, felder, austausch, laufend.geheimnisse)
+        zeile = beobachtung.niederschrift(gemerkte=self._gemerkte.copy())
         with self._sperre:
-            if zeile.befund is Befund.ANFRAGEFEHLER:
-                self._gescheiterte[felder["fall"], felder["zug"]].append(felder["runde"])
+            if zeile.beurteilt.urteil.befund is Befund.ANFRAGEFEHLER:
+                self._gescheiterte[felder.fall, felder.zug or 0].append(felder.runde or 0)
             self._schreibe(zeile.text)
             self.zeilen += 1
 
     def beende_offene(self) -> None:
-        for vorgang in list(self._offene.values()):
-            self.beende(vorgang, AUFGELEGT)
+        for laufend in list(self._offene.values()):
+            self.beende(laufend, AUFGELEGT)

@@ -12,13 +12,14 @@ from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
 from analyse.fehler import Eingabefehler
+from analyse.schnittstellen.adressen import gesendeter_pfad_unter
 from aufnahme.austausch import fehlertext
 from aufnahme.endpunkt import NACH_STROM, VERBINDUNG_S, Endpunkt
 from aufnahme.mitschnitt.mitschnitt import (
     AUFGELEGT,
     EIGENE_KOPFZEILEN,
+    LaufendeAnfrage,
     Mitschnitt,
-    Vorgang,
     ist_modellanfrage,
 )
 from aufnahme.server import fehlerantwort
@@ -37,30 +38,27 @@ _STROM = re.compile(rb'"stream"\s*:\s*true')
 
 
 def zielpfad(pfad: str, basis: str) -> str:
-    """The application's base URL may end in the server's path, in /v1, or in neither."""
     if not pfad.startswith("/") or ".." in re.split(r"[/\\]", unquote(pfad)):
         raise Eingabefehler("the path leaves the server's base URL")
-    if f"{pfad}/".startswith(f"{basis}/"):
-        return pfad
-    # Anthropic's SDK adds /v1 itself, below a base URL that has none.
-    versioniert = re.search(r"/v\d[^/]*(?:/|$)", basis) or not pfad.endswith("/messages")
-    return basis + (pfad[3:] if versioniert and pfad.startswith("/v1/") else pfad)
+    return gesendeter_pfad_unter(pfad, basis)
 
 
 class _Weitergabe(Response):
     """One request on its way up and back."""
 
-    def __init__(self, proxy: "Proxy", anfrage: httpx.Request, vorgang: Vorgang | None) -> None:
-        self._proxy, self._anfrage, self._vorgang = proxy, anfrage, vorgang
+    def __init__(
+        self, proxy: "Proxy", anfrage: httpx.Request, laufend: LaufendeAnfrage | None
+    ) -> None:
+        self._proxy, self._anfrage, self._laufend = proxy, anfrage, laufend
         self._begonnen = False
 
     def _beende(self, fehler: str | None = None) -> None:
-        if self._vorgang:
-            self._proxy.mitschnitt.beende(self._vorgang, fehler)
+        if self._laufend:
+            self._proxy.mitschnitt.beende(self._laufend, fehler)
 
     async def _reiche_durch(self, antwort: httpx.Response, send: Send) -> None:
-        if self._vorgang:
-            self._vorgang.austausch.beginne_antwort(
+        if self._laufend:
+            self._laufend.austausch.beginne_antwort(
                 antwort.status_code, antwort.headers.get("content-type")
             )
         kopf = [
@@ -69,8 +67,8 @@ class _Weitergabe(Response):
         self._begonnen = True
         await send({"type": "http.response.start", "status": antwort.status_code, "headers": kopf})
         async for stueck in antwort.aiter_bytes():
-            if self._vorgang:
-                self._vorgang.austausch.nimm(stueck)
+            if self._laufend:
+                self._laufend.austausch.nimm(stueck)
             await send({"type": "http.response.body", "body": stueck, "more_body": True})
 
     async def _hinauf(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -142,12 +140,12 @@ class Proxy:
                 content=koerper,
                 extensions={"timeout": {"connect": VERBINDUNG_S}},
             )
-            vorgang = None
+            laufend = None
             if ist_modellanfrage(anfrage.method, unquote(pfad)):
                 kopf = httpx.Headers(anfrage.headers.raw).multi_items()
-                vorgang = self.mitschnitt.beginne(url, unquote(pfad), kopf, koerper)
+                laufend = self.mitschnitt.beginne(url, unquote(pfad), kopf, koerper)
         except Eingabefehler as fehler:
             return fehlerantwort(400, str(fehler))
         except httpx.InvalidURL:
             return fehlerantwort(400, "the URL is malformed")
-        return _Weitergabe(self, hinauf, vorgang)
+        return _Weitergabe(self, hinauf, laufend)

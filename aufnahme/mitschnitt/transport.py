@@ -17,15 +17,15 @@ from typing import Any, Self
 from analyse.fehler import Eingabefehler
 from analyse.protokoll.geheimnisse import Geheimnisse
 from aufnahme.austausch import fehlertext
+from aufnahme.beobachtung import neuer_kopf
 from aufnahme.mitschnitt.mitschnitt import (
     AUFGELEGT,
     EIGENE_KOPFZEILEN,
+    LaufendeAnfrage,
     Mitschnitt,
-    Vorgang,
     ist_modellanfrage,
 )
 from aufnahme.schreiber import Abbruch, Schreiber
-from aufnahme.zeile import laufkopf
 
 
 @cache
@@ -45,7 +45,7 @@ def mitschnitt_fuer(ziel: str, tag: str | None, meta: tuple[tuple[str, str], ...
     # A torn end can be mended only while nobody else writes.
     with suppress(Eingabefehler), Schreiber(Path(ziel)) as schreiber:
         schreiber.ordne_ende()
-    mitschnitt = Mitschnitt(laufkopf(Path(ziel), tag, dict(meta)), schreibe, Geheimnisse())
+    mitschnitt = Mitschnitt(neuer_kopf(Path(ziel), tag, dict(meta)), schreibe, Geheimnisse())
     atexit.register(mitschnitt.beende_offene)
     return mitschnitt
 
@@ -53,48 +53,48 @@ def mitschnitt_fuer(ziel: str, tag: str | None, meta: tuple[tuple[str, str], ...
 class _Abzweig:
     """Hands the body on as it came, and keeps an unpacked copy."""
 
-    def __init__(self, mitschnitt: Mitschnitt, vorgang: Vorgang, antwort: Any) -> None:
-        self._mitschnitt, self._vorgang, self._strom = mitschnitt, vorgang, antwort.stream
+    def __init__(self, mitschnitt: Mitschnitt, laufend: LaufendeAnfrage, antwort: Any) -> None:
+        self._mitschnitt, self._laufend, self._strom = mitschnitt, laufend, antwort.stream
         gepackt = antwort.headers.get("content-encoding", "").lower() in ("gzip", "deflate")
         self._entpacker = zlib.decompressobj(zlib.MAX_WBITS | 32) if gepackt else None
-        vorgang.austausch.beginne_antwort(antwort.status_code, antwort.headers.get("content-type"))
+        laufend.austausch.beginne_antwort(antwort.status_code, antwort.headers.get("content-type"))
 
     def _nimm(self, stueck: bytes) -> bytes:
         # The client reports damaged data itself.
         with suppress(zlib.error):
-            self._vorgang.austausch.nimm(
+            self._laufend.austausch.nimm(
                 self._entpacker.decompress(stueck) if self._entpacker else stueck
             )
         return stueck
 
     def __iter__(self) -> Iterator[bytes]:
-        with _bei_fehler(self._mitschnitt, self._vorgang):
+        with _bei_fehler(self._mitschnitt, self._laufend):
             yield from map(self._nimm, self._strom)
-        self._mitschnitt.beende(self._vorgang)
+        self._mitschnitt.beende(self._laufend)
 
     async def __aiter__(self) -> AsyncIterator[bytes]:
-        with _bei_fehler(self._mitschnitt, self._vorgang):
+        with _bei_fehler(self._mitschnitt, self._laufend):
             async for stueck in self._strom:
                 yield self._nimm(stueck)
-        self._mitschnitt.beende(self._vorgang)
+        self._mitschnitt.beende(self._laufend)
 
     def close(self) -> None:
-        self._mitschnitt.beende(self._vorgang, AUFGELEGT)
+        self._mitschnitt.beende(self._laufend, AUFGELEGT)
         self._strom.close()
 
     async def aclose(self) -> None:
-        self._mitschnitt.beende(self._vorgang, AUFGELEGT)
+        self._mitschnitt.beende(self._laufend, AUFGELEGT)
         await self._strom.aclose()
 
 
 @contextmanager
-def _bei_fehler(mitschnitt: Mitschnitt, vorgang: Vorgang | None) -> Iterator[None]:
+def _bei_fehler(mitschnitt: Mitschnitt, laufend: LaufendeAnfrage | None) -> Iterator[None]:
     try:
         yield
     except BaseException as fehler:
-        if vorgang:
+        if laufend:
             mitschnitt.beende(
-                vorgang, fehlertext(fehler) if isinstance(fehler, Exception) else AUFGELEGT
+                laufend, fehlertext(fehler) if isinstance(fehler, Exception) else AUFGELEGT
             )
         raise
 
@@ -120,7 +120,7 @@ class Transport:
             self._innere.setdefault(art, self._innen or getattr(*art)())
         return self._innere[art]
 
-    def _beginne(self, anfrage: Any, koerper: bytes) -> Vorgang:
+    def _beginne(self, anfrage: Any, koerper: bytes) -> LaufendeAnfrage:
         kopf = anfrage.headers
         # What the copy is unpacked with knows no other compression.
         if any(art in kopf.get("accept-encoding", "") for art in ("br", "zstd")):
@@ -143,10 +143,10 @@ class Transport:
             extensions=anfrage.extensions,
         )
 
-    def _angezapft(self, anfrage: Any, vorgang: Vorgang | None, antwort: Any) -> Any:
-        if vorgang is None:
+    def _angezapft(self, anfrage: Any, laufend: LaufendeAnfrage | None, antwort: Any) -> Any:
+        if laufend is None:
             return antwort
-        strom = _abzweig_fuer(_bibliothek(anfrage))(self._mitschnitt, vorgang, antwort)
+        strom = _abzweig_fuer(_bibliothek(anfrage))(self._mitschnitt, laufend, antwort)
         return type(antwort)(
             antwort.status_code,
             headers=antwort.headers,
@@ -155,20 +155,20 @@ class Transport:
         )
 
     def handle_request(self, request: Any) -> Any:
-        sender, vorgang = self._sender(request, "HTTPTransport"), None
+        sender, laufend = self._sender(request, "HTTPTransport"), None
         if ist_modellanfrage(request.method, request.url.path):
-            vorgang = self._beginne(request, request.read())
-        with _bei_fehler(self._mitschnitt, vorgang):
+            laufend = self._beginne(request, request.read())
+        with _bei_fehler(self._mitschnitt, laufend):
             antwort = sender.handle_request(self._weitergereicht(request))
-        return self._angezapft(request, vorgang, antwort)
+        return self._angezapft(request, laufend, antwort)
 
     async def handle_async_request(self, request: Any) -> Any:
-        sender, vorgang = self._sender(request, "AsyncHTTPTransport"), None
+        sender, laufend = self._sender(request, "AsyncHTTPTransport"), None
         if ist_modellanfrage(request.method, request.url.path):
-            vorgang = self._beginne(request, await request.aread())
-        with _bei_fehler(self._mitschnitt, vorgang):
+            laufend = self._beginne(request, await request.aread())
+        with _bei_fehler(self._mitschnitt, laufend):
             antwort = await sender.handle_async_request(self._weitergereicht(request))
-        return self._angezapft(request, vorgang, antwort)
+        return self._angezapft(request, laufend, antwort)
 
     def _benutzte(self, klasse: str) -> list[Any]:
         return [self._innere.pop(art) for art in list(self._innere) if art[1] == klasse]

@@ -4,20 +4,23 @@ import asyncio
 from collections import Counter
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import suppress
-from typing import Any, Protocol
+from functools import partial
+from typing import Protocol
 
 from msgspec import Struct
 
-from analyse.begriffe import UNAUFFAELLIG, Befund
+from analyse.begriffe import Befund
+from analyse.protokoll.format import OHNE_WERKZEUGE, WERKZEUGFEHLER, Zeilenfelder
+from analyse.schnittstellen.abwandlung import Sendung
+from analyse.urteil.runde import Rundenurteil, beurteile_runde
+from aufnahme.beobachtung import Aufnahmekopf, Beobachtung, Niederschrift
 from aufnahme.schreiber import Schreiber
 from aufnahme.senden.sender import Sender
-from aufnahme.zeile import WERKZEUGFEHLER, Beobachtung, Protokollzeile
 
-Sende = Callable[[dict[str, Any], str, dict[str, Any]], Awaitable[Beobachtung]]
-# A dialogue that resuming cannot complete: a tool failed, or a repeat has no more steps to send.
-UNFERTIG = "unfinished"
+Sende = Callable[[Zeilenfelder, Sendung], Awaitable[Beobachtung]]
 _VERSATZ_S = 0.005
-Schreibe = Callable[[Protokollzeile], None]
+_OHNE_FALL = Zeilenfelder(fall="-")
+Schreibe = Callable[[Niederschrift], None]
 
 
 class Runde(Protocol):
@@ -27,7 +30,7 @@ class Runde(Protocol):
     def schluessel(self) -> tuple[str, int]: ...
     @property
     def schritte(self) -> int: ...
-    def erste_anfrage(self) -> tuple[str, dict[str, Any]]: ...
+    def erste_sendung(self) -> Sendung: ...
     async def spiele(self, sende: Sende, schreibe: Schreibe) -> None: ...
 
 
@@ -42,47 +45,41 @@ class Bilanz(Struct):
     werkzeugfehler: int = 0
     letzter_werkzeugfehler: str | None = None
 
-    def zaehle_zeile(self, zeile: Protokollzeile) -> None:
+    def zaehle_zeile(self, zeile: Niederschrift) -> None:
         self.neue_zeilen += 1
-        if zeile.befund is Befund.ANFRAGEFEHLER:
+        if zeile.beurteilt.urteil.befund is Befund.ANFRAGEFEHLER:
             self.letzter_fehler = zeile.fehler
-        elif zeile.werkzeugfehler:
+        elif (zeile.fehler or "").startswith((WERKZEUGFEHLER, OHNE_WERKZEUGE)):
             self.werkzeugfehler += 1
             self.letzter_werkzeugfehler = zeile.fehler
 
-    def zaehle(self, befund: str, mit_soll: bool) -> None:
-        self.befunde[befund] += 1
-        self.bewertet += mit_soll
+    def zaehle(self, urteil: Rundenurteil, endgueltig: bool) -> None:
+        """`endgueltig`: resuming could not take an unfinished dialogue any further."""
+        self.befunde["unfinished" if urteil.unfertig and endgueltig else urteil.befund] += 1
+        self.bewertet += urteil.mit_soll
 
     @property
     def offen(self) -> int:
         return self.geplant - self.befunde.total() + self.befunde[Befund.ANFRAGEFEHLER]
 
 
-def ist_endgueltig(fehler: str | None) -> bool:
-    """Of a dialogue's last line: tools that were never reached deserve another try."""
-    return fehler is None or fehler.startswith(WERKZEUGFEHLER)
+def ist_endgueltig(runde: Runde, gesendet: int, letzter_fehler: str | None) -> bool:
+    """A repeat may have no more steps to send, and a tool's failure would only come again."""
+    if letzter_fehler:
+        return letzter_fehler.startswith(WERKZEUGFEHLER)
+    return gesendet == runde.schritte
 
 
-def _befund_der_runde(zeilen: list[Protokollzeile]) -> str:
-    befunde = [zeile.befund for zeile in zeilen]
-    if gescheitert := next((befund for befund in befunde if befund not in UNAUFFAELLIG), None):
-        return gescheitert
-    if len(zeilen) < zeilen[0].zuege_soll:
-        return UNFERTIG if ist_endgueltig(zeilen[-1].fehler) else Befund.ANFRAGEFEHLER
-    return Befund.GELUNGEN if Befund.GELUNGEN in befunde else Befund.OHNE_SOLL
-
-
-class Aufzeichnung(Struct, frozen=True):
+class Aufzeichnung(Struct):
     sender: Sender
     schreiber: Schreiber
-    kopf: dict[str, Any]
+    kopf: Aufnahmekopf
     bilanz: Bilanz
 
     async def _spiele(self, runde: Runde, sende: Sende) -> None:
         zeilen = []
 
-        def schreibe(zeile: Protokollzeile) -> None:
+        def schreibe(zeile: Niederschrift) -> None:
             self.schreiber.schreibe(zeile.text)
             self.bilanz.zaehle_zeile(zeile)
             zeilen.append(zeile)
@@ -91,17 +88,15 @@ class Aufzeichnung(Struct, frozen=True):
             await runde.spiele(sende, schreibe)
         finally:
             # Also where a stop came after the round's last line.
-            if zeilen and (len(zeilen) == runde.schritte or zeilen[-1].beendet_dialog):
-                self.bilanz.zaehle(_befund_der_runde(zeilen), any(z.mit_soll for z in zeilen))
+            if zeilen:
+                urteil = beurteile_runde([zeile.beurteilt.als_schritt() for zeile in zeilen])
+                endgueltig = ist_endgueltig(runde, len(zeilen), zeilen[-1].fehler)
+                if not urteil.unfertig or endgueltig or zeilen[-1].fehler:
+                    self.bilanz.zaehle(urteil, endgueltig)
 
     async def _arbeite(self, offene: Iterator[Runde], weiter: Callable[[], None]) -> None:
         async with self.sender.endpunkt.client() as client:
-
-            def sende(
-                felder: dict[str, Any], pfad: str, anfrage: dict[str, Any]
-            ) -> Awaitable[Beobachtung]:
-                return self.sender.sende(client, self.kopf | felder, pfad, anfrage)
-
+            sende = partial(self.sender.sende, client, self.kopf)
             while not self.sender.halt.grund and (runde := next(offene, None)):
                 with self.sender.halt.unterwegs():
                     await self._spiele(runde, sende)
@@ -115,7 +110,9 @@ class Aufzeichnung(Struct, frozen=True):
             async with self.sender.endpunkt.client() as client:
                 with self.sender.halt.unterwegs():
                     for _ in range(aufwaermen):
-                        await self.sender.sende(client, {"fall": "-"}, *runden[-1].erste_anfrage())
+                        await self.sender.sende(
+                            client, self.kopf, _OHNE_FALL, runden[-1].erste_sendung()
+                        )
         offene = iter(runden)
         async with asyncio.TaskGroup() as gruppe:
             for _ in range(min(parallel, len(runden))):

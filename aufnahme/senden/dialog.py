@@ -6,69 +6,60 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from analyse.begriffe import UNAUFFAELLIG, Befund, Hinweis
+from analyse.begriffe import UNAUFFAELLIG, ZERBROCHEN, Hinweis
 from analyse.erwartung.falldatei import Fall, Zug
-from analyse.protokoll.geheimnisse import GESCHWAERZT
-from analyse.protokoll.zeile import lies_zeile
-from analyse.schnittstellen.modellzug import Nachricht
-from analyse.urteil.bewertung import Bewertung, bewerte
-from analyse.urteil.regeln import Regeln
+from analyse.protokoll.format import NICHTS, OHNE_WERKZEUGE, WERKZEUGFEHLER, Zeilenfelder, als_roh
+from analyse.schnittstellen.abwandlung import Sendung
+from analyse.schnittstellen.chatanfrage import Anfragemuster, nutzerzug
+from analyse.schnittstellen.modellzug import Nachricht, modellzug
+from analyse.urteil.beurteilung import BeurteilteZeile
+from aufnahme.beobachtung import Ausfuehrung, Beobachtung
 from aufnahme.senden.aufzeichnung import Schreibe, Sende
-from aufnahme.senden.nachrichten import Vorlage
 from aufnahme.senden.sitzung import Sitzung, Werkzeugausfall
 from aufnahme.senden.werkzeugserver import Werkzeugserver
-from aufnahme.zeile import OHNE_WERKZEUGE, WERKZEUGFEHLER, Ausfuehrung, Beobachtung
 
 # Servers insist on a result for each call before the user speaks again.
 LEERES_ERGEBNIS = "{}"
 NICHT_AUSGEFUEHRT = "Not executed: the call was cut off."
-_NICHT_AUSFUEHREN = (
-    Befund.ANFRAGEFEHLER,
-    Befund.GEFILTERT,
-    Befund.ABGESCHNITTEN,
-    Befund.FORMATFEHLER,
-)
 
 
-def _feste_ergebnisse(zug: Zug, bewertung: Bewertung, geht_weiter: bool) -> list[Any] | None:
+def _feste_ergebnisse(zug: Zug, beurteilt: BeurteilteZeile, geht_weiter: bool) -> list[Any] | None:
     """Fixed results stand in the order of `soll` and go to the calls that match."""
     if zug.ergebnisse is None and not geht_weiter:
         return None
-    feste, anzahl = dict(enumerate(zug.ergebnisse or ())), len(bewertung.urteil.ist)
-    stelle = {i: s for s, i in bewertung.abgleich.treffer.items()}
+    feste, anzahl = dict(enumerate(zug.ergebnisse or ())), len(beurteilt.urteil.ist)
+    stelle = {i: s for s, i in beurteilt.variante.treffer.items()}
     if zug.soll is None:
         stelle = {i: i for i in range(anzahl)}
     ersatz = LEERES_ERGEBNIS if geht_weiter else None
     return [feste.get(stelle.get(i, -1), ersatz) for i in range(anzahl)]
 
 
-def _koennte_weitergehen(bewertung: Bewertung) -> bool:
-    """An unclosed call at the limit may satisfy a loose `soll` and still be cut."""
-    return bewertung.lesung.offen and Hinweis.LIMIT_ERREICHT in bewertung.urteil.hinweise
-
-
-def _bewertung_von(gesagt: Beobachtung) -> Bewertung:
+def _beurteilung(gesagt: Beobachtung) -> BeurteilteZeile:
     """A replay says the marker where `soll` has a credential, so only their stored forms match."""
-    bewertung = gesagt.bewertung
-    if gesagt.befund in UNAUFFAELLIG or GESCHWAERZT not in str(bewertung.urteil.ist):
-        return bewertung
-    return replace(bewertung, abgleich=bewerte(lies_zeile(gesagt.zeile().text), Regeln()).abgleich)
+    beurteilt = gesagt.beurteilt
+    if (
+        beurteilt.urteil.befund in UNAUFFAELLIG
+        or Hinweis.GESCHWAERZT not in beurteilt.urteil.hinweise
+    ):
+        return beurteilt
+    return replace(beurteilt, variante=gesagt.niederschrift().beurteilt.variante)
 
 
 async def _fuehre_aus(
     zug: Zug,
-    bewertung: Bewertung,
+    beurteilt: BeurteilteZeile,
     sitzung: Sitzung | None,
     geht_weiter: bool,
     ausfuehrung: Ausfuehrung,
 ) -> None:
     """Fills in `ausfuehrung` call by call, so that it is true whenever it is interrupted."""
-    aufrufe = bewertung.urteil.ist
-    if bewertung.urteil.befund in _NICHT_AUSFUEHREN or not aufrufe:
+    aufrufe = beurteilt.urteil.ist
+    if beurteilt.urteil.befund in ZERBROCHEN or not aufrufe:
         ausfuehrung.ergebnisse = []
     elif sitzung is None:
-        ausfuehrung.ergebnisse = _feste_ergebnisse(zug, bewertung, geht_weiter)
-    elif _koennte_weitergehen(bewertung):
+        ausfuehrung.ergebnisse = _feste_ergebnisse(zug, beurteilt, geht_weiter)
+    elif beurteilt.koennte_weitergehen:
         ausfuehrung.ergebnisse = [NICHT_AUSGEFUEHRT for _ in aufrufe if geht_weiter]
     else:
         ausfuehrung.ergebnisse = [None] * len(aufrufe)
@@ -86,7 +77,7 @@ async def _fuehre_aus(
 class Fallrunde(Struct, frozen=True):
     fall: Fall
     runde: int
-    vorlage: Vorlage
+    muster: Anfragemuster
     pfad: str
     server: Werkzeugserver | None
 
@@ -98,45 +89,41 @@ class Fallrunde(Struct, frozen=True):
     def schritte(self) -> int:
         return len(self.fall.zuege)
 
-    def erste_anfrage(self) -> tuple[str, dict[str, Any]]:
-        return self.pfad, self.vorlage.anfrage(
-            [{"role": "user", "content": self.fall.zuege[0].frage}]
-        )
+    def erste_sendung(self) -> Sendung:
+        return Sendung(self.pfad, self.muster.anfrage(nutzerzug(self.fall.zuege[0].frage)))
 
-    def _felder(self, nummer: int, zug: Zug) -> dict[str, Any]:
-        felder = {
-            "fall": self.fall.id,
-            "stufe": self.fall.stufe,
-            "runde": self.runde,
-            "zug": nummer,
-            "zuege_soll": len(self.fall.zuege),
-            "soll": zug.soll,
-        }
-        if zug.reihenfolge:
-            felder["reihenfolge"] = True
-        if self.vorlage.im_prompt:
-            felder["werkzeuge"] = self.vorlage.werkzeuge.in_chatform()
-        return felder
+    def _plan(self, nummer: int, zug: Zug) -> Zeilenfelder:
+        return Zeilenfelder(
+            fall=self.fall.id,
+            stufe=self.fall.stufe,
+            runde=self.runde,
+            zug=nummer,
+            zuege_soll=self.schritte,
+            soll=zug.soll,
+            reihenfolge=zug.reihenfolge or None,
+            werkzeuge=als_roh(self.muster.werkzeuge.in_chatform())
+            if self.muster.im_prompt
+            else NICHTS,
+        )
 
     async def _spiele(self, sende: Sende, schreibe: Schreibe, sitzung: Sitzung | None) -> None:
         verlauf: list[Nachricht] = []
         for nummer, zug in enumerate(self.fall.zuege):
-            verlauf += [{"role": "user", "content": zug.frage}] if zug.frage else []
-            anfrage = self.vorlage.anfrage(verlauf)
-            gesagt = await sende(self._felder(nummer, zug), self.pfad, anfrage)
-            bewertung = _bewertung_von(gesagt)
-            geht_weiter = bewertung.abgleich.befund in UNAUFFAELLIG and nummer + 1 < len(
-                self.fall.zuege
-            )
-            ausfuehrung = Ausfuehrung()
+            verlauf += nutzerzug(zug.frage)
+            sendung = Sendung(self.pfad, self.muster.anfrage(verlauf))
+            gesagt = await sende(self._plan(nummer, zug), sendung)
+            beurteilt, ausfuehrung = _beurteilung(gesagt), Ausfuehrung()
+            geht_weiter = beurteilt.variante.befund in UNAUFFAELLIG and nummer + 1 < self.schritte
             try:
-                await _fuehre_aus(zug, bewertung, sitzung, geht_weiter, ausfuehrung)
+                await _fuehre_aus(zug, beurteilt, sitzung, geht_weiter, ausfuehrung)
             finally:
                 # The answer is paid for, whatever becomes of its calls.
-                schreibe(zeile := gesagt.zeile(ausfuehrung))
+                schreibe(zeile := gesagt.niederschrift(ausfuehrung))
             if not geht_weiter or zeile.fehler:
                 return
-            verlauf += self.vorlage.rueckmeldung(bewertung, ausfuehrung.ergebnisse or [])
+            antwort = modellzug(gesagt.austausch.antwort or "", beurteilt.antwort)
+            ergebnisse = ausfuehrung.ergebnisse or []
+            verlauf += self.muster.rueckmeldung(antwort, beurteilt.urteil.ist, nummer, ergebnisse)
 
     async def spiele(self, sende: Sende, schreibe: Schreibe) -> None:
         async with self.server.sitzung() if self.server else nullcontext() as sitzung:

@@ -2,24 +2,19 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from analyse.begriffe import Befund
 from analyse.fehler import Eingabefehler
-from analyse.jsonwerte import kanonisch
+from analyse.jsonwerte import kanonisch, ohne_surrogate
 from analyse.protokoll.geheimnisse import Geheimnisse
-from analyse.protokoll.quelle import oeffne
-from analyse.protokoll.zeile import lies_zeile
-from analyse.urteil.regeln import Regeln
-from aufnahme.schreiber import Schreiber
-from aufnahme.senden.aufzeichnung import UNFERTIG, Runde
-from aufnahme.zeile import WERKZEUGFEHLER
+from analyse.urteil.optionen import Urteilsoptionen
+from aufnahme.beobachtung import Aufnahmekopf
+from aufnahme.senden.aufzeichnung import Aufzeichnung, Bilanz, Runde, ist_endgueltig
 
 if TYPE_CHECKING:
-    from analyse.tabelle.lauf import Lauf
-
-Erledigt = dict[tuple[str, int], tuple[str, bool]]
+    from analyse.laeufe.lauf import Lauf
 
 
 def pruefsummen(einstellungen: Mapping[str, object]) -> dict[str, str]:
@@ -36,53 +31,50 @@ def _abweichungen(damals: dict[str, Any], heute: dict[str, Any]) -> list[str]:
     return sorted(n for n in namen if a.get(n) != b.get(n))
 
 
-def _erledigte(lauf: "Lauf", runden: Sequence[Runde], geheimnisse: Geheimnisse) -> Erledigt:
-    # A case's id is stored redacted, like everything else.
-    geplant = {(geheimnisse.schwaerze(r.schluessel[0]), r.schluessel[1]): r for r in runden}
+def _offene_runden(
+    lauf: "Lauf", runden: Sequence[Runde], bilanz: Bilanz, geheimnisse: Geheimnisse
+) -> Iterator[Runde]:
+    """Those that are done go into the tally."""
+
+    def gespeichert(fall: str, runde: int) -> tuple[str, int]:
+        return ohne_surrogate(geheimnisse.schwaerze(fall)), runde
+
+    urteile = {gespeichert(*runde): urteil for runde, urteil in lauf.rundenurteile().items()}
     positionen = defaultdict(list)
-    for fall, nummer, position in lauf.zeilen.select("fall", "runde", "position").iter_rows():
-        positionen[fall, nummer].append(position)
-    erledigt: Erledigt = {}
-    for fall, nummer, befund, mit_soll, unfertig in lauf.runden.select(
-        "fall", "runde", "befund", "mit_soll", "unfertig"
-    ).iter_rows():
-        runde = geplant.get((geheimnisse.schwaerze(fall), nummer))
-        if runde and unfertig:
-            gesendet = positionen[fall, nummer]
-            fehler = lies_zeile(lauf.quelle.zeile_bei(max(gesendet))).fehler or ""
-            if len(gesendet) == runde.schritte or fehler.startswith(WERKZEUGFEHLER):
-                befund = UNFERTIG
-        if runde and befund != Befund.ANFRAGEFEHLER:
-            erledigt[runde.schluessel] = (befund, mit_soll)
-    return erledigt
+    for antwort in lauf.kennzahlen():
+        positionen[gespeichert(antwort.fall, antwort.runde)].append(antwort.position)
+    for runde in runden:
+        urteil, endgueltig = urteile.get(schluessel := gespeichert(*runde.schluessel)), False
+        if urteil and urteil.unfertig:
+            fehler = lauf.zeile_bei(positionen[schluessel][-1]).fehler
+            endgueltig = ist_endgueltig(runde, len(positionen[schluessel]), fehler)
+        if urteil and (endgueltig or urteil.befund is not Befund.ANFRAGEFEHLER):
+            bilanz.zaehle(urteil, endgueltig)
+        else:
+            yield runde
 
 
 def setze_fort(
-    schreiber: Schreiber,
-    kopf: dict[str, Any],
-    runden: Sequence[Runde],
-    darf_anhaengen: bool,
-    geheimnisse: Geheimnisse,
-) -> tuple[dict[str, Any], Erledigt]:
-    """The earlier recording's head, and its answered rounds with their verdicts."""
-    if not schreiber.ganze_laenge():
-        return kopf, {}
-    from analyse.tabelle.lauf import Lesart, laeufe_in
+    aufzeichnung: Aufzeichnung, runden: Sequence[Runde], darf_anhaengen: bool
+) -> Sequence[Runde]:
+    """The rounds that are left. The recording takes over the earlier one's head and tally."""
+    from analyse.laeufe.lader import Lader
 
-    ziel = str(schreiber.pfad)
-    laeufe = laeufe_in(oeffne(ziel), Lesart(Regeln(wie_gespeichert=True)))
-    if not (
-        passende := [lauf for lauf in laeufe if geheimnisse.schwaerze(lauf.tag) == kopf["tag"]]
-    ):
-        if darf_anhaengen:
-            return kopf, {}
-        tags = ", ".join(lauf.tag for lauf in laeufe)
-        raise Eingabefehler(f"{ziel}: cannot be resumed: the tag differs (it holds {tags})")
-    lauf = passende[-1]
-    if "pruefsummen" not in lauf.kopf:
-        raise Eingabefehler(f"{ziel}: cannot be resumed: `lauf` or `wiederhole` did not record it")
-    if anders := _abweichungen(geheimnisse.schwaerze(lauf.kopf), kopf["lauf"]):
-        raise Eingabefehler(
-            f"{ziel}: cannot be resumed, since these settings differ: {', '.join(anders)}"
-        )
-    return kopf | {"lauf": lauf.kopf}, _erledigte(lauf, runden, geheimnisse)
+    ziel, kopf = str(aufzeichnung.schreiber.pfad), aufzeichnung.kopf
+    geheimnisse = aufzeichnung.sender.endpunkt.geheimnisse
+    with Lader(Urteilsoptionen(wie_gespeichert=True)) as lader:
+        laeufe = lader.laeufe([ziel])
+        passende = [lauf for lauf in laeufe if geheimnisse.schwaerze(lauf.namen.tag) == kopf.tag]
+        if not passende and darf_anhaengen:
+            return runden
+        if not passende:
+            tags = ", ".join(lauf.namen.tag for lauf in laeufe)
+            raise Eingabefehler(f"{ziel}: cannot be resumed: the tag differs (it holds {tags})")
+        if "pruefsummen" not in (damals := passende[-1].erste.kopf.felder):
+            raise Eingabefehler(
+                f"{ziel}: cannot be resumed: `lauf` or `wiederhole` did not record it"
+            )
+        if anders := ", ".join(_abweichungen(geheimnisse.schwaerze(damals), kopf.lauf)):
+            raise Eingabefehler(f"{ziel}: cannot be resumed, since these settings differ: {anders}")
+        aufzeichnung.kopf = Aufnahmekopf(kopf.tag, damals)
+        return list(_offene_runden(passende[-1], runden, aufzeichnung.bilanz, geheimnisse))

@@ -6,7 +6,6 @@ import re
 import time
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
-from typing import Any
 
 import httpx
 from msgspec import Struct
@@ -14,15 +13,18 @@ from msgspec import Struct
 from analyse.begriffe import Befund
 from analyse.fehler import Eingabefehler
 from analyse.jsonwerte import schreibe
+from analyse.protokoll.format import Zeilenfelder
+from analyse.protokoll.zeile import Antwortkoerper
+from analyse.schnittstellen.abwandlung import Sendung
+from analyse.schnittstellen.adressen import schnittstelle_von
 from analyse.schnittstellen.serverfehler import OHNE_STOPP, meldet_kein_guthaben, verschweigt_fehler
 from aufnahme.austausch import Austausch, fehlertext
+from aufnahme.beobachtung import Aufnahmekopf, Beobachtung
 from aufnahme.endpunkt import NACH_STROM, VERBINDUNG_S, Endpunkt
 from aufnahme.schreiber import Abbruch
 from aufnahme.senden.halt import Halt
-from aufnahme.zeile import Beobachtung
 
 MAX_WARTEN_S = 300
-_GEMINI_STROM = ":streamGenerateContent"
 _MAX_RUECKZUG_S = 30
 # So many requests in a row without a connection mean that the server is gone.
 MAX_OHNE_VERBINDUNG = 10
@@ -73,13 +75,13 @@ def _lohnt_wiederholung(
     if isinstance(fehler, httpx.TransportError):
         return True
     # Asking until a call is no longer rejected would hide the model's failures.
-    ohne_stopp = beobachtung.bewertung.antwort.fehler == OHNE_STOPP
+    ohne_stopp = beobachtung.beurteilt.antwort.fehler == OHNE_STOPP
     return ohne_stopp and not verschweigt_fehler(beobachtung.austausch.antwort or "")
 
 
 def _fehlgriff(beobachtung: Beobachtung, status: int, erreicht: bool) -> str | None:
     """What the user got wrong, if no other request can fare better than this one."""
-    wortlaut = beobachtung.bewertung.antwort.fehler or ""
+    wortlaut = beobachtung.beurteilt.antwort.fehler or ""
     meldung = wortlaut.lower()
     if status == 401:
         return _SCHLUESSEL
@@ -92,7 +94,8 @@ def _fehlgriff(beobachtung: Beobachtung, status: int, erreicht: bool) -> str | N
     kein_modell = "model" in meldung and ("not found" in meldung or "does not exist" in meldung)
     if kein_modell or any(wendung in meldung for wendung in _FALSCHES_MODELL):
         return "check the model's name"
-    falscher_ort = beobachtung.unbekannte_form or "unexpected endpoint" in meldung
+    unlesbar = not isinstance(beobachtung.beurteilt.zeile.beleg, Antwortkoerper)
+    falscher_ort = unlesbar or "unexpected endpoint" in meldung
     return _ADRESSE if falscher_ort or status in (404, 405) or 300 <= status < 400 else None
 
 
@@ -114,7 +117,9 @@ class Sender:
             kopf |= NACH_STROM
         anfrage = httpx.Request(
             "POST",
-            self.endpunkt.url(austausch.pfad, "alt=sse" if _GEMINI_STROM in austausch.pfad else ""),
+            self.endpunkt.url(
+                austausch.pfad, schnittstelle_von(austausch.pfad).abfrage(austausch.pfad)
+            ),
             headers={"user-agent": "aufnahme", **kopf},
             content=schreibe(austausch.anfrage),
             extensions={"timeout": {"connect": VERBINDUNG_S}},
@@ -142,10 +147,12 @@ class Sender:
         if unerreichbar and not self.erreicht:
             rat = "check --url, and that the server is running"
         if rat:
-            raise Eingabefehler(f"{self.endpunkt.name}: {beobachtung.zeile().fehler}; {rat}")
+            raise Eingabefehler(
+                f"{self.endpunkt.name}: {beobachtung.niederschrift().fehler}; {rat}"
+            )
 
     async def sende(
-        self, client: httpx.AsyncClient, felder: dict[str, Any], pfad: str, anfrage: dict[str, Any]
+        self, client: httpx.AsyncClient, kopf: Aufnahmekopf, plan: Zeilenfelder, sendung: Sendung
     ) -> Beobachtung:
         """The last attempt. Raises Eingabefehler for a wrong key, model or URL.
 
@@ -157,19 +164,19 @@ class Sender:
             raise Abbruch(f"{self.endpunkt.name} does not answer; check --url and the server")
         versuch = 0
         while True:
-            austausch = Austausch(pfad, anfrage, versuch := versuch + 1)
-            kopf, fehler = await self._versuche(client, austausch)
-            beobachtung = Beobachtung(felder, austausch, self.endpunkt.geheimnisse)
-            if beobachtung.befund is not Befund.ANFRAGEFEHLER:
+            austausch = Austausch(sendung.pfad, sendung.koerper, versuch := versuch + 1)
+            kopfzeilen, fehler = await self._versuche(client, austausch)
+            beobachtung = Beobachtung(kopf, plan, austausch, self.endpunkt.geheimnisse)
+            if beobachtung.beurteilt.urteil.befund is not Befund.ANFRAGEFEHLER:
                 self.erreicht = True
                 break
             self.halt.pruefe()
             self._pruefe(beobachtung, fehler)
             if versuch >= self._geduld.versuche or not _lohnt_wiederholung(
-                beobachtung, kopf, fehler
+                beobachtung, kopfzeilen, fehler
             ):
                 break
-            await self.halt.warte(_pause(versuch, kopf))
+            await self.halt.warte(_pause(versuch, kopfzeilen))
             self.halt.pruefe()
         weg = austausch.status is None and isinstance(fehler, httpx.TransportError)
         self._ohne_verbindung = self._ohne_verbindung + 1 if weg else 0

@@ -1,10 +1,12 @@
+import gzip
 import subprocess
 import sys
+import tempfile
 
 import pytest
 
 import analyse
-from tests.saetze import DATEN, RICHTIG
+from tests.saetze import DATEN, RICHTIG, aufruf
 
 
 def test_a_run_as_a_table():
@@ -45,3 +47,29 @@ def test_help_loads_nothing_heavy(programm):
     }
     assert "typer" in geladen
     assert not geladen & {"polars", "deepdiff", "plotext", "httpx", "mcp", "jinja2"}
+
+
+def test_a_mended_parser_is_loaded_again(tmp_path):
+    for status, gelungen in (("neuer", False), ("kunde", True)):
+        (tmp_path / "p.py").write_text(f"f = lambda *_: [('notiere', {{'status': '{status}'}})]")
+        assert analyse.beurteile("x", [RICHTIG], parser="p.py:f").gelungen is gelungen
+
+
+def test_no_unpacked_copy_outlives_a_call(tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(ablage := tmp_path / "ablage"))
+    ablage.mkdir()
+    (tmp_path / "p.gz").write_bytes(gzip.compress((DATEN / "alt.jsonl").read_bytes()))
+    assert analyse.lies_lauf("p.gz").height == 24
+    assert analyse.vergleiche("p.gz", DATEN / "neu.jsonl").verbessert[0].unterschiede
+    with pytest.raises(analyse.Eingabefehler):
+        analyse.lies_lauf("p.gz:fehlt")
+    assert not list(ablage.iterdir())
+
+
+def test_nan_is_not_null(datei):
+    ruf = {"function": {"name": "a", "arguments": {"x": float("nan")}}}
+    antwort = {"message": {"tool_calls": [ruf]}, "done": True, "done_reason": "stop"}
+    soll = [aufruf("a", x=None)]
+    tabelle = analyse.lies_lauf(datei("p", [{"fall": "a", "antwort": antwort, "soll": soll}]))
+    assert analyse.beurteile(antwort, soll).befund == tabelle["befund"][0] == "falsche_argumente"
+    assert not analyse.beurteile("x", soll, parser=lambda *_: [ruf]).gelungen

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from aufnahme import schreiber
 from tests.attrappe import RICHTIG as GUT
 from tests.attrappe import fehler
 from tests.saetze import RICHTIG, zeilen_von
@@ -39,6 +40,13 @@ def test_only_what_is_missing_is_recorded(ende, code, haengender_lauf, lauf, mod
     zeilen = zeilen_von("p.jsonl")
     assert ([z["fall"] for z in zeilen], len(modell.eingaenge)) == ([f"f{n}" for n in range(5)], 6)
     assert len({z["lauf"]["id"] for z in zeilen}) == 1
+
+
+def test_a_lock_beside_the_file_keeps_a_second_recorder_out_too(lauf, monkeypatch):
+    monkeypatch.setattr(schreiber, "SPERRT_DANEBEN", True)
+    with schreiber.Schreiber(Path("p.jsonl")):
+        assert "another recorder" in lauf().err
+    assert lauf().code == 0
 
 
 def test_a_second_recorder_is_refused(haengender_lauf, lauf):

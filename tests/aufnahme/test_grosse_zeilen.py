@@ -10,11 +10,13 @@ from tests.saetze import RICHTIG, zeilen_von
 MIB = 2**20
 
 
-def test_copies_go_before_the_answer_does(lauf, modell, bericht):
+def test_copies_go_before_the_answer_does(lauf, modell, bericht, analyse):
     modell.sonst = Skizze("x" * 36 * MIB, aufrufe=GUT.aufrufe)
     assert lauf().code == 0
     assert bericht("p.jsonl")["befunde"] == {"gelungen": 1}
-    assert zeilen_von("p.jsonl")[0].keys().isdisjoint(("roh_inhalt", "ist"))
+    assert zeilen_von("p.jsonl")[0].keys() & {"roh_inhalt", "antwort"} == {"antwort"}
+    analyse("bewerte", "p.jsonl", "-o", "q.jsonl")
+    assert bericht("q.jsonl")["befunde"] == {"gelungen": 1}
 
 
 def test_an_answer_that_escaping_doubles_names_the_limit(lauf, modell, bericht):

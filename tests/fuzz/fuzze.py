@@ -11,6 +11,10 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["analyse"]):
+    from analyse.tabelle.reihe import INHALTE, SUMMEN
+    from analyse.urteil.bewertung import bewerte
+    from analyse.urteil.regeln import Regeln
+
     from analyse.auswertung.neubewertung import Umschrift
     from analyse.dialekte.leser import lies_text
     from analyse.fehler import Eingabefehler
@@ -18,9 +22,6 @@ with atheris.instrument_imports(include=["analyse"]):
     from analyse.protokoll.quelle import als_utf8
     from analyse.protokoll.werkzeuge import werkzeuge_aus
     from analyse.protokoll.zeile import lies_zeile, zeile_aus
-    from analyse.tabelle.reihe import INHALTE, SUMMEN
-    from analyse.urteil.bewertung import bewerte
-    from analyse.urteil.regeln import Regeln
 
 from analyse.jsonwerte import schreibe
 from tests import drahtformate

@@ -4,19 +4,26 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 import polars as pl
-from msgspec import UNSET
+from msgspec import UNSET, Struct
 from msgspec.structs import replace
 
-from analyse.auswertung.unterschiede import unterschiede, wortdiff
 from analyse.auswertung.vergleich.ergebnis import Aenderung
+from analyse.auswertung.vergleich.wortdiff import wortdiff
+from analyse.erwartung.unterschiede import unterschiede
 from analyse.jsonwerte import gleich
-from analyse.tabelle.lauf import Lauf
-from analyse.tabelle.reihe import vorgaben_an_modell
-from analyse.urteil.bewertung import Bewertung
+from analyse.laeufe.angleichung import Laufpaar
+from analyse.laeufe.lauf import Lauf
+from analyse.protokoll.zeile import Anfragebeleg
+from analyse.schnittstellen.anfrage import eingabe_von, lies_anfrage
 
 # Runs whose every case has its own tools or prompt would otherwise diff them all.
 MAX_PAARE = 200
 _LANGER_TEXT = 40
+
+
+class Aenderungen(Struct, frozen=True):
+    liste: list[Aenderung]
+    zu_viele: list[int]  # where not all ways in which requests differ were examined, how many
 
 
 def _aus(bereich: str, alt: Any, neu: Any, wurzel: str = "") -> Iterator[Aenderung]:
@@ -24,23 +31,24 @@ def _aus(bereich: str, alt: Any, neu: Any, wurzel: str = "") -> Iterator[Aenderu
         yield Aenderung(bereich, unterschied.pfad, unterschied.alt, unterschied.neu)
 
 
-def _parameter(alt: Bewertung, neu: Bewertung) -> Iterator[Aenderung]:
-    a, b = vorgaben_an_modell(alt)[2], vorgaben_an_modell(neu)[2]
+def _parameter(alt: Anfragebeleg, neu: Anfragebeleg) -> Iterator[Aenderung]:
+    a, b = eingabe_von(alt).parameter, eingabe_von(neu).parameter
     yield from _aus("modell", a.pop("model", None), b.pop("model", None), "model")
     if bool(a.get("stream")) != bool(b.get("stream")):
         a["stream_options"] = b["stream_options"] = None
     yield from _aus("parameter", a, b)
-    if alt.zeile.pfad and neu.zeile.pfad:
-        yield from _aus("lauf", alt.zeile.pfad, neu.zeile.pfad, "pfad")
+    if alt.pfad and neu.pfad:
+        yield from _aus("lauf", alt.pfad, neu.pfad, "pfad")
 
 
-def _auftakt(alt: Bewertung, neu: Bewertung) -> Iterator[Aenderung]:
-    a, b = vorgaben_an_modell(alt)[1], vorgaben_an_modell(neu)[1]
-    return _aus("auftakt", a, b, "system prompt")
+def _auftakt(alt: Anfragebeleg, neu: Anfragebeleg) -> Iterator[Aenderung]:
+    return _aus("auftakt", eingabe_von(alt).auftakt, eingabe_von(neu).auftakt, "system prompt")
 
 
-def _werkzeuge(alt: Bewertung, neu: Bewertung) -> Iterator[Aenderung]:
-    a, b = (w.funktionen if (w := seite.umstaende.werkzeuge) else {} for seite in (alt, neu))
+def _werkzeuge(alt: Anfragebeleg, neu: Anfragebeleg) -> Iterator[Aenderung]:
+    a, b = (
+        w.funktionen if (w := lies_anfrage(seite, None).werkzeuge) else {} for seite in (alt, neu)
+    )
     for aenderung in _aus("werkzeug", a, b):
         ganzes = aenderung.name in a.keys() ^ b.keys()
         da = {s: "offered" for s in ("alt", "neu") if getattr(aenderung, s) is not UNSET}
@@ -50,7 +58,7 @@ def _werkzeuge(alt: Bewertung, neu: Bewertung) -> Iterator[Aenderung]:
         yield Aenderung("werkzeug", "order of tools", " ".join(folge_a), " ".join(folge_b))
 
 
-_TEILE: dict[str, Callable[[Bewertung, Bewertung], Iterator[Aenderung]]] = {
+_TEILE: dict[str, Callable[[Anfragebeleg, Anfragebeleg], Iterator[Aenderung]]] = {
     "parameter_summe": _parameter,
     "auftakt_summe": _auftakt,
     "werkzeug_summe": _werkzeuge,
@@ -59,11 +67,11 @@ _TEILE: dict[str, Callable[[Bewertung, Bewertung], Iterator[Aenderung]]] = {
 
 def _anfragepaare(alt: Lauf, neu: Lauf, spalte: str) -> pl.DataFrame:
     """A pair of lines for each way in which the same case's requests differ, with its cases."""
-    werte = [lauf.zeilen[spalte].drop_nulls().unique() for lauf in (alt, neu)]
+    werte = [lauf.antworten[spalte].drop_nulls().unique() for lauf in (alt, neu)]
     if len(werte[0]) == len(werte[1]) == 1 and werte[0][0] == werte[1][0]:
         return pl.DataFrame()
     a, b = (
-        lauf.zeilen.lazy()
+        lauf.antworten.lazy()
         .select(pl.col("fall").hash(), "zug", "runde", "position", "mit_anfrage", wert=spalte)
         .drop_nulls()
         # The nth round meets the nth, so that a seed per round is no change.
@@ -83,34 +91,32 @@ def _anfragepaare(alt: Lauf, neu: Lauf, spalte: str) -> pl.DataFrame:
     )
 
 
-def _in_anfragen(alt: Lauf, neu: Lauf, warnungen: list[str]) -> list[Aenderung]:
+def _in_anfragen(alt: Lauf, neu: Lauf, zu_viele: list[int]) -> list[Aenderung]:
     gruppen: dict[tuple[str, str], list[tuple[Aenderung, pl.Series]]] = {}
     for spalte, vergleiche in _TEILE.items():
         paare = _anfragepaare(alt, neu, spalte)
-        if paare.height > MAX_PAARE:
-            warnungen.append(
-                f"The requests differ in {paare.height} ways; only the {MAX_PAARE} most "
-                "frequent were examined."
-            )
+        zu_viele += [paare.height] if paare.height > MAX_PAARE else []
         for n in range(min(paare.height, MAX_PAARE)):
-            a, b = alt.bewertung_bei(paare[n, 0]), neu.bewertung_bei(paare[n, 1])
+            a, b = alt.zeile_bei(paare[n, 0]).anfrage, neu.zeile_bei(paare[n, 1]).anfrage
             for aenderung in vergleiche(a, b):
                 gruppe = gruppen.setdefault((aenderung.bereich, aenderung.name), [])
                 gruppe.append((aenderung, paare["faelle"][n]))
-    alle = [_zusammengefasst(gruppe) for gruppe in gruppen.values()]
+    alle = [_fasse_zusammen(gruppe) for gruppe in gruppen.values()]
     # A log that keeps some requests and not others tells of a new limit twice.
     genannt = [(a.alt, a.neu) for a in alle if a.name != "tokengrenze"]
     return [a for a in alle if a.name != "tokengrenze" or (a.alt, a.neu) not in genannt]
 
 
-def _zusammengefasst(gruppe: list[tuple[Aenderung, pl.Series]]) -> Aenderung:
+def _fasse_zusammen(gruppe: list[tuple[Aenderung, pl.Series]]) -> Aenderung:
     faelle = pl.concat([faelle for _, faelle in gruppe]).n_unique()
     varianten = len({repr((aenderung.alt, aenderung.neu)) for aenderung, _ in gruppe})
     return replace(gruppe[0][0], faelle=faelle, varianten=varianten)
 
 
 def _mit_gemeldetem_modell(alt: Lauf, neu: Lauf, bisher: list[Aenderung]) -> list[Aenderung]:
-    a, b = (", ".join(sorted(lauf.zeilen["modell"].drop_nulls().unique())) for lauf in (alt, neu))
+    a, b = (
+        ", ".join(sorted(lauf.antworten["modell"].drop_nulls().unique())) for lauf in (alt, neu)
+    )
     verlangt = next((aenderung for aenderung in bisher if aenderung.bereich == "modell"), None)
     if not (a and b) or (a == b and not verlangt):
         return bisher
@@ -125,7 +131,7 @@ def _mit_gemeldetem_modell(alt: Lauf, neu: Lauf, bisher: list[Aenderung]) -> lis
 
 
 def _im_kopf(alt: Lauf, neu: Lauf) -> Iterator[Aenderung]:
-    a, b = alt.kopf, neu.kopf
+    a, b = alt.erste.kopf.felder, neu.erste.kopf.felder
     yield from _aus("meta", a.get("meta") or {}, b.get("meta") or {}, "meta")
     for name in ("url", "parallel"):
         if a.get(name) is not None and b.get(name) is not None and not gleich(a[name], b[name]):
@@ -138,10 +144,13 @@ def _an_faellen(alt: Lauf, neu: Lauf, bereich: str, faelle: list[str]) -> Iterat
         return
     seiten = []
     for lauf in (alt, neu):
-        zeilen = lauf.zeilen.filter(pl.col("fall") == faelle[0]).unique("zug", keep="first")
-        bewertungen = [lauf.bewertung_bei(p) for p in zeilen.sort("zug")["position"]]
+        schritte = lauf.antworten.filter(pl.col("fall") == faelle[0]).unique("zug", keep="first")
+        zeilen = map(lauf.zeile_bei, schritte.sort("zug")["position"])
         seiten.append(
-            [vorgaben_an_modell(b)[0] if bereich == "frage" else b.zeile.soll for b in bewertungen]
+            [
+                eingabe_von(z.anfrage).frage if bereich == "frage" else z.erwartung.soll
+                for z in zeilen
+            ]
         )
     paare = list(zip(*seiten, strict=False))
     a, b = next((paar for paar in paare if not gleich(*paar)), (UNSET, UNSET))
@@ -149,31 +158,21 @@ def _an_faellen(alt: Lauf, neu: Lauf, bereich: str, faelle: list[str]) -> Iterat
     yield Aenderung(bereich, name, a, b, faelle=len(faelle), varianten=len(faelle))
 
 
-def _fertig(aenderung: Aenderung, mit_inhalt: bool) -> Aenderung:
+def _mit_wortdiff(aenderung: Aenderung) -> Aenderung:
     alt, neu = aenderung.alt, aenderung.neu
-    if not mit_inhalt:
-        zahlen = all(wert is UNSET or isinstance(wert, int | float) for wert in (alt, neu))
-        offen = zahlen and aenderung.bereich in ("parameter", "lauf")
-        return aenderung if offen else replace(aenderung, alt=UNSET, neu=UNSET)
     prosa = aenderung.bereich in ("auftakt", "werkzeug", "frage")
     if prosa and isinstance(alt, str) and isinstance(neu, str) and len(alt + neu) > _LANGER_TEXT:
         return replace(aenderung, wortdiff=wortdiff(alt, neu))
     return aenderung
 
 
-def aenderungen(
-    alt: Lauf,
-    neu: Lauf,
-    fragen: list[str],
-    solls: list[str],
-    mit_inhalt: bool,
-    warnungen: list[str],
-) -> list[Aenderung]:
-    """Takes the runs as they were read, before any expectation was replaced."""
+def aenderungen(paar: Laufpaar, fragen: list[str], solls: list[str]) -> Aenderungen:
+    """`fragen` and `solls` are the cases in which those changed."""
+    alt, neu, zu_viele = paar.alt.lauf, paar.neu.lauf, list[int]()
     alle = [
-        *_mit_gemeldetem_modell(alt, neu, _in_anfragen(alt, neu, warnungen)),
+        *_mit_gemeldetem_modell(alt, neu, _in_anfragen(alt, neu, zu_viele)),
         *_im_kopf(alt, neu),
         *_an_faellen(alt, neu, "frage", fragen),
         *_an_faellen(alt, neu, "soll", solls),
     ]
-    return [_fertig(aenderung, mit_inhalt) for aenderung in alle]
+    return Aenderungen(list(map(_mit_wortdiff, alle)), zu_viele)

@@ -1,17 +1,24 @@
 """What a comparison yields. The field names are those of the JSON output."""
 
+from enum import StrEnum, auto
 from typing import Any
 
 from msgspec import UNSET, Struct
 
 from analyse.auswertung.bericht import Laufbericht
-from analyse.auswertung.faelle import Fallzeile, Stand
+from analyse.auswertung.fallzeilen import Fallzeile, Stand
 from analyse.auswertung.latenz import Histogramm
 from analyse.auswertung.maengel import Haeufung
 from analyse.auswertung.neubewertung import Uebergang
-from analyse.auswertung.unterschiede import Unterschied
+from analyse.erwartung.unterschiede import Unterschied
 
-AUFNAHMEN, NEUBEWERTUNG, AUSWAHL = "aufnahmen", "neubewertung", "auswahl"
+LISTEN = ("verschlechtert", "verbessert", "anders_gescheitert", "andere_aufrufe")
+
+
+class Vergleichsart(StrEnum):
+    AUFNAHMEN = auto()
+    NEUBEWERTUNG = auto()  # copies of one recording
+    AUSWAHL = auto()  # one run repeats only failures
 
 
 class Aenderung(Struct, frozen=True):
@@ -85,7 +92,7 @@ class Vergleich(Paartest, frozen=True, kw_only=True):
 
     alt: str
     neu: str
-    art: str
+    art: Vergleichsart
     geliefert: Paartest | None
     durch_server: list[str]  # cases that lost more as delivered than as judged
     luecken: Luecken

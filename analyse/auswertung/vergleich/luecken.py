@@ -7,24 +7,24 @@ import polars as pl
 
 from analyse.auswertung.vergleich.ergebnis import Luecken
 from analyse.begriffe import UNAUFFAELLIG
-from analyse.tabelle.lauf import Lauf
-from analyse.tabelle.rahmen import ist, nach_faellen
-from analyse.tabelle.runden import RUNDE
+from analyse.laeufe.angleichung import Laufpaar, abweichende_faelle
+from analyse.laeufe.runden import RUNDE
+from analyse.laeufe.tabellen import ist, nach_faellen
 
 _NEU = pl.col("neu")
 # A hole among a round's steps counts as an end before its first.
 _VOR_DEM_ANFANG = -(2**31)
 
 
-def _namen(lauf: Lauf, kennungen: pl.Series) -> list[str]:
+def _namen(antworten: pl.DataFrame, kennungen: pl.Series) -> list[str]:
     gemeint = pl.col("fall").hash().is_in(kennungen.implode())
-    return lauf.runden.filter(gemeint)["fall"].unique(maintain_order=True).to_list()
+    return antworten.filter(gemeint)["fall"].unique(maintain_order=True).to_list()
 
 
-def _beide(alt: Lauf, neu: Lauf, *spalten: str | pl.Expr) -> pl.DataFrame:
+def _beide(alt: pl.DataFrame, neu: pl.DataFrame, *spalten: str | pl.Expr) -> pl.DataFrame:
     return pl.concat(
-        lauf.zeilen.select(pl.col("fall").hash(), *spalten, neu=pl.lit(ist_neu))
-        for lauf, ist_neu in ((alt, False), (neu, True))
+        antworten.select(pl.col("fall").hash(), *spalten, neu=pl.lit(ist_neu))
+        for antworten, ist_neu in ((alt, False), (neu, True))
     )
 
 
@@ -33,8 +33,8 @@ def _steigt(merkmal: pl.Expr) -> pl.Expr:
     return merkmal.filter(_NEU).mean() > merkmal.filter(~_NEU).mean()
 
 
-def _ohne_soll(alt: Lauf, neu: Lauf) -> list[str]:
-    if neu.zeilen["mit_soll"].all():
+def _ohne_soll(alt: pl.DataFrame, neu: pl.DataFrame) -> list[str]:
+    if neu["mit_soll"].all():
         return []
     verloren = pl.concat(
         teil.group_by("fall", "zug").agg(verloren=_steigt(~pl.col("mit_soll"))).filter("verloren")
@@ -73,9 +73,7 @@ def _fruehe_enden(schritte: pl.DataFrame) -> pl.Series:
     return anteile.filter("mehr")["fall"]
 
 
-def _abgebrochene(alt: Lauf, neu: Lauf) -> list[str]:
-    if alt.zeilen.height == alt.runden.height:
-        return []
+def _fruehe_abbrueche(alt: pl.DataFrame, neu: pl.DataFrame) -> list[str]:
     gut = ist(*UNAUFFAELLIG).alias("gut")
     schritte = _beide(alt, neu, "runde", "zug", "zuege_soll", "mit_soll", "ruft_auf", gut)
     return _namen(neu, pl.concat(map(_fruehe_enden, nach_faellen(schritte))))
@@ -89,14 +87,16 @@ def _mit_weniger_runden(faelle: pl.DataFrame) -> list[str]:
     return faelle.filter(danach < geplant)["fall"].to_list()
 
 
-def luecken(alt: Lauf, neu: Lauf, faelle: pl.DataFrame, anders_geplant: list[str]) -> Luecken:
-    """`faelle` has the shared cases side by side; `anders_geplant` have a new number of steps."""
+def luecken(paar: Laufpaar, faelle: pl.DataFrame) -> Luecken:
+    """`faelle` has the shared cases side by side."""
+    alt, neu = paar.alt.gelesen, paar.neu.gelesen
     beantwortet = pl.col("antworten") / pl.col("alle")
     seltener = pl.col("antworten_neu") / pl.col("alle_neu") < beantwortet
-    ausgenommen = set(anders_geplant)
+    abgebrochene = _fruehe_abbrueche(alt, neu) if alt.height > paar.alt.lauf.runden.height else []
+    anders_geplant = set(abweichende_faelle(alt, neu, "zuege_soll") if abgebrochene else ())
     return Luecken(
-        runden=[] if neu.geplant else _mit_weniger_runden(faelle),
-        zuege=[fall for fall in _abgebrochene(alt, neu) if fall not in ausgenommen],
+        runden=[] if paar.neu.lauf.geplant else _mit_weniger_runden(faelle),
+        zuege=[fall for fall in abgebrochene if fall not in anders_geplant],
         soll=_ohne_soll(alt, neu),
         antworten=faelle.filter(seltener)["fall"].to_list(),
     )

@@ -5,8 +5,8 @@ from msgspec.structs import replace
 
 from analyse.auswertung import statistik
 from analyse.auswertung.statistik import Vierfelder
-from analyse.auswertung.vergleich.ergebnis import Paartest
-from analyse.auswertung.vergleich.paare import GEWINN, anteile, paarquote
+from analyse.auswertung.vergleich.ergebnis import Paartest, Vergleichsart
+from analyse.auswertung.vergleich.fallpaare import GEWINN, differenzen, paarquoten
 
 _FELDER = ("gelungen", "runden", "gelungen_neu", "runden_neu")
 
@@ -30,20 +30,17 @@ def _nicht_pruefbare(bewegte: pl.DataFrame) -> int:
     )
 
 
-def paartest(paare: pl.DataFrame, mit_rauschen: bool) -> Paartest:
+def paartest(paare: pl.DataFrame, art: Vergleichsart) -> Paartest:
     """Re-scored copies have no noise, and repeats of failures are no sample: they get no test."""
-    ergebnis = Paartest(gepaart=paarquote(paare) if paare.height else None)
-    if paare.is_empty() or not mit_rauschen:
+    ergebnis = Paartest(gepaart=paarquoten(paare).get(""))
+    if paare.is_empty() or art is not Vergleichsart.AUFNAHMEN:
         return ergebnis
-    differenzen, bewegte = (
-        anteile(paare, GEWINN),
-        paare.select("fall", *_FELDER).filter(GEWINN != 0),
-    )
-    p_wert, exakt = statistik.vorzeichentest(differenzen)
+    anzahlen, bewegte = differenzen(paare), paare.select("fall", *_FELDER).filter(GEWINN != 0)
+    p_wert, exakt = statistik.vorzeichentest(anzahlen)
     belegte = _belegte(bewegte)
     return replace(
         ergebnis,
-        intervall=statistik.gepaartes_intervall(differenzen),
+        intervall=statistik.gepaartes_intervall(anzahlen),
         p_wert=p_wert,
         p_exakt=exakt,
         signifikant=p_wert < statistik.NIVEAU,

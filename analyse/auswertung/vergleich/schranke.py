@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from analyse.auswertung.bericht import Laufbericht
 from analyse.auswertung.statistik import MIN_GEAENDERTE
-from analyse.auswertung.vergleich.ergebnis import NEUBEWERTUNG, Paartest, Schranke, Vergleich
+from analyse.auswertung.vergleich.ergebnis import Paartest, Schranke, Vergleich, Vergleichsart
 from analyse.begriffe import Schrankenart
 
 _MASSSTAB = {
@@ -28,7 +28,7 @@ def _verluste(alt: Laufbericht, neu: Laufbericht, vergleich: Vergleich) -> Itera
         "planned rounds that are missing": neu.fehlende_runden,
         "cases that lack rounds which the others have": len(luecken.runden),
         # A copy's looser `soll` leaves dialogues unfinished without anything being lost.
-        "unfinished dialogues": 0 if vergleich.art == NEUBEWERTUNG else neu.unfertig,
+        "unfinished dialogues": 0 if vergleich.art is Vergleichsart.NEUBEWERTUNG else neu.unfertig,
         f"cases that break off where {alt.name} went on": len(luecken.zuege),
         "cases with a step that lost its soll": len(luecken.soll),
     }

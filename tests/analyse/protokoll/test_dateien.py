@@ -39,6 +39,7 @@ FORMEN = {
 }
 
 
+@pytest.mark.filterwarnings("ignore:.*Windows-1252")
 @pytest.mark.parametrize("form", FORMEN)
 def test_every_saved_form_gives_the_same_result(form, bericht, datei):
     protokoll = zeilen_von(DATEN / "neu.jsonl")
@@ -54,6 +55,36 @@ def test_every_saved_form_gives_the_same_result(form, bericht, datei):
         ergebnisse.append((bericht("p"), lies_faelle("f"), lies_werkzeuge("w").in_chatform()))
     assert ergebnisse[0] == ergebnisse[1]
     assert ergebnisse[0][0]["gelungen"] == 8
+
+
+@pytest.mark.parametrize("text", ["«Café»…", "Übergabe", "5 € für „gut“"])
+def test_windows_1252_is_read_and_named(text, analyse):
+    saetze = [*(satz(n, x="y" * 1000) for n in range(100)), satz(roh_inhalt=hermes(aufruf(x=text)))]
+    Path("p").write_bytes(_zeilen([*saetze[:-1], saetze[-1] | {"stufe": text}]).encode("cp1252"))
+    Path("f").write_bytes(_zeilen([{"id": "a", "soll": [aufruf(x=text)]}]).encode("cp1252"))
+    aus = analyse("bericht", "p", "--faelle", "f", "--format", "json")
+    assert aus.json["laeufe"][0]["stufen"][text]["gelungen"] == 1
+    assert [f"warning: {name}: is not UTF-8" in aus.err for name in "pf"] == [True, True]
+
+
+@pytest.mark.parametrize("text", ["Мова", "Übergabe"])
+def test_a_stray_byte_costs_only_its_line(text, analyse):
+    zeilen = [_zeilen([satz(n, stufe=text)]).encode() for n in range(3)]
+    zeilen[1] = zeilen[1].replace(b"stop", b"st\xf6p")
+    Path("p").write_bytes(b"".join(zeilen))
+    aus = analyse("bericht", "p", "--format", "json")
+    (lauf,) = aus.json["laeufe"]
+    assert (list(lauf["stufen"]), lauf["zeilen"], "line 2: skipped" in aus.err) == ([text], 2, True)
+
+
+@pytest.mark.parametrize(
+    "feld", [{"dauer_s": "n/a"}, {"dauer_s": "1,234"}, {"dauer_s": -1}, {"tokens_aus": []}], ids=str
+)
+def test_an_unreadable_side_figure_costs_only_itself(feld, analyse, datei):
+    aus = analyse("bericht", datei("p", [satz("a"), satz("b", "-", **feld)]), "--format", "json")
+    (lauf,) = aus.json["laeufe"]
+    assert (lauf["quote"], lauf["dauer_s"]["anzahl"]) == (0.5, 2 - ("dauer_s" in feld))
+    assert f"p, line 2: `{next(iter(feld))}`" in aus.err
 
 
 def test_standard_input():
@@ -130,9 +161,8 @@ def _tief(n):
         (b"[1]", "expected a JSON object"),
         (b'{"roh_inhalt": "x"}', "no `fall`"),
         (b'{"fall": "b"}', "no trace of an answer"),
-        ('{"fall": "ä", "roh_inhalt": "'.encode() + b'\xff"}', "neither UTF-8"),
-        (satz(dauer_s="1,234"), "ambiguous"),
-        (satz(dauer_s=-1), "seconds"),
+        ('{"fall": "Мова", "roh_inhalt": "'.encode() + b'\xff"}', "file's encoding"),
+        (satz(runde="1,234"), "ambiguous"),
         (satz(runde=1.5), "whole number"),
         (satz(reihenfolge="vielleicht"), "true or false"),
         (satz(SOLL=[]), "twice"),

@@ -1,13 +1,14 @@
 import json
 import random
+import re
 
 import pytest
 
 from analyse import Eingabefehler
+from analyse.protokoll.format import felder_aus
 from analyse.protokoll.zeile import zeile_aus
 from analyse.schnittstellen.antwort import lies_antwort
-from analyse.urteil.bewertung import bewerte
-from analyse.urteil.regeln import Regeln
+from analyse.urteil.beurteilung import beurteile_zeile
 from tests import drahtformate as d
 from tests.analyse.dialekte.schreibweisen import zufaellige_aufrufe
 from tests.drahtformate import Skizze
@@ -17,9 +18,8 @@ GANZ = Skizze("Grüße\u2028😀", "Hm.", (("notiere", '{"status": "kunde"}'),))
 
 
 def urteil(antwort, soll=(RICHTIG,), **felder):
-    return bewerte(
-        zeile_aus({"fall": "a", "antwort": antwort, "soll": list(soll), **felder}), Regeln()
-    ).urteil
+    werte = felder_aus({"fall": "a", "antwort": antwort, "soll": list(soll), **felder})
+    return beurteile_zeile(zeile_aus(werte)).urteil
 
 
 @pytest.mark.parametrize("strom", [False, True])
@@ -218,3 +218,27 @@ def test_a_body_of_no_known_shape_gets_no_verdict(koerper):
 def test_fuzzing_found_lone_surrogates_outside_the_text(koerper):
     with pytest.raises(Eingabefehler, match="no known shape"):
         urteil(koerper)
+
+
+@pytest.mark.parametrize("strom", [False, True])
+@pytest.mark.parametrize("schreibe", d.MIT_AUFRUFEN)
+def test_an_unreadable_token_count_costs_only_itself(schreibe, strom):
+    koerper = schreibe(Skizze(aufrufe=GANZ.aufrufe, tokens=7777), strom)
+    koerper = re.sub(r"777\d", '"n/a"', koerper)
+    assert '"n/a"' in koerper
+    assert urteil(koerper).gelungen
+
+
+@pytest.mark.parametrize(
+    ("fehler", "timeouts"),
+    [
+        ("ReadTimeout", 1),
+        ("Request timed out.", 1),
+        ("HTTP 504: Gateway", 1),
+        ("HTTP 408: too slow", 1),
+        ("Unknown parameter: timeout", 0),
+        ("HTTP 400: no such option: 'timeout'", 0),
+    ],
+)
+def test_only_timeouts_count_as_timeouts(fehler, timeouts, bericht, datei):
+    assert bericht(datei("p", [{"fall": "a", "fehler": fehler}]))["dauer_s"]["timeouts"] == timeouts

@@ -83,7 +83,15 @@ def test_hints_about_tools():
 def test_a_schemas_reference_is_never_fetched(tmp_path):
     (tmp_path / "s.json").write_text('{"type": "string"}')
     schema = {"properties": {"x": {"$ref": (tmp_path / "s.json").as_uri()}}}
-    assert beurteile(hermes(A), [A], werkzeuge=[{"name": "a", "parameters": schema}]).hinweise == ()
+    with pytest.warns(UserWarning, match="the schema of a is unusable"):
+        urteil = beurteile(hermes(A), [A], werkzeuge=[{"name": "a", "parameters": schema}])
+    assert urteil.hinweise == ()
+
+
+def test_an_invalid_schema_is_named_once(analyse, datei):
+    zeile = {"roh_inhalt": hermes(A), "werkzeuge": [{"name": "a", "parameters": {"type": "dict"}}]}
+    aus = analyse("bericht", datei("p", [zeile | {"fall": fall} for fall in "xy"]))
+    assert (aus.err.count("\n"), "p, line 1: the schema of a is unusable" in aus.err) == (1, True)
 
 
 @pytest.mark.parametrize(

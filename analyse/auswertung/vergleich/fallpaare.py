@@ -1,17 +1,17 @@
 """The arithmetic on paired cases: change, causes, transitions and ratios."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from fractions import Fraction
 
 import polars as pl
 
-from analyse.auswertung.bericht import natuerlich
+from analyse.auswertung.bericht import stufenfolge
 from analyse.auswertung.neubewertung import Uebergang
 from analyse.auswertung.vergleich.ergebnis import Nachgeholt, Paarquote
-from analyse.tabelle.lauf import Lauf
-from analyse.tabelle.rahmen import BEANTWORTET, GELUNGEN, nach_faellen
-from analyse.tabelle.runden import SCHLUESSEL
+from analyse.laeufe.lauf import Lauf
+from analyse.laeufe.runden import SCHLUESSEL
+from analyse.laeufe.tabellen import BEANTWORTET, GELUNGEN, nach_faellen
 
 
 def _ganz(name: str) -> pl.Expr:
@@ -22,6 +22,7 @@ def _differenz(name: str) -> pl.Expr:
     return _ganz(f"{name}_neu") * _ganz("runden") - _ganz(name) * _ganz("runden_neu")
 
 
+ALLE = pl.lit("")  # all cases as one group
 # Shares as whole numbers over a common denominator, so that no rounding makes a case move.
 NENNER = _ganz("runden") * _ganz("runden_neu")
 GEWINN = _differenz("gelungen")
@@ -32,45 +33,44 @@ DURCH_LIMIT = (-_differenz("geschnitten")).clip(
 )
 
 
-def anteile(paare: pl.DataFrame, zaehler: pl.Expr, nenner: pl.Expr = NENNER) -> Counter[Fraction]:
-    """How many cases have each value of this fraction."""
-    gezaehlt: Counter[Fraction] = Counter()
-    for oben, unten, anzahl in paare.select(a=zaehler, b=nenner).group_by("a", "b").len().rows():
-        gezaehlt[Fraction(oben, unten)] += anzahl
-    return gezaehlt
+def nebeneinander(alt: pl.DataFrame, neu: pl.DataFrame) -> pl.DataFrame:
+    """An inner join of two tables of cases, through row numbers to spare memory."""
+    a, b = (seite.select(pl.col("fall").hash()).with_row_index() for seite in (alt, neu))
+    stellen = a.join(b, on="fall", maintain_order="left")
+    links = alt if stellen.height == alt.height else alt[stellen["index"]]
+    rechts = neu.drop("fall")[stellen["index_right"]]
+    return links.hstack(rechts.rename(lambda name: f"{name}_neu"))
 
 
-def mittel(werte: Counter[Fraction], faelle: int) -> float:
-    return float(sum(wert * anzahl for wert, anzahl in werte.items()) / faelle)
+def differenzen(paare: pl.DataFrame) -> Counter[Fraction]:
+    """How many cases moved by each share."""
+    anzahlen: Counter[Fraction] = Counter()
+    for oben, unten, anzahl in paare.select(a=GEWINN, b=NENNER).group_by("a", "b").len().rows():
+        anzahlen[Fraction(oben, unten)] += anzahl
+    return anzahlen
 
 
-def paarquote(paare: pl.DataFrame) -> Paarquote:
-    differenzen, n = anteile(paare, GEWINN), paare.height
-    return Paarquote(
-        n,
-        mittel(anteile(paare, _ganz("gelungen"), _ganz("runden")), n),
-        mittel(anteile(paare, _ganz("gelungen_neu"), _ganz("runden_neu")), n),
-        mittel(differenzen, n),
-        sum(anzahl for wert, anzahl in differenzen.items() if wert > 0),
-        sum(anzahl for wert, anzahl in differenzen.items() if wert < 0),
-    )
+def mittel(paare: pl.DataFrame, zaehler: pl.Expr, gruppe: pl.Expr = ALLE) -> dict[str, float]:
+    """The mean of a share over the cases of each group, summed up without rounding."""
+    teile = paare.select(gruppe.alias("gruppe"), zaehler=zaehler, nenner=NENNER)
+    summen, faelle = defaultdict[str, Fraction](Fraction), Counter[str]()
+    for name, unten, oben, n in (
+        teile.group_by("gruppe", "nenner").agg(pl.sum("zaehler"), pl.len()).rows()
+    ):
+        summen[name] += Fraction(oben, unten)
+        faelle[name] += n
+    return {name: float(summe / faelle[name]) for name, summe in summen.items()}
 
 
-def je_stufe(paare: pl.DataFrame) -> dict[str, Paarquote]:
-    stufen = (
-        paare.group_by("stufe_neu")
-        .agg(
-            pl.len(),
-            alt=(pl.col("gelungen") / pl.col("runden")).mean().round(12),
-            neu=(pl.col("gelungen_neu") / pl.col("runden_neu")).mean().round(12),
-            aenderung=(GEWINN / NENNER).mean().round(12),
-            verbessert=(GEWINN > 0).sum(),
-            verschlechtert=(GEWINN < 0).sum(),
-        )
-        .rows()
-    )
+def paarquoten(paare: pl.DataFrame, gruppe: pl.Expr = ALLE) -> dict[str, Paarquote]:
+    alt = mittel(paare, _ganz("gelungen") * _ganz("runden_neu"), gruppe)
+    neu = mittel(paare, _ganz("gelungen_neu") * _ganz("runden"), gruppe)
+    aenderung = mittel(paare, GEWINN, gruppe)
+    bewegt = paare.select(gruppe.alias("gruppe"), besser=GEWINN > 0, schlechter=GEWINN < 0)
+    anzahlen = bewegt.group_by("gruppe").agg(pl.len(), pl.sum("besser", "schlechter")).rows()
     return {
-        stufe: Paarquote(*werte) for stufe, *werte in sorted(stufen, key=lambda s: natuerlich(s[0]))
+        name: Paarquote(faelle, alt[name], neu[name], aenderung[name], besser, schlechter)
+        for name, faelle, besser, schlechter in sorted(anzahlen, key=lambda a: stufenfolge(a[0]))
     }
 
 
@@ -108,7 +108,8 @@ def faktor(alt: Lauf, neu: Lauf, spalte: str, ohne: list[str]) -> float | None:
     """The median over the cases' steps of new over old, each the median of its rounds."""
     zaehlt = BEANTWORTET & (pl.col(spalte) > 0) & ~pl.col("fall").is_in(ohne)
     a, b = (
-        lauf.zeilen.select("fall", "zug", wert=pl.when(zaehlt).then(spalte)) for lauf in (alt, neu)
+        lauf.antworten.select("fall", "zug", wert=pl.when(zaehlt).then(spalte))
+        for lauf in (alt, neu)
     )
     davor, danach = (pl.when(pl.col("seite") == seite).then("wert") for seite in (-1, 1))
     quotienten = pl.concat(
@@ -123,7 +124,7 @@ def faktor(alt: Lauf, neu: Lauf, spalte: str, ohne: list[str]) -> float | None:
 
 
 def nachgeholt(alt: Lauf, neu: Lauf) -> list[Nachgeholt]:
-    vorher = alt.zeilen.filter(~GELUNGEN).select(*SCHLUESSEL, vorher="befund")
-    paare = neu.zeilen.join(vorher, on=SCHLUESSEL)
+    vorher = alt.antworten.filter(~GELUNGEN).select(*SCHLUESSEL, vorher="befund")
+    paare = neu.antworten.join(vorher, on=SCHLUESSEL)
     gruppen = paare.group_by("vorher").agg(pl.len(), GELUNGEN.sum()).sort("vorher")
     return [Nachgeholt(*gruppe) for gruppe in gruppen.rows()]

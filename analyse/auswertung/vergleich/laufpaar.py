@@ -1,0 +1,131 @@
+"""One run against another.
+
+Change, causes and tests all rest on the paired cases: those with the same question, a `soll` and an
+answer in both runs. Every other case is named in a list of its own.
+"""
+
+import polars as pl
+
+from analyse.auswertung.fallzeilen import Umfang, mit_befund
+from analyse.auswertung.maengel import haeufungen
+from analyse.auswertung.vergleich import fallpaare, ursachen
+from analyse.auswertung.vergleich.aenderungen import aenderungen
+from analyse.auswertung.vergleich.ergebnis import Fallwechsel, Vergleich, Vergleichsart
+from analyse.auswertung.vergleich.fallpaare import GEWINN, GEWINN_GELIEFERT
+from analyse.auswertung.vergleich.luecken import luecken
+from analyse.auswertung.vergleich.rauschen import paartest
+from analyse.auswertung.vergleich.vorbehalte import vorbehalte
+from analyse.auswertung.vergleich.wechsel import fallwechsel
+from analyse.begriffe import Hinweis
+from analyse.fehler import Eingabefehler
+from analyse.laeufe.angleichung import (
+    Laufpaar,
+    abweichende_faelle,
+    abweichende_schritte,
+    mit_anderer_frage,
+)
+from analyse.laeufe.lauf import Lauf
+from analyse.laeufe.runden import RUNDE, faelle_aus
+from analyse.laeufe.tabellen import hat, zaehle
+
+_GEWERTET = (pl.col("runden") > 0) & (pl.col("runden_neu") > 0)
+_BEANTWORTET = (pl.col("antworten") > 0) & (pl.col("antworten_neu") > 0)
+_VERLOREN = (pl.col("runden") > 0) | ((pl.col("antworten") > 0) & ~_BEANTWORTET)
+_NIE_GELUNGEN = (pl.col("gelungen") == 0) & (pl.col("gelungen_neu") == 0)
+_ANDERER_MANGEL = (pl.col("befund") != pl.col("befund_neu")) | pl.col("maengel").ne_missing(
+    pl.col("maengel_neu")
+)
+_SCHLECHTER = (GEWINN < 0) | (GEWINN_GELIEFERT < 0) | ((pl.col("gelungen") > 0) & ~_GEWERTET)
+_DURCH_SERVER = GEWINN.clip(upper_bound=0) > GEWINN_GELIEFERT
+
+
+def _ids(rahmen: pl.DataFrame, bedingung: pl.Expr) -> list[str]:
+    ids = rahmen.select(pl.col("fall").filter(bedingung).unique(maintain_order=True))
+    return ids.to_series().to_list()
+
+
+def _andere_aufrufe(alt: Lauf, neu: Lauf, ohne_soll: pl.DataFrame) -> pl.DataFrame:
+    """Cases without an expectation whose calls changed, pointing at the step where they did."""
+    if ohne_soll.is_empty():
+        return ohne_soll
+    schritte = abweichende_schritte(alt.antworten, neu.antworten, "ist_summe")
+    erste = schritte.sort("zug").unique("fall", keep="first")
+    return ohne_soll.drop("position", "position_neu").join(erste, on="fall", maintain_order="left")
+
+
+def _art(paar: Laufpaar) -> Vergleichsart:
+    if paar.kopien:
+        return Vergleichsart.NEUBEWERTUNG
+    gewaehlt = paar.alt.lauf.erste.kopf.nur or paar.neu.lauf.erste.kopf.nur
+    return Vergleichsart.AUSWAHL if gewaehlt else Vergleichsart.AUFNAHMEN
+
+
+def vergleiche_paar(paar: Laufpaar, umfang: Umfang) -> Vergleich:
+    alt, neu, art = paar.alt.lauf, paar.neu.lauf, _art(paar)
+    fragen = mit_anderer_frage(alt.antworten, neu.antworten)
+    solls = abweichende_faelle(paar.alt.gelesen, paar.neu.gelesen, "soll_summe")
+    solls = sorted(set(solls) - set(fragen))
+    eingriffe = aenderungen(paar, fragen, solls)
+    latenz, tokens = (fallpaare.faktor(alt, neu, s, fragen) for s in ("dauer_s", "tokens_aus"))
+
+    # Rounds that were not sent again say nothing about those that were.
+    nachgeholt = art is Vergleichsart.AUSWAHL and bool(neu.erste.kopf.nur)
+    runden = [alt.runden, neu.runden]
+    if nachgeholt:
+        runden[0] = alt.runden.join(neu.runden, on=RUNDE, how="semi", maintain_order="left")
+    geteilte = fallpaare.nebeneinander(*map(faelle_aus, runden))
+    if geteilte.is_empty():
+        raise Eingabefehler(f"{alt.name} and {neu.name} have no case in common")
+    geteilt = pl.col("fall").hash().is_in(geteilte["fall"].hash().implode())
+    umformuliert = pl.col("fall").is_in(fragen)
+    runden = [r.select("fall", "befund", "maengel").filter(geteilt, ~umformuliert) for r in runden]
+    faelle = geteilte.filter(~umformuliert).with_columns(ursache=ursachen.je_fall(paar, solls))
+    paare, uebrige = faelle.filter(_GEWERTET), faelle.filter(~_GEWERTET)
+
+    test, geliefert = paartest(paare, art), None
+    if any(zaehle(lauf.antworten, hat(Hinweis.NUR_IM_TEXT)) for lauf in (alt, neu)):
+        wie_geliefert = paare.with_columns(gelungen="geliefert", gelungen_neu="geliefert_neu")
+        geliefert = paartest(wie_geliefert, art)
+
+    def liste(auswahl: pl.DataFrame) -> list[Fallwechsel]:
+        belegt = pl.col("fall").is_in(test.belegt_besser + test.belegt_schlechter)
+        auswahl = auswahl.filter(mit_befund([alt, neu], umfang.befunde)).with_columns(belegt=belegt)
+        return fallwechsel(alt, neu, auswahl.sort(~pl.col("belegt"), maintain_order=True), umfang)
+
+    return Vergleich(
+        alt=alt.name,
+        neu=neu.name,
+        art=art,
+        gepaart=test.gepaart,
+        intervall=test.intervall,
+        p_wert=test.p_wert,
+        p_exakt=test.p_exakt,
+        signifikant=test.signifikant,
+        zu_wenige=test.zu_wenige,
+        belegt_besser=test.belegt_besser,
+        belegt_schlechter=test.belegt_schlechter,
+        zu_wenige_runden=test.zu_wenige_runden,
+        geliefert=geliefert,
+        durch_server=_ids(paare, _DURCH_SERVER),
+        luecken=luecken(paar, geteilte),
+        ursachen=ursachen.aufteilung(paare, paar.kopien),
+        stufen=fallpaare.paarquoten(paare, pl.col("stufe_neu")),
+        latenzfaktor=latenz,
+        tokenfaktor=tokens,
+        nachgeholt=fallpaare.nachgeholt(alt, neu) if nachgeholt else [],
+        aenderungen=eingriffe.liste,
+        uebergaenge=fallpaare.uebergaenge(*runden),
+        maengel=haeufungen(*runden),
+        verbessert=liste(paare.filter(GEWINN > 0)),
+        verschlechtert=liste(paare.filter(GEWINN < 0)),
+        anders_gescheitert=liste(paare.filter(_NIE_GELUNGEN, _ANDERER_MANGEL)),
+        andere_aufrufe=liste(_andere_aufrufe(alt, neu, uebrige.filter(_BEANTWORTET))),
+        nur_alt=_ids(alt.runden, ~geteilt),
+        nur_neu=_ids(neu.runden, ~geteilt),
+        ausgefallen=_ids(uebrige, _VERLOREN),
+        ungewertet=_ids(uebrige, ~_VERLOREN),
+        andere_frage=fragen,
+        andere_frage_schlechter=_ids(geteilte, umformuliert & _SCHLECHTER),
+        anderes_soll=solls,
+        warnungen=list(vorbehalte(paar, eingriffe)),
+    )

@@ -1,0 +1,55 @@
+"""A result on its way out: warnings to stderr, the rest to stdout or a file."""
+
+import os
+import shutil
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from analyse.auswertung.fallzeilen import ERKLAERT_FUER_PROGRAMME, Umfang
+from analyse.befehle.konsole import gib_aus, melde, warne
+from analyse.befehle.optionen import Berichtsoptionen
+from analyse.begriffe import Befund
+from analyse.darstellung.bloecke import Ansicht
+from analyse.darstellung.formate import Ergebnis, setze
+from analyse.darstellung.zeichen import als_ascii
+from analyse.protokoll.ziel import schreibe_datei
+
+_ENDUNGEN = {".html": "html", ".htm": "html", ".md": "markdown", ".json": "json"}
+
+
+def berichtsansicht(optionen: Berichtsoptionen) -> Ansicht:
+    nach_endung = _ENDUNGEN.get(optionen.ziel.suffix.lower()) if optionen.ziel else None
+    return Ansicht(optionen.format or nach_endung or "text", optionen.alle, optionen.ohne_inhalte)
+
+
+def umfang(ansicht: Ansicht, befunde: Sequence[Befund] | None = None) -> Umfang:
+    fuer_programme = ansicht.format == "json" and not ansicht.alle
+    erklaert = ERKLAERT_FUER_PROGRAMME if fuer_programme else ansicht.gezeigt
+    return Umfang(erklaert, ansicht.ist_seite, befunde or ())
+
+
+def _drucke(ergebnis: Ergebnis, ansicht: Ansicht) -> None:
+    if ansicht.format != "text" and hasattr(sys.stdout, "reconfigure"):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    if sys.stdout.isatty():
+        farbe = not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+        breite = min(max(shutil.get_terminal_size().columns, 40), 120)
+        ansicht = replace(ansicht, breite=breite, farbe=farbe)
+    stuecke = setze(ergebnis, ansicht)
+    kann_unicode = ansicht.format != "text" or "utf" in (sys.stdout.encoding or "").lower()
+    gib_aus(stuecke if kann_unicode else map(als_ascii, stuecke))
+
+
+def liefere(
+    ergebnis: Ergebnis, ansicht: Ansicht, ziel: Path | None = None, ueberschreiben: bool = False
+) -> None:
+    warne(ergebnis.warnungen)
+    if ziel is None:
+        _drucke(ergebnis, ansicht)
+        return
+    stuecke = (stueck.encode(errors="backslashreplace") for stueck in setze(ergebnis, ansicht))
+    schreibe_datei(ziel, stuecke, ueberschreiben)
+    melde(f"Wrote {ziel}.")

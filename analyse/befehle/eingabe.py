@@ -1,0 +1,49 @@
+"""From a command's options to its loader, which then uses every core and shows its progress."""
+
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from analyse.befehle.konsole import einzeilig, fortschrittsbalken
+from analyse.befehle.optionen import Laufoptionen, Leseoptionen
+from analyse.laeufe.auswahl import zerlege
+from analyse.laeufe.durchgang import PARALLEL_AB, Betrieb
+from analyse.laeufe.lader import Lader
+from analyse.laeufe.optionen import lade_optionen
+from analyse.protokoll.ziel import pruefe_ziel
+
+
+def pruefe_ausgabe(
+    ziel: Path | None, ueberschreiben: bool, laeufe: Sequence[str], optionen: Leseoptionen
+) -> None:
+    """Before the work, not after it."""
+    if ziel:
+        angaben = (*laeufe, optionen.faelle, optionen.werkzeuge, optionen.parser)
+        pruefe_ziel(ziel, ueberschreiben, [zerlege(angabe).datei for angabe in angaben if angabe])
+
+
+@contextmanager
+def _betrieb(kerne: int | None) -> Iterator[Betrieb]:
+    erlaubte = getattr(os, "sched_getaffinity", None)
+    kerne = kerne or (len(erlaubte(0)) if erlaubte else os.cpu_count()) or 1
+    if not sys.stderr.isatty():
+        yield Betrieb(kerne)
+        return
+    with fortschrittsbalken() as balken:
+        aufgabe = balken.add_task("", visible=False)
+
+        def zeige(name: str, fertig: int, gesamt: int) -> None:
+            titel, gross = einzeilig(Path(name).name), gesamt >= PARALLEL_AB
+            balken.update(aufgabe, description=titel, completed=fertig, total=gesamt, visible=gross)
+
+        yield Betrieb(kerne, zeige)
+
+
+@contextmanager
+def lader_fuer(o: Leseoptionen) -> Iterator[Lader]:
+    gespeichert = isinstance(o, Laufoptionen) and o.wie_gespeichert
+    optionen = lade_optionen(o.parser, o.faelle, o.werkzeuge, o.dialekt, gespeichert)
+    with _betrieb(o.kerne) as betrieb, Lader(optionen, betrieb) as lader:
+        yield lader

@@ -1,0 +1,94 @@
+"""`--ohne-inhalte`: a result with only its ids, verdicts, names and figures.
+
+Figures stay. Any other field is emptied unless it is listed here, so a new one leaks nothing.
+"""
+
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from msgspec import UNSET, Struct, structs
+
+from analyse.auswertung.rat import VOR_BEFEHL
+from analyse.erwartung.unterschiede import Unterschied
+
+_PAARTEST = "gepaart intervall belegt_besser belegt_schlechter"
+_ERLAUBT = {
+    "Bericht": "laeufe histogramm falltabelle",
+    "Gegenueberstellung": "laeufe vergleiche histogramm schranke falltabelle",
+    "Laufbericht": "tag name intervall befunde stufen dauer_s erstes_token_s schnitte hinweise "
+    "dialekte maengel wackelnd pass_k parser rat",
+    "Schnitte": "orte tokengrenzen",
+    "Haeufung": "werkzeug art argument stattdessen anzahlen",
+    "Rat": "art beobachtung ursache",
+    "Histogramm": "kanten reihen",
+    "Serie": "name anzahlen dauer_s",
+    "Fallzeile": "fall stufe staende einzelheiten wechsel",
+    "Stand": "befund",
+    "Einzelheit": "lauf befund hinweise dialekt finish_reason unlesbar",
+    "Fundstelle": "grund",
+    "Paartest": _PAARTEST,
+    "Vergleich": f"{_PAARTEST} alt neu art geliefert durch_server luecken ursachen stufen "
+    "nachgeholt aenderungen uebergaenge maengel verbessert verschlechtert anders_gescheitert "
+    "andere_aufrufe nur_alt nur_neu ausgefallen ungewertet andere_frage andere_frage_schlechter "
+    "anderes_soll warnungen",
+    "Luecken": "runden zuege soll antworten",
+    "Nachgeholt": "befund",
+    "Aenderung": "bereich name",
+    "Uebergang": "alt neu",
+    "Fallwechsel": "fall stufe alt neu ursache",
+    "Schranke": "gruende geprueft",
+}
+
+
+def _nur_namen(traeger: Any) -> list[Unterschied] | None:
+    if traeger.unterschiede is None:
+        return None
+    namen: list[Unterschied] = []
+    for u in traeger.unterschiede:
+        if u.oberster_pfad in ("", u.pfad):
+            namen.append(u if u.art == "werkzeug" else Unterschied(u.pfad, u.art))
+        elif (argument := Unterschied(u.oberster_pfad, "geaendert")) not in namen[-1:]:
+            namen.append(argument)
+    return namen
+
+
+def _einstellung(aenderung: Any, wert: Any) -> Any:
+    """A setting's numbers are figures."""
+    zahlen = all(w is UNSET or isinstance(w, int | float) for w in (aenderung.alt, aenderung.neu))
+    return wert if zahlen and aenderung.bereich in ("parameter", "lauf") else UNSET
+
+
+# The fields of which a part stays.
+_GEKUERZT: dict[str, Callable[[Any], Any]] = {
+    "Laufbericht.datei": lambda lauf: Path(lauf.datei).name,
+    "Rat.versuch": lambda rat: rat.versuch.removesuffix(VOR_BEFEHL),
+    "Einzelheit.unterschiede": _nur_namen,
+    "Fallwechsel.unterschiede": _nur_namen,
+    "Aenderung.alt": lambda aenderung: _einstellung(aenderung, aenderung.alt),
+    "Aenderung.neu": lambda aenderung: _einstellung(aenderung, aenderung.neu),
+    # The others come from reading, and may quote a line.
+    "Gegenueberstellung.warnungen": lambda alle: [
+        text for text in alle.warnungen if any(text in v.warnungen for v in alle.vergleiche)
+    ],
+}
+_felder = cache(structs.fields)
+
+
+def _feld(teil: Struct, feld: structs.FieldInfo) -> Any:
+    typ, wert = type(teil).__name__, getattr(teil, feld.name)
+    if kuerze := _GEKUERZT.get(f"{typ}.{feld.name}"):
+        return kuerze(teil)
+    ist_zahl = isinstance(wert, int | float) and feld.type is not Any
+    if ist_zahl or f" {feld.name} " in f" {_ERLAUBT.get(typ, '')} ":
+        return ohne_inhalte(wert)
+    return [] if isinstance(wert, list) else None
+
+
+def ohne_inhalte(wert: Any) -> Any:
+    if isinstance(wert, Struct):
+        return type(wert)(**{feld.name: _feld(wert, feld) for feld in _felder(type(wert))})
+    if isinstance(wert, dict):
+        return {name: ohne_inhalte(teil) for name, teil in wert.items()}
+    return [ohne_inhalte(teil) for teil in wert] if isinstance(wert, list) else wert

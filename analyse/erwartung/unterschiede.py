@@ -1,0 +1,95 @@
+"""Where two JSON values differ, in words. deepdiff is slow: use this only for what is shown."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from msgspec import UNSET, Struct
+
+from analyse.jsonwerte import als_text, gleich
+
+_MAX_WERT = 160
+_OHNE_WERTE = {
+    "geaendert": "differs",
+    "fehlt": "absent",
+    "zuviel": "added",
+    "war_unlesbar": "now readable",
+    "ist_unlesbar": "unreadable",
+}
+
+
+def werttext(wert: Any, ganz: bool = False, ab: int = 0) -> str:
+    text = "(absent)" if wert is UNSET else als_text(wert)
+    if ganz or len(text) <= _MAX_WERT:
+        return text
+    rest = text[ab + _MAX_WERT :]
+    return ("..." if ab else "") + text[ab : ab + _MAX_WERT] + ("..." if rest else "")
+
+
+def pfeil(alt: Any, neu: Any, ganz: bool = False) -> str:
+    """Long values are shown from just before the place where they part."""
+    a, b = werttext(alt, True), werttext(neu, True)
+    gemeinsam = next((n for n, (x, y) in enumerate(zip(a, b, strict=False)) if x != y), 0)
+    ab = gemeinsam - 20 if gemeinsam > _MAX_WERT // 2 else 0
+    return f"{werttext(alt, ganz, ab)} -> {werttext(neu, ganz, ab)}"
+
+
+class Unterschied(Struct, dict=True):
+    """`art` is geaendert, fehlt, zuviel, werkzeug, war_unlesbar or ist_unlesbar.
+
+    A side that has no value is left out.
+    """
+
+    pfad: str
+    art: str
+    alt: Any = UNSET
+    neu: Any = UNSET
+    # The path down to the first key; those below may be data. No field, to stay out of the JSON.
+    oberster_pfad = ""
+
+    def als_text(self, ganz: bool = False) -> str:
+        if self.art == "werkzeug":
+            return f"tool: {self.alt} -> {self.neu}"
+        if self.alt is UNSET and self.neu is UNSET:
+            return f"{self.pfad}: {_OHNE_WERTE[self.art]}"
+        if self.art == "war_unlesbar":
+            return f"{self.pfad}: (unreadable) -> {werttext(self.neu, ganz)}"
+        if self.art == "ist_unlesbar":
+            return f"{self.pfad}: {werttext(self.alt, ganz)} -> (unreadable)"
+        return f"{self.pfad}: {pfeil(self.alt, self.neu, ganz)}"
+
+
+def _pfad(wurzel: str, schritte: Sequence[str | int]) -> str:
+    teile = (f"[{schritt}]" if isinstance(schritt, int) else f".{schritt}" for schritt in schritte)
+    return (wurzel + "".join(teile)).removeprefix(".")
+
+
+def _unterschied(wurzel: str, art: str, ebene: Any) -> Unterschied:
+    alt, neu, schritte = ebene.t1, ebene.t2, list[str | int]()
+    # deepdiff's own path refuses keys that it cannot quote.
+    while (ebene := ebene.up) is not None:
+        schritte.insert(0, (ebene.t1_child_rel or ebene.t2_child_rel).param)
+    if art.endswith("_removed"):
+        unterschied = Unterschied(_pfad(wurzel, schritte), "fehlt", alt=alt)
+    elif art.endswith("_added"):
+        unterschied = Unterschied(_pfad(wurzel, schritte), "zuviel", neu=neu)
+    else:
+        unterschied = Unterschied(_pfad(wurzel, schritte), "geaendert", alt, neu)
+    unterschied.oberster_pfad = _pfad(wurzel, schritte[:1])
+    return unterschied
+
+
+def unterschiede(alt: Any, neu: Any, wurzel: str = "") -> list[Unterschied]:
+    if gleich(alt, neu):
+        return []
+    from deepdiff import DeepDiff
+
+    baum = DeepDiff(
+        alt,
+        neu,
+        view="tree",
+        threshold_to_diff_deeper=0,
+        ignore_private_variables=False,
+        zip_ordered_iterables=True,
+    )
+    alle = (_unterschied(wurzel, art, ebene) for art, ebenen in baum.items() for ebene in ebenen)
+    return sorted((u for u in alle if not gleich(u.alt, u.neu)), key=lambda u: u.pfad)

@@ -1,0 +1,160 @@
+"""The one way from file names to runs, for the commands, the API and the recorder."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, suppress
+from functools import partial
+from pathlib import Path
+
+import polars as pl
+from msgspec.structs import replace
+
+from analyse.fehler import Eingabefehler
+from analyse.laeufe.angleichung import Laufpaar, fuer_kopien, laufpaare, sind_kopien
+from analyse.laeufe.auswahl import Auswahl as Auswahl
+from analyse.laeufe.auswahl import Laufkennung, benenne, nummeriere, waehle, zerlege
+from analyse.laeufe.durchgang import Betrieb, Durchgang
+from analyse.laeufe.lauf import Lauf, zeilen_bei
+from analyse.laeufe.runden import bereinige
+from analyse.laeufe.spalten import Spaltensammler, Summen, Zusatz
+from analyse.laeufe.tabellen import ist, sammle, zaehle
+from analyse.laeufe.umschrift import Kopie, schreibe_kopie
+from analyse.protokoll.quelle import Quelle, oeffne
+from analyse.urteil.optionen import Urteilsoptionen
+
+_ALLES, _STANDARD, _EIN_KERN = Auswahl(), Urteilsoptionen(), Betrieb()
+
+
+def _mit_eindeutigen_namen(laeufe: list[Lauf]) -> list[Lauf]:
+    anzahl = Counter(lauf.name for lauf in laeufe)
+    namen = [Path(lauf.quelle.name).name if anzahl[lauf.name] > 1 else lauf.name for lauf in laeufe]
+    return [replace(lauf, name=name) for lauf, name in zip(laeufe, nummeriere(namen), strict=True)]
+
+
+class Lader(ExitStack):
+    """Holds the files' temporary copies until its `with` block ends."""
+
+    def __init__(self, optionen: Urteilsoptionen = _STANDARD, betrieb: Betrieb = _EIN_KERN) -> None:
+        super().__init__()
+        self._optionen, self._betrieb = optionen, betrieb
+        self._quellen: dict[str, Quelle] = {}
+
+    def _quelle(self, angabe: str) -> Quelle:
+        if (datei := zerlege(angabe).datei) not in self._quellen:
+            self._quellen[datei] = self.enter_context(oeffne(datei))
+        return self._quellen[datei]
+
+    def _laeufe_in(
+        self, quelle: Quelle, optionen: Urteilsoptionen, auswahl: Auswahl, zusatz: Zusatz
+    ) -> Iterator[Lauf]:
+        durchgang = Durchgang(quelle, partial(Spaltensammler, optionen, zusatz), self._betrieb)
+        teile = [sammle(durchgang, zusatz)]
+        kennungen = teile[0].select("tag", "lauf").unique(maintain_order=True).rows()
+        alle = benenne(quelle.name, [Laufkennung(*kennung) for kennung in kennungen])
+        if len(alle) > 1:
+            teile = teile[0].partition_by("tag", "lauf", maintain_order=True)
+        for namen, antworten in zip(alle, teile, strict=True):
+            (erste,) = zeilen_bei(quelle, antworten["position"].head(1))
+            antworten = bereinige(antworten)
+            if auswahl.stufen:
+                antworten = antworten.filter(pl.col("stufe").cast(pl.String).is_in(auswahl.stufen))
+            yield Lauf(
+                name=namen.in_datei,
+                namen=namen,
+                angabe=f"{quelle.name}:{namen.in_datei}" if len(alle) > 1 else quelle.name,
+                quelle=quelle,
+                optionen=optionen,
+                erste=erste,
+                antworten=antworten,
+                ganz=not auswahl.stufen,
+                uebersprungen=durchgang.uebersprungen,
+                lesewarnungen=durchgang.warnungen(),
+            )
+
+    def _pruefe_treffer(self, laeufe: list[Lauf], auswahl: Auswahl) -> list[str]:
+        """Warnings of selectors that match nothing."""
+        for lauf in (lauf for lauf in laeufe if lauf.antworten.is_empty()):
+            stufen = " or ".join(auswahl.stufen or ())
+            raise Eingabefehler(f"{lauf.quelle.name}: {lauf.name} has no line of stage {stufen}")
+
+        def ohne(treffer: pl.Expr) -> list[str]:
+            return [lauf.name for lauf in laeufe if not zaehle(lauf.antworten, treffer)]
+
+        def nirgends(treffer: pl.Expr) -> bool:
+            return len(ohne(treffer)) == len(laeufe)
+
+        genannte = [fall for fall, _ in self._optionen.korrekturen]
+        ohne_fall = ohne(pl.col("fall").is_in(genannte)) if genannte else []
+        leere = [s for s in auswahl.stufen or () if nirgends(pl.col("stufe") == s)]
+        warnungen = [f"--stufe {stufe} matches no line" for stufe in leere]
+        warnungen += [f"--faelle names no case of {name}" for name in ohne_fall]
+        if auswahl.streng and (leere or len(ohne_fall) == len(laeufe)):
+            raise Eingabefehler(f"{'; '.join(warnungen)}; a gate passes only what it has checked")
+        # No error under a gate: it cannot be mistyped, and the gate does not depend on it.
+        fehlende = [befund for befund in auswahl.befunde or () if nirgends(ist(befund))]
+        warnungen += (f"--befund {befund} matches no answer" for befund in fehlende)
+        return [f"{warnung}." for warnung in warnungen]
+
+    def _lade(
+        self, angaben: Sequence[str], auswahl: Auswahl, zusatz: Zusatz, optionen: Urteilsoptionen
+    ) -> list[Lauf]:
+        # All files are opened first, so that a typo in the last does not wait for the first.
+        quellen = [self._quelle(angabe) for angabe in angaben]
+        dateien = {
+            quelle: list(self._laeufe_in(quelle, optionen, auswahl, zusatz))
+            for quelle in dict.fromkeys(quellen)
+        }
+        laeufe = []
+        for angabe, quelle in zip(angaben, quellen, strict=True):
+            alle, tag = dateien[quelle], zerlege(angabe).tag
+            laeufe += waehle([(a.namen, a) for a in alle], tag, quelle.name) if tag else alle
+        if auswahl.tags:
+            benannte = [(lauf.namen, lauf) for lauf in laeufe]
+            laeufe = [lauf for tag in auswahl.tags for lauf in waehle(benannte, tag, "--tag")]
+        laeufe[0].lesewarnungen.extend(self._pruefe_treffer(laeufe, auswahl))
+        return _mit_eindeutigen_namen(laeufe)
+
+    def laeufe(
+        self, angaben: Sequence[str], auswahl: Auswahl = _ALLES, zusatz: Zusatz = None
+    ) -> list[Lauf]:
+        """The runs that `DATEI` or `DATEI:TAG` arguments name, in order."""
+        return self._lade(angaben, auswahl, zusatz, self._optionen)
+
+    def lauf(self, angabe: str, auswahl: Auswahl = _ALLES) -> Lauf:
+        return _einziger(self.laeufe([angabe], auswahl), angabe)
+
+    def _sehen_aus_wie_kopien(self, angaben: Sequence[str]) -> bool:
+        """By their first lines. A wrong guess costs a second pass, never a result."""
+        erste, *weitere = dict.fromkeys(map(self._quelle, angaben))
+        with suppress(Eingabefehler):
+            a, *zeilen = (zeile for q in (erste, *weitere) for zeile in zeilen_bei(q, [0]))
+            paare = zip(zeilen, weitere, strict=True)
+            return bool(weitere) and all(sind_kopien(a, erste, b, quelle) for b, quelle in paare)
+        return False
+
+    def laufpaare(
+        self, angaben: Sequence[str], auswahl: Auswahl = _ALLES, je_einer: bool = False
+    ) -> list[Laufpaar]:
+        """Each later run with the first. `je_einer` demands that each argument names one run."""
+        optionen = self._optionen
+        optionen = fuer_kopien(optionen) if self._sehen_aus_wie_kopien(angaben) else optionen
+        if je_einer:
+            laeufe = [_einziger(self._lade([a], auswahl, Summen, optionen), a) for a in angaben]
+        elif len(laeufe := self._lade(angaben, auswahl, Summen, optionen)) < 2:
+            raise Eingabefehler(
+                f"{laeufe[0].quelle.name}: holds one run, and a comparison needs two"
+            )
+        return laufpaare(laeufe, self._optionen, self._betrieb)
+
+    def kopiere(self, angabe: str, ziel: Path, ueberschreiben: bool, genannt: int | None) -> Kopie:
+        quelle, tag = self._quelle(angabe), zerlege(angabe).tag
+        return schreibe_kopie(
+            quelle, tag, ziel, ueberschreiben, self._optionen, self._betrieb, genannt
+        )
+
+
+def _einziger(laeufe: list[Lauf], angabe: str) -> Lauf:
+    if len(laeufe) > 1:
+        namen = ", ".join(lauf.name for lauf in laeufe)
+        raise Eingabefehler(f"{angabe}: holds several runs ({namen}); choose one as DATEI:TAG")
+    return laeufe[0]

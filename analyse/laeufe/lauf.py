@@ -1,0 +1,108 @@
+"""A run: its tables of answers, rounds and cases, and the way back to its lines."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+
+import polars as pl
+from msgspec import Struct, convert
+
+from analyse.laeufe.auswahl import Laufname
+from analyse.laeufe.runden import faelle_aus, runden_aus
+from analyse.laeufe.spalten import Kennzahlen as Kennzahlen
+from analyse.laeufe.tabellen import zaehle
+from analyse.protokoll.quelle import Quelle
+from analyse.protokoll.zeile import Zeile, lies_zeile
+from analyse.urteil.beurteilung import BeurteilteZeile, beurteile_zeile
+from analyse.urteil.optionen import Urteilsoptionen
+from analyse.urteil.runde import Rundenurteil
+
+
+def zeilen_bei(quelle: Quelle, positionen: Iterable[int]) -> Iterator[Zeile]:
+    return (lies_zeile(quelle.als_utf8(text)) for _, text in quelle.zeilen_bei(positionen))
+
+
+class Lauf(Struct, frozen=True, dict=True):
+    """Its lines can be fetched as long as its loader is open."""
+
+    name: str  # unique among the runs that were loaded together
+    namen: Laufname
+    angabe: str  # what selects it on a command line
+    quelle: Quelle
+    optionen: Urteilsoptionen
+    erste: Zeile  # stands for all in what a recording shares
+    antworten: pl.DataFrame  # `Kennzahlen`, and `doppelt` for a repeat of an earlier line's round
+    ganz: bool  # no stage was left out
+    uebersprungen: int
+    lesewarnungen: list[str]
+
+    @cached_property
+    def runden(self) -> pl.DataFrame:
+        return runden_aus(self.antworten)
+
+    @property
+    def faelle(self) -> pl.DataFrame:
+        return faelle_aus(self.runden)
+
+    def zeile_bei(self, position: int) -> Zeile:
+        (zeile,) = zeilen_bei(self.quelle, [position])
+        return zeile
+
+    def beurteile_bei(self, position: int) -> BeurteilteZeile:
+        """For what is shown: the tables keep no texts."""
+        return beurteile_zeile(self.zeile_bei(position), self.optionen)
+
+    def kennzahlen(self) -> Iterator[Kennzahlen]:
+        return (convert(werte, Kennzahlen) for werte in self.antworten.iter_rows(named=True))
+
+    def rundenurteile(self) -> dict[tuple[str, int], Rundenurteil]:
+        """By case and round."""
+        runden = self.runden.iter_rows(named=True)
+        return {(r["fall"], r["runde"]): convert(r, Rundenurteil) for r in runden}
+
+    @cached_property
+    def fehlende_runden(self) -> int:
+        """Against the plan that the lines state. A repeated round makes up for none."""
+        kopf = self.erste.kopf
+        if not (kopf.runden or kopf.geplant):
+            return 0
+        faelle = self.runden.select(pl.col("fall").hash().filter(~pl.col("doppelt"))).to_series()
+        in_faellen = (kopf.runden - faelle.unique_counts().cast(pl.Int64)).clip(0).sum()
+        # Nobody knows the stage of a case that was never reached.
+        return max(int(in_faellen), kopf.geplant - len(faelle) if self.ganz else 0)
+
+    @property
+    def geplant(self) -> int | None:
+        if not (self.erste.kopf.runden or self.erste.kopf.geplant):
+            return None
+        return zaehle(self.runden, ~pl.col("doppelt")) + self.fehlende_runden
+
+    @property
+    def parser(self) -> list[str]:
+        """The users' parsers that this run has met, now or in `bewerte`."""
+        if self.optionen.neu_lesen:
+            return [self.optionen.parser.name] if self.optionen.parser else []
+        namen = set(
+            self.antworten.select(pl.col("dialekt").filter("von_parser").unique())["dialekt"]
+        )
+        marke = self.erste.marke
+        return sorted(namen | {marke.parser} if marke and marke.parser else namen)
+
+    def warnungen(self) -> Iterator[str]:
+        yield from self.lesewarnungen
+        datei, tag = self.quelle.name, self.namen.tag
+        doppelte = self.antworten.select("zeile", "fall", "doppelt").filter("doppelt")
+        if doppelte.height:
+            yield (
+                f"{datei}, line {doppelte['zeile'][0]}: repeats an earlier line's round of "
+                f"{doppelte['fall'][0]}. Each repeat counts as one more round; {tag} has "
+                f"{doppelte.height}."
+            )
+        if unfertige := zaehle(self.runden, pl.col("unfertig")):
+            yield (
+                f"{datei}: dialogues of {tag} that stop early without having failed: {unfertige}. "
+                "They count as request errors."
+            )
+
+
+def warnungen_von(laeufe: Sequence[Lauf]) -> list[str]:
+    return list(dict.fromkeys(text for lauf in laeufe for text in lauf.warnungen()))

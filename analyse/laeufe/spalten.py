@@ -1,0 +1,197 @@
+"""The columns of the table of answers, as typed values. A field's type gives its column's.
+
+A row holds figures, checksums and its line's position, so memory does not grow with the texts.
+Kept free of polars, which worker processes would take long to load.
+"""
+
+import zlib
+from collections.abc import Sequence
+from typing import Annotated, Any, Self
+
+from msgspec import Struct
+from msgspec.structs import astuple
+
+from analyse.begriffe import Befund
+from analyse.jsonwerte import als_text, ohne_surrogate, pruefsumme, schreibe
+from analyse.laeufe.abschnitt import Fund
+from analyse.protokoll.felder import MAX_GANZZAHL
+from analyse.schnittstellen.anfrage import eingabe_von, letzte_frage
+from analyse.schnittstellen.serverfehler import ist_timeout
+from analyse.urteil.beurteilung import BeurteilteZeile, beurteile_zeile
+from analyse.urteil.optionen import Urteilsoptionen
+
+Text = Annotated[str | None, "String"]
+Wort = Annotated[str | None, "Categorical"]  # text with few distinct values
+Ganzzahl = Annotated[int | None, "Int32"]
+Summe = Annotated[int | None, "UInt32"]
+Sekunden = Annotated[float | None, "Float64"]
+Wahrheit = Annotated[bool, "Boolean"]
+Befundwert = Annotated[Befund | None, "Befund"]
+
+
+def _zaehler(wert: int | None) -> int | None:
+    return wert if wert is not None and 0 <= wert <= MAX_GANZZAHL else None
+
+
+class Kennzahlen(Struct, frozen=True, gc=False):
+    """What every table has."""
+
+    zeile: Annotated[int, "UInt32"]
+    position: Annotated[int, "UInt64"]
+    tag: Wort
+    lauf: Wort
+    fall: Annotated[str, "String"]
+    stufe: Wort
+    runde: Annotated[int, "Int64"]
+    zug: Annotated[int, "Int32"]
+    zuege_soll: Ganzzahl
+    mit_soll: Wahrheit
+    mit_anfrage: Wahrheit
+    befund: Befundwert
+    gespeichert: Befundwert
+    hinweise: Wort  # separated by blanks
+    ruft_auf: Wahrheit
+    form_ok: Wahrheit
+    dialekt: Wort
+    von_parser: Wahrheit
+    schnitt: Wort
+    maengel: Wort  # as JSON
+    dauer_s: Sekunden
+    erstes_token_s: Sekunden
+    timeout: Wahrheit
+    tokens_aus: Ganzzahl
+    tokengrenze: Ganzzahl
+    modell: Wort
+
+    @classmethod
+    def von(cls, fund: Fund, beurteilt: BeurteilteZeile) -> Self:
+        zeile, urteil, antwort = beurteilt.zeile, beurteilt.urteil, beurteilt.antwort
+        return cls(
+            zeile=fund.nummer,
+            position=fund.position,
+            tag=zeile.tag,
+            lauf=zeile.kopf.id,
+            fall=zeile.fall,
+            stufe=zeile.stufe or "",
+            runde=zeile.runde,
+            zug=zeile.zug,
+            zuege_soll=zeile.erwartung.zuege,
+            mit_soll=zeile.erwartung.soll is not None,
+            mit_anfrage=bool(zeile.anfrage.koerper),
+            befund=urteil.befund,
+            gespeichert=beurteilt.gespeichert,
+            hinweise=" ".join(urteil.hinweise),
+            ruft_auf=bool(urteil.ist),
+            form_ok=urteil.form_ok,
+            dialekt=urteil.dialekt,
+            von_parser=beurteilt.lesung.von_parser,
+            schnitt=urteil.schnitt,
+            maengel=schreibe(urteil.maengel).decode() if urteil.maengel else None,
+            dauer_s=zeile.dauer_s,
+            erstes_token_s=zeile.erstes_token_s,
+            timeout=antwort.fehler is not None and ist_timeout(antwort.fehler),
+            tokens_aus=_zaehler(antwort.tokens_aus),
+            tokengrenze=beurteilt.anfrage.tokengrenze,
+            modell=antwort.modell,
+        )
+
+
+def _textsumme(text: str | None) -> int | None:
+    return None if text is None else zlib.crc32(text.encode(errors="surrogatepass"))
+
+
+class Summen(Struct, frozen=True, gc=False):
+    """For comparisons: whether a part of the same step differs between two runs."""
+
+    soll_summe: Summe
+    ist_summe: Summe
+    frage_summe: Summe
+    auftakt_summe: Summe
+    parameter_summe: Summe
+    werkzeug_summe: Summe
+
+    @classmethod
+    def von(cls, beurteilt: BeurteilteZeile) -> Self:
+        beleg, erwartung = beurteilt.zeile.anfrage, beurteilt.zeile.erwartung
+        eingabe, werkzeuge, urteil = (
+            eingabe_von(beleg),
+            beurteilt.anfrage.werkzeuge,
+            beurteilt.urteil,
+        )
+        soll = (erwartung.soll, erwartung.reihenfolge)
+        return cls(
+            soll_summe=None if erwartung.soll is None else pruefsumme(soll),
+            ist_summe=pruefsumme((urteil.ist, urteil.form_ok)),
+            frage_summe=_textsumme(" ".join(eingabe.frage.split()) if eingabe.frage else None),
+            auftakt_summe=_textsumme(eingabe.auftakt),
+            parameter_summe=pruefsumme((beleg.pfad, eingabe.parameter))
+            if eingabe.parameter
+            else None,
+            werkzeug_summe=werkzeuge.summe if werkzeuge else 0 if beleg.koerper else None,
+        )
+
+
+class Inhalte(Struct, frozen=True, gc=False):
+    """For exports, which do keep the texts."""
+
+    treffer: Ganzzahl
+    schritte_soll: Ganzzahl
+    schritte_ist: Ganzzahl
+    tokens_ein: Ganzzahl
+    finish_reason: Text
+    zeit: Text
+    frage: Text
+    soll: Text
+    ist: Text
+    roh_inhalt: Text
+    fehler: Text
+
+    @classmethod
+    def von(cls, beurteilt: BeurteilteZeile) -> Self:
+        zeile, urteil, antwort = beurteilt.zeile, beurteilt.urteil, beurteilt.antwort
+        return cls(
+            treffer=urteil.treffer,
+            schritte_soll=urteil.schritte_soll,
+            schritte_ist=len(urteil.ist),
+            tokens_ein=_zaehler(antwort.tokens_ein),
+            finish_reason=antwort.stopp,
+            zeit=zeile.zeit,
+            frage=letzte_frage(zeile.anfrage),
+            soll=None if zeile.erwartung.soll is None else als_text(zeile.erwartung.soll),
+            ist=als_text(urteil.ist),
+            roh_inhalt=antwort.text,
+            fehler=antwort.fehler or zeile.fehler,
+        )
+
+
+Zusatz = type[Summen] | type[Inhalte] | None
+
+
+def _ohne_surrogate(spalte: Sequence[Any]) -> Sequence[Any]:
+    try:
+        "".join(filter(None, spalte)).encode()
+    except UnicodeError:
+        return [text and ohne_surrogate(text) for text in spalte]
+    except TypeError:
+        pass
+    return spalte
+
+
+class Spaltensammler:
+    """Judges each line, and bundles the rows as columns."""
+
+    def __init__(self, optionen: Urteilsoptionen, zusatz: Zusatz) -> None:
+        self._optionen, self._zusatz = optionen, zusatz
+        self._werte: list[tuple[Any, ...]] = []
+
+    def nimm(self, fund: Fund) -> list[str]:
+        beurteilt = beurteile_zeile(fund.zeile, self._optionen)
+        werte = astuple(Kennzahlen.von(fund, beurteilt))
+        self._werte.append(werte + astuple(self._zusatz.von(beurteilt)) if self._zusatz else werte)
+        return beurteilt.warnungen()
+
+    def uebergehe(self, text: bytes) -> None:
+        pass
+
+    def buendel(self) -> list[Sequence[Any]]:
+        return [_ohne_surrogate(spalte) for spalte in zip(*self._werte, strict=True)]

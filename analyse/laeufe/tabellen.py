@@ -1,0 +1,63 @@
+"""A pass's rows as one polars frame, and the expressions that name its parts."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, get_type_hints
+
+import polars as pl
+
+from analyse.begriffe import Befund, Hinweis
+from analyse.laeufe.durchgang import Durchgang
+from analyse.laeufe.spalten import Kennzahlen, Zusatz
+
+BEFUND = pl.Enum([befund.value for befund in Befund])
+# Python values take ten times the memory of their columns, so they are converted in batches.
+_STAPEL = 10_000
+TEIL = 60_000
+
+
+def ist(*befunde: Befund, spalte: str = "befund") -> pl.Expr:
+    return pl.col(spalte).is_in([befund.value for befund in befunde])
+
+
+def hat(hinweis: Hinweis) -> pl.Expr:
+    return pl.col("hinweise").cast(pl.String).str.contains(rf"\b{hinweis}\b")
+
+
+GELUNGEN = ist(Befund.GELUNGEN)
+GESCHNITTEN = ist(Befund.ABGESCHNITTEN)
+BEANTWORTET = ~ist(Befund.ANFRAGEFEHLER)
+GEWERTET = pl.col("mit_soll") & BEANTWORTET
+
+
+def zaehle(rahmen: pl.DataFrame, bedingung: pl.Expr) -> int:
+    return int(rahmen.select(bedingung.sum()).item() or 0)
+
+
+def haeufigkeiten(spalte: pl.Series) -> dict[str, int]:
+    """The counts of a column's values, most frequent first."""
+    anzahlen = spalte.drop_nulls().value_counts().rows()
+    return dict(sorted(anzahlen, key=lambda paar: (-paar[1], paar[0])))
+
+
+def nach_faellen(rahmen: pl.DataFrame) -> Iterator[pl.DataFrame]:
+    """The frame in parts of whole cases, for work whose memory grows with the groups."""
+    anzahl = rahmen.height // TEIL + 1
+    teil = (rahmen["fall"].hash() % anzahl).cast(pl.UInt16)
+    return (rahmen.filter(teil == nummer) for nummer in range(anzahl))
+
+
+def _schema(*gruppen: type | None) -> dict[str, Any]:
+    typen = {n: t for g in gruppen if g for n, t in get_type_hints(g, include_extras=True).items()}
+    return {name: getattr(pl, typ.__metadata__[0], BEFUND) for name, typ in typen.items()}
+
+
+def sammle(durchgang: Durchgang[list[Sequence[Any]]], zusatz: Zusatz) -> pl.DataFrame:
+    schema, teile = _schema(Kennzahlen, zusatz), []
+    spalten: dict[str, list[Any]] = {name: [] for name in schema}
+    for davor, buendel in durchgang:
+        for (name, spalte), werte in zip(spalten.items(), buendel, strict=False):
+            spalte += [davor + nummer for nummer in werte] if name == "zeile" else werte
+        if len(spalten["zeile"]) >= _STAPEL:
+            teile.append(pl.DataFrame(spalten, schema))
+            spalten = {name: [] for name in schema}
+    return pl.concat([*teile, pl.DataFrame(spalten, schema)], rechunk=False)

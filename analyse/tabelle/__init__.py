@@ -1,1 +1,0 @@
-"""From a file of lines to runs: flat rows with an explicit schema."""

@@ -1,0 +1,16 @@
+"""The choices that decide how a line is judged, already loaded."""
+
+from msgspec import Struct
+
+from analyse.dialekte.eigener import Parser
+from analyse.erwartung.korrektur import Korrekturen
+from analyse.protokoll.werkzeuge import Werkzeuge
+
+
+class Urteilsoptionen(Struct, frozen=True):
+    parser: Parser | None = None
+    neu_lesen: bool = False  # sets aside what an earlier user's parser read
+    dialekt: str | None = None
+    werkzeuge: Werkzeuge | None = None  # for lines that name none
+    korrekturen: Korrekturen = {}
+    wie_gespeichert: bool = False

@@ -1,0 +1,113 @@
+"""The steps that the recording commands share: open the protocol, record, sum up."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import typer
+
+from analyse.befehle.konsole import UNVOLLSTAENDIG, einzeilig, fortschrittsbalken, gib_aus, melde
+from analyse.begriffe import Befund
+from analyse.fehler import Eingabefehler
+from analyse.jsonwerte import lade, schreibe
+from analyse.protokoll.ziel import pruefe_ziel
+from aufnahme.befehle.optionen import Sendeoptionen, Zieloptionen, paare
+from aufnahme.beobachtung import Aufnahmekopf, neuer_kopf
+from aufnahme.endpunkt import Endpunkt
+from aufnahme.schreiber import Abbruch, Schreiber
+from aufnahme.senden.aufzeichnung import Aufzeichnung, Bilanz, Runde
+from aufnahme.senden.fortsetzung import setze_fort
+from aufnahme.senden.halt import Halt
+from aufnahme.senden.sender import Geduld, Sender
+
+
+@contextmanager
+def oeffne_protokoll(
+    aus: Zieloptionen, fortsetzen: bool | None = None, eingaben: Iterable[str | Path | None] = ()
+) -> Iterator[Schreiber]:
+    """`fortsetzen` is None for a command that cannot resume."""
+    if aus.anhaengen and aus.ueberschreiben:
+        raise Eingabefehler("--anhaengen and --ueberschreiben exclude each other")
+    pruefe_ziel(aus.ziel, True, [str(name) for name in eingaben if name])
+    with Schreiber(aus.ziel) as schreiber:
+        if schreiber.groesse and not (fortsetzen or aus.anhaengen or aus.ueberschreiben):
+            wege = "" if fortsetzen is None else "--fortsetzen or "
+            raise Eingabefehler(
+                f"{aus.ziel}: already exists; pass {wege}--anhaengen or --ueberschreiben"
+            )
+        if aus.ueberschreiben and not fortsetzen:
+            schreiber.ersetze_inhalt()
+        else:
+            schreiber.pruefe_anhaengbar()
+        yield schreiber
+
+
+def _quote(bilanz: Bilanz) -> str:
+    gelungen = bilanz.befunde[Befund.GELUNGEN]
+    anteil = f" ({100 * gelungen / bilanz.bewertet:.1f} %)" if bilanz.bewertet else ""
+    return f"{gelungen} of {bilanz.bewertet} gelungen{anteil}"
+
+
+def _fasse_zusammen(bilanz: Bilanz, tag: str, ziel: Path) -> None:
+    befunde = ", ".join(f"{befund} {n}" for befund, n in bilanz.befunde.most_common())
+    zeilen = [
+        f"{tag}: {_quote(bilanz)}; {bilanz.befunde.total()} of {bilanz.geplant} rounds recorded.",
+        f"Verdicts: {befunde or 'none'}.",
+        f"Lines added to {ziel}: {bilanz.neue_zeilen}.",
+    ]
+    gib_aus(einzeilig(zeile) + "\n" for zeile in zeilen)
+
+
+def _schliesse_ab(bilanz: Bilanz, tag: str, ziel: Path, grund: BaseException | None) -> None:
+    """`grund` is why the recording stopped early, if it did."""
+    fortsetzbar = isinstance(grund, KeyboardInterrupt | Abbruch)
+    if grund and not fortsetzbar and not bilanz.befunde.total() + bilanz.neue_zeilen:
+        raise grund
+    if fortsetzbar:
+        melde(f"error: {grund}" if isinstance(grund, Abbruch) else "Interrupted.")
+    _fasse_zusammen(bilanz, tag, ziel)
+    if bilanz.letzter_fehler:
+        melde(f"The last request error: {einzeilig(bilanz.letzter_fehler)[:300]}")
+    if bilanz.letzter_werkzeugfehler:
+        melde(
+            f"Answers stored without all their tool results: {bilanz.werkzeugfehler}. "
+            f"The last: {einzeilig(bilanz.letzter_werkzeugfehler)[:400]}"
+        )
+    if bilanz.offen:
+        melde(f"Rounds without an answer: {bilanz.offen}. --fortsetzen records them.")
+    if grund and not fortsetzbar:
+        raise grund
+    if bilanz.offen or bilanz.werkzeugfehler:
+        raise typer.Exit(UNVOLLSTAENDIG)
+
+
+def zeichne_auf(
+    runden: Sequence[Runde],
+    endpunkt: Endpunkt,
+    aus: Zieloptionen,
+    senden: Sendeoptionen,
+    angaben: Mapping[str, object],
+    eingaben: Iterable[str | None],
+) -> None:
+    """`angaben` go into the recording's head, and `eingaben` are never overwritten."""
+    angaben = {"url": endpunkt.name, "parallel": senden.parallel, **angaben, "geplant": len(runden)}
+    kopf = neuer_kopf(aus.ziel, aus.tag, paare("--meta", aus.meta), **angaben)
+    # As it will stand in the file, since resuming compares it with that.
+    kopf = Aufnahmekopf(*endpunkt.geheimnisse.schwaerze(lade(schreibe([kopf.tag, kopf.lauf]))))
+    sender = Sender(endpunkt, Geduld(senden.versuche, senden.timeout), Halt(melde))
+    bilanz = Bilanz(len(runden), Counter())
+    with oeffne_protokoll(aus, senden.fortsetzen, [*eingaben, senden.auftakt]) as schreiber:
+        aufzeichnung = Aufzeichnung(sender, schreiber, kopf, bilanz)
+        if senden.fortsetzen and schreiber.ganze_laenge():
+            runden = setze_fort(aufzeichnung, runden, aus.anhaengen)
+            sender.erreicht = bool(bilanz.befunde)
+        with fortschrittsbalken() as balken:
+            aufgabe = balken.add_task("", total=len(runden))
+
+            def weiter() -> None:
+                balken.update(aufgabe, advance=1, description=_quote(bilanz))
+
+            asyncio.run(aufzeichnung.nimm_auf(runden, senden.parallel, senden.aufwaermen, weiter))
+    _schliesse_ab(bilanz, kopf.tag, aus.ziel, sender.halt.grund)

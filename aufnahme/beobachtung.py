@@ -1,0 +1,179 @@
+"""The one way in which an exchange becomes a protocol line.
+
+The recorder acts on what was really said. Only the line is redacted, and its stored verdict is that
+of the redacted line, as the analyser will find it. No line is longer than the analyser reads.
+"""
+
+import uuid
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from analyse.fehler import Eingabefehler, Zeilenfehler, warne
+from analyse.grenzen import MAX_ZEILE, ZU_LANG
+from analyse.protokoll import format as f
+from analyse.protokoll.format import NICHTS, Zeilenfelder, als_roh
+from analyse.protokoll.geheimnisse import Geheimnisse, in_ergebnis, in_feldern, ohne_geheime_felder
+from analyse.protokoll.quelle import dateitag
+from analyse.protokoll.zeile import zeile_aus
+from analyse.schnittstellen.schwaerzung import in_werkzeugergebnissen, schwaerze_koerper
+from analyse.urteil.beurteilung import BeurteilteZeile, beurteile_zeile
+from aufnahme.austausch import Austausch
+
+_MAX_FEHLERTEXT = 2000
+# These tie a line to its run and round, so what a tool returns must not change them.
+_KENNFELDER = ("tag", "lauf", "fall", "stufe", "runde", "zug", "zuege_soll")
+# Programs may rely on these being there, even where they have no value.
+_IMMER = {"format": f.FORMAT, "roh_inhalt": ""} | dict.fromkeys(
+    (
+        "stufe",
+        "soll",
+        "erstes_token_s",
+        "status",
+        "inhaltstyp",
+        "antwort",
+        "finish_reason",
+        "ergebnisse",
+    )
+)
+
+
+class Aufnahmekopf(Struct, frozen=True):
+    """What all lines of a recording share."""
+
+    tag: str
+    lauf: dict[str, Any]
+
+
+def neuer_kopf(
+    ziel: Path, tag: str | None, meta: Mapping[str, str], **angaben: object
+) -> Aufnahmekopf:
+    ohne_geheimes = Geheimnisse(in_feldern(meta, alle=True)).schwaerze(
+        ohne_geheime_felder(dict(meta))
+    )
+    lauf = {"id": uuid.uuid4().hex[:12], **angaben, "meta": ohne_geheimes}
+    return Aufnahmekopf(tag or dateitag(str(ziel)), lauf)
+
+
+class Ausfuehrung(Struct):
+    """What became of an answer's calls. `fehler` is never the model's fault."""
+
+    ergebnisse: list[str | None] | None = None
+    fehler: str | None = None
+
+
+class Niederschrift(Struct, frozen=True):
+    """A line's text, its verdict, and its error, which is fit to be shown."""
+
+    text: bytes
+    beurteilt: BeurteilteZeile
+    fehler: str | None
+
+
+def _beurteile(felder: Zeilenfelder) -> BeurteilteZeile:
+    """Whatever is amiss, the answer is stored. One that cannot be read has no body here."""
+    try:
+        return beurteile_zeile(zeile_aus(felder))
+    except (Zeilenfehler, RecursionError) as fehler:
+        leer = Zeilenfelder(fall="-", soll=felder.soll, fehler=str(fehler))
+        return beurteile_zeile(zeile_aus(leer))
+    except Eingabefehler as fehler:
+        warne(f"an answer is stored without a verdict: {fehler}")
+        return _beurteile(replace(felder, soll=None))
+
+
+def _schwaerze(werte: dict[str, Any], geheimnisse: Geheimnisse) -> dict[str, Any]:
+    """The format's own field names stay, whatever a password is."""
+    return dict(zip(werte, geheimnisse.schwaerze(list(werte.values())), strict=True))
+
+
+def _fassungen(felder: Zeilenfelder) -> Iterator[Zeilenfelder]:
+    """The line, and ever shorter ones. The answer is given up only where nothing else helps."""
+    yield felder
+    if felder.ergebnisse is not NICHTS:
+        grund = f"{f.WERKZEUGFEHLER}with the results, {ZU_LANG}"
+        yield (felder := replace(felder, ergebnisse=NICHTS, fehler=grund))
+    yield (felder := replace(felder, antwort=None, fehler=f"the answer was not stored: {ZU_LANG}"))
+    yield (felder := replace(felder, anfrage=None, werkzeuge=NICHTS))
+    yield replace(felder, soll=None, stufe=None)
+
+
+class Beobachtung:
+    """A finished exchange as it really was, credentials included. `plan` has its case and step."""
+
+    def __init__(
+        self, kopf: Aufnahmekopf, plan: Zeilenfelder, austausch: Austausch, geheimnisse: Geheimnisse
+    ) -> None:
+        self.austausch, self._geheimnisse = austausch, geheimnisse
+        self._felder = replace(
+            plan,
+            format=f.FORMAT,
+            tag=kopf.tag,
+            lauf=als_roh(kopf.lauf),
+            zeit=austausch.zeit,
+            dauer_s=austausch.dauer_s,
+            erstes_token_s=austausch.erstes_token_s(),
+            versuche=austausch.versuche,
+            pfad=austausch.pfad,
+            anfrage=f.anfragefelder(ohne_geheime_felder(austausch.anfrage)),
+            status=austausch.status,
+            inhaltstyp=austausch.inhaltstyp,
+            fehler=austausch.fehler,
+            antwort=austausch.antwort,
+        )
+        self.beurteilt = _beurteile(self._felder)
+
+    def _ohne_geheimes(
+        self, felder: Zeilenfelder, eigene: Geheimnisse, alle: Geheimnisse
+    ) -> Zeilenfelder:
+        if not alle.werte:
+            return felder
+        antwort = self.austausch.antwort and schwaerze_koerper(self.austausch.antwort, alle)
+        if antwort and (felder.status or 0) >= 400:
+            antwort = alle.in_meldung(antwort)
+        fehler = felder.fehler and alle.in_meldung(felder.fehler)
+        werte = replace(felder, antwort=antwort, fehler=fehler).belegte()
+        kennung = {name: werte.pop(name) for name in _KENNFELDER if name in werte}
+        return f.felder_aus(_schwaerze(kennung, eigene) | _schwaerze(werte, alle), [])
+
+    def _schreibe_nieder(
+        self, felder: Zeilenfelder, ausfall: str | None, geheimnisse: Geheimnisse
+    ) -> Niederschrift:
+        # Redaction or shortening may change the verdict. The results cannot.
+        gleich = replace(felder, ergebnisse=NICHTS) == self._felder
+        beurteilt = self.beurteilt if gleich else _beurteile(felder)
+        # The exchange's own error is dropped where a client hung up once it had the whole answer.
+        gekuerzt = felder.fehler if (felder.fehler or "").startswith(f.WERKZEUGFEHLER) else None
+        fehler = beurteilt.antwort.fehler or gekuerzt or ausfall
+        abgeleitet = beurteilt.abgeleitete_felder()
+        # Reading may join what was apart in the body.
+        texte = {"roh_inhalt": abgeleitet.get("roh_inhalt", ""), "ist": abgeleitet["ist"]}
+        fehler = fehler and geheimnisse.in_meldung(fehler)[:_MAX_FEHLERTEXT]
+        werte = felder.belegte() | abgeleitet | _schwaerze(texte, geheimnisse) | {"fehler": fehler}
+        if felder.anfrage is not None and isinstance(self.austausch.anfrage, str):
+            werte["anfrage"] = geheimnisse.schwaerze(self.austausch.anfrage)
+        werte |= {name: leer for name, leer in _IMMER.items() if name not in werte}
+        return Niederschrift(f.zeilentext(werte), beurteilt, fehler)
+
+    def niederschrift(
+        self, ausfuehrung: Ausfuehrung | None = None, gemerkte: Iterable[str] = ()
+    ) -> Niederschrift:
+        """`gemerkte` are credentials from tool results that the request may no longer carry."""
+        ausfuehrung, anfrage = ausfuehrung or Ausfuehrung(), self.austausch.anfrage
+        ergebnisse = ausfuehrung.ergebnisse
+        eigene = self._geheimnisse.mit(in_feldern(anfrage))
+        aus_ergebnissen = in_ergebnis([ergebnisse, ausfuehrung.fehler])
+        alle = eigene.mit([*gemerkte, *in_werkzeugergebnissen(anfrage), *aus_ergebnissen])
+        felder = replace(
+            self._felder, ergebnisse=NICHTS if ergebnisse is None else als_roh(ergebnisse)
+        )
+        for fassung in _fassungen(self._ohne_geheimes(felder, eigene, alle)):
+            if (
+                len((zeile := self._schreibe_nieder(fassung, ausfuehrung.fehler, alle)).text)
+                <= MAX_ZEILE
+            ):
+                break
+        return zeile
