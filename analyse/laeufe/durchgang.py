@@ -12,7 +12,7 @@ from typing import Any, Generic
 from msgspec import Struct
 
 from analyse.fehler import Eingabefehler
-from analyse.laeufe.abschnitt import MAX_MELDUNGEN, Abschnitt, B_co, Ertrag, Sammler, bearbeite
+from analyse.laeufe.abschnitt import Abschnitt, B_co, Ertrag, Sammler, Zeilenabbruch, bearbeite
 from analyse.protokoll.quelle import Quelle
 from analyse.speicher import sammle_selten
 
@@ -20,13 +20,14 @@ ABSCHNITT = 2 * 2**20
 # Below this, starting a process takes longer than the work it would save.
 PARALLEL_AB = 12 * 2**20
 _EINZELNE_JE_ABSCHNITT = 256
+_MAX_MELDUNGEN = 10
 
 
 class Betrieb(Struct, frozen=True):
     """How a pass runs. `fortschritt` gets the file's name, the bytes done and the total."""
 
     kerne: int = 1
-    fortschritt: Callable[[str, int, int], None] | None = None
+    fortschritt: Callable[[str, int, int], None] = lambda *_: None
 
 
 class _Auftrag(Struct, frozen=True):
@@ -119,30 +120,32 @@ class Durchgang(Generic[B_co]):
         return f"{self._name}, line {self._nummern[nummer - 1] if self._nummern else nummer}"
 
     def _verbuche(self, ertrag: Ertrag, davor: int) -> None:
-        if ertrag.abbruch:
-            raise Eingabefehler(f"{self._ort(davor + ertrag.abbruch.zeile)}: {ertrag.abbruch.text}")
-        self.uebersprungen += ertrag.uebersprungen
-        for grund in ertrag.gruende[: MAX_MELDUNGEN - len(self._gruende)]:
-            self._gruende.append(f"{self._ort(davor + grund.zeile)}: skipped: {grund.text}")
+        self.uebersprungen += len(ertrag.uebersprungen)
+        for zeile, grund in sorted(ertrag.uebersprungen.items())[
+            : _MAX_MELDUNGEN - len(self._gruende)
+        ]:
+            self._gruende.append(f"{self._ort(davor + zeile)}: skipped: {grund}")
         for text, zeile in ertrag.warnungen.items():
-            if len(self._warnungen) < MAX_MELDUNGEN:
+            if len(self._warnungen) < _MAX_MELDUNGEN:
                 self._warnungen.setdefault(text, f"{self._ort(davor + zeile)}: {text}")
 
     def __iter__(self) -> Iterator[tuple[int, B_co]]:
         abschnitte, davor, gelesen = self._abschnitte(), 0, 0
         kerne = min(self._betrieb.kerne, len(abschnitte) // 2)
-        if kerne > 1 and len(abschnitte) * ABSCHNITT >= PARALLEL_AB:
+        gesamt = len(abschnitte) * ABSCHNITT
+        if kerne > 1 and gesamt >= PARALLEL_AB:
             ertraege = _verteile(self._auftrag, abschnitte, kerne)
         else:
             ertraege = map(self._auftrag.erledige, abschnitte)
-        for fertige, ertrag in enumerate(ertraege, 1):
-            self._verbuche(ertrag, davor)
-            yield davor, ertrag.buendel
-            davor, gelesen = davor + ertrag.zeilen, gelesen + ertrag.gelesen
-            if self._betrieb.fortschritt:
-                self._betrieb.fortschritt(
-                    self._name, fertige * ABSCHNITT, len(abschnitte) * ABSCHNITT
-                )
+        try:
+            for fertige, ertrag in enumerate(ertraege, 1):
+                self._verbuche(ertrag, davor)
+                yield davor, ertrag.buendel
+                davor, gelesen = davor + ertrag.zeilen, gelesen + ertrag.gelesen
+                self._betrieb.fortschritt(self._name, fertige * ABSCHNITT, gesamt)
+        except Zeilenabbruch as abbruch:
+            zeile, grund = abbruch.args
+            raise Eingabefehler(f"{self._ort(davor + zeile)}: {grund}") from None
         if not gelesen and self._gruende:
             grund = self._gruende[0].replace(": skipped:", ":", 1)
             raise Eingabefehler(f"{grund}. No line of this file is usable.")

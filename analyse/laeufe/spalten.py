@@ -17,7 +17,7 @@ from analyse.laeufe.abschnitt import Fund
 from analyse.protokoll.felder import MAX_GANZZAHL
 from analyse.schnittstellen.anfrage import eingabe_von, letzte_frage
 from analyse.schnittstellen.serverfehler import ist_timeout
-from analyse.urteil.beurteilung import BeurteilteZeile, beurteile_zeile
+from analyse.urteil.beurteilung import BeurteilteZeile, Etappen, beurteile_in_etappen
 from analyse.urteil.optionen import Urteilsoptionen
 
 Text = Annotated[str | None, "String"]
@@ -119,14 +119,14 @@ class Summen(Struct, frozen=True, gc=False):
             beurteilt.urteil,
         )
         soll = (erwartung.soll, erwartung.reihenfolge)
+        # Parameters that are only spelled differently cost one diff, which then finds nothing.
+        parameter = eingabe.rohe_parameter
         return cls(
             soll_summe=None if erwartung.soll is None else pruefsumme(soll),
             ist_summe=pruefsumme((urteil.ist, urteil.form_ok)),
             frage_summe=_textsumme(" ".join(eingabe.frage.split()) if eingabe.frage else None),
             auftakt_summe=_textsumme(eingabe.auftakt),
-            parameter_summe=pruefsumme((beleg.pfad, eingabe.parameter))
-            if eingabe.parameter
-            else None,
+            parameter_summe=zlib.crc32(schreibe((beleg.pfad, parameter))) if parameter else None,
             werkzeug_summe=werkzeuge.summe if werkzeuge else 0 if beleg.koerper else None,
         )
 
@@ -184,13 +184,14 @@ class Spaltensammler:
         self._optionen, self._zusatz = optionen, zusatz
         self._werte: list[tuple[Any, ...]] = []
 
-    def nimm(self, fund: Fund) -> list[str]:
-        beurteilt = beurteile_zeile(fund.zeile, self._optionen)
+    def nimm(self, fund: Fund) -> Etappen[list[str]]:
+        beurteilt = yield from beurteile_in_etappen(fund.zeile, self._optionen)
         werte = astuple(Kennzahlen.von(fund, beurteilt))
+        yield
         self._werte.append(werte + astuple(self._zusatz.von(beurteilt)) if self._zusatz else werte)
         return beurteilt.warnungen()
 
-    def uebergehe(self, text: bytes) -> None:
+    def uebergehe(self, nummer: int, text: bytes) -> None:
         pass
 
     def buendel(self) -> list[Sequence[Any]]:

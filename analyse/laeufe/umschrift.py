@@ -22,7 +22,7 @@ from analyse.protokoll.format import NICHTS, objekt_in, rohe_felder, zeilentext
 from analyse.protokoll.quelle import Quelle
 from analyse.protokoll.zeile import GespeicherteLesung, Kopiermarke, Zeile
 from analyse.protokoll.ziel import ganze_datei, packer
-from analyse.urteil.beurteilung import BeurteilteZeile, beurteile_zeile
+from analyse.urteil.beurteilung import BeurteilteZeile, Etappen, beurteile_in_etappen
 from analyse.urteil.optionen import Urteilsoptionen
 
 
@@ -62,11 +62,12 @@ def _kennung(zeile: Zeile) -> Laufkennung:
 
 
 class _Kennungssammler(list[Laufkennung]):
-    def nimm(self, fund: Fund) -> list[str]:
+    def nimm(self, fund: Fund) -> Etappen[list[str]]:
+        yield
         self.append(_kennung(fund.zeile))
         return []
 
-    def uebergehe(self, text: bytes) -> None:
+    def uebergehe(self, nummer: int, text: bytes) -> None:
         pass
 
     def buendel(self) -> list[Laufkennung]:
@@ -88,7 +89,7 @@ class Umschrift(Struct):
     ziel: Path
     quellhash: str
     laeufe: list[Laufkennung] | None
-    _texte: list[bytes] = []
+    _texte: dict[int, bytes] = {}
     _ausgaenge: list[Ausgang] = []
     _umwertungen: list[Umwertung] = []
 
@@ -114,27 +115,29 @@ class Umschrift(Struct):
         marke = {"bewertung": self._marke(zeile.marke)}
         return felder | korrigierte | beurteilt.abgeleitete_felder() | marke
 
-    def nimm(self, fund: Fund) -> list[str]:
+    def nimm(self, fund: Fund) -> Etappen[list[str]]:
         zeile = fund.zeile
         if self.laeufe and _kennung(zeile) not in self.laeufe:
             return []
-        beurteilt = beurteile_zeile(zeile, self.optionen)
+        beurteilt = yield from beurteile_in_etappen(zeile, self.optionen)
         if len(text := zeilentext(self._felder(fund, beurteilt))) > MAX_ZEILE:
-            self.uebergehe(fund.text)
+            self.uebergehe(fund.nummer, fund.text)
             return [f"copied unchanged, since with its new fields {ZU_LANG}"]
         alt, neu, lesung = beurteilt.gespeichert, beurteilt.urteil.befund, beurteilt.lesung
-        self._texte.append(text)
+        self._texte[fund.nummer] = text
         self._ausgaenge.append(Ausgang(alt, neu, lesung.dialekt if lesung.von_parser else None))
         if alt and alt is not neu:
             umwertung = Umwertung(fund.nummer, zeile.fall, zeile.runde, zeile.zug, alt, neu)
             self._umwertungen.append(umwertung)
         return beurteilt.warnungen()
 
-    def uebergehe(self, text: bytes) -> None:
-        self._texte.append(text.rstrip(b"\r\n"))
+    def uebergehe(self, nummer: int, text: bytes) -> None:
+        self._texte[nummer] = text.rstrip(b"\r\n")
 
     def buendel(self) -> _Teil:
-        daten = packer(self.ziel)(b"\n".join([*self._texte, b""]))
+        daten = packer(self.ziel)(
+            b"\n".join([*map(self._texte.__getitem__, sorted(self._texte)), b""])
+        )
         return _Teil(daten, Counter(self._ausgaenge), self._umwertungen)
 
 

@@ -15,7 +15,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import IO, Any
 
-from charset_normalizer import from_bytes
 from msgspec import Struct
 
 from analyse.fehler import Eingabefehler, Zeilenfehler, warne
@@ -84,6 +83,8 @@ def dateitag(name: str) -> str:
 
 
 def _kodierung(zeilen: Iterable[bytes]) -> str:
+    from charset_normalizer import from_bytes
+
     # The first line that can tell decides, so that damage further on costs only its own line.
     probe = next((zeile for zeile in zeilen if not zeile.isascii()), b"")
     passende = from_bytes(

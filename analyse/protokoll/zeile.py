@@ -12,7 +12,7 @@ from msgspec import UNSET, Raw, Struct
 
 from analyse.begriffe import Antwort, Befund, Bruch, Ende, Lesung
 from analyse.fehler import Zeilenfehler
-from analyse.jsonwerte import lade
+from analyse.jsonwerte import gleich, lade
 from analyse.protokoll import felder
 from analyse.protokoll.aufrufe import gespeicherte_aufrufe, lies_aufrufe
 from analyse.protokoll.format import NICHTS, Zeilenfelder, lies_felder, objekt_in
@@ -91,6 +91,10 @@ class FrueheresUrteil(Struct, frozen=True, gc=False):
     def von_parser(self) -> bool:
         """Format 1 stores a user's parser in place of a dialect, as `datei.py:funktion`."""
         return ":" in (self.dialekt or "")
+
+    def stimmt_ueberein(self, lesung: Lesung) -> bool:
+        aufrufe = [{"name": a.name, "arguments": a.arguments} for a in lesung.aufrufe]
+        return self.form_ok == (lesung.bruch is None) and gleich(self.ist, aufrufe)
 
     def lesung(self) -> Lesung:
         lesung = lies_aufrufe(gespeicherte_aufrufe(self.ist), self.dialekt)

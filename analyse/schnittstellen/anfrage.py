@@ -7,9 +7,9 @@ from typing import Any
 from msgspec import Raw, Struct
 
 from analyse.grenzen import pruefe_tiefe
-from analyse.jsonwerte import kanonisch, lade, sauberes_json
+from analyse.jsonwerte import kanonisch, lade, sauberes_json, schreibe
 from analyse.protokoll.felder import MAX_GANZZAHL
-from analyse.protokoll.format import anfragefelder
+from analyse.protokoll.format import anfragefelder, objekt_in
 from analyse.protokoll.werkzeuge import Werkzeuge, werkzeuge_aus_json
 from analyse.protokoll.zeile import Anfragebeleg
 from analyse.schnittstellen.antwort import SCHNITTSTELLEN
@@ -37,7 +37,12 @@ class Eingabe(Struct, frozen=True, gc=False):
 
     frage: str | None
     auftakt: str | None
-    parameter: dict[str, Any]
+    rohe_parameter: dict[str, Any]  # undecoded
+
+    @property
+    def parameter(self) -> dict[str, Any]:
+        pruefe_tiefe(werte := objekt_in(schreibe(self.rohe_parameter)))
+        return werte
 
 
 class Gespraech(Struct, frozen=True, gc=False):
@@ -134,8 +139,9 @@ def eingabe_von(beleg: Anfragebeleg) -> Eingabe:
         return Eingabe(beleg.frage, beleg.auftakt, grenze)
     verlauf = gespraech(beleg.koerper)
     auftakt, im_prompt, _ = verlauf.auftakt.partition(WERKZEUGABSCHNITT)
-    parameter = {n: lade(wert) for n, wert in beleg.koerper.items() if n not in _KEINE_PARAMETER}
-    pruefe_tiefe(parameter)
+    parameter: dict[str, Any] = {
+        n: w for n, w in beleg.koerper.items() if n not in _KEINE_PARAMETER
+    }
     if im_prompt:
         auftakt, parameter["--werkzeuge-im-prompt"] = auftakt.removesuffix("\n\n"), True
     return Eingabe("\n".join(verlauf.fragen), auftakt, parameter)

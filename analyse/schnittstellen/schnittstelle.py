@@ -62,13 +62,14 @@ class Schnittstelle(Struct, frozen=True, kw_only=True):
 
 def tokens(verbrauch: Any, *namen: str) -> int | None:
     """The sum of these counts in a usage object. An unreadable one must not cost the answer."""
-    try:
-        werte = [
-            n if type(n := verbrauch.get(name)) is int else ganzzahl(name, n) for name in namen
-        ]
-    except (AttributeError, Zeilenfehler):
-        return None
-    return None if werte.count(None) == len(werte) else sum(filter(None, werte))
+    summe = None
+    for name in namen if isinstance(verbrauch, dict) else ():
+        try:
+            anzahl = n if type(n := verbrauch.get(name)) is int else ganzzahl(name, n)
+        except Zeilenfehler:
+            return None
+        summe = summe if anzahl is None else (summe or 0) + anzahl
+    return summe
 
 
 def verbunden(stuecke: list[str]) -> str:

@@ -1,6 +1,7 @@
 """One line, judged: request, answer, reading, verdict. Every command and the recorder come here."""
 
-from typing import Any
+from collections.abc import Generator
+from typing import Any, TypeVar, cast
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -19,7 +20,10 @@ from analyse.urteil.optionen import Urteilsoptionen
 from analyse.urteil.runde import Schritt
 from analyse.urteil.schema import schemafehler
 
+T = TypeVar("T")
+Etappen = Generator[None, None, T]
 _STANDARD = Urteilsoptionen()
+_MARKE = GESCHWAERZT.encode()
 
 
 class BeurteilteZeile(Struct, frozen=True, gc=False):
@@ -89,28 +93,47 @@ def _fruehere_lesung(zeile: Zeile, heute: Lesung) -> Lesung:
 
 
 def _frueherer_befund(
-    zeile: Zeile, anfrage: Anfrage, antwort: Antwort, lesung: Lesung
+    zeile: Zeile, anfrage: Anfrage, antwort: Antwort, lesung: Lesung, heute: Befund | None
 ) -> Befund | None:
-    """The course stores only success or failure; its own reading tells which failure."""
+    """The course stores only success or failure; its own reading tells which failure.
+
+    `heute` is today's verdict, if that was against the line's own `soll`.
+    """
     frueher = zeile.frueher
     if frueher.befund or frueher.gelungen is not False:
         return frueher.befund or (Befund.GELUNGEN if frueher.gelungen else None)
-    befund = _variante(zeile, anfrage, antwort, _fruehere_lesung(zeile, lesung)).befund
-    return Befund.FALSCHE_ARGUMENTE if befund is Befund.GELUNGEN else befund
+    if not (heute and frueher.stimmt_ueberein(lesung)):
+        heute = _variante(zeile, anfrage, antwort, _fruehere_lesung(zeile, lesung)).befund
+    return Befund.FALSCHE_ARGUMENTE if heute is Befund.GELUNGEN else heute
 
 
-def beurteile_zeile(original: Zeile, optionen: Urteilsoptionen = _STANDARD) -> BeurteilteZeile:
+def beurteile_in_etappen(original: Zeile, optionen: Urteilsoptionen) -> Etappen[BeurteilteZeile]:
+    """Pauses after each stage, so that a pass can take many lines through it together."""
     zeile = korrigiere(original, optionen.korrekturen)
     anfrage = lies_anfrage(zeile.anfrage, optionen.werkzeuge)
+    yield
     antwort = antwort_von(zeile)
+    yield
     lesung = lesung_von(zeile, antwort, anfrage.werkzeuge, optionen)
-    gespeichert = _frueherer_befund(original, anfrage, antwort, lesung)
+    yield
+    variante = _variante(zeile, anfrage, antwort, lesung)
+    heute = variante.befund if zeile is original else None
+    gespeichert = _frueherer_befund(original, anfrage, antwort, lesung, heute)
     if gespeichert and optionen.wie_gespeichert:
         lesung = _fruehere_lesung(zeile, lesung)
         variante = replace(_variante(zeile, anfrage, antwort, lesung), befund=gespeichert)
-    else:
-        variante = _variante(zeile, anfrage, antwort, lesung)
+    yield
     urteil = urteile(antwort, lesung, anfrage, variante)
-    if GESCHWAERZT.encode() in schreibe((urteil.ist, zeile.erwartung.soll)):
+    if _MARKE in schreibe((urteil.ist, zeile.erwartung.soll)):
         urteil = replace(urteil, hinweise=(*urteil.hinweise, Hinweis.GESCHWAERZT))
+    yield
     return BeurteilteZeile(zeile, anfrage, antwort, lesung, variante, urteil, gespeichert)
+
+
+def beurteile_zeile(zeile: Zeile, optionen: Urteilsoptionen = _STANDARD) -> BeurteilteZeile:
+    etappen = beurteile_in_etappen(zeile, optionen)
+    try:
+        while True:
+            next(etappen)
+    except StopIteration as ende:
+        return cast(BeurteilteZeile, ende.value)
