@@ -7,7 +7,7 @@ from analyse.begriffe import Aufruf, Befund, Urteil
 from analyse.dialekte.eigener import Parserfunktion, Unlesbar
 from analyse.fehler import Eingabefehler, warne
 from analyse.jsonwerte import als_json_wert
-from analyse.laeufe.optionen import Pfad, lade_optionen
+from analyse.laeufe.vorbereitung import Pfad, lade_optionen
 from analyse.protokoll.format import felder_aus
 from analyse.protokoll.zeile import zeile_aus
 from analyse.urteil.beurteilung import beurteile_zeile

@@ -101,14 +101,14 @@ def ohne_surrogate(text: str) -> str:
     return text if text.isascii() else text.encode(errors="backslashreplace").decode()
 
 
-def gleich(a: object, b: object) -> bool:
+def ist_gleich(a: object, b: object) -> bool:
     """Strict JSON equality: 5 equals 5.0, but true is not 1."""
     if a != b:
         return False
     if isinstance(a, dict) and isinstance(b, dict):
-        return all(gleich(wert, b[name]) for name, wert in a.items())
+        return all(ist_gleich(wert, b[name]) for name, wert in a.items())
     if isinstance(a, list) and isinstance(b, list):
-        return all(map(gleich, a, b))
+        return all(map(ist_gleich, a, b))
     return isinstance(a, bool) == isinstance(b, bool)
 
 
@@ -121,7 +121,7 @@ def mit_ganzen_zahlen(wert: Any) -> Any:
     return int(wert) if isinstance(wert, float) and wert.is_integer() else wert
 
 
-def kanonisch(wert: object) -> bytes:
+def normalform(wert: object) -> bytes:
     """Bytes that are equal for equal values, whatever their key order.
 
     Only a whole number from 1e16 up differs between its two spellings.
@@ -137,4 +137,4 @@ def kanonisch(wert: object) -> bytes:
 
 def pruefsumme(wert: object) -> int:
     """Tells whether one case's value changed. Too short to tell all cases apart."""
-    return zlib.crc32(kanonisch(wert))
+    return zlib.crc32(normalform(wert))

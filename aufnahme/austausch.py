@@ -40,7 +40,7 @@ class Austausch:
         self._ankuenfte: list[tuple[int, float]] = []
         self._start = time.perf_counter()
 
-    def _vergangen(self) -> float:
+    def _laufzeit(self) -> float:
         return round(time.perf_counter() - self._start, 4)
 
     def beginne_antwort(self, status: int, inhaltstyp: str | None) -> None:
@@ -51,10 +51,10 @@ class Austausch:
             self.fehler = f"the response is larger than the limit of {MAX_ANTWORT // 2**20} MiB"
             return
         self._daten += stueck
-        self._ankuenfte.append((len(self._daten), self._vergangen()))
+        self._ankuenfte.append((len(self._daten), self._laufzeit()))
 
     def beende(self, fehler: str | None = None) -> None:
-        self.dauer_s, self.fehler = self._vergangen(), self.fehler or fehler
+        self.dauer_s, self.fehler = self._laufzeit(), self.fehler or fehler
 
     @property
     def antwort(self) -> str | None:

@@ -135,7 +135,7 @@ class Beobachtung:
         if antwort and (felder.status or 0) >= 400:
             antwort = alle.in_meldung(antwort)
         fehler = felder.fehler and alle.in_meldung(felder.fehler)
-        werte = replace(felder, antwort=antwort, fehler=fehler).belegte()
+        werte = replace(felder, antwort=antwort, fehler=fehler).werte()
         kennung = {name: werte.pop(name) for name in _KENNFELDER if name in werte}
         return f.felder_aus(_schwaerze(kennung, eigene) | _schwaerze(werte, alle), [])
 
@@ -152,7 +152,7 @@ class Beobachtung:
         # Reading may join what was apart in the body.
         texte = {"roh_inhalt": abgeleitet.get("roh_inhalt", ""), "ist": abgeleitet["ist"]}
         fehler = fehler and geheimnisse.in_meldung(fehler)[:_MAX_FEHLERTEXT]
-        werte = felder.belegte() | abgeleitet | _schwaerze(texte, geheimnisse) | {"fehler": fehler}
+        werte = felder.werte() | abgeleitet | _schwaerze(texte, geheimnisse) | {"fehler": fehler}
         if felder.anfrage is not None and isinstance(self.austausch.anfrage, str):
             werte["anfrage"] = geheimnisse.schwaerze(self.austausch.anfrage)
         werte |= {name: leer for name, leer in _IMMER.items() if name not in werte}

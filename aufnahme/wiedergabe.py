@@ -14,7 +14,7 @@ from starlette.responses import Response, StreamingResponse
 from analyse.erwartung.unterschiede import unterschiede
 from analyse.fehler import Eingabefehler
 from analyse.grenzen import pruefe_tiefe
-from analyse.jsonwerte import kanonisch, lade, schreibe
+from analyse.jsonwerte import lade, normalform, schreibe
 from analyse.laeufe.lauf import Lauf
 from analyse.protokoll.geheimnisse import (
     Geheimnisse,
@@ -59,7 +59,7 @@ def _fassungen(anfrage: Request, gesendet: dict[str, Any]) -> Iterator[dict[str,
 
 
 def _schluessel(inhalt: dict[str, Any]) -> bytes:
-    return hashlib.blake2b(kanonisch(inhalt), digest_size=16).digest()
+    return hashlib.blake2b(normalform(inhalt), digest_size=16).digest()
 
 
 def _fragen(inhalt: dict[str, Any]) -> str:

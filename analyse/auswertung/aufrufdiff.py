@@ -6,7 +6,7 @@ from msgspec import UNSET
 
 from analyse.begriffe import Urteil
 from analyse.erwartung.aufrufpaare import Paar, paare_rest, paare_treffer
-from analyse.erwartung.matcher import angepasst, passt
+from analyse.erwartung.matcher import passe_an, passt
 from analyse.erwartung.soll import Erwartet
 from analyse.erwartung.unterschiede import Unterschied, unterschiede
 from analyse.urteil.befund import Variantentreffer
@@ -15,14 +15,14 @@ from analyse.urteil.befund import Variantentreffer
 def _aus_paaren(paare: list[Paar], war_unlesbar: bool, ist_unlesbar: bool) -> Iterator[Unterschied]:
     for soll, ist in paare:
         if soll and ist and passt(soll.name, ist.name):
-            erwartet = angepasst(soll.arguments, ist.arguments)
+            erwartet = passe_an(soll.arguments, ist.arguments)
             yield from unterschiede(erwartet, ist.arguments, ist.name)
         elif soll and ist:
             yield Unterschied(soll.anzeige, "werkzeug", soll.anzeige, ist.name)
         elif soll:
             # Beside an unreadable call, "absent" would be untrue.
             art = "ist_unlesbar" if ist_unlesbar else "fehlt"
-            yield Unterschied(soll.anzeige, art, alt=angepasst(soll.arguments, UNSET))
+            yield Unterschied(soll.anzeige, art, alt=passe_an(soll.arguments, UNSET))
         elif ist:
             art = "war_unlesbar" if war_unlesbar else "zuviel"
             yield Unterschied(ist.name, art, neu=ist.arguments)

@@ -17,10 +17,8 @@ from analyse.laeufe.lauf import Lauf, warnungen_von
 from analyse.laeufe.tabellen import (
     BEANTWORTET,
     GELUNGEN,
-    GEWERTET,
     haeufigkeiten,
     hat,
-    nach_faellen,
     zaehle,
 )
 
@@ -94,13 +92,6 @@ def _stufen(lauf: Lauf) -> dict[str, Stufe]:
     }
 
 
-def _zaehlung(lauf: Lauf) -> pl.DataFrame:
-    """Per case, keyed by a hash of its id to stay small."""
-    zaehler = {"bewertet": pl.col("mit_soll"), "runden": GEWERTET, "gelungen": GELUNGEN & GEWERTET}
-    runden = lauf.runden.select(pl.col("fall").hash(), **zaehler)
-    return pl.concat(teil.group_by("fall").sum() for teil in nach_faellen(runden))
-
-
 def _intervall(faelle: pl.DataFrame, quote: float) -> tuple[float, float]:
     # Kish's count: the number of cases if all have equally many rounds, and fewer otherwise.
     runden = pl.col("bewertet").cast(pl.Float64)
@@ -108,24 +99,18 @@ def _intervall(faelle: pl.DataFrame, quote: float) -> tuple[float, float]:
 
 
 def _pass_k(faelle: pl.DataFrame) -> dict[int, float]:
-    faelle = faelle.filter(pl.col("runden") > 0)
+    faelle = faelle.select("gelungen", "runden").filter(pl.col("runden") > 0)
     ueblich = min([*faelle["runden"].mode().sort().head(1), _MAX_K]) if faelle.height else 0
     gruppen = faelle.filter(pl.col("runden") >= ueblich).group_by("gelungen", "runden").len()
     anzahlen = {(gelungen, runden): n for gelungen, runden, n in gruppen.rows()}
     return {k: statistik.pass_hoch(k, anzahlen) for k in range(1, ueblich + 1) if ueblich > 1}
 
 
-def _wackelnde(lauf: Lauf, faelle: pl.DataFrame) -> list[str]:
-    gemischt = faelle.filter(pl.col("gelungen").is_between(0, pl.col("runden"), closed="none"))
-    wackelt = pl.col("fall").hash().is_in(gemischt["fall"].implode())
-    namen = lauf.runden.select(pl.col("fall").filter(wackelt).unique(maintain_order=True))
-    return namen.to_series().to_list()
-
-
 def laufbericht(lauf: Lauf) -> Laufbericht:
-    zeilen, faelle, geschnitten = lauf.antworten, _zaehlung(lauf), schnitte(lauf.antworten)
+    zeilen, faelle, geschnitten = lauf.antworten, lauf.faelle, schnitte(lauf.antworten)
     bewertet, gelungen = faelle.select(pl.col("bewertet", "gelungen").sum()).row(0)
     quote = gelungen / bewertet if bewertet else None
+    wackelt = pl.col("gelungen").is_between(0, pl.col("runden"), closed="none")
     befunde = haeufigkeiten(lauf.runden["befund"])
     return Laufbericht(
         tag=lauf.namen.tag,
@@ -151,7 +136,7 @@ def laufbericht(lauf: Lauf) -> Laufbericht:
         hinweise={h.value: n for h in Hinweis if (n := zaehle(zeilen, hat(h)))},
         dialekte=haeufigkeiten(zeilen["dialekt"]),
         maengel=haeufungen(lauf.runden),
-        wackelnd=_wackelnde(lauf, faelle),
+        wackelnd=faelle.filter(wackelt)["fall"].to_list(),
         pass_k=_pass_k(faelle),
         gespeichert=zeilen["gespeichert"].count(),
         neu_beurteilt=zaehle(zeilen, pl.col("gespeichert") != pl.col("befund")),

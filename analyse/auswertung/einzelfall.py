@@ -137,7 +137,7 @@ def _schrittansicht(lauf: Lauf, nummer: int, position: int) -> Schrittansicht:
     )
 
 
-def _nicht_gefunden(laeufe: Sequence[Lauf], fall: str) -> Eingabefehler:
+def _fehler_ohne_fall(laeufe: Sequence[Lauf], fall: str) -> Eingabefehler:
     faelle = pl.concat([lauf.antworten["fall"] for lauf in laeufe]).unique(maintain_order=True)
     datei = laeufe[0].quelle.name
     if fall in faelle:
@@ -162,5 +162,5 @@ def fallansicht(
         .rows()
     ]
     if not austausche:
-        raise _nicht_gefunden(laeufe, fall)
+        raise _fehler_ohne_fall(laeufe, fall)
     return Fallansicht(fall, austausche, warnungen_von(laeufe))

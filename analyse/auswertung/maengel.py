@@ -19,7 +19,7 @@ class Haeufung(Struct, frozen=True):
     anzahlen: list[int]
 
 
-def _gezaehlt(runden: pl.DataFrame) -> Counter[tuple[str, str, str]]:
+def _zaehle(runden: pl.DataFrame) -> Counter[tuple[str, str, str]]:
     anzahlen: Counter[tuple[str, str, str]] = Counter()
     for liste, anzahl in runden["maengel"].drop_nulls().value_counts().iter_rows():
         for werkzeug, art, detail in lade(liste):
@@ -29,7 +29,7 @@ def _gezaehlt(runden: pl.DataFrame) -> Counter[tuple[str, str, str]]:
 
 def haeufungen(*runden: pl.DataFrame) -> list[Haeufung]:
     """For one run the most frequent first; for two, the largest change first."""
-    je_lauf = [_gezaehlt(tabelle) for tabelle in runden]
+    je_lauf = [_zaehle(tabelle) for tabelle in runden]
     alle = []
     for mangel in sorted({mangel for anzahlen in je_lauf for mangel in anzahlen}):
         werkzeug, art, detail = mangel

@@ -102,7 +102,7 @@ def fishertest(tafel: Vierfelder) -> float:
     return round(math.fsum(chance for chance in chancen.values() if chance <= grenze), 12)
 
 
-def belegte(tafeln: Mapping[Vierfelder, int]) -> set[Vierfelder]:
+def signifikante_tafeln(tafeln: Mapping[Vierfelder, int]) -> set[Vierfelder]:
     """The tables that Holm's procedure finds significant, given with their numbers of cases."""
     p_werte = {tafel: fishertest(tafel) for tafel in tafeln}
     offene, gefunden = sum(tafeln.values()), set()

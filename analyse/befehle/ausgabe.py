@@ -9,7 +9,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from analyse.auswertung.fallzeilen import ERKLAERT_FUER_PROGRAMME, Umfang
-from analyse.befehle.konsole import gib_aus, melde, warne
+from analyse.befehle.konsole import gib_aus, melde, melde_warnungen
 from analyse.befehle.optionen import Berichtsoptionen
 from analyse.begriffe import Befund
 from analyse.darstellung.bloecke import Ansicht
@@ -46,7 +46,7 @@ def _drucke(ergebnis: Ergebnis, ansicht: Ansicht) -> None:
 def liefere(
     ergebnis: Ergebnis, ansicht: Ansicht, ziel: Path | None = None, ueberschreiben: bool = False
 ) -> None:
-    warne(ergebnis.warnungen)
+    melde_warnungen(ergebnis.warnungen)
     if ziel is None:
         _drucke(ergebnis, ansicht)
         return

@@ -1,7 +1,7 @@
 """`bewerte` and `export`."""
 
 from analyse.befehle import optionen as o
-from analyse.befehle.konsole import gib_aus, warne
+from analyse.befehle.konsole import gib_aus, melde_warnungen
 
 
 def bewerte(
@@ -43,7 +43,7 @@ def export(
     ist_parquet(ziel)
     with eingabe.lader_fuer(ein) as lader:
         gelesen = lader.laeufe(laeufe, Auswahl(ein.tag, ein.stufe, befund), Inhalte)
-    warne(warnungen_von(gelesen))
+    melde_warnungen(warnungen_von(gelesen))
     tabelle = flache_tabelle(gelesen, befund or ())
     exportiere(tabelle, ziel, ueberschreiben)
     gib_aus([f"Wrote {tabelle.height:,} rows to {ziel}.\n"])

@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from analyse.befehle.konsole import einzeilig, fortschrittsbalken
+from analyse.befehle.konsole import als_eine_zeile, fortschrittsbalken
 from analyse.befehle.optionen import Laufoptionen, Leseoptionen
 from analyse.laeufe.auswahl import zerlege
 from analyse.laeufe.durchgang import PARALLEL_AB, Betrieb
 from analyse.laeufe.lader import Lader
-from analyse.laeufe.optionen import lade_optionen
+from analyse.laeufe.vorbereitung import lade_optionen
 from analyse.protokoll.ziel import pruefe_ziel
 
 
@@ -35,7 +35,7 @@ def _betrieb(kerne: int | None) -> Iterator[Betrieb]:
         aufgabe = balken.add_task("", visible=False)
 
         def zeige(name: str, fertig: int, gesamt: int) -> None:
-            titel, gross = einzeilig(Path(name).name), gesamt >= PARALLEL_AB
+            titel, gross = als_eine_zeile(Path(name).name), gesamt >= PARALLEL_AB
             balken.update(aufgabe, description=titel, completed=fertig, total=gesamt, visible=gross)
 
         yield Betrieb(kerne, zeige)

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from analyse.befehle import optionen as o
-from analyse.befehle.konsole import gib_aus, warne
-from analyse.darstellung.zeichen import einzeilig
+from analyse.befehle.konsole import gib_aus, melde_warnungen
+from analyse.darstellung.zeichen import als_eine_zeile
 
 if TYPE_CHECKING:
     from analyse.importe.fremdzeile import Einfuhr
@@ -21,9 +21,9 @@ def _schreibe(einfuhr: "Einfuhr", ziel: Path, ueberschreiben: bool) -> None:
     from analyse.laeufe.einfuhr import schreibe_protokoll
 
     befunde = schreibe_protokoll(einfuhr, ziel, ueberschreiben)
-    warne(einfuhr.warnungen)
+    melde_warnungen(einfuhr.warnungen)
     liste = ", ".join(f"{befund} {anzahl:,}" for befund, anzahl in befunde.most_common())
-    gib_aus([einzeilig(f"Imported {befunde.total():,} lines into {ziel}: {liste}.") + "\n"])
+    gib_aus([als_eine_zeile(f"Imported {befunde.total():,} lines into {ziel}: {liste}.") + "\n"])
 
 
 def bfcl(

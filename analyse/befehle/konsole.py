@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Annotated, NoReturn
 
 import typer
 
-from analyse.darstellung.zeichen import einzeilig as einzeilig
-from analyse.darstellung.zeichen import sichtbar
+from analyse.darstellung.zeichen import als_eine_zeile as als_eine_zeile
+from analyse.darstellung.zeichen import entschaerfe
 from analyse.fehler import Eingabefehler, Eingabewarnung
 
 if TYPE_CHECKING:
@@ -20,12 +20,12 @@ UNVOLLSTAENDIG, UNBRAUCHBAR, UNTERBROCHEN = 1, 2, 130
 
 
 def melde(text: str) -> None:
-    print(sichtbar(text), file=sys.stderr, flush=True)
+    print(entschaerfe(text), file=sys.stderr, flush=True)
 
 
-def warne(warnungen: Iterable[str]) -> None:
+def melde_warnungen(warnungen: Iterable[str]) -> None:
     for warnung in dict.fromkeys(warnungen):
-        melde(f"warning: {einzeilig(warnung)}")
+        melde(f"warning: {als_eine_zeile(warnung)}")
 
 
 def _verstumme() -> None:
@@ -94,7 +94,7 @@ def starte(app: typer.Typer, name: str) -> NoReturn:
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         with warnings.catch_warnings(action="always", category=Eingabewarnung):
-            warnings.showwarning = lambda warnung, *_: warne([str(warnung)])
+            warnings.showwarning = lambda warnung, *_: melde_warnungen([str(warnung)])
             app(prog_name=name)
     except (Eingabefehler, OSError) as fehler:
         melde(f"error: {fehler}")

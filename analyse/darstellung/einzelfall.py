@@ -14,7 +14,7 @@ from analyse.auswertung.einzelfall import (
 )
 from analyse.darstellung import wortlaut as w
 from analyse.darstellung.bloecke import Absatz, Ansicht, Block, Eintrag, Roh, Titel
-from analyse.darstellung.zeichen import einzeilig
+from analyse.darstellung.zeichen import als_eine_zeile
 from analyse.erwartung.unterschiede import werttext
 from analyse.jsonwerte import als_text
 
@@ -25,8 +25,8 @@ def _fundstelle(stelle: Fundstelle) -> list[str]:
         wo += f" of call {stelle.nativer_aufruf + 1}"
     zeilen = [f"unreadable{wo}: {stelle.grund}"]
     if stelle.davor is not None:
-        davor = einzeilig(stelle.davor)
-        zeilen += [davor + einzeilig(stelle.danach or ""), " " * cell_len(davor) + "^"]
+        davor = als_eine_zeile(stelle.davor)
+        zeilen += [davor + als_eine_zeile(stelle.danach or ""), " " * cell_len(davor) + "^"]
     return zeilen
 
 

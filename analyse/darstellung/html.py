@@ -14,18 +14,20 @@ from analyse.darstellung.bloecke import Block
 from analyse.darstellung.einzelfall import ausgaben, eckdaten, kurze_gruende
 from analyse.darstellung.histogramm import beschriftung, marken
 from analyse.darstellung.vergleich import LISTEN
-from analyse.darstellung.zeichen import sichtbar
+from analyse.darstellung.zeichen import entschaerfe
 from analyse.jsonwerte import schreibe
 
 MAX_TEXT = 4000
 
 
-def _gekuerzt(text: str, ganz: bool) -> str:
+def _kuerze(text: str, ganz: bool) -> str:
     """Start and end stay, since a cut or a call is usually at the end."""
     if ganz or len(text) <= MAX_TEXT:
-        return sichtbar(text)
+        return entschaerfe(text)
     halb, fehlt = MAX_TEXT // 2, len(text) - MAX_TEXT
-    return sichtbar(f"{text[:halb]}\n[{fehlt:,} characters left out; see --alle]\n{text[-halb:]}")
+    return entschaerfe(
+        f"{text[:halb]}\n[{fehlt:,} characters left out; see --alle]\n{text[-halb:]}"
+    )
 
 
 def _abschnitte(einzelheit: Einzelheit, ganz: bool) -> list[tuple[str, str]]:
@@ -35,7 +37,7 @@ def _abschnitte(einzelheit: Einzelheit, ganz: bool) -> list[tuple[str, str]]:
     if inhalt := einzelheit.inhalt:
         abschnitte += [("Question", inhalt.frage)] if inhalt.frage else []
         abschnitte += ((roh.titel, roh.text) for roh in ausgaben(inhalt))
-    return [(titel, _gekuerzt(text, ganz)) for titel, text in abschnitte]
+    return [(titel, _kuerze(text, ganz)) for titel, text in abschnitte]
 
 
 def _zelle(stand: Stand | None, einzelheit: Einzelheit | None, ganz: bool) -> list[Any] | None:
@@ -48,8 +50,8 @@ def _zelle(stand: Stand | None, einzelheit: Einzelheit | None, ganz: bool) -> li
 def _falldaten(faelle: Sequence[Fallzeile], ganz: bool) -> str:
     daten = [
         {
-            "fall": sichtbar(fall.fall),
-            "stufe": sichtbar(fall.stufe),
+            "fall": entschaerfe(fall.fall),
+            "stufe": entschaerfe(fall.stufe),
             "wechsel": [LISTEN[liste] for liste in dict.fromkeys(fall.wechsel)],
             "laeufe": [
                 _zelle(*paar, ganz) for paar in zip(fall.staende, fall.einzelheiten, strict=True)
@@ -69,7 +71,7 @@ def als_html(ergebnis: Bericht | Gegenueberstellung, bloecke: Iterable[Block], g
     import jinja2
 
     umgebung = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
-    umgebung.filters["sichtbar"] = sichtbar
+    umgebung.filters["entschaerfe"] = entschaerfe
     skript = _datei("faelle.js")
     return umgebung.from_string(_datei("seite.html")).render(
         bloecke=[(type(block).__name__, block) for block in bloecke],

@@ -14,7 +14,7 @@ from analyse.darstellung.bloecke import (
     Titel,
 )
 from analyse.darstellung.histogramm import beschriftung, zeichne
-from analyse.darstellung.zeichen import einzeilig, sichtbar
+from analyse.darstellung.zeichen import als_eine_zeile, entschaerfe
 
 # Backslashes do not stop GitHub from linking addresses and mentions, so such words become code.
 _AKTIV = re.compile(r"[\\`*\[\]<|~&$@#]|://|www\.|(?<![^\W_])_|_(?![^\W_])|:\w+:")
@@ -32,7 +32,7 @@ def _code(text: str) -> str:
 
 
 def _prosa(text: str) -> str:
-    worte = einzeilig(text).strip().split(" ")
+    worte = als_eine_zeile(text).strip().split(" ")
     sichere = [_code(wort) if wort != "<" and _AKTIV.search(wort) else wort for wort in worte]
     if _LISTENANFANG.match(sichere[0]) and worte[1:]:
         sichere[0] = _code(worte[0])
@@ -45,7 +45,7 @@ def _codeblock(text: str, einzug: str = "") -> str:
 
 
 def _reihe(zellen: Iterable[str]) -> str:
-    texte = (_code(einzeilig(z)) if isinstance(z, Daten) else _prosa(z) for z in zellen)
+    texte = (_code(als_eine_zeile(z)) if isinstance(z, Daten) else _prosa(z) for z in zellen)
     return "| " + " | ".join(text.replace("|", "\\|") for text in texte) + " |"
 
 
@@ -57,7 +57,7 @@ def _tabelle(tabelle: Tabelle) -> str:
 def _eintrag(eintrag: Eintrag) -> str:
     zeilen = [f"- {_prosa(eintrag.kopf)}", *(f"  {_prosa(satz)}" for satz in eintrag.saetze)]
     if eintrag.daten:
-        zeilen.append(_codeblock("\n".join(map(einzeilig, eintrag.daten)), "  "))
+        zeilen.append(_codeblock("\n".join(map(als_eine_zeile, eintrag.daten)), "  "))
     return "\n".join(zeilen)
 
 
@@ -65,7 +65,7 @@ def _histogramm(histogramm: Histogramm) -> str:
     zeilen = []
     for reihe in histogramm.reihen:
         zeilen += [
-            *map(einzeilig, beschriftung(histogramm, reihe)),
+            *map(als_eine_zeile, beschriftung(histogramm, reihe)),
             *zeichne(histogramm, reihe, 76),
         ]
     return _codeblock("\n".join(zeilen))
@@ -82,7 +82,7 @@ def _block(block: Block) -> str:
         case Eintrag():
             return _eintrag(block)
         case Roh():
-            return f"{block.titel}:\n\n{_codeblock(sichtbar(block.text))}"
+            return f"{block.titel}:\n\n{_codeblock(entschaerfe(block.text))}"
         case Histogramm():
             return _histogramm(block)
 

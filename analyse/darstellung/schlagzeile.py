@@ -36,7 +36,7 @@ def _rauschen(vergleich: Vergleich, gepaart: Paarquote) -> str:
     return f"{p}: not significant; noise could explain it."
 
 
-def _gepaart(vergleich: Vergleich, gepaart: Paarquote) -> Iterator[Block]:
+def _paarsaetze(vergleich: Vergleich, gepaart: Paarquote) -> Iterator[Block]:
     ton: Ton = "gut" if gepaart.aenderung > 0 else "schlecht" if gepaart.aenderung < 0 else "normal"
     intervall = ""
     if vergleich.intervall:
@@ -52,7 +52,7 @@ def _gepaart(vergleich: Vergleich, gepaart: Paarquote) -> Iterator[Block]:
         yield Absatz(f"Single cases beyond noise: {besser:,} better, {schlechter:,} worse.")
 
 
-def _geliefert(alt: Laufbericht, neu: Laufbericht, vergleich: Vergleich) -> Iterator[Block]:
+def _lieferung(alt: Laufbericht, neu: Laufbericht, vergleich: Vergleich) -> Iterator[Block]:
     if not vergleich.geliefert:
         return
     davor, danach = (lauf.hinweise.get("nur_im_text", 0) for lauf in (alt, neu))
@@ -84,7 +84,7 @@ def schlagzeile(alt: Laufbericht, neu: Laufbericht, vergleich: Vergleich) -> Ite
             "schlecht",
         )
     if vergleich.gepaart:
-        yield from _gepaart(vergleich, vergleich.gepaart)
+        yield from _paarsaetze(vergleich, vergleich.gepaart)
     else:
         yield Absatz("No case has the same question, an answer and a soll in both runs.")
-    yield from _geliefert(alt, neu, vergleich)
+    yield from _lieferung(alt, neu, vergleich)

@@ -19,7 +19,7 @@ from analyse.darstellung.bloecke import (
     Titel,
 )
 from analyse.darstellung.histogramm import beschriftung, zeichne
-from analyse.darstellung.zeichen import einzeilig, sichtbar
+from analyse.darstellung.zeichen import als_eine_zeile, entschaerfe
 
 _STILE = {"stark": "bold", "gut": "green", "schlecht": "red", "leise": "dim", "normal": "none"}
 _MAX_BILDBREITE = 100
@@ -29,14 +29,16 @@ class Textsatz:
     def __init__(self, breite: int, farbe: bool) -> None:
         self._breite, self._farbe = breite, farbe
 
-    def _getoent(self, zeile: str, ton: str) -> str:
+    def _toene(self, zeile: str, ton: str) -> str:
         return Style.parse(_STILE[ton]).render(zeile) if self._farbe else zeile
 
-    def _umbrochen(
+    def _umbrich(
         self, text: str, ton: str = "normal", einzug: int = 0, weiter: int = 0
     ) -> list[str]:
         # A figure stays on the line of its unit.
-        text = einzeilig(text).replace(" %", "\0%").replace(" s,", "\0s,").replace(" s.", "\0s.")
+        text = (
+            als_eine_zeile(text).replace(" %", "\0%").replace(" s,", "\0s,").replace(" s.", "\0s.")
+        )
         zeilen = textwrap.wrap(
             text,
             self._breite,
@@ -45,57 +47,57 @@ class Textsatz:
             break_on_hyphens=False,
             break_long_words=False,
         )
-        return [self._getoent(zeile.replace("\0", " "), ton) for zeile in zeilen]
+        return [self._toene(zeile.replace("\0", " "), ton) for zeile in zeilen]
 
     def _tabelle(self, tabelle: Tabelle) -> list[str]:
         gitter = Table(box=None, pad_edge=False, padding=(0, 1, 0, 2))
         for nummer, name in enumerate(tabelle.kopf):
             links = nummer < tabelle.links
             gitter.add_column(
-                Text(einzeilig(name)), justify="left" if links else "right", overflow="fold"
+                Text(als_eine_zeile(name)), justify="left" if links else "right", overflow="fold"
             )
         for reihe in tabelle.reihen:
-            gitter.add_row(*(Text(einzeilig(zelle)) for zelle in reihe))
+            gitter.add_row(*(Text(als_eine_zeile(zelle)) for zelle in reihe))
         puffer = io.StringIO()
         Console(file=puffer, width=self._breite, height=25, color_system=None).print(gitter)
         kopf, *zeilen = (zeile.rstrip() for zeile in puffer.getvalue().splitlines())
-        return [self._getoent(kopf, "stark"), *zeilen]
+        return [self._toene(kopf, "stark"), *zeilen]
 
     def _eintrag(self, eintrag: Eintrag) -> Iterator[str]:
-        daten = [einzeilig(zeile) for zeile in eintrag.daten]
-        zusammen = f"  {einzeilig(eintrag.kopf)} {''.join(daten)}"
+        daten = [als_eine_zeile(zeile) for zeile in eintrag.daten]
+        zusammen = f"  {als_eine_zeile(eintrag.kopf)} {''.join(daten)}"
         if eintrag.kopf.endswith(":") and len(daten) == 1 and len(zusammen) <= self._breite:
             yield zusammen
             return
-        yield from self._umbrochen(eintrag.kopf, einzug=2, weiter=6)
+        yield from self._umbrich(eintrag.kopf, einzug=2, weiter=6)
         for satz in eintrag.saetze:
-            yield from self._umbrochen(satz, einzug=4, weiter=2)
+            yield from self._umbrich(satz, einzug=4, weiter=2)
         for zeile in daten:
             # After advice comes a command, which must survive being copied.
             kurz = eintrag.saetze or len(zeile) + 4 <= self._breite
-            yield from [f"    {zeile}"] if kurz else self._umbrochen(zeile, einzug=4, weiter=2)
+            yield from [f"    {zeile}"] if kurz else self._umbrich(zeile, einzug=4, weiter=2)
 
     def _histogramm(self, histogramm: Histogramm) -> Iterator[str]:
         for nummer, reihe in enumerate(histogramm.reihen):
             titel, kennzahlen = beschriftung(histogramm, reihe)
             yield from [""] if nummer else ()
-            yield from self._umbrochen(titel, "stark") + self._umbrochen(kennzahlen)
+            yield from self._umbrich(titel, "stark") + self._umbrich(kennzahlen)
             yield from zeichne(histogramm, reihe, min(self._breite - 1, _MAX_BILDBREITE))
 
     def _block(self, block: Block) -> Iterable[str]:
         match block:
             case Titel():
-                return self._umbrochen(block.text, "stark")
+                return self._umbrich(block.text, "stark")
             case Absatz(am_stueck=True):
-                return ["", self._getoent(einzeilig(block.text), block.ton)]
+                return ["", self._toene(als_eine_zeile(block.text), block.ton)]
             case Absatz():
-                return self._umbrochen(block.text, block.ton)
+                return self._umbrich(block.text, block.ton)
             case Tabelle():
                 return self._tabelle(block)
             case Eintrag():
                 return self._eintrag(block)
             case Roh():
-                return [self._getoent(f"--- {block.titel}", "leise"), sichtbar(block.text)]
+                return [self._toene(f"--- {block.titel}", "leise"), entschaerfe(block.text)]
             case Histogramm():
                 return self._histogramm(block)
 

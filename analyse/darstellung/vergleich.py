@@ -106,7 +106,7 @@ def _fallwechsel(wechsel: Fallwechsel, ganz: bool) -> Eintrag:
     return Eintrag(f"{wechsel.fall}{stufe}: {staende}{ursache}{belegt}", tuple(zeilen))
 
 
-def _ungepaarte(vergleich: Vergleich, gezeigt: int | None) -> Iterator[Block]:
+def _ungepaarte_faelle(vergleich: Vergleich, gezeigt: int | None) -> Iterator[Block]:
     listen: list[tuple[str, Sequence[str]]] = [
         (f"Only in {vergleich.alt}", vergleich.nur_alt),
         (f"Only in {vergleich.neu}", vergleich.nur_neu),
@@ -145,7 +145,7 @@ def _im_einzelnen(vergleich: Vergleich, gezeigt: int | None) -> Iterator[Block]:
         ]
         yield Tabelle(["Failures in shared cases", "rounds"], reihen)
         yield from w.weitere(len(vergleich.maengel), gezeigt)
-    yield from _ungepaarte(vergleich, gezeigt)
+    yield from _ungepaarte_faelle(vergleich, gezeigt)
 
 
 def _faktoren(vergleich: Vergleich) -> Iterator[Block]:

@@ -9,13 +9,13 @@ _IN_JSON = re.compile(f"[{_JENSEITS_VON_ASCII}]")
 _STRICHE = str.maketrans("█─│┌┐└┘┬┴┤├", "#-|++++++++")
 
 
-def sichtbar(text: str) -> str:
+def entschaerfe(text: str) -> str:
     """Spells such characters out. Line breaks and tabs stay."""
     return _UNSICHTBAR.sub(lambda zeichen: ascii(zeichen[0])[1:-1], text)
 
 
-def einzeilig(text: str) -> str:
-    return sichtbar(text).replace("\n", "\\n").replace("\t", "\\t")
+def als_eine_zeile(text: str) -> str:
+    return entschaerfe(text).replace("\n", "\\n").replace("\t", "\\t")
 
 
 def json_ohne_steuerzeichen(text: str) -> str:

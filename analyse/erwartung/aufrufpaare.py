@@ -90,7 +90,7 @@ def _falsche_argumente(soll: Erwartet, ist: Aufruf) -> list[Mangel]:
     return maengel
 
 
-def _naechste(soll: list[Erwartet], ist: list[Aufruf]) -> dict[int, int]:
+def _paare_naechste(soll: list[Erwartet], ist: list[Aufruf]) -> dict[int, int]:
     """Pairs calls of one name, those with the fewest wrong arguments first."""
     if not 2 < len(soll) + len(ist) <= 2 * WENIGE:
         return {i: i for i in range(min(len(soll), len(ist)))}
@@ -122,7 +122,7 @@ def paare_rest(soll: Aufrufliste, ist: Sequence[Aufruf], treffer: dict[int, int]
     fehlende: list[Erwartet] = []
     uebrige: list[Aufruf] = []
     for erwartete, aufrufe in gruppen.values():
-        naechste = _naechste(erwartete, aufrufe)
+        naechste = _paare_naechste(erwartete, aufrufe)
         benutzt = set(naechste.values())
         paare += ((erwartete[s], aufrufe[i]) for s, i in sorted(naechste.items()))
         fehlende += (e for s, e in enumerate(erwartete) if s not in naechste)

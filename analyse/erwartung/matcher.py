@@ -13,7 +13,7 @@ from msgspec import Struct
 from analyse.erwartung.zuordnung import groesste_zuordnung
 from analyse.fehler import Eingabefehler, Zeilenfehler
 from analyse.grenzen import MAX_TIEFE, ZU_TIEF, pruefe_tiefe
-from analyse.jsonwerte import als_text, gleich, kanonisch, mit_ganzen_zahlen
+from analyse.jsonwerte import als_text, ist_gleich, mit_ganzen_zahlen, normalform
 
 # Up to here, trying every pair is quicker than building an index.
 WENIGE = 16
@@ -39,7 +39,7 @@ def _ist_zahl(wert: object) -> bool:
     return type(wert) is int or (type(wert) is float and math.isfinite(wert))
 
 
-def _ungefaehr(angabe: list[float], ist: Any) -> bool:
+def _liegt_nahe(angabe: list[float], ist: Any) -> bool:
     if not _ist_zahl(ist):
         return False
     # As decimals, so that 3.15 is within 0.01 of 3.14.
@@ -47,8 +47,8 @@ def _ungefaehr(angabe: list[float], ist: Any) -> bool:
     return abs(wert - mitte) <= toleranz
 
 
-def _genau(wert: Any) -> bytes:
-    return kanonisch(mit_ganzen_zahlen(wert))
+def _genaue_form(wert: Any) -> bytes:
+    return normalform(mit_ganzen_zahlen(wert))
 
 
 def _merkmal(soll: Any) -> tuple[Callable[[Any], Any], Any] | None:
@@ -56,8 +56,8 @@ def _merkmal(soll: Any) -> tuple[Callable[[Any], Any], Any] | None:
     art, angabe = matcher_in(soll)
     if art in _TEXTFORMEN:
         return _TEXTFORMEN[art], _TEXTFORMEN[art](angabe)
-    text = _genau(angabe if art == "$woertlich" else soll)
-    return (_genau, text) if art == "$woertlich" or b'"$' not in text else None
+    text = _genaue_form(angabe if art == "$woertlich" else soll)
+    return (_genaue_form, text) if art == "$woertlich" or b'"$' not in text else None
 
 
 def kandidaten(
@@ -138,9 +138,9 @@ MATCHER = {
     "$text": _textmatcher(_normaler_text),
     "$bfcl_text": _textmatcher(_bfcl_text),
     "$regex": _Matcher(_regex, _ist_regex, "a valid regular expression"),
-    "$ungefaehr": _Matcher(_ungefaehr, _ist_toleranz, "[number, tolerance]"),
+    "$ungefaehr": _Matcher(_liegt_nahe, _ist_toleranz, "[number, tolerance]"),
     "$menge": _Matcher(_menge, lambda a: isinstance(a, list), "a list", verschachtelt=True),
-    "$woertlich": _Matcher(gleich, lambda _: True, ""),
+    "$woertlich": _Matcher(ist_gleich, lambda _: True, ""),
 }
 
 
@@ -186,7 +186,7 @@ def passt_soweit(soll: Any, ist: Any) -> bool:
     if name in ("$optional", "$eins_von"):
         return any(passt_soweit(s, ist) for s in (angabe if name == "$eins_von" else [angabe]))
     if name == "$woertlich" and isinstance(angabe, dict) and isinstance(ist, dict):
-        return all(n in angabe and gleich(angabe[n], wert) for n, wert in ist.items())
+        return all(n in angabe and ist_gleich(angabe[n], wert) for n, wert in ist.items())
     if name or not (isinstance(soll, dict) and isinstance(ist, dict)):
         return passt(soll, ist)
     return all(n in soll and passt_soweit(soll[n], wert) for n, wert in ist.items())
@@ -222,7 +222,7 @@ def pruefe(soll: Any, tiefe: int = 1) -> None:
     return None
 
 
-def angepasst(soll: Any, ist: Any) -> Any:
+def passe_an(soll: Any, ist: Any) -> Any:
     """`soll` with all that `ist` satisfies replaced by `ist`, so that a diff shows only faults."""
     if passt(soll, ist):
         return ist
@@ -230,10 +230,10 @@ def angepasst(soll: Any, ist: Any) -> Any:
     if name == "$woertlich":
         return angabe
     if name == "$optional" or (name == "$eins_von" and len(angabe) == 1):
-        return angepasst(angabe if name == "$optional" else angabe[0], ist)
+        return passe_an(angabe if name == "$optional" else angabe[0], ist)
     if not name and isinstance(soll, dict) and isinstance(ist, dict):
         noetig = {n: wert for n, wert in soll.items() if n in ist or not darf_fehlen(wert)}
-        return {n: angepasst(wert, ist[n]) if n in ist else wert for n, wert in noetig.items()}
+        return {n: passe_an(wert, ist[n]) if n in ist else wert for n, wert in noetig.items()}
     if isinstance(soll, list) and isinstance(ist, list):
-        return [*map(angepasst, soll, ist), *soll[len(ist) :]]
+        return [*map(passe_an, soll, ist), *soll[len(ist) :]]
     return soll

@@ -41,7 +41,7 @@ class Variante(Struct, frozen=True, gc=False):
 Soll = tuple[Variante, ...]
 
 
-def _erwartet(wert: Any) -> Erwartet:
+def _lies_erwartung(wert: Any) -> Erwartet:
     roh = gespeicherter_aufruf(wert)
     if not ((isinstance(roh.name, str) and roh.name) or matcher_in(roh.name)[0]):
         raise Zeilenfehler("`soll`: a call has no name")
@@ -65,7 +65,7 @@ def _matcher(wert: Any) -> tuple[str, Any]:
 def _statt_aufruf(wert: Any) -> list[Aufrufliste]:
     name, angabe = _matcher(wert)
     if not name:
-        return [(_erwartet(wert),)]
+        return [(_lies_erwartung(wert),)]
     if name == "$beliebig":
         return [(Erwartet(BELIEBIG, BELIEBIG),)]
     if name == "$optional":
@@ -74,7 +74,7 @@ def _statt_aufruf(wert: Any) -> list[Aufrufliste]:
         return [variante for teil in angabe for variante in _statt_aufruf(teil)]
     if name == "$woertlich":
         roh = gespeicherter_aufruf(angabe)
-        return [(_erwartet([roh.name, {name: roh.arguments or {}}]),)]
+        return [(_lies_erwartung([roh.name, {name: roh.arguments or {}}]),)]
     raise Zeilenfehler(f"`soll`: {name} cannot stand for a call")
 
 
@@ -110,7 +110,7 @@ def lies_soll(wert: Any, reihenfolge: bool = False) -> Soll | None:
     if wert is None:
         return None
     if type(wert) is list and 0 < len(wert) <= MAX_AUFRUFE and all(map(_ist_schlicht, wert)):
-        return (Variante(tuple(map(_erwartet, wert)), reihenfolge),)
+        return (Variante(tuple(map(_lies_erwartung, wert)), reihenfolge),)
     if not (varianten := _varianten(wert, reihenfolge)):
         raise Zeilenfehler("`soll`: $eins_von lists no alternative")
     return tuple(varianten)

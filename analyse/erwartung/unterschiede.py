@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec import UNSET, Struct
 
-from analyse.jsonwerte import als_text, gleich
+from analyse.jsonwerte import als_text, ist_gleich
 
 _MAX_WERT = 160
 _OHNE_WERTE = {
@@ -79,7 +79,7 @@ def _unterschied(wurzel: str, art: str, ebene: Any) -> Unterschied:
 
 
 def unterschiede(alt: Any, neu: Any, wurzel: str = "") -> list[Unterschied]:
-    if gleich(alt, neu):
+    if ist_gleich(alt, neu):
         return []
     from deepdiff import DeepDiff
 
@@ -92,4 +92,4 @@ def unterschiede(alt: Any, neu: Any, wurzel: str = "") -> list[Unterschied]:
         zip_ordered_iterables=True,
     )
     alle = (_unterschied(wurzel, art, ebene) for art, ebenen in baum.items() for ebene in ebenen)
-    return sorted((u for u in alle if not gleich(u.alt, u.neu)), key=lambda u: u.pfad)
+    return sorted((u for u in alle if not ist_gleich(u.alt, u.neu)), key=lambda u: u.pfad)

@@ -108,7 +108,7 @@ def _frage(frage: Any) -> str:
     return "\n".join(n["content"] for n in nachrichten if n.get("role") == "user")
 
 
-def _veroeffentlicht(score: dict[str, Any]) -> Befund:
+def _befund_aus_score(score: dict[str, Any]) -> Befund:
     art = str(score.get("error_type"))
     sonst = Befund.FALSCHE_ARGUMENTE if score else Befund.GELUNGEN
     return next((befund for wort, befund in _FEHLERARTEN.items() if wort in art), sonst)
@@ -151,7 +151,7 @@ def _satz(probe: _Probe, gemeinsam: dict[str, Any], punkt: str) -> Fremdzeile:
     if score is None:
         return fremdzeile(probe.ort, felder)
     felder["veroeffentlicht"] = {"gelungen": not score, "error_type": score.get("error_type")}
-    return fremdzeile(probe.ort, felder, _veroeffentlicht(score))
+    return fremdzeile(probe.ort, felder, _befund_aus_score(score))
 
 
 def lies_bfcl(

@@ -21,12 +21,12 @@ def als_json_schema(schema: Any) -> Any:
     return neu
 
 
-def _woertlich(wert: Any) -> Any:
+def _suchmuster(wert: Any) -> Any:
     return {"$woertlich": wert} if isinstance(wert, dict | list) and wert else wert
 
 
-def _locker(wert: Any) -> Any:
-    return {"$bfcl_text": wert} if isinstance(wert, str) else _woertlich(wert)
+def _lies_locker(wert: Any) -> Any:
+    return {"$bfcl_text": wert} if isinstance(wert, str) else _suchmuster(wert)
 
 
 def _eins_von(werte: list[Any], weglassbar: bool) -> Any:
@@ -39,7 +39,7 @@ def _objekt(erlaubt: dict[str, Any]) -> dict[str, Any]:
         if isinstance(werte, dict):
             return _objekt(werte)
         werte = werte if isinstance(werte, list) else [werte]
-        return _eins_von([_locker(wert) for wert in werte], _WEGLASSBAR in werte)
+        return _eins_von([_lies_locker(wert) for wert in werte], _WEGLASSBAR in werte)
 
     return {name: feld(werte) for name, werte in erlaubt.items()}
 
@@ -49,8 +49,8 @@ def _wert(wert: Any, typ: str | None) -> Any:
     if typ == "object" and isinstance(wert, dict):
         return _objekt(wert)
     if typ == "array" and isinstance(wert, list):
-        return [_objekt(teil) if isinstance(teil, dict) else _locker(teil) for teil in wert]
-    return _locker(wert) if typ == "string" else _woertlich(wert)
+        return [_objekt(teil) if isinstance(teil, dict) else _lies_locker(teil) for teil in wert]
+    return _lies_locker(wert) if typ == "string" else _suchmuster(wert)
 
 
 def _argument(erlaubt: list[Any], typ: str | None, pflicht: bool) -> Any:

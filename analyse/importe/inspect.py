@@ -86,7 +86,7 @@ def _roh(ereignis: dict[str, Any], vorrat: list[Any]) -> dict[str, Any] | None:
     return dict(Geheimnisse(in_feldern(gegeben)).schwaerze(felder))
 
 
-def _geparst(ereignis: dict[str, Any], vorrat: list[Any]) -> dict[str, Any]:
+def _geparste_felder(ereignis: dict[str, Any], vorrat: list[Any]) -> dict[str, Any]:
     nachricht, verbrauch = _nachricht(ereignis), ereignis["output"].get("usage") or {}
     inhalt = nachricht.get("content") or ""
     teile = [{"text": inhalt}] if isinstance(inhalt, str) else inhalt
@@ -113,14 +113,14 @@ def _geparst(ereignis: dict[str, Any], vorrat: list[Any]) -> dict[str, Any]:
     }
 
 
-def _beobachtet(ereignis: dict[str, Any], probe: dict[str, Any]) -> dict[str, Any]:
+def _beobachtung(ereignis: dict[str, Any], probe: dict[str, Any]) -> dict[str, Any]:
     vorraete = probe.get("events_data") or {}
     anrufe = vorraete.get("calls") or probe.get("call_pool") or []
     nachrichten = vorraete.get("messages") or probe.get("message_pool") or []
     kennungen = [aufruf.get("id") for aufruf in _nachricht(ereignis).get("tool_calls") or ()]
     ergebnisse = {e.get("id"): e.get("result") for e in probe["events"] if e.get("event") == "tool"}
     return {
-        **(_roh(ereignis, anrufe) or _geparst(ereignis, nachrichten)),
+        **(_roh(ereignis, anrufe) or _geparste_felder(ereignis, nachrichten)),
         "tokengrenze": (ereignis.get("config") or {}).get("max_tokens"),
         "ergebnisse": [ergebnisse[kennung] for kennung in kennungen if kennung in ergebnisse]
         or None,
@@ -144,7 +144,7 @@ def _zeilen(
     zuege, antworten = _zuege(probe, fall), _antworten(probe, modell)
     zaehler["ohne_soll"] += zuege[0].soll is None
     zaehler["spaeter"] += any(_nachricht(e).get("tool_calls") for e in antworten[len(zuege) :])
-    beobachtungen = [_beobachtet(ereignis, probe) for ereignis in antworten[: len(zuege)]]
+    beobachtungen = [_beobachtung(ereignis, probe) for ereignis in antworten[: len(zuege)]]
     if probe.get("error") or not antworten:
         meldung = (probe.get("error") or {}).get("message")
         beobachtungen = [{"fehler": meldung or "the sample has no model event"}]

@@ -21,7 +21,7 @@ B_co = TypeVar("B_co", covariant=True)
 Abschnitt = range | list[int]
 
 
-class Fund(Struct, frozen=True, gc=False):
+class Zeilenfund(Struct, frozen=True, gc=False):
     """A line where it was found. `nummer` counts from its section's start."""
 
     nummer: int
@@ -33,7 +33,7 @@ class Fund(Struct, frozen=True, gc=False):
 class Sammler(Protocol[B_co]):
     """Takes a section's lines in order, and bundles what it made of them for the main process."""
 
-    def nimm(self, fund: Fund) -> Etappen[list[str]]:
+    def nimm(self, fund: Zeilenfund) -> Etappen[list[str]]:
         """Gives back any warnings about the line."""
 
     def uebergehe(self, nummer: int, text: bytes) -> None: ...
@@ -57,7 +57,7 @@ def _bearbeite_zeile(
 ) -> Etappen[None]:
     try:
         text = quelle.als_utf8(roh)
-        fund = Fund(nummer, position, text, lies_zeile(text))
+        fund = Zeilenfund(nummer, position, text, lies_zeile(text))
         yield
         for warnung in (yield from sammler.nimm(fund)):
             ertrag.warnungen.setdefault(warnung, nummer)

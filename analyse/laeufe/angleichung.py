@@ -21,7 +21,7 @@ from analyse.laeufe.tabellen import sammle
 from analyse.protokoll.quelle import Quelle
 from analyse.protokoll.zeile import Zeile
 from analyse.schnittstellen.anfrage import lies_anfrage
-from analyse.urteil.optionen import Urteilsoptionen
+from analyse.urteil.urteilsoptionen import Urteilsoptionen
 
 SCHRITT = ["fall", "zug"]
 
@@ -108,7 +108,7 @@ def _beurteile_erneut(
     )
 
 
-def _unter(lauf: Lauf, optionen: Urteilsoptionen, betrieb: Betrieb) -> Lauf:
+def _mit_optionen(lauf: Lauf, optionen: Urteilsoptionen, betrieb: Betrieb) -> Lauf:
     if lauf.optionen == optionen:
         return lauf
     return _beurteile_erneut(lauf, optionen, lauf.antworten["position"].is_not_null(), betrieb)
@@ -200,11 +200,11 @@ def laufpaare(
     kopien = [sind_kopien(erster.erste, erster.quelle, b.erste, b.quelle) for b in spaetere]
 
     def wie_gespeichert(lauf: Lauf) -> Seite:
-        lauf = _unter(lauf, fuer_kopien(optionen), betrieb)
+        lauf = _mit_optionen(lauf, fuer_kopien(optionen), betrieb)
         return Seite(lauf, lauf.antworten)
 
     if aufnahmen := [lauf for lauf, kopie in zip(spaetere, kopien, strict=True) if not kopie]:
-        aufnahmen = [_unter(lauf, optionen, betrieb) for lauf in (erster, *aufnahmen)]
+        aufnahmen = [_mit_optionen(lauf, optionen, betrieb) for lauf in (erster, *aufnahmen)]
         frisch, *seiten = _mit_neuestem_soll(aufnahmen, betrieb)
     gespeichert = wie_gespeichert(erster) if any(kopien) else frisch
     return [

@@ -24,7 +24,7 @@ def _mit_urteil(fremd: Fremdzeile) -> dict[str, Any]:
     # The other tool's kinds of failure are rough, so ours stand where both say "failed".
     if fremd.befund and (fremd.befund == "gelungen") != felder["gelungen"]:
         felder |= {"befund": fremd.befund, "gelungen": not felder["gelungen"]}
-    return {"format": FORMAT} | fremd.felder.belegte() | felder
+    return {"format": FORMAT} | fremd.felder.werte() | felder
 
 
 def schreibe_protokoll(einfuhr: Einfuhr, ziel: Path, ueberschreiben: bool) -> Counter[str]:

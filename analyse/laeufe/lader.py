@@ -20,7 +20,7 @@ from analyse.laeufe.spalten import Spaltensammler, Summen, Zusatz
 from analyse.laeufe.tabellen import ist, sammle, zaehle
 from analyse.laeufe.umschrift import Kopie, schreibe_kopie
 from analyse.protokoll.quelle import Quelle, oeffne
-from analyse.urteil.optionen import Urteilsoptionen
+from analyse.urteil.urteilsoptionen import Urteilsoptionen
 
 _ALLES, _STANDARD, _EIN_KERN = Auswahl(), Urteilsoptionen(), Betrieb()
 
@@ -121,7 +121,7 @@ class Lader(ExitStack):
         return self._lade(angaben, auswahl, zusatz, self._optionen)
 
     def lauf(self, angabe: str, auswahl: Auswahl = _ALLES) -> Lauf:
-        return _einziger(self.laeufe([angabe], auswahl), angabe)
+        return _verlange_einen(self.laeufe([angabe], auswahl), angabe)
 
     def _sehen_aus_wie_kopien(self, angaben: Sequence[str]) -> bool:
         """By their first lines. A wrong guess costs a second pass, never a result."""
@@ -139,7 +139,9 @@ class Lader(ExitStack):
         optionen = self._optionen
         optionen = fuer_kopien(optionen) if self._sehen_aus_wie_kopien(angaben) else optionen
         if je_einer:
-            laeufe = [_einziger(self._lade([a], auswahl, Summen, optionen), a) for a in angaben]
+            laeufe = [
+                _verlange_einen(self._lade([a], auswahl, Summen, optionen), a) for a in angaben
+            ]
         elif len(laeufe := self._lade(angaben, auswahl, Summen, optionen)) < 2:
             raise Eingabefehler(
                 f"{laeufe[0].quelle.name}: holds one run, and a comparison needs two"
@@ -153,7 +155,7 @@ class Lader(ExitStack):
         )
 
 
-def _einziger(laeufe: list[Lauf], angabe: str) -> Lauf:
+def _verlange_einen(laeufe: list[Lauf], angabe: str) -> Lauf:
     if len(laeufe) > 1:
         namen = ", ".join(lauf.name for lauf in laeufe)
         raise Eingabefehler(f"{angabe}: holds several runs ({namen}); choose one as DATEI:TAG")

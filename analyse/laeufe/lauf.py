@@ -13,8 +13,8 @@ from analyse.laeufe.tabellen import zaehle
 from analyse.protokoll.quelle import Quelle
 from analyse.protokoll.zeile import Zeile, lies_zeile
 from analyse.urteil.beurteilung import BeurteilteZeile, beurteile_zeile
-from analyse.urteil.optionen import Urteilsoptionen
 from analyse.urteil.runde import Rundenurteil
+from analyse.urteil.urteilsoptionen import Urteilsoptionen
 
 
 def zeilen_bei(quelle: Quelle, positionen: Iterable[int]) -> Iterator[Zeile]:

@@ -127,6 +127,7 @@ def faelle_aus(runden: pl.DataFrame) -> pl.DataFrame:
         "stelle",
         pl.col("fall").hash(),
         vertreter=rang * 2**32 + pl.col("stelle"),
+        bewertet="mit_soll",
         runden=GEWERTET,
         gelungen=GELUNGEN & GEWERTET,
         geschnitten=GESCHNITTEN & GEWERTET,

@@ -13,12 +13,12 @@ from msgspec.structs import astuple
 
 from analyse.begriffe import Befund
 from analyse.jsonwerte import als_text, ohne_surrogate, pruefsumme, schreibe
-from analyse.laeufe.abschnitt import Fund
+from analyse.laeufe.abschnitt import Zeilenfund
 from analyse.protokoll.felder import MAX_GANZZAHL
 from analyse.schnittstellen.anfrage import eingabe_von, letzte_frage
 from analyse.schnittstellen.serverfehler import ist_timeout
 from analyse.urteil.beurteilung import BeurteilteZeile, Etappen, beurteile_in_etappen
-from analyse.urteil.optionen import Urteilsoptionen
+from analyse.urteil.urteilsoptionen import Urteilsoptionen
 
 Text = Annotated[str | None, "String"]
 Wort = Annotated[str | None, "Categorical"]  # text with few distinct values
@@ -64,7 +64,7 @@ class Kennzahlen(Struct, frozen=True, gc=False):
     modell: Wort
 
     @classmethod
-    def von(cls, fund: Fund, beurteilt: BeurteilteZeile) -> Self:
+    def von(cls, fund: Zeilenfund, beurteilt: BeurteilteZeile) -> Self:
         zeile, urteil, antwort = beurteilt.zeile, beurteilt.urteil, beurteilt.antwort
         return cls(
             zeile=fund.nummer,
@@ -184,7 +184,7 @@ class Spaltensammler:
         self._optionen, self._zusatz = optionen, zusatz
         self._werte: list[tuple[Any, ...]] = []
 
-    def nimm(self, fund: Fund) -> Etappen[list[str]]:
+    def nimm(self, fund: Zeilenfund) -> Etappen[list[str]]:
         beurteilt = yield from beurteile_in_etappen(fund.zeile, self._optionen)
         werte = astuple(Kennzahlen.von(fund, beurteilt))
         yield

@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from analyse.begriffe import Befund
 from analyse.grenzen import MAX_ZEILE, ZU_LANG
 from analyse.jsonwerte import ohne_surrogate, schreibe
-from analyse.laeufe.abschnitt import Fund
+from analyse.laeufe.abschnitt import Zeilenfund
 from analyse.laeufe.auswahl import Laufkennung, benenne, waehle
 from analyse.laeufe.durchgang import Betrieb, Durchgang
 from analyse.protokoll.format import NICHTS, objekt_in, rohe_felder, zeilentext
@@ -23,7 +23,7 @@ from analyse.protokoll.quelle import Quelle
 from analyse.protokoll.zeile import GespeicherteLesung, Kopiermarke, Zeile
 from analyse.protokoll.ziel import ganze_datei, packer
 from analyse.urteil.beurteilung import BeurteilteZeile, Etappen, beurteile_in_etappen
-from analyse.urteil.optionen import Urteilsoptionen
+from analyse.urteil.urteilsoptionen import Urteilsoptionen
 
 
 class Umwertung(Struct, frozen=True):
@@ -62,7 +62,7 @@ def _kennung(zeile: Zeile) -> Laufkennung:
 
 
 class _Kennungssammler(list[Laufkennung]):
-    def nimm(self, fund: Fund) -> Etappen[list[str]]:
+    def nimm(self, fund: Zeilenfund) -> Etappen[list[str]]:
         yield
         self.append(_kennung(fund.zeile))
         return []
@@ -99,7 +99,7 @@ class Umschrift(Struct):
             parser = self.optionen.parser.name if self.optionen.parser else None
         return Kopiermarke([*(bisher.quellen if bisher else ()), self.quellhash], parser)
 
-    def _felder(self, fund: Fund, beurteilt: BeurteilteZeile) -> dict[str, Any]:
+    def _felder(self, fund: Zeilenfund, beurteilt: BeurteilteZeile) -> dict[str, Any]:
         zeile, werkzeuge = beurteilt.zeile, self.optionen.werkzeuge
         felder: dict[str, Any] = rohe_felder(fund.text)
         korrigierte = {} if zeile is fund.zeile else _korrigierte_felder(fund.zeile, zeile)
@@ -115,7 +115,7 @@ class Umschrift(Struct):
         marke = {"bewertung": self._marke(zeile.marke)}
         return felder | korrigierte | beurteilt.abgeleitete_felder() | marke
 
-    def nimm(self, fund: Fund) -> Etappen[list[str]]:
+    def nimm(self, fund: Zeilenfund) -> Etappen[list[str]]:
         zeile = fund.zeile
         if self.laeufe and _kennung(zeile) not in self.laeufe:
             return []

@@ -23,7 +23,7 @@ class Aufruffehler(Exception):
         self.stelle = stelle
 
 
-def ausgepackt(objekt: dict[str, Any]) -> dict[str, Any]:
+def ohne_huelle(objekt: dict[str, Any]) -> dict[str, Any]:
     """The call inside OpenAI's `{"function": ...}` and its kin."""
     if "name" not in objekt:
         for huelle in _HUELLEN:
@@ -33,7 +33,7 @@ def ausgepackt(objekt: dict[str, Any]) -> dict[str, Any]:
 
 
 def rohaufruf(objekt: dict[str, Any]) -> Rohaufruf:
-    kern = ausgepackt(objekt)
+    kern = ohne_huelle(objekt)
     name = kern.get("name", kern.get("tool_name"))
     for feld in ARGUMENTFELDER:
         if feld in kern:
@@ -48,7 +48,7 @@ def gespeicherter_aufruf(wert: object) -> Rohaufruf:
     if isinstance(wert, dict):
         if len(wert) == 2 and "name" in wert and "arguments" in wert:
             return Rohaufruf(wert["name"], wert["arguments"])
-        kern = mit_bekannten_namen(ausgepackt(mit_bekannten_namen(wert, _FELDER)), _FELDER)
+        kern = mit_bekannten_namen(ohne_huelle(mit_bekannten_namen(wert, _FELDER)), _FELDER)
         if kern.keys() <= _FELDER or not kern.keys().isdisjoint(ARGUMENTFELDER):
             return rohaufruf(kern)
     elif isinstance(wert, list | tuple) and len(wert) == 2 and isinstance(wert[0], str):

@@ -18,7 +18,7 @@ _WIE_TAUSENDER = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}")
 MAX_GANZZAHL = 2**31 - 1
 
 
-def _abgelehnt(name: str, wert: object, erwartet: str) -> Zeilenfehler:
+def _ablehnung(name: str, wert: object, erwartet: str) -> Zeilenfehler:
     return Zeilenfehler(f"`{name}` must be {erwartet}, not {als_text(wert)[:60]}")
 
 
@@ -55,13 +55,13 @@ def text(name: str, wert: object) -> str | None:
         return str(int(wert) if wert.is_integer() else wert)
     if type(wert) is int:
         return str(wert)
-    raise _abgelehnt(name, wert, "text")
+    raise _ablehnung(name, wert, "text")
 
 
 def _aus_text(name: str, wert: str, tausender: str) -> float:
     wert = wert.strip().lower()
     if not _ZAHL.fullmatch(wert):
-        raise _abgelehnt(name, wert, "a number")
+        raise _ablehnung(name, wert, "a number")
     if (treffer := _WIE_TAUSENDER.fullmatch(wert)) and treffer[1] in tausender:
         raise Zeilenfehler(
             f'`{name}` is ambiguous: "{wert}" may have decimals or thousands; write a JSON number'
@@ -74,7 +74,7 @@ def sekunden(name: str, wert: object) -> float | None:
         return None
     zahl = _aus_text(name, wert, tausender=",") if isinstance(wert, str) else wert
     if isinstance(zahl, bool) or not isinstance(zahl, int | float) or not 0 <= zahl <= MAX_GANZZAHL:
-        raise _abgelehnt(name, wert, "a number of seconds")
+        raise _ablehnung(name, wert, "a number of seconds")
     return float(zahl)
 
 
@@ -84,7 +84,7 @@ def ganzzahl(name: str, wert: object) -> int | None:
     zahl = _aus_text(name, wert, tausender=".,") if isinstance(wert, str) else wert
     ist_zahl = not isinstance(zahl, bool)
     if not (ist_zahl and isinstance(zahl, int | float) and abs(zahl) <= MAX_GANZZAHL) or zahl % 1:
-        raise _abgelehnt(name, wert, "a whole number")
+        raise _ablehnung(name, wert, "a whole number")
     return int(zahl)
 
 
@@ -92,7 +92,7 @@ def wahrheit(name: str, wert: object) -> bool | None:
     if _fehlt(wert):
         return None
     if (wort := str(wert).strip().lower().removesuffix(".0")) not in _WAHRHEIT:
-        raise _abgelehnt(name, wert, "true or false")
+        raise _ablehnung(name, wert, "true or false")
     return _WAHRHEIT[wort]
 
 
@@ -105,5 +105,5 @@ def struktur(name: str, wert: object) -> Any:
     except ValueError:
         gelesen = None
     if not isinstance(gelesen, list | dict):
-        raise _abgelehnt(name, wert, "a JSON list or object")
+        raise _ablehnung(name, wert, "a JSON list or object")
     return gelesen

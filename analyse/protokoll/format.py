@@ -66,7 +66,7 @@ def _objekt(name: str, wert: Any) -> dict[str, Any] | None:
     return wert or None
 
 
-def _undekodiert(name: str, wert: Any) -> Any:
+def _ohne_dekodieren(name: str, wert: Any) -> Any:
     return anfragefelder(wert) if name == "anfrage" else als_roh(wert)
 
 
@@ -76,7 +76,7 @@ Ganzzahl = Annotated[Annotated[int, Meta(ge=-_MAX, le=_MAX)] | None, felder.ganz
 Sekunden = Annotated[Annotated[float, Meta(ge=0, le=_MAX)] | None, felder.sekunden]
 Wahrheit = Annotated[bool | None, felder.wahrheit]
 Struktur = Annotated[list[Any] | dict[str, Any] | None, felder.struktur]
-Roh = Annotated[Raw, _undekodiert]
+Roh = Annotated[Raw, _ohne_dekodieren]
 
 
 class Zeilenfelder(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -97,7 +97,7 @@ class Zeilenfelder(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
     erstes_token_s: Sekunden = None
     versuche: Ganzzahl = None
     pfad: Text = None
-    anfrage: Annotated[dict[str, Raw] | None, _undekodiert] = None
+    anfrage: Annotated[dict[str, Raw] | None, _ohne_dekodieren] = None
     auftakt: Text = None
     frage: Text = None
     werkzeuge: Roh = NICHTS
@@ -128,7 +128,7 @@ class Zeilenfelder(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
     urspruenglich: Annotated[dict[str, Any] | None, _objekt] = None
     bewertung: Roh = NICHTS
 
-    def belegte(self) -> dict[str, Any]:
+    def werte(self) -> dict[str, Any]:
         """The fields that have a value."""
         alle = msgspec.structs.asdict(self).items()
         return {n: w for n, w in alle if not (w is None or w is NICHTS or w is UNSET)}
@@ -177,7 +177,7 @@ def lies_felder(text: bytes, verluste: list[str]) -> Zeilenfelder:
         pass
     try:
         rohe = ((name, roh) for name, roh in rohe_felder(text).items() if name in _WANDLER)
-        werte = {n: roh if _WANDLER[n] is _undekodiert else lade(roh) for n, roh in rohe}
+        werte = {n: roh if _WANDLER[n] is _ohne_dekodieren else lade(roh) for n, roh in rohe}
         return felder_aus(werte, verluste)
     except RecursionError:
         raise Zeilenfehler(ZU_TIEF) from None

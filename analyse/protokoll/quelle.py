@@ -119,7 +119,7 @@ def oeffne(name: str) -> Iterator[Quelle]:
         with _mit_dateiname(name):
             pfad = os.path.realpath(name)
             if name == STDIN or not os.path.isfile(name):
-                with _lesend(name) as strom, open(pfad := kopie(), "wb") as ziel:
+                with _oeffne_strom(name) as strom, open(pfad := kopie(), "wb") as ziel:
                     shutil.copyfileobj(strom, ziel)
             with open(pfad, "rb") as datei:
                 if not entpacken.ist_schlicht(datei.read(entpacken.KOPF)):
@@ -130,7 +130,7 @@ def oeffne(name: str) -> Iterator[Quelle]:
         yield Quelle(name, pfad, os.path.getsize(pfad), kodierung)
 
 
-def _lesend(name: str) -> IO[bytes]:
+def _oeffne_strom(name: str) -> IO[bytes]:
     return open(sys.stdin.fileno() if name == STDIN else name, "rb", closefd=name != STDIN)
 
 
@@ -174,7 +174,7 @@ def saetze(name: str) -> list[tuple[int, Any]]:
 
 
 def lies_textdatei(name: str) -> str:
-    with _mit_dateiname(name), _lesend(name) as datei:
+    with _mit_dateiname(name), _oeffne_strom(name) as datei:
         daten = datei.read()
         warne(
             *_warnungen(name, kodierung := entpacken.breite_kodierung(daten) or _kodierung([daten]))

@@ -43,13 +43,13 @@ class Suche:
         self._spuren = {_ohne_escapes(wert) for wert in self.werte}
 
     @cached_property
-    def _woertlich(self) -> re.Pattern[str]:
+    def _suchmuster(self) -> re.Pattern[str]:
         werte = "|".join(map(re.escape, self.werte))
         return re.compile(rf"(?<![\w\\-])(?:{werte})(?![\w-])" if self._als_wort else werte)
 
-    def _woertliche(self, text: str, ab: int, ende: int) -> Iterator[Stelle]:
+    def _woertliche_stellen(self, text: str, ab: int, ende: int) -> Iterator[Stelle]:
         """What stands outside of strings, or in prose whose quotes only look like one."""
-        for treffer in self._woertlich.finditer(text, ab, ende):
+        for treffer in self._suchmuster.finditer(text, ab, ende):
             von, bis = treffer.span()
             nahe = max(von - _UMFELD, ab)
             skalare = _SKALAR.finditer(text, max(von - _UMFELD, 0), bis + _UMFELD)
@@ -78,10 +78,10 @@ class Suche:
             return
         for literal in _LITERAL.finditer(text):
             for stelle in self._innerhalb(text, *literal.span(1)):
-                yield from self._woertliche(text, ab, stelle.von)
+                yield from self._woertliche_stellen(text, ab, stelle.von)
                 yield stelle
                 ab = stelle.bis
-        yield from self._woertliche(text, ab, len(text))
+        yield from self._woertliche_stellen(text, ab, len(text))
 
 
 def ersetze(text: str, stellen: Iterable[Stelle]) -> str:

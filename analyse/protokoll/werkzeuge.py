@@ -90,7 +90,7 @@ def werkzeuge_aus_json(roh: Raw) -> Werkzeuge | None:
     return _gemerkt(text) if len(text) < 2**18 else _aus_json(text)
 
 
-def _geprueft(eintrag: dict[str, Any], bisher: dict[str, Any]) -> dict[str, Any]:
+def _pruefe_funktion(eintrag: dict[str, Any], bisher: dict[str, Any]) -> dict[str, Any]:
     funktion = _funktion(eintrag)
     if not (isinstance(name := funktion.get("name"), str) and name):
         raise Zeilenfehler("not a tool: it has no `name`")
@@ -107,7 +107,7 @@ def lies_werkzeuge(datei: str) -> Werkzeuge:
         with in_zeile(datei, nummer):
             pruefe_tiefe(satz)
             for eintrag in _eintraege(satz):
-                funktion = _geprueft(eintrag, funktionen)
+                funktion = _pruefe_funktion(eintrag, funktionen)
                 funktionen[funktion["name"]] = funktion
     if not funktionen:
         raise Eingabefehler(f"{datei}: lists no tools")

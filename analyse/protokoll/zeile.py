@@ -12,7 +12,7 @@ from msgspec import UNSET, Raw, Struct
 
 from analyse.begriffe import Antwort, Befund, Bruch, Ende, Lesung
 from analyse.fehler import Zeilenfehler
-from analyse.jsonwerte import gleich, lade
+from analyse.jsonwerte import ist_gleich, lade
 from analyse.protokoll import felder
 from analyse.protokoll.aufrufe import gespeicherte_aufrufe, lies_aufrufe
 from analyse.protokoll.format import NICHTS, Zeilenfelder, lies_felder, objekt_in
@@ -94,7 +94,7 @@ class FrueheresUrteil(Struct, frozen=True, gc=False):
 
     def stimmt_ueberein(self, lesung: Lesung) -> bool:
         aufrufe = [{"name": a.name, "arguments": a.arguments} for a in lesung.aufrufe]
-        return self.form_ok == (lesung.bruch is None) and gleich(self.ist, aufrufe)
+        return self.form_ok == (lesung.bruch is None) and ist_gleich(self.ist, aufrufe)
 
     def lesung(self) -> Lesung:
         lesung = lies_aufrufe(gespeicherte_aufrufe(self.ist), self.dialekt)

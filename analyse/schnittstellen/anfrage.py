@@ -7,7 +7,7 @@ from typing import Any
 from msgspec import Raw, Struct
 
 from analyse.grenzen import pruefe_tiefe
-from analyse.jsonwerte import kanonisch, lade, sauberes_json, schreibe
+from analyse.jsonwerte import lade, normalform, sauberes_json, schreibe
 from analyse.protokoll.felder import MAX_GANZZAHL
 from analyse.protokoll.format import anfragefelder, objekt_in
 from analyse.protokoll.werkzeuge import Werkzeuge, werkzeuge_aus_json
@@ -87,7 +87,7 @@ def _text(inhalt: Any) -> str:
             return _text(inhalt[feld])
     # The same words about another picture are another question.
     medium = not inhalt.keys().isdisjoint(("image_url", "source", "inlineData", "input_audio"))
-    return f"[{hashlib.sha256(kanonisch(inhalt)).hexdigest()[:12]}]" if medium else ""
+    return f"[{hashlib.sha256(normalform(inhalt)).hexdigest()[:12]}]" if medium else ""
 
 
 def _rolle(nachricht: Any) -> str:
@@ -149,4 +149,4 @@ def eingabe_von(beleg: Anfragebeleg) -> Eingabe:
 
 def fallkennung(fragen: Iterable[str]) -> str:
     """An id that the same conversation gets in every run."""
-    return "frage-" + hashlib.sha256(kanonisch(list(fragen))).hexdigest()[:12]
+    return "frage-" + hashlib.sha256(normalform(list(fragen))).hexdigest()[:12]

@@ -10,7 +10,7 @@ from analyse.schnittstellen.schnittstelle import (
     Schnittstelle,
     bearer,
     tokens,
-    verbunden,
+    verbinde,
 )
 from analyse.schnittstellen.serverfehler import OHNE_STOPP
 
@@ -53,9 +53,9 @@ def _bloecke(ereignisse: list[_Ereignis]) -> list[_Block]:
             deltas.setdefault(ereignis.index, []).append(ereignis.delta)
     for index, teile in deltas.items():
         block = bloecke.setdefault(index, _Block())
-        block.text = verbunden([teil.text or "" for teil in (block, *teile)])
-        block.thinking = verbunden([teil.thinking or "" for teil in (block, *teile)])
-        block.input = verbunden([teil.partial_json or "" for teil in teile]) or block.input
+        block.text = verbinde([teil.text or "" for teil in (block, *teile)])
+        block.thinking = verbinde([teil.thinking or "" for teil in (block, *teile)])
+        block.input = verbinde([teil.partial_json or "" for teil in teile]) or block.input
     return list(bloecke.values())
 
 

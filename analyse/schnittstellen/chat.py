@@ -9,7 +9,7 @@ from analyse.schnittstellen.ereignisse import Ereignisse
 from analyse.schnittstellen.schnittstelle import (
     Schnittstelle,
     tokens,
-    verbunden,
+    verbinde,
 )
 from analyse.schnittstellen.serverfehler import OHNE_STOPP, fehlertext
 
@@ -88,8 +88,8 @@ class _Entwurf:
         elif argumente is not None:
             self.objekt = argumente
 
-    def fertig(self) -> Rohaufruf:
-        text = verbunden(self.stuecke)
+    def als_rohaufruf(self) -> Rohaufruf:
+        text = verbinde(self.stuecke)
         argumente = text if text or self.objekt is None else self.objekt
         return Rohaufruf(self.name, {"input": text} if self.freitext else argumente, self.id)
 
@@ -188,14 +188,14 @@ def _lies(rohe: Ereignisse, erstes: dict[str, Any]) -> Antwort:
             fehler = wahl.error or fehler
             break
     if strom:
-        aufrufe = tuple(entwurf.fertig() for entwurf in _aus_stuecken(teile))
+        aufrufe = tuple(entwurf.als_rohaufruf() for entwurf in _aus_stuecken(teile))
     else:
         aufrufe = tuple(map(_ganzer_aufruf, teile))
     if leer or (strom and not stopp):
         fehler = fehler or ("the answer has no choices" if leer else OHNE_STOPP)
     return Antwort(
-        verbunden(text),
-        verbunden(denken),
+        verbinde(text),
+        verbinde(denken),
         aufrufe,
         stopp,
         tokens_ein=tokens(verbrauch, "prompt_tokens"),

@@ -34,7 +34,7 @@ def _stuecke(koerper: str) -> tuple[list[str], bool]:
     return koerper.split("\n") if koerper.startswith("{") else [koerper], True
 
 
-def _entschluesselt(stueck: str) -> Iterator[Any]:
+def _werte_in(stueck: str) -> Iterator[Any]:
     """The event's values, and None for what is no JSON."""
     try:
         wert = lade(stueck := stueck.replace("\ndata:", "\n"))
@@ -65,7 +65,7 @@ class Ereignisse:
         """The events that decode. A torn last one is no damage: the missing stop reason tells."""
         kaputt = False
         for stueck in self._stuecke:
-            for wert in _entschluesselt(stueck):
+            for wert in _werte_in(stueck):
                 self.beschaedigt, kaputt = self.beschaedigt or kaputt, wert is None
                 if isinstance(wert, dict):
                     yield wert

@@ -11,7 +11,7 @@ from analyse.schnittstellen.schnittstelle import (
     Koerper,
     Schnittstelle,
     tokens,
-    verbunden,
+    verbinde,
 )
 
 
@@ -65,8 +65,8 @@ def _lies(rohe: Ereignisse, erstes: dict[str, Any]) -> Antwort:
     if any(aufruf.partial_args or aufruf.will_continue for aufruf in aufrufe):
         raise Zeilenfehler("Vertex's streamed arguments (partialArgs) are not supported")
     return Antwort(
-        verbunden([teil.text for teil in teile if teil.text and not teil.thought]),
-        verbunden([teil.text for teil in teile if teil.text and teil.thought]),
+        verbinde([teil.text for teil in teile if teil.text and not teil.thought]),
+        verbinde([teil.text for teil in teile if teil.text and teil.thought]),
         tuple(Rohaufruf(aufruf.name, aufruf.args, aufruf.id) for aufruf in aufrufe),
         sperre or stopp,
         Ende.FILTER if sperre else Ende.NORMAL,

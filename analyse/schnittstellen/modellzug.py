@@ -13,7 +13,7 @@ from analyse.fehler import Zeilenfehler
 from analyse.jsonwerte import als_text, lade
 from analyse.schnittstellen.chat import stuecke_je_aufruf
 from analyse.schnittstellen.ereignisse import Ereignisse
-from analyse.schnittstellen.schnittstelle import verbunden
+from analyse.schnittstellen.schnittstelle import verbinde
 
 Nachricht = dict[str, Any]
 
@@ -58,7 +58,7 @@ def _vereine(stuecke: list[Any], feld: str = "") -> Any:
         return _vereine_bloecke(stuecke)
     if feld not in _KENNFELDER and all(isinstance(stueck, str) for stueck in stuecke):
         # An unknown field that every delta repeats is a label, not a text in pieces.
-        return verbunden(stuecke if feld in _TEXTFELDER or len(set(stuecke)) > 1 else stuecke[:1])
+        return verbinde(stuecke if feld in _TEXTFELDER or len(set(stuecke)) > 1 else stuecke[:1])
     return next(filter(None, reversed(stuecke)), stuecke[-1])
 
 

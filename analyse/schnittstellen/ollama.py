@@ -13,7 +13,7 @@ from analyse.schnittstellen.schnittstelle import (
     Schnittstelle,
     mit_systemnachricht,
     tokens,
-    verbunden,
+    verbinde,
 )
 from analyse.schnittstellen.serverfehler import OHNE_STOPP
 
@@ -40,8 +40,8 @@ def _lies(rohe: Ereignisse, erstes: dict[str, Any]) -> Antwort:
     nachrichten = [e.message or _Nachricht(e.response, e.thinking) for e in ereignisse]
     verbrauch = asdict(letztes := ereignisse[-1])
     return Antwort(
-        verbunden([nachricht.content or "" for nachricht in nachrichten]),
-        verbunden([nachricht.thinking or "" for nachricht in nachrichten]),
+        verbinde([nachricht.content or "" for nachricht in nachrichten]),
+        verbinde([nachricht.thinking or "" for nachricht in nachrichten]),
         tuple(rohaufruf(aufruf) for n in nachrichten for aufruf in n.tool_calls or ()),
         letztes.done_reason,
         tokens_ein=tokens(verbrauch, "prompt_eval_count"),

@@ -11,7 +11,7 @@ from analyse.schnittstellen.schnittstelle import (
     Schnittstelle,
     ist_system,
     tokens,
-    verbunden,
+    verbinde,
 )
 from analyse.schnittstellen.serverfehler import OHNE_STOPP, fehlertext
 
@@ -74,7 +74,7 @@ def _aus_deltas(ereignisse: list[_Ereignis]) -> list[_Eintrag]:
             eintraege.setdefault(ereignis.item_id, _Eintrag(_DELTAS[ereignis.type]))
             stuecke.setdefault(ereignis.item_id, []).append(ereignis.delta)
     for kennung, teile in stuecke.items():
-        eintraege[kennung].arguments = eintraege[kennung].content = verbunden(teile)
+        eintraege[kennung].arguments = eintraege[kennung].content = verbinde(teile)
     return list(eintraege.values())
 
 

@@ -72,7 +72,7 @@ def tokens(verbrauch: Any, *namen: str) -> int | None:
     return summe
 
 
-def verbunden(stuecke: list[str]) -> str:
+def verbinde(stuecke: list[str]) -> str:
     """The pieces of a stream, with surrogate pairs that were split between events made whole."""
     text = "".join(stuecke)
     if len(stuecke) < 2 or text.isascii():

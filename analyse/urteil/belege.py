@@ -14,7 +14,7 @@ from analyse.protokoll.werkzeuge import Werkzeuge
 from analyse.protokoll.zeile import Antwortkoerper, GespeicherteLesung, Zeile
 from analyse.schnittstellen.antwort import ende_von, fehlschlag, lies_antwort
 from analyse.urteil.befund import NATIV
-from analyse.urteil.optionen import Urteilsoptionen
+from analyse.urteil.urteilsoptionen import Urteilsoptionen
 
 
 def _aus_koerper(koerper: Antwortkoerper, fehler: str | None) -> Antwort:

@@ -16,9 +16,9 @@ from analyse.protokoll.zeile import GESPEICHERT, Antwortkoerper, Zeile
 from analyse.schnittstellen.anfrage import Anfrage, lies_anfrage
 from analyse.urteil.befund import Variantentreffer, beste_variante, urteile
 from analyse.urteil.belege import antwort_von, lesung_von
-from analyse.urteil.optionen import Urteilsoptionen
 from analyse.urteil.runde import Schritt
 from analyse.urteil.schema import schemafehler
+from analyse.urteil.urteilsoptionen import Urteilsoptionen
 
 T = TypeVar("T")
 Etappen = Generator[None, None, T]

@@ -8,7 +8,13 @@ from pathlib import Path
 
 import typer
 
-from analyse.befehle.konsole import UNVOLLSTAENDIG, einzeilig, fortschrittsbalken, gib_aus, melde
+from analyse.befehle.konsole import (
+    UNVOLLSTAENDIG,
+    als_eine_zeile,
+    fortschrittsbalken,
+    gib_aus,
+    melde,
+)
 from analyse.begriffe import Befund
 from analyse.fehler import Eingabefehler
 from analyse.jsonwerte import lade, schreibe
@@ -57,7 +63,7 @@ def _fasse_zusammen(bilanz: Bilanz, tag: str, ziel: Path) -> None:
         f"Verdicts: {befunde or 'none'}.",
         f"Lines added to {ziel}: {bilanz.neue_zeilen}.",
     ]
-    gib_aus(einzeilig(zeile) + "\n" for zeile in zeilen)
+    gib_aus(als_eine_zeile(zeile) + "\n" for zeile in zeilen)
 
 
 def _schliesse_ab(bilanz: Bilanz, tag: str, ziel: Path, grund: BaseException | None) -> None:
@@ -69,11 +75,11 @@ def _schliesse_ab(bilanz: Bilanz, tag: str, ziel: Path, grund: BaseException | N
         melde(f"error: {grund}" if isinstance(grund, Abbruch) else "Interrupted.")
     _fasse_zusammen(bilanz, tag, ziel)
     if bilanz.letzter_fehler:
-        melde(f"The last request error: {einzeilig(bilanz.letzter_fehler)[:300]}")
+        melde(f"The last request error: {als_eine_zeile(bilanz.letzter_fehler)[:300]}")
     if bilanz.letzter_werkzeugfehler:
         melde(
             f"Answers stored without all their tool results: {bilanz.werkzeugfehler}. "
-            f"The last: {einzeilig(bilanz.letzter_werkzeugfehler)[:400]}"
+            f"The last: {als_eine_zeile(bilanz.letzter_werkzeugfehler)[:400]}"
         )
     if bilanz.offen:
         melde(f"Rounds without an answer: {bilanz.offen}. --fortsetzen records them.")

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from analyse.befehle import optionen as gemeinsam
-from analyse.befehle.konsole import UNVOLLSTAENDIG, gib_aus, melde, warne
+from analyse.befehle.konsole import UNVOLLSTAENDIG, gib_aus, melde, melde_warnungen
 from aufnahme.befehle import optionen as o
 
 _LOKAL = "127.0.0.1"
@@ -32,7 +32,7 @@ def proxy(url: o.Url, port: o.Port, aus: o.Zieloptionen, host: o.Host = _LOKAL) 
             schreiber.schreibe(zeile)
         except Abbruch as fehler:
             verloren += 1
-            warne([f"a request was not recorded: {fehler}"])
+            melde_warnungen([f"a request was not recorded: {fehler}"])
 
     with oeffne_protokoll(aus) as schreiber, lausche(host, port) as anschluss:
         if aus.ueberschreiben:
@@ -66,7 +66,7 @@ def wiedergabe(
 
         with Lader() as lader:
             gelesen = lader.lauf(lauf)
-            warne(gelesen.warnungen())
+            melde_warnungen(gelesen.warnungen())
             bedienung = Wiedergabe(gelesen, echtzeit)
             ort = f"{adresse(anschluss)}/v1"
             melde(f"Listening on {ort} with {bedienung.anfragen} answers. Ctrl-C stops.")

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from analyse.befehle import optionen as gemeinsam
-from analyse.befehle.konsole import gib_aus, warne
+from analyse.befehle.konsole import gib_aus, melde_warnungen
 from analyse.fehler import Eingabefehler
 from aufnahme.befehle import optionen as o
 
@@ -120,7 +120,7 @@ def lauf(
     muster = Anfragemuster(parameter, angebot, auftakt, werkzeuge_im_prompt)
     alle = lies_faelle(faelle, angebot, zum_senden=True, mit_server=server is not None)
     gewaehlt = _waehle(faelle, alle, senden.fall or (), senden.stufe or ())
-    warne(map(endpunkt.geheimnisse.schwaerze, muster.warnungen()))
+    melde_warnungen(map(endpunkt.geheimnisse.schwaerze, muster.warnungen()))
     einstellungen = {
         **ohne_geheime_felder(parameter),
         "faelle": gewaehlt,

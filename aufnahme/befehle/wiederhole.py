@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from analyse.befehle import optionen as gemeinsam
-from analyse.befehle.konsole import warne
+from analyse.befehle.konsole import melde_warnungen
 from analyse.begriffe import Befund
 from aufnahme.befehle import optionen as o
 
@@ -37,7 +37,7 @@ def wiederhole(
     abwandlung = Abwandlung(modell, senden.max_tokens, o.lies_auftakt(senden.auftakt), extra)
     with Lader() as lader:
         alt = lader.lauf(lauf, Auswahl(stufen=senden.stufe))
-        warne(alt.warnungen())
+        melde_warnungen(alt.warnungen())
         plan = plane(alt, nur or (), senden.fall or (), endpunkt.basis, abwandlung)
         gewaehlt = {"nur": nur, "fall": senden.fall, "stufe": senden.stufe}
         auswahl = {name: sorted(werte) for name, werte in gewaehlt.items() if werte}

@@ -129,7 +129,7 @@ class Transport:
             str(anfrage.url), anfrage.url.path, kopf.multi_items(), koerper
         )
 
-    def _weitergereicht(self, anfrage: Any) -> Any:
+    def _ohne_eigene_kopfzeilen(self, anfrage: Any) -> Any:
         kopf = [
             (n, w)
             for n, w in anfrage.headers.raw
@@ -143,7 +143,7 @@ class Transport:
             extensions=anfrage.extensions,
         )
 
-    def _angezapft(self, anfrage: Any, laufend: LaufendeAnfrage | None, antwort: Any) -> Any:
+    def _zapfe_an(self, anfrage: Any, laufend: LaufendeAnfrage | None, antwort: Any) -> Any:
         if laufend is None:
             return antwort
         strom = _abzweig_fuer(_bibliothek(anfrage))(self._mitschnitt, laufend, antwort)
@@ -159,26 +159,26 @@ class Transport:
         if ist_modellanfrage(request.method, request.url.path):
             laufend = self._beginne(request, request.read())
         with _bei_fehler(self._mitschnitt, laufend):
-            antwort = sender.handle_request(self._weitergereicht(request))
-        return self._angezapft(request, laufend, antwort)
+            antwort = sender.handle_request(self._ohne_eigene_kopfzeilen(request))
+        return self._zapfe_an(request, laufend, antwort)
 
     async def handle_async_request(self, request: Any) -> Any:
         sender, laufend = self._sender(request, "AsyncHTTPTransport"), None
         if ist_modellanfrage(request.method, request.url.path):
             laufend = self._beginne(request, await request.aread())
         with _bei_fehler(self._mitschnitt, laufend):
-            antwort = await sender.handle_async_request(self._weitergereicht(request))
-        return self._angezapft(request, laufend, antwort)
+            antwort = await sender.handle_async_request(self._ohne_eigene_kopfzeilen(request))
+        return self._zapfe_an(request, laufend, antwort)
 
-    def _benutzte(self, klasse: str) -> list[Any]:
+    def _entnimm_sender(self, klasse: str) -> list[Any]:
         return [self._innere.pop(art) for art in list(self._innere) if art[1] == klasse]
 
     def close(self) -> None:
-        for sender in self._benutzte("HTTPTransport"):
+        for sender in self._entnimm_sender("HTTPTransport"):
             sender.close()
 
     async def aclose(self) -> None:
-        for sender in self._benutzte("AsyncHTTPTransport"):
+        for sender in self._entnimm_sender("AsyncHTTPTransport"):
             await sender.aclose()
 
     def __enter__(self) -> Self:

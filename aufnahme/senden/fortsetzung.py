@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 from analyse.begriffe import Befund
 from analyse.fehler import Eingabefehler
-from analyse.jsonwerte import kanonisch, ohne_surrogate
+from analyse.jsonwerte import normalform, ohne_surrogate
 from analyse.protokoll.geheimnisse import Geheimnisse
-from analyse.urteil.optionen import Urteilsoptionen
+from analyse.urteil.urteilsoptionen import Urteilsoptionen
 from aufnahme.beobachtung import Aufnahmekopf
 from aufnahme.senden.aufzeichnung import Aufzeichnung, Bilanz, Runde, ist_endgueltig
 
@@ -19,7 +19,9 @@ if TYPE_CHECKING:
 
 def pruefsummen(einstellungen: Mapping[str, object]) -> dict[str, str]:
     """Short, since they stand on every line; by name, so that a refusal can say what differs."""
-    return {n: hashlib.sha256(kanonisch(wert)).hexdigest()[:8] for n, wert in einstellungen.items()}
+    return {
+        n: hashlib.sha256(normalform(wert)).hexdigest()[:8] for n, wert in einstellungen.items()
+    }
 
 
 def _abweichungen(damals: dict[str, Any], heute: dict[str, Any]) -> list[str]:

@@ -58,7 +58,9 @@ class Wiederholrunde(Struct, frozen=True):
                 return
 
 
-def _sendbare(lauf: Lauf, nur: Sequence[Befund], faelle: Sequence[str]) -> list[Kennzahlen]:
+def _sendbare_antworten(
+    lauf: Lauf, nur: Sequence[Befund], faelle: Sequence[str]
+) -> list[Kennzahlen]:
     alle, gesucht = list(lauf.kennzahlen()), set(faelle)
     if unbekannte := gesucht - {antwort.fall for antwort in alle}:
         raise Eingabefehler(f"{lauf.angabe}: there is no case {', '.join(sorted(unbekannte))}")
@@ -79,7 +81,7 @@ def plane(
     lauf: Lauf, nur: Sequence[Befund], faelle: Sequence[str], basis: str, abwandlung: Abwandlung
 ) -> list[Wiederholrunde]:
     runden: dict[tuple[str, int], list[Kennzahlen]] = defaultdict(list)
-    for antwort in _sendbare(lauf, nur, faelle):
+    for antwort in _sendbare_antworten(lauf, nur, faelle):
         runden[antwort.fall, antwort.runde].append(antwort)
     if spaetere := sum(antwort.zug > 0 for runde in runden.values() for antwort in runde):
         warne(

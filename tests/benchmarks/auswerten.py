@@ -1,10 +1,11 @@
 """Speed and memory of the analyser on synthetic protocols."""
 
 import argparse
+import json
 import sys
 from pathlib import Path
 
-from tests.benchmarks.erzeuger import protokoll
+from tests.benchmarks.erzeuger import protokoll, saetze
 from tests.benchmarks.messung import drucke, miss, programm
 from tests.saetze import BEISPIELE
 
@@ -27,6 +28,19 @@ def start():
     drucke("Start", miss(hilfen | {"the README's comparison": vergleich}, mal=7))
 
 
+def reihe(ordner):
+    """Runs of 500 cases, of which the last has one changed `soll`."""
+    zeilen, dateien = list(saetze(500, "alt", voll=True)), []
+    for nummer in range(40):
+        if nummer == 39:
+            zeilen[0]["soll"] = {"$beliebig": True}
+        dateien.append(ordner / f"reihe-{nummer}.jsonl")
+        kopf = {"tag": f"t{nummer}", "lauf": {"id": str(nummer)}}
+        dateien[-1].write_text("".join(json.dumps(zeile | kopf) + "\n" for zeile in zeilen))
+    alle = {f"{n} runs": programm("analyse", "vergleich", *dateien[-n:]) for n in (4, 40)}
+    drucke("A series", miss(alle), "4 runs")
+
+
 def main():
     leser = argparse.ArgumentParser(description=__doc__)
     leser.add_argument("ordner", type=Path, help="for the files; a million lines take 25 GB")
@@ -34,6 +48,7 @@ def main():
     optionen = leser.parse_args()
     optionen.ordner.mkdir(parents=True, exist_ok=True)
     start()
+    reihe(optionen.ordner)
     for anzahl in optionen.zeilen:
         for voll in (True, False):
             alle = befehle(optionen.ordner, anzahl, voll)

@@ -44,7 +44,9 @@ def miss_einmal(befehl):
     os.sync()
     umgebung = {n: w for n, w in os.environ.items() if n != "PYTHONDONTWRITEBYTECODE"}
     start, spitzen, fertig = time.perf_counter(), [0], threading.Event()
-    prozess = subprocess.Popen(befehl, stdout=subprocess.DEVNULL, env=umgebung)
+    prozess = subprocess.Popen(
+        befehl, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, env=umgebung
+    )
 
     def beobachte():
         while not fertig.wait(0.05):

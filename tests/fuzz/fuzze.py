@@ -4,31 +4,28 @@ ORDNER keeps the corpus, seeded from the samples. Any exception but Eingabefehle
 """
 
 import contextlib
-import io
 import sys
+import tempfile
 from pathlib import Path
 
 import atheris
 
 with atheris.instrument_imports(include=["analyse"]):
-    from analyse.tabelle.reihe import INHALTE, SUMMEN
-    from analyse.urteil.bewertung import bewerte
-    from analyse.urteil.regeln import Regeln
-
-    from analyse.auswertung.neubewertung import Umschrift
     from analyse.dialekte.leser import lies_text
     from analyse.fehler import Eingabefehler
-    from analyse.protokoll.entpacken import schlichte_zeilen
-    from analyse.protokoll.quelle import als_utf8
+    from analyse.laeufe.lader import Lader
+    from analyse.laeufe.spalten import Inhalte, Summen
+    from analyse.protokoll.format import Zeilenfelder
     from analyse.protokoll.werkzeuge import werkzeuge_aus
-    from analyse.protokoll.zeile import lies_zeile, zeile_aus
+    from analyse.protokoll.zeile import zeile_aus
+    from analyse.urteil.beurteilung import beurteile_zeile
 
 from analyse.jsonwerte import schreibe
 from tests import drahtformate
 from tests.saetze import DATEN, RICHTIG, WERKZEUGE, aufruf, satz, zeilen_von
 
 ANGEBOT = werkzeuge_aus([*WERKZEUGE, *zeilen_von(DATEN / "dialekte.jsonl")[0]["werkzeuge"]])
-UMSCHRIFT = Umschrift(Path("ziel.jsonl"), "0", Regeln(), None)
+ABLAGE = tempfile.TemporaryDirectory()
 
 
 def dialekte(daten):
@@ -41,19 +38,26 @@ def dialekte(daten):
 
 def stroeme(daten):
     with contextlib.suppress(Eingabefehler):
-        zeile = zeile_aus(
-            {"fall": "a", "soll": [RICHTIG], "antwort": daten.decode(errors="surrogateescape")}
+        antwort = daten.decode(errors="surrogateescape")
+        Inhalte.von(
+            beurteile_zeile(zeile_aus(Zeilenfelder(fall="a", soll=[RICHTIG], antwort=antwort)))
         )
-        INHALTE.werte(bewerte(zeile, Regeln()))
 
 
 def protokolle(daten):
-    with contextlib.suppress(Eingabefehler):
-        for text in map(als_utf8, schlichte_zeilen(io.BytesIO(daten))):
-            bewertung = bewerte(lies_zeile(text), Regeln())
-            SUMMEN.werte(bewertung), INHALTE.werte(bewertung)
-            erneuert = UMSCHRIFT.zeile(1, 0, text, bewertung)[0]
-            assert bewerte(lies_zeile(erneuert), Regeln()).urteil.befund == bewertung.urteil.befund
+    quelle, kopie = (Path(ABLAGE.name, name) for name in ("quelle", "kopie"))
+    quelle.write_bytes(daten)
+    with contextlib.suppress(Eingabefehler), Lader() as lader:
+        lader.laeufe([str(quelle)], zusatz=Summen)
+        vorher = lader.laeufe([str(quelle)], zusatz=Inhalte)
+        lader.kopiere(str(quelle), kopie, True, 0)
+        if not vorher[0].uebersprungen:
+            nachher = lader.laeufe([str(kopie)])
+            assert befunde(nachher) == befunde(vorher)
+
+
+def befunde(laeufe):
+    return [lauf.antworten["befund"].to_list() for lauf in laeufe]
 
 
 def saat(ziel):

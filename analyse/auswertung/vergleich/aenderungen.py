@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from analyse.auswertung.vergleich.ergebnis import Aenderung
 from analyse.auswertung.vergleich.wortdiff import wortdiff
 from analyse.erwartung.unterschiede import unterschiede
-from analyse.jsonwerte import gleich
+from analyse.jsonwerte import ist_gleich
 from analyse.laeufe.angleichung import Laufpaar
 from analyse.laeufe.lauf import Lauf
 from analyse.protokoll.zeile import Anfragebeleg
@@ -134,7 +134,7 @@ def _im_kopf(alt: Lauf, neu: Lauf) -> Iterator[Aenderung]:
     a, b = alt.erste.kopf.felder, neu.erste.kopf.felder
     yield from _aus("meta", a.get("meta") or {}, b.get("meta") or {}, "meta")
     for name in ("url", "parallel"):
-        if a.get(name) is not None and b.get(name) is not None and not gleich(a[name], b[name]):
+        if a.get(name) is not None and b.get(name) is not None and not ist_gleich(a[name], b[name]):
             yield Aenderung("lauf", name, a[name], b[name])
 
 
@@ -153,7 +153,7 @@ def _an_faellen(alt: Lauf, neu: Lauf, bereich: str, faelle: list[str]) -> Iterat
             ]
         )
     paare = list(zip(*seiten, strict=False))
-    a, b = next((paar for paar in paare if not gleich(*paar)), (UNSET, UNSET))
+    a, b = next((paar for paar in paare if not ist_gleich(*paar)), (UNSET, UNSET))
     name = f"{'question' if bereich == 'frage' else 'soll'} of {faelle[0]}"
     yield Aenderung(bereich, name, a, b, faelle=len(faelle), varianten=len(faelle))
 

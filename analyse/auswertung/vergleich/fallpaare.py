@@ -14,17 +14,19 @@ from analyse.laeufe.runden import SCHLUESSEL
 from analyse.laeufe.tabellen import BEANTWORTET, GELUNGEN, nach_faellen
 
 
-def _ganz(name: str) -> pl.Expr:
+def _als_ganzzahl(name: str) -> pl.Expr:
     return pl.col(name).cast(pl.Int64)
 
 
 def _differenz(name: str) -> pl.Expr:
-    return _ganz(f"{name}_neu") * _ganz("runden") - _ganz(name) * _ganz("runden_neu")
+    return _als_ganzzahl(f"{name}_neu") * _als_ganzzahl("runden") - _als_ganzzahl(
+        name
+    ) * _als_ganzzahl("runden_neu")
 
 
 ALLE = pl.lit("")  # all cases as one group
 # Shares as whole numbers over a common denominator, so that no rounding makes a case move.
-NENNER = _ganz("runden") * _ganz("runden_neu")
+NENNER = _als_ganzzahl("runden") * _als_ganzzahl("runden_neu")
 GEWINN = _differenz("gelungen")
 GEWINN_GELIEFERT = _differenz("geliefert")
 # The limit explains as much of a case's move as truncations moved the other way, and no more.
@@ -33,7 +35,7 @@ DURCH_LIMIT = (-_differenz("geschnitten")).clip(
 )
 
 
-def nebeneinander(alt: pl.DataFrame, neu: pl.DataFrame) -> pl.DataFrame:
+def stelle_nebeneinander(alt: pl.DataFrame, neu: pl.DataFrame) -> pl.DataFrame:
     """An inner join of two tables of cases, through row numbers to spare memory."""
     a, b = (seite.select(pl.col("fall").hash()).with_row_index() for seite in (alt, neu))
     stellen = a.join(b, on="fall", maintain_order="left")
@@ -63,8 +65,8 @@ def mittel(paare: pl.DataFrame, zaehler: pl.Expr, gruppe: pl.Expr = ALLE) -> dic
 
 
 def paarquoten(paare: pl.DataFrame, gruppe: pl.Expr = ALLE) -> dict[str, Paarquote]:
-    alt = mittel(paare, _ganz("gelungen") * _ganz("runden_neu"), gruppe)
-    neu = mittel(paare, _ganz("gelungen_neu") * _ganz("runden"), gruppe)
+    alt = mittel(paare, _als_ganzzahl("gelungen") * _als_ganzzahl("runden_neu"), gruppe)
+    neu = mittel(paare, _als_ganzzahl("gelungen_neu") * _als_ganzzahl("runden"), gruppe)
     aenderung = mittel(paare, GEWINN, gruppe)
     bewegt = paare.select(gruppe.alias("gruppe"), besser=GEWINN > 0, schlechter=GEWINN < 0)
     anzahlen = bewegt.group_by("gruppe").agg(pl.len(), pl.sum("besser", "schlechter")).rows()
@@ -123,7 +125,7 @@ def faktor(alt: Lauf, neu: Lauf, spalte: str, ohne: list[str]) -> float | None:
     return wert
 
 
-def nachgeholt(alt: Lauf, neu: Lauf) -> list[Nachgeholt]:
+def nachgeholte_antworten(alt: Lauf, neu: Lauf) -> list[Nachgeholt]:
     vorher = alt.antworten.filter(~GELUNGEN).select(*SCHLUESSEL, vorher="befund")
     paare = neu.antworten.join(vorher, on=SCHLUESSEL)
     gruppen = paare.group_by("vorher").agg(pl.len(), GELUNGEN.sum()).sort("vorher")

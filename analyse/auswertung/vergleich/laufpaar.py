@@ -73,7 +73,7 @@ def vergleiche_paar(paar: Laufpaar, umfang: Umfang) -> Vergleich:
     runden = [alt.runden, neu.runden]
     if nachgeholt:
         runden[0] = alt.runden.join(neu.runden, on=RUNDE, how="semi", maintain_order="left")
-    geteilte = fallpaare.nebeneinander(*map(faelle_aus, runden))
+    geteilte = fallpaare.stelle_nebeneinander(*map(faelle_aus, runden))
     if geteilte.is_empty():
         raise Eingabefehler(f"{alt.name} and {neu.name} have no case in common")
     geteilt = pl.col("fall").hash().is_in(geteilte["fall"].hash().implode())
@@ -112,7 +112,7 @@ def vergleiche_paar(paar: Laufpaar, umfang: Umfang) -> Vergleich:
         stufen=fallpaare.paarquoten(paare, pl.col("stufe_neu")),
         latenzfaktor=latenz,
         tokenfaktor=tokens,
-        nachgeholt=fallpaare.nachgeholt(alt, neu) if nachgeholt else [],
+        nachgeholt=fallpaare.nachgeholte_antworten(alt, neu) if nachgeholt else [],
         aenderungen=eingriffe.liste,
         uebergaenge=fallpaare.uebergaenge(*runden),
         maengel=haeufungen(*runden),

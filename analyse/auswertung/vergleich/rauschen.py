@@ -11,15 +11,15 @@ from analyse.auswertung.vergleich.fallpaare import GEWINN, differenzen, paarquot
 _FELDER = ("gelungen", "runden", "gelungen_neu", "runden_neu")
 
 
-def _belegte(bewegte: pl.DataFrame) -> pl.DataFrame:
+def _belegte_faelle(bewegte: pl.DataFrame) -> pl.DataFrame:
     tafeln = bewegte.group_by(_FELDER).len()
     anzahlen = {Vierfelder(*felder): anzahl for *felder, anzahl in tafeln.rows()}
-    belegt = statistik.belegte(anzahlen)
+    belegt = statistik.signifikante_tafeln(anzahlen)
     gewaehlt = tafeln.filter(pl.Series([tafel in belegt for tafel in anzahlen], dtype=pl.Boolean))
     return bewegte.join(gewaehlt, on=_FELDER, how="semi", maintain_order="left")
 
 
-def _nicht_pruefbare(bewegte: pl.DataFrame) -> int:
+def _zaehle_unpruefbare(bewegte: pl.DataFrame) -> int:
     """Worse cases with so few rounds that not even a fall from all to none would show."""
     runden = bewegte.filter(GEWINN < 0).group_by("runden", "runden_neu").len().rows()
     return sum(
@@ -37,7 +37,7 @@ def paartest(paare: pl.DataFrame, art: Vergleichsart) -> Paartest:
         return ergebnis
     anzahlen, bewegte = differenzen(paare), paare.select("fall", *_FELDER).filter(GEWINN != 0)
     p_wert, exakt = statistik.vorzeichentest(anzahlen)
-    belegte = _belegte(bewegte)
+    belegte = _belegte_faelle(bewegte)
     return replace(
         ergebnis,
         intervall=statistik.gepaartes_intervall(anzahlen),
@@ -47,5 +47,5 @@ def paartest(paare: pl.DataFrame, art: Vergleichsart) -> Paartest:
         zu_wenige=bewegte.height < statistik.MIN_GEAENDERTE,
         belegt_besser=belegte.filter(GEWINN > 0)["fall"].to_list(),
         belegt_schlechter=belegte.filter(GEWINN < 0)["fall"].to_list(),
-        zu_wenige_runden=_nicht_pruefbare(bewegte),
+        zu_wenige_runden=_zaehle_unpruefbare(bewegte),
     )

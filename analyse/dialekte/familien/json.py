@@ -5,7 +5,7 @@ from typing import Any
 
 from analyse.dialekte.form import Form, Fund, Text
 from analyse.dialekte.scanner.jsonwert import LISTE, als_aufrufe, json_wert, klammerende
-from analyse.protokoll.aufrufe import ARGUMENTFELDER, Aufruffehler, ausgepackt, rohaufruf
+from analyse.protokoll.aufrufe import ARGUMENTFELDER, Aufruffehler, ohne_huelle, rohaufruf
 
 _SCHLUESSEL = r"""(?=\s*+(?:"[\w$ -]{1,64}"|'[\w$ -]{1,64}'|name)\s*+:)"""
 _NAECHSTES = re.compile(r"\s*+[;,]\s*+(?=\{)|\s*+(?=\{\s*+\")")
@@ -17,7 +17,7 @@ _VORSCHAU = 1000  # bounded, to keep reading linear
 def _hat_aufrufform(objekt: Any) -> bool:
     if not isinstance(objekt, dict):
         return False
-    kern, roh = ausgepackt(objekt), rohaufruf(objekt)
+    kern, roh = ohne_huelle(objekt), rohaufruf(objekt)
     hat_argumente = not kern.keys().isdisjoint(ARGUMENTFELDER)
     # A tool's definition has a name and `parameters` too.
     ist_schema = isinstance(roh.arguments, dict) and "properties" in roh.arguments
@@ -63,7 +63,7 @@ def _folge(text: Text, stelle: int) -> tuple[list[tuple[Any, int]], Aufruffehler
         return werte, fehler
 
 
-def _markiert(text: Text, _start: int, stelle: int) -> Fund:
+def _lies_markiert(text: Text, _start: int, stelle: int) -> Fund:
     werte, fehler = _folge(text, stelle)
     if fehler:
         raise fehler
@@ -71,7 +71,7 @@ def _markiert(text: Text, _start: int, stelle: int) -> Fund:
     return Fund(aufrufe, text.ohne_ueberschuss(werte[-1][1]))
 
 
-def _unmarkiert(text: Text, start: int, _stelle: int) -> Fund:
+def _lies_unmarkiert(text: Text, start: int, _stelle: int) -> Fund:
     werte, fehler = _folge(text, start)
     gelesen = [(wert, ende, _namen(wert)) for wert, ende in werte]
     namen = [name for _, _, namen in gelesen for name in namen]
@@ -91,7 +91,7 @@ def _unmarkiert(text: Text, start: int, _stelle: int) -> Fund:
 
 
 FORMEN = (
-    Form(rf"<\|python_tag\|>\s*+{LISTE}", _markiert),
-    Form(rf"\{{{_SCHLUESSEL}", _unmarkiert, markiert=False),
-    Form(rf"\[\s*+\{{{_SCHLUESSEL}", _unmarkiert, markiert=False),
+    Form(rf"<\|python_tag\|>\s*+{LISTE}", _lies_markiert),
+    Form(rf"\{{{_SCHLUESSEL}", _lies_unmarkiert, markiert=False),
+    Form(rf"\[\s*+\{{{_SCHLUESSEL}", _lies_unmarkiert, markiert=False),
 )

@@ -9,7 +9,7 @@ from analyse.protokoll.aufrufe import Aufruffehler
 _KOPF = re.compile(rf"({NAME})(\s*+(?:\[CALL_ID\][\w-]*+\s*+)?\[ARGS\]|(?=\{{))?")
 
 
-def _benannt(text: Text, _start: int, stelle: int) -> Fund:
+def _lies_mit_namen(text: Text, _start: int, stelle: int) -> Fund:
     kopf = _KOPF.match(text.inhalt, stelle)
     if kopf and kopf[2] is not None:
         return json_argumente(text, kopf[1], kopf.end())
@@ -21,5 +21,5 @@ def _benannt(text: Text, _start: int, stelle: int) -> Fund:
 
 FORMEN = (
     json_form(rf"\[TOOL_CALLS\]\s*+{LISTE}"),
-    Form(rf"\[TOOL_CALLS\]\s*+(?={NAME})", _benannt),
+    Form(rf"\[TOOL_CALLS\]\s*+(?={NAME})", _lies_mit_namen),
 )

@@ -12,7 +12,7 @@ _WEITERER = re.compile(rf"[\s,;]*+{NAME}\(")
 _NAECHSTE_LISTE = re.compile(rf"[\s,;]*+(?=\[\s*+{NAME}\()")
 
 
-def _markiert(anfang: str, schluss: str) -> Form:
+def _lies_markiert(anfang: str, schluss: str) -> Form:
     muster = rf"{re.escape(anfang)}\s*+{AUFRUF}"
     return Form(muster, lambda text, _start, stelle: python_aufrufe(text, stelle, schluss))
 
@@ -79,10 +79,10 @@ def _ohne_klammern(text: Text, start: int, _stelle: int) -> Fund:
 
 
 FORMEN = (
-    _markiert("<|python_start|>", "<|python_end|>"),
-    _markiert("<|tool_call_start|>", "<|tool_call_end|>"),
-    _markiert("<function_calls>", "</function_calls>"),
-    _markiert("<tool_call>", "</tool_call>"),
+    _lies_markiert("<|python_start|>", "<|python_end|>"),
+    _lies_markiert("<|tool_call_start|>", "<|tool_call_end|>"),
+    _lies_markiert("<function_calls>", "</function_calls>"),
+    _lies_markiert("<tool_call>", "</tool_call>"),
     Form(rf"\[(?=\s*+{NAME}\()", _liste, markiert=False),
     Form(rf"{NAME}\(", _ohne_klammern, markiert=False, am_anfang=True),
 )

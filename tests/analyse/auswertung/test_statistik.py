@@ -74,8 +74,8 @@ def test_holms_correction_steps_down():
     sicher, knapp, zufaellig = (
         statistik.Vierfelder(*felder) for felder in ((20, 20, 0, 20), (5, 5, 0, 5), (1, 1, 0, 1))
     )
-    assert statistik.belegte({sicher: 9, knapp: 1, zufaellig: 5}) == {sicher, knapp}
-    assert statistik.belegte({sicher: 9, knapp: 1, zufaellig: 6}) == {sicher}
+    assert statistik.signifikante_tafeln({sicher: 9, knapp: 1, zufaellig: 5}) == {sicher, knapp}
+    assert statistik.signifikante_tafeln({sicher: 9, knapp: 1, zufaellig: 6}) == {sicher}
 
 
 @pytest.mark.parametrize(("faelle", "runden"), [(6, 20), (20, 5), (20, 20), (50, 10), (200, 3)])
@@ -88,7 +88,7 @@ def test_belegt_raises_at_most_five_percent_false_alarms(faelle, runden):
         gesunken = sum(neu - alt for alt, neu in paare) < 0
         tafeln = Counter(statistik.Vierfelder(a, runden, n, runden) for a, n in paare if a != n)
         alarme += (gesunken and statistik.vorzeichentest(differenzen)[0] < statistik.NIVEAU) or any(
-            tafel.gelungen_neu < tafel.gelungen for tafel in statistik.belegte(tafeln)
+            tafel.gelungen_neu < tafel.gelungen for tafel in statistik.signifikante_tafeln(tafeln)
         )
     assert 0 < alarme / versuche <= 0.05
 

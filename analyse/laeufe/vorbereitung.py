@@ -16,7 +16,7 @@ from analyse.erwartung.falldatei import lies_faelle
 from analyse.erwartung.korrektur import korrekturen_aus
 from analyse.fehler import Eingabefehler
 from analyse.protokoll.werkzeuge import lies_werkzeuge
-from analyse.urteil.optionen import Urteilsoptionen
+from analyse.urteil.urteilsoptionen import Urteilsoptionen
 
 _EINGEBAUT = "eingebaut"
 Pfad = str | os.PathLike[str]
