@@ -5,6 +5,7 @@ A file has one encoding. A line that does not fit it is damaged, and is never re
 
 import codecs
 import hashlib
+import math
 import os
 import shutil
 import sys
@@ -88,9 +89,15 @@ def _kodierung(zeilen: Iterable[bytes]) -> str:
     # The first line that can tell decides, so that damage further on costs only its own line.
     probe = next((zeile for zeile in zeilen if not zeile.isascii()), b"")
     passende = from_bytes(
-        probe, steps=1, chunk_size=entpacken.KOPF, threshold=0.5, cp_isolation=[_UTF8, _WINDOWS]
+        probe,
+        steps=1,
+        chunk_size=entpacken.KOPF,
+        threshold=math.inf,
+        cp_isolation=[_UTF8, _WINDOWS],
     )
-    return _WINDOWS if [passend.encoding for passend in passende] == [_WINDOWS] else _UTF8
+    # However odd a model's text looks, what fits UTF-8 is UTF-8. So is what would be sheer chaos.
+    nur_windows = [passend.could_be_from_charset for passend in passende] == [[_WINDOWS]]
+    return _WINDOWS if nur_windows and passende[0].chaos < 1 else _UTF8
 
 
 def _warnungen(name: str, kodierung: str) -> list[str]:

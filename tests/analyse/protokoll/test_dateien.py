@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import random
 import subprocess
 import sys
 import unicodedata
@@ -57,7 +58,7 @@ def test_every_saved_form_gives_the_same_result(form, bericht, datei):
     assert ergebnisse[0][0]["gelungen"] == 8
 
 
-@pytest.mark.parametrize("text", ["«Café»…", "Übergabe", "5 € für „gut“"])
+@pytest.mark.parametrize("text", ["«Café»…", "Übergabe", "5 € für „gut“", "äöü ÄÖÜ ß"])
 def test_windows_1252_is_read_and_named(text, analyse):
     saetze = [*(satz(n, x="y" * 1000) for n in range(100)), satz(roh_inhalt=hermes(aufruf(x=text)))]
     Path("p").write_bytes(_zeilen([*saetze[:-1], saetze[-1] | {"stufe": text}]).encode("cp1252"))
@@ -65,6 +66,14 @@ def test_windows_1252_is_read_and_named(text, analyse):
     aus = analyse("bericht", "p", "--faelle", "f", "--format", "json")
     assert aus.json["laeufe"][0]["stufen"][text]["gelungen"] == 1
     assert [f"warning: {name}: is not UTF-8" in aus.err for name in "pf"] == [True, True]
+
+
+def test_valid_utf8_is_never_read_as_anything_else():
+    zufall = random.Random(1)
+    for _ in range(300):
+        frage = "".join(zufall.choices("äöüéМова中文😀→✓§±¤©°¶÷Ã¼ab ", k=zufall.randint(1, 12)))
+        Path("f").write_bytes(_zeilen([{"id": 1, "frage": frage}]).encode())
+        assert lies_faelle("f")[0].zuege[0].frage == frage
 
 
 @pytest.mark.parametrize("text", ["Мова", "Übergabe"])
