@@ -42,8 +42,6 @@ def _kandidaten(soll: Aufrufliste, ist: Sequence[Aufruf]) -> Sequence[Sequence[i
 
 def paare_treffer(soll: Aufrufliste, ist: Sequence[Aufruf]) -> dict[int, int]:
     """The largest set of matching pairs, from index in `soll` to index in `ist`."""
-    if len(soll) == 1 == len(ist):
-        return {0: 0} if trifft(soll[0], ist[0]) else {}
     return groesste_zuordnung(_kandidaten(soll, ist), lambda s, i: trifft(soll[s], ist[i]))
 
 

@@ -174,8 +174,7 @@ def _passt_objekt(soll: dict[str, Any], ist: dict[str, Any]) -> bool:
         if name not in ist:
             if not darf_fehlen(wert):
                 return False
-        # Most values are text, which needs no call.
-        elif wert != ist[name] if type(wert) is str else not passt(wert, ist[name]):
+        elif not passt(wert, ist[name]):
             return False
     return ist.keys() <= soll.keys()
 

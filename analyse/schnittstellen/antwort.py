@@ -40,6 +40,7 @@ def _erkenne(ereignisse: Ereignisse) -> tuple[Schnittstelle, dict[str, Any]] | N
 
 
 def _erster_fehler(koerper: str, ereignisse: Ereignisse) -> str | None:
+    # Decoding every event just to find no error would cost a line 14 % more.
     if '"error"' not in koerper and '"code"' not in koerper:
         return None
     # A Response carries its error as a field, and its own reader knows what that means.

@@ -72,6 +72,7 @@ class Ereignisse:
 
     def umrisse(self) -> Iterator[dict[str, Any]]:
         """The events as far as recognising them needs: their keys, `type` and `object`."""
+        # One of the shortcuts in docs/leistung.md: the first one is not decoded in depth.
         if self._stuecke:
             try:
                 erstes: dict[str, Any] = _flach(self._stuecke[0])
