@@ -1,7 +1,7 @@
 """The one way in which an exchange becomes a protocol line.
 
-The recorder acts on what was really said. Only the line is redacted, and its stored verdict is that
-of the redacted line, as the analyser will find it. No line is longer than the analyser reads.
+The recorder acts on what was really said. Only the line is redacted, and where that would change
+its verdict, it keeps the real one. No line is longer than the analyser reads.
 """
 
 import uuid
@@ -16,7 +16,13 @@ from analyse.fehler import Eingabefehler, Zeilenfehler, warne
 from analyse.grenzen import MAX_ZEILE, ZU_LANG
 from analyse.protokoll import format as f
 from analyse.protokoll.format import NICHTS, Zeilenfelder, als_roh
-from analyse.protokoll.geheimnisse import Geheimnisse, in_ergebnis, in_feldern, ohne_geheime_felder
+from analyse.protokoll.geheimnisse import (
+    GESCHWAERZT,
+    Geheimnisse,
+    in_ergebnis,
+    in_feldern,
+    ohne_geheime_felder,
+)
 from analyse.protokoll.quelle import dateitag
 from analyse.protokoll.zeile import zeile_aus
 from analyse.schnittstellen.schwaerzung import in_werkzeugergebnissen, schwaerze_koerper
@@ -144,7 +150,11 @@ class Beobachtung:
     ) -> Niederschrift:
         # Redaction or shortening may change the verdict. The results cannot.
         gleich = replace(felder, ergebnisse=NICHTS) == self._felder
-        beurteilt = self.beurteilt if gleich else _beurteile(felder)
+        beurteilt, echt = self.beurteilt if gleich else _beurteile(felder), self.beurteilt.urteil
+        # Two credentials look alike once redacted. Only a replay really says the marker.
+        anders = beurteilt.urteil.befund is not echt.befund and felder.antwort is not None
+        if anders and GESCHWAERZT not in str(echt.ist):
+            beurteilt = _beurteile(felder := replace(felder, echter_befund=echt.befund))
         # The exchange's own error is dropped where a client hung up once it had the whole answer.
         gekuerzt = felder.fehler if (felder.fehler or "").startswith(f.WERKZEUGFEHLER) else None
         fehler = beurteilt.antwort.fehler or gekuerzt or ausfall

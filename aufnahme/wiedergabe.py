@@ -17,6 +17,8 @@ from analyse.grenzen import pruefe_tiefe
 from analyse.jsonwerte import lade, normalform, schreibe
 from analyse.laeufe.lauf import Lauf
 from analyse.protokoll.geheimnisse import (
+    GESCHWAERZT,
+    MIN_LAENGE,
     Geheimnisse,
     in_feldern,
     in_kopfzeilen,
@@ -34,6 +36,8 @@ from aufnahme.server import fehlerantwort
 
 _KANDIDATEN = 5
 _MAX_UNTERSCHIEDE = 10
+# One word within a JSON string.
+_GEHEIMES = rb'(?:[^"\\\s]|\\.){%d,}?' % MIN_LAENGE
 _EREIGNISENDE = re.compile(rb"(?<=\n\n)|(?<=\r\n\r\n)|(?<=\}\n)(?=\{)")
 
 
@@ -56,6 +60,14 @@ def _fassungen(anfrage: Request, gesendet: dict[str, Any]) -> Iterator[dict[str,
     yield geheimnisse(False).mit(in_werkzeugergebnissen(gesendet)).schwaerze(inhalt)
     yield (frueher := geheimnisse(True).schwaerze(inhalt))
     yield mit_knappen_zuegen(frueher)
+
+
+def _gleich_bis_auf_geheimes(damals: dict[str, Any], heute: dict[str, Any]) -> bool:
+    """The recorder knew credentials that this request does not show to be any."""
+    feste = normalform(damals).split(GESCHWAERZT.encode())
+    if len(feste) == 1:
+        return False
+    return re.fullmatch(_GEHEIMES.join(map(re.escape, feste)), normalform(heute)) is not None
 
 
 def _schluessel(inhalt: dict[str, Any]) -> bytes:
@@ -117,14 +129,16 @@ class Wiedergabe:
         self.anfragen = sum(map(len, positionen.values()))
         self._naechste: dict[bytes, Iterator[int]] = {s: cycle(p) for s, p in positionen.items()}
 
-    def _melde_fehltreffer(self, inhalt: dict[str, Any]) -> Response:
+    def _zur_naechsten_frage(self, inhalt: dict[str, Any]) -> list[int]:
         worte = set(_fragen(inhalt).split())
 
         def naehe(frage: str) -> float:
             andere = set(frage.split())
             return len(worte & andere) / (len(worte | andere) or 1)
 
-        positionen = self._nach_frage[max(self._nach_frage, key=naehe)][:_KANDIDATEN]
+        return self._nach_frage[max(self._nach_frage, key=naehe)]
+
+    def _melde_fehltreffer(self, inhalt: dict[str, Any], positionen: list[int]) -> Response:
         kandidaten = (
             (z, unterschiede(_inhalt_von(z), inhalt)) for z in map(self._lauf.zeile_bei, positionen)
         )
@@ -162,4 +176,9 @@ class Wiedergabe:
         for inhalt in _fassungen(anfrage, gesendet):
             if positionen := self._naechste.get(_schluessel(inhalt)):
                 return self._spiele_ab(next(positionen))
-        return self._melde_fehltreffer(next(_fassungen(anfrage, gesendet)))
+        inhalt = next(_fassungen(anfrage, gesendet))
+        aehnliche = self._zur_naechsten_frage(inhalt)
+        for damals in map(_inhalt_von, map(self._lauf.zeile_bei, aehnliche)):
+            if _gleich_bis_auf_geheimes(damals, inhalt):
+                return self._spiele_ab(next(self._naechste[_schluessel(damals)]))
+        return self._melde_fehltreffer(inhalt, aehnliche[:_KANDIDATEN])

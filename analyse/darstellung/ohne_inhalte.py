@@ -11,7 +11,10 @@ from typing import Any
 from msgspec import UNSET, Struct, structs
 
 from analyse.auswertung.rat import VOR_BEFEHL
+from analyse.dialekte.familien import DIALEKTE
 from analyse.erwartung.unterschiede import Unterschied
+from analyse.protokoll.zeile import GESPEICHERT
+from analyse.urteil.befund import NATIV
 
 _PAARTEST = "gepaart intervall belegt_besser belegt_schlechter"
 _ERLAUBT = {
@@ -26,7 +29,7 @@ _ERLAUBT = {
     "Serie": "name anzahlen dauer_s",
     "Fallzeile": "fall stufe staende einzelheiten wechsel",
     "Stand": "befund",
-    "Einzelheit": "lauf befund hinweise dialekt finish_reason unlesbar",
+    "Einzelheit": "lauf befund hinweise dialekt finish_reason",
     "Fundstelle": "grund",
     "Paartest": _PAARTEST,
     "Vergleich": f"{_PAARTEST} alt neu art geliefert durch_server luecken ursachen stufen "
@@ -54,6 +57,15 @@ def _nur_namen(traeger: Any) -> list[Unterschied] | None:
     return namen
 
 
+def _ohne_fremden_grund(einzelheit: Any) -> Any:
+    """A user's parser may quote the text in its reason."""
+    stelle = ohne_inhalte(einzelheit.unlesbar)
+    eingebaut = einzelheit.dialekt in (*DIALEKTE, NATIV, GESPEICHERT)
+    return (
+        stelle if eingebaut or not stelle else structs.replace(stelle, grund="the parser says so")
+    )
+
+
 def _einstellung(aenderung: Any, wert: Any) -> Any:
     """A setting's numbers are figures."""
     zahlen = all(w is UNSET or isinstance(w, int | float) for w in (aenderung.alt, aenderung.neu))
@@ -64,6 +76,7 @@ def _einstellung(aenderung: Any, wert: Any) -> Any:
 _GEKUERZT: dict[str, Callable[[Any], Any]] = {
     "Laufbericht.datei": lambda lauf: Path(lauf.datei).name,
     "Rat.versuch": lambda rat: rat.versuch.removesuffix(VOR_BEFEHL),
+    "Einzelheit.unlesbar": _ohne_fremden_grund,
     "Einzelheit.unterschiede": _nur_namen,
     "Fallwechsel.unterschiede": _nur_namen,
     "Aenderung.alt": lambda aenderung: _einstellung(aenderung, aenderung.alt),

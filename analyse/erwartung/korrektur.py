@@ -56,6 +56,7 @@ def korrigiere(zeile: Zeile, korrekturen: Korrekturen) -> Zeile:
         bisher.soll if korrektur.soll is None else korrektur.soll,
         bisher.reihenfolge if korrektur.reihenfolge is None else korrektur.reihenfolge,
         korrektur.zuege if laenger else bisher.zuege,
+        bisher.echter_befund if korrektur.soll in (None, bisher.soll) else None,
     )
     stufe = korrektur.stufe if zeile.stufe is None else zeile.stufe
     return replace(zeile, erwartung=erwartung, stufe=stufe)

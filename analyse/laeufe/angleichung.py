@@ -172,9 +172,22 @@ def _gegen_neueres_soll(
     return Seite(lauf, gelesen, len(faelle), len(unerfuellbare))
 
 
+def _zur_selben_frage(neueste: pl.DataFrame, antworten: pl.DataFrame) -> pl.DataFrame:
+    """Where later runs word a step differently, the newest with these answers' wording."""
+    if neueste["herkunft"].n_unique() < 2:
+        return neueste
+    eigene = antworten.select(*SCHRITT, eigene="frage_summe").unique()
+    gleiche = (pl.col("frage_summe") == pl.col("eigene")).fill_null(True)
+    passende = (
+        neueste.join(eigene, on=SCHRITT, maintain_order="left").filter(gleiche).drop("eigene")
+    )
+    return passende.filter(pl.col("herkunft") == pl.col("herkunft").max().over(SCHRITT))
+
+
 def _mit_neuestem_soll(laeufe: Sequence[Lauf], betrieb: Betrieb) -> list[Seite]:
     """From the last run back, each against one table of the newest expectations so far."""
     seiten, neueste = [Seite(laeufe[-1], laeufe[-1].antworten)], None
+    je_frage = [*SCHRITT, "frage_summe"]
     for herkunft in range(len(laeufe) - 1, 0, -1):
         dazu = laeufe[herkunft].antworten.select(
             *SCHRITT,
@@ -184,12 +197,14 @@ def _mit_neuestem_soll(laeufe: Sequence[Lauf], betrieb: Betrieb) -> list[Seite]:
             stelle="position",
             herkunft=herkunft,
         )
-        dazu = dazu.drop_nulls("soll_summe")
+        dazu, lauf = dazu.drop_nulls("soll_summe"), laeufe[herkunft - 1]
         if neueste is not None:
-            dazu = pl.concat([neueste, dazu.join(neueste, on=SCHRITT, how="anti")])
+            dazu = pl.concat(
+                [neueste, dazu.join(neueste, on=je_frage, how="anti", nulls_equal=True)]
+            )
         # Positions repeat between files, so the rows' numbers stand in for them.
-        tabelle = (neueste := dazu).with_row_index("position")
-        seiten.insert(0, _gegen_neueres_soll(laeufe[herkunft - 1], tabelle, laeufe, betrieb))
+        tabelle = _zur_selben_frage(neueste := dazu, lauf.antworten).with_row_index("position")
+        seiten.insert(0, _gegen_neueres_soll(lauf, tabelle, laeufe, betrieb))
     return seiten
 
 

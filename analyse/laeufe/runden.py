@@ -25,6 +25,8 @@ from analyse.urteil.runde import Schritt, beurteile_runde
 SCHLUESSEL = ("fall", "runde", "zug")
 RUNDE = ("fall", "runde")
 _GEPLANT = pl.col("zuege_soll").fill_null(1)
+# A dialogue may fail before it reaches its first `soll`. Other rounds show that its case has one.
+_ZAEHLT = pl.col("mit_soll") | (~ist(*UNAUFFAELLIG) & pl.col("mit_soll").any().over("fall"))
 _URTEIL: dict[str, Any] = {
     "befund": BEFUND,
     "entscheidend": pl.Int32,
@@ -89,15 +91,15 @@ def _urteile(schritte: pl.DataFrame) -> pl.DataFrame:
         .select(*RUNDE, "stelle", verlauf=pl.struct(Schritt.__struct_fields__))
         .group_by(RUNDE)
         .agg("stelle", "verlauf")
-        .select("stelle", "verlauf", art=pl.col("verlauf").hash())
+        .select("fall", "stelle", "verlauf", art=pl.col("verlauf").hash())
     )
     arten = runden.unique("art")
     verlaeufe = msgspec.convert(arten["verlauf"].to_list(), list[list[Schritt]])
     urteile = pl.DataFrame(msgspec.to_builtins(list(map(beurteile_runde, verlaeufe))), _URTEIL)
     return (
         runden.join(urteile.with_columns(arten["art"]), on="art")
-        .with_columns(pl.col("stelle").list.get("entscheidend"))
-        .drop("verlauf", "art")
+        .with_columns(pl.col("stelle").list.get("entscheidend"), mit_soll=_ZAEHLT)
+        .drop("fall", "verlauf", "art")
     )
 
 

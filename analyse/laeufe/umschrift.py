@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
 from analyse.begriffe import Befund
 from analyse.grenzen import MAX_ZEILE, ZU_LANG
@@ -24,6 +24,8 @@ from analyse.protokoll.zeile import GespeicherteLesung, Kopiermarke, Zeile
 from analyse.protokoll.ziel import ganze_datei, packer
 from analyse.urteil.beurteilung import BeurteilteZeile, Etappen, beurteile_in_etappen
 from analyse.urteil.urteilsoptionen import Urteilsoptionen
+
+_ERWARTUNGSFELDER = ("soll", "reihenfolge", "zuege_soll", "echter_befund")
 
 
 class Umwertung(Struct, frozen=True):
@@ -76,8 +78,8 @@ class _Kennungssammler(list[Laufkennung]):
 
 def _korrigierte_felder(vorher: Zeile, nachher: Zeile) -> dict[str, Any]:
     alt, neu = (
-        {"soll": e.soll, "reihenfolge": e.reihenfolge, "zuege_soll": e.zuege}
-        for e in (vorher.erwartung, nachher.erwartung)
+        dict(zip(_ERWARTUNGSFELDER, astuple(zeile.erwartung), strict=True))
+        for zeile in (vorher, nachher)
     )
     return {name: wert for name, wert in neu.items() if schreibe(wert) != schreibe(alt[name])}
 

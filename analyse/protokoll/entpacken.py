@@ -27,7 +27,7 @@ GZIP = b"\x1f\x8b"
 ZSTD = b"\x28\xb5\x2f\xfd"
 KOPF = 2**16
 ZU_LANGE_ZEILE = b"! " + ZU_LANG.encode()
-ABGERISSEN = b"! the compressed file is torn or damaged from here on"
+ABGERISSEN = b"! the file is torn or damaged from here on"
 
 _LESER: dict[bytes, Callable[[Any], Any]] = {GZIP: gzip.open, ZSTD[:2]: zstd.open}
 _DOKUMENT = re.compile(rb"\s*(?:\[\s*[{\]]|\{[^\n]*(?<![}\s])\s*?\n\s*[\"}\]]|\{[^\n]*\[\s*\n)")
@@ -149,5 +149,7 @@ def schlichte_zeilen(datei: io.BufferedIOBase) -> Iterator[bytes]:
         yield ABGERISSEN
     except (zlib.error, gzip.BadGzipFile, zstd.ZstdError) as fehler:
         raise Eingabefehler(f"the compressed data is damaged ({fehler})") from None
-    except UnicodeError:
-        raise Eingabefehler("starts like UTF-16 or UTF-32 text but is not") from None
+    except UnicodeDecodeError as fehler:
+        if fehler.reason != "truncated data":
+            raise Eingabefehler("starts like UTF-16 or UTF-32 text but is not") from None
+        yield ABGERISSEN

@@ -18,6 +18,7 @@ from analyse.protokoll.quelle import lade_satz
 
 FORMAT = 1
 NICHTS = Raw(b"null")
+_NAN = Raw(b"NaN")  # as pandas writes an empty cell
 # Starts the `fehler` of a whole answer whose call failed in a way that asking again would repeat.
 WERKZEUGFEHLER = "tool failure: "
 # The same, where the call itself was not at fault.
@@ -67,6 +68,7 @@ def _objekt(name: str, wert: Any) -> dict[str, Any] | None:
 
 
 def _ohne_dekodieren(name: str, wert: Any) -> Any:
+    wert = None if wert == _NAN else wert
     return anfragefelder(wert) if name == "anfrage" else als_roh(wert)
 
 
@@ -115,6 +117,7 @@ class Zeilenfelder(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
     tokens_aus: Ganzzahl = None
     ergebnisse: Roh = NICHTS
     veroeffentlicht: Roh = NICHTS
+    echter_befund: Text = None
     ist: Struktur = None
     form_ok: Wahrheit = None
     treffer: Roh = NICHTS

@@ -13,6 +13,7 @@ import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
@@ -25,6 +26,7 @@ from analyse.protokoll import entpacken
 STDIN = "-"
 _UTF8, _WINDOWS = "utf_8", "cp1252"
 _PUFFER = 2**18
+_PROBEZEILEN = 21
 
 
 def _naechste_zeile(datei: IO[bytes]) -> bytes:
@@ -86,8 +88,10 @@ def dateitag(name: str) -> str:
 def _kodierung(zeilen: Iterable[bytes]) -> str:
     from charset_normalizer import from_bytes
 
-    # The first line that can tell decides, so that damage further on costs only its own line.
-    probe = next((zeile for zeile in zeilen if not zeile.isascii()), b"")
+    # The typical line decides, so that a stray byte in another costs only that one.
+    erste = islice((zeile for zeile in zeilen if not zeile.isascii()), _PROBEZEILEN)
+    proben = sorted(erste, key=lambda zeile: zeile.decode(errors="ignore").encode() == zeile)
+    probe = proben[len(proben) // 2] if proben else b""
     passende = from_bytes(
         probe,
         steps=1,

@@ -85,7 +85,7 @@ _gemerkt = lru_cache(maxsize=32)(_aus_json)
 
 
 def werkzeuge_aus_json(roh: Raw) -> Werkzeuge | None:
-    """Remembered, since most lines of a run offer the same tools; without, a line costs threefold."""
+    """Remembered, since most lines offer the same tools: without, a line costs threefold."""
     text = bytes(roh)
     return _gemerkt(text) if len(text) < 2**18 else _aus_json(text)
 

@@ -44,6 +44,8 @@ class Erwartung(Struct, frozen=True, gc=False):
     soll: Any = None
     reihenfolge: bool = False
     zuege: int | None = None
+    # The verdict against it on what was really said, where redaction has changed that.
+    echter_befund: Befund | None = None
 
 
 class Anfragebeleg(Struct, frozen=True, gc=False):
@@ -187,6 +189,7 @@ def zeile_aus(f: Zeilenfelder, verluste: list[str] | None = None) -> Zeile:
         raise Zeilenfehler("not a protocol line: it has no `fall`")
     werkzeuge = None if f.werkzeuge is NICHTS else f.werkzeuge
     befund = _BEFUNDE.get(f.befund.lower()) if f.befund else None
+    echter = _BEFUNDE.get(f.echter_befund or "")
     dialekt = None if f.dialekt is UNSET else f.dialekt
     return Zeile(
         tag=f.tag or "",
@@ -195,7 +198,7 @@ def zeile_aus(f: Zeilenfelder, verluste: list[str] | None = None) -> Zeile:
         stufe=f.stufe,
         runde=f.runde or 0,
         zug=f.zug or 0,
-        erwartung=Erwartung(f.soll, f.reihenfolge or False, f.zuege_soll),
+        erwartung=Erwartung(f.soll, f.reihenfolge or False, f.zuege_soll, echter),
         anfrage=Anfragebeleg(f.pfad, f.anfrage or {}, werkzeuge, f.tokengrenze, f.auftakt, f.frage),
         beleg=_beleg(f),
         fehler=f.fehler,

@@ -46,7 +46,9 @@ class BeurteilteZeile(Struct, frozen=True, gc=False):
         """What could not be read or checked, short of costing the verdict."""
         warnungen = self.zeile.verluste + schemafehler(self.urteil.ist, self.anfrage.werkzeuge)
         if Hinweis.GESCHWAERZT in self.urteil.hinweise:
-            warnungen.append("redaction touched a call or `soll`, which may change the verdict")
+            warnungen.append(
+                "redaction touched a call or `soll`, so those are not as they were said"
+            )
         if (self.zeile.fehler or "").startswith((WERKZEUGFEHLER, OHNE_WERKZEUGE)):
             warnungen.append("a tool failed during the recording, so results are missing")
         return warnungen
@@ -77,7 +79,9 @@ class BeurteilteZeile(Struct, frozen=True, gc=False):
 
 def _variante(zeile: Zeile, anfrage: Anfrage, antwort: Antwort, lesung: Lesung) -> Variantentreffer:
     soll = lies_soll(zeile.erwartung.soll, zeile.erwartung.reihenfolge)
-    return beste_variante(antwort, lesung, anfrage, soll)
+    variante = beste_variante(antwort, lesung, anfrage, soll)
+    echter = zeile.erwartung.echter_befund
+    return replace(variante, befund=echter) if echter else variante
 
 
 def _fruehere_lesung(zeile: Zeile, heute: Lesung) -> Lesung:

@@ -21,6 +21,7 @@ from analyse.schnittstellen.anfrage import (
     gespraech_in,
 )
 from analyse.schnittstellen.schwaerzung import in_werkzeugergebnissen
+from analyse.urteil.beurteilung import BeurteilteZeile
 from aufnahme.austausch import Austausch
 from aufnahme.beobachtung import Aufnahmekopf, Beobachtung
 
@@ -70,8 +71,10 @@ class Mitschnitt:
         self._sperre = threading.RLock()
         self._offene: dict[int, LaufendeAnfrage] = {}
         self._runden: dict[str, int] = defaultdict(int)
-        self._wartende: dict[tuple[str, int], list[int]] = defaultdict(list)
+        # By step, the rounds that have come up to it, each with the id or name of its last call.
+        self._wartende: dict[tuple[str, int], dict[int, bytes]] = defaultdict(dict)
         self._gescheiterte: dict[tuple[str, int], list[int]] = defaultdict(list)
+        self._zuletzt_gescheitert: dict[str, int] = {}
         self._vorlauf: dict[str, int] = {}
         # A model can echo a tool's credential after the result has left the requests.
         self._gemerkte: deque[str] = deque(maxlen=_MAX_GEMERKTE)
@@ -83,18 +86,30 @@ class Mitschnitt:
         # Turns in a case's first request are examples in the prompt, not steps.
         return max(verlauf.zuege - self._vorlauf.setdefault(fall, verlauf.zuege), 0)
 
-    def _runde(self, schritt: tuple[str, int], erneuter_versuch: bool) -> int:
-        """An SDK's retry takes the round that failed, and so replaces that line."""
+    def _runde(self, schritt: tuple[str, int], erneuter_versuch: bool, koerper: bytes) -> int:
+        """A retry takes the round that failed, and so replaces that line."""
+        fall, zug = schritt
+        wartende = self._wartende[schritt]
+        # Without the SDK's word for it, a later step is a retry if its case has just failed there.
+        erneuter_versuch |= self._zuletzt_gescheitert.pop(fall, None) == zug > 0
         if erneuter_versuch and self._gescheiterte.get(schritt):
             return self._gescheiterte[schritt].pop()
-        fall, zug = schritt
-        # A later step goes on with the latest round that has come as far as the one before.
-        if wartende := self._wartende.get(schritt):
-            runde = wartende.pop()
+        if wartende:
+            # The latest round whose calls this request repeats, or else simply the latest.
+            passende = (r for r, ruf in reversed(wartende.items()) if ruf and ruf in koerper)
+            del wartende[runde := next(passende, next(reversed(wartende)))]
         else:
             runde, self._runden[fall] = self._runden[fall], self._runden[fall] + 1
-        self._wartende[fall, zug + 1].append(runde)
+        self._wartende[fall, zug + 1][runde] = b""
         return runde
+
+    def _merke(self, fall: str, beurteilt: BeurteilteZeile, zug: int, runde: int) -> None:
+        if beurteilt.urteil.befund is Befund.ANFRAGEFEHLER:
+            self._gescheiterte[fall, zug].append(runde)
+            self._zuletzt_gescheitert[fall] = zug
+        elif (aufrufe := beurteilt.urteil.ist) and runde in self._wartende[fall, zug + 1]:
+            kennung = next((a.id for a in beurteilt.antwort.aufrufe[-1:]), None) or aufrufe[-1].name
+            self._wartende[fall, zug + 1][runde] = kennung.encode(errors="replace")
 
     def beginne(
         self, url: str, pfad: str, kopfzeilen: Iterable[tuple[str, str]], koerper: bytes
@@ -110,7 +125,7 @@ class Mitschnitt:
         with self._sperre:
             self._gemerkte += gefunden.difference(self._gemerkte)
             zug = self._zug(genannt, verlauf) if zug is None else zug
-            runde = self._runde((fall, zug), versuche > 1) if runde is None else runde
+            runde = self._runde((fall, zug), versuche > 1, koerper) if runde is None else runde
         felder = Zeilenfelder(fall=fall, stufe=_text(kopf, "stufe"), runde=runde, zug=zug)
         geheimnisse = self._geheimnisse.mit([*in_url(url), *in_kopfzeilen(paare)])
         laufend = LaufendeAnfrage(felder, Austausch(pfad, anfrage, versuche), geheimnisse)
@@ -125,8 +140,7 @@ class Mitschnitt:
         beobachtung = Beobachtung(self._kopf, felder, austausch, laufend.geheimnisse)
         zeile = beobachtung.niederschrift(gemerkte=self._gemerkte.copy())
         with self._sperre:
-            if zeile.beurteilt.urteil.befund is Befund.ANFRAGEFEHLER:
-                self._gescheiterte[felder.fall, felder.zug or 0].append(felder.runde or 0)
+            self._merke(felder.fall, beobachtung.beurteilt, felder.zug or 0, felder.runde or 0)
             self._schreibe(zeile.text)
             self.zeilen += 1
 

@@ -233,3 +233,14 @@ def test_the_proxy_empties_the_file_once_it_listens(aufnahme, analyse, dienst, m
     assert prozess.wait() == 0
     aus = analyse("vergleich", datei("alt", [satz()]), "p", "--schranke", "fall")
     assert (aus.code, "empty" in aus.err) == (2, True)
+
+
+def test_a_step_joins_the_round_whose_call_it_repeats(modell):
+    modell.folge = [GUT, Skizze("Nein."), fehler(429, "x")]
+    frage = [{"role": "user", "content": "?"}]
+    with httpx.Client(transport=aufnahme.transport("p"), base_url=modell.url) as client:
+        erste, _ = (client.post("/chat/completions", json={"messages": frage}) for _ in range(2))
+        weiter = [*frage, erste.json()["choices"][0]["message"], {"role": "tool", "content": "ok"}]
+        for _ in range(2):
+            client.post("/chat/completions", json={"messages": weiter})
+    assert [(z["runde"], z["zug"]) for z in zeilen_von("p")] == [(0, 0), (1, 0), (0, 1), (0, 1)]

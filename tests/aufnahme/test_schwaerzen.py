@@ -107,7 +107,7 @@ def test_a_protocol_that_lost_ordinary_values_is_still_replayed(dienst, datei):
     url, kopf = dienst("wiedergabe", alt).url + CHAT, {"cookie": "land=Deutschland"}
     antworten = [
         httpx.post(url, json=anfrage(land, "calendar"), headers=kopf)
-        for land in ("Deutschland", "Frankreich")
+        for land in ("Deutschland", "das Ausland")
     ]
     assert [antwort.status_code for antwort in antworten] == [200, 404]
 
@@ -157,3 +157,29 @@ def test_cases_that_expect_a_credential_run_against_their_replay(lauf, modell, d
     lauf(faelle=faelle)
     url = dienst("wiedergabe", "p.jsonl").url
     assert "1 of 1 gelungen" in lauf("-o", "neu", faelle=faelle, url=f"{url}/v1").out
+
+
+def test_two_credentials_are_not_taken_for_each_other(lauf, modell, analyse, bericht, datei):
+    anderes = "rt.Hh28geheim7Lm03"
+    ergebnis = json.dumps({"access_token": TOKEN, "refresh_token": anderes})
+    zuege = [
+        {"frage": "?", "soll": [RICHTIG], "ergebnisse": [ergebnis]},
+        {"soll": [aufruf(status=TOKEN)], "ergebnisse": ["ok"]},
+        {"soll": []},
+    ]
+    modell.folge = [notiz(status="kunde"), notiz(status=anderes)]
+    for optionen in ((), ("--fortsetzen",)):
+        assert "0 of 1 gelungen" in lauf(*optionen, faelle=[{"id": "d", "zuege": zuege}]).out
+    assert (len(modell.eingaenge), "geheim" in Path("p.jsonl").read_text()) == (2, False)
+    assert bericht("p.jsonl")["befunde"] == {"falsche_argumente": 1}
+    korrektur = datei("f", [{"id": "d", "zuege": [{}, {"soll": {"$beliebig": True}}]}])
+    analyse("bewerte", "p.jsonl", "--faelle", korrektur, "-o", "q")
+    assert bericht("q")["unfertig"] == 1
+
+
+def test_a_credential_that_only_the_recorder_knew_is_replayed(sende, dienst):
+    sende({"messages": [{"role": "tool", "content": ERGEBNIS}]})
+    gesendet = sende(frage(f"Nimm {TOKEN} dafür.")).text
+    url = dienst("wiedergabe", "p").url + CHAT
+    assert httpx.post(url, json=frage(f"Nimm {TOKEN} dafür.")).text == gesendet
+    assert httpx.post(url, json=frage(f"Nimm {TOKEN} hierfür.")).status_code == 404

@@ -81,10 +81,11 @@ def _fruehe_abbrueche(alt: pl.DataFrame, neu: pl.DataFrame) -> list[str]:
 
 def _mit_weniger_runden(faelle: pl.DataFrame) -> list[str]:
     """Fewer rounds throughout are a shorter plan; fewer in some cases only are a loss."""
-    davor, danach = pl.col("alle"), pl.col("alle_neu")
-    massstab = (danach / davor).max().clip(upper_bound=1)
+    # An application that retries a failed request adds a round that nobody planned.
+    davor, danach = pl.col("antworten"), pl.col("antworten_neu")
+    massstab = (danach / davor).filter(davor > 0).max().clip(upper_bound=1)
     geplant = pl.min_horizontal((davor * massstab).round(6).floor(), danach.max())
-    return faelle.filter(danach < geplant)["fall"].to_list()
+    return faelle.filter(pl.col("alle_neu") < geplant, davor > 0)["fall"].to_list()
 
 
 def luecken(paar: Laufpaar, faelle: pl.DataFrame) -> Luecken:
@@ -92,11 +93,16 @@ def luecken(paar: Laufpaar, faelle: pl.DataFrame) -> Luecken:
     alt, neu = paar.alt.gelesen, paar.neu.gelesen
     beantwortet = pl.col("antworten") / pl.col("alle")
     seltener = pl.col("antworten_neu") / pl.col("alle_neu") < beantwortet
-    abgebrochene = _fruehe_abbrueche(alt, neu) if alt.height > paar.alt.lauf.runden.height else []
+    # `wiederhole --nur` leaves out steps and rounds on purpose.
+    ganz = not paar.neu.lauf.erste.kopf.nur
+    mit_dialogen = alt.height > paar.alt.lauf.runden.height
+    abgebrochene = _fruehe_abbrueche(alt, neu) if ganz and mit_dialogen else []
     anders_geplant = set(abweichende_faelle(alt, neu, "zuege_soll") if abgebrochene else ())
     return Luecken(
-        runden=[] if paar.neu.lauf.geplant else _mit_weniger_runden(faelle),
+        runden=_mit_weniger_runden(faelle) if ganz and not paar.neu.lauf.geplant else [],
         zuege=[fall for fall in abgebrochene if fall not in anders_geplant],
         soll=_ohne_soll(alt, neu),
-        antworten=faelle.filter(seltener)["fall"].to_list(),
+        antworten=faelle.filter(seltener, pl.col("antworten_neu") < pl.col("antworten"))[
+            "fall"
+        ].to_list(),
     )

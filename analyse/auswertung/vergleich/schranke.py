@@ -79,6 +79,9 @@ def _verstoesse(
         yield from _rueckschritte(anspruch.art, vergleich)
     if (hoechstens := anspruch.max_latenzfaktor) is None:
         return
+    davor, danach = (b.zeilen - b.dauer_s.anzahl - b.anfragefehler + b.unfertig for b in (alt, neu))
+    if danach > davor:
+        yield f"more answers without a latency: {danach}, against {davor}"
     if vergleich.latenzfaktor is None:
         yield "there are no latencies to hold against the bound"
     elif not vergleich.latenzfaktor <= hoechstens:
@@ -88,7 +91,7 @@ def _verstoesse(
 def _umfang(anspruch: Anspruch, neu: Laufbericht, vergleich: Vergleich) -> str:
     teile = [f"{neu.runden:,} rounds of {neu.name} for losses"]
     if anspruch.max_latenzfaktor is not None:
-        teile.append(f"latency against x{anspruch.max_latenzfaktor:g}")
+        teile.append(f"{neu.dauer_s.anzahl:,} latencies against x{anspruch.max_latenzfaktor:g}")
     if not anspruch.art:
         return f"{' and '.join(teile)}, but no verdicts"
     gepaart = vergleich.gepaart.faelle if vergleich.gepaart else 0

@@ -167,6 +167,43 @@ def test_without_a_stated_plan_uneven_losses_of_rounds_fail(alt, neu, code, tor)
     assert tor(*seiten).code == code
 
 
+@pytest.mark.parametrize("art", ARTEN)
+def test_an_applications_own_retries_lose_nothing(art, tor):
+    assert tor(runden({"a": "+!++", "b": "+++"}), runden({"a": "+++", "b": "!+++"}), art).code == 0
+
+
+def test_a_repeat_of_single_steps_has_no_holes(tor):
+    alt = [satz("d", ausgang, zug=zug, zuege_soll=2) for zug, ausgang in enumerate("+/")]
+    assert tor(alt, [satz("d", zug=1, lauf={"auswahl": {"nur": ["abgeschnitten"]}})]).code == 0
+
+
+@pytest.mark.parametrize("art", ARTEN)
+def test_rounds_that_break_before_their_first_soll_count(art, tor):
+    alt = [z if z["zug"] else z | {"soll": None} for z in lauf("++", runden=5, zuege_soll=2)]
+    kaputt = {"antwort": chat(Skizze(aufrufe=(("notiere", "{"),)))}
+    neu = [z | kaputt if z["runde"] else z for z in alt if not (z["runde"] and z["zug"])]
+    aus = tor(alt, neu, art)
+    assert (aus.code, "50 of 50 -> 10 of 50" in aus.out) == (1, True)
+
+
+def test_a_third_run_hides_no_regression_of_the_second(analyse, datei):
+    beide = {"soll": {"$eins_von": [[RICHTIG], [aufruf(status="neu")]]}}
+    laeufe = {
+        "x": zeile("a", "+", soll=[]),
+        "y": zeile("a", "-"),
+        "z": zeile("a", "+", "Anders", **beide),
+    }
+    dateien = (datei(name, [z, zeile("b")]) for name, z in laeufe.items())
+    assert scheitert(
+        analyse("vergleich", *dateien, "--schranke", "fall"), "y: cases that got worse"
+    )
+
+
+def test_the_latency_bound_needs_the_latencies(tor):
+    alt, neu = ([satz("a"), satz("b", dauer_s=dauer)] for dauer in (1, "n/a"))
+    assert scheitert(tor(alt, neu, "fall", "--max-latenzfaktor", 2), "without a latency: 1")
+
+
 def test_errors_that_move_to_another_case(tor):
     alt, neu = runden({"a": "+!", "b": "++"}), runden({"a": "++", "b": "+!"})
     assert [tor(alt, neu, art).code for art in ARTEN] + [tor(alt, alt).code] == [1, 0, 0, 0]

@@ -148,3 +148,10 @@ def test_a_full_disk_leaves_no_file(befehl):
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (999, 999)),
     )
     assert (aus.returncode, aus.stderr.count("\n"), os.listdir()) == (2, 1, [])
+
+
+def test_a_parsers_reason_may_be_content(analyse, datei, tmp_path):
+    (tmp_path / "p.py").write_text("import analyse\ndef f(text, _): raise analyse.Unlesbar(text)")
+    befehl = "bericht", datei("a", [satz(roh_inhalt="GEHEIM")]), "--befund", "formatfehler"
+    assert "GEHEIM" in analyse(*befehl, "--parser", "p.py:f").out
+    assert "GEHEIM" not in analyse(*befehl, "--parser", "p.py:f", "--ohne-inhalte").out

@@ -76,14 +76,31 @@ def test_valid_utf8_is_never_read_as_anything_else():
         assert lies_faelle("f")[0].zuege[0].frage == frage
 
 
+def test_windows_1252_that_once_looks_like_utf8(bericht):
+    Path("p").write_bytes(_zeilen([satz(t, stufe=t) for t in ("ß…", "ä", "ö")]).encode("cp1252"))
+    assert set(bericht("p")["stufen"]) == {"ß…", "ä", "ö"}
+
+
+def test_utf16_that_is_torn_within_a_character(bericht):
+    Path("p").write_bytes(_zeilen([satz(fall) for fall in "abc"]).encode("utf-16")[:-31])
+    assert (bericht("p")["zeilen"], bericht("p")["uebersprungen"]) == (2, 1)
+
+
+def test_nan_is_an_empty_cell_in_any_field(bericht, datei):
+    leere = ("werkzeuge", "anfrage", "lauf", "ergebnisse", "bewertung", "stufe", "ist")
+    assert bericht(datei("p", [satz(**dict.fromkeys(leere, float("nan")))]))["gelungen"] == 1
+
+
+@pytest.mark.parametrize("stelle", [0, 1])
 @pytest.mark.parametrize("text", ["Мова", "Übergabe"])
-def test_a_stray_byte_costs_only_its_line(text, analyse):
+def test_a_stray_byte_costs_only_its_line(text, stelle, analyse):
     zeilen = [_zeilen([satz(n, stufe=text)]).encode() for n in range(3)]
-    zeilen[1] = zeilen[1].replace(b"stop", b"st\xf6p")
+    zeilen[stelle] = zeilen[stelle].replace(b"stop", b"st\xf6p")
     Path("p").write_bytes(b"".join(zeilen))
     aus = analyse("bericht", "p", "--format", "json")
     (lauf,) = aus.json["laeufe"]
-    assert (list(lauf["stufen"]), lauf["zeilen"], "line 2: skipped" in aus.err) == ([text], 2, True)
+    assert (list(lauf["stufen"]), lauf["zeilen"]) == ([text], 2)
+    assert f"line {stelle + 1}: skipped" in aus.err
 
 
 @pytest.mark.parametrize(
