@@ -88,10 +88,14 @@ def _verstoesse(
         yield f"latency x{vergleich.latenzfaktor:.2f}, above the bound of x{hoechstens:g}"
 
 
+def _anzahl(n: int, einzahl: str) -> str:
+    return f"{n:,} {einzahl}{'' if n == 1 else 's'}"
+
+
 def _umfang(anspruch: Anspruch, neu: Laufbericht, vergleich: Vergleich) -> str:
-    teile = [f"{neu.runden:,} rounds of {neu.name} for losses"]
-    if anspruch.max_latenzfaktor is not None:
-        teile.append(f"{neu.dauer_s.anzahl:,} latencies against x{anspruch.max_latenzfaktor:g}")
+    teile = [f"{_anzahl(neu.runden, 'round')} of {neu.name} for losses"]
+    if (faktor := anspruch.max_latenzfaktor) is not None:
+        teile.append(f"the latency of {_anzahl(neu.dauer_s.anzahl, 'answer')} against x{faktor:g}")
     if not anspruch.art:
         return f"{' and '.join(teile)}, but no verdicts"
     gepaart = vergleich.gepaart.faelle if vergleich.gepaart else 0
