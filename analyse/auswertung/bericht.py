@@ -14,6 +14,7 @@ from analyse.auswertung.rat import Rat, ratschlaege
 from analyse.auswertung.schnitte import Schnitte, schnitte
 from analyse.begriffe import Befund, Hinweis
 from analyse.laeufe.lauf import Lauf, warnungen_von
+from analyse.laeufe.runden import STELLE, zaehle_je_fall
 from analyse.laeufe.tabellen import (
     BEANTWORTET,
     GELUNGEN,
@@ -81,14 +82,16 @@ def stufenfolge(text: str) -> list[tuple[str, int, str]]:
 
 def _stufen(lauf: Lauf) -> dict[str, Stufe]:
     mit_soll = pl.col("mit_soll")
-    quoten = lauf.runden.group_by("stufe").agg(mit_soll.sum(), (GELUNGEN & mit_soll).sum())
+    quoten = lauf.runden.lazy().group_by("stufe").agg(mit_soll.sum(), (GELUNGEN & mit_soll).sum())
     antworten = lauf.antworten.select("stufe", "befund", "dauer_s").filter(BEANTWORTET)
     zeiten = dict(antworten.group_by("stufe").agg(pl.col("dauer_s").median().round(9)).rows())
     return {
         stufe: Stufe(
             bewertet, gelungen, gelungen / bewertet if bewertet else None, zeiten.get(stufe)
         )
-        for stufe, bewertet, gelungen in sorted(quoten.rows(), key=lambda r: stufenfolge(r[0]))
+        for stufe, bewertet, gelungen in sorted(
+            quoten.collect().rows(), key=lambda r: stufenfolge(r[0])
+        )
     }
 
 
@@ -107,7 +110,8 @@ def _pass_k(faelle: pl.DataFrame) -> dict[int, float]:
 
 
 def laufbericht(lauf: Lauf) -> Laufbericht:
-    zeilen, faelle, geschnitten = lauf.antworten, lauf.faelle, schnitte(lauf.antworten)
+    zeilen, geschnitten = lauf.antworten, schnitte(lauf.antworten)
+    faelle = zaehle_je_fall(lauf.runden, "bewertet", "runden", "gelungen", stelle=STELLE)
     bewertet, gelungen = faelle.select(pl.col("bewertet", "gelungen").sum()).row(0)
     quote = gelungen / bewertet if bewertet else None
     wackelt = pl.col("gelungen").is_between(0, pl.col("runden"), closed="none")
@@ -136,7 +140,7 @@ def laufbericht(lauf: Lauf) -> Laufbericht:
         hinweise={h.value: n for h in Hinweis if (n := zaehle(zeilen, hat(h)))},
         dialekte=haeufigkeiten(zeilen["dialekt"]),
         maengel=haeufungen(lauf.runden),
-        wackelnd=faelle.filter(wackelt)["fall"].to_list(),
+        wackelnd=lauf.runden["fall"].gather(faelle.filter(wackelt)["stelle"].sort()).to_list(),
         pass_k=_pass_k(faelle),
         gespeichert=zeilen["gespeichert"].count(),
         neu_beurteilt=zaehle(zeilen, pl.col("gespeichert") != pl.col("befund")),

@@ -49,7 +49,9 @@ class Lader(ExitStack):
     ) -> Iterator[Lauf]:
         durchgang = Durchgang(quelle, partial(Spaltensammler, optionen, zusatz), self._betrieb)
         teile = [sammle(durchgang, zusatz)]
-        kennungen = teile[0].select("tag", "lauf").unique(maintain_order=True).rows()
+        kennungen = (
+            teile[0].lazy().select("tag", "lauf").unique(maintain_order=True).collect().rows()
+        )
         alle = benenne(quelle.name, [Laufkennung(*kennung) for kennung in kennungen])
         if len(alle) > 1:
             teile = teile[0].partition_by("tag", "lauf", maintain_order=True)

@@ -16,6 +16,7 @@ from analyse.laeufe.tabellen import (
     GELUNGEN,
     GESCHNITTEN,
     GEWERTET,
+    TEIL,
     hat,
     ist,
     nach_faellen,
@@ -27,9 +28,21 @@ RUNDE = ("fall", "runde")
 _GEPLANT = pl.col("zuege_soll").fill_null(1)
 # A dialogue may fail before it reaches its first `soll`. Other rounds show that its case has one.
 _ZAEHLT = pl.col("mit_soll") | (~ist(*UNAUFFAELLIG) & pl.col("mit_soll").any().over("fall"))
+STELLE = pl.int_range(pl.len(), dtype=pl.UInt32)
+_ZAEHLER = {
+    "bewertet": pl.col("mit_soll"),
+    "alle": pl.col("befund").is_not_null(),
+    "antworten": BEANTWORTET,
+    "runden": GEWERTET,
+    "gelungen": GELUNGEN & GEWERTET,
+    "geschnitten": GESCHNITTEN & GEWERTET,
+    "geliefert": pl.col("geliefert") & GEWERTET,
+}
+_VERGLICHENE = [name for name in _ZAEHLER if name != "bewertet"]
+_SCHRITT = pl.struct("zuege_soll", "befund", "mit_soll", nur_im_text=hat(Hinweis.NUR_IM_TEXT))
 _URTEIL: dict[str, Any] = {
     "befund": BEFUND,
-    "entscheidend": pl.Int32,
+    "entscheidend": pl.UInt32,
     **dict.fromkeys(("mit_soll", "unfertig", "geliefert"), pl.Boolean),
 }
 
@@ -66,7 +79,9 @@ def bereinige(antworten: pl.DataFrame) -> pl.DataFrame:
 
     Uses up its argument, column by column, so that the table never exists twice.
     """
-    schmal = antworten.select(*SCHLUESSEL, "zuege_soll", "befund", "gespeichert")
+    schmal = antworten.select(
+        pl.col("fall").hash(), "runde", "zug", "zuege_soll", "befund", "gespeichert"
+    )
     bleiben = pl.concat(
         map(_zaehlende_stellen, nach_faellen(schmal.with_row_index("stelle")))
     ).sort("stelle")
@@ -84,63 +99,64 @@ def bereinige(antworten: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _urteile(schritte: pl.DataFrame) -> pl.DataFrame:
+def _urteile(verlaeufe: pl.Series) -> pl.DataFrame:
     """A run has few different courses of a round, so each is judged once."""
-    runden = (
-        schritte.sort("zug", maintain_order=True)
-        .select(*RUNDE, "stelle", verlauf=pl.struct(Schritt.__struct_fields__))
-        .group_by(RUNDE)
-        .agg("stelle", "verlauf")
-        .select("fall", "stelle", "verlauf", art=pl.col("verlauf").hash())
+    arten = verlaeufe.unique()
+    urteile = list(map(beurteile_runde, msgspec.convert(arten.to_list(), list[list[Schritt]])))
+    nummern = verlaeufe.hash().replace_strict(
+        arten.hash(), range(len(arten)), return_dtype=pl.UInt32
     )
-    arten = runden.unique("art")
-    verlaeufe = msgspec.convert(arten["verlauf"].to_list(), list[list[Schritt]])
-    urteile = pl.DataFrame(msgspec.to_builtins(list(map(beurteile_runde, verlaeufe))), _URTEIL)
+    return pl.DataFrame(msgspec.to_builtins(urteile), _URTEIL)[nummern]
+
+
+def _dialoge(schritte: pl.DataFrame) -> pl.DataFrame:
+    runden = (
+        schritte.sort("zug", maintain_order=True).group_by(RUNDE).agg("stelle", verlauf=_SCHRITT)
+    )
     return (
-        runden.join(urteile.with_columns(arten["art"]), on="art")
+        runden.hstack(_urteile(runden["verlauf"]))
         .with_columns(pl.col("stelle").list.get("entscheidend"), mit_soll=_ZAEHLT)
-        .drop("fall", "verlauf", "art")
+        .select("stelle", *_URTEIL)
     )
 
 
 def runden_aus(antworten: pl.DataFrame) -> pl.DataFrame:
     """One row per round, with its verdict and the position of the line that decides it."""
-    schritte = antworten.with_columns(nur_im_text=hat(Hinweis.NUR_IM_TEXT))
-    schritte = schritte.select(*SCHLUESSEL, *Schritt.__struct_fields__).with_row_index("stelle")
-    urteile = pl.concat(map(_urteile, nach_faellen(schritte))).sort("stelle")
     runden = antworten.select(*RUNDE, "stufe", "maengel", "position", "doppelt")
-    if urteile.height < runden.height:
-        runden = runden.filter(_maske(antworten, urteile["stelle"]))
-    return runden.hstack(urteile.drop("stelle"))
+    # Without dialogues nothing needs grouping, and the rounds share the answers' columns.
+    if not antworten.select(((pl.col("zug") != 0) | (_GEPLANT > 1)).any()).item():
+        teile = (teil.select(pl.concat_list(_SCHRITT)) for teil in antworten.iter_slices(TEIL))
+        return runden.hstack(pl.concat(_urteile(teil.to_series()) for teil in teile))
+    schritte = antworten.select(
+        pl.col("fall").hash(),
+        "runde",
+        "zug",
+        "zuege_soll",
+        "befund",
+        "mit_soll",
+        "hinweise",
+        stelle=STELLE,
+    )
+    urteile = pl.concat(map(_dialoge, nach_faellen(schritte))).sort("stelle")
+    return runden.filter(_maske(antworten, urteile["stelle"])).hstack(urteile.drop("stelle"))
+
+
+def zaehle_je_fall(runden: pl.DataFrame, *zaehler: str, **kleinste: pl.Expr) -> pl.DataFrame:
+    """Per case, in any order: these counts of its rounds, and the least of each other value."""
+    spalten = {name: _ZAEHLER[name] for name in zaehler} | kleinste
+    teile = nach_faellen(runden.select(pl.col("fall").hash(), **spalten))
+    summen = [pl.sum(name) for name in zaehler] + [pl.min(name) for name in kleinste]
+    return pl.concat(teil.group_by("fall").agg(summen).drop("fall") for teil in teile)
 
 
 def faelle_aus(runden: pl.DataFrame) -> pl.DataFrame:
     """Per case: counts of rounds, and the verdict and position of the round that stands for it."""
+    gescheitert = BEANTWORTET & ~ist(*UNAUFFAELLIG)
+    rang = pl.when(gescheitert).then(0).when(BEANTWORTET).then(1).otherwise(2).cast(pl.UInt64)
     # Packed into one number, so that a plain minimum picks the round.
-    rang = (
-        pl.when(BEANTWORTET & ~ist(*UNAUFFAELLIG))
-        .then(0)
-        .when(BEANTWORTET)
-        .then(1)
-        .otherwise(2)
-        .cast(pl.UInt64)
-    )
-    zaehler = runden.with_row_index("stelle").select(
-        "stelle",
-        pl.col("fall").hash(),
-        vertreter=rang * 2**32 + pl.col("stelle"),
-        bewertet="mit_soll",
-        runden=GEWERTET,
-        gelungen=GELUNGEN & GEWERTET,
-        geschnitten=GESCHNITTEN & GEWERTET,
-        geliefert=pl.col("geliefert") & GEWERTET,
-        antworten=BEANTWORTET,
-    )
-    summen = pl.col("stelle", "vertreter").min(), pl.col(pl.Boolean).sum(), pl.len().alias("alle")
-    faelle = pl.concat(
-        teil.group_by("fall").agg(summen).drop("fall") for teil in nach_faellen(zaehler)
-    ).sort("stelle")
-    vertreter = runden.select("fall", "stufe", "befund", "maengel", "position")[
-        faelle["vertreter"] % 2**32
-    ]
+    faelle = zaehle_je_fall(runden, *_VERGLICHENE, stelle=STELLE, vertreter=rang * 2**32 + STELLE)
+    faelle = faelle.sort("stelle")
+    vertreter = runden.select("fall", "stufe", "befund", "maengel", "position")
+    if faelle.height < runden.height:
+        vertreter = vertreter[faelle["vertreter"] % 2**32]
     return faelle.drop("stelle", "vertreter").hstack(vertreter)

@@ -37,11 +37,13 @@ DURCH_LIMIT = (-_differenz("geschnitten")).clip(
 
 def stelle_nebeneinander(alt: pl.DataFrame, neu: pl.DataFrame) -> pl.DataFrame:
     """An inner join of two tables of cases, through row numbers to spare memory."""
+    rechts = neu.drop("fall").rename(lambda name: f"{name}_neu")
+    if alt["fall"].equals(neu["fall"]):
+        return alt.hstack(rechts)
     a, b = (seite.select(pl.col("fall").hash()).with_row_index() for seite in (alt, neu))
     stellen = a.join(b, on="fall", maintain_order="left")
     links = alt if stellen.height == alt.height else alt[stellen["index"]]
-    rechts = neu.drop("fall")[stellen["index_right"]]
-    return links.hstack(rechts.rename(lambda name: f"{name}_neu"))
+    return links.hstack(rechts[stellen["index_right"]])
 
 
 def differenzen(paare: pl.DataFrame) -> Counter[Fraction]:

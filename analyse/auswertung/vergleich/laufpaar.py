@@ -79,6 +79,8 @@ def vergleiche_paar(paar: Laufpaar, umfang: Umfang) -> Vergleich:
     geteilt = pl.col("fall").hash().is_in(geteilte["fall"].hash().implode())
     umformuliert = pl.col("fall").is_in(fragen)
     runden = [r.select("fall", "befund", "maengel").filter(geteilt, ~umformuliert) for r in runden]
+    # Before the large lists exist, to spare memory.
+    uebergaenge, maengel = fallpaare.uebergaenge(*runden), haeufungen(*runden)
     faelle = geteilte.filter(~umformuliert).with_columns(ursache=ursachen.je_fall(paar, solls))
     paare, uebrige = faelle.filter(_GEWERTET), faelle.filter(~_GEWERTET)
 
@@ -114,8 +116,8 @@ def vergleiche_paar(paar: Laufpaar, umfang: Umfang) -> Vergleich:
         tokenfaktor=tokens,
         nachgeholt=fallpaare.nachgeholte_antworten(alt, neu) if nachgeholt else [],
         aenderungen=eingriffe.liste,
-        uebergaenge=fallpaare.uebergaenge(*runden),
-        maengel=haeufungen(*runden),
+        uebergaenge=uebergaenge,
+        maengel=maengel,
         verbessert=liste(paare.filter(GEWINN > 0)),
         verschlechtert=liste(paare.filter(GEWINN < 0)),
         anders_gescheitert=liste(paare.filter(_NIE_GELUNGEN, _ANDERER_MANGEL)),

@@ -18,6 +18,7 @@ def _gegenstuecke(schlechter: Lauf, besser: Lauf, positionen: pl.Series) -> dict
     gesucht = pl.col("position").is_in(positionen.implode())
     hier = schlechter.antworten.select("fall", "zug", "position").filter(gesucht)
     dort = besser.antworten.select("fall", "zug", dort="position", gut=GELUNGEN)
+    dort = dort.filter(pl.col("fall").is_in(hier["fall"].implode()))
     paare = hier.join(dort, on=["fall", "zug"]).sort("gut", "dort", descending=[False, True])
     return dict(paare.select("position", "dort").iter_rows())
 
