@@ -1,10 +1,11 @@
 """The Python API, for notebooks and tests. It runs in the caller's process alone."""
 
 import os
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack
 
 from analyse.begriffe import Aufruf, Befund, Urteil
 from analyse.dialekte.eigener import Parserfunktion, Unlesbar
+from analyse.erwartung.regeln import Angabe, lies_regeln
 from analyse.fehler import Eingabefehler, warne
 from analyse.jsonwerte import als_json_wert
 from analyse.laeufe.vorbereitung import Pfad, lade_optionen
@@ -20,6 +21,13 @@ if TYPE_CHECKING:
 __all__ = ["Aufruf", "Befund", "Eingabefehler", "Unlesbar", "Urteil"]
 
 
+class _Regelangaben(TypedDict, total=False):
+    frei: Angabe
+    fehlschlag: Angabe
+    ignoriere: Angabe
+    maskiere: Angabe
+
+
 def beurteile(
     antwort: str | dict[str, Any],
     soll: Any = None,
@@ -30,12 +38,17 @@ def beurteile(
     reihenfolge: bool = False,
     parser: str | Parserfunktion | None = None,
     dialekt: str | None = None,
+    worte: Any = None,
+    **regeln: Unpack[_Regelangaben],
 ) -> Urteil:
     """Judges one answer: the model's text as a string, or a whole response body as a dict."""
+    if worte is not None and soll is None:
+        raise Eingabefehler("`worte` needs a `soll` beside it; [] expects no call")
     werte = {
         "fall": "-",
         "roh_inhalt" if isinstance(antwort, str) else "antwort": antwort,
         "soll": soll,
+        "worte": worte,
         "werkzeuge": werkzeuge,
         "finish_reason": finish_reason,
         "tokengrenze": tokengrenze,
@@ -45,7 +58,9 @@ def beurteile(
         zeile = zeile_aus(felder_aus(als_json_wert(werte)))
     except (TypeError, RecursionError) as fehler:
         raise Eingabefehler(f"only JSON values can be judged: {fehler}") from None
-    beurteilt = beurteile_zeile(zeile, lade_optionen(parser, dialekt=dialekt))
+    beurteilt = beurteile_zeile(
+        zeile, lade_optionen(parser, dialekt=dialekt, regeln=lies_regeln(**regeln))
+    )
     warne(*beurteilt.warnungen())
     return beurteilt.urteil
 
@@ -53,22 +68,28 @@ def beurteile(
 def lies_lauf(
     lauf: Pfad,
     *,
+    je: Literal["antwort", "runde"] = "antwort",
     parser: str | Parserfunktion | None = None,
     faelle: Pfad | None = None,
     werkzeuge: Pfad | None = None,
     dialekt: str | None = None,
     wie_gespeichert: bool = False,
+    **regeln: Unpack[_Regelangaben],
 ) -> "pl.DataFrame":
-    """A protocol, or `DATEI:TAG`, as a table with a row per answer."""
+    """A protocol, or `DATEI:TAG`, as a table with a row per answer or per round."""
     from analyse.auswertung.export import flache_tabelle
     from analyse.laeufe.lader import Lader
-    from analyse.laeufe.lauf import warnungen_von
+    from analyse.laeufe.regelwirkung import warnungen_von
     from analyse.laeufe.spalten import Inhalte
 
-    with Lader(lade_optionen(parser, faelle, werkzeuge, dialekt, wie_gespeichert)) as lader:
+    if je not in ("antwort", "runde"):
+        raise Eingabefehler(f"`je` must be antwort or runde, not {je}")
+    with Lader(
+        lade_optionen(parser, faelle, werkzeuge, dialekt, wie_gespeichert, lies_regeln(**regeln))
+    ) as lader:
         laeufe = lader.laeufe([os.fspath(lauf)], zusatz=Inhalte)
-    warne(*warnungen_von(laeufe))
-    return flache_tabelle(laeufe)
+        warne(*warnungen_von(laeufe))
+        return flache_tabelle(laeufe, je=je)
 
 
 def vergleiche(
@@ -80,13 +101,16 @@ def vergleiche(
     werkzeuge: Pfad | None = None,
     dialekt: str | None = None,
     wie_gespeichert: bool = False,
+    **regeln: Unpack[_Regelangaben],
 ) -> "Vergleich":
     """Compares two runs. The result has the fields of an entry of `vergleiche` in the JSON."""
     from analyse.auswertung.fallzeilen import ERKLAERT_FUER_PROGRAMME, Umfang
     from analyse.auswertung.vergleich.gegenueberstellung import stelle_gegenueber
     from analyse.laeufe.lader import Lader
 
-    with Lader(lade_optionen(parser, faelle, werkzeuge, dialekt, wie_gespeichert)) as lader:
+    with Lader(
+        lade_optionen(parser, faelle, werkzeuge, dialekt, wie_gespeichert, lies_regeln(**regeln))
+    ) as lader:
         paare = lader.laufpaare([os.fspath(alt), os.fspath(neu)], je_einer=True)
         ergebnis = stelle_gegenueber(paare, Umfang(ERKLAERT_FUER_PROGRAMME))
     warne(*ergebnis.warnungen)

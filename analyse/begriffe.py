@@ -20,6 +20,8 @@ class Befund(StrEnum):
     FALSCHES_WERKZEUG = auto()
     FALSCHE_ARGUMENTE = auto()
     FALSCHE_REIHENFOLGE = auto()
+    FALSCHE_WORTE = auto()
+    ZU_LANG = auto()  # of a round only, where it is tried before those above
     GELUNGEN = auto()
 
 
@@ -38,6 +40,18 @@ class Hinweis(StrEnum):
     UNBEKANNTES_WERKZEUG = auto()
     ROH_UNVOLLSTAENDIG = auto()
     GESCHWAERZT = auto()
+
+
+# The one hint on a round rather than on an answer: its last call has no result.
+OFFENER_AUFRUF = "offener_aufruf"
+
+
+class Fortgang(StrEnum):
+    """What a line's writer knew of the step after it."""
+
+    WEITER = auto()  # one was to follow
+    GESTOPPT = auto()  # one was due, but the recorder had reached its limit of answers
+    BEENDET = auto()  # the conversation was over, even if this answer has a call
 
 
 class Ende(StrEnum):
@@ -83,6 +97,14 @@ class Antwort(Struct, frozen=True, gc=False):
     tokens_aus: int | None = None
     modell: str | None = None
     fehler: str | None = None
+    id: str | None = None  # where a later request can go on from it by this alone
+
+
+class Werkzeugergebnis(Struct, frozen=True, gc=False):
+    """What a tool returned, as the model got it."""
+
+    text: str
+    id: str | None = None  # of the call that it answers
 
 
 class Bruch(Struct, frozen=True, gc=False):

@@ -12,6 +12,8 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
+from analyse.begriffe import Fortgang
+from analyse.erwartung.regeln import KEINE_REGELN, Regeln
 from analyse.fehler import Eingabefehler, Zeilenfehler, warne
 from analyse.grenzen import MAX_ZEILE, ZU_LANG
 from analyse.protokoll import format as f
@@ -27,11 +29,13 @@ from analyse.protokoll.quelle import dateitag
 from analyse.protokoll.zeile import zeile_aus
 from analyse.schnittstellen.schwaerzung import in_werkzeugergebnissen, schwaerze_koerper
 from analyse.urteil.beurteilung import BeurteilteZeile, beurteile_zeile
+from analyse.urteil.urteilsoptionen import Urteilsoptionen
 from aufnahme.austausch import Austausch
 
 _MAX_FEHLERTEXT = 2000
 # These tie a line to its run and round, so what a tool returns must not change them.
-_KENNFELDER = ("tag", "lauf", "fall", "stufe", "runde", "zug", "zuege_soll")
+_KENNFELDER = ("tag", "lauf", "fall", "stufe", "runde", "zug", "zuege_soll", "fortgang")
+_ERWARTUNGSFELDER = ("soll", "soll_gesamt", "verboten", "worte", "worte_gesamt", "max_zuege")
 # Programs may rely on these being there, even where they have no value.
 _IMMER = {"format": f.FORMAT, "roh_inhalt": ""} | dict.fromkeys(
     (
@@ -52,6 +56,7 @@ class Aufnahmekopf(Struct, frozen=True):
 
     tag: str
     lauf: dict[str, Any]
+    regeln: Regeln = KEINE_REGELN
 
 
 def neuer_kopf(
@@ -69,6 +74,7 @@ class Ausfuehrung(Struct):
 
     ergebnisse: list[str | None] | None = None
     fehler: str | None = None
+    fortgang: Fortgang | None = None
 
 
 class Niederschrift(Struct, frozen=True):
@@ -79,16 +85,17 @@ class Niederschrift(Struct, frozen=True):
     fehler: str | None
 
 
-def _beurteile(felder: Zeilenfelder) -> BeurteilteZeile:
+def _beurteile(felder: Zeilenfelder, optionen: Urteilsoptionen) -> BeurteilteZeile:
     """Whatever is amiss, the answer is stored. One that cannot be read has no body here."""
     try:
-        return beurteile_zeile(zeile_aus(felder))
+        return beurteile_zeile(zeile_aus(felder), optionen)
     except (Zeilenfehler, RecursionError) as fehler:
-        leer = Zeilenfelder(fall="-", soll=felder.soll, fehler=str(fehler))
-        return beurteile_zeile(zeile_aus(leer))
+        erwartet = {name: getattr(felder, name) for name in _ERWARTUNGSFELDER}
+        leer = Zeilenfelder(fall="-", zug=felder.zug, fehler=str(fehler), **erwartet)
+        return beurteile_zeile(zeile_aus(leer), optionen)
     except Eingabefehler as fehler:
         warne(f"an answer is stored without a verdict: {fehler}")
-        return _beurteile(replace(felder, soll=None))
+        return _beurteile(replace(felder, soll=None, worte=None), Urteilsoptionen())
 
 
 def _schwaerze(werte: dict[str, Any], geheimnisse: Geheimnisse) -> dict[str, Any]:
@@ -104,7 +111,7 @@ def _fassungen(felder: Zeilenfelder) -> Iterator[Zeilenfelder]:
         yield (felder := replace(felder, ergebnisse=NICHTS, fehler=grund))
     yield (felder := replace(felder, antwort=None, fehler=f"the answer was not stored: {ZU_LANG}"))
     yield (felder := replace(felder, anfrage=None, werkzeuge=NICHTS))
-    yield replace(felder, soll=None, stufe=None)
+    yield replace(felder, stufe=None, **dict.fromkeys(_ERWARTUNGSFELDER))
 
 
 class Beobachtung:
@@ -130,7 +137,8 @@ class Beobachtung:
             fehler=austausch.fehler,
             antwort=austausch.antwort,
         )
-        self.beurteilt = _beurteile(self._felder)
+        self._optionen = Urteilsoptionen(regeln=kopf.regeln)
+        self.beurteilt = _beurteile(self._felder, self._optionen)
 
     def _ohne_geheimes(
         self, felder: Zeilenfelder, eigene: Geheimnisse, alle: Geheimnisse
@@ -149,12 +157,19 @@ class Beobachtung:
         self, felder: Zeilenfelder, ausfall: str | None, geheimnisse: Geheimnisse
     ) -> Niederschrift:
         # Redaction or shortening may change the verdict. The results cannot.
-        gleich = replace(felder, ergebnisse=NICHTS) == self._felder
-        beurteilt, echt = self.beurteilt if gleich else _beurteile(felder), self.beurteilt.urteil
+        if replace(felder, ergebnisse=NICHTS, fortgang=self._felder.fortgang) == self._felder:
+            fortgang = Fortgang(felder.fortgang) if felder.fortgang else None
+            zeile = replace(self.beurteilt.zeile, ergebnisse=felder.ergebnisse, fortgang=fortgang)
+            beurteilt = replace(self.beurteilt, zeile=zeile)
+        else:
+            beurteilt = _beurteile(felder, self._optionen)
+        echt = self.beurteilt.urteil
         # Two credentials look alike once redacted. Only a replay really says the marker.
         anders = beurteilt.urteil.befund is not echt.befund and felder.antwort is not None
         if anders and GESCHWAERZT not in str(echt.ist):
-            beurteilt = _beurteile(felder := replace(felder, echter_befund=echt.befund))
+            beurteilt = _beurteile(
+                felder := replace(felder, echter_befund=echt.befund), self._optionen
+            )
         # The exchange's own error is dropped where a client hung up once it had the whole answer.
         gekuerzt = felder.fehler if (felder.fehler or "").startswith(f.WERKZEUGFEHLER) else None
         fehler = beurteilt.antwort.fehler or gekuerzt or ausfall
@@ -178,7 +193,9 @@ class Beobachtung:
         aus_ergebnissen = in_ergebnis([ergebnisse, ausfuehrung.fehler])
         alle = eigene.mit([*gemerkte, *in_werkzeugergebnissen(anfrage), *aus_ergebnissen])
         felder = replace(
-            self._felder, ergebnisse=NICHTS if ergebnisse is None else als_roh(ergebnisse)
+            self._felder,
+            ergebnisse=NICHTS if ergebnisse is None else als_roh(ergebnisse),
+            fortgang=ausfuehrung.fortgang or self._felder.fortgang,
         )
         for fassung in _fassungen(self._ohne_geheimes(felder, eigene, alle)):
             if (

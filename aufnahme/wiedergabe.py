@@ -4,13 +4,15 @@ import asyncio
 import hashlib
 import re
 from collections import defaultdict
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Iterator, Sequence
+from functools import partial
 from itertools import cycle
 from typing import Any
 
 from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
 
+from analyse.erwartung.muster import maskiere
 from analyse.erwartung.unterschiede import unterschiede
 from analyse.fehler import Eingabefehler
 from analyse.grenzen import pruefe_tiefe
@@ -43,10 +45,6 @@ _EREIGNISENDE = re.compile(rb"(?<=\n\n)|(?<=\r\n\r\n)|(?<=\}\n)(?=\{)")
 
 def _inhalt(pfad: str | None, anfrage: dict[str, Any]) -> dict[str, Any]:
     return {"(path)": modellpfad(pfad or CHATPFAD) or pfad, **ohne_geheime_felder(anfrage)}
-
-
-def _inhalt_von(zeile: Zeile) -> dict[str, Any]:
-    return _inhalt(zeile.anfrage.pfad, zeile.anfrage.werte())
 
 
 def _fassungen(anfrage: Request, gesendet: dict[str, Any]) -> Iterator[dict[str, Any]]:
@@ -109,15 +107,15 @@ async def _im_takt(zeile: Zeile, koerper: bytes) -> AsyncIterator[bytes]:
 class Wiedergabe:
     """Holds positions, not lines. Equal requests get successive rounds, then start over."""
 
-    def __init__(self, lauf: Lauf, im_takt: bool) -> None:
-        self._lauf, self._im_takt = lauf, im_takt
+    def __init__(self, lauf: Lauf, im_takt: bool, masken: Sequence[str] = ()) -> None:
+        self._lauf, self._im_takt, self._masken = lauf, im_takt, masken
         positionen: dict[bytes, list[int]] = defaultdict(list)
         self._nach_frage: dict[str, list[int]] = defaultdict(list)
         self._modelle: set[str] = set()
         for _, position in sorted(
             (a.runde, a.position) for a in lauf.kennzahlen() if a.mit_anfrage
         ):
-            inhalt = _inhalt_von(lauf.zeile_bei(position))
+            inhalt = self._inhalt_von(lauf.zeile_bei(position))
             if not (gleiche := positionen[_schluessel(inhalt)]):
                 self._nach_frage[_fragen(inhalt)].append(position)
             gleiche.append(position)
@@ -128,6 +126,9 @@ class Wiedergabe:
             )
         self.anfragen = sum(map(len, positionen.values()))
         self._naechste: dict[bytes, Iterator[int]] = {s: cycle(p) for s, p in positionen.items()}
+
+    def _inhalt_von(self, zeile: Zeile) -> dict[str, Any]:
+        return dict(maskiere(_inhalt(zeile.anfrage.pfad, zeile.anfrage.werte()), self._masken))
 
     def _zur_naechsten_frage(self, inhalt: dict[str, Any]) -> list[int]:
         worte = set(_fragen(inhalt).split())
@@ -140,7 +141,8 @@ class Wiedergabe:
 
     def _melde_fehltreffer(self, inhalt: dict[str, Any], positionen: list[int]) -> Response:
         kandidaten = (
-            (z, unterschiede(_inhalt_von(z), inhalt)) for z in map(self._lauf.zeile_bei, positionen)
+            (z, unterschiede(self._inhalt_von(z), inhalt))
+            for z in map(self._lauf.zeile_bei, positionen)
         )
         zeile, abweichungen = min(kandidaten, key=lambda kandidat: len(kandidat[1]))
         texte = [u.als_text() for u in abweichungen[:_MAX_UNTERSCHIEDE]]
@@ -173,12 +175,13 @@ class Wiedergabe:
             pruefe_tiefe(gesendet)
         except (ValueError, Eingabefehler):
             return fehlerantwort(400, "expected a JSON object as the request's body")
-        for inhalt in _fassungen(anfrage, gesendet):
+        fassungen = partial(_fassungen, anfrage, maskiere(gesendet, self._masken))
+        for inhalt in fassungen():
             if positionen := self._naechste.get(_schluessel(inhalt)):
                 return self._spiele_ab(next(positionen))
-        inhalt = next(_fassungen(anfrage, gesendet))
+        inhalt = next(fassungen())
         aehnliche = self._zur_naechsten_frage(inhalt)
-        for damals in map(_inhalt_von, map(self._lauf.zeile_bei, aehnliche)):
+        for damals in map(self._inhalt_von, map(self._lauf.zeile_bei, aehnliche)):
             if _gleich_bis_auf_geheimes(damals, inhalt):
                 return self._spiele_ab(next(self._naechste[_schluessel(damals)]))
         return self._melde_fehltreffer(inhalt, aehnliche[:_KANDIDATEN])

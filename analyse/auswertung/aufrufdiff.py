@@ -1,18 +1,22 @@
-"""How an answer's calls differ from those expected, or from another answer's."""
+"""How an answer or a round differs from what was expected, and an answer from another."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from typing import Any
 
 from msgspec import UNSET
 
-from analyse.begriffe import Urteil
+from analyse.begriffe import Aufruf, Befund, Urteil
 from analyse.erwartung.aufrufpaare import Paar, paare_rest, paare_treffer
 from analyse.erwartung.matcher import passe_an, passt
-from analyse.erwartung.soll import Erwartet
+from analyse.erwartung.regeln import Regeln
+from analyse.erwartung.soll import Aufrufliste, Erwartet
 from analyse.erwartung.unterschiede import Unterschied, unterschiede
-from analyse.urteil.befund import Variantentreffer
+from analyse.erwartung.ziel import lies_worte
+from analyse.urteil.beurteilung import BeurteilteZeile
+from analyse.urteil.runde import Runde
 
 
-def _aus_paaren(paare: list[Paar], war_unlesbar: bool, ist_unlesbar: bool) -> Iterator[Unterschied]:
+def aus_paaren(paare: list[Paar], war_unlesbar: bool, ist_unlesbar: bool) -> Iterator[Unterschied]:
     for soll, ist in paare:
         if soll and ist and passt(soll.name, ist.name):
             erwartet = passe_an(soll.arguments, ist.arguments)
@@ -28,15 +32,52 @@ def _aus_paaren(paare: list[Paar], war_unlesbar: bool, ist_unlesbar: bool) -> It
             yield Unterschied(ist.name, art, neu=ist.arguments)
 
 
-def gegen_soll(variante: Variantentreffer, urteil: Urteil) -> list[Unterschied]:
-    if variante.soll is None:
+def gegen_soll(beurteilt: BeurteilteZeile) -> list[Unterschied]:
+    if beurteilt.variante.soll is None:
         return []
-    paare = paare_rest(variante.soll, urteil.ist, variante.treffer)
-    return list(_aus_paaren(paare, war_unlesbar=False, ist_unlesbar=bool(urteil.bruch)))
+    gefunden = list(aus_paaren(beurteilt.variante.rest(), False, bool(beurteilt.urteil.bruch)))
+    if beurteilt.urteil.befund is Befund.FALSCHE_WORTE:
+        gefunden += _zu_worten(lies_worte(beurteilt.zeile.erwartung.worte), beurteilt.worte)
+    return gefunden
 
 
-def zwischen(alt: Urteil, neu: Urteil) -> list[Unterschied]:
-    # A model's arguments are never matchers, whatever they look like.
-    davor = tuple(Erwartet(aufruf.name, {"$woertlich": aufruf.arguments}) for aufruf in alt.ist)
-    paare = paare_rest(davor, neu.ist, paare_treffer(davor, neu.ist))
-    return list(_aus_paaren(paare, bool(alt.bruch), bool(neu.bruch)))
+def _zu_worten(erwartete: list[Any], gesagt: str) -> Iterator[Unterschied]:
+    return (Unterschied("worte", "geaendert", m, gesagt) for m in erwartete if not passt(m, gesagt))
+
+
+def jenseits_der_aufrufe(runde: Runde) -> list[Unterschied]:
+    """What failed a round although its counted calls may be right."""
+    befund = runde.urteil.befund
+    if befund is Befund.ZU_LANG:
+        grenze, zuege = runde.ziel.max_zuege or len(runde.schritte), len(runde.schritte)
+        return [Unterschied("max_zuege", "geaendert", grenze, zuege if zuege > grenze else "more")]
+    if befund is Befund.FALSCHE_WORTE:
+        return list(_zu_worten(runde.fehlende_worte, runde.worte))
+    verbotene = (aufruf.aufruf for aufruf in runde.aufrufe if aufruf.verboten)
+    return [Unterschied(aufruf.name, "verboten", neu=aufruf.arguments) for aufruf in verbotene]
+
+
+def gegen_ziel(runde: Runde) -> list[Unterschied]:
+    gefunden = jenseits_der_aufrufe(runde)
+    if not runde.abgleich or runde.urteil.befund is Befund.ANFRAGEFEHLER:
+        return gefunden
+    verbotene = {u.pfad for u in gefunden if u.art == "verboten"}
+    rest = [
+        (soll, ist)
+        for soll, ist in runde.abgleich.rest()
+        if soll or (ist and ist.name not in verbotene)
+    ]
+    letzter = runde.schritte[-1].beitrag
+    return [*gefunden, *aus_paaren(rest, False, bool(letzter and not letzter.lesbar))]
+
+
+def als_erwartet(aufrufe: Iterable[Aufruf]) -> Aufrufliste:
+    """A model's arguments are never matchers, whatever they look like."""
+    return tuple(Erwartet(aufruf.name, {"$woertlich": aufruf.arguments}) for aufruf in aufrufe)
+
+
+def zwischen(alt: Urteil, neu: Urteil, regeln: Regeln) -> list[Unterschied]:
+    davor = als_erwartet(map(regeln.vergleichsform, alt.ist))
+    danach = list(map(regeln.vergleichsform, neu.ist))
+    paare = paare_rest(davor, danach, paare_treffer(davor, danach))
+    return list(aus_paaren(paare, bool(alt.bruch), bool(neu.bruch)))

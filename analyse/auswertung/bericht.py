@@ -7,13 +7,17 @@ import polars as pl
 from msgspec import Struct
 
 from analyse.auswertung import statistik
-from analyse.auswertung.fallzeilen import Fallzeile, Umfang, falltabelle
+from analyse.auswertung.aufwand import Gespraeche, gespraeche
+from analyse.auswertung.fallnamen import fallnamen
+from analyse.auswertung.fallzeilen import Fallzeile, Umfang, erklaerte_faelle, falltabelle
 from analyse.auswertung.latenz import Histogramm, Verteilung, histogramm, verteilung
 from analyse.auswertung.maengel import Haeufung, haeufungen
 from analyse.auswertung.rat import Rat, ratschlaege
 from analyse.auswertung.schnitte import Schnitte, schnitte
-from analyse.begriffe import Befund, Hinweis
-from analyse.laeufe.lauf import Lauf, warnungen_von
+from analyse.begriffe import OFFENER_AUFRUF, Befund, Hinweis
+from analyse.laeufe.fallname import Fallname
+from analyse.laeufe.lauf import Lauf
+from analyse.laeufe.regelwirkung import Regelwirkung, regelwirkungen, warnungen_von
 from analyse.laeufe.runden import STELLE, zaehle_je_fall
 from analyse.laeufe.tabellen import (
     BEANTWORTET,
@@ -31,6 +35,13 @@ class Stufe(Struct, frozen=True):
     gelungen: int
     quote: float | None
     median_s: float | None
+
+
+class Uebereinstimmung(Struct, frozen=True):
+    """Rounds with a verdict of ours and a published one, and how many agree on success."""
+
+    runden: int
+    gleich: int
 
 
 class Laufbericht(Struct, frozen=True):
@@ -66,12 +77,16 @@ class Laufbericht(Struct, frozen=True):
     wie_gespeichert: bool
     parser: list[str]
     rat: list[Rat]
+    gespraeche: Gespraeche | None
+    regeln: list[Regelwirkung]
+    veroeffentlicht: Uebereinstimmung | None
 
 
 class Bericht(Struct, frozen=True):
     laeufe: list[Laufbericht]
     histogramm: Histogramm | None
     falltabelle: list[Fallzeile]
+    fallnamen: dict[str, Fallname]
     warnungen: list[str]
 
 
@@ -109,6 +124,21 @@ def _pass_k(faelle: pl.DataFrame) -> dict[int, float]:
     return {k: statistik.pass_hoch(k, anzahlen) for k in range(1, ueblich + 1) if ueblich > 1}
 
 
+def _uebereinstimmung(lauf: Lauf) -> Uebereinstimmung | None:
+    if not lauf.antworten["veroeffentlicht"].count():
+        return None
+    runden = lauf.runden.join(lauf.antworten.select("position", "veroeffentlicht"), on="position")
+    runden = runden.filter("mit_soll").drop_nulls("veroeffentlicht")
+    gleich = zaehle(runden, pl.col("veroeffentlicht") == GELUNGEN)
+    return Uebereinstimmung(runden.height, gleich) if runden.height else None
+
+
+def _hinweise(lauf: Lauf) -> dict[str, int]:
+    anzahlen = {hinweis.value: zaehle(lauf.antworten, hat(hinweis)) for hinweis in Hinweis}
+    anzahlen[OFFENER_AUFRUF] = zaehle(lauf.gespraeche, pl.col("offen"))
+    return {hinweis: anzahl for hinweis, anzahl in anzahlen.items() if anzahl}
+
+
 def laufbericht(lauf: Lauf) -> Laufbericht:
     zeilen, geschnitten = lauf.antworten, schnitte(lauf.antworten)
     faelle = zaehle_je_fall(lauf.runden, "bewertet", "runden", "gelungen", stelle=STELLE)
@@ -137,7 +167,7 @@ def laufbericht(lauf: Lauf) -> Laufbericht:
         dauer_s=verteilung(zeilen),
         erstes_token_s=verteilung(zeilen, "erstes_token_s"),
         schnitte=geschnitten,
-        hinweise={h.value: n for h in Hinweis if (n := zaehle(zeilen, hat(h)))},
+        hinweise=_hinweise(lauf),
         dialekte=haeufigkeiten(zeilen["dialekt"]),
         maengel=haeufungen(lauf.runden),
         wackelnd=lauf.runden["fall"].gather(faelle.filter(wackelt)["stelle"].sort()).to_list(),
@@ -147,13 +177,20 @@ def laufbericht(lauf: Lauf) -> Laufbericht:
         wie_gespeichert=lauf.optionen.wie_gespeichert,
         parser=lauf.parser,
         rat=ratschlaege(lauf, geschnitten),
+        gespraeche=gespraeche(lauf),
+        regeln=regelwirkungen(lauf),
+        veroeffentlicht=_uebereinstimmung(lauf),
     )
 
 
 def bericht(laeufe: Sequence[Lauf], umfang: Umfang) -> Bericht:
+    berichte = [laufbericht(lauf) for lauf in laeufe]
+    tabelle = falltabelle(laeufe, umfang, {}) if umfang.falltabelle or umfang.befunde else []
+    wackelnde = (fall for bericht in berichte for fall in bericht.wackelnd[: umfang.erklaert])
     return Bericht(
-        [laufbericht(lauf) for lauf in laeufe],
+        berichte,
         histogramm([(lauf.name, lauf.antworten) for lauf in laeufe]),
-        falltabelle(laeufe, umfang, {}) if umfang.falltabelle or umfang.befunde else [],
+        tabelle,
+        fallnamen(laeufe, [*wackelnde, *erklaerte_faelle(tabelle)]),
         warnungen_von(laeufe),
     )

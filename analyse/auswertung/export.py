@@ -1,11 +1,14 @@
-"""Runs as a flat table for other tools, with a row per answer."""
+"""Runs as a flat table for other tools, with a row per answer or per round."""
 
 from collections.abc import Sequence
 
 import polars as pl
 
-from analyse.begriffe import Befund, Hinweis
+from analyse.auswertung.aufwand import GROESSEN, je_runde
+from analyse.begriffe import OFFENER_AUFRUF, Befund, Hinweis
+from analyse.jsonwerte import als_text, ohne_surrogate
 from analyse.laeufe.lauf import Lauf
+from analyse.laeufe.runden import RUNDE
 from analyse.laeufe.tabellen import GELUNGEN, hat, ist
 
 _SPALTEN = (
@@ -16,17 +19,59 @@ _SPALTEN = (
 )
 
 
-def flache_tabelle(laeufe: Sequence[Lauf], befunde: Sequence[Befund] = ()) -> pl.DataFrame:
+_RUNDENSPALTEN = (
+    *("tag", "lauf", "fall", "stufe", "runde", "befund", "gelungen", "hinweise", *GROESSEN),
+    *("ueberwunden", "veroeffentlicht", "frage", "ziel", "aufrufe"),
+)
+_HINWEISE = [pl.when(hat(hinweis)).then(pl.lit(hinweis.value)) for hinweis in Hinweis]
+
+
+def _je_antwort(lauf: Lauf) -> pl.DataFrame:
+    return lauf.antworten.with_columns(hinweise=pl.concat_list(_HINWEISE))
+
+
+def _je_runde(lauf: Lauf) -> pl.DataFrame:
+    aus_antworten = (
+        lauf.antworten.sort("zug")
+        .group_by(RUNDE)
+        .agg(
+            pl.col("lauf", "frage").first(),
+            pl.col("veroeffentlicht").max(),
+            pl.col("hinweise").cast(pl.String).str.join(" "),
+        )
+    )
+    aufrufe = pl.DataFrame(
+        (
+            (v.fall, v.nummer, ohne_surrogate(als_text([a.aufruf for a in v.runde.gezaehlte])))
+            for v in lauf.verlaeufe(lauf.runden)
+        ),
+        {"fall": pl.String, "runde": pl.Int64, "aufrufe": pl.String},
+        orient="row",
+    )
+    runden = lauf.runden
+    gespraeche = lauf.gespraeche.select(*RUNDE, "ziel", "offen", "ueberwunden")
+    for tabelle in (aus_antworten, je_runde(lauf.antworten), aufrufe, gespraeche):
+        runden = runden.join(tabelle, on=RUNDE, how="left", maintain_order="left")
+    return runden.with_columns(
+        pl.col("ueberwunden").fill_null(0),
+        hinweise=pl.concat_list(*_HINWEISE, pl.when("offen").then(pl.lit(OFFENER_AUFRUF))),
+    )
+
+
+def flache_tabelle(
+    laeufe: Sequence[Lauf], befunde: Sequence[Befund] = (), je: str = "antwort"
+) -> pl.DataFrame:
     """The runs must have been read with their `Inhalte`."""
-    hinweise = pl.concat_list(pl.when(hat(h)).then(pl.lit(h.value)) for h in Hinweis)
+    zeilen, spalten = (_je_runde, _RUNDENSPALTEN) if je == "runde" else (_je_antwort, _SPALTEN)
     return pl.concat(
-        lauf.antworten.filter(ist(*befunde or Befund))
+        zeilen(lauf)
+        .filter(ist(*befunde or Befund))
         .with_columns(
             tag=pl.lit(lauf.namen.tag),
             gelungen=pl.when("mit_soll").then(GELUNGEN),
-            hinweise=hinweise.list.drop_nulls(),
+            hinweise=pl.col("hinweise").list.drop_nulls(),
         )
-        .select(_SPALTEN)
+        .select(spalten)
         .with_columns(pl.col(pl.Categorical).cast(pl.String), pl.col("befund").cast(pl.String))
         for lauf in laeufe
     )

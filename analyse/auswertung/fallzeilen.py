@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import polars as pl
 from msgspec import Struct
 
-from analyse.auswertung.einzelfall import Einzelheit, einzelheit
+from analyse.auswertung.einzelfall import Einzelheit, einzelheit, mit_rundenurteil
 from analyse.begriffe import Befund
 from analyse.laeufe.lauf import Lauf
 from analyse.laeufe.tabellen import ist
@@ -71,28 +71,50 @@ def _orte(lauf: Lauf, befunde: Sequence[Befund]) -> dict[str, _Fallort]:
     }
 
 
+def _einzelheiten(lauf: Lauf, orte: list[_Fallort | None]) -> dict[int, Einzelheit]:
+    positionen = [ort.position for ort in orte if ort]
+    verlaeufe = lauf.verlaeufe_bei(positionen) if lauf.gespraeche["ziel"].count() else ()
+    gespraeche, alle = {p: verlauf for verlauf in verlaeufe for p in verlauf.positionen}, {}
+    for position in positionen:
+        einzeln, verlauf = (
+            einzelheit(lauf.name, lauf.beurteile_bei(position)),
+            gespraeche.get(position),
+        )
+        alle[position] = mit_rundenurteil(einzeln, verlauf.runde) if verlauf else einzeln
+    return alle
+
+
 def falltabelle(
     laeufe: Sequence[Lauf], umfang: Umfang, wechsel: dict[str, list[str]]
 ) -> list[Fallzeile]:
     """Changed cases come first, then failing ones, so they are the last to lose their details."""
     je_lauf = [_orte(lauf, umfang.befunde) for lauf in laeufe]
-    alle = pl.concat([lauf.runden.select("fall") for lauf in laeufe]).unique(maintain_order=True)
-    faelle = alle.filter(mit_befund(laeufe, umfang.befunde))["fall"].to_list()
+    ids = pl.concat([lauf.runden.select("fall") for lauf in laeufe]).unique(maintain_order=True)
+    faelle = ids.filter(mit_befund(laeufe, umfang.befunde))["fall"].to_list()
 
     def rang(fall: str) -> tuple[bool, bool]:
         gut = all(s[fall].stand.befund == Befund.GELUNGEN for s in je_lauf if fall in s)
         return fall not in wechsel, gut
 
     genau = MAX_EINZELHEITEN // len(laeufe) if umfang.falltabelle else umfang.erklaert
+    faelle.sort(key=rang)
+    erklaerte = faelle if umfang.erklaert is None else faelle[:genau]
+    genaue = [
+        _einzelheiten(lauf, list(map(orte.get, erklaerte)))
+        for lauf, orte in zip(laeufe, je_lauf, strict=True)
+    ]
     tabelle = []
-    for nummer, fall in enumerate(sorted(faelle, key=rang)):
+    for fall in faelle:
         funde = [staende.get(fall) for staende in je_lauf]
-        erklaert = umfang.erklaert is None or nummer < (genau or 0)
         einzelheiten = [
-            einzelheit(lauf.name, lauf.beurteile_bei(fund.position)) if fund and erklaert else None
-            for lauf, fund in zip(laeufe, funde, strict=True)
+            alle.get(fund.position) if fund else None
+            for alle, fund in zip(genaue, funde, strict=True)
         ]
         stufe = next(fund.stufe for fund in funde if fund)
         staende = [fund.stand if fund else None for fund in funde]
         tabelle.append(Fallzeile(fall, stufe, staende, einzelheiten, wechsel.get(fall, [])))
     return tabelle
+
+
+def erklaerte_faelle(tabelle: list[Fallzeile]) -> list[str]:
+    return [zeile.fall for zeile in tabelle if any(zeile.einzelheiten)]

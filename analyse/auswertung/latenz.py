@@ -9,7 +9,8 @@ from msgspec import Struct
 
 from analyse.begriffe import Befund
 from analyse.fehler import Eingabefehler
-from analyse.laeufe.lauf import Lauf, warnungen_von
+from analyse.laeufe.lauf import Lauf
+from analyse.laeufe.regelwirkung import warnungen_von
 from analyse.laeufe.tabellen import BEANTWORTET, ist, zaehle
 
 KLASSEN = 16

@@ -1,11 +1,15 @@
 """What `bewerte` changed, in counts of lines."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from msgspec import Struct
 
+from analyse.laeufe.fallname import Fallname
+from analyse.laeufe.lauf import Lauf
+from analyse.laeufe.regelwirkung import Regelwirkung, regelwarnungen, regelwirkungen
+from analyse.laeufe.tabellen import haeufigkeiten
 from analyse.laeufe.umschrift import Ausgang, Kopie, Umwertung
 
 
@@ -27,10 +31,18 @@ class Neubewertung(Struct, frozen=True):
     uebergaenge: list[Uebergang]
     umwertungen: list[Umwertung]
     parser: dict[str, int]
+    runden: dict[str, int]  # the verdicts of those with an expectation of the whole
+    regeln: dict[str, list[Regelwirkung]]  # by run
+    fallnamen: dict[str, Fallname]
     warnungen: list[str]
 
 
-def neubewertung(kopie: Kopie) -> Neubewertung:
+def neubewertung(kopie: Kopie, laeufe: Sequence[Lauf]) -> Neubewertung:
+    """`laeufe` are those of the copy, if it has more to tell than its lines."""
+    runden = Counter[str]()
+    for lauf in laeufe:
+        runden.update(haeufigkeiten(lauf.gespraeche.drop_nulls("ziel")["befund"]))
+
     def zaehle_nach(merkmal: Callable[[Ausgang], Any]) -> dict[Any, int]:
         anzahlen = Counter(filter(None, map(merkmal, kopie.ausgaenge.elements())))
         return dict(sorted(anzahlen.items(), key=lambda paar: (-paar[1], paar[0])))
@@ -46,5 +58,8 @@ def neubewertung(kopie: Kopie) -> Neubewertung:
         uebergaenge=[Uebergang(alt, neu, anzahl) for (alt, neu), anzahl in wege.items()],
         umwertungen=kopie.umwertungen,
         parser=zaehle_nach(lambda a: a.parser),
-        warnungen=kopie.warnungen,
+        runden=dict(runden.most_common()),
+        regeln={lauf.name: wirkungen for lauf in laeufe if (wirkungen := regelwirkungen(lauf))},
+        fallnamen=kopie.fallnamen,
+        warnungen=[*kopie.warnungen, *regelwarnungen(laeufe)],
     )

@@ -8,23 +8,25 @@ from analyse.befehle import optionen as o
 
 
 def zeige(
-    lauf: o.Lauf,
-    fall: Annotated[str, Argument(metavar="FALL", help="The case's id.")],
+    laeufe: o.Laeufe,
+    fall: Annotated[
+        str, Argument(metavar="FALL", help="The case's id or name, or a part of its question.")
+    ],
     ein: o.Laufoptionen,
     runde: Annotated[int | None, Option(metavar="N", help="Only this round.")] = None,
     roh: Annotated[bool, Option("--roh", help="Also the whole request and response.")] = False,
     format: o.Format = "text",
     befund: o.Befunde = None,
 ) -> None:
-    """One case: request, raw output, ist against soll, tool results."""
-    from analyse.auswertung.einzelfall import fallansicht
+    """One case in each run: what was asked, called and returned, and what is wrong."""
+    from analyse.auswertung.fallansicht import fallansicht
     from analyse.befehle import ausgabe, eingabe
     from analyse.darstellung.bloecke import Ansicht
     from analyse.laeufe.auswahl import Auswahl
 
     with eingabe.lader_fuer(ein) as lader:
-        laeufe = lader.laeufe([lauf], Auswahl(ein.tag, ein.stufe, befund))
-        ergebnis = fallansicht(laeufe, fall, runde, befund or ())
+        gelesen = lader.laeufe(laeufe, Auswahl(ein.tag, ein.stufe, befund))
+        ergebnis = fallansicht(gelesen, fall, runde, befund or ())
     ausgabe.liefere(ergebnis, Ansicht(format, mit_koerpern=roh))
 
 
@@ -45,4 +47,5 @@ def latenz(
 
     with eingabe.lader_fuer(ein) as lader:
         gelesen = lader.laeufe(laeufe, Auswahl(ein.tag, ein.stufe, befund))
-    ausgabe.liefere(latenz(gelesen, nach, befund or ()), Ansicht(format))
+        ergebnis = latenz(gelesen, nach, befund or ())
+    ausgabe.liefere(ergebnis, Ansicht(format))

@@ -1,5 +1,9 @@
 """`bewerte` and `export`."""
 
+from typing import Annotated, Literal
+
+from typer import Option
+
 from analyse.befehle import optionen as o
 from analyse.befehle.konsole import gib_aus, melde_warnungen
 
@@ -21,7 +25,8 @@ def bewerte(
     ansicht = Ansicht(format, alle)
     with eingabe.lader_fuer(ein) as lader:
         kopie = lader.kopiere(lauf, ziel, ueberschreiben, ausgabe.umfang(ansicht).erklaert)
-    ausgabe.liefere(neubewertung(kopie), ansicht)
+        ergebnis = neubewertung(kopie, lader.laeufe_der_kopie(kopie))
+    ausgabe.liefere(ergebnis, ansicht)
 
 
 def export(
@@ -30,20 +35,21 @@ def export(
     ein: o.Laufoptionen,
     ueberschreiben: o.Ueberschreiben = False,
     befund: o.Befunde = None,
+    je: Annotated[Literal["antwort", "runde"], Option(help="What a row stands for.")] = "antwort",
 ) -> None:
-    """A flat table with a row per answer, as .parquet or .csv."""
+    """A flat table with a row per answer or round, as .parquet or .csv."""
     from analyse.auswertung.export import flache_tabelle
     from analyse.befehle import eingabe
     from analyse.darstellung.tabellendatei import exportiere, ist_parquet
     from analyse.laeufe.auswahl import Auswahl
-    from analyse.laeufe.lauf import warnungen_von
+    from analyse.laeufe.regelwirkung import warnungen_von
     from analyse.laeufe.spalten import Inhalte
 
     eingabe.pruefe_ausgabe(ziel, ueberschreiben, laeufe, ein)
     ist_parquet(ziel)
     with eingabe.lader_fuer(ein) as lader:
         gelesen = lader.laeufe(laeufe, Auswahl(ein.tag, ein.stufe, befund), Inhalte)
-    melde_warnungen(warnungen_von(gelesen))
-    tabelle = flache_tabelle(gelesen, befund or ())
+        melde_warnungen(warnungen_von(gelesen))
+        tabelle = flache_tabelle(gelesen, befund or (), je)
     exportiere(tabelle, ziel, ueberschreiben)
     gib_aus([f"Wrote {tabelle.height:,} rows to {ziel}.\n"])

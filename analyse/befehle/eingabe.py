@@ -44,6 +44,6 @@ def _betrieb(kerne: int | None) -> Iterator[Betrieb]:
 @contextmanager
 def lader_fuer(o: Leseoptionen) -> Iterator[Lader]:
     gespeichert = isinstance(o, Laufoptionen) and o.wie_gespeichert
-    optionen = lade_optionen(o.parser, o.faelle, o.werkzeuge, o.dialekt, gespeichert)
+    optionen = lade_optionen(o.parser, o.faelle, o.werkzeuge, o.dialekt, gespeichert, o.regeln())
     with _betrieb(o.kerne) as betrieb, Lader(optionen, betrieb) as lader:
         yield lader

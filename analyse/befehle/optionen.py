@@ -2,13 +2,16 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Option
 
 from analyse.begriffe import Befund
 
-_LAUF = "A protocol, DATEI:TAG for one run of it, or - for standard input."
+if TYPE_CHECKING:
+    from analyse.erwartung.regeln import Regeln
+
+_LAUF = "A protocol or transcript, DATEI:TAG for one run of it, or - for standard input."
 Lauf = Annotated[str, Argument(metavar="LAUF", help=_LAUF)]
 Laeufe = Annotated[list[str], Argument(metavar="LAUF...", help=_LAUF)]
 
@@ -28,10 +31,42 @@ Befunde = Annotated[
     list[Befund] | None,
     Option("--befund", metavar="BEFUND", help="Only answers with this verdict. Repeatable."),
 ]
+Masken = Annotated[
+    list[str] | None,
+    Option(
+        "--maskiere",
+        metavar="REGEX",
+        help="Matching text, such as dates, counts as equal. Repeatable.",
+    ),
+]
 
 
 @dataclass
-class Leseoptionen:
+class Regeloptionen:
+    """What does not count."""
+
+    frei: Annotated[
+        list[str] | None,
+        Option(metavar="MUSTER", help="Calls to these tools do not count in a round. Repeatable."),
+    ] = None
+    fehlschlag: Annotated[
+        list[str] | None,
+        Option(metavar="REGEX", help="Nor does a call whose result has a match. Repeatable."),
+    ] = None
+    ignoriere: Annotated[
+        list[str] | None,
+        Option(metavar="WERKZEUG.ARGUMENT", help="This argument is not compared. Repeatable."),
+    ] = None
+    maskiere: Masken = None
+
+    def regeln(self) -> "Regeln":
+        from analyse.erwartung.regeln import lies_regeln
+
+        return lies_regeln(self.frei, self.fehlschlag, self.ignoriere, self.maskiere)
+
+
+@dataclass
+class Leseoptionen(Regeloptionen):
     """How lines are judged."""
 
     parser: Annotated[

@@ -34,6 +34,9 @@ def herkunft(lauf: Laufbericht) -> Iterator[Block]:
         geaendert = w.von(lauf.neu_beurteilt, lauf.gespeichert)
         ton: Ton = "normal" if lauf.neu_beurteilt else "leise"
         yield Absatz(f"{name}: judged afresh, which changed {geaendert} stored verdicts.", ton)
+    if quelle := lauf.veroeffentlicht:
+        gleiche = w.von(quelle.gleich, quelle.runden)
+        yield Absatz(f"{name}: agrees with the published verdict in {gleiche} rounds.")
     for parser in lauf.parser:
         gelesen = w.anzahl(lauf.dialekte.get(parser, 0), "answer")
         yield Absatz(f"{name}: the parser {parser} read {gelesen}; that reading stands.")
@@ -58,6 +61,7 @@ def _kopf(lauf: Laufbericht) -> Iterator[Block]:
     umfang = f"{w.anzahl(lauf.faelle, 'case')}, {w.anzahl(lauf.runden, 'round')}{fehler}"
     yield Absatz(f"{umfang}; {w.anzahl(lauf.zeilen, 'line')} of {lauf.datei}.")
     yield from fehlende_runden(lauf)
+    yield from w.regelsatz(lauf.name, lauf.regeln)
     yield from herkunft(lauf)
 
 
@@ -98,23 +102,40 @@ def _schnitte(schnitte: Schnitte) -> Iterator[Block]:
         yield Absatz(f"Token limit {grenze}; no finished answer has a token count.")
 
 
-def bestaendigkeit(lauf: Laufbericht, gezeigt: int | None) -> Iterator[Block]:
+def bestaendigkeit(lauf: Laufbericht, ansicht: Ansicht) -> Iterator[Block]:
     if lauf.pass_k:
         werte = ", ".join(f"pass^{k} {w.prozent(wert)}" for k, wert in lauf.pass_k.items())
         yield Absatz(f"Chance that k tries of {lauf.name} all succeed: {werte}.")
     if lauf.wackelnd:
-        yield Absatz(f"Flaky in {lauf.name}: {w.namen(lauf.wackelnd, gezeigt)}.")
+        yield Absatz(f"Flaky in {lauf.name}: {w.namen(lauf.wackelnd, ansicht)}.")
 
 
-def _lauf(lauf: Laufbericht, gezeigt: int | None) -> Iterator[Block]:
+def gespraechsverlauf(lauf: Laufbericht) -> Iterator[Block]:
+    if not (gespraeche := lauf.gespraeche):
+        return
+    if gespraeche.ueberwunden:
+        antworten = w.anzahl(gespraeche.ueberwunden, "broken answer")
+        yield Absatz(
+            f"{lauf.name}: conversations went on after {antworten}, which no verdict shows."
+        )
+    if gespraeche.offen:
+        offene = w.von(gespraeche.offen, gespraeche.runden)
+        yield Absatz(f"{lauf.name}: in {offene} conversations the last call has no result.")
+
+
+def _lauf(lauf: Laufbericht, ansicht: Ansicht) -> Iterator[Block]:
+    gezeigt = ansicht.gezeigt
     yield from _kopf(lauf)
+    if lauf.gespraeche and lauf.gespraeche.mittel.zuege is not None:
+        yield Absatz(f"Mean per conversation: {w.aufwand(lauf.gespraeche.mittel)}.")
+    yield from gespraechsverlauf(lauf)
     yield from _tabellen(lauf, gezeigt)
     yield from _schnitte(lauf.schnitte)
     if lauf.hinweise:
         yield Absatz(f"Hints: {w.aufzaehlung(lauf.hinweise)}.")
     if lauf.dialekte:
         yield Absatz(f"Calls were written as: {w.aufzaehlung(lauf.dialekte)}.")
-    yield from bestaendigkeit(lauf, gezeigt)
+    yield from bestaendigkeit(lauf, ansicht)
     if lauf.maengel:
         reihen = [[Daten(w.mangel(m)), f"{m.anzahlen[0]:,}"] for m in lauf.maengel[:gezeigt]]
         yield Tabelle(["What fails most", "rounds"], reihen)
@@ -134,21 +155,21 @@ def _latenz(bericht: Bericht) -> Iterator[Block]:
         yield bericht.histogramm
 
 
-def _faelle(faelle: Sequence[Fallzeile], gezeigt: int | None) -> Iterator[Block]:
+def _faelle(faelle: Sequence[Fallzeile], ansicht: Ansicht) -> Iterator[Block]:
+    gezeigt = ansicht.gezeigt
     yield Titel(f"Cases ({len(faelle):,})")
     for fall in faelle[:gezeigt]:
         befunde = ", ".join(stand.befund if stand else "-" for stand in fall.staende)
         gruende = [zeile for e in fall.einzelheiten if e for zeile in kurze_gruende(e)]
-        yield Eintrag(f"{fall.fall}: {befunde}", tuple(gruende))
+        yield Eintrag(f"{ansicht.name(fall.fall)}: {befunde}", tuple(gruende))
     yield from w.weitere(len(faelle), gezeigt)
 
 
 def dokument(bericht: Bericht, ansicht: Ansicht) -> Iterator[Block]:
-    gezeigt = ansicht.gezeigt
     for nummer, lauf in enumerate(bericht.laeufe):
         if nummer:
             yield Titel(f"Run {nummer + 1}")
-        yield from _lauf(lauf, gezeigt)
+        yield from _lauf(lauf, ansicht)
     yield from _latenz(bericht)
     for lauf in (lauf for lauf in bericht.laeufe if lauf.rat):
         yield Titel(f"Advice for {lauf.name}")
@@ -156,4 +177,4 @@ def dokument(bericht: Bericht, ansicht: Ansicht) -> Iterator[Block]:
             saetze = (f"Likely cause: {rat.ursache}", f"Try: {rat.versuch}")
             yield Eintrag(rat.beobachtung, (rat.befehl,) if rat.befehl else (), saetze)
     if bericht.falltabelle and not ansicht.ist_seite:
-        yield from _faelle(bericht.falltabelle, gezeigt)
+        yield from _faelle(bericht.falltabelle, ansicht)

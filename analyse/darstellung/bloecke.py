@@ -18,6 +18,10 @@ class Ansicht(Struct, frozen=True):
     mit_koerpern: bool = False
     breite: int = 80
     farbe: bool = False
+    namen: dict[str, str] = {}  # what to call a case in place of its id
+
+    def name(self, fall: str) -> str:
+        return self.namen.get(fall, fall)
 
     @property
     def gezeigt(self) -> int | None:

@@ -1,19 +1,16 @@
-"""The document of `zeige`, and the short forms of one answer that other documents use."""
+"""The short forms of one answer, which several documents use."""
 
-import json
 from collections.abc import Iterator
 
 from rich.cells import cell_len
 
 from analyse.auswertung.einzelfall import (
     Einzelheit,
-    Fallansicht,
     Fundstelle,
     Inhalt,
-    Schrittansicht,
 )
 from analyse.darstellung import wortlaut as w
-from analyse.darstellung.bloecke import Absatz, Ansicht, Block, Eintrag, Roh, Titel
+from analyse.darstellung.bloecke import Roh
 from analyse.darstellung.zeichen import als_eine_zeile
 from analyse.erwartung.unterschiede import werttext
 from analyse.jsonwerte import als_text
@@ -68,44 +65,3 @@ def ausgaben(inhalt: Inhalt) -> Iterator[Roh]:
         yield Roh("Native call, as sent", f"{aufruf.name} {roh}")
     yield Roh("soll", "(none)" if inhalt.soll is None else _als_zeilen(inhalt.soll))
     yield Roh("ist", _als_zeilen(inhalt.ist))
-
-
-def _anfrage(schritt: Schrittansicht, davor: Schrittansicht | None) -> Iterator[Block]:
-    """What is the same as in the exchange before is not repeated."""
-    if schritt.parameter and not (davor and davor.parameter == schritt.parameter):
-        yield Roh("Parameters", als_text(schritt.parameter))
-    if schritt.werkzeuge and not (davor and davor.werkzeuge == schritt.werkzeuge):
-        yield Roh("Tools", ", ".join(schritt.werkzeuge))
-    if schritt.auftakt and not (davor and davor.auftakt == schritt.auftakt):
-        yield Roh("System prompt", schritt.auftakt)
-    if (inhalt := schritt.einzelheit.inhalt) and inhalt.frage:
-        yield Roh("Question", inhalt.frage)
-
-
-def _koerper(schritt: Schrittansicht) -> Iterator[Block]:
-    for titel, koerper in (
-        ("Request body", schritt.anfrage),
-        ("Response body", schritt.antwort),
-    ):
-        if isinstance(koerper, str):
-            yield Roh(titel, koerper)
-        elif koerper is not None:
-            yield Roh(titel, json.dumps(koerper, ensure_ascii=False, indent=2))
-
-
-def dokument(fall: Fallansicht, ansicht: Ansicht) -> Iterator[Block]:
-    dialog = any(schritt.einzelheit.zug for schritt in fall.austausche)
-    for davor, schritt in zip([None, *fall.austausche], fall.austausche, strict=False):
-        e = schritt.einzelheit
-        stufe = f" ({schritt.stufe})" if schritt.stufe else ""
-        zug = f", step {e.zug}" if dialog else ""
-        yield Titel(f"{fall.fall}{stufe} in {e.lauf}, round {e.runde}{zug}: {e.befund}")
-        yield Absatz(f"Line {schritt.zeile}: {eckdaten(e)}")
-        yield from _anfrage(schritt, davor)
-        yield from ausgaben(e.inhalt) if e.inhalt else ()
-        if gruende := kurze_gruende(e, ganz=True):
-            yield Eintrag("What is wrong (soll -> ist)", tuple(gruende))
-        ergebnisse = schritt.ergebnisse or []
-        for ergebnis in ergebnisse if isinstance(ergebnisse, list) else [ergebnisse]:
-            yield Roh("Tool result", ergebnis if isinstance(ergebnis, str) else als_text(ergebnis))
-        yield from _koerper(schritt) if ansicht.mit_koerpern else ()

@@ -3,17 +3,20 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from msgspec.structs import replace
+
 from analyse.auswertung.bericht import Bericht
-from analyse.auswertung.einzelfall import Fallansicht
+from analyse.auswertung.fallansicht import Fallansicht
 from analyse.auswertung.latenz import Latenz
 from analyse.auswertung.neubewertung import Neubewertung
 from analyse.auswertung.vergleich.ergebnis import Gegenueberstellung
-from analyse.darstellung import bericht, einzelfall, neubewertung, vergleich
+from analyse.darstellung import bericht, fallansicht, neubewertung, vergleich
 from analyse.darstellung.bloecke import Ansicht, Block
 from analyse.darstellung.html import als_html
 from analyse.darstellung.markdown import als_markdown
 from analyse.darstellung.ohne_inhalte import ohne_inhalte
 from analyse.darstellung.text import Textsatz
+from analyse.darstellung.wortlaut import anzeigenamen
 from analyse.darstellung.zeichen import json_ohne_steuerzeichen
 from analyse.jsonwerte import schreibe
 
@@ -22,7 +25,7 @@ Ergebnis = Bericht | Gegenueberstellung | Fallansicht | Latenz | Neubewertung
 _DOKUMENTE: dict[type, Callable[[Any, Ansicht], Iterable[Block]]] = {
     Bericht: bericht.dokument,
     Gegenueberstellung: vergleich.dokument,
-    Fallansicht: einzelfall.dokument,
+    Fallansicht: fallansicht.dokument,
     Latenz: lambda latenz, _: [latenz.histogramm],
     Neubewertung: neubewertung.dokument,
 }
@@ -30,11 +33,13 @@ _FORMATE: dict[str, Callable[[Any, Iterable[Block], Ansicht], Iterable[str]]] = 
     "text": lambda _, bloecke, ansicht: Textsatz(ansicht.breite, ansicht.farbe).zeilen(bloecke),
     "json": lambda ergebnis, *_: [json_ohne_steuerzeichen(schreibe(ergebnis).decode()), "\n"],
     "markdown": lambda ergebnis, bloecke, _: als_markdown(bloecke, ergebnis.warnungen),
-    "html": lambda ergebnis, bloecke, ansicht: [als_html(ergebnis, bloecke, ansicht.alle)],
+    "html": lambda ergebnis, bloecke, ansicht: [als_html(ergebnis, bloecke, ansicht)],
 }
 
 
 def setze(ergebnis: Ergebnis, ansicht: Ansicht) -> Iterable[str]:
     ergebnis = ohne_inhalte(ergebnis) if ansicht.ohne_inhalte else ergebnis
+    if not isinstance(ergebnis, Latenz):
+        ansicht = replace(ansicht, namen=anzeigenamen(ergebnis.fallnamen))
     bloecke = _DOKUMENTE[type(ergebnis)](ergebnis, ansicht)
     return _FORMATE[ansicht.format](ergebnis, bloecke, ansicht)

@@ -10,7 +10,7 @@ from analyse.auswertung.bericht import Bericht
 from analyse.auswertung.einzelfall import Einzelheit
 from analyse.auswertung.fallzeilen import Fallzeile, Stand
 from analyse.auswertung.vergleich.ergebnis import Gegenueberstellung
-from analyse.darstellung.bloecke import Block
+from analyse.darstellung.bloecke import Ansicht, Block
 from analyse.darstellung.einzelfall import ausgaben, eckdaten, kurze_gruende
 from analyse.darstellung.histogramm import beschriftung, marken
 from analyse.darstellung.vergleich import LISTEN
@@ -47,10 +47,11 @@ def _zelle(stand: Stand | None, einzelheit: Einzelheit | None, ganz: bool) -> li
     return [stand.befund, f"{stand.gelungen}/{stand.runden}" if stand.runden else "", abschnitte]
 
 
-def _falldaten(faelle: Sequence[Fallzeile], ganz: bool) -> str:
+def _falldaten(faelle: Sequence[Fallzeile], ansicht: Ansicht) -> str:
+    ganz = ansicht.alle
     daten = [
         {
-            "fall": entschaerfe(fall.fall),
+            "fall": entschaerfe(ansicht.name(fall.fall)),
             "stufe": entschaerfe(fall.stufe),
             "wechsel": [LISTEN[liste] for liste in dict.fromkeys(fall.wechsel)],
             "laeufe": [
@@ -67,7 +68,9 @@ def _datei(name: str) -> str:
     return files(__package__).joinpath("seite", name).read_text(encoding="utf-8")
 
 
-def als_html(ergebnis: Bericht | Gegenueberstellung, bloecke: Iterable[Block], ganz: bool) -> str:
+def als_html(
+    ergebnis: Bericht | Gegenueberstellung, bloecke: Iterable[Block], ansicht: Ansicht
+) -> str:
     import jinja2
 
     umgebung = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
@@ -77,7 +80,7 @@ def als_html(ergebnis: Bericht | Gegenueberstellung, bloecke: Iterable[Block], g
         bloecke=[(type(block).__name__, block) for block in bloecke],
         warnungen=ergebnis.warnungen,
         namen=[lauf.name for lauf in ergebnis.laeufe],
-        falldaten=_falldaten(ergebnis.falltabelle, ganz),
+        falldaten=_falldaten(ergebnis.falltabelle, ansicht),
         stil=_datei("stil.css"),
         skript=skript,
         skripthash=base64.b64encode(hashlib.sha256(skript.encode()).digest()).decode(),

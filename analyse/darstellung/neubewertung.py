@@ -12,9 +12,13 @@ def uebergangstabelle(uebergaenge: Sequence[Uebergang], einheit: str) -> Tabelle
     return Tabelle(["Verdict was", "is now", einheit], reihen, links=2)
 
 
-def dokument(ergebnis: Neubewertung, _: Ansicht) -> Iterator[Block]:
+def dokument(ergebnis: Neubewertung, ansicht: Ansicht) -> Iterator[Block]:
     yield Absatz(f"Judged {w.anzahl(ergebnis.zeilen, 'line')} into {ergebnis.ziel}.", "stark")
     yield Absatz(f"Verdicts: {w.aufzaehlung(ergebnis.befunde)}.")
+    if ergebnis.runden:
+        yield Absatz(f"Rounds judged as a whole: {w.aufzaehlung(ergebnis.runden)}.")
+    for lauf, wirkungen in ergebnis.regeln.items():
+        yield from w.regelsatz(lauf, wirkungen)
     if ergebnis.uebersprungen:
         zeilen = w.anzahl(ergebnis.uebersprungen, "unreadable line")
         yield Absatz(f"{zeilen} skipped and copied unchanged.", "schlecht")
@@ -26,6 +30,8 @@ def dokument(ergebnis: Neubewertung, _: Ansicht) -> Iterator[Block]:
     yield Absatz(f"{w.von(ergebnis.geaendert, ergebnis.gespeichert)} stored verdicts changed.")
     if ergebnis.geaendert:
         yield uebergangstabelle(ergebnis.uebergaenge, "lines")
-        reihen = [[u.fall, u.alt, f"-> {u.neu}", str(u.zeile)] for u in ergebnis.umwertungen]
+        reihen = [
+            [ansicht.name(u.fall), u.alt, f"-> {u.neu}", str(u.zeile)] for u in ergebnis.umwertungen
+        ]
         yield Tabelle(["Case", "was", "is now", "line"], reihen, links=3)
         yield from w.weitere(ergebnis.geaendert, len(reihen))

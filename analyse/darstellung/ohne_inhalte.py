@@ -18,10 +18,16 @@ from analyse.urteil.befund import NATIV
 
 _PAARTEST = "gepaart intervall belegt_besser belegt_schlechter"
 _ERLAUBT = {
-    "Bericht": "laeufe histogramm falltabelle",
-    "Gegenueberstellung": "laeufe vergleiche histogramm schranke falltabelle",
+    "Bericht": "laeufe histogramm falltabelle fallnamen",
+    "Gegenueberstellung": "laeufe vergleiche histogramm schranke falltabelle fallnamen",
+    "Fallname": "name",
     "Laufbericht": "tag name intervall befunde stufen dauer_s erstes_token_s schnitte hinweise "
-    "dialekte maengel wackelnd pass_k parser rat",
+    "dialekte maengel wackelnd pass_k parser rat gespraeche regeln veroeffentlicht",
+    "Gespraeche": "mittel",
+    "Aufwandspaar": "alt neu",
+    "Rundendiff": "aufrufe aufwand_alt aufwand_neu",
+    "Aufrufpaar": "name",
+    "Regelwirkung": "option",
     "Schnitte": "orte tokengrenzen",
     "Haeufung": "werkzeug art argument stattdessen anzahlen",
     "Rat": "art beobachtung ursache",
@@ -35,12 +41,12 @@ _ERLAUBT = {
     "Vergleich": f"{_PAARTEST} alt neu art geliefert durch_server luecken ursachen stufen "
     "nachgeholt aenderungen uebergaenge maengel verbessert verschlechtert anders_gescheitert "
     "andere_aufrufe nur_alt nur_neu ausgefallen ungewertet andere_frage andere_frage_schlechter "
-    "anderes_soll warnungen",
+    "anderes_soll aufwand warnungen",
     "Luecken": "runden zuege soll antworten",
     "Nachgeholt": "befund",
     "Aenderung": "bereich name",
     "Uebergang": "alt neu",
-    "Fallwechsel": "fall stufe alt neu ursache",
+    "Fallwechsel": "fall stufe alt neu ursache gespraech",
     "Schranke": "gruende geprueft",
 }
 
@@ -76,6 +82,8 @@ def _einstellung(aenderung: Any, wert: Any) -> Any:
 _GEKUERZT: dict[str, Callable[[Any], Any]] = {
     "Laufbericht.datei": lambda lauf: Path(lauf.datei).name,
     "Rat.versuch": lambda rat: rat.versuch.removesuffix(VOR_BEFEHL),
+    # A regular expression may quote a result or a question.
+    "Regelwirkung.muster": lambda r: r.muster if r.option in ("frei", "ignoriere") else "...",
     "Einzelheit.unlesbar": _ohne_fremden_grund,
     "Einzelheit.unterschiede": _nur_namen,
     "Fallwechsel.unterschiede": _nur_namen,

@@ -88,3 +88,6 @@ def schlagzeile(alt: Laufbericht, neu: Laufbericht, vergleich: Vergleich) -> Ite
     else:
         yield Absatz("No case has the same question, an answer and a soll in both runs.")
     yield from _lieferung(alt, neu, vergleich)
+    if paar := vergleich.aufwand:
+        faelle = w.anzahl(paar.faelle, "shared case")
+        yield Absatz(f"Mean per round, over {faelle}: {w.aufwand(paar.alt, paar.neu)}.")

@@ -8,13 +8,15 @@ from analyse.auswertung.bericht import Laufbericht, stufenfolge
 from analyse.auswertung.fallzeilen import Stand
 from analyse.auswertung.vergleich.ergebnis import (
     Aenderung,
+    Aufrufpaar,
     Fallwechsel,
     Gegenueberstellung,
+    Rundendiff,
     Schranke,
     Vergleich,
 )
 from analyse.darstellung import wortlaut as w
-from analyse.darstellung.bericht import bestaendigkeit, herkunft
+from analyse.darstellung.bericht import bestaendigkeit, gespraechsverlauf, herkunft
 from analyse.darstellung.bloecke import Absatz, Ansicht, Block, Daten, Eintrag, Tabelle, Titel
 from analyse.darstellung.neubewertung import uebergangstabelle
 from analyse.darstellung.schlagzeile import URSACHEN, schlagzeile
@@ -34,6 +36,7 @@ _UNGEPAARTE = {
     "anderes_soll": "With a changed soll",
 }
 _MAX_UNTERSCHIEDE = 6
+_MAX_AUFRUFE = 12
 _MAX_WORTDIFF = 600
 
 
@@ -78,8 +81,14 @@ def _nebeneinander(ergebnis: Gegenueberstellung, gezeigt: int | None) -> Iterato
     yield from w.weitere(len(stufen), hoechstens)
 
 
-def _aenderung(aenderung: Aenderung, ganz: bool) -> Eintrag:
-    kopf = f"{'tool ' if aenderung.bereich == 'werkzeug' else ''}{aenderung.name}"
+def _aenderung(aenderung: Aenderung, ansicht: Ansicht) -> Eintrag:
+    kopf, ganz = (
+        f"{'tool ' if aenderung.bereich == 'werkzeug' else ''}{aenderung.name}",
+        ansicht.alle,
+    )
+    if aenderung.bereich in ("frage", "soll"):
+        was, von, fall = kopf.partition(" of ")
+        kopf = was + von + ansicht.name(fall)
     weitere = f" (one of {aenderung.varianten:,} such changes)" if aenderung.varianten > 1 else ""
     if aenderung.alt is UNSET and aenderung.neu is UNSET:
         return Eintrag(kopf + weitere)
@@ -95,7 +104,27 @@ def _stand(stand: Stand) -> str:
     return f"{stand.befund} {stand.gelungen}/{stand.runden}" if stand.runden > 1 else stand.befund
 
 
-def _fallwechsel(wechsel: Fallwechsel, ganz: bool) -> Eintrag:
+def _aufrufpaar(paar: Aufrufpaar) -> str:
+    alt, neu = ("-" if zug is None else str(zug) for zug in (paar.zug_alt, paar.zug_neu))
+    anders = "" if paar.gleich or "-" in (alt, neu) else ", other arguments"
+    return f"{paar.name} ({alt} -> {neu}{anders})"
+
+
+def _gespraech(diff: Rundendiff, ganz: bool) -> list[str]:
+    ort = (
+        str(diff.zug_neu)
+        if diff.zug_alt == diff.zug_neu
+        else f"{diff.zug_alt} (old), {diff.zug_neu} (new)"
+    )
+    zeilen = [f"they part at step {ort}; {w.aufwand(diff.aufwand_alt, diff.aufwand_neu)}"]
+    if aufrufe := diff.aufrufe if ganz else diff.aufrufe[:_MAX_AUFRUFE]:
+        rest = f" and {n:,} more" if (n := len(diff.aufrufe) - len(aufrufe)) else ""
+        zeilen.append(f"counted calls, by step: {', '.join(map(_aufrufpaar, aufrufe))}{rest}")
+    return zeilen
+
+
+def _fallwechsel(wechsel: Fallwechsel, ansicht: Ansicht) -> Eintrag:
+    ganz = ansicht.alle
     stufe = f" ({wechsel.stufe})" if wechsel.stufe else ""
     ursache = f", cause: {URSACHEN[wechsel.ursache]}" if wechsel.ursache else ""
     zeilen = [u.als_text(ganz) for u in wechsel.unterschiede or ()]
@@ -103,10 +132,13 @@ def _fallwechsel(wechsel: Fallwechsel, ganz: bool) -> Eintrag:
         zeilen[_MAX_UNTERSCHIEDE:] = [f"... and {len(zeilen) - _MAX_UNTERSCHIEDE} more"]
     belegt = ", beyond noise" if wechsel.belegt else ""
     staende = f"{_stand(wechsel.alt)} -> {_stand(wechsel.neu)}"
-    return Eintrag(f"{wechsel.fall}{stufe}: {staende}{ursache}{belegt}", tuple(zeilen))
+    zeilen += _gespraech(wechsel.gespraech, ganz) if wechsel.gespraech else ()
+    return Eintrag(
+        f"{ansicht.name(wechsel.fall)}{stufe}: {staende}{ursache}{belegt}", tuple(zeilen)
+    )
 
 
-def _ungepaarte_faelle(vergleich: Vergleich, gezeigt: int | None) -> Iterator[Block]:
+def _ungepaarte_faelle(vergleich: Vergleich, ansicht: Ansicht) -> Iterator[Block]:
     listen: list[tuple[str, Sequence[str]]] = [
         (f"Only in {vergleich.alt}", vergleich.nur_alt),
         (f"Only in {vergleich.neu}", vergleich.nur_neu),
@@ -122,13 +154,14 @@ def _ungepaarte_faelle(vergleich: Vergleich, gezeigt: int | None) -> Iterator[Bl
         yield Titel("Cases to be aware of")
     for titel, faelle in listen:
         if faelle:
-            yield Absatz(f"{titel} ({len(faelle):,}): {w.namen(faelle, gezeigt)}.")
+            yield Absatz(f"{titel} ({len(faelle):,}): {w.namen(faelle, ansicht)}.")
 
 
-def _im_einzelnen(vergleich: Vergleich, gezeigt: int | None) -> Iterator[Block]:
+def _im_einzelnen(vergleich: Vergleich, ansicht: Ansicht) -> Iterator[Block]:
+    gezeigt = ansicht.gezeigt
     if vergleich.aenderungen:
         yield Titel(f"What was changed ({len(vergleich.aenderungen):,})")
-        yield from (_aenderung(a, gezeigt is None) for a in vergleich.aenderungen[:gezeigt])
+        yield from (_aenderung(a, ansicht) for a in vergleich.aenderungen[:gezeigt])
         yield from w.weitere(len(vergleich.aenderungen), gezeigt)
     if vergleich.uebergaenge:
         yield uebergangstabelle(vergleich.uebergaenge[:gezeigt], "rounds")
@@ -136,7 +169,7 @@ def _im_einzelnen(vergleich: Vergleich, gezeigt: int | None) -> Iterator[Block]:
     for feld, titel in LISTEN.items():
         if liste := getattr(vergleich, feld):
             yield Titel(f"{titel} ({len(liste):,})")
-            yield from (_fallwechsel(wechsel, gezeigt is None) for wechsel in liste[:gezeigt])
+            yield from (_fallwechsel(wechsel, ansicht) for wechsel in liste[:gezeigt])
             yield from w.weitere(len(liste), gezeigt)
     if vergleich.maengel:
         reihen = [
@@ -145,7 +178,7 @@ def _im_einzelnen(vergleich: Vergleich, gezeigt: int | None) -> Iterator[Block]:
         ]
         yield Tabelle(["Failures in shared cases", "rounds"], reihen)
         yield from w.weitere(len(vergleich.maengel), gezeigt)
-    yield from _ungepaarte_faelle(vergleich, gezeigt)
+    yield from _ungepaarte_faelle(vergleich, ansicht)
 
 
 def _faktoren(vergleich: Vergleich) -> Iterator[Block]:
@@ -165,6 +198,8 @@ def dokument(ergebnis: Gegenueberstellung, ansicht: Ansicht) -> Iterator[Block]:
     laeufe, mehrere = ergebnis.laeufe, len(ergebnis.vergleiche) > 1
     for lauf, vergleich in zip(laeufe[1:], ergebnis.vergleiche, strict=True):
         yield from schlagzeile(laeufe[0], lauf, vergleich)
+    for lauf in laeufe:
+        yield from w.regelsatz(lauf.name, lauf.regeln)
     schranke = [schrankensatz(ergebnis.schranke)] if ergebnis.schranke else []
     # A page is read from the top, and a log from its end.
     yield from schranke if ansicht.ist_seite else ()
@@ -172,9 +207,10 @@ def dokument(ergebnis: Gegenueberstellung, ansicht: Ansicht) -> Iterator[Block]:
     for vergleich in ergebnis.vergleiche:
         if mehrere:
             yield Titel(f"=== {vergleich.alt} -> {vergleich.neu} ===")
-        yield from _im_einzelnen(vergleich, gezeigt)
+        yield from _im_einzelnen(vergleich, ansicht)
     notizen = [block for vergleich in ergebnis.vergleiche for block in _faktoren(vergleich)]
-    notizen += (block for lauf in laeufe for block in bestaendigkeit(lauf, gezeigt))
+    notizen += (block for lauf in laeufe for block in bestaendigkeit(lauf, ansicht))
+    notizen += (block for lauf in laeufe for block in gespraechsverlauf(lauf))
     notizen += (block for lauf in laeufe for block in herkunft(lauf))
     yield from [Titel("Notes"), *notizen] if notizen else ()
     if ansicht.ist_seite and ergebnis.histogramm:

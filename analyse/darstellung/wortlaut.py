@@ -1,10 +1,15 @@
 """How figures, differences and long lists are put into words."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
+from analyse.auswertung.aufwand import Aufwand
 from analyse.auswertung.latenz import Verteilung
 from analyse.auswertung.maengel import Haeufung
-from analyse.darstellung.bloecke import Absatz, Block
+from analyse.darstellung.bloecke import Absatz, Ansicht, Block
+from analyse.erwartung.regeln import Regel
+from analyse.laeufe.fallname import Fallname
+from analyse.laeufe.regelwirkung import Regelwirkung
 
 _MAENGEL = {
     "falsch": "wrong",
@@ -12,9 +17,17 @@ _MAENGEL = {
     "zuviel": "not expected",
     "nicht_aufgerufen": "not called",
     "unerwartet": "called unasked",
+    "verboten": "called although forbidden",
     "abgeschnitten": "cut off",
     "formatfehler": "unreadable",
 }
+_REGELEINHEITEN = {
+    "frei": "call",
+    "fehlschlag": "call",
+    "ignoriere": "argument",
+    "maskiere": "text",
+}
+_MAX_FRAGE = 64
 
 
 def anzahl(n: int, einzahl: str, mehrzahl: str | None = None) -> str:
@@ -69,6 +82,59 @@ def weitere(gesamt: int, gezeigt: int | None) -> Iterator[Block]:
         yield Absatz(f"... and {gesamt - gezeigt:,} more; --alle lists them.", "leise")
 
 
-def namen(faelle: Sequence[str], gezeigt: int | None) -> str:
-    rest = len(faelle) - len(faelle[:gezeigt])
-    return ", ".join(faelle[:gezeigt]) + (f" and {rest:,} more (--alle)" if rest else "")
+def namen(faelle: Sequence[str], ansicht: Ansicht) -> str:
+    gezeigte = faelle[: ansicht.gezeigt]
+    rest = len(faelle) - len(gezeigte)
+    return ", ".join(map(ansicht.name, gezeigte)) + (f" and {rest:,} more (--alle)" if rest else "")
+
+
+def _kurze_frage(frage: str) -> str:
+    """Its end stays, since the turns of one chat differ only there."""
+    if len(frage := " ".join(frage.split())) > _MAX_FRAGE:
+        frage = f"{frage[: _MAX_FRAGE * 5 // 8].rstrip()} ... {frage[-_MAX_FRAGE // 4 :].lstrip()}"
+    return f'"{frage}"'
+
+
+def anzeigenamen(fallnamen: Mapping[str, Fallname]) -> dict[str, str]:
+    """Cases that would look alike keep their ids too."""
+    alle = {
+        fall: n.name or _kurze_frage(n.frage or "")
+        for fall, n in fallnamen.items()
+        if n.name or n.frage
+    }
+    gleiche = Counter(alle.values())
+    return {fall: f"{name} [{fall}]" if gleiche[name] > 1 else name for fall, name in alle.items()}
+
+
+def _menge(wert: float) -> str:
+    return (
+        f"{wert:,.0f}"
+        if wert >= 100 or wert == int(wert)
+        else f"{wert:.2f}".rstrip("0").rstrip(".")
+    )
+
+
+def aufwand(*seiten: Aufwand) -> str:
+    """Of one run, or from the old to the new. What is unknown is left out."""
+    teile = []
+    for feld, einheit in (
+        ("zuege", "steps"),
+        ("tokens_ein", "tokens in"),
+        ("tokens_aus", "tokens out"),
+    ):
+        if None not in (werte := [getattr(seite, feld) for seite in seiten]):
+            einheit = einheit.replace("steps", "step") if werte == [1] else einheit
+            teile.append(f"{' -> '.join(map(_menge, werte))} {einheit}")
+    if all(seite.dauer_s is not None for seite in seiten):
+        teile.append(" -> ".join(sekunden(seite.dauer_s) for seite in seiten))
+    return ", ".join(teile)
+
+
+def regelsatz(lauf: str, wirkungen: Sequence[Regelwirkung]) -> Iterator[Block]:
+    teile = [
+        f"{Regel(w.option, w.muster)} {anzahl(w.anzahl, _REGELEINHEITEN[w.option])}"
+        + (f" (and {w.im_soll:,} expected)" if w.im_soll else "")
+        for w in wirkungen
+    ]
+    if teile:
+        yield Absatz(f"Rules in force, and what they set aside in {lauf}: {'; '.join(teile)}.")

@@ -21,6 +21,11 @@ _RAHMEN = re.compile(
     r"|</?(?:(?:seed:|minimax:)?tool_call|function_calls?|response)>|\[TOOL_CALLS\]|"
     + "|".join(re.escape(huelle.schluss) for huelle in HUELLEN)
 )
+# Behind a name's key or a marker, or before its arguments.
+_WIE_EIN_NAME = re.compile(
+    r"""(?:name["']?\s{0,9}[:=]\s{0,9}["']|functions?[=.]|call:|Action: |[\]>]\n?)([\w.-]++)"""
+    r"|(?<![\w.-])([\w.-]++)\("
+)
 
 
 class _Schlussmarke(Struct, frozen=True):
@@ -65,6 +70,8 @@ class _Leser:
     def _leere(self) -> None:
         self.markiert, self.unmarkiert = _Ernte([]), _Ernte([])
         self.prosa: list[str] = []
+        self.geprueft = 0  # pieces of prose that are known to be only frame
+        self.mit_worten = False
         self.anfang_versucht = False
 
     def _form(self, dialekt: str, form: Form, start: int, stelle: int) -> int:
@@ -118,11 +125,11 @@ class _Leser:
         return self.text.anfang
 
     def _hat_worte(self) -> bool:
-        # Pieces that are only frame are dropped, so that no piece is looked at twice.
-        while self.prosa and not _RAHMEN.sub("", self.prosa[-1]).strip():
-            self.prosa.pop()
-        self.prosa[-1:] = ["..."] if self.prosa else []
-        return bool(self.prosa)
+        # No piece is looked at twice, which keeps reading linear.
+        while not self.mit_worten and self.geprueft < len(self.prosa):
+            self.mit_worten = bool(_RAHMEN.sub("", self.prosa[self.geprueft]).strip())
+            self.geprueft += 1
+        return self.mit_worten
 
     def lies(self) -> Lesung:
         inhalt, stelle = self.text.inhalt, self._am_anfang()
@@ -152,3 +159,15 @@ def lies_text(
         return _Leser(Text(inhalt, werkzeuge), _tabelle(dialekt)).lies()
     except Zeilenfehler as fehler:
         return Lesung(grenze=str(fehler))
+
+
+def worte_in(inhalt: str, werkzeuge: Werkzeuge | None, dialekt: str | None) -> str:
+    """What a text says besides its reasoning, calls and special tokens."""
+    leser = _Leser(Text(inhalt, werkzeuge), _tabelle(dialekt))
+    leser.lies()
+    return _RAHMEN.sub("", "".join(leser.prosa)).strip()
+
+
+def namen_in_aufrufsyntax(inhalt: str) -> set[str]:
+    """What could be the name of a call that is unreadable. No word of a sentence is."""
+    return {vorn or hinten for vorn, hinten in _WIE_EIN_NAME.findall(inhalt)}

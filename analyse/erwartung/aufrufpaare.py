@@ -1,6 +1,6 @@
 """Which call answers which expectation."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -28,6 +28,8 @@ def _je_argument(erwartet: Erwartet) -> dict[str, Any] | None:
     art, angabe = matcher_in(erwartet.arguments)
     if art == "$woertlich" and isinstance(angabe, dict):
         return {name: {art: wert} for name, wert in angabe.items()}
+    if art == "$mindestens" and isinstance(angabe, dict) and not matcher_in(angabe)[0]:
+        return angabe
     return None if art else dict(erwartet.arguments)
 
 
@@ -46,10 +48,16 @@ def paare_treffer(soll: Aufrufliste, ist: Sequence[Aufruf]) -> dict[int, int]:
 
 
 def namen_passen(soll: Aufrufliste, ist: Sequence[Aufruf]) -> bool:
+    """Whether each expected call has an actual one of its name."""
     if all(isinstance(erwartet.name, str) for erwartet in soll):
-        return sorted(e.name for e in soll) == sorted(a.name for a in ist)
+        return Counter(e.name for e in soll) <= Counter(a.name for a in ist)
     alle = [range(len(ist))] * len(soll)
     return len(groesste_zuordnung(alle, lambda s, i: passt(soll[s].name, ist[i].name))) == len(soll)
+
+
+def in_reihenfolge(soll: Aufrufliste, ist: Sequence[Aufruf]) -> bool:
+    uebrige = iter(ist)
+    return all(any(trifft(erwartet, aufruf) for aufruf in uebrige) for erwartet in soll)
 
 
 def _treffer_wenn_letzter(
@@ -79,7 +87,8 @@ def _falsche_argumente(soll: Erwartet, ist: Aufruf) -> list[Mangel]:
     gegeben = ist.arguments
     if (erwartet := _je_argument(soll)) is None:
         return [] if passt(soll.arguments, gegeben) else [Mangel(ist.name, "falsch")]
-    maengel = [Mangel(ist.name, "zuviel", name) for name in gegeben if name not in erwartet]
+    fremde = () if matcher_in(soll.arguments)[0] == "$mindestens" else gegeben
+    maengel = [Mangel(ist.name, "zuviel", name) for name in fremde if name not in erwartet]
     for name, wert in erwartet.items():
         if name in gegeben and not passt(wert, gegeben[name]):
             maengel.append(Mangel(ist.name, "falsch", name))
@@ -104,8 +113,13 @@ def _paare_naechste(soll: list[Erwartet], ist: list[Aufruf]) -> dict[int, int]:
     return paare
 
 
-def paare_rest(soll: Aufrufliste, ist: Sequence[Aufruf], treffer: dict[int, int]) -> list[Paar]:
-    """What did not match, paired for explaining: by name, then in order, then alone."""
+def paare_rest(
+    soll: Aufrufliste, ist: Sequence[Aufruf], treffer: dict[int, int], weitere: bool = False
+) -> list[Paar]:
+    """What did not match, paired for explaining: by name, then in order, then alone.
+
+    With `weitere`, a call that nobody expected is no fault.
+    """
     vergeben = set(treffer.values())
     offene = [aufruf for i, aufruf in enumerate(ist) if i not in vergeben]
     gruppen: dict[str, tuple[list[Erwartet], list[Aufruf]]] = defaultdict(lambda: ([], []))
@@ -124,7 +138,7 @@ def paare_rest(soll: Aufrufliste, ist: Sequence[Aufruf], treffer: dict[int, int]
         benutzt = set(naechste.values())
         paare += ((erwartete[s], aufrufe[i]) for s, i in sorted(naechste.items()))
         fehlende += (e for s, e in enumerate(erwartete) if s not in naechste)
-        uebrige += (a for i, a in enumerate(aufrufe) if i not in benutzt)
+        uebrige += (a for i, a in enumerate(aufrufe) if i not in benutzt and not weitere)
     paare += zip(fehlende, uebrige, strict=False)
     paare += ((erwartet, None) for erwartet in fehlende[len(uebrige) :])
     paare += ((None, aufruf) for aufruf in uebrige[len(fehlende) :])

@@ -7,29 +7,61 @@ from typing import Any
 from msgspec import Struct
 
 from analyse.erwartung.matcher import matcher_in
-from analyse.erwartung.soll import Erwartet, lies_soll
-from analyse.fehler import Eingabefehler, Zeilenfehler
+from analyse.erwartung.regeln import passt_auf
+from analyse.erwartung.soll import Erwartet, Soll, lies_soll
+from analyse.erwartung.ziel import im_feld, lies_worte, lies_ziel, zieltext
+from analyse.fehler import Eingabefehler, Zeilenfehler, warne
+from analyse.grenzen import pruefe_tiefe
 from analyse.jsonwerte import als_text
 from analyse.protokoll import felder
 from analyse.protokoll.quelle import saetze
 from analyse.protokoll.werkzeuge import Werkzeuge
+from analyse.protokoll.zeile import Erwartung, Rundenziel
 
-_ZUGFELDER = ("frage", "soll", "reihenfolge", "ergebnisse")
+MAX_ZUEGE = 10
+_RUNDENFELDER = ("soll_gesamt", "verboten", "max_zuege")
+_ZUGFELDER = ("frage", "soll", "reihenfolge", "ergebnisse", "worte", *_RUNDENFELDER)
 _FALLFELDER = ("id", "fall", "stufe", "zuege", *_ZUGFELDER)
 _MAX_MELDUNGEN = 20
 
 
-class Zug(Struct, frozen=True):
+# Resuming compares a checksum of the cases, so a field that they do not use must stay out of it.
+class Zug(Struct, frozen=True, omit_defaults=True):
     frage: str | None
     soll: Any
     reihenfolge: bool | None
     ergebnisse: list[str] | None
+    worte: Any = None
 
 
-class Fall(Struct, frozen=True):
+class Schleife(Struct, frozen=True):
+    """A conversation of any number of steps: the user's messages, and fixed results by tool."""
+
+    fragen: list[str]
+    ergebnisse: dict[str, str]
+
+
+class Fall(Struct, frozen=True, omit_defaults=True):
+    """It has either `zuege` or a `schleife`."""
+
     id: str
     stufe: str | None
     zuege: list[Zug]
+    ziel: Rundenziel | None = None
+    schleife: Schleife | None = None
+
+    @property
+    def max_zuege(self) -> int:
+        """Where the recorder stops."""
+        return (self.ziel and self.ziel.max_zuege) or (
+            MAX_ZUEGE if self.schleife else len(self.zuege)
+        )
+
+
+def zugfelder(zug: Zug, ziel: Rundenziel | None) -> dict[str, Any]:
+    """What a line of this step stores as its expectation."""
+    felder = Erwartung(zug.soll, bool(zug.reihenfolge), worte=zug.worte, ziel=ziel).felder()
+    return felder | {"reihenfolge": felder["reihenfolge"] or zug.reihenfolge}
 
 
 def _pruefe_gegen(erwartet: Erwartet, werkzeuge: Werkzeuge) -> None:
@@ -50,26 +82,42 @@ def _pruefe_gegen(erwartet: Erwartet, werkzeuge: Werkzeuge) -> None:
             raise Zeilenfehler(f"`soll` gives {erwartet.name} the unknown argument {name}")
 
 
-def _ergebnisse(wert: Any) -> list[str] | None:
-    if wert is None:
-        return None
-    liste = wert if isinstance(wert, list) else [wert]
-    return [teil if isinstance(teil, str) else als_text(teil) for teil in liste]
-
-
-def _zug(satz: dict[str, Any], werkzeuge: Werkzeuge | None, reihenfolge: Any = None) -> Zug:
-    if "soll" not in satz and (fast := get_close_matches("soll", satz, 1, 0.75)):
-        raise Zeilenfehler(f"there is no `soll`; is `{fast[0]}` meant to be one?")
-    wert = felder.struktur("soll", satz.get("soll"))
-    soll = lies_soll(wert)
+def _pruefe_soll(soll: Soll | None, werkzeuge: Werkzeuge | None) -> None:
     if soll and werkzeuge:
         for erwartet in (e for variante in soll for e in variante.aufrufe or ()):
             _pruefe_gegen(erwartet, werkzeuge)
+
+
+def _ergebnistext(wert: Any) -> str:
+    return wert if isinstance(wert, str) else als_text(wert)
+
+
+def _ergebnisse(wert: Any) -> list[str] | None:
+    if wert is None:
+        return None
+    return list(map(_ergebnistext, wert if isinstance(wert, list) else [wert]))
+
+
+def _pruefe_sollfeld(satz: dict[str, Any]) -> None:
+    if "soll" not in satz and (fast := get_close_matches("soll", satz, 1, 0.75)):
+        raise Zeilenfehler(f"there is no `soll`; is `{fast[0]}` meant to be one?")
+
+
+def _zug(satz: dict[str, Any], werkzeuge: Werkzeuge | None, reihenfolge: Any = None) -> Zug:
+    _pruefe_sollfeld(satz)
+    wert = felder.struktur("soll", satz.get("soll"))
+    _pruefe_soll(lies_soll(wert), werkzeuge)
+    lies_worte(worte := felder.wert_oder_text("worte", satz.get("worte")))
+    if worte is not None and wert is None:
+        raise Zeilenfehler("a step's `worte` needs a `soll` beside it; [] expects no call")
+    if isinstance(satz.get("frage"), list):
+        raise Zeilenfehler("a list as `frage` goes with `soll_gesamt`; step by step, use `zuege`")
     return Zug(
         felder.text("frage", satz.get("frage")),
         wert,
         felder.wahrheit("reihenfolge", satz.get("reihenfolge", reihenfolge)),
         _ergebnisse(satz.get("ergebnisse")),
+        worte,
     )
 
 
@@ -80,13 +128,58 @@ def _zuege(satz: dict[str, Any], werkzeuge: Werkzeuge | None) -> list[Zug]:
         raise Zeilenfehler("`zuege` must be a list of steps")
     if satz.get("frage") or satz.get("soll") is not None:
         raise Zeilenfehler("a dialogue has `frage` and `soll` in its `zuege`, not beside them")
-    schritte = (felder.mit_bekannten_namen(zug, _ZUGFELDER) for zug in zuege)
+    schritte = [felder.mit_bekannten_namen(zug, _ZUGFELDER) for zug in zuege]
+    for name in (name for name in _RUNDENFELDER for zug in schritte if name in zug):
+        raise Zeilenfehler(f"`{name}` belongs to the whole case, not into one of its `zuege`")
     return [_zug(schritt, werkzeuge, satz.get("reihenfolge")) for schritt in schritte]
 
 
-def _pruefe_sendbar(zuege: list[Zug], mit_server: bool) -> None:
-    if not (zuege[0].frage or "").strip():
+def _ziel(satz: dict[str, Any], je_zug: bool, werkzeuge: Werkzeuge | None) -> Rundenziel | None:
+    """`je_zug`: the case has a `soll` of its own, to which its `worte` then belong."""
+    unbekannte = satz.keys() - _FALLFELDER
+    for name in _RUNDENFELDER:
+        if name not in satz and (fast := get_close_matches(name, unbekannte, 1, 0.85)):
+            raise Zeilenfehler(f"there is no `{name}`; is `{fast[0]}` meant to be it?")
+    gesamt = felder.struktur("soll_gesamt", satz.get("soll_gesamt"))
+    ziel = Rundenziel(
+        gesamt,
+        felder.wert_oder_text("verboten", satz.get("verboten")),
+        None if je_zug else felder.wert_oder_text("worte", satz.get("worte")),
+        felder.ganzzahl("max_zuege", satz.get("max_zuege")),
+        None
+        if gesamt is None
+        else felder.wahrheit("reihenfolge", satz.get("reihenfolge")) or False,
+    )
+    if ziel == Rundenziel():
+        return None
+    pruefe_tiefe([ziel.soll_gesamt, ziel.verboten, ziel.worte])
+    gelesen = lies_ziel(zieltext(ziel))
+    with im_feld("soll_gesamt"):
+        _pruefe_soll(gelesen.soll, werkzeuge)
+    return ziel
+
+
+def _schleife(satz: dict[str, Any], werkzeuge: Werkzeuge | None) -> Schleife:
+    frage = satz.get("frage")
+    fragen = frage if isinstance(frage, list) else [] if frage in (None, "") else [frage]
+    texte = [felder.text("frage", teil) or "" for teil in fragen]
+    if not all(text.strip() for text in texte):
+        raise Zeilenfehler("`frage` has an empty message")
+    ergebnisse = felder.wert_oder_text("ergebnisse", satz.get("ergebnisse")) or {}
+    if not isinstance(ergebnisse, dict):
+        raise Zeilenfehler('in a conversation, `ergebnisse` go by tool name: {"TOOL": "result"}')
+    for muster in ergebnisse:
+        if werkzeuge and not any(passt_auf(name, [muster]) for name in werkzeuge.funktionen):
+            raise Zeilenfehler(f"`ergebnisse` names the unknown tool {muster}")
+    return Schleife(texte, {name: _ergebnistext(wert) for name, wert in ergebnisse.items()})
+
+
+def _pruefe_sendbar(fall: Fall, mit_server: bool) -> None:
+    zuege = fall.zuege
+    if not (fall.schleife.fragen if fall.schleife else (zuege[0].frage or "").strip()):
         raise Zeilenfehler("the case has no `frage`")
+    if (noetig := len(fall.schleife.fragen if fall.schleife else zuege)) > fall.max_zuege:
+        raise Zeilenfehler(f"the case takes {noetig} answers, but `max_zuege` is {fall.max_zuege}")
     for nummer, (davor, zug) in enumerate(pairwise(zuege), 1):
         if zug.frage is None and davor.soll == []:
             raise Zeilenfehler(f"step {nummer} has no `frage`, and no call comes before it")
@@ -100,7 +193,24 @@ def _fall(wert: Any, werkzeuge: Werkzeuge | None) -> Fall:
     satz = felder.mit_bekannten_namen(wert, _FALLFELDER)
     if not (kennung := felder.text("id", satz.get("id", satz.get("fall")))):
         raise Zeilenfehler("not a case: it has no `id`")
-    return Fall(kennung, felder.text("stufe", satz.get("stufe")), _zuege(satz, werkzeuge))
+    stufe = felder.text("stufe", satz.get("stufe"))
+    je_zug, dialog = (
+        felder.struktur(name, satz.get(name)) is not None for name in ("soll", "zuege")
+    )
+    ziel = _ziel(satz, je_zug, werkzeuge)
+    if not (je_zug or dialog) and (ziel or isinstance(satz.get("frage"), list)):
+        _pruefe_sollfeld(satz)
+        return Fall(kennung, stufe, [], ziel, _schleife(satz, werkzeuge))
+    if ziel and ziel.soll_gesamt is not None:
+        raise Zeilenfehler("`soll_gesamt` does not go together with `soll` or `zuege`")
+    return Fall(kennung, stufe, _zuege(satz, werkzeuge), ziel)
+
+
+def _wirkungslose_verbote(faelle: list[Fall], werkzeuge: Werkzeuge) -> list[str]:
+    """No error: a tool that was not offered can be attempted all the same."""
+    alle = (m for fall in faelle if fall.ziel for m in lies_ziel(zieltext(fall.ziel)).verboten)
+    namen = werkzeuge.funktionen
+    return [m for m in dict.fromkeys(alle) if not any(passt_auf(name, [m]) for name in namen)]
 
 
 def lies_faelle(
@@ -119,7 +229,7 @@ def lies_faelle(
                 raise Zeilenfehler(f"duplicate id {fall.id}, first on line {zeile_von[fall.id]}")
             zeile_von[fall.id] = nummer
             if zum_senden:
-                _pruefe_sendbar(fall.zuege, mit_server)
+                _pruefe_sendbar(fall, mit_server)
             faelle.append(fall)
         except Zeilenfehler as fehler:
             meldungen.append(f"{datei}, line {nummer}: {fehler}")
@@ -127,4 +237,6 @@ def lies_faelle(
         meldungen[_MAX_MELDUNGEN:] = [f"and {len(meldungen) - _MAX_MELDUNGEN} more"]
     if meldungen:
         raise Eingabefehler("\n".join(meldungen))
+    if werkzeuge and (muster := _wirkungslose_verbote(faelle, werkzeuge)):
+        warne(f"{datei}: `verboten` matches no offered tool: {', '.join(muster)}.")
     return faelle

@@ -1,62 +1,116 @@
-"""Expectations that reach a line from outside. What they leave open stays as it was."""
+"""Expectations that reach a line from outside. What they leave open stays as it was.
 
+`soll` and `soll_gesamt` exclude each other, so a case that brings one takes the other away.
+"""
+
+from collections.abc import Sequence
 from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from analyse.erwartung.falldatei import Fall, Zug
-from analyse.protokoll.zeile import Erwartung, Zeile
-from analyse.schnittstellen.anfrage import fallkennung
+from analyse.erwartung.muster import maskiere
+from analyse.protokoll.zeile import Erwartung, Rundenziel, Zeile
+from analyse.schnittstellen.anfrage import fallkennung, gespraech, ist_abgeleitet
 
 
 class Sollkorrektur(Struct, frozen=True):
     soll: Any
     reihenfolge: bool | None
     zuege: int  # the steps that the case plans
+    worte: Any = None
+
+
+class Fallkorrektur(Struct, frozen=True):
+    """`name` is the case's own id, and `fragen` are its user's messages if it is one chat."""
+
+    zuege: dict[int, Sollkorrektur] = {}
+    ziel: Rundenziel | None = None
     stufe: str | None = None
+    name: str | None = None
+    fragen: list[str] = []
+
+    def ergaenze(self, neuere: "Fallkorrektur") -> "Fallkorrektur":
+        ziel = _vereine(self.ziel, neuere)
+        ganz = neuere.ziel is not None and neuere.ziel.soll_gesamt is not None
+        return replace(self, zuege={} if ganz else self.zuege | neuere.zuege, ziel=ziel)
 
 
-# By case and step.
-Korrekturen = dict[tuple[str, int], Sollkorrektur]
+# By the lines' `fall`.
+Korrekturen = dict[str, Fallkorrektur]
 
 
-def _je_zug(fall: str, zuege: list[Zug], stufe: str | None) -> Korrekturen:
-    return {
-        (fall, nummer): Sollkorrektur(zug.soll, zug.reihenfolge, len(zuege), stufe)
+def _korrektur(fall: Fall, zuege: list[Zug]) -> Fallkorrektur:
+    je_zug = {
+        nummer: Sollkorrektur(zug.soll, zug.reihenfolge, len(zuege), zug.worte)
         for nummer, zug in enumerate(zuege)
     }
+    return Fallkorrektur(je_zug, fall.ziel, fall.stufe, fall.id)
 
 
-def korrekturen_aus(faelle: list[Fall]) -> Korrekturen:
+def korrekturen_aus(faelle: list[Fall], masken: Sequence[str] = ()) -> Korrekturen:
     """A case applies to the lines with its id, and to those that the proxy gave its question's."""
     nach_frage: Korrekturen = {}
-    nach_id: Korrekturen = {}
     for fall in faelle:
-        fragen: list[str] = []
+        fragen = list(fall.schleife.fragen) if fall.schleife else []
         # The proxy starts a new case with each question, under an id made of all so far.
-        abschnitte: dict[str, list[Zug]] = {}
+        abschnitte: dict[tuple[str, ...], list[Zug]] = {tuple(fragen): []} if fragen else {}
         for zug in fall.zuege:
             fragen += [zug.frage] if zug.frage else []
             if fragen:
-                abschnitte.setdefault(fallkennung(fragen), []).append(zug)
-        nach_id |= _je_zug(fall.id, fall.zuege, fall.stufe)
-        for kennung, zuege in abschnitte.items():
-            nach_frage |= _je_zug(kennung, zuege, fall.stufe)
-    return nach_frage | nach_id
+                abschnitte.setdefault(tuple(fragen), []).append(zug)
+        # What is expected of a whole round makes one of them all.
+        if fragen and (fall.ziel or fall.schleife):
+            abschnitte = {tuple(fragen): fall.zuege}
+        for bisher, zuege in abschnitte.items():
+            korrektur = _korrektur(fall, zuege)
+            if len(abschnitte) == 1 and len(bisher) > 1:
+                korrektur = replace(korrektur, fragen=list(bisher))
+            nach_frage[fallkennung(bisher)] = korrektur
+            nach_frage[fallkennung(maskiere(list(bisher), masken))] = korrektur
+    return nach_frage | {fall.id: _korrektur(fall, fall.zuege) for fall in faelle}
 
 
-def korrigiere(zeile: Zeile, korrekturen: Korrekturen) -> Zeile:
-    if not (korrektur := korrekturen.get((zeile.fall, zeile.zug))):
-        return zeile
-    bisher = zeile.erwartung
-    # `wiederhole --nur` sends single steps on purpose.
-    laenger = korrektur.zuege > (bisher.zuege or 1) and not zeile.kopf.nur
-    erwartung = Erwartung(
-        bisher.soll if korrektur.soll is None else korrektur.soll,
-        bisher.reihenfolge if korrektur.reihenfolge is None else korrektur.reihenfolge,
-        korrektur.zuege if laenger else bisher.zuege,
-        bisher.echter_befund if korrektur.soll in (None, bisher.soll) else None,
+def korrektur_fuer(
+    zeile: Zeile, korrekturen: Korrekturen, masken: Sequence[str]
+) -> Fallkorrektur | None:
+    korrektur = korrekturen.get(zeile.fall)
+    if korrektur or not (masken and korrekturen and ist_abgeleitet(zeile.fall)):
+        return korrektur
+    return korrekturen.get(fallkennung(maskiere(gespraech(zeile.anfrage.koerper).fragen, masken)))
+
+
+def _vereine(bisher: Rundenziel | None, korrektur: Fallkorrektur) -> Rundenziel | None:
+    ziel = (bisher or Rundenziel()).ergaenze(korrektur.ziel or Rundenziel())
+    if any(zug.soll is not None for zug in korrektur.zuege.values()):
+        ziel = replace(ziel, soll_gesamt=None, reihenfolge=None)
+    return None if ziel == Rundenziel() else ziel
+
+
+def _mit_zug(bisher: Erwartung, zug: Sollkorrektur, einzeln: bool) -> Erwartung:
+    laenger = zug.zuege > (bisher.zuege or 1) and not einzeln
+    unveraendert = zug.soll in (None, bisher.soll) and zug.worte in (None, bisher.worte)
+    return Erwartung(
+        bisher.soll if zug.soll is None else zug.soll,
+        bisher.reihenfolge if zug.reihenfolge is None else zug.reihenfolge,
+        zug.zuege if laenger else bisher.zuege,
+        bisher.echter_befund if unveraendert else None,
+        bisher.worte if zug.worte is None else zug.worte,
+        bisher.ziel,
     )
+
+
+def korrigiere(zeile: Zeile, korrekturen: Korrekturen, masken: Sequence[str] = ()) -> Zeile:
+    if not (korrektur := korrektur_fuer(zeile, korrekturen, masken)):
+        return zeile
+    # `wiederhole --nur` sends single steps on purpose, which make no whole round.
+    erwartung, einzeln = zeile.erwartung, bool(zeile.kopf.nur)
+    if zug := korrektur.zuege.get(zeile.zug):
+        erwartung = _mit_zug(erwartung, zug, einzeln)
+    if (erwartung.ziel or korrektur.ziel) and not einzeln:
+        ziel = _vereine(erwartung.ziel, korrektur)
+        ganz = ziel is not None and ziel.soll_gesamt is not None
+        erwartung = replace(Erwartung(zuege=erwartung.zuege) if ganz else erwartung, ziel=ziel)
     stufe = korrektur.stufe if zeile.stufe is None else zeile.stufe
     return replace(zeile, erwartung=erwartung, stufe=stufe)

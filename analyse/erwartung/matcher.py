@@ -1,7 +1,6 @@
 """Expected values: strict JSON equality, loosened only by matchers."""
 
 import math
-import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -10,14 +9,16 @@ from typing import Any
 
 from msgspec import Struct
 
+from analyse.erwartung.muster import maskiere, regexfehler, trifft_ganz
 from analyse.erwartung.zuordnung import groesste_zuordnung
-from analyse.fehler import Eingabefehler, Zeilenfehler
+from analyse.fehler import Zeilenfehler
 from analyse.grenzen import MAX_TIEFE, ZU_TIEF, pruefe_tiefe
 from analyse.jsonwerte import als_text, ist_gleich, mit_ganzen_zahlen, normalform
 
 # Up to here, trying every pair is quicker than building an index.
 WENIGE = 16
-MAX_REGEX_S = 1
+# What --maskiere puts around an expected text: the text masked, and the patterns.
+MASKIERT = "$maskiert"
 _BFCL_ZEICHEN = str.maketrans("'", '"', " ,./-_*^")
 
 
@@ -78,32 +79,21 @@ def kandidaten(
     return gefunden
 
 
+def _mindestens(soll: Any, ist: Any) -> bool:
+    if type(ist) is not type(soll):
+        return False
+    if isinstance(soll, dict):
+        return _passt_objekt(soll, {name: ist[name] for name in soll if name in ist})
+    alle = kandidaten([{"": wert} for wert in soll], [{"": wert} for wert in ist])
+    return len(groesste_zuordnung(alle, lambda s, i: passt(soll[s], ist[i]))) == len(soll)
+
+
 def _menge(elemente: list[Any], ist: Any) -> bool:
-    if not isinstance(ist, list) or len(ist) != len(elemente):
-        return False
-    alle = kandidaten([{"": wert} for wert in elemente], [{"": wert} for wert in ist])
-    return len(groesste_zuordnung(alle, lambda s, i: passt(elemente[s], ist[i]))) == len(ist)
+    return isinstance(ist, list) and len(ist) == len(elemente) and _mindestens(elemente, ist)
 
 
-def _regex(muster: str, ist: Any) -> bool:
-    # Python's own engine has no time limit. This one is slow to load, and few need it.
-    import regex
-
-    try:
-        return isinstance(ist, str) and bool(regex.fullmatch(muster, ist, timeout=MAX_REGEX_S))
-    except (TimeoutError, regex.error) as fehler:
-        # Fatal: any verdict would be a guess, and skipping the line would raise the rate.
-        raise Eingabefehler(
-            f"`soll`: $regex {als_text(muster)[:60]} found no answer within the limit of "
-            f"{MAX_REGEX_S} s ({fehler}); simplify it, above all repetitions of repetitions"
-        ) from None
-
-
-def _ist_regex(angabe: Any) -> bool:
-    try:
-        return isinstance(angabe, str) and bool(re.compile(angabe))
-    except (re.error, OverflowError, RecursionError):
-        return False
+def _enthaelt(teil: str, ist: Any) -> bool:
+    return isinstance(ist, str) and str(_normaler_text(teil)) in str(_normaler_text(ist))
 
 
 def _ist_toleranz(angabe: Any) -> bool:
@@ -137,10 +127,28 @@ MATCHER = {
     "$beliebig": _Matcher(lambda _s, _ist: True, lambda angabe: angabe is True, "true"),
     "$text": _textmatcher(_normaler_text),
     "$bfcl_text": _textmatcher(_bfcl_text),
-    "$regex": _Matcher(_regex, _ist_regex, "a valid regular expression"),
+    "$regex": _Matcher(
+        lambda muster, ist: isinstance(ist, str) and trifft_ganz(muster, ist),
+        lambda angabe: isinstance(angabe, str) and not regexfehler(angabe),
+        "a valid regular expression",
+    ),
     "$ungefaehr": _Matcher(_liegt_nahe, _ist_toleranz, "[number, tolerance]"),
     "$menge": _Matcher(_menge, lambda a: isinstance(a, list), "a list", verschachtelt=True),
     "$woertlich": _Matcher(ist_gleich, lambda _: True, ""),
+    "$mindestens": _Matcher(
+        _mindestens,
+        lambda a: isinstance(a, list | dict) and not matcher_in(a)[0],
+        "a list or an object",
+        verschachtelt=True,
+    ),
+    "$enthaelt": _Matcher(
+        _enthaelt, lambda angabe: bool(_normaler_text(angabe)), "text that is not empty"
+    ),
+    MASKIERT: _Matcher(
+        lambda angabe, ist: passt(angabe["soll"], maskiere(ist, angabe["muster"])),
+        lambda _: False,
+        "nothing from a file; pass --maskiere",
+    ),
 }
 
 
@@ -186,6 +194,8 @@ def passt_soweit(soll: Any, ist: Any) -> bool:
         return any(passt_soweit(s, ist) for s in (angabe if name == "$eins_von" else [angabe]))
     if name == "$woertlich" and isinstance(angabe, dict) and isinstance(ist, dict):
         return all(n in angabe and ist_gleich(angabe[n], wert) for n, wert in ist.items())
+    if name == "$mindestens" and isinstance(angabe, dict) and isinstance(ist, dict):
+        return passt_soweit(angabe, {n: wert for n, wert in ist.items() if n in angabe})
     if name or not (isinstance(soll, dict) and isinstance(ist, dict)):
         return passt(soll, ist)
     return all(n in soll and passt_soweit(soll[n], wert) for n, wert in ist.items())
@@ -196,7 +206,7 @@ def _pruefe_matcher(soll: dict[str, Any], name: str, tiefe: int) -> None:
         fehler = "is not a matcher" if name not in MATCHER else "must be its object's only key"
         raise Zeilenfehler(
             f'`soll`: {name} {fehler}; wrap a literal value in {{"$woertlich": ...}}. '
-            f"The matchers are {', '.join(MATCHER)}"
+            f"The matchers are {', '.join(n for n in MATCHER if n != MASKIERT)}"
         )
     matcher, angabe = MATCHER[name], soll[name]
     if not matcher.gueltig(angabe):
@@ -228,6 +238,10 @@ def passe_an(soll: Any, ist: Any) -> Any:
     name, angabe = matcher_in(soll)
     if name == "$woertlich":
         return angabe
+    if name == MASKIERT:
+        return angabe["soll"]
+    if name == "$mindestens" and isinstance(angabe, dict) and isinstance(ist, dict):
+        return ist | passe_an(angabe, {n: wert for n, wert in ist.items() if n in angabe})
     if name == "$optional" or (name == "$eins_von" and len(angabe) == 1):
         return passe_an(angabe if name == "$optional" else angabe[0], ist)
     if not name and isinstance(soll, dict) and isinstance(ist, dict):

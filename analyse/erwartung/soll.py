@@ -5,6 +5,7 @@ from itertools import chain, product
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from analyse.erwartung.matcher import matcher_in, pruefe
 from analyse.fehler import Zeilenfehler
@@ -35,6 +36,7 @@ class Variante(Struct, frozen=True, gc=False):
 
     aufrufe: Aufrufliste | None
     geordnet: bool = False
+    weitere: bool = False  # other calls may come beside these
 
 
 # Matchers on whole calls unfold into variants.
@@ -75,6 +77,11 @@ def _statt_aufruf(wert: Any) -> list[Aufrufliste]:
     if name == "$woertlich":
         roh = gespeicherter_aufruf(angabe)
         return [(_lies_erwartung([roh.name, {name: roh.arguments or {}}]),)]
+    if name == "$mindestens" and isinstance(angabe, dict):
+        roh = gespeicherter_aufruf(angabe)
+        return [
+            (_lies_erwartung([roh.name, BELIEBIG if roh.arguments is None else roh.arguments]),)
+        ]
     raise Zeilenfehler(f"`soll`: {name} cannot stand for a call")
 
 
@@ -97,6 +104,8 @@ def _varianten(wert: Any, geordnet: bool) -> list[Variante]:
         return [*_varianten(angabe, geordnet), Variante(())]
     if name == "$woertlich" and isinstance(angabe, list):
         return _aus_liste([{name: aufruf} for aufruf in angabe], geordnet)
+    if name == "$mindestens" and isinstance(angabe, list):
+        return [replace(variante, weitere=True) for variante in _aus_liste(angabe, geordnet)]
     liste = angabe if name == "$menge" else wert
     ist_liste = isinstance(liste, list) and not (liste and isinstance(liste[0], str))
     return _aus_liste(liste if ist_liste else [liste], geordnet and name != "$menge")

@@ -12,6 +12,7 @@ _OHNE_WERTE = {
     "geaendert": "differs",
     "fehlt": "absent",
     "zuviel": "added",
+    "verboten": "forbidden",
     "war_unlesbar": "now readable",
     "ist_unlesbar": "unreadable",
 }
@@ -34,7 +35,7 @@ def pfeil(alt: Any, neu: Any, ganz: bool = False) -> str:
 
 
 class Unterschied(Struct, dict=True):
-    """`art` is geaendert, fehlt, zuviel, werkzeug, war_unlesbar or ist_unlesbar.
+    """`art` is geaendert, fehlt, zuviel, verboten, werkzeug, war_unlesbar or ist_unlesbar.
 
     A side that has no value is left out.
     """
@@ -51,6 +52,8 @@ class Unterschied(Struct, dict=True):
             return f"tool: {self.alt} -> {self.neu}"
         if self.alt is UNSET and self.neu is UNSET:
             return f"{self.pfad}: {_OHNE_WERTE[self.art]}"
+        if self.art == "verboten":
+            return f"{self.pfad}: forbidden, yet called with {werttext(self.neu, ganz)}"
         if self.art == "war_unlesbar":
             return f"{self.pfad}: (unreadable) -> {werttext(self.neu, ganz)}"
         if self.art == "ist_unlesbar":

@@ -6,7 +6,7 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
-from analyse.erwartung.falldatei import Fall, Zug, lies_faelle
+from analyse.erwartung.falldatei import Fall, Zug, lies_faelle, zugfelder
 from analyse.erwartung.matcher import matcher_in
 from analyse.fehler import Eingabefehler, Zeilenfehler
 from analyse.importe.fremdzeile import Einfuhr, Fremdzeile, fremdzeile
@@ -130,8 +130,10 @@ def _beobachtung(ereignis: dict[str, Any], probe: dict[str, Any]) -> dict[str, A
     }
 
 
-def _zuege(probe: dict[str, Any], fall: Fall | None) -> list[Zug]:
+def _zuege(probe: dict[str, Any], fall: Fall | None, antworten: int) -> list[Zug]:
     soll = _soll_im_ziel(probe)
+    if fall and fall.schleife:
+        return [Zug(None, None, None, None)] * max(antworten, 1)
     if fall and (soll is None or len(fall.zuege) > 1):
         return fall.zuege
     return [Zug(None, soll, fall.zuege[0].reihenfolge if fall else None, None)]
@@ -141,8 +143,9 @@ def _zeilen(
     probe: dict[str, Any], modell: str, fall: Fall | None, zaehler: Counter[str]
 ) -> Iterator[dict[str, Any]]:
     probe = mit_anhaengen(probe, probe.get("attachments") or {})
-    zuege, antworten = _zuege(probe, fall), _antworten(probe, modell)
-    zaehler["ohne_soll"] += zuege[0].soll is None
+    antworten, ziel = _antworten(probe, modell), fall.ziel if fall else None
+    zuege = _zuege(probe, fall, len(antworten))
+    zaehler["ohne_soll"] += zuege[0].soll is None and ziel is None
     zaehler["spaeter"] += any(_nachricht(e).get("tool_calls") for e in antworten[len(zuege) :])
     beobachtungen = [_beobachtung(ereignis, probe) for ereignis in antworten[: len(zuege)]]
     if probe.get("error") or not antworten:
@@ -155,9 +158,8 @@ def _zeilen(
             "stufe": (probe.get("metadata") or {}).get("stufe", fall and fall.stufe),
             "runde": probe.get("epoch", 1) - 1,
             "zug": nummer,
-            "zuege_soll": len(zuege),
-            "soll": zug.soll,
-            "reihenfolge": zug.reihenfolge,
+            **zugfelder(zug, ziel),
+            "zuege_soll": None if fall and fall.schleife else len(zuege),
             **beobachtet,
         }
 

@@ -5,15 +5,28 @@ copies of one recording are compared as stored, since their verdicts are all tha
 """
 
 from collections.abc import Iterator, Sequence
-from functools import partial
+from functools import cache, partial
 
 import polars as pl
 from msgspec import Struct
 from msgspec.structs import replace
 
-from analyse.erwartung.korrektur import Korrekturen, Sollkorrektur, korrigiere
+from analyse.erwartung.korrektur import (
+    Fallkorrektur,
+    Korrekturen,
+    Sollkorrektur,
+    korrektur_fuer,
+    korrigiere,
+)
 from analyse.erwartung.soll import lies_soll
+from analyse.erwartung.ziel import rundenziel_aus
 from analyse.jsonwerte import ohne_surrogate
+from analyse.laeufe.abweichungen import (
+    SCHRITT,
+    abweichende_schritte,
+    mit_anderen_schritten,
+    mit_anderer_frage,
+)
 from analyse.laeufe.durchgang import Betrieb, Durchgang
 from analyse.laeufe.lauf import Lauf, zeilen_bei
 from analyse.laeufe.spalten import Spaltensammler, Summen
@@ -23,14 +36,13 @@ from analyse.protokoll.zeile import Zeile
 from analyse.schnittstellen.anfrage import lies_anfrage
 from analyse.urteil.urteilsoptionen import Urteilsoptionen
 
-SCHRITT = ["fall", "zug"]
-
 
 class Seite(Struct, frozen=True):
-    """A run as it is compared, and its answers as they were before any newer `soll`."""
+    """A run as it is compared, and its tables as they were before any newer `soll`."""
 
     lauf: Lauf
     gelesen: pl.DataFrame
+    gespraeche: pl.DataFrame
     neueres_soll: int = 0  # cases
     unerfuellbar: int = 0  # of those, cases whose newer `soll` names a tool that was not offered
 
@@ -53,42 +65,9 @@ def sind_kopien(a: Zeile, quelle_a: Quelle, b: Zeile, quelle_b: Quelle) -> bool:
 
 
 def fuer_kopien(optionen: Urteilsoptionen) -> Urteilsoptionen:
-    return Urteilsoptionen(werkzeuge=optionen.werkzeuge, wie_gespeichert=True)
-
-
-def abweichende_schritte(alt: pl.DataFrame, neu: pl.DataFrame, spalte: str) -> pl.DataFrame:
-    """The steps of cases at which two tables of answers share no value of this column.
-
-    Each comes with a line of either: `position` and `position_neu`.
-    """
-    a, b = (
-        antworten.select(
-            "position",
-            schritt=pl.struct(SCHRITT).hash(),
-            wert=pl.when(pl.col(spalte).is_not_null()).then(pl.struct(*SCHRITT, spalte).hash()),
-        ).drop_nulls()
-        for antworten in (alt, neu)
+    return Urteilsoptionen(
+        werkzeuge=optionen.werkzeuge, wie_gespeichert=True, regeln=optionen.regeln
     )
-    geteilt = a["wert"].is_in(b["wert"].implode())
-    offene = a.filter(~geteilt).join(a.filter(geteilt), on="schritt", how="anti")
-    paare = (
-        offene.group_by("schritt")
-        .agg(pl.col("position").min())
-        .join(b.select("schritt", position_neu="position"), on="schritt")
-        .group_by("position")
-        .agg(pl.col("position_neu").min())
-    )
-    return alt.select(*SCHRITT, "position").join(paare, on="position").sort("position")
-
-
-def abweichende_faelle(alt: pl.DataFrame, neu: pl.DataFrame, *spalten: str) -> list[str]:
-    faelle = pl.concat([abweichende_schritte(alt, neu, spalte)["fall"] for spalte in spalten])
-    return faelle.unique(maintain_order=True).to_list()
-
-
-def mit_anderer_frage(alt: pl.DataFrame, neu: pl.DataFrame) -> list[str]:
-    """A dialogue with more or fewer steps asks something else too."""
-    return abweichende_faelle(alt, neu, "frage_summe", "zuege_soll")
 
 
 def _beurteile_erneut(
@@ -114,14 +93,19 @@ def _mit_optionen(lauf: Lauf, optionen: Urteilsoptionen, betrieb: Betrieb) -> La
     return _beurteile_erneut(lauf, optionen, lauf.antworten["position"].is_not_null(), betrieb)
 
 
-def _ist_erfuellbar(korrektur: Sollkorrektur, zeile: Zeile, optionen: Urteilsoptionen) -> bool:
+def _ist_erfuellbar(korrektur: Fallkorrektur, zeile: Zeile, optionen: Urteilsoptionen) -> bool:
     """A renamed tool is no progress either, so there each run keeps its own `soll`."""
     werkzeuge = lies_anfrage(zeile.anfrage, optionen.werkzeuge).werkzeuge
-    if zeile.erwartung.soll is None or werkzeuge is None:
+    erwartung = zeile.erwartung
+    eigenes = (
+        erwartung.ziel.soll_gesamt if erwartung.ziel and erwartung.soll is None else erwartung.soll
+    )
+    neueres = korrektur.ziel.soll_gesamt if korrektur.ziel else korrektur.zuege[zeile.zug].soll
+    if eigenes is None or neueres is None or werkzeuge is None:
         return True
     return any(
         all(e.name in werkzeuge.funktionen for e in v.aufrufe or () if isinstance(e.name, str))
-        for v in lies_soll(korrektur.soll) or ()
+        for v in lies_soll(neueres) or ()
     )
 
 
@@ -134,13 +118,13 @@ def _ueberholte_schritte(antworten: pl.DataFrame, neueste: pl.DataFrame) -> pl.D
     if schritte.is_empty():
         return schritte
     # An expectation belongs to its question.
-    schritte = schritte.filter(~pl.col("fall").is_in(mit_anderer_frage(antworten, neueste)))
+    schritte = schritte.filter(~pl.col("fall").is_in(mit_anderen_schritten(antworten, neueste)))
     return schritte.group_by(SCHRITT).agg(pl.col("position", "position_neu").min())
 
 
-def _neuere_korrekturen(
+def _neuere_schritte(
     lauf: Lauf, neueste: pl.DataFrame, laeufe: Sequence[Lauf]
-) -> Iterator[tuple[Zeile, Sollkorrektur]]:
+) -> Iterator[tuple[Zeile, Fallkorrektur]]:
     """For each step with a newer `soll`, a line of this run and that expectation."""
     orte = neueste.select("herkunft", "stelle", position_neu="position")
     schritte = _ueberholte_schritte(lauf.antworten, neueste).join(orte, on="position_neu")
@@ -149,27 +133,75 @@ def _neuere_korrekturen(
         for zeile, neue in zip(
             eigene, zeilen_bei(laeufe[herkunft].quelle, teil["stelle"]), strict=True
         ):
-            erwartung = korrigiere(neue, lauf.optionen.korrekturen).erwartung
-            yield zeile, Sollkorrektur(erwartung.soll, erwartung.reihenfolge, erwartung.zuege or 1)
+            neu = korrigiere(
+                neue, lauf.optionen.korrekturen, lauf.optionen.regeln.maskiere
+            ).erwartung
+            # No `worte` is a newer expectation too, which None would leave open.
+            zug = Sollkorrektur(neu.soll, neu.reihenfolge, neu.zuege or 1, neu.worte or [])
+            yield zeile, Fallkorrektur({zeile.zug: zug})
+
+
+class _Fallziel(Struct, frozen=True):
+    """What the latest run that expects anything of a case expects of its whole round."""
+
+    herkunft: int
+    ziel: str | None
+
+
+def _mit_zielen_von(
+    laeufe: Sequence[Lauf], herkunft: int, spaetere: dict[str, _Fallziel]
+) -> dict[str, _Fallziel]:
+    if all(lauf.gespraeche["ziel"].is_null().all() for lauf in laeufe[1:]):
+        return {}
+    lauf = laeufe[herkunft]
+    ziele = dict.fromkeys(lauf.antworten.filter("mit_soll")["fall"])
+    ziele |= dict(lauf.gespraeche.select("fall", "ziel").drop_nulls().iter_rows())
+    return {fall: _Fallziel(herkunft, ziel) for fall, ziel in ziele.items()} | spaetere
+
+
+def _neuere_ziele(
+    lauf: Lauf, neueste: dict[str, _Fallziel], laeufe: Sequence[Lauf]
+) -> Iterator[tuple[Zeile, Fallkorrektur]]:
+    """For each case with a newer expectation of the whole, a line of this run and that."""
+    if not neueste:
+        return
+    eigene = set(lauf.gespraeche.select("fall", "ziel").iter_rows())
+    anders_gefragt = cache(lambda herkunft: set(mit_anderer_frage(lauf, laeufe[herkunft])))
+    erste = lauf.antworten.select("fall", "position").unique(
+        "fall", keep="first", maintain_order=True
+    )
+    for fall, position in erste.iter_rows():
+        neu = neueste.get(fall)
+        if (
+            neu
+            and neu.ziel
+            and (fall, neu.ziel) not in eigene
+            and fall not in anders_gefragt(neu.herkunft)
+        ):
+            yield lauf.zeile_bei(position), Fallkorrektur(ziel=rundenziel_aus(neu.ziel))
 
 
 def _gegen_neueres_soll(
-    lauf: Lauf, neueste: pl.DataFrame, laeufe: Sequence[Lauf], betrieb: Betrieb
+    lauf: Lauf, neuere: list[tuple[Zeile, Fallkorrektur]], betrieb: Betrieb
 ) -> Seite:
+    optionen = lauf.optionen
     korrekturen: Korrekturen = {}
     faelle, unerfuellbare = set(), set()
-    for zeile, korrektur in _neuere_korrekturen(lauf, neueste, laeufe):
+    for zeile, korrektur in neuere:
         faelle.add(zeile.fall)
-        if _ist_erfuellbar(korrektur, zeile, lauf.optionen):
-            korrekturen[zeile.fall, zeile.zug] = korrektur
+        if _ist_erfuellbar(korrektur, zeile, optionen):
+            bisher = korrekturen.get(zeile.fall) or korrektur_fuer(
+                zeile, optionen.korrekturen, optionen.regeln.maskiere
+            )
+            korrekturen[zeile.fall] = (bisher or Fallkorrektur()).ergaenze(korrektur)
         else:
             unerfuellbare.add(zeile.fall)
-    gelesen = lauf.antworten
-    if korrekturen and not lauf.optionen.wie_gespeichert:
-        optionen = replace(lauf.optionen, korrekturen=lauf.optionen.korrekturen | korrekturen)
-        betroffen = gelesen["fall"].is_in([ohne_surrogate(fall) for fall, _ in korrekturen])
-        lauf = _beurteile_erneut(lauf, optionen, betroffen, betrieb)
-    return Seite(lauf, gelesen, len(faelle), len(unerfuellbare))
+    seite = Seite(lauf, lauf.antworten, lauf.gespraeche, len(faelle), len(unerfuellbare))
+    if not korrekturen or optionen.wie_gespeichert:
+        return seite
+    optionen = replace(optionen, korrekturen=optionen.korrekturen | korrekturen)
+    betroffen = lauf.antworten["fall"].is_in(list(map(ohne_surrogate, korrekturen)))
+    return replace(seite, lauf=_beurteile_erneut(lauf, optionen, betroffen, betrieb))
 
 
 def _zur_selben_frage(neueste: pl.DataFrame, antworten: pl.DataFrame) -> pl.DataFrame:
@@ -186,7 +218,8 @@ def _zur_selben_frage(neueste: pl.DataFrame, antworten: pl.DataFrame) -> pl.Data
 
 def _mit_neuestem_soll(laeufe: Sequence[Lauf], betrieb: Betrieb) -> list[Seite]:
     """From the last run back, each against one table of the newest expectations so far."""
-    seiten, neueste = [Seite(laeufe[-1], laeufe[-1].antworten)], None
+    seiten, neueste = [Seite(laeufe[-1], laeufe[-1].antworten, laeufe[-1].gespraeche)], None
+    ziele: dict[str, _Fallziel] = {}
     je_frage = [*SCHRITT, "frage_summe"]
     for herkunft in range(len(laeufe) - 1, 0, -1):
         dazu = laeufe[herkunft].antworten.select(
@@ -204,7 +237,9 @@ def _mit_neuestem_soll(laeufe: Sequence[Lauf], betrieb: Betrieb) -> list[Seite]:
             )
         # Positions repeat between files, so the rows' numbers stand in for them.
         tabelle = _zur_selben_frage(neueste := dazu, lauf.antworten).with_row_index("position")
-        seiten.insert(0, _gegen_neueres_soll(lauf, tabelle, laeufe, betrieb))
+        ziele = _mit_zielen_von(laeufe, herkunft, ziele)
+        neuere = [*_neuere_schritte(lauf, tabelle, laeufe), *_neuere_ziele(lauf, ziele, laeufe)]
+        seiten.insert(0, _gegen_neueres_soll(lauf, neuere, betrieb))
     return seiten
 
 
@@ -216,7 +251,7 @@ def laufpaare(
 
     def wie_gespeichert(lauf: Lauf) -> Seite:
         lauf = _mit_optionen(lauf, fuer_kopien(optionen), betrieb)
-        return Seite(lauf, lauf.antworten)
+        return Seite(lauf, lauf.antworten, lauf.gespraeche)
 
     if aufnahmen := [lauf for lauf, kopie in zip(spaetere, kopien, strict=True) if not kopie]:
         aufnahmen = [_mit_optionen(lauf, optionen, betrieb) for lauf in (erster, *aufnahmen)]

@@ -117,7 +117,12 @@ class Durchgang(Generic[B_co]):
         return [range(von, von + ABSCHNITT) for von in range(0, self._groesse, ABSCHNITT)]
 
     def _ort(self, nummer: int) -> str:
-        return f"{self._name}, line {self._nummern[nummer - 1] if self._nummern else nummer}"
+        zeile = (
+            self._nummern[nummer - 1]
+            if self._nummern
+            else self._auftrag.quelle.zeilennummer(nummer)
+        )
+        return f"{self._name}, line {zeile}"
 
     def _verbuche(self, ertrag: Ertrag, davor: int) -> None:
         self.uebersprungen += len(ertrag.uebersprungen)

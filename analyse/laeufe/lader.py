@@ -14,11 +14,13 @@ from analyse.laeufe.angleichung import Laufpaar, fuer_kopien, laufpaare, sind_ko
 from analyse.laeufe.auswahl import Auswahl as Auswahl
 from analyse.laeufe.auswahl import Laufkennung, benenne, nummeriere, waehle, zerlege
 from analyse.laeufe.durchgang import Betrieb, Durchgang
+from analyse.laeufe.fremdlauf import als_protokoll
 from analyse.laeufe.lauf import Lauf, zeilen_bei
 from analyse.laeufe.runden import bereinige
 from analyse.laeufe.spalten import Spaltensammler, Summen, Zusatz
 from analyse.laeufe.tabellen import ist, sammle, zaehle
 from analyse.laeufe.umschrift import Kopie, schreibe_kopie
+from analyse.laeufe.verbund import Verbund
 from analyse.protokoll.quelle import Quelle, oeffne
 from analyse.urteil.urteilsoptionen import Urteilsoptionen
 
@@ -38,10 +40,12 @@ class Lader(ExitStack):
         super().__init__()
         self._optionen, self._betrieb = optionen, betrieb
         self._quellen: dict[str, Quelle] = {}
+        self._verbund = Verbund(optionen.korrekturen, optionen.regeln.maskiere, betrieb)
 
-    def _quelle(self, angabe: str) -> Quelle:
+    def _quelle(self, angabe: str, zum_speichern: bool = False) -> Quelle:
         if (datei := zerlege(angabe).datei) not in self._quellen:
-            self._quellen[datei] = self.enter_context(oeffne(datei))
+            quelle = self.enter_context(als_protokoll(self.enter_context(oeffne(datei))))
+            self._quellen[datei] = self.enter_context(self._verbund.verbinde(quelle, zum_speichern))
         return self._quellen[datei]
 
     def _laeufe_in(
@@ -49,6 +53,9 @@ class Lader(ExitStack):
     ) -> Iterator[Lauf]:
         durchgang = Durchgang(quelle, partial(Spaltensammler, optionen, zusatz), self._betrieb)
         teile = [sammle(durchgang, zusatz)]
+        if quelle.herkunft:
+            nummern = pl.Series("zeile", quelle.herkunft, pl.UInt32).gather(teile[0]["zeile"] - 1)
+            teile = [teile[0].with_columns(nummern)]
         kennungen = (
             teile[0].lazy().select("tag", "lauf").unique(maintain_order=True).collect().rows()
         )
@@ -85,15 +92,19 @@ class Lader(ExitStack):
         def nirgends(treffer: pl.Expr) -> bool:
             return len(ohne(treffer)) == len(laeufe)
 
-        genannte = [fall for fall, _ in self._optionen.korrekturen]
-        ohne_fall = ohne(pl.col("fall").is_in(genannte)) if genannte else []
+        ohne_fall = ohne(pl.col("aus_faellen")) if self._optionen.korrekturen else []
         leere = [s for s in auswahl.stufen or () if nirgends(pl.col("stufe") == s)]
         warnungen = [f"--stufe {stufe} matches no line" for stufe in leere]
         warnungen += [f"--faelle names no case of {name}" for name in ohne_fall]
         if auswahl.streng and (leere or len(ohne_fall) == len(laeufe)):
             raise Eingabefehler(f"{'; '.join(warnungen)}; a gate passes only what it has checked")
         # No error under a gate: it cannot be mistyped, and the gate does not depend on it.
-        fehlende = [befund for befund in auswahl.befunde or () if nirgends(ist(befund))]
+        fehlende = [
+            befund
+            for befund in auswahl.befunde or ()
+            if nirgends(ist(befund))
+            and not any(zaehle(lauf.runden, ist(befund)) for lauf in laeufe)
+        ]
         warnungen += (f"--befund {befund} matches no answer" for befund in fehlende)
         return [f"{warnung}." for warnung in warnungen]
 
@@ -151,10 +162,16 @@ class Lader(ExitStack):
         return laufpaare(laeufe, self._optionen, self._betrieb)
 
     def kopiere(self, angabe: str, ziel: Path, ueberschreiben: bool, genannt: int | None) -> Kopie:
-        quelle, tag = self._quelle(angabe), zerlege(angabe).tag
+        quelle, tag = self._quelle(angabe, zum_speichern=True), zerlege(angabe).tag
         return schreibe_kopie(
             quelle, tag, ziel, ueberschreiben, self._optionen, self._betrieb, genannt
         )
+
+    def laeufe_der_kopie(self, kopie: Kopie) -> list[Lauf]:
+        """Only where there are rounds or rules to report on, which no line tells by itself."""
+        if not (self._optionen.regeln or any(ausgang.mit_ziel for ausgang in kopie.ausgaenge)):
+            return []
+        return self._lade([str(kopie.ziel)], _ALLES, None, fuer_kopien(self._optionen))
 
 
 def _verlange_einen(laeufe: list[Lauf], angabe: str) -> Lauf:

@@ -1,19 +1,21 @@
 """A run: its tables of answers, rounds and cases, and the way back to its lines."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 import polars as pl
 from msgspec import Struct, convert
 
 from analyse.laeufe.auswahl import Laufname
-from analyse.laeufe.runden import faelle_aus, runden_aus
+from analyse.laeufe.gespraeche import Verlauf, Verlaufsleser, gespraeche_aus
+from analyse.laeufe.runden import RUNDE, faelle_aus, runden_aus
 from analyse.laeufe.spalten import Kennzahlen as Kennzahlen
 from analyse.laeufe.tabellen import zaehle
 from analyse.protokoll.quelle import Quelle
 from analyse.protokoll.zeile import Zeile, lies_zeile
 from analyse.urteil.beurteilung import BeurteilteZeile, beurteile_zeile
 from analyse.urteil.runde import Rundenurteil
+from analyse.urteil.schritt import beitrag_von
 from analyse.urteil.urteilsoptionen import Urteilsoptionen
 
 
@@ -36,8 +38,33 @@ class Lauf(Struct, frozen=True, dict=True):
     lesewarnungen: list[str]
 
     @cached_property
+    def _verlaufsleser(self) -> Verlaufsleser:
+        # Some logs count their steps from 1.
+        erster_zug = self.antworten.select(pl.col("zug").min().clip(upper_bound=1)).item()
+        return Verlaufsleser(
+            self.optionen.regeln,
+            erster_zug,
+            lambda position: beitrag_von(self.beurteile_bei(position), mit_worten=True),
+        )
+
+    @cached_property
+    def gespraeche(self) -> pl.DataFrame:
+        return gespraeche_aus(self.antworten, self._verlaufsleser)
+
+    @cached_property
     def runden(self) -> pl.DataFrame:
-        return runden_aus(self.antworten)
+        return runden_aus(self.antworten, self.gespraeche)
+
+    def verlaeufe(self, runden: pl.DataFrame) -> Iterator[Verlauf]:
+        """The rounds that these rows name by `fall` and `runde`, in any order."""
+        return self._verlaufsleser.verlaeufe(
+            self.antworten.join(runden.select(RUNDE), on=RUNDE, how="semi")
+        )
+
+    def verlaeufe_bei(self, positionen: Iterable[int]) -> Iterator[Verlauf]:
+        """The rounds that these lines are part of."""
+        gesucht = pl.col("position").is_in(list(positionen))
+        return self.verlaeufe(self.antworten.select(*RUNDE, "position").filter(gesucht))
 
     @property
     def faelle(self) -> pl.DataFrame:
@@ -102,7 +129,9 @@ class Lauf(Struct, frozen=True, dict=True):
                 f"{datei}: dialogues of {tag} that stop early without having failed: {unfertige}. "
                 "They count as request errors."
             )
-
-
-def warnungen_von(laeufe: Sequence[Lauf]) -> list[str]:
-    return list(dict.fromkeys(text for lauf in laeufe for text in lauf.warnungen()))
+        mehrzuegige = pl.col("ziel").is_not_null() & ~pl.col("mit_soll") & (pl.col("zug") > 0)
+        if self.erste.kopf.felder.get("quelle") and zaehle(self.antworten, mehrzuegige):
+            yield (
+                f"{datei}: {tag} repeats another run's requests, so each step had that run's "
+                "history, not its own. Where the calls part, only `lauf` can judge a conversation."
+            )

@@ -9,19 +9,21 @@ from typing import Any
 import msgspec
 import polars as pl
 
-from analyse.begriffe import UNAUFFAELLIG, Hinweis
+from analyse.begriffe import UNAUFFAELLIG, Fortgang, Hinweis
 from analyse.laeufe.tabellen import (
     BEANTWORTET,
     BEFUND,
     GELUNGEN,
     GESCHNITTEN,
     GEWERTET,
+    GINGE_WEITER,
     TEIL,
     hat,
     ist,
     nach_faellen,
 )
-from analyse.urteil.runde import Schritt, beurteile_runde
+from analyse.urteil.runde import beurteile_runde
+from analyse.urteil.schritt import Schritt
 
 SCHLUESSEL = ("fall", "runde", "zug")
 RUNDE = ("fall", "runde")
@@ -39,8 +41,10 @@ _ZAEHLER = {
     "geliefert": pl.col("geliefert") & GEWERTET,
 }
 _VERGLICHENE = [name for name in _ZAEHLER if name != "bewertet"]
-_SCHRITT = pl.struct("zuege_soll", "befund", "mit_soll", nur_im_text=hat(Hinweis.NUR_IM_TEXT))
-_URTEIL: dict[str, Any] = {
+SCHRITT = pl.struct(
+    "zuege_soll", "befund", "mit_soll", "fortgang", nur_im_text=hat(Hinweis.NUR_IM_TEXT)
+)
+URTEIL: dict[str, Any] = {
     "befund": BEFUND,
     "entscheidend": pl.UInt32,
     **dict.fromkeys(("mit_soll", "unfertig", "geliefert"), pl.Boolean),
@@ -58,7 +62,11 @@ def _ohne_ersetzte(antworten: pl.DataFrame) -> pl.DataFrame:
     antworten = antworten.with_columns(anlauf=pl.col("beginn").cum_sum().over(RUNDE).clip(1))
     anlauf = (*RUNDE, "anlauf")
     unfertig = (pl.len() < _GEPLANT.max()) & ist(*UNAUFFAELLIG, spalte="damals").all()
-    aufgegeben = (unfertig | ~BEANTWORTET.last()).over(anlauf)
+    aufgegeben = (
+        unfertig
+        | (pl.col("fortgang") == Fortgang.WEITER).fill_null(False).last()
+        | ~BEANTWORTET.last()
+    ).over(anlauf)
     ueberholt = pl.col("anlauf") < pl.col("anlauf").max().over(RUNDE)
     antworten = antworten.filter(~(ueberholt & aufgegeben))
     return antworten.filter(BEANTWORTET | pl.struct(SCHLUESSEL).is_last_distinct())
@@ -80,7 +88,7 @@ def bereinige(antworten: pl.DataFrame) -> pl.DataFrame:
     Uses up its argument, column by column, so that the table never exists twice.
     """
     schmal = antworten.select(
-        pl.col("fall").hash(), "runde", "zug", "zuege_soll", "befund", "gespeichert"
+        pl.col("fall").hash(), "runde", "zug", "zuege_soll", "fortgang", "befund", "gespeichert"
     )
     bleiben = pl.concat(
         map(_zaehlende_stellen, nach_faellen(schmal.with_row_index("stelle")))
@@ -106,39 +114,48 @@ def _urteile(verlaeufe: pl.Series) -> pl.DataFrame:
     nummern = verlaeufe.hash().replace_strict(
         arten.hash(), range(len(arten)), return_dtype=pl.UInt32
     )
-    return pl.DataFrame(msgspec.to_builtins(urteile), _URTEIL)[nummern]
+    return pl.DataFrame(msgspec.to_builtins(urteile), URTEIL)[nummern]
 
 
-def _dialoge(schritte: pl.DataFrame) -> pl.DataFrame:
+def _dialoge(schritte: pl.DataFrame, mit_ziel: pl.DataFrame) -> pl.DataFrame:
     runden = (
-        schritte.sort("zug", maintain_order=True).group_by(RUNDE).agg("stelle", verlauf=_SCHRITT)
+        schritte.sort("zug", maintain_order=True).group_by(RUNDE).agg("stelle", verlauf=SCHRITT)
     )
+    ganze = runden.join(mit_ziel, on=RUNDE).select(*RUNDE, "stelle", *URTEIL)
+    uebrige = runden.join(mit_ziel, on=RUNDE, how="anti")
+    uebrige = uebrige.hstack(_urteile(uebrige["verlauf"])).drop("verlauf")
     return (
-        runden.hstack(_urteile(runden["verlauf"]))
+        pl.concat([ganze, uebrige])
         .with_columns(pl.col("stelle").list.get("entscheidend"), mit_soll=_ZAEHLT)
-        .select("stelle", *_URTEIL)
+        .select("stelle", *URTEIL)
     )
 
 
-def runden_aus(antworten: pl.DataFrame) -> pl.DataFrame:
-    """One row per round, with its verdict and the position of the line that decides it."""
+def runden_aus(antworten: pl.DataFrame, gespraeche: pl.DataFrame) -> pl.DataFrame:
+    """One row per round, with its verdict and the position of the line that decides it.
+
+    Rounds with an expectation of the whole have been judged already, in `gespraeche`.
+    """
     runden = antworten.select(*RUNDE, "stufe", "maengel", "position", "doppelt")
+    mit_ziel = gespraeche.drop_nulls("ziel")
+    mehrere = (pl.col("zug") != 0) | (_GEPLANT > 1) | GINGE_WEITER
     # Without dialogues nothing needs grouping, and the rounds share the answers' columns.
-    if not antworten.select(((pl.col("zug") != 0) | (_GEPLANT > 1)).any()).item():
-        teile = (teil.select(pl.concat_list(_SCHRITT)) for teil in antworten.iter_slices(TEIL))
+    if mit_ziel.is_empty() and not antworten.select(mehrere.any()).item():
+        teile = (teil.select(pl.concat_list(SCHRITT)) for teil in antworten.iter_slices(TEIL))
         return runden.hstack(pl.concat(_urteile(teil.to_series()) for teil in teile))
     schritte = antworten.select(
         pl.col("fall").hash(),
-        "runde",
-        "zug",
-        "zuege_soll",
-        "befund",
-        "mit_soll",
-        "hinweise",
+        *("runde", "zug", "zuege_soll", "befund", "mit_soll", "fortgang", "hinweise"),
         stelle=STELLE,
     )
-    urteile = pl.concat(map(_dialoge, nach_faellen(schritte))).sort("stelle")
-    return runden.filter(_maske(antworten, urteile["stelle"])).hstack(urteile.drop("stelle"))
+    beurteilte = mit_ziel.select(pl.col("fall").hash(), "runde", *URTEIL)
+    urteile = pl.concat(_dialoge(teil, beurteilte) for teil in nach_faellen(schritte)).sort(
+        "stelle"
+    )
+    runden = runden.filter(_maske(antworten, urteile["stelle"])).hstack(urteile.drop("stelle"))
+    return (
+        runden.update(mit_ziel.select(*RUNDE, "maengel"), on=RUNDE) if mit_ziel.height else runden
+    )
 
 
 def zaehle_je_fall(runden: pl.DataFrame, *zaehler: str, **kleinste: pl.Expr) -> pl.DataFrame:

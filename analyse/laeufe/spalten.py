@@ -1,6 +1,7 @@
 """The columns of the table of answers, as typed values. A field's type gives its column's.
 
 A row holds figures, checksums and its line's position, so memory does not grow with the texts.
+Only the steps of a conversation also keep their calls, which its round is judged by.
 Kept free of polars, which worker processes would take long to load.
 """
 
@@ -12,12 +13,15 @@ from msgspec import Struct
 from msgspec.structs import astuple
 
 from analyse.begriffe import Befund
+from analyse.erwartung.muster import maskiere
 from analyse.jsonwerte import als_text, ohne_surrogate, pruefsumme, schreibe
 from analyse.laeufe.abschnitt import Zeilenfund
 from analyse.protokoll.felder import MAX_GANZZAHL
 from analyse.schnittstellen.anfrage import eingabe_von, letzte_frage
 from analyse.schnittstellen.serverfehler import ist_timeout
 from analyse.urteil.beurteilung import BeurteilteZeile, Etappen, beurteile_in_etappen
+from analyse.urteil.regeltreffer import regeltreffer
+from analyse.urteil.schritt import beitrag_von
 from analyse.urteil.urteilsoptionen import Urteilsoptionen
 
 Text = Annotated[str | None, "String"]
@@ -46,6 +50,12 @@ class Kennzahlen(Struct, frozen=True, gc=False):
     zug: Annotated[int, "Int32"]
     zuege_soll: Ganzzahl
     mit_soll: Wahrheit
+    aus_faellen: Wahrheit  # --faelle has its case
+    ziel: Wort  # what it expects of its round
+    fortgang: Wort
+    veroeffentlicht: Annotated[bool | None, "Boolean"]
+    beitrag: Text  # as JSON, where its round is not judged step by step alone
+    regeltreffer: Wort  # as JSON
     mit_anfrage: Wahrheit
     befund: Befundwert
     gespeichert: Befundwert
@@ -59,13 +69,16 @@ class Kennzahlen(Struct, frozen=True, gc=False):
     dauer_s: Sekunden
     erstes_token_s: Sekunden
     timeout: Wahrheit
+    tokens_ein: Ganzzahl
     tokens_aus: Ganzzahl
     tokengrenze: Ganzzahl
     modell: Wort
 
     @classmethod
-    def von(cls, fund: Zeilenfund, beurteilt: BeurteilteZeile) -> Self:
+    def von(cls, fund: Zeilenfund, beurteilt: BeurteilteZeile, mit_aufrufen: bool) -> Self:
         zeile, urteil, antwort = beurteilt.zeile, beurteilt.urteil, beurteilt.antwort
+        mit_beitrag = mit_aufrufen or beurteilt.ziel or zeile.erwartung.soll is None
+        mit_regeln = beurteilt.optionen.regeln
         return cls(
             zeile=fund.nummer,
             position=fund.position,
@@ -77,6 +90,12 @@ class Kennzahlen(Struct, frozen=True, gc=False):
             zug=zeile.zug,
             zuege_soll=zeile.erwartung.zuege,
             mit_soll=zeile.erwartung.soll is not None,
+            aus_faellen=zeile is not fund.zeile,
+            ziel=beurteilt.ziel,
+            fortgang=zeile.fortgang and zeile.fortgang.value,
+            veroeffentlicht=zeile.veroeffentlicht,
+            beitrag=schreibe(beitrag_von(beurteilt)).decode() if mit_beitrag else None,
+            regeltreffer=schreibe(regeltreffer(beurteilt)).decode() if mit_regeln else None,
             mit_anfrage=bool(zeile.anfrage.koerper),
             befund=urteil.befund,
             gespeichert=beurteilt.gespeichert,
@@ -90,6 +109,7 @@ class Kennzahlen(Struct, frozen=True, gc=False):
             dauer_s=zeile.dauer_s,
             erstes_token_s=zeile.erstes_token_s,
             timeout=antwort.fehler is not None and ist_timeout(antwort.fehler),
+            tokens_ein=_zaehler(antwort.tokens_ein),
             tokens_aus=_zaehler(antwort.tokens_aus),
             tokengrenze=beurteilt.anfrage.tokengrenze,
             modell=antwort.modell,
@@ -106,6 +126,7 @@ class Summen(Struct, frozen=True, gc=False):
     soll_summe: Summe
     ist_summe: Summe
     frage_summe: Summe
+    fragen: Annotated[int, "UInt16"]  # the user's messages so far
     auftakt_summe: Summe
     parameter_summe: Summe
     werkzeug_summe: Summe
@@ -118,14 +139,17 @@ class Summen(Struct, frozen=True, gc=False):
             beurteilt.anfrage.werkzeuge,
             beurteilt.urteil,
         )
-        soll = (erwartung.soll, erwartung.reihenfolge)
+        soll = (erwartung.soll, erwartung.reihenfolge, erwartung.worte)
+        masken = beurteilt.optionen.regeln.maskiere
+        frage = eingabe.frage and " ".join(maskiere(eingabe.frage, masken).split())
         # Parameters that are only spelled differently cost one diff, which then finds nothing.
         parameter = eingabe.rohe_parameter
         return cls(
             soll_summe=None if erwartung.soll is None else pruefsumme(soll),
             ist_summe=pruefsumme((urteil.ist, urteil.form_ok)),
-            frage_summe=_textsumme(" ".join(eingabe.frage.split()) if eingabe.frage else None),
-            auftakt_summe=_textsumme(eingabe.auftakt),
+            frage_summe=_textsumme(frage if eingabe.frage else None),
+            fragen=min(eingabe.fragen, 2**16 - 1),
+            auftakt_summe=_textsumme(maskiere(eingabe.auftakt, masken)),
             parameter_summe=zlib.crc32(schreibe((beleg.pfad, parameter))) if parameter else None,
             werkzeug_summe=werkzeuge.summe if werkzeuge else 0 if beleg.koerper else None,
         )
@@ -137,7 +161,6 @@ class Inhalte(Struct, frozen=True, gc=False):
     treffer: Ganzzahl
     schritte_soll: Ganzzahl
     schritte_ist: Ganzzahl
-    tokens_ein: Ganzzahl
     finish_reason: Text
     zeit: Text
     frage: Text
@@ -153,7 +176,6 @@ class Inhalte(Struct, frozen=True, gc=False):
             treffer=urteil.treffer,
             schritte_soll=urteil.schritte_soll,
             schritte_ist=len(urteil.ist),
-            tokens_ein=_zaehler(antwort.tokens_ein),
             finish_reason=antwort.stopp,
             zeit=zeile.zeit,
             frage=letzte_frage(zeile.anfrage),
@@ -186,7 +208,7 @@ class Spaltensammler:
 
     def nimm(self, fund: Zeilenfund) -> Etappen[list[str]]:
         beurteilt = yield from beurteile_in_etappen(fund.zeile, self._optionen)
-        werte = astuple(Kennzahlen.von(fund, beurteilt))
+        werte = astuple(Kennzahlen.von(fund, beurteilt, self._zusatz is Inhalte))
         yield
         self._werte.append(werte + astuple(self._zusatz.von(beurteilt)) if self._zusatz else werte)
         return beurteilt.warnungen()

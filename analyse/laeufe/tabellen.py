@@ -5,7 +5,7 @@ from typing import Any, get_type_hints
 
 import polars as pl
 
-from analyse.begriffe import Befund, Hinweis
+from analyse.begriffe import Befund, Fortgang, Hinweis
 from analyse.laeufe.durchgang import Durchgang
 from analyse.laeufe.spalten import Kennzahlen, Zusatz
 
@@ -27,6 +27,14 @@ GELUNGEN = ist(Befund.GELUNGEN)
 GESCHNITTEN = ist(Befund.ABGESCHNITTEN)
 BEANTWORTET = ~ist(Befund.ANFRAGEFEHLER)
 GEWERTET = pl.col("mit_soll") & BEANTWORTET
+GINGE_WEITER = (
+    pl.col("fortgang").is_in([Fortgang.WEITER.value, Fortgang.GESTOPPT.value]).fill_null(False)
+)
+
+
+def erwartet(feld: str) -> pl.Expr:
+    """Whether a line's expectation of its round has this field."""
+    return pl.col("ziel").cast(pl.String).str.contains(f'"{feld}":', literal=True).fill_null(False)
 
 
 def zaehle(rahmen: pl.DataFrame, bedingung: pl.Expr) -> int:
@@ -51,6 +59,18 @@ def _schema(*gruppen: type | None) -> dict[str, Any]:
     return {name: getattr(pl, typ.__metadata__[0], BEFUND) for name, typ in typen.items()}
 
 
+def _rahmen(spalten: dict[str, list[Any]], schema: dict[str, Any]) -> pl.DataFrame:
+    """A column that is empty throughout, as many are, then takes no memory."""
+    return pl.DataFrame(
+        [
+            pl.Series(name, dtype=schema[name]).clear(len(werte))
+            if werte[:1] == [None] and werte.count(None) == len(werte)
+            else pl.Series(name, werte, schema[name])
+            for name, werte in spalten.items()
+        ]
+    )
+
+
 def sammle(durchgang: Durchgang[list[Sequence[Any]]], zusatz: Zusatz) -> pl.DataFrame:
     schema, teile = _schema(Kennzahlen, zusatz), []
     spalten: dict[str, list[Any]] = {name: [] for name in schema}
@@ -58,6 +78,6 @@ def sammle(durchgang: Durchgang[list[Sequence[Any]]], zusatz: Zusatz) -> pl.Data
         for (name, spalte), werte in zip(spalten.items(), buendel, strict=False):
             spalte += [davor + nummer for nummer in werte] if name == "zeile" else werte
         if len(spalten["zeile"]) >= _STAPEL:
-            teile.append(pl.DataFrame(spalten, schema))
+            teile.append(_rahmen(spalten, schema))
             spalten = {name: [] for name in schema}
-    return pl.concat([*teile, pl.DataFrame(spalten, schema)], rechunk=False)
+    return pl.concat([*teile, _rahmen(spalten, schema)], rechunk=False)

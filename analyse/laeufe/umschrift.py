@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
-from msgspec.structs import astuple, replace
+from msgspec.structs import replace
 
 from analyse.begriffe import Befund
 from analyse.grenzen import MAX_ZEILE, ZU_LANG
@@ -18,14 +18,13 @@ from analyse.jsonwerte import ohne_surrogate, schreibe
 from analyse.laeufe.abschnitt import Zeilenfund
 from analyse.laeufe.auswahl import Laufkennung, benenne, waehle
 from analyse.laeufe.durchgang import Betrieb, Durchgang
+from analyse.laeufe.fallname import Fallname, fallname, ist_hash
 from analyse.protokoll.format import NICHTS, objekt_in, rohe_felder, zeilentext
 from analyse.protokoll.quelle import Quelle
 from analyse.protokoll.zeile import GespeicherteLesung, Kopiermarke, Zeile
 from analyse.protokoll.ziel import ganze_datei, packer
 from analyse.urteil.beurteilung import BeurteilteZeile, Etappen, beurteile_in_etappen
 from analyse.urteil.urteilsoptionen import Urteilsoptionen
-
-_ERWARTUNGSFELDER = ("soll", "reihenfolge", "zuege_soll", "echter_befund")
 
 
 class Umwertung(Struct, frozen=True):
@@ -43,12 +42,14 @@ class Ausgang(Struct, frozen=True):
     alt: Befund | None
     neu: Befund
     parser: str | None
+    mit_ziel: bool
 
 
 class Kopie(Struct, frozen=True):
     ziel: Path
     ausgaenge: Counter[Ausgang]
     umwertungen: list[Umwertung]
+    fallnamen: dict[str, Fallname]
     uebersprungen: int
     warnungen: list[str]
 
@@ -57,6 +58,7 @@ class _Teil(Struct, frozen=True):
     daten: bytes
     ausgaenge: Counter[Ausgang]
     umwertungen: list[Umwertung]
+    fallnamen: dict[str, Fallname]
 
 
 def _kennung(zeile: Zeile) -> Laufkennung:
@@ -77,10 +79,7 @@ class _Kennungssammler(list[Laufkennung]):
 
 
 def _korrigierte_felder(vorher: Zeile, nachher: Zeile) -> dict[str, Any]:
-    alt, neu = (
-        dict(zip(_ERWARTUNGSFELDER, astuple(zeile.erwartung), strict=True))
-        for zeile in (vorher, nachher)
-    )
+    alt, neu = vorher.erwartung.felder(), nachher.erwartung.felder()
     return {name: wert for name, wert in neu.items() if schreibe(wert) != schreibe(alt[name])}
 
 
@@ -94,12 +93,14 @@ class Umschrift(Struct):
     _texte: dict[int, bytes] = {}
     _ausgaenge: list[Ausgang] = []
     _umwertungen: list[Umwertung] = []
+    _fallnamen: dict[str, Fallname] = {}
 
     def _marke(self, bisher: Kopiermarke | None) -> Kopiermarke:
         parser = bisher.parser if bisher else None
         if self.optionen.neu_lesen:
             parser = self.optionen.parser.name if self.optionen.parser else None
-        return Kopiermarke([*(bisher.quellen if bisher else ()), self.quellhash], parser)
+        quellen = [*(bisher.quellen if bisher else ()), self.quellhash]
+        return Kopiermarke(quellen, parser, self.optionen.regeln.gespeichert() or None)
 
     def _felder(self, fund: Zeilenfund, beurteilt: BeurteilteZeile) -> dict[str, Any]:
         zeile, werkzeuge = beurteilt.zeile, self.optionen.werkzeuge
@@ -127,10 +128,13 @@ class Umschrift(Struct):
             return [f"copied unchanged, since with its new fields {ZU_LANG}"]
         alt, neu, lesung = beurteilt.gespeichert, beurteilt.urteil.befund, beurteilt.lesung
         self._texte[fund.nummer] = text
-        self._ausgaenge.append(Ausgang(alt, neu, lesung.dialekt if lesung.von_parser else None))
+        parser = lesung.dialekt if lesung.von_parser else None
+        self._ausgaenge.append(Ausgang(alt, neu, parser, bool(beurteilt.ziel)))
         if alt and alt is not neu:
             umwertung = Umwertung(fund.nummer, zeile.fall, zeile.runde, zeile.zug, alt, neu)
             self._umwertungen.append(umwertung)
+            if ist_hash(zeile.fall):
+                self._fallnamen[zeile.fall] = fallname(zeile, self.optionen)
         return beurteilt.warnungen()
 
     def uebergehe(self, nummer: int, text: bytes) -> None:
@@ -140,7 +144,7 @@ class Umschrift(Struct):
         daten = packer(self.ziel)(
             b"\n".join([*map(self._texte.__getitem__, sorted(self._texte)), b""])
         )
-        return _Teil(daten, Counter(self._ausgaenge), self._umwertungen)
+        return _Teil(daten, Counter(self._ausgaenge), self._umwertungen, self._fallnamen)
 
 
 def _waehle_laeufe(quelle: Quelle, tag: str, betrieb: Betrieb) -> list[Laufkennung]:
@@ -163,10 +167,19 @@ def schreibe_kopie(
     laeufe = _waehle_laeufe(quelle, tag, betrieb) if tag else None
     durchgang = Durchgang(quelle, partial(Umschrift, optionen, ziel, quelle.hash, laeufe), betrieb)
     ausgaenge, umwertungen = Counter[Ausgang](), list[Umwertung]()
+    namen: dict[str, Fallname] = {}
     with ganze_datei(ziel, ueberschreiben, [quelle.name]) as datei:
         for davor, teil in durchgang:
             datei.write(teil.daten)
             ausgaenge += teil.ausgaenge
             platz = None if genannt is None else genannt - len(umwertungen)
-            umwertungen += (replace(u, zeile=davor + u.zeile) for u in teil.umwertungen[:platz])
-    return Kopie(ziel, ausgaenge, umwertungen, durchgang.uebersprungen, durchgang.warnungen())
+            umwertungen += (
+                replace(u, zeile=quelle.zeilennummer(davor + u.zeile))
+                for u in teil.umwertungen[:platz]
+            )
+            namen |= {
+                u.fall: teil.fallnamen[u.fall] for u in teil.umwertungen[:platz] if ist_hash(u.fall)
+            }
+    return Kopie(
+        ziel, ausgaenge, umwertungen, namen, durchgang.uebersprungen, durchgang.warnungen()
+    )

@@ -14,6 +14,7 @@ from analyse.dialekte.eigener import Parser, Parserfunktion, absturz
 from analyse.dialekte.familien import DIALEKTE
 from analyse.erwartung.falldatei import lies_faelle
 from analyse.erwartung.korrektur import korrekturen_aus
+from analyse.erwartung.regeln import KEINE_REGELN, Regeln
 from analyse.fehler import Eingabefehler
 from analyse.protokoll.werkzeuge import lies_werkzeuge
 from analyse.urteil.urteilsoptionen import Urteilsoptionen
@@ -56,6 +57,7 @@ def lade_optionen(
     werkzeuge: Pfad | None = None,
     dialekt: str | None = None,
     wie_gespeichert: bool = False,
+    regeln: Regeln = KEINE_REGELN,
 ) -> Urteilsoptionen:
     if dialekt is not None and dialekt not in DIALEKTE:
         raise Eingabefehler(f"--dialekt must be one of {', '.join(DIALEKTE)}, not {dialekt}")
@@ -66,6 +68,9 @@ def lade_optionen(
         neu_lesen=bool(parser or dialekt),
         dialekt=dialekt,
         werkzeuge=lies_werkzeuge(os.fspath(werkzeuge)) if werkzeuge else None,
-        korrekturen=korrekturen_aus(lies_faelle(os.fspath(faelle))) if faelle else {},
+        korrekturen=korrekturen_aus(
+            lies_faelle(os.fspath(faelle)) if faelle else [], regeln.maskiere
+        ),
         wie_gespeichert=wie_gespeichert,
+        regeln=regeln,
     )

@@ -107,3 +107,10 @@ def struktur(name: str, wert: object) -> Any:
     if not isinstance(gelesen, list | dict):
         raise _ablehnung(name, wert, "a JSON list or object")
     return gelesen
+
+
+def wert_oder_text(name: str, wert: object) -> Any:
+    """Any value. Text that starts like a JSON list or object was saved as one."""
+    if isinstance(wert, str) and wert.lstrip().startswith(("{", '["', "[{", "[]")):
+        return struktur(name, wert)
+    return None if wert == "" or ist_nan(wert) else wert

@@ -78,6 +78,7 @@ Ganzzahl = Annotated[Annotated[int, Meta(ge=-_MAX, le=_MAX)] | None, felder.ganz
 Sekunden = Annotated[Annotated[float, Meta(ge=0, le=_MAX)] | None, felder.sekunden]
 Wahrheit = Annotated[bool | None, felder.wahrheit]
 Struktur = Annotated[list[Any] | dict[str, Any] | None, felder.struktur]
+Beliebig = Annotated[Any, felder.wert_oder_text]
 Roh = Annotated[Raw, _ohne_dekodieren]
 
 
@@ -94,6 +95,12 @@ class Zeilenfelder(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
     zuege_soll: Ganzzahl = None
     soll: Struktur = None
     reihenfolge: Wahrheit = None
+    soll_gesamt: Struktur = None
+    verboten: Beliebig = None
+    worte: Beliebig = None
+    worte_gesamt: Beliebig = None
+    max_zuege: Ganzzahl = None
+    fortgang: Text = None
     zeit: Text = None
     dauer_s: Sekunden = None
     erstes_token_s: Sekunden = None
@@ -102,6 +109,7 @@ class Zeilenfelder(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
     anfrage: Annotated[dict[str, Raw] | None, _ohne_dekodieren] = None
     auftakt: Text = None
     frage: Text = None
+    aufgabe: Text = None
     werkzeuge: Roh = NICHTS
     tokengrenze: Ganzzahl = None
     status: Ganzzahl = None

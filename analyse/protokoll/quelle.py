@@ -10,7 +10,7 @@ import os
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from itertools import islice
@@ -20,6 +20,7 @@ from typing import IO, Any
 from msgspec import Struct
 
 from analyse.fehler import Eingabefehler, Zeilenfehler, warne
+from analyse.grenzen import MAX_ZEILE
 from analyse.jsonwerte import lade, ursache
 from analyse.protokoll import entpacken
 
@@ -27,6 +28,8 @@ STDIN = "-"
 _UTF8, _WINDOWS = "utf_8", "cp1252"
 _PUFFER = 2**18
 _PROBEZEILEN = 21
+# Starts the stand-in for a record that a copy could not take over.
+_ERSATZ = b"! unusable: "
 
 
 def _naechste_zeile(datei: IO[bytes]) -> bytes:
@@ -41,6 +44,14 @@ class Quelle(Struct, frozen=True, dict=True):
     pfad: str
     groesse: int
     kodierung: str
+    # Of a copy with other lines than its original: that, and the line that each of its own is from.
+    original: "Quelle | None" = None
+    herkunft: tuple[int, ...] = ()
+    vorbehalte: tuple[str, ...] = ()
+
+    def zeilennummer(self, nummer: int) -> int:
+        """As the user's file has it."""
+        return self.herkunft[nummer - 1] if self.herkunft else nummer
 
     def zeilen_zwischen(self, von: int, bis: int) -> Iterator[tuple[int, bytes]]:
         """Every line that starts in this range of bytes, with its position."""
@@ -68,13 +79,23 @@ class Quelle(Struct, frozen=True, dict=True):
 
     @property
     def warnungen(self) -> list[str]:
-        return _warnungen(self.name, self.kodierung)
+        eigene = self.original.warnungen if self.original else _warnungen(self.name, self.kodierung)
+        return [*eigene, *self.vorbehalte]
 
     @cached_property
     def hash(self) -> str:
         """SHA-256 of the unpacked content."""
+        if self.original:
+            return self.original.hash
         with open(self.pfad, "rb") as datei:
             return hashlib.file_digest(datei, "sha256").hexdigest()
+
+    def enthaelt(self, text: bytes) -> bool:
+        with open(self.pfad, "rb") as datei:
+            return any(
+                text in block + datei.readline(MAX_ZEILE)
+                for block in iter(lambda: datei.read(2**22), b"")
+            )
 
 
 def dateitag(name: str) -> str:
@@ -141,6 +162,31 @@ def oeffne(name: str) -> Iterator[Quelle]:
         yield Quelle(name, pfad, os.path.getsize(pfad), kodierung)
 
 
+@contextmanager
+def abschrift(
+    original: Quelle, schreibe_um: Callable[[int, bytes], Iterable[bytes]], *vorbehalte: str
+) -> Iterator[Quelle]:
+    """A temporary copy in which each line is what `schreibe_um` makes of its position and text."""
+    herkunft: list[int] = []
+    with tempfile.TemporaryDirectory(prefix="analyse-") as ordner:
+        with open(pfad := os.path.join(ordner, "kopie"), "wb") as ziel:
+            for nummer, (position, roh) in enumerate(
+                original.zeilen_zwischen(0, original.groesse), 1
+            ):
+                try:
+                    neue = (
+                        [roh]
+                        if ist_leer(roh)
+                        else list(schreibe_um(position, original.als_utf8(roh)))
+                    )
+                except Zeilenfehler as fehler:
+                    neue = [_ERSATZ + " ".join(str(fehler).split()).encode(errors="replace")]
+                ziel.writelines(zeile.rstrip(b"\r\n") + b"\n" for zeile in neue)
+                herkunft += [original.zeilennummer(nummer)] * len(neue)
+        groesse = os.path.getsize(pfad)
+        yield Quelle(original.name, pfad, groesse, _UTF8, original, tuple(herkunft), vorbehalte)
+
+
 def _oeffne_strom(name: str) -> IO[bytes]:
     return open(sys.stdin.fileno() if name == STDIN else name, "rb", closefd=name != STDIN)
 
@@ -154,6 +200,8 @@ def lade_satz(zeile: bytes) -> Any:
     for platzhalter in (entpacken.ZU_LANGE_ZEILE, entpacken.ABGERISSEN):
         if zeile.rstrip().endswith(platzhalter):
             raise Zeilenfehler(platzhalter[2:].decode())
+    if zeile.startswith(_ERSATZ):
+        raise Zeilenfehler(zeile.removeprefix(_ERSATZ).decode(errors="replace").strip()[:300])
     try:
         return lade(zeile.removeprefix(codecs.BOM_UTF8).rstrip(b"\r\n").decode())
     except ValueError as fehler:

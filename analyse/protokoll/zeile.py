@@ -9,8 +9,9 @@ from functools import lru_cache
 from typing import Any
 
 from msgspec import UNSET, Raw, Struct
+from msgspec.structs import astuple
 
-from analyse.begriffe import Antwort, Befund, Bruch, Ende, Lesung
+from analyse.begriffe import Antwort, Befund, Bruch, Ende, Fortgang, Lesung
 from analyse.fehler import Zeilenfehler
 from analyse.jsonwerte import ist_gleich, lade
 from analyse.protokoll import felder
@@ -21,6 +22,7 @@ GESPEICHERT = "gespeichert"
 # The course's logger keeps this many characters of the text.
 _KURSLAENGE = 400
 _BEFUNDE = {befund.value: befund for befund in Befund}
+_FORTGAENGE = {fortgang.value: fortgang for fortgang in Fortgang}
 
 
 class Laufkopf(Struct, frozen=True, gc=False):
@@ -33,11 +35,27 @@ class Laufkopf(Struct, frozen=True, gc=False):
     nur: Any = None  # the verdicts by which its requests were picked from another run
 
 
-class Kopiermarke(Struct, frozen=True):
+class Kopiermarke(Struct, frozen=True, omit_defaults=True):
     """What `bewerte` leaves on a line: the hashes of the files it came through, and the parser."""
 
     quellen: list[str]
     parser: str | None
+    regeln: Any = None  # those in force at the time, by option
+
+
+class Rundenziel(Struct, frozen=True, omit_defaults=True):
+    """What is expected of a whole round, as it was written."""
+
+    soll_gesamt: Any = None
+    verboten: Any = None
+    worte: Any = None
+    max_zuege: int | None = None
+    reihenfolge: bool | None = None
+
+    def ergaenze(self, neueres: "Rundenziel") -> "Rundenziel":
+        """What the newer one leaves open stays."""
+        paare = zip(astuple(self), astuple(neueres), strict=True)
+        return Rundenziel(*(alt if neu is None else neu for alt, neu in paare))
 
 
 class Erwartung(Struct, frozen=True, gc=False):
@@ -46,6 +64,23 @@ class Erwartung(Struct, frozen=True, gc=False):
     zuege: int | None = None
     # The verdict against it on what was really said, where redaction has changed that.
     echter_befund: Befund | None = None
+    worte: Any = None  # of this answer, beside its `soll`
+    ziel: Rundenziel | None = None
+
+    def felder(self) -> dict[str, Any]:
+        """As a line stores it; None stands for what is absent."""
+        ziel, je_zug = self.ziel or Rundenziel(), self.soll is not None
+        return {
+            "soll": self.soll,
+            "reihenfolge": (self.reihenfolge if je_zug else ziel.reihenfolge or self.reihenfolge),
+            "zuege_soll": self.zuege,
+            "echter_befund": self.echter_befund,
+            "soll_gesamt": ziel.soll_gesamt,
+            "verboten": ziel.verboten,
+            "worte": self.worte if je_zug else ziel.worte,
+            "worte_gesamt": ziel.worte if je_zug else None,
+            "max_zuege": ziel.max_zuege,
+        }
 
 
 class Anfragebeleg(Struct, frozen=True, gc=False):
@@ -57,6 +92,7 @@ class Anfragebeleg(Struct, frozen=True, gc=False):
     tokengrenze: int | None
     auftakt: str | None
     frage: str | None
+    aufgabe: str | None = None  # a simulated user's, whose own words differ in every round
 
     def werte(self) -> dict[str, Any]:
         return {name: lade(wert) for name, wert in self.koerper.items()}
@@ -117,6 +153,8 @@ class Zeile(Struct, frozen=True, gc=False):
     beleg: Antwortbeleg
     fehler: str | None
     ergebnisse: Raw
+    fortgang: Fortgang | None
+    veroeffentlicht: bool | None  # whether it succeeded, by an import's source
     zeit: str | None
     dauer_s: float | None
     erstes_token_s: float | None
@@ -142,6 +180,7 @@ def _marke(roh: Raw) -> Kopiermarke:
     return Kopiermarke(
         list(map(str, quellen)) if isinstance(quellen, list) else [],
         str(parser) if parser else None,
+        marke.get("regeln"),
     )
 
 
@@ -184,12 +223,29 @@ def _beleg(f: Zeilenfelder) -> Antwortbeleg:
     return GespeicherteLesung(antwort, fremd, gekuerzt and f.format is None)
 
 
+def _erwartung(f: Zeilenfelder) -> Erwartung:
+    je_zug, ziel = f.soll is not None, None
+    if je_zug and f.soll_gesamt is not None:
+        raise Zeilenfehler("`soll` and `soll_gesamt` exclude each other")
+    worte = f.worte_gesamt if je_zug or f.worte is None else f.worte
+    if not (f.soll_gesamt is f.verboten is worte is f.max_zuege is None):
+        geordnet = None if f.soll_gesamt is None else f.reihenfolge or False
+        ziel = Rundenziel(f.soll_gesamt, f.verboten, worte, f.max_zuege, geordnet)
+    echter = _BEFUNDE.get(f.echter_befund or "")
+    eigene = f.worte if je_zug else None
+    return Erwartung(f.soll, f.reihenfolge or False, f.zuege_soll, echter, eigene, ziel)
+
+
+def _veroeffentlicht(roh: Raw) -> bool | None:
+    gelungen = None if roh is NICHTS else objekt_in(roh).get("gelungen")
+    return gelungen if isinstance(gelungen, bool) else None
+
+
 def zeile_aus(f: Zeilenfelder, verluste: list[str] | None = None) -> Zeile:
     if not f.fall:
         raise Zeilenfehler("not a protocol line: it has no `fall`")
     werkzeuge = None if f.werkzeuge is NICHTS else f.werkzeuge
     befund = _BEFUNDE.get(f.befund.lower()) if f.befund else None
-    echter = _BEFUNDE.get(f.echter_befund or "")
     dialekt = None if f.dialekt is UNSET else f.dialekt
     return Zeile(
         tag=f.tag or "",
@@ -198,11 +254,15 @@ def zeile_aus(f: Zeilenfelder, verluste: list[str] | None = None) -> Zeile:
         stufe=f.stufe,
         runde=f.runde or 0,
         zug=f.zug or 0,
-        erwartung=Erwartung(f.soll, f.reihenfolge or False, f.zuege_soll, echter),
-        anfrage=Anfragebeleg(f.pfad, f.anfrage or {}, werkzeuge, f.tokengrenze, f.auftakt, f.frage),
+        erwartung=_erwartung(f),
+        anfrage=Anfragebeleg(
+            f.pfad, f.anfrage or {}, werkzeuge, f.tokengrenze, f.auftakt, f.frage, f.aufgabe
+        ),
         beleg=_beleg(f),
         fehler=f.fehler,
         ergebnisse=f.ergebnisse,
+        fortgang=_FORTGAENGE.get(f.fortgang or ""),
+        veroeffentlicht=_veroeffentlicht(f.veroeffentlicht),
         zeit=f.zeit,
         dauer_s=f.dauer_s,
         erstes_token_s=f.erstes_token_s,

@@ -1,6 +1,7 @@
 """What a request says: its tools and limit for the verdict, its settings for a comparison."""
 
 import hashlib
+import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -21,7 +22,9 @@ GESPRAECHSFELDER = tuple(dict.fromkeys(feld for s in SCHNITTSTELLEN for feld in 
 # Without native tools, results travel as a user's message behind this mark.
 ERGEBNISMARKE = "<tool_response>"
 
-_KEINE_PARAMETER = {*AUFTAKTFELDER, *GESPRAECHSFELDER, "tools", "functions", "previous_response_id"}
+_ABGELEITET = re.compile(r"frage-[0-9a-f]{12}")
+_KEINE_PARAMETER = {*AUFTAKTFELDER, *GESPRAECHSFELDER, "tools", "functions"}
+_KEINE_PARAMETER |= {pfad[0] for s in SCHNITTSTELLEN for pfad in s.vorgaenger + s.faden}
 
 
 class Anfrage(Struct, frozen=True, gc=False):
@@ -38,6 +41,7 @@ class Eingabe(Struct, frozen=True, gc=False):
     frage: str | None
     auftakt: str | None
     rohe_parameter: dict[str, Any]  # undecoded
+    fragen: int = 1  # the user's messages that make up `frage`
 
     @property
     def parameter(self) -> dict[str, Any]:
@@ -54,12 +58,17 @@ class Gespraech(Struct, frozen=True, gc=False):
     zuege_seit_frage: int
 
 
+def wert_bei(felder: dict[str, Raw], pfad: tuple[str, ...]) -> Any:
+    wert = lade(felder[pfad[0]]) if pfad[0] in felder else None
+    for name in pfad[1:]:
+        wert = wert.get(name) if isinstance(wert, dict) else None
+    return wert
+
+
 def _tokengrenze(felder: dict[str, Raw]) -> int | None:
     for pfad in GRENZPFADE:
         if pfad[0] in felder:
-            wert = lade(felder[pfad[0]])
-            for name in pfad[1:]:
-                wert = wert.get(name) if isinstance(wert, dict) else None
+            wert = wert_bei(felder, pfad)
             if isinstance(wert, str) and wert.isdecimal():
                 wert = int(wert)
             if type(wert) in (int, float) and 0 < wert <= MAX_GANZZAHL:
@@ -75,22 +84,22 @@ def lies_anfrage(beleg: Anfragebeleg, sonst: Werkzeuge | None) -> Anfrage:
     return Anfrage(werkzeuge, bool(native), _tokengrenze(beleg.koerper) or beleg.tokengrenze)
 
 
-def _text(inhalt: Any) -> str:
+def text_in(inhalt: Any) -> str:
     if isinstance(inhalt, str):
         return inhalt
     if isinstance(inhalt, list):
-        return "".join(map(_text, inhalt))
+        return "".join(map(text_in, inhalt))
     if not isinstance(inhalt, dict) or inhalt.get("type") == "tool_result":
         return ""
     for feld in ("content", "text", "parts"):
         if feld in inhalt:
-            return _text(inhalt[feld])
+            return text_in(inhalt[feld])
     # The same words about another picture are another question.
     medium = not inhalt.keys().isdisjoint(("image_url", "source", "inlineData", "input_audio"))
     return f"[{hashlib.sha256(normalform(inhalt)).hexdigest()[:12]}]" if medium else ""
 
 
-def _rolle(nachricht: Any) -> str:
+def rolle_von(nachricht: Any) -> str:
     if not isinstance(nachricht, dict):
         return "user"
     if rolle := nachricht.get("role"):
@@ -108,14 +117,14 @@ def _nachrichten(koerper: dict[str, Raw]) -> list[Any]:
 
 
 def gespraech(koerper: dict[str, Raw]) -> Gespraech:
-    auftakt = [_text(lade(koerper[f])) for f in AUFTAKTFELDER if f in koerper]
+    auftakt = [text_in(lade(koerper[f])) for f in AUFTAKTFELDER if f in koerper]
     fragen, zuege, bei_frage, vorige = [], 0, 0, ""
     for nachricht in _nachrichten(koerper):
-        rolle = _rolle(nachricht)
+        rolle = rolle_von(nachricht)
         if rolle in SYSTEMROLLEN:
-            auftakt.append(_text(nachricht))
+            auftakt.append(text_in(nachricht))
         elif rolle == "user":
-            if (text := _text(nachricht)) and not text.startswith(ERGEBNISMARKE):
+            if (text := text_in(nachricht)) and not text.startswith(ERGEBNISMARKE):
                 fragen.append(text)
                 bei_frage = zuege
         elif rolle in ("assistant", "model") and rolle != vorige:
@@ -136,7 +145,7 @@ def letzte_frage(beleg: Anfragebeleg) -> str | None:
 def eingabe_von(beleg: Anfragebeleg) -> Eingabe:
     if not beleg.koerper:
         grenze = {"tokengrenze": beleg.tokengrenze} if beleg.tokengrenze else {}
-        return Eingabe(beleg.frage, beleg.auftakt, grenze)
+        return Eingabe(beleg.aufgabe or beleg.frage, beleg.auftakt, grenze)
     verlauf = gespraech(beleg.koerper)
     auftakt, im_prompt, _ = verlauf.auftakt.partition(WERKZEUGABSCHNITT)
     parameter: dict[str, Any] = {
@@ -144,9 +153,14 @@ def eingabe_von(beleg: Anfragebeleg) -> Eingabe:
     }
     if im_prompt:
         auftakt, parameter["--werkzeuge-im-prompt"] = auftakt.removesuffix("\n\n"), True
-    return Eingabe("\n".join(verlauf.fragen), auftakt, parameter)
+    fragen = [beleg.aufgabe] if beleg.aufgabe else verlauf.fragen
+    return Eingabe("\n".join(fragen), auftakt, parameter, len(fragen))
 
 
 def fallkennung(fragen: Iterable[str]) -> str:
     """An id that the same conversation gets in every run."""
     return "frage-" + hashlib.sha256(normalform(list(fragen))).hexdigest()[:12]
+
+
+def ist_abgeleitet(fall: str) -> bool:
+    return _ABGELEITET.fullmatch(fall) is not None

@@ -33,6 +33,7 @@ class _Ereignis(Struct):
     """A stream's event, or the whole message."""
 
     type: str = ""
+    id: Any = None
     index: int = 0
     message: "_Ereignis | str | None" = None
     content: list[_Block] | None = None
@@ -80,7 +81,13 @@ def _lies(rohe: Ereignisse, erstes: dict[str, Any]) -> Antwort:
         tokens_aus=tokens_aus,
         modell=modell,
         fehler=None if stopp or erstes.get("type") == "message" else OHNE_STOPP,
+        id=next((e.id for e in ereignisse if isinstance(e.id, str)), None),
     )
+
+
+def _werkzeug(funktion: dict[str, Any]) -> dict[str, Any]:
+    uebrige = {name: wert for name, wert in funktion.items() if name != "parameters"}
+    return uebrige | {"input_schema": funktion.get("parameters") or {"type": "object"}}
 
 
 def _kopfzeilen(schluessel: str | None) -> dict[str, str]:
@@ -104,6 +111,8 @@ ANTHROPIC = Schnittstelle(
     grenze=(("max_tokens",),),
     auftakt=("system",),
     mit_auftakt=lambda anfrage, auftakt: anfrage | {"system": auftakt},
+    werkzeug=_werkzeug,
+    vorgaenger=(("thread", "previous_message_id"),),
     pfade="/messages",
     eigenes_v1=True,
     kopfzeilen=_kopfzeilen,

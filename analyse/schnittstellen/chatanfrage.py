@@ -44,6 +44,11 @@ def nutzerzug(frage: str | None) -> list[Nachricht]:
     return [{"role": "user", "content": frage}] if frage else []
 
 
+def werkzeugabschnitt(werkzeuge: Werkzeuge) -> str:
+    schemata = "\n".join(map(als_text, werkzeuge.funktionen.values()))
+    return f"{WERKZEUGABSCHNITT}{schemata}\n\n{_ANLEITUNG}"
+
+
 class Anfragemuster(Struct, frozen=True):
     """What all requests of a run share. `parameter` includes the model."""
 
@@ -66,8 +71,7 @@ class Anfragemuster(Struct, frozen=True):
     def _systemtext(self) -> str | None:
         if not self.im_prompt:
             return self.auftakt
-        schemata = "\n".join(map(als_text, self.werkzeuge.funktionen.values()))
-        abschnitt = f"{WERKZEUGABSCHNITT}{schemata}\n\n{_ANLEITUNG}"
+        abschnitt = werkzeugabschnitt(self.werkzeuge)
         return f"{self.auftakt}\n\n{abschnitt}" if self.auftakt else abschnitt
 
     def anfrage(self, verlauf: list[Nachricht]) -> dict[str, Any]:

@@ -82,6 +82,15 @@ def _mit_auftakt(anfrage: Koerper, auftakt: str) -> Koerper:
     return uebrige | {"systemInstruction": {"parts": [{"text": auftakt}]}}
 
 
+def _werkzeug(funktion: Koerper) -> Koerper:
+    # `parameters` takes only a part of JSON Schema, in OpenAPI's spelling.
+    schema = funktion.get("parameters")
+    openapi = not schema or str(schema.get("type")).isupper()
+    felder = {"name": "name", "description": "description"}
+    felder["parameters"] = "parameters" if openapi else "parametersJsonSchema"
+    return {ziel: funktion[name] for name, ziel in felder.items() if name in funktion}
+
+
 _STOPPGRUENDE = {
     Ende.LIMIT: "max_tokens continuation",
     Ende.FILTER: "safety recitation language blocklist prohibited_content spii image_safety"
@@ -103,6 +112,8 @@ GEMINI = Schnittstelle(
     auftakt=("systemInstruction", "system_instruction"),
     gespraech=("contents",),
     mit_auftakt=_mit_auftakt,
+    werkzeug=_werkzeug,
+    werkzeugliste=lambda funktionen: [{"functionDeclarations": funktionen}],
     pfade="/models/[^/:]+:(?:streamG|g)enerateContent",
     modell_im_pfad="(?<=/models/)[^/:]+(?=:)",
     abfrage=lambda pfad: "alt=sse" if ":stream" in pfad else "",

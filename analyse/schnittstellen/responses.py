@@ -37,6 +37,7 @@ class _Abbruch(Struct):
 
 
 class _Response(Struct):
+    id: Any = None
     status: str | None = None
     incomplete_details: _Abbruch | None = None
     error: dict[str, Any] | str | None = None
@@ -114,6 +115,7 @@ def _lies(rohe: Ereignisse, erstes: dict[str, Any]) -> Antwort:
         tokens(response.usage, "output_tokens"),
         response.model,
         fehler,
+        response.id if isinstance(response.id, str) else None,
     )
 
 
@@ -141,5 +143,9 @@ RESPONSES = Schnittstelle(
     auftakt=("instructions",),
     gespraech=("input",),
     mit_auftakt=_mit_auftakt,
+    # Unlike Chat Completions, this interface is strict unless told otherwise.
+    werkzeug=lambda funktion: {"type": "function", "strict": False, **funktion},
+    vorgaenger=(("previous_response_id",),),
+    faden=(("conversation",), ("conversation", "id")),
     pfade="/responses",
 )

@@ -50,6 +50,12 @@ class Schnittstelle(Struct, frozen=True, kw_only=True):
     auftakt: tuple[str, ...] = ()
     gespraech: tuple[str, ...] = ("messages",)
     mit_auftakt: Callable[[Koerper, str], Koerper] = mit_systemnachricht
+    # One tool in the interface's shape, from the chat form's `function`; and the list of them.
+    werkzeug: Callable[[Koerper], Koerper] = lambda f: {"type": "function", "function": f}
+    werkzeugliste: Callable[[list[Koerper]], list[Koerper]] = list
+    # Where the server holds the history: the id of the answer before, or of the whole conversation.
+    vorgaenger: tuple[tuple[str, ...], ...] = ()
+    faden: tuple[tuple[str, ...], ...] = ()
 
     # How a request is sent.
     pfade: str  # a pattern for the end of its paths

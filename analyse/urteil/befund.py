@@ -5,7 +5,7 @@ from msgspec import Struct
 from analyse.begriffe import Antwort, Aufruf, Befund, Ende, Hinweis, Lesung, Mangel, Urteil
 from analyse.dialekte.leser import lies_text
 from analyse.erwartung import aufrufpaare
-from analyse.erwartung.soll import BELIEBIG, Aufrufliste, Erwartet, Soll
+from analyse.erwartung.soll import BELIEBIG, Aufrufliste, Erwartet, Soll, Variante
 from analyse.protokoll.werkzeuge import Werkzeuge
 from analyse.protokoll.zeile import GESPEICHERT
 from analyse.schnittstellen.anfrage import Anfrage
@@ -14,6 +14,7 @@ from analyse.urteil.schema import fehlt_pflichtargument, verletzt_schema
 NATIV = "nativ"
 
 _JEDER = Erwartet(BELIEBIG, BELIEBIG)
+_EGAL = Variante(None)
 _FALSCHE_AUFRUFE = frozenset(
     (Befund.AUFRUF_FEHLT, Befund.AUFRUF_ZUVIEL, Befund.FALSCHES_WERKZEUG, Befund.FALSCHE_ARGUMENTE)
 )
@@ -25,6 +26,14 @@ class Variantentreffer(Struct, frozen=True, gc=False):
     befund: Befund
     soll: Aufrufliste | None
     treffer: dict[int, int]
+    ist: tuple[Aufruf, ...] = ()  # as they were compared
+    weitere: bool = False
+
+    def rest(self) -> list[aufrufpaare.Paar]:
+        return aufrufpaare.paare_rest(self.soll or (), self.ist, self.treffer, self.weitere)
+
+    def maengel(self) -> tuple[Mangel, ...]:
+        return aufrufpaare.maengel(self.rest()) if self.befund in _FALSCHE_AUFRUFE else ()
 
 
 def _limit_vermutet(antwort: Antwort, tokengrenze: int | None) -> bool:
@@ -49,14 +58,17 @@ def _wirkt_geschnitten(
 
 
 def _gegen_soll(
-    ist: tuple[Aufruf, ...], soll: Aufrufliste, treffer: int, reihenfolge: bool
+    ist: tuple[Aufruf, ...], soll: Aufrufliste, treffer: int, variante: Variante
 ) -> Befund:
-    if len(ist) != len(soll):
-        return Befund.AUFRUF_FEHLT if len(ist) < len(soll) else Befund.AUFRUF_ZUVIEL
+    if len(ist) < len(soll):
+        return Befund.AUFRUF_FEHLT
+    if len(ist) > len(soll) and not variante.weitere:
+        return Befund.AUFRUF_ZUVIEL
     if treffer < len(soll):
-        gleiche_namen = aufrufpaare.namen_passen(soll, ist)
-        return Befund.FALSCHE_ARGUMENTE if gleiche_namen else Befund.FALSCHES_WERKZEUG
-    if reihenfolge and not all(map(aufrufpaare.trifft, soll, ist)):
+        if aufrufpaare.namen_passen(soll, ist):
+            return Befund.FALSCHE_ARGUMENTE
+        return Befund.AUFRUF_FEHLT if variante.weitere else Befund.FALSCHES_WERKZEUG
+    if variante.geordnet and not aufrufpaare.in_reihenfolge(soll, ist):
         return Befund.FALSCHE_REIHENFOLGE
     return Befund.GELUNGEN
 
@@ -67,7 +79,7 @@ def _befund(
     anfrage: Anfrage,
     soll: Aufrufliste | None,
     treffer: int,
-    reihenfolge: bool,
+    variante: Variante,
 ) -> Befund:
     if antwort.ende is Ende.ABBRUCH:
         return Befund.ANFRAGEFEHLER
@@ -84,7 +96,7 @@ def _befund(
         return Befund.OHNE_SOLL
     if not (soll or lesung.aufrufe or lesung.worte or antwort.text is None):
         return Befund.KEINE_ANTWORT
-    return _gegen_soll(lesung.aufrufe, soll, treffer, reihenfolge)
+    return _gegen_soll(lesung.aufrufe, soll, treffer, variante)
 
 
 def _guete(variante: Variantentreffer) -> tuple[bool, bool, int, int]:
@@ -98,15 +110,20 @@ def beste_variante(
 ) -> Variantentreffer:
     """Judges against the variant that the answer comes closest to."""
     if soll is None:
-        return Variantentreffer(_befund(antwort, lesung, anfrage, None, 0, False), None, {})
+        return Variantentreffer(_befund(antwort, lesung, anfrage, None, 0, _EGAL), None, {})
     alle = []
     for variante in soll:
         if (erwartete := variante.aufrufe) is None:
             erwartete = (_JEDER,) * max(len(lesung.aufrufe), 1)
         treffer = aufrufpaare.paare_treffer(erwartete, lesung.aufrufe)
-        befund = _befund(antwort, lesung, anfrage, erwartete, len(treffer), variante.geordnet)
-        alle.append(Variantentreffer(befund, erwartete, treffer))
+        befund = _befund(antwort, lesung, anfrage, erwartete, len(treffer), variante)
+        alle.append(Variantentreffer(befund, erwartete, treffer, lesung.aufrufe, variante.weitere))
     return alle[0] if len(alle) == 1 else max(alle, key=_guete)
+
+
+def gegen_varianten(ist: tuple[Aufruf, ...], soll: Soll) -> Variantentreffer:
+    """For calls that are known to be whole, such as a round's."""
+    return beste_variante(Antwort(None), Lesung(ist), Anfrage(None, False, None), soll)
 
 
 def _aufruf_im_denken(antwort: Antwort, lesung: Lesung, werkzeuge: Werkzeuge | None) -> bool:
@@ -159,14 +176,12 @@ def _schnitt(antwort: Antwort, lesung: Lesung) -> str:
     return "denken" if antwort.denken or lesung.denken else "unbekannt"
 
 
-def _maengel(lesung: Lesung, variante: Variantentreffer) -> tuple[Mangel, ...]:
+def _maengel(variante: Variantentreffer) -> tuple[Mangel, ...]:
     soll, befund = variante.soll or (), variante.befund
-    if befund in _FALSCHE_AUFRUFE:
-        return aufrufpaare.maengel(aufrufpaare.paare_rest(soll, lesung.aufrufe, variante.treffer))
     if befund is Befund.ABGESCHNITTEN or befund is Befund.FORMATFEHLER:
         offene = (e.anzeige for s, e in enumerate(soll) if s not in variante.treffer)
         return tuple(Mangel(name, befund.value) for name in dict.fromkeys(offene))
-    return ()
+    return variante.maengel()
 
 
 def urteile(
@@ -183,5 +198,5 @@ def urteile(
         lesung.dialekt,
         lesung.bruch,
         _schnitt(antwort, lesung) if befund is Befund.ABGESCHNITTEN else None,
-        _maengel(lesung, variante),
+        _maengel(variante),
     )

@@ -7,7 +7,7 @@ reading stands only where the text that is left cannot tell better.
 from msgspec.structs import replace
 
 from analyse.begriffe import Antwort, Bruch, Ende, Lesung
-from analyse.dialekte.leser import lies_text
+from analyse.dialekte.leser import lies_text, worte_in
 from analyse.fehler import Zeilenfehler
 from analyse.protokoll.aufrufe import lies_aufrufe
 from analyse.protokoll.werkzeuge import Werkzeuge
@@ -76,3 +76,12 @@ def lesung_von(
         return fremd
     lesung = _aus_text(zeile, text, werkzeuge, optionen)
     return replace(fremd, worte=lesung.worte) if fremd.versucht and not lesung.versucht else lesung
+
+
+def worte_von(
+    antwort: Antwort, lesung: Lesung, werkzeuge: Werkzeuge | None, optionen: Urteilsoptionen
+) -> str:
+    """What the model said, without reasoning and calls. A user's parser leaves no words."""
+    if not antwort.text or (lesung.von_parser and lesung.versucht):
+        return ""
+    return worte_in(antwort.text, werkzeuge, optionen.dialekt)

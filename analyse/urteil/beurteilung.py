@@ -8,15 +8,16 @@ from msgspec.structs import replace
 
 from analyse.begriffe import Antwort, Befund, Hinweis, Lesung, Urteil
 from analyse.erwartung.korrektur import korrigiere
+from analyse.erwartung.matcher import passt
 from analyse.erwartung.soll import lies_soll
+from analyse.erwartung.ziel import lies_worte, lies_ziel, zieltext
 from analyse.jsonwerte import schreibe
 from analyse.protokoll.format import OHNE_WERKZEUGE, WERKZEUGFEHLER
 from analyse.protokoll.geheimnisse import GESCHWAERZT
-from analyse.protokoll.zeile import GESPEICHERT, Antwortkoerper, Zeile
+from analyse.protokoll.zeile import GESPEICHERT, Antwortkoerper, Erwartung, Zeile
 from analyse.schnittstellen.anfrage import Anfrage, lies_anfrage
 from analyse.urteil.befund import Variantentreffer, beste_variante, urteile
-from analyse.urteil.belege import antwort_von, lesung_von
-from analyse.urteil.runde import Schritt
+from analyse.urteil.belege import antwort_von, lesung_von, worte_von
 from analyse.urteil.schema import schemafehler
 from analyse.urteil.urteilsoptionen import Urteilsoptionen
 
@@ -36,6 +37,17 @@ class BeurteilteZeile(Struct, frozen=True, gc=False):
     variante: Variantentreffer
     urteil: Urteil
     gespeichert: Befund | None
+    ziel: str | None  # what it expects of its round, as `lies_ziel` takes it
+    optionen: Urteilsoptionen
+
+    @property
+    def worte(self) -> str:
+        return worte_von(self.antwort, self.lesung, self.anfrage.werkzeuge, self.optionen)
+
+    @property
+    def erwartet_worte(self) -> bool:
+        erwartung = self.zeile.erwartung
+        return bool(erwartung.worte or (erwartung.ziel and erwartung.ziel.worte))
 
     @property
     def koennte_weitergehen(self) -> bool:
@@ -51,12 +63,9 @@ class BeurteilteZeile(Struct, frozen=True, gc=False):
             )
         if (self.zeile.fehler or "").startswith((WERKZEUGFEHLER, OHNE_WERKZEUGE)):
             warnungen.append("a tool failed during the recording, so results are missing")
+        if self.erwartet_worte and Hinweis.ROH_UNVOLLSTAENDIG in self.urteil.hinweise:
+            warnungen.append("`worte` was held against a text that is incomplete")
         return warnungen
-
-    def als_schritt(self) -> Schritt:
-        erwartung, urteil = self.zeile.erwartung, self.urteil
-        nur_im_text = Hinweis.NUR_IM_TEXT in urteil.hinweise
-        return Schritt(erwartung.zuege, urteil.befund, erwartung.soll is not None, nur_im_text)
 
     def abgeleitete_felder(self) -> dict[str, Any]:
         """The fields that a protocol line gains from being judged."""
@@ -77,10 +86,20 @@ class BeurteilteZeile(Struct, frozen=True, gc=False):
         return {"roh_inhalt": antwort.text, "finish_reason": antwort.stopp, **felder}
 
 
-def _variante(zeile: Zeile, anfrage: Anfrage, antwort: Antwort, lesung: Lesung) -> Variantentreffer:
-    soll = lies_soll(zeile.erwartung.soll, zeile.erwartung.reihenfolge)
-    variante = beste_variante(antwort, lesung, anfrage, soll)
-    echter = zeile.erwartung.echter_befund
+def _variante(
+    zeile: Zeile, anfrage: Anfrage, antwort: Antwort, lesung: Lesung, optionen: Urteilsoptionen
+) -> Variantentreffer:
+    erwartung, regeln, verglichen = zeile.erwartung, optionen.regeln, lesung
+    soll = lies_soll(erwartung.soll, erwartung.reihenfolge)
+    if soll and (regeln.ignoriere or regeln.maskiere) and any(v.aufrufe for v in soll):
+        soll = regeln.lockere(soll)
+        verglichen = replace(lesung, aufrufe=tuple(map(regeln.ohne_ignorierte, lesung.aufrufe)))
+    variante = beste_variante(antwort, verglichen, anfrage, soll)
+    if erwartung.worte is not None and variante.befund is Befund.GELUNGEN:
+        gesagt = worte_von(antwort, lesung, anfrage.werkzeuge, optionen)
+        if not all(passt(matcher, gesagt) for matcher in lies_worte(erwartung.worte)):
+            variante = replace(variante, befund=Befund.FALSCHE_WORTE)
+    echter = erwartung.echter_befund
     return replace(variante, befund=echter) if echter else variante
 
 
@@ -108,31 +127,44 @@ def _frueherer_befund(
         return frueher.befund or (Befund.GELUNGEN if frueher.gelungen else None)
     # One of the shortcuts in docs/leistung.md: mostly, both read the same.
     if not (heute and frueher.stimmt_ueberein(lesung)):
-        heute = _variante(zeile, anfrage, antwort, _fruehere_lesung(zeile, lesung)).befund
+        damals = _fruehere_lesung(zeile, lesung)
+        heute = _variante(zeile, anfrage, antwort, damals, _STANDARD).befund
     return Befund.FALSCHE_ARGUMENTE if heute is Befund.GELUNGEN else heute
+
+
+def _pruefe_erwartung(erwartung: Erwartung) -> str | None:
+    """A malformed field costs its line, whatever the answer. Gives back the round's expectation."""
+    lies_worte(erwartung.worte)
+    if erwartung.ziel is None:
+        return None
+    lies_ziel(text := zieltext(erwartung.ziel))
+    return text
 
 
 def beurteile_in_etappen(original: Zeile, optionen: Urteilsoptionen) -> Etappen[BeurteilteZeile]:
     """Pauses after each stage, so that a pass can take many lines through it together."""
-    zeile = korrigiere(original, optionen.korrekturen)
+    zeile = korrigiere(original, optionen.korrekturen, optionen.regeln.maskiere)
+    ziel = _pruefe_erwartung(zeile.erwartung)
     anfrage = lies_anfrage(zeile.anfrage, optionen.werkzeuge)
     yield
     antwort = antwort_von(zeile)
     yield
     lesung = lesung_von(zeile, antwort, anfrage.werkzeuge, optionen)
     yield
-    variante = _variante(zeile, anfrage, antwort, lesung)
-    heute = variante.befund if zeile is original else None
+    variante = _variante(zeile, anfrage, antwort, lesung, optionen)
+    heute = variante.befund if zeile is original and not optionen.regeln else None
     gespeichert = _frueherer_befund(original, anfrage, antwort, lesung, heute)
     if gespeichert and optionen.wie_gespeichert:
         lesung = _fruehere_lesung(zeile, lesung)
-        variante = replace(_variante(zeile, anfrage, antwort, lesung), befund=gespeichert)
+        variante = replace(_variante(zeile, anfrage, antwort, lesung, optionen), befund=gespeichert)
     yield
     urteil = urteile(antwort, lesung, anfrage, variante)
-    if _MARKE in schreibe((urteil.ist, zeile.erwartung.soll)):
+    if _MARKE in schreibe((urteil.ist, zeile.erwartung.soll, ziel)):
         urteil = replace(urteil, hinweise=(*urteil.hinweise, Hinweis.GESCHWAERZT))
     yield
-    return BeurteilteZeile(zeile, anfrage, antwort, lesung, variante, urteil, gespeichert)
+    return BeurteilteZeile(
+        zeile, anfrage, antwort, lesung, variante, urteil, gespeichert, ziel, optionen
+    )
 
 
 def beurteile_zeile(zeile: Zeile, optionen: Urteilsoptionen = _STANDARD) -> BeurteilteZeile:

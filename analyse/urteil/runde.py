@@ -1,24 +1,49 @@
-"""The verdict on a round: one try at a case, as its steps in order.
+"""The verdict on a round: one try at a case, as its steps in order. The first that applies decides.
 
-The first failed step decides. Without one, the round has succeeded if any step had an expectation,
-unless planned steps are missing: nobody knows how those would have ended, so it counts as a
-request error.
+1. A forbidden call, however it ended.
+2. More answers than allowed.
+3. Step by step, the first failed step. As a whole, the last answer, if that is broken.
+4. Steps are missing. Nobody knows how those would have ended, so it counts as a request error.
+5. The counted calls, against `soll_gesamt`.
+6. The words.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import cached_property, reduce
 
 from msgspec import Struct
 
-from analyse.begriffe import UNAUFFAELLIG, Befund
+from analyse.begriffe import UNAUFFAELLIG, ZERBROCHEN, Aufruf, Befund, Fortgang, Mangel
+from analyse.erwartung.matcher import passt
+from analyse.erwartung.regeln import KEINE_REGELN, Regel, Regeln, passt_auf
+from analyse.erwartung.ziel import Ziel, lies_ziel, rundenziel_aus, zieltext
+from analyse.protokoll.zeile import Rundenziel
+from analyse.schnittstellen.verlauf import ordne_zu
+from analyse.urteil.befund import Variantentreffer, gegen_varianten
+from analyse.urteil.schritt import Schritt, Versuch
+
+_OHNE_ZIEL = Ziel(None, [], [], None)
+# What further steps could have mended.
+_VORLAEUFIG = (Befund.AUFRUF_FEHLT, Befund.FALSCHE_WORTE, Befund.GELUNGEN)
 
 
-class Schritt(Struct, frozen=True):
-    """What a round's verdict needs to know about one of its answers."""
+class Rundenaufruf(Struct, frozen=True):
+    """An attempted call in its round. `index` is its step's; `beiseite` are rules that match."""
 
-    zuege_soll: int | None
-    befund: Befund
-    mit_soll: bool
-    nur_im_text: bool
+    index: int
+    versuch: Versuch
+    mit_ergebnis: bool
+    verboten: bool
+    beiseite: list[Regel]
+    verworfen: bool  # unreadable, or left unanswered in a broken answer that the round got over
+
+    @property
+    def zaehlt(self) -> bool:
+        return not (self.verworfen or self.beiseite)
+
+    @property
+    def aufruf(self) -> Aufruf:
+        return Aufruf(self.versuch.name, self.versuch.arguments or {})
 
 
 class Rundenurteil(Struct, frozen=True):
@@ -29,16 +54,156 @@ class Rundenurteil(Struct, frozen=True):
     geliefert: bool  # it succeeded, and the application got every call as a call
 
 
-def beurteile_runde(schritte: Sequence[Schritt]) -> Rundenurteil:
-    mit_soll = any(schritt.mit_soll for schritt in schritte)
-    for index, schritt in enumerate(schritte):
-        if schritt.befund not in UNAUFFAELLIG:
-            return Rundenurteil(schritt.befund, index, mit_soll, unfertig=False, geliefert=False)
-    gelungene = [i for i, schritt in enumerate(schritte) if schritt.befund is Befund.GELUNGEN]
-    index = gelungene[-1] if gelungene else len(schritte) - 1
-    if len(schritte) < max(schritt.zuege_soll or 1 for schritt in schritte):
-        return Rundenurteil(Befund.ANFRAGEFEHLER, index, mit_soll, unfertig=True, geliefert=False)
-    geliefert = bool(gelungene) and not any(schritt.nur_im_text for schritt in schritte)
-    return Rundenurteil(
-        schritte[index].befund, index, mit_soll, unfertig=False, geliefert=geliefert
-    )
+class Runde(Struct, frozen=True, dict=True):
+    """`erster_zug` is the number of a first step in this run."""
+
+    schritte: Sequence[Schritt]
+    regeln: Regeln = KEINE_REGELN
+    erster_zug: int = 0
+
+    @cached_property
+    def rundenziel(self) -> str | None:
+        """Any of its lines may carry it, or a part of it."""
+        texte = list(dict.fromkeys(s.ziel for s in self.schritte if s.ziel))
+        if len(texte) < 2:
+            return texte[0] if texte else None
+        return zieltext(reduce(Rundenziel.ergaenze, map(rundenziel_aus, texte)))
+
+    @cached_property
+    def ziel(self) -> Ziel:
+        return lies_ziel(self.rundenziel) if self.rundenziel else _OHNE_ZIEL
+
+    @property
+    def je_zug(self) -> bool:
+        return any(schritt.mit_soll for schritt in self.schritte)
+
+    @property
+    def als_ganzes(self) -> bool:
+        return self.rundenziel is not None and not self.je_zug
+
+    def _aufrufe_im_schritt(self, index: int) -> Iterator[Rundenaufruf]:
+        schritt, folgende = self.schritte[index], self.schritte[index + 1 : index + 2]
+        if not (beitrag := schritt.beitrag):
+            return
+        naechste = [s.beitrag for s in folgende if s.beitrag and s.zug == schritt.zug + 1]
+        kennungen = [versuch.id for versuch in beitrag.versuche]
+        ausgaenge = ordne_zu(kennungen, beitrag.ergebnisse, naechste[0].vorige if naechste else [])
+        ueberwunden = bool(folgende) and schritt.befund in ZERBROCHEN
+        for versuch, ausgang in zip(beitrag.versuche, ausgaenge, strict=True):
+            beiseite = [Regel("frei", m) for m in passt_auf(versuch.name, self.regeln.frei)]
+            beiseite += (Regel("fehlschlag", m) for m in (ausgang.fehlschlaege if ausgang else ()))
+            yield Rundenaufruf(
+                index,
+                versuch,
+                mit_ergebnis=ausgang is not None,
+                verboten=bool(passt_auf(versuch.name, self.ziel.verboten)),
+                beiseite=[] if self.je_zug else beiseite,
+                verworfen=versuch.arguments is None or (ueberwunden and ausgang is None),
+            )
+
+    @cached_property
+    def aufrufe(self) -> list[Rundenaufruf]:
+        return [a for index in range(len(self.schritte)) for a in self._aufrufe_im_schritt(index)]
+
+    @cached_property
+    def gezaehlte(self) -> list[Rundenaufruf]:
+        return [aufruf for aufruf in self.aufrufe if aufruf.zaehlt]
+
+    @property
+    def offen(self) -> bool:
+        """Its last call has no result. Steps that were planned one by one may well end so."""
+        geplant = self.je_zug or (self.schritte[-1].zuege_soll and not self.als_ganzes)
+        lesbare = [aufruf for aufruf in self.aufrufe if not aufruf.verworfen]
+        return bool(lesbare) and not (geplant or lesbare[-1].mit_ergebnis)
+
+    @property
+    def ueberwunden(self) -> int:
+        """Broken answers that did not end it."""
+        return sum(s.befund in ZERBROCHEN for s in self.schritte[:-1]) if self.als_ganzes else 0
+
+    @cached_property
+    def abgleich(self) -> Variantentreffer | None:
+        if self.ziel.soll is None:
+            return None
+        ist = tuple(self.regeln.ohne_ignorierte(a.aufruf) for a in self.gezaehlte)
+        soll = (
+            self.regeln.lockere(self.ziel.soll, ohne_freie=True) if self.regeln else self.ziel.soll
+        )
+        return gegen_varianten(ist, soll)
+
+    @property
+    def worte(self) -> str:
+        return "\n".join(s.beitrag.worte for s in self.schritte if s.beitrag and s.beitrag.worte)
+
+    @cached_property
+    def fehlende_worte(self) -> list[object]:
+        return [matcher for matcher in self.ziel.worte if not passt(matcher, self.worte)]
+
+    @property
+    def _ginge_weiter(self) -> bool:
+        return self.schritte[-1].fortgang in (Fortgang.WEITER, Fortgang.GESTOPPT)
+
+    def _zu_lang(self) -> bool:
+        if self.ziel.max_zuege is None:
+            return self.schritte[-1].fortgang is Fortgang.GESTOPPT
+        antworten = sum(schritt.befund is not Befund.ANFRAGEFEHLER for schritt in self.schritte)
+        return antworten + self._ginge_weiter > self.ziel.max_zuege
+
+    def _gescheiterter_schritt(self) -> int | None:
+        indizes = range(len(self.schritte))
+        kandidaten = indizes[-1:] if self.als_ganzes else indizes
+        return next((i for i in kandidaten if self.schritte[i].befund not in UNAUFFAELLIG), None)
+
+    def _inhalt(self) -> Befund:
+        if self.abgleich and self.abgleich.befund is not Befund.GELUNGEN:
+            return self.abgleich.befund
+        if self.fehlende_worte:
+            return Befund.FALSCHE_WORTE
+        gelungen = self.rundenziel or any(s.befund is Befund.GELUNGEN for s in self.schritte)
+        return Befund.GELUNGEN if gelungen else Befund.OHNE_SOLL
+
+    def _unfertig(self) -> bool:
+        letzter = self.schritte[-1]
+        zu_kurz = len(self.schritte) < max(schritt.zuege_soll or 1 for schritt in self.schritte)
+        if not self.als_ganzes:
+            return zu_kurz or self._ginge_weiter
+        # A lost step may have held any call.
+        loch = letzter.zug - self.erster_zug >= len(self.schritte)
+        # A dialogue that was stopped for failing a `soll` that it no longer has.
+        angehalten = zu_kurz and bool(letzter.beitrag and letzter.beitrag.versuche)
+        return loch or self._ginge_weiter or (angehalten and self._inhalt() in _VORLAEUFIG)
+
+    @cached_property
+    def urteil(self) -> Rundenurteil:
+        mit_soll, letzter = self.je_zug or self.rundenziel is not None, len(self.schritte) - 1
+
+        def gescheitert(befund: Befund, index: int, unfertig: bool = False) -> Rundenurteil:
+            return Rundenurteil(befund, index, mit_soll, unfertig, geliefert=False)
+
+        if verbotene := [aufruf for aufruf in self.aufrufe if aufruf.verboten]:
+            return gescheitert(Befund.AUFRUF_ZUVIEL, verbotene[0].index)
+        if self._zu_lang():
+            return gescheitert(Befund.ZU_LANG, letzter)
+        if (index := self._gescheiterter_schritt()) is not None:
+            return gescheitert(self.schritte[index].befund, index)
+        gelungene = [i for i, s in enumerate(self.schritte) if s.befund is Befund.GELUNGEN]
+        index = gelungene[-1] if gelungene else letzter
+        if self._unfertig():
+            return gescheitert(Befund.ANFRAGEFEHLER, index, unfertig=True)
+        if (befund := self._inhalt()) is not Befund.GELUNGEN:
+            return gescheitert(befund, letzter)
+        geliefert = not any(schritt.nur_im_text for schritt in self.schritte)
+        return Rundenurteil(befund, index, mit_soll, unfertig=False, geliefert=geliefert)
+
+    @property
+    def maengel(self) -> tuple[Mangel, ...] | None:
+        """None where they are those of the step that decides."""
+        if verbotene := [aufruf.versuch.name for aufruf in self.aufrufe if aufruf.verboten]:
+            return tuple(Mangel(name, "verboten") for name in dict.fromkeys(verbotene))
+        if self.abgleich and self.urteil.befund is self.abgleich.befund:
+            return self.abgleich.maengel()
+        return None
+
+
+def beurteile_runde(schritte: Sequence[Schritt], regeln: Regeln = KEINE_REGELN) -> Rundenurteil:
+    return Runde(schritte, regeln).urteil

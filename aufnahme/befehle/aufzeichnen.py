@@ -16,6 +16,7 @@ from analyse.befehle.konsole import (
     melde,
 )
 from analyse.begriffe import Befund
+from analyse.erwartung.regeln import KEINE_REGELN, Regel, Regeln
 from analyse.fehler import Eingabefehler
 from analyse.jsonwerte import lade, schreibe
 from analyse.protokoll.ziel import pruefe_ziel
@@ -56,24 +57,30 @@ def _quote(bilanz: Bilanz) -> str:
     return f"{gelungen} of {bilanz.bewertet} gelungen{anteil}"
 
 
-def _fasse_zusammen(bilanz: Bilanz, tag: str, ziel: Path) -> None:
+def _fasse_zusammen(bilanz: Bilanz, kopf: Aufnahmekopf, ziel: Path) -> None:
     befunde = ", ".join(f"{befund} {n}" for befund, n in bilanz.befunde.most_common())
+    runden = f"{bilanz.befunde.total()} of {bilanz.geplant} rounds"
     zeilen = [
-        f"{tag}: {_quote(bilanz)}; {bilanz.befunde.total()} of {bilanz.geplant} rounds recorded.",
+        f"{kopf.tag}: {_quote(bilanz)}; {runden} recorded.",
         f"Verdicts: {befunde or 'none'}.",
         f"Lines added to {ziel}: {bilanz.neue_zeilen}.",
     ]
+    if regeln := kopf.lauf.get("regeln"):
+        alle = " ".join(str(Regel(option, m)) for option, muster in regeln.items() for m in muster)
+        zeilen.append(f"Rules in force, which `analyse` needs too: {alle}")
     gib_aus(als_eine_zeile(zeile) + "\n" for zeile in zeilen)
 
 
-def _schliesse_ab(bilanz: Bilanz, tag: str, ziel: Path, grund: BaseException | None) -> None:
+def _schliesse_ab(
+    bilanz: Bilanz, kopf: Aufnahmekopf, ziel: Path, grund: BaseException | None
+) -> None:
     """`grund` is why the recording stopped early, if it did."""
     fortsetzbar = isinstance(grund, KeyboardInterrupt | Abbruch)
     if grund and not fortsetzbar and not bilanz.befunde.total() + bilanz.neue_zeilen:
         raise grund
     if fortsetzbar:
         melde(f"error: {grund}" if isinstance(grund, Abbruch) else "Interrupted.")
-    _fasse_zusammen(bilanz, tag, ziel)
+    _fasse_zusammen(bilanz, kopf, ziel)
     if bilanz.letzter_fehler:
         melde(f"The last request error: {als_eine_zeile(bilanz.letzter_fehler)[:300]}")
     if bilanz.letzter_werkzeugfehler:
@@ -96,12 +103,15 @@ def zeichne_auf(
     senden: Sendeoptionen,
     angaben: Mapping[str, object],
     eingaben: Iterable[str | None],
+    regeln: Regeln = KEINE_REGELN,
 ) -> None:
     """`angaben` go into the recording's head, and `eingaben` are never overwritten."""
     angaben = {"url": endpunkt.name, "parallel": senden.parallel, **angaben, "geplant": len(runden)}
+    angaben |= {"regeln": regeln.gespeichert()} if regeln else {}
     kopf = neuer_kopf(aus.ziel, aus.tag, paare("--meta", aus.meta), **angaben)
     # As it will stand in the file, since resuming compares it with that.
-    kopf = Aufnahmekopf(*endpunkt.geheimnisse.schwaerze(lade(schreibe([kopf.tag, kopf.lauf]))))
+    tag, lauf = endpunkt.geheimnisse.schwaerze(lade(schreibe([kopf.tag, kopf.lauf])))
+    kopf = Aufnahmekopf(tag, lauf, regeln)
     sender = Sender(endpunkt, Geduld(senden.versuche, senden.timeout), Halt(melde))
     bilanz = Bilanz(len(runden), Counter())
     with oeffne_protokoll(aus, senden.fortsetzen, [*eingaben, senden.auftakt]) as schreiber:
@@ -116,4 +126,4 @@ def zeichne_auf(
                 balken.update(aufgabe, advance=1, description=_quote(bilanz))
 
             asyncio.run(aufzeichnung.nimm_auf(runden, senden.parallel, senden.aufwaermen, weiter))
-    _schliesse_ab(bilanz, kopf.tag, aus.ziel, sender.halt.grund)
+    _schliesse_ab(bilanz, kopf, aus.ziel, sender.halt.grund)

@@ -55,19 +55,21 @@ def wiedergabe(
     echtzeit: Annotated[
         bool, typer.Option("--echtzeit", help="Answer at the recorded pace.")
     ] = False,
+    maskiere: gemeinsam.Masken = None,
 ) -> None:
     """Serve a run's recorded answers, as the endpoint that it was recorded from."""
     from aufnahme.server import adresse, diene, lausche
 
     # Listening comes first, so that a client that starts soon after waits instead of failing.
     with lausche(host, port) as anschluss:
+        from analyse.erwartung.regeln import lies_regeln
         from analyse.laeufe.lader import Lader
         from aufnahme.wiedergabe import Wiedergabe
 
         with Lader() as lader:
             gelesen = lader.lauf(lauf)
             melde_warnungen(gelesen.warnungen())
-            bedienung = Wiedergabe(gelesen, echtzeit)
+            bedienung = Wiedergabe(gelesen, echtzeit, lies_regeln(maskiere=maskiere).maskiere)
             ort = f"{adresse(anschluss)}/v1"
             melde(f"Listening on {ort} with {bedienung.anfragen} answers. Ctrl-C stops.")
             diene(anschluss, bedienung)

@@ -1,7 +1,7 @@
 """`lauf` and `werkzeuge`."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
@@ -13,6 +13,7 @@ from aufnahme.befehle import optionen as o
 
 if TYPE_CHECKING:
     from analyse.erwartung.falldatei import Fall
+    from analyse.erwartung.regeln import Regeln
     from analyse.protokoll.werkzeuge import Werkzeuge
     from aufnahme.senden.werkzeugserver import Werkzeugserver
 
@@ -66,6 +67,26 @@ def _waehle(
     return gewaehlt
 
 
+def _warnungen_zum_plan(
+    faelle: "list[Fall]", angebot: "Werkzeuge", regeln: "Regeln", mit_server: bool
+) -> Iterator[str]:
+    from analyse.erwartung.regeln import Regel, passt_auf
+
+    for muster in regeln.frei:
+        if not any(passt_auf(name, [muster]) for name in angebot.funktionen):
+            yield f"{Regel('frei', muster)} matches no offered tool."
+    ohne = [
+        f.id
+        for f in faelle
+        if f.schleife and not f.schleife.ergebnisse and f.ziel and f.ziel.soll_gesamt
+    ]
+    if ohne and not mit_server:
+        yield (
+            f"Conversations with neither --mcp nor `ergebnisse`: {len(ohne)}, such as {ohne[0]}. "
+            "Every call there gets the result {}."
+        )
+
+
 def lauf(
     faelle: Annotated[
         str, Argument(metavar="FAELLE", help="The cases, as JSON Lines or a JSON list.")
@@ -73,6 +94,7 @@ def lauf(
     modell: Annotated[str, Option(metavar="NAME", help="The model, as the server knows it.")],
     aus: o.Zieloptionen,
     senden: o.Sendeoptionen,
+    regeloptionen: gemeinsam.Regeloptionen,
     werkzeuge: Annotated[
         str | None, Option(metavar="DATEI", help="The tools to offer. Default: those of --mcp.")
     ] = None,
@@ -103,6 +125,7 @@ def lauf(
     from aufnahme.senden.fortsetzung import pruefsummen
     from aufnahme.senden.werkzeugserver import Werkzeugserver
 
+    regeln = regeloptionen.regeln()
     if mcp_kopfzeile and not mcp:
         raise Eingabefehler("--mcp-kopfzeile needs a URL as --mcp")
     server = (
@@ -121,6 +144,7 @@ def lauf(
     alle = lies_faelle(faelle, angebot, zum_senden=True, mit_server=server is not None)
     gewaehlt = _waehle(faelle, alle, senden.fall or (), senden.stufe or ())
     melde_warnungen(map(endpunkt.geheimnisse.schwaerze, muster.warnungen()))
+    melde_warnungen(_warnungen_zum_plan(gewaehlt, angebot, regeln, server is not None))
     einstellungen = {
         **ohne_geheime_felder(parameter),
         "faelle": gewaehlt,
@@ -131,4 +155,4 @@ def lauf(
     pfad = endpunkt.basis + CHATPFAD
     plan = [Fallrunde(f, r, muster, pfad, server) for r in range(runden) for f in gewaehlt]
     angaben = {"runden": runden, "pruefsummen": pruefsummen(einstellungen)}
-    zeichne_auf(plan, endpunkt, aus, senden, angaben, [faelle, werkzeuge])
+    zeichne_auf(plan, endpunkt, aus, senden, angaben, [faelle, werkzeuge], regeln)

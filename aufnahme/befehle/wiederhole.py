@@ -20,12 +20,17 @@ def wiederhole(
         Option(metavar="BEFUND", help="Only requests whose answer had this verdict. Repeatable."),
     ] = None,
     modell: Annotated[str | None, Option(metavar="NAME", help="Another model.")] = None,
+    werkzeuge: Annotated[
+        str | None,
+        Option(metavar="DATEI", help="Other tools, in place of those that were offered."),
+    ] = None,
 ) -> None:
-    """Send a run's requests again, with another server, model, limit or system prompt."""
+    """Send a run's requests again, with another server, model, limit, system prompt or tools."""
     from msgspec.structs import asdict
 
     from analyse.laeufe.lader import Auswahl, Lader
     from analyse.protokoll.geheimnisse import ohne_geheime_felder
+    from analyse.protokoll.werkzeuge import lies_werkzeuge
     from analyse.schnittstellen.abwandlung import Abwandlung
     from aufnahme.befehle.aufzeichnen import zeichne_auf
     from aufnahme.endpunkt import lies_endpunkt
@@ -34,7 +39,14 @@ def wiederhole(
 
     endpunkt = lies_endpunkt(senden.url, senden.schluessel_variable, senden.kopfzeile or ())
     extra = o.extrafelder(senden.extra)
-    abwandlung = Abwandlung(modell, senden.max_tokens, o.lies_auftakt(senden.auftakt), extra)
+    angebot = lies_werkzeuge(werkzeuge) if werkzeuge else None
+    abwandlung = Abwandlung(
+        modell, senden.max_tokens, o.lies_auftakt(senden.auftakt), extra, angebot
+    )
+    einstellungen = asdict(abwandlung) | {"extra": ohne_geheime_felder(extra)}
+    # A recording without this option must have the checksums that it always had.
+    if einstellungen.pop("werkzeuge") and angebot:
+        einstellungen["werkzeuge"] = angebot.in_chatform()
     with Lader() as lader:
         alt = lader.lauf(lauf, Auswahl(stufen=senden.stufe))
         melde_warnungen(alt.warnungen())
@@ -52,6 +64,6 @@ def wiederhole(
                 "sha256": quelle.hash,
             },
             "auswahl": auswahl or None,
-            "pruefsummen": pruefsummen(asdict(abwandlung) | {"extra": ohne_geheime_felder(extra)}),
+            "pruefsummen": pruefsummen(einstellungen),
         }
-        zeichne_auf(plan, endpunkt, aus, senden, angaben, [quelle.name])
+        zeichne_auf(plan, endpunkt, aus, senden, angaben, [quelle.name, werkzeuge])

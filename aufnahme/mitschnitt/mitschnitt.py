@@ -12,7 +12,7 @@ from analyse.begriffe import Befund
 from analyse.fehler import Eingabefehler, Zeilenfehler
 from analyse.jsonwerte import lade
 from analyse.protokoll.felder import ganzzahl
-from analyse.protokoll.format import Zeilenfelder
+from analyse.protokoll.format import Zeilenfelder, anfragefelder
 from analyse.protokoll.geheimnisse import Geheimnisse, in_kopfzeilen, in_url
 from analyse.schnittstellen.adressen import modellpfad
 from analyse.schnittstellen.anfrage import (
@@ -21,6 +21,7 @@ from analyse.schnittstellen.anfrage import (
     gespraech_in,
 )
 from analyse.schnittstellen.schwaerzung import in_werkzeugergebnissen
+from analyse.schnittstellen.verlauf import Anschluss, anschluss_von
 from analyse.urteil.beurteilung import BeurteilteZeile
 from aufnahme.austausch import Austausch
 from aufnahme.beobachtung import Aufnahmekopf, Beobachtung
@@ -28,12 +29,14 @@ from aufnahme.beobachtung import Aufnahmekopf, Beobachtung
 EIGENE_KOPFZEILEN = "x-aufnahme-"
 AUFGELEGT = "the client hung up before the answer was complete"
 _MAX_GEMERKTE = 100
+_MAX_GEHALTENE = 100_000
 
 
 class LaufendeAnfrage(Struct, frozen=True):
     felder: Zeilenfelder
     austausch: Austausch
     geheimnisse: Geheimnisse
+    anschluss: Anschluss
 
 
 def ist_modellanfrage(methode: str, pfad: str) -> bool:
@@ -78,7 +81,29 @@ class Mitschnitt:
         self._vorlauf: dict[str, int] = {}
         # A model can echo a tool's credential after the result has left the requests.
         self._gemerkte: deque[str] = deque(maxlen=_MAX_GEMERKTE)
+        # By the id of an answer or a conversation that the server holds, its latest step.
+        self._gehaltene: dict[str, Zeilenfelder] = {}
         self.zeilen = 0
+
+    def _voriger_schritt(self, anschluss: Anschluss) -> Zeilenfelder | None:
+        if not (kennung := anschluss.vorgaenger or anschluss.faden):
+            return None
+        # A client may go on at a stream's last event, before the stream has been closed.
+        for laufend in reversed(list(self._offene.values())):
+            im_faden = anschluss.faden and laufend.anschluss.faden == anschluss.faden
+            if im_faden or (
+                kennung not in self._gehaltene
+                and f'"{kennung}"' in (laufend.austausch.antwort or "")
+            ):
+                return laufend.felder
+        return self._gehaltene.get(kennung)
+
+    def _halte(self, laufend: LaufendeAnfrage, antwort_id: str | None) -> None:
+        for kennung in filter(None, (antwort_id, laufend.anschluss.faden)):
+            self._gehaltene.pop(kennung, None)
+            self._gehaltene[kennung] = laufend.felder
+        while len(self._gehaltene) > _MAX_GEHALTENE:
+            del self._gehaltene[next(iter(self._gehaltene))]
 
     def _zug(self, fall: str | None, verlauf: Gespraech) -> int:
         if fall is None:
@@ -120,24 +145,39 @@ class Mitschnitt:
         genannt, runde, zug = _text(kopf, "fall"), _zahl(kopf, "runde"), _zahl(kopf, "zug")
         zaehler = kopf.get("x-stainless-retry-count", "")
         versuche = 1 + int(zaehler) if zaehler.isdecimal() and len(zaehler) < 4 else 1
-        fall = genannt or fallkennung(verlauf.fragen)
+        fall, stufe = genannt or fallkennung(verlauf.fragen), _text(kopf, "stufe")
+        anschluss = anschluss_von(anfragefelder(anfrage))
         gefunden = set(in_werkzeugergebnissen(anfrage))
         with self._sperre:
             self._gemerkte += gefunden.difference(self._gemerkte)
+            # A new message of the user starts a new case here too, unless the case is named.
+            davor = self._voriger_schritt(anschluss)
+            if davor and (genannt == davor.fall if genannt else not verlauf.fragen):
+                fall, stufe = davor.fall, stufe or davor.stufe
+                runde = davor.runde if runde is None else runde
+                zug = (davor.zug or 0) + 1 if zug is None else zug
             zug = self._zug(genannt, verlauf) if zug is None else zug
             runde = self._runde((fall, zug), versuche > 1, koerper) if runde is None else runde
-        felder = Zeilenfelder(fall=fall, stufe=_text(kopf, "stufe"), runde=runde, zug=zug)
+        felder = Zeilenfelder(
+            fall=fall, stufe=stufe, runde=runde, zug=zug, aufgabe=_text(kopf, "aufgabe")
+        )
         geheimnisse = self._geheimnisse.mit([*in_url(url), *in_kopfzeilen(paare)])
-        laufend = LaufendeAnfrage(felder, Austausch(pfad, anfrage, versuche), geheimnisse)
+        laufend = LaufendeAnfrage(
+            felder, Austausch(pfad, anfrage, versuche), geheimnisse, anschluss
+        )
         return self._offene.setdefault(id(laufend), laufend)
 
     def beende(self, laufend: LaufendeAnfrage, fehler: str | None = None) -> None:
         """Only the first call for a request counts."""
         felder, austausch = laufend.felder, laufend.austausch
-        if self._offene.pop(id(laufend), None) is None:
-            return
-        austausch.beende(fehler)
-        beobachtung = Beobachtung(self._kopf, felder, austausch, laufend.geheimnisse)
+        # Under the lock, so that the next step finds this one either open or held.
+        with self._sperre:
+            if self._offene.pop(id(laufend), None) is None:
+                return
+            austausch.beende(fehler)
+            beobachtung = Beobachtung(self._kopf, felder, austausch, laufend.geheimnisse)
+            if beobachtung.beurteilt.urteil.befund is not Befund.ANFRAGEFEHLER:
+                self._halte(laufend, beobachtung.beurteilt.antwort.id)
         zeile = beobachtung.niederschrift(gemerkte=self._gemerkte.copy())
         with self._sperre:
             self._merke(felder.fall, beobachtung.beurteilt, felder.zug or 0, felder.runde or 0)

@@ -13,6 +13,7 @@ from analyse.begriffe import Befund
 from analyse.protokoll.format import OHNE_WERKZEUGE, WERKZEUGFEHLER, Zeilenfelder
 from analyse.schnittstellen.abwandlung import Sendung
 from analyse.urteil.runde import Rundenurteil, beurteile_runde
+from analyse.urteil.schritt import schritt_von
 from aufnahme.beobachtung import Aufnahmekopf, Beobachtung, Niederschrift
 from aufnahme.schreiber import Schreiber
 from aufnahme.senden.sender import Sender
@@ -29,7 +30,7 @@ class Runde(Protocol):
     @property
     def schluessel(self) -> tuple[str, int]: ...
     @property
-    def schritte(self) -> int: ...
+    def schritte(self) -> int | None: ...
     def erste_sendung(self) -> Sendung: ...
     async def spiele(self, sende: Sende, schreibe: Schreibe) -> None: ...
 
@@ -89,7 +90,9 @@ class Aufzeichnung(Struct):
         finally:
             # Also where a stop came after the round's last line.
             if zeilen:
-                urteil = beurteile_runde([zeile.beurteilt.als_schritt() for zeile in zeilen])
+                urteil = beurteile_runde(
+                    [schritt_von(z.beurteilt) for z in zeilen], self.kopf.regeln
+                )
                 endgueltig = ist_endgueltig(runde, len(zeilen), zeilen[-1].fehler)
                 if not urteil.unfertig or endgueltig or zeilen[-1].fehler:
                     self.bilanz.zaehle(urteil, endgueltig)

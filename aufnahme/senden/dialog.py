@@ -1,38 +1,27 @@
-"""One round of a case: ask, execute the calls, feed the results back, until a step fails."""
+"""One round of a case: ask, execute the calls, and feed the results back.
+
+A dialogue goes on until a step fails. A conversation goes on until the model has answered the
+user's last message in words, an answer is broken, or there have been too many.
+"""
 
 from contextlib import nullcontext
-from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from analyse.begriffe import UNAUFFAELLIG, ZERBROCHEN, Hinweis
-from analyse.erwartung.falldatei import Fall, Zug
-from analyse.protokoll.format import NICHTS, OHNE_WERKZEUGE, WERKZEUGFEHLER, Zeilenfelder, als_roh
+from analyse.begriffe import UNAUFFAELLIG, ZERBROCHEN, Fortgang, Hinweis
+from analyse.erwartung.falldatei import Fall, Zug, zugfelder
+from analyse.erwartung.ziel import lies_ziel, zieltext
+from analyse.protokoll.format import NICHTS, Zeilenfelder, als_roh
 from analyse.schnittstellen.abwandlung import Sendung
 from analyse.schnittstellen.chatanfrage import Anfragemuster, nutzerzug
 from analyse.schnittstellen.modellzug import Nachricht, modellzug
 from analyse.urteil.beurteilung import BeurteilteZeile
 from aufnahme.beobachtung import Ausfuehrung, Beobachtung
+from aufnahme.senden import ausfuehrung as ergebnisse
 from aufnahme.senden.aufzeichnung import Schreibe, Sende
-from aufnahme.senden.sitzung import Sitzung, Werkzeugausfall
+from aufnahme.senden.sitzung import Sitzung
 from aufnahme.senden.werkzeugserver import Werkzeugserver
-
-# Servers insist on a result for each call before the user speaks again.
-LEERES_ERGEBNIS = "{}"
-NICHT_AUSGEFUEHRT = "Not executed: the call was cut off."
-
-
-def _feste_ergebnisse(zug: Zug, beurteilt: BeurteilteZeile, geht_weiter: bool) -> list[Any] | None:
-    """Fixed results stand in the order of `soll` and go to the calls that match."""
-    if zug.ergebnisse is None and not geht_weiter:
-        return None
-    feste, anzahl = dict(enumerate(zug.ergebnisse or ())), len(beurteilt.urteil.ist)
-    stelle = {i: s for s, i in beurteilt.variante.treffer.items()}
-    if zug.soll is None:
-        stelle = {i: i for i in range(anzahl)}
-    ersatz = LEERES_ERGEBNIS if geht_weiter else None
-    return [feste.get(stelle.get(i, -1), ersatz) for i in range(anzahl)]
 
 
 def _beurteilung(gesagt: Beobachtung) -> BeurteilteZeile:
@@ -44,34 +33,6 @@ def _beurteilung(gesagt: Beobachtung) -> BeurteilteZeile:
     ):
         return beurteilt
     return replace(beurteilt, variante=gesagt.niederschrift().beurteilt.variante)
-
-
-async def _fuehre_aus(
-    zug: Zug,
-    beurteilt: BeurteilteZeile,
-    sitzung: Sitzung | None,
-    geht_weiter: bool,
-    ausfuehrung: Ausfuehrung,
-) -> None:
-    """Fills in `ausfuehrung` call by call, so that it is true whenever it is interrupted."""
-    aufrufe = beurteilt.urteil.ist
-    if beurteilt.urteil.befund in ZERBROCHEN or not aufrufe:
-        ausfuehrung.ergebnisse = []
-    elif sitzung is None:
-        ausfuehrung.ergebnisse = _feste_ergebnisse(zug, beurteilt, geht_weiter)
-    elif beurteilt.koennte_weitergehen:
-        ausfuehrung.ergebnisse = [NICHT_AUSGEFUEHRT for _ in aufrufe if geht_weiter]
-    else:
-        ausfuehrung.ergebnisse = [None] * len(aufrufe)
-        ausfuehrung.fehler = f"{OHNE_WERKZEUGE}the recording was interrupted"
-        for nummer, aufruf in enumerate(aufrufe):
-            try:
-                ausfuehrung.ergebnisse[nummer] = await sitzung.fuehre_aus(aufruf)
-            except Werkzeugausfall as fehler:
-                art = WERKZEUGFEHLER if sitzung.verbunden else OHNE_WERKZEUGE
-                ausfuehrung.fehler = f"{art}the MCP server failed on {aufruf.name}: {fehler}"
-                return
-        ausfuehrung.fehler = None
 
 
 class Fallrunde(Struct, frozen=True):
@@ -86,44 +47,94 @@ class Fallrunde(Struct, frozen=True):
         return self.fall.id, self.runde
 
     @property
-    def schritte(self) -> int:
-        return len(self.fall.zuege)
+    def schritte(self) -> int | None:
+        return len(self.fall.zuege) or None
 
     def erste_sendung(self) -> Sendung:
-        return Sendung(self.pfad, self.muster.anfrage(nutzerzug(self.fall.zuege[0].frage)))
+        return Sendung(self.pfad, self.muster.anfrage(nutzerzug(self._zug(0, 0, False).frage)))
+
+    def _zug(self, nummer: int, gestellt: int, nach_aufruf: bool) -> Zug:
+        """In a conversation, the user speaks again once the model has answered in words."""
+        if not (schleife := self.fall.schleife):
+            return self.fall.zuege[nummer]
+        return Zug(None if nach_aufruf else schleife.fragen[gestellt], None, None, None)
 
     def _plan(self, nummer: int, zug: Zug) -> Zeilenfelder:
+        werkzeuge = (
+            als_roh(self.muster.werkzeuge.in_chatform()) if self.muster.im_prompt else NICHTS
+        )
+        erwartet = zugfelder(zug, self.fall.ziel)
+        erwartet |= {"zuege_soll": self.schritte, "reihenfolge": erwartet["reihenfolge"] or None}
         return Zeilenfelder(
             fall=self.fall.id,
             stufe=self.fall.stufe,
             runde=self.runde,
             zug=nummer,
-            zuege_soll=self.schritte,
-            soll=zug.soll,
-            reihenfolge=zug.reihenfolge or None,
-            werkzeuge=als_roh(self.muster.werkzeuge.in_chatform())
-            if self.muster.im_prompt
-            else NICHTS,
+            werkzeuge=werkzeuge,
+            **erwartet,
         )
+
+    def _fortgang(self, nummer: int, gestellt: int, beurteilt: BeurteilteZeile) -> Fortgang | None:
+        if beurteilt.variante.befund not in UNAUFFAELLIG:
+            return None
+        weitere = nummer + 1 < self.fall.max_zuege
+        if not (schleife := self.fall.schleife):
+            return Fortgang.WEITER if nummer + 1 < len(self.fall.zuege) else None
+        if beurteilt.urteil.ist or gestellt < len(schleife.fragen):
+            return Fortgang.WEITER if weitere else Fortgang.GESTOPPT
+        return None
+
+    async def _fuehre_aus(
+        self,
+        zug: Zug,
+        beurteilt: BeurteilteZeile,
+        sitzung: Sitzung | None,
+        weiter: bool,
+        ausfuehrung: Ausfuehrung,
+    ) -> None:
+        aufrufe, fall = beurteilt.urteil.ist, self.fall
+        if beurteilt.urteil.befund in ZERBROCHEN or not aufrufe:
+            ausfuehrung.ergebnisse = []
+        elif sitzung is None and fall.schleife:
+            ausfuehrung.ergebnisse = ergebnisse.nach_werkzeug(fall.schleife.ergebnisse, beurteilt)
+        elif sitzung is None:
+            ausfuehrung.ergebnisse = ergebnisse.nach_soll(zug, beurteilt, weiter)
+        elif beurteilt.koennte_weitergehen:
+            ausfuehrung.ergebnisse = [ergebnisse.NICHT_AUSGEFUEHRT for _ in aufrufe if weiter]
+        else:
+            verboten = lies_ziel(zieltext(fall.ziel)).verboten if fall.ziel else []
+            await ergebnisse.vom_server(sitzung, beurteilt, verboten, ausfuehrung)
 
     async def _spiele(self, sende: Sende, schreibe: Schreibe, sitzung: Sitzung | None) -> None:
         verlauf: list[Nachricht] = []
-        for nummer, zug in enumerate(self.fall.zuege):
+        gestellt, nach_aufruf = 0, False
+        for nummer in range(self.fall.max_zuege):
+            zug = self._zug(nummer, gestellt, nach_aufruf)
             verlauf += nutzerzug(zug.frage)
+            gestellt += bool(zug.frage)
             sendung = Sendung(self.pfad, self.muster.anfrage(verlauf))
             gesagt = await sende(self._plan(nummer, zug), sendung)
-            beurteilt, ausfuehrung = _beurteilung(gesagt), Ausfuehrung()
-            geht_weiter = beurteilt.variante.befund in UNAUFFAELLIG and nummer + 1 < self.schritte
+            beurteilt = _beurteilung(gesagt)
+            fortgang = self._fortgang(nummer, gestellt, beurteilt)
+            # A dialogue's lines state their plan instead.
+            ausfuehrung = Ausfuehrung(fortgang=fortgang if self.fall.schleife else None)
             try:
-                await _fuehre_aus(zug, beurteilt, sitzung, geht_weiter, ausfuehrung)
+                await self._fuehre_aus(
+                    zug, beurteilt, sitzung, fortgang is Fortgang.WEITER, ausfuehrung
+                )
             finally:
                 # The answer is paid for, whatever becomes of its calls.
                 schreibe(zeile := gesagt.niederschrift(ausfuehrung))
-            if not geht_weiter or zeile.fehler:
+            if fortgang is not Fortgang.WEITER or zeile.fehler:
                 return
-            antwort = modellzug(gesagt.austausch.antwort or "", beurteilt.antwort)
-            ergebnisse = ausfuehrung.ergebnisse or []
-            verlauf += self.muster.rueckmeldung(antwort, beurteilt.urteil.ist, nummer, ergebnisse)
+            antwort, aufrufe = (
+                modellzug(gesagt.austausch.antwort or "", beurteilt.antwort),
+                beurteilt.urteil.ist,
+            )
+            verlauf += self.muster.rueckmeldung(
+                antwort, aufrufe, nummer, ausfuehrung.ergebnisse or []
+            )
+            nach_aufruf = bool(aufrufe)
 
     async def spiele(self, sende: Sende, schreibe: Schreibe) -> None:
         async with self.server.sitzung() if self.server else nullcontext() as sitzung:

@@ -64,7 +64,7 @@ def setze_fort(
 
     ziel, kopf = str(aufzeichnung.schreiber.pfad), aufzeichnung.kopf
     geheimnisse = aufzeichnung.sender.endpunkt.geheimnisse
-    with Lader(Urteilsoptionen(wie_gespeichert=True)) as lader:
+    with Lader(Urteilsoptionen(wie_gespeichert=True, regeln=kopf.regeln)) as lader:
         laeufe = lader.laeufe([ziel])
         passende = [lauf for lauf in laeufe if geheimnisse.schwaerze(lauf.namen.tag) == kopf.tag]
         if not passende and darf_anhaengen:
@@ -78,5 +78,5 @@ def setze_fort(
             )
         if anders := ", ".join(_abweichungen(geheimnisse.schwaerze(damals), kopf.lauf)):
             raise Eingabefehler(f"{ziel}: cannot be resumed, since these settings differ: {anders}")
-        aufzeichnung.kopf = Aufnahmekopf(kopf.tag, damals)
+        aufzeichnung.kopf = Aufnahmekopf(kopf.tag, damals, kopf.regeln)
         return list(_offene_runden(passende[-1], runden, aufzeichnung.bilanz, geheimnisse))

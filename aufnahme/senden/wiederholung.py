@@ -4,14 +4,18 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from analyse.begriffe import Befund
+from analyse.begriffe import Befund, Fortgang
 from analyse.fehler import Eingabefehler, warne
 from analyse.laeufe.lauf import Kennzahlen, Lauf
-from analyse.protokoll.format import NICHTS, Zeilenfelder
+from analyse.protokoll.format import NICHTS, Zeilenfelder, als_roh
 from analyse.protokoll.geheimnisse import GESCHWAERZT
+from analyse.protokoll.werkzeuge import Werkzeuge
+from analyse.protokoll.zeile import Zeile
 from analyse.schnittstellen.abwandlung import Abwandlung, Sendung
 from analyse.schnittstellen.adressen import aufgenommener_pfad_unter, ueblicher_pfad
+from analyse.schnittstellen.anfrage import lies_anfrage
 from aufnahme.senden.aufzeichnung import Schreibe, Sende
 
 
@@ -29,18 +33,30 @@ class Wiederholrunde(Struct, frozen=True):
         zeile = self.quelle.zeile_bei(position)
         koerper = {n: wert for n, wert in zeile.anfrage.werte().items() if wert != GESCHWAERZT}
         pfad = zeile.anfrage.pfad or ueblicher_pfad(koerper)
-        plan = Zeilenfelder(
+        sendung = Sendung(aufgenommener_pfad_unter(pfad, self.basis), koerper)
+        return self._plan(zeile, position), self.abwandlung.wende_an(sendung)
+
+    def _plan(self, zeile: Zeile, position: int) -> Zeilenfelder:
+        erwartung, werkzeuge = replace(zeile.erwartung, echter_befund=None), zeile.anfrage.werkzeuge
+        if not self.ganze_dialoge:
+            erwartung = replace(erwartung, zuege=None, ziel=None)
+        if werkzeuge and self.abwandlung.werkzeuge:
+            werkzeuge = als_roh(self.abwandlung.werkzeuge.in_chatform())
+        # Without a stated length, only this shows that an interruption left steps unsent.
+        folgt = position != self.positionen[-1] and not erwartung.zuege
+        fortgang = Fortgang.WEITER if folgt else zeile.fortgang
+        erwartet = erwartung.felder()
+        erwartet["reihenfolge"] = erwartet["reihenfolge"] or None
+        return Zeilenfelder(
             fall=zeile.fall,
             stufe=zeile.stufe,
             runde=self.schluessel[1],
             zug=zeile.zug,
-            zuege_soll=zeile.erwartung.zuege if self.ganze_dialoge else None,
-            soll=zeile.erwartung.soll,
-            reihenfolge=zeile.erwartung.reihenfolge or None,
-            werkzeuge=zeile.anfrage.werkzeuge or NICHTS,
+            aufgabe=zeile.anfrage.aufgabe,
+            fortgang=fortgang if self.ganze_dialoge else None,
+            werkzeuge=werkzeuge or NICHTS,
+            **erwartet,
         )
-        sendung = Sendung(aufgenommener_pfad_unter(pfad, self.basis), koerper)
-        return plan, self.abwandlung.wende_an(sendung)
 
     @property
     def schritte(self) -> int:
@@ -68,13 +84,29 @@ def _sendbare_antworten(
         a for a in alle if (not nur or a.befund in nur) and (not faelle or a.fall in gesucht)
     ]
     if not gewaehlt:
-        raise Eingabefehler(f"{lauf.angabe}: no answer is {' or '.join(nur)}")
+        ganze = (
+            "; --nur selects single answers, not conversations" if any(a.ziel for a in alle) else ""
+        )
+        raise Eingabefehler(f"{lauf.angabe}: no answer is {' or '.join(nur)}{ganze}")
     if ohne := [antwort.zeile for antwort in gewaehlt if not antwort.mit_anfrage]:
         meldung = f"{lauf.quelle.name}, line {ohne[0]}: there is no `anfrage` to send again"
         if len(ohne) == len(gewaehlt):
             raise Eingabefehler(meldung)
         warne(f"{meldung}. Such lines are left out: {len(ohne)}.")
     return [antwort for antwort in gewaehlt if antwort.mit_anfrage]
+
+
+def _pruefe_werkzeugtausch(lauf: Lauf, positionen: list[int], neue: Werkzeuge) -> None:
+    angebote = [
+        lies_anfrage(zeile.anfrage, None).werkzeuge for zeile in map(lauf.zeile_bei, positionen)
+    ]
+    if not any(angebote):
+        raise Eingabefehler(
+            f"{lauf.angabe}: no request offers tools that --werkzeuge could replace"
+        )
+    bisher = {name for angebot in angebote if angebot for name in angebot.funktionen}
+    if fehlende := sorted(bisher - neue.funktionen.keys()):
+        warne(f"--werkzeuge replaces the whole list, and lacks: {', '.join(fehlende)}.")
 
 
 def plane(
@@ -93,6 +125,10 @@ def plane(
         warne(
             f"Dialogues that stopped early in the old run: {kurze}. Their missing steps cannot be "
             "sent; any that now get that far count as unfinished."
+        )
+    if abwandlung.werkzeuge:
+        _pruefe_werkzeugtausch(
+            lauf, [runde[0].position for runde in runden.values()], abwandlung.werkzeuge
         )
     return [
         Wiederholrunde(

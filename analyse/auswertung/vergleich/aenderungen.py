@@ -1,6 +1,7 @@
 """What differs between two runs' requests and settings, each change once."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import Any
 
 import polars as pl
@@ -9,11 +10,12 @@ from msgspec.structs import replace
 
 from analyse.auswertung.vergleich.ergebnis import Aenderung
 from analyse.auswertung.vergleich.wortdiff import wortdiff
+from analyse.erwartung.muster import maskiere
 from analyse.erwartung.unterschiede import unterschiede
 from analyse.jsonwerte import ist_gleich
 from analyse.laeufe.angleichung import Laufpaar
 from analyse.laeufe.lauf import Lauf
-from analyse.protokoll.zeile import Anfragebeleg
+from analyse.protokoll.zeile import Anfragebeleg, Zeile
 from analyse.schnittstellen.anfrage import eingabe_von, lies_anfrage
 
 # Runs whose every case has its own tools or prompt would otherwise diff them all.
@@ -41,8 +43,9 @@ def _parameter(alt: Anfragebeleg, neu: Anfragebeleg) -> Iterator[Aenderung]:
         yield from _aus("lauf", alt.pfad, neu.pfad, "pfad")
 
 
-def _auftakt(alt: Anfragebeleg, neu: Anfragebeleg) -> Iterator[Aenderung]:
-    return _aus("auftakt", eingabe_von(alt).auftakt, eingabe_von(neu).auftakt, "system prompt")
+def _auftakt(masken: Sequence[str], alt: Anfragebeleg, neu: Anfragebeleg) -> Iterator[Aenderung]:
+    a, b = (maskiere(eingabe_von(seite).auftakt, masken) for seite in (alt, neu))
+    return _aus("auftakt", a, b, "system prompt")
 
 
 def _werkzeuge(alt: Anfragebeleg, neu: Anfragebeleg) -> Iterator[Aenderung]:
@@ -56,13 +59,6 @@ def _werkzeuge(alt: Anfragebeleg, neu: Anfragebeleg) -> Iterator[Aenderung]:
     folge_a, folge_b = [n for n in a if n in b], [n for n in b if n in a]
     if folge_a != folge_b:
         yield Aenderung("werkzeug", "order of tools", " ".join(folge_a), " ".join(folge_b))
-
-
-_TEILE: dict[str, Callable[[Anfragebeleg, Anfragebeleg], Iterator[Aenderung]]] = {
-    "parameter_summe": _parameter,
-    "auftakt_summe": _auftakt,
-    "werkzeug_summe": _werkzeuge,
-}
 
 
 def _anfragepaare(alt: Lauf, neu: Lauf, spalte: str) -> pl.DataFrame:
@@ -93,7 +89,12 @@ def _anfragepaare(alt: Lauf, neu: Lauf, spalte: str) -> pl.DataFrame:
 
 def _in_anfragen(alt: Lauf, neu: Lauf, zu_viele: list[int]) -> list[Aenderung]:
     gruppen: dict[tuple[str, str], list[tuple[Aenderung, pl.Series]]] = {}
-    for spalte, vergleiche in _TEILE.items():
+    teile: dict[str, Callable[[Anfragebeleg, Anfragebeleg], Iterator[Aenderung]]] = {
+        "parameter_summe": _parameter,
+        "auftakt_summe": partial(_auftakt, neu.optionen.regeln.maskiere),
+        "werkzeug_summe": _werkzeuge,
+    }
+    for spalte, vergleiche in teile.items():
         paare = _anfragepaare(alt, neu, spalte)
         zu_viele += [paare.height] if paare.height > MAX_PAARE else []
         for n in range(min(paare.height, MAX_PAARE)):
@@ -138,6 +139,19 @@ def _im_kopf(alt: Lauf, neu: Lauf) -> Iterator[Aenderung]:
             yield Aenderung("lauf", name, a[name], b[name])
 
 
+def _soll(zeile: Zeile) -> Any:
+    """With its name, if there is more to it than `soll`."""
+    erwartung = zeile.erwartung
+    if not (erwartung.ziel or erwartung.worte):
+        return erwartung.soll
+    felder = erwartung.felder().items()
+    return {
+        n: w
+        for n, w in felder
+        if w not in (None, False) and n not in ("zuege_soll", "echter_befund")
+    }
+
+
 def _an_faellen(alt: Lauf, neu: Lauf, bereich: str, faelle: list[str]) -> Iterator[Aenderung]:
     """One entry for all changed questions or expectations, with the first as its example."""
     if not faelle:
@@ -147,10 +161,7 @@ def _an_faellen(alt: Lauf, neu: Lauf, bereich: str, faelle: list[str]) -> Iterat
         schritte = lauf.antworten.filter(pl.col("fall") == faelle[0]).unique("zug", keep="first")
         zeilen = map(lauf.zeile_bei, schritte.sort("zug")["position"])
         seiten.append(
-            [
-                eingabe_von(z.anfrage).frage if bereich == "frage" else z.erwartung.soll
-                for z in zeilen
-            ]
+            [eingabe_von(z.anfrage).frage if bereich == "frage" else _soll(z) for z in zeilen]
         )
     paare = list(zip(*seiten, strict=False))
     a, b = next((paar for paar in paare if not ist_gleich(*paar)), (UNSET, UNSET))

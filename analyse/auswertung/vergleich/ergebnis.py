@@ -5,12 +5,14 @@ from typing import Any
 
 from msgspec import UNSET, Struct
 
+from analyse.auswertung.aufwand import Aufwand, Aufwandspaar
 from analyse.auswertung.bericht import Laufbericht
 from analyse.auswertung.fallzeilen import Fallzeile, Stand
 from analyse.auswertung.latenz import Histogramm
 from analyse.auswertung.maengel import Haeufung
 from analyse.auswertung.neubewertung import Uebergang
 from analyse.erwartung.unterschiede import Unterschied
+from analyse.laeufe.fallname import Fallname
 
 LISTEN = ("verschlechtert", "verbessert", "anders_gescheitert", "andere_aufrufe")
 
@@ -33,6 +35,27 @@ class Aenderung(Struct, frozen=True):
     varianten: int = 1
 
 
+class Aufrufpaar(Struct, frozen=True):
+    """A counted call in two rounds, with its step in each. `gleich`: its arguments are too."""
+
+    name: str
+    zug_alt: int | None
+    zug_neu: int | None
+    gleich: bool
+
+
+class Rundendiff(Struct, frozen=True):
+    """One round of a case in either run: the step of each where they part, and their calls."""
+
+    runde_alt: int
+    runde_neu: int
+    zug_alt: int
+    zug_neu: int
+    aufrufe: list[Aufrufpaar]
+    aufwand_alt: Aufwand
+    aufwand_neu: Aufwand
+
+
 class Fallwechsel(Struct, frozen=True, gc=False):
     """`unterschiede` leads from the old calls to the new; it is None if it was not computed."""
 
@@ -43,6 +66,7 @@ class Fallwechsel(Struct, frozen=True, gc=False):
     ursache: str | None = None
     unterschiede: list[Unterschied] | None = None
     belegt: bool = False  # it moved beyond noise
+    gespraech: Rundendiff | None = None
 
 
 class Paarquote(Struct, frozen=True):
@@ -100,6 +124,7 @@ class Vergleich(Paartest, frozen=True, kw_only=True):
     stufen: dict[str, Paarquote]
     latenzfaktor: float | None
     tokenfaktor: float | None
+    aufwand: Aufwandspaar | None
     nachgeholt: list[Nachgeholt]
     aenderungen: list[Aenderung]
     uebergaenge: list[Uebergang]
@@ -132,4 +157,5 @@ class Gegenueberstellung(Struct, frozen=True):
     histogramm: Histogramm | None
     schranke: Schranke | None
     falltabelle: list[Fallzeile]
+    fallnamen: dict[str, Fallname]
     warnungen: list[str]

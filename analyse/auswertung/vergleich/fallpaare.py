@@ -6,9 +6,11 @@ from fractions import Fraction
 
 import polars as pl
 
+from analyse.auswertung.aufwand import beantwortete_runden
 from analyse.auswertung.bericht import stufenfolge
 from analyse.auswertung.neubewertung import Uebergang
 from analyse.auswertung.vergleich.ergebnis import Nachgeholt, Paarquote
+from analyse.laeufe.abweichungen import gespraechsfaelle
 from analyse.laeufe.lauf import Lauf
 from analyse.laeufe.runden import SCHLUESSEL
 from analyse.laeufe.tabellen import BEANTWORTET, GELUNGEN, nach_faellen
@@ -108,13 +110,21 @@ def uebergaenge(alt: pl.DataFrame, neu: pl.DataFrame) -> list[Uebergang]:
     return [Uebergang(*weg) for weg in sorted(wege, key=lambda weg: (-weg[2], weg))]
 
 
+def _messwerte(lauf: Lauf, spalte: str, gespraeche: pl.Series, ohne: list[str]) -> pl.DataFrame:
+    """A conversation's steps do not pair, so its round counts as one."""
+    werte = lauf.antworten.select("fall", "zug", wert=pl.when(BEANTWORTET).then(spalte))
+    if not gespraeche.is_empty():
+        ganz = pl.col("fall").is_in(gespraeche.implode())
+        runden = beantwortete_runden(lauf).filter(ganz).select("fall", zug=0, wert=spalte)
+        werte = pl.concat([werte.filter(~ganz), runden], how="vertical_relaxed")
+    zaehlt = (pl.col("wert") > 0) & ~pl.col("fall").is_in(ohne)
+    return werte.with_columns(wert=pl.when(zaehlt).then("wert"))
+
+
 def faktor(alt: Lauf, neu: Lauf, spalte: str, ohne: list[str]) -> float | None:
     """The median over the cases' steps of new over old, each the median of its rounds."""
-    zaehlt = BEANTWORTET & (pl.col(spalte) > 0) & ~pl.col("fall").is_in(ohne)
-    a, b = (
-        lauf.antworten.select("fall", "zug", wert=pl.when(zaehlt).then(spalte))
-        for lauf in (alt, neu)
-    )
+    gespraeche = gespraechsfaelle(alt, neu)
+    a, b = (_messwerte(lauf, spalte, gespraeche, ohne) for lauf in (alt, neu))
     davor, danach = (pl.when(pl.col("seite") == seite).then("wert") for seite in (-1, 1))
     quotienten = pl.concat(
         teil.with_columns(davor=davor, danach=danach)

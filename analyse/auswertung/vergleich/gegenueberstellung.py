@@ -1,15 +1,29 @@
 """All runs side by side, each later one against the first, and the gate on that."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+
+from msgspec.structs import astuple
 
 from analyse.auswertung.bericht import laufbericht
-from analyse.auswertung.fallzeilen import Umfang, falltabelle
+from analyse.auswertung.fallnamen import fallnamen
+from analyse.auswertung.fallzeilen import Umfang, erklaerte_faelle, falltabelle
 from analyse.auswertung.latenz import histogramm
 from analyse.auswertung.vergleich.ergebnis import LISTEN, Gegenueberstellung, Vergleich
 from analyse.auswertung.vergleich.laufpaar import vergleiche_paar
 from analyse.auswertung.vergleich.schranke import Anspruch, pruefe
 from analyse.laeufe.angleichung import Laufpaar
-from analyse.laeufe.lauf import warnungen_von
+from analyse.laeufe.regelwirkung import warnungen_von
+
+_IDLISTEN = (
+    "nur_alt",
+    "nur_neu",
+    "ausgefallen",
+    "ungewertet",
+    "durch_server",
+    "anderes_soll",
+    "andere_frage",
+    "andere_frage_schlechter",
+)
 
 
 def _wechsel(vergleiche: list[Vergleich]) -> dict[str, list[str]]:
@@ -21,6 +35,13 @@ def _wechsel(vergleiche: list[Vergleich]) -> dict[str, list[str]]:
     return wechsel
 
 
+def _genannte_faelle(vergleich: Vergleich, hoechstens: int | None) -> Iterator[str]:
+    for liste in LISTEN:
+        yield from (wechsel.fall for wechsel in getattr(vergleich, liste)[:hoechstens])
+    for ids in (*(getattr(vergleich, liste) for liste in _IDLISTEN), *astuple(vergleich.luecken)):
+        yield from ids[:hoechstens]
+
+
 def stelle_gegenueber(
     paare: Sequence[Laufpaar], umfang: Umfang, anspruch: Anspruch | None = None
 ) -> Gegenueberstellung:
@@ -30,11 +51,15 @@ def stelle_gegenueber(
     laeufe = [erster, *(paar.neu.lauf for paar in paare)]
     berichte = [laufbericht(lauf) for lauf in laeufe]
     warnungen = warnungen_von(laeufe) + [text for v in vergleiche for text in v.warnungen]
+    tabelle = falltabelle(laeufe, umfang, _wechsel(vergleiche)) if umfang.falltabelle else []
+    genannte = [fall for v in vergleiche for fall in _genannte_faelle(v, umfang.erklaert)]
+    genannte += (fall for bericht in berichte for fall in bericht.wackelnd[: umfang.erklaert])
     return Gegenueberstellung(
         laeufe=berichte,
         vergleiche=vergleiche,
         histogramm=histogramm([(lauf.name, lauf.antworten) for lauf in laeufe]),
         schranke=pruefe(anspruch, berichte, vergleiche) if anspruch else None,
-        falltabelle=falltabelle(laeufe, umfang, _wechsel(vergleiche)) if umfang.falltabelle else [],
+        falltabelle=tabelle,
+        fallnamen=fallnamen(laeufe, [*genannte, *erklaerte_faelle(tabelle)]),
         warnungen=list(dict.fromkeys(warnungen)),
     )

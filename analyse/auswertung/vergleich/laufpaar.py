@@ -6,6 +6,7 @@ answer in both runs. Every other case is named in a list of its own.
 
 import polars as pl
 
+from analyse.auswertung.aufwand import aufwandspaar
 from analyse.auswertung.fallzeilen import Umfang, mit_befund
 from analyse.auswertung.maengel import haeufungen
 from analyse.auswertung.vergleich import fallpaare, ursachen
@@ -18,15 +19,11 @@ from analyse.auswertung.vergleich.vorbehalte import vorbehalte
 from analyse.auswertung.vergleich.wechsel import fallwechsel
 from analyse.begriffe import Hinweis
 from analyse.fehler import Eingabefehler
-from analyse.laeufe.angleichung import (
-    Laufpaar,
-    abweichende_faelle,
-    abweichende_schritte,
-    mit_anderer_frage,
-)
+from analyse.laeufe.abweichungen import abweichende_faelle, abweichende_schritte, mit_anderer_frage
+from analyse.laeufe.angleichung import Laufpaar
 from analyse.laeufe.lauf import Lauf
 from analyse.laeufe.runden import RUNDE, faelle_aus
-from analyse.laeufe.tabellen import hat, zaehle
+from analyse.laeufe.tabellen import BEANTWORTET, hat, zaehle
 
 _GEWERTET = (pl.col("runden") > 0) & (pl.col("runden_neu") > 0)
 _BEANTWORTET = (pl.col("antworten") > 0) & (pl.col("antworten_neu") > 0)
@@ -44,13 +41,52 @@ def _ids(rahmen: pl.DataFrame, bedingung: pl.Expr) -> list[str]:
     return ids.to_series().to_list()
 
 
+def _neue_gespraeche(alt: Lauf, neu: Lauf) -> pl.DataFrame:
+    """Per case, a new round whose counted calls no old round made, and an old round."""
+    a, b = (
+        lauf.gespraeche.filter(BEANTWORTET)
+        .select(*RUNDE, "rufsumme")
+        .join(lauf.runden.select(*RUNDE, "position"), on=RUNDE)
+        for lauf in (alt, neu)
+    )
+    neue = b.join(a, on=["fall", "rufsumme"], how="anti")
+    erste, erste_neue = (seite.group_by("fall").agg(pl.min("position")) for seite in (a, neue))
+    return erste.join(erste_neue, on="fall", suffix="_neu")
+
+
 def _andere_aufrufe(alt: Lauf, neu: Lauf, ohne_soll: pl.DataFrame) -> pl.DataFrame:
-    """Cases without an expectation whose calls changed, pointing at the step where they did."""
+    """Cases without an expectation in both runs whose calls changed, with a line of each."""
     if ohne_soll.is_empty():
         return ohne_soll
-    schritte = abweichende_schritte(alt.antworten, neu.antworten, "ist_summe")
-    erste = schritte.sort("zug").unique("fall", keep="first")
-    return ohne_soll.drop("position", "position_neu").join(erste, on="fall", maintain_order="left")
+    # A case that is judged step by step in one run is compared so.
+    ganz = pl.all_horizontal(
+        pl.col("fall").is_in(lauf.gespraeche["fall"].implode()) for lauf in (alt, neu)
+    )
+    schritte = abweichende_schritte(
+        alt.antworten.filter(~ganz), neu.antworten.filter(~ganz), "ist_summe"
+    )
+    erste = schritte.sort("zug").unique("fall", keep="first").drop("zug")
+    orte = pl.concat([erste, _neue_gespraeche(alt, neu)])
+    return ohne_soll.drop("position", "position_neu").join(orte, on="fall", maintain_order="left")
+
+
+def _mit_anderem_soll(paar: Laufpaar) -> set[str]:
+    alt, neu = paar.alt, paar.neu
+    faelle = set(abweichende_faelle(alt.gelesen, neu.gelesen, "soll_summe"))
+    if not (alt.gespraeche["ziel"].count() or neu.gespraeche["ziel"].count()):
+        return faelle
+    a, b = (
+        pl.concat(
+            [
+                seite.gespraeche.select("fall", pl.col("ziel").cast(pl.String)).drop_nulls(),
+                seite.gelesen.filter("mit_soll", pl.col("ziel").is_null()).select(
+                    "fall", ziel=pl.lit("")
+                ),
+            ]
+        ).unique()
+        for seite in (alt, neu)
+    )
+    return faelle | (set(a["fall"]) & set(b["fall"])) - set(a.join(b, on=["fall", "ziel"])["fall"])
 
 
 def _art(paar: Laufpaar) -> Vergleichsart:
@@ -62,9 +98,8 @@ def _art(paar: Laufpaar) -> Vergleichsart:
 
 def vergleiche_paar(paar: Laufpaar, umfang: Umfang) -> Vergleich:
     alt, neu, art = paar.alt.lauf, paar.neu.lauf, _art(paar)
-    fragen = mit_anderer_frage(alt.antworten, neu.antworten)
-    solls = abweichende_faelle(paar.alt.gelesen, paar.neu.gelesen, "soll_summe")
-    solls = sorted(set(solls) - set(fragen))
+    fragen = mit_anderer_frage(alt, neu)
+    solls = sorted(_mit_anderem_soll(paar) - set(fragen))
     eingriffe = aenderungen(paar, fragen, solls)
     latenz, tokens = (fallpaare.faktor(alt, neu, s, fragen) for s in ("dauer_s", "tokens_aus"))
 
@@ -114,6 +149,7 @@ def vergleiche_paar(paar: Laufpaar, umfang: Umfang) -> Vergleich:
         stufen=fallpaare.paarquoten(paare, pl.col("stufe_neu")),
         latenzfaktor=latenz,
         tokenfaktor=tokens,
+        aufwand=aufwandspaar(alt, neu, fragen) if art is not Vergleichsart.AUSWAHL else None,
         nachgeholt=fallpaare.nachgeholte_antworten(alt, neu) if nachgeholt else [],
         aenderungen=eingriffe.liste,
         uebergaenge=uebergaenge,

@@ -6,10 +6,11 @@ Runs may have different numbers of rounds, so everything here compares shares wi
 import polars as pl
 
 from analyse.auswertung.vergleich.ergebnis import Luecken
-from analyse.begriffe import UNAUFFAELLIG
-from analyse.laeufe.angleichung import Laufpaar, abweichende_faelle
+from analyse.begriffe import UNAUFFAELLIG, Fortgang
+from analyse.laeufe.abweichungen import abweichende_faelle, fragen_bis_zum_ende
+from analyse.laeufe.angleichung import Laufpaar
 from analyse.laeufe.runden import RUNDE
-from analyse.laeufe.tabellen import ist, nach_faellen
+from analyse.laeufe.tabellen import erwartet, ist, nach_faellen
 
 _NEU = pl.col("neu")
 # A hole among a round's steps counts as an end before its first.
@@ -36,11 +37,29 @@ def _steigt(merkmal: pl.Expr) -> pl.Expr:
 def _ohne_soll(alt: pl.DataFrame, neu: pl.DataFrame) -> list[str]:
     if neu["mit_soll"].all():
         return []
+    # `soll_gesamt` takes the place of the steps' own.
+    ohne = (~pl.col("mit_soll") & ~erwartet("soll_gesamt").any().over(RUNDE)).alias("ohne")
     verloren = pl.concat(
-        teil.group_by("fall", "zug").agg(verloren=_steigt(~pl.col("mit_soll"))).filter("verloren")
-        for teil in nach_faellen(_beide(alt, neu, "zug", "mit_soll"))
+        teil.group_by("fall", "zug")
+        .agg(verloren=_steigt(pl.col("ohne")) & pl.col("mit_soll").any())
+        .filter("verloren")
+        for teil in nach_faellen(_beide(alt, neu, "zug", "mit_soll", ohne))
     )
     return _namen(neu, verloren["fall"])
+
+
+def _ohne_ziel(alt: pl.DataFrame, neu: pl.DataFrame) -> list[str]:
+    """The cases whose new rounds more often lack a part of what is expected of the whole."""
+    if not alt["ziel"].count():
+        return []
+    teile = {feld: erwartet(feld) for feld in ("soll_gesamt", "verboten", "worte", "max_zuege")}
+    teile["soll_gesamt"] |= pl.col("mit_soll")
+    schritte = _beide(alt, neu, "runde", *(teil.alias(feld) for feld, teil in teile.items()))
+    runden = schritte.group_by("neu", *RUNDE).agg(pl.col(list(teile)).any())
+    faelle = runden.group_by("fall").agg(
+        verloren=pl.any_horizontal(_steigt(~pl.col(f)) for f in teile)
+    )
+    return _namen(neu, faelle.filter("verloren")["fall"])
 
 
 def _fruehe_enden(schritte: pl.DataFrame) -> pl.Series:
@@ -57,11 +76,14 @@ def _fruehe_enden(schritte: pl.DataFrame) -> pl.Series:
     runden = schritte.group_by("neu", *RUNDE).agg(
         zuege=pl.len(),
         gut=pl.col("gut").all(),
+        gesamt=pl.col("gesamt").any(),
         letzter=zug.max(),
         offen=ginge_weiter.get(zug.arg_max()),
         loch=pl.len() <= zug.max() - pl.col("anfang").first(),
     )
-    ende = pl.when("loch").then(_VOR_DEM_ANFANG).when("gut", "offen").then("letzter")
+    # `soll_gesamt` sees to the calls, so there it does not matter at which step a round ends.
+    stelle = pl.when(pl.col("gesamt").all().over("fall")).then(0).otherwise("letzter")
+    ende = pl.when("loch").then(_VOR_DEM_ANFANG).when("gut", "offen").then(stelle)
     ging_weiter = ((pl.col("zuege") > 1) & ~_NEU).any().over("fall")
     runden = runden.filter(ging_weiter).with_columns(ende=ende)
     stellen = runden.filter(_NEU).select("fall", bis="ende").drop_nulls().unique()
@@ -75,8 +97,18 @@ def _fruehe_enden(schritte: pl.DataFrame) -> pl.Series:
 
 def _fruehe_abbrueche(alt: pl.DataFrame, neu: pl.DataFrame) -> list[str]:
     gut = ist(*UNAUFFAELLIG).alias("gut")
-    schritte = _beide(alt, neu, "runde", "zug", "zuege_soll", "mit_soll", "ruft_auf", gut)
+    ruft_auf = pl.col("ruft_auf") & pl.col("fortgang").ne_missing(Fortgang.BEENDET.value)
+    gesamt = erwartet("soll_gesamt").alias("gesamt")
+    schritte = _beide(alt, neu, "runde", "zug", "zuege_soll", "mit_soll", ruft_auf, gut, gesamt)
     return _namen(neu, pl.concat(map(_fruehe_enden, nach_faellen(schritte))))
+
+
+def _kuerzere_chats(alt: pl.DataFrame, neu: pl.DataFrame) -> list[str]:
+    """A round that ends, without having failed, before a message that all old ones got to."""
+    if not alt.select((pl.col("fragen") > 1).any()).item():
+        return []
+    beide = fragen_bis_zum_ende(alt).join(fragen_bis_zum_ende(neu), on="fall", suffix="_neu")
+    return _namen(neu, beide.filter(pl.col("von_neu") < pl.col("von"))["fall"].hash())
 
 
 def _mit_weniger_runden(faelle: pl.DataFrame) -> list[str]:
@@ -97,11 +129,13 @@ def luecken(paar: Laufpaar, faelle: pl.DataFrame) -> Luecken:
     ganz = not paar.neu.lauf.erste.kopf.nur
     mit_dialogen = alt.height > paar.alt.lauf.runden.height
     abgebrochene = _fruehe_abbrueche(alt, neu) if ganz and mit_dialogen else []
+    if ganz and mit_dialogen and not paar.neu.lauf.geplant and paar.neu.gespraeche.height:
+        abgebrochene = list(dict.fromkeys([*abgebrochene, *_kuerzere_chats(alt, neu)]))
     anders_geplant = set(abweichende_faelle(alt, neu, "zuege_soll") if abgebrochene else ())
     return Luecken(
         runden=_mit_weniger_runden(faelle) if ganz and not paar.neu.lauf.geplant else [],
         zuege=[fall for fall in abgebrochene if fall not in anders_geplant],
-        soll=_ohne_soll(alt, neu),
+        soll=list(dict.fromkeys([*_ohne_soll(alt, neu), *_ohne_ziel(alt, neu)])),
         antworten=faelle.filter(seltener, pl.col("antworten_neu") < pl.col("antworten"))[
             "fall"
         ].to_list(),

@@ -3,7 +3,8 @@
 import polars as pl
 
 from analyse.auswertung.vergleich.fallpaare import DURCH_LIMIT, GEWINN, mittel
-from analyse.laeufe.angleichung import Laufpaar, abweichende_faelle
+from analyse.laeufe.abweichungen import abweichende_faelle
+from analyse.laeufe.angleichung import Laufpaar
 
 
 def je_fall(paar: Laufpaar, anderes_soll: list[str]) -> pl.Expr:

@@ -3,12 +3,17 @@
 from functools import cache
 
 import polars as pl
+from msgspec import Struct
 
-from analyse.auswertung.aufrufdiff import zwischen
+from analyse.auswertung.aufrufdiff import gegen_soll, zwischen
+from analyse.auswertung.aufwand import aufwand_je_runde
 from analyse.auswertung.fallzeilen import Stand, Umfang
-from analyse.auswertung.vergleich.ergebnis import Fallwechsel
+from analyse.auswertung.vergleich.ergebnis import Fallwechsel, Rundendiff
 from analyse.auswertung.vergleich.fallpaare import GEWINN
+from analyse.auswertung.vergleich.rundendiff import gleiche_ab
+from analyse.begriffe import Befund
 from analyse.erwartung.unterschiede import Unterschied
+from analyse.laeufe.gespraeche import Verlauf
 from analyse.laeufe.lauf import Lauf
 from analyse.laeufe.tabellen import GELUNGEN
 
@@ -23,20 +28,77 @@ def _gegenstuecke(schlechter: Lauf, besser: Lauf, positionen: pl.Series) -> dict
     return dict(paare.select("position", "dort").iter_rows())
 
 
-def _diffs(alt: Lauf, neu: Lauf, faelle: pl.DataFrame) -> list[list[Unterschied]]:
+def _gelungene_runden(lauf: Lauf, faelle: pl.Series) -> dict[str, int]:
+    """By case, the position of its first successful round."""
+    runden = lauf.runden.filter(GELUNGEN, pl.col("fall").is_in(faelle.implode()))
+    return dict(runden.unique("fall", keep="first").select("fall", "position").iter_rows())
+
+
+def _gespraeche(alt: Lauf, neu: Lauf, faelle: pl.DataFrame) -> dict[str, tuple[Verlauf, Verlauf]]:
+    """Where either run's round is a conversation: a failed one, against one that succeeded."""
+    if alt.gespraeche.is_empty() and neu.gespraeche.is_empty():
+        return {}
+    seiten = []
+    for lauf, spalte, besser in ((alt, "position", GEWINN < 0), (neu, "position_neu", GEWINN > 0)):
+        positionen = dict(faelle.select("fall", spalte).iter_rows())
+        positionen |= _gelungene_runden(lauf, faelle.filter(besser)["fall"])
+        seiten.append({v.fall: v for v in lauf.verlaeufe_bei(positionen.values())})
+    paare = {fall: (verlauf, seiten[1][fall]) for fall, verlauf in seiten[0].items()}
+    return {
+        fall: (a, b) for fall, (a, b) in paare.items() if _ist_gespraech(a) or _ist_gespraech(b)
+    }
+
+
+def _ist_gespraech(verlauf: Verlauf) -> bool:
+    runde = verlauf.runde
+    return bool(runde.rundenziel) or (not runde.je_zug and len(runde.schritte) > 1)
+
+
+class _Erklaerung(Struct, frozen=True):
+    unterschiede: list[Unterschied] | None = None
+    gespraech: Rundendiff | None = None
+
+
+def _zu_gespraechen(alt: Lauf, neu: Lauf, faelle: pl.DataFrame) -> dict[str, _Erklaerung]:
+    paare, erklaerungen = _gespraeche(alt, neu, faelle), {}
+    if not paare:
+        return {}
+    davor, danach = (
+        aufwand_je_runde(lauf, lauf.runden.filter(pl.col("fall").is_in(list(paare))))
+        for lauf in (alt, neu)
+    )
+    for fall, (a, b) in paare.items():
+        abgleich = gleiche_ab(a.runde, b.runde)
+        diff = Rundendiff(
+            a.nummer,
+            b.nummer,
+            abgleich.zug_alt,
+            abgleich.zug_neu,
+            abgleich.aufrufe,
+            davor[fall, a.nummer],
+            danach[fall, b.nummer],
+        )
+        erklaerungen[fall] = _Erklaerung(abgleich.unterschiede, diff)
+    return erklaerungen
+
+
+def _erklaere(alt: Lauf, neu: Lauf, faelle: pl.DataFrame) -> dict[str, _Erklaerung]:
+    erklaerungen = _zu_gespraechen(alt, neu, faelle)
+    faelle = faelle.filter(~pl.col("fall").is_in(list(erklaerungen)))
     in_neu = _gegenstuecke(alt, neu, faelle.filter(GEWINN > 0)["position"])
     in_alt = _gegenstuecke(neu, alt, faelle.filter(GEWINN < 0)["position_neu"])
-    return [
-        zwischen(
-            alt.beurteile_bei(in_alt.get(b, a)).urteil, neu.beurteile_bei(in_neu.get(a, b)).urteil
+    for fall, a, b in faelle.select("fall", "position", "position_neu").iter_rows():
+        davor, danach = alt.beurteile_bei(in_alt.get(b, a)), neu.beurteile_bei(in_neu.get(a, b))
+        worte = gegen_soll(danach) if danach.urteil.befund is Befund.FALSCHE_WORTE else []
+        erklaerungen[fall] = _Erklaerung(
+            zwischen(davor.urteil, danach.urteil, neu.optionen.regeln) + worte
         )
-        for a, b in faelle.select("position", "position_neu").iter_rows()
-    ]
+    return erklaerungen
 
 
 def fallwechsel(alt: Lauf, neu: Lauf, faelle: pl.DataFrame, umfang: Umfang) -> list[Fallwechsel]:
     erklaerte = faelle if umfang.erklaert is None else faelle.head(umfang.erklaert)
-    diffs = iter(_diffs(alt, neu, erklaerte) if erklaerte.height else ())
+    erklaerungen, ohne = _erklaere(alt, neu, erklaerte) if erklaerte.height else {}, _Erklaerung()
     # Long lists share their few distinct values, which halves their memory.
     stand, wort = cache(Stand), cache(lambda text: text)
     return [
@@ -46,8 +108,9 @@ def fallwechsel(alt: Lauf, neu: Lauf, faelle: pl.DataFrame, umfang: Umfang) -> l
             alt=stand(paar["gelungen"], paar["runden"], paar["befund"]),
             neu=stand(paar["gelungen_neu"], paar["runden_neu"], paar["befund_neu"]),
             ursache=wort(paar["ursache"]),
-            unterschiede=next(diffs, None),
+            unterschiede=erklaerungen.get(paar["fall"], ohne).unterschiede,
             belegt=paar["belegt"],
+            gespraech=erklaerungen.get(paar["fall"], ohne).gespraech,
         )
         for paar in faelle.iter_rows(named=True)
     ]

@@ -1,0 +1,201 @@
+"""One case in each of several runs: every answer in full, and every round as a transcript."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import polars as pl
+from msgspec import Struct
+
+from analyse.auswertung.aufrufdiff import gegen_ziel
+from analyse.auswertung.aufwand import Aufwand, aufwand_je_runde
+from analyse.auswertung.einzelfall import Einzelheit, einzelheit
+from analyse.auswertung.fallnamen import fallnamen, finde_fall
+from analyse.begriffe import OFFENER_AUFRUF, Befund
+from analyse.erwartung.unterschiede import Unterschied
+from analyse.fehler import Eingabefehler
+from analyse.jsonwerte import lade
+from analyse.laeufe.fallname import Fallname
+from analyse.laeufe.gespraeche import Verlauf
+from analyse.laeufe.lauf import Lauf
+from analyse.laeufe.regelwirkung import Regelwirkung, regelwirkungen, warnungen_von
+from analyse.laeufe.runden import RUNDE
+from analyse.laeufe.tabellen import ist
+from analyse.protokoll.zeile import Anfragebeleg, Antwortkoerper
+from analyse.schnittstellen.anfrage import eingabe_von, gespraech
+from analyse.schnittstellen.verlauf import anschluss_von, letzte_ergebnisse, ordne_zu
+from analyse.urteil.beurteilung import BeurteilteZeile
+from analyse.urteil.runde import Rundenaufruf
+from analyse.urteil.schritt import eigene_ergebnisse
+
+
+class Schrittansicht(Struct, frozen=True):
+    """An answer with its request and results. `anfrage` and `antwort` are the bodies."""
+
+    zeile: int
+    stufe: str | None
+    einzelheit: Einzelheit
+    auftakt: str
+    parameter: dict[str, Any]
+    werkzeuge: list[str]
+    ergebnisse: Any
+    anfrage: Any
+    antwort: Any
+
+
+class Aufrufansicht(Struct, frozen=True):
+    """`arguments` is None if it is unreadable. `beiseite` are the rules that set it aside."""
+
+    name: str
+    arguments: dict[str, Any] | None
+    ergebnis: str | None
+    zaehlt: bool
+    verboten: bool
+    beiseite: list[str]
+
+
+class Zugansicht(Struct, frozen=True):
+    """`fragen` are the user's messages since the step before."""
+
+    zug: int
+    fragen: list[str]
+    worte: str
+    aufrufe: list[Aufrufansicht]
+
+
+class Rundenansicht(Struct, frozen=True):
+    """`gespraech`: it is not judged step by step. `ziel` is what is expected of the whole."""
+
+    lauf: str
+    runde: int
+    befund: Befund
+    hinweise: list[str]
+    gespraech: bool
+    ziel: dict[str, Any] | None
+    unterschiede: list[Unterschied]
+    aufwand: Aufwand
+    zuege: list[Zugansicht]
+
+
+class Fallansicht(Struct, frozen=True):
+    fall: str
+    austausche: list[Schrittansicht]
+    runden: list[Rundenansicht]
+    fallnamen: dict[str, Fallname]
+    regeln: dict[str, list[Regelwirkung]]  # by run
+    warnungen: list[str]
+
+
+def _schrittansicht(lauf: Lauf, nummer: int, beurteilt: BeurteilteZeile) -> Schrittansicht:
+    zeile, werkzeuge = beurteilt.zeile, beurteilt.anfrage.werkzeuge
+    eingabe = eingabe_von(zeile.anfrage)
+    return Schrittansicht(
+        nummer,
+        zeile.stufe,
+        einzelheit(lauf.name, beurteilt),
+        eingabe.auftakt or "",
+        eingabe.parameter,
+        list(werkzeuge.funktionen) if werkzeuge else [],
+        lade(zeile.ergebnisse),
+        zeile.anfrage.werte() or None,
+        zeile.beleg.inhalt if isinstance(zeile.beleg, Antwortkoerper) else None,
+    )
+
+
+def _fragen(beleg: Anfragebeleg) -> list[str]:
+    return (
+        gespraech(beleg.koerper).fragen if beleg.koerper else [beleg.frage] if beleg.frage else []
+    )
+
+
+def _neue_fragen(beleg: Anfragebeleg, davor: Anfragebeleg | None) -> list[str]:
+    alle, bisher, anschluss = (
+        _fragen(beleg),
+        _fragen(davor) if davor else [],
+        anschluss_von(beleg.koerper),
+    )
+    mit_verlauf = not (anschluss.vorgaenger or anschluss.faden) and alle[: len(bisher)] == bisher
+    return alle[len(bisher) :] if mit_verlauf else alle
+
+
+def _aufrufe(
+    aufrufe: list[Rundenaufruf], schritt: BeurteilteZeile, danach: BeurteilteZeile | None
+) -> Iterator[Aufrufansicht]:
+    folgt = danach and danach.zeile.zug == schritt.zeile.zug + 1
+    spaetere = letzte_ergebnisse(danach.zeile.anfrage.koerper) if danach and folgt else []
+    ergebnisse = ordne_zu(
+        [a.versuch.id for a in aufrufe], eigene_ergebnisse(schritt.zeile), spaetere
+    )
+    for aufruf, ergebnis in zip(aufrufe, ergebnisse, strict=True):
+        yield Aufrufansicht(
+            aufruf.versuch.name,
+            aufruf.versuch.arguments,
+            ergebnis.text if ergebnis else None,
+            aufruf.zaehlt,
+            aufruf.verboten,
+            list(map(str, aufruf.beiseite)),
+        )
+
+
+def _rundenansicht(
+    name: str, verlauf: Verlauf, schritte: list[BeurteilteZeile], aufwand: Aufwand
+) -> Rundenansicht:
+    runde, zuege = verlauf.runde, []
+    for index, schritt in enumerate(schritte):
+        davor = schritte[index - 1].zeile.anfrage if index else None
+        danach = schritte[index + 1] if index + 1 < len(schritte) else None
+        aufrufe = _aufrufe([a for a in runde.aufrufe if a.index == index], schritt, danach)
+        fragen = _neue_fragen(schritt.zeile.anfrage, davor)
+        zuege.append(Zugansicht(schritt.zeile.zug, fragen, schritt.worte, list(aufrufe)))
+    return Rundenansicht(
+        name,
+        verlauf.nummer,
+        runde.urteil.befund,
+        [OFFENER_AUFRUF] if runde.offen else [],
+        runde.als_ganzes or (not runde.je_zug and len(schritte) > 1),
+        lade(runde.rundenziel) if runde.rundenziel else None,
+        gegen_ziel(runde),
+        aufwand,
+        zuege,
+    )
+
+
+def _gewaehlte_antworten(
+    lauf: Lauf, fall: str, runde: int | None, befunde: Sequence[Befund]
+) -> pl.DataFrame:
+    """A verdict selects the answers that have it, and all of a conversation that has it."""
+    antworten = lauf.antworten.filter(
+        pl.col("fall") == fall, runde is None or pl.col("runde") == runde
+    )
+    if not befunde:
+        return antworten
+    ganze = lauf.gespraeche.filter(
+        pl.col("fall") == fall, pl.col("ziel").is_not_null(), ist(*befunde)
+    )
+    return antworten.filter(ist(*befunde) | pl.col("runde").is_in(ganze["runde"].implode()))
+
+
+def fallansicht(
+    laeufe: Sequence[Lauf], angabe: str, runde: int | None, befunde: Sequence[Befund]
+) -> Fallansicht:
+    fall, warnungen = finde_fall(laeufe, angabe), warnungen_von(laeufe)
+    austausche, runden = [], []
+    for lauf in laeufe:
+        antworten = _gewaehlte_antworten(lauf, fall, runde, befunde)
+        nummern = dict(antworten.select("position", "zeile").iter_rows())
+        aufwand = aufwand_je_runde(lauf, antworten.select(RUNDE))
+        for verlauf in lauf.verlaeufe(antworten):
+            schritte = {position: lauf.beurteile_bei(position) for position in verlauf.positionen}
+            austausche += [
+                _schrittansicht(lauf, nummern[p], s) for p, s in schritte.items() if p in nummern
+            ]
+            runden.append(
+                _rundenansicht(
+                    lauf.name, verlauf, list(schritte.values()), aufwand[fall, verlauf.nummer]
+                )
+            )
+        if fall not in lauf.antworten["fall"]:
+            warnungen.append(f"{lauf.name} has no case {angabe}.")
+    if not austausche:
+        raise Eingabefehler(f"{laeufe[0].quelle.name}: no line of {angabe} passes the filters")
+    regeln = {lauf.name: wirkungen for lauf in laeufe if (wirkungen := regelwirkungen(lauf))}
+    return Fallansicht(fall, austausche, runden, fallnamen(laeufe, [fall]), regeln, warnungen)

@@ -1,0 +1,63 @@
+"""Names for the cases that a result shows, and the way back from such a name to its case."""
+
+from collections.abc import Iterable, Sequence
+from difflib import get_close_matches
+
+import polars as pl
+
+from analyse.fehler import Eingabefehler
+from analyse.laeufe.fallname import Fallname, fallname, ist_hash
+from analyse.laeufe.lauf import Lauf, zeilen_bei
+
+_MAX_VORSCHLAGSSUCHE = 5000
+
+
+def fallnamen(laeufe: Sequence[Lauf], faelle: Iterable[str]) -> dict[str, Fallname]:
+    """Only for ids that are hashes."""
+    gesuchte, namen = list(filter(ist_hash, dict.fromkeys(faelle))), dict[str, Fallname]()
+    for lauf in laeufe:
+        if not (offene := [fall for fall in gesuchte if fall not in namen]):
+            break
+        zeilen = lauf.antworten.select("fall", "zug", "position").filter(
+            pl.col("fall").is_in(offene)
+        )
+        erste = zeilen.sort("zug", "position").unique("fall", keep="first").sort("position")
+        for fall, zeile in zip(
+            erste["fall"], zeilen_bei(lauf.quelle, erste["position"]), strict=True
+        ):
+            namen[fall] = fallname(zeile, lauf.optionen)
+    return {fall: namen[fall] for fall in gesuchte if fall in namen}
+
+
+def _schlicht(text: str | None) -> str:
+    return " ".join((text or "").split()).casefold()
+
+
+def _nach_name(namen: dict[str, Fallname], angabe: str) -> list[str]:
+    """As reports print a question, it has quotes, and perhaps dots for its middle."""
+    gesucht = _schlicht(angabe)
+    teile = [teil.strip() for teil in gesucht.strip('"').split("...")]
+    fragen = {fall: _schlicht(name.frage) for fall, name in namen.items()}
+    return (
+        [fall for fall, name in namen.items() if name.name == angabe]
+        or [fall for fall, frage in fragen.items() if frage in (gesucht, gesucht.strip('"'))]
+        or [fall for fall, frage in fragen.items() if all(teil in frage for teil in teile)]
+    )
+
+
+def finde_fall(laeufe: Sequence[Lauf], angabe: str) -> str:
+    """By its id, its name in --faelle, or its question or a part of that."""
+    faelle = pl.concat([lauf.antworten["fall"] for lauf in laeufe]).unique(maintain_order=True)
+    if angabe in faelle:
+        return angabe
+    namen, datei = fallnamen(laeufe, faelle), laeufe[0].quelle.name
+    if len(gefunden := _nach_name(namen, angabe)) == 1:
+        return gefunden[0]
+    aehnliche = get_close_matches(angabe, faelle.head(_MAX_VORSCHLAGSSUCHE).to_list())
+    beispiele = ", ".join(
+        f"{fall} ({(namen[fall].name or namen[fall].frage or '')[:60]})" if fall in namen else fall
+        for fall in gefunden[:5] or aehnliche or faelle.head(3)
+    )
+    if gefunden:
+        raise Eingabefehler(f"{datei}: {len(gefunden)} cases ask {angabe}; choose one: {beispiele}")
+    raise Eingabefehler(f"{datei}: there is no case {angabe}; it has, for example: {beispiele}")

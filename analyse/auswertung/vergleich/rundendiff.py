@@ -1,0 +1,93 @@
+"""Two conversations against each other, by their counted calls and whatever their steps."""
+
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from analyse.auswertung.aufrufdiff import als_erwartet, aus_paaren, jenseits_der_aufrufe
+from analyse.auswertung.vergleich.ergebnis import Aufrufpaar
+from analyse.begriffe import UNAUFFAELLIG, Befund
+from analyse.erwartung.aufrufpaare import paare_rest, paare_treffer
+from analyse.erwartung.unterschiede import Unterschied
+from analyse.urteil.runde import Runde, Rundenaufruf
+
+
+class Abgleich(Struct, frozen=True):
+    zug_alt: int
+    zug_neu: int
+    aufrufe: list[Aufrufpaar]
+    unterschiede: list[Unterschied]
+
+
+class _Paar(Struct, frozen=True):
+    """Calls by their indices among the counted ones. Equal calls have no `unterschiede`."""
+
+    alt: int | None
+    neu: int | None
+    unterschiede: list[Unterschied]
+
+
+def _unlesbar(runde: Runde) -> bool:
+    letzter = runde.schritte[-1].beitrag
+    return letzter is not None and not letzter.lesbar
+
+
+def _paare(alt: Runde, neu: Runde) -> Iterator[_Paar]:
+    davor = als_erwartet(alt.regeln.vergleichsform(a.aufruf) for a in alt.gezaehlte)
+    danach = [neu.regeln.vergleichsform(a.aufruf) for a in neu.gezaehlte]
+    # By identity, since a round may make the same call twice.
+    stelle = {
+        id(aufruf): nummer for seite in (davor, danach) for nummer, aufruf in enumerate(seite)
+    }
+    treffer = paare_treffer(davor, danach)
+    yield from (_Paar(a, n, []) for a, n in treffer.items())
+    for soll, ist in paare_rest(davor, danach, treffer):
+        unterschiede = list(aus_paaren([(soll, ist)], _unlesbar(alt), _unlesbar(neu)))
+        a, n = stelle.get(id(soll)), stelle.get(id(ist))
+        if soll and ist and soll.name != ist.name:
+            yield from (_Paar(a, None, unterschiede), _Paar(None, n, []))
+        else:
+            yield _Paar(a, n, unterschiede)
+
+
+def _zug(runde: Runde, aufruf: Rundenaufruf) -> int:
+    return runde.schritte[aufruf.index].zug
+
+
+def _trennung(runde: Runde, andere: Runde, eigene: list[int], fremde: list[int]) -> int:
+    """The step of its first call without an equal, or of the one in place of the other's."""
+    if stellen := eigene or fremde:
+        folgende = runde.gezaehlte[min(stellen) :]
+        return _zug(runde, folgende[0]) if folgende else runde.schritte[-1].zug
+    if runde.urteil.befund in UNAUFFAELLIG:
+        return min(runde.schritte[-1].zug, andere.schritte[andere.urteil.entscheidend].zug)
+    return runde.schritte[runde.urteil.entscheidend].zug
+
+
+def gleiche_ab(alt: Runde, neu: Runde) -> Abgleich:
+    paare = sorted(
+        _paare(alt, neu), key=lambda p: (p.alt if p.neu is None else p.neu, p.neu is not None)
+    )
+    ungleiche = [paar for paar in paare if paar.unterschiede or None in (paar.alt, paar.neu)]
+    if not ungleiche and Befund.FALSCHE_REIHENFOLGE in (alt.urteil.befund, neu.urteil.befund):
+        ungleiche = [paar for paar in paare if paar.alt != paar.neu]
+    in_alt = [paar.alt for paar in ungleiche if paar.alt is not None]
+    in_neu = [paar.neu for paar in ungleiche if paar.neu is not None]
+    aufrufe = []
+    for paar in paare:
+        a = None if paar.alt is None else alt.gezaehlte[paar.alt]
+        n = None if paar.neu is None else neu.gezaehlte[paar.neu]
+        name = next(aufruf.versuch.name for aufruf in (n, a) if aufruf)
+        gleich = bool(a and n and not paar.unterschiede)
+        aufrufe.append(
+            Aufrufpaar(name, _zug(alt, a) if a else None, _zug(neu, n) if n else None, gleich)
+        )
+    sonst = jenseits_der_aufrufe(neu)
+    verbotene = {u.pfad for u in sonst if u.art == "verboten"}
+    unterschiede = [u for paar in paare for u in paar.unterschiede if u.pfad not in verbotene]
+    return Abgleich(
+        _trennung(alt, neu, in_alt, in_neu),
+        _trennung(neu, alt, in_neu, in_alt),
+        aufrufe,
+        [*sonst, *unterschiede],
+    )

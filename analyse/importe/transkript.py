@@ -1,0 +1,171 @@
+"""A whole conversation per record, as in fine-tuning files: `messages`, and perhaps `tools`.
+
+Each message of the model is one answer. With an id, the record is one round. Without one, it is
+divided and named as the proxy would have done, so that it pairs with a recording.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import groupby
+from typing import Any
+
+from msgspec import Raw, Struct
+
+from analyse.fehler import Zeilenfehler
+from analyse.grenzen import pruefe_tiefe
+from analyse.jsonwerte import als_text, schreibe
+from analyse.protokoll import felder
+from analyse.protokoll.aufrufe import rohaufruf
+from analyse.protokoll.format import FORMAT, Zeilenfelder, felder_aus
+from analyse.protokoll.geheimnisse import Geheimnisse, in_feldern
+from analyse.schnittstellen.anfrage import fallkennung, gespraech_in
+from analyse.schnittstellen.schwaerzung import in_werkzeugergebnissen
+from analyse.schnittstellen.verlauf import MODELLROLLEN, ergebnisse_in, ordne_zu
+
+Rundenzaehler = Counter[tuple[Any, str]]  # by tag and case
+
+_KENNFELDER = (
+    "fall",
+    "id",
+    "case_id",
+    "task_id",
+    "custom_id",
+    "sample_id",
+    "conversation_id",
+    "dialog_id",
+    "thread_id",
+    "session_id",
+    "trace_id",
+    "uuid",
+)
+# Many conversations share these.
+_KEINE_KENNFELDER = re.compile(r"(user|customer|model|org\w*|project|run|dataset|agent)_id")
+_ZIELFELDER = ("soll_gesamt", "verboten", "worte", "max_zuege")
+_UEBERNOMMEN = ("tag", "stufe", "runde", "aufgabe", "reihenfolge", *_ZIELFELDER)
+_ANFRAGEFELDER = ("model", "tools", "functions", "system", "parallel_tool_calls")
+# With one of these, `messages` is only the request of an answer that stands beside it.
+_ANTWORTFELDER = ("antwort", "roh_inhalt", "ist", "aufrufe", "fehler", "finish_reason", "response")
+_FELDER = {"messages", *_KENNFELDER, *_UEBERNOMMEN, *_ANFRAGEFELDER, *_ANTWORTFELDER}
+_OHNE_AUFRUF = ("text", "output_text", "refusal", "thinking", "redacted_thinking", "reasoning")
+
+
+class Modellzug(Struct, frozen=True):
+    """A message of the model, by its place in the conversation and as a line's fields."""
+
+    stelle: int
+    werte: dict[str, Any]
+
+
+def erkennt(satz: dict[str, Any]) -> bool:
+    namen = {name.strip().lower() for name in satz}
+    return "messages" in namen and namen.isdisjoint(_ANTWORTFELDER)
+
+
+def _bloecke(nachricht: dict[str, Any]) -> list[dict[str, Any]]:
+    inhalt = nachricht.get("content") or nachricht.get("refusal") or []
+    teile = inhalt if isinstance(inhalt, list) else [inhalt]
+    bloecke = [{"text": teil} if isinstance(teil, str) else teil for teil in teile]
+    # A call in a form that is not known must not pass for words.
+    for block in [*bloecke, *([nachricht["parts"]] if "parts" in nachricht else [])]:
+        art = isinstance(block, dict) and block.get("type", "text" if "text" in block else None)
+        if art not in (*_OHNE_AUFRUF, "tool_use"):
+            raise Zeilenfehler(f"the model's message has the unknown part {als_text(block)[:60]}")
+    return bloecke
+
+
+def _antwort(nachricht: dict[str, Any], danach: list[Any]) -> dict[str, Any]:
+    bloecke = _bloecke(nachricht)
+    eintraege = (
+        felder.struktur("tool_calls", nachricht.get("tool_calls") or nachricht.get("function_call"))
+        or []
+    )
+    eintraege = eintraege if isinstance(eintraege, list) else [eintraege]
+    eintraege += (b | {"arguments": b.get("input")} for b in bloecke if b.get("type") == "tool_use")
+    if not all(isinstance(eintrag, dict) for eintrag in eintraege):
+        raise Zeilenfehler("`tool_calls` must be a list of calls")
+    kennungen = [str(e["id"]) if e.get("id") else None for e in eintraege]
+    ergebnisse = ordne_zu(kennungen, [], list(ergebnisse_in(danach)))
+    if not eintraege:
+        ergebnisse = list(ergebnisse_in(danach))
+    gedanken = [nachricht.get("reasoning_content") or nachricht.get("reasoning")]
+    gedanken += (
+        b.get("thinking") or b.get("text")
+        for b in bloecke
+        if b.get("type") in ("thinking", "reasoning")
+    )
+    texte = (
+        b.get("text") or b.get("refusal") or ""
+        for b in bloecke
+        if b.get("type") not in ("thinking", "reasoning")
+    )
+    return {
+        "roh_inhalt": "".join(map(str, texte)),
+        "denken": "".join(g for g in gedanken if isinstance(g, str)) or None,
+        "aufrufe": [{"name": r.name, "arguments": r.arguments} for r in map(rohaufruf, eintraege)],
+        "ergebnisse": [ergebnis and ergebnis.text for ergebnis in ergebnisse] or None,
+    }
+
+
+def modellzuege(nachrichten: Any, anfrage: dict[str, Any]) -> list[Modellzug]:
+    """`anfrage` has what all requests of the conversation share."""
+    if not isinstance(nachrichten, list):
+        raise Zeilenfehler("the messages must be a list")
+    for nachricht in nachrichten:
+        if not (isinstance(nachricht, dict) and isinstance(nachricht.get("role"), str)):
+            raise Zeilenfehler(
+                f"expected a message with a `role`, found {als_text(nachricht)[:60]}"
+            )
+    stellen = [n for n, nachricht in enumerate(nachrichten) if nachricht["role"] in MODELLROLLEN]
+    if not stellen:
+        raise Zeilenfehler("the conversation has no message of the role assistant")
+    # Each step repeats all before it, so each message is encoded only once.
+    rohe = [Raw(schreibe(nachricht)) for nachricht in nachrichten]
+    return [
+        Modellzug(
+            von,
+            {"format": FORMAT, "anfrage": anfrage | {"messages": rohe[:von]}}
+            | _antwort(nachrichten[von], nachrichten[von + 1 : bis]),
+        )
+        for von, bis in zip(stellen, [*stellen[1:], None], strict=True)
+    ]
+
+
+def ohne_geheimes(satz: dict[str, Any], nachrichten: Any) -> dict[str, Any]:
+    pruefe_tiefe(satz)
+    geheime = [*in_feldern(satz), *in_werkzeugergebnissen({"messages": nachrichten})]
+    return dict(Geheimnisse(geheime).schwaerze(satz))
+
+
+def _kennung(satz: dict[str, Any]) -> str | None:
+    nach_name = {re.sub(r"(?<=[a-z])(?=I[dD]$)", "_", n).lower(): w for n, w in satz.items()}
+    andere = [n for n in nach_name if n.endswith("_id") and not _KEINE_KENNFELDER.fullmatch(n)]
+    werte = (felder.text(name, nach_name.get(name)) for name in (*_KENNFELDER, *andere))
+    return next(filter(None, werte), None)
+
+
+def naechste_runde(runden: Rundenzaehler, tag: Any, fall: str) -> int:
+    runden[schluessel := (str(tag), fall)] += 1
+    return runden[schluessel] - 1
+
+
+def lies(roh: dict[str, Any], runden: Rundenzaehler) -> Iterator[Zeilenfelder]:
+    satz = felder.mit_bekannten_namen(roh, _FELDER)
+    satz["messages"] = felder.struktur("messages", satz["messages"])
+    satz = ohne_geheimes(satz, satz["messages"])
+    gemeinsam = {name: satz[name] for name in _UEBERNOMMEN if satz.get(name) is not None}
+    anfrage = {name: satz[name] for name in _ANFRAGEFELDER if satz.get(name) is not None}
+    nachrichten, kennung = satz["messages"], _kennung(satz)
+    zuege = modellzuege(nachrichten, anfrage)
+
+    def abgeleitet(zug: Modellzug) -> str:
+        fragen = [n for n in nachrichten[: zug.stelle] if n["role"] == "user"]
+        return fallkennung(gespraech_in({"messages": fragen}).fragen)
+
+    # What is expected of the whole record makes one round of it.
+    if not gemeinsam.keys().isdisjoint(_ZIELFELDER):
+        kennung = kennung or abgeleitet(zuege[-1])
+    for fall, gruppe in groupby(zuege, key=lambda zug: kennung or abgeleitet(zug)):
+        ort = {"fall": fall, "runde": naechste_runde(runden, satz.get("tag"), fall)}
+        for nummer, zug in enumerate(gruppe):
+            yield felder_aus(ort | gemeinsam | zug.werte | {"zug": nummer})

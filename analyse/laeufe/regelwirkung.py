@@ -1,0 +1,67 @@
+"""How much each rule set aside in a run, and warnings where the rules look wrong."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from msgspec import Struct, convert
+
+from analyse.erwartung.regeln import Regel
+from analyse.jsonwerte import lade
+from analyse.laeufe.lauf import Lauf
+from analyse.urteil.regeltreffer import Regeltreffer
+
+
+class Regelwirkung(Struct, frozen=True):
+    """The calls, arguments or texts that a rule met: in what was said, and in what was expected."""
+
+    option: str
+    muster: str
+    anzahl: int
+    im_soll: int
+
+
+def regelwirkungen(lauf: Lauf) -> list[Regelwirkung]:
+    if not (regeln := lauf.optionen.regeln):
+        return []
+    ist, soll = Counter[Regel](), Counter[Regel]()
+    for text, zeilen in lauf.antworten["regeltreffer"].drop_nulls().value_counts().iter_rows():
+        treffer = convert(lade(text), Regeltreffer)
+        for zaehler, getroffene in ((ist, treffer.ist), (soll, treffer.soll)):
+            zaehler.update({regel: n * zeilen for regel, n in Counter(getroffene).items()})
+    for text in lauf.gespraeche["fehlschlaege"].drop_nulls():
+        ist.update(Regel("fehlschlag", muster) for muster in lade(text))
+    return [Regelwirkung(r.option, r.muster, ist[r], soll[r]) for r in regeln.alle()]
+
+
+def _nicht_mehr_in_kraft(lauf: Lauf) -> Iterator[str]:
+    marke = lauf.erste.marke
+    damals = (marke and marke.regeln) or lauf.erste.kopf.felder.get("regeln")
+    paare = damals.items() if isinstance(damals, dict) else ()
+    alle = [
+        Regel(option, str(m))
+        for option, muster in paare
+        if isinstance(muster, list)
+        for m in muster
+    ]
+    if fehlende := [str(regel) for regel in alle if regel not in lauf.optionen.regeln.alle()]:
+        regeln = " ".join(fehlende)
+        yield f"{lauf.name} was last judged with rules that are not in force here: {regeln}"
+
+
+def regelwarnungen(laeufe: Sequence[Lauf]) -> Iterator[str]:
+    for wirkungen in zip(*map(regelwirkungen, laeufe), strict=True):
+        if not any(wirkung.anzahl or wirkung.im_soll for wirkung in wirkungen):
+            regel = Regel(wirkungen[0].option, wirkungen[0].muster)
+            nur_runden = regel.option in ("frei", "fehlschlag") and all(
+                lauf.gespraeche.is_empty() for lauf in laeufe
+            )
+            grund = "; it does not apply to a step-by-step `soll`" if nur_runden else ""
+            yield f"{regel} matched nothing{grund}."
+    for lauf in laeufe:
+        yield from _nicht_mehr_in_kraft(lauf)
+
+
+def warnungen_von(laeufe: Sequence[Lauf]) -> list[str]:
+    """All warnings about these runs, each once."""
+    eigene = (text for lauf in laeufe for text in lauf.warnungen())
+    return list(dict.fromkeys([*eigene, *regelwarnungen(laeufe)]))

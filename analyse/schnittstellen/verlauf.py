@@ -1,0 +1,125 @@
+"""What a request tells about the step before it: the tools' results, or where that step is held.
+
+A history grows with every step, so it is read from its end, and only back to the model's last turn.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, Protocol, TypeVar
+
+import msgspec
+from msgspec import Raw, Struct
+
+from analyse.begriffe import Werkzeugergebnis
+from analyse.jsonwerte import als_text, lade
+from analyse.schnittstellen.anfrage import (
+    ERGEBNISMARKE,
+    GESPRAECHSFELDER,
+    rolle_von,
+    text_in,
+    wert_bei,
+)
+from analyse.schnittstellen.antwort import SCHNITTSTELLEN
+
+MODELLROLLEN = ("assistant", "model")
+_VORGAENGER = [pfad for s in SCHNITTSTELLEN for pfad in s.vorgaenger]
+_FAEDEN = [pfad for s in SCHNITTSTELLEN for pfad in s.faden]
+_flach = msgspec.json.Decoder(list[Raw]).decode
+
+
+class Anschluss(Struct, frozen=True):
+    """How a request goes on from what the server holds: by an answer's id, or a conversation's."""
+
+    vorgaenger: str | None
+    faden: str | None
+
+
+def anschluss_von(koerper: dict[str, Raw]) -> Anschluss:
+    def erste_kennung(pfade: list[tuple[str, ...]]) -> str | None:
+        werte = (wert_bei(koerper, pfad) for pfad in pfade)
+        return next((wert for wert in werte if isinstance(wert, str)), None)
+
+    return Anschluss(erste_kennung(_VORGAENGER), erste_kennung(_FAEDEN))
+
+
+def ergebnistext(inhalt: Any) -> str:
+    """Parts of text are joined; any other value is its JSON."""
+    if isinstance(inhalt, list) and all(isinstance(t, dict) and "type" in t for t in inhalt):
+        texte = [teil.get("text") for teil in inhalt]
+        if any(isinstance(text, str) for text in texte):
+            return "\n".join(text for text in texte if isinstance(text, str))
+    return inhalt if isinstance(inhalt, str) else "" if inhalt is None else als_text(inhalt)
+
+
+def _ergebnis(inhalt: Any, kennung: Any) -> Werkzeugergebnis:
+    return Werkzeugergebnis(ergebnistext(inhalt), str(kennung) if kennung else None)
+
+
+def ergebnisse_in(teil: Any) -> Iterator[Werkzeugergebnis]:
+    """In a message that is not the model's, or in a part of one."""
+    if isinstance(teil, list):
+        yield from (ergebnis for stueck in teil for ergebnis in ergebnisse_in(stueck))
+    elif isinstance(teil, str) and teil.startswith(ERGEBNISMARKE):
+        for block in teil.split(ERGEBNISMARKE)[1:]:
+            yield Werkzeugergebnis(block.partition("</tool_response>")[0].strip("\n"))
+    elif not isinstance(teil, dict):
+        return
+    elif isinstance(gemini := teil.get("functionResponse", teil.get("function_response")), dict):
+        yield _ergebnis(gemini.get("response"), gemini.get("id"))
+    elif teil.get("type") == "tool_result":
+        yield _ergebnis(teil.get("content"), teil.get("tool_use_id"))
+    elif str(teil.get("type")).endswith("_output"):
+        yield _ergebnis(teil.get("output"), teil.get("call_id"))
+    elif teil.get("role") in ("tool", "function", "ipython") and "parts" not in teil:
+        yield _ergebnis(teil.get("content"), teil.get("tool_call_id"))
+    else:
+        yield from ergebnisse_in([teil.get(feld) for feld in ("content", "parts", "text")])
+
+
+def _von_hinten(koerper: dict[str, Raw]) -> Iterator[Any]:
+    if (verlauf := next(filter(None, map(koerper.get, GESPRAECHSFELDER)), None)) is None:
+        return iter(())
+    try:
+        return map(lade, reversed(_flach(verlauf)))
+    except (msgspec.DecodeError, UnicodeError):
+        return reversed(wert if isinstance(wert := lade(verlauf), list) else [wert])
+
+
+def letzte_ergebnisse(koerper: dict[str, Raw]) -> list[Werkzeugergebnis]:
+    """The results that follow the model's last turn, in their order."""
+    ergebnisse: list[Werkzeugergebnis] = []
+    for nachricht in _von_hinten(koerper):
+        if rolle_von(nachricht) in MODELLROLLEN:
+            break
+        ergebnisse[:0] = ergebnisse_in(nachricht)
+    return ergebnisse
+
+
+def letzte_modellworte(koerper: dict[str, Raw]) -> str:
+    return text_in(next((n for n in _von_hinten(koerper) if rolle_von(n) in MODELLROLLEN), None))
+
+
+class _MitKennung(Protocol):
+    @property
+    def id(self) -> str | None: ...
+
+
+E = TypeVar("E", bound=_MitKennung)
+
+
+def ordne_zu(
+    kennungen: Sequence[str | None], eigene: Sequence[E | None], spaetere: Sequence[E]
+) -> list[E | None]:
+    """A result for each call, given by its id: the line's own, or else the next request's.
+
+    Ids repeat between steps and are often missing, so they only sort the results within one step.
+    """
+    nach_kennung = {ergebnis.id: ergebnis for ergebnis in spaetere}
+    eindeutig = len(set(kennungen) - {None}) == len(kennungen) and len(nach_kennung) == len(
+        spaetere
+    )
+    if eindeutig and nach_kennung.keys() <= set(kennungen):
+        geordnet = list(map(nach_kennung.get, kennungen))
+    else:
+        geordnet = list(spaetere)
+    a, b = dict(enumerate(eigene)), dict(enumerate(geordnet))
+    return [a.get(nummer) or b.get(nummer) for nummer in range(len(kennungen))]
