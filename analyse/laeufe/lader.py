@@ -42,17 +42,23 @@ class Lader(ExitStack):
         self._quellen: dict[str, Quelle] = {}
         self._verbund = Verbund(optionen.korrekturen, optionen.regeln.maskiere, betrieb)
 
-    def _quelle(self, angabe: str, zum_speichern: bool = False) -> Quelle:
+    def _quelle(self, angabe: str) -> Quelle:
         if (datei := zerlege(angabe).datei) not in self._quellen:
-            quelle = self.enter_context(als_protokoll(self.enter_context(oeffne(datei))))
-            self._quellen[datei] = self.enter_context(self._verbund.verbinde(quelle, zum_speichern))
+            quelle = self.enter_context(oeffne(datei))
+            self._quellen[datei] = self.enter_context(als_protokoll(quelle))
         return self._quellen[datei]
 
     def _laeufe_in(
         self, quelle: Quelle, optionen: Urteilsoptionen, auswahl: Auswahl, zusatz: Zusatz
     ) -> Iterator[Lauf]:
-        durchgang = Durchgang(quelle, partial(Spaltensammler, optionen, zusatz), self._betrieb)
-        teile = [sammle(durchgang, zusatz)]
+        sammler = partial(Spaltensammler, optionen, zusatz)
+        teile = [sammle(durchgang := Durchgang(quelle, sammler, self._betrieb), zusatz)]
+        # Few files need joining, and only the pass tells which without reading them twice.
+        if teile[0]["fall"].str.starts_with(self._verbund.kennzeichen()).any():
+            verbunden = self.enter_context(self._verbund.verbinde(quelle))
+            if verbunden is not quelle:
+                quelle = verbunden
+                teile = [sammle(durchgang := Durchgang(quelle, sammler, self._betrieb), zusatz)]
         if quelle.herkunft:
             nummern = pl.Series("zeile", quelle.herkunft, pl.UInt32).gather(teile[0]["zeile"] - 1)
             teile = [teile[0].with_columns(nummern)]
@@ -162,7 +168,10 @@ class Lader(ExitStack):
         return laufpaare(laeufe, self._optionen, self._betrieb)
 
     def kopiere(self, angabe: str, ziel: Path, ueberschreiben: bool, genannt: int | None) -> Kopie:
-        quelle, tag = self._quelle(angabe, zum_speichern=True), zerlege(angabe).tag
+        quelle, tag = self._quelle(angabe), zerlege(angabe).tag
+        # Reading joins them in any case; here it matters only for which case a line takes.
+        if self._optionen.korrekturen and quelle.enthaelt(self._verbund.kennzeichen(True).encode()):
+            quelle = self.enter_context(self._verbund.verbinde(quelle, zum_speichern=True))
         return schreibe_kopie(
             quelle, tag, ziel, ueberschreiben, self._optionen, self._betrieb, genannt
         )

@@ -8,7 +8,7 @@ The proxy names a case after the user's messages so far. That parts what belongs
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, nullcontext, suppress
+from contextlib import AbstractContextManager, nullcontext
 from itertools import count
 
 from msgspec import Struct
@@ -16,15 +16,13 @@ from msgspec import Struct
 from analyse.begriffe import Ende, Fortgang
 from analyse.erwartung.korrektur import Korrekturen
 from analyse.erwartung.muster import maskiere
-from analyse.fehler import Eingabefehler
 from analyse.jsonwerte import lade, pruefsumme
 from analyse.laeufe.abschnitt import Zeilenfund
 from analyse.laeufe.auswahl import Laufkennung
 from analyse.laeufe.durchgang import Betrieb, Durchgang
-from analyse.laeufe.lauf import zeilen_bei
 from analyse.protokoll.format import NICHTS, objekt_in, rohe_felder, zeilentext
 from analyse.protokoll.quelle import Quelle, abschrift
-from analyse.schnittstellen.anfrage import fallkennung, gespraech, ist_abgeleitet
+from analyse.schnittstellen.anfrage import ABGELEITET, fallkennung, gespraech, ist_abgeleitet
 from analyse.schnittstellen.verlauf import Anschluss, anschluss_von, letzte_modellworte
 from analyse.urteil.belege import antwort_von
 from analyse.urteil.beurteilung import Etappen
@@ -191,14 +189,6 @@ def _umzuege(straenge: list[_Strang]) -> Iterator[tuple[int, dict[str, object]]]
                 yield glied.position, ort | ({"fortgang": Fortgang.WEITER} if offen else {})
 
 
-def _hat_lose_schritte(quelle: Quelle) -> bool:
-    """Only an application's traffic can, and that has no `soll`."""
-    with suppress(Eingabefehler):
-        if next(zeilen_bei(quelle, [0])).erwartung.soll is not None:
-            return False
-    return quelle.enthaelt(_OHNE_FRAGE.encode())
-
-
 class Verbund(Struct):
     """For the files of one command. Equal masked questions all get the first id that was met."""
 
@@ -214,14 +204,19 @@ class Verbund(Struct):
             if (fall := self._erste_ids.setdefault(eigene, strang.fall)) != strang.fall:
                 strang.fall, strang.umgezogen = fall, True
 
-    def verbinde(self, quelle: Quelle, zum_speichern: bool) -> AbstractContextManager[Quelle]:
+    @property
+    def _mit_chats(self) -> bool:
+        return any(korrektur.fragen for korrektur in self.korrekturen.values())
+
+    def kennzeichen(self, zum_speichern: bool = False) -> str:
+        """How the id of a case begins that there may be something to join for."""
+        alle = self._mit_chats or (self.masken and not zum_speichern)
+        return ABGELEITET if alle else _OHNE_FRAGE
+
+    def verbinde(
+        self, quelle: Quelle, zum_speichern: bool = False
+    ) -> AbstractContextManager[Quelle]:
         """Masks change nothing that is stored."""
-        mit_chats = any(korrektur.fragen for korrektur in self.korrekturen.values())
-        maskiert = bool(self.masken) and not zum_speichern
-        if not (
-            ((mit_chats or maskiert) and quelle.enthaelt(b"frage-")) or _hat_lose_schritte(quelle)
-        ):
-            return nullcontext(quelle)
         laeufe: dict[Laufkennung, list[_Glied]] = defaultdict(list)
         for _, glieder in Durchgang(quelle, _Gliedsammler, self.betrieb):
             for glied in glieder:
@@ -229,9 +224,9 @@ class Verbund(Struct):
         umzuege: dict[int, dict[str, object]] = {}
         for glieder in laeufe.values():
             straenge = _straenge(glieder, self.masken)
-            if mit_chats:
+            if self._mit_chats:
                 _vereine_chats(straenge, self.korrekturen, self.masken)
-            if maskiert:
+            if self.masken and not zum_speichern:
                 self._vereine_maskierte(straenge)
             umzuege.update(_umzuege(straenge))
 

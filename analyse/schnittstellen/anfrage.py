@@ -22,7 +22,8 @@ GESPRAECHSFELDER = tuple(dict.fromkeys(feld for s in SCHNITTSTELLEN for feld in 
 # Without native tools, results travel as a user's message behind this mark.
 ERGEBNISMARKE = "<tool_response>"
 
-_ABGELEITET = re.compile(r"frage-[0-9a-f]{12}")
+ABGELEITET = "frage-"
+_ABGELEITET = re.compile(ABGELEITET + "[0-9a-f]{12}")
 _KEINE_PARAMETER = {*AUFTAKTFELDER, *GESPRAECHSFELDER, "tools", "functions"}
 _KEINE_PARAMETER |= {pfad[0] for s in SCHNITTSTELLEN for pfad in s.vorgaenger + s.faden}
 
@@ -159,7 +160,7 @@ def eingabe_von(beleg: Anfragebeleg) -> Eingabe:
 
 def fallkennung(fragen: Iterable[str]) -> str:
     """An id that the same conversation gets in every run."""
-    return "frage-" + hashlib.sha256(normalform(list(fragen))).hexdigest()[:12]
+    return ABGELEITET + hashlib.sha256(normalform(list(fragen))).hexdigest()[:12]
 
 
 def ist_abgeleitet(fall: str) -> bool:
