@@ -15,8 +15,8 @@ from tests.saetze import BEISPIELE, DATEN, WURZEL
 
 SEITEN = [WURZEL / "README.md", *sorted((WURZEL / "docs").glob("*.md"))]
 UMGEBUNG = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
-if "BFCL_DATEN" in os.environ:
-    UMGEBUNG["BFCL_DATEN"] = os.path.abspath(os.environ["BFCL_DATEN"])
+for name in os.environ.keys() & {"BFCL_DATEN", "TAU_DATEN"}:
+    UMGEBUNG[name] = os.path.abspath(os.environ[name])
 
 
 def _laeuft_hier(block):

@@ -58,6 +58,13 @@ def test_cases_supply_expectations_and_steps(analyse, datei):
     ]
 
 
+def test_a_conversation_takes_all_of_a_samples_answers(analyse, bericht, datei):
+    faelle = datei("f", [{"id": "ohne_ziel", "soll_gesamt": [aufruf(notiz="e")]}])
+    analyse("import", "inspect", LOGS / "roh.eval", "--faelle", faelle, "-o", "p")
+    zeilen = [z for z in zeilen_von("p") if z["fall"] == "ohne_ziel"]
+    assert ([z["zug"] for z in zeilen], bericht(datei("q", zeilen))["gelungen"]) == ([0, 1] * 2, 2)
+
+
 @pytest.mark.parametrize(
     "inhalt",
     [b"", b"[]", b'{"eval": 1}', b'{"a": 1}\n{"a": 2}', (LOGS / "roh.eval").read_bytes()[:9000]],
