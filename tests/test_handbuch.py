@@ -74,5 +74,5 @@ def test_links_lead_somewhere(seite):
         assert ziel.exists()
         titel = re.findall(r"^#+ (.*)", ziel.read_text(), re.MULTILINE) if anker else []
         assert not anker or anker in [
-            re.sub(r"[^\w ]", "", t).lower().replace(" ", "-") for t in titel
+            re.sub(r"[^\w -]", "", t).lower().replace(" ", "-") for t in titel
         ]
