@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 from analyse.fehler import Eingabefehler
@@ -9,6 +10,8 @@ from analyse.jsonwerte import als_text
 
 MAX_REGEX_S = 1
 MASKE = "[masked]"
+# A brace that counts nothing is text to Python, while `regex` reads {e} as "with any errors".
+_KLAMMER = re.compile(r"(\\N\{|\\.)|\{(?!\d*,?\d*\})", re.DOTALL)
 
 
 def regexfehler(muster: str) -> str | None:
@@ -19,17 +22,25 @@ def regexfehler(muster: str) -> str | None:
     return None
 
 
-def _wende_an(wofuer: str, methode: str, muster: str, *argumente: Any) -> Any:
-    # Python's own engine has no time limit. This one is slow to load, and few need it.
+@lru_cache(maxsize=1024)
+def _uebersetze(muster: str) -> Any:
+    """Python's engine has no time limit. This one is slow to load, and its cache slow to ask."""
     import regex
 
     try:
-        return getattr(regex, methode)(muster, *argumente, timeout=MAX_REGEX_S)
-    except (TimeoutError, regex.error) as fehler:
+        return regex.compile(_KLAMMER.sub(lambda fund: fund[1] or r"\{", muster))
+    except regex.error as fehler:
+        raise Eingabefehler(f"the regex {als_text(muster)[:60]} cannot be used: {fehler}") from None
+
+
+def _wende_an(wofuer: str, methode: str, muster: str, *argumente: Any) -> Any:
+    try:
+        return getattr(_uebersetze(muster), methode)(*argumente, timeout=MAX_REGEX_S)
+    except TimeoutError:
         # Fatal: any verdict would be a guess, and skipping the line would raise the rate.
         raise Eingabefehler(
             f"{wofuer} {als_text(muster)[:60]} found no answer within the limit of "
-            f"{MAX_REGEX_S} s ({fehler}); simplify it, above all repetitions of repetitions"
+            f"{MAX_REGEX_S} s; simplify it, above all repetitions of repetitions"
         ) from None
 
 

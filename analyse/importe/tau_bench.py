@@ -6,7 +6,13 @@ from typing import Any
 
 from analyse.begriffe import Fortgang
 from analyse.fehler import Zeilenfehler
-from analyse.importe.transkript import Rundenzaehler, modellzuege, naechste_runde, ohne_geheimes
+from analyse.importe.transkript import (
+    Rundenzaehler,
+    lies_nachrichten,
+    modellzuege,
+    naechste_runde,
+    ohne_geheimes,
+)
 from analyse.jsonwerte import als_text
 from analyse.protokoll import felder
 from analyse.protokoll.format import FORMAT, Zeilenfelder, felder_aus
@@ -53,7 +59,7 @@ def lies(roh: dict[str, Any], runden: Rundenzaehler) -> Iterator[Zeilenfelder]:
         yield felder_aus(gemeinsam | {"format": FORMAT, "fehler": fehler})
         return
     gemeinsam |= _erwartung(info.get("task"))
-    zuege = modellzuege(satz["traj"], {})
+    zuege = modellzuege(lies_nachrichten(satz["traj"]), {})
     for nummer, zug in enumerate(zuege):
         fortgang = Fortgang.BEENDET if zug is zuege[-1] else None
         yield felder_aus(gemeinsam | zug.werte | {"zug": nummer, "fortgang": fortgang})

@@ -21,7 +21,7 @@ from analyse.protokoll.format import FORMAT, Zeilenfelder, felder_aus
 from analyse.protokoll.geheimnisse import Geheimnisse, in_feldern
 from analyse.schnittstellen.anfrage import fallkennung, gespraech_in
 from analyse.schnittstellen.schwaerzung import in_werkzeugergebnissen
-from analyse.schnittstellen.verlauf import MODELLROLLEN, ergebnisse_in, ordne_zu
+from analyse.schnittstellen.verlauf import MODELLROLLEN, WERKZEUGROLLEN, ergebnisse_in, ordne_zu
 
 Rundenzaehler = Counter[tuple[Any, str]]  # by tag and case
 
@@ -47,6 +47,8 @@ _ANFRAGEFELDER = ("model", "tools", "functions", "system", "parallel_tool_calls"
 # With one of these, `messages` is only the request of an answer that stands beside it.
 _ANTWORTFELDER = ("antwort", "roh_inhalt", "ist", "aufrufe", "fehler", "finish_reason", "response")
 _FELDER = {"messages", *_KENNFELDER, *_UEBERNOMMEN, *_ANFRAGEFELDER, *_ANTWORTFELDER}
+_AUFRUFFELD = re.compile(r"(tool|function)_?calls?", re.IGNORECASE)
+_ROLLEN = ("system", "developer", "user", *MODELLROLLEN, *WERKZEUGROLLEN)
 _OHNE_AUFRUF = ("text", "output_text", "refusal", "thinking", "redacted_thinking", "reasoning")
 
 
@@ -76,10 +78,8 @@ def _bloecke(nachricht: dict[str, Any]) -> list[dict[str, Any]]:
 
 def _antwort(nachricht: dict[str, Any], danach: list[Any]) -> dict[str, Any]:
     bloecke = _bloecke(nachricht)
-    eintraege = (
-        felder.struktur("tool_calls", nachricht.get("tool_calls") or nachricht.get("function_call"))
-        or []
-    )
+    gerufene = (wert for name, wert in nachricht.items() if wert and _AUFRUFFELD.fullmatch(name))
+    eintraege = felder.struktur("tool_calls", next(gerufene, None)) or []
     eintraege = eintraege if isinstance(eintraege, list) else [eintraege]
     eintraege += (b | {"arguments": b.get("input")} for b in bloecke if b.get("type") == "tool_use")
     if not all(isinstance(eintrag, dict) for eintrag in eintraege):
@@ -107,15 +107,23 @@ def _antwort(nachricht: dict[str, Any], danach: list[Any]) -> dict[str, Any]:
     }
 
 
-def modellzuege(nachrichten: Any, anfrage: dict[str, Any]) -> list[Modellzug]:
-    """`anfrage` has what all requests of the conversation share."""
-    if not isinstance(nachrichten, list):
+def _mit_bekannter_rolle(nachricht: Any) -> dict[str, Any]:
+    """A message of an unknown role may be the model's, and its calls must not go unseen."""
+    if not (isinstance(nachricht, dict) and isinstance(nachricht.get("role"), str)):
+        raise Zeilenfehler(f"expected a message with a `role`, found {als_text(nachricht)[:60]}")
+    if (rolle := nachricht["role"].strip().lower()) not in _ROLLEN:
+        raise Zeilenfehler(f"the role {als_text(rolle)[:60]} is none of {', '.join(_ROLLEN)}")
+    return nachricht | {"role": rolle}
+
+
+def lies_nachrichten(wert: Any) -> list[dict[str, Any]]:
+    if not isinstance(wert, list):
         raise Zeilenfehler("the messages must be a list")
-    for nachricht in nachrichten:
-        if not (isinstance(nachricht, dict) and isinstance(nachricht.get("role"), str)):
-            raise Zeilenfehler(
-                f"expected a message with a `role`, found {als_text(nachricht)[:60]}"
-            )
+    return list(map(_mit_bekannter_rolle, wert))
+
+
+def modellzuege(nachrichten: list[dict[str, Any]], anfrage: dict[str, Any]) -> list[Modellzug]:
+    """`anfrage` has what all requests of the conversation share."""
     stellen = [n for n, nachricht in enumerate(nachrichten) if nachricht["role"] in MODELLROLLEN]
     if not stellen:
         raise Zeilenfehler("the conversation has no message of the role assistant")
@@ -151,7 +159,7 @@ def naechste_runde(runden: Rundenzaehler, tag: Any, fall: str) -> int:
 
 def lies(roh: dict[str, Any], runden: Rundenzaehler) -> Iterator[Zeilenfelder]:
     satz = felder.mit_bekannten_namen(roh, _FELDER)
-    satz["messages"] = felder.struktur("messages", satz["messages"])
+    satz["messages"] = lies_nachrichten(felder.struktur("messages", satz["messages"]))
     satz = ohne_geheimes(satz, satz["messages"])
     gemeinsam = {name: satz[name] for name in _UEBERNOMMEN if satz.get(name) is not None}
     anfrage = {name: satz[name] for name in _ANFRAGEFELDER if satz.get(name) is not None}

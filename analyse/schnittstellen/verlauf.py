@@ -21,6 +21,7 @@ from analyse.schnittstellen.anfrage import (
 from analyse.schnittstellen.antwort import SCHNITTSTELLEN
 
 MODELLROLLEN = ("assistant", "model")
+WERKZEUGROLLEN = ("tool", "function", "ipython")
 _VORGAENGER = [pfad for s in SCHNITTSTELLEN for pfad in s.vorgaenger]
 _FAEDEN = [pfad for s in SCHNITTSTELLEN for pfad in s.faden]
 _flach = msgspec.json.Decoder(list[Raw]).decode
@@ -69,7 +70,7 @@ def ergebnisse_in(teil: Any) -> Iterator[Werkzeugergebnis]:
         yield _ergebnis(teil.get("content"), teil.get("tool_use_id"))
     elif str(teil.get("type")).endswith("_output"):
         yield _ergebnis(teil.get("output"), teil.get("call_id"))
-    elif teil.get("role") in ("tool", "function", "ipython") and "parts" not in teil:
+    elif teil.get("role") in WERKZEUGROLLEN and "parts" not in teil:
         yield _ergebnis(teil.get("content"), teil.get("tool_call_id"))
     else:
         yield from ergebnisse_in([teil.get(feld) for feld in ("content", "parts", "text")])

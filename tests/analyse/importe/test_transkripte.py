@@ -39,6 +39,15 @@ def test_one_without_an_id_pairs_with_the_proxys_recording(vergleich):
     assert (v["nur_alt"], v["nur_neu"], len(v["andere_aufrufe"])) == ([], [], 1)
 
 
+@pytest.mark.parametrize(
+    ("sauber", "getippt"), [('"assistant"', '" Assistant"'), ("tool_calls", "toolCalls")]
+)
+def test_another_spelling_hides_no_call(sauber, getippt):
+    satz = transkript(ERSTATTE, FERTIG, verboten="erstatte")
+    Path("t").write_text(json.dumps(satz).replace(sauber, getippt, 1))
+    assert runden("t", "befund", "zuege") == [("aufruf_zuviel", 2)]
+
+
 def test_anthropics_blocks_are_calls_and_results(datei):
     nachrichten = [
         {"role": "user", "content": "Buche."},
@@ -58,6 +67,7 @@ def test_anthropics_blocks_are_calls_and_results(datei):
     ("nachrichten", "grund"),
     [
         ([{"role": "user", "content": "?"}], "no message of the role assistant"),
+        ([{"role": "tool_call", "content": "{}"}], 'the role "tool_call" is none of'),
         (["Hallo"], "a message with a `role`"),
         ([{"role": "assistant", "tool_calls": [5]}], "`tool_calls` must be a list of calls"),
         ([{"role": "assistant", "content": [{"toolUse": {}}]}], "unknown part"),

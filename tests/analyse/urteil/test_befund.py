@@ -108,6 +108,7 @@ def test_an_invalid_schema_is_named_once(analyse, datei):
         ({"$text": "Große Übergabe"}, [" GROSSE\n u\u0308bergabe "], ["Grosse Ubergabe", 5]),
         ({"$bfcl_text": "New York, NY"}, ["new-york ny"], ["New York"]),
         ({"$regex": "a+"}, ["aa"], ["aab", "aa\n", 1]),
+        ({"$regex": r"/a/{e}\{b{1,2}\N{DIGIT ONE}"}, ["/a/{e}{bb1"], ["/ax{bb1"]),
         ({"$ungefaehr": [3.14, 0.01]}, [3.15, 3.13], [3.151, "3.14"]),
         ({"$ungefaehr": [1, 1]}, [0], [True]),
         ({"$menge": [{"$beliebig": True}, 1, 1]}, [[1, 1, 2], [2, 1, 1]], [[1, 2, 2], [1, 1]]),
