@@ -75,6 +75,7 @@ class Ausfuehrung(Struct):
     ergebnisse: list[str | None] | None = None
     fehler: str | None = None
     fortgang: Fortgang | None = None
+    abgezweigt: bool = False
 
 
 class Niederschrift(Struct, frozen=True):
@@ -157,9 +158,14 @@ class Beobachtung:
         self, felder: Zeilenfelder, ausfall: str | None, geheimnisse: Geheimnisse
     ) -> Niederschrift:
         # Redaction or shortening may change the verdict. The results cannot.
-        if replace(felder, ergebnisse=NICHTS, fortgang=self._felder.fortgang) == self._felder:
-            fortgang = Fortgang(felder.fortgang) if felder.fortgang else None
-            zeile = replace(self.beurteilt.zeile, ergebnisse=felder.ergebnisse, fortgang=fortgang)
+        plan = replace(felder, ergebnisse=NICHTS, fortgang=self._felder.fortgang, abgezweigt=None)
+        if plan == self._felder:
+            zeile = replace(
+                self.beurteilt.zeile,
+                ergebnisse=felder.ergebnisse,
+                fortgang=Fortgang(felder.fortgang) if felder.fortgang else None,
+                abgezweigt=bool(felder.abgezweigt),
+            )
             beurteilt = replace(self.beurteilt, zeile=zeile)
         else:
             beurteilt = _beurteile(felder, self._optionen)
@@ -196,6 +202,7 @@ class Beobachtung:
             self._felder,
             ergebnisse=NICHTS if ergebnisse is None else als_roh(ergebnisse),
             fortgang=ausfuehrung.fortgang or self._felder.fortgang,
+            abgezweigt=ausfuehrung.abgezweigt or None,
         )
         for fassung in _fassungen(self._ohne_geheimes(felder, eigene, alle)):
             if (

@@ -120,11 +120,10 @@ def _neue_fragen(beleg: Anfragebeleg, davor: Anfragebeleg | None) -> list[str]:
 def _aufrufe(
     aufrufe: list[Rundenaufruf], schritt: BeurteilteZeile, danach: BeurteilteZeile | None
 ) -> Iterator[Aufrufansicht]:
-    folgt = danach and danach.zeile.zug == schritt.zeile.zug + 1
-    spaetere = letzte_ergebnisse(danach.zeile.anfrage.koerper) if danach and folgt else []
-    ergebnisse = ordne_zu(
-        [a.versuch.id for a in aufrufe], eigene_ergebnisse(schritt.zeile), spaetere
-    )
+    kennungen, spaetere = [aufruf.versuch.id for aufruf in aufrufe], []
+    if danach and danach.zeile.zug == schritt.zeile.zug + 1 and not schritt.zeile.abgezweigt:
+        spaetere = letzte_ergebnisse(danach.zeile.anfrage.koerper, kennungen)
+    ergebnisse = ordne_zu(kennungen, eigene_ergebnisse(schritt.zeile), spaetere)
     for aufruf, ergebnis in zip(aufrufe, ergebnisse, strict=True):
         yield Aufrufansicht(
             aufruf.versuch.name,

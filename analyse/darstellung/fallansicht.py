@@ -58,7 +58,8 @@ def _antwort(schritt: Schrittansicht, zug: Zugansicht) -> Iterator[Block]:
 def _aufruf(zug: int, aufruf: Aufrufansicht) -> Iterator[Block]:
     vermerke = ["forbidden"] if aufruf.verboten else []
     if not (aufruf.zaehlt or aufruf.verboten):
-        vermerke = [f"not counted: {' '.join(aufruf.beiseite) or 'its answer is broken'}"]
+        grund = " ".join(aufruf.beiseite) or "its answer is broken or has another run's history"
+        vermerke = [f"not counted: {grund}"]
     argumente = "(unreadable)" if aufruf.arguments is None else als_text(aufruf.arguments)
     yield Roh(", ".join([f"Step {zug}, call", *vermerke]), f"{aufruf.name} {argumente}")
     yield Roh("Tool result", "(none recorded)" if aufruf.ergebnis is None else aufruf.ergebnis)

@@ -71,7 +71,10 @@ def schlagzeile(alt: Laufbericht, neu: Laufbericht, vergleich: Vergleich) -> Ite
     for nachgeholt in vergleich.nachgeholt:
         art = "cut" if nachgeholt.befund == "abgeschnitten" else nachgeholt.befund
         anteil = w.von(nachgeholt.gelungen, nachgeholt.gesendet)
-        yield Absatz(f"{titel}: {anteil} {art} answers now succeed", "stark")
+        satz = f"{titel}: {anteil} {art} answers now succeed"
+        if nachgeholt.ohne_soll:
+            satz += f". Whole, but without a soll of their own: {nachgeholt.ohne_soll:,}"
+        yield Absatz(satz, "stark")
     if not vergleich.nachgeholt:
         staende = " -> ".join(w.von(lauf.gelungen, lauf.bewertet) for lauf in (alt, neu))
         quoten = f"{staende} gelungen ({w.prozent(alt.quote)} -> {w.prozent(neu.quote)})"

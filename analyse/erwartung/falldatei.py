@@ -7,9 +7,16 @@ from typing import Any
 from msgspec import Struct
 
 from analyse.erwartung.matcher import matcher_in
-from analyse.erwartung.regeln import passt_auf
+from analyse.erwartung.regeln import ohne_treffer
 from analyse.erwartung.soll import Erwartet, Soll, lies_soll
-from analyse.erwartung.ziel import im_feld, lies_worte, lies_ziel, zieltext
+from analyse.erwartung.ziel import (
+    RUNDENFELDER,
+    im_feld,
+    lies_worte,
+    lies_ziel,
+    pruefe_schreibweise,
+    zieltext,
+)
 from analyse.fehler import Eingabefehler, Zeilenfehler, warne
 from analyse.grenzen import pruefe_tiefe
 from analyse.jsonwerte import als_text
@@ -19,8 +26,7 @@ from analyse.protokoll.werkzeuge import Werkzeuge
 from analyse.protokoll.zeile import Erwartung, Rundenziel
 
 MAX_ZUEGE = 10
-_RUNDENFELDER = ("soll_gesamt", "verboten", "max_zuege")
-_ZUGFELDER = ("frage", "soll", "reihenfolge", "ergebnisse", "worte", *_RUNDENFELDER)
+_ZUGFELDER = ("frage", "soll", "reihenfolge", "ergebnisse", "worte", *RUNDENFELDER)
 _FALLFELDER = ("id", "fall", "stufe", "zuege", *_ZUGFELDER)
 _MAX_MELDUNGEN = 20
 
@@ -56,6 +62,10 @@ class Fall(Struct, frozen=True, omit_defaults=True):
         return (self.ziel and self.ziel.max_zuege) or (
             MAX_ZUEGE if self.schleife else len(self.zuege)
         )
+
+    @property
+    def fragen_soll(self) -> int | None:
+        return len(self.schleife.fragen) if self.schleife and self.schleife.fragen[1:] else None
 
 
 def zugfelder(zug: Zug, ziel: Rundenziel | None) -> dict[str, Any]:
@@ -129,17 +139,14 @@ def _zuege(satz: dict[str, Any], werkzeuge: Werkzeuge | None) -> list[Zug]:
     if satz.get("frage") or satz.get("soll") is not None:
         raise Zeilenfehler("a dialogue has `frage` and `soll` in its `zuege`, not beside them")
     schritte = [felder.mit_bekannten_namen(zug, _ZUGFELDER) for zug in zuege]
-    for name in (name for name in _RUNDENFELDER for zug in schritte if name in zug):
+    for name in (name for name in RUNDENFELDER for zug in schritte if name in zug):
         raise Zeilenfehler(f"`{name}` belongs to the whole case, not into one of its `zuege`")
     return [_zug(schritt, werkzeuge, satz.get("reihenfolge")) for schritt in schritte]
 
 
 def _ziel(satz: dict[str, Any], je_zug: bool, werkzeuge: Werkzeuge | None) -> Rundenziel | None:
     """`je_zug`: the case has a `soll` of its own, to which its `worte` then belong."""
-    unbekannte = satz.keys() - _FALLFELDER
-    for name in _RUNDENFELDER:
-        if name not in satz and (fast := get_close_matches(name, unbekannte, 1, 0.85)):
-            raise Zeilenfehler(f"there is no `{name}`; is `{fast[0]}` meant to be it?")
+    pruefe_schreibweise(satz.keys())
     gesamt = felder.struktur("soll_gesamt", satz.get("soll_gesamt"))
     ziel = Rundenziel(
         gesamt,
@@ -168,9 +175,8 @@ def _schleife(satz: dict[str, Any], werkzeuge: Werkzeuge | None) -> Schleife:
     ergebnisse = felder.wert_oder_text("ergebnisse", satz.get("ergebnisse")) or {}
     if not isinstance(ergebnisse, dict):
         raise Zeilenfehler('in a conversation, `ergebnisse` go by tool name: {"TOOL": "result"}')
-    for muster in ergebnisse:
-        if werkzeuge and not any(passt_auf(name, [muster]) for name in werkzeuge.funktionen):
-            raise Zeilenfehler(f"`ergebnisse` names the unknown tool {muster}")
+    if werkzeuge and (fremde := ohne_treffer(ergebnisse, werkzeuge.funktionen)):
+        raise Zeilenfehler(f"`ergebnisse` names the unknown tool {fremde[0]}")
     return Schleife(texte, {name: _ergebnistext(wert) for name, wert in ergebnisse.items()})
 
 
@@ -209,8 +215,7 @@ def _fall(wert: Any, werkzeuge: Werkzeuge | None) -> Fall:
 def _wirkungslose_verbote(faelle: list[Fall], werkzeuge: Werkzeuge) -> list[str]:
     """No error: a tool that was not offered can be attempted all the same."""
     alle = (m for fall in faelle if fall.ziel for m in lies_ziel(zieltext(fall.ziel)).verboten)
-    namen = werkzeuge.funktionen
-    return [m for m in dict.fromkeys(alle) if not any(passt_auf(name, [m]) for name in namen)]
+    return ohne_treffer(dict.fromkeys(alle), werkzeuge.funktionen)
 
 
 def lies_faelle(

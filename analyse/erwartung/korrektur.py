@@ -3,7 +3,8 @@
 `soll` and `soll_gesamt` exclude each other, so a case that brings one takes the other away.
 """
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from msgspec import Struct
@@ -30,6 +31,8 @@ class Fallkorrektur(Struct, frozen=True):
     stufe: str | None = None
     name: str | None = None
     fragen: list[str] = []
+    fragen_soll: int | None = None
+    warnung: str | None = None  # for each line that it meets
 
     def ergaenze(self, neuere: "Fallkorrektur") -> "Fallkorrektur":
         ziel = _vereine(self.ziel, neuere)
@@ -46,30 +49,50 @@ def _korrektur(fall: Fall, zuege: list[Zug]) -> Fallkorrektur:
         nummer: Sollkorrektur(zug.soll, zug.reihenfolge, len(zuege), zug.worte)
         for nummer, zug in enumerate(zuege)
     }
-    return Fallkorrektur(je_zug, fall.ziel, fall.stufe, fall.id)
+    return Fallkorrektur(je_zug, fall.ziel, fall.stufe, fall.id, fragen_soll=fall.fragen_soll)
+
+
+def _nach_fragen(fall: Fall) -> Iterator[tuple[list[str], Fallkorrektur]]:
+    """The proxy starts a new case with each question, under an id made of all so far."""
+    fragen = list(fall.schleife.fragen) if fall.schleife else []
+    abschnitte: dict[tuple[str, ...], list[Zug]] = {tuple(fragen): []} if fragen else {}
+    for zug in fall.zuege:
+        fragen += [zug.frage] if zug.frage else []
+        if fragen:
+            abschnitte.setdefault(tuple(fragen), []).append(zug)
+    # What is expected of a whole round makes one of them all.
+    if fragen and (fall.ziel or fall.schleife):
+        abschnitte = {tuple(fragen): fall.zuege}
+    for bisher, zuege in abschnitte.items():
+        chat = list(bisher) if len(abschnitte) == 1 and len(bisher) > 1 else []
+        yield list(bisher), replace(_korrektur(fall, zuege), fragen=chat)
+
+
+def _rivale(korrekturen: list[Fallkorrektur]) -> Fallkorrektur | None:
+    """An earlier one that expects something else than the last."""
+    letzte = korrekturen[-1]
+    return next((k for k in korrekturen if (k.zuege, k.ziel) != (letzte.zuege, letzte.ziel)), None)
 
 
 def korrekturen_aus(faelle: list[Fall], masken: Sequence[str] = ()) -> Korrekturen:
     """A case applies to the lines with its id, and to those that the proxy gave its question's."""
-    nach_frage: Korrekturen = {}
-    for fall in faelle:
-        fragen = list(fall.schleife.fragen) if fall.schleife else []
-        # The proxy starts a new case with each question, under an id made of all so far.
-        abschnitte: dict[tuple[str, ...], list[Zug]] = {tuple(fragen): []} if fragen else {}
-        for zug in fall.zuege:
-            fragen += [zug.frage] if zug.frage else []
-            if fragen:
-                abschnitte.setdefault(tuple(fragen), []).append(zug)
-        # What is expected of a whole round makes one of them all.
-        if fragen and (fall.ziel or fall.schleife):
-            abschnitte = {tuple(fragen): fall.zuege}
-        for bisher, zuege in abschnitte.items():
-            korrektur = _korrektur(fall, zuege)
-            if len(abschnitte) == 1 and len(bisher) > 1:
-                korrektur = replace(korrektur, fragen=list(bisher))
-            nach_frage[fallkennung(bisher)] = korrektur
-            nach_frage[fallkennung(maskiere(list(bisher), masken))] = korrektur
-    return nach_frage | {fall.id: _korrektur(fall, fall.zuege) for fall in faelle}
+    genaue: dict[str, list[Fallkorrektur]] = defaultdict(list)
+    maskierte: dict[str, list[Fallkorrektur]] = defaultdict(list)
+    for fragen, korrektur in (paar for fall in faelle for paar in _nach_fragen(fall)):
+        genaue[fallkennung(fragen)].append(korrektur)
+        maskierte[fallkennung(maskiere(fragen, masken))].append(korrektur)
+    korrekturen: Korrekturen = {}
+    for kennung, alle in (maskierte | genaue).items():
+        korrekturen[kennung] = letzte = alle[-1]
+        if not (rivale := _rivale(alle)):
+            continue
+        beide = f"the cases {rivale.name} and {letzte.name} have the same `frage`"
+        korrekturen[kennung] = (
+            replace(letzte, warnung=f"{beide}, so only the latter applies")
+            if kennung in genaue
+            else Fallkorrektur(warnung=f"under --maskiere, {beide}, so neither applies")
+        )
+    return korrekturen | {fall.id: _korrektur(fall, fall.zuege) for fall in faelle}
 
 
 def korrektur_fuer(
@@ -98,6 +121,7 @@ def _mit_zug(bisher: Erwartung, zug: Sollkorrektur, einzeln: bool) -> Erwartung:
         bisher.echter_befund if unveraendert else None,
         bisher.worte if zug.worte is None else zug.worte,
         bisher.ziel,
+        bisher.fragen,
     )
 
 
@@ -111,6 +135,9 @@ def korrigiere(zeile: Zeile, korrekturen: Korrekturen, masken: Sequence[str] = (
     if (erwartung.ziel or korrektur.ziel) and not einzeln:
         ziel = _vereine(erwartung.ziel, korrektur)
         ganz = ziel is not None and ziel.soll_gesamt is not None
-        erwartung = replace(Erwartung(zuege=erwartung.zuege) if ganz else erwartung, ziel=ziel)
+        if ganz:
+            erwartung = Erwartung(zuege=erwartung.zuege, fragen=erwartung.fragen)
+        erwartung = replace(erwartung, ziel=ziel, fragen=korrektur.fragen_soll or erwartung.fragen)
     stufe = korrektur.stufe if zeile.stufe is None else zeile.stufe
-    return replace(zeile, erwartung=erwartung, stufe=stufe)
+    verluste = [*zeile.verluste, korrektur.warnung] if korrektur.warnung else zeile.verluste
+    return replace(zeile, erwartung=erwartung, stufe=stufe, verluste=verluste)

@@ -17,7 +17,7 @@ from analyse.jsonwerte import als_text, ist_gleich, mit_ganzen_zahlen, normalfor
 
 # Up to here, trying every pair is quicker than building an index.
 WENIGE = 16
-# What --maskiere puts around an expected text: the text masked, and the patterns.
+# What --maskiere puts around an expected text: that text, its masked form and the patterns.
 MASKIERT = "$maskiert"
 _BFCL_ZEICHEN = str.maketrans("'", '"', " ,./-_*^")
 
@@ -145,7 +145,7 @@ MATCHER = {
         _enthaelt, lambda angabe: bool(_normaler_text(angabe)), "text that is not empty"
     ),
     MASKIERT: _Matcher(
-        lambda angabe, ist: passt(angabe["soll"], maskiere(ist, angabe["muster"])),
+        lambda a, ist: passt(a["genau"], ist) or passt(a["soll"], maskiere(ist, a["muster"])),
         lambda _: False,
         "nothing from a file; pass --maskiere",
     ),

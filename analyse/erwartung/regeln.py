@@ -6,7 +6,7 @@ compare, in a round and in a single answer. No rule changes anything that is sto
 
 import re
 import shlex
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 from functools import lru_cache
 from typing import Any
@@ -50,6 +50,10 @@ def passt_auf(name: str, muster: Iterable[str]) -> list[str]:
     return [eines for eines in muster if fnmatchcase(name, eines)]
 
 
+def ohne_treffer(muster: Iterable[str], namen: Collection[str]) -> list[str]:
+    return [eines for eines in muster if not any(fnmatchcase(name, eines) for name in namen)]
+
+
 @lru_cache(maxsize=1024)
 def _wege(muster: str, werkzeug: str | None) -> list[_Weg]:
     """A tool's name may hold dots itself, so every split is tried. None is any tool."""
@@ -86,7 +90,8 @@ def _mit_masken(soll: Any, muster: Sequence[str]) -> Any:
         return {name: _mit_masken({art: teil}, muster) for name, teil in angabe.items()}
     if isinstance(soll, str) or art in (*_TEXTMATCHER, "$woertlich"):
         maskiert = maskiere(soll, muster)
-        return soll if maskiert == soll else {MASKIERT: {"soll": maskiert, "muster": list(muster)}}
+        angabe = {"soll": maskiert, "muster": list(muster), "genau": soll}
+        return soll if maskiert == soll else {MASKIERT: angabe}
     if art == "$regex":
         return soll
     if isinstance(soll, dict):
@@ -201,7 +206,8 @@ def lies_regeln(
     maskiere: Angabe = None,
 ) -> Regeln:
     angaben = (
-        [a] if isinstance(a, str) else a or () for a in (frei, fehlschlag, ignoriere, maskiere)
+        [a] if a is not None and (isinstance(a, str) or not isinstance(a, Iterable)) else a or ()
+        for a in (frei, fehlschlag, ignoriere, maskiere)
     )
     regeln = Regeln(*(tuple(dict.fromkeys(angabe)) for angabe in angaben))
     for regel in regeln.alle():

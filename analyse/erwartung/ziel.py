@@ -1,7 +1,8 @@
 """What is expected of a whole round, and of words, checked and ready to judge by."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from difflib import get_close_matches
 from functools import lru_cache
 from typing import Any
 
@@ -14,6 +15,7 @@ from analyse.fehler import Zeilenfehler
 from analyse.jsonwerte import als_text, lade, normalform
 from analyse.protokoll.zeile import Rundenziel
 
+RUNDENFELDER = ("soll_gesamt", "verboten", "max_zuege")
 _FUER_WORTE = ("$enthaelt", "$text", "$bfcl_text", "$regex", "$woertlich", "$beliebig")
 
 
@@ -33,6 +35,13 @@ def im_feld(name: str) -> Iterator[None]:
         text = str(fehler)
         umbenannt = text.replace("`soll`", f"`{name}`", 1)
         raise Zeilenfehler(f"`{name}`: {text}" if umbenannt == text else umbenannt) from None
+
+
+def pruefe_schreibweise(namen: Collection[str]) -> None:
+    """A mistyped field would otherwise be an unknown one, and expect nothing."""
+    for name in RUNDENFELDER:
+        if name not in namen and (fast := get_close_matches(name, namen, 1, 0.85)):
+            raise Zeilenfehler(f"there is no `{name}`; is `{fast[0]}` meant to be it?")
 
 
 def _wortmatcher(wert: Any) -> Any:

@@ -12,7 +12,8 @@ from typing import Any
 
 from msgspec import Raw, Struct
 
-from analyse.fehler import Zeilenfehler
+from analyse.erwartung.ziel import pruefe_schreibweise
+from analyse.fehler import Zeilenfehler, warne
 from analyse.grenzen import pruefe_tiefe
 from analyse.jsonwerte import als_text, schreibe
 from analyse.protokoll import felder
@@ -40,13 +41,15 @@ _KENNFELDER = (
     "uuid",
 )
 # Many conversations share these.
-_KEINE_KENNFELDER = re.compile(r"(user|customer|model|org\w*|project|run|dataset|agent)_id")
+_KEINE_KENNFELDER = re.compile(
+    r"(user|customer|account|tenant|model|org\w*|project|run|batch|experiment|dataset|agent)_id"
+)
 _ZIELFELDER = ("soll_gesamt", "verboten", "worte", "max_zuege")
 _UEBERNOMMEN = ("tag", "stufe", "runde", "aufgabe", "reihenfolge", *_ZIELFELDER)
 _ANFRAGEFELDER = ("model", "tools", "functions", "system", "parallel_tool_calls")
 # With one of these, `messages` is only the request of an answer that stands beside it.
 _ANTWORTFELDER = ("antwort", "roh_inhalt", "ist", "aufrufe", "fehler", "finish_reason", "response")
-_FELDER = {"messages", *_KENNFELDER, *_UEBERNOMMEN, *_ANFRAGEFELDER, *_ANTWORTFELDER}
+_FELDER = {"messages", "soll", *_KENNFELDER, *_UEBERNOMMEN, *_ANFRAGEFELDER, *_ANTWORTFELDER}
 _AUFRUFFELD = re.compile(r"(tool|function)_?calls?", re.IGNORECASE)
 _ROLLEN = ("system", "developer", "user", *MODELLROLLEN, *WERKZEUGROLLEN)
 _OHNE_AUFRUF = ("text", "output_text", "refusal", "thinking", "redacted_thinking", "reasoning")
@@ -157,6 +160,15 @@ def naechste_runde(runden: Rundenzaehler, tag: Any, fall: str) -> int:
     return runden[schluessel] - 1
 
 
+def _pruefe_frage(runden: Rundenzaehler, tag: Any, fall: str, frage: str) -> None:
+    """A field that looks like an id may be one that many conversations share."""
+    if not naechste_runde(runden, (tag, frage), fall) and runden[str(tag), fall]:
+        warne(
+            "Transcripts with the same id begin with different questions, and still count as "
+            "rounds of one case. If they are not, give each a `fall`."
+        )
+
+
 def lies(roh: dict[str, Any], runden: Rundenzaehler) -> Iterator[Zeilenfelder]:
     satz = felder.mit_bekannten_namen(roh, _FELDER)
     satz["messages"] = lies_nachrichten(felder.struktur("messages", satz["messages"]))
@@ -165,11 +177,18 @@ def lies(roh: dict[str, Any], runden: Rundenzaehler) -> Iterator[Zeilenfelder]:
     anfrage = {name: satz[name] for name in _ANFRAGEFELDER if satz.get(name) is not None}
     nachrichten, kennung = satz["messages"], _kennung(satz)
     zuege = modellzuege(nachrichten, anfrage)
+    pruefe_schreibweise(satz.keys())
+    if satz.get("soll") is not None:
+        if zuege[1:]:
+            raise Zeilenfehler("`soll` is for one answer; a conversation takes `soll_gesamt`")
+        gemeinsam["soll"] = satz["soll"]
 
     def abgeleitet(zug: Modellzug) -> str:
         fragen = [n for n in nachrichten[: zug.stelle] if n["role"] == "user"]
         return fallkennung(gespraech_in({"messages": fragen}).fragen)
 
+    if kennung and "aufgabe" not in gemeinsam:
+        _pruefe_frage(runden, satz.get("tag"), kennung, abgeleitet(zuege[0]))
     # What is expected of the whole record makes one round of it.
     if not gemeinsam.keys().isdisjoint(_ZIELFELDER):
         kennung = kennung or abgeleitet(zuege[-1])

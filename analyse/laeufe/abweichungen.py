@@ -51,10 +51,10 @@ def _faelle(antworten: pl.DataFrame, bedingung: pl.Expr) -> set[str]:
 
 def fragen_bis_zum_ende(antworten: pl.DataFrame) -> pl.DataFrame:
     """Per case, the fewest and most messages of the user in a round that nothing cut short."""
-    letzte = (
-        antworten.sort("zug").unique(RUNDE, keep="last").filter(ist(*UNAUFFAELLIG), ~GINGE_WEITER)
-    )
-    return letzte.group_by("fall").agg(von=pl.min("fragen"), bis=pl.max("fragen"))
+    ganz = (ist(*UNAUFFAELLIG) & ~GINGE_WEITER).get(pl.col("zug").arg_max())
+    # Step by step, since a request need not hold all messages so far.
+    runden = antworten.group_by(RUNDE).agg(ganz=ganz, fragen=pl.sum("fragt"))
+    return runden.filter("ganz").group_by("fall").agg(von=pl.min("fragen"), bis=pl.max("fragen"))
 
 
 def _andere_gespraeche(alt: pl.DataFrame, neu: pl.DataFrame, geplant: bool) -> set[str]:

@@ -26,6 +26,7 @@ _SPALTEN: dict[str, Any] = {
     "ziel": pl.Categorical,
     "je_zug": pl.Boolean,
     "offen": pl.Boolean,
+    "abgezweigt": pl.Boolean,
     "ueberwunden": pl.UInt32,
     "rufsumme": pl.UInt64,  # equal for the same counted calls, in any order
     "fehlschlaege": pl.Categorical,  # as JSON: the pattern for each call that one set aside
@@ -71,12 +72,17 @@ class Verlaufsleser(Struct, frozen=True):
 
     regeln: Regeln
     erster_zug: int
-    nachlesen: Callable[[int], Beitrag]
+    nachlesen: Callable[[int, list[str | None]], Beitrag]
 
-    def _schritt(self, zeile: _Schrittzeile, mit_worten: bool) -> Schritt:
+    def _schritt(self, zeile: _Schrittzeile, mit_worten: bool, davor: Beitrag | None) -> Schritt:
         beitrag = _beitrag(zeile.beitrag) if zeile.beitrag else None
-        if beitrag is None or (mit_worten and beitrag.worte is None):
-            beitrag = self.nachlesen(zeile.position)
+        kennungen = [v.id for v in davor.versuche] if davor and not any(davor.ergebnisse) else []
+        if (
+            beitrag is None
+            or (mit_worten and beitrag.worte is None)
+            or 0 < len(beitrag.vorige) < len(kennungen)
+        ):
+            beitrag = self.nachlesen(zeile.position, kennungen)
         return Schritt(
             zeile.zuege_soll,
             Befund(zeile.befund),
@@ -96,7 +102,10 @@ class Verlaufsleser(Struct, frozen=True):
         for (fall, nummer), gruppe in groupby(alle, lambda zeile: (zeile.fall, zeile.runde)):
             zeilen = list(gruppe)
             mit_worten = any(lies_ziel(z).worte for z in {zeile.ziel for zeile in zeilen} if z)
-            schritte = [self._schritt(zeile, mit_worten) for zeile in zeilen]
+            schritte: list[Schritt] = []
+            for zeile in zeilen:
+                davor = schritte[-1].beitrag if schritte else None
+                schritte.append(self._schritt(zeile, mit_worten, davor))
             runde = Runde(schritte, self.regeln, self.erster_zug)
             yield Verlauf(fall, nummer, runde, [zeile.position for zeile in zeilen])
 
@@ -117,6 +126,7 @@ def _werte(verlauf: Verlauf) -> dict[str, Any]:
         "ziel": runde.rundenziel,
         "je_zug": runde.je_zug,
         "offen": runde.offen,
+        "abgezweigt": runde.abzweig is not None,
         "ueberwunden": runde.ueberwunden,
         "rufsumme": _rufsumme(runde),
         "fehlschlaege": schreibe(beiseite).decode() if beiseite else None,

@@ -22,6 +22,7 @@ from analyse.laeufe.tabellen import ist, sammle, zaehle
 from analyse.laeufe.umschrift import Kopie, schreibe_kopie
 from analyse.laeufe.verbund import Verbund
 from analyse.protokoll.quelle import Quelle, oeffne
+from analyse.schnittstellen.anfrage import ANSCHLUSSFELDER
 from analyse.urteil.urteilsoptionen import Urteilsoptionen
 
 _ALLES, _STANDARD, _EIN_KERN = Auswahl(), Urteilsoptionen(), Betrieb()
@@ -54,7 +55,9 @@ class Lader(ExitStack):
         sammler = partial(Spaltensammler, optionen, zusatz)
         teile = [sammle(durchgang := Durchgang(quelle, sammler, self._betrieb), zusatz)]
         # Few files need joining, and only the pass tells which without reading them twice.
-        if teile[0]["fall"].str.starts_with(self._verbund.kennzeichen()).any():
+        if zaehle(
+            teile[0], pl.col("fall").str.starts_with(self._verbund.kennzeichen()) | pl.col("lose")
+        ):
             verbunden = self.enter_context(self._verbund.verbinde(quelle))
             if verbunden is not quelle:
                 quelle = verbunden
@@ -156,7 +159,9 @@ class Lader(ExitStack):
     ) -> list[Laufpaar]:
         """Each later run with the first. `je_einer` demands that each argument names one run."""
         optionen = self._optionen
-        optionen = fuer_kopien(optionen) if self._sehen_aus_wie_kopien(angaben) else optionen
+        # Only a pass with the cases tells whether they meet any line.
+        if not optionen.korrekturen and self._sehen_aus_wie_kopien(angaben):
+            optionen = fuer_kopien(optionen)
         if je_einer:
             laeufe = [
                 _verlange_einen(self._lade([a], auswahl, Summen, optionen), a) for a in angaben
@@ -170,7 +175,8 @@ class Lader(ExitStack):
     def kopiere(self, angabe: str, ziel: Path, ueberschreiben: bool, genannt: int | None) -> Kopie:
         quelle, tag = self._quelle(angabe), zerlege(angabe).tag
         # Reading joins them in any case; here it matters only for which case a line takes.
-        if self._optionen.korrekturen and quelle.enthaelt(self._verbund.kennzeichen(True).encode()):
+        zeichen = self._verbund.kennzeichen(True), *(f'"{feld}"' for feld in ANSCHLUSSFELDER)
+        if self._optionen.korrekturen and quelle.enthaelt(*zeichen):
             quelle = self.enter_context(self._verbund.verbinde(quelle, zum_speichern=True))
         return schreibe_kopie(
             quelle, tag, ziel, ueberschreiben, self._optionen, self._betrieb, genannt

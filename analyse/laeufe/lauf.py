@@ -1,11 +1,14 @@
 """A run: its tables of answers, rounds and cases, and the way back to its lines."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import cached_property
 
 import polars as pl
 from msgspec import Struct, convert
 
+from analyse.erwartung.regeln import KEINE_REGELN, Regeln, lies_regeln
+from analyse.fehler import Eingabefehler
 from analyse.laeufe.auswahl import Laufname
 from analyse.laeufe.gespraeche import Verlauf, Verlaufsleser, gespraeche_aus
 from analyse.laeufe.runden import RUNDE, faelle_aus, runden_aus
@@ -44,7 +47,7 @@ class Lauf(Struct, frozen=True, dict=True):
         return Verlaufsleser(
             self.optionen.regeln,
             erster_zug,
-            lambda position: beitrag_von(self.beurteile_bei(position), mit_worten=True),
+            lambda position, kennungen: beitrag_von(self.beurteile_bei(position), True, kennungen),
         )
 
     @cached_property
@@ -114,6 +117,16 @@ class Lauf(Struct, frozen=True, dict=True):
         marke = self.erste.marke
         return sorted(namen | {marke.parser} if marke and marke.parser else namen)
 
+    @property
+    def fruehere_regeln(self) -> Regeln:
+        """Those that it was last judged with, by `bewerte` or the recorder."""
+        marke = self.erste.marke
+        with suppress(TypeError, Eingabefehler):
+            return lies_regeln(
+                **(marke and marke.regeln) or self.erste.kopf.felder.get("regeln", {})
+            )
+        return KEINE_REGELN
+
     def warnungen(self) -> Iterator[str]:
         yield from self.lesewarnungen
         datei, tag = self.quelle.name, self.namen.tag
@@ -129,9 +142,8 @@ class Lauf(Struct, frozen=True, dict=True):
                 f"{datei}: dialogues of {tag} that stop early without having failed: {unfertige}. "
                 "They count as request errors."
             )
-        mehrzuegige = pl.col("ziel").is_not_null() & ~pl.col("mit_soll") & (pl.col("zug") > 0)
-        if self.erste.kopf.felder.get("quelle") and zaehle(self.antworten, mehrzuegige):
+        if abgezweigte := zaehle(self.gespraeche, pl.col("abgezweigt")):
             yield (
-                f"{datei}: {tag} repeats another run's requests, so each step had that run's "
-                "history, not its own. Where the calls part, only `lauf` can judge a conversation."
+                f"{datei}: conversations of {tag} that part from the history they were given: "
+                f"{abgezweigte}. Each is judged up to there; only `lauf` can tell how it goes on."
             )

@@ -34,16 +34,8 @@ def regelwirkungen(lauf: Lauf) -> list[Regelwirkung]:
 
 
 def _nicht_mehr_in_kraft(lauf: Lauf) -> Iterator[str]:
-    marke = lauf.erste.marke
-    damals = (marke and marke.regeln) or lauf.erste.kopf.felder.get("regeln")
-    paare = damals.items() if isinstance(damals, dict) else ()
-    alle = [
-        Regel(option, str(m))
-        for option, muster in paare
-        if isinstance(muster, list)
-        for m in muster
-    ]
-    if fehlende := [str(regel) for regel in alle if regel not in lauf.optionen.regeln.alle()]:
+    heute = lauf.optionen.regeln.alle()
+    if fehlende := [str(regel) for regel in lauf.fruehere_regeln.alle() if regel not in heute]:
         regeln = " ".join(fehlende)
         yield f"{lauf.name} was last judged with rules that are not in force here: {regeln}"
 

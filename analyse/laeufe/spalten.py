@@ -17,7 +17,7 @@ from analyse.erwartung.muster import maskiere
 from analyse.jsonwerte import als_text, ohne_surrogate, pruefsumme, schreibe
 from analyse.laeufe.abschnitt import Zeilenfund
 from analyse.protokoll.felder import MAX_GANZZAHL
-from analyse.schnittstellen.anfrage import eingabe_von, letzte_frage
+from analyse.schnittstellen.anfrage import ANSCHLUSSFELDER, eingabe_von, letzte_frage
 from analyse.schnittstellen.serverfehler import ist_timeout
 from analyse.urteil.beurteilung import BeurteilteZeile, Etappen, beurteile_in_etappen
 from analyse.urteil.regeltreffer import regeltreffer
@@ -57,6 +57,7 @@ class Kennzahlen(Struct, frozen=True, gc=False):
     beitrag: Text  # as JSON, where its round is not judged step by step alone
     regeltreffer: Wort  # as JSON
     mit_anfrage: Wahrheit
+    lose: Wahrheit  # a first step that may go on from one that the server holds
     befund: Befundwert
     gespeichert: Befundwert
     hinweise: Wort  # separated by blanks
@@ -97,6 +98,7 @@ class Kennzahlen(Struct, frozen=True, gc=False):
             beitrag=schreibe(beitrag_von(beurteilt)).decode() if mit_beitrag else None,
             regeltreffer=schreibe(regeltreffer(beurteilt)).decode() if mit_regeln else None,
             mit_anfrage=bool(zeile.anfrage.koerper),
+            lose=not (zeile.zug or ANSCHLUSSFELDER.isdisjoint(zeile.anfrage.koerper)),
             befund=urteil.befund,
             gespeichert=beurteilt.gespeichert,
             hinweise=" ".join(urteil.hinweise),
@@ -127,6 +129,8 @@ class Summen(Struct, frozen=True, gc=False):
     ist_summe: Summe
     frage_summe: Summe
     fragen: Annotated[int, "UInt16"]  # the user's messages so far
+    fragt: Wahrheit  # one of them is new
+    mit_worten: Wahrheit  # beside its `soll`
     auftakt_summe: Summe
     parameter_summe: Summe
     werkzeug_summe: Summe
@@ -149,6 +153,8 @@ class Summen(Struct, frozen=True, gc=False):
             ist_summe=pruefsumme((urteil.ist, urteil.form_ok)),
             frage_summe=_textsumme(frage if eingabe.frage else None),
             fragen=min(eingabe.fragen, 2**16 - 1),
+            fragt=eingabe.fragt,
+            mit_worten=bool(erwartung.worte),
             auftakt_summe=_textsumme(maskiere(eingabe.auftakt, masken)),
             parameter_summe=zlib.crc32(schreibe((beleg.pfad, parameter))) if parameter else None,
             werkzeug_summe=werkzeuge.summe if werkzeuge else 0 if beleg.koerper else None,

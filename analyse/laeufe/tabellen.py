@@ -32,9 +32,10 @@ GINGE_WEITER = (
 )
 
 
-def erwartet(feld: str) -> pl.Expr:
-    """Whether a line's expectation of its round has this field."""
-    return pl.col("ziel").cast(pl.String).str.contains(f'"{feld}":', literal=True).fill_null(False)
+def erwartet(feld: str, wert: str = "") -> pl.Expr:
+    """Whether a line's expectation of its round has this field, or has it with this JSON."""
+    ziel = pl.col("ziel").cast(pl.String)
+    return ziel.str.contains(f'"{feld}":{wert}', literal=True).fill_null(False)
 
 
 def zaehle(rahmen: pl.DataFrame, bedingung: pl.Expr) -> int:

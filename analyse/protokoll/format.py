@@ -93,6 +93,7 @@ class Zeilenfelder(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
     runde: Ganzzahl = None
     zug: Ganzzahl = None
     zuege_soll: Ganzzahl = None
+    fragen_soll: Ganzzahl = None
     soll: Struktur = None
     reihenfolge: Wahrheit = None
     soll_gesamt: Struktur = None
@@ -101,6 +102,7 @@ class Zeilenfelder(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
     worte_gesamt: Beliebig = None
     max_zuege: Ganzzahl = None
     fortgang: Text = None
+    abgezweigt: Wahrheit = None
     zeit: Text = None
     dauer_s: Sekunden = None
     erstes_token_s: Sekunden = None

@@ -90,12 +90,10 @@ class Quelle(Struct, frozen=True, dict=True):
         with open(self.pfad, "rb") as datei:
             return hashlib.file_digest(datei, "sha256").hexdigest()
 
-    def enthaelt(self, text: bytes) -> bool:
+    def enthaelt(self, *texte: str) -> bool:
         with open(self.pfad, "rb") as datei:
-            return any(
-                text in block + datei.readline(MAX_ZEILE)
-                for block in iter(lambda: datei.read(2**22), b"")
-            )
+            bloecke = iter(lambda: datei.read(2**22) + datei.readline(MAX_ZEILE), b"")
+            return any(text.encode() in block for block in bloecke for text in texte)
 
 
 def dateitag(name: str) -> str:

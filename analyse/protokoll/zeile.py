@@ -66,6 +66,7 @@ class Erwartung(Struct, frozen=True, gc=False):
     echter_befund: Befund | None = None
     worte: Any = None  # of this answer, beside its `soll`
     ziel: Rundenziel | None = None
+    fragen: int | None = None  # the user's messages that a chat plans
 
     def felder(self) -> dict[str, Any]:
         """As a line stores it; None stands for what is absent."""
@@ -74,6 +75,7 @@ class Erwartung(Struct, frozen=True, gc=False):
             "soll": self.soll,
             "reihenfolge": (self.reihenfolge if je_zug else ziel.reihenfolge or self.reihenfolge),
             "zuege_soll": self.zuege,
+            "fragen_soll": self.fragen,
             "echter_befund": self.echter_befund,
             "soll_gesamt": ziel.soll_gesamt,
             "verboten": ziel.verboten,
@@ -154,13 +156,14 @@ class Zeile(Struct, frozen=True, gc=False):
     fehler: str | None
     ergebnisse: Raw
     fortgang: Fortgang | None
+    abgezweigt: bool  # in a repeat, the later steps' history holds another answer than this
     veroeffentlicht: bool | None  # whether it succeeded, by an import's source
     zeit: str | None
     dauer_s: float | None
     erstes_token_s: float | None
     frueher: FrueheresUrteil
     marke: Kopiermarke | None
-    verluste: list[str]  # why side figures were left out
+    verluste: list[str]  # why side figures, or a case, were left out
 
 
 @lru_cache(maxsize=64)
@@ -233,7 +236,9 @@ def _erwartung(f: Zeilenfelder) -> Erwartung:
         ziel = Rundenziel(f.soll_gesamt, f.verboten, worte, f.max_zuege, geordnet)
     echter = _BEFUNDE.get(f.echter_befund or "")
     eigene = f.worte if je_zug else None
-    return Erwartung(f.soll, f.reihenfolge or False, f.zuege_soll, echter, eigene, ziel)
+    return Erwartung(
+        f.soll, f.reihenfolge or False, f.zuege_soll, echter, eigene, ziel, f.fragen_soll
+    )
 
 
 def _veroeffentlicht(roh: Raw) -> bool | None:
@@ -262,6 +267,7 @@ def zeile_aus(f: Zeilenfelder, verluste: list[str] | None = None) -> Zeile:
         fehler=f.fehler,
         ergebnisse=f.ergebnisse,
         fortgang=_FORTGAENGE.get(f.fortgang or ""),
+        abgezweigt=bool(f.abgezweigt),
         veroeffentlicht=_veroeffentlicht(f.veroeffentlicht),
         zeit=f.zeit,
         dauer_s=f.dauer_s,

@@ -39,7 +39,8 @@ def _mit_werkzeugen(
     funktionen = list(werkzeuge.funktionen.values())
     if anfrage.get("functions"):
         return anfrage | {"functions": funktionen}
-    if isinstance(bisher := anfrage.get("tools"), list) and bisher:
+    if bisher := anfrage.get("tools"):
+        bisher = bisher if isinstance(bisher, list) else [bisher]
         eingebaute = [eintrag for eintrag in bisher if _laeuft_beim_anbieter(eintrag)]
         neue = schnittstelle.werkzeugliste(list(map(schnittstelle.werkzeug, funktionen)))
         return anfrage | {"tools": neue + eingebaute}

@@ -24,8 +24,8 @@ ERGEBNISMARKE = "<tool_response>"
 
 ABGELEITET = "frage-"
 _ABGELEITET = re.compile(ABGELEITET + "[0-9a-f]{12}")
-_KEINE_PARAMETER = {*AUFTAKTFELDER, *GESPRAECHSFELDER, "tools", "functions"}
-_KEINE_PARAMETER |= {pfad[0] for s in SCHNITTSTELLEN for pfad in s.vorgaenger + s.faden}
+ANSCHLUSSFELDER = {pfad[0] for s in SCHNITTSTELLEN for pfad in s.vorgaenger + s.faden}
+_KEINE_PARAMETER = {*AUFTAKTFELDER, *GESPRAECHSFELDER, *ANSCHLUSSFELDER, "tools", "functions"}
 
 
 class Anfrage(Struct, frozen=True, gc=False):
@@ -43,6 +43,7 @@ class Eingabe(Struct, frozen=True, gc=False):
     auftakt: str | None
     rohe_parameter: dict[str, Any]  # undecoded
     fragen: int = 1  # the user's messages that make up `frage`
+    fragt: bool = False  # one of them is new in this request
 
     @property
     def parameter(self) -> dict[str, Any]:
@@ -51,12 +52,16 @@ class Eingabe(Struct, frozen=True, gc=False):
 
 
 class Gespraech(Struct, frozen=True, gc=False):
-    """The system prompt, the user's messages, and the model's turns in all and since the last."""
+    """The system prompt, the user's messages, and the model's turns in all and since the last.
+
+    `neue_fragen` counts the user's messages since the model's last turn.
+    """
 
     auftakt: str
     fragen: list[str]
     zuege: int
     zuege_seit_frage: int
+    neue_fragen: int = 0
 
 
 def wert_bei(felder: dict[str, Raw], pfad: tuple[str, ...]) -> Any:
@@ -109,7 +114,7 @@ def rolle_von(nachricht: Any) -> str:
     return "user" if art == "message" else "tool" if art.endswith("_output") else "assistant"
 
 
-def _nachrichten(koerper: dict[str, Raw]) -> list[Any]:
+def nachrichten_in(koerper: dict[str, Raw]) -> list[Any]:
     for feld in GESPRAECHSFELDER:
         if feld in koerper:
             wert = lade(koerper[feld])
@@ -119,8 +124,8 @@ def _nachrichten(koerper: dict[str, Raw]) -> list[Any]:
 
 def gespraech(koerper: dict[str, Raw]) -> Gespraech:
     auftakt = [text_in(lade(koerper[f])) for f in AUFTAKTFELDER if f in koerper]
-    fragen, zuege, bei_frage, vorige = [], 0, 0, ""
-    for nachricht in _nachrichten(koerper):
+    fragen, zuege, bei_frage, beantwortete, vorige = [], 0, 0, 0, ""
+    for nachricht in nachrichten_in(koerper):
         rolle = rolle_von(nachricht)
         if rolle in SYSTEMROLLEN:
             auftakt.append(text_in(nachricht))
@@ -129,9 +134,11 @@ def gespraech(koerper: dict[str, Raw]) -> Gespraech:
                 fragen.append(text)
                 bei_frage = zuege
         elif rolle in ("assistant", "model") and rolle != vorige:
-            zuege += 1
+            zuege, beantwortete = zuege + 1, len(fragen)
         vorige = rolle
-    return Gespraech("\n".join(auftakt), fragen, zuege, zuege - bei_frage)
+    return Gespraech(
+        "\n".join(auftakt), fragen, zuege, zuege - bei_frage, len(fragen) - beantwortete
+    )
 
 
 def gespraech_in(anfrage: dict[str, Any]) -> Gespraech:
@@ -155,7 +162,8 @@ def eingabe_von(beleg: Anfragebeleg) -> Eingabe:
     if im_prompt:
         auftakt, parameter["--werkzeuge-im-prompt"] = auftakt.removesuffix("\n\n"), True
     fragen = [beleg.aufgabe] if beleg.aufgabe else verlauf.fragen
-    return Eingabe("\n".join(fragen), auftakt, parameter, len(fragen))
+    fragt = verlauf.neue_fragen > 0 and not beleg.aufgabe
+    return Eingabe("\n".join(fragen), auftakt, parameter, len(fragen), fragt)
 
 
 def fallkennung(fragen: Iterable[str]) -> str:

@@ -3,7 +3,7 @@
 A history grows with every step, so it is read from its end, and only back to the model's last turn.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any, Protocol, TypeVar
 
 import msgspec
@@ -55,6 +55,13 @@ def _ergebnis(inhalt: Any, kennung: Any) -> Werkzeugergebnis:
     return Werkzeugergebnis(ergebnistext(inhalt), str(kennung) if kennung else None)
 
 
+def _ohne_huelle(wert: Any) -> Any:
+    """Gemini takes only objects, so a text travels as {"result": text}."""
+    if isinstance(wert, dict) and len(wert) == 1:
+        return next((wert[n] for n in ("result", "output", "content") if n in wert), wert)
+    return wert
+
+
 def ergebnisse_in(teil: Any) -> Iterator[Werkzeugergebnis]:
     """In a message that is not the model's, or in a part of one."""
     if isinstance(teil, list):
@@ -65,13 +72,15 @@ def ergebnisse_in(teil: Any) -> Iterator[Werkzeugergebnis]:
     elif not isinstance(teil, dict):
         return
     elif isinstance(gemini := teil.get("functionResponse", teil.get("function_response")), dict):
-        yield _ergebnis(gemini.get("response"), gemini.get("id"))
+        yield _ergebnis(_ohne_huelle(gemini.get("response")), gemini.get("id"))
     elif teil.get("type") == "tool_result":
         yield _ergebnis(teil.get("content"), teil.get("tool_use_id"))
     elif str(teil.get("type")).endswith("_output"):
         yield _ergebnis(teil.get("output"), teil.get("call_id"))
     elif teil.get("role") in WERKZEUGROLLEN and "parts" not in teil:
-        yield _ergebnis(teil.get("content"), teil.get("tool_call_id"))
+        inhalt, kennung = teil.get("content"), teil.get("tool_call_id")
+        markierte = list(ergebnisse_in(inhalt)) if isinstance(inhalt, str) and not kennung else []
+        yield from markierte or [_ergebnis(inhalt, kennung)]
     else:
         yield from ergebnisse_in([teil.get(feld) for feld in ("content", "parts", "text")])
 
@@ -85,18 +94,28 @@ def _von_hinten(koerper: dict[str, Raw]) -> Iterator[Any]:
         return reversed(wert if isinstance(wert := lade(verlauf), list) else [wert])
 
 
-def letzte_ergebnisse(koerper: dict[str, Raw]) -> list[Werkzeugergebnis]:
-    """The results that follow the model's last turn, in their order."""
+def letzte_ergebnisse(
+    koerper: dict[str, Raw], kennungen: Collection[str | None] = ()
+) -> list[Werkzeugergebnis]:
+    """The results that follow the model's last turn, in their order.
+
+    Some applications put each result right behind its call. Only the `kennungen` of that turn's
+    calls tell this from several turns, and so lead further back.
+    """
     ergebnisse: list[Werkzeugergebnis] = []
-    for nachricht in _von_hinten(koerper):
-        if rolle_von(nachricht) in MODELLROLLEN:
-            break
-        ergebnisse[:0] = ergebnisse_in(nachricht)
+    fehlende, weiter_zurueck = set(kennungen) - {None}, False
+    for nummer, nachricht in enumerate(_von_hinten(koerper)):
+        if rolle_von(nachricht) not in MODELLROLLEN:
+            neue = list(ergebnisse_in(nachricht))
+            if weiter_zurueck and not (neue and all(e.id in fehlende for e in neue)):
+                break
+            ergebnisse[:0] = neue
+        # Words at the very end are the start of an answer, which the application wrote.
+        elif nummer or nachricht.get("tool_calls") or not text_in(nachricht):
+            fehlende -= {ergebnis.id for ergebnis in ergebnisse}
+            if not (weiter_zurueck := bool(fehlende)):
+                break
     return ergebnisse
-
-
-def letzte_modellworte(koerper: dict[str, Raw]) -> str:
-    return text_in(next((n for n in _von_hinten(koerper) if rolle_von(n) in MODELLROLLEN), None))
 
 
 class _MitKennung(Protocol):

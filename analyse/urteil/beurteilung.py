@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from analyse.begriffe import Antwort, Befund, Hinweis, Lesung, Urteil
 from analyse.erwartung.korrektur import korrigiere
 from analyse.erwartung.matcher import passt
+from analyse.erwartung.regeln import ohne_treffer
 from analyse.erwartung.soll import lies_soll
 from analyse.erwartung.ziel import lies_worte, lies_ziel, zieltext
 from analyse.jsonwerte import schreibe
@@ -65,6 +66,11 @@ class BeurteilteZeile(Struct, frozen=True, gc=False):
             warnungen.append("a tool failed during the recording, so results are missing")
         if self.erwartet_worte and Hinweis.ROH_UNVOLLSTAENDIG in self.urteil.hinweise:
             warnungen.append("`worte` was held against a text that is incomplete")
+        if self.ziel and not self.zeile.zug and (werkzeuge := self.anfrage.werkzeuge):
+            leere = ohne_treffer(lies_ziel(self.ziel).verboten, werkzeuge.funktionen)
+            warnungen += (
+                f"`verboten` has {muster}, which fits no offered tool" for muster in leere
+            )
         return warnungen
 
     def abgeleitete_felder(self) -> dict[str, Any]:

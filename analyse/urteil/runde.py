@@ -6,6 +6,8 @@
 4. Steps are missing. Nobody knows how those would have ended, so it counts as a request error.
 5. The counted calls, against `soll_gesamt`.
 6. The words.
+
+A repeat is judged as a whole only up to the answer that parts from the history it was given.
 """
 
 from collections.abc import Iterator, Sequence
@@ -24,7 +26,7 @@ from analyse.urteil.schritt import Schritt, Versuch
 
 _OHNE_ZIEL = Ziel(None, [], [], None)
 # What further steps could have mended.
-_VORLAEUFIG = (Befund.AUFRUF_FEHLT, Befund.FALSCHE_WORTE, Befund.GELUNGEN)
+_VORLAEUFIG = (Befund.AUFRUF_FEHLT, Befund.FALSCHE_WORTE)
 
 
 class Rundenaufruf(Struct, frozen=True):
@@ -35,7 +37,8 @@ class Rundenaufruf(Struct, frozen=True):
     mit_ergebnis: bool
     verboten: bool
     beiseite: list[Regel]
-    verworfen: bool  # unreadable, or left unanswered in a broken answer that the round got over
+    # Unreadable, left unanswered in a broken answer that the round got over, or after its parting.
+    verworfen: bool
 
     @property
     def zaehlt(self) -> bool:
@@ -81,14 +84,25 @@ class Runde(Struct, frozen=True, dict=True):
     def als_ganzes(self) -> bool:
         return self.rundenziel is not None and not self.je_zug
 
+    @cached_property
+    def abzweig(self) -> int | None:
+        beitraege = (schritt.beitrag for schritt in self.schritte if self.als_ganzes)
+        return next((i for i, b in enumerate(beitraege) if b and b.abgezweigt), None)
+
+    @cached_property
+    def _eigene(self) -> Sequence[Schritt]:
+        return self.schritte if self.abzweig is None else self.schritte[: self.abzweig + 1]
+
     def _aufrufe_im_schritt(self, index: int) -> Iterator[Rundenaufruf]:
-        schritt, folgende = self.schritte[index], self.schritte[index + 1 : index + 2]
+        schritt = self.schritte[index]
         if not (beitrag := schritt.beitrag):
             return
+        folgende = [] if beitrag.abgezweigt else self.schritte[index + 1 : index + 2]
         naechste = [s.beitrag for s in folgende if s.beitrag and s.zug == schritt.zug + 1]
         kennungen = [versuch.id for versuch in beitrag.versuche]
         ausgaenge = ordne_zu(kennungen, beitrag.ergebnisse, naechste[0].vorige if naechste else [])
         ueberwunden = bool(folgende) and schritt.befund in ZERBROCHEN
+        fremd = index >= len(self._eigene)
         for versuch, ausgang in zip(beitrag.versuche, ausgaenge, strict=True):
             beiseite = [Regel("frei", m) for m in passt_auf(versuch.name, self.regeln.frei)]
             beiseite += (Regel("fehlschlag", m) for m in (ausgang.fehlschlaege if ausgang else ()))
@@ -98,7 +112,7 @@ class Runde(Struct, frozen=True, dict=True):
                 mit_ergebnis=ausgang is not None,
                 verboten=bool(passt_auf(versuch.name, self.ziel.verboten)),
                 beiseite=[] if self.je_zug else beiseite,
-                verworfen=versuch.arguments is None or (ueberwunden and ausgang is None),
+                verworfen=fremd or versuch.arguments is None or (ueberwunden and ausgang is None),
             )
 
     @cached_property
@@ -119,7 +133,7 @@ class Runde(Struct, frozen=True, dict=True):
     @property
     def ueberwunden(self) -> int:
         """Broken answers that did not end it."""
-        return sum(s.befund in ZERBROCHEN for s in self.schritte[:-1]) if self.als_ganzes else 0
+        return sum(s.befund in ZERBROCHEN for s in self._eigene[:-1]) if self.als_ganzes else 0
 
     @cached_property
     def abgleich(self) -> Variantentreffer | None:
@@ -133,7 +147,7 @@ class Runde(Struct, frozen=True, dict=True):
 
     @property
     def worte(self) -> str:
-        return "\n".join(s.beitrag.worte for s in self.schritte if s.beitrag and s.beitrag.worte)
+        return "\n".join(s.beitrag.worte for s in self._eigene if s.beitrag and s.beitrag.worte)
 
     @cached_property
     def fehlende_worte(self) -> list[object]:
@@ -141,16 +155,23 @@ class Runde(Struct, frozen=True, dict=True):
 
     @property
     def _ginge_weiter(self) -> bool:
+        if self.abzweig is not None:
+            return self._endet_im_aufruf
         return self.schritte[-1].fortgang in (Fortgang.WEITER, Fortgang.GESTOPPT)
+
+    @property
+    def _endet_im_aufruf(self) -> bool:
+        letzter = self._eigene[-1]
+        return bool(letzter.beitrag and letzter.beitrag.versuche)
 
     def _zu_lang(self) -> bool:
         if self.ziel.max_zuege is None:
-            return self.schritte[-1].fortgang is Fortgang.GESTOPPT
-        antworten = sum(schritt.befund is not Befund.ANFRAGEFEHLER for schritt in self.schritte)
+            return self._eigene[-1].fortgang is Fortgang.GESTOPPT and self._ginge_weiter
+        antworten = sum(schritt.befund is not Befund.ANFRAGEFEHLER for schritt in self._eigene)
         return antworten + self._ginge_weiter > self.ziel.max_zuege
 
     def _gescheiterter_schritt(self) -> int | None:
-        indizes = range(len(self.schritte))
+        indizes = range(len(self._eigene))
         kandidaten = indizes[-1:] if self.als_ganzes else indizes
         return next((i for i in kandidaten if self.schritte[i].befund not in UNAUFFAELLIG), None)
 
@@ -162,20 +183,29 @@ class Runde(Struct, frozen=True, dict=True):
         gelungen = self.rundenziel or any(s.befund is Befund.GELUNGEN for s in self.schritte)
         return Befund.GELUNGEN if gelungen else Befund.OHNE_SOLL
 
+    def _fragen_fehlen(self) -> bool:
+        staende = [s.beitrag.fragen for s in self._eigene if s.beitrag and s.beitrag.fragen]
+        return bool(staende) and sum(stand.neu for stand in staende) < staende[0].geplant
+
     def _unfertig(self) -> bool:
-        letzter = self.schritte[-1]
         zu_kurz = len(self.schritte) < max(schritt.zuege_soll or 1 for schritt in self.schritte)
         if not self.als_ganzes:
             return zu_kurz or self._ginge_weiter
         # A lost step may have held any call.
-        loch = letzter.zug - self.erster_zug >= len(self.schritte)
+        loch = self._eigene[-1].zug - self.erster_zug >= len(self._eigene)
+        if loch or self._fragen_fehlen():
+            return True
+        if self.abzweig is not None:
+            return self._ginge_weiter and self._inhalt() in _VORLAEUFIG
         # A dialogue that was stopped for failing a `soll` that it no longer has.
-        angehalten = zu_kurz and bool(letzter.beitrag and letzter.beitrag.versuche)
-        return loch or self._ginge_weiter or (angehalten and self._inhalt() in _VORLAEUFIG)
+        angehalten = zu_kurz and self._endet_im_aufruf
+        return self._ginge_weiter or (
+            angehalten and self._inhalt() in (*_VORLAEUFIG, Befund.GELUNGEN)
+        )
 
     @cached_property
     def urteil(self) -> Rundenurteil:
-        mit_soll, letzter = self.je_zug or self.rundenziel is not None, len(self.schritte) - 1
+        mit_soll, letzter = self.je_zug or self.rundenziel is not None, len(self._eigene) - 1
 
         def gescheitert(befund: Befund, index: int, unfertig: bool = False) -> Rundenurteil:
             return Rundenurteil(befund, index, mit_soll, unfertig, geliefert=False)

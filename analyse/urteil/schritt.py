@@ -3,16 +3,19 @@
 A result is long, and the judge needs only which rules find it a failure, so only that is kept.
 """
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
 from msgspec import Struct
 
 from analyse.begriffe import Befund, Fortgang, Hinweis, Werkzeugergebnis
 from analyse.dialekte.leser import namen_in_aufrufsyntax
+from analyse.erwartung.regeln import passt_auf
+from analyse.erwartung.ziel import lies_ziel
 from analyse.jsonwerte import lade
 from analyse.protokoll.aufrufe import Aufruffehler, lies_aufruf
 from analyse.protokoll.zeile import Zeile
+from analyse.schnittstellen.anfrage import gespraech
 from analyse.schnittstellen.verlauf import ergebnistext, letzte_ergebnisse
 from analyse.urteil.beurteilung import BeurteilteZeile
 
@@ -32,6 +35,13 @@ class Versuch(Struct, frozen=True, array_like=True):
     id: str | None = None
 
 
+class Fragenstand(Struct, frozen=True, array_like=True):
+    """The user's messages: those that a step adds to its round, and all that the round plans."""
+
+    neu: int
+    geplant: int
+
+
 class Beitrag(Struct, frozen=True, array_like=True):
     """What an answer did. `vorige` are the results that its request has for the step before."""
 
@@ -40,6 +50,8 @@ class Beitrag(Struct, frozen=True, array_like=True):
     vorige: list[Ausgang]
     lesbar: bool
     worte: str | None  # only where somebody asks for them
+    abgezweigt: bool
+    fragen: Fragenstand | None  # only where a chat is planned
 
 
 class Schritt(Struct, frozen=True):
@@ -79,15 +91,28 @@ def versuche_in(beurteilt: BeurteilteZeile) -> list[Versuch]:
     ]
     if lesung.bruch:
         namen = namen_in_aufrufsyntax((antwort.text or "").replace(lesung.denken, ""))
-        namen = (namen & werkzeuge.funktionen.keys() if werkzeuge else namen) - {
-            v.name for v in versuche
-        }
+        verboten = lies_ziel(beurteilt.ziel).verboten if beurteilt.ziel else []
+        if werkzeuge:
+            namen = {n for n in namen if n in werkzeuge.funktionen or passt_auf(n, verboten)}
+        namen -= {versuch.name for versuch in versuche}
         versuche += (Versuch(name, None) for name in sorted(namen))
     return versuche
 
 
-def beitrag_von(beurteilt: BeurteilteZeile, mit_worten: bool = False) -> Beitrag:
+def _fragenstand(zeile: Zeile) -> Fragenstand | None:
+    if not (zeile.erwartung.fragen and zeile.anfrage.koerper):
+        return None
+    verlauf = gespraech(zeile.anfrage.koerper)
+    neu = verlauf.neue_fragen if zeile.zug else len(verlauf.fragen)
+    return Fragenstand(neu, zeile.erwartung.fragen)
+
+
+def beitrag_von(
+    beurteilt: BeurteilteZeile, mit_worten: bool = False, kennungen: Collection[str | None] = ()
+) -> Beitrag:
+    """`kennungen` are those of the calls in the step before, where they are known."""
     zeile, regeln = beurteilt.zeile, beurteilt.optionen.regeln
+    vorige = letzte_ergebnisse(zeile.anfrage.koerper, kennungen) if zeile.zug else []
 
     def ausgang(ergebnis: Werkzeugergebnis) -> Ausgang:
         return Ausgang(ergebnis.id, regeln.fehlschlaege(ergebnis.text))
@@ -95,9 +120,11 @@ def beitrag_von(beurteilt: BeurteilteZeile, mit_worten: bool = False) -> Beitrag
     return Beitrag(
         versuche_in(beurteilt),
         [ausgang(ergebnis) if ergebnis else None for ergebnis in eigene_ergebnisse(zeile)],
-        list(map(ausgang, letzte_ergebnisse(zeile.anfrage.koerper))) if zeile.zug else [],
+        list(map(ausgang, vorige)),
         beurteilt.lesung.bruch is None,
         beurteilt.worte if mit_worten or beurteilt.erwartet_worte else None,
+        zeile.abgezweigt,
+        _fragenstand(zeile),
     )
 
 

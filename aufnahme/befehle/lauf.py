@@ -70,11 +70,10 @@ def _waehle(
 def _warnungen_zum_plan(
     faelle: "list[Fall]", angebot: "Werkzeuge", regeln: "Regeln", mit_server: bool
 ) -> Iterator[str]:
-    from analyse.erwartung.regeln import Regel, passt_auf
+    from analyse.erwartung.regeln import Regel, ohne_treffer
 
-    for muster in regeln.frei:
-        if not any(passt_auf(name, [muster]) for name in angebot.funktionen):
-            yield f"{Regel('frei', muster)} matches no offered tool."
+    for muster in ohne_treffer(regeln.frei, angebot.funktionen):
+        yield f"{Regel('frei', muster)} matches no offered tool."
     ohne = [
         f.id
         for f in faelle

@@ -66,4 +66,6 @@ def wiederhole(
             "auswahl": auswahl or None,
             "pruefsummen": pruefsummen(einstellungen),
         }
-        zeichne_auf(plan, endpunkt, aus, senden, angaben, [quelle.name, werkzeuge])
+        zeichne_auf(
+            plan, endpunkt, aus, senden, angaben, [quelle.name, werkzeuge], alt.fruehere_regeln
+        )

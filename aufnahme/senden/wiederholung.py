@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from analyse.begriffe import Befund, Fortgang
+from analyse.begriffe import ZERBROCHEN, Befund, Fortgang
 from analyse.fehler import Eingabefehler, warne
+from analyse.jsonwerte import normalform
 from analyse.laeufe.lauf import Kennzahlen, Lauf
 from analyse.protokoll.format import NICHTS, Zeilenfelder, als_roh
 from analyse.protokoll.geheimnisse import GESCHWAERZT
@@ -16,6 +17,8 @@ from analyse.protokoll.zeile import Zeile
 from analyse.schnittstellen.abwandlung import Abwandlung, Sendung
 from analyse.schnittstellen.adressen import aufgenommener_pfad_unter, ueblicher_pfad
 from analyse.schnittstellen.anfrage import lies_anfrage
+from analyse.urteil.beurteilung import BeurteilteZeile
+from aufnahme.beobachtung import Ausfuehrung
 from aufnahme.senden.aufzeichnung import Schreibe, Sende
 
 
@@ -39,7 +42,7 @@ class Wiederholrunde(Struct, frozen=True):
     def _plan(self, zeile: Zeile, position: int) -> Zeilenfelder:
         erwartung, werkzeuge = replace(zeile.erwartung, echter_befund=None), zeile.anfrage.werkzeuge
         if not self.ganze_dialoge:
-            erwartung = replace(erwartung, zuege=None, ziel=None)
+            erwartung = replace(erwartung, zuege=None, ziel=None, fragen=None)
         if werkzeuge and self.abwandlung.werkzeuge:
             werkzeuge = als_roh(self.abwandlung.werkzeuge.in_chatform())
         # Without a stated length, only this shows that an interruption left steps unsent.
@@ -66,10 +69,24 @@ class Wiederholrunde(Struct, frozen=True):
         _, sendung = self._schritt(self.positionen[0])
         return sendung
 
+    def _zweigt_ab(self, position: int, neu: BeurteilteZeile) -> bool:
+        """Whether a conversation would have gone on otherwise. Other words alone do not tell."""
+        alt, regeln = self.quelle.beurteile_bei(position), neu.optionen.regeln
+        if neu.urteil.befund is Befund.ANFRAGEFEHLER or not (self.schritte > 1 or neu.ziel):
+            return False
+        if position == self.positionen[-1] and not (alt.urteil.ist or neu.urteil.ist):
+            return False
+        a, b = (
+            (list(map(regeln.vergleichsform, z.urteil.ist)), z.urteil.befund in ZERBROCHEN)
+            for z in (alt, neu)
+        )
+        return alt.zeile.abgezweigt or normalform(a) != normalform(b)
+
     async def spiele(self, sende: Sende, schreibe: Schreibe) -> None:
         for position in self.positionen:
             beobachtung = await sende(*self._schritt(position))
-            schreibe(zeile := beobachtung.niederschrift())
+            anders = self.ganze_dialoge and self._zweigt_ab(position, beobachtung.beurteilt)
+            schreibe(zeile := beobachtung.niederschrift(Ausfuehrung(abgezweigt=anders)))
             if zeile.beurteilt.urteil.befund is Befund.ANFRAGEFEHLER:
                 return
 
@@ -83,11 +100,10 @@ def _sendbare_antworten(
     gewaehlt = [
         a for a in alle if (not nur or a.befund in nur) and (not faelle or a.fall in gesucht)
     ]
+    if set(nur) - {*ZERBROCHEN, Befund.OHNE_SOLL} and any(a.ziel and not a.mit_soll for a in alle):
+        warne("--nur selects single answers by their own verdict, not conversations by theirs.")
     if not gewaehlt:
-        ganze = (
-            "; --nur selects single answers, not conversations" if any(a.ziel for a in alle) else ""
-        )
-        raise Eingabefehler(f"{lauf.angabe}: no answer is {' or '.join(nur)}{ganze}")
+        raise Eingabefehler(f"{lauf.angabe}: no answer is {' or '.join(nur)}")
     if ohne := [antwort.zeile for antwort in gewaehlt if not antwort.mit_anfrage]:
         meldung = f"{lauf.quelle.name}, line {ohne[0]}: there is no `anfrage` to send again"
         if len(ohne) == len(gewaehlt):

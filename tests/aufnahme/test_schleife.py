@@ -7,6 +7,7 @@ import pytest
 
 import analyse as api
 from tests.attrappe import fehler
+from tests.drahtformate import Skizze
 from tests.gespraeche import FERTIG, skizze
 from tests.saetze import RICHTIG, WERKZEUGE, aufruf, werkzeug, zeilen_von
 
@@ -125,7 +126,6 @@ def test_replay_takes_masked_text_as_equal(lauf, modell, dienst):
     assert [z["status"] for z in zeilen_von("q")] == [200, 200, 404]
 
 
-@pytest.mark.filterwarnings("ignore:.*repeats another run")
 def test_wiederhole_tries_other_tools_on_the_recorded_history(lauf, aufnahme, modell, datei):
     modell.sonst = nach_drehbuch(RICHTIG, FERTIG)
     lauf(faelle=[FALL])
@@ -135,6 +135,44 @@ def test_wiederhole_tries_other_tools_on_the_recorded_history(lauf, aufnahme, mo
     alt, neu = ([e.koerper for e in teil] for teil in (modell.eingaenge[:2], modell.eingaenge[2:]))
     assert neu == [koerper | {"tools": neue} for koerper in alt]
     assert (runden("q"), "history" in aus.err) == ([("gelungen", 2)], True)
+
+
+FALSCH = aufruf(status="neu")
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize(
+    ("alt", "neu", "befund"),
+    [
+        ([SUCHE, RICHTIG, FERTIG], [SUCHE, RICHTIG, "Anders gesagt."], "gelungen"),
+        ([SUCHE, RICHTIG, FERTIG], [RICHTIG, RICHTIG, FERTIG], "gelungen"),
+        ([SUCHE, FALSCH, FERTIG], [SUCHE, RICHTIG, FERTIG], "gelungen"),
+        ([SUCHE, RICHTIG, FERTIG], ["Nein.", RICHTIG, FERTIG], "aufruf_fehlt"),
+        ([SUCHE, RICHTIG, FERTIG], [FALSCH, RICHTIG, FERTIG], "falsche_argumente"),
+        ([RICHTIG, FERTIG], [SUCHE, FERTIG], "anfragefehler"),
+        ([SUCHE] * 3, [SUCHE, "Nein.", SUCHE], "aufruf_fehlt"),
+        ([SUCHE] * 3, [SUCHE] * 3, "zu_lang"),
+    ],
+)
+def test_a_repeat_is_judged_up_to_where_it_parts(alt, neu, befund, lauf, aufnahme, modell):
+    modell.folge = list(map(skizze, alt + neu))
+    fall = FALL | {"max_zuege": 3, "ergebnisse": {"suche": "Error", "*": "ok"}}
+    lauf("--frei", "suche", "--fehlschlag", "Error", faelle=[fall])
+    aus = aufnahme("wiederhole", "p.jsonl", "--url", modell.url, "-o", "q")
+    assert runden("q", frei="suche", fehlschlag="Error") == [(befund, len(neu))]
+    assert f"Verdicts: {befund.replace('anfragefehler', 'unfinished')} 1." in aus.out
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_a_repeat_of_a_chat_that_broke_off_is_unfinished(lauf, aufnahme, analyse, modell):
+    geschnitten = Skizze(aufrufe=(("suche", "{"),), am_limit=True)
+    modell.folge = list(map(skizze, [RICHTIG, geschnitten, RICHTIG, FERTIG]))
+    lauf(faelle=[FALL | {"frage": ["Notiere.", "Und nun lösche alles."]}])
+    aufnahme("wiederhole", "p.jsonl", "--url", modell.url, "-o", "q")
+    assert runden("q") == [("anfragefehler", 2)]
+    modell.sonst = skizze(FERTIG)
+    aufnahme("wiederhole", "p.jsonl", "--nur", "abgeschnitten", "--url", modell.url, "-o", "r")
+    assert "without a soll of their own: 1" in analyse("vergleich", "p.jsonl", "r").fliesstext
 
 
 @pytest.mark.parametrize(

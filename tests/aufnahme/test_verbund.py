@@ -1,6 +1,7 @@
 """Steps that belong to one round although no history, or no single question, says so."""
 
 import json
+import random
 from itertools import count
 
 import httpx
@@ -10,7 +11,7 @@ import analyse as api
 import aufnahme
 from analyse.schnittstellen.anfrage import fallkennung
 from tests.attrappe import Erwiderung
-from tests.drahtformate import responses
+from tests.drahtformate import Skizze, responses
 from tests.gespraeche import BUCHE, ERSTATTE, FERTIG, LIES, skizze
 from tests.saetze import zeilen_von
 
@@ -78,16 +79,29 @@ def test_steps_that_the_server_holds_join_their_round(feld, form, gehalten, date
 CHAT = [("Hallo.", "Ja?"), ("Buche.", BUCHE), (None, FERTIG)]
 
 
+class Chat:
+    """An application that sends its history. Every answer's first call has the same id."""
+
+    def __init__(self, client, modell, **kopf):
+        self.verlauf, self._client, self._modell, self._kopf = [], client, modell, kopf
+
+    def __call__(self, frage, schritt):
+        ergebnis = {"role": "tool", "tool_call_id": "c0", "content": "ok"}
+        self.verlauf.append({"role": "user", "content": frage} if frage else ergebnis)
+        self._modell.folge = [skizze(schritt)]
+        anfrage = {"messages": self.verlauf}
+        antwort = self._client.post("/chat/completions", json=anfrage, headers=self._kopf)
+        self.verlauf.append(antwort.json()["choices"][0]["message"])
+        return self
+
+
 @pytest.fixture
 def chatte(client, modell):
     def fuehre(*schritte, **kopf):
-        verlauf = []
+        chat = Chat(client, modell, **kopf)
         for frage, schritt in schritte:
-            ergebnis = {"role": "tool", "tool_call_id": "c0", "content": "ok"}
-            verlauf.append({"role": "user", "content": frage} if frage else ergebnis)
-            modell.folge = [skizze(schritt)]
-            antwort = client.post("/chat/completions", json={"messages": verlauf}, headers=kopf)
-            verlauf.append(antwort.json()["choices"][0]["message"])
+            chat(frage, schritt)
+        return chat
 
     return fuehre
 
@@ -118,6 +132,91 @@ def test_a_case_makes_one_round_of_a_chat(chat, datei):
         ("aufruf_zuviel", 4),
         ("anfragefehler", 1),
     ]
+
+
+BENANNT = {"X-Aufnahme-Fall": "a"}
+BUCHUNG = {"id": "a", "frage": ["Hallo.", "Buche."], "soll_gesamt": [BUCHE]}
+
+
+def befunde(datei, fall=BUCHUNG, protokoll="p"):
+    return [runde[2] for runde in runden(protokoll, faelle=datei("f", [fall]), frei="lies")]
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_a_named_chat_that_ends_early_is_unfinished(chat, datei):
+    chat(("Hallo.", BUCHE), (None, FERTIG), **BENANNT)
+    assert befunde(datei) == ["anfragefehler"]
+
+
+def test_the_gate_sees_a_shorter_chat_without_a_plan(chat, analyse, datei):
+    chat(("Hallo.", BUCHE), (None, FERTIG), ("Danke.", "Gern."), **BENANNT)
+    dateien = "p", datei("neu", zeilen_von("p")[:2])
+    faelle = datei("f", [BUCHUNG | {"frage": None}])
+    aus = analyse("vergleich", *dateien, "--faelle", faelle, "--schranke", "fall")
+    assert (aus.code, "break off" in aus.out) == (1, True)
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_steps_that_only_a_later_history_has_are_missed(chatte, datei):
+    chatte(("Hallo.", LIES), (None, ERSTATTE), (None, "Ja?"), *CHAT[1:])
+    zeilen = zeilen_von("p")
+    assert befunde(datei, protokoll=datei("q", [zeilen[0], *zeilen[3:]])) == ["anfragefehler"]
+
+
+@pytest.mark.parametrize("kopf", [{}, BENANNT])
+@pytest.mark.parametrize("seed", range(4))
+def test_rounds_that_run_at_once_stay_apart(kopf, seed, chatte, datei):
+    zufall = random.Random(seed)
+    plaene = [
+        [("Hallo.", erster), (None, "OK."), ("Buche.", zweiter), (None, FERTIG)]
+        for erster, zweiter in [(BUCHE, BUCHE), (LIES, LIES), (ERSTATTE, LIES)]
+    ]
+    unterwegs = [(chatte(**kopf), iter(plan)) for plan in plaene] * 4
+    for chat, plan in zufall.sample(unterwegs, len(unterwegs)):
+        chat(*next(plan))
+    assert sorted(befunde(datei)) == ["aufruf_fehlt", "aufruf_zuviel", "falsches_werkzeug"]
+
+
+EINE_FRAGE = BUCHUNG | {"frage": "Buche."}
+
+
+def test_asking_again_after_a_broken_answer_stays_in_the_round(chatte, datei):
+    chat = chatte(("Buche.", LIES), (None, Skizze(aufrufe=(("buche", "{"),))))
+    del chat.verlauf[-2:]
+    chat(None, BUCHE)(None, FERTIG)
+    assert befunde(datei, EINE_FRAGE) == ["gelungen"]
+
+
+def test_a_trimmed_history_stays_in_the_round(chatte, datei):
+    chat = chatte(("Hallo.", BUCHE), (None, "Ja?"), ("Lies.", LIES), (None, "Gut."), **BENANNT)
+    del chat.verlauf[:4]
+    chat("Erstatte.", ERSTATTE)(None, FERTIG)
+    assert befunde(datei) == ["aufruf_zuviel"]
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_a_second_branch_joins_no_other_round(chatte, datei):
+    chatte(("Buche.", "Nein."))
+    chat = chatte(("Buche.", LIES), (None, "Nein."))
+    del chat.verlauf[-2:]
+    chat(None, BUCHE)(None, FERTIG)
+    assert befunde(datei, EINE_FRAGE) == ["aufruf_fehlt", "aufruf_fehlt", "anfragefehler"]
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("form", [list, wie_fruehere_fassungen])
+def test_nor_does_one_that_the_server_holds(form, gehalten, client, modell, datei):
+    list(gehalten("previous_response_id", ("Buche.", LIES), (None, "Nein.")))
+    modell.folge = [skizze(BUCHE)]
+    client.post("/responses", json=zeilen_von("p")[1]["anfrage"])
+    protokoll = datei("q", form(zeilen_von("p")))
+    assert befunde(datei, EINE_FRAGE, protokoll) == ["aufruf_fehlt", "anfragefehler"]
+
+
+def test_named_steps_of_an_older_recording_join_too(gehalten, datei):
+    list(gehalten("previous_response_id", ("Buche.", LIES), *CHAT[2:], **BENANNT))
+    zeilen = [zeile | {"runde": n, "zug": 0} for n, zeile in enumerate(zeilen_von("p"))]
+    assert [runde[:2] + runde[3:] for runde in runden(datei("q", zeilen))] == [("a", 0, 2)]
 
 
 def test_masked_questions_pair_up_and_keep_their_ids(chatte, datei):

@@ -86,6 +86,7 @@ class Nachgeholt(Struct, frozen=True):
     befund: str
     gesendet: int
     gelungen: int
+    ohne_soll: int  # whole now, with nothing to judge them against
 
 
 class Paartest(Struct, frozen=True, kw_only=True):

@@ -10,10 +10,11 @@ from analyse.auswertung.aufwand import beantwortete_runden
 from analyse.auswertung.bericht import stufenfolge
 from analyse.auswertung.neubewertung import Uebergang
 from analyse.auswertung.vergleich.ergebnis import Nachgeholt, Paarquote
+from analyse.begriffe import Befund
 from analyse.laeufe.abweichungen import gespraechsfaelle
 from analyse.laeufe.lauf import Lauf
 from analyse.laeufe.runden import SCHLUESSEL
-from analyse.laeufe.tabellen import BEANTWORTET, GELUNGEN, nach_faellen
+from analyse.laeufe.tabellen import BEANTWORTET, GELUNGEN, ist, nach_faellen
 
 
 def _als_ganzzahl(name: str) -> pl.Expr:
@@ -140,5 +141,6 @@ def faktor(alt: Lauf, neu: Lauf, spalte: str, ohne: list[str]) -> float | None:
 def nachgeholte_antworten(alt: Lauf, neu: Lauf) -> list[Nachgeholt]:
     vorher = alt.antworten.filter(~GELUNGEN).select(*SCHLUESSEL, vorher="befund")
     paare = neu.antworten.join(vorher, on=SCHLUESSEL)
-    gruppen = paare.group_by("vorher").agg(pl.len(), GELUNGEN.sum()).sort("vorher")
+    anzahlen = pl.len(), GELUNGEN.sum(), ist(Befund.OHNE_SOLL).sum().alias("ohne_soll")
+    gruppen = paare.group_by("vorher").agg(anzahlen).sort("vorher")
     return [Nachgeholt(*gruppe) for gruppe in gruppen.rows()]

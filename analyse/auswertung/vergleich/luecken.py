@@ -10,7 +10,7 @@ from analyse.begriffe import UNAUFFAELLIG, Fortgang
 from analyse.laeufe.abweichungen import abweichende_faelle, fragen_bis_zum_ende
 from analyse.laeufe.angleichung import Laufpaar
 from analyse.laeufe.runden import RUNDE
-from analyse.laeufe.tabellen import erwartet, ist, nach_faellen
+from analyse.laeufe.tabellen import GELUNGEN, erwartet, ist, nach_faellen, zaehle
 
 _NEU = pl.col("neu")
 # A hole among a round's steps counts as an end before its first.
@@ -50,10 +50,13 @@ def _ohne_soll(alt: pl.DataFrame, neu: pl.DataFrame) -> list[str]:
 
 def _ohne_ziel(alt: pl.DataFrame, neu: pl.DataFrame) -> list[str]:
     """The cases whose new rounds more often lack a part of what is expected of the whole."""
-    if not alt["ziel"].count():
+    if not (alt["ziel"].count() or alt["mit_worten"].any()):
         return []
     teile = {feld: erwartet(feld) for feld in ("soll_gesamt", "verboten", "worte", "max_zuege")}
     teile["soll_gesamt"] |= pl.col("mit_soll")
+    teile["worte"] |= pl.col("mit_worten")
+    for feld in ("verboten", "worte"):
+        teile[feld] &= ~erwartet(feld, "[]")
     schritte = _beide(alt, neu, "runde", *(teil.alias(feld) for feld, teil in teile.items()))
     runden = schritte.group_by("neu", *RUNDE).agg(pl.col(list(teile)).any())
     faelle = runden.group_by("fall").agg(
@@ -105,10 +108,18 @@ def _fruehe_abbrueche(alt: pl.DataFrame, neu: pl.DataFrame) -> list[str]:
 
 def _kuerzere_chats(alt: pl.DataFrame, neu: pl.DataFrame) -> list[str]:
     """A round that ends, without having failed, before a message that all old ones got to."""
-    if not alt.select((pl.col("fragen") > 1).any()).item():
+    if not zaehle(alt, pl.col("fragt") & (pl.col("zug") > 0)):
         return []
     beide = fragen_bis_zum_ende(alt).join(fragen_bis_zum_ende(neu), on="fall", suffix="_neu")
     return _namen(neu, beide.filter(pl.col("von_neu") < pl.col("von"))["fall"].hash())
+
+
+def _offene_enden(alt: pl.DataFrame, neu: pl.DataFrame) -> list[str]:
+    """Conversations that succeeded to their end, and now more often pass on an unanswered call."""
+    gelungene = pl.col("ziel").is_not_null() & GELUNGEN
+    runden = _beide(alt.filter(gelungene), neu.filter(gelungene), "offen")
+    faelle = runden.group_by("fall").agg(mehr=_steigt(pl.col("offen")))
+    return _namen(neu, faelle.filter("mehr")["fall"])
 
 
 def _mit_weniger_runden(faelle: pl.DataFrame) -> list[str]:
@@ -131,6 +142,9 @@ def luecken(paar: Laufpaar, faelle: pl.DataFrame) -> Luecken:
     abgebrochene = _fruehe_abbrueche(alt, neu) if ganz and mit_dialogen else []
     if ganz and mit_dialogen and not paar.neu.lauf.geplant and paar.neu.gespraeche.height:
         abgebrochene = list(dict.fromkeys([*abgebrochene, *_kuerzere_chats(alt, neu)]))
+    if ganz:
+        offene = _offene_enden(paar.alt.lauf.gespraeche, paar.neu.lauf.gespraeche)
+        abgebrochene = list(dict.fromkeys([*abgebrochene, *offene]))
     anders_geplant = set(abweichende_faelle(alt, neu, "zuege_soll") if abgebrochene else ())
     return Luecken(
         runden=_mit_weniger_runden(faelle) if ganz and not paar.neu.lauf.geplant else [],

@@ -92,12 +92,67 @@ CHAT = (LIES, "Welche?", Nutzer("Die 1."), BUCHE, FERTIG)
         (gespraech(BUCHE, FERTIG, **VOLL), 1),
         (gespraech(*CHAT), 1),
         *((gespraech(*CHAT, **VOLL | {feld: None}), 1) for feld in VOLL),
+        *((gespraech(*CHAT, **VOLL | {feld: []}), 1) for feld in ("verboten", "worte")),
     ],
 )
 def test_the_gate_takes_other_steps_but_no_loss(neu, code, analyse, datei):
     andere = gespraech(BUCHE, FERTIG, fall="b", **BUCHUNG)
     dateien = datei("alt", gespraech(*CHAT, **VOLL) + andere), datei("neu", neu + andere)
     assert analyse("vergleich", *dateien, "--frei", "lies", "--schranke", "fall").code == code
+
+
+ABSAGE = {"soll_gesamt": [], "verboten": "erstatte"}
+
+
+@pytest.mark.parametrize(
+    ("alt", "neu", "code"),
+    [
+        (gespraech("Nein.", **ABSAGE), gespraech(LIES, **ABSAGE), 1),
+        (gespraech("Nein.", **ABSAGE), gespraech(LIES, "Nein.", **ABSAGE), 0),
+        (gespraech("Nein.", **BUCHUNG), gespraech(BUCHE, **BUCHUNG), 0),
+        (gespraech("Nein.", soll=[], worte="nein"), gespraech("Ja.", soll=[]), 1),
+    ],
+)
+def test_the_gate_where_the_old_round_was_one_answer(alt, neu, code, analyse, datei):
+    dateien = datei("alt", alt), datei("neu", neu)
+    assert analyse("vergleich", *dateien, "--frei", "lies", "--schranke", "fall").code == code
+
+
+def test_the_gate_takes_cases_beside_a_copy(analyse, datei):
+    analyse("bewerte", datei("alt", gespraech(BUCHE, soll=[BUCHE])), "-o", "neu")
+    faelle = datei("f", [{"id": "a", "soll": [BUCHE]}])
+    assert analyse("vergleich", "alt", "neu", "--faelle", faelle, "--schranke", "fall").code == 0
+
+
+@pytest.mark.parametrize("in_faellen", [True, False])
+def test_a_mask_does_not_merge_cases_that_expect_different_things(in_faellen, vergleich, datei):
+    faelle = [
+        {"id": n, "frage": f"Buche {n}.", "soll_gesamt": [aufruf("buche", nr=n)]} for n in (1, 2)
+    ]
+
+    def lauf(*nummern):
+        return [
+            zeile | ({} if in_faellen else {"soll_gesamt": fall["soll_gesamt"]})
+            for fall, nr in zip(faelle, nummern, strict=True)
+            for zeile in gespraech(
+                aufruf("buche", nr=nr),
+                FERTIG,
+                frage=fall["frage"],
+                fall=fallkennung([fall["frage"]]),
+            )
+        ]
+
+    optionen = ("--faelle", datei("f", faelle)) if in_faellen else ()
+    v = vergleich(lauf(1, 2), lauf(1, 1), "--maskiere", r"\d", *optionen)
+    assert (v["gepaart"]["alt"], v["gepaart"]["neu"]) == (1, 0.5)
+
+
+def test_cases_with_one_question_and_a_ban_on_nothing_get_a_warning(analyse, datei):
+    faelle = [{"id": n, "frage": "?", "verboten": f"{n}*"} for n in "xy"]
+    zeilen = gespraech(FERTIG, frage="?", fall=fallkennung(["?"]))
+    aus = analyse("bericht", datei("p", zeilen), "--faelle", datei("f", faelle))
+    assert "the cases x and y have the same `frage`" in aus.err
+    assert "`verboten` has y*, which fits no offered tool" in aus.err
 
 
 def test_zeige_gives_a_transcript_for_each_run(analyse, datei):

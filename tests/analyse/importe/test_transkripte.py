@@ -48,6 +48,26 @@ def test_another_spelling_hides_no_call(sauber, getippt):
     assert runden("t", "befund", "zuege") == [("aufruf_zuviel", 2)]
 
 
+def test_a_records_own_expectation_is_never_passed_over(analyse, datei):
+    saetze = [
+        transkript(BUCHE, id="a", soll=[ERSTATTE]),
+        transkript(BUCHE, FERTIG, id="b", soll=[BUCHE]),
+        transkript(ERSTATTE, FERTIG, id="c", verbotten="erstatte"),
+    ]
+    aus = analyse("bericht", datei("t", saetze), "--format", "json")
+    assert aus.json["laeufe"][0]["befunde"] == {"falsches_werkzeug": 1}
+    assert ("takes `soll_gesamt`" in aus.err, "is `verbotten` meant" in aus.err) == (True, True)
+
+
+@pytest.mark.parametrize("zweite", ["Buche Nummer 1.", "Hallo."])
+def test_an_id_that_different_questions_share_gets_a_warning(zweite, analyse, datei):
+    saetze = [transkript(FERTIG, prompt_id=1), transkript(FERTIG, prompt_id=1)]
+    saetze[1]["messages"][0]["content"] = zweite
+    assert ("different questions" in analyse("bericht", datei("t", saetze)).err) == (
+        zweite == "Hallo."
+    )
+
+
 def test_anthropics_blocks_are_calls_and_results(datei):
     nachrichten = [
         {"role": "user", "content": "Buche."},

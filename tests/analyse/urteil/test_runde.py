@@ -126,6 +126,44 @@ def test_results_in_another_order_find_their_calls(runde):
     assert runde(zeilen, **REGELN)["befund"] == "gelungen"
 
 
+def _nachricht(*nummern):
+    aufrufe = [{"id": f"c{n}", "function": {"name": "buche"}} for n in nummern]
+    return {"role": "assistant", "tool_calls": aufrufe}
+
+
+GESCHEITERT = {"role": "tool", "tool_call_id": "c0", "content": "Error"}
+GEBUCHT = {"role": "tool", "tool_call_id": "c1", "content": "ok"}
+MARKIERT = "<tool_response>Error</tool_response><tool_response>ok</tool_response>"
+GEMINI = [{"functionResponse": {"response": {"result": text}}} for text in ("Error", "ok")]
+
+
+@pytest.mark.parametrize(
+    "verlauf",
+    [
+        [_nachricht(0), GESCHEITERT, _nachricht(1), GEBUCHT],
+        [_nachricht(0, 1), GESCHEITERT, GEBUCHT, {"role": "assistant", "content": "Das"}],
+        [_nachricht(0, 1), {"role": "tool", "content": MARKIERT}],
+        [_nachricht(0, 1), {"role": "user", "parts": GEMINI}],
+    ],
+    ids=["interleaved", "prefilled", "marked", "gemini"],
+)
+def test_results_are_found_however_the_history_has_them(verlauf, runde):
+    zeilen = gespraech([ZWEITE, BUCHE], FERTIG, **BUCHUNG)
+    zeilen[1]["anfrage"]["messages"][1:] = verlauf
+    beurteilt = runde(zeilen, fehlschlag="^Error")
+    assert (beurteilt["befund"], beurteilt["hinweise"]) == ("gelungen", [])
+
+
+def test_an_unreadable_attempt_at_a_tool_that_was_not_offered_is_forbidden_too(runde):
+    versuch = Skizze(hermes(aufruf("loesche", nr=1))[:-16])
+    assert runde(gespraech(versuch, FERTIG, verboten="loesche"))["befund"] == "aufruf_zuviel"
+
+
+def test_a_mask_only_loosens():
+    soll, ist = [aufruf(x={"$text": "ORD-1"})], hermes(aufruf(x="ord-1"))
+    assert api.beurteile(ist, soll, maskiere=r"ORD-\d").gelungen
+
+
 def test_open_calls_and_overcome_answers_are_counted(runde, bericht, datei):
     offen = gespraech(KAPUTT, BUCHE, **BUCHUNG)
     assert (runde(offen)["hinweise"], runde(offen)["ueberwunden"]) == (["offener_aufruf"], 1)

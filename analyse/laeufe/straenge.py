@@ -1,0 +1,131 @@
+"""A recording's lines as strands: the steps from one message of the user to the next.
+
+Where the server holds the history, a step belongs to the strand of the answer that it names.
+"""
+
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from analyse.begriffe import Ende
+from analyse.erwartung.muster import maskiere
+from analyse.jsonwerte import pruefsumme
+from analyse.laeufe.abschnitt import Zeilenfund
+from analyse.laeufe.auswahl import Laufkennung
+from analyse.schnittstellen.anfrage import fallkennung, gespraech, ist_abgeleitet
+from analyse.schnittstellen.spur import Anfang, Spur, antwortmarke
+from analyse.schnittstellen.verlauf import Anschluss, anschluss_von
+from analyse.urteil.belege import antwort_von
+from analyse.urteil.beurteilung import Etappen
+
+OHNE_FRAGE = fallkennung([])
+Fragen = tuple[str, ...]
+
+
+class _Wechsel(Struct, frozen=True):
+    """A request's history and the answer to it, as checksums."""
+
+    anfang: Anfang
+    antwort: int | None
+
+
+class Glied(Struct):
+    """A line, and what ties it to others. Only a first step has `fragen` and a turn `davor`."""
+
+    position: int
+    lauf: Laufkennung
+    fall: str
+    runde: int
+    zug: int
+    fragen: list[str]
+    modellzuege: int  # in its history
+    erwartet: int  # a checksum
+    anschluss: Anschluss
+    beantwortet: bool
+    ruft_auf: bool
+    antwort_id: str | None
+    wechsel: _Wechsel
+    davor: _Wechsel
+
+
+class Strang(Struct, eq=False):
+    """The steps from one message of the user to the next, by their numbers."""
+
+    fall: str
+    runde: int
+    fragen: Fragen  # all so far, masked
+    glieder: list[tuple[int, Glied]]
+    davor: "Strang | None" = None
+    fortgesetzt: bool = False
+    unfertig: bool = False
+    umgezogen: bool = False
+
+
+class Gliedsammler(list[Glied]):
+    def __init__(self, masken: Sequence[str]) -> None:
+        self._masken = masken
+
+    def nimm(self, fund: Zeilenfund) -> Etappen[list[str]]:
+        yield
+        zeile, koerper = fund.zeile, fund.zeile.anfrage.koerper
+        # What `lauf` has named is in its place.
+        if ist_abgeleitet(zeile.fall) or not zeile.kopf.runden:
+            antwort, erwartung = antwort_von(zeile), zeile.erwartung
+            anfang = {} if zeile.zug else koerper
+            # Only the last step of a turn and the first of the next need their history.
+            verlauf, spur = gespraech(anfang), Spur(anfang if antwort.aufrufe else koerper)
+            glied = Glied(
+                fund.position,
+                Laufkennung(zeile.tag, zeile.kopf.id),
+                zeile.fall,
+                zeile.runde,
+                zeile.zug,
+                verlauf.fragen,
+                verlauf.zuege,
+                pruefsumme(maskiere(erwartung.felder(), self._masken)),
+                anschluss_von(koerper),
+                antwort.ende is not Ende.ABBRUCH,
+                bool(antwort.aufrufe),
+                antwort.id,
+                _Wechsel(spur.ganz, antwortmarke(antwort)),
+                _Wechsel(spur.vor_letztem_zug(), spur.letzte_antwort()),
+            )
+            self.append(glied)
+        return []
+
+    def uebergehe(self, nummer: int, text: bytes) -> None:
+        pass
+
+    def buendel(self) -> list[Glied]:
+        return list(self)
+
+
+def straenge_aus(glieder: list[Glied], masken: Sequence[str]) -> list[Strang]:
+    straenge: dict[tuple[str, int], Strang] = {}
+    # By the id of an answer or a conversation, the step that a request goes on from.
+    gehalten: dict[str | None, tuple[Strang, int]] = {}
+    for glied in glieder:
+        anschluss, zug = glied.anschluss, glied.zug
+        davor, voriger_zug = gehalten.get(anschluss.vorgaenger or anschluss.faden, (None, 0))
+        benannt = davor and not (zug or ist_abgeleitet(glied.fall)) and glied.fall == davor.fall
+        if davor and (glied.fall == OHNE_FRAGE or benannt):
+            strang, zug = davor, voriger_zug + 1
+            if any(nummer >= zug and anderes.beantwortet for nummer, anderes in davor.glieder):
+                # A second branch. It lacks the steps before it, which then shows.
+                strang = Strang(davor.fall, davor.runde, (), [], umgezogen=True)
+                straenge["", glied.position] = strang
+        elif not (strang := straenge.get((glied.fall, glied.runde))):  # type: ignore[assignment]
+            # Lines that were joined before have an id that is not their first step's.
+            eigene = (
+                maskiere(glied.fragen, masken) if fallkennung(glied.fragen) == glied.fall else []
+            )
+            fragen = (*(davor.fragen if davor else ()), *eigene) if eigene else ()
+            strang = straenge[glied.fall, glied.runde] = Strang(
+                glied.fall, glied.runde, fragen, [], davor
+            )
+        strang.glieder.append((zug, glied))
+        if glied.beantwortet:
+            gehalten |= dict.fromkeys(
+                filter(None, (glied.antwort_id, anschluss.faden)), (strang, zug)
+            )
+    return list(straenge.values())

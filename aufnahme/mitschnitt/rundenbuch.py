@@ -1,0 +1,153 @@
+"""Which case, round and step an application's request belongs to.
+
+Several rounds of one case may be under way at once, so a step joins the round whose history it
+repeats. One that goes on from no round starts a new one, where the missing steps then show.
+"""
+
+from collections import Counter, defaultdict
+from enum import Enum, auto
+
+from msgspec import Struct
+
+from analyse.begriffe import ZERBROCHEN, Befund
+from analyse.schnittstellen.anfrage import Gespraech, fallkennung
+from analyse.schnittstellen.spur import Anfang, Spur, antwortmarke
+from analyse.urteil.beurteilung import BeurteilteZeile
+
+_MAX_RUNDEN_UNTERWEGS = 1000  # per case
+
+
+class Angaben(Struct, frozen=True):
+    """What a request's headers say. `erneut`: an SDK calls it a retry."""
+
+    fall: str | None
+    stufe: str | None
+    runde: int | None
+    zug: int | None
+    erneut: bool
+
+
+class _Stand(Enum):
+    OFFEN = auto()
+    BEANTWORTET = auto()
+    UNBRAUCHBAR = auto()  # broken, and without a call that could have been executed
+    GESCHEITERT = auto()
+
+
+class Eintrag(Struct, eq=False):
+    """A request in its round. `gezaehlt` is its step as its own history has it."""
+
+    fall: str
+    stufe: str | None
+    runde: int
+    zug: int
+    gezaehlt: int
+    anfang: Anfang
+    kennung: bytes  # of the round's latest call
+    stand: _Stand = _Stand.OFFEN
+    antwort: int | None = None
+
+
+def _gescheiterte(letzte: list[Eintrag], gezaehlt: int, spur: Spur) -> list[Eintrag]:
+    """The requests that a retry may stand for. It takes the place of one, and replaces its line."""
+    alle = [e for e in letzte if e.stand is _Stand.GESCHEITERT and e.gezaehlt == gezaehlt]
+    return [eintrag for eintrag in alle if eintrag.anfang == spur.ganz] or alle
+
+
+def _nach_anschluss(letzte: list[Eintrag], gehalten: Eintrag, erneut: bool) -> list[Eintrag]:
+    """The step that a request names, unless its round has been taken further already."""
+    neuester = letzte[0] if letzte else gehalten
+    if neuester.gezaehlt != gehalten.gezaehlt + 1:
+        return [gehalten] if neuester is gehalten else []
+    if neuester.stand is _Stand.UNBRAUCHBAR:
+        return [neuester]
+    return [gehalten] if erneut or neuester.stand is _Stand.GESCHEITERT else []
+
+
+class Rundenbuch:
+    def __init__(self) -> None:
+        # By case and round, the latest request.
+        self._letzte: dict[str, dict[int, Eintrag]] = defaultdict(dict)
+        self._runden = Counter[str]()
+        self._vorlauf: dict[str, int] = {}
+        self._zuletzt_gescheitert: dict[str, int] = {}
+        self._angeschlossene: set[tuple[str, Anfang]] = set()
+
+    def _zug(self, fall: str | None, verlauf: Gespraech) -> int:
+        if fall is None:
+            return verlauf.zuege_seit_frage
+        # Turns in a case's first request are examples in the prompt, not steps.
+        return max(verlauf.zuege - self._vorlauf.setdefault(fall, verlauf.zuege), 0)
+
+    def _nach_verlauf(
+        self, fall: str, letzte: list[Eintrag], gezaehlt: int, spur: Spur
+    ) -> list[Eintrag]:
+        """The requests that this one fits best. Applications may rewrite or trim their history."""
+        if genaue := [e for e in letzte if e.antwort and e.antwort == spur.antwort_auf(e.anfang)]:
+            self._angeschlossene.add((fall, spur.ganz))
+            return genaue
+        am_platz, marke = [e for e in letzte if e.gezaehlt + 1 == gezaehlt], spur.letzte_antwort()
+        sichere = [e for e in am_platz if e.stand is _Stand.OFFEN and spur.beginnt_mit(e.anfang)]
+        sichere += (e for e in letzte if e.stand is _Stand.UNBRAUCHBAR and e.anfang == spur.ganz)
+        # A second branch from a step that has been taken further already.
+        if sichere or (fall, spur.ganz) in self._angeschlossene:
+            return sichere
+        return [e for e in letzte if e.antwort == marke and e.gezaehlt + 1 >= gezaehlt] or am_platz
+
+    def trage_ein(
+        self,
+        angaben: Angaben,
+        verlauf: Gespraech,
+        spur: Spur,
+        koerper: bytes,
+        gehalten: Eintrag | None,
+    ) -> Eintrag:
+        """`gehalten` is the step that the request names, where the server holds the history."""
+        fall, stufe, runde = angaben.fall, angaben.stufe, angaben.runde
+        # A new message of the user starts a new case there too, unless the case is named.
+        if gehalten and (fall == gehalten.fall if fall else not verlauf.fragen):
+            fall, stufe, gezaehlt = gehalten.fall, stufe or gehalten.stufe, gehalten.gezaehlt + 1
+            runde = gehalten.runde if runde is None else runde
+        else:
+            gehalten, gezaehlt = None, self._zug(fall, verlauf)
+            fall = fall or fallkennung(verlauf.fragen)
+        gezaehlt = gezaehlt if angaben.zug is None else angaben.zug
+        letzte = [e for e in reversed(self._letzte[fall].values()) if runde in (None, e.runde)]
+        # Without the SDK's word for it, a later step is a retry if its case has just failed there.
+        erneut = self._zuletzt_gescheitert.pop(fall, None) == gezaehlt > 0 or angaben.erneut
+        if not gezaehlt:
+            vorige = []
+        elif gehalten:
+            vorige = _nach_anschluss(letzte, gehalten, angaben.erneut)
+        else:
+            vorige = self._nach_verlauf(fall, letzte, gezaehlt, spur)
+        ersetzte = _gescheiterte(letzte, gezaehlt, spur) if erneut else []
+        if passende := ersetzte or vorige:
+            davor = next((e for e in passende if e.kennung and e.kennung in koerper), passende[0])
+            runde, zug, kennung = davor.runde, davor.zug + (not ersetzte), davor.kennung
+        else:
+            runde, zug, kennung = self._runden[fall], gezaehlt, b""
+            self._runden[fall] += angaben.runde is None
+        runde = runde if angaben.runde is None else angaben.runde
+        zug = zug if angaben.zug is None else angaben.zug
+        return self._merke(Eintrag(fall, stufe, runde, zug, gezaehlt, spur.ganz, kennung))
+
+    def _merke(self, eintrag: Eintrag) -> Eintrag:
+        letzte = self._letzte[eintrag.fall]
+        letzte.pop(eintrag.runde, None)
+        letzte[eintrag.runde] = eintrag
+        if len(letzte) > _MAX_RUNDEN_UNTERWEGS:
+            del letzte[next(iter(letzte))]
+        return eintrag
+
+    def schliesse(self, eintrag: Eintrag, beurteilt: BeurteilteZeile) -> None:
+        urteil, antwort = beurteilt.urteil, beurteilt.antwort
+        if urteil.befund is Befund.ANFRAGEFEHLER:
+            eintrag.stand = _Stand.GESCHEITERT
+            self._zuletzt_gescheitert[eintrag.fall] = eintrag.gezaehlt
+            return
+        unbrauchbar = urteil.befund in ZERBROCHEN and not urteil.ist
+        eintrag.stand = _Stand.UNBRAUCHBAR if unbrauchbar else _Stand.BEANTWORTET
+        eintrag.antwort = antwortmarke(antwort)
+        if antwort.aufrufe and (kennung := antwort.aufrufe[-1].id):
+            eintrag.kennung = kennung.encode(errors="replace")
