@@ -48,6 +48,10 @@ class Eintrag(Struct, eq=False):
     antwort: int | None = None
 
 
+def _geht_voraus(eintrag: Eintrag, spur: Spur) -> bool:
+    return eintrag.antwort is not None and eintrag.antwort == spur.antwort_auf(eintrag.anfang)
+
+
 def _gescheiterte(letzte: list[Eintrag], gezaehlt: int, spur: Spur) -> list[Eintrag]:
     """The requests that a retry may stand for. It takes the place of one, and replaces its line."""
     alle = [e for e in letzte if e.stand is _Stand.GESCHEITERT and e.gezaehlt == gezaehlt]
@@ -83,7 +87,7 @@ class Rundenbuch:
         self, fall: str, letzte: list[Eintrag], gezaehlt: int, spur: Spur
     ) -> list[Eintrag]:
         """The requests that this one fits best. Applications may rewrite or trim their history."""
-        if genaue := [e for e in letzte if e.antwort and e.antwort == spur.antwort_auf(e.anfang)]:
+        if genaue := [eintrag for eintrag in letzte if _geht_voraus(eintrag, spur)]:
             self._angeschlossene.add((fall, spur.ganz))
             return genaue
         am_platz, marke = [e for e in letzte if e.gezaehlt + 1 == gezaehlt], spur.letzte_antwort()
@@ -113,14 +117,17 @@ class Rundenbuch:
             fall = fall or fallkennung(verlauf.fragen)
         gezaehlt = gezaehlt if angaben.zug is None else angaben.zug
         letzte = [e for e in reversed(self._letzte[fall].values()) if runde in (None, e.runde)]
-        # Without the SDK's word for it, a later step is a retry if its case has just failed there.
-        erneut = self._zuletzt_gescheitert.pop(fall, None) == gezaehlt > 0 or angaben.erneut
         if not gezaehlt:
             vorige = []
         elif gehalten:
             vorige = _nach_anschluss(letzte, gehalten, angaben.erneut)
         else:
             vorige = self._nach_verlauf(fall, letzte, gezaehlt, spur)
+        # Without the SDK's word for it, a later step is a retry if its case has just failed there,
+        # and no other round is waiting for it.
+        eben_gescheitert = self._zuletzt_gescheitert.pop(fall, None) == gezaehlt > 0
+        erwartet = any(_geht_voraus(eintrag, spur) for eintrag in vorige)
+        erneut = angaben.erneut or (eben_gescheitert and not erwartet)
         ersetzte = _gescheiterte(letzte, gezaehlt, spur) if erneut else []
         if passende := ersetzte or vorige:
             davor = next((e for e in passende if e.kennung and e.kennung in koerper), passende[0])
