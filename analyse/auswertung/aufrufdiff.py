@@ -67,8 +67,7 @@ def gegen_ziel(runde: Runde) -> list[Unterschied]:
         for soll, ist in runde.abgleich.rest()
         if soll or (ist and ist.name not in verbotene)
     ]
-    letzter = runde.schritte[-1].beitrag
-    return [*gefunden, *aus_paaren(rest, False, bool(letzter and not letzter.lesbar))]
+    return [*gefunden, *aus_paaren(rest, False, runde.endet_unlesbar)]
 
 
 def als_erwartet(aufrufe: Iterable[Aufruf]) -> Aufrufliste:

@@ -17,7 +17,7 @@ from analyse.jsonwerte import lade
 from analyse.laeufe.fallname import Fallname
 from analyse.laeufe.gespraeche import Verlauf
 from analyse.laeufe.lauf import Lauf
-from analyse.laeufe.regelwirkung import Regelwirkung, regelwirkungen, warnungen_von
+from analyse.laeufe.regelwirkung import Regelwirkung, warnungen_von, wirkungen_je_lauf
 from analyse.laeufe.runden import RUNDE
 from analyse.laeufe.tabellen import ist
 from analyse.protokoll.zeile import Anfragebeleg, Antwortkoerper
@@ -150,7 +150,7 @@ def _rundenansicht(
         verlauf.nummer,
         runde.urteil.befund,
         [OFFENER_AUFRUF] if runde.offen else [],
-        runde.als_ganzes or (not runde.je_zug and len(schritte) > 1),
+        runde.ist_gespraech,
         lade(runde.rundenziel) if runde.rundenziel else None,
         gegen_ziel(runde),
         aufwand,
@@ -196,5 +196,5 @@ def fallansicht(
             warnungen.append(f"{lauf.name} has no case {angabe}.")
     if not austausche:
         raise Eingabefehler(f"{laeufe[0].quelle.name}: no line of {angabe} passes the filters")
-    regeln = {lauf.name: wirkungen for lauf in laeufe if (wirkungen := regelwirkungen(lauf))}
+    regeln = wirkungen_je_lauf(laeufe)
     return Fallansicht(fall, austausche, runden, fallnamen(laeufe, [fall]), regeln, warnungen)

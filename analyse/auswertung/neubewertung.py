@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from analyse.laeufe.fallname import Fallname
 from analyse.laeufe.lauf import Lauf
-from analyse.laeufe.regelwirkung import Regelwirkung, regelwarnungen, regelwirkungen
+from analyse.laeufe.regelwirkung import Regelwirkung, regelwarnungen, wirkungen_je_lauf
 from analyse.laeufe.tabellen import haeufigkeiten
 from analyse.laeufe.umschrift import Ausgang, Kopie, Umwertung
 
@@ -59,7 +59,7 @@ def neubewertung(kopie: Kopie, laeufe: Sequence[Lauf]) -> Neubewertung:
         umwertungen=kopie.umwertungen,
         parser=zaehle_nach(lambda a: a.parser),
         runden=dict(runden.most_common()),
-        regeln={lauf.name: wirkungen for lauf in laeufe if (wirkungen := regelwirkungen(lauf))},
+        regeln=wirkungen_je_lauf(laeufe),
         fallnamen=kopie.fallnamen,
         warnungen=[*kopie.warnungen, *regelwarnungen(laeufe)],
     )

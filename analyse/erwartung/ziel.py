@@ -16,6 +16,7 @@ from analyse.jsonwerte import als_text, lade, normalform
 from analyse.protokoll.zeile import Rundenziel
 
 RUNDENFELDER = ("soll_gesamt", "verboten", "max_zuege")
+ZIELFELDER = (*RUNDENFELDER, "worte")  # a single step may have `worte` too
 _FUER_WORTE = ("$enthaelt", "$text", "$bfcl_text", "$regex", "$woertlich", "$beliebig")
 
 

@@ -12,7 +12,7 @@ from typing import Any
 
 from msgspec import Raw, Struct
 
-from analyse.erwartung.ziel import pruefe_schreibweise
+from analyse.erwartung.ziel import ZIELFELDER, pruefe_schreibweise
 from analyse.fehler import Zeilenfehler, warne
 from analyse.grenzen import pruefe_tiefe
 from analyse.jsonwerte import als_text, schreibe
@@ -21,8 +21,9 @@ from analyse.protokoll.aufrufe import rohaufruf
 from analyse.protokoll.format import FORMAT, Zeilenfelder, felder_aus
 from analyse.protokoll.geheimnisse import Geheimnisse, in_feldern
 from analyse.schnittstellen.anfrage import fallkennung, gespraech_in
+from analyse.schnittstellen.schnittstelle import MODELLROLLEN, SYSTEMROLLEN, WERKZEUGROLLEN
 from analyse.schnittstellen.schwaerzung import in_werkzeugergebnissen
-from analyse.schnittstellen.verlauf import MODELLROLLEN, WERKZEUGROLLEN, ergebnisse_in, ordne_zu
+from analyse.schnittstellen.verlauf import ergebnisse_in, ordne_zu
 
 Rundenzaehler = Counter[tuple[Any, str]]  # by tag and case
 
@@ -44,14 +45,13 @@ _KENNFELDER = (
 _KEINE_KENNFELDER = re.compile(
     r"(user|customer|account|tenant|model|org\w*|project|run|batch|experiment|dataset|agent)_id"
 )
-_ZIELFELDER = ("soll_gesamt", "verboten", "worte", "max_zuege")
-_UEBERNOMMEN = ("tag", "stufe", "runde", "aufgabe", "reihenfolge", *_ZIELFELDER)
+_UEBERNOMMEN = ("tag", "stufe", "runde", "aufgabe", "reihenfolge", *ZIELFELDER)
 _ANFRAGEFELDER = ("model", "tools", "functions", "system", "parallel_tool_calls")
 # With one of these, `messages` is only the request of an answer that stands beside it.
 _ANTWORTFELDER = ("antwort", "roh_inhalt", "ist", "aufrufe", "fehler", "finish_reason", "response")
 _FELDER = {"messages", "soll", *_KENNFELDER, *_UEBERNOMMEN, *_ANFRAGEFELDER, *_ANTWORTFELDER}
 _AUFRUFFELD = re.compile(r"(tool|function)_?calls?", re.IGNORECASE)
-_ROLLEN = ("system", "developer", "user", *MODELLROLLEN, *WERKZEUGROLLEN)
+_ROLLEN = (*SYSTEMROLLEN, "user", *MODELLROLLEN, *WERKZEUGROLLEN)
 _OHNE_AUFRUF = ("text", "output_text", "refusal", "thinking", "redacted_thinking", "reasoning")
 
 
@@ -88,9 +88,8 @@ def _antwort(nachricht: dict[str, Any], danach: list[Any]) -> dict[str, Any]:
     if not all(isinstance(eintrag, dict) for eintrag in eintraege):
         raise Zeilenfehler("`tool_calls` must be a list of calls")
     kennungen = [str(e["id"]) if e.get("id") else None for e in eintraege]
-    ergebnisse = ordne_zu(kennungen, [], list(ergebnisse_in(danach)))
-    if not eintraege:
-        ergebnisse = list(ergebnisse_in(danach))
+    gefundene = list(ergebnisse_in(danach))
+    ergebnisse = ordne_zu(kennungen, [], gefundene) if eintraege else gefundene
     gedanken = [nachricht.get("reasoning_content") or nachricht.get("reasoning")]
     gedanken += (
         b.get("thinking") or b.get("text")
@@ -190,7 +189,7 @@ def lies(roh: dict[str, Any], runden: Rundenzaehler) -> Iterator[Zeilenfelder]:
     if kennung and "aufgabe" not in gemeinsam:
         _pruefe_frage(runden, satz.get("tag"), kennung, abgeleitet(zuege[0]))
     # What is expected of the whole record makes one round of it.
-    if not gemeinsam.keys().isdisjoint(_ZIELFELDER):
+    if not gemeinsam.keys().isdisjoint(ZIELFELDER):
         kennung = kennung or abgeleitet(zuege[-1])
     for fall, gruppe in groupby(zuege, key=lambda zug: kennung or abgeleitet(zug)):
         ort = {"fall": fall, "runde": naechste_runde(runden, satz.get("tag"), fall)}

@@ -151,8 +151,6 @@ class _Fallziel(Struct, frozen=True):
 def _mit_zielen_von(
     laeufe: Sequence[Lauf], herkunft: int, spaetere: dict[str, _Fallziel]
 ) -> dict[str, _Fallziel]:
-    if all(lauf.gespraeche["ziel"].is_null().all() for lauf in laeufe[1:]):
-        return {}
     lauf = laeufe[herkunft]
     ziele = dict.fromkeys(lauf.antworten.filter("mit_soll")["fall"])
     ziele |= dict(lauf.gespraeche.select("fall", "ziel").drop_nulls().iter_rows())
@@ -220,6 +218,7 @@ def _mit_neuestem_soll(laeufe: Sequence[Lauf], betrieb: Betrieb) -> list[Seite]:
     """From the last run back, each against one table of the newest expectations so far."""
     seiten, neueste = [Seite(laeufe[-1], laeufe[-1].antworten, laeufe[-1].gespraeche)], None
     ziele: dict[str, _Fallziel] = {}
+    mit_zielen = any(lauf.gespraeche["ziel"].count() for lauf in laeufe[1:])
     je_frage = [*SCHRITT, "frage_summe"]
     for herkunft in range(len(laeufe) - 1, 0, -1):
         dazu = laeufe[herkunft].antworten.select(
@@ -237,7 +236,7 @@ def _mit_neuestem_soll(laeufe: Sequence[Lauf], betrieb: Betrieb) -> list[Seite]:
             )
         # Positions repeat between files, so the rows' numbers stand in for them.
         tabelle = _zur_selben_frage(neueste := dazu, lauf.antworten).with_row_index("position")
-        ziele = _mit_zielen_von(laeufe, herkunft, ziele)
+        ziele = _mit_zielen_von(laeufe, herkunft, ziele) if mit_zielen else {}
         neuere = [*_neuere_schritte(lauf, tabelle, laeufe), *_neuere_ziele(lauf, ziele, laeufe)]
         seiten.insert(0, _gegen_neueres_soll(lauf, neuere, betrieb))
     return seiten

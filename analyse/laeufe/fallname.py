@@ -6,12 +6,12 @@ from msgspec import Struct
 
 from analyse.erwartung.korrektur import korrektur_fuer
 from analyse.protokoll.zeile import Zeile
-from analyse.schnittstellen.anfrage import gespraech
+from analyse.schnittstellen.anfrage import gespraech, ist_abgeleitet
 from analyse.urteil.urteilsoptionen import Urteilsoptionen
 
-# A derived id, a UUID or a long run of hexadecimal digits, perhaps behind a word.
+# A UUID or a long run of hexadecimal digits, perhaps behind a word.
 _HASH = re.compile(
-    r"frage-[0-9a-f]{12}|(?i:(?:[a-z]+[-_])?(?=.*[a-f])(?:[0-9a-f]{12,}|[0-9a-f]{8}(?:-[0-9a-f]{4,12}){4}))"
+    r"(?i:(?:[a-z]+[-_])?(?=.*[a-f])(?:[0-9a-f]{12,}|[0-9a-f]{8}(?:-[0-9a-f]{4,12}){4}))"
 )
 
 
@@ -23,7 +23,7 @@ class Fallname(Struct, frozen=True):
 
 
 def ist_hash(fall: str) -> bool:
-    return _HASH.fullmatch(fall) is not None
+    return ist_abgeleitet(fall) or _HASH.fullmatch(fall) is not None
 
 
 def fallname(zeile: Zeile, optionen: Urteilsoptionen) -> Fallname:

@@ -112,8 +112,7 @@ class Verlaufsleser(Struct, frozen=True):
 
 def _rufsumme(runde: Runde) -> int:
     aufrufe = sorted(normalform(runde.regeln.vergleichsform(a.aufruf)) for a in runde.gezaehlte)
-    letzter = runde.schritte[-1].beitrag
-    return hash((*aufrufe, letzter and letzter.lesbar)) % 2**64
+    return hash((*aufrufe, runde.endet_unlesbar)) % 2**64
 
 
 def _werte(verlauf: Verlauf) -> dict[str, Any]:

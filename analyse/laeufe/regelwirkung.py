@@ -33,6 +33,10 @@ def regelwirkungen(lauf: Lauf) -> list[Regelwirkung]:
     return [Regelwirkung(r.option, r.muster, ist[r], soll[r]) for r in regeln.alle()]
 
 
+def wirkungen_je_lauf(laeufe: Sequence[Lauf]) -> dict[str, list[Regelwirkung]]:
+    return {lauf.name: regelwirkungen(lauf) for lauf in laeufe if lauf.optionen.regeln}
+
+
 def _nicht_mehr_in_kraft(lauf: Lauf) -> Iterator[str]:
     heute = lauf.optionen.regeln.alle()
     if fehlende := [str(regel) for regel in lauf.fruehere_regeln.alle() if regel not in heute]:

@@ -41,7 +41,7 @@ _ZAEHLER = {
     "geliefert": pl.col("geliefert") & GEWERTET,
 }
 _VERGLICHENE = [name for name in _ZAEHLER if name != "bewertet"]
-SCHRITT = pl.struct(
+_ALS_SCHRITT = pl.struct(
     "zuege_soll", "befund", "mit_soll", "fortgang", nur_im_text=hat(Hinweis.NUR_IM_TEXT)
 )
 URTEIL: dict[str, Any] = {
@@ -119,7 +119,9 @@ def _urteile(verlaeufe: pl.Series) -> pl.DataFrame:
 
 def _dialoge(schritte: pl.DataFrame, mit_ziel: pl.DataFrame) -> pl.DataFrame:
     runden = (
-        schritte.sort("zug", maintain_order=True).group_by(RUNDE).agg("stelle", verlauf=SCHRITT)
+        schritte.sort("zug", maintain_order=True)
+        .group_by(RUNDE)
+        .agg("stelle", verlauf=_ALS_SCHRITT)
     )
     ganze = runden.join(mit_ziel, on=RUNDE).select(*RUNDE, "stelle", *URTEIL)
     uebrige = runden.join(mit_ziel, on=RUNDE, how="anti")
@@ -141,7 +143,7 @@ def runden_aus(antworten: pl.DataFrame, gespraeche: pl.DataFrame) -> pl.DataFram
     mehrere = (pl.col("zug") != 0) | (_GEPLANT > 1) | GINGE_WEITER
     # Without dialogues nothing needs grouping, and the rounds share the answers' columns.
     if mit_ziel.is_empty() and not antworten.select(mehrere.any()).item():
-        teile = (teil.select(pl.concat_list(SCHRITT)) for teil in antworten.iter_slices(TEIL))
+        teile = (teil.select(pl.concat_list(_ALS_SCHRITT)) for teil in antworten.iter_slices(TEIL))
         return runden.hstack(pl.concat(_urteile(teil.to_series()) for teil in teile))
     schritte = antworten.select(
         pl.col("fall").hash(),

@@ -14,7 +14,7 @@ from analyse.protokoll.format import anfragefelder, objekt_in
 from analyse.protokoll.werkzeuge import Werkzeuge, werkzeuge_aus_json
 from analyse.protokoll.zeile import Anfragebeleg
 from analyse.schnittstellen.antwort import SCHNITTSTELLEN
-from analyse.schnittstellen.schnittstelle import SYSTEMROLLEN, WERKZEUGABSCHNITT
+from analyse.schnittstellen.schnittstelle import MODELLROLLEN, SYSTEMROLLEN, WERKZEUGABSCHNITT
 
 GRENZPFADE = tuple(dict.fromkeys(pfad for s in SCHNITTSTELLEN for pfad in s.grenze))
 AUFTAKTFELDER = tuple(dict.fromkeys(feld for s in SCHNITTSTELLEN for feld in s.auftakt))
@@ -133,7 +133,7 @@ def gespraech(koerper: dict[str, Raw]) -> Gespraech:
             if (text := text_in(nachricht)) and not text.startswith(ERGEBNISMARKE):
                 fragen.append(text)
                 bei_frage = zuege
-        elif rolle in ("assistant", "model") and rolle != vorige:
+        elif rolle in MODELLROLLEN and rolle != vorige:
             zuege, beantwortete = zuege + 1, len(fragen)
         vorige = rolle
     return Gespraech(

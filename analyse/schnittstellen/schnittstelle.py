@@ -11,6 +11,8 @@ from analyse.protokoll.felder import ganzzahl
 from analyse.schnittstellen.ereignisse import Ereignisse
 
 SYSTEMROLLEN = ("system", "developer")
+MODELLROLLEN = ("assistant", "model")
+WERKZEUGROLLEN = ("tool", "function", "ipython")
 # Without native tools, the schemas follow the system prompt behind this mark.
 WERKZEUGABSCHNITT = "# Tools\n\nThese are the tools, one JSON schema per line:\n"
 

@@ -14,8 +14,8 @@ from msgspec import Raw, Struct
 from analyse.begriffe import Antwort
 from analyse.jsonwerte import lade, normalform, pruefsumme
 from analyse.schnittstellen.anfrage import nachrichten_in, rolle_von, text_in
-from analyse.schnittstellen.schnittstelle import SYSTEMROLLEN
-from analyse.schnittstellen.verlauf import MODELLROLLEN, ergebnisse_in
+from analyse.schnittstellen.schnittstelle import MODELLROLLEN, SYSTEMROLLEN
+from analyse.schnittstellen.verlauf import ergebnisse_in
 
 _ARGUMENTFELDER = ("arguments", "input", "args")
 _BEHAELTER = ("tool_calls", "function", "function_call", "functionCall", "content", "parts")

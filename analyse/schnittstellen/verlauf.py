@@ -19,9 +19,8 @@ from analyse.schnittstellen.anfrage import (
     wert_bei,
 )
 from analyse.schnittstellen.antwort import SCHNITTSTELLEN
+from analyse.schnittstellen.schnittstelle import MODELLROLLEN, WERKZEUGROLLEN
 
-MODELLROLLEN = ("assistant", "model")
-WERKZEUGROLLEN = ("tool", "function", "ipython")
 _VORGAENGER = [pfad for s in SCHNITTSTELLEN for pfad in s.vorgaenger]
 _FAEDEN = [pfad for s in SCHNITTSTELLEN for pfad in s.faden]
 _flach = msgspec.json.Decoder(list[Raw]).decode

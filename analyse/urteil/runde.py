@@ -84,6 +84,15 @@ class Runde(Struct, frozen=True, dict=True):
     def als_ganzes(self) -> bool:
         return self.rundenziel is not None and not self.je_zug
 
+    @property
+    def ist_gespraech(self) -> bool:
+        return self.als_ganzes or (not self.je_zug and len(self.schritte) > 1)
+
+    @property
+    def endet_unlesbar(self) -> bool:
+        letzter = self.schritte[-1].beitrag
+        return letzter is not None and not letzter.lesbar
+
     @cached_property
     def abzweig(self) -> int | None:
         beitraege = (schritt.beitrag for schritt in self.schritte if self.als_ganzes)

@@ -20,7 +20,7 @@ from analyse.schnittstellen.verlauf import ergebnistext, letzte_ergebnisse
 from analyse.urteil.beurteilung import BeurteilteZeile
 
 
-class Ausgang(Struct, frozen=True, array_like=True):
+class Ergebnisvermerk(Struct, frozen=True, array_like=True):
     """A call's result, as the patterns of --fehlschlag that it matches."""
 
     id: str | None
@@ -46,8 +46,8 @@ class Beitrag(Struct, frozen=True, array_like=True):
     """What an answer did. `vorige` are the results that its request has for the step before."""
 
     versuche: list[Versuch]
-    ergebnisse: list[Ausgang | None]
-    vorige: list[Ausgang]
+    ergebnisse: list[Ergebnisvermerk | None]
+    vorige: list[Ergebnisvermerk]
     lesbar: bool
     worte: str | None  # only where somebody asks for them
     abgezweigt: bool
@@ -114,8 +114,8 @@ def beitrag_von(
     zeile, regeln = beurteilt.zeile, beurteilt.optionen.regeln
     vorige = letzte_ergebnisse(zeile.anfrage.koerper, kennungen) if zeile.zug else []
 
-    def ausgang(ergebnis: Werkzeugergebnis) -> Ausgang:
-        return Ausgang(ergebnis.id, regeln.fehlschlaege(ergebnis.text))
+    def ausgang(ergebnis: Werkzeugergebnis) -> Ergebnisvermerk:
+        return Ergebnisvermerk(ergebnis.id, regeln.fehlschlaege(ergebnis.text))
 
     return Beitrag(
         versuche_in(beurteilt),

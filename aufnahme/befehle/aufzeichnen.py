@@ -24,7 +24,7 @@ from aufnahme.befehle.optionen import Sendeoptionen, Zieloptionen, paare
 from aufnahme.beobachtung import Aufnahmekopf, neuer_kopf
 from aufnahme.endpunkt import Endpunkt
 from aufnahme.schreiber import Abbruch, Schreiber
-from aufnahme.senden.aufzeichnung import Aufzeichnung, Bilanz, Runde
+from aufnahme.senden.aufzeichnung import Aufzeichnung, Bilanz, GeplanteRunde
 from aufnahme.senden.fortsetzung import setze_fort
 from aufnahme.senden.halt import Halt
 from aufnahme.senden.sender import Geduld, Sender
@@ -97,7 +97,7 @@ def _schliesse_ab(
 
 
 def zeichne_auf(
-    runden: Sequence[Runde],
+    runden: Sequence[GeplanteRunde],
     endpunkt: Endpunkt,
     aus: Zieloptionen,
     senden: Sendeoptionen,

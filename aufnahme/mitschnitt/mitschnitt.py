@@ -22,7 +22,7 @@ from analyse.schnittstellen.spur import Spur
 from analyse.schnittstellen.verlauf import Anschluss, anschluss_von
 from aufnahme.austausch import Austausch
 from aufnahme.beobachtung import Aufnahmekopf, Beobachtung
-from aufnahme.mitschnitt.rundenbuch import Angaben, Eintrag, Rundenbuch
+from aufnahme.mitschnitt.rundenbuch import Angaben, Buchung, Rundenbuch
 
 EIGENE_KOPFZEILEN = "x-aufnahme-"
 AUFGELEGT = "the client hung up before the answer was complete"
@@ -31,7 +31,7 @@ _MAX_GEHALTENE = 100_000
 
 
 class LaufendeAnfrage(Struct, frozen=True):
-    eintrag: Eintrag
+    buchung: Buchung
     aufgabe: str | None
     austausch: Austausch
     geheimnisse: Geheimnisse
@@ -82,10 +82,10 @@ class Mitschnitt:
         # A model can echo a tool's credential after the result has left the requests.
         self._gemerkte: deque[str] = deque(maxlen=_MAX_GEMERKTE)
         # By the id of an answer or a conversation that the server holds, its latest step.
-        self._gehaltene: dict[str, Eintrag] = {}
+        self._gehaltene: dict[str, Buchung] = {}
         self.zeilen = 0
 
-    def _voriger_schritt(self, anschluss: Anschluss) -> Eintrag | None:
+    def _voriger_schritt(self, anschluss: Anschluss) -> Buchung | None:
         if not (kennung := anschluss.vorgaenger or anschluss.faden):
             return None
         # A client may go on at a stream's last event, before the stream has been closed.
@@ -95,13 +95,13 @@ class Mitschnitt:
                 kennung not in self._gehaltene
                 and f'"{kennung}"' in (laufend.austausch.antwort or "")
             ):
-                return laufend.eintrag
+                return laufend.buchung
         return self._gehaltene.get(kennung)
 
     def _halte(self, laufend: LaufendeAnfrage, antwort_id: str | None) -> None:
         for kennung in filter(None, (antwort_id, laufend.anschluss.faden)):
             self._gehaltene.pop(kennung, None)
-            self._gehaltene[kennung] = laufend.eintrag
+            self._gehaltene[kennung] = laufend.buchung
         while len(self._gehaltene) > _MAX_GEHALTENE:
             del self._gehaltene[next(iter(self._gehaltene))]
 
@@ -124,21 +124,21 @@ class Mitschnitt:
         with self._sperre:
             self._gemerkte += gefunden.difference(self._gemerkte)
             gehalten = self._voriger_schritt(gelesen.anschluss)
-            eintrag = self._buch.trage_ein(
+            buchung = self._buch.trage_ein(
                 angaben, gelesen.verlauf, gelesen.spur, koerper, gehalten
             )
         geheimnisse = self._geheimnisse.mit([*in_url(url), *in_kopfzeilen(paare)])
         austausch = Austausch(pfad, gelesen.wert, versuche)
         laufend = LaufendeAnfrage(
-            eintrag, _text(kopf, "aufgabe"), austausch, geheimnisse, gelesen.anschluss
+            buchung, _text(kopf, "aufgabe"), austausch, geheimnisse, gelesen.anschluss
         )
         return self._offene.setdefault(id(laufend), laufend)
 
     def beende(self, laufend: LaufendeAnfrage, fehler: str | None = None) -> None:
         """Only the first call for a request counts."""
-        e, austausch = laufend.eintrag, laufend.austausch
+        b, austausch = laufend.buchung, laufend.austausch
         felder = Zeilenfelder(
-            fall=e.fall, stufe=e.stufe, runde=e.runde, zug=e.zug, aufgabe=laufend.aufgabe
+            fall=b.fall, stufe=b.stufe, runde=b.runde, zug=b.zug, aufgabe=laufend.aufgabe
         )
         # Under the lock, so that the next step finds this one either open or held.
         with self._sperre:
@@ -146,7 +146,7 @@ class Mitschnitt:
                 return
             austausch.beende(fehler)
             beobachtung = Beobachtung(self._kopf, felder, austausch, laufend.geheimnisse)
-            self._buch.schliesse(laufend.eintrag, beobachtung.beurteilt)
+            self._buch.schliesse(laufend.buchung, beobachtung.beurteilt)
             if beobachtung.beurteilt.urteil.befund is not Befund.ANFRAGEFEHLER:
                 self._halte(laufend, beobachtung.beurteilt.antwort.id)
         zeile = beobachtung.niederschrift(gemerkte=self._gemerkte.copy())

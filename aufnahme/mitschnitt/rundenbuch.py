@@ -34,7 +34,7 @@ class _Stand(Enum):
     GESCHEITERT = auto()
 
 
-class Eintrag(Struct, eq=False):
+class Buchung(Struct, eq=False):
     """A request in its round. `gezaehlt` is its step as its own history has it."""
 
     fall: str
@@ -48,17 +48,17 @@ class Eintrag(Struct, eq=False):
     antwort: int | None = None
 
 
-def _geht_voraus(eintrag: Eintrag, spur: Spur) -> bool:
-    return eintrag.antwort is not None and eintrag.antwort == spur.antwort_auf(eintrag.anfang)
+def _geht_voraus(buchung: Buchung, spur: Spur) -> bool:
+    return buchung.antwort is not None and buchung.antwort == spur.antwort_auf(buchung.anfang)
 
 
-def _gescheiterte(letzte: list[Eintrag], gezaehlt: int, spur: Spur) -> list[Eintrag]:
+def _gescheiterte(letzte: list[Buchung], gezaehlt: int, spur: Spur) -> list[Buchung]:
     """The requests that a retry may stand for. It takes the place of one, and replaces its line."""
-    alle = [e for e in letzte if e.stand is _Stand.GESCHEITERT and e.gezaehlt == gezaehlt]
-    return [eintrag for eintrag in alle if eintrag.anfang == spur.ganz] or alle
+    alle = [b for b in letzte if b.stand is _Stand.GESCHEITERT and b.gezaehlt == gezaehlt]
+    return [buchung for buchung in alle if buchung.anfang == spur.ganz] or alle
 
 
-def _nach_anschluss(letzte: list[Eintrag], gehalten: Eintrag, erneut: bool) -> list[Eintrag]:
+def _nach_anschluss(letzte: list[Buchung], gehalten: Buchung, erneut: bool) -> list[Buchung]:
     """The step that a request names, unless its round has been taken further already."""
     neuester = letzte[0] if letzte else gehalten
     if neuester.gezaehlt != gehalten.gezaehlt + 1:
@@ -71,7 +71,7 @@ def _nach_anschluss(letzte: list[Eintrag], gehalten: Eintrag, erneut: bool) -> l
 class Rundenbuch:
     def __init__(self) -> None:
         # By case and round, the latest request.
-        self._letzte: dict[str, dict[int, Eintrag]] = defaultdict(dict)
+        self._letzte: dict[str, dict[int, Buchung]] = defaultdict(dict)
         self._runden = Counter[str]()
         self._vorlauf: dict[str, int] = {}
         self._zuletzt_gescheitert: dict[str, int] = {}
@@ -84,19 +84,19 @@ class Rundenbuch:
         return max(verlauf.zuege - self._vorlauf.setdefault(fall, verlauf.zuege), 0)
 
     def _nach_verlauf(
-        self, fall: str, letzte: list[Eintrag], gezaehlt: int, spur: Spur
-    ) -> list[Eintrag]:
+        self, fall: str, letzte: list[Buchung], gezaehlt: int, spur: Spur
+    ) -> list[Buchung]:
         """The requests that this one fits best. Applications may rewrite or trim their history."""
-        if genaue := [eintrag for eintrag in letzte if _geht_voraus(eintrag, spur)]:
+        if genaue := [buchung for buchung in letzte if _geht_voraus(buchung, spur)]:
             self._angeschlossene.add((fall, spur.ganz))
             return genaue
-        am_platz, marke = [e for e in letzte if e.gezaehlt + 1 == gezaehlt], spur.letzte_antwort()
-        sichere = [e for e in am_platz if e.stand is _Stand.OFFEN and spur.beginnt_mit(e.anfang)]
-        sichere += (e for e in letzte if e.stand is _Stand.UNBRAUCHBAR and e.anfang == spur.ganz)
+        am_platz, marke = [b for b in letzte if b.gezaehlt + 1 == gezaehlt], spur.letzte_antwort()
+        sichere = [b for b in am_platz if b.stand is _Stand.OFFEN and spur.beginnt_mit(b.anfang)]
+        sichere += (b for b in letzte if b.stand is _Stand.UNBRAUCHBAR and b.anfang == spur.ganz)
         # A second branch from a step that has been taken further already.
         if sichere or (fall, spur.ganz) in self._angeschlossene:
             return sichere
-        return [e for e in letzte if e.antwort == marke and e.gezaehlt + 1 >= gezaehlt] or am_platz
+        return [b for b in letzte if b.antwort == marke and b.gezaehlt + 1 >= gezaehlt] or am_platz
 
     def trage_ein(
         self,
@@ -104,8 +104,8 @@ class Rundenbuch:
         verlauf: Gespraech,
         spur: Spur,
         koerper: bytes,
-        gehalten: Eintrag | None,
-    ) -> Eintrag:
+        gehalten: Buchung | None,
+    ) -> Buchung:
         """`gehalten` is the step that the request names, where the server holds the history."""
         fall, stufe, runde = angaben.fall, angaben.stufe, angaben.runde
         # A new message of the user starts a new case there too, unless the case is named.
@@ -116,7 +116,7 @@ class Rundenbuch:
             gehalten, gezaehlt = None, self._zug(fall, verlauf)
             fall = fall or fallkennung(verlauf.fragen)
         gezaehlt = gezaehlt if angaben.zug is None else angaben.zug
-        letzte = [e for e in reversed(self._letzte[fall].values()) if runde in (None, e.runde)]
+        letzte = [b for b in reversed(self._letzte[fall].values()) if runde in (None, b.runde)]
         if not gezaehlt:
             vorige = []
         elif gehalten:
@@ -126,35 +126,35 @@ class Rundenbuch:
         # Without the SDK's word for it, a later step is a retry if its case has just failed there,
         # and no other round is waiting for it.
         eben_gescheitert = self._zuletzt_gescheitert.pop(fall, None) == gezaehlt > 0
-        erwartet = any(_geht_voraus(eintrag, spur) for eintrag in vorige)
+        erwartet = any(_geht_voraus(buchung, spur) for buchung in vorige)
         erneut = angaben.erneut or (eben_gescheitert and not erwartet)
         ersetzte = _gescheiterte(letzte, gezaehlt, spur) if erneut else []
         if passende := ersetzte or vorige:
-            davor = next((e for e in passende if e.kennung and e.kennung in koerper), passende[0])
+            davor = next((b for b in passende if b.kennung and b.kennung in koerper), passende[0])
             runde, zug, kennung = davor.runde, davor.zug + (not ersetzte), davor.kennung
         else:
             runde, zug, kennung = self._runden[fall], gezaehlt, b""
             self._runden[fall] += angaben.runde is None
         runde = runde if angaben.runde is None else angaben.runde
         zug = zug if angaben.zug is None else angaben.zug
-        return self._merke(Eintrag(fall, stufe, runde, zug, gezaehlt, spur.ganz, kennung))
+        return self._merke(Buchung(fall, stufe, runde, zug, gezaehlt, spur.ganz, kennung))
 
-    def _merke(self, eintrag: Eintrag) -> Eintrag:
-        letzte = self._letzte[eintrag.fall]
-        letzte.pop(eintrag.runde, None)
-        letzte[eintrag.runde] = eintrag
+    def _merke(self, buchung: Buchung) -> Buchung:
+        letzte = self._letzte[buchung.fall]
+        letzte.pop(buchung.runde, None)
+        letzte[buchung.runde] = buchung
         if len(letzte) > _MAX_RUNDEN_UNTERWEGS:
             del letzte[next(iter(letzte))]
-        return eintrag
+        return buchung
 
-    def schliesse(self, eintrag: Eintrag, beurteilt: BeurteilteZeile) -> None:
+    def schliesse(self, buchung: Buchung, beurteilt: BeurteilteZeile) -> None:
         urteil, antwort = beurteilt.urteil, beurteilt.antwort
         if urteil.befund is Befund.ANFRAGEFEHLER:
-            eintrag.stand = _Stand.GESCHEITERT
-            self._zuletzt_gescheitert[eintrag.fall] = eintrag.gezaehlt
+            buchung.stand = _Stand.GESCHEITERT
+            self._zuletzt_gescheitert[buchung.fall] = buchung.gezaehlt
             return
         unbrauchbar = urteil.befund in ZERBROCHEN and not urteil.ist
-        eintrag.stand = _Stand.UNBRAUCHBAR if unbrauchbar else _Stand.BEANTWORTET
-        eintrag.antwort = antwortmarke(antwort)
+        buchung.stand = _Stand.UNBRAUCHBAR if unbrauchbar else _Stand.BEANTWORTET
+        buchung.antwort = antwortmarke(antwort)
         if antwort.aufrufe and (kennung := antwort.aufrufe[-1].id):
-            eintrag.kennung = kennung.encode(errors="replace")
+            buchung.kennung = kennung.encode(errors="replace")

@@ -24,7 +24,7 @@ _OHNE_FALL = Zeilenfelder(fall="-")
 Schreibe = Callable[[Niederschrift], None]
 
 
-class Runde(Protocol):
+class GeplanteRunde(Protocol):
     """One round of one case: the unit that is run in order, and resumed as a whole."""
 
     @property
@@ -64,7 +64,7 @@ class Bilanz(Struct):
         return self.geplant - self.befunde.total() + self.befunde[Befund.ANFRAGEFEHLER]
 
 
-def ist_endgueltig(runde: Runde, gesendet: int, letzter_fehler: str | None) -> bool:
+def ist_endgueltig(runde: GeplanteRunde, gesendet: int, letzter_fehler: str | None) -> bool:
     """A repeat may have no more steps to send, and a tool's failure would only come again."""
     if letzter_fehler:
         return letzter_fehler.startswith(WERKZEUGFEHLER)
@@ -77,7 +77,7 @@ class Aufzeichnung(Struct):
     kopf: Aufnahmekopf
     bilanz: Bilanz
 
-    async def _spiele(self, runde: Runde, sende: Sende) -> None:
+    async def _spiele(self, runde: GeplanteRunde, sende: Sende) -> None:
         zeilen = []
 
         def schreibe(zeile: Niederschrift) -> None:
@@ -97,7 +97,7 @@ class Aufzeichnung(Struct):
                 if not urteil.unfertig or endgueltig or zeilen[-1].fehler:
                     self.bilanz.zaehle(urteil, endgueltig)
 
-    async def _arbeite(self, offene: Iterator[Runde], weiter: Callable[[], None]) -> None:
+    async def _arbeite(self, offene: Iterator[GeplanteRunde], weiter: Callable[[], None]) -> None:
         async with self.sender.endpunkt.client() as client:
             sende = partial(self.sender.sende, client, self.kopf)
             while not self.sender.halt.grund and (runde := next(offene, None)):
@@ -106,7 +106,11 @@ class Aufzeichnung(Struct):
                     weiter()
 
     async def _nimm_auf(
-        self, runden: Sequence[Runde], parallel: int, aufwaermen: int, weiter: Callable[[], None]
+        self,
+        runden: Sequence[GeplanteRunde],
+        parallel: int,
+        aufwaermen: int,
+        weiter: Callable[[], None],
     ) -> None:
         if runden and aufwaermen:
             # With the last round's request, so that the first does not find its own prompt cached.
@@ -124,7 +128,11 @@ class Aufzeichnung(Struct):
                 await self.sender.halt.warte(_VERSATZ_S)
 
     async def nimm_auf(
-        self, runden: Sequence[Runde], parallel: int, aufwaermen: int, weiter: Callable[[], None]
+        self,
+        runden: Sequence[GeplanteRunde],
+        parallel: int,
+        aufwaermen: int,
+        weiter: Callable[[], None],
     ) -> None:
         """Returns after a stop too; the sender's `halt` then has the cause."""
         arbeit = asyncio.create_task(self._nimm_auf(runden, parallel, aufwaermen, weiter))

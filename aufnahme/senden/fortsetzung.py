@@ -11,7 +11,7 @@ from analyse.jsonwerte import normalform, ohne_surrogate
 from analyse.protokoll.geheimnisse import Geheimnisse
 from analyse.urteil.urteilsoptionen import Urteilsoptionen
 from aufnahme.beobachtung import Aufnahmekopf
-from aufnahme.senden.aufzeichnung import Aufzeichnung, Bilanz, Runde, ist_endgueltig
+from aufnahme.senden.aufzeichnung import Aufzeichnung, Bilanz, GeplanteRunde, ist_endgueltig
 
 if TYPE_CHECKING:
     from analyse.laeufe.lauf import Lauf
@@ -34,8 +34,8 @@ def _abweichungen(damals: dict[str, Any], heute: dict[str, Any]) -> list[str]:
 
 
 def _offene_runden(
-    lauf: "Lauf", runden: Sequence[Runde], bilanz: Bilanz, geheimnisse: Geheimnisse
-) -> Iterator[Runde]:
+    lauf: "Lauf", runden: Sequence[GeplanteRunde], bilanz: Bilanz, geheimnisse: Geheimnisse
+) -> Iterator[GeplanteRunde]:
     """Those that are done go into the tally."""
 
     def gespeichert(fall: str, runde: int) -> tuple[str, int]:
@@ -57,8 +57,8 @@ def _offene_runden(
 
 
 def setze_fort(
-    aufzeichnung: Aufzeichnung, runden: Sequence[Runde], darf_anhaengen: bool
-) -> Sequence[Runde]:
+    aufzeichnung: Aufzeichnung, runden: Sequence[GeplanteRunde], darf_anhaengen: bool
+) -> Sequence[GeplanteRunde]:
     """The rounds that are left. The recording takes over the earlier one's head and tally."""
     from analyse.laeufe.lader import Lader
 

@@ -71,9 +71,9 @@ class Wiederholrunde(Struct, frozen=True):
 
     def _zweigt_ab(self, position: int, neu: BeurteilteZeile) -> bool:
         """Whether a conversation would have gone on otherwise. Other words alone do not tell."""
-        alt, regeln = self.quelle.beurteile_bei(position), neu.optionen.regeln
         if neu.urteil.befund is Befund.ANFRAGEFEHLER or not (self.schritte > 1 or neu.ziel):
             return False
+        alt, regeln = self.quelle.beurteile_bei(position), neu.optionen.regeln
         if position == self.positionen[-1] and not (alt.urteil.ist or neu.urteil.ist):
             return False
         a, b = (

@@ -7,6 +7,7 @@ import polars as pl
 
 from analyse.auswertung.vergleich.ergebnis import Luecken
 from analyse.begriffe import UNAUFFAELLIG, Fortgang
+from analyse.erwartung.ziel import ZIELFELDER
 from analyse.laeufe.abweichungen import abweichende_faelle, fragen_bis_zum_ende
 from analyse.laeufe.angleichung import Laufpaar
 from analyse.laeufe.runden import RUNDE
@@ -52,7 +53,7 @@ def _ohne_ziel(alt: pl.DataFrame, neu: pl.DataFrame) -> list[str]:
     """The cases whose new rounds more often lack a part of what is expected of the whole."""
     if not (alt["ziel"].count() or alt["mit_worten"].any()):
         return []
-    teile = {feld: erwartet(feld) for feld in ("soll_gesamt", "verboten", "worte", "max_zuege")}
+    teile = {feld: erwartet(feld) for feld in ZIELFELDER}
     teile["soll_gesamt"] |= pl.col("mit_soll")
     teile["worte"] |= pl.col("mit_worten")
     for feld in ("verboten", "worte"):
@@ -141,14 +142,13 @@ def luecken(paar: Laufpaar, faelle: pl.DataFrame) -> Luecken:
     mit_dialogen = alt.height > paar.alt.lauf.runden.height
     abgebrochene = _fruehe_abbrueche(alt, neu) if ganz and mit_dialogen else []
     if ganz and mit_dialogen and not paar.neu.lauf.geplant and paar.neu.gespraeche.height:
-        abgebrochene = list(dict.fromkeys([*abgebrochene, *_kuerzere_chats(alt, neu)]))
+        abgebrochene += _kuerzere_chats(alt, neu)
     if ganz:
-        offene = _offene_enden(paar.alt.lauf.gespraeche, paar.neu.lauf.gespraeche)
-        abgebrochene = list(dict.fromkeys([*abgebrochene, *offene]))
+        abgebrochene += _offene_enden(paar.alt.lauf.gespraeche, paar.neu.lauf.gespraeche)
     anders_geplant = set(abweichende_faelle(alt, neu, "zuege_soll") if abgebrochene else ())
     return Luecken(
         runden=_mit_weniger_runden(faelle) if ganz and not paar.neu.lauf.geplant else [],
-        zuege=[fall for fall in abgebrochene if fall not in anders_geplant],
+        zuege=[fall for fall in dict.fromkeys(abgebrochene) if fall not in anders_geplant],
         soll=list(dict.fromkeys([*_ohne_soll(alt, neu), *_ohne_ziel(alt, neu)])),
         antworten=faelle.filter(seltener, pl.col("antworten_neu") < pl.col("antworten"))[
             "fall"

@@ -12,7 +12,7 @@ from analyse.erwartung.unterschiede import Unterschied
 from analyse.urteil.runde import Runde, Rundenaufruf
 
 
-class Abgleich(Struct, frozen=True):
+class Aufrufvergleich(Struct, frozen=True):
     zug_alt: int
     zug_neu: int
     aufrufe: list[Aufrufpaar]
@@ -27,11 +27,6 @@ class _Paar(Struct, frozen=True):
     unterschiede: list[Unterschied]
 
 
-def _unlesbar(runde: Runde) -> bool:
-    letzter = runde.schritte[-1].beitrag
-    return letzter is not None and not letzter.lesbar
-
-
 def _paare(alt: Runde, neu: Runde) -> Iterator[_Paar]:
     davor = als_erwartet(alt.regeln.vergleichsform(a.aufruf) for a in alt.gezaehlte)
     danach = [neu.regeln.vergleichsform(a.aufruf) for a in neu.gezaehlte]
@@ -42,7 +37,7 @@ def _paare(alt: Runde, neu: Runde) -> Iterator[_Paar]:
     treffer = paare_treffer(davor, danach)
     yield from (_Paar(a, n, []) for a, n in treffer.items())
     for soll, ist in paare_rest(davor, danach, treffer):
-        unterschiede = list(aus_paaren([(soll, ist)], _unlesbar(alt), _unlesbar(neu)))
+        unterschiede = list(aus_paaren([(soll, ist)], alt.endet_unlesbar, neu.endet_unlesbar))
         a, n = stelle.get(id(soll)), stelle.get(id(ist))
         if soll and ist and soll.name != ist.name:
             yield from (_Paar(a, None, unterschiede), _Paar(None, n, []))
@@ -64,7 +59,7 @@ def _trennung(runde: Runde, andere: Runde, eigene: list[int], fremde: list[int])
     return runde.schritte[runde.urteil.entscheidend].zug
 
 
-def gleiche_ab(alt: Runde, neu: Runde) -> Abgleich:
+def gleiche_ab(alt: Runde, neu: Runde) -> Aufrufvergleich:
     paare = sorted(
         _paare(alt, neu), key=lambda p: (p.alt if p.neu is None else p.neu, p.neu is not None)
     )
@@ -85,7 +80,7 @@ def gleiche_ab(alt: Runde, neu: Runde) -> Abgleich:
     sonst = jenseits_der_aufrufe(neu)
     verbotene = {u.pfad for u in sonst if u.art == "verboten"}
     unterschiede = [u for paar in paare for u in paar.unterschiede if u.pfad not in verbotene]
-    return Abgleich(
+    return Aufrufvergleich(
         _trennung(alt, neu, in_alt, in_neu),
         _trennung(neu, alt, in_neu, in_alt),
         aufrufe,

@@ -45,13 +45,10 @@ def _gespraeche(alt: Lauf, neu: Lauf, faelle: pl.DataFrame) -> dict[str, tuple[V
         seiten.append({v.fall: v for v in lauf.verlaeufe_bei(positionen.values())})
     paare = {fall: (verlauf, seiten[1][fall]) for fall, verlauf in seiten[0].items()}
     return {
-        fall: (a, b) for fall, (a, b) in paare.items() if _ist_gespraech(a) or _ist_gespraech(b)
+        fall: paar
+        for fall, paar in paare.items()
+        if any(verlauf.runde.rundenziel or verlauf.runde.ist_gespraech for verlauf in paar)
     }
-
-
-def _ist_gespraech(verlauf: Verlauf) -> bool:
-    runde = verlauf.runde
-    return bool(runde.rundenziel) or (not runde.je_zug and len(runde.schritte) > 1)
 
 
 class _Erklaerung(Struct, frozen=True):
