@@ -5,13 +5,16 @@ from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack
 
 from analyse.begriffe import Aufruf, Befund, Urteil
 from analyse.dialekte.eigener import Parserfunktion, Unlesbar
+from analyse.erwartung.aufruftext import soll_aus
 from analyse.erwartung.regeln import Angabe, lies_regeln
+from analyse.erwartung.vorgaben import lies_vorgaben
 from analyse.fehler import Eingabefehler, warne
 from analyse.jsonwerte import als_json_wert
 from analyse.laeufe.vorbereitung import Pfad, lade_optionen
 from analyse.protokoll.format import felder_aus
 from analyse.protokoll.zeile import zeile_aus
 from analyse.urteil.beurteilung import beurteile_zeile
+from analyse.urteil.urteilsoptionen import Urteilsoptionen
 
 if TYPE_CHECKING:
     import polars as pl
@@ -55,7 +58,8 @@ def beurteile(
         "reihenfolge": reihenfolge,
     }
     try:
-        zeile = zeile_aus(felder_aus(als_json_wert(werte)))
+        werte = als_json_wert(werte)
+        zeile = zeile_aus(felder_aus(werte | {"soll": soll_aus("soll", werte["soll"])}))
     except (TypeError, RecursionError) as fehler:
         raise Eingabefehler(f"only JSON values can be judged: {fehler}") from None
     beurteilt = beurteile_zeile(
@@ -63,6 +67,26 @@ def beurteile(
     )
     warne(*beurteilt.warnungen())
     return beurteilt.urteil
+
+
+def _optionen(
+    parser: str | Parserfunktion | None,
+    faelle: Pfad | None,
+    werkzeuge: Pfad | None,
+    dialekt: str | None,
+    wie_gespeichert: bool,
+    regeln: _Regelangaben,
+) -> Urteilsoptionen:
+    """With the project's defaults, so that a notebook gets the figures that the commands print."""
+    vorgaben = lies_vorgaben()
+    return lade_optionen(
+        parser,
+        faelle if wie_gespeichert else vorgaben.wert("faelle", faelle),
+        vorgaben.wert("werkzeuge", werkzeuge),
+        dialekt,
+        wie_gespeichert,
+        vorgaben.regeln(**regeln),
+    )
 
 
 def lies_lauf(
@@ -84,9 +108,7 @@ def lies_lauf(
 
     if je not in ("antwort", "runde"):
         raise Eingabefehler(f"`je` must be antwort or runde, not {je}")
-    with Lader(
-        lade_optionen(parser, faelle, werkzeuge, dialekt, wie_gespeichert, lies_regeln(**regeln))
-    ) as lader:
+    with Lader(_optionen(parser, faelle, werkzeuge, dialekt, wie_gespeichert, regeln)) as lader:
         laeufe = lader.laeufe([os.fspath(lauf)], zusatz=Inhalte)
         warne(*warnungen_von(laeufe))
         return flache_tabelle(laeufe, je=je)
@@ -108,9 +130,7 @@ def vergleiche(
     from analyse.auswertung.vergleich.gegenueberstellung import stelle_gegenueber
     from analyse.laeufe.lader import Lader
 
-    with Lader(
-        lade_optionen(parser, faelle, werkzeuge, dialekt, wie_gespeichert, lies_regeln(**regeln))
-    ) as lader:
+    with Lader(_optionen(parser, faelle, werkzeuge, dialekt, wie_gespeichert, regeln)) as lader:
         paare = lader.laufpaare([os.fspath(alt), os.fspath(neu)], je_einer=True)
         ergebnis = stelle_gegenueber(paare, Umfang(ERKLAERT_FUER_PROGRAMME))
     warne(*ergebnis.warnungen)

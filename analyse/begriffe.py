@@ -68,6 +68,7 @@ class Schrankenart(StrEnum):
     FALL = auto()
     SIGNIFIKANT = auto()
     BELEGT = auto()
+    AUFRUFE = auto()
 
 
 class Aufruf(Struct, frozen=True, gc=False):

@@ -11,6 +11,13 @@ class Zeilenfehler(Eingabefehler):
     """One record is unusable. Whoever knows its file and line adds them."""
 
 
+class Textfehler(Eingabefehler):
+    """A file's text is unusable. Whoever knows the file's name puts it in front."""
+
+    def __init__(self, zeile: int, grund: str) -> None:
+        super().__init__(f"line {zeile}: {grund}")
+
+
 class Eingabewarnung(UserWarning):
     """An input was usable, but perhaps not as meant. The commands print it as any other warning."""
 

@@ -7,6 +7,8 @@ MAX_ZEILE = 64 * 2**20
 # Matching and diffing recurse, a few frames per level.
 MAX_TIEFE = 100
 MAX_AUFRUFE = 2000
+# YAML and CSV are held whole.
+MAX_TEXTDATEI = 64 * 2**20
 
 ZU_LANG = f"the line is longer than the limit of {MAX_ZEILE // 2**20} MiB"
 ZU_TIEF = f"values are nested deeper than the limit of {MAX_TIEFE} levels"

@@ -1,10 +1,10 @@
-"""Record model exchanges. `transport` is the whole public API; the rest is the command line."""
+"""Record and replay model exchanges. These two transports are the whole public API."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
-__all__ = ["transport"]
+__all__ = ["transport", "wiedergabe"]
 
 
 def transport(
@@ -24,3 +24,14 @@ def transport(
     return Transport(
         mitschnitt_fuer(os.path.abspath(ziel), tag, tuple((meta or {}).items())), innen
     )
+
+
+def wiedergabe(lauf: str | os.PathLike[str], *, maskiere: str | Iterable[str] | None = None) -> Any:
+    """A transport that answers from the protocol `lauf`, or `DATEI:TAG`, and opens no connection.
+
+    It fits the same clients. A request that was not recorded gets a 404 that shows its difference.
+    """
+    from analyse.erwartung.vorgaben import lies_vorgaben
+    from aufnahme.abspielen.transport import Abspieler
+
+    return Abspieler(os.fspath(lauf), lies_vorgaben().regeln(maskiere=maskiere).maskiere)

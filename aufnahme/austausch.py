@@ -7,6 +7,7 @@ from typing import Any
 
 from analyse.fehler import Zeilenfehler
 from analyse.grenzen import MAX_ZEILE
+from analyse.jsonwerte import schreibe
 from analyse.schnittstellen.antwort import lies_antwort
 
 # The line also holds the request, and the body once more as derived fields.
@@ -77,3 +78,8 @@ def erster_fehler(fehler: BaseException) -> BaseException:
 
 def fehlertext(fehler: BaseException) -> str:
     return f"{type(fehler).__name__}: {fehler}".removesuffix(": ")
+
+
+def eigener_fehler(meldung: str, **mehr: object) -> bytes:
+    """A response body in a shape that the SDKs of OpenAI and Anthropic both show."""
+    return schreibe({"type": "error", "error": {"type": "aufnahme", "message": meldung, **mehr}})

@@ -13,7 +13,7 @@ from starlette.types import Receive, Scope, Send
 
 from analyse.befehle.konsole import melde
 from analyse.fehler import Eingabefehler
-from analyse.jsonwerte import schreibe
+from aufnahme.austausch import eigener_fehler
 from aufnahme.endpunkt import ist_loopback
 
 MAX_KOERPER = 16 * 2**20
@@ -21,12 +21,8 @@ MAX_KOERPER = 16 * 2**20
 Bedienung = Callable[[Request, bytes], Response]
 
 
-def fehlerantwort(status: int, meldung: str, **mehr: object) -> Response:
-    """In a shape that the SDKs of OpenAI and Anthropic both show."""
-    fehler = {"type": "aufnahme", "message": meldung, **mehr}
-    return Response(
-        schreibe({"type": "error", "error": fehler}), status, media_type="application/json"
-    )
+def fehlerantwort(status: int, meldung: str) -> Response:
+    return Response(eigener_fehler(meldung), status, media_type="application/json")
 
 
 def _nennt_diesen_rechner(url: str) -> bool:

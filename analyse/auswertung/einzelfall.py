@@ -5,11 +5,11 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from analyse.auswertung.aufrufdiff import gegen_soll, gegen_ziel
 from analyse.begriffe import Aufruf, Befund, Hinweis, Rohaufruf
 from analyse.erwartung.unterschiede import Unterschied
 from analyse.erwartung.ziel import rundenziel_aus
 from analyse.schnittstellen.anfrage import letzte_frage
+from analyse.urteil.aufrufdiff import gegen_soll, gegen_ziel
 from analyse.urteil.beurteilung import BeurteilteZeile
 from analyse.urteil.runde import Runde
 

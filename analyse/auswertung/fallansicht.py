@@ -6,7 +6,6 @@ from typing import Any
 import polars as pl
 from msgspec import Struct
 
-from analyse.auswertung.aufrufdiff import gegen_ziel
 from analyse.auswertung.aufwand import Aufwand, aufwand_je_runde
 from analyse.auswertung.einzelfall import Einzelheit, einzelheit
 from analyse.auswertung.fallnamen import fallnamen, finde_fall
@@ -23,6 +22,7 @@ from analyse.laeufe.tabellen import ist
 from analyse.protokoll.zeile import Anfragebeleg, Antwortkoerper
 from analyse.schnittstellen.anfrage import eingabe_von, gespraech
 from analyse.schnittstellen.verlauf import anschluss_von, letzte_ergebnisse, ordne_zu
+from analyse.urteil.aufrufdiff import gegen_ziel
 from analyse.urteil.beurteilung import BeurteilteZeile
 from analyse.urteil.runde import Rundenaufruf
 from analyse.urteil.schritt import eigene_ergebnisse

@@ -17,7 +17,7 @@ from analyse.darstellung.formate import Ergebnis, setze
 from analyse.darstellung.zeichen import als_ascii
 from analyse.protokoll.ziel import schreibe_datei
 
-_ENDUNGEN = {".html": "html", ".htm": "html", ".md": "markdown", ".json": "json"}
+_ENDUNGEN = {".html": "html", ".htm": "html", ".md": "markdown", ".json": "json", ".xml": "junit"}
 
 
 def berichtsansicht(optionen: Berichtsoptionen) -> Ansicht:
@@ -26,8 +26,11 @@ def berichtsansicht(optionen: Berichtsoptionen) -> Ansicht:
 
 
 def umfang(ansicht: Ansicht, befunde: Sequence[Befund] | None = None) -> Umfang:
-    fuer_programme = ansicht.format == "json" and not ansicht.alle
+    fuer_programme = ansicht.format in ("json", "junit") and not ansicht.alle
     erklaert = ERKLAERT_FUER_PROGRAMME if fuer_programme else ansicht.gezeigt
+    if ansicht.format == "junit":
+        # Every case is a test. One that --befund left out would look as if it had not failed.
+        return Umfang(erklaert, falltabelle=True)
     return Umfang(erklaert, ansicht.ist_seite, befunde or ())
 
 

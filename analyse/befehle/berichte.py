@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from analyse.befehle import optionen as o
-from analyse.befehle.konsole import UNVOLLSTAENDIG, melde
+from analyse.befehle.konsole import UNVOLLSTAENDIG, als_eine_zeile, melde
 from analyse.begriffe import Schrankenart
 
 
@@ -36,7 +36,8 @@ def vergleich(
         Schrankenart | None,
         typer.Option(
             help="Exit 1 if any case got worse (fall), on a significant drop (signifikant), "
-            "or on that or a single case's drop beyond noise (belegt)."
+            "on that or a single case's drop beyond noise (belegt), "
+            "or on calls that no old round made, which needs no soll (aufrufe)."
         ),
     ] = None,
     max_latenzfaktor: Annotated[
@@ -50,6 +51,7 @@ def vergleich(
     from analyse.auswertung.vergleich.gegenueberstellung import stelle_gegenueber
     from analyse.auswertung.vergleich.schranke import Anspruch
     from analyse.befehle import ausgabe, eingabe
+    from analyse.befehle.abhilfe import abhilfen
     from analyse.darstellung.vergleich import schrankensatz
     from analyse.laeufe.auswahl import Auswahl
 
@@ -60,11 +62,16 @@ def vergleich(
     with eingabe.lader_fuer(ein) as lader:
         paare = lader.laufpaare(laeufe, Auswahl(ein.tag, ein.stufe, aus.befund, mit_schranke))
         ergebnis = stelle_gegenueber(paare, ausgabe.umfang(ansicht, aus.befund), anspruch)
+        if ergebnis.schranke and not ergebnis.schranke.bestanden:
+            gelesen = [paare[0].alt.lauf, *(paar.neu.lauf for paar in paare)]
+            ergebnis.schranke.abhilfen.extend(abhilfen(ergebnis, gelesen, ein))
     ausgabe.liefere(ergebnis, ansicht, aus.ziel, aus.ueberschreiben)
     if not ergebnis.schranke:
         return
     # Where the result is no text on stdout, a CI log still ends with the gate.
     if aus.ziel or (ansicht.format != "text" and not ergebnis.schranke.bestanden):
+        for abhilfe in () if aus.ohne_inhalte else ergebnis.schranke.abhilfen:
+            melde(f"{als_eine_zeile(abhilfe.wann)}:\n  {als_eine_zeile(abhilfe.befehl)}")
         melde(schrankensatz(ergebnis.schranke).text)
     if not ergebnis.schranke.bestanden:
         raise typer.Exit(UNVOLLSTAENDIG)

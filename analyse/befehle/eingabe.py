@@ -20,7 +20,7 @@ def pruefe_ausgabe(
 ) -> None:
     """Before the work, not after it."""
     if ziel:
-        angaben = (*laeufe, optionen.faelle, optionen.werkzeuge, optionen.parser)
+        angaben = (*laeufe, optionen.falldatei, optionen.werkzeugdatei, optionen.parser)
         pruefe_ziel(ziel, ueberschreiben, [zerlege(angabe).datei for angabe in angaben if angabe])
 
 
@@ -42,8 +42,9 @@ def _betrieb(kerne: int | None) -> Iterator[Betrieb]:
 
 
 @contextmanager
-def lader_fuer(o: Leseoptionen) -> Iterator[Lader]:
+def lader_fuer(o: Leseoptionen, mit_faellen: bool = True) -> Iterator[Lader]:
     gespeichert = isinstance(o, Laufoptionen) and o.wie_gespeichert
-    optionen = lade_optionen(o.parser, o.faelle, o.werkzeuge, o.dialekt, gespeichert, o.regeln())
+    faelle = o.falldatei if mit_faellen else None
+    optionen = lade_optionen(o.parser, faelle, o.werkzeugdatei, o.dialekt, gespeichert, o.regeln())
     with _betrieb(o.kerne) as betrieb, Lader(optionen, betrieb) as lader:
         yield lader

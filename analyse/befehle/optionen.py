@@ -1,15 +1,18 @@
 """The options that several commands share."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Option
 
+from analyse.befehle.konsole import melde
 from analyse.begriffe import Befund
 
 if TYPE_CHECKING:
     from analyse.erwartung.regeln import Regeln
+    from analyse.erwartung.vorgaben import Vorgaben
 
 _LAUF = "A protocol or transcript, DATEI:TAG for one run of it, or - for standard input."
 Lauf = Annotated[str, Argument(metavar="LAUF", help=_LAUF)]
@@ -22,7 +25,8 @@ Ziel = Annotated[Path, Option("-o", "--ziel", metavar="ZIEL", help="The file to 
 Ueberschreiben = Annotated[bool, Option("--ueberschreiben", help="Replace ZIEL if it exists.")]
 Alle = Annotated[bool, Option("--alle", help="Do not shorten lists and values.")]
 Faelle = Annotated[
-    str | None, Option("--faelle", metavar="DATEI", help="Corrected or missing soll, joined by id.")
+    str | None,
+    Option("--faelle", metavar="DATEI", help="Cases (.jsonl, .yaml, .csv) to judge against."),
 ]
 Stufen = Annotated[
     list[str] | None, Option("--stufe", metavar="STUFE", help="Only this stage. Repeatable.")
@@ -42,7 +46,25 @@ Masken = Annotated[
 
 
 @dataclass
-class Regeloptionen:
+class Vorgabeoptionen:
+    """Whether the project's file fills in what the command line leaves open."""
+
+    ohne_vorgaben: Annotated[
+        bool, Option("--ohne-vorgaben", help="Do not read analyse.toml or [tool.analyse].")
+    ] = False
+
+    @cached_property
+    def vorgaben(self) -> "Vorgaben":
+        from analyse.erwartung.vorgaben import Vorgaben, lies_vorgaben
+
+        vorgaben = Vorgaben() if self.ohne_vorgaben else lies_vorgaben()
+        if vorgaben.werte:
+            melde(f"Defaults from {vorgaben.datei}: {', '.join(vorgaben.werte)}.")
+        return vorgaben
+
+
+@dataclass
+class Regeloptionen(Vorgabeoptionen):
     """What does not count."""
 
     frei: Annotated[
@@ -60,9 +82,12 @@ class Regeloptionen:
     maskiere: Masken = None
 
     def regeln(self) -> "Regeln":
-        from analyse.erwartung.regeln import lies_regeln
-
-        return lies_regeln(self.frei, self.fehlschlag, self.ignoriere, self.maskiere)
+        return self.vorgaben.regeln(
+            frei=self.frei,
+            fehlschlag=self.fehlschlag,
+            ignoriere=self.ignoriere,
+            maskiere=self.maskiere,
+        )
 
 
 @dataclass
@@ -78,7 +103,8 @@ class Leseoptionen(Regeloptionen):
     ] = None
     faelle: Faelle = None
     werkzeuge: Annotated[
-        str | None, Option(metavar="DATEI", help="Tools for lines that name none.")
+        str | None,
+        Option(metavar="DATEI", help="Tools, or a run that has them, for lines that name none."),
     ] = None
     dialekt: Annotated[
         str | None, Option(metavar="NAME", help="Read text in this dialect only.")
@@ -87,6 +113,14 @@ class Leseoptionen(Regeloptionen):
         int | None,
         Option(min=1, metavar="N", help="Processes for large files. Default: all cores."),
     ] = None
+
+    @property
+    def falldatei(self) -> str | None:
+        return self.vorgaben.wert("faelle", self.faelle) or None
+
+    @property
+    def werkzeugdatei(self) -> str | None:
+        return self.vorgaben.wert("werkzeuge", self.werkzeuge) or None
 
 
 @dataclass
@@ -101,11 +135,16 @@ class Laufoptionen(Leseoptionen):
         bool, Option("--wie-gespeichert", help="Take stored verdicts instead of judging afresh.")
     ] = False
 
+    @property
+    def falldatei(self) -> str | None:
+        """Stored verdicts exclude cases, so there a default would only be in the way."""
+        return self.faelle if self.wie_gespeichert else super().falldatei
+
 
 @dataclass
 class Berichtsoptionen:
     format: Annotated[
-        Literal["text", "json", "markdown", "html"] | None,
+        Literal["text", "json", "markdown", "html", "junit"] | None,
         Option(help="How to print the result. Default: text, or as -o is named."),
     ] = None
     ziel: Annotated[

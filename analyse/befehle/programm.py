@@ -2,7 +2,7 @@
 
 import typer
 
-from analyse.befehle import ansichten, berichte, dateien, importe
+from analyse.befehle import ansichten, berichte, dateien, faelle, importe
 from analyse.befehle.gruppen import mit_gruppen
 from analyse.befehle.konsole import programm
 
@@ -10,6 +10,7 @@ app = programm("Judge, report and compare recorded LLM tool calls, offline.")
 for befehl in (
     berichte.bericht,
     berichte.vergleich,
+    faelle.faelle,
     dateien.bewerte,
     ansichten.zeige,
     ansichten.latenz,

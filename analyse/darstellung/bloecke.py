@@ -70,4 +70,11 @@ class Roh(Struct, frozen=True):
     text: str
 
 
-Block = Titel | Absatz | Tabelle | Eintrag | Roh | Histogramm
+class Befehl(Struct, frozen=True):
+    """A command to be copied, and when."""
+
+    wann: str
+    text: str
+
+
+Block = Titel | Absatz | Tabelle | Eintrag | Roh | Befehl | Histogramm

@@ -6,13 +6,15 @@ from typing import Any
 from msgspec.structs import replace
 
 from analyse.auswertung.bericht import Bericht
+from analyse.auswertung.faelle.pflege import Fallpflege
 from analyse.auswertung.fallansicht import Fallansicht
 from analyse.auswertung.latenz import Latenz
 from analyse.auswertung.neubewertung import Neubewertung
 from analyse.auswertung.vergleich.ergebnis import Gegenueberstellung
-from analyse.darstellung import bericht, fallansicht, neubewertung, vergleich
+from analyse.darstellung import bericht, fallansicht, fallpflege, neubewertung, vergleich
 from analyse.darstellung.bloecke import Ansicht, Block
 from analyse.darstellung.html import als_html
+from analyse.darstellung.junit import als_junit
 from analyse.darstellung.markdown import als_markdown
 from analyse.darstellung.ohne_inhalte import ohne_inhalte
 from analyse.darstellung.text import Textsatz
@@ -20,7 +22,7 @@ from analyse.darstellung.wortlaut import anzeigenamen
 from analyse.darstellung.zeichen import json_ohne_steuerzeichen
 from analyse.jsonwerte import schreibe
 
-Ergebnis = Bericht | Gegenueberstellung | Fallansicht | Latenz | Neubewertung
+Ergebnis = Bericht | Gegenueberstellung | Fallansicht | Latenz | Neubewertung | Fallpflege
 
 _DOKUMENTE: dict[type, Callable[[Any, Ansicht], Iterable[Block]]] = {
     Bericht: bericht.dokument,
@@ -28,11 +30,15 @@ _DOKUMENTE: dict[type, Callable[[Any, Ansicht], Iterable[Block]]] = {
     Fallansicht: fallansicht.dokument,
     Latenz: lambda latenz, _: [latenz.histogramm],
     Neubewertung: neubewertung.dokument,
+    Fallpflege: fallpflege.dokument,
 }
 _FORMATE: dict[str, Callable[[Any, Iterable[Block], Ansicht], Iterable[str]]] = {
     "text": lambda _, bloecke, ansicht: Textsatz(ansicht.breite, ansicht.farbe).zeilen(bloecke),
     "json": lambda ergebnis, *_: [json_ohne_steuerzeichen(schreibe(ergebnis).decode()), "\n"],
-    "markdown": lambda ergebnis, bloecke, _: als_markdown(bloecke, ergebnis.warnungen),
+    "markdown": lambda ergebnis, bloecke, _: als_markdown(
+        bloecke, ergebnis.warnungen, begrenzt=isinstance(ergebnis, Bericht | Gegenueberstellung)
+    ),
+    "junit": lambda ergebnis, _, ansicht: [als_junit(ergebnis, ansicht)],
     "html": lambda ergebnis, bloecke, ansicht: [als_html(ergebnis, bloecke, ansicht)],
 }
 

@@ -2,10 +2,14 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import chain, takewhile
+
+from msgspec.structs import replace
 
 from analyse.auswertung.latenz import Histogramm
 from analyse.darstellung.bloecke import (
     Absatz,
+    Befehl,
     Block,
     Daten,
     Eintrag,
@@ -19,6 +23,10 @@ from analyse.darstellung.zeichen import als_eine_zeile, entschaerfe
 # Backslashes do not stop GitHub from linking addresses and mentions, so such words become code.
 _AKTIV = re.compile(r"[\\`*\[\]<|~&$@#]|://|www\.|(?<![^\W_])_|_(?![^\W_])|:\w+:")
 _LISTENANFANG = re.compile(r"(?:\d+[.)]|[-+>=])(?=\s|$)|^[>]|-{2,}$")
+# GitHub refuses a comment of more than 65,536 characters. Some room is left for a heading.
+MAX_KOMMENTAR = 65_000
+_MAX_SATZ = 4000
+_GEKUERZT = "*Shortened to fit a comment. The text and HTML formats have the rest.*\n\n"
 
 
 def _zaun(text: str, mindestens: int) -> str:
@@ -76,18 +84,41 @@ def _block(block: Block) -> str:
         case Titel():
             return f"### {_prosa(block.text)}"
         case Absatz():
-            return f"**{_prosa(block.text)}**" if block.ton == "stark" else _prosa(block.text)
+            fett = block.ton == "stark" or block.am_stueck
+            return f"**{_prosa(block.text)}**" if fett else _prosa(block.text)
         case Tabelle():
             return _tabelle(block)
         case Eintrag():
             return _eintrag(block)
         case Roh():
             return f"{block.titel}:\n\n{_codeblock(entschaerfe(block.text))}"
+        case Befehl():
+            return f"{_prosa(block.wann)}:\n\n{_codeblock(als_eine_zeile(block.text))}"
         case Histogramm():
             return _histogramm(block)
 
 
-def als_markdown(bloecke: Iterable[Block], warnungen: Iterable[str]) -> Iterator[str]:
-    """Warnings travel with the document, since its readers never see stderr."""
-    yield from (f"> **Warning:** {_prosa(warnung)}\n\n" for warnung in warnungen)
-    yield from (_block(block) + "\n\n" for block in bloecke)
+def _passende(stuecke: Iterable[str], platz: int) -> Iterator[str]:
+    """One huge entry costs only itself. Bytes are counted, which no count of characters exceeds."""
+    platz, gekuerzt = platz - len(_GEKUERZT), False
+    for stueck in stuecke:
+        if (laenge := len(stueck.encode())) <= platz:
+            platz -= laenge
+            yield stueck
+        else:
+            gekuerzt = True
+            if laenge < MAX_KOMMENTAR // 8:
+                break
+    yield from [_GEKUERZT] if gekuerzt else ()
+
+
+def als_markdown(bloecke: Iterable[Block], warnungen: list[str], begrenzt: bool) -> Iterator[str]:
+    """Warnings follow the verdict, since the document's readers never see stderr."""
+    alle = list(bloecke)
+    kopf = list(takewhile(lambda block: isinstance(block, Absatz | Befehl), alle))
+    if begrenzt and kopf and isinstance(urteil := kopf[0], Absatz) and len(urteil.text) > _MAX_SATZ:
+        kopf[0] = replace(urteil, text=f"{urteil.text[:_MAX_SATZ]} ...")
+    zitate = (f"> **Warning:** {_prosa(warnung)}" for warnung in warnungen)
+    teile = chain(map(_block, kopf), zitate, map(_block, alle[len(kopf) :]))
+    stuecke = (f"{teil}\n\n" for teil in teile)
+    return _passende(stuecke, MAX_KOMMENTAR) if begrenzt else stuecke

@@ -41,13 +41,13 @@ _ERLAUBT = {
     "Vergleich": f"{_PAARTEST} alt neu art geliefert durch_server luecken ursachen stufen "
     "nachgeholt aenderungen uebergaenge maengel verbessert verschlechtert anders_gescheitert "
     "andere_aufrufe nur_alt nur_neu ausgefallen ungewertet andere_frage andere_frage_schlechter "
-    "anderes_soll aufwand warnungen",
+    "anderes_soll aufwand neue_aufrufe mit_neuen_aufrufen warnungen",
     "Luecken": "runden zuege soll antworten",
     "Nachgeholt": "befund",
     "Aenderung": "bereich name",
     "Uebergang": "alt neu",
     "Fallwechsel": "fall stufe alt neu ursache gespraech",
-    "Schranke": "gruende geprueft",
+    "Schranke": "gruende geprueft art",
 }
 
 

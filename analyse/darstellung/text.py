@@ -12,6 +12,7 @@ from rich.text import Text
 from analyse.auswertung.latenz import Histogramm
 from analyse.darstellung.bloecke import (
     Absatz,
+    Befehl,
     Block,
     Eintrag,
     Roh,
@@ -98,6 +99,8 @@ class Textsatz:
                 return self._eintrag(block)
             case Roh():
                 return [self._toene(f"--- {block.titel}", "leise"), entschaerfe(block.text)]
+            case Befehl():
+                return ["", *self._umbrich(f"{block.wann}:"), f"  {als_eine_zeile(block.text)}"]
             case Histogramm():
                 return self._histogramm(block)
 

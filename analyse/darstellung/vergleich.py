@@ -17,7 +17,16 @@ from analyse.auswertung.vergleich.ergebnis import (
 )
 from analyse.darstellung import wortlaut as w
 from analyse.darstellung.bericht import bestaendigkeit, gespraechsverlauf, herkunft
-from analyse.darstellung.bloecke import Absatz, Ansicht, Block, Daten, Eintrag, Tabelle, Titel
+from analyse.darstellung.bloecke import (
+    Absatz,
+    Ansicht,
+    Befehl,
+    Block,
+    Daten,
+    Eintrag,
+    Tabelle,
+    Titel,
+)
 from analyse.darstellung.neubewertung import uebergangstabelle
 from analyse.darstellung.schlagzeile import URSACHEN, schlagzeile
 from analyse.erwartung.unterschiede import pfeil
@@ -27,13 +36,7 @@ LISTEN = {
     "verbessert": "Better",
     "anders_gescheitert": "Failing in both, but differently",
     "andere_aufrufe": "Other calls, without a soll",
-}
-_UNGEPAARTE = {
-    "ausgefallen": "Lost to request errors or a missing soll",
-    "andere_frage": "Left out, since their question changed",
-    "andere_frage_schlechter": "Of those, worse than before",
-    "durch_server": "Worse as delivered, since the server left their calls as text",
-    "anderes_soll": "With a changed soll",
+    "neue_aufrufe": "Calls that no old round made",
 }
 _MAX_UNTERSCHIEDE = 6
 _MAX_AUFRUFE = 12
@@ -123,7 +126,7 @@ def _gespraech(diff: Rundendiff, ganz: bool) -> list[str]:
     return zeilen
 
 
-def _fallwechsel(wechsel: Fallwechsel, ansicht: Ansicht) -> Eintrag:
+def fallwechsel(wechsel: Fallwechsel, ansicht: Ansicht) -> Eintrag:
     ganz = ansicht.alle
     stufe = f" ({wechsel.stufe})" if wechsel.stufe else ""
     ursache = f", cause: {URSACHEN[wechsel.ursache]}" if wechsel.ursache else ""
@@ -138,15 +141,26 @@ def _fallwechsel(wechsel: Fallwechsel, ansicht: Ansicht) -> Eintrag:
     )
 
 
+def verluste(vergleich: Vergleich) -> dict[str, list[str]]:
+    """Beside the worse cases, those in which the new run has less than the old."""
+    return {
+        f"Only in {vergleich.alt}": vergleich.nur_alt,
+        "Lost to request errors or a missing soll": vergleich.ausgefallen,
+        "Worse, and with a changed question": vergleich.andere_frage_schlechter,
+        "Worse as delivered, since the server left their calls as text": vergleich.durch_server,
+        "With fewer rounds than the others": vergleich.luecken.runden,
+        f"Breaking off where {vergleich.alt} went on": vergleich.luecken.zuege,
+        "With a step that lost its soll": vergleich.luecken.soll,
+        "With more rounds that got no answer": vergleich.luecken.antworten,
+    }
+
+
 def _ungepaarte_faelle(vergleich: Vergleich, ansicht: Ansicht) -> Iterator[Block]:
     listen: list[tuple[str, Sequence[str]]] = [
-        (f"Only in {vergleich.alt}", vergleich.nur_alt),
+        *verluste(vergleich).items(),
         (f"Only in {vergleich.neu}", vergleich.nur_neu),
-        *((titel, getattr(vergleich, feld)) for feld, titel in _UNGEPAARTE.items()),
-        ("With fewer rounds than the others", vergleich.luecken.runden),
-        (f"Breaking off where {vergleich.alt} went on", vergleich.luecken.zuege),
-        ("With a step that lost its soll", vergleich.luecken.soll),
-        ("With more rounds that got no answer", vergleich.luecken.antworten),
+        ("Left out, since their question changed", vergleich.andere_frage),
+        ("With a changed soll", vergleich.anderes_soll),
     ]
     if vergleich.gepaart:
         listen.append((f"Without an answer or a soll in {vergleich.alt}", vergleich.ungewertet))
@@ -167,9 +181,11 @@ def _im_einzelnen(vergleich: Vergleich, ansicht: Ansicht) -> Iterator[Block]:
         yield uebergangstabelle(vergleich.uebergaenge[:gezeigt], "rounds")
         yield from w.weitere(len(vergleich.uebergaenge), gezeigt)
     for feld, titel in LISTEN.items():
-        if liste := getattr(vergleich, feld):
+        # The gate's list says the same, and more strictly.
+        doppelt = feld == "andere_aufrufe" and vergleich.neue_aufrufe
+        if (liste := getattr(vergleich, feld)) and not doppelt:
             yield Titel(f"{titel} ({len(liste):,})")
-            yield from (_fallwechsel(wechsel, ansicht) for wechsel in liste[:gezeigt])
+            yield from (fallwechsel(wechsel, ansicht) for wechsel in liste[:gezeigt])
             yield from w.weitere(len(liste), gezeigt)
     if vergleich.maengel:
         reihen = [
@@ -193,16 +209,22 @@ def schrankensatz(schranke: Schranke) -> Absatz:
     return Absatz(text, "gut" if schranke.bestanden else "schlecht", am_stueck=True)
 
 
+def schrankenbloecke(schranke: Schranke) -> Iterator[Block]:
+    yield from (Befehl(abhilfe.wann, abhilfe.befehl) for abhilfe in schranke.abhilfen)
+    yield schrankensatz(schranke)
+
+
 def dokument(ergebnis: Gegenueberstellung, ansicht: Ansicht) -> Iterator[Block]:
     gezeigt = ansicht.gezeigt
     laeufe, mehrere = ergebnis.laeufe, len(ergebnis.vergleiche) > 1
+    schranke = list(schrankenbloecke(ergebnis.schranke)) if ergebnis.schranke else []
+    # A comment is read from the top, and a log from its end.
+    yield from reversed(schranke) if ansicht.format == "markdown" else ()
     for lauf, vergleich in zip(laeufe[1:], ergebnis.vergleiche, strict=True):
         yield from schlagzeile(laeufe[0], lauf, vergleich)
     for lauf in laeufe:
         yield from w.regelsatz(lauf.name, lauf.regeln)
-    schranke = [schrankensatz(ergebnis.schranke)] if ergebnis.schranke else []
-    # A page is read from the top, and a log from its end.
-    yield from schranke if ansicht.ist_seite else ()
+    yield from schranke[-1:] if ansicht.ist_seite else ()
     yield from _nebeneinander(ergebnis, gezeigt)
     for vergleich in ergebnis.vergleiche:
         if mehrere:
@@ -215,4 +237,4 @@ def dokument(ergebnis: Gegenueberstellung, ansicht: Ansicht) -> Iterator[Block]:
     yield from [Titel("Notes"), *notizen] if notizen else ()
     if ansicht.ist_seite and ergebnis.histogramm:
         yield from (Titel("Latency"), ergebnis.histogramm)
-    yield from () if ansicht.ist_seite else schranke
+    yield from schranke if ansicht.format == "text" else ()

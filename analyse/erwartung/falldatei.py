@@ -1,11 +1,14 @@
 """Case files: questions and what is expected of their answers."""
 
+from collections.abc import Callable
 from difflib import get_close_matches
 from itertools import pairwise
 from typing import Any
 
 from msgspec import Struct
 
+from analyse.erwartung.aufruftext import soll_aus
+from analyse.erwartung.fallformate import fallsaetze
 from analyse.erwartung.matcher import matcher_in
 from analyse.erwartung.regeln import ohne_treffer
 from analyse.erwartung.soll import Erwartet, Soll, lies_soll
@@ -21,7 +24,7 @@ from analyse.fehler import Eingabefehler, Zeilenfehler, warne
 from analyse.grenzen import pruefe_tiefe
 from analyse.jsonwerte import als_text
 from analyse.protokoll import felder
-from analyse.protokoll.quelle import saetze
+from analyse.protokoll.quelle import Satz
 from analyse.protokoll.werkzeuge import Werkzeuge
 from analyse.protokoll.zeile import Erwartung, Rundenziel
 
@@ -62,6 +65,10 @@ class Fall(Struct, frozen=True, omit_defaults=True):
         return (self.ziel and self.ziel.max_zuege) or (
             MAX_ZUEGE if self.schleife else len(self.zuege)
         )
+
+    @property
+    def fragen(self) -> list[str]:
+        return self.schleife.fragen if self.schleife else [z.frage for z in self.zuege if z.frage]
 
     @property
     def fragen_soll(self) -> int | None:
@@ -115,7 +122,7 @@ def _pruefe_sollfeld(satz: dict[str, Any]) -> None:
 
 def _zug(satz: dict[str, Any], werkzeuge: Werkzeuge | None, reihenfolge: Any = None) -> Zug:
     _pruefe_sollfeld(satz)
-    wert = felder.struktur("soll", satz.get("soll"))
+    wert = soll_aus("soll", satz.get("soll"))
     _pruefe_soll(lies_soll(wert), werkzeuge)
     lies_worte(worte := felder.wert_oder_text("worte", satz.get("worte")))
     if worte is not None and wert is None:
@@ -147,7 +154,7 @@ def _zuege(satz: dict[str, Any], werkzeuge: Werkzeuge | None) -> list[Zug]:
 def _ziel(satz: dict[str, Any], je_zug: bool, werkzeuge: Werkzeuge | None) -> Rundenziel | None:
     """`je_zug`: the case has a `soll` of its own, to which its `worte` then belong."""
     pruefe_schreibweise(satz.keys())
-    gesamt = felder.struktur("soll_gesamt", satz.get("soll_gesamt"))
+    gesamt = soll_aus("soll_gesamt", satz.get("soll_gesamt"))
     ziel = Rundenziel(
         gesamt,
         felder.wert_oder_text("verboten", satz.get("verboten")),
@@ -195,14 +202,14 @@ def _pruefe_sendbar(fall: Fall, mit_server: bool) -> None:
             )
 
 
-def _fall(wert: Any, werkzeuge: Werkzeuge | None) -> Fall:
+def fall_aus(wert: Any, werkzeuge: Werkzeuge | None = None) -> Fall:
     satz = felder.mit_bekannten_namen(wert, _FALLFELDER)
     if not (kennung := felder.text("id", satz.get("id", satz.get("fall")))):
-        raise Zeilenfehler("not a case: it has no `id`")
+        huelle = len(satz) == 1 and isinstance(next(iter(satz.values())), list)
+        rat = f"; list the cases at the top, not under `{next(iter(satz))}`" if huelle else ""
+        raise Zeilenfehler(f"not a case: it has no `id`{rat}")
     stufe = felder.text("stufe", satz.get("stufe"))
-    je_zug, dialog = (
-        felder.struktur(name, satz.get(name)) is not None for name in ("soll", "zuege")
-    )
+    je_zug, dialog = (not felder.fehlt(satz.get(name)) for name in ("soll", "zuege"))
     ziel = _ziel(satz, je_zug, werkzeuge)
     if not (je_zug or dialog) and (ziel or isinstance(satz.get("frage"), list)):
         _pruefe_sollfeld(satz)
@@ -218,30 +225,41 @@ def _wirkungslose_verbote(faelle: list[Fall], werkzeuge: Werkzeuge) -> list[str]
     return ohne_treffer(dict.fromkeys(alle), werkzeuge.funktionen)
 
 
+def faelle_aus_saetzen(
+    datei: str, saetze: list[Satz], lies: Callable[[Any], Fall] = fall_aus
+) -> list[Fall]:
+    """All cases, or one error that lists every faulty line."""
+    faelle, meldungen = [], []
+    zeile_von: dict[str, int] = {}
+    for satz in saetze:
+        try:
+            if (fall := lies(satz.wert)).id in zeile_von:
+                raise Zeilenfehler(f"duplicate id {fall.id}, first on line {zeile_von[fall.id]}")
+            zeile_von[fall.id] = satz.zeile
+            faelle.append(fall)
+        except Zeilenfehler as fehler:
+            meldungen.append(f"{datei}, line {satz.zeile}: {fehler}")
+    if len(meldungen) > _MAX_MELDUNGEN:
+        meldungen[_MAX_MELDUNGEN:] = [f"and {len(meldungen) - _MAX_MELDUNGEN} more"]
+    if meldungen:
+        raise Eingabefehler("\n".join(meldungen))
+    return faelle
+
+
 def lies_faelle(
     datei: str,
     werkzeuge: Werkzeuge | None = None,
     zum_senden: bool = False,
     mit_server: bool = False,
 ) -> list[Fall]:
-    """All cases, or one error that lists every faulty line."""
-    faelle, meldungen = [], []
-    zeile_von: dict[str, int] = {}
-    for nummer, satz in saetze(datei):
-        try:
-            fall = _fall(satz, werkzeuge)
-            if fall.id in zeile_von:
-                raise Zeilenfehler(f"duplicate id {fall.id}, first on line {zeile_von[fall.id]}")
-            zeile_von[fall.id] = nummer
-            if zum_senden:
-                _pruefe_sendbar(fall, mit_server)
-            faelle.append(fall)
-        except Zeilenfehler as fehler:
-            meldungen.append(f"{datei}, line {nummer}: {fehler}")
-    if len(meldungen) > _MAX_MELDUNGEN:
-        meldungen[_MAX_MELDUNGEN:] = [f"and {len(meldungen) - _MAX_MELDUNGEN} more"]
-    if meldungen:
-        raise Eingabefehler("\n".join(meldungen))
+    def lies(wert: Any) -> Fall:
+        fall = fall_aus(wert, werkzeuge)
+        if zum_senden:
+            _pruefe_sendbar(fall, mit_server)
+        return fall
+
+    if not (faelle := faelle_aus_saetzen(datei, fallsaetze(datei), lies)):
+        raise Eingabefehler(f"{datei}: the file is empty")
     if werkzeuge and (muster := _wirkungslose_verbote(faelle, werkzeuge)):
         warne(f"{datei}: `verboten` matches no offered tool: {', '.join(muster)}.")
     return faelle

@@ -33,6 +33,7 @@ class Fallkorrektur(Struct, frozen=True):
     fragen: list[str] = []
     fragen_soll: int | None = None
     warnung: str | None = None  # for each line that it meets
+    frage: str = ""  # all of them, for messages
 
     def ergaenze(self, neuere: "Fallkorrektur") -> "Fallkorrektur":
         ziel = _vereine(self.ziel, neuere)
@@ -49,7 +50,10 @@ def _korrektur(fall: Fall, zuege: list[Zug]) -> Fallkorrektur:
         nummer: Sollkorrektur(zug.soll, zug.reihenfolge, len(zuege), zug.worte)
         for nummer, zug in enumerate(zuege)
     }
-    return Fallkorrektur(je_zug, fall.ziel, fall.stufe, fall.id, fragen_soll=fall.fragen_soll)
+    frage = " / ".join(fall.fragen)
+    return Fallkorrektur(
+        je_zug, fall.ziel, fall.stufe, fall.id, fragen_soll=fall.fragen_soll, frage=frage
+    )
 
 
 def _nach_fragen(fall: Fall) -> Iterator[tuple[list[str], Fallkorrektur]]:
@@ -80,7 +84,10 @@ def korrekturen_aus(faelle: list[Fall], masken: Sequence[str] = ()) -> Korrektur
     maskierte: dict[str, list[Fallkorrektur]] = defaultdict(list)
     for fragen, korrektur in (paar for fall in faelle for paar in _nach_fragen(fall)):
         genaue[fallkennung(fragen)].append(korrektur)
-        maskierte[fallkennung(maskiere(fragen, masken))].append(korrektur)
+        # A block of YAML ends in a line break, and a cell may end in a blank.
+        knappe = fragen if korrektur.fragen else [frage.strip() for frage in fragen]
+        for kennung in {fallkennung(maskiere(f, masken)) for f in (fragen, knappe)}:
+            maskierte[kennung].append(korrektur)
     korrekturen: Korrekturen = {}
     for kennung, alle in (maskierte | genaue).items():
         korrekturen[kennung] = letzte = alle[-1]
@@ -90,7 +97,7 @@ def korrekturen_aus(faelle: list[Fall], masken: Sequence[str] = ()) -> Korrektur
         korrekturen[kennung] = (
             replace(letzte, warnung=f"{beide}, so only the latter applies")
             if kennung in genaue
-            else Fallkorrektur(warnung=f"under --maskiere, {beide}, so neither applies")
+            else Fallkorrektur(warnung=f"{beide} but for masks or blanks, so neither applies")
         )
     return korrekturen | {fall.id: _korrektur(fall, fall.zuege) for fall in faelle}
 

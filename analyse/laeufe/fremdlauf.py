@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, nullcontext, suppress
 from itertools import islice
 
-from analyse.fehler import Zeilenfehler
+from analyse.fehler import Eingabefehler, Zeilenfehler
 from analyse.importe.formate import Fremdformat, format_von
 from analyse.importe.transkript import Rundenzaehler
 from analyse.protokoll.format import zeilentext
-from analyse.protokoll.quelle import Quelle, abschrift, ist_leer, lade_satz
+from analyse.protokoll.quelle import Quelle, abschrift, ist_leer, lade_satz, oeffne
 
 _PROBEZEILEN = 20
 
@@ -43,3 +43,13 @@ def als_protokoll(quelle: Quelle) -> AbstractContextManager[Quelle]:
             yield text
 
     return abschrift(quelle, zeilen, f"{quelle.name}: read as {erkannt.name}. {erkannt.luecke}")
+
+
+def ist_lauf(datei: str) -> bool:
+    """By its first record. Any other file is left to its own reader, faults and all."""
+    with suppress(Eingabefehler), oeffne(datei) as quelle:
+        for _, zeile in quelle.zeilen_zwischen(0, quelle.groesse):
+            if not ist_leer(zeile):
+                satz = lade_satz(quelle.als_utf8(zeile))
+                return bool(format_von(satz)) or (isinstance(satz, dict) and "fall" in satz)
+    return False

@@ -9,11 +9,13 @@ from pathlib import Path
 import polars as pl
 from msgspec.structs import replace
 
+from analyse.erwartung.korrektur import Korrekturen
 from analyse.fehler import Eingabefehler
 from analyse.laeufe.angleichung import Laufpaar, fuer_kopien, laufpaare, sind_kopien
 from analyse.laeufe.auswahl import Auswahl as Auswahl
 from analyse.laeufe.auswahl import Laufkennung, benenne, nummeriere, waehle, zerlege
 from analyse.laeufe.durchgang import Betrieb, Durchgang
+from analyse.laeufe.fallabdeckung import ungetroffene, warnungen_zu
 from analyse.laeufe.fremdlauf import als_protokoll
 from analyse.laeufe.lauf import Lauf, zeilen_bei
 from analyse.laeufe.runden import bereinige
@@ -34,6 +36,12 @@ def _mit_eindeutigen_namen(laeufe: list[Lauf]) -> list[Lauf]:
     return [replace(lauf, name=name) for lauf, name in zip(laeufe, nummeriere(namen), strict=True)]
 
 
+def _mit_abdeckung(laeufe: list[Lauf], auswahl: Auswahl) -> list[Lauf]:
+    faelle = ungetroffene(laeufe, auswahl.stufen)
+    laeufe[0].lesewarnungen.extend(warnungen_zu(faelle, laeufe))
+    return [replace(lauf, ungetroffen=[str(fall.name) for fall in faelle]) for lauf in laeufe]
+
+
 class Lader(ExitStack):
     """Holds the files' temporary copies until its `with` block ends."""
 
@@ -42,6 +50,12 @@ class Lader(ExitStack):
         self._optionen, self._betrieb = optionen, betrieb
         self._quellen: dict[str, Quelle] = {}
         self._verbund = Verbund(optionen.korrekturen, optionen.regeln.maskiere, betrieb)
+
+    def nimm_faelle(self, korrekturen: Korrekturen, alle_chats: bool = False) -> None:
+        """For what is loaded from now on. `alle_chats` also joins those that no case expects."""
+        self._optionen = replace(self._optionen, korrekturen=korrekturen)
+        masken = self._optionen.regeln.maskiere
+        self._verbund = Verbund(korrekturen, masken, self._betrieb, alle_chats)
 
     def _quelle(self, angabe: str) -> Quelle:
         if (datei := zerlege(angabe).datei) not in self._quellen:
@@ -140,10 +154,10 @@ class Lader(ExitStack):
         self, angaben: Sequence[str], auswahl: Auswahl = _ALLES, zusatz: Zusatz = None
     ) -> list[Lauf]:
         """The runs that `DATEI` or `DATEI:TAG` arguments name, in order."""
-        return self._lade(angaben, auswahl, zusatz, self._optionen)
+        return _mit_abdeckung(self._lade(angaben, auswahl, zusatz, self._optionen), auswahl)
 
-    def lauf(self, angabe: str, auswahl: Auswahl = _ALLES) -> Lauf:
-        return _verlange_einen(self.laeufe([angabe], auswahl), angabe)
+    def lauf(self, angabe: str, auswahl: Auswahl = _ALLES, zusatz: Zusatz = None) -> Lauf:
+        return _verlange_einen(self.laeufe([angabe], auswahl, zusatz), angabe)
 
     def _sehen_aus_wie_kopien(self, angaben: Sequence[str]) -> bool:
         """By their first lines. A wrong guess costs a second pass, never a result."""
@@ -170,7 +184,7 @@ class Lader(ExitStack):
             raise Eingabefehler(
                 f"{laeufe[0].quelle.name}: holds one run, and a comparison needs two"
             )
-        return laufpaare(laeufe, self._optionen, self._betrieb)
+        return laufpaare(_mit_abdeckung(laeufe, auswahl), self._optionen, self._betrieb)
 
     def kopiere(self, angabe: str, ziel: Path, ueberschreiben: bool, genannt: int | None) -> Kopie:
         quelle, tag = self._quelle(angabe), zerlege(angabe).tag
@@ -183,7 +197,11 @@ class Lader(ExitStack):
         )
 
     def laeufe_der_kopie(self, kopie: Kopie) -> list[Lauf]:
-        """Only where there are rounds or rules to report on, which no line tells by itself."""
+        """Only where there are cases, rounds or rules to report on, which no single line tells."""
+        if self._optionen.korrekturen:
+            laeufe = self._lade([str(kopie.ziel)], _ALLES, None, self._optionen)
+            kopie.warnungen.extend(warnungen_zu(ungetroffene(laeufe, None), laeufe))
+            return laeufe
         if not (self._optionen.regeln or any(ausgang.mit_ziel for ausgang in kopie.ausgaenge)):
             return []
         return self._lade([str(kopie.ziel)], _ALLES, None, fuer_kopien(self._optionen))

@@ -39,6 +39,7 @@ class Lauf(Struct, frozen=True, dict=True):
     ganz: bool  # no stage was left out
     uebersprungen: int
     lesewarnungen: list[str]
+    ungetroffen: list[str] = []  # cases of --faelle that no run loaded with it has a line of
 
     @cached_property
     def _verlaufsleser(self) -> Verlaufsleser:

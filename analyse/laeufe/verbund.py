@@ -64,7 +64,13 @@ def _ziehe_zusammen(strang: Strang, fall: str, begonnene: set[Fragen]) -> None:
     strang.fall, strang.glieder, strang.umgezogen = fall, glieder, True
 
 
-def _vereine_chats(straenge: list[Strang], korrekturen: Korrekturen, masken: Sequence[str]) -> None:
+def _hat_fall(strang: Strang, korrekturen: Korrekturen) -> bool:
+    return strang.fall in korrekturen or fallkennung(strang.fragen) in korrekturen
+
+
+def _vereine_chats(
+    straenge: list[Strang], korrekturen: Korrekturen, masken: Sequence[str], alle: bool
+) -> None:
     chats = {
         tuple(maskiere(k.fragen, masken)): fallkennung(k.fragen)
         for k in korrekturen.values()
@@ -75,9 +81,12 @@ def _vereine_chats(straenge: list[Strang], korrekturen: Korrekturen, masken: Seq
         for laenge in range(1, len(fragen)):
             nach_anfang[fragen[:laenge]].append(fall)
     _verkette(straenge)
+    for strang in (s for s in straenge if alle and s.fragen[1:] and not s.fortgesetzt):
+        if not (_hat_fall(strang, korrekturen) or strang.fragen in nach_anfang):
+            chats.setdefault(strang.fragen, fallkennung(strang.fragen))
     begonnene, runden = {s.fragen for s in straenge if s.fragen}, dict.fromkeys(chats.values(), 0)
     for strang in sorted(straenge, key=lambda strang: -len(strang.fragen)):
-        eigener_fall = strang.fall in korrekturen or fallkennung(strang.fragen) in korrekturen
+        eigener_fall = _hat_fall(strang, korrekturen)
         if strang.glieder and strang.fragen in chats:
             _ziehe_zusammen(strang, chats[strang.fragen], begonnene)
         elif strang.fragen in nach_anfang and not (strang.fortgesetzt or eigener_fall):
@@ -112,6 +121,7 @@ class Verbund(Struct):
     korrekturen: Korrekturen
     masken: Sequence[str]
     betrieb: Betrieb
+    alle_chats: bool = False  # not only those that a case expects as one round
     _erste_ids: dict[_Maskenschluessel, str] = {}
 
     def _vereine_maskierte(self, straenge: list[Strang]) -> None:
@@ -132,7 +142,7 @@ class Verbund(Struct):
 
     @property
     def _mit_chats(self) -> bool:
-        return any(korrektur.fragen for korrektur in self.korrekturen.values())
+        return self.alle_chats or any(k.fragen for k in self.korrekturen.values())
 
     def kennzeichen(self, zum_speichern: bool = False) -> str:
         """How the id of a case begins that there may be something to join for."""
@@ -151,7 +161,7 @@ class Verbund(Struct):
         for glieder in laeufe.values():
             straenge = straenge_aus(glieder, self.masken)
             if self._mit_chats:
-                _vereine_chats(straenge, self.korrekturen, self.masken)
+                _vereine_chats(straenge, self.korrekturen, self.masken, self.alle_chats)
             if self.masken and not zum_speichern:
                 self._vereine_maskierte(straenge)
             umzuege.update(_umzuege(straenge))

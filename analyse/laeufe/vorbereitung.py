@@ -16,7 +16,7 @@ from analyse.erwartung.falldatei import lies_faelle
 from analyse.erwartung.korrektur import korrekturen_aus
 from analyse.erwartung.regeln import KEINE_REGELN, Regeln
 from analyse.fehler import Eingabefehler
-from analyse.protokoll.werkzeuge import lies_werkzeuge
+from analyse.laeufe.vorlage import werkzeuge_von
 from analyse.urteil.urteilsoptionen import Urteilsoptionen
 
 _EINGEBAUT = "eingebaut"
@@ -67,7 +67,7 @@ def lade_optionen(
         parser=_lade_parser(parser) if parser and parser != _EINGEBAUT else None,
         neu_lesen=bool(parser or dialekt),
         dialekt=dialekt,
-        werkzeuge=lies_werkzeuge(os.fspath(werkzeuge)) if werkzeuge else None,
+        werkzeuge=werkzeuge_von(os.fspath(werkzeuge)) if werkzeuge else None,
         korrekturen=korrekturen_aus(
             lies_faelle(os.fspath(faelle)) if faelle else [], regeln.maskiere
         ),

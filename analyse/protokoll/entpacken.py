@@ -153,3 +153,15 @@ def schlichte_zeilen(datei: io.BufferedIOBase) -> Iterator[bytes]:
         if fehler.reason != "truncated data":
             raise Eingabefehler("starts like UTF-16 or UTF-32 text but is not") from None
         yield ABGERISSEN
+
+
+def entpackt(daten: bytes, hoechstens: int) -> bytes:
+    """A whole file's content, whether it was compressed or not."""
+    if leser := _LESER.get(daten[:2]) if daten.startswith((GZIP, ZSTD)) else None:
+        try:
+            daten = leser(io.BytesIO(daten)).read(hoechstens + 1)
+        except (EOFError, zlib.error, gzip.BadGzipFile, zstd.ZstdError) as fehler:
+            raise Eingabefehler(f"the compressed data is damaged ({fehler})") from None
+    if len(daten) > hoechstens:
+        raise Eingabefehler(f"is larger than the limit of {hoechstens // 2**20} MiB")
+    return daten

@@ -26,7 +26,7 @@ def ist_nan(wert: object) -> bool:
     return isinstance(wert, float) and math.isnan(wert)
 
 
-def _fehlt(wert: object) -> bool:
+def fehlt(wert: object) -> bool:
     return (
         wert is None or ist_nan(wert) or (isinstance(wert, str) and wert.strip().lower() in _LEER)
     )
@@ -70,7 +70,7 @@ def _aus_text(name: str, wert: str, tausender: str) -> float:
 
 
 def sekunden(name: str, wert: object) -> float | None:
-    if _fehlt(wert):
+    if fehlt(wert):
         return None
     zahl = _aus_text(name, wert, tausender=",") if isinstance(wert, str) else wert
     if isinstance(zahl, bool) or not isinstance(zahl, int | float) or not 0 <= zahl <= MAX_GANZZAHL:
@@ -79,7 +79,7 @@ def sekunden(name: str, wert: object) -> float | None:
 
 
 def ganzzahl(name: str, wert: object) -> int | None:
-    if _fehlt(wert):
+    if fehlt(wert):
         return None
     zahl = _aus_text(name, wert, tausender=".,") if isinstance(wert, str) else wert
     ist_zahl = not isinstance(zahl, bool)
@@ -89,7 +89,7 @@ def ganzzahl(name: str, wert: object) -> int | None:
 
 
 def wahrheit(name: str, wert: object) -> bool | None:
-    if _fehlt(wert):
+    if fehlt(wert):
         return None
     if (wort := str(wert).strip().lower().removesuffix(".0")) not in _WAHRHEIT:
         raise _ablehnung(name, wert, "true or false")
@@ -98,7 +98,7 @@ def wahrheit(name: str, wert: object) -> bool | None:
 
 def struktur(name: str, wert: object) -> Any:
     """A list or an object, also where it was saved as JSON text."""
-    if _fehlt(wert):
+    if fehlt(wert):
         return None
     try:
         gelesen = lade(wert) if isinstance(wert, str) else wert

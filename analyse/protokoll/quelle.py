@@ -20,7 +20,7 @@ from typing import IO, Any
 from msgspec import Struct
 
 from analyse.fehler import Eingabefehler, Zeilenfehler, warne
-from analyse.grenzen import MAX_ZEILE
+from analyse.grenzen import MAX_TEXTDATEI, MAX_ZEILE
 from analyse.jsonwerte import lade, ursache
 from analyse.protokoll import entpacken
 
@@ -216,28 +216,55 @@ def in_zeile(name: str, nummer: int) -> Iterator[None]:
         raise Eingabefehler(f"{name}, line {nummer}: {fehler}") from None
 
 
-def saetze(name: str) -> list[tuple[int, Any]]:
-    """All records of a small file with their line numbers. Any damage is fatal."""
+class Satz(Struct, frozen=True):
+    """A record, and the line on which it starts."""
+
+    zeile: int
+    wert: Any
+
+
+def saetze(name: str) -> list[Satz]:
+    """All records of a small file. Any damage is fatal."""
     gelesen = []
     with oeffne(name) as quelle:
         warne(*quelle.warnungen)
         for nummer, (_, zeile) in enumerate(quelle.zeilen_zwischen(0, quelle.groesse), 1):
             if not ist_leer(zeile):
                 with in_zeile(name, nummer):
-                    gelesen.append((nummer, lade_satz(quelle.als_utf8(zeile))))
-    if not gelesen:
-        raise Eingabefehler(f"{name}: the file is empty")
+                    gelesen.append(Satz(nummer, lade_satz(quelle.als_utf8(zeile))))
     return gelesen
 
 
-def lies_textdatei(name: str) -> str:
+class Textdatei(Struct, frozen=True):
+    """A small file's text with plain line breaks, and how it was saved."""
+
+    text: str
+    kodierung: str = _UTF8
+    bom: bool = False
+    umbruch: str = "\n"
+
+    @property
+    def ist_utf8(self) -> bool:
+        return self.kodierung == _UTF8
+
+    def als_bytes(self, text: str) -> bytes:
+        """Another text, saved the same way if that encoding can hold it."""
+        text = text.replace("\n", self.umbruch)
+        try:
+            return ("\ufeff" * self.bom + text).encode(self.kodierung)
+        except UnicodeError:
+            return text.encode("utf-8-sig", "backslashreplace")
+
+
+def lies_textdatei(name: str, leise: bool = False) -> Textdatei:
     with _mit_dateiname(name), _oeffne_strom(name) as datei:
-        daten = datei.read()
-        warne(
-            *_warnungen(name, kodierung := entpacken.breite_kodierung(daten) or _kodierung([daten]))
-        )
+        daten = entpacken.entpackt(datei.read(MAX_TEXTDATEI + 1), MAX_TEXTDATEI)
+        kodierung = entpacken.breite_kodierung(daten) or _kodierung([daten])
+        warne(*() if leise else _warnungen(name, kodierung))
         try:
             text = daten.decode(kodierung)
         except UnicodeError:
             raise Eingabefehler("is neither Unicode nor Windows-1252 text") from None
-    return text.removeprefix("\ufeff").replace("\r\n", "\n")
+    umbruch = "\r\n" if "\r\n" in text else "\n"
+    schlicht = text.removeprefix("\ufeff").replace("\r\n", "\n")
+    return Textdatei(schlicht, kodierung, text.startswith("\ufeff"), umbruch)

@@ -103,10 +103,12 @@ def _pruefe_funktion(eintrag: dict[str, Any], bisher: dict[str, Any]) -> dict[st
 
 def lies_werkzeuge(datei: str) -> Werkzeuge:
     funktionen: dict[str, dict[str, Any]] = {}
-    for nummer, satz in saetze(datei):
-        with in_zeile(datei, nummer):
-            pruefe_tiefe(satz)
-            for eintrag in _eintraege(satz):
+    if not (alle := saetze(datei)):
+        raise Eingabefehler(f"{datei}: the file is empty")
+    for satz in alle:
+        with in_zeile(datei, satz.zeile):
+            pruefe_tiefe(satz.wert)
+            for eintrag in _eintraege(satz.wert):
                 funktion = _pruefe_funktion(eintrag, funktionen)
                 funktionen[funktion["name"]] = funktion
     if not funktionen:

@@ -23,6 +23,11 @@ from analyse.schnittstellen.schnittstelle import MODELLROLLEN, WERKZEUGROLLEN
 
 _VORGAENGER = [pfad for s in SCHNITTSTELLEN for pfad in s.vorgaenger]
 _FAEDEN = [pfad for s in SCHNITTSTELLEN for pfad in s.faden]
+_KENNFELDER = ("id", "tool_call_id", "tool_use_id", "call_id")
+_TEILFELDER = (
+    *("content", "parts", "tool_calls"),
+    *("functionCall", "function_call", "functionResponse", "function_response"),
+)
 _flach = msgspec.json.Decoder(list[Raw]).decode
 
 
@@ -115,6 +120,27 @@ def letzte_ergebnisse(
             if not (weiter_zurueck := bool(fehlende)):
                 break
     return ergebnisse
+
+
+def _ohne_kennungen(teil: Any) -> Any:
+    if isinstance(teil, list):
+        return list(map(_ohne_kennungen, teil))
+    # Such an item is nothing but its id.
+    if not isinstance(teil, dict) or teil.get("type") == "item_reference":
+        return teil
+    ist_ergebnis = teil.get("type") == "tool_result" or "tool_call_id" in teil
+    ist_ergebnis |= teil.get("role") in WERKZEUGROLLEN and "parts" not in teil
+    return {
+        name: _ohne_kennungen(wert) if name in _TEILFELDER and not ist_ergebnis else wert
+        for name, wert in teil.items()
+        if name not in _KENNFELDER
+    }
+
+
+def ohne_aufrufkennungen(anfrage: dict[str, Any]) -> dict[str, Any]:
+    """Frameworks make up their own. An id within arguments or a result is data, and stays."""
+    verlaeufe = (feld for feld in GESPRAECHSFELDER if feld in anfrage)
+    return anfrage | {feld: _ohne_kennungen(anfrage[feld]) for feld in verlaeufe}
 
 
 class _MitKennung(Protocol):

@@ -19,6 +19,7 @@ from analyse.begriffe import Befund
 from analyse.erwartung.regeln import KEINE_REGELN, Regel, Regeln
 from analyse.fehler import Eingabefehler
 from analyse.jsonwerte import lade, schreibe
+from analyse.laeufe.auswahl import zerlege
 from analyse.protokoll.ziel import pruefe_ziel
 from aufnahme.befehle.optionen import Sendeoptionen, Zieloptionen, paare
 from aufnahme.beobachtung import Aufnahmekopf, neuer_kopf
@@ -37,7 +38,7 @@ def oeffne_protokoll(
     """`fortsetzen` is None for a command that cannot resume."""
     if aus.anhaengen and aus.ueberschreiben:
         raise Eingabefehler("--anhaengen and --ueberschreiben exclude each other")
-    pruefe_ziel(aus.ziel, True, [str(name) for name in eingaben if name])
+    pruefe_ziel(aus.ziel, True, [zerlege(str(name)).datei for name in eingaben if name])
     with Schreiber(aus.ziel) as schreiber:
         if schreiber.groesse and not (fortsetzen or aus.anhaengen or aus.ueberschreiben):
             wege = "" if fortsetzen is None else "--fortsetzen or "

@@ -1,5 +1,6 @@
 """`proxy` and `wiedergabe`."""
 
+from functools import partial
 from typing import Annotated
 
 import typer
@@ -51,6 +52,7 @@ def proxy(url: o.Url, port: o.Port, aus: o.Zieloptionen, host: o.Host = _LOKAL) 
 def wiedergabe(
     lauf: gemeinsam.Lauf,
     port: o.Port,
+    projekt: gemeinsam.Vorgabeoptionen,
     host: o.Host = _LOKAL,
     echtzeit: Annotated[
         bool, typer.Option("--echtzeit", help="Answer at the recorded pace.")
@@ -62,14 +64,14 @@ def wiedergabe(
 
     # Listening comes first, so that a client that starts soon after waits instead of failing.
     with lausche(host, port) as anschluss:
-        from analyse.erwartung.regeln import lies_regeln
         from analyse.laeufe.lader import Lader
-        from aufnahme.wiedergabe import Wiedergabe
+        from aufnahme.abspielen.dienst import bediene
+        from aufnahme.abspielen.vorrat import Vorrat
 
         with Lader() as lader:
             gelesen = lader.lauf(lauf)
             melde_warnungen(gelesen.warnungen())
-            bedienung = Wiedergabe(gelesen, echtzeit, lies_regeln(maskiere=maskiere).maskiere)
+            vorrat = Vorrat(gelesen, projekt.vorgaben.regeln(maskiere=maskiere).maskiere)
             ort = f"{adresse(anschluss)}/v1"
-            melde(f"Listening on {ort} with {bedienung.anfragen} answers. Ctrl-C stops.")
-            diene(anschluss, bedienung)
+            melde(f"Listening on {ort} with {vorrat.anfragen} answers. Ctrl-C stops.")
+            diene(anschluss, partial(bediene, vorrat, echtzeit))

@@ -43,9 +43,10 @@ def _angebot(datei: str | None, server: "Werkzeugserver | None") -> "Werkzeuge":
     """The server is asked even beside a file, so that it fails before the first request."""
     import asyncio
 
-    from analyse.protokoll.werkzeuge import lies_werkzeuge, werkzeuge_aus
+    from analyse.laeufe.vorlage import werkzeuge_von
+    from analyse.protokoll.werkzeuge import werkzeuge_aus
 
-    aus_datei = lies_werkzeuge(datei) if datei else None
+    aus_datei = werkzeuge_von(datei) if datei else None
     vom_server = werkzeuge_aus(asyncio.run(server.werkzeuge())) if server else None
     if not (angebot := aus_datei or vom_server):
         raise Eingabefehler(
@@ -87,15 +88,16 @@ def _warnungen_zum_plan(
 
 
 def lauf(
-    faelle: Annotated[
-        str, Argument(metavar="FAELLE", help="The cases, as JSON Lines or a JSON list.")
-    ],
     modell: Annotated[str, Option(metavar="NAME", help="The model, as the server knows it.")],
     aus: o.Zieloptionen,
     senden: o.Sendeoptionen,
     regeloptionen: gemeinsam.Regeloptionen,
+    faelle: Annotated[
+        str | None, Argument(metavar="FAELLE", help="The cases, as .jsonl, .yaml or .csv.")
+    ] = None,
     werkzeuge: Annotated[
-        str | None, Option(metavar="DATEI", help="The tools to offer. Default: those of --mcp.")
+        str | None,
+        Option(metavar="DATEI", help="The tools, or a run that has them. Default: those of --mcp."),
     ] = None,
     runden: Annotated[int, Option(min=1, metavar="N", help="How often to ask each case.")] = 1,
     max_completion_tokens: Annotated[
@@ -115,6 +117,7 @@ def lauf(
 ) -> None:
     """Ask a model the cases and record every exchange."""
     from analyse.erwartung.falldatei import lies_faelle
+    from analyse.laeufe.vorlage import auftakt_von
     from analyse.protokoll.geheimnisse import ohne_geheime_felder
     from analyse.schnittstellen.chat import CHATPFAD
     from analyse.schnittstellen.chatanfrage import Anfragemuster, chatparameter
@@ -124,7 +127,10 @@ def lauf(
     from aufnahme.senden.fortsetzung import pruefsummen
     from aufnahme.senden.werkzeugserver import Werkzeugserver
 
-    regeln = regeloptionen.regeln()
+    regeln, vorgaben = regeloptionen.regeln(), regeloptionen.vorgaben
+    if not (faelle := vorgaben.wert("faelle", faelle)):
+        raise Eingabefehler("there are no cases: name their file, here or in analyse.toml")
+    werkzeuge = werkzeuge if mcp else vorgaben.wert("werkzeuge", werkzeuge)
     if mcp_kopfzeile and not mcp:
         raise Eingabefehler("--mcp-kopfzeile needs a URL as --mcp")
     server = (
@@ -138,7 +144,8 @@ def lauf(
         modell, temperatur, seed, senden.max_tokens, max_completion_tokens, strom
     )
     parameter = {n: w for n, w in (gesetzt | o.extrafelder(senden.extra)).items() if w is not None}
-    angebot, auftakt = _angebot(werkzeuge, server), o.lies_auftakt(senden.auftakt)
+    angebot = _angebot(werkzeuge, server)
+    auftakt = auftakt_von(senden.auftakt, regeln.maskiere) if senden.auftakt else None
     muster = Anfragemuster(parameter, angebot, auftakt, werkzeuge_im_prompt)
     alle = lies_faelle(faelle, angebot, zum_senden=True, mit_server=server is not None)
     gewaehlt = _waehle(faelle, alle, senden.fall or (), senden.stufe or ())

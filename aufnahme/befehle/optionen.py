@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Option
@@ -55,7 +54,9 @@ class Sendeoptionen:
     """For the commands that ask a model themselves."""
 
     url: Url
-    auftakt: Annotated[Path | None, Option(metavar="DATEI", help="The system prompt.")] = None
+    auftakt: Annotated[
+        str | None, Option(metavar="DATEI", help="The system prompt, or a run that has it.")
+    ] = None
     max_tokens: Annotated[int | None, Option(min=1, metavar="N", help="The token limit.")] = None
     fall: Annotated[list[str] | None, Option(metavar="ID", help="Only this case. Repeatable.")] = (
         None
@@ -106,10 +107,3 @@ def extrafelder(angaben: Sequence[str] | None) -> dict[str, Any]:
                 raise Eingabefehler(f"--extra: the value of {name} is not valid JSON") from None
             felder[name] = wert
     return felder
-
-
-def lies_auftakt(datei: Path | None) -> str | None:
-    """The file's text without its last line break, however an editor saved it."""
-    from analyse.protokoll.quelle import lies_textdatei
-
-    return None if datei is None else lies_textdatei(str(datei)).removesuffix("\n")

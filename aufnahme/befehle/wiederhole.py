@@ -15,6 +15,7 @@ def wiederhole(
     lauf: gemeinsam.Lauf,
     aus: o.Zieloptionen,
     senden: o.Sendeoptionen,
+    projekt: gemeinsam.Vorgabeoptionen,
     nur: Annotated[
         list[Befund] | None,
         Option(metavar="BEFUND", help="Only requests whose answer had this verdict. Repeatable."),
@@ -22,15 +23,15 @@ def wiederhole(
     modell: Annotated[str | None, Option(metavar="NAME", help="Another model.")] = None,
     werkzeuge: Annotated[
         str | None,
-        Option(metavar="DATEI", help="Other tools, in place of those that were offered."),
+        Option(metavar="DATEI", help="Other tools to offer, or a run that has them."),
     ] = None,
 ) -> None:
     """Send a run's requests again, with another server, model, limit, system prompt or tools."""
     from msgspec.structs import asdict
 
     from analyse.laeufe.lader import Auswahl, Lader
+    from analyse.laeufe.vorlage import auftakt_von, werkzeuge_von
     from analyse.protokoll.geheimnisse import ohne_geheime_felder
-    from analyse.protokoll.werkzeuge import lies_werkzeuge
     from analyse.schnittstellen.abwandlung import Abwandlung
     from aufnahme.befehle.aufzeichnen import zeichne_auf
     from aufnahme.endpunkt import lies_endpunkt
@@ -39,10 +40,9 @@ def wiederhole(
 
     endpunkt = lies_endpunkt(senden.url, senden.schluessel_variable, senden.kopfzeile or ())
     extra = o.extrafelder(senden.extra)
-    angebot = lies_werkzeuge(werkzeuge) if werkzeuge else None
-    abwandlung = Abwandlung(
-        modell, senden.max_tokens, o.lies_auftakt(senden.auftakt), extra, angebot
-    )
+    angebot = werkzeuge_von(werkzeuge) if werkzeuge else None
+    auftakt = senden.auftakt and auftakt_von(senden.auftakt, projekt.vorgaben.regeln().maskiere)
+    abwandlung = Abwandlung(modell, senden.max_tokens, auftakt, extra, angebot)
     einstellungen = asdict(abwandlung) | {"extra": ohne_geheime_felder(extra)}
     # A recording without this option must have the checksums that it always had.
     if einstellungen.pop("werkzeuge") and angebot:

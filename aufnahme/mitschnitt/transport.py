@@ -1,10 +1,6 @@
-"""Recording inside the application's process.
-
-httpx and httpx2 share no classes, so the library is taken from each request.
-"""
+"""Recording inside the application's process."""
 
 import atexit
-import sys
 import warnings
 import zlib
 from collections.abc import AsyncIterator, Iterator
@@ -12,12 +8,13 @@ from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from types import ModuleType
-from typing import Any, Self
+from typing import Any
 
 from analyse.fehler import Eingabefehler
 from analyse.protokoll.geheimnisse import Geheimnisse
 from aufnahme.austausch import fehlertext
 from aufnahme.beobachtung import neuer_kopf
+from aufnahme.clienttransport import Clienttransport, bibliothek_von
 from aufnahme.mitschnitt.mitschnitt import (
     AUFGELEGT,
     EIGENE_KOPFZEILEN,
@@ -104,18 +101,14 @@ def _abzweig_fuer(bibliothek: ModuleType) -> type:
     return type("Abzweig", (_Abzweig, bibliothek.SyncByteStream, bibliothek.AsyncByteStream), {})
 
 
-def _bibliothek(anfrage: Any) -> ModuleType:
-    return sys.modules[type(anfrage).__module__.partition(".")[0]]
-
-
-class Transport:
+class Transport(Clienttransport):
     def __init__(self, mitschnitt: Mitschnitt, innen: Any) -> None:
         self._mitschnitt = mitschnitt
         self._innere: dict[tuple[ModuleType, str], Any] = {}
         self._innen = innen
 
     def _sender(self, anfrage: Any, klasse: str) -> Any:
-        art = (_bibliothek(anfrage), klasse)
+        art = (bibliothek_von(anfrage), klasse)
         if art not in self._innere:
             self._innere.setdefault(art, self._innen or getattr(*art)())
         return self._innere[art]
@@ -146,7 +139,7 @@ class Transport:
     def _zapfe_an(self, anfrage: Any, laufend: LaufendeAnfrage | None, antwort: Any) -> Any:
         if laufend is None:
             return antwort
-        strom = _abzweig_fuer(_bibliothek(anfrage))(self._mitschnitt, laufend, antwort)
+        strom = _abzweig_fuer(bibliothek_von(anfrage))(self._mitschnitt, laufend, antwort)
         return type(antwort)(
             antwort.status_code,
             headers=antwort.headers,
@@ -180,15 +173,3 @@ class Transport:
     async def aclose(self) -> None:
         for sender in self._entnimm_sender("AsyncHTTPTransport"):
             await sender.aclose()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
-    async def __aenter__(self) -> Self:
-        return self
-
-    async def __aexit__(self, *_: object) -> None:
-        await self.aclose()

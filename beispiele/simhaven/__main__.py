@@ -1,41 +1,18 @@
 """The MCP server: over stdio, or with --port over streamable HTTP on 127.0.0.1."""
 
 import argparse
-import json
 from typing import Any
 
 import anyio
-import jsonschema_rs
 import uvicorn
 from mcp import types
 from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 
-from .kalender import Kalenderwelt
-from .kontakte import Kontaktwelt
-from .werkzeug import Absage, Werkzeug
+from .welt import Welt, neue_welt, rufe_auf
 
-Welt = dict[str, Werkzeug]
 _MAX_SITZUNGEN = 4096
 _welten: dict[str, Welt] = {}
-
-
-def neue_welt() -> Welt:
-    werkzeuge = [*Kalenderwelt().werkzeuge(), *Kontaktwelt().werkzeuge()]
-    return {werkzeug.funktion.__name__: werkzeug for werkzeug in werkzeuge}
-
-
-def rufe_auf(welt: Welt, name: str, argumente: dict[str, Any]) -> tuple[str, bool]:
-    """The result's text, and whether it is a refusal."""
-    if not (werkzeug := welt.get(name)):
-        return f"There is no tool {name}.", True
-    try:
-        jsonschema_rs.validate(werkzeug.schema | {"additionalProperties": False}, argumente)
-        return json.dumps(werkzeug.funktion(**argumente), ensure_ascii=False), False
-    except jsonschema_rs.ValidationError as fehler:
-        return f"Invalid arguments: {fehler.message}.", True
-    except (Absage, OverflowError) as absage:
-        return str(absage), True
 
 
 def _welt_von(kontext: ServerRequestContext[Any]) -> Welt:

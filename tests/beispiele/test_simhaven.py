@@ -5,7 +5,7 @@ import pytest
 
 from analyse.erwartung.falldatei import lies_faelle
 from analyse.protokoll.werkzeuge import lies_werkzeuge
-from beispiele.simhaven.__main__ import neue_welt, rufe_auf
+from beispiele.simhaven.welt import neue_welt, rufe_auf
 from tests.saetze import BEISPIELE, DATEN, zeilen_von
 
 WERFT = "5d0c7a52-91be-4f36-8a1d-2c64e7b09f13"

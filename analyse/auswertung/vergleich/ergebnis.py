@@ -11,10 +11,11 @@ from analyse.auswertung.fallzeilen import Fallzeile, Stand
 from analyse.auswertung.latenz import Histogramm
 from analyse.auswertung.maengel import Haeufung
 from analyse.auswertung.neubewertung import Uebergang
+from analyse.begriffe import Schrankenart
 from analyse.erwartung.unterschiede import Unterschied
 from analyse.laeufe.fallname import Fallname
 
-LISTEN = ("verschlechtert", "verbessert", "anders_gescheitert", "andere_aufrufe")
+LISTEN = ("verschlechtert", "verbessert", "anders_gescheitert", "andere_aufrufe", "neue_aufrufe")
 
 
 class Vergleichsart(StrEnum):
@@ -134,6 +135,9 @@ class Vergleich(Paartest, frozen=True, kw_only=True):
     verschlechtert: list[Fallwechsel]
     anders_gescheitert: list[Fallwechsel]
     andere_aufrufe: list[Fallwechsel]
+    # Only for --schranke aufrufe. --befund narrows the first, as it does all those above.
+    neue_aufrufe: list[Fallwechsel]
+    mit_neuen_aufrufen: list[str]
     nur_alt: list[str]
     nur_neu: list[str]
     ausgefallen: list[str]
@@ -144,10 +148,19 @@ class Vergleich(Paartest, frozen=True, kw_only=True):
     warnungen: list[str]
 
 
+class Abhilfe(Struct, frozen=True):
+    """What to do about a failed gate where the change was intended."""
+
+    wann: str
+    befehl: str
+
+
 class Schranke(Struct, frozen=True):
     bestanden: bool
     gruende: list[str]
     geprueft: str
+    art: Schrankenart | None = None
+    abhilfen: list[Abhilfe] = []
 
 
 class Gegenueberstellung(Struct, frozen=True):

@@ -11,6 +11,7 @@ from analyse.auswertung.latenz import histogramm
 from analyse.auswertung.vergleich.ergebnis import LISTEN, Gegenueberstellung, Vergleich
 from analyse.auswertung.vergleich.laufpaar import vergleiche_paar
 from analyse.auswertung.vergleich.schranke import Anspruch, pruefe
+from analyse.begriffe import Schrankenart
 from analyse.laeufe.angleichung import Laufpaar
 from analyse.laeufe.regelwirkung import warnungen_von
 
@@ -45,7 +46,8 @@ def _genannte_faelle(vergleich: Vergleich, hoechstens: int | None) -> Iterator[s
 def stelle_gegenueber(
     paare: Sequence[Laufpaar], umfang: Umfang, anspruch: Anspruch | None = None
 ) -> Gegenueberstellung:
-    vergleiche = [vergleiche_paar(paar, umfang) for paar in paare]
+    mit_aufrufen = anspruch is not None and anspruch.art is Schrankenart.AUFRUFE
+    vergleiche = [vergleiche_paar(paar, umfang, mit_aufrufen) for paar in paare]
     # The first run is shown as judged today, unless all others are copies of it.
     erster = min(paare, key=lambda paar: paar.kopien).alt.lauf
     laeufe = [erster, *(paar.neu.lauf for paar in paare)]
@@ -54,11 +56,12 @@ def stelle_gegenueber(
     tabelle = falltabelle(laeufe, umfang, _wechsel(vergleiche)) if umfang.falltabelle else []
     genannte = [fall for v in vergleiche for fall in _genannte_faelle(v, umfang.erklaert)]
     genannte += (fall for bericht in berichte for fall in bericht.wackelnd[: umfang.erklaert])
+    ungetroffene = len(erster.ungetroffen)
     return Gegenueberstellung(
         laeufe=berichte,
         vergleiche=vergleiche,
         histogramm=histogramm([(lauf.name, lauf.antworten) for lauf in laeufe]),
-        schranke=pruefe(anspruch, berichte, vergleiche) if anspruch else None,
+        schranke=pruefe(anspruch, berichte, vergleiche, ungetroffene) if anspruch else None,
         falltabelle=tabelle,
         fallnamen=fallnamen(laeufe, [*genannte, *erklaerte_faelle(tabelle)]),
         warnungen=list(dict.fromkeys(warnungen)),

@@ -14,6 +14,7 @@ from analyse.auswertung.vergleich.aenderungen import aenderungen
 from analyse.auswertung.vergleich.ergebnis import Fallwechsel, Vergleich, Vergleichsart
 from analyse.auswertung.vergleich.fallpaare import GEWINN, GEWINN_GELIEFERT
 from analyse.auswertung.vergleich.luecken import luecken
+from analyse.auswertung.vergleich.neue_aufrufe import neue_aufrufe
 from analyse.auswertung.vergleich.rauschen import paartest
 from analyse.auswertung.vergleich.vorbehalte import vorbehalte
 from analyse.auswertung.vergleich.wechsel import fallwechsel
@@ -96,7 +97,8 @@ def _art(paar: Laufpaar) -> Vergleichsart:
     return Vergleichsart.AUSWAHL if gewaehlt else Vergleichsart.AUFNAHMEN
 
 
-def vergleiche_paar(paar: Laufpaar, umfang: Umfang) -> Vergleich:
+def vergleiche_paar(paar: Laufpaar, umfang: Umfang, mit_aufrufen: bool = False) -> Vergleich:
+    """`mit_aufrufen` also holds every new round's calls against the old ones, with a `soll` too."""
     alt, neu, art = paar.alt.lauf, paar.neu.lauf, _art(paar)
     fragen = mit_anderer_frage(alt, neu)
     solls = sorted(_mit_anderem_soll(paar) - set(fragen))
@@ -124,10 +126,15 @@ def vergleiche_paar(paar: Laufpaar, umfang: Umfang) -> Vergleich:
         wie_geliefert = paare.with_columns(gelungen="geliefert", gelungen_neu="geliefert_neu")
         geliefert = paartest(wie_geliefert, art)
 
-    def liste(auswahl: pl.DataFrame) -> list[Fallwechsel]:
+    def liste(auswahl: pl.DataFrame, nur_aufrufe: bool = False) -> list[Fallwechsel]:
         belegt = pl.col("fall").is_in(test.belegt_besser + test.belegt_schlechter)
         auswahl = auswahl.filter(mit_befund([alt, neu], umfang.befunde)).with_columns(belegt=belegt)
-        return fallwechsel(alt, neu, auswahl.sort(~pl.col("belegt"), maintain_order=True), umfang)
+        auswahl = auswahl.sort(~pl.col("belegt"), maintain_order=True)
+        return fallwechsel(alt, neu, auswahl, umfang, nur_aufrufe)
+
+    neue = (neue_aufrufe(alt, neu, geteilte) if mit_aufrufen else geteilte.clear()).with_columns(
+        ursache=None
+    )
 
     return Vergleich(
         alt=alt.name,
@@ -158,6 +165,8 @@ def vergleiche_paar(paar: Laufpaar, umfang: Umfang) -> Vergleich:
         verschlechtert=liste(paare.filter(GEWINN < 0)),
         anders_gescheitert=liste(paare.filter(_NIE_GELUNGEN, _ANDERER_MANGEL)),
         andere_aufrufe=liste(_andere_aufrufe(alt, neu, uebrige.filter(_BEANTWORTET))),
+        neue_aufrufe=liste(neue, nur_aufrufe=True),
+        mit_neuen_aufrufen=neue["fall"].to_list(),
         nur_alt=_ids(alt.runden, ~geteilt),
         nur_neu=_ids(neu.runden, ~geteilt),
         ausgefallen=_ids(uebrige, _VERLOREN),

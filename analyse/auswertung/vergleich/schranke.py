@@ -13,6 +13,7 @@ _MASSSTAB = {
     Schrankenart.FALL: "any worse case",
     Schrankenart.SIGNIFIKANT: "a significant drop",
     Schrankenart.BELEGT: "a drop beyond noise, overall or in one case",
+    Schrankenart.AUFRUFE: "calls that no old round made",
 }
 
 
@@ -41,15 +42,22 @@ def _verluste(alt: Laufbericht, neu: Laufbericht, vergleich: Vergleich) -> Itera
         yield f"more unreadable lines: {neu.uebersprungen}, against {alt.uebersprungen}"
 
 
+def _neues_verhalten(alt: Laufbericht, vergleich: Vergleich) -> Iterator[str]:
+    if anzahl := len(vergleich.mit_neuen_aufrufen):
+        yield f"cases with a round whose calls no round of {alt.name} made: {anzahl}"
+    if anzahl := len(vergleich.nur_neu):
+        yield f"cases that {alt.name} has no round of: {anzahl}"
+
+
 def _einbrueche(art: Schrankenart, test: Paartest) -> Iterator[str]:
     if not (gepaart := test.gepaart):
-        yield "no case could be compared"
+        yield from () if art is Schrankenart.AUFRUFE else ["no case could be compared"]
         return
     if art is Schrankenart.FALL or test.p_wert is None:
         if gepaart.verschlechtert:
             yield f"cases that got worse: {gepaart.verschlechtert}"
         return
-    if test.signifikant and gepaart.aenderung < 0:
+    if art is not Schrankenart.AUFRUFE and test.signifikant and gepaart.aenderung < 0:
         yield f"a significant drop of {-100 * gepaart.aenderung:.1f} points"
     if art is Schrankenart.BELEGT and test.belegt_schlechter:
         yield f"cases that got worse beyond noise: {len(test.belegt_schlechter)}"
@@ -73,8 +81,11 @@ def _verstoesse(
 ) -> Iterator[str]:
     yield from (verluste := list(_verluste(alt, neu, vergleich)))
     # Errors that only moved to other cases leave the run's share as it was.
-    if anspruch.art is Schrankenart.FALL and not verluste and vergleich.luecken.antworten:
+    je_fall = anspruch.art in (Schrankenart.FALL, Schrankenart.AUFRUFE)
+    if je_fall and not verluste and vergleich.luecken.antworten:
         yield f"cases with more request errors: {len(vergleich.luecken.antworten)}"
+    if anspruch.art is Schrankenart.AUFRUFE:
+        yield from _neues_verhalten(alt, vergleich)
     if anspruch.art:
         yield from _rueckschritte(anspruch.art, vergleich)
     if (hoechstens := anspruch.max_latenzfaktor) is None:
@@ -99,6 +110,8 @@ def _umfang(anspruch: Anspruch, neu: Laufbericht, vergleich: Vergleich) -> str:
     if not anspruch.art:
         return f"{' and '.join(teile)}, but no verdicts"
     gepaart = vergleich.gepaart.faelle if vergleich.gepaart else 0
+    if anspruch.art is Schrankenart.AUFRUFE:
+        gepaart = neu.faelle - len(vergleich.nur_neu)
     teile.append(
         f"{gepaart:,} of its {neu.faelle:,} cases for {_MASSSTAB[anspruch.art]}, "
         "as judged and as delivered"
@@ -107,7 +120,10 @@ def _umfang(anspruch: Anspruch, neu: Laufbericht, vergleich: Vergleich) -> str:
 
 
 def pruefe(
-    anspruch: Anspruch, berichte: Sequence[Laufbericht], vergleiche: Sequence[Vergleich]
+    anspruch: Anspruch,
+    berichte: Sequence[Laufbericht],
+    vergleiche: Sequence[Vergleich],
+    ungetroffene: int,
 ) -> Schranke:
     """`berichte` starts with the run that all others are held against."""
     gruende: list[str] = []
@@ -116,4 +132,6 @@ def pruefe(
         verstoesse = _verstoesse(anspruch, berichte[0], neu, vergleich)
         gruende += (f"{vergleich.neu}: {grund}" for grund in verstoesse)
         geprueft.append(_umfang(anspruch, neu, vergleich))
-    return Schranke(not gruende, gruende, "; ".join(geprueft))
+    if ungetroffene:
+        geprueft.append(f"not {_anzahl(ungetroffene, 'case')} of --faelle that no line meets")
+    return Schranke(not gruende, gruende, "; ".join(geprueft), anspruch.art)

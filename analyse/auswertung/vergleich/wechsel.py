@@ -4,8 +4,8 @@ from functools import cache
 
 import polars as pl
 from msgspec import Struct
+from msgspec.structs import replace
 
-from analyse.auswertung.aufrufdiff import gegen_soll, zwischen
 from analyse.auswertung.aufwand import aufwand_je_runde
 from analyse.auswertung.fallzeilen import Stand, Umfang
 from analyse.auswertung.vergleich.ergebnis import Fallwechsel, Rundendiff
@@ -16,6 +16,8 @@ from analyse.erwartung.unterschiede import Unterschied
 from analyse.laeufe.gespraeche import Verlauf
 from analyse.laeufe.lauf import Lauf
 from analyse.laeufe.tabellen import GELUNGEN
+from analyse.urteil.aufrufdiff import gegen_soll, zwischen
+from analyse.urteil.verhalten import ohne_erwartung
 
 
 def _gegenstuecke(schlechter: Lauf, besser: Lauf, positionen: pl.Series) -> dict[int, int]:
@@ -56,8 +58,10 @@ class _Erklaerung(Struct, frozen=True):
     gespraech: Rundendiff | None = None
 
 
-def _zu_gespraechen(alt: Lauf, neu: Lauf, faelle: pl.DataFrame) -> dict[str, _Erklaerung]:
-    paare, erklaerungen = _gespraeche(alt, neu, faelle), {}
+def _zu_gespraechen(
+    alt: Lauf, neu: Lauf, paare: dict[str, tuple[Verlauf, Verlauf]]
+) -> dict[str, _Erklaerung]:
+    erklaerungen = {}
     if not paare:
         return {}
     davor, danach = (
@@ -79,8 +83,17 @@ def _zu_gespraechen(alt: Lauf, neu: Lauf, faelle: pl.DataFrame) -> dict[str, _Er
     return erklaerungen
 
 
+def _erklaere_aufrufe(alt: Lauf, neu: Lauf, faelle: pl.DataFrame) -> dict[str, _Erklaerung]:
+    """The very rounds that the positions name, whatever was expected of them."""
+    davor, danach = (
+        {v.fall: replace(v, runde=ohne_erwartung(v.runde)) for v in lauf.verlaeufe_bei(orte)}
+        for lauf, orte in ((alt, faelle["position"]), (neu, faelle["position_neu"]))
+    )
+    return _zu_gespraechen(alt, neu, {fall: (davor[fall], danach[fall]) for fall in davor})
+
+
 def _erklaere(alt: Lauf, neu: Lauf, faelle: pl.DataFrame) -> dict[str, _Erklaerung]:
-    erklaerungen = _zu_gespraechen(alt, neu, faelle)
+    erklaerungen = _zu_gespraechen(alt, neu, _gespraeche(alt, neu, faelle))
     faelle = faelle.filter(~pl.col("fall").is_in(list(erklaerungen)))
     in_neu = _gegenstuecke(alt, neu, faelle.filter(GEWINN > 0)["position"])
     in_alt = _gegenstuecke(neu, alt, faelle.filter(GEWINN < 0)["position_neu"])
@@ -93,9 +106,12 @@ def _erklaere(alt: Lauf, neu: Lauf, faelle: pl.DataFrame) -> dict[str, _Erklaeru
     return erklaerungen
 
 
-def fallwechsel(alt: Lauf, neu: Lauf, faelle: pl.DataFrame, umfang: Umfang) -> list[Fallwechsel]:
+def fallwechsel(
+    alt: Lauf, neu: Lauf, faelle: pl.DataFrame, umfang: Umfang, nur_aufrufe: bool
+) -> list[Fallwechsel]:
+    erklaere = _erklaere_aufrufe if nur_aufrufe else _erklaere
     erklaerte = faelle if umfang.erklaert is None else faelle.head(umfang.erklaert)
-    erklaerungen, ohne = _erklaere(alt, neu, erklaerte) if erklaerte.height else {}, _Erklaerung()
+    erklaerungen, ohne = erklaere(alt, neu, erklaerte) if erklaerte.height else {}, _Erklaerung()
     # Long lists share their few distinct values, which halves their memory.
     stand, wort = cache(Stand), cache(lambda text: text)
     return [

@@ -1,16 +1,13 @@
-"""Serves a run's recorded answers to requests of the same content."""
+"""A run's recorded answers, each for the requests of the same content."""
 
-import asyncio
 import hashlib
 import re
 from collections import defaultdict
-from collections.abc import AsyncIterator, Iterator, Sequence
-from functools import partial
+from collections.abc import Iterator, Sequence
 from itertools import cycle
 from typing import Any
 
-from starlette.requests import Request
-from starlette.responses import Response, StreamingResponse
+from msgspec import Struct
 
 from analyse.erwartung.muster import maskiere
 from analyse.erwartung.unterschiede import unterschiede
@@ -34,27 +31,47 @@ from analyse.schnittstellen.chat import CHATPFAD
 from analyse.schnittstellen.ereignisse import ist_sse
 from analyse.schnittstellen.modellzug import mit_knappen_zuegen
 from analyse.schnittstellen.schwaerzung import in_werkzeugergebnissen
-from aufnahme.server import fehlerantwort
+from analyse.schnittstellen.verlauf import ohne_aufrufkennungen
+from aufnahme.austausch import eigener_fehler
 
 _KANDIDATEN = 5
 _MAX_UNTERSCHIEDE = 10
 # One word within a JSON string.
 _GEHEIMES = rb'(?:[^"\\\s]|\\.){%d,}?' % MIN_LAENGE
-_EREIGNISENDE = re.compile(rb"(?<=\n\n)|(?<=\r\n\r\n)|(?<=\}\n)(?=\{)")
+
+
+class Eingang(Struct, frozen=True):
+    methode: str
+    url: str
+    pfad: str
+    kopfzeilen: list[tuple[str, str]]
+    koerper: bytes
+
+
+class Erwiderung(Struct, frozen=True):
+    status: int
+    koerper: bytes
+    inhaltstyp: str = "application/json"
+    zeile: Zeile | None = None  # that it was recorded in
+    fehltreffer: str | None = None  # why no recording fits
+
+
+def ohne_aufnahme(status: int, meldung: str, **mehr: object) -> Erwiderung:
+    return Erwiderung(status, eigener_fehler(meldung, **mehr), fehltreffer=meldung)
 
 
 def _inhalt(pfad: str | None, anfrage: dict[str, Any]) -> dict[str, Any]:
     return {"(path)": modellpfad(pfad or CHATPFAD) or pfad, **ohne_geheime_felder(anfrage)}
 
 
-def _fassungen(anfrage: Request, gesendet: dict[str, Any]) -> Iterator[dict[str, Any]]:
+def _fassungen(anfrage: Eingang, gesendet: dict[str, Any]) -> Iterator[dict[str, Any]]:
     """The request as it is stored today, and as version 0.1 stored an application's or its own."""
 
     def geheimnisse(alle: bool) -> Geheimnisse:
-        im_kopf = in_kopfzeilen(anfrage.headers.items(), alle)
-        return Geheimnisse([*in_url(str(anfrage.url)), *im_kopf, *in_feldern(gesendet, alle)])
+        im_kopf = in_kopfzeilen(anfrage.kopfzeilen, alle)
+        return Geheimnisse([*in_url(anfrage.url), *im_kopf, *in_feldern(gesendet, alle)])
 
-    inhalt = _inhalt(anfrage.scope["path"], gesendet)
+    inhalt = _inhalt(anfrage.pfad, gesendet)
     yield geheimnisse(False).mit(in_werkzeugergebnissen(gesendet)).schwaerze(inhalt)
     yield (frueher := geheimnisse(True).schwaerze(inhalt))
     yield mit_knappen_zuegen(frueher)
@@ -93,22 +110,11 @@ def _inhaltstyp(beleg: Antwortkoerper, koerper: bytes) -> str:
     return "application/x-ndjson" if b"}\n{" in koerper else "application/json"
 
 
-async def _im_takt(zeile: Zeile, koerper: bytes) -> AsyncIterator[bytes]:
-    """Only the first token's time and the total are recorded; events are spread evenly between."""
-    stuecke = [stueck for stueck in _EREIGNISENDE.split(koerper) if stueck]
-    dauer, uhr = zeile.dauer_s or 0, asyncio.get_running_loop().time
-    erstes = (zeile.erstes_token_s or 0) if len(stuecke) > 1 else dauer
-    start, schritt = uhr() + erstes, (dauer - erstes) / max(len(stuecke) - 1, 1)
-    for nummer, stueck in enumerate(stuecke):
-        await asyncio.sleep(start + nummer * schritt - uhr())
-        yield stueck
-
-
-class Wiedergabe:
+class Vorrat:
     """Holds positions, not lines. Equal requests get successive rounds, then start over."""
 
-    def __init__(self, lauf: Lauf, im_takt: bool, masken: Sequence[str] = ()) -> None:
-        self._lauf, self._im_takt, self._masken = lauf, im_takt, masken
+    def __init__(self, lauf: Lauf, masken: Sequence[str] = ()) -> None:
+        self._lauf, self._masken = lauf, masken
         positionen: dict[bytes, list[int]] = defaultdict(list)
         self._nach_frage: dict[str, list[int]] = defaultdict(list)
         self._modelle: set[str] = set()
@@ -127,8 +133,11 @@ class Wiedergabe:
         self.anfragen = sum(map(len, positionen.values()))
         self._naechste: dict[bytes, Iterator[int]] = {s: cycle(p) for s, p in positionen.items()}
 
+    def _vergleichsform(self, inhalt: dict[str, Any]) -> dict[str, Any]:
+        return dict(maskiere(ohne_aufrufkennungen(inhalt), self._masken))
+
     def _inhalt_von(self, zeile: Zeile) -> dict[str, Any]:
-        return dict(maskiere(_inhalt(zeile.anfrage.pfad, zeile.anfrage.werte()), self._masken))
+        return self._vergleichsform(_inhalt(zeile.anfrage.pfad, zeile.anfrage.werte()))
 
     def _zur_naechsten_frage(self, inhalt: dict[str, Any]) -> list[int]:
         worte = set(_fragen(inhalt).split())
@@ -139,7 +148,7 @@ class Wiedergabe:
 
         return self._nach_frage[max(self._nach_frage, key=naehe)]
 
-    def _melde_fehltreffer(self, inhalt: dict[str, Any], positionen: list[int]) -> Response:
+    def _melde_fehltreffer(self, inhalt: dict[str, Any], positionen: list[int]) -> Erwiderung:
         kandidaten = (
             (z, unterschiede(self._inhalt_von(z), inhalt))
             for z in map(self._lauf.zeile_bei, positionen)
@@ -150,36 +159,31 @@ class Wiedergabe:
             f"no recording matches this request. The nearest is {zeile.fall}, step {zeile.zug}; "
             f"recorded -> sent: {'; '.join(texte)}"
         )
-        return fehlerantwort(404, meldung, fall=zeile.fall, unterschiede=texte)
+        return ohne_aufnahme(404, meldung, fall=zeile.fall, unterschiede=texte)
 
-    def _spiele_ab(self, position: int) -> Response:
+    def _spiele_ab(self, position: int) -> Erwiderung:
         zeile = self._lauf.zeile_bei(position)
         if not isinstance(beleg := zeile.beleg, Antwortkoerper):
-            return fehlerantwort(502, f"the recorded request got no answer: {zeile.fehler}")
-        koerper, status = _als_bytes(beleg.inhalt), beleg.status or 200
-        kopf = {"content-type": _inhaltstyp(beleg, koerper)}
-        if self._im_takt:
-            return StreamingResponse(_im_takt(zeile, koerper), status, kopf)
-        return Response(koerper, status, kopf)
+            meldung = f"the recorded request got no answer: {zeile.fehler}"
+            return Erwiderung(502, eigener_fehler(meldung))
+        koerper = _als_bytes(beleg.inhalt)
+        return Erwiderung(beleg.status or 200, koerper, _inhaltstyp(beleg, koerper), zeile)
 
-    def __call__(self, anfrage: Request, koerper: bytes) -> Response:
-        pfad = anfrage.scope["path"]
-        if anfrage.method == "GET" and pfad.endswith("/models"):
+    def beantworte(self, anfrage: Eingang) -> Erwiderung:
+        if anfrage.methode == "GET" and anfrage.pfad.endswith("/models"):
             modelle = [{"id": name, "object": "model"} for name in sorted(self._modelle) if name]
-            return Response(
-                schreibe({"object": "list", "data": modelle}), media_type="application/json"
-            )
+            return Erwiderung(200, schreibe({"object": "list", "data": modelle}))
         try:
-            if not isinstance(gesendet := lade(koerper), dict):
+            if not isinstance(gesendet := lade(anfrage.koerper), dict):
                 raise ValueError
             pruefe_tiefe(gesendet)
         except (ValueError, Eingabefehler):
-            return fehlerantwort(400, "expected a JSON object as the request's body")
-        fassungen = partial(_fassungen, anfrage, maskiere(gesendet, self._masken))
-        for inhalt in fassungen():
+            return ohne_aufnahme(400, "expected a JSON object as the request's body")
+        # Masks come last, as they do for what was stored.
+        for inhalt in map(self._vergleichsform, _fassungen(anfrage, gesendet)):
             if positionen := self._naechste.get(_schluessel(inhalt)):
                 return self._spiele_ab(next(positionen))
-        inhalt = next(fassungen())
+        inhalt = self._vergleichsform(next(_fassungen(anfrage, gesendet)))
         aehnliche = self._zur_naechsten_frage(inhalt)
         for damals in map(self._inhalt_von, map(self._lauf.zeile_bei, aehnliche)):
             if _gleich_bis_auf_geheimes(damals, inhalt):

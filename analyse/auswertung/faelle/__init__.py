@@ -1,0 +1,1 @@
+"""`analyse faelle`: from what a run did to what its cases expect."""

@@ -1,0 +1,104 @@
+"""Observed calls as a `soll`: by themselves, in place of one, or as further variants of it."""
+
+from typing import Any
+
+from msgspec import Struct
+
+from analyse.begriffe import Aufruf, Befund
+from analyse.erwartung.matcher import darf_fehlen, matcher_in, passt
+from analyse.erwartung.regeln import Regeln
+from analyse.erwartung.soll import lies_soll
+from analyse.jsonwerte import normalform
+from analyse.urteil.befund import gegen_varianten
+
+Aufrufe = list[Aufruf]
+
+
+def _woertlich(wert: Any) -> Any:
+    """A model's arguments are never matchers, whatever they look like."""
+    if isinstance(wert, list):
+        return list(map(_woertlich, wert))
+    if not isinstance(wert, dict):
+        return wert
+    if any(name.startswith("$") for name in wert):
+        return {"$woertlich": wert}
+    return {name: _woertlich(teil) for name, teil in wert.items()}
+
+
+def _mit_matchern(erwartet: Any, argumente: dict[str, Any]) -> Any:
+    """What someone loosened by hand stays so, as far as it still fits."""
+    if passt(erwartet, argumente):
+        return erwartet
+    neue, (art, angabe) = _woertlich(argumente), matcher_in(erwartet)
+    if art == "$mindestens" and isinstance(angabe, dict):
+        return {art: _mit_matchern(angabe, {n: w for n, w in argumente.items() if n in angabe})}
+    if art or matcher_in(neue)[0] or not isinstance(erwartet, dict):
+        return neue
+    return neue | {
+        name: wert
+        for name, wert in erwartet.items()
+        if (passt(wert, argumente[name]) if name in argumente else darf_fehlen(wert))
+    }
+
+
+def _varianten_in(soll: Any) -> list[Any]:
+    art, angabe = matcher_in(soll)
+    return list(angabe) if art == "$eins_von" else [] if soll is None else [soll]
+
+
+def _eins_von(varianten: list[Any]) -> Any:
+    return {"$eins_von": varianten} if varianten[1:] else varianten[0]
+
+
+class Annahme(Struct, frozen=True):
+    """`im_ganzen`: it is a `soll_gesamt`, in which free calls do not count."""
+
+    regeln: Regeln
+    geordnet: bool = False
+    im_ganzen: bool = True
+
+    def _erfuellt(self, soll: Any, aufrufe: Aufrufe) -> bool:
+        if (varianten := lies_soll(soll, self.geordnet)) is None:
+            return False
+        ist = tuple(map(self.regeln.ohne_ignorierte, aufrufe))
+        treffer = gegen_varianten(ist, self.regeln.lockere(varianten, self.im_ganzen))
+        return treffer.befund is Befund.GELUNGEN
+
+    def _verschiedene(self, runden: list[Aufrufe]) -> list[Aufrufe]:
+        erste: dict[tuple[bytes, ...], Aufrufe] = {}
+        for aufrufe in runden:
+            formen = [normalform(self.regeln.vergleichsform(aufruf)) for aufruf in aufrufe]
+            erste.setdefault(tuple(formen if self.geordnet else sorted(formen)), aufrufe)
+        return list(erste.values())
+
+    def _variante(self, aufrufe: Aufrufe, vorlage: Any = None) -> list[dict[str, Any]]:
+        erste = (lies_soll(vorlage) or ())[:1]
+        bisherige = [erwartet for variante in erste for erwartet in variante.aufrufe or ()]
+        liste = []
+        for aufruf in aufrufe:
+            knapp = self.regeln.ohne_ignorierte(aufruf)
+            # A rule that names an index would strike the shortened list a second time.
+            argumente = (knapp if self.regeln.ohne_ignorierte(knapp) == knapp else aufruf).arguments
+            gleichnamige = [erwartet for erwartet in bisherige if erwartet.name == aufruf.name]
+            gleichnamige.sort(key=lambda erwartet: not passt(erwartet.arguments, argumente))
+            erwartet = bisherige.pop(bisherige.index(gleichnamige[0])) if gleichnamige else None
+            wert = (
+                _mit_matchern(erwartet.arguments, argumente) if erwartet else _woertlich(argumente)
+            )
+            liste.append({"name": aufruf.name, "arguments": wert})
+        return liste
+
+    def ersatz(self, soll: Any, runden: list[Aufrufe]) -> Any:
+        """Of the variants so far, those stay as they are that a round still satisfies."""
+        bisherige = _varianten_in(soll)
+        varianten = [v for v in bisherige if any(self._erfuellt(v, r) for r in runden)]
+        return self._ergaenzt(varianten, runden, soll)
+
+    def erweiterung(self, soll: Any, runden: list[Aufrufe]) -> Any:
+        return self._ergaenzt(_varianten_in(soll), runden, soll)
+
+    def _ergaenzt(self, varianten: list[Any], runden: list[Aufrufe], vorlage: Any) -> Any:
+        for aufrufe in self._verschiedene(runden):
+            if not any(self._erfuellt(variante, aufrufe) for variante in varianten):
+                varianten.append(self._variante(aufrufe, vorlage))
+        return vorlage if varianten == _varianten_in(vorlage) else _eins_von(varianten)

@@ -1,0 +1,199 @@
+"""What a run adds to a file of cases, and which of its expectations it replaces."""
+
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from difflib import get_close_matches
+from fnmatch import fnmatchcase
+from itertools import count
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from analyse.auswertung.faelle.annahme import Annahme
+from analyse.auswertung.faelle.vorbilder import Vorbild
+from analyse.auswertung.fallnamen import fallnamen
+from analyse.erwartung.fallbestand import Fallbestand
+from analyse.erwartung.falldatei import Fall
+from analyse.erwartung.fallformate.format import Bearbeitung, Feldaenderung
+from analyse.erwartung.regeln import Regeln
+from analyse.fehler import Eingabefehler, Zeilenfehler
+from analyse.jsonwerte import als_json_wert, ist_gleich
+from analyse.laeufe.fallname import Fallname
+from analyse.laeufe.lauf import Lauf
+from analyse.laeufe.regelwirkung import warnungen_von
+from analyse.laeufe.tabellen import GELUNGEN
+from analyse.schnittstellen.anfrage import ist_abgeleitet
+
+_MAX_ID = 40
+_UMLAUTE = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
+
+
+class Sollwechsel(Struct, frozen=True):
+    """`alt` is None for a case that is new, or had no expectation."""
+
+    fall: str
+    feld: str
+    alt: Any
+    neu: Any
+
+
+class Fallpflege(Struct):
+    """`abgelehnt` has the reason for each case that was named and could not be accepted."""
+
+    ziel: str = ""
+    lauf: str = ""
+    faelle: int = 0
+    neue: list[Sollwechsel] = []
+    geaenderte: list[Sollwechsel] = []
+    unveraendert: list[str] = []  # named, and already as the run has them
+    abgelehnt: dict[str, str] = {}
+    ausgelassene_runden: dict[str, int] = {}  # of conversations that had no case, by reason
+    ohne_vorbild: list[str] = []  # conversations that therefore still have none
+    enden_im_aufruf: int = 0  # new cases that were taken as whole although no answer followed
+    gescheitert: dict[str, str] = {}  # the run's verdicts against the file as it is now
+    regeln: list[str] = []
+    fallnamen: dict[str, Fallname] = {}
+    warnungen: list[str] = []
+
+
+class Wunsch(Struct, frozen=True):
+    """Ids or shell patterns of the cases whose expectation is replaced, and extended."""
+
+    uebernimm: Sequence[str]
+    variante: Sequence[str]
+
+
+def _lesbare_id(frage: str, vergeben: set[str]) -> str:
+    gefaltet = unicodedata.normalize("NFKC", frage).casefold().translate(_UMLAUTE)
+    kennung, *weitere = re.findall(r"[^\W_]+", gefaltet) or ["fall"]
+    for wort in weitere:
+        if len(kennung) + len(wort) >= _MAX_ID:
+            break
+        kennung += f"-{wort}"
+    kandidaten = (kennung[:_MAX_ID] + (f"-{n}" if n > 1 else "") for n in count(1))
+    freie: str = next(kandidat for kandidat in kandidaten if kandidat not in vergeben)
+    vergeben.add(freie)
+    return freie
+
+
+def _neuer_fall(vorbild: Vorbild, regeln: Regeln, vergeben: set[str]) -> dict[str, Any]:
+    """Only a derived id can be replaced, since only its lines are found by their question."""
+    fragen = vorbild.fragen if all(frage.strip() for frage in vorbild.fragen) else []
+    lesbar = ist_abgeleitet(vorbild.fall) and fragen
+    felder = {
+        "id": _lesbare_id(fragen[-1], vergeben) if lesbar else vorbild.fall,
+        "stufe": vorbild.stufe,
+        "frage": fragen if fragen[1:] else next(iter(fragen), None),
+        "soll_gesamt": Annahme(regeln).ersatz(None, vorbild.runden),
+    }
+    return {name: wert for name, wert in felder.items() if wert not in (None, "")}
+
+
+def _genannte(
+    muster: Sequence[str], faelle: list[Fall], vorbilder: list[Vorbild], neue: set[str]
+) -> set[str]:
+    """A pattern means only cases that the run has."""
+    ids, genannte = {fall.id for fall in faelle}, set()
+    im_lauf = {vorbild.fall: vorbild.name for vorbild in vorbilder if vorbild.name}
+    for angabe in muster:
+        if angabe in ids or angabe in im_lauf:
+            genannte.add(angabe if angabe in ids else im_lauf[angabe])
+        elif passende := {name for name in im_lauf.values() if fnmatchcase(name, angabe)}:
+            genannte |= passende
+        elif not any(fnmatchcase(name, angabe) for name in neue):
+            fast = "".join(f"; is {name} meant?" for name in get_close_matches(angabe, ids, 1))
+            raise Eingabefehler(f"there is no case {angabe} to accept{fast}")
+    return genannte
+
+
+def _gruende(vorbilder: list[Vorbild]) -> str:
+    return ", ".join(sorted({grund for vorbild in vorbilder for grund in vorbild.ausgelassen}))
+
+
+def _wechsel(fall: Fall, vorbilder: list[Vorbild], regeln: Regeln, ersetzen: bool) -> Sollwechsel:
+    """Raises Zeilenfehler with the reason why it cannot be accepted."""
+    if not vorbilder:
+        raise Zeilenfehler("the run has no line of it")
+    if fall.schleife:
+        feld, alt = "soll_gesamt", fall.ziel and fall.ziel.soll_gesamt
+        annahme = Annahme(regeln, _ist_geordnet(fall))
+        runden = [runde for vorbild in vorbilder for runde in vorbild.runden]
+    else:
+        feld, alt = "soll", fall.zuege[0].soll
+        annahme = Annahme(regeln, _ist_geordnet(fall), im_ganzen=False)
+        runden = [runde for vorbild in vorbilder for runde in vorbild.erste_antworten]
+    if not runden:
+        raise Zeilenfehler(f"no round of it is whole ({_gruende(vorbilder)})")
+    neu = (annahme.ersatz if ersetzen else annahme.erweiterung)(alt, runden)
+    return Sollwechsel(fall.id, feld, alt, als_json_wert(neu))
+
+
+def _ist_geordnet(fall: Fall) -> bool:
+    return bool(fall.zuege[0].reihenfolge if fall.zuege else fall.ziel and fall.ziel.reihenfolge)
+
+
+def _nimm_an(
+    pflege: Fallpflege,
+    bestand: Fallbestand,
+    vorbilder: list[Vorbild],
+    wunsch: Wunsch,
+    regeln: Regeln,
+) -> list[Feldaenderung]:
+    faelle, neue = bestand.faelle, {wechsel.fall for wechsel in pflege.neue}
+    ersetzte = _genannte(wunsch.uebernimm, faelle, vorbilder, neue)
+    erweiterte = _genannte(wunsch.variante, faelle, vorbilder, neue)
+    if beide := ersetzte & erweiterte:
+        raise Eingabefehler(f"--uebernimm and --variante both name {min(beide)}")
+    nach_name, aenderungen = defaultdict(list), []
+    for vorbild in vorbilder:
+        nach_name[vorbild.name].append(vorbild)
+    for nummer, fall in enumerate(faelle):
+        if fall.id not in ersetzte and fall.id not in erweiterte:
+            continue
+        try:
+            if bestand.hat_zuege(nummer):
+                raise Zeilenfehler("it has `zuege`, whose steps must be edited by hand")
+            wechsel = _wechsel(fall, nach_name[fall.id], regeln, fall.id in ersetzte)
+        except Zeilenfehler as fehler:
+            pflege.abgelehnt[fall.id] = str(fehler)
+            continue
+        if ist_gleich(wechsel.alt, wechsel.neu):
+            pflege.unveraendert.append(fall.id)
+        else:
+            pflege.geaenderte.append(wechsel)
+            aenderungen.append(Feldaenderung(nummer, wechsel.feld, wechsel.neu))
+    return aenderungen
+
+
+def pflege_faelle(
+    bestand: Fallbestand, vorbilder: list[Vorbild], wunsch: Wunsch, regeln: Regeln
+) -> tuple[Fallpflege, Bearbeitung]:
+    pflege = Fallpflege(regeln=list(map(str, regeln.alle())))
+    ohne_fall = [vorbild for vorbild in vorbilder if not vorbild.hat_fall]
+    vergeben = {fall.id for fall in bestand.faelle} | {vorbild.fall for vorbild in vorbilder}
+    neue = [als_json_wert(_neuer_fall(v, regeln, vergeben)) for v in ohne_fall if v.runden]
+    pflege.neue = [Sollwechsel(f["id"], "soll_gesamt", None, f["soll_gesamt"]) for f in neue]
+    pflege.ausgelassene_runden = dict(Counter(str(g) for v in ohne_fall for g in v.ausgelassen))
+    pflege.ohne_vorbild = [vorbild.fall for vorbild in ohne_fall if not vorbild.runden]
+    pflege.enden_im_aufruf = sum(vorbild.endet_im_aufruf for vorbild in ohne_fall)
+    pflege.faelle = len(bestand.faelle) + len(neue)
+    aenderungen = _nimm_an(pflege, bestand, vorbilder, wunsch, regeln)
+    vermerk = f"Made under these rules: {' '.join(pflege.regeln)}" if regeln else ""
+    return pflege, Bearbeitung(aenderungen, neue, vermerk)
+
+
+def mit_gegenprobe(pflege: Fallpflege, ziel: str, davor: Lauf, danach: Lauf) -> Fallpflege:
+    """`danach` is the run as a report will judge it from now on."""
+    faelle = danach.runden.filter("mit_soll", ~GELUNGEN).unique("fall", keep="first")
+    gescheitert = dict(faelle.sort("position").select("fall", "befund").iter_rows())
+    return replace(
+        pflege,
+        ziel=ziel,
+        lauf=danach.name,
+        gescheitert=gescheitert,
+        fallnamen=fallnamen([danach, davor], [*gescheitert, *pflege.ohne_vorbild]),
+        warnungen=warnungen_von([danach]),
+    )

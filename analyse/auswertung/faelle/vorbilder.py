@@ -1,0 +1,130 @@
+"""A run's cases, each with the rounds that are fit to become its expectation."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from analyse.begriffe import ZERBROCHEN, Aufruf, Befund, Fortgang
+from analyse.erwartung.korrektur import korrektur_fuer
+from analyse.laeufe.gespraeche import Verlauf
+from analyse.laeufe.lauf import Lauf, zeilen_bei
+from analyse.schnittstellen.anfrage import gespraech
+from analyse.urteil.runde import Runde
+from analyse.urteil.verhalten import ohne_erwartung
+
+# By a call to these, pydantic-ai and smolagents hand over their result.
+_SCHLUSSWERKZEUGE = ("final_result", "final_answer")
+_UNFERTIG = "unfinished"
+
+
+class Vorbild(Struct):
+    """`name` is the id of the case that it has in the file already."""
+
+    fall: str
+    name: str | None
+    hat_fall: bool
+    stufe: str | None
+    fragen: list[str] = []
+    runden: list[list[Aufruf]] = []  # the counted calls of each
+    erste_antworten: list[list[Aufruf]] = []  # for a case that is judged by its one answer
+    endet_im_aufruf: bool = False  # one of those rounds, where no plan says that it should
+    ausgelassen: list[str] = []  # for each other round, why
+
+
+def _endet_offen(runde: Runde) -> bool:
+    """A plan of steps, or the source of an import, may say that nothing was to follow."""
+    letzter = runde.schritte[-1]
+    geplant = runde.je_zug or letzter.zuege_soll or letzter.fortgang is Fortgang.BEENDET
+    return not geplant and bool(letzter.beitrag and letzter.beitrag.versuche)
+
+
+class _Gewohnheit:
+    """Tells an application that stops at a call from a recording that stopped there."""
+
+    def __init__(self, runden: list[Runde]) -> None:
+        self._fortgesetzte = {
+            aufruf.versuch.name
+            for runde in runden
+            for aufruf in runde.aufrufe
+            if aufruf.index + 1 < len(runde.schritte)
+        }
+        self._enden = Counter(r.aufrufe[-1].versuch.name for r in runden if _endet_offen(r))
+
+    def hoert_auf_bei(self, werkzeug: str) -> bool:
+        if not self._fortgesetzte or werkzeug.startswith(_SCHLUSSWERKZEUGE):
+            return True
+        return werkzeug not in self._fortgesetzte and self._enden[werkzeug] > 1
+
+
+def _hindernis(lauf: Lauf, verlauf: Verlauf, frei: Runde, gewohnheit: _Gewohnheit) -> str | None:
+    """`frei` is the round without its expectation."""
+    runde = verlauf.runde
+    if frei.urteil.unfertig or len(runde.schritte) < (runde.schritte[0].zuege_soll or 0):
+        return _UNFERTIG
+    if frei.urteil.befund is not Befund.GELUNGEN:
+        verboten = frei.urteil.befund is Befund.AUFRUF_ZUVIEL
+        return "with a forbidden call" if verboten else frei.urteil.befund
+    # A repeat's later steps answer another history than its own.
+    if frei.abzweig is not None and frei.offen:
+        return _UNFERTIG
+    if _endet_offen(runde):
+        letzter = frei.aufrufe[-1]
+        weiter = letzter.beiseite or not gewohnheit.hoert_auf_bei(letzter.versuch.name)
+        return _UNFERTIG if weiter else None
+    stumm = not (frei.aufrufe or lauf.beurteile_bei(verlauf.positionen[-1]).worte.strip())
+    return Befund.KEINE_ANTWORT if stumm else None
+
+
+def _fragen(lauf: Lauf, verlauf: Verlauf) -> Iterator[str]:
+    """Step by step, since a request need not hold all messages so far."""
+    for nummer, zeile in enumerate(zeilen_bei(lauf.quelle, verlauf.positionen)):
+        bisher = gespraech(zeile.anfrage.koerper)
+        if nummer:
+            yield from bisher.fragen[len(bisher.fragen) - bisher.neue_fragen :]
+        else:
+            yield from bisher.fragen or filter(None, [zeile.anfrage.frage])
+        # A simulated user's later messages differ in every round.
+        if zeile.anfrage.aufgabe:
+            return
+
+
+def _ohne_wiederholte(verlauf: Verlauf) -> Verlauf:
+    """A step that was asked again after a broken answer brings the same message twice."""
+    schritte = verlauf.runde.schritte
+    ganze = [
+        p for p, s in zip(verlauf.positionen, schritte, strict=True) if s.befund not in ZERBROCHEN
+    ]
+    return Verlauf(verlauf.fall, verlauf.nummer, verlauf.runde, ganze or verlauf.positionen[:1])
+
+
+def _vorbild(lauf: Lauf, verlaeufe: list[Verlauf], gewohnheit: _Gewohnheit) -> Vorbild:
+    erste, optionen = lauf.zeile_bei(verlaeufe[0].positionen[0]), lauf.optionen
+    korrektur = korrektur_fuer(erste, optionen.korrekturen, optionen.regeln.maskiere)
+    name = korrektur.name if korrektur else None
+    vorbild = Vorbild(erste.fall, name, bool(korrektur), erste.stufe)
+    for verlauf in verlaeufe:
+        frei = ohne_erwartung(verlauf.runde)
+        if frei.schritte[0].befund not in ZERBROCHEN and frei.schritte[0].zug == frei.erster_zug:
+            erster_zug = [aufruf.aufruf for aufruf in frei.aufrufe if aufruf.index == 0]
+            if erster_zug or lauf.beurteile_bei(verlauf.positionen[0]).worte.strip():
+                vorbild.erste_antworten.append(erster_zug)
+        if hindernis := _hindernis(lauf, verlauf, frei, gewohnheit):
+            vorbild.ausgelassen.append(hindernis)
+            continue
+        # Rounds with fewer messages than the case lists would count as unfinished.
+        fragen = list(_fragen(lauf, _ohne_wiederholte(verlauf)))
+        if not vorbild.runden or len(fragen) < len(vorbild.fragen):
+            vorbild.fragen = fragen
+        vorbild.endet_im_aufruf |= _endet_offen(verlauf.runde)
+        vorbild.runden.append([aufruf.aufruf for aufruf in frei.gezaehlte])
+    return vorbild
+
+
+def vorbilder(lauf: Lauf) -> list[Vorbild]:
+    """In the order in which the run first met them."""
+    alle = sorted(lauf.verlaeufe(lauf.runden), key=lambda verlauf: min(verlauf.positionen))
+    gewohnheit, nach_fall = _Gewohnheit([verlauf.runde for verlauf in alle]), defaultdict(list)
+    for verlauf in alle:
+        nach_fall[verlauf.fall].append(verlauf)
+    return [_vorbild(lauf, verlaeufe, gewohnheit) for verlaeufe in nach_fall.values()]

@@ -1,0 +1,63 @@
+"""The command that accepts what a gate has failed on, ready to be copied."""
+
+import shlex
+from collections.abc import Iterator
+
+from analyse.auswertung.fallnamen import fallnamen
+from analyse.auswertung.vergleich.ergebnis import Abhilfe, Gegenueberstellung, Vergleich
+from analyse.befehle.optionen import Laufoptionen
+from analyse.begriffe import Befund, Schrankenart
+from analyse.laeufe.lauf import Lauf
+
+_NEUE_DATEI = "faelle.yaml"
+_MAX_GENANNTE = 50
+# Those that other expected calls can mend.
+_AN_AUFRUFEN = (
+    Befund.AUFRUF_FEHLT,
+    Befund.AUFRUF_ZUVIEL,
+    Befund.FALSCHES_WERKZEUG,
+    Befund.FALSCHE_ARGUMENTE,
+    Befund.FALSCHE_REIHENFOLGE,
+)
+
+
+def _option(name: str, wert: str) -> list[str]:
+    return [f"--{name}={wert}"] if wert.startswith("-") else [f"--{name}", wert]
+
+
+def _befehl(lauf: Lauf, ziel: str, ein: Laufoptionen, faelle: list[str]) -> str:
+    """With the options that were typed. The project's defaults apply there by themselves."""
+    worte = ["analyse", "faelle", lauf.angabe, "-o", ziel]
+    worte += (wort for fall in faelle for wort in _option("uebernimm", fall))
+    for name in ("frei", "fehlschlag", "ignoriere", "maskiere", "stufe"):
+        worte += (wort for wert in getattr(ein, name) or () for wort in _option(name, wert))
+    for name in ("parser", "dialekt", "werkzeuge"):
+        worte += _option(name, wert) if (wert := getattr(ein, name)) else ()
+    return shlex.join([*worte, *["--ohne-vorgaben"] * ein.ohne_vorgaben])
+
+
+def _annehmbare(vergleich: Vergleich, neu: Lauf, mit_faellen: bool) -> list[str]:
+    faelle = [w.fall for w in vergleich.verschlechtert if w.neu.befund in _AN_AUFRUFEN]
+    faelle = (faelle + vergleich.andere_frage_schlechter)[:_MAX_GENANNTE]
+    namen = fallnamen([neu], faelle)
+    ids = [(fall in namen and namen[fall].name) or fall for fall in faelle]
+    return [fall for fall in ids if not mit_faellen or fall in neu.optionen.korrekturen]
+
+
+def abhilfen(
+    ergebnis: Gegenueberstellung, laeufe: list[Lauf], ein: Laufoptionen
+) -> Iterator[Abhilfe]:
+    """`laeufe` are the old run and each new one."""
+    art, datei = ergebnis.schranke and ergebnis.schranke.art, ein.falldatei
+    for vergleich, neu in zip(ergebnis.vergleiche, laeufe[1:], strict=True):
+        faelle = _annehmbare(vergleich, neu, bool(datei)) if art else []
+        if art is Schrankenart.AUFRUFE and (vergleich.mit_neuen_aufrufen or vergleich.nur_neu):
+            wann = f"If that is intended, let {neu.name} be the old run from now on, or keep cases"
+            yield Abhilfe(wann, _befehl(neu, datei or _NEUE_DATEI, ein, faelle if datei else []))
+        elif faelle:
+            ort = "" if datei else ", with your file of cases as FAELLE"
+            wann = f"If that is intended, accept it{ort} (--variante allows both behaviours)"
+            yield Abhilfe(wann, _befehl(neu, datei or "FAELLE", ein, faelle))
+        elif art not in (None, Schrankenart.AUFRUFE) and not ergebnis.laeufe[0].bewertet:
+            wann = "Without a soll, use --schranke aufrufe, or make cases and pass them as --faelle"
+            yield Abhilfe(wann, _befehl(laeufe[0], datei or _NEUE_DATEI, ein, []))

@@ -1,0 +1,149 @@
+"""A report or a comparison as JUnit XML: a suite per run, and a test per case.
+
+In a report a case fails if a round of it does. In a comparison it fails if it got worse or was
+lost, unless a gate has looked at that and passed.
+"""
+
+from collections.abc import Iterable, Iterator
+from typing import Literal
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from msgspec import Struct
+
+from analyse.auswertung.bericht import Bericht, Laufbericht
+from analyse.auswertung.fallzeilen import Fallzeile
+from analyse.auswertung.vergleich.ergebnis import Gegenueberstellung, Schranke, Vergleich
+from analyse.begriffe import Befund, Schrankenart
+from analyse.darstellung import wortlaut as w
+from analyse.darstellung.bloecke import Ansicht
+from analyse.darstellung.einzelfall import kurze_gruende
+from analyse.darstellung.vergleich import fallwechsel, schrankensatz, verluste
+from analyse.darstellung.zeichen import als_eine_zeile
+
+_ZAEHLER = {"failures": "failure", "errors": "error", "skipped": "skipped"}
+_KEIN_XML = str.maketrans({"\ufffe": "\\ufffe", "\uffff": "\\uffff"})
+
+
+class _Test(Struct, frozen=True):
+    """Without an `ausgang`, it passed."""
+
+    name: str
+    stufe: str = ""
+    ausgang: Literal["failure", "error", "skipped"] | None = None
+    meldung: str = ""
+    zeilen: Iterable[str] = ()
+
+
+def _text(text: str) -> str:
+    return als_eine_zeile(text).translate(_KEIN_XML)
+
+
+def _im_lauf(fall: Fallzeile, nummer: int, ansicht: Ansicht) -> _Test | None:
+    if not (stand := fall.staende[nummer]):
+        return None
+    name, einzelheit = ansicht.name(fall.fall), fall.einzelheiten[nummer]
+    if stand.befund == Befund.GELUNGEN:
+        return _Test(name, fall.stufe)
+    if stand.befund == Befund.OHNE_SOLL:
+        return _Test(name, fall.stufe, "skipped", "it has no soll")
+    runden = f"; {w.von(stand.gelungen, stand.runden)} rounds gelungen" if stand.runden > 1 else ""
+    return _Test(
+        name,
+        fall.stufe,
+        "error" if stand.befund == Befund.ANFRAGEFEHLER else "failure",
+        stand.befund + runden,
+        kurze_gruende(einzelheit, ansicht.alle) if einzelheit else (),
+    )
+
+
+def _zum_lauf(bericht: Bericht, nummer: int, ansicht: Ansicht) -> Iterator[_Test]:
+    yield from filter(None, (_im_lauf(fall, nummer, ansicht) for fall in bericht.falltabelle))
+    yield from _vollstaendigkeit(bericht.laeufe[nummer])
+
+
+def _vollstaendigkeit(lauf: Laufbericht) -> Iterator[_Test]:
+    """What is missing has no case that could fail for it."""
+    fehlend = {
+        "planned rounds that are missing": lauf.fehlende_runden,
+        "unreadable lines": lauf.uebersprungen,
+        "rounds without an answer": lauf.anfragefehler,
+    }
+    if gruende := [f"{was}: {anzahl:,}" for was, anzahl in fehlend.items() if anzahl]:
+        yield _Test("(the run is complete)", "", "error", "; ".join(gruende))
+
+
+def _rueckschritte(
+    vergleich: Vergleich, schranke: Schranke | None, ansicht: Ansicht
+) -> dict[str, list[str]]:
+    """By case, a message and its details."""
+    alle = {fall: [titel] for titel, ids in verluste(vergleich).items() for fall in ids}
+    if schranke and schranke.art is Schrankenart.AUFRUFE:
+        alle |= {fall: [f"Only in {vergleich.neu}"] for fall in vergleich.nur_neu}
+    for wechsel in (*vergleich.neue_aufrufe, *vergleich.verschlechtert):
+        eintrag = fallwechsel(wechsel, ansicht)
+        alle[wechsel.fall] = [eintrag.kopf, *eintrag.daten]
+    return alle
+
+
+def _zum_vergleich(ergebnis: Gegenueberstellung, nummer: int, ansicht: Ansicht) -> Iterator[_Test]:
+    schranke = ergebnis.schranke
+    rueckschritte = _rueckschritte(ergebnis.vergleiche[nummer - 1], schranke, ansicht)
+    nach_aufrufen = schranke and schranke.art is Schrankenart.AUFRUFE
+    for fall in ergebnis.falltabelle:
+        name, stand = ansicht.name(fall.fall), fall.staende[nummer]
+        if zeilen := rueckschritte.get(fall.fall):
+            if schranke and schranke.bestanden:
+                yield _Test(
+                    name, fall.stufe, "skipped", f"within the gate: {zeilen[0]}", zeilen[1:]
+                )
+            else:
+                yield _Test(name, fall.stufe, "failure", zeilen[0], zeilen[1:])
+        elif stand and (stand.befund == Befund.GELUNGEN or nach_aufrufen):
+            yield _Test(name, fall.stufe)
+        elif test := _im_lauf(fall, nummer, ansicht):
+            davor = "" if stand and stand.befund == Befund.OHNE_SOLL else "no worse than before: "
+            yield _Test(name, fall.stufe, "skipped", davor + test.meldung, test.zeilen)
+
+
+def _zur_schranke(schranke: Schranke) -> _Test:
+    befehle = [z for abhilfe in schranke.abhilfen for z in (f"{abhilfe.wann}:", abhilfe.befehl)]
+    satz = schrankensatz(schranke).text
+    return _Test("gate", "", None if schranke.bestanden else "failure", satz, befehle)
+
+
+def _zaehle(element: Element) -> None:
+    element.set("tests", str(len(element.findall(".//testcase"))))
+    for name, ausgang in _ZAEHLER.items():
+        element.set(name, str(len(element.findall(f".//testcase/{ausgang}"))))
+
+
+def _suite(name: str, tests: Iterable[_Test]) -> Element:
+    suite = Element("testsuite", name=_text(name))
+    for test in tests:
+        klasse = f"{name}.{test.stufe}" if test.stufe else name
+        element = SubElement(suite, "testcase", classname=_text(klasse), name=_text(test.name))
+        if test.ausgang:
+            ausgang = SubElement(element, test.ausgang, message=_text(test.meldung))
+            ausgang.text = "\n".join(map(_text, [test.meldung, *test.zeilen]))
+        elif test.meldung:
+            SubElement(element, "system-out").text = _text(test.meldung)
+    _zaehle(suite)
+    return suite
+
+
+def als_junit(ergebnis: Bericht | Gegenueberstellung, ansicht: Ansicht) -> str:
+    wurzel = Element("testsuites", name="analyse")
+    if isinstance(ergebnis, Bericht):
+        for nummer, lauf in enumerate(ergebnis.laeufe):
+            wurzel.append(_suite(lauf.name, _zum_lauf(ergebnis, nummer, ansicht)))
+    else:
+        for nummer, paar in enumerate(ergebnis.vergleiche, 1):
+            tests = _zum_vergleich(ergebnis, nummer, ansicht)
+            wurzel.append(_suite(f"{paar.alt} -> {paar.neu}", tests))
+        if ergebnis.schranke:
+            wurzel.append(_suite("gate", [_zur_schranke(ergebnis.schranke)]))
+    if ergebnis.warnungen:
+        SubElement(wurzel[0], "system-err").text = "\n".join(map(_text, ergebnis.warnungen))
+    _zaehle(wurzel)
+    indent(wurzel)
+    return f'<?xml version="1.0" encoding="utf-8"?>\n{tostring(wurzel, encoding="unicode")}\n'

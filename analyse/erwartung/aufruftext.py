@@ -1,0 +1,85 @@
+"""A `soll` as people type it: `get_order(order_id="7")`, wherever a call may stand."""
+
+import re
+from typing import Any
+
+from analyse.dialekte.form import NAME, Text
+from analyse.dialekte.scanner.python import Pythonleser
+from analyse.erwartung.matcher import matcher_in
+from analyse.fehler import Zeilenfehler
+from analyse.grenzen import pruefe_tiefe
+from analyse.jsonwerte import als_text, ist_gleich
+from analyse.protokoll import felder
+from analyse.protokoll.aufrufe import Aufruffehler
+
+_BEGINN = re.compile(rf"\s*+(?:\[\s*+)?{NAME}\s*+\(")
+_UM_AUFRUFE = ("$eins_von", "$optional", "$menge", "$mindestens")
+
+
+def _ist_aufruftext(wert: Any) -> bool:
+    return isinstance(wert, str) and _BEGINN.match(wert) is not None
+
+
+def _aufrufe_in(text: str) -> list[Any]:
+    leser = Pythonleser(Text(text, None), 0)
+    try:
+        aufrufe = leser.aufrufe()
+        if text[leser.stelle :].strip(" \t\r\n;,"):
+            raise leser.fehler("expected another call, or nothing")
+    except Aufruffehler as fehler:
+        rest = text[fehler.stelle :].strip()
+        stelle = f"at {als_text(rest[:30])}" if rest else "at its end"
+        rat = '; write text in straight quotes, as in f(id="7")' if rest else ""
+        raise Zeilenfehler(f"`soll` is not call text: {fehler.grund} {stelle}{rat}") from None
+    return [{"name": aufruf.name, "arguments": aufruf.arguments} for aufruf in aufrufe]
+
+
+def _entfaltet(wert: Any) -> Any:
+    """A text of several calls becomes a list, which a list of calls then takes in."""
+    if _ist_aufruftext(wert):
+        aufrufe = _aufrufe_in(wert)
+        return aufrufe[0] if len(aufrufe) == 1 else aufrufe
+    art, angabe = matcher_in(wert)
+    if art == "$eins_von" and isinstance(angabe, list):
+        return {art: list(map(_entfaltet, angabe))}
+    if art in _UM_AUFRUFE:
+        return {art: _entfaltet(angabe)}
+    if not isinstance(wert, list):
+        return wert
+    # A pair [name, arguments] is one call, and its arguments are data.
+    if len(wert) == 2 and isinstance(wert[0], str) and not any(map(_ist_aufruftext, wert)):
+        return wert
+    return [
+        aufruf
+        for teil in wert
+        for aufruf in (_aufrufe_in(teil) if _ist_aufruftext(teil) else [_entfaltet(teil)])
+    ]
+
+
+def soll_aus(name: str, wert: Any) -> Any:
+    """The field's value as a line stores it: JSON, without any call text."""
+    try:
+        if _ist_aufruftext(wert):
+            return _aufrufe_in(wert)
+        if (
+            isinstance(wert, str)
+            and re.fullmatch(rf"\s*{NAME}\s*", wert)
+            and not felder.fehlt(wert)
+        ):
+            raise Zeilenfehler(f"`soll` is a bare name; a call is written {wert.strip()}(...)")
+        pruefe_tiefe(wert := felder.struktur(name, wert))
+        return _entfaltet(wert)
+    except Zeilenfehler as fehler:
+        raise Zeilenfehler(str(fehler).replace("`soll`", f"`{name}`", 1)) from None
+
+
+def als_aufruftext(soll: Any) -> str | None:
+    """Only for a plain list of calls that would be read back equal."""
+    try:
+        text = "; ".join(
+            f"{a['name']}({', '.join(f'{n}={als_text(w)}' for n, w in a['arguments'].items())})"
+            for a in soll
+        )
+        return text if ist_gleich(_aufrufe_in(text), soll) else None
+    except (Zeilenfehler, TypeError, KeyError, AttributeError):
+        return None

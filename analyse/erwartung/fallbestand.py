@@ -1,0 +1,84 @@
+"""A file of cases that is about to be edited. An edit is read back before anything is written."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from analyse.erwartung.falldatei import Fall, faelle_aus_saetzen
+from analyse.erwartung.fallformate import CSV, endung_von, fallformat, fallsaetze
+from analyse.erwartung.fallformate.format import Bearbeitung, feldname, mit_feld
+from analyse.fehler import Eingabefehler
+from analyse.jsonwerte import normalform
+from analyse.protokoll.quelle import Satz, Textdatei, lies_textdatei
+from analyse.protokoll.ziel import schreibe_datei
+
+ENDUNGEN = (".yaml", ".yml", ".csv", ".tsv", ".jsonl", ".json")
+# A protocol's line has a `fall` too, and must never be taken for a case and rewritten.
+_ANTWORTFELDER = {"anfrage", "antwort", "roh_inhalt", "ist", "aufrufe", "messages"}
+_ANFAENGE = {".tsv": "id\tfrage\n", ".json": "[\n]\n"}
+
+
+class Fallbestand(Struct, frozen=True):
+    """Empty where there is no file yet."""
+
+    datei: str = ""
+    saetze: list[Satz] = []
+    faelle: list[Fall] = []
+
+    def hat_zuege(self, nummer: int) -> bool:
+        werte = self.saetze[nummer].wert
+        return any(feldname(name) == "zuege" and wert for name, wert in werte.items())
+
+    def _vorlage(self, ziel: Path) -> Textdatei | None:
+        """The text to edit, if the result is to have the same format."""
+        gleich = self.datei and fallformat(self.datei) is fallformat(ziel.name)
+        return lies_textdatei(self.datei, leise=True) if gleich else None
+
+    def _werte_nach(self, bearbeitung: Bearbeitung) -> list[Any]:
+        werte = [satz.wert for satz in self.saetze]
+        for aenderung in bearbeitung.aenderungen:
+            werte[aenderung.satz] = mit_feld(werte[aenderung.satz], aenderung.feld, aenderung.wert)
+        return werte + bearbeitung.neue
+
+    def schreibe(self, ziel: Path, bearbeitung: Bearbeitung) -> list[Fall]:
+        """Gives back the cases that the file then has."""
+        werte, format = self._werte_nach(bearbeitung), fallformat(ziel.name)
+        faelle = faelle_aus_saetzen(str(ziel), [Satz(n, wert) for n, wert in enumerate(werte, 1)])
+        if not (vorlage := self._vorlage(ziel)):
+            benannte = [{feldname(name): teil for name, teil in wert.items()} for wert in werte]
+            bearbeitung = replace(bearbeitung, aenderungen=[], neue=benannte)
+            vorlage = Textdatei(_ANFAENGE.get(endung_von(ziel.name), ""))
+        try:
+            text = format.bearbeite(vorlage.text, bearbeitung)
+            treu = normalform(faelle_aus_saetzen("", format.lies(text))) == normalform(faelle)
+        except Eingabefehler:
+            treu = False
+        if not treu:
+            raise Eingabefehler(
+                f"{ziel}: nothing was written, since it would not read back as meant. An anchor "
+                "or alias may tie this value to another case, or the format cannot hold it."
+            )
+        if format is CSV and vorlage.ist_utf8 and vorlage.text.isascii() and not text.isascii():
+            # Spreadsheets take a file for UTF-8 only by this mark.
+            vorlage = replace(vorlage, bom=True)
+        _ersetze(Path(os.path.realpath(ziel)), vorlage.als_bytes(text))
+        return faelle
+
+
+def _ersetze(ziel: Path, daten: bytes) -> None:
+    """A file that others share keeps its permissions."""
+    modus = ziel.stat().st_mode if ziel.exists() else None
+    schreibe_datei(ziel, [daten], ueberschreiben=True)
+    if modus is not None:
+        ziel.chmod(modus)
+
+
+def lies_bestand(datei: str) -> Fallbestand:
+    saetze = fallsaetze(datei)
+    for satz in saetze:
+        if isinstance(satz.wert, dict) and _ANTWORTFELDER & set(map(feldname, satz.wert)):
+            raise Eingabefehler(f"{datei}, line {satz.zeile}: is a run's line, not a case")
+    return Fallbestand(datei, saetze, faelle_aus_saetzen(datei, saetze))

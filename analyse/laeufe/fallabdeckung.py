@@ -1,0 +1,74 @@
+"""The cases of --faelle that no line of any run has met, and what they may have been meant for."""
+
+from collections.abc import Iterator, Sequence
+from difflib import get_close_matches
+
+import polars as pl
+
+from analyse.erwartung.korrektur import Fallkorrektur, Korrekturen, korrektur_fuer
+from analyse.erwartung.unterschiede import pfeil
+from analyse.jsonwerte import ohne_surrogate
+from analyse.laeufe.fallname import fallname
+from analyse.laeufe.lauf import Lauf, zeilen_bei
+from analyse.schnittstellen.anfrage import ist_abgeleitet
+
+_MAX_ERKLAERTE = 10
+_MAX_GENANNTE = 100
+_MAX_VERGLICHENE = 2000
+_VERGLICHENE_LAENGE = 200
+
+
+def _erste_zeilen(lauf: Lauf) -> pl.DataFrame:
+    zeilen = lauf.antworten.select("fall", "position", "aus_faellen")
+    return zeilen.unique(["fall", "aus_faellen"], keep="first", maintain_order=True)
+
+
+def _getroffene(lauf: Lauf, korrekturen: Korrekturen) -> Iterator[str | None]:
+    for fall, position, _ in _erste_zeilen(lauf).filter("aus_faellen").iter_rows():
+        korrektur = korrekturen.get(fall) or korrektur_fuer(
+            lauf.zeile_bei(position), korrekturen, lauf.optionen.regeln.maskiere
+        )
+        yield korrektur.name if korrektur else None
+
+
+def ungetroffene(laeufe: Sequence[Lauf], stufen: Sequence[str] | None) -> list[Fallkorrektur]:
+    """Where stages are selected, only the cases of those."""
+    if not (korrekturen := laeufe[0].optionen.korrekturen):
+        return []
+    getroffene = {name for lauf in laeufe for name in _getroffene(lauf, korrekturen)}
+    return [
+        fall
+        for kennung, fall in korrekturen.items()
+        if kennung == fall.name not in getroffene and (not stufen or fall.stufe in stufen)
+    ]
+
+
+def _kandidaten(laeufe: Sequence[Lauf]) -> dict[str, str]:
+    """The questions of the runs' cases by their ids: of those without a case, if there are any."""
+    fragen: dict[bool, dict[str, str]] = {False: {}, True: {}}
+    for lauf in laeufe:
+        orte = _erste_zeilen(lauf).sort("aus_faellen", maintain_order=True).head(_MAX_VERGLICHENE)
+        zeilen = zeilen_bei(lauf.quelle, orte["position"])
+        for zeile, mit_fall in zip(zeilen, orte["aus_faellen"], strict=True):
+            fragen[mit_fall][zeile.fall] = fallname(zeile, lauf.optionen).frage or ""
+    return fragen[False] or fragen[True]
+
+
+def _naechstes(fall: Fallkorrektur, kandidaten: dict[str, str]) -> str:
+    kurze = {frage[-_VERGLICHENE_LAENGE:]: k for k, frage in kandidaten.items() if frage}
+    if not (fall.frage and kurze):
+        return f"The nearest id is {get_close_matches(fall.name or '', kandidaten, 1, 0)[0]}."
+    kennung = kurze[get_close_matches(fall.frage[-_VERGLICHENE_LAENGE:], kurze, 1, 0)[0]]
+    mit_id = "" if ist_abgeleitet(kennung) else f", which goes by the id {kennung}"
+    beide = pfeil(fall.frage, kandidaten[kennung])
+    return f"Its question, and the nearest recorded one: {beide}{mit_id}"
+
+
+def warnungen_zu(faelle: list[Fallkorrektur], laeufe: Sequence[Lauf]) -> Iterator[str]:
+    kandidaten = _kandidaten(laeufe) if faelle else {}
+    for fall in faelle[:_MAX_ERKLAERTE]:
+        satz = f"The case {fall.name} meets no line, so it is not judged."
+        yield ohne_surrogate(f"{satz} {_naechstes(fall, kandidaten)}")
+    if weitere := [str(fall.name) for fall in faelle[_MAX_ERKLAERTE:]]:
+        namen = ", ".join(weitere[:_MAX_GENANNTE]) + (", ..." if weitere[_MAX_GENANNTE:] else ".")
+        yield ohne_surrogate(f"Nor do {len(weitere):,} more: {namen}")

@@ -1,0 +1,103 @@
+"""YAML as JSON values. No tag builds an object, and neither nesting nor aliases are unbounded."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, ClassVar
+
+import yaml
+from yaml.constructor import ConstructorError
+
+from analyse.fehler import Textfehler
+from analyse.grenzen import MAX_TIEFE, ZU_TIEF
+
+# What aliases may add to a document, where each value counts as 8 bytes and its text.
+MAX_ALIASZUWACHS = 2**24
+TEXT, LEER, VERSCHMELZUNG = (f"tag:yaml.org,2002:{name}" for name in ("str", "null", "merge"))
+
+# YAML 1.1 would also take no, 007, 12:30 and 2027-03-04 for something else than text.
+_KEIN_TEXT = {
+    "null": r"~|null|Null|NULL|",
+    "bool": r"true|True|TRUE|false|False|FALSE",
+    "int": r"-?(?:0|[1-9][0-9]{0,3999})",
+    "float": r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+(?:[eE][-+]?[0-9]+)?|[eE][-+][0-9]+)",
+    "merge": r"<<",
+}
+AUFLOESUNG = [(f"tag:yaml.org,2002:{n}", re.compile(rf"(?:{m})\Z")) for n, m in _KEIN_TEXT.items()]
+
+
+class Yamlleser(yaml.CSafeLoader):
+    """Reads a plain scalar as JSON would, and as text where JSON has no such value."""
+
+    yaml_implicit_resolvers: ClassVar = {None: AUFLOESUNG}  # type: ignore[misc]
+    _tiefe = 0
+
+    # The parser recurses in C, where it would crash instead of raising. It calls these two.
+    def descend_resolver(self, current_node: Any, current_index: Any) -> None:
+        self._tiefe += 1
+        if self._tiefe > MAX_TIEFE + 1:
+            raise ConstructorError(None, None, ZU_TIEF, current_node.start_mark)
+
+    def ascend_resolver(self) -> None:
+        self._tiefe -= 1
+
+    def wert(self, knoten: yaml.Node) -> Any:
+        try:
+            return self.construct_document(knoten)
+        except (ValueError, KeyError, AttributeError, IndexError):
+            grund = "a value does not fit its !!tag"
+            raise ConstructorError(None, None, grund, knoten.start_mark) from None
+
+
+def kinder(knoten: yaml.Node) -> list[yaml.Node]:
+    if isinstance(knoten, yaml.MappingNode):
+        return [teil for paar in knoten.value for teil in paar]
+    return knoten.value if isinstance(knoten, yaml.SequenceNode) else []
+
+
+def _pruefe_aliase(wurzel: yaml.Node) -> None:
+    """An alias is the very node that it names, so its size is known when it is met."""
+    groessen: dict[yaml.Node, int | None] = {}
+    zuwachs = 0
+
+    def groesse(knoten: yaml.Node) -> int:
+        nonlocal zuwachs
+        if knoten not in groessen:
+            groessen[knoten] = None
+            text = knoten.value if isinstance(knoten, yaml.ScalarNode) else ""
+            groessen[knoten] = eigene = 8 + len(text) + sum(map(groesse, kinder(knoten)))
+            return eigene
+        bekannte = groessen[knoten]
+        if bekannte is None or (zuwachs := zuwachs + bekannte) > MAX_ALIASZUWACHS:
+            grund = f"aliases expand beyond the limit of {MAX_ALIASZUWACHS // 2**20} MiB"
+            raise ConstructorError(None, None, grund, knoten.start_mark)
+        return bekannte
+
+    groesse(wurzel)
+
+
+@contextmanager
+def mit_yamlzeile(text: str) -> Iterator[None]:
+    try:
+        yield
+    except yaml.MarkedYAMLError as fehler:
+        # A quote or bracket that never closes is noticed far from where it opened.
+        ort = fehler.problem_mark or fehler.context_mark
+        beginn = (
+            fehler.context_mark and f", {fehler.context} on line {fehler.context_mark.line + 1}"
+        )
+        grund = f"not valid YAML ({str(fehler.problem)[:120]}{beginn or ''})"
+        raise Textfehler(ort.line + 1 if ort else 1, grund) from None
+    except yaml.reader.ReaderError as fehler:
+        zeile = text.encode()[: fehler.position].count(b"\n") + 1
+        raise Textfehler(zeile, f"not valid YAML ({fehler.reason})") from None
+    except RecursionError:
+        raise Textfehler(1, ZU_TIEF) from None
+
+
+def dokumente(leser: Yamlleser, mit_aliasen: bool = True) -> Iterator[yaml.Node]:
+    while leser.check_node():
+        if wurzel := leser.get_node():
+            if mit_aliasen:
+                _pruefe_aliase(wurzel)
+            yield wurzel

@@ -1,0 +1,57 @@
+"""What a round did, whatever was expected of it, and whether other rounds have done the same."""
+
+from collections import Counter
+from collections.abc import Collection
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from analyse.begriffe import ZERBROCHEN, Befund
+from analyse.erwartung.ziel import zieltext
+from analyse.jsonwerte import normalform
+from analyse.protokoll.zeile import Rundenziel
+from analyse.urteil.runde import Runde
+
+
+def ohne_erwartung(runde: Runde) -> Runde:
+    """The round as a conversation of which any calls would do. Its prohibitions stay."""
+    ziel = zieltext(Rundenziel(verboten=runde.ziel.verboten, max_zuege=runde.ziel.max_zuege))
+    schritte = [
+        replace(
+            schritt,
+            befund=schritt.befund if schritt.befund in ZERBROCHEN else Befund.OHNE_SOLL,
+            mit_soll=False,
+            ziel=ziel,
+        )
+        for schritt in runde.schritte
+    ]
+    return replace(runde, schritte=schritte)
+
+
+class Verhalten(Struct, frozen=True):
+    aufrufe: tuple[bytes, ...]  # those that count, sorted, as the rules compare them
+    abgebrochen: bool  # by a request error, or for lack of a step
+    zerbrochen: bool  # its last answer is not whole, and may have held any call
+    nur_im_text: bool
+
+    @classmethod
+    def von(cls, runde: Runde) -> "Verhalten":
+        runde = ohne_erwartung(runde)
+        formen = (runde.regeln.vergleichsform(aufruf.aufruf) for aufruf in runde.gezaehlte)
+        return cls(
+            tuple(sorted(map(normalform, formen))),
+            runde.urteil.befund is Befund.ANFRAGEFEHLER,
+            runde.schritte[-1].befund in ZERBROCHEN,
+            any(schritt.nur_im_text for schritt in runde.schritte),
+        )
+
+    def kam_vor(self, fruehere: Collection["Verhalten"]) -> bool:
+        """What a broken round left undone is no precedent, as long as there is a whole one."""
+        if self.abgebrochen:
+            return any(Counter(self.aufrufe) <= Counter(f.aufrufe) for f in fruehere)
+        beendete = [f for f in fruehere if not f.abgebrochen]
+        gleichartige = [f for f in beendete if f.zerbrochen == self.zerbrochen]
+        return any(
+            f.aufrufe == self.aufrufe and f.nur_im_text >= self.nur_im_text
+            for f in gleichartige or (() if self.zerbrochen else beendete)
+        )

@@ -1,0 +1,1 @@
+"""Replay: which recorded answer fits a request, over a socket or in the caller's process."""

@@ -1,0 +1,41 @@
+"""Replay inside the application's process. No connection is opened."""
+
+import weakref
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from analyse.fehler import warne
+from analyse.laeufe.lader import Lader
+from aufnahme.abspielen.vorrat import Eingang, Erwiderung, Vorrat, ohne_aufnahme
+from aufnahme.clienttransport import Clienttransport, bibliothek_von
+
+_OHNE_LAUF = ohne_aufnahme(404, "there is no such recording")
+
+
+class Abspieler(Clienttransport):
+    """It outlasts its clients, so that several can share it and its place in the rounds."""
+
+    def __init__(self, lauf: str | None, masken: Sequence[str]) -> None:
+        """Without a run, every request is a miss."""
+        self._beantworte: Callable[[Eingang], Erwiderung] = lambda _: _OHNE_LAUF
+        self.fehltreffer: list[str] = []
+        if lauf is not None:
+            weakref.finalize(self, (lader := Lader()).close)
+            gelesen = lader.lauf(lauf)
+            warne(*gelesen.lesewarnungen)
+            self._beantworte = Vorrat(gelesen, masken).beantworte
+
+    def _antwort(self, anfrage: Any, koerper: bytes) -> Any:
+        url, kopfzeilen = anfrage.url, anfrage.headers.multi_items()
+        eingang = Eingang(anfrage.method, str(url), url.path, kopfzeilen, koerper)
+        if (antwort := self._beantworte(eingang)).fehltreffer:
+            self.fehltreffer.append(antwort.fehltreffer)
+        bibliothek, kopf = bibliothek_von(anfrage), {"content-type": antwort.inhaltstyp}
+        strom = bibliothek.ByteStream(antwort.koerper)
+        return bibliothek.Response(antwort.status, headers=kopf, stream=strom)
+
+    def handle_request(self, request: Any) -> Any:
+        return self._antwort(request, request.read())
+
+    async def handle_async_request(self, request: Any) -> Any:
+        return self._antwort(request, await request.aread())

@@ -1,0 +1,101 @@
+"""The fixture's value. Replayed or real, a test's exchanges all pass the recorder."""
+
+from pathlib import Path
+from typing import Any, NoReturn
+
+import pytest
+
+from analyse.befehle.konsole import als_eine_zeile
+from analyse.begriffe import Befund
+from analyse.erwartung.regeln import Regeln
+from analyse.protokoll.geheimnisse import Geheimnisse
+from analyse.protokoll.zeile import lies_zeile
+from analyse.protokoll.ziel import schreibe_datei
+from analyse.urteil.zusicherung import abweichung
+from aufnahme.abspielen.transport import Abspieler
+from aufnahme.beobachtung import neuer_kopf
+from aufnahme.mitschnitt.mitschnitt import Mitschnitt
+from aufnahme.mitschnitt.transport import Transport
+
+
+def scheitere(meldung: str) -> NoReturn:
+    __tracebackhide__ = True
+    fehler = pytest.fail.Exception("\n".join(map(als_eine_zeile, meldung.split("\n"))), False)
+    # The SDK's own error would only say the same, at the end of a long traceback.
+    raise fehler from None
+
+
+class Testtransport(Transport):
+    """`eigene`: the file is this test's alone, and need not be there before it asks anything."""
+
+    __test__ = False
+
+    def __init__(
+        self, datei: Path, regeln: Regeln, nimmt_auf: bool, innen: Any, eigene: bool
+    ) -> None:
+        self._datei, self._regeln, self._nimmt_auf, self._eigene = datei, regeln, nimmt_auf, eigene
+        self._zeilen: list[bytes] = []
+        self._geprueft = slice(0, 0)
+        self._fehltreffer: list[str] = []
+        self.bestanden = False
+        if not nimmt_auf:
+            innen = Abspieler(
+                None if eigene and not datei.exists() else str(datei), regeln.maskiere
+            )
+            self._fehltreffer = innen.fehltreffer
+        kopf = neuer_kopf(datei, None, {})
+        super().__init__(Mitschnitt(kopf, self._zeilen.append, Geheimnisse()), innen)
+
+    def verlange_treffer(self) -> None:
+        __tracebackhide__ = True
+        if not self._fehltreffer:
+            return
+        meldung = f"{self._datei}: {self._fehltreffer[0]}"
+        self._fehltreffer.clear()
+        if self._eigene:
+            flagge = "--neu-aufnehmen" if self._datei.exists() else "--aufnehmen"
+            meldung += f"\nTo record this test with a model, run pytest {flagge}."
+        scheitere(meldung)
+
+    def erwarte(
+        self,
+        soll_gesamt: Any = None,
+        *,
+        worte: Any = None,
+        verboten: Any = None,
+        max_zuege: int | None = None,
+        reihenfolge: bool = False,
+    ) -> None:
+        """Fails the test unless the exchanges since the last check, as one round, succeed.
+
+        Without new ones, it checks the same again.
+        """
+        __tracebackhide__ = True
+        self.verlange_treffer()
+        self._mitschnitt.beende_offene()
+        if len(self._zeilen) > self._geprueft.stop:
+            self._geprueft = slice(self._geprueft.stop, len(self._zeilen))
+        erwartet = {
+            "soll_gesamt": soll_gesamt,
+            "worte": worte,
+            "verboten": verboten,
+            "max_zuege": max_zuege,
+            "reihenfolge": reihenfolge,
+        }
+        zeilen = list(map(lies_zeile, self._zeilen[self._geprueft]))
+        if meldung := abweichung(zeilen, erwartet, self._regeln):
+            raise AssertionError("\n".join(map(als_eine_zeile, meldung.split("\n"))))
+
+    def _speichere(self) -> None:
+        """A test that failed for lack of a model must not cost the recording that it had."""
+        befunde = [lies_zeile(zeile).frueher.befund for zeile in self._zeilen]
+        if befunde and (self.bestanden or Befund.ANFRAGEFEHLER not in befunde):
+            self._datei.parent.mkdir(parents=True, exist_ok=True)
+            schreibe_datei(self._datei, (z + b"\n" for z in self._zeilen), ueberschreiben=True)
+
+    def beende(self) -> None:
+        self._mitschnitt.beende_offene()
+        self.close()
+        if self._nimmt_auf:
+            self._speichere()
+        self.verlange_treffer()

@@ -1,0 +1,161 @@
+"""The plugin, in pytest runs of their own, with the real SDKs."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from analyse.erwartung.regeln import lies_regeln
+from analyse.jsonwerte import schreibe
+from analyse.protokoll.zeile import lies_zeile
+from analyse.urteil.zusicherung import abweichung
+from tests.attrappe import Attrappe, fehler
+from tests.drahtformate import Skizze
+from tests.gespraeche import BUCHE, FERTIG, LIES, Mit, gespraech
+
+KOPF = """
+import asyncio, os, uuid
+import httpx2, pytest
+
+URL, KEY = os.environ["URL"], "sk-geheim-0123456789"
+FRAGE = {"model": "m", "max_tokens": 50, "messages": [{"role": "user", "content": "Notiere"}]}
+"""
+SDKS = """
+import anthropic, openai
+
+@pytest.mark.parametrize("strom", [False, True])
+def test_openai(wiedergabe, strom):
+    sdk = openai.OpenAI(base_url=URL, api_key=KEY, http_client=httpx2.Client(transport=wiedergabe))
+    assert list(sdk.chat.completions.create(**FRAGE, stream=strom))
+    wiedergabe.erwarte('notiere(status="kunde")')
+
+def test_anthropic(wiedergabe):
+    client = httpx2.Client(transport=wiedergabe)
+    sdk = anthropic.Anthropic(base_url=URL[:-3], api_key=KEY, http_client=client)
+    with sdk.messages.stream(**FRAGE) as strom:
+        assert strom.get_final_message().content[-1].input == {"status": "kunde"}
+    wiedergabe.erwarte('notiere(status="kunde")')
+
+@pytest.mark.wiedergabe(maskiere="[0-9a-f]{32}")
+def test_pydantic_ai(wiedergabe):
+    from pydantic_ai import Agent
+    from pydantic_ai.models.openai import OpenAIChatModel
+    from pydantic_ai.providers.openai import OpenAIProvider
+
+    client = httpx2.AsyncClient(transport=wiedergabe)
+    anbieter = OpenAIProvider(base_url=URL, api_key=KEY, http_client=client)
+    agent = Agent(OpenAIChatModel("m", provider=anbieter))
+
+    @agent.tool_plain
+    def notiere(status: str) -> str:
+        return uuid.uuid4().hex
+
+    assert asyncio.run(agent.run("Notiere")).output == "Erledigt."
+    wiedergabe.erwarte('notiere(status="kunde")', worte="erledigt")
+"""
+SCHLICHT = """
+def frage(wiedergabe, **mehr):
+    return httpx2.Client(transport=wiedergabe).post(URL + "/chat/completions", json=FRAGE | mehr)
+
+def test_a(wiedergabe):
+    assert frage(wiedergabe).status_code == 200
+"""
+
+
+def pytest_lauf(url, *optionen):
+    befehl = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", *optionen]
+    umgebung = {n: w for n, w in os.environ.items() if not n.startswith("PYTEST")} | {"URL": url}
+    return subprocess.run(befehl, env=umgebung, capture_output=True, text=True).stdout
+
+
+def aufnahmen():
+    return {pfad.name: pfad.read_text() for pfad in Path("aufnahmen", "test_app").iterdir()}
+
+
+def test_the_real_sdks_record_and_then_replay_under_xdist_without_a_model():
+    Path("test_app.py").write_text(KOPF + SDKS)
+    with Attrappe() as modell:
+        zuerst = modell.sonst
+        modell.sonst = lambda e: Skizze("Erledigt.") if e.koerper["messages"][1:] else zuerst
+        assert "4 passed" in pytest_lauf(modell.url, "--aufnehmen")
+    assert len(dateien := aufnahmen()) == 4
+    assert "sk-geheim" not in str(dateien)
+    assert "4 passed" in pytest_lauf(modell.url, "-n", "2")
+    assert aufnahmen() == dateien
+
+
+def test_a_miss_and_a_wrong_call_fail_with_their_difference(modell):
+    Path("test_app.py").write_text(KOPF + SCHLICHT)
+    pytest_lauf(modell.url, "--aufnehmen")
+    weitere = """
+geteilt = pytest.mark.wiedergabe("aufnahmen/test_app/test_a.jsonl")
+
+@geteilt
+def test_verschluckt(wiedergabe):
+    frage(wiedergabe, model="anders")
+
+@geteilt
+def test_falsch(wiedergabe):
+    frage(wiedergabe)
+    wiedergabe.erwarte('notiere(status="neu")')
+
+@geteilt
+def test_je_seit_der_letzten_pruefung(wiedergabe):
+    for _ in range(2):
+        frage(wiedergabe)
+        wiedergabe.erwarte('notiere(status="kunde")')
+        wiedergabe.erwarte(verboten="x*", max_zuege=1)
+
+def test_ohne_aufnahme(wiedergabe):
+    frage(wiedergabe)
+
+def test_ohne_anfrage(wiedergabe):
+    wiedergabe.erwarte([])
+"""
+    Path("test_app.py").write_text(KOPF + SCHLICHT + weitere)
+    text = pytest_lauf(modell.url)
+    assert "4 failed, 2 passed in" in text
+    assert 'model: "m" -> "anders"' in text
+    assert 'notiere.status: "neu" -> "kunde"' in text
+    assert "run pytest --aufnehmen" in text
+    assert "no request has reached the model" in text
+    assert len(modell.eingaenge) == 1
+
+
+def test_a_recording_is_replaced_only_on_request_and_never_by_an_outage(modell):
+    Path("test_app.py").write_text(KOPF + SCHLICHT)
+    pytest_lauf(modell.url, "--aufnehmen")
+    erste, modell.sonst = aufnahmen(), fehler(401, "no key")
+    assert "1 passed" in pytest_lauf(modell.url, "--aufnehmen")
+    assert "1 failed" in pytest_lauf(modell.url, "--neu-aufnehmen")
+    assert aufnahmen() == erste
+    modell.sonst = Skizze("Neu.")
+    assert "1 passed" in pytest_lauf(modell.url, "--neu-aufnehmen")
+    (zeile,) = aufnahmen()["test_a.jsonl"].splitlines()
+    assert "Neu." in zeile
+
+
+def test_other_test_runs_import_nothing_more():
+    probe = (
+        "import sys, pytest; vorher = set(sys.modules); import aufnahme.pytestplugin; "
+        "print(*sorted(set(sys.modules) - vorher))"
+    )
+    neue = subprocess.run([sys.executable, "-c", probe], capture_output=True, text=True).stdout
+    assert neue.split() == ["aufnahme", "aufnahme.pytestplugin"]
+
+
+@pytest.mark.parametrize(
+    ("zeilen", "befund"),
+    [
+        (gespraech(Mit([BUCHE], ["Error"]), LIES, FERTIG) + gespraech(BUCHE, fall="b"), None),
+        (gespraech(BUCHE, FERTIG) + gespraech(BUCHE, FERTIG, runde=1), "aufruf_zuviel"),
+        (gespraech(Skizze("I", am_limit=True)) + gespraech(BUCHE, fall="b"), "abgeschnitten"),
+        (gespraech(Skizze("I", am_limit=True)) + gespraech(BUCHE, runde=1), None),
+    ],
+)
+def test_a_tests_conversations_count_together(zeilen, befund):
+    gelesene = [lies_zeile(schreibe(zeile)) for zeile in zeilen]
+    meldung = abweichung(gelesene, {"soll_gesamt": [BUCHE]}, lies_regeln("lies", "Error"))
+    assert (meldung and meldung.split()[0]) == befund
