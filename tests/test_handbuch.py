@@ -10,6 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
+import yaml
 
 from tests.saetze import BEISPIELE, DATEN, WURZEL
 
@@ -17,6 +18,12 @@ SEITEN = [WURZEL / "README.md", *sorted((WURZEL / "docs").glob("*.md"))]
 UMGEBUNG = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
 for name in os.environ.keys() & {"BFCL_DATEN", "TAU_DATEN"}:
     UMGEBUNG[name] = os.path.abspath(os.environ[name])
+ACTIONLINT = os.environ.get("ACTIONLINT") or shutil.which("actionlint")
+
+
+def _workflow():
+    seite = (WURZEL / "docs" / "schranke.md").read_text()
+    return re.search(r"^```yaml\n(.*?)^```", seite, re.DOTALL | re.MULTILINE)[1]
 
 
 def _laeuft_hier(block):
@@ -76,3 +83,26 @@ def test_links_lead_somewhere(seite):
         assert not anker or anker in [
             re.sub(r"[^\w -]", "", t).lower().replace(" ", "-") for t in titel
         ]
+
+
+@pytest.mark.skipif(not ACTIONLINT, reason="needs actionlint on the PATH or in ACTIONLINT")
+def test_the_workflow_passes_actionlint():
+    Path("modell.yml").write_text(_workflow())
+    geprueft = subprocess.run([ACTIONLINT, "modell.yml"], capture_output=True, text=True)
+    assert (geprueft.returncode, geprueft.stdout) == (0, "")
+
+
+def test_the_workflows_gate_fails_the_job_and_leaves_its_reports(monkeypatch):
+    shutil.copy(BEISPIELE / "assistent" / "analyse.toml", ".")
+    shutil.copy(BEISPIELE / "assistent" / "alt.jsonl", "basis.jsonl")
+    shutil.copy(BEISPIELE / "assistent" / "neu.jsonl", ".")
+    monkeypatch.setenv("GITHUB_STEP_SUMMARY", "zusammenfassung")
+    schritte = yaml.safe_load(_workflow())["jobs"]["modell"]["steps"]
+    _fuehre_aus(["sh", "-c", "analyse faelle basis.jsonl -o faelle.yaml"])
+    for schritt in (s for s in schritte if "analyse vergleich" in s.get("run", "")):
+        befehl = ["bash", "-ec", schritt["run"]]
+        assert (
+            subprocess.run(befehl, env=os.environ | UMGEBUNG, capture_output=True).returncode == 1
+        )
+    assert Path("zusammenfassung").read_text().startswith("**Gate failed.")
+    assert 'failures="2"' in Path("junit.xml").read_text()

@@ -1,0 +1,1 @@
+"""A small agent application on Simhaven. It knows nothing of the recorder."""
