@@ -40,6 +40,7 @@ class Hinweis(StrEnum):
     UNBEKANNTES_WERKZEUG = auto()
     ROH_UNVOLLSTAENDIG = auto()
     GESCHWAERZT = auto()
+    OHNE_INHALT = auto()
 
 
 # The one hint on a round rather than on an answer: its last call has no result.

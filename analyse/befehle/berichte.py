@@ -27,7 +27,8 @@ def vergleich(
     laeufe: Annotated[
         list[str],
         typer.Argument(
-            metavar="ALT NEU...", help="Protocols or DATEI:TAG; one file with several runs will do."
+            metavar="ALT NEU...",
+            help="Protocols, logs or DATEI:TAG; one file with several runs will do.",
         ),
     ],
     aus: o.Berichtsoptionen,

@@ -9,8 +9,8 @@ from pathlib import Path
 from analyse.befehle.konsole import als_eine_zeile, fortschrittsbalken
 from analyse.befehle.optionen import Laufoptionen, Leseoptionen
 from analyse.laeufe.auswahl import zerlege
-from analyse.laeufe.durchgang import PARALLEL_AB, Betrieb
 from analyse.laeufe.lader import Lader
+from analyse.laeufe.verteilung import PARALLEL_AB, Betrieb
 from analyse.laeufe.vorbereitung import lade_optionen
 from analyse.protokoll.ziel import pruefe_ziel
 

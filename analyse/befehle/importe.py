@@ -60,6 +60,6 @@ def inspect(
     ueberschreiben: o.Ueberschreiben = False,
 ) -> None:
     """A log of Inspect AI."""
-    from analyse.importe.inspect import lies_inspect
+    from analyse.importe.inspect_einfuhr import lies_inspect
 
     _schreibe(lies_inspect(log, faelle, tag), ziel, ueberschreiben)

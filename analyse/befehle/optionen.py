@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from analyse.erwartung.regeln import Regeln
     from analyse.erwartung.vorgaben import Vorgaben
 
-_LAUF = "A protocol or transcript, DATEI:TAG for one run of it, or - for standard input."
+_LAUF = "A protocol, another tool's log or a folder; DATEI:TAG for one run of it; - for stdin."
 Lauf = Annotated[str, Argument(metavar="LAUF", help=_LAUF)]
 Laeufe = Annotated[list[str], Argument(metavar="LAUF...", help=_LAUF)]
 

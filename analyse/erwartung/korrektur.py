@@ -133,7 +133,7 @@ def _mit_zug(bisher: Erwartung, zug: Sollkorrektur, einzeln: bool) -> Erwartung:
 
 
 def korrigiere(zeile: Zeile, korrekturen: Korrekturen, masken: Sequence[str] = ()) -> Zeile:
-    if not (korrektur := korrektur_fuer(zeile, korrekturen, masken)):
+    if zeile.ohne_inhalt or not (korrektur := korrektur_fuer(zeile, korrekturen, masken)):
         return zeile
     # `wiederhole --nur` sends single steps on purpose, which make no whole round.
     erwartung, einzeln = zeile.erwartung, bool(zeile.kopf.nur)

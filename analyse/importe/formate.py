@@ -5,29 +5,55 @@ from typing import Any
 
 from msgspec import Struct
 
-from analyse.importe import tau_bench, transkript
-from analyse.importe.transkript import Rundenzaehler
-from analyse.protokoll.format import Zeilenfelder
+from analyse.importe import (
+    batch,
+    har,
+    inspect,
+    litellm,
+    otlp,
+    promptfoo,
+    tau_bench,
+    transkript,
+    vcr,
+)
+from analyse.importe.funde import Fremdfund
 
 
 class Fremdformat(Struct, frozen=True):
-    """`lies` raises Zeilenfehler for a damaged record. `luecke` says what cannot be told."""
+    """`luecke` says what it never tells. `verbinde` gets the values of all halves of one key."""
 
     name: str
     erkennt: Callable[[dict[str, Any]], bool]
-    lies: Callable[[dict[str, Any], Rundenzaehler], Iterable[Zeilenfelder]]
-    luecke: str
+    lies: Callable[[dict[str, Any]], Iterable[Fremdfund]]
+    luecke: str = ""
+    verbinde: Callable[[list[Any]], Iterable[Fremdfund]] = lambda _: ()
+    # Its steps never go on in another file.
+    abgeschlossen: bool = False
 
 
 _OHNE_STOPP = (
     "There are no stop reasons, tokens or times, so a cut call cannot be told from a format error."
 )
 
+# Those with the most telling fields first.
 FORMATE = (
+    Fremdformat("OTLP/JSON traces", otlp.erkennt, otlp.lies, verbinde=otlp.verbinde),
+    Fremdformat("a vcrpy cassette", vcr.erkennt, vcr.lies, vcr.LUECKE, abgeschlossen=True),
+    Fremdformat("HAR", har.erkennt, har.lies, abgeschlossen=True),
+    Fremdformat("LiteLLM's logs", litellm.erkennt, litellm.lies, litellm.LUECKE),
+    Fremdformat("promptfoo's results", promptfoo.erkennt, promptfoo.lies, promptfoo.LUECKE),
+    Fremdformat("an Inspect log", inspect.erkennt, inspect.lies),
     Fremdformat("transcripts", transkript.erkennt, transkript.lies, _OHNE_STOPP),
+    Fremdformat("batch results", batch.erkennt, batch.lies, batch.LUECKE, batch.verbinde),
     Fremdformat("tau-bench results", tau_bench.erkennt, tau_bench.lies, _OHNE_STOPP),
 )
+BEKANNTE = f"Besides protocols, these are read: {', '.join(format.name for format in FORMATE)}."
 
 
 def format_von(satz: object) -> Fremdformat | None:
-    return next((f for f in FORMATE if isinstance(satz, dict) and f.erkennt(satz)), None)
+    """A protocol's line may have any further fields. Only a transcript has a `fall` too."""
+    if isinstance(satz, dict):
+        for format in FORMATE:
+            if ("fall" not in satz or format.lies is transkript.lies) and format.erkennt(satz):
+                return format
+    return None

@@ -49,8 +49,8 @@ def _aus_archiv(pfad: Path) -> Iterator[Any]:
                 yield _eintrag(archiv, name)
 
 
-def kopf_und_proben(pfad: Path) -> Iterator[Any]:
-    """First the log's header, then each sample."""
+def kopf_und_proben(pfad: Path, name: str) -> Iterator[Any]:
+    """First the log's header, then each sample. `name` is what the user calls the file."""
     try:
         if zipfile.is_zipfile(pfad):
             yield from _aus_archiv(pfad)
@@ -58,9 +58,9 @@ def kopf_und_proben(pfad: Path) -> Iterator[Any]:
             yield (log := lade(pfad.read_bytes()))
             yield from log.get("samples") or ()
     except OSError as fehler:
-        raise Eingabefehler(f"{pfad}: cannot be read ({fehler.strerror})") from None
+        raise Eingabefehler(f"{name}: cannot be read ({fehler.strerror})") from None
     except _DEFEKT as fehler:
-        raise Eingabefehler(f"{pfad}: not a readable Inspect log ({fehler})") from None
+        raise Eingabefehler(f"{name}: not a readable Inspect log ({fehler})") from None
 
 
 def mit_anhaengen(wert: Any, anhaenge: dict[str, str]) -> Any:

@@ -6,16 +6,14 @@ from typing import Any
 
 from analyse.begriffe import Fortgang
 from analyse.fehler import Zeilenfehler
+from analyse.importe.funde import Fremdantwort, Fremdfund
 from analyse.importe.transkript import (
-    Rundenzaehler,
     lies_nachrichten,
     modellzuege,
-    naechste_runde,
     ohne_geheimes,
 )
 from analyse.jsonwerte import als_text
 from analyse.protokoll import felder
-from analyse.protokoll.format import FORMAT, Zeilenfelder, felder_aus
 
 # As tau-bench itself tells a success.
 _TOLERANZ = 1e-6
@@ -46,20 +44,20 @@ def _erwartung(aufgabe: Any) -> dict[str, Any]:
         ) from None
 
 
-def lies(roh: dict[str, Any], runden: Rundenzaehler) -> Iterator[Zeilenfelder]:
+def lies(roh: dict[str, Any]) -> Iterator[Fremdfund]:
     satz = ohne_geheimes(roh, roh["traj"])
     info, lohn = satz["info"] if isinstance(satz.get("info"), dict) else {}, satz["reward"]
     fall = felder.text("task_id", satz["task_id"]) or ""
-    gemeinsam = {"fall": fall, "runde": satz.get("trial", naechste_runde(runden, None, fall))}
+    gemeinsam = {"fall": fall, "runde": satz.get("trial")}
     if isinstance(lohn, int | float):
         gemeinsam["veroeffentlicht"] = {"gelungen": abs(lohn - 1) <= _TOLERANZ, "reward": lohn}
     if not satz["traj"]:
         # A trial that raised keeps nothing else, not even its task.
         fehler = f"the trial failed: {als_text(info.get('error'))[:2000]}"
-        yield felder_aus(gemeinsam | {"format": FORMAT, "fehler": fehler})
+        yield Fremdantwort(werte=gemeinsam | {"zug": 0, "fehler": fehler})
         return
     gemeinsam |= _erwartung(info.get("task"))
     zuege = modellzuege(lies_nachrichten(satz["traj"]), {})
     for nummer, zug in enumerate(zuege):
         fortgang = Fortgang.BEENDET if zug is zuege[-1] else None
-        yield felder_aus(gemeinsam | zug.werte | {"zug": nummer, "fortgang": fortgang})
+        yield Fremdantwort(werte=gemeinsam | zug.werte | {"zug": nummer, "fortgang": fortgang})

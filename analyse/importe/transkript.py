@@ -5,7 +5,6 @@ divided and named as the proxy would have done, so that it pairs with a recordin
 """
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
@@ -13,19 +12,17 @@ from typing import Any
 from msgspec import Raw, Struct
 
 from analyse.erwartung.ziel import ZIELFELDER, pruefe_schreibweise
-from analyse.fehler import Zeilenfehler, warne
+from analyse.fehler import Zeilenfehler
 from analyse.grenzen import pruefe_tiefe
+from analyse.importe.funde import Fremdantwort, Fremdfund
 from analyse.jsonwerte import als_text, schreibe
 from analyse.protokoll import felder
 from analyse.protokoll.aufrufe import rohaufruf
-from analyse.protokoll.format import FORMAT, Zeilenfelder, felder_aus
 from analyse.protokoll.geheimnisse import Geheimnisse, in_feldern
 from analyse.schnittstellen.anfrage import fallkennung, gespraech_in
 from analyse.schnittstellen.schnittstelle import MODELLROLLEN, SYSTEMROLLEN, WERKZEUGROLLEN
 from analyse.schnittstellen.schwaerzung import in_werkzeugergebnissen
 from analyse.schnittstellen.verlauf import ergebnisse_in, ordne_zu
-
-Rundenzaehler = Counter[tuple[Any, str]]  # by tag and case
 
 _KENNFELDER = (
     "fall",
@@ -134,7 +131,7 @@ def modellzuege(nachrichten: list[dict[str, Any]], anfrage: dict[str, Any]) -> l
     return [
         Modellzug(
             von,
-            {"format": FORMAT, "anfrage": anfrage | {"messages": rohe[:von]}}
+            {"anfrage": anfrage | {"messages": rohe[:von]}}
             | _antwort(nachrichten[von], nachrichten[von + 1 : bis]),
         )
         for von, bis in zip(stellen, [*stellen[1:], None], strict=True)
@@ -142,6 +139,7 @@ def modellzuege(nachrichten: list[dict[str, Any]], anfrage: dict[str, Any]) -> l
 
 
 def ohne_geheimes(satz: dict[str, Any], nachrichten: Any) -> dict[str, Any]:
+    """As a whole, so that no step keeps what only a later one shows to be a credential."""
     pruefe_tiefe(satz)
     geheime = [*in_feldern(satz), *in_werkzeugergebnissen({"messages": nachrichten})]
     return dict(Geheimnisse(geheime).schwaerze(satz))
@@ -154,21 +152,7 @@ def _kennung(satz: dict[str, Any]) -> str | None:
     return next(filter(None, werte), None)
 
 
-def naechste_runde(runden: Rundenzaehler, tag: Any, fall: str) -> int:
-    runden[schluessel := (str(tag), fall)] += 1
-    return runden[schluessel] - 1
-
-
-def _pruefe_frage(runden: Rundenzaehler, tag: Any, fall: str, frage: str) -> None:
-    """A field that looks like an id may be one that many conversations share."""
-    if not naechste_runde(runden, (tag, frage), fall) and runden[str(tag), fall]:
-        warne(
-            "Transcripts with the same id begin with different questions, and still count as "
-            "rounds of one case. If they are not, give each a `fall`."
-        )
-
-
-def lies(roh: dict[str, Any], runden: Rundenzaehler) -> Iterator[Zeilenfelder]:
+def lies(roh: dict[str, Any]) -> Iterator[Fremdfund]:
     satz = felder.mit_bekannten_namen(roh, _FELDER)
     satz["messages"] = lies_nachrichten(felder.struktur("messages", satz["messages"]))
     satz = ohne_geheimes(satz, satz["messages"])
@@ -186,12 +170,9 @@ def lies(roh: dict[str, Any], runden: Rundenzaehler) -> Iterator[Zeilenfelder]:
         fragen = [n for n in nachrichten[: zug.stelle] if n["role"] == "user"]
         return fallkennung(gespraech_in({"messages": fragen}).fragen)
 
-    if kennung and "aufgabe" not in gemeinsam:
-        _pruefe_frage(runden, satz.get("tag"), kennung, abgeleitet(zuege[0]))
     # What is expected of the whole record makes one round of it.
     if not gemeinsam.keys().isdisjoint(ZIELFELDER):
         kennung = kennung or abgeleitet(zuege[-1])
     for fall, gruppe in groupby(zuege, key=lambda zug: kennung or abgeleitet(zug)):
-        ort = {"fall": fall, "runde": naechste_runde(runden, satz.get("tag"), fall)}
         for nummer, zug in enumerate(gruppe):
-            yield felder_aus(ort | gemeinsam | zug.werte | {"zug": nummer})
+            yield Fremdantwort(werte={"fall": fall, "zug": nummer} | gemeinsam | zug.werte)

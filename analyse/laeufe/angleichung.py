@@ -27,10 +27,11 @@ from analyse.laeufe.abweichungen import (
     mit_anderen_schritten,
     mit_anderer_frage,
 )
-from analyse.laeufe.durchgang import Betrieb, Durchgang
+from analyse.laeufe.durchgang import Durchgang
 from analyse.laeufe.lauf import Lauf, zeilen_bei
 from analyse.laeufe.spalten import Spaltensammler, Summen
 from analyse.laeufe.tabellen import sammle
+from analyse.laeufe.verteilung import Betrieb
 from analyse.protokoll.quelle import Quelle
 from analyse.protokoll.zeile import Zeile
 from analyse.schnittstellen.anfrage import lies_anfrage

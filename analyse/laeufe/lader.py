@@ -14,16 +14,17 @@ from analyse.fehler import Eingabefehler
 from analyse.laeufe.angleichung import Laufpaar, fuer_kopien, laufpaare, sind_kopien
 from analyse.laeufe.auswahl import Auswahl as Auswahl
 from analyse.laeufe.auswahl import Laufkennung, benenne, nummeriere, waehle, zerlege
-from analyse.laeufe.durchgang import Betrieb, Durchgang
+from analyse.laeufe.durchgang import Durchgang
 from analyse.laeufe.fallabdeckung import ungetroffene, warnungen_zu
-from analyse.laeufe.fremdlauf import als_protokoll
+from analyse.laeufe.fremd.abschrift import als_protokoll
 from analyse.laeufe.lauf import Lauf, zeilen_bei
 from analyse.laeufe.runden import bereinige
 from analyse.laeufe.spalten import Spaltensammler, Summen, Zusatz
 from analyse.laeufe.tabellen import ist, sammle, zaehle
 from analyse.laeufe.umschrift import Kopie, schreibe_kopie
 from analyse.laeufe.verbund import Verbund
-from analyse.protokoll.quelle import Quelle, oeffne
+from analyse.laeufe.verteilung import Betrieb
+from analyse.protokoll.quelle import Quelle
 from analyse.schnittstellen.anfrage import ANSCHLUSSFELDER
 from analyse.urteil.urteilsoptionen import Urteilsoptionen
 
@@ -59,8 +60,7 @@ class Lader(ExitStack):
 
     def _quelle(self, angabe: str) -> Quelle:
         if (datei := zerlege(angabe).datei) not in self._quellen:
-            quelle = self.enter_context(oeffne(datei))
-            self._quellen[datei] = self.enter_context(als_protokoll(quelle))
+            self._quellen[datei] = self.enter_context(als_protokoll(datei, self._betrieb))
         return self._quellen[datei]
 
     def _laeufe_in(

@@ -148,6 +148,7 @@ class Summen(Struct, frozen=True, gc=False):
         frage = eingabe.frage and " ".join(maskiere(eingabe.frage, masken).split())
         # Parameters that are only spelled differently cost one diff, which then finds nothing.
         parameter = eingabe.rohe_parameter
+        ganze_anfrage = beleg.koerper and not beleg.nachgebaut
         return cls(
             soll_summe=None if erwartung.soll is None else pruefsumme(soll),
             ist_summe=pruefsumme((urteil.ist, urteil.form_ok)),
@@ -157,7 +158,7 @@ class Summen(Struct, frozen=True, gc=False):
             mit_worten=bool(erwartung.worte),
             auftakt_summe=_textsumme(maskiere(eingabe.auftakt, masken)),
             parameter_summe=zlib.crc32(schreibe((beleg.pfad, parameter))) if parameter else None,
-            werkzeug_summe=werkzeuge.summe if werkzeuge else 0 if beleg.koerper else None,
+            werkzeug_summe=werkzeuge.summe if werkzeuge else 0 if ganze_anfrage else None,
         )
 
 
@@ -181,12 +182,12 @@ class Inhalte(Struct, frozen=True, gc=False):
         return cls(
             treffer=urteil.treffer,
             schritte_soll=urteil.schritte_soll,
-            schritte_ist=len(urteil.ist),
+            schritte_ist=None if beurteilt.aufrufe_unbekannt else len(urteil.ist),
             finish_reason=antwort.stopp,
             zeit=zeile.zeit,
             frage=letzte_frage(zeile.anfrage),
             soll=None if zeile.erwartung.soll is None else als_text(zeile.erwartung.soll),
-            ist=als_text(urteil.ist),
+            ist=None if beurteilt.aufrufe_unbekannt else als_text(urteil.ist),
             roh_inhalt=antwort.text,
             fehler=antwort.fehler or zeile.fehler,
         )

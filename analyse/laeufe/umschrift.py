@@ -17,8 +17,9 @@ from analyse.grenzen import MAX_ZEILE, ZU_LANG
 from analyse.jsonwerte import ohne_surrogate, schreibe
 from analyse.laeufe.abschnitt import Zeilenfund
 from analyse.laeufe.auswahl import Laufkennung, benenne, waehle
-from analyse.laeufe.durchgang import Betrieb, Durchgang
+from analyse.laeufe.durchgang import Durchgang
 from analyse.laeufe.fallname import Fallname, fallname, ist_hash
+from analyse.laeufe.verteilung import Betrieb
 from analyse.protokoll.format import NICHTS, objekt_in, rohe_felder, zeilentext
 from analyse.protokoll.quelle import Quelle
 from analyse.protokoll.zeile import GespeicherteLesung, Kopiermarke, Zeile

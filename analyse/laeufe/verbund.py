@@ -19,8 +19,9 @@ from analyse.erwartung.korrektur import Korrekturen
 from analyse.erwartung.muster import maskiere
 from analyse.jsonwerte import lade
 from analyse.laeufe.auswahl import Laufkennung
-from analyse.laeufe.durchgang import Betrieb, Durchgang
+from analyse.laeufe.durchgang import Durchgang
 from analyse.laeufe.straenge import OHNE_FRAGE, Fragen, Glied, Gliedsammler, Strang, straenge_aus
+from analyse.laeufe.verteilung import Betrieb
 from analyse.protokoll.format import NICHTS, objekt_in, rohe_felder, zeilentext
 from analyse.protokoll.quelle import Quelle, abschrift
 from analyse.schnittstellen.anfrage import ABGELEITET, fallkennung
@@ -166,12 +167,12 @@ class Verbund(Struct):
                 self._vereine_maskierte(straenge)
             umzuege.update(_umzuege(straenge))
 
-        def schreibe_um(position: int, text: bytes) -> list[bytes]:
+        def schreibe_um(position: int, text: bytes) -> bytes:
             if not (neue := umzuege.get(position)):
-                return [text]
+                return text
             felder = rohe_felder(text)
             bisher = {name: lade(felder.get(name, NICHTS)) for name in neue}
             ursprung = bisher | objekt_in(felder.get("urspruenglich", NICHTS))
-            return [zeilentext(felder | neue | {"urspruenglich": ursprung})]
+            return zeilentext(felder | neue | {"urspruenglich": ursprung})
 
         return abschrift(quelle, schreibe_um) if umzuege else nullcontext(quelle)

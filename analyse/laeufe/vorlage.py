@@ -9,7 +9,7 @@ from analyse.erwartung.unterschiede import pfeil
 from analyse.fehler import Eingabefehler, warne
 from analyse.jsonwerte import ist_gleich
 from analyse.laeufe.auswahl import zerlege
-from analyse.laeufe.fremdlauf import ist_lauf
+from analyse.laeufe.fremd.saetze import ist_lauf
 from analyse.protokoll.quelle import lies_textdatei
 from analyse.protokoll.werkzeuge import Werkzeuge, lies_werkzeuge
 from analyse.protokoll.zeile import Zeile
@@ -19,7 +19,7 @@ from analyse.schnittstellen.anfrage import eingabe_von, lies_anfrage
 def _nennt_lauf(angabe: str) -> bool:
     """A pipe can be read only once, so it is taken for the plain file."""
     datei = zerlege(angabe).datei
-    return os.path.isfile(datei) and ist_lauf(datei)
+    return os.path.isdir(datei) or (os.path.isfile(datei) and ist_lauf(datei))
 
 
 @contextmanager

@@ -13,6 +13,7 @@ ARGUMENTFELDER = ("arguments", "parameters", "args", "argumente")
 _HUELLEN = ("function", "function_call", "tool_call")
 _BEIWERK = ("id", "type", "index", "tool_call_id")
 _FELDER = frozenset(NAMENSFELDER + ARGUMENTFELDER + _HUELLEN + _BEIWERK)
+_MIT_KENNUNG = {"name", "arguments", "id"}
 
 
 class Aufruffehler(Exception):
@@ -49,6 +50,8 @@ def gespeicherter_aufruf(wert: object) -> Rohaufruf:
         # One of the shortcuts in docs/leistung.md: most calls are spelled just so.
         if len(wert) == 2 and "name" in wert and "arguments" in wert:
             return Rohaufruf(wert["name"], wert["arguments"])
+        if wert.keys() == _MIT_KENNUNG:
+            return Rohaufruf(wert["name"], wert["arguments"], wert["id"] and str(wert["id"]))
         kern = mit_bekannten_namen(ohne_huelle(mit_bekannten_namen(wert, _FELDER)), _FELDER)
         if kern.keys() <= _FELDER or not kern.keys().isdisjoint(ARGUMENTFELDER):
             return rohaufruf(kern)

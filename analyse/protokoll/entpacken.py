@@ -14,7 +14,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import IO, Any, AnyStr
 
-from analyse.fehler import Eingabefehler
+from analyse.fehler import Eingabefehler, Zeilenfehler
 from analyse.grenzen import MAX_ZEILE, ZU_LANG, ZU_TIEF
 from analyse.jsonwerte import ursache
 
@@ -25,12 +25,14 @@ else:
 
 GZIP = b"\x1f\x8b"
 ZSTD = b"\x28\xb5\x2f\xfd"
+ZIP = b"PK\x03\x04"
 KOPF = 2**16
 ZU_LANGE_ZEILE = b"! " + ZU_LANG.encode()
 ABGERISSEN = b"! the file is torn or damaged from here on"
 
 _LESER: dict[bytes, Callable[[Any], Any]] = {GZIP: gzip.open, ZSTD[:2]: zstd.open}
 _DOKUMENT = re.compile(rb"\s*(?:\[\s*[{\]]|\{[^\n]*(?<![}\s])\s*?\n\s*[\"}\]]|\{[^\n]*\[\s*\n)")
+_KLARTEXT = (b'{"', b"{\n", b"[{", b"data:", b"event:")
 _ZWISCHENRAUM = re.compile(r"[\s,]*")
 
 
@@ -165,3 +167,19 @@ def entpackt(daten: bytes, hoechstens: int) -> bytes:
     if len(daten) > hoechstens:
         raise Eingabefehler(f"is larger than the limit of {hoechstens // 2**20} MiB")
     return daten
+
+
+def entpackter_koerper(daten: bytes, kodierung: str) -> bytes:
+    """A recorder may have unpacked an HTTP body and left its `content-encoding` standing."""
+    import brotli
+
+    try:
+        if daten.startswith((GZIP, ZSTD)) or daten.lstrip().startswith(_KLARTEXT):
+            return entpackt(daten, MAX_ZEILE)
+        if kodierung.lower() == "br":
+            daten = brotli.Decompressor().process(daten, output_buffer_limit=MAX_ZEILE + 1)
+        elif kodierung.lower() == "deflate":
+            daten = zlib.decompressobj().decompress(daten, MAX_ZEILE + 1)
+        return entpackt(daten, MAX_ZEILE)
+    except (brotli.error, zlib.error, Eingabefehler) as fehler:
+        raise Zeilenfehler(f"a body cannot be unpacked: {fehler}") from None

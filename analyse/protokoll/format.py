@@ -109,6 +109,8 @@ class Zeilenfelder(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
     versuche: Ganzzahl = None
     pfad: Text = None
     anfrage: Annotated[dict[str, Raw] | None, _ohne_dekodieren] = None
+    nachgebaut: Text = None
+    ohne_inhalt: Wahrheit = None
     auftakt: Text = None
     frage: Text = None
     aufgabe: Text = None

@@ -18,6 +18,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from analyse.fehler import Eingabefehler, Zeilenfehler, warne
 from analyse.grenzen import MAX_TEXTDATEI, MAX_ZEILE
@@ -43,15 +44,21 @@ class Quelle(Struct, frozen=True, dict=True):
     name: str
     pfad: str
     groesse: int
-    kodierung: str
+    kodierung: str = _UTF8
     # Of a copy with other lines than its original: that, and the line that each of its own is from.
     original: "Quelle | None" = None
     herkunft: tuple[int, ...] = ()
     vorbehalte: tuple[str, ...] = ()
+    # Where that is not a line of the file `name`: for each, the words before its number.
+    orte: tuple[str, ...] = ()
 
     def zeilennummer(self, nummer: int) -> int:
         """As the user's file has it."""
         return self.herkunft[nummer - 1] if self.herkunft else nummer
+
+    def ort(self, nummer: int) -> str:
+        davor = self.orte[nummer - 1] if self.orte else f"{self.name}, line"
+        return f"{davor} {self.zeilennummer(nummer)}"
 
     def zeilen_zwischen(self, von: int, bis: int) -> Iterator[tuple[int, bytes]]:
         """Every line that starts in this range of bytes, with its position."""
@@ -100,7 +107,8 @@ def dateitag(name: str) -> str:
     """The tag of a run that has none."""
     if name == STDIN:
         return "stdin"
-    pfad = Path(name)
+    if (pfad := Path(name)).is_dir():
+        return pfad.resolve().name
     return (pfad.with_suffix("") if pfad.suffix.lower() in (".gz", ".zst") else pfad).stem
 
 
@@ -152,41 +160,39 @@ def oeffne(name: str) -> Iterator[Quelle]:
                 with _oeffne_strom(name) as strom, open(pfad := kopie(), "wb") as ziel:
                     shutil.copyfileobj(strom, ziel)
             with open(pfad, "rb") as datei:
-                if not entpacken.ist_schlicht(datei.read(entpacken.KOPF)):
+                kopf = datei.read(entpacken.KOPF)
+                if not ((archiv := kopf.startswith(entpacken.ZIP)) or entpacken.ist_schlicht(kopf)):
                     with open(pfad := kopie(), "wb") as ziel:
                         ziel.writelines(entpacken.schlichte_zeilen(datei))
             with open(pfad, "rb", _PUFFER) as zeilen:
-                kodierung = _kodierung(iter(lambda: _naechste_zeile(zeilen), b""))
+                alle = iter(lambda: _naechste_zeile(zeilen), b"")
+                kodierung = _UTF8 if archiv else _kodierung(alle)
         yield Quelle(name, pfad, os.path.getsize(pfad), kodierung)
 
 
 @contextmanager
-def abschrift(
-    original: Quelle, schreibe_um: Callable[[int, bytes], Iterable[bytes]], *vorbehalte: str
-) -> Iterator[Quelle]:
+def abschrift(original: Quelle, schreibe_um: Callable[[int, bytes], bytes]) -> Iterator[Quelle]:
     """A temporary copy in which each line is what `schreibe_um` makes of its position and text."""
-    herkunft: list[int] = []
     with tempfile.TemporaryDirectory(prefix="analyse-") as ordner:
         with open(pfad := os.path.join(ordner, "kopie"), "wb") as ziel:
-            for nummer, (position, roh) in enumerate(
-                original.zeilen_zwischen(0, original.groesse), 1
-            ):
+            for position, roh in original.zeilen_zwischen(0, original.groesse):
                 try:
-                    neue = (
-                        [roh]
-                        if ist_leer(roh)
-                        else list(schreibe_um(position, original.als_utf8(roh)))
-                    )
+                    neue = roh if ist_leer(roh) else schreibe_um(position, original.als_utf8(roh))
                 except Zeilenfehler as fehler:
-                    neue = [_ERSATZ + " ".join(str(fehler).split()).encode(errors="replace")]
-                ziel.writelines(zeile.rstrip(b"\r\n") + b"\n" for zeile in neue)
-                herkunft += [original.zeilennummer(nummer)] * len(neue)
+                    neue = ersatzzeile(str(fehler))
+                ziel.write(neue.rstrip(b"\r\n") + b"\n")
         groesse = os.path.getsize(pfad)
-        yield Quelle(original.name, pfad, groesse, _UTF8, original, tuple(herkunft), vorbehalte)
+        yield replace(
+            original, pfad=pfad, groesse=groesse, kodierung=_UTF8, original=original, vorbehalte=()
+        )
 
 
 def _oeffne_strom(name: str) -> IO[bytes]:
     return open(sys.stdin.fileno() if name == STDIN else name, "rb", closefd=name != STDIN)
+
+
+def ersatzzeile(grund: str) -> bytes:
+    return _ERSATZ + " ".join(grund.split()).encode(errors="replace")
 
 
 def ist_leer(zeile: bytes) -> bool:

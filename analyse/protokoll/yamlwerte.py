@@ -24,6 +24,7 @@ _KEIN_TEXT = {
     "merge": r"<<",
 }
 AUFLOESUNG = [(f"tag:yaml.org,2002:{n}", re.compile(rf"(?:{m})\Z")) for n, m in _KEIN_TEXT.items()]
+_ANKER = re.compile(r"&[\w-]")
 
 
 class Yamlleser(yaml.CSafeLoader):
@@ -101,3 +102,28 @@ def dokumente(leser: Yamlleser, mit_aliasen: bool = True) -> Iterator[yaml.Node]
             if mit_aliasen:
                 _pruefe_aliase(wurzel)
             yield wurzel
+
+
+class _Fremdleser(Yamlleser):
+    """For what this library has written. A Python object's tag is ignored, and nothing is run."""
+
+    yaml_implicit_resolvers: ClassVar = yaml.CSafeLoader.yaml_implicit_resolvers  # type: ignore[misc]
+
+    def ohne_tag(self, name: str, knoten: Any) -> Any:
+        if isinstance(knoten, yaml.ScalarNode):
+            return knoten.value
+        if isinstance(knoten, yaml.MappingNode):
+            return self.construct_mapping(knoten, deep=True)
+        # A subclass of str, as aiohttp has for header names, is written as a list of its text.
+        teile = self.construct_sequence(knoten, deep=True)
+        return teile[0] if name.endswith("istr") and teile else teile
+
+
+_Fremdleser.add_multi_constructor("tag:yaml.org,2002:python/", _Fremdleser.ohne_tag)
+
+
+def lade_fremdes_yaml(text: str) -> list[Any]:
+    leser = _Fremdleser(text)
+    with mit_yamlzeile(text):
+        # Looking for an anchor is far quicker than walking a document that has none.
+        return list(map(leser.wert, dokumente(leser, mit_aliasen=bool(_ANKER.search(text)))))

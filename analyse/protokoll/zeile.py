@@ -95,6 +95,7 @@ class Anfragebeleg(Struct, frozen=True, gc=False):
     auftakt: str | None
     frage: str | None
     aufgabe: str | None = None  # a simulated user's, whose own words differ in every round
+    nachgebaut: str | None = None  # the kind of log from whose parts `koerper` was put together
 
     def werte(self) -> dict[str, Any]:
         return {name: lade(wert) for name, wert in self.koerper.items()}
@@ -164,6 +165,7 @@ class Zeile(Struct, frozen=True, gc=False):
     frueher: FrueheresUrteil
     marke: Kopiermarke | None
     verluste: list[str]  # why side figures, or a case, were left out
+    ohne_inhalt: bool = False  # its question or its answer was not logged, so nothing is expected
 
 
 @lru_cache(maxsize=64)
@@ -205,7 +207,7 @@ def _geparste_antwort(f: Zeilenfelder, fremd: Lesung | None) -> Antwort:
     kam_etwas = f.roh_inhalt or aufrufe or (fremd and fremd.aufrufe)
     if f.fehler and not stopp and not (kam_etwas and f.format is None):
         return Antwort(f.roh_inhalt, fehler=f.fehler)
-    nur_aufrufe = f.aufrufe is not None or fremd is not None
+    nur_aufrufe = f.aufrufe is not None or fremd is not None or f.ohne_inhalt
     if f.roh_inhalt is None and not (nur_aufrufe or stopp or f.denken):
         raise Zeilenfehler("no trace of an answer: no `antwort`, `roh_inhalt`, `ist` or `fehler`")
     text = f.roh_inhalt if nur_aufrufe else f.roh_inhalt or ""
@@ -217,7 +219,7 @@ def _geparste_antwort(f: Zeilenfelder, fremd: Lesung | None) -> Antwort:
 def _beleg(f: Zeilenfelder) -> Antwortbeleg:
     if f.antwort is not None:
         return Antwortkoerper(f.antwort, f.status, f.inhaltstyp)
-    fremd = _fremde_lesung(f) if f.aufrufe is None else None
+    fremd = _fremde_lesung(f) if f.aufrufe is None and not f.ohne_inhalt else None
     antwort, text = _geparste_antwort(f, fremd), f.roh_inhalt or ""
     if fremd is None:
         return antwort
@@ -259,9 +261,16 @@ def zeile_aus(f: Zeilenfelder, verluste: list[str] | None = None) -> Zeile:
         stufe=f.stufe,
         runde=f.runde or 0,
         zug=f.zug or 0,
-        erwartung=_erwartung(f),
+        erwartung=Erwartung() if f.ohne_inhalt else _erwartung(f),
         anfrage=Anfragebeleg(
-            f.pfad, f.anfrage or {}, werkzeuge, f.tokengrenze, f.auftakt, f.frage, f.aufgabe
+            f.pfad,
+            f.anfrage or {},
+            werkzeuge,
+            f.tokengrenze,
+            f.auftakt,
+            f.frage,
+            f.aufgabe,
+            f.nachgebaut,
         ),
         beleg=_beleg(f),
         fehler=f.fehler,
@@ -275,6 +284,7 @@ def zeile_aus(f: Zeilenfelder, verluste: list[str] | None = None) -> Zeile:
         frueher=FrueheresUrteil(befund, f.gelungen, f.ist, f.form_ok, dialekt),
         marke=None if f.bewertung is NICHTS else _marke(f.bewertung),
         verluste=verluste or [],
+        ohne_inhalt=bool(f.ohne_inhalt),
     )
 
 

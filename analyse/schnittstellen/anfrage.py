@@ -173,3 +173,9 @@ def fallkennung(fragen: Iterable[str]) -> str:
 
 def ist_abgeleitet(fall: str) -> bool:
     return _ABGELEITET.fullmatch(fall) is not None
+
+
+def versuche_laut(kopfzeilen: Iterable[tuple[str, str]]) -> int:
+    """The SDKs of OpenAI and Anthropic count their retries in a header."""
+    zaehler = next((w for name, w in kopfzeilen if name.lower() == "x-stainless-retry-count"), "")
+    return 1 + int(zaehler) if zaehler.isdecimal() and len(zaehler) < 4 else 1

@@ -51,6 +51,10 @@ class BeurteilteZeile(Struct, frozen=True, gc=False):
         return bool(erwartung.worte or (erwartung.ziel and erwartung.ziel.worte))
 
     @property
+    def aufrufe_unbekannt(self) -> bool:
+        return self.zeile.ohne_inhalt and self.antwort.text is None
+
+    @property
     def koennte_weitergehen(self) -> bool:
         """An unclosed call at the limit may satisfy a loose `soll` and still be cut."""
         return self.lesung.offen and Hinweis.LIMIT_ERREICHT in self.urteil.hinweise
@@ -87,6 +91,8 @@ class BeurteilteZeile(Struct, frozen=True, gc=False):
             "hinweise": urteil.hinweise,
             "dialekt": urteil.dialekt,
         }
+        if self.aufrufe_unbekannt:
+            return felder | dict.fromkeys(("ist", "form_ok", "treffer", "schritte_ist"))
         if not isinstance(self.zeile.beleg, Antwortkoerper):
             return felder
         return {"roh_inhalt": antwort.text, "finish_reason": antwort.stopp, **felder}
@@ -167,6 +173,8 @@ def beurteile_in_etappen(original: Zeile, optionen: Urteilsoptionen) -> Etappen[
     urteil = urteile(antwort, lesung, anfrage, variante)
     if _MARKE in schreibe((urteil.ist, zeile.erwartung.soll, ziel)):
         urteil = replace(urteil, hinweise=(*urteil.hinweise, Hinweis.GESCHWAERZT))
+    if zeile.ohne_inhalt:
+        urteil = replace(urteil, hinweise=(*urteil.hinweise, Hinweis.OHNE_INHALT))
     yield
     return BeurteilteZeile(
         zeile, anfrage, antwort, lesung, variante, urteil, gespeichert, ziel, optionen

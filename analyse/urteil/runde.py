@@ -93,6 +93,10 @@ class Runde(Struct, frozen=True, dict=True):
         letzter = self.schritte[-1].beitrag
         return letzter is not None and not letzter.lesbar
 
+    @property
+    def ohne_inhalt(self) -> bool:
+        return any(schritt.beitrag and schritt.beitrag.ohne_inhalt for schritt in self.schritte)
+
     @cached_property
     def abzweig(self) -> int | None:
         beitraege = (schritt.beitrag for schritt in self.schritte if self.als_ganzes)
@@ -202,7 +206,7 @@ class Runde(Struct, frozen=True, dict=True):
             return zu_kurz or self._ginge_weiter
         # A lost step may have held any call.
         loch = self._eigene[-1].zug - self.erster_zug >= len(self._eigene)
-        if loch or self._fragen_fehlen():
+        if loch or self.ohne_inhalt or self._fragen_fehlen():
             return True
         if self.abzweig is not None:
             return self._ginge_weiter and self._inhalt() in _VORLAEUFIG

@@ -52,6 +52,7 @@ class Beitrag(Struct, frozen=True, array_like=True):
     worte: str | None  # only where somebody asks for them
     abgezweigt: bool
     fragen: Fragenstand | None  # only where a chat is planned
+    ohne_inhalt: bool = False
 
 
 class Schritt(Struct, frozen=True):
@@ -125,6 +126,7 @@ def beitrag_von(
         beurteilt.worte if mit_worten or beurteilt.erwartet_worte else None,
         zeile.abgezweigt,
         _fragenstand(zeile),
+        zeile.ohne_inhalt,
     )
 
 

@@ -16,7 +16,7 @@ from analyse.protokoll.felder import ganzzahl
 from analyse.protokoll.format import Zeilenfelder, anfragefelder
 from analyse.protokoll.geheimnisse import Geheimnisse, in_kopfzeilen, in_url
 from analyse.schnittstellen.adressen import modellpfad
-from analyse.schnittstellen.anfrage import Gespraech, gespraech
+from analyse.schnittstellen.anfrage import Gespraech, gespraech, versuche_laut
 from analyse.schnittstellen.schwaerzung import in_werkzeugergebnissen
 from analyse.schnittstellen.spur import Spur
 from analyse.schnittstellen.verlauf import Anschluss, anschluss_von
@@ -111,8 +111,7 @@ class Mitschnitt:
         """Raises Eingabefehler for a malformed header of ours."""
         paare = [(name.lower(), wert) for name, wert in kopfzeilen]
         kopf, gelesen = dict(paare), _lies_anfrage(koerper)
-        zaehler = kopf.get("x-stainless-retry-count", "")
-        versuche = 1 + int(zaehler) if zaehler.isdecimal() and len(zaehler) < 4 else 1
+        versuche = versuche_laut(paare)
         angaben = Angaben(
             _text(kopf, "fall"),
             _text(kopf, "stufe"),

@@ -59,7 +59,8 @@ class _Gewohnheit:
 
 def _hindernis(lauf: Lauf, verlauf: Verlauf, frei: Runde, gewohnheit: _Gewohnheit) -> str | None:
     """`frei` is the round without its expectation."""
-    runde = verlauf.runde
+    if (runde := verlauf.runde).ohne_inhalt:
+        return "without content"
     if frei.urteil.unfertig or len(runde.schritte) < (runde.schritte[0].zuege_soll or 0):
         return _UNFERTIG
     if frei.urteil.befund is not Befund.GELUNGEN:
@@ -105,7 +106,12 @@ def _vorbild(lauf: Lauf, verlaeufe: list[Verlauf], gewohnheit: _Gewohnheit) -> V
     vorbild = Vorbild(erste.fall, name, bool(korrektur), erste.stufe)
     for verlauf in verlaeufe:
         frei = ohne_erwartung(verlauf.runde)
-        if frei.schritte[0].befund not in ZERBROCHEN and frei.schritte[0].zug == frei.erster_zug:
+        erster = frei.schritte[0]
+        if (
+            erster.befund not in ZERBROCHEN
+            and erster.zug == frei.erster_zug
+            and not frei.ohne_inhalt
+        ):
             erster_zug = [aufruf.aufruf for aufruf in frei.aufrufe if aufruf.index == 0]
             if erster_zug or lauf.beurteile_bei(verlauf.positionen[0]).worte.strip():
                 vorbild.erste_antworten.append(erster_zug)

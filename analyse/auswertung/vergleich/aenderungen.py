@@ -16,7 +16,7 @@ from analyse.jsonwerte import ist_gleich
 from analyse.laeufe.angleichung import Laufpaar
 from analyse.laeufe.lauf import Lauf
 from analyse.protokoll.zeile import Anfragebeleg, Zeile
-from analyse.schnittstellen.anfrage import eingabe_von, lies_anfrage
+from analyse.schnittstellen.anfrage import GRENZPFADE, eingabe_von, lies_anfrage
 
 # Runs whose every case has its own tools or prompt would otherwise diff them all.
 MAX_PAARE = 200
@@ -35,6 +35,12 @@ def _aus(bereich: str, alt: Any, neu: Any, wurzel: str = "") -> Iterator[Aenderu
 
 def _parameter(alt: Anfragebeleg, neu: Anfragebeleg) -> Iterator[Aenderung]:
     a, b = eingabe_von(alt).parameter, eingabe_von(neu).parameter
+    if alt.nachgebaut != neu.nachgebaut:
+        # What one kind of log lacks is unknown, and the limit may go by another name.
+        a, b = ({name: seite[name] for name in a if name in b} for seite in (a, b))
+        if not any(pfad[0] in a for pfad in GRENZPFADE):
+            grenzen = [lies_anfrage(seite, None).tokengrenze for seite in (alt, neu)]
+            a["tokengrenze"], b["tokengrenze"] = grenzen if all(grenzen) else (None, None)
     yield from _aus("modell", a.pop("model", None), b.pop("model", None), "model")
     if bool(a.get("stream")) != bool(b.get("stream")):
         a["stream_options"] = b["stream_options"] = None
@@ -52,6 +58,8 @@ def _werkzeuge(alt: Anfragebeleg, neu: Anfragebeleg) -> Iterator[Aenderung]:
     a, b = (
         w.funktionen if (w := lies_anfrage(seite, None).werkzeuge) else {} for seite in (alt, neu)
     )
+    if alt.nachgebaut != neu.nachgebaut:
+        a, b = ({name: f | {"strict": None} for name, f in seite.items()} for seite in (a, b))
     for aenderung in _aus("werkzeug", a, b):
         ganzes = aenderung.name in a.keys() ^ b.keys()
         da = {s: "offered" for s in ("alt", "neu") if getattr(aenderung, s) is not UNSET}

@@ -138,6 +138,7 @@ class Vergleich(Paartest, frozen=True, kw_only=True):
     # Only for --schranke aufrufe. --befund narrows the first, as it does all those above.
     neue_aufrufe: list[Fallwechsel]
     mit_neuen_aufrufen: list[str]
+    nach_aufrufen: int  # the cases that it could check
     nur_alt: list[str]
     nur_neu: list[str]
     ausgefallen: list[str]

@@ -111,8 +111,11 @@ def vergleiche_paar(paar: Laufpaar, umfang: Umfang, mit_aufrufen: bool = False) 
     if nachgeholt:
         runden[0] = alt.runden.join(neu.runden, on=RUNDE, how="semi", maintain_order="left")
     geteilte = fallpaare.stelle_nebeneinander(*map(faelle_aus, runden))
+    ohne_inhalt = [f for lauf in (alt, neu) for f in _ids(lauf.antworten, hat(Hinweis.OHNE_INHALT))]
     if geteilte.is_empty():
-        raise Eingabefehler(f"{alt.name} and {neu.name} have no case in common")
+        grund = "; answers whose content was not logged have none" if ohne_inhalt else ""
+        raise Eingabefehler(f"{alt.name} and {neu.name} have no case in common{grund}")
+    unbekannt = pl.col("fall").is_in(ohne_inhalt)
     geteilt = pl.col("fall").hash().is_in(geteilte["fall"].hash().implode())
     umformuliert = pl.col("fall").is_in(fragen)
     runden = [r.select("fall", "befund", "maengel").filter(geteilt, ~umformuliert) for r in runden]
@@ -132,9 +135,9 @@ def vergleiche_paar(paar: Laufpaar, umfang: Umfang, mit_aufrufen: bool = False) 
         auswahl = auswahl.sort(~pl.col("belegt"), maintain_order=True)
         return fallwechsel(alt, neu, auswahl, umfang, nur_aufrufe)
 
-    neue = (neue_aufrufe(alt, neu, geteilte) if mit_aufrufen else geteilte.clear()).with_columns(
-        ursache=None
-    )
+    neue = (
+        neue_aufrufe(alt, neu, geteilte.filter(~unbekannt)) if mit_aufrufen else geteilte.clear()
+    ).with_columns(ursache=None)
 
     return Vergleich(
         alt=alt.name,
@@ -164,9 +167,10 @@ def vergleiche_paar(paar: Laufpaar, umfang: Umfang, mit_aufrufen: bool = False) 
         verbessert=liste(paare.filter(GEWINN > 0)),
         verschlechtert=liste(paare.filter(GEWINN < 0)),
         anders_gescheitert=liste(paare.filter(_NIE_GELUNGEN, _ANDERER_MANGEL)),
-        andere_aufrufe=liste(_andere_aufrufe(alt, neu, uebrige.filter(_BEANTWORTET))),
+        andere_aufrufe=liste(_andere_aufrufe(alt, neu, uebrige.filter(_BEANTWORTET, ~unbekannt))),
         neue_aufrufe=liste(neue, nur_aufrufe=True),
         mit_neuen_aufrufen=neue["fall"].to_list(),
+        nach_aufrufen=zaehle(geteilte, _BEANTWORTET & ~unbekannt) if mit_aufrufen else 0,
         nur_alt=_ids(alt.runden, ~geteilt),
         nur_neu=_ids(neu.runden, ~geteilt),
         ausgefallen=_ids(uebrige, _VERLOREN),

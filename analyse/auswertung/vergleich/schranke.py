@@ -7,7 +7,7 @@ from msgspec import Struct
 from analyse.auswertung.bericht import Laufbericht
 from analyse.auswertung.statistik import MIN_GEAENDERTE
 from analyse.auswertung.vergleich.ergebnis import Paartest, Schranke, Vergleich, Vergleichsart
-from analyse.begriffe import Schrankenart
+from analyse.begriffe import Hinweis, Schrankenart
 
 _MASSSTAB = {
     Schrankenart.FALL: "any worse case",
@@ -47,6 +47,8 @@ def _neues_verhalten(alt: Laufbericht, vergleich: Vergleich) -> Iterator[str]:
         yield f"cases with a round whose calls no round of {alt.name} made: {anzahl}"
     if anzahl := len(vergleich.nur_neu):
         yield f"cases that {alt.name} has no round of: {anzahl}"
+    if not vergleich.nach_aufrufen:
+        yield "no case could be compared"
 
 
 def _einbrueche(art: Schrankenart, test: Paartest) -> Iterator[str]:
@@ -84,6 +86,9 @@ def _verstoesse(
     je_fall = anspruch.art in (Schrankenart.FALL, Schrankenart.AUFRUFE)
     if je_fall and not verluste and vergleich.luecken.antworten:
         yield f"cases with more request errors: {len(vergleich.luecken.antworten)}"
+    for lauf in (alt, neu) if anspruch.art else ():
+        if anzahl := lauf.hinweise.get(Hinweis.OHNE_INHALT):
+            yield f"answers of {lauf.name} whose content was not logged: {anzahl}"
     if anspruch.art is Schrankenart.AUFRUFE:
         yield from _neues_verhalten(alt, vergleich)
     if anspruch.art:
@@ -111,7 +116,7 @@ def _umfang(anspruch: Anspruch, neu: Laufbericht, vergleich: Vergleich) -> str:
         return f"{' and '.join(teile)}, but no verdicts"
     gepaart = vergleich.gepaart.faelle if vergleich.gepaart else 0
     if anspruch.art is Schrankenart.AUFRUFE:
-        gepaart = neu.faelle - len(vergleich.nur_neu)
+        gepaart = vergleich.nach_aufrufen
     teile.append(
         f"{gepaart:,} of its {neu.faelle:,} cases for {_MASSSTAB[anspruch.art]}, "
         "as judged and as delivered"

@@ -1,0 +1,99 @@
+"""An HTTP request and its response as a recording has them: is it a model's, and what is kept."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import Any
+from urllib.parse import urlsplit
+
+from msgspec import Struct
+
+from analyse.fehler import Zeilenfehler
+from analyse.importe.funde import FORMFEHLER, Fremdantwort
+from analyse.jsonwerte import lade
+from analyse.protokoll.entpacken import entpackter_koerper
+from analyse.protokoll.geheimnisse import in_kopfzeilen, in_url
+from analyse.schnittstellen.adressen import modellpfad
+from analyse.schnittstellen.anfrage import GESPRAECHSFELDER, versuche_laut
+
+# These take a model's request too, and answer with something else.
+_KEINE_ANTWORT = re.compile(r"count.?tokens|input_tokens|tokenize|/compact|/threads|/batches", re.I)
+
+
+class Httpnachricht(Struct, frozen=True):
+    """`koerper` is text, bytes that may be compressed, a parsed value, or None if it is lost."""
+
+    kopfzeilen: list[tuple[str, str]]
+    koerper: Any
+
+    def kopfzeile(self, name: str) -> str:
+        return next((wert for n, wert in self.kopfzeilen if n.lower() == name), "")
+
+    @property
+    def inhalt(self) -> Any:
+        if not isinstance(self.koerper, bytes):
+            return self.koerper
+        daten = entpackter_koerper(self.koerper, self.kopfzeile("content-encoding"))
+        return daten.decode(errors="surrogateescape")
+
+
+class Anruf(Struct, frozen=True):
+    methode: str
+    url: str
+    anfrage: Httpnachricht
+    antwort: Httpnachricht
+    status: int
+
+    def geheime(self) -> Iterator[str]:
+        with suppress(ValueError):
+            yield from in_url(self.url)
+        yield from in_kopfzeilen(self.anfrage.kopfzeilen)
+        yield from in_kopfzeilen(self.antwort.kopfzeilen)
+
+
+def _gesendet(anfrage: Httpnachricht) -> dict[str, Any] | None:
+    with suppress(ValueError):
+        wert = lade(inhalt) if isinstance(inhalt := anfrage.inhalt, str) else inhalt
+        return wert if isinstance(wert, dict) else None
+    return None
+
+
+def _gilt_einem_modell(pfad: str, gesendet: dict[str, Any] | None) -> bool:
+    """Gateways and clouds have paths of their own, and other services a /messages too."""
+    if not modellpfad(pfad):
+        verlauf = gesendet and (gesendet.get("messages") or gesendet.get("contents"))
+        return isinstance(verlauf, list) and isinstance(verlauf[0], dict) and "role" in verlauf[0]
+    return gesendet is None or not gesendet.keys().isdisjoint(("model", *GESPRAECHSFELDER))
+
+
+def modellantwort(anruf: Anruf, geheime: list[str]) -> Iterator[Fremdantwort]:
+    """Nothing, for any other request. Of the headers only the content type is kept."""
+    pfad = urlsplit(anruf.url).path
+    if anruf.methode.upper() != "POST" or _KEINE_ANTWORT.search(pfad):
+        return
+    if not _gilt_einem_modell(pfad, gesendet := _gesendet(anruf.anfrage)):
+        return
+    if gesendet is None and anruf.anfrage.koerper:
+        raise Zeilenfehler("the request's body is not a JSON object")
+    inhalt, versuche = anruf.antwort.inhalt, versuche_laut(anruf.anfrage.kopfzeilen)
+    gescheitert = not 200 <= anruf.status < 300
+    werte = {
+        "pfad": pfad,
+        "anfrage": gesendet,
+        "versuche": versuche,
+        "status": anruf.status or None,
+        "inhaltstyp": anruf.antwort.kopfzeile("content-type") or None,
+        "antwort": inhalt if anruf.status else None,
+        "fehler": None if anruf.status else "the request got no response",
+        "ohne_inhalt": gesendet is None or (inhalt is None and not gescheitert) or None,
+    }
+    yield Fremdantwort(werte=werte, geheime=geheime, erneut=versuche > 1)
+
+
+def geheime_in(eintraege: list[Any], anruf_aus: Callable[[Any], Anruf]) -> list[str]:
+    """Of a whole recording, since one request's key may turn up in another's error."""
+    geheime: set[str] = set()
+    for eintrag in eintraege:
+        with suppress(*FORMFEHLER):
+            geheime.update(anruf_aus(eintrag).geheime())
+    return list(geheime)

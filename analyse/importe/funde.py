@@ -1,0 +1,95 @@
+"""What reading another tool's record yields. No format knows anything of the other records."""
+
+from collections.abc import Callable, Iterable, Iterator
+from datetime import UTC, datetime
+from typing import Any, TypeVar
+
+from msgspec import Struct
+
+from analyse.fehler import Zeilenfehler
+
+T = TypeVar("T")
+# Another program's values are of any type, and a reader that trips over one has found damage.
+FORMFEHLER = (
+    Zeilenfehler,
+    AttributeError,
+    LookupError,
+    TypeError,
+    ValueError,
+    OverflowError,
+    RecursionError,
+)
+# Arguments to an SDK that never were part of the body.
+_NICHT_GESENDET = ("extra_headers", "extra_query", "extra_body", "headers", "timeout")
+
+
+class Fremdantwort(Struct, kw_only=True):
+    """A line's fields. Without `fall`, it gets the id that the proxy would derive.
+
+    With `zug`, its format has placed it. Otherwise it joins the step whose history it repeats.
+    """
+
+    werte: dict[str, Any]
+    beginn: float | None = None  # seconds since 1970
+    rang: float = 0  # what to sort by where there is no such time
+    geheime: Iterable[str] = ()  # credentials that stood around it, such as in headers
+    erneut: bool = False  # an SDK calls it a retry
+    kennung: str | None = None
+    innerhalb: str | None = None  # the `kennung` of one that may tell of the same request
+    luecke: str = ""  # what cannot be told, beyond what its format never can
+    eintrag: int | None = None  # its number, where a file is one record of many entries
+
+
+class Haelfte(Struct, frozen=True):
+    """A part of an exchange whose rest may stand elsewhere, under the same key."""
+
+    schluessel: str
+    wert: Any
+
+
+class Schaden(Struct, frozen=True):
+    grund: str
+    eintrag: int | None = None
+
+
+Fremdfund = Fremdantwort | Haelfte | Schaden
+
+
+def schaden_durch(fehler: Exception, eintrag: int | None = None) -> Schaden:
+    """Python's own message may quote a value, which may be a credential."""
+    if isinstance(fehler, Zeilenfehler):
+        return Schaden(str(fehler), eintrag)
+    was = f"it has no {fehler}" if isinstance(fehler, KeyError) else "a field is of another type"
+    return Schaden(f"not in its format's layout: {was}", eintrag)
+
+
+def je_eintrag(
+    eintraege: Iterable[T], lies: Callable[[T], Iterable[Fremdfund]], gezaehlt: bool = True
+) -> Iterator[Fremdfund]:
+    """A damaged entry costs only itself. Those that are not `gezaehlt` go by their line."""
+    for stelle, eintrag in enumerate(eintraege, 1):
+        nummer = stelle if gezaehlt else None
+        try:
+            funde = list(lies(eintrag))
+        except FORMFEHLER as fehler:
+            funde = [schaden_durch(fehler, nummer)]
+        for fund in funde:
+            if isinstance(fund, Fremdantwort):
+                fund.eintrag = nummer
+            yield fund
+
+
+def liste(name: str, wert: Any) -> list[Any]:
+    if not isinstance(wert, list | None):
+        raise Zeilenfehler(f"`{name}` must be a list")
+    return wert or []
+
+
+def als_gesendet(argumente: dict[str, Any]) -> dict[str, Any]:
+    """The body that an SDK makes of its arguments."""
+    eigene = {name: wert for name, wert in argumente.items() if name not in _NICHT_GESENDET}
+    return eigene | (argumente.get("extra_body") or {})
+
+
+def zeittext(sekunden: float) -> str:
+    return datetime.fromtimestamp(sekunden, UTC).isoformat(timespec="milliseconds")[:-6] + "Z"

@@ -1,0 +1,72 @@
+"""LiteLLM's standard logging payload, a record per request."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from analyse.fehler import Zeilenfehler
+from analyse.importe.funde import Fremdantwort, Fremdfund, als_gesendet
+from analyse.jsonwerte import schreibe
+from analyse.protokoll.geheimnisse import in_feldern
+from analyse.schnittstellen.antwort import lies_antwort
+
+LUECKE = "Its answers are as LiteLLM rewrote them."
+_MODELLANFRAGEN = ("completion", "responses", "anthropic_messages", "generate_content")
+_ENTFERNT = b"redacted-by-litellm"
+_OHNE_INHALT = "LiteLLM removed the messages; run it without turn_off_message_logging."
+
+
+def erkennt(satz: dict[str, Any]) -> bool:
+    return {"call_type", "startTime", "model_parameters"} <= satz.keys()
+
+
+def _anfrage(satz: dict[str, Any]) -> dict[str, Any]:
+    verlauf = satz["messages"]
+    verlauf = [{"role": "user", "content": verlauf}] if isinstance(verlauf, str) else verlauf
+    parameter = als_gesendet(satz["model_parameters"] or {})
+    feld = "input" if "responses" in satz["call_type"] else "messages"
+    gesetzte = {name: wert for name, wert in parameter.items() if wert is not None}
+    return {"model": satz.get("model"), **gesetzte, feld: verlauf}
+
+
+def _zeiten(satz: dict[str, Any]) -> dict[str, float]:
+    """`response_time` ends at a stream's first token. A cache's time says nothing of the model."""
+    beginn, erstes, ende = map(satz.get, ("startTime", "completionStartTime", "endTime"))
+    if satz.get("cache_hit") or not all(isinstance(t, int | float) for t in (beginn, ende)):
+        return {}
+    bis = {"dauer_s": ende, "erstes_token_s": erstes if satz.get("stream") else None}
+    return {name: round(zeit - satz["startTime"], 6) for name, zeit in bis.items() if zeit}
+
+
+def _ohne_inhalt(koerper: Any) -> dict[str, Any]:
+    """What is left of an answer whose texts and arguments were replaced."""
+    try:
+        antwort = lies_antwort(koerper or {})
+    except Zeilenfehler:
+        return {}
+    zahlen = {"tokens_ein": antwort.tokens_ein, "tokens_aus": antwort.tokens_aus}
+    return {"finish_reason": antwort.stopp, "modell": antwort.modell, **zahlen}
+
+
+def lies(satz: dict[str, Any]) -> Iterator[Fremdfund]:
+    if not any(art in satz["call_type"] for art in _MODELLANFRAGEN):
+        return
+    werte: dict[str, Any] = {"nachgebaut": "litellm", **_zeiten(satz)}
+    if verborgen := not satz.get("messages") or _ENTFERNT in schreibe(satz["messages"]):
+        werte["ohne_inhalt"] = True
+    else:
+        werte["anfrage"] = _anfrage(satz)
+    if satz.get("status") == "failure":
+        code = str((satz.get("error_information") or {}).get("error_code"))
+        werte["status"] = int(code) if code.isdecimal() and int(code) >= 400 else None
+        werte["fehler"] = satz.get("error_str") or "the request failed"
+    elif not satz.get("response") or _ENTFERNT in schreibe(satz["response"]):
+        werte |= {"ohne_inhalt": (verborgen := True), **_ohne_inhalt(satz.get("response"))}
+    else:
+        werte["antwort"] = satz["response"]
+    umgebung = [satz.get(feld) for feld in ("model_parameters", "api_base", "hidden_params")]
+    yield Fremdantwort(
+        werte=werte,
+        beginn=satz["startTime"] if isinstance(satz["startTime"], int | float) else None,
+        geheime=in_feldern(umgebung),
+        luecke=_OHNE_INHALT if verborgen else "",
+    )

@@ -1,0 +1,123 @@
+"""OpenInference: the bodies where a span has them, and else its flat copies of the messages."""
+
+from contextlib import suppress
+from typing import Any
+
+from analyse.fehler import Zeilenfehler
+from analyse.importe.funde import Fremdantwort, als_gesendet
+from analyse.importe.nachbau import antwortfelder, aus_json, chataufruf
+from analyse.protokoll.format import objekt_in
+from analyse.protokoll.geheimnisse import in_feldern
+from analyse.schnittstellen.anfrage import GESPRAECHSFELDER
+from analyse.schnittstellen.antwort import lies_antwort
+
+ERSTES_TOKEN = "First Token Stream Event"
+_VERBORGEN = "__REDACTED__"
+_ZAHLEN = {
+    "llm.model_name": "modell",
+    "llm.token_count.prompt": "tokens_ein",
+    "llm.token_count.completion": "tokens_aus",
+    "llm.finish_reason": "finish_reason",
+}
+_NUR_KOPIEN = "Some spans have no raw bodies, so arguments are as their instrumentation read them."
+_OHNE_INHALT = (
+    "Spans without content tell only truncations, errors and latency. Record without "
+    "hide_inputs, hide_outputs and the other OPENINFERENCE_HIDE_ settings."
+)
+
+
+def ist_modellspan(attribute: dict[str, Any]) -> bool:
+    return attribute.get("openinference.span.kind") == "LLM"
+
+
+def _liste(attribute: dict[str, Any], name: str) -> list[dict[str, Any]]:
+    """From `name.0.a`, `name.0.b`, `name.1.a` to a list of objects."""
+    eintraege: dict[int, dict[str, Any]] = {}
+    for lang, wert in attribute.items():
+        if lang.startswith(f"{name}."):
+            nummer, _, rest = lang[len(name) + 1 :].partition(".")
+            eintraege.setdefault(int(nummer), {})[rest] = wert
+    return [eintraege[nummer] for nummer in sorted(eintraege)]
+
+
+def _nachricht(flach: dict[str, Any]) -> dict[str, Any]:
+    teile = _liste(flach, "message.contents")
+    texte = (
+        t.get("message_content.text", "")
+        for t in teile
+        if t.get("message_content.type", "text") == "text"
+    )
+    nachricht = {
+        "role": flach.get("message.role"),
+        "content": flach.get("message.content") or "".join(texte),
+    }
+    if "message.tool_call_id" in flach:
+        nachricht |= {"role": "tool", "tool_call_id": flach["message.tool_call_id"]}
+    felder = ("tool_call.id", "tool_call.function.name", "tool_call.function.arguments")
+    aufrufe = [chataufruf(*map(a.get, felder)) for a in _liste(flach, "message.tool_calls")]
+    if name := flach.get("message.function_call_name"):
+        aufrufe.append(chataufruf(None, name, flach.get("message.function_call_arguments_json")))
+    return nachricht | {"tool_calls": aufrufe} if aufrufe else nachricht
+
+
+def _gesendet(attribute: dict[str, Any]) -> dict[str, Any] | None:
+    """A framework's span has the framework's own objects in place of a request."""
+    argumente = objekt_in(attribute.get("input.value") or "")
+    verlauf = next((argumente[feld] for feld in GESPRAECHSFELDER if feld in argumente), None)
+    erste = verlauf[0] if isinstance(verlauf, list) and verlauf else verlauf
+    echt = isinstance(erste, str) or (
+        isinstance(erste, dict) and ("role" in erste or "call_id" in erste)
+    )
+    return als_gesendet(argumente) if echt and "model" in argumente else None
+
+
+def _nachgebaut(attribute: dict[str, Any]) -> dict[str, Any] | None:
+    verlauf = list(map(_nachricht, _liste(attribute, "llm.input_messages")))
+    if not verlauf or any(nachricht["content"] == _VERBORGEN for nachricht in verlauf):
+        return None
+    parameter = als_gesendet(objekt_in(attribute.get("llm.invocation_parameters") or ""))
+    werkzeuge = [aus_json(w["tool.json_schema"]) for w in _liste(attribute, "llm.tools")]
+    gesetzte = {n: w for n, w in parameter.items() if w is not None and not n.startswith("_")}
+    return gesetzte | {"messages": verlauf} | ({"tools": werkzeuge} if werkzeuge else {})
+
+
+def _von_langchain(ausgabe: dict[str, Any]) -> dict[str, Any]:
+    """Its flat copies leave a broken call out, and have a streamed one repaired."""
+    if "generations" not in ausgabe:
+        return {}
+    nachricht = (ausgabe["generations"][0][0].get("message") or {}).get("kwargs") or {}
+    gelesene = [*nachricht.get("tool_calls", ()), *nachricht.get("invalid_tool_calls", ())]
+    aufrufe = nachricht.get("tool_call_chunks") or gelesene
+    felder: dict[str, Any] = {
+        "aufrufe": [{"name": a["name"], "arguments": a["args"], "id": a.get("id")} for a in aufrufe]
+    }
+    abbruch = (nachricht.get("response_metadata") or {}).get("incomplete_details")
+    return felder | {"finish_reason": abbruch["reason"]} if abbruch else felder
+
+
+def _ausgabe(attribute: dict[str, Any]) -> dict[str, Any]:
+    ausgabe = objekt_in(koerper := attribute.get("output.value") or "")
+    with suppress(Zeilenfehler):
+        if ausgabe:
+            lies_antwort(koerper)
+            return {"antwort": koerper}
+    nachrichten = list(map(_nachricht, _liste(attribute, "llm.output_messages")))
+    if not nachrichten or any(nachricht["content"] == _VERBORGEN for nachricht in nachrichten):
+        return {}
+    aufrufe = [aufruf for nachricht in nachrichten for aufruf in nachricht.get("tool_calls", ())]
+    text = "".join(nachricht["content"] for nachricht in nachrichten)
+    return antwortfelder({"content": text, "tool_calls": aufrufe}) | _von_langchain(ausgabe)
+
+
+def lies(attribute: dict[str, Any], gescheitert: bool) -> Fremdantwort:
+    werte, gesendet = _ausgabe(attribute), _gesendet(attribute)
+    vollstaendig = bool(werte) or gescheitert
+    luecke = _NUR_KOPIEN if "aufrufe" in werte else ""
+    if "antwort" not in werte:
+        werte = {n: attribute[lang] for lang, n in _ZAHLEN.items() if lang in attribute} | werte
+    werte["anfrage"] = gesendet or _nachgebaut(attribute)
+    werte["nachgebaut"] = None if gesendet else "openinference"
+    if not (vollstaendig and werte["anfrage"]):
+        werte["ohne_inhalt"], luecke = True, _OHNE_INHALT
+    argumente = objekt_in(attribute.get("llm.invocation_parameters") or "")
+    return Fremdantwort(werte=werte, geheime=in_feldern(argumente), luecke=luecke)

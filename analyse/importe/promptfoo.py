@@ -1,0 +1,182 @@
+"""Results of promptfoo. Each provider with each prompt is a run, and each test a case."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from analyse.fehler import Zeilenfehler
+from analyse.importe.funde import Fremdantwort, Fremdfund, je_eintrag, liste
+from analyse.importe.nachbau import antwortfelder, chataufruf, json_oder_text
+from analyse.jsonwerte import als_text, lade, normalform, pruefsumme
+from analyse.protokoll.format import objekt_in
+from analyse.protokoll.geheimnisse import in_feldern
+from analyse.schnittstellen.anfrage import fallkennung, gespraech_in
+from analyse.schnittstellen.antwort import lies_antwort
+
+LUECKE = "A test is one request, and its assertions are no `soll`; pass --faelle."
+_ANFRAGEFEHLER = 2  # 1 is a failed assertion
+_PARAMETER = ("tools", "functions", "tool_choice", "temperature", "top_p", "seed", "instructions")
+_GRENZEN = ("max_tokens", "max_completion_tokens", "max_output_tokens")
+_MAX_ETIKETT = 40
+_GEDANKE = re.compile(r"Thinking: (.*?)\nSignature: \S*\s*", re.DOTALL)
+
+
+def erkennt(satz: dict[str, Any]) -> bool:
+    return isinstance(satz.get("results"), dict) and "results" in satz["results"]
+
+
+def _aufruf(wert: Any) -> dict[str, Any] | None:
+    """In the shape of any interface. None for other JSON, which is the answer's text."""
+    if not isinstance(wert, dict):
+        return None
+    if isinstance(funktion := wert.get("function", wert.get("functionCall")), dict):
+        argumente = funktion.get("arguments", funktion.get("args"))
+        return chataufruf(wert.get("id"), funktion.get("name"), argumente)
+    if wert.get("type") in ("tool_use", "function_call"):
+        argumente = wert.get("input", wert.get("arguments"))
+        return chataufruf(wert.get("call_id", wert.get("id")), wert.get("name"), argumente)
+    return None
+
+
+def _nachricht(ausgabe: Any) -> dict[str, Any]:
+    """The output is text, a list of calls, or the whole message where there are both."""
+    if isinstance(ausgabe, dict) and ausgabe.get("tool_calls"):
+        return ausgabe
+    if isinstance(ausgabe, str) and (gedanke := _GEDANKE.match(ausgabe)):
+        return _nachricht(ausgabe[gedanke.end() :]) | {"reasoning_content": gedanke[1]}
+    # Other providers' calls stand in the text, as a line of JSON each.
+    teile = ausgabe.split("\n") if isinstance(ausgabe, str) else ausgabe
+    aufrufe, texte = [], []
+    for teil in teile if isinstance(teile, list) else [teile]:
+        if aufruf := _aufruf(objekt_in(teil) if isinstance(teil, str) else teil):
+            aufrufe.append(aufruf)
+        else:
+            texte.append(teil.get("text", "") if isinstance(teil, dict) else str(teil))
+    text = "\n".join(texte).strip() if aufrufe else json_oder_text(ausgabe)
+    return {"content": text, "tool_calls": aufrufe}
+
+
+def _ausgang(reihe: dict[str, Any]) -> dict[str, Any]:
+    antwort = reihe.get("response") or {}
+    if antwort.get("error") or (
+        reihe.get("failureReason") == _ANFRAGEFEHLER and "output" not in antwort
+    ):
+        status = ((antwort.get("metadata") or {}).get("http") or {}).get("status")
+        meldung = antwort.get("error") or reihe.get("error") or "the request failed"
+        return {"fehler": meldung, "status": status if status and status >= 400 else None}
+    with suppress(Zeilenfehler):
+        if antwort.get("raw"):
+            lies_antwort(antwort["raw"])
+            return {"antwort": antwort["raw"]}
+    # A cached answer counts all its tokens as cached.
+    verbrauch = {} if antwort.get("cached") else antwort.get("tokenUsage") or {}
+    felder = {"ohne_inhalt": True} if antwort.get("output") is None else {}
+    return (felder or antwortfelder(_nachricht(antwort["output"]))) | {
+        "finish_reason": antwort.get("finishReason"),
+        "tokens_ein": verbrauch.get("prompt"),
+        "tokens_aus": verbrauch.get("completion"),
+    }
+
+
+def _verlauf(text: str) -> list[Any]:
+    with suppress(ValueError):
+        wert = lade(text)
+        if isinstance(wert, list) and all(isinstance(n, dict) and "role" in n for n in wert):
+            return wert
+    return [{"role": "user", "content": text}]
+
+
+def _variablen(reihe: dict[str, Any]) -> dict[str, Any]:
+    alle = reihe.get("vars") or (reihe.get("testCase") or {}).get("vars") or {}
+    return {name: alle[name] for name in sorted(alle) if not name.startswith("_")}
+
+
+def _anbieter(reihe: dict[str, Any]) -> str:
+    return str(reihe["provider"].get("label") or reihe["provider"]["id"])
+
+
+def _vorlage(reihe: dict[str, Any]) -> str:
+    return str(reihe["prompt"].get("label") or reihe.get("promptId"))
+
+
+class _Auswertung:
+    """What a row needs to know of the others, and of the configuration."""
+
+    def __init__(self, satz: dict[str, Any], reihen: list[Any]) -> None:
+        self._kennung, konfiguration = satz.get("evalId"), satz.get("config") or {}
+        self._geheime = list(in_feldern(konfiguration | {"tests": None}))
+        anbieter = konfiguration.get("providers")
+        self._konfigurationen = [a for a in anbieter or () if isinstance(a, dict)]
+        self._variablen_je_name: dict[Any, set[bytes]] = defaultdict(set)
+        spalten: dict[int, tuple[str, str]] = {}
+        for reihe in reihen:
+            with suppress(AttributeError, KeyError, TypeError):
+                spalten[int(reihe.get("promptIdx", 0))] = _anbieter(reihe), _vorlage(reihe)
+                name = reihe["testCase"].get("description")
+                self._variablen_je_name[name].add(normalform(_variablen(reihe)))
+        self._spalten = [spalten[nummer] for nummer in sorted(spalten)]
+
+    def _tag(self, reihe: dict[str, Any]) -> str | None:
+        """Only what tells the runs apart. A single run goes by the file's name."""
+        anbieter, vorlagen = (
+            list(dict.fromkeys(teil)) for teil in zip(*self._spalten, strict=True)
+        )
+        vorlage = _vorlage(reihe)
+        if not re.fullmatch(rf"[^\n{{]{{1,{_MAX_ETIKETT}}}", vorlage):
+            vorlage = f"prompt{vorlagen.index(vorlage) + 1}"
+        teile = [_anbieter(reihe)] * (len(anbieter) > 1) + [vorlage] * (len(vorlagen) > 1)
+        return "/".join(teile) or None
+
+    def _anfrage(self, reihe: dict[str, Any]) -> dict[str, Any]:
+        kennung, etikett = reihe["provider"]["id"], reihe["provider"].get("label") or None
+        passende = [
+            k.get("config") or {}
+            for k in self._konfigurationen
+            if (k.get("label") or None) == etikett and (etikett or k.get("id") == kennung)
+        ]
+        gesetzt = (passende[0] if len(passende) == 1 else {}) | (
+            reihe["prompt"].get("config") or {}
+        )
+        parameter = {name: gesetzt[name] for name in (*_PARAMETER, *_GRENZEN) if name in gesetzt}
+        # Tools may be a reference to a file, which the results do not have.
+        for feld in ("tools", "functions"):
+            if not all(isinstance(werkzeug, dict) for werkzeug in parameter.get(feld) or [None]):
+                parameter.pop(feld, None)
+        modell = re.sub(r"^[\w-]+:(?:(?:chat|messages|responses|completion):)?", "", kennung)
+        return {"model": modell, **parameter, "messages": _verlauf(reihe["prompt"]["raw"])}
+
+    def _fall(self, reihe: dict[str, Any], anfrage: dict[str, Any]) -> dict[str, Any]:
+        """Where a prompt puts words around the variables, those alone are the question."""
+        variablen, fragen = _variablen(reihe), gespraech_in(anfrage).fragen
+        werte = [wert if isinstance(wert, str) else als_text(wert) for wert in variablen.values()]
+        umrahmt = werte and not set(fragen) <= set(werte)
+        name = (reihe.get("testCase") or {}).get("description")
+        if name and len(self._variablen_je_name[name]) > 1:
+            name = f"{name} {pruefsumme(variablen):08x}"
+        fall = name or fallkennung(werte if umrahmt else fragen)
+        return {"fall": fall, "aufgabe": "\n".join(werte) if umrahmt else None}
+
+    def lies(self, reihe: dict[str, Any]) -> Iterator[Fremdfund]:
+        anfrage, antwort = self._anfrage(reihe), reihe.get("response") or {}
+        dauer = None if antwort.get("cached") else reihe.get("latencyMs")
+        werte = {
+            "tag": self._tag(reihe),
+            "lauf": {"id": f"{self._kennung}-{reihe.get('promptIdx', 0)}"},
+            **self._fall(reihe, anfrage),
+            "zug": 0,
+            "fortgang": "beendet",
+            "nachgebaut": "promptfoo",
+            "anfrage": anfrage,
+            "dauer_s": dauer / 1000 if dauer else None,
+            "veroeffentlicht": {"gelungen": reihe.get("success")},
+            **_ausgang(reihe),
+        }
+        # Rows stand as they finished, while the first run is the one that others are held against.
+        yield Fremdantwort(werte=werte, geheime=self._geheime, rang=reihe.get("promptIdx", 0))
+
+
+def lies(satz: dict[str, Any]) -> Iterator[Fremdfund]:
+    reihen = liste("results", satz["results"]["results"])
+    return je_eintrag(reihen, _Auswertung(satz, reihen).lies)

@@ -1,0 +1,128 @@
+"""One foreign answer as a line without credentials, and all that is needed to give it its place."""
+
+from typing import Any
+
+from msgspec import Struct
+
+from analyse.begriffe import Ende
+from analyse.importe.funde import Fremdantwort, zeittext
+from analyse.jsonwerte import pruefsumme, schreibe
+from analyse.protokoll import felder
+from analyse.protokoll.format import FORMAT
+from analyse.protokoll.geheimnisse import (
+    Geheimnisse,
+    in_fehlertext,
+    in_feldern,
+    ohne_geheime_felder,
+)
+from analyse.protokoll.zeile import Zeile, lies_zeile
+from analyse.schnittstellen.anfrage import ANSCHLUSSFELDER, fallkennung, gespraech
+from analyse.schnittstellen.schwaerzung import in_werkzeugergebnissen, schwaerze_koerper
+from analyse.schnittstellen.spur import Spur, antwortmarke
+from analyse.schnittstellen.verlauf import letzte_ergebnisse
+from analyse.urteil.belege import antwort_von
+
+# All answers without a question are rounds of this one case, so that two such traces compare.
+OHNE_INHALT = "ohne-inhalt"
+ORTSFELDER = ("tag", "lauf", "fall", "runde", "zug")
+_MAX_FEHLERTEXT = 2000
+_VORLAEUFIG = b'{"fall":"-",'
+
+
+class Verlaufsmarken(Struct, frozen=True, gc=False, array_like=True):
+    """Checksums: of its history and its answer, and of those of the step that it goes on from."""
+
+    verlauf: int
+    antwort: int | None  # None, if the request failed
+    voriger_verlauf: int
+    vorige_antwort: int | None
+    erneut: bool
+    # Where a server holds the history and the log does not say so, only these ids tie two steps.
+    aufruf: str | None
+    ergebnis_zu: str | None
+
+
+class Platzangabe(Struct, frozen=True, gc=False, array_like=True):
+    """With `marken`, `zug` only counts the turns in its history, and its round is to be found."""
+
+    fall: str
+    zug: int
+    runde: int | None = None
+    tag: str | None = None
+    lauf: Any = None
+    marken: Verlaufsmarken | None = None
+    frage: int | None = None  # a checksum, where it has an id of its own
+
+
+def _ohne_geheimes(werte: dict[str, Any], antwort: Fremdantwort) -> dict[str, Any]:
+    anfrage, fehler = werte.get("anfrage"), werte.get("fehler")
+    geheime = [*antwort.geheime, *in_feldern(anfrage), *in_werkzeugergebnissen(anfrage)]
+    if anfrage:
+        werte["anfrage"] = ohne_geheime_felder(anfrage)
+    if gescheitert := fehler or (werte.get("status") or 0) >= 400:
+        geheime += in_fehlertext(schreibe([fehler, werte.get("antwort")]).decode())
+    if geheime:
+        geheimnisse = Geheimnisse(geheime)
+        if isinstance(koerper := werte.get("antwort"), str):
+            werte["antwort"] = schwaerze_koerper(koerper, geheimnisse)
+        for feld in ("antwort", "fehler") if gescheitert else ():
+            if isinstance(werte.get(feld), str):
+                werte[feld] = geheimnisse.in_meldung(werte[feld])
+        werte = dict(zip(werte, geheimnisse.schwaerze(list(werte.values())), strict=True))
+    return (
+        werte | {"fehler": werte["fehler"][:_MAX_FEHLERTEXT]} if isinstance(fehler, str) else werte
+    )
+
+
+def _nach_verlauf(zeile: Zeile, erneut: bool) -> Platzangabe:
+    antwort, koerper = antwort_von(zeile), zeile.anfrage.koerper
+    verlauf, spur = gespraech(koerper), Spur(koerper)
+    lose = zeile.anfrage.nachgebaut and not verlauf.fragen and ANSCHLUSSFELDER.isdisjoint(koerper)
+    marken = Verlaufsmarken(
+        spur.ganz.summe,
+        None if antwort.ende is Ende.ABBRUCH else antwortmarke(antwort),
+        spur.vor_letztem_zug().summe,
+        spur.letzte_antwort() if verlauf.zuege_seit_frage else None,
+        erneut,
+        min((aufruf.id for aufruf in antwort.aufrufe if aufruf.id), default=None),
+        min((e.id for e in letzte_ergebnisse(koerper) if e.id), default=None) if lose else None,
+    )
+    return Platzangabe(fallkennung(verlauf.fragen), verlauf.zuege_seit_frage, marken=marken)
+
+
+def eigener_platz(werte: dict[str, Any], frage: int | None = None) -> Platzangabe:
+    """Takes the fields that say so out of a line's."""
+    tag, lauf, fall, runde, zug = (werte.pop(name, None) for name in ORTSFELDER)
+    return Platzangabe(
+        felder.text("fall", fall) or "",
+        felder.ganzzahl("zug", zug) or 0,
+        felder.ganzzahl("runde", runde),
+        felder.text("tag", tag),
+        lauf,
+        frage=frage,
+    )
+
+
+def entwirf(antwort: Fremdantwort) -> tuple[bytes, Platzangabe]:
+    """The line's text lacks the fields of its place. Raises Zeilenfehler if it is unusable."""
+    werte: dict[str, Any] = {"format": FORMAT}
+    if antwort.beginn:
+        werte["zeit"] = zeittext(antwort.beginn)
+    werte |= {name: wert for name, wert in antwort.werte.items() if wert is not None}
+    werte = _ohne_geheimes(werte, antwort)
+    ort = {name: werte.pop(name) for name in ORTSFELDER if name in werte}
+    text = schreibe(werte)
+    zeile = lies_zeile(_VORLAEUFIG + text[1:])
+    if "zug" in ort:
+        erste = zeile.anfrage.koerper and not ort["zug"] and not zeile.anfrage.aufgabe
+        frage = pruefsumme(gespraech(zeile.anfrage.koerper).fragen) if erste else None
+        return text, eigener_platz(ort, frage)
+    if not zeile.anfrage.koerper:
+        return text, Platzangabe(OHNE_INHALT, 0)
+    return text, _nach_verlauf(zeile, antwort.erneut)
+
+
+def mit_platz(text: bytes, platz: dict[str, Any]) -> bytes:
+    """Joined as text, so that the line is never decoded again."""
+    vorn = {name: wert for name, wert in platz.items() if wert is not None}
+    return b"%s,%s\n" % (schreibe(vorn)[:-1], text[1:])

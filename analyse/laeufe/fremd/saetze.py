@@ -1,0 +1,77 @@
+"""The records of a file that may be another tool's: lines of JSON, one YAML, or one archive."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+
+from analyse.fehler import Eingabefehler, Textfehler, Zeilenfehler
+from analyse.grenzen import MAX_TEXTDATEI
+from analyse.importe import vcr
+from analyse.importe.formate import format_von
+from analyse.importe.inspect_log import kopf_und_proben
+from analyse.protokoll.entpacken import KOPF, ZIP
+from analyse.protokoll.quelle import Quelle, ist_leer, lade_satz, oeffne
+
+_PROBEZEILEN = 20
+_ERSTE_FELDER = rb'log|evalId|interactions|resource\w+|version": ?\d+,\s*"(?:status|interactions)'
+_ANFANG = re.compile(rb'\W*"(?:%s)"' % _ERSTE_FELDER)
+
+
+def _kopf(quelle: Quelle) -> bytes:
+    with open(quelle.pfad, "rb") as datei:
+        return datei.read(KOPF).removeprefix(b"\xef\xbb\xbf")
+
+
+def ist_am_stueck(quelle: Quelle) -> bool:
+    """It is not made of lines of JSON."""
+    return (kopf := _kopf(quelle)).startswith(ZIP) or vcr.ALS_YAML.search(kopf) is not None
+
+
+def saetze_am_stueck(quelle: Quelle) -> Iterator[object]:
+    if _kopf(quelle).startswith(ZIP):
+        teile = kopf_und_proben(Path(quelle.pfad), quelle.name)
+        # Samples come one at a time, so an archive of any size takes the memory of one.
+        yield from [log | {"samples": teile}] if format_von(log := next(teile)) else ()
+        return
+    from analyse.protokoll.yamlwerte import lade_fremdes_yaml
+
+    if quelle.groesse > MAX_TEXTDATEI:
+        grenze = f"{MAX_TEXTDATEI // 2**20} MiB"
+        raise Eingabefehler(f"{quelle.name}: is larger than the limit of {grenze} for YAML")
+    try:
+        yield from lade_fremdes_yaml(quelle.als_utf8(Path(quelle.pfad).read_bytes()).decode())
+    except (Textfehler, Zeilenfehler) as fehler:
+        raise Eingabefehler(f"{quelle.name}, {fehler}") from None
+
+
+def beginnt_wie_ein_log(datei: str) -> bool:
+    """For a file that is one JSON value, and torn or too large to be recognised by its fields."""
+    try:
+        with open(datei, "rb") as strom:
+            return _ANFANG.match(strom.read(200)) is not None
+    except OSError:
+        return True
+
+
+def ist_zeile(satz: object) -> bool:
+    return isinstance(satz, dict) and any(name.strip().lower() == "fall" for name in satz)
+
+
+def erster_bekannter_satz(quelle: Quelle, unter: int = _PROBEZEILEN) -> object | None:
+    """The first that is a protocol's or of a known format, which decides what the file is."""
+    alle = (zeile for _, zeile in quelle.zeilen_zwischen(0, quelle.groesse))
+    for zeile in islice((zeile for zeile in alle if not ist_leer(zeile)), unter):
+        with suppress(Zeilenfehler):
+            satz: object = lade_satz(quelle.als_utf8(zeile))
+            if format_von(satz) or ist_zeile(satz):
+                return satz
+    return None
+
+
+def ist_lauf(datei: str) -> bool:
+    """By its first record. Any other file is left to its own reader, faults and all."""
+    with suppress(Eingabefehler), oeffne(datei) as quelle:
+        return ist_am_stueck(quelle) or erster_bekannter_satz(quelle, 1) is not None
+    return False
