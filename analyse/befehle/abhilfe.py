@@ -3,6 +3,8 @@
 import shlex
 from collections.abc import Iterator
 
+import polars as pl
+
 from analyse.auswertung.fallnamen import fallnamen
 from analyse.auswertung.vergleich.ergebnis import Abhilfe, Gegenueberstellung, Vergleich
 from analyse.befehle.optionen import Laufoptionen
@@ -10,7 +12,6 @@ from analyse.begriffe import Befund, Schrankenart
 from analyse.laeufe.lauf import Lauf
 
 _NEUE_DATEI = "faelle.yaml"
-_MAX_GENANNTE = 50
 # Those that other expected calls can mend.
 _AN_AUFRUFEN = (
     Befund.AUFRUF_FEHLT,
@@ -38,7 +39,9 @@ def _befehl(lauf: Lauf, ziel: str, ein: Laufoptionen, faelle: list[str]) -> str:
 
 def _annehmbare(vergleich: Vergleich, neu: Lauf, mit_faellen: bool) -> list[str]:
     faelle = [w.fall for w in vergleich.verschlechtert if w.neu.befund in _AN_AUFRUFEN]
-    faelle = (faelle + vergleich.andere_frage_schlechter)[:_MAX_GENANNTE]
+    maengel = pl.col("maengel").cast(pl.String)
+    verbotene = set(neu.runden.filter(maengel.str.contains('"verboten"'))["fall"])
+    faelle = [f for f in faelle + vergleich.andere_frage_schlechter if f not in verbotene]
     namen = fallnamen([neu], faelle)
     ids = [(fall in namen and namen[fall].name) or fall for fall in faelle]
     return [fall for fall in ids if not mit_faellen or fall in neu.optionen.korrekturen]
@@ -60,4 +63,6 @@ def abhilfen(
             yield Abhilfe(wann, _befehl(neu, datei or "FAELLE", ein, faelle))
         elif art not in (None, Schrankenart.AUFRUFE) and not ergebnis.laeufe[0].bewertet:
             wann = "Without a soll, use --schranke aufrufe, or make cases and pass them as --faelle"
-            yield Abhilfe(wann, _befehl(laeufe[0], datei or _NEUE_DATEI, ein, []))
+            yield Abhilfe(
+                wann, _befehl(laeufe[0], datei or _NEUE_DATEI, ein, ["*"] if datei else [])
+            )

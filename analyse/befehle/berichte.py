@@ -55,12 +55,15 @@ def vergleich(
     from analyse.befehle.abhilfe import abhilfen
     from analyse.darstellung.vergleich import schrankensatz
     from analyse.laeufe.auswahl import Auswahl
+    from analyse.laeufe.verbund import Verbundwunsch
 
     eingabe.pruefe_ausgabe(aus.ziel, aus.ueberschreiben, laeufe, ein)
     ansicht = ausgabe.berichtsansicht(aus)
     mit_schranke = bool(schranke) or max_latenzfaktor is not None
     anspruch = Anspruch(schranke, max_latenzfaktor) if mit_schranke else None
     with eingabe.lader_fuer(ein) as lader:
+        if schranke is Schrankenart.AUFRUFE:
+            lader.verbinde_nach(Verbundwunsch.GANZE_IDS)
         paare = lader.laufpaare(laeufe, Auswahl(ein.tag, ein.stufe, aus.befund, mit_schranke))
         ergebnis = stelle_gegenueber(paare, ausgabe.umfang(ansicht, aus.befund), anspruch)
         if ergebnis.schranke and not ergebnis.schranke.bestanden:

@@ -64,13 +64,15 @@ def faelle(
     from analyse.darstellung.bloecke import Ansicht
     from analyse.erwartung.korrektur import korrekturen_aus
     from analyse.laeufe.auswahl import Auswahl
+    from analyse.laeufe.verbund import Verbundwunsch
 
     if not (ziel := ziel or (Path(ein.falldatei) if ein.falldatei else None)):
         raise Eingabefehler("name the file of cases with -o, or as `faelle` in analyse.toml")
     bestand, regeln = _bestand(ziel, lauf, ein, ueberschreiben), ein.regeln()
     wunsch = Wunsch(uebernimm or (), variante or ())
     with eingabe.lader_fuer(ein, mit_faellen=False) as lader:
-        lader.nimm_faelle(korrekturen_aus(bestand.faelle, regeln.maskiere), alle_chats=True)
+        lader.nimm_faelle(korrekturen_aus(bestand.faelle, regeln.maskiere))
+        lader.verbinde_nach(Verbundwunsch.ALLE_CHATS)
         gelesen = lader.lauf(lauf, Auswahl(stufen=stufe))
         pflege, bearbeitung = pflege_faelle(bestand, vorbilder(gelesen), wunsch, regeln)
         if not pflege.faelle:

@@ -24,6 +24,31 @@ def _eintrag(wechsel: Sollwechsel) -> Eintrag:
     return Eintrag(wechsel.fall, tuple(zeilen))
 
 
+def _notizen(pflege: Fallpflege, ansicht: Ansicht) -> Iterator[Block]:
+    for fall, grund in pflege.abgelehnt.items():
+        yield Absatz(f"Not accepted: {fall}, since {grund}.", "schlecht")
+    if pflege.ausgelassene_runden:
+        yield Absatz(f"Rounds left out: {w.aufzaehlung(pflege.ausgelassene_runden)}.")
+    if pflege.enden_im_aufruf:
+        yield Absatz(
+            f"New cases that end in a call without a result: {pflege.enden_im_aufruf:,}. They "
+            "count as whole, since the application never goes on after those tools."
+        )
+    gescheiterte = [f"{ansicht.name(f)} ({befund})" for f, befund in pflege.gescheitert.items()]
+    listen = {
+        "Nothing to accept in": pflege.unveraendert,
+        "Without a whole round, and so without a case": pflege.ohne_vorbild,
+        "Questions that differ in masked text, and whose calls differ too, are one case that "
+        "allows them all": pflege.zusammengelegt,
+        "Cases that expect nothing until --uebernimm names them": pflege.ohne_soll,
+        f"{pflege.lauf} does not pass": gescheiterte,
+    }
+    yield from (Absatz(f"{was}: {w.namen(ids, ansicht)}.") for was, ids in listen.items() if ids)
+    if pflege.geaenderte or 0 < len(pflege.neue) < pflege.faelle:
+        satz = "A gate guards only what its old run passes, so from now on compare against"
+        yield Absatz(f"{satz} {pflege.lauf}.")
+
+
 def dokument(pflege: Fallpflege, ansicht: Ansicht) -> Iterator[Block]:
     anzahlen = f"{len(pflege.neue):,} added, {len(pflege.geaenderte):,} changed"
     yield Absatz(f"{pflege.ziel}: {w.anzahl(pflege.faelle, 'case')}, {anzahlen}", "stark")
@@ -36,25 +61,5 @@ def dokument(pflege: Fallpflege, ansicht: Ansicht) -> Iterator[Block]:
             yield Titel(f"{titel} ({len(liste):,})")
             yield from map(_eintrag, liste[:gezeigt])
             yield from w.weitere(len(liste), gezeigt)
-    notizen: list[Block] = [
-        Absatz(f"Not accepted: {fall}, since {grund}.", "schlecht")
-        for fall, grund in pflege.abgelehnt.items()
-    ]
-    if pflege.unveraendert:
-        notizen.append(Absatz(f"Nothing to accept in: {w.namen(pflege.unveraendert, ansicht)}."))
-    if pflege.ausgelassene_runden:
-        notizen.append(Absatz(f"Rounds left out: {w.aufzaehlung(pflege.ausgelassene_runden)}."))
-    if pflege.ohne_vorbild:
-        ohne = w.namen(pflege.ohne_vorbild, ansicht)
-        notizen.append(Absatz(f"Without a whole round, and so without a case: {ohne}.", "schlecht"))
-    if pflege.enden_im_aufruf:
-        notizen.append(
-            Absatz(
-                f"New cases that end in a call without a result: {pflege.enden_im_aufruf:,}. They "
-                "count as whole, since the application never goes on after those tools."
-            )
-        )
-    if pflege.gescheitert:
-        faelle = [f"{ansicht.name(fall)} ({befund})" for fall, befund in pflege.gescheitert.items()]
-        notizen.append(Absatz(f"{pflege.lauf} does not pass: {w.namen(faelle, ansicht)}."))
+    notizen = list(_notizen(pflege, ansicht))
     yield from [Titel("Notes"), *notizen] if notizen else ()

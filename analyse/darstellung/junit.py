@@ -101,7 +101,8 @@ def _zum_vergleich(ergebnis: Gegenueberstellung, nummer: int, ansicht: Ansicht) 
         elif stand and (stand.befund == Befund.GELUNGEN or nach_aufrufen):
             yield _Test(name, fall.stufe)
         elif test := _im_lauf(fall, nummer, ansicht):
-            davor = "" if stand and stand.befund == Befund.OHNE_SOLL else "no worse than before: "
+            davor = "no worse than before: " if fall.staende[0] else "a new case: "
+            davor = "" if stand and stand.befund == Befund.OHNE_SOLL else davor
             yield _Test(name, fall.stufe, "skipped", davor + test.meldung, test.zeilen)
 
 

@@ -30,6 +30,8 @@ def _aufrufe_in(text: str) -> list[Any]:
         rest = text[fehler.stelle :].strip()
         stelle = f"at {als_text(rest[:30])}" if rest else "at its end"
         rat = '; write text in straight quotes, as in f(id="7")' if rest else ""
+        if fehler.grund == "unterminated string":
+            rat = "; YAML takes a blank and # for a comment, unless the whole text is in quotes"
         raise Zeilenfehler(f"`soll` is not call text: {fehler.grund} {stelle}{rat}") from None
     return [{"name": aufruf.name, "arguments": aufruf.arguments} for aufruf in aufrufe]
 

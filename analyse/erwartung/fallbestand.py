@@ -34,7 +34,8 @@ class Fallbestand(Struct, frozen=True):
 
     def _vorlage(self, ziel: Path) -> Textdatei | None:
         """The text to edit, if the result is to have the same format."""
-        gleich = self.datei and fallformat(self.datei) is fallformat(ziel.name)
+        endungen = {endung_von(name).replace(".yml", ".yaml") for name in (self.datei, ziel.name)}
+        gleich = self.datei and len(endungen) == 1
         return lies_textdatei(self.datei, leise=True) if gleich else None
 
     def _werte_nach(self, bearbeitung: Bearbeitung) -> list[Any]:

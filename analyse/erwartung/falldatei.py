@@ -259,7 +259,7 @@ def lies_faelle(
         return fall
 
     if not (faelle := faelle_aus_saetzen(datei, fallsaetze(datei), lies)):
-        raise Eingabefehler(f"{datei}: the file is empty")
+        raise Eingabefehler(f"{datei}: the file is empty of cases")
     if werkzeuge and (muster := _wirkungslose_verbote(faelle, werkzeuge)):
         warne(f"{datei}: `verboten` matches no offered tool: {', '.join(muster)}.")
     return faelle

@@ -3,6 +3,7 @@
 `soll` and `soll_gesamt` exclude each other, so a case that brings one takes the other away.
 """
 
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -72,6 +73,11 @@ def _nach_fragen(fall: Fall) -> Iterator[tuple[list[str], Fallkorrektur]]:
         yield list(bisher), replace(_korrektur(fall, zuege), fragen=chat)
 
 
+def _wie_getippt(frage: str) -> str:
+    """Without what an editor adds unseen: a block's last break, fixed blanks, split accents."""
+    return unicodedata.normalize("NFC", frage).replace("\xa0", " ").strip()
+
+
 def _rivale(korrekturen: list[Fallkorrektur]) -> Fallkorrektur | None:
     """An earlier one that expects something else than the last."""
     letzte = korrekturen[-1]
@@ -84,8 +90,7 @@ def korrekturen_aus(faelle: list[Fall], masken: Sequence[str] = ()) -> Korrektur
     maskierte: dict[str, list[Fallkorrektur]] = defaultdict(list)
     for fragen, korrektur in (paar for fall in faelle for paar in _nach_fragen(fall)):
         genaue[fallkennung(fragen)].append(korrektur)
-        # A block of YAML ends in a line break, and a cell may end in a blank.
-        knappe = fragen if korrektur.fragen else [frage.strip() for frage in fragen]
+        knappe = fragen if korrektur.fragen else list(map(_wie_getippt, fragen))
         for kennung in {fallkennung(maskiere(f, masken)) for f in (fragen, knappe)}:
             maskierte[kennung].append(korrektur)
     korrekturen: Korrekturen = {}

@@ -59,6 +59,8 @@ def _naechstes(fall: Fallkorrektur, kandidaten: dict[str, str]) -> str:
     if not (fall.frage and kurze):
         return f"The nearest id is {get_close_matches(fall.name or '', kandidaten, 1, 0)[0]}."
     kennung = kurze[get_close_matches(fall.frage[-_VERGLICHENE_LAENGE:], kurze, 1, 0)[0]]
+    if kandidaten[kennung] == fall.frage and ist_abgeleitet(kennung):
+        return "Its question was asked, but counts for a longer chat or for a later case."
     mit_id = "" if ist_abgeleitet(kennung) else f", which goes by the id {kennung}"
     beide = pfeil(fall.frage, kandidaten[kennung])
     return f"Its question, and the nearest recorded one: {beide}{mit_id}"

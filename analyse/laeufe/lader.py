@@ -22,7 +22,7 @@ from analyse.laeufe.runden import bereinige
 from analyse.laeufe.spalten import Spaltensammler, Summen, Zusatz
 from analyse.laeufe.tabellen import ist, sammle, zaehle
 from analyse.laeufe.umschrift import Kopie, schreibe_kopie
-from analyse.laeufe.verbund import Verbund
+from analyse.laeufe.verbund import KEIN_WUNSCH, Verbund, Verbundwunsch
 from analyse.laeufe.verteilung import Betrieb
 from analyse.protokoll.quelle import Quelle
 from analyse.schnittstellen.anfrage import ANSCHLUSSFELDER
@@ -43,6 +43,14 @@ def _mit_abdeckung(laeufe: list[Lauf], auswahl: Auswahl) -> list[Lauf]:
     return [replace(lauf, ungetroffen=[str(fall.name) for fall in faelle]) for lauf in laeufe]
 
 
+def _nur_ueber_faelle(laeufe: list[Lauf]) -> bool:
+    """Whether two runs meet cases of --faelle and share no id, as the proxy's and `lauf`'s do."""
+    if not laeufe[0].optionen.korrekturen:
+        return False
+    erste, *weitere = (lauf.antworten.filter("aus_faellen")["fall"] for lauf in laeufe)
+    return any(len(erste) and len(ids) and not ids.is_in(erste.implode()).any() for ids in weitere)
+
+
 class Lader(ExitStack):
     """Holds the files' temporary copies until its `with` block ends."""
 
@@ -52,11 +60,14 @@ class Lader(ExitStack):
         self._quellen: dict[str, Quelle] = {}
         self._verbund = Verbund(optionen.korrekturen, optionen.regeln.maskiere, betrieb)
 
-    def nimm_faelle(self, korrekturen: Korrekturen, alle_chats: bool = False) -> None:
-        """For what is loaded from now on. `alle_chats` also joins those that no case expects."""
+    def nimm_faelle(self, korrekturen: Korrekturen) -> None:
+        """For what is loaded from now on."""
         self._optionen = replace(self._optionen, korrekturen=korrekturen)
-        masken = self._optionen.regeln.maskiere
-        self._verbund = Verbund(korrekturen, masken, self._betrieb, alle_chats)
+        self.verbinde_nach(KEIN_WUNSCH)
+
+    def verbinde_nach(self, wuensche: Verbundwunsch) -> None:
+        korrekturen, masken = self._optionen.korrekturen, self._optionen.regeln.maskiere
+        self._verbund = Verbund(korrekturen, masken, self._betrieb, wuensche)
 
     def _quelle(self, angabe: str) -> Quelle:
         if (datei := zerlege(angabe).datei) not in self._quellen:
@@ -184,6 +195,9 @@ class Lader(ExitStack):
             raise Eingabefehler(
                 f"{laeufe[0].quelle.name}: holds one run, and a comparison needs two"
             )
+        if Verbundwunsch.FALLNAMEN not in self._verbund.wuensche and _nur_ueber_faelle(laeufe):
+            self.verbinde_nach(self._verbund.wuensche | Verbundwunsch.FALLNAMEN)
+            return self.laufpaare(angaben, auswahl, je_einer)
         return laufpaare(_mit_abdeckung(laeufe, auswahl), self._optionen, self._betrieb)
 
     def kopiere(self, angabe: str, ziel: Path, ueberschreiben: bool, genannt: int | None) -> Kopie:

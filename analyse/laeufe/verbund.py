@@ -9,6 +9,7 @@ The proxy names a case after the user's messages so far. That parts what belongs
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from enum import Flag, auto
 from functools import partial
 from itertools import count
 
@@ -24,9 +25,20 @@ from analyse.laeufe.straenge import OHNE_FRAGE, Fragen, Glied, Gliedsammler, Str
 from analyse.laeufe.verteilung import Betrieb
 from analyse.protokoll.format import NICHTS, objekt_in, rohe_felder, zeilentext
 from analyse.protokoll.quelle import Quelle, abschrift
-from analyse.schnittstellen.anfrage import ABGELEITET, fallkennung
+from analyse.schnittstellen.anfrage import ABGELEITET, fallkennung, ist_abgeleitet
 
 _Maskenschluessel = tuple[Fragen, str | None]  # with the id of a case that must stay apart
+
+
+class Verbundwunsch(Flag):
+    """What a command needs beyond that."""
+
+    ALLE_CHATS = auto()  # each chat as one round, even if no case expects it so
+    GANZE_IDS = auto()  # "yes" in one chat that the server holds is not "yes" in another
+    FALLNAMEN = auto()  # an application's lines under the ids that `lauf` gives their cases
+
+
+KEIN_WUNSCH = Verbundwunsch(0)
 
 
 def _passung(strang: Strang, davor: Strang) -> tuple[bool, bool]:
@@ -37,7 +49,9 @@ def _passung(strang: Strang, davor: Strang) -> tuple[bool, bool]:
 def _verkette(straenge: list[Strang]) -> None:
     """Each goes on from the one whose history it repeats, or whose last words, or the latest."""
     offene: dict[Fragen, list[Strang]] = defaultdict(list)
-    for strang in (strang for strang in straenge if strang.fragen):
+    mit_fragen = [strang for strang in straenge if strang.fragen]
+    # A turn that only failed leaves its predecessor to the one that was asked in its place.
+    for strang in sorted(mit_fragen, key=lambda s: not any(g.beantwortet for _, g in s.glieder)):
         kandidaten = (s for s in reversed(offene[strang.fragen[:-1]]) if not s.fortgesetzt)
         if not strang.davor and (moegliche := list(kandidaten)):
             strang.davor = max(moegliche, key=partial(_passung, strang))
@@ -100,6 +114,23 @@ def _vereine_chats(
             runden[strang.fall] += 1
 
 
+def _benenne_nach_verlauf(straenge: list[Strang], korrekturen: Korrekturen) -> None:
+    """A turn that the server holds gets the id that it would have with its whole history."""
+    for strang in (s for s in straenge if s.glieder and s.davor and s.fragen and not s.umgezogen):
+        gehalten = len(strang.glieder[0][1].fragen) < len(strang.fragen)
+        if gehalten and strang.fall not in korrekturen:
+            strang.fall, strang.umgezogen = fallkennung(strang.fragen), True
+
+
+def _benenne_nach_faellen(straenge: list[Strang], korrekturen: Korrekturen) -> None:
+    """Not the parts of a dialogue, whose steps count from the start in each."""
+    for strang in (strang for strang in straenge if strang.glieder):
+        korrektur = korrekturen.get(strang.fall) or korrekturen.get(fallkennung(strang.fragen))
+        name = korrektur.name if korrektur and ist_abgeleitet(strang.fall) else None
+        if name and korrektur and korrekturen[name].zuege == korrektur.zuege:
+            strang.fall, strang.umgezogen = name, True
+
+
 def _umzuege(straenge: list[Strang]) -> Iterator[tuple[int, dict[str, object]]]:
     """By position, the fields that change. A round that moves takes the next free number."""
     straenge = [strang for strang in straenge if strang.glieder]
@@ -122,7 +153,7 @@ class Verbund(Struct):
     korrekturen: Korrekturen
     masken: Sequence[str]
     betrieb: Betrieb
-    alle_chats: bool = False  # not only those that a case expects as one round
+    wuensche: Verbundwunsch = KEIN_WUNSCH
     _erste_ids: dict[_Maskenschluessel, str] = {}
 
     def _vereine_maskierte(self, straenge: list[Strang]) -> None:
@@ -143,11 +174,14 @@ class Verbund(Struct):
 
     @property
     def _mit_chats(self) -> bool:
-        return self.alle_chats or any(k.fragen for k in self.korrekturen.values())
+        return Verbundwunsch.ALLE_CHATS in self.wuensche or any(
+            k.fragen for k in self.korrekturen.values()
+        )
 
     def kennzeichen(self, zum_speichern: bool = False) -> str:
         """How the id of a case begins that there may be something to join for."""
-        alle = self._mit_chats or (self.masken and not zum_speichern)
+        alle = Verbundwunsch.FALLNAMEN in self.wuensche or self._mit_chats
+        alle = alle or bool(self.masken and not zum_speichern)
         return ABGELEITET if alle else OHNE_FRAGE
 
     def verbinde(
@@ -162,7 +196,12 @@ class Verbund(Struct):
         for glieder in laeufe.values():
             straenge = straenge_aus(glieder, self.masken)
             if self._mit_chats:
-                _vereine_chats(straenge, self.korrekturen, self.masken, self.alle_chats)
+                alle = Verbundwunsch.ALLE_CHATS in self.wuensche
+                _vereine_chats(straenge, self.korrekturen, self.masken, alle)
+            if Verbundwunsch.GANZE_IDS in self.wuensche:
+                _benenne_nach_verlauf(straenge, self.korrekturen)
+            if Verbundwunsch.FALLNAMEN in self.wuensche:
+                _benenne_nach_faellen(straenge, self.korrekturen)
             if self.masken and not zum_speichern:
                 self._vereine_maskierte(straenge)
             umzuege.update(_umzuege(straenge))

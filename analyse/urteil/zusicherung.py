@@ -12,6 +12,7 @@ from analyse.erwartung.regeln import Regeln
 from analyse.fehler import Eingabefehler
 from analyse.jsonwerte import als_json_wert, als_text
 from analyse.protokoll.zeile import Erwartung, Zeile
+from analyse.schnittstellen.anfrage import gespraech
 from analyse.urteil.aufrufdiff import gegen_ziel
 from analyse.urteil.beurteilung import BeurteilteZeile, beurteile_zeile
 from analyse.urteil.runde import Runde
@@ -19,18 +20,22 @@ from analyse.urteil.schritt import beitrag_von, schritt_von
 from analyse.urteil.urteilsoptionen import Urteilsoptionen
 
 
+def _endet_zerbrochen(zeilen: list[BeurteilteZeile], spaetere: list[list[BeurteilteZeile]]) -> bool:
+    """An application may have got over it by asking the same again, or by going on in the chat."""
+    if zeilen[-1].urteil.befund not in ZERBROCHEN:
+        return False
+    fragen, *weitere = (gespraech(z[0].zeile.anfrage.koerper).fragen for z in (zeilen, *spaetere))
+    return not any(andere[: len(fragen)] == fragen for andere in weitere)
+
+
 def _als_runde(beurteilte: list[BeurteilteZeile], regeln: Regeln) -> tuple[Runde, BeurteilteZeile]:
-    """Conversation after conversation, up to one that ends broken; and the last of its answers."""
-    gespraeche: dict[tuple[str, int], list[BeurteilteZeile]] = defaultdict(list)
+    """Conversation after conversation, and its last answer. One that ends broken comes last."""
+    nach_runde: dict[tuple[str, int], list[BeurteilteZeile]] = defaultdict(list)
     for beurteilt in beurteilte:
-        gespraeche[beurteilt.zeile.fall, beurteilt.zeile.runde].append(beurteilt)
-    # An application may have got over it by asking the same again.
-    letzte = {fall: zeilen for (fall, _), zeilen in gespraeche.items()}
-    folge: list[BeurteilteZeile] = []
-    for (fall, _), zeilen in gespraeche.items():
-        folge += zeilen
-        if zeilen is letzte[fall] and zeilen[-1].urteil.befund in ZERBROCHEN:
-            break
+        nach_runde[beurteilt.zeile.fall, beurteilt.zeile.runde].append(beurteilt)
+    alle = list(nach_runde.values())
+    nummern = sorted(range(len(alle)), key=lambda n: _endet_zerbrochen(alle[n], alle[n + 1 :]))
+    folge = [beurteilt for nummer in nummern for beurteilt in alle[nummer]]
     schritte = []
     for nummer, beurteilt in enumerate(folge):
         kennungen = [aufruf.id for aufruf in folge[nummer - 1].antwort.aufrufe] if nummer else []
@@ -45,7 +50,7 @@ def abweichung(zeilen: Sequence[Zeile], erwartet: dict[str, Any], regeln: Regeln
         ziel = fall_aus({"id": "-", **als_json_wert(erwartet)}).ziel
     except TypeError as fehler:
         raise Eingabefehler(f"only JSON values can be expected: {fehler}") from None
-    if ziel is None:
+    if ziel is None or (ziel.soll_gesamt is None and erwartet.get("soll_gesamt") is not None):
         raise Eingabefehler("nothing is expected; pass calls, or [] for none")
     if not zeilen:
         return "no request has reached the model"

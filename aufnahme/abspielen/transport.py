@@ -6,9 +6,11 @@ from typing import Any
 
 from analyse.fehler import warne
 from analyse.laeufe.lader import Lader
+from analyse.schnittstellen.adressen import modellpfad
 from aufnahme.abspielen.vorrat import Eingang, Erwiderung, Vorrat, ohne_aufnahme
 from aufnahme.clienttransport import Clienttransport, bibliothek_von
 
+NIE_AUFGENOMMEN = "is no request for a model's answer, and so is never recorded"
 _OHNE_LAUF = ohne_aufnahme(404, "there is no such recording")
 
 
@@ -28,7 +30,10 @@ class Abspieler(Clienttransport):
     def _antwort(self, anfrage: Any, koerper: bytes) -> Any:
         url, kopfzeilen = anfrage.url, anfrage.headers.multi_items()
         eingang = Eingang(anfrage.method, str(url), url.path, kopfzeilen, koerper)
-        if (antwort := self._beantworte(eingang)).fehltreffer:
+        antwort = self._beantworte(eingang)
+        if antwort.fehltreffer and not modellpfad(url.path):
+            antwort = ohne_aufnahme(404, f"{url.path} {NIE_AUFGENOMMEN}")
+        if antwort.fehltreffer:
             self.fehltreffer.append(antwort.fehltreffer)
         bibliothek, kopf = bibliothek_von(anfrage), {"content-type": antwort.inhaltstyp}
         strom = bibliothek.ByteStream(antwort.koerper)

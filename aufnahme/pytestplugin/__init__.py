@@ -47,7 +47,10 @@ def pytest_runtest_call(item: pytest.Item) -> Generator[None, object, object]:
         return (yield)
     try:
         ergebnis = yield
-        transport.bestanden = True
+        transport.zu_ende = transport.bestanden = True
         return ergebnis
+    except AssertionError:
+        transport.zu_ende = True
+        raise
     finally:
         transport.verlange_treffer()

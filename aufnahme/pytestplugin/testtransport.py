@@ -9,10 +9,10 @@ from analyse.befehle.konsole import als_eine_zeile
 from analyse.begriffe import Befund
 from analyse.erwartung.regeln import Regeln
 from analyse.protokoll.geheimnisse import Geheimnisse
-from analyse.protokoll.zeile import lies_zeile
+from analyse.protokoll.zeile import Antwortkoerper, lies_zeile
 from analyse.protokoll.ziel import schreibe_datei
 from analyse.urteil.zusicherung import abweichung
-from aufnahme.abspielen.transport import Abspieler
+from aufnahme.abspielen.transport import NIE_AUFGENOMMEN, Abspieler
 from aufnahme.beobachtung import neuer_kopf
 from aufnahme.mitschnitt.mitschnitt import Mitschnitt
 from aufnahme.mitschnitt.transport import Transport
@@ -38,6 +38,7 @@ class Testtransport(Transport):
         self._geprueft = slice(0, 0)
         self._fehltreffer: list[str] = []
         self.bestanden = False
+        self.zu_ende = False  # the test has passed, or failed on an assertion
         if not nimmt_auf:
             innen = Abspieler(
                 None if eigene and not datei.exists() else str(datei), regeln.maskiere
@@ -52,7 +53,7 @@ class Testtransport(Transport):
             return
         meldung = f"{self._datei}: {self._fehltreffer[0]}"
         self._fehltreffer.clear()
-        if self._eigene:
+        if self._eigene and not meldung.endswith(NIE_AUFGENOMMEN):
             flagge = "--neu-aufnehmen" if self._datei.exists() else "--aufnehmen"
             meldung += f"\nTo record this test with a model, run pytest {flagge}."
         scheitere(meldung)
@@ -87,11 +88,19 @@ class Testtransport(Transport):
             raise AssertionError("\n".join(map(als_eine_zeile, meldung.split("\n"))))
 
     def _speichere(self) -> None:
-        """A test that failed for lack of a model must not cost the recording that it had."""
-        befunde = [lies_zeile(zeile).frueher.befund for zeile in self._zeilen]
-        if befunde and (self.bestanden or Befund.ANFRAGEFEHLER not in befunde):
-            self._datei.parent.mkdir(parents=True, exist_ok=True)
-            schreibe_datei(self._datei, (z + b"\n" for z in self._zeilen), ueberschreiben=True)
+        """An outage, which the application may well catch, must not become the recording."""
+        __tracebackhide__ = True
+        if not (self._zeilen and self.zu_ende):
+            return
+        letzte = {(z.fall, z.runde, z.zug): z for z in map(lies_zeile, self._zeilen)}.values()
+        for zeile in (z for z in letzte if z.frueher.befund is Befund.ANFRAGEFEHLER):
+            if not isinstance(zeile.beleg, Antwortkoerper):
+                scheitere(f"{self._datei} was not written: {zeile.fehler}")
+            if self._datei.exists() or not self.bestanden:
+                rat = "An error is recorded only for a test that passes and has no file yet."
+                scheitere(f"{self._datei} was not written: {zeile.fehler}\n{rat}")
+        self._datei.parent.mkdir(parents=True, exist_ok=True)
+        schreibe_datei(self._datei, (z + b"\n" for z in self._zeilen), ueberschreiben=True)
 
     def beende(self) -> None:
         self._mitschnitt.beende_offene()

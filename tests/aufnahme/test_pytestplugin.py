@@ -13,7 +13,7 @@ from analyse.protokoll.zeile import lies_zeile
 from analyse.urteil.zusicherung import abweichung
 from tests.attrappe import Attrappe, fehler
 from tests.drahtformate import Skizze
-from tests.gespraeche import BUCHE, FERTIG, LIES, Mit, gespraech
+from tests.gespraeche import BUCHE, FERTIG, LIES, Mit, Nutzer, gespraech
 
 KOPF = """
 import asyncio, os, uuid
@@ -111,16 +111,24 @@ def test_je_seit_der_letzten_pruefung(wiedergabe):
 def test_ohne_aufnahme(wiedergabe):
     frage(wiedergabe)
 
+def test_einbettung(wiedergabe):
+    httpx2.Client(transport=wiedergabe).post(URL + "/embeddings", json={})
+
+def test_leer(wiedergabe):
+    wiedergabe.erwarte("", worte="ok")
+
 def test_ohne_anfrage(wiedergabe):
     wiedergabe.erwarte([])
 """
     Path("test_app.py").write_text(KOPF + SCHLICHT + weitere)
     text = pytest_lauf(modell.url)
-    assert "4 failed, 2 passed in" in text
+    assert "6 failed, 2 passed in" in text
     assert 'model: "m" -> "anders"' in text
     assert 'notiere.status: "neu" -> "kunde"' in text
     assert "run pytest --aufnehmen" in text
     assert "no request has reached the model" in text
+    assert "/v1/embeddings is no request for a model's answer" in text
+    assert "pass calls, or [] for none" in text
     assert len(modell.eingaenge) == 1
 
 
@@ -129,7 +137,8 @@ def test_a_recording_is_replaced_only_on_request_and_never_by_an_outage(modell):
     pytest_lauf(modell.url, "--aufnehmen")
     erste, modell.sonst = aufnahmen(), fehler(401, "no key")
     assert "1 passed" in pytest_lauf(modell.url, "--aufnehmen")
-    assert "1 failed" in pytest_lauf(modell.url, "--neu-aufnehmen")
+    Path("test_app.py").write_text(KOPF + SCHLICHT.replace(" == 200", ""))
+    assert "test_a.jsonl was not written: HTTP 401" in pytest_lauf(modell.url, "--neu-aufnehmen")
     assert aufnahmen() == erste
     modell.sonst = Skizze("Neu.")
     assert "1 passed" in pytest_lauf(modell.url, "--neu-aufnehmen")
@@ -151,7 +160,11 @@ def test_other_test_runs_import_nothing_more():
     [
         (gespraech(Mit([BUCHE], ["Error"]), LIES, FERTIG) + gespraech(BUCHE, fall="b"), None),
         (gespraech(BUCHE, FERTIG) + gespraech(BUCHE, FERTIG, runde=1), "aufruf_zuviel"),
-        (gespraech(Skizze("I", am_limit=True)) + gespraech(BUCHE, fall="b"), "abgeschnitten"),
+        (
+            gespraech(Skizze("I", am_limit=True)) + gespraech(BUCHE, fall="b", frage="b"),
+            "abgeschnitten",
+        ),
+        (gespraech(Skizze("I", am_limit=True), Nutzer("Weiter"), BUCHE, FERTIG), None),
         (gespraech(Skizze("I", am_limit=True)) + gespraech(BUCHE, runde=1), None),
     ],
 )

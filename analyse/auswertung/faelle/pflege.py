@@ -53,6 +53,8 @@ class Fallpflege(Struct):
     ausgelassene_runden: dict[str, int] = {}  # of conversations that had no case, by reason
     ohne_vorbild: list[str] = []  # conversations that therefore still have none
     enden_im_aufruf: int = 0  # new cases that were taken as whole although no answer followed
+    zusammengelegt: list[str] = []  # new cases whose variants belong to different questions
+    ohne_soll: list[str] = []  # cases that the run meets and that still expect nothing
     gescheitert: dict[str, str] = {}  # the run's verdicts against the file as it is now
     regeln: list[str] = []
     fallnamen: dict[str, Fallname] = {}
@@ -117,7 +119,7 @@ def _wechsel(fall: Fall, vorbilder: list[Vorbild], regeln: Regeln, ersetzen: boo
     """Raises Zeilenfehler with the reason why it cannot be accepted."""
     if not vorbilder:
         raise Zeilenfehler("the run has no line of it")
-    if fall.schleife:
+    if fall.schleife or fall.zuege[0].soll is None:
         feld, alt = "soll_gesamt", fall.ziel and fall.ziel.soll_gesamt
         annahme = Annahme(regeln, _ist_geordnet(fall))
         runden = [runde for vorbild in vorbilder for runde in vorbild.runden]
@@ -129,6 +131,10 @@ def _wechsel(fall: Fall, vorbilder: list[Vorbild], regeln: Regeln, ersetzen: boo
         raise Zeilenfehler(f"no round of it is whole ({_gruende(vorbilder)})")
     neu = (annahme.ersatz if ersetzen else annahme.erweiterung)(alt, runden)
     return Sollwechsel(fall.id, feld, alt, als_json_wert(neu))
+
+
+def _erwartet_nichts(fall: Fall) -> bool:
+    return fall.ziel is None and all(zug.soll is None for zug in fall.zuege)
 
 
 def _ist_geordnet(fall: Fall) -> bool:
@@ -181,6 +187,14 @@ def pflege_faelle(
     pflege.enden_im_aufruf = sum(vorbild.endet_im_aufruf for vorbild in ohne_fall)
     pflege.faelle = len(bestand.faelle) + len(neue)
     aenderungen = _nimm_an(pflege, bestand, vorbilder, wunsch, regeln)
+    mit_fall = [vorbild for vorbild in ohne_fall if vorbild.runden]
+    pflege.zusammengelegt = [
+        fall["id"]
+        for fall, vorbild in zip(neue, mit_fall, strict=True)
+        if len(vorbild.wortlaute) > 1 and isinstance(fall["soll_gesamt"], dict)
+    ]
+    offene = {vorbild.name for vorbild in vorbilder} - {w.fall for w in pflege.geaenderte}
+    pflege.ohne_soll = [f.id for f in bestand.faelle if f.id in offene and _erwartet_nichts(f)]
     vermerk = f"Made under these rules: {' '.join(pflege.regeln)}" if regeln else ""
     return pflege, Bearbeitung(aenderungen, neue, vermerk)
 

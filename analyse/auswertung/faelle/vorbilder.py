@@ -26,6 +26,7 @@ class Vorbild(Struct):
     hat_fall: bool
     stufe: str | None
     fragen: list[str] = []
+    wortlaute: set[str] = set()  # of its questions, where masks have made them one case
     runden: list[list[Aufruf]] = []  # the counted calls of each
     erste_antworten: list[list[Aufruf]] = []  # for a case that is judged by its one answer
     endet_im_aufruf: bool = False  # one of those rounds, where no plan says that it should
@@ -99,6 +100,16 @@ def _ohne_wiederholte(verlauf: Verlauf) -> Verlauf:
     return Verlauf(verlauf.fall, verlauf.nummer, verlauf.runde, ganze or verlauf.positionen[:1])
 
 
+def _erste_antwort(lauf: Lauf, verlauf: Verlauf, frei: Runde) -> Iterator[list[Aufruf]]:
+    """Its calls, if it is fit to become a `soll`."""
+    erster = frei.schritte[0]
+    aufrufe = [aufruf for aufruf in frei.aufrufe if aufruf.index == 0]
+    ganz = erster.befund not in ZERBROCHEN and erster.zug == frei.erster_zug
+    erlaubt = not (frei.ohne_inhalt or any(aufruf.verboten for aufruf in aufrufe))
+    if ganz and erlaubt and (aufrufe or lauf.beurteile_bei(verlauf.positionen[0]).worte.strip()):
+        yield [aufruf.aufruf for aufruf in aufrufe]
+
+
 def _vorbild(lauf: Lauf, verlaeufe: list[Verlauf], gewohnheit: _Gewohnheit) -> Vorbild:
     erste, optionen = lauf.zeile_bei(verlaeufe[0].positionen[0]), lauf.optionen
     korrektur = korrektur_fuer(erste, optionen.korrekturen, optionen.regeln.maskiere)
@@ -106,15 +117,7 @@ def _vorbild(lauf: Lauf, verlaeufe: list[Verlauf], gewohnheit: _Gewohnheit) -> V
     vorbild = Vorbild(erste.fall, name, bool(korrektur), erste.stufe)
     for verlauf in verlaeufe:
         frei = ohne_erwartung(verlauf.runde)
-        erster = frei.schritte[0]
-        if (
-            erster.befund not in ZERBROCHEN
-            and erster.zug == frei.erster_zug
-            and not frei.ohne_inhalt
-        ):
-            erster_zug = [aufruf.aufruf for aufruf in frei.aufrufe if aufruf.index == 0]
-            if erster_zug or lauf.beurteile_bei(verlauf.positionen[0]).worte.strip():
-                vorbild.erste_antworten.append(erster_zug)
+        vorbild.erste_antworten += _erste_antwort(lauf, verlauf, frei)
         if hindernis := _hindernis(lauf, verlauf, frei, gewohnheit):
             vorbild.ausgelassen.append(hindernis)
             continue
@@ -122,6 +125,8 @@ def _vorbild(lauf: Lauf, verlaeufe: list[Verlauf], gewohnheit: _Gewohnheit) -> V
         fragen = list(_fragen(lauf, _ohne_wiederholte(verlauf)))
         if not vorbild.runden or len(fragen) < len(vorbild.fragen):
             vorbild.fragen = fragen
+        if optionen.regeln.maskiere:
+            vorbild.wortlaute.add("\n".join(fragen))
         vorbild.endet_im_aufruf |= _endet_offen(verlauf.runde)
         vorbild.runden.append([aufruf.aufruf for aufruf in frei.gezaehlte])
     return vorbild

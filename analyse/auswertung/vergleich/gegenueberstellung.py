@@ -10,10 +10,12 @@ from analyse.auswertung.fallzeilen import Umfang, erklaerte_faelle, falltabelle
 from analyse.auswertung.latenz import histogramm
 from analyse.auswertung.vergleich.ergebnis import LISTEN, Gegenueberstellung, Vergleich
 from analyse.auswertung.vergleich.laufpaar import vergleiche_paar
-from analyse.auswertung.vergleich.schranke import Anspruch, pruefe
+from analyse.auswertung.vergleich.schranke import Anspruch, Ungeprueft, pruefe
 from analyse.begriffe import Schrankenart
 from analyse.laeufe.angleichung import Laufpaar
+from analyse.laeufe.lauf import Lauf
 from analyse.laeufe.regelwirkung import warnungen_von
+from analyse.laeufe.tabellen import GELUNGEN, GEWERTET
 
 _IDLISTEN = (
     "nur_alt",
@@ -43,6 +45,20 @@ def _genannte_faelle(vergleich: Vergleich, hoechstens: int | None) -> Iterator[s
         yield from ids[:hoechstens]
 
 
+def _nie_gelungene(laeufe: list[Lauf]) -> int:
+    """Cases of --faelle that fail now and did not pass in the first run, so cannot get worse."""
+    if not laeufe[0].optionen.korrekturen:
+        return 0
+    frueher = set(laeufe[0].runden.filter(GELUNGEN)["fall"])
+    gescheitert = {
+        fall
+        for lauf in laeufe[1:]
+        for fall in set(lauf.runden.filter(GEWERTET, ~GELUNGEN)["fall"])
+        & set(lauf.antworten.filter("aus_faellen")["fall"])
+    }
+    return len(gescheitert - frueher)
+
+
 def stelle_gegenueber(
     paare: Sequence[Laufpaar], umfang: Umfang, anspruch: Anspruch | None = None
 ) -> Gegenueberstellung:
@@ -56,12 +72,12 @@ def stelle_gegenueber(
     tabelle = falltabelle(laeufe, umfang, _wechsel(vergleiche)) if umfang.falltabelle else []
     genannte = [fall for v in vergleiche for fall in _genannte_faelle(v, umfang.erklaert)]
     genannte += (fall for bericht in berichte for fall in bericht.wackelnd[: umfang.erklaert])
-    ungetroffene = len(erster.ungetroffen)
+    ungeprueft = Ungeprueft(len(erster.ungetroffen), _nie_gelungene(laeufe) if anspruch else 0)
     return Gegenueberstellung(
         laeufe=berichte,
         vergleiche=vergleiche,
         histogramm=histogramm([(lauf.name, lauf.antworten) for lauf in laeufe]),
-        schranke=pruefe(anspruch, berichte, vergleiche, ungetroffene) if anspruch else None,
+        schranke=pruefe(anspruch, berichte, vergleiche, ungeprueft) if anspruch else None,
         falltabelle=tabelle,
         fallnamen=fallnamen(laeufe, [*genannte, *erklaerte_faelle(tabelle)]),
         warnungen=list(dict.fromkeys(warnungen)),

@@ -22,6 +22,13 @@ class Anspruch(Struct, frozen=True):
     max_latenzfaktor: float | None = None
 
 
+class Ungeprueft(Struct, frozen=True):
+    """Counts of the cases of --faelle that no gate on verdicts can fail on."""
+
+    ohne_zeile: int
+    nie_gelungen: int
+
+
 def _verluste(alt: Laufbericht, neu: Laufbericht, vergleich: Vergleich) -> Iterator[str]:
     luecken = vergleich.luecken
     anzahlen = {
@@ -128,7 +135,7 @@ def pruefe(
     anspruch: Anspruch,
     berichte: Sequence[Laufbericht],
     vergleiche: Sequence[Vergleich],
-    ungetroffene: int,
+    ungeprueft: Ungeprueft,
 ) -> Schranke:
     """`berichte` starts with the run that all others are held against."""
     gruende: list[str] = []
@@ -137,6 +144,9 @@ def pruefe(
         verstoesse = _verstoesse(anspruch, berichte[0], neu, vergleich)
         gruende += (f"{vergleich.neu}: {grund}" for grund in verstoesse)
         geprueft.append(_umfang(anspruch, neu, vergleich))
-    if ungetroffene:
-        geprueft.append(f"not {_anzahl(ungetroffene, 'case')} of --faelle that no line meets")
+    if anzahl := ungeprueft.ohne_zeile:
+        geprueft.append(f"not {_anzahl(anzahl, 'case')} of --faelle that no line meets")
+    if (anzahl := ungeprueft.nie_gelungen) and anspruch.art not in (None, Schrankenart.AUFRUFE):
+        faelle = _anzahl(anzahl, "failing case")
+        geprueft.append(f"not {faelle} of --faelle that {berichte[0].name} did not pass either")
     return Schranke(not gruende, gruende, "; ".join(geprueft), anspruch.art)

@@ -49,7 +49,7 @@ def ersetzt(text: str, ersetzungen: Iterable[Ersetzung]) -> str:
 
 
 def feldname(name: object) -> str:
-    return str(name).strip().lower()
+    return str(name).strip().lower().replace(" ", "_")
 
 
 def mit_feld(satz: dict[str, Any], feld: str, wert: Any) -> dict[str, Any]:

@@ -139,6 +139,8 @@ class _Bestand:
             # The start and the end of an indented block are no text of their own.
             if (von := ereignis.start_mark.index) < (bis := ereignis.end_mark.index):
                 kommentare += re.findall(r"#.*", self._text[ende:von])
+                if getattr(ereignis, "style", "") in ("|", ">"):
+                    kommentare += re.findall(r"#.*", self._text[von:bis].partition("\n")[0])
                 ende = von + len(self._text[von:bis].rstrip())
         return max(ende, self._text.index(":", name.end_mark.index) + 1), kommentare
 
@@ -164,6 +166,8 @@ class _Bestand:
 def _bearbeite(text: str, bearbeitung: Bearbeitung) -> str:
     if not text and bearbeitung.vermerk:
         text = "# " + "".join(z if z.isprintable() else "?" for z in bearbeitung.vermerk)
+    if bearbeitung.neue and not _lies(text):
+        text = re.sub(r"^\[\s*\]", "", text, flags=re.MULTILINE)
     bestand = _Bestand(text := mit_zeilenende(text))
     neuer_text = ersetzt(text, map(bestand.ersetzung, bearbeitung.aenderungen))
     letzte: Any = bestand.wurzeln[-1] if bestand.wurzeln else None

@@ -1,5 +1,6 @@
 """`analyse faelle`, and the gates on what it wrote."""
 
+import json
 import shlex
 from pathlib import Path
 
@@ -7,7 +8,7 @@ import pytest
 import yaml
 
 from analyse.schnittstellen.anfrage import fallkennung
-from tests.drahtformate import Skizze
+from tests.drahtformate import Skizze, responses
 from tests.gespraeche import AUSFALL, BUCHE, ERSTATTE, FERTIG, LIES, Mit, Nutzer, gespraech
 from tests.saetze import BEISPIELE, DATEN, aufruf, runden, zeilen_von
 
@@ -146,6 +147,7 @@ def test_a_single_answers_soll_stays_one(nimm):
     [
         ("soll_gesamt: []", (GESCHNITTEN,), "no round of it is whole (abgeschnitten)"),
         ("verboten: buche", (BUCHE, FERTIG), "with a forbidden call"),
+        ("verboten: buche\n  soll: []", (BUCHE,), "with a forbidden call"),
         ("zuege: [{soll: []}]", (BUCHE,), "edited by hand"),
     ],
 )
@@ -245,3 +247,66 @@ def test_another_gate_without_any_soll_says_what_to_do(analyse, datei):
     text = analyse("vergleich", lauf, lauf, "--schranke", "fall").out
     assert "--schranke aufrufe" in text
     assert "analyse faelle p -o faelle.yaml" in text
+
+
+def test_a_question_alone_takes_the_whole_conversation(nimm):
+    Path("f.yaml").write_text("- {id: a, frage: Bu\u0308\xa0che}")
+    zeilen = app("Bü che", LIES, BUCHE, FERTIG)
+    assert "expect nothing until --uebernimm names them: a" in nimm(zeilen).fliesstext
+    nimm(zeilen, "--uebernimm", "a", "--frei", "lies")
+    assert faelle()[0]["soll_gesamt"] == [BUCHE]
+
+
+def test_masks_that_merge_different_calls_are_named(nimm):
+    ausgang = nimm(app("Nr 1", BUCHE, FERTIG) + app("Nr 2", ERSTATTE, FERTIG), "--maskiere", "\\d")
+    assert "are one case that allows them all: nr-1" in ausgang.fliesstext
+
+
+def test_a_turn_that_was_asked_again_stays_in_its_chat(nimm):
+    gescheitert = app("Hallo", FERTIG, Nutzer("Buche"), AUSFALL)
+    nimm(gescheitert + app("Hallo", FERTIG, Nutzer("Buche"), BUCHE, FERTIG, runde=1)[1:])
+    assert faelle() == [{"id": "buche", "frage": ["Hallo", "Buche"], "soll_gesamt": [BUCHE]}]
+
+
+def test_the_gate_says_which_cases_an_outdated_run_leaves_unguarded(nimm, analyse, datei):
+    nimm(alt := app("a", BUCHE, FERTIG))
+    assert "compare against p" in nimm(app("a", FERTIG), "--uebernimm", "a").fliesstext
+    laeufe = datei("alt", alt), datei("neu", app("a", ERSTATTE, FERTIG))
+    text = analyse("vergleich", *laeufe, "--faelle", "f.yaml", "--schranke", "fall").out
+    assert text.endswith("; not 1 failing case of --faelle that alt did not pass either.\n")
+
+
+def test_an_applications_run_pairs_with_one_under_its_cases_ids(nimm, analyse, datei):
+    nimm(app("Buche!", BUCHE, FERTIG) + app("Hallo", FERTIG, Nutzer("Danke"), FERTIG))
+    gefragt = gespraech(FERTIG, fall="buche", frage="Buche!")
+    gefragt += gespraech(FERTIG, Nutzer("Danke"), FERTIG, fall="danke", frage="Hallo")
+    ausgang = analyse(
+        "vergleich", "p", datei("q", gefragt), "--faelle", "f.yaml", "--format", "json"
+    )
+    (v,) = ausgang.json["vergleiche"]
+    assert (v["gepaart"]["faelle"], [w["fall"] for w in v["verschlechtert"]]) == (2, ["buche"])
+
+
+def test_the_gate_on_calls_tells_chats_apart_that_the_server_holds(analyse, datei):
+    def lauf(name, nummern):
+        zeilen = []
+        for runde, (frage, nummer) in enumerate(zip(("eins", "zwei"), nummern, strict=True)):
+            erste = json.loads(responses(Skizze("Sicher?"))) | {"id": frage}
+            zweite = responses(Skizze(aufrufe=(("buche", f'{{"nr": {nummer}}}'),)))
+            danach = {"input": "ja", "previous_response_id": frage}
+            zeilen += [
+                {"fall": fallkennung([frage]), "anfrage": {"input": frage}, "antwort": erste},
+                {"fall": fallkennung(["ja"]), "runde": runde, "anfrage": danach, "antwort": zweite},
+            ]
+        return datei(name, zeilen)
+
+    alt, neu = lauf("alt", (1, 2)), lauf("neu", (2, 1))
+    assert analyse("vergleich", alt, neu, "--schranke", "aufrufe").code == 1
+    assert analyse("vergleich", alt, alt, "--schranke", "aufrufe").code == 0
+
+
+def test_the_gate_on_calls_does_not_pass_two_outages(analyse, datei):
+    lauf = datei("p", app("a", AUSFALL))
+    assert (
+        "no case could be compared" in analyse("vergleich", lauf, lauf, "--schranke", "aufrufe").out
+    )

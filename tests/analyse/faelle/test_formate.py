@@ -267,7 +267,7 @@ def test_a_yaml_edit_keeps_comments_and_layout():
     assert bearbeitet("f.yaml", windows, 0, 1, 2, 3) == erwartet.replace("\n", "\r\n")
 
 
-@pytest.mark.parametrize("text", ["[]", "[{id: a}]", "id: a", "- id: a\n...", "---", "# c"])
+@pytest.mark.parametrize("text", ["[{id: a}]", "id: a", "- id: a\n...", "---", "# c"])
 def test_a_case_can_be_added_to_any_yaml(text):
     assert bearbeitet("f.yaml", text).startswith(text)
     assert lies_faelle("f.yaml")[-1].id == "z"
@@ -294,3 +294,12 @@ def test_a_json_edit_rewrites_only_its_case():
     text = '{"id":"a",  "x": 1.0}\n\n{"id":"b","notiz":"n"}'
     neu = '{"id": "b", "notiz": "n", "soll_gesamt": [{"name": "neu", "arguments": {"ä": 1}}]}'
     assert bearbeitet("f.jsonl", text, 1) == f'{{"id":"a",  "x": 1.0}}\n\n{neu}\n{{"id": "z"}}\n'
+
+
+def test_an_empty_list_and_a_blocks_comment_survive_an_edit():
+    assert yaml.safe_load(bearbeitet("f.yaml", "# c\n[]\n")) == [{"id": "z"}]
+    assert "# oben\n" in bearbeitet("f.yaml", "- id: a\n  soll_gesamt: | # oben\n    f()\n", 0)
+
+
+def test_a_header_may_have_a_blank_for_the_underscore():
+    assert gelesen("f.csv", "ID,Soll Gesamt\na,[]")[0].ziel.soll_gesamt == []

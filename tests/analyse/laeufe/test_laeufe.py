@@ -177,7 +177,11 @@ def test_a_verdict_that_no_answer_has_is_named(analyse, datei):
 
 
 def test_a_line_may_have_any_number_of_hints(bericht, datei):
-    alle = set(Hinweis) - {Hinweis.AUFRUF_IM_DENKEN, Hinweis.ROH_UNVOLLSTAENDIG}
+    alle = set(Hinweis) - {
+        Hinweis.AUFRUF_IM_DENKEN,
+        Hinweis.ROH_UNVOLLSTAENDIG,
+        Hinweis.OHNE_INHALT,
+    }
     text = hermes(aufruf(status=5), aufruf("fremd", x="[redacted]"))
     anfrage = {"tools": WERKZEUGE, "max_tokens": 9}
     zeile = satz(roh_inhalt=text, anfrage=anfrage, tokens_aus=9)
