@@ -13,6 +13,9 @@ LUECKE = "They have no times."
 _OHNE_ANFRAGE = (
     "Without their requests they have no questions, tools or limit; put both files into one folder."
 )
+_OHNE_ERGEBNIS = (
+    "Requests without a result count as errors; is a file of results or errors missing?"
+)
 _ERGEBNISFELDER = ("response", "error", "result")
 
 
@@ -53,5 +56,6 @@ def verbinde(saetze: list[dict[str, Any]]) -> Iterator[Fremdfund]:
     gemeinsam = {"fall": str(saetze[0]["custom_id"]), "zug": 0, "pfad": pfad}
     gemeinsam["anfrage"] = koerper[0] if koerper else None
     fehlende = [{"fehler": "the batch has no result for this request"}] * len(anfragen)
+    luecke = _OHNE_ANFRAGE if not anfragen else "" if ergebnisse else _OHNE_ERGEBNIS
     for werte in [*map(_ergebnis, ergebnisse), *fehlende[len(ergebnisse) :]]:
-        yield Fremdantwort(werte=gemeinsam | werte, luecke="" if anfragen else _OHNE_ANFRAGE)
+        yield Fremdantwort(werte=gemeinsam | werte, luecke=luecke)

@@ -6,6 +6,7 @@ from typing import Any
 
 from analyse.importe import genai, openinference
 from analyse.importe.funde import Fremdantwort, Fremdfund, Haelfte, je_eintrag
+from analyse.protokoll import felder
 
 _SIGNALE = ("resourceSpans", "resourceLogs", "resourceMetrics")
 _GESCHEITERT = (2, "STATUS_CODE_ERROR")
@@ -71,7 +72,8 @@ def _fehler(span: dict[str, Any], attribute: dict[str, Any]) -> dict[str, Any]:
 def _mit_span(antwort: Fremdantwort, span: dict[str, Any], attribute: dict[str, Any]) -> Fremdfund:
     beginn = span.get("startTimeUnixNano")
     antwort.beginn = _sekunden(beginn)
-    antwort.kennung, antwort.innerhalb = span.get("spanId"), span.get("parentSpanId")
+    antwort.kennung = felder.text("spanId", span.get("spanId"))
+    antwort.innerhalb = felder.text("parentSpanId", span.get("parentSpanId"))
     antwort.werte["dauer_s"] = _sekunden(span.get("endTimeUnixNano"), beginn)
     for ereignis in span.get("events") or ():
         if ereignis.get("name") == openinference.ERSTES_TOKEN:
@@ -131,6 +133,6 @@ def verbinde(haelften: list[dict[str, Any]]) -> Iterator[Fremdfund]:
     if not spans and (genai.ist_modellspan(gemeldete) or any(map(genai.ist_nachricht, ereignisse))):
         antwort = genai.lies(gemeldete, ereignisse, "error.type" in gemeldete)
         antwort.werte |= _fehler({}, gemeldete)
-        antwort.beginn, antwort.kennung = meldungen[0]["zeit"], meldungen[0]["span_id"]
+        antwort.beginn, antwort.kennung = meldungen[0]["zeit"], str(meldungen[0]["span_id"])
         antwort.luecke = "Log records without their spans have no times, and may lack errors."
         yield antwort

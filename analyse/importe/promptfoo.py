@@ -174,7 +174,7 @@ class _Auswertung:
             **_ausgang(reihe),
         }
         # Rows stand as they finished, while the first run is the one that others are held against.
-        yield Fremdantwort(werte=werte, geheime=self._geheime, rang=reihe.get("promptIdx", 0))
+        yield Fremdantwort(werte=werte, geheime=self._geheime, rang=int(reihe.get("promptIdx", 0)))
 
 
 def lies(satz: dict[str, Any]) -> Iterator[Fremdfund]:

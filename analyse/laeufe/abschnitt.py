@@ -4,6 +4,7 @@ A line that is unusable costs only itself; any other fault of the input ends the
 """
 
 from collections import deque
+from collections.abc import Iterator
 from itertools import islice, zip_longest
 from typing import Any, Protocol, TypeVar
 
@@ -69,6 +70,15 @@ def _bearbeite_zeile(
         raise Zeilenabbruch(nummer, str(fehler)) from None
 
 
+def im_gleichschritt(arbeiten: Iterator[Etappen[None]]) -> None:
+    """Lines go through each stage together.
+
+    That keeps the stage's code in the processor's cache, and takes a fifth to a third less time.
+    """
+    while stapel := list(islice(arbeiten, _STAPEL)):
+        deque(zip_longest(*stapel), maxlen=0)
+
+
 def bearbeite(quelle: Quelle, abschnitt: Abschnitt, sammler: Sammler[Any]) -> Ertrag:
     if isinstance(abschnitt, range):
         zeilen = list(quelle.zeilen_zwischen(abschnitt.start, abschnitt.stop))
@@ -80,9 +90,6 @@ def bearbeite(quelle: Quelle, abschnitt: Abschnitt, sammler: Sammler[Any]) -> Er
         for nummer, (position, roh) in enumerate(zeilen, 1)
         if not ist_leer(roh)
     )
-    # Lines go through each stage together, and so finish in order. That keeps the stage's code in
-    # the processor's cache, and takes a fifth to a third less time than line by line.
-    while stapel := list(islice(arbeiten, _STAPEL)):
-        deque(zip_longest(*stapel), maxlen=0)
+    im_gleichschritt(arbeiten)
     ertrag.buendel = sammler.buendel()
     return ertrag

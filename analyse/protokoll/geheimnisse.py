@@ -132,7 +132,7 @@ def in_feldern(wert: object, alle: bool = False) -> Iterator[str]:
     elif isinstance(wert, Mapping):
         yield from _in_paaren(wert.items(), alle)
         for name, teil in wert.items():
-            if name not in _INHALT:
+            if name not in _INHALT and not isinstance(teil, int | float | None):
                 yield from in_feldern(teil, alle or bool(_ANMELDUNG.fullmatch(name)))
     elif isinstance(wert, str) and wert.startswith(("http://", "https://")):
         with suppress(ValueError):

@@ -118,9 +118,10 @@ def _kodierung(zeilen: Iterable[bytes]) -> str:
     # The typical line decides, so that a stray byte in another costs only that one.
     erste = islice((zeile for zeile in zeilen if not zeile.isascii()), _PROBEZEILEN)
     proben = sorted(erste, key=lambda zeile: zeile.decode(errors="ignore").encode() == zeile)
-    probe = proben[len(proben) // 2] if proben else b""
+    if not proben:
+        return _UTF8
     passende = from_bytes(
-        probe,
+        proben[len(proben) // 2],
         steps=1,
         chunk_size=entpacken.KOPF,
         threshold=math.inf,

@@ -3,17 +3,14 @@
 import os
 import tempfile
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
-from itertools import groupby
 from pathlib import Path
 from sys import intern
 
 from analyse.fehler import Eingabefehler
 from analyse.importe.formate import BEKANNTE, FORMATE, format_von
-from analyse.importe.funde import Fremdfund
-from analyse.jsonwerte import lade
 from analyse.laeufe.fremd.einordnung import Platz
 from analyse.laeufe.fremd.entwurf import mit_platz
 from analyse.laeufe.fremd.ordnung import ohne_doppelte, plaetze_von
@@ -22,6 +19,7 @@ from analyse.laeufe.fremd.umwandlung import (
     Ausbeute,
     Stueck,
     Umwandler,
+    texte_von,
     wandle_abschnitt,
     wandle_dateien,
 )
@@ -75,26 +73,14 @@ def _aus_ordner(name: str, ablage: str, betrieb: Betrieb) -> Ausbeute:
     return gesamt
 
 
-def _texte(stuecke: Iterable[Stueck]) -> Iterator[bytes]:
-    for ablage, gruppe in groupby(stuecke, lambda stueck: stueck.ablage):
-        with open(ablage, "rb") as datei:
-            for stueck in gruppe:
-                datei.seek(stueck.von)
-                yield datei.read(stueck.laenge)
-
-
 def _verbinde_haelften(ausbeute: Ausbeute, ablage: str) -> None:
     haelften: dict[tuple[int, str], list[Stueck]] = defaultdict(list)
     for stueck in ausbeute.stuecke:
         if stueck.schluessel is not None and stueck.format is not None:
             haelften[stueck.format, stueck.schluessel].append(stueck)
 
-    def funde(reihe: int, teile: list[Stueck]) -> Iterator[Fremdfund]:
-        yield from FORMATE[reihe].verbinde(list(map(lade, _texte(teile))))
-
     with Umwandler(ablage) as umwandler:
-        for (reihe, _), teile in haelften.items():
-            umwandler.nimm(funde(reihe, teile), FORMATE[reihe], teile[-1].datei, teile[-1].nummer)
+        umwandler.nimm_haelften(haelften.values())
     ausbeute.stuecke = [stueck for stueck in ausbeute.stuecke if stueck.schluessel is None]
     _vereine(ausbeute, umwandler.ausbeute)
 
@@ -102,8 +88,8 @@ def _verbinde_haelften(ausbeute: Ausbeute, ablage: str) -> None:
 def _schreibe(
     pfad: str, stuecke: list[Stueck], plaetze: list[Platz | None], im_ordner: bool
 ) -> None:
-    with open(pfad, "wb") as ziel:
-        for stueck, platz, text in zip(stuecke, plaetze, _texte(stuecke), strict=True):
+    with open(pfad, "wb", 2**20) as ziel:
+        for stueck, platz, text in zip(stuecke, plaetze, texte_von(stuecke), strict=True):
             if not (platz and (angabe := stueck.platz)):
                 ziel.write(text + b"\n")
                 continue

@@ -21,6 +21,7 @@ from analyse.schnittstellen.schwaerzung import in_werkzeugergebnissen, schwaerze
 from analyse.schnittstellen.spur import Spur, antwortmarke
 from analyse.schnittstellen.verlauf import letzte_ergebnisse
 from analyse.urteil.belege import antwort_von
+from analyse.urteil.beurteilung import Etappen
 
 # All answers without a question are rounds of this one case, so that two such traces compare.
 OHNE_INHALT = "ohne-inhalt"
@@ -54,6 +55,13 @@ class Platzangabe(Struct, frozen=True, gc=False, array_like=True):
     frage: int | None = None  # a checksum, where it has an id of its own
 
 
+class Entwurf(Struct, frozen=True, gc=False):
+    """The text lacks the fields of its place. Without one, it is a stand-in for damage."""
+
+    text: bytes
+    platz: Platzangabe | None = None
+
+
 def _ohne_geheimes(werte: dict[str, Any], antwort: Fremdantwort) -> dict[str, Any]:
     anfrage, fehler = werte.get("anfrage"), werte.get("fehler")
     geheime = [*antwort.geheime, *in_feldern(anfrage), *in_werkzeugergebnissen(anfrage)]
@@ -74,9 +82,12 @@ def _ohne_geheimes(werte: dict[str, Any], antwort: Fremdantwort) -> dict[str, An
     )
 
 
-def _nach_verlauf(zeile: Zeile, erneut: bool) -> Platzangabe:
+def _nach_verlauf(zeile: Zeile, erneut: bool) -> Etappen[Platzangabe]:
     antwort, koerper = antwort_von(zeile), zeile.anfrage.koerper
-    verlauf, spur = gespraech(koerper), Spur(koerper)
+    verlauf = gespraech(koerper)
+    yield
+    spur = Spur(koerper)
+    yield
     lose = zeile.anfrage.nachgebaut and not verlauf.fragen and ANSCHLUSSFELDER.isdisjoint(koerper)
     marken = Verlaufsmarken(
         spur.ganz.summe,
@@ -103,23 +114,26 @@ def eigener_platz(werte: dict[str, Any], frage: int | None = None) -> Platzangab
     )
 
 
-def entwirf(antwort: Fremdantwort) -> tuple[bytes, Platzangabe]:
-    """The line's text lacks the fields of its place. Raises Zeilenfehler if it is unusable."""
+def entwirf(antwort: Fremdantwort) -> Etappen[Entwurf]:
+    """Raises Zeilenfehler if it is unusable."""
     werte: dict[str, Any] = {"format": FORMAT}
     if antwort.beginn:
         werte["zeit"] = zeittext(antwort.beginn)
     werte |= {name: wert for name, wert in antwort.werte.items() if wert is not None}
+    yield
     werte = _ohne_geheimes(werte, antwort)
+    yield
     ort = {name: werte.pop(name) for name in ORTSFELDER if name in werte}
     text = schreibe(werte)
     zeile = lies_zeile(_VORLAEUFIG + text[1:])
+    yield
     if "zug" in ort:
         erste = zeile.anfrage.koerper and not ort["zug"] and not zeile.anfrage.aufgabe
         frage = pruefsumme(gespraech(zeile.anfrage.koerper).fragen) if erste else None
-        return text, eigener_platz(ort, frage)
+        return Entwurf(text, eigener_platz(ort, frage))
     if not zeile.anfrage.koerper:
-        return text, Platzangabe(OHNE_INHALT, 0)
-    return text, _nach_verlauf(zeile, antwort.erneut)
+        return Entwurf(text, Platzangabe(OHNE_INHALT, 0))
+    return Entwurf(text, (yield from _nach_verlauf(zeile, antwort.erneut)))
 
 
 def mit_platz(text: bytes, platz: dict[str, Any]) -> bytes:

@@ -2,7 +2,9 @@
 
 import os
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from itertools import groupby
 from typing import IO, Any
 
 from msgspec import Struct
@@ -19,7 +21,8 @@ from analyse.importe.funde import (
     schaden_durch,
 )
 from analyse.jsonwerte import lade, schreibe
-from analyse.laeufe.fremd.entwurf import ORTSFELDER, Platzangabe, eigener_platz, entwirf
+from analyse.laeufe.abschnitt import im_gleichschritt
+from analyse.laeufe.fremd.entwurf import ORTSFELDER, Entwurf, Platzangabe, eigener_platz, entwirf
 from analyse.laeufe.fremd.saetze import (
     beginnt_wie_ein_log,
     erster_bekannter_satz,
@@ -29,6 +32,9 @@ from analyse.laeufe.fremd.saetze import (
 from analyse.protokoll.format import rohe_felder
 from analyse.protokoll.quelle import Quelle, ersatzzeile, ist_leer, lade_satz, oeffne
 from analyse.protokoll.zeile import lies_zeile
+from analyse.urteil.beurteilung import Etappen
+
+_PUFFER = 2**18
 
 
 class Stueck(Struct, gc=False, array_like=True):
@@ -36,10 +42,10 @@ class Stueck(Struct, gc=False, array_like=True):
 
     datei: str
     nummer: int
-    ist_eintrag: bool  # the number counts a document's entries, not lines
     ablage: str
-    von: int
-    laenge: int
+    von: int = 0
+    laenge: int = 0
+    ist_eintrag: bool = False  # `nummer` counts a document's entries, not lines
     platz: Platzangabe | None = None
     format: int | None = None  # its row in FORMATE
     schluessel: str | None = None  # of a half
@@ -58,17 +64,44 @@ class Ausbeute(Struct):
     warnungen: list[str] = []
 
 
-def _mit_schaeden(funde: Iterable[Fremdfund]) -> Iterator[Fremdfund]:
+def texte_von(stuecke: Iterable[Stueck]) -> Iterator[bytes]:
+    for ablage, gruppe in groupby(stuecke, lambda stueck: stueck.ablage):
+        with open(ablage, "rb", buffering=0) as datei:
+            for stueck in gruppe:
+                datei.seek(stueck.von)
+                yield datei.read(stueck.laenge)
+
+
+class _Fund(Struct, frozen=True, gc=False):
+    """Without a format, it is a protocol's line that has been drafted, or damage to a whole one."""
+
+    inhalt: Fremdfund | Entwurf
+    format: Fremdformat | None
+    datei: str
+    zeile: int
+
+
+def _funde(
+    lies: Callable[[], Iterable[Fremdfund]], format: Fremdformat, datei: str, zeile: int
+) -> Iterator[_Fund]:
     try:
-        yield from funde
+        yield from (_Fund(fund, format, datei, zeile) for fund in lies())
     except FORMFEHLER as fehler:
-        yield schaden_durch(fehler)
+        yield _Fund(schaden_durch(fehler), format, datei, zeile)
+
+
+def _aus_protokoll(text: bytes) -> Entwurf:
+    """It is checked here, so that no unknown record is ever copied."""
+    lies_zeile(text)
+    felder: dict[str, Any] = rohe_felder(text)
+    platz = eigener_platz({name: lade(felder.pop(name, b"null")) for name in ORTSFELDER})
+    return Entwurf(schreibe(felder), replace(platz, runde=platz.runde or 0))
 
 
 class Umwandler:
     def __init__(self, ordner: str) -> None:
         nummer, self._name = tempfile.mkstemp(dir=ordner)
-        self._ablage: IO[bytes] = os.fdopen(nummer, "wb")
+        self._ablage: IO[bytes] = os.fdopen(nummer, "wb", _PUFFER)
         self._laenge, self.ausbeute = 0, Ausbeute()
 
     def __enter__(self) -> "Umwandler":
@@ -77,69 +110,77 @@ class Umwandler:
     def __exit__(self, *_: object) -> None:
         self._ablage.close()
 
-    def _lege_ab(self, text: bytes, datei: str, zeile: int, eintrag: int | None = None) -> Stueck:
-        stueck = Stueck(datei, eintrag or zeile, bool(eintrag), self._name, self._laenge, len(text))
-        self._laenge += self._ablage.write(text)
-        self.ausbeute.stuecke.append(stueck)
-        return stueck
-
-    def _nimm_antwort(self, antwort: Fremdantwort, datei: str, zeile: int) -> Stueck:
+    def _entwirf(self, inhalt: Fremdfund | Entwurf, stueck: Stueck) -> Etappen[Entwurf]:
+        if isinstance(inhalt, Entwurf):
+            return inhalt
+        if isinstance(inhalt, Haelfte):
+            stueck.schluessel = inhalt.schluessel
+            return Entwurf(schreibe(inhalt.wert))
+        if inhalt.eintrag:
+            stueck.nummer, stueck.ist_eintrag = inhalt.eintrag, True
+        if isinstance(inhalt, Schaden):
+            return Entwurf(ersatzzeile(inhalt.grund))
+        stueck.rang, stueck.ohne_inhalt = (
+            inhalt.beginn or inhalt.rang,
+            bool(inhalt.werte.get("ohne_inhalt")),
+        )
+        if inhalt.kennung:
+            stueck.kennung, stueck.innerhalb = inhalt.kennung, inhalt.innerhalb
+            stueck.dauer_s = inhalt.werte.get("dauer_s") or 0
         try:
-            text, platz = entwirf(antwort)
+            return (yield from entwirf(inhalt))
         except FORMFEHLER as fehler:
-            text, platz = ersatzzeile(schaden_durch(fehler).grund), None
-        stueck = self._lege_ab(text, datei, zeile, antwort.eintrag)
-        stueck.platz, stueck.rang = platz, antwort.beginn or antwort.rang
-        stueck.kennung, stueck.innerhalb = antwort.kennung, antwort.innerhalb
-        stueck.ohne_inhalt = bool(antwort.werte.get("ohne_inhalt"))
-        stueck.dauer_s = (antwort.kennung and antwort.werte.get("dauer_s")) or 0
-        return stueck
+            return Entwurf(ersatzzeile(schaden_durch(fehler).grund))
 
-    def nimm(self, funde: Iterable[Fremdfund], format: Fremdformat, datei: str, zeile: int) -> None:
-        luecken = self.ausbeute.luecken.setdefault(reihe := FORMATE.index(format), {})
-        for fund in _mit_schaeden(funde):
-            match fund:
-                case Fremdantwort():
-                    luecken[fund.luecke] = None
-                    self._nimm_antwort(fund, datei, zeile).format = reihe
-                case Haelfte():
-                    stueck = self._lege_ab(schreibe(fund.wert), datei, zeile)
-                    stueck.format, stueck.schluessel = reihe, fund.schluessel
-                case Schaden():
-                    self._lege_ab(ersatzzeile(fund.grund), datei, zeile, fund.eintrag)
+    def _lege_ab(self, fund: _Fund) -> Etappen[None]:
+        # Listed before its first stage, so that the order stays.
+        self.ausbeute.stuecke.append(stueck := Stueck(fund.datei, fund.zeile, self._name))
+        if fund.format:
+            stueck.format = FORMATE.index(fund.format)
+            luecke = fund.inhalt.luecke if isinstance(fund.inhalt, Fremdantwort) else ""
+            self.ausbeute.luecken.setdefault(stueck.format, {})[luecke] = None
+        entwurf = yield from self._entwirf(fund.inhalt, stueck)
+        stueck.von, stueck.laenge, stueck.platz = self._laenge, len(entwurf.text), entwurf.platz
+        self._laenge += self._ablage.write(entwurf.text)
 
-    def _nimm_satz(self, satz: Any, format: Fremdformat, datei: str, zeile: int) -> None:
-        def funde() -> Iterator[Fremdfund]:
-            yield from format.lies(satz)
+    def _nimm(self, funde: Iterable[_Fund]) -> None:
+        im_gleichschritt(map(self._lege_ab, funde))
 
-        self.nimm(funde(), format, datei, zeile)
+    def _im_satz(self, satz: Any, format: Fremdformat, datei: str, zeile: int) -> Iterator[_Fund]:
+        self.ausbeute.luecken.setdefault(FORMATE.index(format), {})
+        return _funde(partial(format.lies, satz), format, datei, zeile)
 
-    def _nimm_zeile(self, text: bytes, datei: str, nummer: int) -> None:
-        """Of a protocol. It is checked here, so that no unknown record is ever copied."""
-        lies_zeile(text)
-        felder: dict[str, Any] = rohe_felder(text)
-        platz = eigener_platz({name: lade(felder.pop(name, b"null")) for name in ORTSFELDER})
-        stueck = self._lege_ab(schreibe(felder), datei, nummer)
-        stueck.platz = platz if platz.runde is not None else replace(platz, runde=0)
-
-    def nimm_zeilen(self, quelle: Quelle, bereich: range) -> None:
-        nummer = 0
+    def _in_zeilen(self, quelle: Quelle, bereich: range) -> Iterator[_Fund]:
         for nummer, (_, roh) in enumerate(quelle.zeilen_zwischen(bereich.start, bereich.stop), 1):
+            self.ausbeute.zeilen = nummer
             try:
                 if ist_leer(roh):
                     continue
                 if format := format_von(satz := lade_satz(text := quelle.als_utf8(roh))):
-                    self._nimm_satz(satz, format, quelle.name, nummer)
+                    yield from self._im_satz(satz, format, quelle.name, nummer)
                 else:
-                    self._nimm_zeile(text, quelle.name, nummer)
+                    yield _Fund(_aus_protokoll(text), None, quelle.name, nummer)
             except Zeilenfehler as fehler:
-                self._lege_ab(ersatzzeile(str(fehler)), quelle.name, nummer)
-        self.ausbeute.zeilen = nummer
+                yield _Fund(Schaden(str(fehler)), None, quelle.name, nummer)
+
+    def nimm_zeilen(self, quelle: Quelle, bereich: range) -> None:
+        self._nimm(self._in_zeilen(quelle, bereich))
 
     def nimm_am_stueck(self, quelle: Quelle) -> None:
         for satz in saetze_am_stueck(quelle):
             if format := format_von(satz):
-                self._nimm_satz(satz, format, quelle.name, 1)
+                self._nimm(self._im_satz(satz, format, quelle.name, 1))
+
+    def nimm_haelften(self, gruppen: Iterable[list[Stueck]]) -> None:
+        """Each group has one key in one format."""
+
+        def verbunden(teile: list[Stueck]) -> Iterator[_Fund]:
+            format, werte = FORMATE[teile[0].format or 0], list(map(lade, texte_von(teile)))
+            return _funde(
+                partial(format.verbinde, werte), format, teile[-1].datei, teile[-1].nummer
+            )
+
+        self._nimm(fund for teile in gruppen for fund in verbunden(teile))
 
     def nimm_datei(self, datei: str) -> None:
         """One of a folder. Only a file that is known to be a log can be a damaged one."""
@@ -155,7 +196,7 @@ class Umwandler:
                 self.ausbeute.warnungen += quelle.warnungen if ist_log else ()
         except Eingabefehler as fehler:
             if ist_log or beginnt_wie_ein_log(datei):
-                self._lege_ab(ersatzzeile(str(fehler).removeprefix(datei)[2:]), datei, 1)
+                self._nimm([_Fund(Schaden(str(fehler).removeprefix(datei)[2:]), None, datei, 1)])
         if len(self.ausbeute.stuecke) == bisher:
             self.ausbeute.leere_dateien.append(datei)
 
