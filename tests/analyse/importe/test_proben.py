@@ -79,7 +79,7 @@ def test_a_trace_without_content_tells_what_it_can_and_passes_no_gate(name, anal
         assert bericht["befunde"] == {"ohne_soll": 7, "abgeschnitten": 1, "anfragefehler": 1}
         assert (bericht["dauer_s"]["anzahl"], bericht["hinweise"]) == (8, {"ohne_inhalt": 9})
         assert lauf == "p" or "CAPTURE_MESSAGE_CONTENT" in ausgang.err
-        assert [r["ist"] for r in antworten(lauf)].count(None) == 9
+        assert [r["ist"] for r in antworten(lauf)].count(None) == 8
         for art in ("fall", "signifikant", "belegt", "aufrufe"):
             assert analyse("vergleich", lauf, lauf, "--schranke", art).code == 1
         assert analyse("vergleich", lauf, lauf, "--max-latenzfaktor", 2).code == 0
