@@ -8,7 +8,10 @@ from analyse.importe.anruf import Anruf, Httpnachricht, geheime_in, modellantwor
 from analyse.importe.funde import Fremdfund, je_eintrag, liste
 
 LUECKE = "It has no times."
-ALS_YAML = re.compile(rb"^[\"']?interactions[\"']?:", re.MULTILINE)
+ALS_YAML = re.compile(
+    rb"""^["']?interactions["']?:(?: *\[\]|.{,500}?\b(?:request|response)["']?:)""",
+    re.MULTILINE | re.DOTALL,
+)
 
 
 def erkennt(satz: dict[str, Any]) -> bool:

@@ -44,11 +44,11 @@ def _mit_abdeckung(laeufe: list[Lauf], auswahl: Auswahl) -> list[Lauf]:
 
 
 def _nur_ueber_faelle(laeufe: list[Lauf]) -> bool:
-    """Whether two runs meet cases of --faelle and share no id, as the proxy's and `lauf`'s do."""
+    """Whether runs share no id, as the proxy's and `lauf`'s, and only cases could pair them."""
     if not laeufe[0].optionen.korrekturen:
         return False
-    erste, *weitere = (lauf.antworten.filter("aus_faellen")["fall"] for lauf in laeufe)
-    return any(len(erste) and len(ids) and not ids.is_in(erste.implode()).any() for ids in weitere)
+    erste, *weitere = (lauf.antworten["fall"] for lauf in laeufe)
+    return any(not ids.is_in(erste.implode()).any() for ids in weitere)
 
 
 class Lader(ExitStack):

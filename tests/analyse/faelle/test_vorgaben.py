@@ -90,3 +90,9 @@ def test_a_run_that_is_ambiguous_about_them_is_refused(lauf, datei):
         "no request of this run has a system"
         in lauf("f.yaml", "--werkzeuge", "p", "--auftakt", "p").err
     )
+
+
+def test_a_prompt_that_looks_a_little_like_a_log_stays_a_prompt(lauf, modell):
+    Path("auftakt").write_text(text := "Keep these\ninteractions:\n- short")
+    lauf("f.yaml", "--werkzeuge", "p", "--auftakt", "auftakt")
+    assert modell.eingaenge[0].koerper["messages"][0]["content"] == text
