@@ -12,10 +12,11 @@ from analyse.fehler import Zeilenfehler
 from analyse.importe.funde import FORMFEHLER, Fremdantwort
 from analyse.jsonwerte import lade
 from analyse.protokoll.entpacken import entpackter_koerper
-from analyse.protokoll.geheimnisse import in_kopfzeilen, in_url
+from analyse.protokoll.geheimnisse import GESCHWAERZT, in_kopfzeilen, in_url, wirkt_erzeugt
 from analyse.schnittstellen.adressen import modellpfad
 from analyse.schnittstellen.anfrage import GESPRAECHSFELDER, versuche_laut
 
+_MIN_KENNUNG = 16
 # These take a model's request too, and answer with something else.
 _KEINE_ANTWORT = re.compile(r"count.?tokens|input_tokens|tokenize|/compact|/threads|/batches", re.I)
 
@@ -66,6 +67,14 @@ def _gilt_einem_modell(pfad: str, gesendet: dict[str, Any] | None) -> bool:
     return gesendet is None or not gesendet.keys().isdisjoint(("model", *GESPRAECHSFELDER))
 
 
+def _ohne_kennungen(pfad: str) -> str:
+    """A gateway may take its key as a part of the path."""
+    ende = modellpfad(pfad) or "/" + pfad.rpartition("/")[2]
+    teile = pfad[: pfad.rfind(ende)].split("/")
+    sichere = (GESCHWAERZT if len(t) >= _MIN_KENNUNG and wirkt_erzeugt(t) else t for t in teile)
+    return "/".join(sichere) + ende
+
+
 def modellantwort(anruf: Anruf, geheime: list[str]) -> Iterator[Fremdantwort]:
     """Nothing, for any other request. Of the headers only the content type is kept."""
     pfad = urlsplit(anruf.url).path
@@ -78,7 +87,7 @@ def modellantwort(anruf: Anruf, geheime: list[str]) -> Iterator[Fremdantwort]:
     inhalt, versuche = anruf.antwort.inhalt, versuche_laut(anruf.anfrage.kopfzeilen)
     gescheitert = not 200 <= anruf.status < 300
     werte = {
-        "pfad": pfad,
+        "pfad": _ohne_kennungen(pfad),
         "anfrage": gesendet,
         "versuche": versuche,
         "status": anruf.status or None,

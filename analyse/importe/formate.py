@@ -35,17 +35,17 @@ _OHNE_STOPP = (
     "There are no stop reasons, tokens or times, so a cut call cannot be told from a format error."
 )
 
-# Those with the most telling fields first.
+# Transcripts come first, since people add fields of any name to them.
 FORMATE = (
+    Fremdformat("transcripts", transkript.erkennt, transkript.lies, _OHNE_STOPP),
+    Fremdformat("tau-bench results", tau_bench.erkennt, tau_bench.lies, _OHNE_STOPP),
     Fremdformat("OTLP/JSON traces", otlp.erkennt, otlp.lies, verbinde=otlp.verbinde),
     Fremdformat("a vcrpy cassette", vcr.erkennt, vcr.lies, vcr.LUECKE, abgeschlossen=True),
     Fremdformat("HAR", har.erkennt, har.lies, abgeschlossen=True),
     Fremdformat("LiteLLM's logs", litellm.erkennt, litellm.lies, litellm.LUECKE),
     Fremdformat("promptfoo's results", promptfoo.erkennt, promptfoo.lies, promptfoo.LUECKE),
     Fremdformat("an Inspect log", inspect.erkennt, inspect.lies),
-    Fremdformat("transcripts", transkript.erkennt, transkript.lies, _OHNE_STOPP),
     Fremdformat("batch results", batch.erkennt, batch.lies, batch.LUECKE, batch.verbinde),
-    Fremdformat("tau-bench results", tau_bench.erkennt, tau_bench.lies, _OHNE_STOPP),
 )
 BEKANNTE = f"Besides protocols, these are read: {', '.join(format.name for format in FORMATE)}."
 

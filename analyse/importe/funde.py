@@ -1,5 +1,6 @@
 """What reading another tool's record yields. No format knows anything of the other records."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from datetime import UTC, datetime
 from typing import Any, TypeVar
@@ -20,7 +21,7 @@ FORMFEHLER = (
     RecursionError,
 )
 # Arguments to an SDK that never were part of the body.
-_NICHT_GESENDET = ("extra_headers", "extra_query", "extra_body", "headers", "timeout")
+_NICHT_GESENDET = re.compile(r"\w*headers|extra_query|extra_body|timeout")
 
 
 class Fremdantwort(Struct, kw_only=True):
@@ -36,6 +37,7 @@ class Fremdantwort(Struct, kw_only=True):
     erneut: bool = False  # an SDK calls it a retry
     kennung: str | None = None
     innerhalb: str | None = None  # the `kennung` of one that may tell of the same request
+    vom_sdk: bool = False  # an SDK's own span, which may lack the parent that it repeats
     luecke: str = ""  # what cannot be told, beyond what its format never can
     eintrag: int | None = None  # its number, where a file is one record of many entries
 
@@ -87,7 +89,7 @@ def liste(name: str, wert: Any) -> list[Any]:
 
 def als_gesendet(argumente: dict[str, Any]) -> dict[str, Any]:
     """The body that an SDK makes of its arguments."""
-    eigene = {name: wert for name, wert in argumente.items() if name not in _NICHT_GESENDET}
+    eigene = {name: wert for name, wert in argumente.items() if not _NICHT_GESENDET.fullmatch(name)}
     return eigene | (argumente.get("extra_body") or {})
 
 

@@ -37,6 +37,13 @@ def _zeiten(satz: dict[str, Any]) -> dict[str, float]:
     return {name: round(zeit - satz["startTime"], 6) for name, zeit in bis.items() if zeit}
 
 
+def _ohne_internes(antwort: Any) -> Any:
+    """LiteLLM's own fields hold the response's headers."""
+    if not isinstance(antwort, dict):
+        return antwort
+    return {name: wert for name, wert in antwort.items() if not name.startswith("_")}
+
+
 def _ohne_inhalt(koerper: Any) -> dict[str, Any]:
     """What is left of an answer whose texts and arguments were replaced."""
     try:
@@ -62,11 +69,12 @@ def lies(satz: dict[str, Any]) -> Iterator[Fremdfund]:
     elif not satz.get("response") or _ENTFERNT in schreibe(satz["response"]):
         werte |= {"ohne_inhalt": (verborgen := True), **_ohne_inhalt(satz.get("response"))}
     else:
-        werte["antwort"] = satz["response"]
+        werte["antwort"] = _ohne_internes(satz["response"])
     umgebung = [satz.get(feld) for feld in ("model_parameters", "api_base", "hidden_params")]
     yield Fremdantwort(
         werte=werte,
         beginn=satz["startTime"] if isinstance(satz["startTime"], int | float) else None,
+        kennung=str(kennung) if (kennung := satz.get("litellm_call_id")) else None,
         geheime=in_feldern(umgebung),
         luecke=_OHNE_INHALT if verborgen else "",
     )

@@ -12,6 +12,9 @@ from analyse.schnittstellen.anfrage import GESPRAECHSFELDER
 from analyse.schnittstellen.antwort import lies_antwort
 
 ERSTES_TOKEN = "First Token Stream Event"
+_MIT_ARGUMENTEN = ("llm.invocation_parameters", "input.value")
+# A framework's own, and not what was sent.
+_UNZUVERLAESSIG = ("_", "model_name", "stream")
 _VERBORGEN = "__REDACTED__"
 _ZAHLEN = {
     "llm.model_name": "modell",
@@ -77,7 +80,9 @@ def _nachgebaut(attribute: dict[str, Any]) -> dict[str, Any] | None:
         return None
     parameter = als_gesendet(objekt_in(attribute.get("llm.invocation_parameters") or ""))
     werkzeuge = [aus_json(w["tool.json_schema"]) for w in _liste(attribute, "llm.tools")]
-    gesetzte = {n: w for n, w in parameter.items() if w is not None and not n.startswith("_")}
+    gesetzte = {
+        n: w for n, w in parameter.items() if w is not None and not n.startswith(_UNZUVERLAESSIG)
+    }
     return gesetzte | {"messages": verlauf} | ({"tools": werkzeuge} if werkzeuge else {})
 
 
@@ -119,5 +124,5 @@ def lies(attribute: dict[str, Any], gescheitert: bool) -> Fremdantwort:
     werte["nachgebaut"] = None if gesendet else "openinference"
     if not (vollstaendig and werte["anfrage"]):
         werte["ohne_inhalt"], luecke = True, _OHNE_INHALT
-    argumente = objekt_in(attribute.get("llm.invocation_parameters") or "")
+    argumente = [objekt_in(attribute.get(name) or "") for name in _MIT_ARGUMENTEN]
     return Fremdantwort(werte=werte, geheime=in_feldern(argumente), luecke=luecke)

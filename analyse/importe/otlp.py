@@ -6,7 +6,9 @@ from typing import Any
 
 from analyse.importe import genai, openinference
 from analyse.importe.funde import Fremdantwort, Fremdfund, Haelfte, je_eintrag
+from analyse.jsonwerte import normalform
 from analyse.protokoll import felder
+from analyse.protokoll.geheimnisse import in_kopfzeilen
 
 _SIGNALE = ("resourceSpans", "resourceLogs", "resourceMetrics")
 _GESCHEITERT = (2, "STATUS_CODE_ERROR")
@@ -69,6 +71,12 @@ def _fehler(span: dict[str, Any], attribute: dict[str, Any]) -> dict[str, Any]:
     }
 
 
+def _kopfzeilen(attribute: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    for name, werte in attribute.items():
+        if kopf := name.partition(".header.")[2]:
+            yield from ((kopf, str(w)) for w in (werte if isinstance(werte, list) else [werte]))
+
+
 def _mit_span(antwort: Fremdantwort, span: dict[str, Any], attribute: dict[str, Any]) -> Fremdfund:
     beginn = span.get("startTimeUnixNano")
     antwort.beginn = _sekunden(beginn)
@@ -78,7 +86,13 @@ def _mit_span(antwort: Fremdantwort, span: dict[str, Any], attribute: dict[str, 
     for ereignis in span.get("events") or ():
         if ereignis.get("name") == openinference.ERSTES_TOKEN:
             antwort.werte["erstes_token_s"] = _sekunden(ereignis.get("timeUnixNano"), beginn)
-    antwort.werte |= _fehler(span, attribute)
+    name, anfrage = str(span.get("name")), antwort.werte.get("anfrage")
+    antwort.vom_sdk = name.startswith("anthropic.")
+    if anfrage and name.endswith(".stream"):
+        anfrage["stream"] = True
+    if fehler := _fehler(span, attribute):
+        antwort.werte |= fehler
+        antwort.geheime = [*antwort.geheime, *in_kopfzeilen(_kopfzeilen(attribute))]
     return antwort
 
 
@@ -108,10 +122,12 @@ def _lies_meldung(meldung: dict[str, Any]) -> Iterator[Fremdfund]:
     attribute = _attribute(meldung.get("attributes"))
     name = str(meldung.get("eventName") or attribute.get("event.name"))
     if name.startswith("gen_ai.") and meldung.get("spanId"):
-        zeit = _sekunden(meldung.get("timeUnixNano") or meldung.get("observedTimeUnixNano"))
+        zeit = _sekunden(
+            genau := meldung.get("timeUnixNano") or meldung.get("observedTimeUnixNano")
+        )
         inhalt = _wert(meldung.get("body") or {})
         werte = {"name": name, "zeit": zeit or 0, "attribute": attribute, "inhalt": inhalt}
-        yield Haelfte(_schluessel(meldung), werte | {"span_id": meldung["spanId"]})
+        yield Haelfte(_schluessel(meldung), werte | {"span_id": meldung["spanId"], "genau": genau})
 
 
 def lies(satz: dict[str, Any]) -> Iterator[Fremdfund]:
@@ -123,6 +139,9 @@ def lies(satz: dict[str, Any]) -> Iterator[Fremdfund]:
 
 def verbinde(haelften: list[dict[str, Any]]) -> Iterator[Fremdfund]:
     """A span without content, and the log records that have it. Either may be missing."""
+    # An exporter that tries again writes a record twice, down to its nanosecond.
+    einmal = {normalform(h) if h.get("genau") else n: h for n, h in enumerate(haelften)}
+    haelften = list(einmal.values())
     meldungen = sorted((h for h in haelften if "span" not in h), key=lambda m: m["zeit"])
     gemeldete = {name: wert for m in meldungen for name, wert in m["attribute"].items()}
     ereignisse = [genai.Ereignis(m["name"], m["inhalt"] or {}) for m in meldungen]

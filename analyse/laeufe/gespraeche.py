@@ -14,7 +14,7 @@ from msgspec import Struct
 from analyse.begriffe import Befund, Fortgang, Hinweis
 from analyse.erwartung.regeln import Regeln
 from analyse.erwartung.ziel import lies_ziel
-from analyse.jsonwerte import lade, normalform, schreibe
+from analyse.jsonwerte import lade, schreibe
 from analyse.laeufe.runden import RUNDE, URTEIL
 from analyse.laeufe.tabellen import hat, nach_faellen
 from analyse.urteil.runde import Runde
@@ -111,8 +111,8 @@ class Verlaufsleser(Struct, frozen=True):
 
 
 def _rufsumme(runde: Runde) -> int:
-    aufrufe = sorted(normalform(runde.regeln.vergleichsform(a.aufruf)) for a in runde.gezaehlte)
-    return hash((*aufrufe, runde.endet_unlesbar)) % 2**64
+    unlesbar = runde.endet_unlesbar or runde.hohler_aufruf is not None
+    return hash((*runde.vergleichsformen, unlesbar)) % 2**64
 
 
 def _werte(verlauf: Verlauf) -> dict[str, Any]:

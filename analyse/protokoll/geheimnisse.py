@@ -43,7 +43,9 @@ _ZUWEISUNG = re.compile(r"""(?<![\w-])([\w-]{1,64}+)["']? ?[:=] ?(?=(["']?))""")
 _ZUGEWIESENES = re.compile(r"""["']?((?:Bearer |Basic )?[^\s"'&;,]{,4096})""")
 _PASSWORT_IN_URL = re.compile(r"://[^\s/:@]*:([^\s/]+)@")
 _SCHLUESSEL_IM_PFAD = re.compile(r"\b(?:sk|gsk|hf|xai)[-_][\w-]{16,}")
-_IM_KOPF = re.compile(r"\bBearer ([\w.~+/=-]{8,})")
+_GENANNTER_SCHLUESSEL = re.compile(
+    r"(?:Bearer|key|token)\b[a-z ]{,16}\W{1,4}([\w~+/=-]{12,}(?:\.[\w-]{8,})*)", re.IGNORECASE
+)
 # The conversation and the schemas are content, whatever their keys are called.
 _INHALT = (
     "messages",
@@ -162,7 +164,7 @@ def in_verbindungsangabe(text: str) -> Iterator[str]:
 def in_fehlertext(text: str) -> Iterator[str]:
     """Another program's error may quote a URL, a header or the key itself."""
     yield from _SCHLUESSEL_IM_PFAD.findall(text)
-    yield from _IM_KOPF.findall(text)
+    yield from filter(wirkt_erzeugt, _GENANNTER_SCHLUESSEL.findall(text))
     yield from _passwoerter_in_urls(text)
     yield from _in_paaren(_zuweisungen(text, auch_blosse_worte=False))
 

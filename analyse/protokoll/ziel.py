@@ -12,6 +12,9 @@ from typing import IO
 from analyse.fehler import Eingabefehler
 from analyse.protokoll.entpacken import zstd
 
+# Any other file in a folder might be one of its logs, or be read as one the next time.
+_NIE_EIN_LOG = (".html", ".htm", ".md", ".xml", ".csv", ".parquet")
+
 
 def packer(pfad: Path) -> Callable[[bytes], bytes]:
     """Compresses each piece on its own; joined, the pieces are a valid file."""
@@ -26,6 +29,10 @@ def packer(pfad: Path) -> Callable[[bytes], bytes]:
 def pruefe_ziel(pfad: Path, ueberschreiben: bool, eingaben: Iterable[str | None] = ()) -> None:
     if str(pfad) == "-":
         raise Eingabefehler("the output must be a file, not -")
+    eingaben, ort = list(eingaben), pfad.resolve()
+    for ordner in (name for name in eingaben if name and os.path.isdir(name)):
+        if ort.is_relative_to(os.path.realpath(ordner)) and ort.suffix.lower() not in _NIE_EIN_LOG:
+            raise Eingabefehler(f"{pfad}: lies in the input {ordner}; write it elsewhere")
     if not pfad.exists():
         return
     if any(name and os.path.exists(name) and pfad.samefile(name) for name in eingaben):

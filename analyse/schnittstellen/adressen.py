@@ -23,6 +23,11 @@ def schnittstelle_von(pfad: str) -> Schnittstelle:
 
 def ueblicher_pfad(anfrage: dict[str, Any]) -> str:
     """For a line that has none."""
+    werkzeuge = anfrage.get("tools")
+    if isinstance(werkzeuge, list) and any(
+        isinstance(w, dict) and "input_schema" in w for w in werkzeuge
+    ):
+        return "/v1/messages"
     return "/v1/responses" if "input" in anfrage else f"/v1{CHATPFAD}"
 
 

@@ -19,6 +19,7 @@ from analyse.begriffe import UNAUFFAELLIG, ZERBROCHEN, Aufruf, Befund, Fortgang,
 from analyse.erwartung.matcher import passt
 from analyse.erwartung.regeln import KEINE_REGELN, Regel, Regeln, passt_auf
 from analyse.erwartung.ziel import Ziel, lies_ziel, rundenziel_aus, zieltext
+from analyse.jsonwerte import normalform
 from analyse.protokoll.zeile import Rundenziel
 from analyse.schnittstellen.verlauf import ordne_zu
 from analyse.urteil.befund import Variantentreffer, gegen_varianten
@@ -135,6 +136,20 @@ class Runde(Struct, frozen=True, dict=True):
     @cached_property
     def gezaehlte(self) -> list[Rundenaufruf]:
         return [aufruf for aufruf in self.aufrufe if aufruf.zaehlt]
+
+    @property
+    def hohler_aufruf(self) -> Rundenaufruf | None:
+        """Some servers and tracers write {} for arguments that were cut."""
+        letzter = self.aufrufe[-1] if self.aufrufe else None
+        geschnitten = letzter and self.schritte[letzter.index].befund is Befund.ABGESCHNITTEN
+        return letzter if letzter and geschnitten and letzter.versuch.arguments == {} else None
+
+    @property
+    def vergleichsformen(self) -> tuple[bytes, ...]:
+        """The counted calls as they are held against another round's, in any order."""
+        hohler = self.hohler_aufruf
+        aufrufe = (aufruf.aufruf for aufruf in self.gezaehlte if aufruf is not hohler)
+        return tuple(sorted(normalform(self.regeln.vergleichsform(a)) for a in aufrufe))
 
     @property
     def offen(self) -> bool:

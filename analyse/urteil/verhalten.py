@@ -8,7 +8,6 @@ from msgspec.structs import replace
 
 from analyse.begriffe import ZERBROCHEN, Befund
 from analyse.erwartung.ziel import zieltext
-from analyse.jsonwerte import normalform
 from analyse.protokoll.zeile import Rundenziel
 from analyse.urteil.runde import Runde
 
@@ -37,9 +36,8 @@ class Verhalten(Struct, frozen=True):
     @classmethod
     def von(cls, runde: Runde) -> "Verhalten":
         runde = ohne_erwartung(runde)
-        formen = (runde.regeln.vergleichsform(aufruf.aufruf) for aufruf in runde.gezaehlte)
         return cls(
-            tuple(sorted(map(normalform, formen))),
+            runde.vergleichsformen,
             runde.urteil.befund is Befund.ANFRAGEFEHLER,
             runde.schritte[-1].befund in ZERBROCHEN,
             any(schritt.nur_im_text for schritt in runde.schritte),

@@ -25,7 +25,7 @@ from analyse.protokoll.geheimnisse import (
     ohne_geheime_felder,
 )
 from analyse.protokoll.zeile import Antwortkoerper, Zeile
-from analyse.schnittstellen.adressen import modellpfad
+from analyse.schnittstellen.adressen import modellpfad, ueblicher_pfad
 from analyse.schnittstellen.anfrage import gespraech_in
 from analyse.schnittstellen.chat import CHATPFAD
 from analyse.schnittstellen.ereignisse import ist_sse
@@ -34,6 +34,7 @@ from analyse.schnittstellen.schwaerzung import in_werkzeugergebnissen
 from analyse.schnittstellen.verlauf import ohne_aufrufkennungen
 from aufnahme.austausch import eigener_fehler
 
+_PFAD = "(path)"
 _KANDIDATEN = 5
 _MAX_UNTERSCHIEDE = 10
 # One word within a JSON string.
@@ -61,7 +62,10 @@ def ohne_aufnahme(status: int, meldung: str, **mehr: object) -> Erwiderung:
 
 
 def _inhalt(pfad: str | None, anfrage: dict[str, Any]) -> dict[str, Any]:
-    return {"(path)": modellpfad(pfad or CHATPFAD) or pfad, **ohne_geheime_felder(anfrage)}
+    return {
+        _PFAD: modellpfad(pfad or ueblicher_pfad(anfrage)) or pfad,
+        **ohne_geheime_felder(anfrage),
+    }
 
 
 def _fassungen(anfrage: Eingang, gesendet: dict[str, Any]) -> Iterator[dict[str, Any]]:
@@ -118,19 +122,25 @@ class Vorrat:
         positionen: dict[bytes, list[int]] = defaultdict(list)
         self._nach_frage: dict[str, list[int]] = defaultdict(list)
         self._modelle: set[str] = set()
+        self.anfragen = 0
         for _, position in sorted(
             (a.runde, a.position) for a in lauf.kennzahlen() if a.mit_anfrage
         ):
-            inhalt = self._inhalt_von(lauf.zeile_bei(position))
+            if (zeile := lauf.zeile_bei(position)).anfrage.nachgebaut:
+                continue
+            inhalt = self._inhalt_von(zeile)
             if not (gleiche := positionen[_schluessel(inhalt)]):
                 self._nach_frage[_fragen(inhalt)].append(position)
             gleiche.append(position)
+            # A line without a path has always answered on this one, whatever its body looks like.
+            if not zeile.anfrage.pfad and inhalt[_PFAD] != CHATPFAD:
+                positionen[_schluessel(inhalt | {_PFAD: CHATPFAD})].append(position)
+            self.anfragen += 1
             self._modelle.add(str(inhalt.get("model", "")))
         if not positionen:
             raise Eingabefehler(
-                f"{lauf.angabe}: no line has an `anfrage`, so there is nothing to serve"
+                f"{lauf.angabe}: no line has an `anfrage` as it was sent; nothing can be served"
             )
-        self.anfragen = sum(map(len, positionen.values()))
         self._naechste: dict[bytes, Iterator[int]] = {s: cycle(p) for s, p in positionen.items()}
 
     def _vergleichsform(self, inhalt: dict[str, Any]) -> dict[str, Any]:

@@ -10,6 +10,11 @@ from analyse.befehle.konsole import melde_warnungen
 from analyse.begriffe import Befund
 from aufnahme.befehle import optionen as o
 
+_NACHGEBAUT = (
+    "These requests were put together from a log, and go out without the settings, tools "
+    "(--werkzeuge) or history that it lacks."
+)
+
 
 def wiederhole(
     lauf: gemeinsam.Lauf,
@@ -50,6 +55,8 @@ def wiederhole(
     with Lader() as lader:
         alt = lader.lauf(lauf, Auswahl(stufen=senden.stufe))
         melde_warnungen(alt.warnungen())
+        if alt.erste.anfrage.nachgebaut:
+            melde_warnungen([_NACHGEBAUT])
         plan = plane(alt, nur or (), senden.fall or (), endpunkt.basis, abwandlung)
         gewaehlt = {"nur": nur, "fall": senden.fall, "stufe": senden.stufe}
         auswahl = {name: sorted(werte) for name, werte in gewaehlt.items() if werte}

@@ -87,3 +87,10 @@ def test_sync_and_async_clients_share_the_rounds(aufgenommen, bibliothek):
     with bibliothek.Client(transport=transport) as client:
         assert "Nr. 0" in client.post(URL, json={"messages": []}).text
     assert "Nr. 1" in asyncio.run(frage()).text
+
+
+def test_a_line_without_a_path_answers_where_its_body_belongs(aufgenommen):
+    anfrage = {"messages": [], "tools": [{"name": "f", "input_schema": {}}]}
+    client = httpx.Client(transport=aufgenommen(anfrage), base_url="http://127.0.0.1:9/v1")
+    pfade = ("/messages", "/chat/completions", "/responses")
+    assert [client.post(pfad, json=anfrage).status_code for pfad in pfade] == [200, 200, 404]

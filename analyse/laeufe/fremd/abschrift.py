@@ -13,7 +13,7 @@ from analyse.fehler import Eingabefehler
 from analyse.importe.formate import BEKANNTE, FORMATE, format_von
 from analyse.laeufe.fremd.einordnung import Platz
 from analyse.laeufe.fremd.entwurf import mit_platz
-from analyse.laeufe.fremd.ordnung import ohne_doppelte, plaetze_von
+from analyse.laeufe.fremd.ordnung import ohne_doppelte, ohne_kopien, plaetze_von
 from analyse.laeufe.fremd.saetze import erster_bekannter_satz, ist_am_stueck
 from analyse.laeufe.fremd.umwandlung import (
     Ausbeute,
@@ -117,7 +117,8 @@ def _vorbehalte(name: str, ausbeute: Ausbeute, im_ordner: bool) -> Iterator[str]
 def _als_quelle(name: str, original: Quelle | None, ausbeute: Ausbeute, ablage: str) -> Quelle:
     im_ordner = original is None
     _verbinde_haelften(ausbeute, ablage)
-    if not (stuecke := ohne_doppelte(sorted(ausbeute.stuecke, key=lambda stueck: stueck.rang))):
+    ausbeute.stuecke.sort(key=lambda stueck: stueck.rang)
+    if not (stuecke := ohne_doppelte(ohne_kopien(ausbeute.stuecke, ausbeute.warnungen))):
         arten = " and ".join(FORMATE[reihe].name for reihe in ausbeute.luecken)
         gelesen = f", read as {arten}, holds" if arten else ": holds"
         rat = "" if arten else f" {BEKANNTE}"

@@ -56,9 +56,10 @@ class Einordnung:
     def _voriger(self, marken: Verlaufsmarken, gezaehlt: int, bereich: str) -> Platz | None:
         """Applications may repair the model's turn, trim the history, or rewrite all of it."""
         verlauf, antwort = marken.voriger_verlauf, marken.vorige_antwort
-        if (genau := (bereich, "beides", verlauf, antwort)) in self._wartende:
-            # If that step has been taken further already, this is a second branch.
-            return _neuester(self._wartende[genau])
+        for genau in ("alles", verlauf, antwort, marken.ergebnis_zu), ("beides", verlauf, antwort):
+            if (bereich, *genau) in self._wartende:
+                # If that step has been taken further already, this is a second branch.
+                return _neuester(self._wartende[bereich, *genau])
         for schluessel in ("verlauf", verlauf), ("antwort", antwort), ("zug", gezaehlt - 1):
             platz = _neuester(self._wartende.get((bereich, *schluessel), []))
             if platz and platz.gezaehlt + 1 >= gezaehlt:
@@ -67,7 +68,7 @@ class Einordnung:
 
     def _nach_verlauf(self, marken: Verlaufsmarken, gezaehlt: int, bereich: str) -> Platz:
         voriger = self._voriger(marken, gezaehlt, bereich) if gezaehlt else None
-        if marken.ergebnis_zu and not gezaehlt:
+        if marken.lose and not gezaehlt:
             voriger = _neuester(self._wartende.get((bereich, "aufruf", marken.ergebnis_zu), []))
             gezaehlt = voriger.gezaehlt + 1 if voriger else 1
         # A retry takes its failed attempt's place. Only an SDK's word tells one of a first step.
@@ -87,6 +88,7 @@ class Einordnung:
             self._gescheiterte[bereich, marken.verlauf] = platz
             return platz
         for schluessel in (
+            ("alles", marken.verlauf, marken.antwort, marken.aufruf),
             ("beides", marken.verlauf, marken.antwort),
             ("verlauf", marken.verlauf),
             ("antwort", marken.antwort),

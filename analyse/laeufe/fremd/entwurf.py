@@ -38,9 +38,10 @@ class Verlaufsmarken(Struct, frozen=True, gc=False, array_like=True):
     voriger_verlauf: int
     vorige_antwort: int | None
     erneut: bool
-    # Where a server holds the history and the log does not say so, only these ids tie two steps.
+    # Call ids may repeat, so they only choose among steps that said the same.
     aufruf: str | None
     ergebnis_zu: str | None
+    lose: bool  # a server holds its history and the log does not say so, which leaves only the id
 
 
 class Platzangabe(Struct, frozen=True, gc=False, array_like=True):
@@ -89,6 +90,8 @@ def _nach_verlauf(zeile: Zeile, erneut: bool) -> Etappen[Platzangabe]:
     spur = Spur(koerper)
     yield
     lose = zeile.anfrage.nachgebaut and not verlauf.fragen and ANSCHLUSSFELDER.isdisjoint(koerper)
+    ergebnisse = letzte_ergebnisse(koerper) if lose or verlauf.zuege_seit_frage else []
+    ergebnis_zu = min((ergebnis.id for ergebnis in ergebnisse if ergebnis.id), default=None)
     marken = Verlaufsmarken(
         spur.ganz.summe,
         None if antwort.ende is Ende.ABBRUCH else antwortmarke(antwort),
@@ -96,7 +99,8 @@ def _nach_verlauf(zeile: Zeile, erneut: bool) -> Etappen[Platzangabe]:
         spur.letzte_antwort() if verlauf.zuege_seit_frage else None,
         erneut,
         min((aufruf.id for aufruf in antwort.aufrufe if aufruf.id), default=None),
-        min((e.id for e in letzte_ergebnisse(koerper) if e.id), default=None) if lose else None,
+        ergebnis_zu,
+        bool(lose and ergebnis_zu),
     )
     return Platzangabe(fallkennung(verlauf.fragen), verlauf.zuege_seit_frage, marken=marken)
 

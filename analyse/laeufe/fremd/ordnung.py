@@ -1,7 +1,7 @@
 """What only all answers of a log together tell: which are the same request, and which one case."""
 
 from collections import defaultdict
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from msgspec.structs import replace
 
@@ -22,12 +22,22 @@ def _umschliesst(aussen: Stueck, innen: Stueck) -> bool:
     return vorlauf < _VORLAUF_S and 0 < vorlauf + innen.dauer_s <= aussen.dauer_s
 
 
+def ohne_kopien(stuecke: list[Stueck], warnungen: list[str]) -> list[Stueck]:
+    """Takes them sorted by their start. A copy has its original's start and id."""
+    einmalige: list[Stueck] = []
+    for _, gleichzeitige in groupby(stuecke, lambda stueck: stueck.rang):
+        einmalige += {s.kennung or id(s): s for s in gleichzeitige}.values()
+    if anzahl := len(stuecke) - len(einmalige):
+        warnungen.append(f"Records that repeat another's id and start, and count once: {anzahl:,}.")
+    return einmalige
+
+
 def ohne_doppelte(stuecke: list[Stueck]) -> list[Stueck]:
     """A framework and its SDK may both trace a request. The inner span wins if it has content."""
     kennungen = {stueck.kennung for stueck in stuecke} - {None}
     # The SDK's span of a stream may lack its parent.
     for aussen, innen in pairwise(stuecke) if kennungen else ():
-        lose = innen.kennung and innen.ohne_inhalt and innen.innerhalb not in kennungen
+        lose = innen.vom_sdk and innen.ohne_inhalt and innen.innerhalb not in kennungen
         if lose and not aussen.ohne_inhalt and _umschliesst(aussen, innen):
             innen.innerhalb = aussen.kennung
     if not (aeussere := {stueck.innerhalb for stueck in stuecke} & kennungen):
@@ -40,11 +50,11 @@ def ohne_doppelte(stuecke: list[Stueck]) -> list[Stueck]:
 def _nach_faellen(stuecke: list[Stueck]) -> dict[str, list[int]]:
     """A request that has only results is of the case whose call they answer."""
     nach_fall: dict[str, list[int]] = defaultdict(list)
-    mit_losen = any(s.platz and s.platz.marken and s.platz.marken.ergebnis_zu for s in stuecke)
+    mit_losen = any(s.platz and s.platz.marken and s.platz.marken.lose for s in stuecke)
     fall_des_aufrufs: dict[str | None, str] = {}
     for nummer, stueck in enumerate(stuecke):
         if stueck.platz and (marken := stueck.platz.marken) and mit_losen:
-            if marken.ergebnis_zu and (fall := fall_des_aufrufs.get(marken.ergebnis_zu)):
+            if marken.lose and (fall := fall_des_aufrufs.get(marken.ergebnis_zu)):
                 stueck.platz = replace(stueck.platz, fall=fall)
             fall_des_aufrufs[marken.aufruf] = stueck.platz.fall
         if stueck.platz:

@@ -54,6 +54,7 @@ class Stueck(Struct, gc=False, array_like=True):
     innerhalb: str | None = None
     ohne_inhalt: bool = False
     dauer_s: float = 0
+    vom_sdk: bool = False
 
 
 class Ausbeute(Struct):
@@ -126,7 +127,7 @@ class Umwandler:
         )
         if inhalt.kennung:
             stueck.kennung, stueck.innerhalb = inhalt.kennung, inhalt.innerhalb
-            stueck.dauer_s = inhalt.werte.get("dauer_s") or 0
+            stueck.dauer_s, stueck.vom_sdk = inhalt.werte.get("dauer_s") or 0, inhalt.vom_sdk
         try:
             return (yield from entwirf(inhalt))
         except FORMFEHLER as fehler:

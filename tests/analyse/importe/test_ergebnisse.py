@@ -107,7 +107,11 @@ def test_batch_results_join_their_requests_in_any_order(datei, antworten, analys
 
 def test_litellm_without_content_from_its_cache_and_with_embeddings(datei, antworten, analyse):
     saetze = zeilen_von(PROBEN / "litellm.jsonl")
-    saetze[0] |= {"cache_hit": True, "model_parameters": {"api_key": SCHLUESSEL}}
+    saetze[0] |= {
+        "cache_hit": True,
+        "model_parameters": {"api_key": SCHLUESSEL, "default_headers": {"a": "kopf"}},
+    }
+    saetze[2]["response"]["_hidden_params"] = {"additional_headers": {"a": "kopf"}}
     saetze[1]["call_type"] = "aembedding"
     saetze[3]["messages"] = [{"role": "user", "content": "redacted-by-litellm"}]
     saetze[3]["response"]["choices"][0]["message"]["content"] = "redacted-by-litellm"
@@ -118,4 +122,4 @@ def test_litellm_without_content_from_its_cache_and_with_embeddings(datei, antwo
         ("abgeschnitten", False, True),
     ]
     assert "turn_off_message_logging" in analyse("bewerte", lauf, "-o", "p").err
-    assert SCHLUESSEL not in Path("p").read_text()
+    assert not [rest for rest in (SCHLUESSEL, "kopf") if rest in Path("p").read_text()]

@@ -122,7 +122,7 @@ def test_har_bodies_as_proxies_and_browsers_write_them(datei, antworten):
 
 def test_no_header_or_credential_is_kept(datei, analyse):
     kopf = [("Authorization", f"Bearer {SCHLUESSEL}"), ("User-Agent", "mein-programm")]
-    url = "https://ich:passwort-0123456789@modell.example/v1/chat/completions?key=url-0123456789"
+    url = "https://ich:passwort-0123456789@modell.example/Zq8x0123456789Hy5/v1/chat/completions?key=url-0123456789"
     echo = json.dumps({"error": {"message": f"{SCHLUESSEL} or url-0123456789 is wrong"}})
     eintraege = [
         har_eintrag({"text": echo}, status=401),

@@ -12,6 +12,7 @@ from analyse.laeufe import verteilung
 from analyse.laeufe.fremd import abschrift
 from analyse.schnittstellen.anfrage import fallkennung
 from tests.fremde_logs import ERWARTET, PROBEN
+from tests.gespraeche import transkript
 from tests.saetze import BEISPIELE, DATEN, zeilen_von
 
 BEFUNDE = {"ok": "ohne_soll", "kaputt": "formatfehler", "schnitt": "abgeschnitten"}
@@ -185,3 +186,22 @@ def test_a_value_of_the_wrong_type_never_gives_a_traceback(name, analyse):
             )
         Path("x").write_text("".join(json.dumps(satz) + "\n" for satz in saetze))
         assert analyse("bericht", "x").code in (0, 2)
+
+
+def test_nothing_is_written_over_a_folders_logs_or_among_them(analyse):
+    Path("o").mkdir()
+    shutil.copy(PROBEN / "vcr.yaml", "o/a.yaml")
+    for befehl, ziel in (("bericht", "o/a.yaml"), ("bewerte", "o/neu.jsonl")):
+        assert "lies in the input o" in analyse(befehl, "o", "-o", ziel, "--ueberschreiben").err
+    assert analyse("bericht", "o", "-o", "o/b.html").code == 0
+    assert Path("o/a.yaml").read_bytes() == (PROBEN / "vcr.yaml").read_bytes()
+
+
+def test_a_transcript_may_have_another_formats_fields(datei, bericht):
+    weitere = [
+        {"eval": {"model": "j"}},
+        {"results": {"results": []}},
+        {"interactions": 1, "version": 1},
+    ]
+    saetze = [transkript("Ja.", id=str(n), **felder) for n, felder in enumerate(weitere)]
+    assert bericht(datei("t", saetze))["faelle"] == 3

@@ -4,11 +4,23 @@ import json
 import random
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 from tests.drahtformate import Skizze
-from tests.fremde_logs import RUFT, attribute, ergebnis, genai, ruft, span, spur, text
+from tests.fremde_logs import (
+    PROBEN,
+    RUFT,
+    SCHLUESSEL,
+    attribute,
+    ergebnis,
+    genai,
+    ruft,
+    span,
+    spur,
+    text,
+)
 from tests.saetze import aufruf, zeilen_von
 
 FRAGE, FERTIG = text("user", "Los"), text("assistant", "Fertig")
@@ -104,8 +116,8 @@ def test_a_request_that_is_traced_twice_counts_once(orte):
     ganz, leer = genai([FRAGE], FERTIG), genai()
     for aussen, innen in ((ganz, leer), (leer, ganz), (ganz, ganz)):
         assert orte(span(0, aussen), span(0.1, innen, 0.5, parentSpanId="s0")) == [(0, 0)]
-    assert orte(span(0, ganz), span(0.001, leer, 0.5)) == [(0, 0)]
-    assert len(orte(span(0, ganz), span(0.5, leer, 0.1))) == 2
+    assert orte(span(0, ganz), span(0.001, leer, 0.5, name="anthropic.messages")) == [(0, 0)]
+    assert len(orte(span(0, ganz), span(0.001, leer, 0.5))) == 2
 
 
 def test_results_in_another_order_go_by_their_ids(datei, antworten):
@@ -204,3 +216,58 @@ def test_no_credential_of_a_trace_is_kept(datei, analyse):
     analyse("bewerte", datei("s", [spur(*spans)]), "-o", "p")
     assert len(zeilen := zeilen_von("p")) == 2
     assert not [rest for rest in ("0123456789", "AIza", "x-api-key") if rest in str(zeilen)]
+
+
+@pytest.mark.parametrize(
+    "namen", [["litellm.jsonl"], ["otel-alt.spans.jsonl", "otel-alt.logs.jsonl"]]
+)
+def test_a_record_that_was_written_twice_counts_once(namen, antworten, analyse):
+    Path("einmal").write_text(inhalt := "".join((PROBEN / name).read_text() for name in namen))
+    Path("zweimal").write_text(2 * inhalt)
+    einmal, zweimal = (
+        [(r["fall"], r["runde"], r["ist"]) for r in antworten(n)] for n in ("einmal", "zweimal")
+    )
+    assert zweimal == einmal
+    assert "count once: 9" in analyse("bericht", "zweimal").err
+
+
+def test_call_ids_choose_among_rounds_that_said_the_same(orte):
+    erste = [span(n, genai([FRAGE], ruft("a", k))) for n, k in enumerate("xy")]
+    zweite = [
+        span(2 + n, genai([FRAGE, ruft("a", k), ergebnis(k, k)], FERTIG))
+        for n, k in enumerate("xy")
+    ]
+    assert orte(*erste, *zweite) == [(0, 0), (1, 0), (0, 1), (1, 1)]
+
+
+@pytest.mark.parametrize(
+    ("werte", "meldung"),
+    [
+        (genai([FRAGE]), "Incorrect API key provided: {}."),
+        (genai([FRAGE]) | {"http.request.header.x-api-key": [SCHLUESSEL]}, "{} is wrong"),
+        (_flach(**{"input.value": json.dumps({"extra_headers": {"api-key": SCHLUESSEL}})}), "{}?"),
+    ],
+)
+def test_a_key_that_an_error_quotes_is_removed(werte, meldung, datei, antworten):
+    status = {"code": 2, "message": meldung.format(SCHLUESSEL)}
+    (reihe,) = antworten(datei("s", [spur(span(0, werte, status=status))]))
+    assert reihe["fehler"] == meldung.format("[redacted]")
+
+
+def test_a_tracers_empty_arguments_for_a_cut_call_are_no_other_call(datei, analyse):
+    def lauf(name, argumente):
+        werkzeug = {"name": "f", "parameters": {"type": "object", "required": ["x"]}}
+        mehr = {"gen_ai.response.finish_reasons": ["length"], "gen_ai.tool.definitions": [werkzeug]}
+        antwort = {
+            "role": "assistant",
+            "parts": [{"type": "tool_call", "name": "f", "arguments": argumente}],
+        }
+        return datei(name, [spur(span(0, genai([FRAGE], antwort, **mehr)))])
+
+    ausgang = analyse("vergleich", lauf("a", '{"x'), lauf("b", {}), "--schranke", "aufrufe")
+    assert (ausgang.code, "Other calls" in ausgang.out) == (0, False)
+
+
+def test_replay_refuses_requests_that_were_put_together(aufnahme):
+    ausgang = aufnahme("wiedergabe", PROBEN / "otel-openai.jsonl", "--port", 0)
+    assert (ausgang.code, "as it was sent" in ausgang.err) == (2, True)
