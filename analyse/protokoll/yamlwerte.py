@@ -14,6 +14,7 @@ from analyse.grenzen import MAX_TIEFE, ZU_TIEF
 # What aliases may add to a document, where each value counts as 8 bytes and its text.
 MAX_ALIASZUWACHS = 2**24
 TEXT, LEER, VERSCHMELZUNG = (f"tag:yaml.org,2002:{name}" for name in ("str", "null", "merge"))
+_LISTE, _OBJEKT = (f"tag:yaml.org,2002:{name}" for name in ("seq", "map"))
 
 # YAML 1.1 would also take no, 007, 12:30 and 2027-03-04 for something else than text.
 _KEIN_TEXT = {
@@ -42,9 +43,20 @@ class Yamlleser(yaml.CSafeLoader):
     def ascend_resolver(self) -> None:
         self._tiefe -= 1
 
+    def _baue(self, knoten: yaml.Node) -> Any:
+        """Plain values are built here, since the library's constructor is slow on them."""
+        art, inhalt = (type(knoten), knoten.tag), knoten.value
+        if art == (yaml.ScalarNode, TEXT):
+            return inhalt
+        if art == (yaml.SequenceNode, _LISTE):
+            return list(map(self._baue, inhalt))
+        if art == (yaml.MappingNode, _OBJEKT) and all(name.tag == TEXT for name, _ in inhalt):
+            return {self._baue(name): self._baue(teil) for name, teil in inhalt}
+        return self.construct_document(knoten)
+
     def wert(self, knoten: yaml.Node) -> Any:
         try:
-            return self.construct_document(knoten)
+            return self._baue(knoten)
         except (ValueError, KeyError, AttributeError, IndexError):
             grund = "a value does not fit its !!tag"
             raise ConstructorError(None, None, grund, knoten.start_mark) from None

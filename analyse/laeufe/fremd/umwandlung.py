@@ -121,10 +121,8 @@ class Umwandler:
             stueck.nummer, stueck.ist_eintrag = inhalt.eintrag, True
         if isinstance(inhalt, Schaden):
             return Entwurf(ersatzzeile(inhalt.grund))
-        stueck.rang, stueck.ohne_inhalt = (
-            inhalt.beginn or inhalt.rang,
-            bool(inhalt.werte.get("ohne_inhalt")),
-        )
+        stueck.rang = inhalt.beginn or inhalt.rang
+        stueck.ohne_inhalt = bool(inhalt.werte.get("ohne_inhalt"))
         if inhalt.kennung:
             stueck.kennung, stueck.innerhalb = inhalt.kennung, inhalt.innerhalb
             stueck.dauer_s, stueck.vom_sdk = inhalt.werte.get("dauer_s") or 0, inhalt.vom_sdk
