@@ -7,6 +7,7 @@ MAX_ZEILE = 64 * 2**20
 # Matching and diffing recurse, a few frames per level.
 MAX_TIEFE = 100
 MAX_AUFRUFE = 2000
+MAX_FEHLERTEXT = 2000
 # YAML and CSV are held whole.
 MAX_TEXTDATEI = 64 * 2**20
 

@@ -2,12 +2,12 @@
 
 import time
 from bisect import bisect_left
-from datetime import UTC, datetime
 from typing import Any
 
 from analyse.fehler import Zeilenfehler
 from analyse.grenzen import MAX_ZEILE
 from analyse.jsonwerte import schreibe
+from analyse.protokoll.format import zeittext
 from analyse.schnittstellen.antwort import lies_antwort
 
 # The line also holds the request, and the body once more as derived fields.
@@ -32,7 +32,7 @@ class Austausch:
 
     def __init__(self, pfad: str, anfrage: Any, versuche: int = 1) -> None:
         self.pfad, self.anfrage, self.versuche = pfad, anfrage, versuche
-        self.zeit = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+        self.zeit = zeittext(time.time())
         self.status: int | None = None
         self.inhaltstyp: str | None = None
         self.fehler: str | None = None

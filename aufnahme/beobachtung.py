@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from analyse.begriffe import Fortgang
 from analyse.erwartung.regeln import KEINE_REGELN, Regeln
 from analyse.fehler import Eingabefehler, Zeilenfehler, warne
-from analyse.grenzen import MAX_ZEILE, ZU_LANG
+from analyse.grenzen import MAX_FEHLERTEXT, MAX_ZEILE, ZU_LANG
 from analyse.protokoll import format as f
 from analyse.protokoll.format import NICHTS, Zeilenfelder, als_roh
 from analyse.protokoll.geheimnisse import (
@@ -32,7 +32,6 @@ from analyse.urteil.beurteilung import BeurteilteZeile, beurteile_zeile
 from analyse.urteil.urteilsoptionen import Urteilsoptionen
 from aufnahme.austausch import Austausch
 
-_MAX_FEHLERTEXT = 2000
 # These tie a line to its run and round, so what a tool returns must not change them.
 _KENNFELDER = ("tag", "lauf", "fall", "stufe", "runde", "zug", "zuege_soll", "fortgang")
 _ERWARTUNGSFELDER = ("soll", "soll_gesamt", "verboten", "worte", "worte_gesamt", "max_zuege")
@@ -182,7 +181,7 @@ class Beobachtung:
         abgeleitet = beurteilt.abgeleitete_felder()
         # Reading may join what was apart in the body.
         texte = {"roh_inhalt": abgeleitet.get("roh_inhalt", ""), "ist": abgeleitet["ist"]}
-        fehler = fehler and geheimnisse.in_meldung(fehler)[:_MAX_FEHLERTEXT]
+        fehler = fehler and geheimnisse.in_meldung(fehler)[:MAX_FEHLERTEXT]
         werte = felder.werte() | abgeleitet | _schwaerze(texte, geheimnisse) | {"fehler": fehler}
         if felder.anfrage is not None and isinstance(self.austausch.anfrage, str):
             werte["anfrage"] = geheimnisse.schwaerze(self.austausch.anfrage)

@@ -71,17 +71,17 @@ def faelle(
     bestand, regeln = _bestand(ziel, lauf, ein, ueberschreiben), ein.regeln()
     wunsch = Wunsch(uebernimm or (), variante or ())
     with eingabe.lader_fuer(ein, mit_faellen=False) as lader:
-        lader.nimm_faelle(korrekturen_aus(bestand.faelle, regeln.maskiere))
-        lader.verbinde_nach(Verbundwunsch.ALLE_CHATS)
+        korrekturen = korrekturen_aus(bestand.faelle, regeln.maskiere)
+        lader.nimm_faelle(korrekturen, Verbundwunsch.ALLE_CHATS)
         gelesen = lader.lauf(lauf, Auswahl(stufen=stufe))
         pflege, bearbeitung = pflege_faelle(bestand, vorbilder(gelesen), wunsch, regeln)
         if not pflege.faelle:
             gruende = ", ".join(f"{grund} {n}" for grund, n in pflege.ausgelassene_runden.items())
             raise Eingabefehler(f"{gelesen.angabe}: no round is fit to become a case ({gruende})")
         if bearbeitung.aenderungen or bearbeitung.neue or bestand.datei != str(ziel):
-            lader.nimm_faelle(korrekturen_aus(bestand.schreibe(ziel, bearbeitung), regeln.maskiere))
-        else:
-            lader.nimm_faelle(gelesen.optionen.korrekturen)
+            korrekturen = korrekturen_aus(bestand.schreibe(ziel, bearbeitung), regeln.maskiere)
+        # Read again as a report would, which joins only the chats that have a case.
+        lader.nimm_faelle(korrekturen)
         pflege = mit_gegenprobe(pflege, str(ziel), gelesen, lader.lauf(lauf, Auswahl(stufen=stufe)))
     ausgabe.liefere(pflege, Ansicht(format, alle))
     if pflege.abgelehnt:

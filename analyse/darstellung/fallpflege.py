@@ -3,18 +3,16 @@
 from collections.abc import Iterator
 from typing import Any
 
+from analyse.auswertung.faelle.annahme import varianten_in
 from analyse.auswertung.faelle.pflege import Fallpflege, Sollwechsel
 from analyse.darstellung import wortlaut as w
 from analyse.darstellung.bloecke import Absatz, Ansicht, Block, Eintrag, Titel
 from analyse.erwartung.aufruftext import als_aufruftext
-from analyse.erwartung.matcher import matcher_in
 from analyse.jsonwerte import als_text
 
 
 def _varianten(soll: Any) -> list[str]:
-    art, angabe = matcher_in(soll)
-    alle = angabe if art == "$eins_von" else [] if soll is None else [soll]
-    return [(als_aufruftext(v) or als_text(v)) if v else "(no call)" for v in alle]
+    return [(als_aufruftext(v) or als_text(v)) if v else "(no call)" for v in varianten_in(soll)]
 
 
 def _eintrag(wechsel: Sollwechsel) -> Eintrag:

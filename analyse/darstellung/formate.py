@@ -14,7 +14,6 @@ from analyse.auswertung.vergleich.ergebnis import Gegenueberstellung
 from analyse.darstellung import bericht, fallansicht, fallpflege, neubewertung, vergleich
 from analyse.darstellung.bloecke import Ansicht, Block
 from analyse.darstellung.html import als_html
-from analyse.darstellung.junit import als_junit
 from analyse.darstellung.markdown import als_markdown
 from analyse.darstellung.ohne_inhalte import ohne_inhalte
 from analyse.darstellung.text import Textsatz
@@ -32,13 +31,22 @@ _DOKUMENTE: dict[type, Callable[[Any, Ansicht], Iterable[Block]]] = {
     Neubewertung: neubewertung.dokument,
     Fallpflege: fallpflege.dokument,
 }
+
+
+def _als_junit(ergebnis: Bericht | Gegenueberstellung, ansicht: Ansicht) -> str:
+    # Loaded only here, since no other format needs the XML library.
+    from analyse.darstellung.junit import als_junit
+
+    return als_junit(ergebnis, ansicht)
+
+
 _FORMATE: dict[str, Callable[[Any, Iterable[Block], Ansicht], Iterable[str]]] = {
     "text": lambda _, bloecke, ansicht: Textsatz(ansicht.breite, ansicht.farbe).zeilen(bloecke),
     "json": lambda ergebnis, *_: [json_ohne_steuerzeichen(schreibe(ergebnis).decode()), "\n"],
     "markdown": lambda ergebnis, bloecke, _: als_markdown(
         bloecke, ergebnis.warnungen, begrenzt=isinstance(ergebnis, Bericht | Gegenueberstellung)
     ),
-    "junit": lambda ergebnis, _, ansicht: [als_junit(ergebnis, ansicht)],
+    "junit": lambda ergebnis, _, ansicht: [_als_junit(ergebnis, ansicht)],
     "html": lambda ergebnis, bloecke, ansicht: [als_html(ergebnis, bloecke, ansicht)],
 }
 

@@ -71,9 +71,7 @@ def kategorien(ergebnisse: Path) -> list[Kategorie]:
 
 def eintraege(datei: Path, *felder: str, ab: int = 0) -> list[tuple[int, dict[str, Any]]]:
     """A file's entries with their line numbers, each known to have these fields."""
-    if not (gelesen := saetze(str(datei))):
-        raise Eingabefehler(f"{datei}: the file is empty")
-    alle = [(satz.zeile, satz.wert) for satz in gelesen[ab:]]
+    alle = [(satz.zeile, satz.wert) for satz in saetze(str(datei))[ab:]]
     for nummer, eintrag in alle:
         if fehlende := [f for f in felder if not isinstance(eintrag, dict) or f not in eintrag]:
             raise Eingabefehler(f"{datei}, line {nummer}: the entry has no `{fehlende[0]}`")

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from datetime import UTC, datetime
 from typing import Any, TypeVar
 
 from msgspec import Struct
@@ -91,7 +90,3 @@ def als_gesendet(argumente: dict[str, Any]) -> dict[str, Any]:
     """The body that an SDK makes of its arguments."""
     eigene = {name: wert for name, wert in argumente.items() if not _NICHT_GESENDET.fullmatch(name)}
     return eigene | (argumente.get("extra_body") or {})
-
-
-def zeittext(sekunden: float) -> str:
-    return datetime.fromtimestamp(sekunden, UTC).isoformat(timespec="milliseconds")[:-6] + "Z"

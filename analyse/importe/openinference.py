@@ -12,7 +12,6 @@ from analyse.schnittstellen.anfrage import GESPRAECHSFELDER
 from analyse.schnittstellen.antwort import lies_antwort
 
 ERSTES_TOKEN = "First Token Stream Event"
-_MIT_ARGUMENTEN = ("llm.invocation_parameters", "input.value")
 # A framework's own, and not what was sent.
 _UNZUVERLAESSIG = ("_", "model_name", "stream")
 _VERBORGEN = "__REDACTED__"
@@ -63,9 +62,8 @@ def _nachricht(flach: dict[str, Any]) -> dict[str, Any]:
     return nachricht | {"tool_calls": aufrufe} if aufrufe else nachricht
 
 
-def _gesendet(attribute: dict[str, Any]) -> dict[str, Any] | None:
+def _gesendet(argumente: dict[str, Any]) -> dict[str, Any] | None:
     """A framework's span has the framework's own objects in place of a request."""
-    argumente = objekt_in(attribute.get("input.value") or "")
     verlauf = next((argumente[feld] for feld in GESPRAECHSFELDER if feld in argumente), None)
     erste = verlauf[0] if isinstance(verlauf, list) and verlauf else verlauf
     echt = isinstance(erste, str) or (
@@ -74,11 +72,11 @@ def _gesendet(attribute: dict[str, Any]) -> dict[str, Any] | None:
     return als_gesendet(argumente) if echt and "model" in argumente else None
 
 
-def _nachgebaut(attribute: dict[str, Any]) -> dict[str, Any] | None:
+def _nachgebaut(attribute: dict[str, Any], einstellungen: dict[str, Any]) -> dict[str, Any] | None:
     verlauf = list(map(_nachricht, _liste(attribute, "llm.input_messages")))
     if not verlauf or any(nachricht["content"] == _VERBORGEN for nachricht in verlauf):
         return None
-    parameter = als_gesendet(objekt_in(attribute.get("llm.invocation_parameters") or ""))
+    parameter = als_gesendet(einstellungen)
     werkzeuge = [aus_json(w["tool.json_schema"]) for w in _liste(attribute, "llm.tools")]
     gesetzte = {
         n: w for n, w in parameter.items() if w is not None and not n.startswith(_UNZUVERLAESSIG)
@@ -115,14 +113,15 @@ def _ausgabe(attribute: dict[str, Any]) -> dict[str, Any]:
 
 
 def lies(attribute: dict[str, Any], gescheitert: bool) -> Fremdantwort:
-    werte, gesendet = _ausgabe(attribute), _gesendet(attribute)
+    argumente = objekt_in(attribute.get("input.value") or "")
+    einstellungen = objekt_in(attribute.get("llm.invocation_parameters") or "")
+    werte, gesendet = _ausgabe(attribute), _gesendet(argumente)
     vollstaendig = bool(werte) or gescheitert
     luecke = _NUR_KOPIEN if "aufrufe" in werte else ""
     if "antwort" not in werte:
         werte = {n: attribute[lang] for lang, n in _ZAHLEN.items() if lang in attribute} | werte
-    werte["anfrage"] = gesendet or _nachgebaut(attribute)
+    werte["anfrage"] = gesendet or _nachgebaut(attribute, einstellungen)
     werte["nachgebaut"] = None if gesendet else "openinference"
     if not (vollstaendig and werte["anfrage"]):
         werte["ohne_inhalt"], luecke = True, _OHNE_INHALT
-    argumente = [objekt_in(attribute.get(name) or "") for name in _MIT_ARGUMENTEN]
-    return Fremdantwort(werte=werte, geheime=in_feldern(argumente), luecke=luecke)
+    return Fremdantwort(werte=werte, geheime=in_feldern([einstellungen, argumente]), luecke=luecke)

@@ -116,17 +116,16 @@ class _Auswertung:
                 spalten[int(reihe.get("promptIdx", 0))] = _anbieter(reihe), _vorlage(reihe)
                 name = reihe["testCase"].get("description")
                 self._variablen_je_name[name].add(normalform(_variablen(reihe)))
-        self._spalten = [spalten[nummer] for nummer in sorted(spalten)]
+        geordnete = [spalten[nummer] for nummer in sorted(spalten)]
+        self._anbieter = {name for name, _ in geordnete}
+        self._vorlagen = list(dict.fromkeys(vorlage for _, vorlage in geordnete))
 
     def _tag(self, reihe: dict[str, Any]) -> str | None:
         """Only what tells the runs apart. A single run goes by the file's name."""
-        anbieter, vorlagen = (
-            list(dict.fromkeys(teil)) for teil in zip(*self._spalten, strict=True)
-        )
-        vorlage = _vorlage(reihe)
+        vorlage, vorlagen = _vorlage(reihe), self._vorlagen
         if not re.fullmatch(rf"[^\n{{]{{1,{_MAX_ETIKETT}}}", vorlage):
             vorlage = f"prompt{vorlagen.index(vorlage) + 1}"
-        teile = [_anbieter(reihe)] * (len(anbieter) > 1) + [vorlage] * (len(vorlagen) > 1)
+        teile = [_anbieter(reihe)] * (len(self._anbieter) > 1) + [vorlage] * (len(vorlagen) > 1)
         return "/".join(teile) or None
 
     def _anfrage(self, reihe: dict[str, Any]) -> dict[str, Any]:

@@ -60,10 +60,10 @@ class Lader(ExitStack):
         self._quellen: dict[str, Quelle] = {}
         self._verbund = Verbund(optionen.korrekturen, optionen.regeln.maskiere, betrieb)
 
-    def nimm_faelle(self, korrekturen: Korrekturen) -> None:
+    def nimm_faelle(self, korrekturen: Korrekturen, wuensche: Verbundwunsch = KEIN_WUNSCH) -> None:
         """For what is loaded from now on."""
         self._optionen = replace(self._optionen, korrekturen=korrekturen)
-        self.verbinde_nach(KEIN_WUNSCH)
+        self.verbinde_nach(wuensche)
 
     def verbinde_nach(self, wuensche: Verbundwunsch) -> None:
         korrekturen, masken = self._optionen.korrekturen, self._optionen.regeln.maskiere

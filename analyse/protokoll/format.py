@@ -5,6 +5,7 @@ Only readers and writers of files see these. Everything else works on a `Zeile`.
 
 import json
 from collections.abc import Callable, Mapping
+from datetime import UTC, datetime
 from typing import Annotated, Any, get_type_hints
 
 import msgspec
@@ -210,3 +211,9 @@ def zeilentext(werte: dict[str, Any]) -> bytes:
                 {n: w for n, w in werte.items() if n not in ("ist", "form_ok", "dialekt")}
             )
     return text
+
+
+def zeittext(sekunden: float) -> str:
+    """A line's `zeit`, from seconds since 1970."""
+    zeit = datetime.fromtimestamp(sekunden, UTC)
+    return zeit.isoformat(timespec="milliseconds").replace("+00:00", "Z")

@@ -230,7 +230,7 @@ class Satz(Struct, frozen=True):
     wert: Any
 
 
-def saetze(name: str) -> list[Satz]:
+def saetze(name: str, darf_leer_sein: bool = False) -> list[Satz]:
     """All records of a small file. Any damage is fatal."""
     gelesen = []
     with oeffne(name) as quelle:
@@ -239,6 +239,8 @@ def saetze(name: str) -> list[Satz]:
             if not ist_leer(zeile):
                 with in_zeile(name, nummer):
                     gelesen.append(Satz(nummer, lade_satz(quelle.als_utf8(zeile))))
+    if not (gelesen or darf_leer_sein):
+        raise Eingabefehler(f"{name}: the file is empty")
     return gelesen
 
 

@@ -103,9 +103,7 @@ def _pruefe_funktion(eintrag: dict[str, Any], bisher: dict[str, Any]) -> dict[st
 
 def lies_werkzeuge(datei: str) -> Werkzeuge:
     funktionen: dict[str, dict[str, Any]] = {}
-    if not (alle := saetze(datei)):
-        raise Eingabefehler(f"{datei}: the file is empty")
-    for satz in alle:
+    for satz in saetze(datei):
         with in_zeile(datei, satz.zeile):
             pruefe_tiefe(satz.wert)
             for eintrag in _eintraege(satz.wert):

@@ -18,9 +18,13 @@ from aufnahme.mitschnitt.mitschnitt import Mitschnitt
 from aufnahme.mitschnitt.transport import Transport
 
 
+def _harmlos(meldung: str) -> str:
+    return "\n".join(map(als_eine_zeile, meldung.split("\n")))
+
+
 def scheitere(meldung: str) -> NoReturn:
     __tracebackhide__ = True
-    fehler = pytest.fail.Exception("\n".join(map(als_eine_zeile, meldung.split("\n"))), False)
+    fehler = pytest.fail.Exception(_harmlos(meldung), False)
     # The SDK's own error would only say the same, at the end of a long traceback.
     raise fehler from None
 
@@ -85,7 +89,7 @@ class Testtransport(Transport):
         }
         zeilen = list(map(lies_zeile, self._zeilen[self._geprueft]))
         if meldung := abweichung(zeilen, erwartet, self._regeln):
-            raise AssertionError("\n".join(map(als_eine_zeile, meldung.split("\n"))))
+            raise AssertionError(_harmlos(meldung))
 
     def _speichere(self) -> None:
         """An outage, which the application may well catch, must not become the recording."""

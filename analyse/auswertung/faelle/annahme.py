@@ -41,7 +41,7 @@ def _mit_matchern(erwartet: Any, argumente: dict[str, Any]) -> Any:
     }
 
 
-def _varianten_in(soll: Any) -> list[Any]:
+def varianten_in(soll: Any) -> list[Any]:
     art, angabe = matcher_in(soll)
     return list(angabe) if art == "$eins_von" else [] if soll is None else [soll]
 
@@ -71,7 +71,7 @@ class Annahme(Struct, frozen=True):
             erste.setdefault(tuple(formen if self.geordnet else sorted(formen)), aufrufe)
         return list(erste.values())
 
-    def _variante(self, aufrufe: Aufrufe, vorlage: Any = None) -> list[dict[str, Any]]:
+    def _variante(self, aufrufe: Aufrufe, vorlage: Any) -> list[dict[str, Any]]:
         erste = (lies_soll(vorlage) or ())[:1]
         bisherige = [erwartet for variante in erste for erwartet in variante.aufrufe or ()]
         liste = []
@@ -90,15 +90,15 @@ class Annahme(Struct, frozen=True):
 
     def ersatz(self, soll: Any, runden: list[Aufrufe]) -> Any:
         """Of the variants so far, those stay as they are that a round still satisfies."""
-        bisherige = _varianten_in(soll)
+        bisherige = varianten_in(soll)
         varianten = [v for v in bisherige if any(self._erfuellt(v, r) for r in runden)]
         return self._ergaenzt(varianten, runden, soll)
 
     def erweiterung(self, soll: Any, runden: list[Aufrufe]) -> Any:
-        return self._ergaenzt(_varianten_in(soll), runden, soll)
+        return self._ergaenzt(varianten_in(soll), runden, soll)
 
     def _ergaenzt(self, varianten: list[Any], runden: list[Aufrufe], vorlage: Any) -> Any:
         for aufrufe in self._verschiedene(runden):
             if not any(self._erfuellt(variante, aufrufe) for variante in varianten):
                 varianten.append(self._variante(aufrufe, vorlage))
-        return vorlage if varianten == _varianten_in(vorlage) else _eins_von(varianten)
+        return vorlage if varianten == varianten_in(vorlage) else _eins_von(varianten)

@@ -180,17 +180,17 @@ def pflege_faelle(
     pflege = Fallpflege(regeln=list(map(str, regeln.alle())))
     ohne_fall = [vorbild for vorbild in vorbilder if not vorbild.hat_fall]
     vergeben = {fall.id for fall in bestand.faelle} | {vorbild.fall for vorbild in vorbilder}
-    neue = [als_json_wert(_neuer_fall(v, regeln, vergeben)) for v in ohne_fall if v.runden]
+    taugliche = [vorbild for vorbild in ohne_fall if vorbild.runden]
+    neue = [als_json_wert(_neuer_fall(vorbild, regeln, vergeben)) for vorbild in taugliche]
     pflege.neue = [Sollwechsel(f["id"], "soll_gesamt", None, f["soll_gesamt"]) for f in neue]
     pflege.ausgelassene_runden = dict(Counter(str(g) for v in ohne_fall for g in v.ausgelassen))
     pflege.ohne_vorbild = [vorbild.fall for vorbild in ohne_fall if not vorbild.runden]
     pflege.enden_im_aufruf = sum(vorbild.endet_im_aufruf for vorbild in ohne_fall)
     pflege.faelle = len(bestand.faelle) + len(neue)
     aenderungen = _nimm_an(pflege, bestand, vorbilder, wunsch, regeln)
-    mit_fall = [vorbild for vorbild in ohne_fall if vorbild.runden]
     pflege.zusammengelegt = [
         fall["id"]
-        for fall, vorbild in zip(neue, mit_fall, strict=True)
+        for fall, vorbild in zip(neue, taugliche, strict=True)
         if len(vorbild.wortlaute) > 1 and isinstance(fall["soll_gesamt"], dict)
     ]
     offene = {vorbild.name for vorbild in vorbilder} - {w.fall for w in pflege.geaenderte}

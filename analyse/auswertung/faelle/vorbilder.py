@@ -78,9 +78,9 @@ def _hindernis(lauf: Lauf, verlauf: Verlauf, frei: Runde, gewohnheit: _Gewohnhei
     return Befund.KEINE_ANTWORT if stumm else None
 
 
-def _fragen(lauf: Lauf, verlauf: Verlauf) -> Iterator[str]:
+def _fragen(lauf: Lauf, positionen: list[int]) -> Iterator[str]:
     """Step by step, since a request need not hold all messages so far."""
-    for nummer, zeile in enumerate(zeilen_bei(lauf.quelle, verlauf.positionen)):
+    for nummer, zeile in enumerate(zeilen_bei(lauf.quelle, positionen)):
         bisher = gespraech(zeile.anfrage.koerper)
         if nummer:
             yield from bisher.fragen[len(bisher.fragen) - bisher.neue_fragen :]
@@ -91,13 +91,13 @@ def _fragen(lauf: Lauf, verlauf: Verlauf) -> Iterator[str]:
             return
 
 
-def _ohne_wiederholte(verlauf: Verlauf) -> Verlauf:
+def _ohne_wiederholte(verlauf: Verlauf) -> list[int]:
     """A step that was asked again after a broken answer brings the same message twice."""
     schritte = verlauf.runde.schritte
     ganze = [
         p for p, s in zip(verlauf.positionen, schritte, strict=True) if s.befund not in ZERBROCHEN
     ]
-    return Verlauf(verlauf.fall, verlauf.nummer, verlauf.runde, ganze or verlauf.positionen[:1])
+    return ganze or verlauf.positionen[:1]
 
 
 def _erste_antwort(lauf: Lauf, verlauf: Verlauf, frei: Runde) -> Iterator[list[Aufruf]]:

@@ -72,7 +72,8 @@ def stelle_gegenueber(
     tabelle = falltabelle(laeufe, umfang, _wechsel(vergleiche)) if umfang.falltabelle else []
     genannte = [fall for v in vergleiche for fall in _genannte_faelle(v, umfang.erklaert)]
     genannte += (fall for bericht in berichte for fall in bericht.wackelnd[: umfang.erklaert])
-    ungeprueft = Ungeprueft(len(erster.ungetroffen), _nie_gelungene(laeufe) if anspruch else 0)
+    nach_urteilen = anspruch is not None and anspruch.art not in (None, Schrankenart.AUFRUFE)
+    ungeprueft = Ungeprueft(len(erster.ungetroffen), _nie_gelungene(laeufe) if nach_urteilen else 0)
     return Gegenueberstellung(
         laeufe=berichte,
         vergleiche=vergleiche,

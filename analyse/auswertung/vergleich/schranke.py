@@ -146,7 +146,7 @@ def pruefe(
         geprueft.append(_umfang(anspruch, neu, vergleich))
     if anzahl := ungeprueft.ohne_zeile:
         geprueft.append(f"not {_anzahl(anzahl, 'case')} of --faelle that no line meets")
-    if (anzahl := ungeprueft.nie_gelungen) and anspruch.art not in (None, Schrankenart.AUFRUFE):
+    if anzahl := ungeprueft.nie_gelungen:
         faelle = _anzahl(anzahl, "failing case")
         geprueft.append(f"not {faelle} of --faelle that {berichte[0].name} did not pass either")
     return Schranke(not gruende, gruende, "; ".join(geprueft), anspruch.art)

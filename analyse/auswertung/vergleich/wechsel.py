@@ -61,13 +61,13 @@ class _Erklaerung(Struct, frozen=True):
 def _zu_gespraechen(
     alt: Lauf, neu: Lauf, paare: dict[str, tuple[Verlauf, Verlauf]]
 ) -> dict[str, _Erklaerung]:
-    erklaerungen = {}
     if not paare:
         return {}
     davor, danach = (
         aufwand_je_runde(lauf, lauf.runden.filter(pl.col("fall").is_in(list(paare))))
         for lauf in (alt, neu)
     )
+    erklaerungen = {}
     for fall, (a, b) in paare.items():
         abgleich = gleiche_ab(a.runde, b.runde)
         diff = Rundendiff(

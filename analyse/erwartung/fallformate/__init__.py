@@ -24,7 +24,7 @@ def fallformat(datei: str) -> Fallformat:
 
 def fallsaetze(datei: str) -> list[Satz]:
     if (format := fallformat(datei)) is JSON:
-        return saetze(datei)
+        return saetze(datei, darf_leer_sein=True)
     try:
         return format.lies(lies_textdatei(datei).text)
     except Textfehler as fehler:

@@ -38,7 +38,7 @@ class Einordnung:
         self._gescheiterte: dict[Hashable, Platz] = {}
 
     def _neue_runde(self, tag: str | None) -> int:
-        self._runden[tag := None if self._im_ordner else tag] += 1
+        self._runden[tag] += 1
         return self._runden[tag] - 1
 
     def _nach_angabe(self, angabe: Platzangabe, datei: str) -> Platz:

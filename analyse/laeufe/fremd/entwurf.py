@@ -5,10 +5,11 @@ from typing import Any
 from msgspec import Struct
 
 from analyse.begriffe import Ende
-from analyse.importe.funde import Fremdantwort, zeittext
+from analyse.grenzen import MAX_FEHLERTEXT
+from analyse.importe.funde import Fremdantwort
 from analyse.jsonwerte import pruefsumme, schreibe
 from analyse.protokoll import felder
-from analyse.protokoll.format import FORMAT
+from analyse.protokoll.format import FORMAT, zeittext
 from analyse.protokoll.geheimnisse import (
     Geheimnisse,
     in_fehlertext,
@@ -26,7 +27,6 @@ from analyse.urteil.beurteilung import Etappen
 # All answers without a question are rounds of this one case, so that two such traces compare.
 OHNE_INHALT = "ohne-inhalt"
 ORTSFELDER = ("tag", "lauf", "fall", "runde", "zug")
-_MAX_FEHLERTEXT = 2000
 _VORLAEUFIG = b'{"fall":"-",'
 
 
@@ -79,7 +79,7 @@ def _ohne_geheimes(werte: dict[str, Any], antwort: Fremdantwort) -> dict[str, An
                 werte[feld] = geheimnisse.in_meldung(werte[feld])
         werte = dict(zip(werte, geheimnisse.schwaerze(list(werte.values())), strict=True))
     return (
-        werte | {"fehler": werte["fehler"][:_MAX_FEHLERTEXT]} if isinstance(fehler, str) else werte
+        werte | {"fehler": werte["fehler"][:MAX_FEHLERTEXT]} if isinstance(fehler, str) else werte
     )
 
 
