@@ -86,8 +86,9 @@ def _rueckschritte(
 
 
 def _zum_vergleich(ergebnis: Gegenueberstellung, nummer: int, ansicht: Ansicht) -> Iterator[_Test]:
-    schranke = ergebnis.schranke
-    rueckschritte = _rueckschritte(ergebnis.vergleiche[nummer - 1], schranke, ansicht)
+    schranke, vergleich = ergebnis.schranke, ergebnis.vergleiche[nummer - 1]
+    rueckschritte = _rueckschritte(vergleich, schranke, ansicht)
+    ungeprueft = set(vergleich.nicht_nach_aufrufen)
     nach_aufrufen = schranke and schranke.art is Schrankenart.AUFRUFE
     for fall in ergebnis.falltabelle:
         name, stand = ansicht.name(fall.fall), fall.staende[nummer]
@@ -98,6 +99,10 @@ def _zum_vergleich(ergebnis: Gegenueberstellung, nummer: int, ansicht: Ansicht) 
                 )
             else:
                 yield _Test(name, fall.stufe, "failure", zeilen[0], zeilen[1:])
+        elif fall.fall in ungeprueft:
+            yield _Test(
+                name, fall.stufe, "skipped", "not checked: a run has no answer with content"
+            )
         elif stand and (stand.befund == Befund.GELUNGEN or nach_aufrufen):
             yield _Test(name, fall.stufe)
         elif test := _im_lauf(fall, nummer, ansicht):

@@ -139,6 +139,7 @@ class Vergleich(Paartest, frozen=True, kw_only=True):
     neue_aufrufe: list[Fallwechsel]
     mit_neuen_aufrufen: list[str]
     nach_aufrufen: int  # the cases that it could check
+    nicht_nach_aufrufen: list[str]  # the shared ones that it could not
     nur_alt: list[str]
     nur_neu: list[str]
     ausgefallen: list[str]

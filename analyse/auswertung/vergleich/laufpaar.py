@@ -116,6 +116,7 @@ def vergleiche_paar(paar: Laufpaar, umfang: Umfang, mit_aufrufen: bool = False) 
         grund = "; answers whose content was not logged have none" if ohne_inhalt else ""
         raise Eingabefehler(f"{alt.name} and {neu.name} have no case in common{grund}")
     unbekannt = pl.col("fall").is_in(ohne_inhalt)
+    pruefbar = _BEANTWORTET & ~unbekannt
     geteilt = pl.col("fall").hash().is_in(geteilte["fall"].hash().implode())
     umformuliert = pl.col("fall").is_in(fragen)
     runden = [r.select("fall", "befund", "maengel").filter(geteilt, ~umformuliert) for r in runden]
@@ -167,10 +168,11 @@ def vergleiche_paar(paar: Laufpaar, umfang: Umfang, mit_aufrufen: bool = False) 
         verbessert=liste(paare.filter(GEWINN > 0)),
         verschlechtert=liste(paare.filter(GEWINN < 0)),
         anders_gescheitert=liste(paare.filter(_NIE_GELUNGEN, _ANDERER_MANGEL)),
-        andere_aufrufe=liste(_andere_aufrufe(alt, neu, uebrige.filter(_BEANTWORTET, ~unbekannt))),
+        andere_aufrufe=liste(_andere_aufrufe(alt, neu, uebrige.filter(pruefbar))),
         neue_aufrufe=liste(neue, nur_aufrufe=True),
         mit_neuen_aufrufen=neue["fall"].to_list(),
-        nach_aufrufen=zaehle(geteilte, _BEANTWORTET & ~unbekannt) if mit_aufrufen else 0,
+        nach_aufrufen=zaehle(geteilte, pruefbar) if mit_aufrufen else 0,
+        nicht_nach_aufrufen=_ids(geteilte, ~pruefbar) if mit_aufrufen else [],
         nur_alt=_ids(alt.runden, ~geteilt),
         nur_neu=_ids(neu.runden, ~geteilt),
         ausgefallen=_ids(uebrige, _VERLOREN),

@@ -4,6 +4,7 @@ from xml.etree import ElementTree
 
 import pytest
 
+from tests.fremde_logs import PROBEN
 from tests.saetze import aufruf, hermes, runden, satz
 
 
@@ -44,6 +45,15 @@ def test_a_comparison_fails_as_its_gate_does(analyse, datei, schranke, erwartet)
     alt, neu = (datei(n, runden(gleiche | {"a": a})) for n, a in (("alt", "+"), ("neu", "-")))
     text = analyse("vergleich", alt, neu, *schranke, "--format", "junit").out
     assert ausgaenge(text) == dict.fromkeys("cdefg") | {"b": "skipped"} | erwartet
+
+
+def test_a_case_whose_calls_the_gate_could_not_check_does_not_pass(analyse, datei):
+    lauf = datei("p", runden({"gut": "+", "wie-bisher": "-", "aus": "!"}))
+    text = analyse("vergleich", lauf, lauf, "--schranke", "aufrufe", "--format", "junit").out
+    assert ausgaenge(text) == {"gut": None, "wie-bisher": None, "aus": "skipped", "gate": None}
+    spur = PROBEN / "otel-ohne-inhalt.jsonl"
+    text = analyse("vergleich", spur, spur, "--schranke", "aufrufe", "--format", "junit").out
+    assert ausgaenge(text) == {"ohne-inhalt": "skipped", "gate": "failure"}
 
 
 def test_a_lost_case_fails(analyse, datei):
