@@ -41,6 +41,7 @@ class Hinweis(StrEnum):
     ROH_UNVOLLSTAENDIG = auto()
     GESCHWAERZT = auto()
     OHNE_INHALT = auto()
+    UNBEKANNTES_FORMAT = auto()
 
 
 # The one hint on a round rather than on an answer: its last call has no result.
@@ -128,6 +129,7 @@ class Lesung(Struct, frozen=True, gc=False):
     offen: bool = False  # the last call could have gone on with more tagged values
     grenze: str | None = None  # the limit that stopped the reader
     von_parser: bool = False  # `dialekt` names a user's parser
+    verdacht: str | None = None  # words that look like a call in a format that we do not know
 
     @property
     def versucht(self) -> bool:
