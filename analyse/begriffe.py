@@ -86,6 +86,7 @@ class Rohaufruf(Struct, frozen=True, gc=False):
     name: Any
     arguments: Any
     id: str | None = None
+    namensraum: str | None = None
 
 
 class Antwort(Struct, frozen=True, gc=False):
@@ -101,6 +102,7 @@ class Antwort(Struct, frozen=True, gc=False):
     modell: str | None = None
     fehler: str | None = None
     id: str | None = None  # where a later request can go on from it by this alone
+    stopp_des_anbieters: str | None = None  # as a router passes it on beside its own
 
 
 class Werkzeugergebnis(Struct, frozen=True, gc=False):
@@ -130,6 +132,7 @@ class Lesung(Struct, frozen=True, gc=False):
     grenze: str | None = None  # the limit that stopped the reader
     von_parser: bool = False  # `dialekt` names a user's parser
     verdacht: str | None = None  # words that look like a call in a format that we do not know
+    namensraeume: dict[int, str] | None = None  # of those in `aufrufe` that name one
 
     @property
     def versucht(self) -> bool:

@@ -4,11 +4,15 @@ import time
 from bisect import bisect_left
 from typing import Any
 
+from msgspec import Struct
+
 from analyse.fehler import Zeilenfehler
 from analyse.grenzen import MAX_ZEILE
 from analyse.jsonwerte import schreibe
 from analyse.protokoll.format import zeittext
+from analyse.schnittstellen.adressen import dauerhafte_abfrage
 from analyse.schnittstellen.antwort import lies_antwort
+from analyse.schnittstellen.verkehr import entpackte_anfrage
 
 # The line also holds the request, and the body once more as derived fields.
 MAX_ANTWORT = MAX_ZEILE * 3 // 4
@@ -27,11 +31,25 @@ def _hat_tokens(daten: bytes) -> bool:
     return bool(antwort.text or antwort.denken or antwort.aufrufe)
 
 
+class Eingang(Struct, frozen=True):
+    """An application's request, to a server or a transport of ours."""
+
+    methode: str
+    url: str
+    pfad: str
+    kopfzeilen: list[tuple[str, str]]
+    koerper: bytes
+
+    def entpackt(self) -> bytes:
+        return entpackte_anfrage(self.kopfzeilen, self.koerper)
+
+
 class Austausch:
     """The clock starts when it is made."""
 
-    def __init__(self, pfad: str, anfrage: Any, versuche: int = 1) -> None:
+    def __init__(self, url: str, pfad: str, anfrage: Any, versuche: int = 1) -> None:
         self.pfad, self.anfrage, self.versuche = pfad, anfrage, versuche
+        self.abfrage = dauerhafte_abfrage(url)
         self.zeit = zeittext(time.time())
         self.status: int | None = None
         self.inhaltstyp: str | None = None

@@ -131,6 +131,7 @@ class Beobachtung:
             erstes_token_s=austausch.erstes_token_s(),
             versuche=austausch.versuche,
             pfad=austausch.pfad,
+            abfrage=austausch.abfrage,
             anfrage=f.anfragefelder(ohne_geheime_felder(austausch.anfrage)),
             status=austausch.status,
             inhaltstyp=austausch.inhaltstyp,

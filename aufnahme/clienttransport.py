@@ -7,9 +7,16 @@ import sys
 from types import ModuleType
 from typing import Any, Self
 
+from aufnahme.austausch import Eingang
+
 
 def bibliothek_von(anfrage: Any) -> ModuleType:
     return sys.modules[type(anfrage).__module__.partition(".")[0]]
+
+
+def eingang_von(anfrage: Any, koerper: bytes) -> Eingang:
+    url = anfrage.url
+    return Eingang(anfrage.method, str(url), url.path, anfrage.headers.multi_items(), koerper)
 
 
 class Clienttransport:

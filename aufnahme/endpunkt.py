@@ -7,14 +7,14 @@ import re
 from collections.abc import Iterable, Sequence
 from functools import cache
 from ssl import SSLContext
-from urllib.parse import unquote, urlsplit
+from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 
 import httpx
 from msgspec import Struct
 
 from analyse.fehler import Eingabefehler
 from analyse.protokoll.geheimnisse import Geheimnisse, in_kopfzeilen, in_url
-from analyse.schnittstellen.adressen import schnittstelle_von
+from analyse.schnittstellen.adressen import adresse_von, kodierter_pfad
 from analyse.schnittstellen.chat import CHATPFAD
 
 SCHLUESSELVARIABLE = "OPENAI_API_KEY"
@@ -54,9 +54,16 @@ class Endpunkt(Struct, frozen=True):
         abfragen = "&".join(filter(None, (self.abfrage, abfrage)))
         return self.ursprung + pfad + (f"?{abfragen}" if abfragen else "")
 
+    def url_fuer(self, pfad: str, aufgenommene_abfrage: str | None) -> str:
+        """For a request of our own. The base URL's query counts before a recorded one."""
+        eigene = dict(parse_qsl(self.abfrage))
+        fehlende = [paar for paar in parse_qsl(aufgenommene_abfrage or "") if paar[0] not in eigene]
+        abfragen = urlencode(fehlende), adresse_von(pfad).abfrage(pfad)
+        return self.url(kodierter_pfad(pfad), "&".join(filter(None, abfragen)))
+
     def kopfzeilen_fuer(self, pfad: str) -> dict[str, str]:
         kopf = {"content-type": "application/json", "accept-encoding": "gzip"}
-        return kopf | schnittstelle_von(pfad).kopfzeilen(self.schluessel) | self.kopfzeilen
+        return kopf | adresse_von(pfad).kopfzeilen(self.schluessel) | self.kopfzeilen
 
     def client(self) -> httpx.AsyncClient:
         """Follows no redirect, and sends nothing for this machine through an HTTP proxy."""

@@ -8,10 +8,21 @@ import time
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+import zstandard
+
 from tests import drahtformate
 from tests.drahtformate import Skizze
 
 RICHTIG = Skizze(aufrufe=(("notiere", '{"status": "kunde"}'),))
+_FORMATE = {
+    **dict.fromkeys(("/messages", "awPredict", "/invoke"), drahtformate.anthropic),
+    "/responses": drahtformate.responses,
+    "/v2/chat": drahtformate.cohere,
+    "/chat": drahtformate.ollama,
+    "enerateContent": drahtformate.gemini,
+    "/converse": drahtformate.bedrock,
+    "/interactions": drahtformate.interactions,
+}
 
 
 @dataclass
@@ -65,7 +76,9 @@ class _Bedienung(BaseHTTPRequestHandler):
         self._sende(Erwiderung('{"data": []}'))
 
     def do_POST(self):
-        koerper = json.loads(self.rfile.read(int(self.headers["content-length"])))
+        daten = self.rfile.read(int(self.headers["content-length"]))
+        gepackt = self.headers["content-encoding"] == "zstd"
+        koerper = json.loads(zstandard.decompress(daten) if gepackt else daten)
         eingang = Eingang(self.path, {n.lower(): w for n, w in self.headers.items()}, koerper)
         with self.server.besucht(eingang), contextlib.suppress(ConnectionError):
             self._sende(self.server.erwiderung(eingang))
@@ -133,11 +146,8 @@ class Attrappe(ThreadingHTTPServer):
         plan = plan(eingang) if callable(plan) else plan
         if isinstance(plan, Erwiderung):
             return plan
-        formate = {
-            "messages": drahtformate.anthropic,
-            "responses": drahtformate.responses,
-            "chat": drahtformate.ollama,
-        }
-        name = eingang.pfad.partition("?")[0].rpartition("/")[2]
-        schreibe = drahtformate.gemini if ":" in name else formate.get(name, drahtformate.chat)
+        pfad = eingang.pfad.partition("?")[0]
+        schreibe = next(
+            (f for ende, f in _FORMATE.items() if pfad.endswith(ende)), drahtformate.chat
+        )
         return Erwiderung(schreibe(plan, bool(eingang.koerper.get("stream"))))

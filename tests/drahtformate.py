@@ -187,4 +187,94 @@ def gemini(s, strom=False):
     )
 
 
-MIT_AUFRUFEN = (chat, responses, anthropic, ollama, gemini)
+def bedrock(s, strom=False):
+    """The stream is the events as boto3 decodes them, one on a line."""
+    stopp = {"stopReason": "max_tokens" if s.am_limit else "tool_use" if s.aufrufe else "end_turn"}
+    verbrauch = {"inputTokens": 1, "cacheReadInputTokens": 2, "outputTokens": s.tokens}
+    zahlen = {"usage": verbrauch | {"totalTokens": 3 + s.tokens}, "metrics": {"latencyMs": 1}}
+    aufrufe = [({"toolUseId": "w", "name": "nova_grounding", "type": "server_tool_use"}, "{}")]
+    aufrufe += (({"toolUseId": f"c{n}", "name": name}, a) for n, (name, a) in enumerate(s.aufrufe))
+    if not strom:
+        inhalt = [{"reasoningContent": {"reasoningText": {"text": s.denken}}}, {"text": s.text}]
+        inhalt += ({"toolUse": kopf | {"input": _objekt(a)}} for kopf, a in aufrufe)
+        return _json(
+            {"output": {"message": {"role": "assistant", "content": inhalt}}} | stopp | zahlen
+        )
+    bloecke = [
+        (None, [{"reasoningContent": {"text": t}} for t in _stuecke(s.denken)]),
+        (None, [{"text": t} for t in _stuecke(s.text)]),
+        *((kopf, [{"toolUse": {"input": t}} for t in _stuecke(a)]) for kopf, a in aufrufe),
+    ]
+    ereignisse = [{"messageStart": {"role": "assistant"}}]
+    for n, (kopf, deltas) in enumerate(bloecke):
+        ort = {"contentBlockIndex": n}
+        ereignisse += [{"contentBlockStart": ort | {"start": {"toolUse": kopf}}}] if kopf else []
+        ereignisse += ({"contentBlockDelta": ort | {"delta": delta}} for delta in deltas)
+        ereignisse.append({"contentBlockStop": ort})
+    ereignisse += [{"messageStop": stopp}, {"metadata": zahlen}]
+    return "".join(_json(ereignis) + "\n" for ereignis in ereignisse)
+
+
+def cohere(s, strom=False):
+    stopp = "MAX_TOKENS" if s.am_limit else "TOOL_CALL" if s.aufrufe else "COMPLETE"
+    verbrauch = {"tokens": {"input_tokens": 3.0, "output_tokens": s.tokens}}
+    ende = {"finish_reason": stopp, "usage": verbrauch}
+    aufrufe = json.loads(chat(s))["choices"][0]["message"]["tool_calls"]
+    nachricht = {"role": "assistant", "content": [], "tool_plan": "", "tool_calls": []}
+    if not strom:
+        nachricht |= {"content": [{"type": "text", "text": s.text}], "tool_plan": s.denken}
+        return _json({"id": "k", "message": nachricht | {"tool_calls": aufrufe}} | ende)
+    teile = [("message-start", None, nachricht)]
+    teile += (("tool-plan-delta", None, {"tool_plan": t}) for t in _stuecke(s.denken))
+    teile += [("content-start", 0, {"content": {"type": "text", "text": ""}})]
+    teile += (("content-delta", 0, {"content": {"text": t}}) for t in _stuecke(s.text))
+    for n, (name, a) in enumerate(s.aufrufe):
+        kopf = aufrufe[n] | {"function": {"name": name, "arguments": ""}}
+        teile.append(("tool-call-start", n, {"tool_calls": kopf}))
+        teile += (
+            ("tool-call-delta", n, {"tool_calls": {"function": {"arguments": t}}})
+            for t in _stuecke(a)
+        )
+    ereignisse = [{"type": art, "index": n, "delta": {"message": m}} for art, n, m in teile]
+    return sse([*ereignisse, {"type": "message-end", "delta": ende}]) + "data: [DONE]\n\n"
+
+
+def interactions(s, strom=False):
+    status = "incomplete" if s.am_limit else "requires_action" if s.aufrufe else "completed"
+    verbrauch = {"total_input_tokens": 3, "total_output_tokens": s.tokens - 2}
+    ende = {"id": "i", "status": status, "usage": verbrauch | {"total_thought_tokens": 2}}
+    aufrufe = [
+        ({"type": "function_call", "id": f"c{n}", "name": name, "arguments": {}}, a)
+        for n, (name, a) in enumerate(s.aufrufe)
+    ]
+
+    def teil(text):
+        return {"type": "text", "text": text}
+
+    if not strom:
+        schritte = [
+            {"type": "thought", "summary": [teil(s.denken)], "signature": "U0lH"},
+            {"type": "model_output", "content": [teil(s.text)]},
+            *(kopf | {"arguments": _objekt(a)} for kopf, a in aufrufe),
+        ]
+        return _json(ende | {"steps": schritte})
+    gedanken = [{"type": "thought_summary", "content": teil(t)} for t in _stuecke(s.denken)]
+    schritte = [
+        ({"type": "thought"}, [*gedanken, {"type": "thought_signature", "signature": "U0lH"}]),
+        ({"type": "model_output"}, list(map(teil, _stuecke(s.text)))),
+        *(
+            (kopf, [{"type": "arguments_delta", "arguments": t} for t in _stuecke(a)])
+            for kopf, a in aufrufe
+        ),
+    ]
+    anfang = {"id": "i", "status": "in_progress"}
+    ereignisse = [{"event_type": "interaction.created", "interaction": anfang}]
+    for n, (schritt, deltas) in enumerate(schritte):
+        ereignisse.append({"event_type": "step.start", "index": n, "step": schritt})
+        ereignisse += ({"event_type": "step.delta", "index": n, "delta": d} for d in deltas)
+        ereignisse.append({"event_type": "step.stop", "index": n})
+    ereignisse.append({"event_type": "interaction.completed", "interaction": ende})
+    return sse(ereignisse) + "data: [DONE]\n\n"
+
+
+MIT_AUFRUFEN = (chat, responses, anthropic, ollama, gemini, bedrock, cohere, interactions)

@@ -1,10 +1,9 @@
 """An HTTP request and its response as a recording has them: is it a model's, and what is kept."""
 
-import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from msgspec import Struct
 
@@ -13,12 +12,12 @@ from analyse.importe.funde import FORMFEHLER, Fremdantwort
 from analyse.jsonwerte import lade
 from analyse.protokoll.entpacken import entpackter_koerper
 from analyse.protokoll.geheimnisse import GESCHWAERZT, in_kopfzeilen, in_url, wirkt_erzeugt
-from analyse.schnittstellen.adressen import modellpfad
+from analyse.schnittstellen.adressen import dauerhafte_abfrage, zerlege_pfad
 from analyse.schnittstellen.anfrage import GESPRAECHSFELDER, versuche_laut
+from analyse.schnittstellen.bedrock import BINAERE_PFADE, BINAERER_STROM
+from analyse.schnittstellen.verkehr import KEINE_ANTWORT, hat_verlauf
 
 _MIN_KENNUNG = 16
-# These take a model's request too, and answer with something else.
-_KEINE_ANTWORT = re.compile(r"count.?tokens|input_tokens|tokenize|/compact|/threads|/batches", re.I)
 
 
 class Httpnachricht(Struct, frozen=True):
@@ -61,15 +60,17 @@ def _gesendet(anfrage: Httpnachricht) -> dict[str, Any] | None:
 
 def _gilt_einem_modell(pfad: str, gesendet: dict[str, Any] | None) -> bool:
     """Gateways and clouds have paths of their own, and other services a /messages too."""
-    if not modellpfad(pfad):
-        verlauf = gesendet and (gesendet.get("messages") or gesendet.get("contents"))
-        return isinstance(verlauf, list) and isinstance(verlauf[0], dict) and "role" in verlauf[0]
+    if not (teile := zerlege_pfad(pfad)):
+        return hat_verlauf(gesendet or {})
+    if teile.adresse.verlangt:
+        return teile.adresse.passt_zu(gesendet or {})
     return gesendet is None or not gesendet.keys().isdisjoint(("model", *GESPRAECHSFELDER))
 
 
 def _ohne_kennungen(pfad: str) -> str:
     """A gateway may take its key as a part of the path."""
-    ende = modellpfad(pfad) or "/" + pfad.rpartition("/")[2]
+    bekannt = zerlege_pfad(pfad)
+    ende = bekannt.ort + bekannt.ende if bekannt else "/" + pfad.rpartition("/")[2]
     teile = pfad[: pfad.rfind(ende)].split("/")
     sichere = (GESCHWAERZT if len(t) >= _MIN_KENNUNG and wirkt_erzeugt(t) else t for t in teile)
     return "/".join(sichere) + ende
@@ -77,9 +78,11 @@ def _ohne_kennungen(pfad: str) -> str:
 
 def modellantwort(anruf: Anruf, geheime: list[str]) -> Iterator[Fremdantwort]:
     """Nothing, for any other request. Of the headers only the content type is kept."""
-    pfad = urlsplit(anruf.url).path
-    if anruf.methode.upper() != "POST" or _KEINE_ANTWORT.search(pfad):
+    pfad = unquote(urlsplit(anruf.url).path)
+    if anruf.methode.upper() != "POST" or KEINE_ANTWORT.search(pfad):
         return
+    if BINAERE_PFADE.search(pfad):
+        raise Zeilenfehler(BINAERER_STROM)
     if not _gilt_einem_modell(pfad, gesendet := _gesendet(anruf.anfrage)):
         return
     if gesendet is None and anruf.anfrage.koerper:
@@ -88,6 +91,7 @@ def modellantwort(anruf: Anruf, geheime: list[str]) -> Iterator[Fremdantwort]:
     gescheitert = not 200 <= anruf.status < 300
     werte = {
         "pfad": _ohne_kennungen(pfad),
+        "abfrage": dauerhafte_abfrage(anruf.url),
         "anfrage": gesendet,
         "versuche": versuche,
         "status": anruf.status or None,

@@ -38,6 +38,7 @@ class Glied(Struct):
     runde: int
     zug: int
     fragen: list[str]
+    benannt_nach: list[str]  # those of them that a derived id would stem from
     modellzuege: int  # in its history
     erwartet: int  # a checksum
     anschluss: Anschluss
@@ -81,6 +82,7 @@ class Gliedsammler(list[Glied]):
                 zeile.runde,
                 zeile.zug,
                 verlauf.fragen,
+                verlauf.fragen[zeile.anfrage.alte_fragen :],
                 verlauf.zuege,
                 pruefsumme(maskiere(erwartung.felder(), self._masken)),
                 anschluss_von(koerper),
@@ -116,9 +118,8 @@ def straenge_aus(glieder: list[Glied], masken: Sequence[str]) -> list[Strang]:
                 straenge["", glied.position] = strang
         elif not (strang := straenge.get((glied.fall, glied.runde))):  # type: ignore[assignment]
             # Lines that were joined before have an id that is not their first step's.
-            eigene = (
-                maskiere(glied.fragen, masken) if fallkennung(glied.fragen) == glied.fall else []
-            )
+            unverbunden = fallkennung(glied.benannt_nach) == glied.fall
+            eigene = maskiere(glied.fragen, masken) if unverbunden else []
             fragen = (*(davor.fragen if davor else ()), *eigene) if eigene else ()
             strang = straenge[glied.fall, glied.runde] = Strang(
                 glied.fall, glied.runde, fragen, [], davor

@@ -117,7 +117,7 @@ def _vereine_chats(
 def _benenne_nach_verlauf(straenge: list[Strang], korrekturen: Korrekturen) -> None:
     """A turn that the server holds gets the id that it would have with its whole history."""
     for strang in (s for s in straenge if s.glieder and s.davor and s.fragen and not s.umgezogen):
-        gehalten = len(strang.glieder[0][1].fragen) < len(strang.fragen)
+        gehalten = len(strang.glieder[0][1].benannt_nach) < len(strang.fragen)
         if gehalten and strang.fall not in korrekturen:
             strang.fall, strang.umgezogen = fallkennung(strang.fragen), True
 
@@ -161,7 +161,7 @@ class Verbund(Struct):
         gruppen: dict[_Maskenschluessel, list[Strang]] = defaultdict(list)
         for strang in (s for s in straenge if s.glieder and s.fragen and not s.umgezogen):
             # A turn that the server holds is named after its own message alone.
-            eigene = strang.fragen[-len(strang.glieder[0][1].fragen) :]
+            eigene = strang.fragen[-len(strang.glieder[0][1].benannt_nach) :]
             gemeinsame = self.korrekturen.get(fallkennung(eigene))
             mehrdeutig = gemeinsame and gemeinsame.name is None and strang.fall in self.korrekturen
             gruppen[eigene, strang.fall if mehrdeutig else None].append(strang)

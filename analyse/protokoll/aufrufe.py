@@ -94,10 +94,12 @@ def lies_aufruf(roh: Rohaufruf) -> Aufruf:
 def lies_aufrufe(rohe: tuple[Rohaufruf, ...], dialekt: str | None) -> Lesung:
     if len(rohe) > MAX_AUFRUFE:
         raise Zeilenfehler(ZU_VIELE)
-    aufrufe, bruch = [], None
+    aufrufe, bruch, raeume = [], None, {}
     for nummer, roh in enumerate(rohe):
         try:
             aufrufe.append(lies_aufruf(roh))
+            if roh.namensraum:
+                raeume[len(aufrufe) - 1] = roh.namensraum
         except Aufruffehler as fehler:
             bruch = bruch or Bruch(fehler.grund, fehler.stelle, nummer)
-    return Lesung(tuple(aufrufe), bruch, dialekt)
+    return Lesung(tuple(aufrufe), bruch, dialekt, namensraeume=raeume or None)

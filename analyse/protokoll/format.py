@@ -109,7 +109,9 @@ class Zeilenfelder(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
     erstes_token_s: Sekunden = None
     versuche: Ganzzahl = None
     pfad: Text = None
+    abfrage: Text = None
     anfrage: Annotated[dict[str, Raw] | None, _ohne_dekodieren] = None
+    alte_fragen: Ganzzahl = None
     nachgebaut: Text = None
     ohne_inhalt: Wahrheit = None
     auftakt: Text = None

@@ -43,6 +43,7 @@ _ZUWEISUNG = re.compile(r"""(?<![\w-])([\w-]{1,64}+)["']? ?[:=] ?(?=(["']?))""")
 _ZUGEWIESENES = re.compile(r"""["']?((?:Bearer |Basic )?[^\s"'&;,]{,4096})""")
 _PASSWORT_IN_URL = re.compile(r"://[^\s/:@]*:([^\s/]+)@")
 _SCHLUESSEL_IM_PFAD = re.compile(r"\b(?:sk|gsk|hf|xai)[-_][\w-]{16,}")
+_AWS_SIGNATUR = re.compile(r"\b(?:Credential|Signature)=([^\s,/]+)")
 _GENANNTER_SCHLUESSEL = re.compile(
     r"(?:Bearer|key|token)\b[a-z ]{,16}\W{1,4}([\w~+/=-]{12,}(?:\.[\w-]{8,})*)", re.IGNORECASE
 )
@@ -116,6 +117,7 @@ def in_kopfzeilen(kopfzeilen: Iterable[tuple[str, str]], alle: bool = False) -> 
                 continue
         art, _, rest = wert.strip().partition(" ")
         yield rest.strip() if rest and art.isalpha() else wert.strip()
+        yield from _AWS_SIGNATUR.findall(rest)
         if art.lower() == "basic":
             with suppress(ValueError):
                 yield base64.b64decode(rest).decode().partition(":")[2]

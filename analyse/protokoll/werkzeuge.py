@@ -1,10 +1,10 @@
-"""Tool lists in the shapes of OpenAI, MCP, Anthropic and Gemini."""
+"""Tool lists in the shapes of OpenAI, MCP, Anthropic, Gemini and Bedrock."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cached_property, lru_cache
 from typing import Any
 
-from msgspec import Raw
+from msgspec import Raw, Struct
 
 from analyse.fehler import Eingabefehler, Zeilenfehler
 from analyse.grenzen import pruefe_tiefe
@@ -15,14 +15,26 @@ from analyse.protokoll.quelle import in_zeile, saetze
 _SCHEMAFELDER = ("parameters", "inputschema", "input_schema", "parametersjsonschema")
 _LISTENFELDER = ("tools", "werkzeuge", "functions", "functiondeclarations", "function_declarations")
 _FELDER = {"type", "name", "description", "strict", "function", "custom", "result"}
-_FELDER |= {*_SCHEMAFELDER, *_LISTENFELDER, "parameters_json_schema"}
+_FELDER |= {*_SCHEMAFELDER, *_LISTENFELDER, "parameters_json_schema", "toolspec"}
+# Built-in tools of Responses that the application runs. They have a type and no name.
+CLIENTWERKZEUGE = ("apply_patch", "shell", "local_shell", "computer", "tool_search")
 
 
 class Werkzeuge:
     """The offered tools by name, each as the `function` part of the chat form."""
 
-    def __init__(self, funktionen: dict[str, dict[str, Any]]) -> None:
-        self.funktionen = funktionen
+    def __init__(
+        self,
+        funktionen: dict[str, dict[str, Any]],
+        eingebaute: Collection[str] = (),
+        namensraeume: "dict[str, Werkzeuge] | None" = None,
+    ) -> None:
+        self.funktionen, self.eingebaute, self._namensraeume = funktionen, eingebaute, namensraeume
+
+    def im_namensraum(self, namensraum: str | None) -> "Werkzeuge":
+        if not (namensraum and self._namensraeume):
+            return self
+        return self._namensraeume.get(namensraum) or Werkzeuge({})
 
     def schema(self, name: str) -> dict[str, Any]:
         schema = self.funktionen.get(name, {}).get("parameters")
@@ -40,17 +52,28 @@ class Werkzeuge:
         return pruefsumme(list(self.funktionen.values()))
 
 
-def _eintraege(wert: object) -> Iterator[dict[str, Any]]:
+class _Eintrag(Struct, frozen=True):
+    felder: dict[str, Any]
+    namensraum: str | None
+
+
+def _eintraege(wert: object, namensraum: str | None = None) -> Iterator[_Eintrag]:
     if isinstance(wert, list):
         for teil in wert:
-            yield from _eintraege(teil)
+            yield from _eintraege(teil, namensraum)
         return
     eintrag = mit_bekannten_namen(wert, _FELDER)
+    if eintrag.get("type") == "namespace":
+        namensraum = str(eintrag.get("name"))
+    if isinstance(eintrag.get("toolspec"), dict):
+        eintrag = mit_bekannten_namen(eintrag["toolspec"], _FELDER)
+        if isinstance(huelle := eintrag.get("inputschema"), dict):
+            eintrag["inputschema"] = huelle.get("json", huelle)
     for feld in ("function", "custom", "result", *_LISTENFELDER):
         if isinstance(eintrag.get(feld), list | dict):
-            yield from _eintraege(eintrag[feld])
+            yield from _eintraege(eintrag[feld], namensraum)
             return
-    yield eintrag
+    yield _Eintrag(eintrag, namensraum)
 
 
 def _funktion(eintrag: dict[str, Any]) -> dict[str, Any]:
@@ -63,14 +86,32 @@ def _funktion(eintrag: dict[str, Any]) -> dict[str, Any]:
     return funktion
 
 
+def _alle_funktionen(raeume: dict[str | None, dict[str, Any]]) -> dict[str, dict[str, Any]]:
+    """Where a name is taken already, a namespace's tool is listed as NAMESPACE.NAME."""
+    funktionen = dict(raeume.get(None, {}))
+    for raum in filter(None, raeume):
+        for name, funktion in raeume[raum].items():
+            name = f"{raum}.{name}" if name in funktionen else name
+            funktionen[name] = funktion | {"name": name}
+    return funktionen
+
+
 def werkzeuge_aus(wert: object) -> Werkzeuge | None:
     """The tools of a request. Those that the provider runs itself have no name and drop out."""
     pruefe_tiefe(wert)
     if not wert:
         return None
-    benannte = (e for e in _eintraege(wert) if isinstance(e.get("name"), str))
-    funktionen = {eintrag["name"]: _funktion(eintrag) for eintrag in benannte}
-    return Werkzeuge(funktionen) if funktionen else None
+    raeume: dict[str | None, dict[str, Any]] = {}
+    arten = set()
+    for eintrag in _eintraege(wert):
+        if isinstance(name := eintrag.felder.get("name"), str):
+            raeume.setdefault(eintrag.namensraum, {})[name] = _funktion(eintrag.felder)
+        else:
+            arten.add(str(eintrag.felder.get("type")).removesuffix("_use_preview"))
+    if not raeume:
+        return None
+    namensraeume = {raum: Werkzeuge(funktionen) for raum, funktionen in raeume.items() if raum}
+    return Werkzeuge(_alle_funktionen(raeume), arten.intersection(CLIENTWERKZEUGE), namensraeume)
 
 
 def _aus_json(text: bytes) -> Werkzeuge | None:
@@ -107,7 +148,7 @@ def lies_werkzeuge(datei: str) -> Werkzeuge:
         with in_zeile(datei, satz.zeile):
             pruefe_tiefe(satz.wert)
             for eintrag in _eintraege(satz.wert):
-                funktion = _pruefe_funktion(eintrag, funktionen)
+                funktion = _pruefe_funktion(eintrag.felder, funktionen)
                 funktionen[funktion["name"]] = funktion
     if not funktionen:
         raise Eingabefehler(f"{datei}: lists no tools")

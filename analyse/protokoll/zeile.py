@@ -96,6 +96,9 @@ class Anfragebeleg(Struct, frozen=True, gc=False):
     frage: str | None
     aufgabe: str | None = None  # a simulated user's, whose own words differ in every round
     nachgebaut: str | None = None  # the kind of log from whose parts `koerper` was put together
+    abfrage: str | None = None
+    # In a repeat that wrote out a history which the server had held, the user's messages in that.
+    alte_fragen: int | None = None
 
     def werte(self) -> dict[str, Any]:
         return {name: lade(wert) for name, wert in self.koerper.items()}
@@ -271,6 +274,8 @@ def zeile_aus(f: Zeilenfelder, verluste: list[str] | None = None) -> Zeile:
             f.frage,
             f.aufgabe,
             f.nachgebaut,
+            f.abfrage,
+            f.alte_fragen,
         ),
         beleg=_beleg(f),
         fehler=f.fehler,

@@ -13,7 +13,9 @@ from analyse.protokoll.felder import MAX_GANZZAHL
 from analyse.protokoll.format import anfragefelder, objekt_in
 from analyse.protokoll.werkzeuge import Werkzeuge, werkzeuge_aus_json
 from analyse.protokoll.zeile import Anfragebeleg
+from analyse.schnittstellen.angebot import WERKZEUGFELDER, WERKZEUGHUELLEN, angebot_in
 from analyse.schnittstellen.antwort import SCHNITTSTELLEN
+from analyse.schnittstellen.nachrichten import als_nachrichten, rolle_von, text_in
 from analyse.schnittstellen.schnittstelle import MODELLROLLEN, SYSTEMROLLEN, WERKZEUGABSCHNITT
 
 GRENZPFADE = tuple(dict.fromkeys(pfad for s in SCHNITTSTELLEN for pfad in s.grenze))
@@ -24,8 +26,9 @@ ERGEBNISMARKE = "<tool_response>"
 
 ABGELEITET = "frage-"
 _ABGELEITET = re.compile(ABGELEITET + "[0-9a-f]{12}")
-ANSCHLUSSFELDER = {pfad[0] for s in SCHNITTSTELLEN for pfad in s.vorgaenger + s.faden}
-_KEINE_PARAMETER = {*AUFTAKTFELDER, *GESPRAECHSFELDER, *ANSCHLUSSFELDER, "tools", "functions"}
+GEDAECHTNISSE = [s.gedaechtnis for s in SCHNITTSTELLEN if s.gedaechtnis]
+ANSCHLUSSFELDER = {pfad[0] for g in GEDAECHTNISSE for pfad in g.vorgaenger + g.faden}
+_KEINE_PARAMETER = {*AUFTAKTFELDER, *GESPRAECHSFELDER, *ANSCHLUSSFELDER, *WERKZEUGFELDER}
 
 
 class Anfrage(Struct, frozen=True, gc=False):
@@ -84,41 +87,15 @@ def _tokengrenze(felder: dict[str, Raw]) -> int | None:
 
 def lies_anfrage(beleg: Anfragebeleg, sonst: Werkzeuge | None) -> Anfrage:
     """The request as sent counts first, then what the line tells, then the tools in `sonst`."""
-    liste = beleg.koerper.get("tools") or beleg.koerper.get("functions")
-    native = werkzeuge_aus_json(liste) if liste else None
+    native = angebot_in(beleg.koerper)
     werkzeuge = native or (beleg.werkzeuge and werkzeuge_aus_json(beleg.werkzeuge)) or sonst
     return Anfrage(werkzeuge, bool(native), _tokengrenze(beleg.koerper) or beleg.tokengrenze)
-
-
-def text_in(inhalt: Any) -> str:
-    if isinstance(inhalt, str):
-        return inhalt
-    if isinstance(inhalt, list):
-        return "".join(map(text_in, inhalt))
-    if not isinstance(inhalt, dict) or inhalt.get("type") == "tool_result":
-        return ""
-    for feld in ("content", "text", "parts"):
-        if feld in inhalt:
-            return text_in(inhalt[feld])
-    # The same words about another picture are another question.
-    medium = not inhalt.keys().isdisjoint(("image_url", "source", "inlineData", "input_audio"))
-    return f"[{hashlib.sha256(normalform(inhalt)).hexdigest()[:12]}]" if medium else ""
-
-
-def rolle_von(nachricht: Any) -> str:
-    if not isinstance(nachricht, dict):
-        return "user"
-    if rolle := nachricht.get("role"):
-        return str(rolle)
-    art = str(nachricht.get("type", "message"))
-    return "user" if art == "message" else "tool" if art.endswith("_output") else "assistant"
 
 
 def nachrichten_in(koerper: dict[str, Raw]) -> list[Any]:
     for feld in GESPRAECHSFELDER:
         if feld in koerper:
-            wert = lade(koerper[feld])
-            return wert if isinstance(wert, list) else [wert]
+            return als_nachrichten(lade(koerper[feld]))
     return []
 
 
@@ -128,7 +105,8 @@ def gespraech(koerper: dict[str, Raw]) -> Gespraech:
     for nachricht in nachrichten_in(koerper):
         rolle = rolle_von(nachricht)
         if rolle in SYSTEMROLLEN:
-            auftakt.append(text_in(nachricht))
+            if (text := text_in(nachricht)) or "content" in nachricht:
+                auftakt.append(text)
         elif rolle == "user":
             if (text := text_in(nachricht)) and not text.startswith(ERGEBNISMARKE):
                 fragen.append(text)
@@ -159,9 +137,16 @@ def eingabe_von(beleg: Anfragebeleg) -> Eingabe:
     parameter: dict[str, Any] = {
         n: w for n, w in beleg.koerper.items() if n not in _KEINE_PARAMETER
     }
+    for huelle, feld in WERKZEUGHUELLEN.items():
+        if huelle in parameter:
+            parameter[huelle] = {n: w for n, w in objekt_in(parameter[huelle]).items() if n != feld}
     if im_prompt:
         auftakt, parameter["--werkzeuge-im-prompt"] = auftakt.removesuffix("\n\n"), True
     fragen = [beleg.aufgabe] if beleg.aufgabe else verlauf.fragen
+    if beleg.alte_fragen is not None and not beleg.aufgabe:
+        # It is held against the request that it repeats, which showed only what was new.
+        fragen = fragen[beleg.alte_fragen :]
+        return Eingabe("\n".join(fragen), None, parameter, len(fragen), verlauf.neue_fragen > 0)
     fragt = verlauf.neue_fragen > 0 and not beleg.aufgabe
     return Eingabe("\n".join(fragen), auftakt, parameter, len(fragen), fragt)
 

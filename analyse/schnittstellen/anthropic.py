@@ -2,11 +2,18 @@
 
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, to_builtins
 
 from analyse.begriffe import Antwort, Ende, Rohaufruf
+from analyse.protokoll.format import als_roh, objekt_in
+from analyse.schnittstellen.aufrufstuecke import argumenttext
+from analyse.schnittstellen.bedrock import MODELLPFAD
 from analyse.schnittstellen.ereignisse import Ereignisse
+from analyse.schnittstellen.nachrichten import als_nachrichten
 from analyse.schnittstellen.schnittstelle import (
+    Adresse,
+    Gedaechtnis,
+    Koerper,
     Schnittstelle,
     bearer,
     tokens,
@@ -18,13 +25,15 @@ _VERSION = "2026-10-21"
 _EINGABE = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
 
 
-class _Block(Struct):
+class _Block(Struct, omit_defaults=True):
     type: str = ""
     text: str | None = None
     thinking: str | None = None
     id: str | None = None
     name: str | None = None
     input: Any = None
+    signature: str | None = None
+    data: Any = None
     partial_json: str | None = None
     stop_reason: str | None = None
 
@@ -44,26 +53,41 @@ class _Ereignis(Struct):
     model: str | None = None
 
 
+def _ergaenze(block: _Block, deltas: list[_Block], am_limit: bool) -> None:
+    for feld in ("text", "thinking", "signature"):
+        stuecke = [stueck for teil in (block, *deltas) if (stueck := getattr(teil, feld))]
+        setattr(block, feld, verbinde(stuecke) or getattr(block, feld))
+    argumente = argumenttext([delta.partial_json or "" for delta in deltas], am_limit)
+    block.input = argumente or block.input
+
+
 def _bloecke(ereignisse: list[_Ereignis]) -> list[_Block]:
-    bloecke: dict[int, _Block] = {}
+    """Without the calls of a model that another has taken over from, which are never run."""
+    bloecke = [block for e in ereignisse for block in e.content or ()]
+    # A fallback takes the index of the block that it cuts off.
     deltas: dict[int, list[_Block]] = {}
-    for ereignis in ereignisse:
-        if ereignis.content_block:
-            bloecke[ereignis.index] = ereignis.content_block
-        elif ereignis.type == "content_block_delta" and ereignis.delta:
-            deltas.setdefault(ereignis.index, []).append(ereignis.delta)
-    for index, teile in deltas.items():
-        block = bloecke.setdefault(index, _Block())
-        block.text = verbinde([teil.text or "" for teil in (block, *teile)])
-        block.thinking = verbinde([teil.thinking or "" for teil in (block, *teile)])
-        block.input = verbinde([teil.partial_json or "" for teil in teile]) or block.input
-    return list(bloecke.values())
+    gestreamte: list[tuple[_Block, list[_Block]]] = []
+    for e in ereignisse:
+        delta = e.delta if e.type == "content_block_delta" else None
+        if e.content_block or (delta and e.index not in deltas):
+            deltas[e.index] = []
+            gestreamte.append((e.content_block or _Block(), deltas[e.index]))
+        if delta:
+            deltas[e.index].append(delta)
+    am_limit = any(e.delta and e.delta.stop_reason == "max_tokens" for e in ereignisse)
+    for block, teile in gestreamte:
+        _ergaenze(block, teile, am_limit)
+        bloecke.append(block)
+    wechsel = max((n for n, block in enumerate(bloecke) if block.type == "fallback"), default=0)
+    return [block for n, block in enumerate(bloecke) if n >= wechsel or block.type != "tool_use"]
+
+
+def _ereignisse(rohe: Ereignisse) -> list[_Ereignis]:
+    return [e.message if isinstance(e.message, _Ereignis) else e for e in rohe.als(_Ereignis)]
 
 
 def _lies(rohe: Ereignisse, erstes: dict[str, Any]) -> Antwort:
-    ereignisse = rohe.als(_Ereignis)
-    ereignisse = [e.message if isinstance(e.message, _Ereignis) else e for e in ereignisse]
-    bloecke = [block for e in ereignisse for block in e.content or ()] + _bloecke(ereignisse)
+    bloecke = _bloecke(ereignisse := _ereignisse(rohe))
     stopp = modell = tokens_ein = tokens_aus = None
     for e in ereignisse:
         stopp = e.stop_reason or (e.delta.stop_reason if e.delta else None) or stopp
@@ -85,6 +109,14 @@ def _lies(rohe: Ereignisse, erstes: dict[str, Any]) -> Antwort:
     )
 
 
+def _zug(rohe: Ereignisse) -> list[Koerper]:
+    arten = ("text", "thinking", "redacted_thinking", "tool_use")
+    bloecke = [b for b in _bloecke(_ereignisse(rohe)) if b.type in arten and b.text != ""]
+    for block in (block for block in bloecke if block.type == "tool_use"):
+        block.input = objekt_in(als_roh(block.input))
+    return [{"role": "assistant", "content": to_builtins(bloecke)}] if bloecke else []
+
+
 def _werkzeug(funktion: dict[str, Any]) -> dict[str, Any]:
     uebrige = {name: wert for name, wert in funktion.items() if name != "parameters"}
     return uebrige | {"input_schema": funktion.get("parameters") or {"type": "object"}}
@@ -102,6 +134,7 @@ ANTHROPIC = Schnittstelle(
     ),
     lies=_lies,
     stoppgruende={
+        **dict.fromkeys(("end_turn", "tool_use", "stop_sequence"), Ende.NORMAL),
         "max_tokens": Ende.LIMIT,
         "model_context_window_exceeded": Ende.LIMIT,
         "refusal": Ende.FILTER,
@@ -112,8 +145,13 @@ ANTHROPIC = Schnittstelle(
     auftakt=("system",),
     mit_auftakt=lambda anfrage, auftakt: anfrage | {"system": auftakt},
     werkzeug=_werkzeug,
-    vorgaenger=(("thread", "previous_message_id"),),
-    pfade="/messages",
-    eigenes_v1=True,
-    kopfzeilen=_kopfzeilen,
+    gedaechtnis=Gedaechtnis(
+        (("thread", "previous_message_id"),), (), als_nachrichten, _zug, ("system", "tools")
+    ),
+    adressen=(
+        Adresse("/messages", eigenes_v1=True, kopfzeilen=_kopfzeilen),
+        # Vertex and Bedrock take the requests of other models there too, such as embeddings.
+        Adresse("/models/(?P<modell>[^/:]+):(?:streamR|r)awPredict", verlangt=("messages",)),
+        Adresse(f"{MODELLPFAD}/invoke", ("messages",), neben_v1=True, kodiert_modell=True),
+    ),
 )

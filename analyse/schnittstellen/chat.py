@@ -2,31 +2,23 @@
 
 from typing import Any
 
-from msgspec import Struct, convert
+from msgspec import Struct
 
 from analyse.begriffe import Antwort, Ende, Rohaufruf
+from analyse.schnittstellen.aufrufstuecke import Aufrufstueck, Funktion, aufrufe_aus
 from analyse.schnittstellen.ereignisse import Ereignisse
 from analyse.schnittstellen.schnittstelle import (
+    Adresse,
     Schnittstelle,
+    bearer,
+    nach_grund,
     tokens,
     verbinde,
 )
-from analyse.schnittstellen.serverfehler import OHNE_STOPP, fehlertext
+from analyse.schnittstellen.serverfehler import OHNE_STOPP, fehlertext, verschweigt_fehler
 
 CHATPFAD = "/chat/completions"
-
-
-class _Funktion(Struct, gc=False):
-    name: str | None = None
-    arguments: Any = None
-    input: str | None = None
-
-
-class _Aufruf(Struct, gc=False):
-    index: int | None = None
-    id: str | int | None = None
-    function: _Funktion | None = None
-    custom: _Funktion | None = None
+_LIMIT = ("length", "model_length", "max_tokens", "max_output_tokens")
 
 
 class _Teil(Struct, gc=False):
@@ -42,13 +34,15 @@ class _Nachricht(Struct, gc=False):
     reasoning: str | None = None
     reasoning_content: str | None = None
     reasoning_details: list[_Teil] | None = None
-    tool_calls: list[_Aufruf] | None = None
-    function_call: _Funktion | None = None
+    tool_calls: list[Aufrufstueck] | None = None
+    function_call: Funktion | None = None
+    tool_call_id: str | None = None  # Mistral's result of a call that it has run itself
 
 
 class _Wahl(Struct, gc=False):
     index: int | None = None
     message: _Nachricht | None = None
+    messages: list[_Nachricht] | None = None
     delta: _Nachricht | None = None
     text: str | None = None
     finish_reason: str | None = None
@@ -62,116 +56,50 @@ class _Ereignis(Struct, gc=False):
     model: str | None = None
 
 
-class _Entwurf:
-    """A call that may still be arriving in pieces."""
-
-    def __init__(self) -> None:
-        self.id: str | None = None
-        self.name = ""
-        self.stuecke: list[str] = []
-        self.objekt: Any = None
-        self.freitext = False
-        self.herkunft: list[int] = []
-
-    def ergaenze(self, teil: _Aufruf) -> None:
-        if teil.id and not self.id:
-            self.id = str(teil.id)
-        if teil.custom:
-            self.freitext = True
-        if (funktion := teil.function or teil.custom) is None:
-            return
-        if funktion.name and funktion.name != self.name:
-            self.name += funktion.name
-        argumente = funktion.input if self.freitext else funktion.arguments
-        if isinstance(argumente, str):
-            self.stuecke.append(argumente)
-        elif argumente is not None:
-            self.objekt = argumente
-
-    def als_rohaufruf(self) -> Rohaufruf:
-        text = verbinde(self.stuecke)
-        argumente = text if text or self.objekt is None else self.objekt
-        return Rohaufruf(self.name, {"input": text} if self.freitext else argumente, self.id)
-
-
-def _beginnt_neu(teil: _Aufruf, bisher: _Entwurf) -> bool:
-    if teil.id and bisher.id:
-        return str(teil.id) != bisher.id
-    # Without ids, only a second name with fresh arguments after finished ones shows a new call.
-    funktion = teil.function
-    if not (funktion and funktion.name and bisher.stuecke):
-        return False
-    return bisher.stuecke[-1].rstrip().endswith("}") and str(funktion.arguments).startswith("{")
-
-
-def _aus_stuecken(teile: list[_Aufruf]) -> list[_Entwurf]:
-    entwuerfe: list[_Entwurf] = []
-    nach_index: dict[int | None, _Entwurf] = {}
-    nach_id: dict[str | int, _Entwurf] = {}
-    for nummer, teil in enumerate(teile):
-        entwurf = nach_index.get(teil.index)
-        if teil.index is None and teil.id:
-            entwurf = nach_id.get(teil.id)
-        benannt = teil.id or (teil.function and teil.function.name)
-        if entwurf is None or (benannt and _beginnt_neu(teil, entwurf)):
-            entwuerfe.append(entwurf := _Entwurf())
-        nach_index[teil.index] = nach_index[None] = entwurf
-        if teil.id:
-            nach_id[teil.id] = entwurf
-        entwurf.ergaenze(teil)
-        entwurf.herkunft.append(nummer)
-    return entwuerfe
-
-
-def stuecke_je_aufruf(stuecke: list[dict[str, Any]]) -> list[list[dict[str, Any]]]:
-    """A stream's call deltas, grouped as the reader groups them."""
-    entwuerfe = _aus_stuecken(convert(stuecke, list[_Aufruf], strict=False))
-    return [[stuecke[nummer] for nummer in entwurf.herkunft] for entwurf in entwuerfe]
-
-
-def _ganzer_aufruf(teil: _Aufruf) -> Rohaufruf:
-    kennung = str(teil.id) if teil.id else None
-    if teil.custom:
-        return Rohaufruf(teil.custom.name, {"input": teil.custom.input or ""}, kennung)
-    funktion = teil.function or _Funktion()
-    return Rohaufruf(funktion.name, funktion.arguments, kennung)
-
-
 def _gedanke(teil: _Teil) -> str:
     if isinstance(teil.thinking, list):
         return "".join(map(_gedanke, teil.thinking))
     return teil.thinking or teil.text or (teil.summary if isinstance(teil.summary, str) else "")
 
 
-def _sammle(nachricht: _Nachricht, text: list[str], denken: list[str]) -> list[_Aufruf]:
-    if isinstance(nachricht.content, list):
-        text += (teil.text or "" for teil in nachricht.content if teil.type != "thinking")
-        denken += (_gedanke(teil) for teil in nachricht.content if teil.type == "thinking")
-    elif stueck := nachricht.content or nachricht.refusal:
-        text.append(stueck)
-    # Servers in transition send the same reasoning under several names.
-    if gedanke := nachricht.reasoning or nachricht.reasoning_content:
-        denken.append(gedanke)
-    elif nachricht.reasoning_details:
-        denken += map(_gedanke, nachricht.reasoning_details)
-    if nachricht.function_call and not nachricht.tool_calls:
-        return [_Aufruf(function=nachricht.function_call)]
-    return nachricht.tool_calls or []
+class _Gesagtes(Struct, gc=False):
+    text: list[str] = []
+    denken: list[str] = []
+    teile: list[Aufrufstueck] = []
+    erledigte: list[str] = []
 
+    def nimm(self, nachricht: _Nachricht) -> None:
+        if nachricht.tool_call_id:
+            self.erledigte.append(nachricht.tool_call_id)
+            return
+        if isinstance(inhalt := nachricht.content, list):
+            self.text += (teil.text or "" for teil in inhalt if teil.type != "thinking")
+            self.denken += (_gedanke(teil) for teil in inhalt if teil.type == "thinking")
+        elif stueck := inhalt or nachricht.refusal:
+            self.text.append(stueck)
+        # Servers in transition send the same reasoning under several names.
+        if gedanke := nachricht.reasoning or nachricht.reasoning_content:
+            self.denken.append(gedanke)
+        elif nachricht.reasoning_details:
+            self.denken += map(_gedanke, nachricht.reasoning_details)
+        if nachricht.tool_calls:
+            self.teile += nachricht.tool_calls
+        elif nachricht.function_call:
+            self.teile.append(Aufrufstueck(function=nachricht.function_call))
 
-def _stoppgrund(wahl: _Wahl) -> str | None:
-    # A router may smooth over the provider's own word for the limit.
-    ursprung = (wahl.native_finish_reason or "").lower()
-    if ursprung in _LIMIT and (wahl.finish_reason or "").lower() not in (*_LIMIT, "error"):
-        return wahl.native_finish_reason
-    return wahl.finish_reason or wahl.native_finish_reason
+    def nimm_ganzes(self, wahl: _Wahl) -> None:
+        """Mistral may have several messages, and legacy Completions have only a text."""
+        for nachricht in wahl.messages or [wahl.message or _Nachricht(wahl.text)]:
+            self.nimm(nachricht)
+
+    def aufrufe(self, strom: bool, am_limit: bool) -> tuple[Rohaufruf, ...]:
+        alle = aufrufe_aus(self.teile, strom, am_limit) if self.teile else ()
+        return tuple(a for a in alle if a.id not in self.erledigte) if self.erledigte else alle
 
 
 def _lies(rohe: Ereignisse, erstes: dict[str, Any]) -> Antwort:
-    text: list[str] = []
-    denken: list[str] = []
-    teile: list[_Aufruf] = []
-    stopp = modell = fehler = None
+    gesagt = _Gesagtes()
+    stopp = ursprung = modell = fehler = None
     verbrauch, strom, leer = None, False, True
     for ereignis in rohe.als(_Ereignis):
         verbrauch, modell = ereignis.usage or verbrauch, ereignis.model or modell
@@ -179,45 +107,58 @@ def _lies(rohe: Ereignisse, erstes: dict[str, Any]) -> Antwort:
             if wahl.index:
                 continue
             leer, strom = False, strom or wahl.delta is not None
-            if nachricht := wahl.delta or wahl.message:
-                teile += _sammle(nachricht, text, denken)
-            elif wahl.text:
-                text.append(wahl.text)
-            if wahl.finish_reason or wahl.native_finish_reason:
-                stopp = stopp if stopp in _LIMIT else _stoppgrund(wahl)
+            if wahl.delta:
+                gesagt.nimm(wahl.delta)
+            else:
+                gesagt.nimm_ganzes(wahl)
+            if (wahl.finish_reason or wahl.native_finish_reason) and stopp not in _LIMIT:
+                ursprung = wahl.native_finish_reason or ursprung
+                stopp = wahl.finish_reason or ursprung
             fehler = wahl.error or fehler
             break
-    if strom:
-        aufrufe = tuple(entwurf.als_rohaufruf() for entwurf in _aus_stuecken(teile))
-    else:
-        aufrufe = tuple(map(_ganzer_aufruf, teile))
-    if leer or (strom and not stopp):
-        fehler = fehler or ("the answer has no choices" if leer else OHNE_STOPP)
+    if leer:
+        fehler = fehler or "the answer has no choices"
+    elif strom and not stopp and (not rohe.abgeschlossen or verschweigt_fehler(rohe.koerper)):
+        fehler = fehler or OHNE_STOPP
     return Antwort(
-        verbinde(text),
-        verbinde(denken),
-        aufrufe,
+        verbinde(gesagt.text),
+        verbinde(gesagt.denken),
+        gesagt.aufrufe(strom, stopp in _LIMIT),
         stopp,
-        tokens_ein=tokens(verbrauch, "prompt_tokens"),
-        tokens_aus=tokens(verbrauch, "completion_tokens"),
-        modell=modell,
-        fehler=fehlertext(fehler) if fehler else None,
+        Ende.NORMAL,
+        tokens(verbrauch, "prompt_tokens"),
+        tokens(verbrauch, "completion_tokens"),
+        modell,
+        fehlertext(fehler) if fehler else None,
+        stopp_des_anbieters=ursprung,
     )
 
 
-_LIMIT = ("length", "model_length", "max_tokens", "max_output_tokens")
+def _fuer_azure(schluessel: str | None) -> dict[str, str]:
+    """Its own keys have a header of their own. An Entra token, which has dots, is a bearer's."""
+    eigene = {"api-key": schluessel} if schluessel and "." not in schluessel else {}
+    return bearer(schluessel) | eigene
+
+
+_STOPPGRUENDE = {
+    Ende.NORMAL: "stop tool_calls function_call eos eos_token repetition",
+    Ende.LIMIT: " ".join(_LIMIT),
+    Ende.FILTER: "content_filter sensitive",
+    Ende.VERWORFEN: "function_call_filter",
+    Ende.ABBRUCH: "error abort insufficient_system_resource network_error",
+}
+_PFADE = "(?:/chat)?/completions"
 
 CHAT = Schnittstelle(
     name="Chat Completions",
     erkennt=lambda ereignis: "choices" in ereignis,
     lies=_lies,
-    stoppgruende={
-        **dict.fromkeys(_LIMIT, Ende.LIMIT),
-        "content_filter": Ende.FILTER,
-        "error": Ende.ABBRUCH,
-        "abort": Ende.ABBRUCH,
-    },
-    grenze=(("max_completion_tokens",), ("max_tokens",)),
+    stoppgruende=nach_grund(_STOPPGRUENDE),
+    # llama.cpp prefers its own name.
+    grenze=(("n_predict",), ("max_completion_tokens",), ("max_tokens",)),
     gespraech=("messages", "prompt"),
-    pfade="(?:/chat)?/completions",
+    adressen=(
+        Adresse(_PFADE),
+        Adresse(f"(?P<ort>/deployments/(?P<modell>[^/]+)){_PFADE}", kopfzeilen=_fuer_azure),
+    ),
 )

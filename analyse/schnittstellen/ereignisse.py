@@ -58,8 +58,15 @@ class Ereignisse:
     """Decodes straight into an interface's own types, unless something is amiss."""
 
     def __init__(self, koerper: str) -> None:
+        self.koerper = koerper
         self._stuecke, self.strom = _stuecke(koerper)
-        self.beschaedigt = False
+        self.beschaedigt = self._abgerissen = False
+
+    @property
+    def abgeschlossen(self) -> bool:
+        """Whether the server has closed the stream behind a whole event. Ask after reading it."""
+        letzte_daten = self.koerper.rpartition("data:")[2]
+        return letzte_daten.lstrip().startswith("[DONE]") and not self._abgerissen
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
         """The events that decode. A torn last one is no damage: the missing stop reason tells."""
@@ -69,6 +76,7 @@ class Ereignisse:
                 self.beschaedigt, kaputt = self.beschaedigt or kaputt, wert is None
                 if isinstance(wert, dict):
                     yield wert
+        self._abgerissen = kaputt
 
     def umrisse(self) -> Iterator[dict[str, Any]]:
         """The events as far as recognising them needs: their keys, `type` and `object`."""

@@ -1,5 +1,6 @@
 """Gemini's generateContent."""
 
+from itertools import product
 from typing import Any
 
 from msgspec import Struct
@@ -8,8 +9,10 @@ from analyse.begriffe import Antwort, Ende, Rohaufruf
 from analyse.fehler import Zeilenfehler
 from analyse.schnittstellen.ereignisse import Ereignisse
 from analyse.schnittstellen.schnittstelle import (
+    Adresse,
     Koerper,
     Schnittstelle,
+    nach_grund,
     tokens,
     verbinde,
 )
@@ -91,6 +94,10 @@ def _werkzeug(funktion: Koerper) -> Koerper:
     return {ziel: funktion[name] for name, ziel in felder.items() if name in funktion}
 
 
+def google_schluessel(schluessel: str | None) -> dict[str, str]:
+    return {"x-goog-api-key": schluessel} if schluessel else {}
+
+
 _STOPPGRUENDE = {
     Ende.LIMIT: "max_tokens continuation",
     Ende.FILTER: "safety recitation language blocklist prohibited_content spii image_safety"
@@ -105,17 +112,20 @@ GEMINI = Schnittstelle(
     name="Gemini",
     erkennt=lambda ereignis: "candidates" in ereignis or "promptFeedback" in ereignis,
     lies=_lies,
-    stoppgruende={
-        grund: ende for ende, gruende in _STOPPGRUENDE.items() for grund in gruende.split()
-    },
-    grenze=(("generation_config", "max_output_tokens"), ("generationConfig", "maxOutputTokens")),
+    stoppgruende=nach_grund(_STOPPGRUENDE),
+    grenze=tuple(
+        product(("generation_config", "generationConfig"), ("max_output_tokens", "maxOutputTokens"))
+    ),
     auftakt=("systemInstruction", "system_instruction"),
     gespraech=("contents",),
     mit_auftakt=_mit_auftakt,
     werkzeug=_werkzeug,
     werkzeugliste=lambda funktionen: [{"functionDeclarations": funktionen}],
-    pfade="/models/[^/:]+:(?:streamG|g)enerateContent",
-    modell_im_pfad="(?<=/models/)[^/:]+(?=:)",
-    abfrage=lambda pfad: "alt=sse" if ":stream" in pfad else "",
-    kopfzeilen=lambda schluessel: {"x-goog-api-key": schluessel} if schluessel else {},
+    adressen=(
+        Adresse(
+            "/(?:models|tunedModels|endpoints)/(?P<modell>[^/:]+):(?:streamG|g)enerateContent",
+            abfrage=lambda pfad: "alt=sse" if ":stream" in pfad else "",
+            kopfzeilen=google_schluessel,
+        ),
+    ),
 )

@@ -8,10 +8,10 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
-from analyse.begriffe import Antwort
+from analyse.begriffe import Antwort, Rohaufruf
 from analyse.fehler import Zeilenfehler
 from analyse.jsonwerte import als_text, lade
-from analyse.schnittstellen.chat import stuecke_je_aufruf
+from analyse.schnittstellen.aufrufstuecke import stuecke_je_aufruf
 from analyse.schnittstellen.ereignisse import Ereignisse
 from analyse.schnittstellen.schnittstelle import verbinde
 
@@ -76,20 +76,37 @@ def _erste_wahlen(koerper: str) -> list[dict[str, Any]]:
     return [w for wahlen in alle for w in [w for w in wahlen if not int(w.get("index") or 0)][:1]]
 
 
+def _nachrichten_in(wahl: dict[str, Any]) -> list[Nachricht]:
+    if wahl.get("delta") is not None:
+        return [wahl["delta"]]
+    return wahl.get("messages") or [wahl.get("message") or {}]
+
+
+def _aus_deltas(stuecke: list[dict[str, Any]], gelesen: Rohaufruf) -> dict[str, Any]:
+    """Name, id and arguments are as the reader has sorted them out."""
+    aufruf = {name: wert for name, wert in _vereine(stuecke).items() if name != "index"}
+    if any((aufruf.get("function") or {}).values()):
+        aufruf["function"] |= {"name": gelesen.name, "arguments": gelesen.arguments}
+    else:
+        aufruf["custom"]["name"] = gelesen.name
+    return aufruf | ({"id": gelesen.id} if gelesen.id else {})
+
+
 def modellzug(koerper: str, antwort: Antwort) -> Nachricht:
     """`antwort` is what was read from `koerper`. Its calls and the turn's correspond one to one."""
     wahlen = _erste_wahlen(koerper)
-    felder = ["message" if wahl.get("delta") is None else "delta" for wahl in wahlen]
-    stuecke = [wahl.get(feld) or {} for wahl, feld in zip(wahlen, felder, strict=True)]
-    aufrufe = [aufruf for stueck in stuecke for aufruf in _aufrufe_in(stueck)]
+    strom = any(wahl.get("delta") is not None for wahl in wahlen)
+    alle = [nachricht for wahl in wahlen for nachricht in _nachrichten_in(wahl)]
+    stuecke = [nachricht for nachricht in alle if not nachricht.get("tool_call_id")]
+    erledigte = [n["tool_call_id"] for n in alle if n.get("tool_call_id")]
+    gruppen = stuecke_je_aufruf([a for stueck in stuecke for a in _aufrufe_in(stueck)], strom)
+    gruppen = [gruppe for gruppe in gruppen if gruppe[0].get("id") not in erledigte]
+    aufrufe = [gruppe[0] for gruppe in gruppen]
+    if strom:
+        aufrufe = [_aus_deltas(*paar) for paar in zip(gruppen, antwort.aufrufe, strict=True)]
     zug = {"role": "assistant", "content": None} | (
         _vereine([ohne_aufrufe(stueck) for stueck in stuecke]) or {}
     )
-    if "delta" in felder:
-        aufrufe = [_vereine(gruppe) for gruppe in stuecke_je_aufruf(aufrufe)]
-        for aufruf, gelesen in zip(aufrufe, antwort.aufrufe, strict=True):
-            aufruf.pop("index", None)
-            (aufruf.get("function") or aufruf["custom"])["name"] = gelesen.name
     zug["role"] = zug["role"] or "assistant"
     # Servers refuse an empty list of calls, and a turn with neither calls nor content.
     if aufrufe:

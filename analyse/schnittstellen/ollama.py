@@ -9,6 +9,7 @@ from analyse.begriffe import Antwort, Ende
 from analyse.protokoll.aufrufe import rohaufruf
 from analyse.schnittstellen.ereignisse import Ereignisse
 from analyse.schnittstellen.schnittstelle import (
+    Adresse,
     Koerper,
     Schnittstelle,
     mit_systemnachricht,
@@ -28,6 +29,7 @@ class _Ereignis(Struct):
     message: _Nachricht | None = None
     response: str | None = None
     thinking: str | None = None
+    tool_calls: list[dict[str, Any]] | None = None
     done: bool = False
     done_reason: str | None = None
     prompt_eval_count: Any = None
@@ -37,7 +39,9 @@ class _Ereignis(Struct):
 
 def _lies(rohe: Ereignisse, erstes: dict[str, Any]) -> Antwort:
     ereignisse = rohe.als(_Ereignis)
-    nachrichten = [e.message or _Nachricht(e.response, e.thinking) for e in ereignisse]
+    nachrichten = [
+        e.message or _Nachricht(e.response, e.thinking, e.tool_calls) for e in ereignisse
+    ]
     verbrauch = asdict(letztes := ereignisse[-1])
     return Antwort(
         verbinde([nachricht.content or "" for nachricht in nachrichten]),
@@ -65,6 +69,5 @@ OLLAMA = Schnittstelle(
     stoppgruende={"length": Ende.LIMIT, "load": Ende.ABBRUCH, "unload": Ende.ABBRUCH},
     grenze=(("options", "num_predict"),),
     mit_auftakt=_mit_auftakt,
-    pfade="/api/(?:chat|generate)",
-    neben_v1=True,
+    adressen=(Adresse("/api/(?:chat|generate)", neben_v1=True),),
 )

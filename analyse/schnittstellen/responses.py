@@ -2,11 +2,22 @@
 
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, to_builtins
+from msgspec.structs import replace
 
-from analyse.begriffe import Antwort, Ende, Rohaufruf
+from analyse.begriffe import Antwort, Ende
+from analyse.schnittstellen.aufrufstuecke import argumenttext
 from analyse.schnittstellen.ereignisse import Ereignisse
+from analyse.schnittstellen.responseeintraege import (
+    Eintrag,
+    als_rohaufruf,
+    mit_gestreamten,
+    offene_aufrufe,
+    text_von,
+)
 from analyse.schnittstellen.schnittstelle import (
+    Adresse,
+    Gedaechtnis,
     Koerper,
     Schnittstelle,
     ist_system,
@@ -14,22 +25,6 @@ from analyse.schnittstellen.schnittstelle import (
     verbinde,
 )
 from analyse.schnittstellen.serverfehler import OHNE_STOPP, fehlertext
-
-
-class _Teil(Struct):
-    text: str | None = None
-    refusal: str | None = None
-
-
-class _Eintrag(Struct):
-    type: str = ""
-    id: str | None = None
-    call_id: str | None = None
-    name: str | None = None
-    arguments: Any = None
-    input: Any = None
-    content: list[_Teil] | str | None = None
-    summary: list[_Teil] | None = None
 
 
 class _Abbruch(Struct):
@@ -41,7 +36,7 @@ class _Response(Struct):
     status: str | None = None
     incomplete_details: _Abbruch | None = None
     error: dict[str, Any] | str | None = None
-    output: list[_Eintrag] | None = None
+    output: list[Eintrag] | None = None
     usage: Any = None
     model: str | None = None
 
@@ -49,7 +44,7 @@ class _Response(Struct):
 class _Ereignis(Struct):
     type: str = ""
     response: _Response | None = None
-    item: _Eintrag | None = None
+    item: Eintrag | None = None
     item_id: str | None = None
     delta: Any = None
 
@@ -62,53 +57,61 @@ _DELTAS = {
     "response.reasoning_text.delta": "reasoning",
     "response.reasoning_summary_text.delta": "reasoning",
     "response.function_call_arguments.delta": "function_call",
+    "response.custom_tool_call_input.delta": "custom_tool_call",
 }
 
 
-def _aus_deltas(ereignisse: list[_Ereignis]) -> list[_Eintrag]:
-    eintraege: dict[str | None, _Eintrag] = {}
+def _aus_deltas(ereignisse: list[_Ereignis], am_limit: bool) -> list[Eintrag]:
+    eintraege: dict[str | None, Eintrag] = {}
     stuecke: dict[str | None, list[str]] = {}
+    offene: dict[str | None, str | None] = {}  # by the id of a call, that of its item
     for ereignis in ereignisse:
-        if ereignis.item:
-            eintraege[ereignis.item.id or ereignis.item.call_id] = ereignis.item
+        if eintrag := ereignis.item:
+            kennung = eintrag.id or eintrag.call_id
+            if eintrag.call_id and ereignis.type.endswith(".added"):
+                offene[eintrag.call_id] = kennung
+            elif kennung not in eintraege:
+                # Some gateways give an item a new id in every event.
+                kennung = offene.pop(eintrag.call_id, kennung)
+            eintraege[kennung] = eintrag
+            if eintrag.arguments or eintrag.input:
+                stuecke.pop(kennung, None)
         elif ereignis.type in _DELTAS and isinstance(ereignis.delta, str):
-            eintraege.setdefault(ereignis.item_id, _Eintrag(_DELTAS[ereignis.type]))
+            eintraege.setdefault(ereignis.item_id, Eintrag(_DELTAS[ereignis.type]))
             stuecke.setdefault(ereignis.item_id, []).append(ereignis.delta)
     for kennung, teile in stuecke.items():
-        eintraege[kennung].arguments = eintraege[kennung].content = verbinde(teile)
+        if (eintrag := eintraege[kennung]).type == "function_call":
+            eintrag.arguments = argumenttext(teile, am_limit)
+        elif eintrag.type == "custom_tool_call":
+            eintrag.input = verbinde(teile)
+        else:
+            eintrag.content = verbinde(teile)
     return list(eintraege.values())
 
 
-def _text(teile: list[_Teil] | str | None) -> str:
-    if isinstance(teile, str):
-        return teile
-    return "".join(teil.text or teil.refusal or "" for teil in teile or ())
-
-
-def _aufruf(eintrag: _Eintrag) -> Rohaufruf:
-    freitext = eintrag.type == "custom_tool_call"
-    argumente = {"input": eintrag.input} if freitext else eintrag.arguments
-    return Rohaufruf(eintrag.name, argumente, eintrag.call_id)
+def _response(rohe: Ereignisse, erstes: dict[str, Any]) -> _Response:
+    if erstes.get("object") == "response":
+        return rohe.als(_Response)[0]
+    ereignisse = rohe.als(_Ereignis)
+    letzte = [e.response for e in ereignisse if e.type in _SCHLUSS and e.response]
+    response = letzte[-1] if letzte else _Response(error=OHNE_STOPP)
+    gestreamte = _aus_deltas(ereignisse, response.status == "incomplete")
+    schluss = response.output
+    return replace(response, output=mit_gestreamten(schluss, gestreamte) if schluss else gestreamte)
 
 
 def _lies(rohe: Ereignisse, erstes: dict[str, Any]) -> Antwort:
-    if erstes.get("object") == "response":
-        response, fehler = rohe.als(_Response)[0], None
-        eintraege = response.output or []
-    else:
-        ereignisse = rohe.als(_Ereignis)
-        letzte = [e.response for e in ereignisse if e.type in _SCHLUSS and e.response]
-        response, fehler = (letzte[-1], None) if letzte else (_Response(), OHNE_STOPP)
-        eintraege = response.output or _aus_deltas(ereignisse)
+    response, fehler = _response(rohe, erstes), None
+    eintraege = response.output or []
     stopp = (response.incomplete_details or _Abbruch()).reason or response.status
     if isinstance(response.error, dict) and response.error.get("code") in _RICHTLINIEN:
         stopp = response.error["code"]
     elif response.error:
         fehler = fehlertext(response.error)
     return Antwort(
-        "".join(_text(e.content) for e in eintraege if e.type == "message"),
-        "".join(_text(e.content or e.summary) for e in eintraege if e.type == "reasoning"),
-        tuple(_aufruf(e) for e in eintraege if e.type in ("function_call", "custom_tool_call")),
+        "".join(text_von(e.content) for e in eintraege if e.type == "message"),
+        "".join(text_von(e.content or e.summary) for e in eintraege if e.type == "reasoning"),
+        tuple(map(als_rohaufruf, offene_aufrufe(eintraege))),
         stopp,
         Ende.ABBRUCH if response.status == "incomplete" else Ende.NORMAL,
         tokens(response.usage, "input_tokens"),
@@ -117,6 +120,18 @@ def _lies(rohe: Ereignisse, erstes: dict[str, Any]) -> Antwort:
         fehler,
         response.id if isinstance(response.id, str) else None,
     )
+
+
+def _zug(rohe: Ereignisse) -> list[Koerper]:
+    """Reasoning, the provider's own calls and the items' ids mean nothing to another server."""
+    eintraege = _response(rohe, next(rohe.umrisse())).output or []
+    text = "".join(text_von(e.content) for e in eintraege if e.type == "message")
+    aufrufe = to_builtins([replace(e, id=None) for e in offene_aufrufe(eintraege)])
+    return [*([{"role": "assistant", "content": text}] if text else []), *aufrufe]
+
+
+def _eintraege(eingabe: Any) -> list[Any]:
+    return eingabe if isinstance(eingabe, list) else [{"role": "user", "content": eingabe}]
 
 
 def _erkennt(ereignis: dict[str, Any]) -> bool:
@@ -134,7 +149,7 @@ RESPONSES = Schnittstelle(
     erkennt=_erkennt,
     lies=_lies,
     stoppgruende={
-        "max_output_tokens": Ende.LIMIT,
+        "completed": Ende.NORMAL,
         **dict.fromkeys(_RICHTLINIEN, Ende.FILTER),
         **dict.fromkeys(("failed", "cancelled", "queued", "in_progress"), Ende.ABBRUCH),
         **dict.fromkeys(("max_messages", "steered", "reasoning_deadline_exceeded"), Ende.ABBRUCH),
@@ -145,7 +160,9 @@ RESPONSES = Schnittstelle(
     mit_auftakt=_mit_auftakt,
     # Unlike Chat Completions, this interface is strict unless told otherwise.
     werkzeug=lambda funktion: {"type": "function", "strict": False, **funktion},
-    vorgaenger=(("previous_response_id",),),
-    faden=(("conversation",), ("conversation", "id")),
-    pfade="/responses",
+    nachgeladen={"additional_tools": "tools", "tool_search_output": "tools"},
+    gedaechtnis=Gedaechtnis(
+        (("previous_response_id",),), (("conversation",), ("conversation", "id")), _eintraege, _zug
+    ),
+    adressen=(Adresse("/responses"),),
 )

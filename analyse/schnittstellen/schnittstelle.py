@@ -20,7 +20,10 @@ Koerper = dict[str, Any]
 
 
 def ist_system(nachricht: Any) -> bool:
-    return isinstance(nachricht, dict) and nachricht.get("role") in SYSTEMROLLEN
+    """A list of further tools has such a role too, and is no prompt."""
+    if not isinstance(nachricht, dict) or nachricht.get("type") == "additional_tools":
+        return False
+    return nachricht.get("role") in SYSTEMROLLEN
 
 
 def mit_systemnachricht(anfrage: Koerper, auftakt: str) -> Koerper:
@@ -39,33 +42,59 @@ def bearer(schluessel: str | None) -> dict[str, str]:
     return {"authorization": f"Bearer {schluessel}"} if schluessel else {}
 
 
+class Adresse(Struct, frozen=True):
+    """One way in which an interface's requests are sent."""
+
+    pfade: str  # a pattern for the end of its paths; its group `modell` names the model
+    verlangt: tuple[str, ...] = ()  # where other requests go there too, a body has one of these
+    neben_v1: bool = False  # they lie beside the server's /v1, not below it
+    eigenes_v1: bool = False  # its SDK adds /v1 itself, below a base URL that has none
+    kodiert_modell: bool = False  # the model's name is one segment, whatever it holds
+    abfrage: Callable[[str], str] = lambda pfad: ""
+    kopfzeilen: Callable[[str | None], dict[str, str]] = bearer  # from the key
+
+    def passt_zu(self, anfrage: Koerper) -> bool:
+        return not self.verlangt or not anfrage.keys().isdisjoint(self.verlangt)
+
+
+class Gedaechtnis(Struct, frozen=True):
+    """How a server holds the history, and how a request would carry it instead."""
+
+    vorgaenger: tuple[tuple[str, ...], ...]  # where a request has the id of the answer before
+    faden: tuple[tuple[str, ...], ...]  # or that of the whole conversation
+    eintraege: Callable[[Any], list[Any]]  # what a request adds, as entries of a history
+    zug: Callable[[Ereignisse], list[Koerper]]  # and what an answer adds
+    vererbt: tuple[str, ...] = ()  # fields that the server remembers too
+
+
 class Schnittstelle(Struct, frozen=True, kw_only=True):
     """A plain answer is read as a stream of one event."""
 
     name: str
     erkennt: Callable[[dict[str, Any]], bool]  # sees the outline of one event
     lies: Callable[[Ereignisse, dict[str, Any]], Antwort]  # sees all events, and that outline
-    stoppgruende: dict[str, Ende]  # in lower case, without the normal ones
+    # In lower case. Gateways mix them, so each holds for all interfaces and is listed once.
+    stoppgruende: dict[str, Ende]
 
     # Where things stand in a request. One without a limit gets it in the last of these places.
     grenze: tuple[tuple[str, ...], ...]
     auftakt: tuple[str, ...] = ()
     gespraech: tuple[str, ...] = ("messages",)
     mit_auftakt: Callable[[Koerper, str], Koerper] = mit_systemnachricht
+    werkzeugort: tuple[str, ...] = ("tools",)
     # One tool in the interface's shape, from the chat form's `function`; and the list of them.
     werkzeug: Callable[[Koerper], Koerper] = lambda f: {"type": "function", "function": f}
     werkzeugliste: Callable[[list[Koerper]], list[Koerper]] = list
-    # Where the server holds the history: the id of the answer before, or of the whole conversation.
-    vorgaenger: tuple[tuple[str, ...], ...] = ()
-    faden: tuple[tuple[str, ...], ...] = ()
+    # The entries of `input` that offer more tools: by their type, the field that lists them.
+    nachgeladen: dict[str, str] = {}
+    gedaechtnis: Gedaechtnis | None = None
 
-    # How a request is sent.
-    pfade: str  # a pattern for the end of its paths
-    neben_v1: bool = False  # they lie beside the server's /v1, not below it
-    eigenes_v1: bool = False  # its SDK adds /v1 itself, below a base URL that has none
-    modell_im_pfad: str | None = None  # a pattern for the model's name, if the path has it
-    abfrage: Callable[[str], str] = lambda pfad: ""
-    kopfzeilen: Callable[[str | None], dict[str, str]] = bearer  # from the key
+    adressen: tuple[Adresse, ...]
+
+
+def nach_grund(gruende: dict[Ende, str]) -> dict[str, Ende]:
+    """From each end's stop reasons, separated by blanks."""
+    return {grund: ende for ende, worte in gruende.items() for grund in worte.split()}
 
 
 def tokens(verbrauch: Any, *namen: str) -> int | None:

@@ -21,7 +21,8 @@ _SSE_FELD = re.compile(r"(?<=[\r\n])data:")
 _OBJEKT = re.compile(r"\{")
 _lies_ab = json.JSONDecoder().raw_decode
 # What tells texts apart that arrive interleaved under the same field.
-_KANALFELDER = ("index", "item_id", "thought")
+_KANALFELDER = ("index", "item_id", "thought", "contentBlockIndex")
+_ERGEBNISHUELLEN = ("functionResponse", "function_response", "toolResult")
 
 
 def _ergebnisse_in(anfrage: dict[str, Any]) -> Iterator[Any]:
@@ -33,11 +34,12 @@ def _ergebnisse_in(anfrage: dict[str, Any]) -> Iterator[Any]:
             for teil in eintrag.split(ERGEBNISMARKE)[1:]:
                 yield teil.partition("</tool_response>")[0]
         elif isinstance(eintrag, dict):
-            ist_ergebnis = str(eintrag.get("type")).endswith(("_result", "_output"))
+            art = str(eintrag.get("type"))
+            ist_ergebnis = art.endswith(("_result", "_output")) and art != "model_output"
             if ist_ergebnis or eintrag.get("role") in ("tool", "function"):
                 yield eintrag
             else:
-                yield eintrag.get("functionResponse") or eintrag.get("function_response")
+                yield from filter(None, map(eintrag.get, _ERGEBNISHUELLEN))
                 offene += map(eintrag.get, ("content", "parts", "text"))
 
 

@@ -20,6 +20,8 @@ _VERWORFEN = re.compile(
     r"|error parsing tool call|XML syntax error on line|tool_use_failed",
     re.IGNORECASE,
 )
+# Groq gives this the code of a rejected call too.
+_OHNE_AUFRUF = re.compile(r"did not call a tool", re.IGNORECASE)
 # Any Go program may say some of these about any JSON. So they count only as the whole message of
 # a 500 or of an error in mid-stream, with Ollama's error type or none.
 _OLLAMAS_PARSER = re.compile(
@@ -64,6 +66,16 @@ def verwirft_aufruf(meldung: str, im_strom: bool = False) -> bool:
     kern = meldung.removeprefix("HTTP 500: ")
     von_ollama = (im_strom or kern != meldung) and _OLLAMAS_PARSER.match(kern)
     return bool(von_ollama or _VERWORFEN.search(meldung))
+
+
+def vermisst_aufruf(meldung: str) -> bool:
+    """The request demanded a call, and the model attempted none."""
+    return _OHNE_AUFRUF.search(meldung) is not None
+
+
+def verworfener_text(ereignisse: Ereignisse) -> str:
+    fehler = (e["error"] for e in ereignisse if isinstance(e.get("error"), dict))
+    return next((t for f in fehler if isinstance(t := f.get("failed_generation"), str)), "")
 
 
 def verschweigt_fehler(koerper: str) -> bool:

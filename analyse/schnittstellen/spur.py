@@ -13,12 +13,22 @@ from msgspec import Raw, Struct
 
 from analyse.begriffe import Antwort
 from analyse.jsonwerte import lade, normalform, pruefsumme
-from analyse.schnittstellen.anfrage import nachrichten_in, rolle_von, text_in
+from analyse.schnittstellen.anfrage import nachrichten_in
+from analyse.schnittstellen.nachrichten import rolle_von, text_in
+from analyse.schnittstellen.responseeintraege import clientaufruf
 from analyse.schnittstellen.schnittstelle import MODELLROLLEN, SYSTEMROLLEN
 from analyse.schnittstellen.verlauf import ergebnisse_in
 
 _ARGUMENTFELDER = ("arguments", "input", "args")
-_BEHAELTER = ("tool_calls", "function", "function_call", "functionCall", "content", "parts")
+_BEHAELTER = (
+    "tool_calls",
+    "function",
+    "function_call",
+    "functionCall",
+    "toolUse",
+    "content",
+    "parts",
+)
 
 
 class Anfang(Struct, frozen=True):
@@ -43,9 +53,16 @@ def _aufruf(name: Any, argumente: Any) -> Any:
 
 def _aufrufe_in(teil: Any) -> Iterator[Any]:
     if isinstance(teil, list):
-        yield from (aufruf for stueck in teil for aufruf in _aufrufe_in(stueck))
-    elif not isinstance(teil, dict):
+        aufrufe: list[Any] = []
+        for stueck in teil:
+            if isinstance(stueck, dict) and stueck.get("type") == "fallback":
+                aufrufe.clear()
+            aufrufe += _aufrufe_in(stueck)
+        yield from aufrufe
+    elif not isinstance(teil, dict) or teil.get("type") == "server_tool_use":
         return
+    elif "call_id" in teil and (eingebaut := clientaufruf(teil)):
+        yield _aufruf(eingebaut.name, eingebaut.arguments)
     elif "name" in teil and "role" not in teil:
         yield _aufruf(teil["name"], next(filter(None, map(teil.get, _ARGUMENTFELDER)), None))
     else:

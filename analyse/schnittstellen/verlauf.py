@@ -13,19 +13,18 @@ from analyse.begriffe import Werkzeugergebnis
 from analyse.jsonwerte import als_text, lade
 from analyse.schnittstellen.anfrage import (
     ERGEBNISMARKE,
+    GEDAECHTNISSE,
     GESPRAECHSFELDER,
-    rolle_von,
-    text_in,
     wert_bei,
 )
-from analyse.schnittstellen.antwort import SCHNITTSTELLEN
+from analyse.schnittstellen.nachrichten import rolle_von, text_in
 from analyse.schnittstellen.schnittstelle import MODELLROLLEN, WERKZEUGROLLEN
 
-_VORGAENGER = [pfad for s in SCHNITTSTELLEN for pfad in s.vorgaenger]
-_FAEDEN = [pfad for s in SCHNITTSTELLEN for pfad in s.faden]
-_KENNFELDER = ("id", "tool_call_id", "tool_use_id", "call_id")
+_VORGAENGER = [pfad for g in GEDAECHTNISSE for pfad in g.vorgaenger]
+_FAEDEN = [pfad for g in GEDAECHTNISSE for pfad in g.faden]
+_KENNFELDER = ("id", "tool_call_id", "tool_use_id", "call_id", "toolUseId")
 _TEILFELDER = (
-    *("content", "parts", "tool_calls"),
+    *("content", "parts", "tool_calls", "toolUse", "toolResult"),
     *("functionCall", "function_call", "functionResponse", "function_response"),
 )
 _flach = msgspec.json.Decoder(list[Raw]).decode
@@ -66,6 +65,14 @@ def _ohne_huelle(wert: Any) -> Any:
     return wert
 
 
+def _aus_bloecken(bloecke: Any) -> Any:
+    """Bedrock's blocks hold a text or any JSON."""
+    if not (isinstance(bloecke, list) and all(isinstance(block, dict) for block in bloecke)):
+        return bloecke
+    werte = [block[feld] for block in bloecke for feld in ("text", "json") if feld in block]
+    return "\n".join(wert if isinstance(wert, str) else als_text(wert) for wert in werte)
+
+
 def ergebnisse_in(teil: Any) -> Iterator[Werkzeugergebnis]:
     """In a message that is not the model's, or in a part of one."""
     if isinstance(teil, list):
@@ -77,10 +84,12 @@ def ergebnisse_in(teil: Any) -> Iterator[Werkzeugergebnis]:
         return
     elif isinstance(gemini := teil.get("functionResponse", teil.get("function_response")), dict):
         yield _ergebnis(_ohne_huelle(gemini.get("response")), gemini.get("id"))
+    elif isinstance(bedrock := teil.get("toolResult"), dict):
+        yield _ergebnis(_aus_bloecken(bedrock.get("content")), bedrock.get("toolUseId"))
     elif teil.get("type") == "tool_result":
         yield _ergebnis(teil.get("content"), teil.get("tool_use_id"))
-    elif str(teil.get("type")).endswith("_output"):
-        yield _ergebnis(teil.get("output"), teil.get("call_id"))
+    elif str(teil.get("type")).endswith(("_output", "function_result")):
+        yield _ergebnis(teil.get("output", teil.get("result")), teil.get("call_id"))
     elif teil.get("role") in WERKZEUGROLLEN and "parts" not in teil:
         inhalt, kennung = teil.get("content"), teil.get("tool_call_id")
         markierte = list(ergebnisse_in(inhalt)) if isinstance(inhalt, str) and not kennung else []

@@ -9,7 +9,7 @@ from analyse.erwartung.soll import BELIEBIG, Aufrufliste, Erwartet, Soll, Varian
 from analyse.protokoll.werkzeuge import Werkzeuge
 from analyse.protokoll.zeile import GESPEICHERT
 from analyse.schnittstellen.anfrage import Anfrage
-from analyse.urteil.schema import fehlt_pflichtargument, verletzt_schema
+from analyse.urteil.schema import angebot_fuer, letztem_fehlt_pflichtargument, verletzt_schema
 
 NATIV = "nativ"
 
@@ -52,7 +52,7 @@ def _wirkt_geschnitten(
     if lesung.bruch or not ist:
         return True
     if soll is None or (soll[-1:] == (_JEDER,) and len(ist) >= len(soll)):
-        return (lesung.offen and soll is None) or fehlt_pflichtargument(ist[-1], werkzeuge)
+        return (lesung.offen and soll is None) or letztem_fehlt_pflichtargument(lesung, werkzeuge)
     if len(ist) < len(soll):
         return True
     if lesung.offen and aufrufpaare.letzter_ohne_partner(soll, ist, treffer):
@@ -140,10 +140,10 @@ def _hinweise_zu_aufrufen(lesung: Lesung, anfrage: Anfrage) -> list[Hinweis]:
         hinweise.append(Hinweis.NUR_IM_TEXT)
     if werkzeuge := anfrage.werkzeuge:
         verletzt = unbekannt = False
-        for aufruf in lesung.aufrufe:
-            if aufruf.name not in werkzeuge.funktionen:
-                unbekannt = True
-            elif verletzt_schema(aufruf, werkzeuge):
+        for nummer, aufruf in enumerate(lesung.aufrufe):
+            if aufruf.name not in (angebot := angebot_fuer(lesung, nummer, werkzeuge)).funktionen:
+                unbekannt |= aufruf.name not in angebot.eingebaute
+            elif verletzt_schema(aufruf, angebot):
                 verletzt = True
         if verletzt:
             hinweise.append(Hinweis.SCHEMA_VERLETZT)

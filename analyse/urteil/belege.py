@@ -12,6 +12,7 @@ from analyse.fehler import Zeilenfehler
 from analyse.protokoll.aufrufe import lies_aufrufe
 from analyse.protokoll.werkzeuge import Werkzeuge
 from analyse.protokoll.zeile import Antwortkoerper, GespeicherteLesung, Zeile
+from analyse.schnittstellen.adressen import modell_in
 from analyse.schnittstellen.antwort import ende_von, fehlschlag, lies_antwort
 from analyse.urteil.befund import NATIV
 from analyse.urteil.urteilsoptionen import Urteilsoptionen
@@ -29,7 +30,11 @@ def _aus_koerper(koerper: Antwortkoerper, fehler: str | None) -> Antwort:
 
 def antwort_von(zeile: Zeile) -> Antwort:
     if isinstance(beleg := zeile.beleg, Antwortkoerper):
-        return _aus_koerper(beleg, zeile.fehler)
+        antwort = _aus_koerper(beleg, zeile.fehler)
+        # Bedrock names the model only in the path.
+        if antwort.modell is None and (modell := modell_in(zeile.anfrage.pfad or "")):
+            return replace(antwort, modell=modell)
+        return antwort
     antwort = beleg.antwort if isinstance(beleg, GespeicherteLesung) else beleg
     if antwort.fehler:
         return fehlschlag(antwort.fehler, antwort)

@@ -17,6 +17,7 @@ from analyse.protokoll.format import OHNE_WERKZEUGE, WERKZEUGFEHLER
 from analyse.protokoll.geheimnisse import GESCHWAERZT
 from analyse.protokoll.zeile import GESPEICHERT, Antwortkoerper, Erwartung, Zeile
 from analyse.schnittstellen.anfrage import Anfrage, lies_anfrage
+from analyse.schnittstellen.antwort import unbekannter_stopp
 from analyse.urteil.befund import Variantentreffer, beste_variante, urteile
 from analyse.urteil.belege import antwort_von, lesung_von, worte_von
 from analyse.urteil.schema import schemafehler
@@ -61,7 +62,9 @@ class BeurteilteZeile(Struct, frozen=True, gc=False):
 
     def warnungen(self) -> list[str]:
         """What could not be read or checked, short of costing the verdict."""
-        warnungen = self.zeile.verluste + schemafehler(self.urteil.ist, self.anfrage.werkzeuge)
+        warnungen = self.zeile.verluste + schemafehler(self.lesung, self.anfrage.werkzeuge)
+        if stopp := unbekannter_stopp(self.antwort):
+            warnungen.append(stopp)
         if Hinweis.GESCHWAERZT in self.urteil.hinweise:
             warnungen.append(
                 "redaction touched a call or `soll`, so those are not as they were said"
@@ -71,7 +74,8 @@ class BeurteilteZeile(Struct, frozen=True, gc=False):
         if self.erwartet_worte and Hinweis.ROH_UNVOLLSTAENDIG in self.urteil.hinweise:
             warnungen.append("`worte` was held against a text that is incomplete")
         if self.ziel and not self.zeile.zug and (werkzeuge := self.anfrage.werkzeuge):
-            leere = ohne_treffer(lies_ziel(self.ziel).verboten, werkzeuge.funktionen)
+            namen = [*werkzeuge.funktionen, *werkzeuge.eingebaute]
+            leere = ohne_treffer(lies_ziel(self.ziel).verboten, namen)
             warnungen += (
                 f"`verboten` has {muster}, which fits no offered tool" for muster in leere
             )

@@ -1,27 +1,41 @@
 """Whether a call's arguments fit its tool's JSON Schema."""
 
+import re
 from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
 import jsonschema_rs
 
-from analyse.begriffe import Aufruf
+from analyse.begriffe import Aufruf, Lesung
 from analyse.jsonwerte import lade
 from analyse.protokoll.werkzeuge import Werkzeuge
 
 _TYPEN = {"STRING", "NUMBER", "INTEGER", "BOOLEAN", "ARRAY", "OBJECT", "NULL"}
+_ANZAHLEN = {"minItems", "maxItems", "minLength", "maxLength", "minProperties", "maxProperties"}
+_ZAHL = re.compile(r"-?(?:0|[1-9][0-9]{,18})(?:\.[0-9]+)?")
+
+
+def _als_zahl(wert: Any) -> Any:
+    return lade(wert) if isinstance(wert, str) and _ZAHL.fullmatch(wert) else wert
 
 
 def _als_json_schema(schema: Any) -> Any:
-    """Gemini writes types in capitals and marks nullable ones as OpenAPI does."""
+    """Gemini writes types in capitals, numbers as text, and `nullable` as OpenAPI does."""
     if isinstance(schema, list):
         return [_als_json_schema(teil) for teil in schema]
     if not isinstance(schema, dict):
         return schema
-    neu = {name: _als_json_schema(wert) for name, wert in schema.items()}
+    neu = {n: _als_zahl(w) if n in _ANZAHLEN else _als_json_schema(w) for n, w in schema.items()}
     if isinstance(typ := neu.get("type"), str) and typ.upper() in _TYPEN:
-        neu["type"] = [typ.lower(), "null"] if neu.get("nullable") is True else typ.lower()
+        neu["type"] = typ.lower()
+    if neu.get("type") in ("integer", "number") and isinstance(neu.get("enum"), list):
+        neu["enum"] = list(map(_als_zahl, neu["enum"]))
+    if neu.get("nullable") is True:
+        neu |= {"type": [neu["type"]]} if isinstance(typ, str) else {}
+        for feld, null in (("type", "null"), ("enum", None), ("anyOf", {"type": "null"})):
+            if isinstance(neu.get(feld), list) and null not in neu[feld]:
+                neu[feld] = [*neu[feld], null]
     return neu
 
 
@@ -43,15 +57,26 @@ def verletzt_schema(aufruf: Aufruf, werkzeuge: Werkzeuge) -> bool:
         return False
 
 
-def schemafehler(aufrufe: tuple[Aufruf, ...], werkzeuge: Werkzeuge | None) -> list[str]:
-    texte = werkzeuge.schematexte if werkzeuge else {}
-    return [
-        f"the schema of {aufruf.name} is unusable, so its calls are not checked against it: {grund}"
-        for aufruf in aufrufe
-        if aufruf.name in texte and isinstance(grund := _pruefer(texte[aufruf.name]), str)
-    ]
+def angebot_fuer(lesung: Lesung, nummer: int, werkzeuge: Werkzeuge) -> Werkzeuge:
+    """The tools that this call chose from."""
+    raeume = lesung.namensraeume
+    return werkzeuge.im_namensraum(raeume.get(nummer)) if raeume else werkzeuge
 
 
-def fehlt_pflichtargument(aufruf: Aufruf, werkzeuge: Werkzeuge | None) -> bool:
-    pflicht = werkzeuge.schema(aufruf.name).get("required") if werkzeuge else None
+def schemafehler(lesung: Lesung, werkzeuge: Werkzeuge | None) -> list[str]:
+    fehler = []
+    for nummer, aufruf in enumerate(lesung.aufrufe):
+        text = werkzeuge and angebot_fuer(lesung, nummer, werkzeuge).schematexte.get(aufruf.name)
+        if text and isinstance(grund := _pruefer(text), str):
+            fehler.append(
+                f"the schema of {aufruf.name} is unusable, so its calls are not checked against "
+                f"it: {grund}"
+            )
+    return fehler
+
+
+def letztem_fehlt_pflichtargument(lesung: Lesung, werkzeuge: Werkzeuge | None) -> bool:
+    aufruf = lesung.aufrufe[-1]
+    angebot = werkzeuge and angebot_fuer(lesung, len(lesung.aufrufe) - 1, werkzeuge)
+    pflicht = angebot.schema(aufruf.name).get("required") if angebot else None
     return isinstance(pflicht, list) and any(str(n) not in aufruf.arguments for n in pflicht)

@@ -7,8 +7,9 @@ from typing import Any
 from analyse.fehler import warne
 from analyse.laeufe.lader import Lader
 from analyse.schnittstellen.adressen import modellpfad
-from aufnahme.abspielen.vorrat import Eingang, Erwiderung, Vorrat, ohne_aufnahme
-from aufnahme.clienttransport import Clienttransport, bibliothek_von
+from aufnahme.abspielen.vorrat import Erwiderung, Vorrat, ohne_aufnahme
+from aufnahme.austausch import Eingang
+from aufnahme.clienttransport import Clienttransport, bibliothek_von, eingang_von
 
 NIE_AUFGENOMMEN = "is no request for a model's answer, and so is never recorded"
 _OHNE_LAUF = ohne_aufnahme(404, "there is no such recording")
@@ -28,11 +29,9 @@ class Abspieler(Clienttransport):
             self._beantworte = Vorrat(gelesen, masken).beantworte
 
     def _antwort(self, anfrage: Any, koerper: bytes) -> Any:
-        url, kopfzeilen = anfrage.url, anfrage.headers.multi_items()
-        eingang = Eingang(anfrage.method, str(url), url.path, kopfzeilen, koerper)
-        antwort = self._beantworte(eingang)
-        if antwort.fehltreffer and not modellpfad(url.path):
-            antwort = ohne_aufnahme(404, f"{url.path} {NIE_AUFGENOMMEN}")
+        antwort = self._beantworte(eingang := eingang_von(anfrage, koerper))
+        if antwort.fehltreffer and not modellpfad(eingang.pfad):
+            antwort = ohne_aufnahme(404, f"{eingang.pfad} {NIE_AUFGENOMMEN}")
         if antwort.fehltreffer:
             self.fehltreffer.append(antwort.fehltreffer)
         bibliothek, kopf = bibliothek_von(anfrage), {"content-type": antwort.inhaltstyp}

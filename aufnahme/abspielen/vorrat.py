@@ -25,28 +25,21 @@ from analyse.protokoll.geheimnisse import (
     ohne_geheime_felder,
 )
 from analyse.protokoll.zeile import Antwortkoerper, Zeile
-from analyse.schnittstellen.adressen import modellpfad, ueblicher_pfad
+from analyse.schnittstellen.adressen import ueblicher_pfad, zerlege_pfad
 from analyse.schnittstellen.anfrage import gespraech_in
 from analyse.schnittstellen.chat import CHATPFAD
 from analyse.schnittstellen.ereignisse import ist_sse
 from analyse.schnittstellen.modellzug import mit_knappen_zuegen
 from analyse.schnittstellen.schwaerzung import in_werkzeugergebnissen
 from analyse.schnittstellen.verlauf import ohne_aufrufkennungen
-from aufnahme.austausch import eigener_fehler
+from aufnahme.austausch import Eingang, eigener_fehler
 
 _PFAD = "(path)"
+_ORT = "(deployment)"
 _KANDIDATEN = 5
 _MAX_UNTERSCHIEDE = 10
 # One word within a JSON string.
 _GEHEIMES = rb'(?:[^"\\\s]|\\.){%d,}?' % MIN_LAENGE
-
-
-class Eingang(Struct, frozen=True):
-    methode: str
-    url: str
-    pfad: str
-    kopfzeilen: list[tuple[str, str]]
-    koerper: bytes
 
 
 class Erwiderung(Struct, frozen=True):
@@ -62,10 +55,13 @@ def ohne_aufnahme(status: int, meldung: str, **mehr: object) -> Erwiderung:
 
 
 def _inhalt(pfad: str | None, anfrage: dict[str, Any]) -> dict[str, Any]:
-    return {
-        _PFAD: modellpfad(pfad or ueblicher_pfad(anfrage)) or pfad,
-        **ohne_geheime_felder(anfrage),
-    }
+    teile = zerlege_pfad(pfad or ueblicher_pfad(anfrage))
+    ort = {_ORT: teile.ort} if teile and teile.ort else {}
+    return {_PFAD: teile.ende if teile else pfad, **ort, **ohne_geheime_felder(anfrage)}
+
+
+def _ohne_ort(inhalt: dict[str, Any]) -> dict[str, Any]:
+    return {name: wert for name, wert in inhalt.items() if name != _ORT}
 
 
 def _fassungen(anfrage: Eingang, gesendet: dict[str, Any]) -> Iterator[dict[str, Any]]:
@@ -122,7 +118,7 @@ class Vorrat:
         positionen: dict[bytes, list[int]] = defaultdict(list)
         self._nach_frage: dict[str, list[int]] = defaultdict(list)
         self._modelle: set[str] = set()
-        self.anfragen = 0
+        self._mit_orten, self.anfragen = False, 0
         for _, position in sorted(
             (a.runde, a.position) for a in lauf.kennzahlen() if a.mit_anfrage
         ):
@@ -135,6 +131,10 @@ class Vorrat:
             # A line without a path has always answered on this one, whatever its body looks like.
             if not zeile.anfrage.pfad and inhalt[_PFAD] != CHATPFAD:
                 positionen[_schluessel(inhalt | {_PFAD: CHATPFAD})].append(position)
+            # A deployment chooses the model, but only where both sides name one.
+            if _ORT in inhalt:
+                positionen[_schluessel(_ohne_ort(inhalt))].append(position)
+                self._mit_orten = True
             self.anfragen += 1
             self._modelle.add(str(inhalt.get("model", "")))
         if not positionen:
@@ -148,6 +148,11 @@ class Vorrat:
 
     def _inhalt_von(self, zeile: Zeile) -> dict[str, Any]:
         return self._vergleichsform(_inhalt(zeile.anfrage.pfad, zeile.anfrage.werte()))
+
+    def _gesuchte(self, anfrage: Eingang, gesendet: dict[str, Any]) -> Iterator[dict[str, Any]]:
+        # Masks come last, as they do for what was stored.
+        alle = map(self._vergleichsform, _fassungen(anfrage, gesendet))
+        return alle if self._mit_orten else map(_ohne_ort, alle)
 
     def _zur_naechsten_frage(self, inhalt: dict[str, Any]) -> list[int]:
         worte = set(_fragen(inhalt).split())
@@ -184,16 +189,15 @@ class Vorrat:
             modelle = [{"id": name, "object": "model"} for name in sorted(self._modelle) if name]
             return Erwiderung(200, schreibe({"object": "list", "data": modelle}))
         try:
-            if not isinstance(gesendet := lade(anfrage.koerper), dict):
+            if not isinstance(gesendet := lade(anfrage.entpackt()), dict):
                 raise ValueError
             pruefe_tiefe(gesendet)
         except (ValueError, Eingabefehler):
             return ohne_aufnahme(400, "expected a JSON object as the request's body")
-        # Masks come last, as they do for what was stored.
-        for inhalt in map(self._vergleichsform, _fassungen(anfrage, gesendet)):
+        for inhalt in self._gesuchte(anfrage, gesendet):
             if positionen := self._naechste.get(_schluessel(inhalt)):
                 return self._spiele_ab(next(positionen))
-        inhalt = self._vergleichsform(next(_fassungen(anfrage, gesendet)))
+        inhalt = next(self._gesuchte(anfrage, gesendet))
         aehnliche = self._zur_naechsten_frage(inhalt)
         for damals in map(self._inhalt_von, map(self._lauf.zeile_bei, aehnliche)):
             if _gleich_bis_auf_geheimes(damals, inhalt):

@@ -2,7 +2,7 @@
 
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 from urllib.parse import unquote
@@ -10,17 +10,17 @@ from urllib.parse import unquote
 from msgspec import Struct
 
 from analyse.begriffe import Befund
-from analyse.fehler import Eingabefehler, Zeilenfehler
+from analyse.fehler import Eingabefehler, Zeilenfehler, warne
 from analyse.jsonwerte import lade, sauberes_json
 from analyse.protokoll.felder import ganzzahl
 from analyse.protokoll.format import Zeilenfelder, anfragefelder
 from analyse.protokoll.geheimnisse import Geheimnisse, in_kopfzeilen, in_url
-from analyse.schnittstellen.adressen import modellpfad
 from analyse.schnittstellen.anfrage import Gespraech, gespraech, versuche_laut
 from analyse.schnittstellen.schwaerzung import in_werkzeugergebnissen
 from analyse.schnittstellen.spur import Spur
+from analyse.schnittstellen.verkehr import ist_modellanfrage, nicht_aufgenommen
 from analyse.schnittstellen.verlauf import Anschluss, anschluss_von
-from aufnahme.austausch import Austausch
+from aufnahme.austausch import Austausch, Eingang
 from aufnahme.beobachtung import Aufnahmekopf, Beobachtung
 from aufnahme.mitschnitt.rundenbuch import Angaben, Buchung, Rundenbuch
 
@@ -36,10 +36,6 @@ class LaufendeAnfrage(Struct, frozen=True):
     austausch: Austausch
     geheimnisse: Geheimnisse
     anschluss: Anschluss
-
-
-def ist_modellanfrage(methode: str, pfad: str) -> bool:
-    return methode == "POST" and modellpfad(pfad) is not None
 
 
 class _GeleseneAnfrage(Struct, frozen=True):
@@ -83,6 +79,7 @@ class Mitschnitt:
         self._gemerkte: deque[str] = deque(maxlen=_MAX_GEMERKTE)
         # By the id of an answer or a conversation that the server holds, its latest step.
         self._gehaltene: dict[str, Buchung] = {}
+        self._warnungen: set[str] = set()
         self.zeilen = 0
 
     def _voriger_schritt(self, anschluss: Anschluss) -> Buchung | None:
@@ -105,11 +102,20 @@ class Mitschnitt:
         while len(self._gehaltene) > _MAX_GEHALTENE:
             del self._gehaltene[next(iter(self._gehaltene))]
 
-    def beginne(
-        self, url: str, pfad: str, kopfzeilen: Iterable[tuple[str, str]], koerper: bytes
-    ) -> LaufendeAnfrage:
-        """Raises Eingabefehler for a malformed header of ours."""
-        paare = [(name.lower(), wert) for name, wert in kopfzeilen]
+    def _warne_einmal(self, warnung: str | None) -> None:
+        with self._sperre:
+            if warnung is None or warnung in self._warnungen:
+                return
+            self._warnungen.add(warnung)
+        warne(warnung)
+
+    def beginne(self, anfrage: Eingang) -> LaufendeAnfrage | None:
+        """None if it is not recorded. Raises Eingabefehler for a malformed header of ours."""
+        methode, url, pfad = anfrage.methode, anfrage.url, anfrage.pfad
+        paare = [(name.lower(), wert) for name, wert in anfrage.kopfzeilen]
+        if not ist_modellanfrage(methode, pfad, koerper := anfrage.entpackt()):
+            self._warne_einmal(nicht_aufgenommen(methode, pfad, paare, koerper))
+            return None
         kopf, gelesen = dict(paare), _lies_anfrage(koerper)
         versuche = versuche_laut(paare)
         angaben = Angaben(
@@ -127,7 +133,7 @@ class Mitschnitt:
                 angaben, gelesen.verlauf, gelesen.spur, koerper, gehalten
             )
         geheimnisse = self._geheimnisse.mit([*in_url(url), *in_kopfzeilen(paare)])
-        austausch = Austausch(pfad, gelesen.wert, versuche)
+        austausch = Austausch(url, pfad, gelesen.wert, versuche)
         laufend = LaufendeAnfrage(
             buchung, _text(kopf, "aufgabe"), austausch, geheimnisse, gelesen.anschluss
         )

@@ -13,14 +13,13 @@ from starlette.types import Receive, Scope, Send
 
 from analyse.fehler import Eingabefehler
 from analyse.schnittstellen.adressen import gesendeter_pfad_unter
-from aufnahme.austausch import fehlertext
+from aufnahme.austausch import Eingang, fehlertext
 from aufnahme.endpunkt import NACH_STROM, VERBINDUNG_S, Endpunkt
 from aufnahme.mitschnitt.mitschnitt import (
     AUFGELEGT,
     EIGENE_KOPFZEILEN,
     LaufendeAnfrage,
     Mitschnitt,
-    ist_modellanfrage,
 )
 from aufnahme.server import fehlerantwort
 
@@ -140,10 +139,9 @@ class Proxy:
                 content=koerper,
                 extensions={"timeout": {"connect": VERBINDUNG_S}},
             )
-            laufend = None
-            if ist_modellanfrage(anfrage.method, unquote(pfad)):
-                kopf = httpx.Headers(anfrage.headers.raw).multi_items()
-                laufend = self.mitschnitt.beginne(url, unquote(pfad), kopf, koerper)
+            kopf = httpx.Headers(anfrage.headers.raw).multi_items()
+            eingang = Eingang(anfrage.method, url, unquote(pfad), kopf, koerper)
+            laufend = self.mitschnitt.beginne(eingang)
         except Eingabefehler as fehler:
             return fehlerantwort(400, str(fehler))
         except httpx.InvalidURL:

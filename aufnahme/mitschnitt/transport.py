@@ -12,15 +12,16 @@ from typing import Any
 
 from analyse.fehler import Eingabefehler
 from analyse.protokoll.geheimnisse import Geheimnisse
+from analyse.schnittstellen.adressen import modellpfad
+from analyse.schnittstellen.verkehr import signierte_kopfzeilen
 from aufnahme.austausch import fehlertext
 from aufnahme.beobachtung import neuer_kopf
-from aufnahme.clienttransport import Clienttransport, bibliothek_von
+from aufnahme.clienttransport import Clienttransport, bibliothek_von, eingang_von
 from aufnahme.mitschnitt.mitschnitt import (
     AUFGELEGT,
     EIGENE_KOPFZEILEN,
     LaufendeAnfrage,
     Mitschnitt,
-    ist_modellanfrage,
 )
 from aufnahme.schreiber import Abbruch, Schreiber
 
@@ -101,6 +102,13 @@ def _abzweig_fuer(bibliothek: ModuleType) -> type:
     return type("Abzweig", (_Abzweig, bibliothek.SyncByteStream, bibliothek.AsyncByteStream), {})
 
 
+def _wird_gelesen(anfrage: Any) -> bool:
+    """Any other body may be an upload, which must go on streaming."""
+    kopf = anfrage.headers
+    kurzes_json = "json" in kopf.get("content-type", "") and "transfer-encoding" not in kopf
+    return kurzes_json or modellpfad(anfrage.url.path) is not None
+
+
 class Transport(Clienttransport):
     def __init__(self, mitschnitt: Mitschnitt, innen: Any) -> None:
         self._mitschnitt = mitschnitt
@@ -113,20 +121,20 @@ class Transport(Clienttransport):
             self._innere.setdefault(art, self._innen or getattr(*art)())
         return self._innere[art]
 
-    def _beginne(self, anfrage: Any, koerper: bytes) -> LaufendeAnfrage:
-        kopf = anfrage.headers
+    def _beginne(self, anfrage: Any, koerper: bytes) -> LaufendeAnfrage | None:
+        kopf, laufend = anfrage.headers, self._mitschnitt.beginne(eingang_von(anfrage, koerper))
         # What the copy is unpacked with knows no other compression.
-        if any(art in kopf.get("accept-encoding", "") for art in ("br", "zstd")):
+        fremde = any(art in kopf.get("accept-encoding", "") for art in ("br", "zstd"))
+        if laufend and fremde and "accept-encoding" not in signierte_kopfzeilen(kopf.items()):
             kopf["accept-encoding"] = "gzip, deflate"
-        return self._mitschnitt.beginne(
-            str(anfrage.url), anfrage.url.path, kopf.multi_items(), koerper
-        )
+        return laufend
 
     def _ohne_eigene_kopfzeilen(self, anfrage: Any) -> Any:
+        signierte = signierte_kopfzeilen(anfrage.headers.items())
         kopf = [
             (n, w)
             for n, w in anfrage.headers.raw
-            if not n.decode().lower().startswith(EIGENE_KOPFZEILEN)
+            if not (name := n.decode().lower()).startswith(EIGENE_KOPFZEILEN) or name in signierte
         ]
         return type(anfrage)(
             anfrage.method,
@@ -148,17 +156,15 @@ class Transport(Clienttransport):
         )
 
     def handle_request(self, request: Any) -> Any:
-        sender, laufend = self._sender(request, "HTTPTransport"), None
-        if ist_modellanfrage(request.method, request.url.path):
-            laufend = self._beginne(request, request.read())
+        sender = self._sender(request, "HTTPTransport")
+        laufend = self._beginne(request, request.read() if _wird_gelesen(request) else b"")
         with _bei_fehler(self._mitschnitt, laufend):
             antwort = sender.handle_request(self._ohne_eigene_kopfzeilen(request))
         return self._zapfe_an(request, laufend, antwort)
 
     async def handle_async_request(self, request: Any) -> Any:
-        sender, laufend = self._sender(request, "AsyncHTTPTransport"), None
-        if ist_modellanfrage(request.method, request.url.path):
-            laufend = self._beginne(request, await request.aread())
+        sender = self._sender(request, "AsyncHTTPTransport")
+        laufend = self._beginne(request, await request.aread() if _wird_gelesen(request) else b"")
         with _bei_fehler(self._mitschnitt, laufend):
             antwort = await sender.handle_async_request(self._ohne_eigene_kopfzeilen(request))
         return self._zapfe_an(request, laufend, antwort)

@@ -16,7 +16,6 @@ from analyse.jsonwerte import schreibe
 from analyse.protokoll.format import Zeilenfelder
 from analyse.protokoll.zeile import Antwortkoerper
 from analyse.schnittstellen.abwandlung import Sendung
-from analyse.schnittstellen.adressen import schnittstelle_von
 from analyse.schnittstellen.serverfehler import OHNE_STOPP, meldet_kein_guthaben, verschweigt_fehler
 from aufnahme.austausch import Austausch, fehlertext
 from aufnahme.beobachtung import Aufnahmekopf, Beobachtung
@@ -110,16 +109,14 @@ class Sender:
         self._nach_strom_trennen = geduld.versuche == 1
 
     async def _versuche(
-        self, client: httpx.AsyncClient, austausch: Austausch
+        self, client: httpx.AsyncClient, url: str, austausch: Austausch
     ) -> tuple[httpx.Headers, Exception | None]:
         kopf = self.endpunkt.kopfzeilen_fuer(austausch.pfad)
         if self._nach_strom_trennen and austausch.anfrage.get("stream"):
             kopf |= NACH_STROM
         anfrage = httpx.Request(
             "POST",
-            self.endpunkt.url(
-                austausch.pfad, schnittstelle_von(austausch.pfad).abfrage(austausch.pfad)
-            ),
+            url,
             headers={"user-agent": "aufnahme", **kopf},
             content=schreibe(austausch.anfrage),
             extensions={"timeout": {"connect": VERBINDUNG_S}},
@@ -162,10 +159,10 @@ class Sender:
         hoechstens = MAX_OHNE_VERBINDUNG if self.erreicht else _MAX_OHNE_ERSTE_VERBINDUNG
         if self._ohne_verbindung >= hoechstens:
             raise Abbruch(f"{self.endpunkt.name} does not answer; check --url and the server")
-        versuch = 0
+        url, versuch = self.endpunkt.url_fuer(sendung.pfad, sendung.abfrage), 0
         while True:
-            austausch = Austausch(sendung.pfad, sendung.koerper, versuch := versuch + 1)
-            kopfzeilen, fehler = await self._versuche(client, austausch)
+            austausch = Austausch(url, sendung.pfad, sendung.koerper, versuch := versuch + 1)
+            kopfzeilen, fehler = await self._versuche(client, url, austausch)
             beobachtung = Beobachtung(kopf, plan, austausch, self.endpunkt.geheimnisse)
             if beobachtung.beurteilt.urteil.befund is not Befund.ANFRAGEFEHLER:
                 self.erreicht = True

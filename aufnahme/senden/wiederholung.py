@@ -15,11 +15,13 @@ from analyse.protokoll.geheimnisse import GESCHWAERZT
 from analyse.protokoll.werkzeuge import Werkzeuge
 from analyse.protokoll.zeile import Zeile
 from analyse.schnittstellen.abwandlung import Abwandlung, Sendung
-from analyse.schnittstellen.adressen import aufgenommener_pfad_unter, ueblicher_pfad
+from analyse.schnittstellen.adressen import ueblicher_pfad
 from analyse.schnittstellen.anfrage import lies_anfrage
+from analyse.schnittstellen.vorgeschichte import mit_vorgeschichte
 from analyse.urteil.beurteilung import BeurteilteZeile
 from aufnahme.beobachtung import Ausfuehrung
 from aufnahme.senden.aufzeichnung import Schreibe, Sende
+from aufnahme.senden.vorgaenger import Vorgaenger
 
 
 class Wiederholrunde(Struct, frozen=True):
@@ -28,6 +30,7 @@ class Wiederholrunde(Struct, frozen=True):
     schluessel: tuple[str, int]
     positionen: list[int]
     quelle: Lauf
+    vorgaenger: Vorgaenger
     basis: str
     abwandlung: Abwandlung
     ganze_dialoge: bool
@@ -36,8 +39,15 @@ class Wiederholrunde(Struct, frozen=True):
         zeile = self.quelle.zeile_bei(position)
         koerper = {n: wert for n, wert in zeile.anfrage.werte().items() if wert != GESCHWAERZT}
         pfad = zeile.anfrage.pfad or ueblicher_pfad(koerper)
-        sendung = Sendung(aufgenommener_pfad_unter(pfad, self.basis), koerper)
-        return self._plan(zeile, position), self.abwandlung.wende_an(sendung)
+        alte_fragen = zeile.anfrage.alte_fragen
+        # The old server's ids mean nothing to a new one, nor do the new answers have the old calls.
+        if (davor := self.vorgaenger.von(position)) is not None:
+            ganz = mit_vorgeschichte(pfad, koerper, davor)
+            koerper, alte_fragen = ganz.koerper, ganz.alte_fragen if davor else None
+        sendung = self.abwandlung.wende_an(
+            Sendung(pfad, koerper, zeile.anfrage.abfrage), self.basis
+        )
+        return replace(self._plan(zeile, position), alte_fragen=alte_fragen), sendung
 
     def _plan(self, zeile: Zeile, position: int) -> Zeilenfelder:
         erwartung, werkzeuge = replace(zeile.erwartung, echter_befund=None), zeile.anfrage.werkzeuge
@@ -91,8 +101,18 @@ class Wiederholrunde(Struct, frozen=True):
                 return
 
 
+def _ohne(lauf: Lauf, alle: list[Kennzahlen], ohne: set[int], grund: str) -> list[Kennzahlen]:
+    """`ohne` are the positions of lines that cannot be sent."""
+    if zeilen := [antwort.zeile for antwort in alle if antwort.position in ohne]:
+        meldung = f"{lauf.quelle.name}, line {zeilen[0]}: {grund}"
+        if len(zeilen) == len(alle):
+            raise Eingabefehler(meldung)
+        warne(f"{meldung}. Such lines are left out: {len(zeilen)}.")
+    return [antwort for antwort in alle if antwort.position not in ohne]
+
+
 def _sendbare_antworten(
-    lauf: Lauf, nur: Sequence[Befund], faelle: Sequence[str]
+    lauf: Lauf, nur: Sequence[Befund], faelle: Sequence[str], verwaiste: set[int]
 ) -> list[Kennzahlen]:
     alle, gesucht = list(lauf.kennzahlen()), set(faelle)
     if unbekannte := gesucht - {antwort.fall for antwort in alle}:
@@ -104,12 +124,10 @@ def _sendbare_antworten(
         warne("--nur selects single answers by their own verdict, not conversations by theirs.")
     if not gewaehlt:
         raise Eingabefehler(f"{lauf.angabe}: no answer is {' or '.join(nur)}")
-    if ohne := [antwort.zeile for antwort in gewaehlt if not antwort.mit_anfrage]:
-        meldung = f"{lauf.quelle.name}, line {ohne[0]}: there is no `anfrage` to send again"
-        if len(ohne) == len(gewaehlt):
-            raise Eingabefehler(meldung)
-        warne(f"{meldung}. Such lines are left out: {len(ohne)}.")
-    return [antwort for antwort in gewaehlt if antwort.mit_anfrage]
+    leere = {antwort.position for antwort in gewaehlt if not antwort.mit_anfrage}
+    gewaehlt = _ohne(lauf, gewaehlt, leere, "there is no `anfrage` to send again")
+    grund = "it goes on from an answer that only the old server has, and this run lacks"
+    return _ohne(lauf, gewaehlt, verwaiste, grund)
 
 
 def _pruefe_werkzeugtausch(lauf: Lauf, positionen: list[int], neue: Werkzeuge) -> None:
@@ -129,7 +147,8 @@ def plane(
     lauf: Lauf, nur: Sequence[Befund], faelle: Sequence[str], basis: str, abwandlung: Abwandlung
 ) -> list[Wiederholrunde]:
     runden: dict[tuple[str, int], list[Kennzahlen]] = defaultdict(list)
-    for antwort in _sendbare_antworten(lauf, nur, faelle):
+    vorgaenger = Vorgaenger(lauf)
+    for antwort in _sendbare_antworten(lauf, nur, faelle, vorgaenger.verwaiste):
         runden[antwort.fall, antwort.runde].append(antwort)
     if spaetere := sum(antwort.zug > 0 for runde in runden.values() for antwort in runde):
         warne(
@@ -151,6 +170,7 @@ def plane(
             schluessel,
             [a.position for a in sorted(runde, key=lambda a: a.zug)],
             lauf,
+            vorgaenger,
             basis,
             abwandlung,
             not nur,

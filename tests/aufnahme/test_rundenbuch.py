@@ -7,6 +7,7 @@ from collections import defaultdict
 import pytest
 
 from analyse.protokoll.geheimnisse import Geheimnisse
+from aufnahme.austausch import Eingang
 from aufnahme.beobachtung import Aufnahmekopf
 from aufnahme.mitschnitt.mitschnitt import Mitschnitt
 from tests import drahtformate
@@ -46,7 +47,9 @@ def gespraech(mitschnitt, name, nummern, zufall):
     for nummer in nummern:
         for versuch, status in enumerate([500] * (zufall.random() < 0.2) + [200]):
             kopf = [("x-stainless-retry-count", str(versuch))]
-            laufend = mitschnitt.beginne("", pfad, kopf, json.dumps({feld: verlauf}).encode())
+            laufend = mitschnitt.beginne(
+                Eingang("POST", "", pfad, kopf, json.dumps({feld: verlauf}).encode())
+            )
             yield
             antwort = getattr(drahtformate, name)(Skizze(aufrufe=(("f", f'{{"n": {nummer}}}'),)))
             laufend.austausch.beginne_antwort(status, "application/json")

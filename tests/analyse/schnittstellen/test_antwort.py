@@ -14,6 +14,7 @@ from tests.analyse.dialekte.schreibweisen import zufaellige_aufrufe
 from tests.drahtformate import Skizze
 from tests.saetze import RICHTIG, WERKZEUGE, aufruf, hermes
 
+ALS_OBJEKT = (d.anthropic, d.bedrock, d.interactions)
 GANZ = Skizze("Grüße\u2028😀", "Hm.", (("notiere", '{"status": "kunde"}'),))
 
 
@@ -47,7 +48,7 @@ def test_a_stream_gets_the_verdict_of_the_plain_answer(schreibe):
         )
         glatt, strom = (urteil(schreibe(skizze, s), soll).befund for s in (False, True))
         # Where arguments are an object, a plain answer keeps no trace of where it was cut.
-        if not (schreibe is d.anthropic and am_limit and nativ and glatt != "abgeschnitten"):
+        if not (schreibe in ALS_OBJEKT and am_limit and nativ and glatt != "abgeschnitten"):
             assert glatt == strom, skizze
         gesehen.add(glatt)
     assert {"gelungen", "abgeschnitten"} <= gesehen
@@ -57,7 +58,8 @@ def test_a_stream_gets_the_verdict_of_the_plain_answer(schreibe):
 def test_a_stream_torn_before_its_stop_reason_is_a_request_error(schreibe):
     koerper = schreibe(Skizze(hermes(RICHTIG), am_limit=True), True)
     ende = min(
-        koerper.find(wort) % len(koerper) for wort in ("length", "max_tokens", "MAX_", "max_output")
+        koerper.find(wort) % len(koerper)
+        for wort in ("length", "max_tokens", "MAX_", "max_output", "incomplete")
     )
     assert {urteil(koerper[:bis]).befund for bis in range(0, ende, 3)} == {"anfragefehler"}
 
