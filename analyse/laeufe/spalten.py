@@ -80,6 +80,8 @@ class Kennzahlen(Struct, frozen=True, gc=False):
         zeile, urteil, antwort = beurteilt.zeile, beurteilt.urteil, beurteilt.antwort
         mit_beitrag = mit_aufrufen or beurteilt.ziel or zeile.erwartung.soll is None
         mit_regeln = beurteilt.optionen.regeln
+        anfrage = zeile.anfrage
+        gehalten = bool(anfrage.alte_fragen) or not ANSCHLUSSFELDER.isdisjoint(anfrage.koerper)
         return cls(
             zeile=fund.nummer,
             position=fund.position,
@@ -98,7 +100,7 @@ class Kennzahlen(Struct, frozen=True, gc=False):
             beitrag=schreibe(beitrag_von(beurteilt)).decode() if mit_beitrag else None,
             regeltreffer=schreibe(regeltreffer(beurteilt)).decode() if mit_regeln else None,
             mit_anfrage=bool(zeile.anfrage.koerper),
-            lose=not (zeile.zug or ANSCHLUSSFELDER.isdisjoint(zeile.anfrage.koerper)),
+            lose=not zeile.zug and gehalten,
             befund=urteil.befund,
             gespeichert=beurteilt.gespeichert,
             hinweise=" ".join(urteil.hinweise),

@@ -116,7 +116,7 @@ def _vereine_chats(
 
 def _benenne_nach_verlauf(straenge: list[Strang], korrekturen: Korrekturen) -> None:
     """A turn that the server holds gets the id that it would have with its whole history."""
-    for strang in (s for s in straenge if s.glieder and s.davor and s.fragen and not s.umgezogen):
+    for strang in (s for s in straenge if s.glieder and s.fragen and not s.umgezogen):
         gehalten = len(strang.glieder[0][1].benannt_nach) < len(strang.fragen)
         if gehalten and strang.fall not in korrekturen:
             strang.fall, strang.umgezogen = fallkennung(strang.fragen), True

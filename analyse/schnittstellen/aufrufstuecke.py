@@ -112,8 +112,10 @@ class Entwurf:
 
 def _beginnt_neu(teil: Aufrufstueck, funktion: Funktion, bisher: Entwurf) -> bool:
     """For a piece with a name, in the place of an earlier call."""
+    if not bisher.name:
+        return False
     if teil.id and bisher.id:
-        return str(teil.id) != bisher.id and bool(bisher.name)
+        return str(teil.id) != bisher.id
     if not (bisher.stuecke and bisher.stuecke[-1].rstrip().endswith("}")):
         return False
     if funktion.name != bisher.name or bisher.letzte_id != bisher.id:
@@ -171,13 +173,20 @@ class _Sortierung:
         return {teil.index for teil in self._teile if teil.function and teil.function.name}
 
     def sortiere(self) -> list[Entwurf]:
+        entwurf = None
         for nummer, teil in enumerate(self._teile):
-            funktion = teil.function or teil.custom or _NICHTS
-            if funktion is _NICHTS and not teil.id:
-                continue
-            entwurf = (self._mit_namen if funktion.name else self._ohne_namen)(teil, funktion)
-            entwurf.ergaenze(nummer, teil, funktion)
-            self._nach_index[None] = self._nach_id[teil.id] = entwurf
+            funktion = teil.function
+            # Nearly every piece only goes on with the arguments.
+            stueck = None if funktion is None or funktion.name or teil.id else funktion.arguments
+            am_platz = entwurf is self._nach_index.get(teil.index)
+            if entwurf and am_platz and stueck and type(stueck) is str:
+                entwurf.stuecke.append(stueck)
+                entwurf.herkunft.append(nummer)
+            elif _ist_aufruf(teil):
+                funktion = funktion or teil.custom or _NICHTS
+                entwurf = (self._mit_namen if funktion.name else self._ohne_namen)(teil, funktion)
+                entwurf.ergaenze(nummer, teil, funktion)
+                self._nach_index[None] = self._nach_id[teil.id] = entwurf
         return self.entwuerfe
 
 

@@ -65,7 +65,7 @@ class Ereignisse:
     @property
     def abgeschlossen(self) -> bool:
         """Whether the server has closed the stream behind a whole event. Ask after reading it."""
-        letzte_daten = self.koerper.rpartition("data:")[2]
+        letzte_daten = self.koerper.rpartition("\ndata:")[2]
         return letzte_daten.lstrip().startswith("[DONE]") and not self._abgerissen
 
     def __iter__(self) -> Iterator[dict[str, Any]]:

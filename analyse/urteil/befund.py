@@ -141,7 +141,8 @@ def _hinweise_zu_aufrufen(lesung: Lesung, anfrage: Anfrage) -> list[Hinweis]:
     if werkzeuge := anfrage.werkzeuge:
         verletzt = unbekannt = False
         for nummer, aufruf in enumerate(lesung.aufrufe):
-            if aufruf.name not in (angebot := angebot_fuer(lesung, nummer, werkzeuge)).funktionen:
+            angebot = angebot_fuer(lesung, nummer, werkzeuge) if lesung.namensraeume else werkzeuge
+            if aufruf.name not in angebot.funktionen:
                 unbekannt |= aufruf.name not in angebot.eingebaute
             elif verletzt_schema(aufruf, angebot):
                 verletzt = True
