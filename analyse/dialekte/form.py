@@ -12,10 +12,15 @@ from analyse.protokoll.werkzeuge import Werkzeuge
 NAME = r"\d{0,8}+[^\W\d][\w.\-]{0,127}+"
 ZUGENDE = (
     r"<\|(?:im_end|eot_id|eom_id|eot|end|end_of_text|endoftext|observation|END_OF_TURN_TOKEN)\|>"
-    r"|</s>|<｜end▁of▁sentence｜>|<seed:eos>|<\|tool_response>|<end_of_turn>|<\|return\|>"
+    r"|<\|(?:return|eom|message_sep|plamo:tag|ernie:im_end|content_model_end_sampling)\|>"
+    r"|</s>|<｜end▁of▁sentence｜>|<seed:eos>|<\|tool_response>|<end_of_turn>"
+    r"|<\|close\|>message<\|sep\|>"
 )
+SONDERTOKEN = r"<\|[\w/:]++\|>|</?｜[^<>\n]{1,40}>"
 # What may stand after the last word of an answer.
 TEXTENDE = rf"(?:\s*+(?:{ZUGENDE}|`{{1,3}})){{0,8}}\s*+\Z"
+# What stands before a word in the middle of a sentence.
+IM_SATZ = re.compile(r"(?:\S[ '\"(]|`)\Z")
 
 _TEXTENDE = re.compile(TEXTENDE)
 # A bracket, or more of the payload after one that closed too early.
@@ -26,6 +31,13 @@ _LEERRAUM = re.compile(r"\s*+")
 _VORSPANN = re.compile(
     r"\s*+(?:<\|python_tag\|>\s*+)?(?:```(?!tool_code)(?:[\w+-]*+[ \t]*+\r?\n)?|`(?!`))?\s*+"
 )
+_SATZ_GEHT_WEITER = re.compile(r"[ `'\"),.\-]")
+_IM_CODE = re.compile(r"(?:[^=]=|\(|\b(?:return|yield))\s{0,8}\Z")
+
+
+class Strecke(Struct, frozen=True, gc=False):
+    von: int
+    bis: int
 
 
 class Text:
@@ -37,6 +49,7 @@ class Text:
         self.anfang = 0
         self._erstes_wort = (-1, 0)
         self._funde: dict[str, int] = {}
+        self._treffer: dict[str, Strecke] = {}
 
     def bietet(self, name: object) -> bool:
         return bool(self.werkzeuge and isinstance(name, str) and name in self.werkzeuge.funktionen)
@@ -67,6 +80,22 @@ class Text:
             stelle = self.inhalt.find(marke, ab)
             self._funde[marke] = len(self.inhalt) if stelle < 0 else stelle
         return self._funde[marke]
+
+    def finde(self, muster: str, ab: int) -> Strecke:
+        """As `suche`, for a pattern."""
+        if muster not in self._treffer or self._treffer[muster].von < ab:
+            treffer, ende = re.compile(muster).search(self.inhalt, ab), len(self.inhalt)
+            self._treffer[muster] = Strecke(*treffer.span()) if treffer else Strecke(ende, ende)
+        return self._treffer[muster]
+
+    def nur_erwaehnt(self, von: int, bis: int) -> bool:
+        """Whether a marker stands in the middle of a sentence."""
+        im_satz = IM_SATZ.search(self.inhalt, max(von - 2, 0), von)
+        return bool(im_satz and _SATZ_GEHT_WEITER.match(self.inhalt, bis))
+
+    def im_code(self, stelle: int) -> bool:
+        """Whether a program assigns, passes or returns what starts here."""
+        return _IM_CODE.search(self.inhalt, max(stelle - 16, 0), stelle) is not None
 
     def bricht_ab_in(self, marke: str, stelle: int) -> bool:
         """Whether the text ends at this place, or part of the way through the marker."""
@@ -112,3 +141,16 @@ class Form(Struct, frozen=True):
     lies: Callable[[Text, int, int], Fund]
     markiert: bool = True
     am_anfang: bool = False
+
+
+class Dialekt(Struct, frozen=True):
+    """`marken` and `rahmen` are patterns, and neither counts as words.
+
+    A payload behind one of the `marken` is an attempt even if no form reads it. `nur_erzwungen`
+    are forms that the text alone does not tell from another dialect's.
+    """
+
+    formen: tuple[Form, ...]
+    marken: tuple[str, ...] = ()
+    rahmen: tuple[str, ...] = ()
+    nur_erzwungen: tuple[Form, ...] = ()

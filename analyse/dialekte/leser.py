@@ -1,55 +1,18 @@
 """Reads a model's text from left to right, once, letting each payload find its own end."""
 
-import re
-from functools import cache
-
 from msgspec import Struct
 
 from analyse.begriffe import Aufruf, Bruch, Lesung
-from analyse.dialekte.denken import HUELLEN, Huelle, nur_erwaehnt
-from analyse.dialekte.familien import DIALEKTE
-from analyse.dialekte.form import ZUGENDE, Form, Text
+from analyse.dialekte.denken import Huelle
+from analyse.dialekte.form import Strecke, Text
+from analyse.dialekte.netz import verdacht_in, versuch_in
+from analyse.dialekte.tabelle import SCHLUSSMARKEN, Dialektform, Tabelle, rahmen, tabelle
 from analyse.fehler import Zeilenfehler
 from analyse.grenzen import MAX_AUFRUFE, ZU_VIELE
 from analyse.protokoll.aufrufe import Aufruffehler
 from analyse.protokoll.werkzeuge import Werkzeuge
 
-# Special tokens and wrappers, which are no answer in words.
-_RAHMEN = re.compile(
-    rf"<\|start\|>assistant|<\|channel\|>\w*+|<\|[\w/]++\|>|</?｜[^<>\n]{{1,40}}>|{ZUGENDE}"
-    r"|<\|tool_call>|<tool_call\|>|<(?:start|end)_function_call>"
-    r"|</?(?:(?:seed:|minimax:)?tool_call|function_calls?|response)>|\[TOOL_CALLS\]|"
-    + "|".join(re.escape(huelle.schluss) for huelle in HUELLEN)
-)
-# Behind a name's key or a marker, or before its arguments.
-_WIE_EIN_NAME = re.compile(
-    r"""(?:name["']?\s{0,9}[:=]\s{0,9}["']|functions?[=.]|call:|Action: |[\]>]\n?)([\w.-]++)"""
-    r"|(?<![\w.-])([\w.-]++)\("
-)
-
-
-class _Schlussmarke(Struct, frozen=True):
-    """The end of reasoning whose start was in the prompt."""
-
-
-class _Tabelle(Struct, frozen=True):
-    suche: re.Pattern[str]
-    zeilen: dict[str | None, tuple[str, Form] | Huelle | _Schlussmarke]
-    am_anfang: list[tuple[re.Pattern[str], str, Form]]
-
-
-@cache
-def _tabelle(dialekt: str | None) -> _Tabelle:
-    formen = [(n, form) for n, alle in DIALEKTE.items() if dialekt in (None, n) for form in alle]
-    zeilen: list[tuple[str, tuple[str, Form] | Huelle | _Schlussmarke]] = [
-        *((form.muster, (name, form)) for name, form in formen if not form.am_anfang),
-        *((re.escape(huelle.anfang), huelle) for huelle in HUELLEN),
-        *((re.escape(huelle.schluss), _Schlussmarke()) for huelle in HUELLEN if huelle.allein),
-    ]
-    # An empty group at the end tells which row matched and keeps the search for first characters.
-    suche = re.compile("|".join(f"(?:{muster})(?P<z{n}>)" for n, (muster, _) in enumerate(zeilen)))
-    am_anfang = [(re.compile(form.muster), name, form) for name, form in formen if form.am_anfang]
-    return _Tabelle(suche, {f"z{n}": zeile for n, (_, zeile) in enumerate(zeilen)}, am_anfang)
+_SCHLUSSZEILE = rf"\n(?:{SCHLUSSMARKEN})|(?:{SCHLUSSMARKEN})\n"
 
 
 class _Ernte(Struct):
@@ -62,7 +25,7 @@ class _Ernte(Struct):
 
 
 class _Leser:
-    def __init__(self, text: Text, tabelle: _Tabelle) -> None:
+    def __init__(self, text: Text, tabelle: Tabelle) -> None:
         self.text, self.tabelle = text, tabelle
         self.denken: list[str] = []
         self._leere()
@@ -70,31 +33,38 @@ class _Leser:
     def _leere(self) -> None:
         self.markiert, self.unmarkiert = _Ernte([]), _Ernte([])
         self.prosa: list[str] = []
+        self.ungelesen: list[Strecke] = []  # the prose that no form has understood
         self.geprueft = 0  # pieces of prose that are known to be only frame
         self.mit_worten = False
         self.anfang_versucht = False
 
-    def _form(self, dialekt: str, form: Form, start: int, stelle: int) -> int:
-        ernte = self.markiert if form.markiert else self.unmarkiert
+    def _merke_prosa(self, von: int, bis: int, verstanden: bool = False) -> None:
+        if von == bis:
+            return
+        self.prosa.append(self.text.inhalt[von:bis])
+        if not verstanden:
+            schliesst_an = self.ungelesen and self.ungelesen[-1].bis == von
+            self.ungelesen.append(Strecke(self.ungelesen.pop().von if schliesst_an else von, bis))
+
+    def _form(self, eintrag: Dialektform, start: int, stelle: int) -> int:
+        ernte = self.markiert if eintrag.form.markiert else self.unmarkiert
         try:
-            fund = form.lies(self.text, start, stelle)
+            fund = eintrag.form.lies(self.text, start, stelle)
         except Aufruffehler as fehler:
             ernte.bruch = ernte.bruch or Bruch(fehler.grund, fehler.stelle)
-            ernte.dialekt = ernte.dialekt or dialekt
+            ernte.dialekt = ernte.dialekt or eintrag.dialekt
             return max(self._nach_bruch(stelle, fehler.stelle), start + 1)
         if not fund.aufrufe:
             ende = max(fund.ende, start + 1)
-            self.prosa.append(self.text.inhalt[start:ende])
+            self._merke_prosa(start, ende, eintrag.form.markiert and ende > stelle)
             return ende
         ernte.aufrufe += fund.aufrufe
-        ernte.dialekt, ernte.offen = ernte.dialekt or fund.dialekt or dialekt, fund.offen
+        ernte.dialekt, ernte.offen = ernte.dialekt or fund.dialekt or eintrag.dialekt, fund.offen
         return fund.ende
 
     def _nach_bruch(self, von: int, bis: int) -> int:
         """A draft that broke off must not swallow the line that ends the reasoning."""
-        if self.denken:
-            return bis
-        return min(bis, self.text.suche("\n</think>", von), self.text.suche("</think>\n", von))
+        return bis if self.denken else min(bis, self.text.finde(_SCHLUSSZEILE, von).von)
 
     def _nach_denken(self, gedanke: str, stelle: int) -> int:
         self.denken.append(gedanke)
@@ -104,11 +74,10 @@ class _Leser:
         return stelle
 
     def _huelle(self, huelle: Huelle, start: int, stelle: int) -> int:
-        inhalt, schluss = self.text.inhalt, self.text.suche(huelle.schluss, stelle)
-        if schluss == len(inhalt) and nur_erwaehnt(self.text, start, stelle):
+        inhalt, schluss = self.text.inhalt, self.text.finde(huelle.schluss, stelle)
+        if schluss.von == len(inhalt) and self.text.nur_erwaehnt(start, stelle):
             return stelle
-        ende = min(schluss + len(huelle.schluss), len(inhalt))
-        return self._nach_denken(inhalt[stelle:schluss], ende)
+        return self._nach_denken(inhalt[stelle : schluss.von], schluss.bis)
 
     def _schlussmarke(self, start: int, stelle: int) -> int:
         if self.denken:
@@ -118,37 +87,60 @@ class _Leser:
 
     def _am_anfang(self) -> int:
         start = self.text.erstes_wort()
-        for muster, dialekt, form in self.tabelle.am_anfang:
+        for muster, eintrag in self.tabelle.am_anfang.items():
             if treffer := muster.match(self.text.inhalt, start):
                 self.anfang_versucht = True
-                return self._form(dialekt, form, start, treffer.end())
+                return self._form(eintrag, start, treffer.end())
         return self.text.anfang
 
     def _hat_worte(self) -> bool:
         # No piece is looked at twice, which keeps reading linear.
         while not self.mit_worten and self.geprueft < len(self.prosa):
-            self.mit_worten = bool(_RAHMEN.sub("", self.prosa[self.geprueft]).strip())
+            stueck = self.prosa[self.geprueft].strip()
+            self.mit_worten = bool(stueck) and (
+                not rahmen().match(stueck) or bool(rahmen().sub("", stueck).strip())
+            )
             self.geprueft += 1
         return self.mit_worten
+
+    def _ernte(self) -> _Ernte:
+        for strecke in self.ungelesen:
+            if self.markiert.bruch:
+                break
+            self.markiert.bruch = versuch_in(self.text, strecke, self.tabelle.marken)
+        # Beside a marked call, an unmarked one is the model talking about it.
+        return self.markiert if self.markiert.dialekt or self.markiert.bruch else self.unmarkiert
+
+    def _verdacht(self, ernte: _Ernte) -> str | None:
+        if ernte.aufrufe or ernte.bruch or not self.text.werkzeuge:
+            return None
+        proben = (verdacht_in(self.text, strecke) for strecke in self.ungelesen)
+        return next(filter(None, proben), None)
 
     def lies(self) -> Lesung:
         inhalt, stelle = self.text.inhalt, self._am_anfang()
         while treffer := self.tabelle.suche.search(inhalt, stelle):
-            self.prosa.append(inhalt[stelle : treffer.start()])
-            zeile = self.tabelle.zeilen[treffer.lastgroup]
-            if isinstance(zeile, tuple):
-                stelle = self._form(*zeile, *treffer.span())
-            elif isinstance(zeile, Huelle):
-                stelle = self._huelle(zeile, *treffer.span())
+            self._merke_prosa(stelle, treffer.start())
+            eintrag = self.tabelle.eintraege[treffer.lastgroup]
+            if isinstance(eintrag, Dialektform):
+                stelle = self._form(eintrag, *treffer.span())
+            elif isinstance(eintrag, Huelle):
+                stelle = self._huelle(eintrag, *treffer.span())
             else:
                 stelle = self._schlussmarke(*treffer.span())
-        self.prosa.append(inhalt[stelle:])
-        # Beside a marked call, an unmarked one is the model talking about it.
-        ernte = self.markiert if self.markiert.dialekt else self.unmarkiert
+        self._merke_prosa(stelle, len(inhalt))
+        ernte = self._ernte()
         if len(ernte.aufrufe) > MAX_AUFRUFE:
             raise Zeilenfehler(ZU_VIELE)
-        worte, denken = self._hat_worte(), "\n".join(self.denken)
-        return Lesung(tuple(ernte.aufrufe), ernte.bruch, ernte.dialekt, worte, denken, ernte.offen)
+        return Lesung(
+            tuple(ernte.aufrufe),
+            ernte.bruch,
+            ernte.dialekt,
+            self._hat_worte(),
+            "\n".join(self.denken),
+            ernte.offen,
+            verdacht=self._verdacht(ernte),
+        )
 
 
 def lies_text(
@@ -156,18 +148,13 @@ def lies_text(
 ) -> Lesung:
     """Never raises. A text past a limit comes back with that limit in `grenze`."""
     try:
-        return _Leser(Text(inhalt, werkzeuge), _tabelle(dialekt)).lies()
+        return _Leser(Text(inhalt, werkzeuge), tabelle(dialekt)).lies()
     except Zeilenfehler as fehler:
         return Lesung(grenze=str(fehler))
 
 
 def worte_in(inhalt: str, werkzeuge: Werkzeuge | None, dialekt: str | None) -> str:
     """What a text says besides its reasoning, calls and special tokens."""
-    leser = _Leser(Text(inhalt, werkzeuge), _tabelle(dialekt))
+    leser = _Leser(Text(inhalt, werkzeuge), tabelle(dialekt))
     leser.lies()
-    return _RAHMEN.sub("", "".join(leser.prosa)).strip()
-
-
-def namen_in_aufrufsyntax(inhalt: str) -> set[str]:
-    """What could be the name of a call that is unreadable. No word of a sentence is."""
-    return {vorn or hinten for vorn, hinten in _WIE_EIN_NAME.findall(inhalt)}
+    return rahmen().sub("", "".join(leser.prosa)).strip()

@@ -166,7 +166,7 @@ def _hinweise(
     zu_wenige = len(lesung.aufrufe) < max(len(variante.soll or ()), 1)
     if zu_wenige and not lesung.bruch and _aufruf_im_denken(antwort, lesung, anfrage.werkzeuge):
         hinweise.append(Hinweis.AUFRUF_IM_DENKEN)
-    if lesung.verdacht:
+    if lesung.verdacht and variante.befund is not Befund.ABGESCHNITTEN:
         hinweise.append(Hinweis.UNBEKANNTES_FORMAT)
     if lesung.dialekt == GESPEICHERT:
         hinweise.append(Hinweis.ROH_UNVOLLSTAENDIG)

@@ -9,7 +9,7 @@ from typing import Any
 from msgspec import Struct
 
 from analyse.begriffe import Befund, Fortgang, Hinweis, Werkzeugergebnis
-from analyse.dialekte.leser import namen_in_aufrufsyntax
+from analyse.dialekte.netz import namen_in_aufrufsyntax
 from analyse.erwartung.regeln import passt_auf
 from analyse.erwartung.ziel import lies_ziel
 from analyse.jsonwerte import lade

@@ -46,6 +46,11 @@ MARKEN = [
         "```tool_code\nf(",
     ),
     *("<｜tool▁call▁begin｜>f", "</parameter> ", " ", "`", "<|im_end|>", "Ich denke nach. "),
+    *("<tool_call> so ", "<tool_calls> ", "<a:b>x ", "<fn>{'", "x = [notiere(", "[notiere(a) for "),
+    *('x = {name: "notiere"', "x <think:a> ", " to=user<|message|>", " to=self<|message|>"),
+    *('<function name="f"><param name="a"><![CDATA[', '<|open|>call tool="f"', ">>>f\n{"),
+    *(']<]minimax[>[<invoke name="f">]<]minimax[>[<a>', "<tool_call:a>f<arg_key:a>"),
+    *("<function=f><parameter=a>1<parameter=b>2</parameter>", "<|tool_call:begin|>"),
 ]
 
 
@@ -71,6 +76,10 @@ def main():
     dauer("", [])
     for marke in MARKEN:
         zeige(ascii(marke)[:46], *(dauer(marke * n, []) for n in (10_000, 40_000)))
+    zeige(
+        "open values, closed once at the end",
+        *(dauer("<function=f><parameter=a>" * n + "</parameter>", []) for n in (10_000, 40_000)),
+    )
     zeige(
         "1.25 and 5 MB of reasoning",
         *(dauer("<think>" + "Ich denke nach. " * n, []) for n in (78_125, 312_500)),

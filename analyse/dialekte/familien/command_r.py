@@ -1,6 +1,6 @@
 """Command R and A: a JSON list of `tool_name` and `parameters`."""
 
-from analyse.dialekte.form import Form, Fund, Text
+from analyse.dialekte.form import Dialekt, Form, Fund, Text
 from analyse.dialekte.scanner.jsonwert import LISTE, json_aufrufe
 
 _KEIN_WERKZEUG = ("directly-answer", "directly_answer")
@@ -15,7 +15,10 @@ def _aktion(muster: str, *schluss: str) -> Form:
     return Form(muster, lies)
 
 
-FORMEN = (
-    _aktion(rf"<\|START_ACTION\|>\s*+{LISTE}", "<|END_ACTION|>"),
-    _aktion(r"Action:\s*+```(?:json)?\s*+(?=\[)"),
+COMMAND_R = Dialekt(
+    (
+        _aktion(rf"<\|START_ACTION\|>\s*+{LISTE}", "<|END_ACTION|>"),
+        _aktion(r"Action:\s*+```(?:json)?\s*+(?=\[)"),
+    ),
+    (r"<\|START_ACTION\|>",),
 )

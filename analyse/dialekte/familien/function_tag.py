@@ -1,14 +1,9 @@
-"""Llama 3.1 with custom tools, Functionary: `<function=NAME>` around the arguments."""
+"""Llama 3.1 with custom tools, Functionary 3.1: `<function=NAME>` around the arguments."""
 
-from analyse.dialekte.form import NAME, Form, Fund, Text
-from analyse.dialekte.scanner.jsonwert import json_argumente, kopf
+from analyse.dialekte.form import NAME, Dialekt
+from analyse.dialekte.scanner.jsonwert import namensform
 
-_kopf = kopf(rf"({NAME})>", "expected a tool's name")
-
-
-def _lies(text: Text, _start: int, stelle: int) -> Fund:
-    name = _kopf(text, stelle)
-    return json_argumente(text, name[1], name.end(), "</function>")
-
-
-FORMEN = (Form(rf"<function=(?={NAME}(?:>\s*+)?\{{)", _lies),)
+FUNCTION_TAG = Dialekt(
+    (namensform(rf"<function=(?={NAME}(?:>\s*+)?\{{)", rf"({NAME})>", "</function>"),),
+    (f"<function={NAME}>",),
+)

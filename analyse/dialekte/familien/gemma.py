@@ -3,7 +3,7 @@
 import re
 
 from analyse.begriffe import Aufruf
-from analyse.dialekte.form import NAME, Form, Fund, Text
+from analyse.dialekte.form import NAME, Dialekt, Form, Fund, Text
 from analyse.dialekte.scanner.jsonwert import kopf
 from analyse.dialekte.scanner.literal import Literalleser
 from analyse.dialekte.scanner.python import AUFRUF, python_aufrufe
@@ -44,11 +44,18 @@ def _block(anfang: str, begrenzer: str, schluss: str) -> Form:
         aufruf = Aufruf(name[1], leser.wert(1))
         return Fund([aufruf], text.schliesse(leser.stelle, schluss))
 
-    return Form(rf"{re.escape(anfang)}\s*+call:", lies)
+    return Form(rf"{re.escape(anfang)}\s*+(?:call:|:(?={NAME}))", lies)
 
 
-FORMEN = (
-    _block("<|tool_call>", '<|"|>', "<tool_call|>"),
-    _block("<start_function_call>", "<escape>", "<end_function_call>"),
-    Form(rf"```tool_code\s*+{AUFRUF}", lambda text, _, stelle: python_aufrufe(text, stelle, "```")),
+GEMMA = Dialekt(
+    (
+        _block("<|tool_call>", '<|"|>', "<tool_call|>"),
+        _block("<start_function_call>", "<escape>", "<end_function_call>"),
+        Form(
+            rf"```tool_code\s*+{AUFRUF}",
+            lambda text, _, stelle: python_aufrufe(text, stelle, "```"),
+        ),
+    ),
+    (r"<\|tool_call>", "<start_function_call>"),
+    (r"<tool_call\|>", "<end_function_call>"),
 )

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from analyse.dialekte.form import Form, Fund, Text
+from analyse.dialekte.form import Dialekt, Form, Fund, Text
 from analyse.dialekte.scanner.jsonwert import LISTE, als_aufrufe, json_wert, klammerende
 from analyse.protokoll.aufrufe import ARGUMENTFELDER, Aufruffehler, ohne_huelle, rohaufruf
 
@@ -11,6 +11,9 @@ _SCHLUESSEL = r"""(?=\s*+(?:"[\w$ -]{1,64}"|'[\w$ -]{1,64}'|name)\s*+:)"""
 _NAECHSTES = re.compile(r"\s*+[;,]\s*+(?=\{)|\s*+(?=\{\s*+\")")
 _NAMENSFELD = re.compile(r"""["'{\s](?:tool_)?name["']?\s*+:\s*+["']([^"'\n]{1,200})["']""")
 _ARGUMENTFELD = re.compile(rf"""["'\s](?:{"|".join(ARGUMENTFELDER)})["']?\s*+:""")
+_ARGUMENTOBJEKT = re.compile(rf"{_ARGUMENTFELD.pattern}\s*+\{{")
+_BESCHREIBUNG = re.compile(r"""description["']?\s*+:""")
+_WIE_JSON = re.compile(r'[\s\[{,;]*+"')
 _VORSCHAU = 1000  # bounded, to keep reading linear
 
 
@@ -39,8 +42,13 @@ def _war_versuch(text: Text, von: int, bis: int) -> bool:
     if not _NAMENSFELD.search(vorschau):
         return False
     objekt = vorschau[: klammerende(vorschau, 0)]
-    hat_form = text.werkzeuge is not None or _ARGUMENTFELD.search(objekt)
-    return bool(hat_form) and any(map(text.koennte_bieten, _NAMENSFELD.findall(objekt)))
+    # A program's own objects have names too, so there it takes the whole shape of a call.
+    if von > text.erstes_wort() and (text.im_code(von) or not _WIE_JSON.match(objekt)):
+        argumente = _ARGUMENTOBJEKT.search(objekt)
+        hat_form = bool(argumente and not _BESCHREIBUNG.search(objekt, 0, argumente.start()))
+    else:
+        hat_form = bool(text.werkzeuge or _ARGUMENTFELD.search(objekt))
+    return hat_form and any(map(text.koennte_bieten, _NAMENSFELD.findall(objekt)))
 
 
 def _gehoert_dazu(text: Text, wert: Any) -> bool:
@@ -90,8 +98,10 @@ def _lies_unmarkiert(text: Text, start: int, _stelle: int) -> Fund:
     return Fund(aufrufe, text.ohne_ueberschuss(ende))
 
 
-FORMEN = (
-    Form(rf"<\|python_tag\|>\s*+{LISTE}", _lies_markiert),
-    Form(rf"\{{{_SCHLUESSEL}", _lies_unmarkiert, markiert=False),
-    Form(rf"\[\s*+\{{{_SCHLUESSEL}", _lies_unmarkiert, markiert=False),
+JSON = Dialekt(
+    (
+        Form(rf"<\|python_tag\|>\s*+{LISTE}", _lies_markiert),
+        Form(rf"\{{{_SCHLUESSEL}", _lies_unmarkiert, markiert=False),
+        Form(rf"\[\s*+\{{{_SCHLUESSEL}", _lies_unmarkiert, markiert=False),
+    )
 )

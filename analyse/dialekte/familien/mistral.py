@@ -2,7 +2,7 @@
 
 import re
 
-from analyse.dialekte.form import NAME, Form, Fund, Text
+from analyse.dialekte.form import NAME, Dialekt, Form, Fund, Text
 from analyse.dialekte.scanner.jsonwert import LISTE, json_argumente, json_form
 from analyse.protokoll.aufrufe import Aufruffehler
 
@@ -19,7 +19,10 @@ def _lies_mit_namen(text: Text, _start: int, stelle: int) -> Fund:
     return Fund([], stelle)
 
 
-FORMEN = (
-    json_form(rf"\[TOOL_CALLS\]\s*+{LISTE}"),
-    Form(rf"\[TOOL_CALLS\]\s*+(?={NAME})", _lies_mit_namen),
+MISTRAL = Dialekt(
+    (
+        json_form(rf"\[TOOL_CALLS\]\s*+{LISTE}"),
+        Form(rf"\[TOOL_CALLS\]\s*+(?={NAME})", _lies_mit_namen),
+    ),
+    (r"\[TOOL_CALLS\]",),
 )

@@ -2,7 +2,7 @@
 
 import re
 
-from analyse.dialekte.form import NAME, Form, Fund, Text
+from analyse.dialekte.form import NAME, Dialekt, Form, Fund, Text
 from analyse.dialekte.scanner.jsonwert import klammerende
 from analyse.dialekte.scanner.python import AUFRUF, Pythonleser, python_aufrufe
 from analyse.protokoll.aufrufe import Aufruffehler
@@ -10,6 +10,11 @@ from analyse.protokoll.aufrufe import Aufruffehler
 _ERSTER = re.compile(rf"\[?\s*+({NAME})\((\s*+(?:[\w\-]++\s*+=|\)))?")
 _WEITERER = re.compile(rf"[\s,;]*+{NAME}\(")
 _NAECHSTE_LISTE = re.compile(rf"[\s,;]*+(?=\[\s*+{NAME}\()")
+_LINKZIEL = re.compile(r"\([^\s()]++(?: \"[^\"\n]*+\")?\)|\[[\w .-]++\]|:\s++(?:https?:|[./#])")
+# What only an expression has behind a call: a loop, a condition, an operator or an index.
+_AUSDRUCK = re.compile(r"\s++(?:for|if|and|or|in|is|async)\s|\s*+[-+*/%<>|&:\[]|\.\w")
+_INDEX = re.compile(r"[\w)\]]")
+_VORSCHAU = 1000  # bounded, to keep reading linear
 
 
 def _lies_markiert(anfang: str, schluss: str) -> Form:
@@ -40,6 +45,23 @@ def _ist_nur_eine_liste(text: Text, start: int) -> bool:
     return text.inhalt.startswith("]", ende) and text.endet_bei(ende + 1)
 
 
+def _ist_link(text: Text, ende: int) -> bool:
+    return _LINKZIEL.match(text.inhalt, ende) is not None
+
+
+def _ist_code_oder_link(text: Text, start: int) -> bool:
+    """Whether brackets that are no list of calls belong to a program or to Markdown."""
+    vorschau = text.inhalt[start : start + _VORSCHAU]
+    ende = klammerende(vorschau, 0)
+    if ende and _ist_link(text, start + ende):
+        return True
+    if start <= text.erstes_wort() and (ende is None or text.endet_bei(start + ende)):
+        return False
+    erster = klammerende(vorschau, vorschau.find("("))
+    ist_index = start > 0 and _INDEX.match(text.inhalt, start - 1)
+    return bool(text.im_code(start) or ist_index or (erster and _AUSDRUCK.match(vorschau, erster)))
+
+
 def _liste(text: Text, start: int, _stelle: int) -> Fund:
     leser = Pythonleser(text, start)
     aufrufe = []
@@ -49,11 +71,12 @@ def _liste(text: Text, start: int, _stelle: int) -> Fund:
             leser.stelle = trenner.end()
             aufrufe += leser.aufrufe()
     except Aufruffehler as fehler:
-        if _war_versuch(text, start) or _ist_nur_eine_liste(text, start):
+        versuch = _war_versuch(text, start) or _ist_nur_eine_liste(text, start)
+        if versuch and not _ist_code_oder_link(text, start):
             raise
         return Fund([], fehler.stelle)
     bekannt = any(text.koennte_bieten(aufruf.name) for aufruf in aufrufe)
-    if bekannt or text.ist_alles(start, leser.stelle):
+    if (bekannt or text.ist_alles(start, leser.stelle)) and not _ist_link(text, leser.stelle):
         return Fund(aufrufe, text.ohne_ueberschuss(leser.stelle))
     return Fund([], leser.stelle)
 
@@ -78,11 +101,14 @@ def _ohne_klammern(text: Text, start: int, _stelle: int) -> Fund:
     return Fund(aufrufe if ganz else [], leser.stelle)
 
 
-FORMEN = (
-    _lies_markiert("<|python_start|>", "<|python_end|>"),
-    _lies_markiert("<|tool_call_start|>", "<|tool_call_end|>"),
-    _lies_markiert("<function_calls>", "</function_calls>"),
-    _lies_markiert("<tool_call>", "</tool_call>"),
-    Form(rf"\[(?=\s*+{NAME}\()", _liste, markiert=False),
-    Form(rf"{NAME}\(", _ohne_klammern, markiert=False, am_anfang=True),
+PYTHONIC = Dialekt(
+    (
+        _lies_markiert("<|python_start|>", "<|python_end|>"),
+        _lies_markiert("<|tool_call_start|>", "<|tool_call_end|>"),
+        _lies_markiert("<function_calls>", "</function_calls>"),
+        _lies_markiert("<tool_call>", "</tool_call>"),
+        Form(rf"\[(?=\s*+{NAME}\()", _liste, markiert=False),
+        Form(rf"{NAME}\(", _ohne_klammern, markiert=False, am_anfang=True),
+    ),
+    (r"<\|python_start\|>", r"<\|tool_call_start\|>", "<function_calls>"),
 )

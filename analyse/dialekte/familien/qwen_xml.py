@@ -1,35 +1,34 @@
 """Qwen3-Coder, Qwen3.5, Nemotron 3, Seed-OSS: `<function=NAME>` with a tag per argument."""
 
-import re
-from typing import Any
-
-from analyse.dialekte.form import NAME, Form, Fund, Text
+from analyse.dialekte.form import NAME, Dialekt, Form, Fund, Text
 from analyse.dialekte.scanner.jsonwert import kopf
-from analyse.dialekte.scanner.tags import Tagleser, wie_im_schema
+from analyse.dialekte.scanner.tags import Tagleser, Wandler, auf_eigener_zeile, wie_im_schema
 
-
-def _ohne_rahmen(roh: str, tag: re.Match[str], schema: dict[str, Any]) -> Any:
-    umbruch = "\r\n" if roh.startswith("\r\n") else "\n"
-    return wie_im_schema(roh.removeprefix(umbruch).removesuffix(umbruch), tag, schema)
-
-
+_HUELLEN = ("tool_call", "seed:tool_call", "zyphra_tool_call")
+_HUELLE = f"<(?:{'|'.join(_HUELLEN)})>"
 _kopf = kopf(rf"({NAME})>", "expected a tool's name")
-_WERTE = Tagleser(
-    "<parameter=",
-    r"([^<>\n]{1,200})>",
-    "</parameter>",
-    "</function>",
-    aussen=("</tool_call>", "</seed:tool_call>"),
-    wandle=_ohne_rahmen,
-)
 
 
-def _lies(text: Text, _start: int, stelle: int) -> Fund:
-    name = _kopf(text, stelle)
-    return _WERTE.lies(text, name[1], name.end())
+def _formen(wandle: Wandler) -> tuple[Form, ...]:
+    werte = Tagleser(
+        "<parameter=",
+        r"([^<>\n]{1,200})>",
+        "</parameter>",
+        "</function>",
+        aussen=tuple(f"</{huelle}>" for huelle in _HUELLEN),
+        wandle=wandle,
+    )
+
+    def lies(text: Text, _start: int, stelle: int) -> Fund:
+        name = _kopf(text, stelle)
+        return werte.lies(text, name[1], name.end())
+
+    return (
+        Form(rf"{_HUELLE}\s*+<function=(?!{NAME}>\s*+\{{)", lies),
+        Form(rf"<function=(?={NAME}>\s*+(?:<param|</function>))", lies),
+    )
 
 
-FORMEN = (
-    Form(rf"<(?:seed:)?tool_call>\s*+<function=(?!{NAME}>\s*+\{{)", _lies),
-    Form(rf"<function=(?={NAME}>\s*+(?:<param|</function>))", _lies),
-)
+QWEN_XML = Dialekt(_formen(auf_eigener_zeile), (_HUELLE,))
+# MiMo's line breaks around a value are data, which its text does not show.
+MIMO = Dialekt((), ("<tool_call>",), nur_erzwungen=_formen(wie_im_schema))

@@ -2,7 +2,7 @@
 
 import re
 
-from analyse.dialekte.form import NAME, Form, Fund, Text
+from analyse.dialekte.form import NAME, Dialekt, Form, Fund, Text
 from analyse.dialekte.scanner.jsonwert import ZAUN, json_argumente, kopf
 from analyse.protokoll.aufrufe import Aufruffehler
 
@@ -24,4 +24,6 @@ def _lies(text: Text, _start: int, stelle: int) -> Fund:
     return fund
 
 
-FORMEN = (Form(rf"Action:[ \t]*+(?={NAME}(?:\s*+Action Input:|[ \t\r]*+(?:\n|\Z)))", _lies),)
+REACT = Dialekt(
+    (Form(rf"Action:[ \t]*+(?={NAME}(?:\s*+Action Input:|[ \t\r]*+(?:\n|\Z)))", _lies),)
+)

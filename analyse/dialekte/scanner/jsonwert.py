@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 from analyse.begriffe import Aufruf, Rohaufruf
@@ -111,11 +112,23 @@ def json_form(muster: str, *schluss: str) -> Form:
 
 def kopf(muster: str, grund: str) -> Callable[[Text, int], re.Match[str]]:
     """A reader for the fixed part of a call that stands before its arguments."""
-    passt = re.compile(muster).match
+    # Most runs meet one dialect, so the others' patterns are never compiled.
+    kompiliert = cache(lambda: re.compile(muster))
 
     def lies(text: Text, stelle: int) -> re.Match[str]:
-        if not (treffer := passt(text.inhalt, stelle)):
+        if not (treffer := kompiliert().match(text.inhalt, stelle)):
             raise Aufruffehler(grund, stelle)
         return treffer
 
     return lies
+
+
+def namensform(muster: str, bis_argumente: str, *schluss: str) -> Form:
+    """A marker, then a pattern whose first group is the name, then the arguments as JSON."""
+    lies_kopf = kopf(bis_argumente, "expected a tool's name")
+
+    def lies(text: Text, _start: int, stelle: int) -> Fund:
+        name = lies_kopf(text, stelle)
+        return json_argumente(text, name[1], name.end(), *schluss)
+
+    return Form(muster, lies)

@@ -1,8 +1,20 @@
 """Calls written in every form of every dialect, and random calls to write."""
 
 import json
+import re
+from functools import partial
 
-from tests.saetze import aufruf, werkzeug
+from tests.saetze import aufruf
+
+_JSON_TYPEN = {
+    str: "string",
+    bool: "boolean",
+    int: "integer",
+    float: "number",
+    list: "array",
+    dict: "object",
+    type(None): "null",
+}
 
 
 def _j(wert):
@@ -54,26 +66,96 @@ def _qwen(huelle, rand):
     return _je(block, "\n")
 
 
-def _glm(rand):
-    def block(name, argumente):
-        paare = (
-            f"<arg_key>{n}</arg_key>{rand}<arg_value>{_nackt(w)}</arg_value>{rand}"
-            for n, w in argumente.items()
-        )
-        return f"<tool_call>{name}{rand}{''.join(paare)}</tool_call>"
+def _glm(rand="", block="tool_call", paar="arg_{}", trenner="", huelle=None, mit_typ=False):
+    def schreibe(name, argumente):
+        paare = ""
+        for n, w in argumente.items():
+            teile = {"key": n, "type": _JSON_TYPEN[type(w)], "value": _nackt(w)}
+            for art in ("key", "type", "value") if mit_typ else ("key", "value"):
+                paare += f"<{paar.format(art)}>{teile[art]}</{paar.format(art)}>{rand}"
+        return f"<{block}>{name}{trenner}{rand}{paare}</{block}>"
 
-    return _je(block)
+    return _je(schreibe, rand, *((f"<{huelle}>", f"</{huelle}>") if huelle else ()))
+
+
+def _element(name, argumente, praefix="", tags=("invoke", "parameter"), wert=_nackt):
+    aussen, innen = (praefix + tag for tag in tags)
+    werte = ""
+    for n, w in argumente.items():
+        typ = f' string="{_j(isinstance(w, str))}"' if "｜" in praefix else ""
+        werte += f'<{innen} name="{n}"{typ}>{wert(w)}</{innen}>\n'
+    return f'<{aussen} name="{name}">\n{werte}</{aussen}>\n'
 
 
 def _invoke(huelle, praefix=""):
-    def block(name, argumente):
-        werte = ""
-        for n, w in argumente.items():
-            typ = f' string="{_j(isinstance(w, str))}"' if praefix else ""
-            werte += f'<{praefix}parameter name="{n}"{typ}>{_nackt(w)}</{praefix}parameter>\n'
-        return f'<{praefix}invoke name="{name}">\n{werte}</{praefix}invoke>\n'
+    return _je(
+        partial(_element, praefix=praefix), "", f"<{praefix}{huelle}>\n", f"</{praefix}{huelle}>"
+    )
 
-    return _je(block, "", f"<{praefix}{huelle}>\n", f"</{praefix}{huelle}>")
+
+def _step3(name, argumente):
+    invoke = _element(name, argumente, "steptml:")
+    return f"<｜tool_call_begin｜>function<｜tool_sep｜>{invoke}<｜tool_call_end｜>"
+
+
+def _muse(name, argumente):
+    return f" to={name}<|message|>" + _invoke("function_calls", "atem:")(
+        [aufruf(name, **argumente)]
+    )
+
+
+def _beam(name, argumente):
+    werte = (
+        f'<rfl:parameter name="{n}">\n{_nackt(w)}\n</rfl:parameter>' for n, w in argumente.items()
+    )
+    return f" to={name}<|channel|>analysis <|constrain|>xml<|message|>{''.join(werte)}"
+
+
+def _minicpm(wert):
+    return _je(partial(_element, tags=("function", "param"), wert=wert))
+
+
+def _cdata(wert):
+    return f"<![CDATA[{_nackt(wert).replace(']]>', ']]]]><![CDATA[>')}]]>"
+
+
+MINIMAX = "]<]minimax[>["
+
+
+def _minimax_elemente(paare):
+    text = ""
+    for name, wert in paare:
+        if isinstance(wert, dict):
+            inhalt = _minimax_elemente(wert.items())
+        elif isinstance(wert, list):
+            inhalt = _minimax_elemente(("item", teil) for teil in wert)
+        else:
+            inhalt = _nackt(wert)
+        text += f"{MINIMAX}<{name}>{inhalt}{MINIMAX}</{name}>"
+    return text
+
+
+def _minimax(name, argumente):
+    return (
+        f'{MINIMAX}<invoke name="{name}">{_minimax_elemente(argumente.items())}{MINIMAX}</invoke>\n'
+    )
+
+
+def _kimi_k3(name, argumente):
+    werte = "".join(
+        f'<|open|>argument key="{n}" type="{_JSON_TYPEN[type(w)]}"<|sep|>{_nackt(w)}'
+        "<|close|>argument<|sep|>"
+        for n, w in argumente.items()
+    )
+    return f'<|open|>call tool="{name}" index="1"<|sep|>{werte}<|close|>call<|sep|>'
+
+
+def _plamo(text):
+    return re.sub(r"\[(\w+)\]", r"<|plamo:\1:plamo|>", text)
+
+
+def _block(vor, nach="", feld="arguments"):
+    return _je(lambda n, a: vor.format(n) + _j({"name": n, feld: a}) + nach)
 
 
 def _deepseek(mitte):
@@ -131,7 +213,7 @@ SCHREIBWEISEN = [
             "<|tool_calls_section_end|>",
         ),
     ),
-    ("glm", _glm("")),
+    ("glm", _glm()),
     ("glm", _glm("\n")),
     (
         "harmony",
@@ -161,7 +243,86 @@ SCHREIBWEISEN = [
     ("invoke_xml", _invoke("function_calls")),
     ("command_r", _command_r("<|START_ACTION|>", "<|END_ACTION|>")),
     ("command_r", _command_r("Action: ```json\n", "\n```")),
+    ("longcat", _block("<longcat_tool_call>\n", "\n</longcat_tool_call>")),
+    ("internlm", _block("<|action_start|> <|plugin|>\n", "<|action_end|>", "parameters")),
+    (
+        "inkling",
+        _block("<|message_model|>{}<|content_invoke_tool_json|>", "<|end_message|>", "args"),
+    ),
+    ("nemotron", _aufrufliste("<TOOLCALL>", "</TOOLCALL>")),
+    ("functionary", _mit_json("{}\n{}", ">>>")),
+    ("functionary", _mit_json(">>>{}\n{}", "", "all\nIch sehe nach.")),
+    ("qwen_xml", _qwen("zyphra_tool_call", "\n")),
+    ("mimo", _qwen("tool_call", "")),
+    ("gigachat", _invoke("tool_calls", "｜GCML｜")),
+    ("gigachat", _block("<|function_call|>")),
+    ("gigachat", _block("function call<|role_sep|>\n")),
+    (
+        "solar",
+        _mit_json(
+            "<|tool_call:begin|>a1<|tool_call:name|>{}<|tool_call:args|>{}<|tool_call:end|>",
+            "",
+            "<|tool_calls|>",
+            "<|calls|>",
+        ),
+    ),
+    (
+        "plamo",
+        _mit_json(
+            _plamo(
+                "[begin_tool_request][begin_tool_name]{}[end_tool_name][begin_tool_arguments]"
+                "<|plamo:constrain|>json<|plamo:msg|>{}[end_tool_arguments][end_tool_request]"
+            ),
+            "",
+            _plamo("[begin_tool_requests]"),
+            _plamo("[end_tool_requests]"),
+        ),
+    ),
+    ("kimi_k3", _je(_kimi_k3, "", "<|open|>tools<|sep|>", "<|close|>tools<|sep|>")),
+    ("hunyuan", _glm("\n", trenner="<tool_sep>", huelle="tool_calls")),
+    ("hunyuan", _glm("\n", "tool_call:x1", "arg_{}:x1", "<tool_sep:x1>", "tool_calls:x1")),
+    ("hunyuan", _glm("", "tool_call:6124c78e", "arg_{}:6124c78e")),
+    ("hunyuan", _aufrufliste("<tool_calls>", "</tool_calls>")),
+    ("xing", _glm(paar="param_{}")),
+    ("xing", _mit_json("<tool_call>{}{}</tool_call>")),
+    ("k2_horizon", _glm("\n", "ifm|tool_call", "ifm|arg_{}", huelle="ifm|tool_calls")),
+    ("k2_horizon", _glm("", "ifm|tool_call", "ifm|arg_{}", mit_typ=True)),
+    ("k2_horizon", _block("<ifm|tool_call>", "</ifm|tool_call>")),
+    ("iquest", _glm(block="iquest_tool_call")),
+    ("muse", _je(_muse, "<|eom|><|start|>assistant", "", "<|eot|>")),
+    ("beam", _je(_beam, "<|end|><|start|>assistant", "", "<|call|>")),
+    ("gemma", _je(lambda n, a: f"<|tool_call>:{n}" + _gemma(a, '<|"|>') + "<tool_call|>")),
+    ("invoke_xml", _invoke("ernie:tool_call")),
+    ("invoke_xml", _invoke("dots_function_call")),
+    ("invoke_xml", _block("<dots_function_call>", "</dots_function_call>")),
+    ("step3", _je(_step3, "", "<｜tool_calls_begin｜>", "<｜tool_calls_end｜>")),
+    ("minicpm5", _minicpm(_nackt)),
+    ("minicpm5", _minicpm(_cdata)),
+    ("minimax_m3", _je(_minimax, "", f"{MINIMAX}<tool_call>\n", f"{MINIMAX}</tool_call>")),
+    ("apertus", _je(lambda n, a: _j({n: a}), ", ", "<|tools_prefix|>[", "]<|tools_suffix|>")),
     ("react", _mit_json("Action: {}\nAction Input: {}", "\n")),
+]
+
+DENKHUELLEN = [
+    *((f"<{tag}>", f"</{tag}>") for tag in ("think", "think:x1", "thinking", "seed:think")),
+    *((f"<{tag}>", f"</{tag}>") for tag in ("mm:think", "ernie:think", "ifm|think_faster")),
+    ("[THINK]", "[/THINK]"),
+    ("◁think▷", "◁/think▷"),
+    ("<|START_THINKING|>", "<|END_THINKING|>"),
+    ("<|channel>thought", "<channel|>"),
+    ("<|open|>think<|sep|>", "<|close|>think<|sep|>"),
+    ("<|inner_prefix|>", "<|inner_suffix|>"),
+    (_plamo("[begin_think]"), _plamo("[end_think]")),
+]
+# Their closing marker ends other messages too.
+DENKNACHRICHTEN = [
+    ("<|channel|>analysis<|message|>", "<|end|>"),
+    ("<|think|>", "<|end|>"),
+    ("<|content_thinking|>", "<|end_message|>"),
+    ("Here is my thought process:", "Here is my response:"),
+    ("Here's my thought process:", "Here's my response:"),
+    (" to=self<|message|>", "<|eom|>"),
+    ("<|start|>assistant to=developer<|message|>", "<|eom|>"),
 ]
 
 SPLITTER = [
@@ -171,15 +332,14 @@ SPLITTER = [
     '<tool_call>{"name": "lies", "arguments": {}}</tool_call>',
     "[lies(x=1)]",
 ]
-_TYPEN = {
-    str: "string",
-    bool: "boolean",
-    int: "integer",
-    float: "number",
-    list: "array",
-    dict: "object",
-    type(None): ["integer", "null"],
-}
+
+
+def _schema(wert):
+    if isinstance(wert, dict):
+        return {"type": "object", "properties": {n: _schema(w) for n, w in wert.items()}}
+    if isinstance(wert, list):
+        return {"type": "array", **({"prefixItems": list(map(_schema, wert))} if wert else {})}
+    return {"type": ["integer", "null"] if wert is None else _JSON_TYPEN[type(wert)]}
 
 
 def _wert(zufall, tiefe):
@@ -201,5 +361,7 @@ def zufaellige_aufrufe(zufall):
         )
         argumente = {feld: _wert(zufall, 0) for feld in felder}
         aufrufe.append(aufruf(name, **argumente))
-        werkzeuge.append(werkzeug(name, **{f: _TYPEN[type(w)] for f, w in argumente.items()}))
+        werkzeuge.append(
+            {"type": "function", "function": {"name": name, "parameters": _schema(argumente)}}
+        )
     return aufrufe, werkzeuge

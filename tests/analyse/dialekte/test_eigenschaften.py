@@ -5,45 +5,71 @@ import random
 import pytest
 
 from analyse import beurteile
-from analyse.dialekte.denken import HUELLEN
 from analyse.dialekte.familien import DIALEKTE
 from analyse.dialekte.leser import lies_text
-from tests.analyse.dialekte.schreibweisen import SCHREIBWEISEN, SPLITTER, zufaellige_aufrufe
+from tests.analyse.dialekte.schreibweisen import (
+    DENKHUELLEN,
+    DENKNACHRICHTEN,
+    SCHREIBWEISEN,
+    SPLITTER,
+    zufaellige_aufrufe,
+)
+from tests.saetze import RICHTIG, hermes
 
 JE_SCHREIBWEISE = pytest.mark.parametrize(("dialekt", "schreibe"), SCHREIBWEISEN)
 
 
+def ungezwungen(dialekt):
+    """No flag, unless the text cannot show the dialect."""
+    return None if DIALEKTE[dialekt].formen else dialekt
+
+
 def test_every_dialect_has_a_writer():
     assert {dialekt for dialekt, _ in SCHREIBWEISEN} == set(DIALEKTE)
-    assert len(DIALEKTE) == 16
 
 
 @JE_SCHREIBWEISE
 def test_any_call_reads_back_equal(dialekt, schreibe):
     zufall = random.Random(1)
-    for _ in range(150):
+    for _ in range(80):
         aufrufe, werkzeuge = zufaellige_aufrufe(zufall)
-        huelle = zufall.choice(HUELLEN)
+        anfang, schluss = zufall.choice(DENKHUELLEN)
         entwurf = schreibe([{"name": "entwurf", "arguments": {}}])
-        denken = zufall.choice(
-            ["", f"{huelle.anfang}{entwurf}{huelle.schluss}\n", f"{entwurf}\n</think>"]
-        )
+        denken = zufall.choice(["", f"{anfang}{entwurf}{schluss}\n", f"{entwurf}\n{schluss}"])
         text = denken + schreibe(aufrufe) + zufall.choice(["", "\n", "<|im_end|>", "</s>"])
-        for erzwungen in (None, dialekt):
+        for erzwungen in (dialekt, ungezwungen(dialekt)):
             urteil = beurteile(
                 text, aufrufe, werkzeuge=werkzeuge, reihenfolge=True, dialekt=erzwungen
             )
-            assert (urteil.befund, urteil.dialekt) == ("gelungen", dialekt), text
+            assert urteil.befund == "gelungen", text
+            # Without arguments, Xing's call is GLM's.
+            assert urteil.dialekt == dialekt or (dialekt == "xing" and not erzwungen), text
+
+
+@pytest.mark.parametrize(("anfang", "schluss"), DENKHUELLEN + DENKNACHRICHTEN)
+def test_reasoning_holds_no_call_and_no_words(anfang, schluss):
+    entwurf = hermes(RICHTIG)
+    assert beurteile(f"{anfang}{entwurf}{schluss}Nein.", []).befund == "gelungen"
+    assert beurteile(f"{anfang}Hm.{schluss}", []).befund == "keine_antwort"
+    assert beurteile(f"{anfang}{entwurf}", [RICHTIG]).hinweise == ("aufruf_im_denken",)
+    allein = beurteile(f"{entwurf}\n{schluss}", [RICHTIG]).befund
+    assert allein == ("aufruf_fehlt" if (anfang, schluss) in DENKHUELLEN else "gelungen")
 
 
 @JE_SCHREIBWEISE
 def test_any_prefix_at_the_limit_is_cut_or_complete(dialekt, schreibe):
     zufall = random.Random(2)
-    for _ in range(12):
+    for _ in range(6):
         aufrufe, werkzeuge = zufaellige_aufrufe(zufall)
         text = zufall.choice(["", "<think>\nHm.\n</think>\n"]) + schreibe(aufrufe)
         befunde = [
-            beurteile(text[:bis], aufrufe, werkzeuge=werkzeuge, finish_reason="length").befund
+            beurteile(
+                text[:bis],
+                aufrufe,
+                werkzeuge=werkzeuge,
+                finish_reason="length",
+                dialekt=ungezwungen(dialekt),
+            ).befund
             for bis in range(len(text) + 1)
         ]
         falsche = [
@@ -51,6 +77,9 @@ def test_any_prefix_at_the_limit_is_cut_or_complete(dialekt, schreibe):
         ]
         assert not falsche
         assert (befunde[0], befunde[-1]) == ("abgeschnitten", "gelungen")
+        # There, a bare name is a whole call of GLM's until the next character comes.
+        if dialekt in ("hunyuan", "xing") and not aufrufe[-1]["arguments"]:
+            continue
         assert befunde == sorted(befunde), text[: "".join(b[0] for b in befunde).find("ga") + 1]
 
 

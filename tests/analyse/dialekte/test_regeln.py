@@ -5,15 +5,16 @@ import json
 import pytest
 
 from analyse import beurteile
-from analyse.dialekte import leser
-from analyse.dialekte.form import Form, Fund
+from analyse.dialekte import leser, tabelle
+from analyse.dialekte.form import Dialekt, Form, Fund
 from analyse.dialekte.leser import lies_text
+from tests.analyse.dialekte.schreibweisen import MINIMAX
 from tests.saetze import DATEN, RICHTIG, WERKZEUGE, aufruf, hermes, werkzeug, zeilen_von
 
 JSON = '{"name": "notiere", "arguments": {"status": "kunde"}}'
 
 
-@pytest.mark.parametrize("name", ["dialekte", "antworten", "kursformat"])
+@pytest.mark.parametrize("name", ["dialekte", "weitere-dialekte", "antworten", "kursformat"])
 def test_every_sample_gets_its_label_without_seeing_it(name, analyse, datei):
     proben = zeilen_von(DATEN / f"{name}.jsonl")
     blind = [
@@ -41,6 +42,12 @@ def test_every_sample_gets_its_label_without_seeing_it(name, analyse, datei):
         json.dumps({"function": {"name": "notiere", "arguments": '{"status": "kunde"}'}}),
         '<tool_call>notiere(status="kunde")</tool_call>',
         "`notiere(status='kunde',)`",
+        f"notiere\n{JSON}",
+        '<atem:invoke name="notiere.notiere"><atem:parameter name="status">kunde</atem:parameter>',
+        ' to=self<|message|>Hm. to=notiere<|message|>{"status": "kunde"}',
+        '<|open|>call index="1" tool="notiere"<|sep|><|open|>argument type="string" key="status"'
+        "<|sep|>kunde<|close|>argument<|sep|>",
+        f"<|tools_prefix|>[{JSON}]",
         '<｜DSML｜invoke name="notiere">{"status": "kunde"}</｜DSML｜invoke>',
         "<invoke name=notiere><parameter name='status'>kunde</parameter></invoke>",
         '<|channel|>analysis to=functions.notiere code<|message|>{"status": "kunde"}',
@@ -157,6 +164,87 @@ def test_the_schema_types_a_bare_value(schema, roh, wert):
     assert beurteile(text, [aufruf("f", x=wert)], werkzeuge=[angebot]).befund == "gelungen"
 
 
+# The value of `a` lacks its closing tag; `{}` is the next parameter's name.
+OFFENE_WERTE = [
+    "<function=f>\n<parameter=a>\n1\n<parameter={}>\n2\n</parameter>\n</function>",
+    "<function=f><parameter=a>1</parameter>,<parameter={}>2</parameter></function>",
+    "<tool_call>f<arg_key>a</arg_key><arg_value>1<arg_key>{}</arg_key><arg_value>2</arg_value>",
+    '<invoke name="f"><parameter name="a">1<parameter name="{}">2</parameter></invoke>',
+    '<function name="f"><param name="a">1<param name="{}">2</param></function>',
+    '<｜DSML｜invoke name="f"><｜DSML｜parameter name="a" string="true">1\n'
+    '<｜DSML｜parameter name="{}" string="true">2</｜DSML｜parameter></｜DSML｜invoke>',
+    '<|open|>call tool="f"<|sep|><|open|>argument key="a" type="string"<|sep|>1'
+    '<|open|>argument key="{}" type="string"<|sep|>2<|close|>argument<|sep|>',
+    ' to=f<|channel|>analysis <|constrain|>xml<|message|><rfl:parameter name="a">\n1\n'
+    '<rfl:parameter name="{}">\n2\n</rfl:parameter><|call|>',
+    f'{MINIMAX}<invoke name="f">{MINIMAX}<a>1{MINIMAX}<{{}}>2{MINIMAX}</b>{MINIMAX}</invoke>',
+]
+
+
+@pytest.mark.parametrize("text", OFFENE_WERTE)
+@pytest.mark.parametrize("naechster", ["b", "erfunden"])
+@pytest.mark.parametrize("werkzeuge", [None, [werkzeug("f", a="string", b="string")]])
+def test_a_value_that_runs_into_the_next_is_unreadable(text, naechster, werkzeuge):
+    urteil = beurteile(text.format(naechster), [aufruf("f", a="1", b="2")], werkzeuge=werkzeuge)
+    assert urteil.befund == "formatfehler"
+
+
+@pytest.mark.parametrize(
+    ("wert", "befund"),
+    [
+        ("Nimm <parameter=x> dafür.", "gelungen"),
+        ("Nimm `<parameter=a>` dafür.", "gelungen"),
+        ("So:\n<parameter=b>2</parameter> und fertig.", "gelungen"),
+        ("1 <parameter=b>2", "formatfehler"),
+    ],
+)
+def test_a_value_may_speak_of_tags_but_not_open_a_missing_one(wert, befund):
+    text = f"<function=f><parameter=a>{wert}</parameter></function>"
+    angebot = [werkzeug("f", a="string", b="string")]
+    assert beurteile(text, [aufruf("f", a=wert)], werkzeuge=angebot).befund == befund
+
+
+@pytest.mark.parametrize(
+    ("text", "argumente"),
+    [
+        ('<｜DSML｜invoke name="f"/>', {}),
+        (
+            '<function name="f"><param name="a"><![CDATA[</param></function>]]></param>',
+            {"a": "</param></function>"},
+        ),
+        (
+            '<|open|>call tool="f"<|sep|><|open|>argument key="a&amp;&quot;" type="string"<|sep|>'
+            "&amp;<|close|>argument<|sep|>",
+            {'a&"': "&amp;"},
+        ),
+        (
+            "<ifm|tool_call>f<ifm|arg_key>a</ifm|arg_key><ifm|arg_type>string</ifm|arg_type>"
+            "<ifm|arg_value>7</ifm|arg_value>",
+            {"a": "7"},
+        ),
+        (
+            '§<invoke name="f">§<a>§<item>7§</item>§<item><b>x</b>§</item>§</a>§<c>§<d>§</d>§</c>',
+            {"a": [7, "<b>x</b>"], "c": {"d": ""}},
+        ),
+    ],
+)
+def test_values_without_a_schema(text, argumente):
+    (gelesen,) = lies_text(text.replace("§", MINIMAX)).aufrufe
+    assert (gelesen.name, gelesen.arguments) == ("f", argumente)
+
+
+def test_nested_elements_follow_references_and_have_a_limit():
+    knoten = {"properties": {"plz": {"type": "string"}, "mehr": {"$ref": "#/$defs/Liste"}}}
+    liste = {"anyOf": [{"type": "array", "items": {"$ref": "#"}}, {"type": "null"}]}
+    angebot = [{"name": "f", "parameters": knoten | {"$defs": {"Liste": liste}}}]
+    text = '§<invoke name="f">§<mehr>§<item>§<plz>1067§</plz>§<mehr>§</mehr>§</item>§</mehr>'
+    soll = [aufruf("f", mehr=[{"plz": "1067", "mehr": []}])]
+    assert beurteile(text.replace("§", MINIMAX), soll, werkzeuge=angebot).befund == "gelungen"
+    tief = ('§<invoke name="f">' + "§<a>" * 5000).replace("§", MINIMAX)
+    assert lies_text(tief).bruch
+    assert "nested deeper" in lies_text(f"{tief}{MINIMAX}</invoke>").grenze
+
+
 def test_python_literals():
     text = r"[f(a=(1, 2), b=(3), c='\x41\u00e4\n\d', d=r'\n', e=1_000, g=-.5, h={1: ()}, "
     text += "i='''a'b''')]"
@@ -187,8 +275,8 @@ def test_long_values_cross_the_scanners_windows(laenge):
 
 
 def test_a_group_in_one_pattern_shifts_no_other(monkeypatch):
-    erste = {"probe": (Form("<(pro)(be)>", lambda text, start, ende: Fund([], ende)),)}
-    monkeypatch.setattr(leser, "DIALEKTE", erste | leser.DIALEKTE)
-    monkeypatch.setattr(leser, "_tabelle", leser._tabelle.__wrapped__)
+    erste = {"probe": Dialekt((Form("<(pro)(be)>", lambda text, start, ende: Fund([], ende)),))}
+    monkeypatch.setattr(tabelle, "DIALEKTE", erste | tabelle.DIALEKTE)
+    monkeypatch.setattr(leser, "tabelle", tabelle.tabelle.__wrapped__)
     lesung = lies_text('<probe> <function=f>{"a": 1}</function>')
     assert (lesung.dialekt, [a.name for a in lesung.aufrufe]) == ("function_tag", ["f"])
