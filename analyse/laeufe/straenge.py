@@ -34,6 +34,7 @@ class Glied(Struct):
 
     position: int
     lauf: Laufkennung
+    geplant: int  # the rounds that its run plans in all, if it is a repeat
     fall: str
     runde: int
     zug: int
@@ -78,6 +79,7 @@ class Gliedsammler(list[Glied]):
             glied = Glied(
                 fund.position,
                 Laufkennung(zeile.tag, zeile.kopf.id),
+                0 if zeile.kopf.runden else zeile.kopf.geplant,
                 zeile.fall,
                 zeile.runde,
                 zeile.zug,

@@ -147,6 +147,26 @@ def _umzuege(straenge: list[Strang]) -> Iterator[tuple[int, dict[str, object]]]:
                 yield glied.position, ort | ({"fortgang": Fortgang.WEITER} if offen else {})
 
 
+def _neuer_plan(glieder: list[Glied], straenge: list[Strang]) -> dict[int, int]:
+    """A repeat plans a round for each turn of a chat. By position, what is left when they join."""
+    vorher = len({(glied.fall, glied.runde) for glied in glieder})
+    vereinte = vorher - sum(bool(strang.glieder) for strang in straenge)
+    return {g.position: g.geplant - vereinte for g in glieder if 0 < vereinte < g.geplant}
+
+
+def _schreibe_um(
+    umzuege: dict[int, dict[str, object]], plan: dict[int, int], position: int, text: bytes
+) -> bytes:
+    if position not in umzuege and position not in plan:
+        return text
+    felder, neue = rohe_felder(text), umzuege.get(position, {})
+    if position in plan:
+        neue = neue | {"lauf": objekt_in(felder["lauf"]) | {"geplant": plan[position]}}
+    bisher = {name: lade(felder.get(name, NICHTS)) for name in neue}
+    ursprung = bisher | objekt_in(felder.get("urspruenglich", NICHTS))
+    return zeilentext(felder | neue | {"urspruenglich": ursprung})
+
+
 class Verbund(Struct):
     """For the files of one command. Equal masked questions all get the first id that was met."""
 
@@ -193,6 +213,7 @@ class Verbund(Struct):
             for glied in glieder:
                 laeufe[glied.lauf].append(glied)
         umzuege: dict[int, dict[str, object]] = {}
+        plan: dict[int, int] = {}
         for glieder in laeufe.values():
             straenge = straenge_aus(glieder, self.masken)
             if self._mit_chats:
@@ -205,13 +226,7 @@ class Verbund(Struct):
             if self.masken and not zum_speichern:
                 self._vereine_maskierte(straenge)
             umzuege.update(_umzuege(straenge))
+            plan |= _neuer_plan(glieder, straenge)
 
-        def schreibe_um(position: int, text: bytes) -> bytes:
-            if not (neue := umzuege.get(position)):
-                return text
-            felder = rohe_felder(text)
-            bisher = {name: lade(felder.get(name, NICHTS)) for name in neue}
-            ursprung = bisher | objekt_in(felder.get("urspruenglich", NICHTS))
-            return zeilentext(felder | neue | {"urspruenglich": ursprung})
-
+        schreibe_um = partial(_schreibe_um, umzuege, plan)
         return abschrift(quelle, schreibe_um) if umzuege else nullcontext(quelle)

@@ -16,7 +16,6 @@ from tests.drahtformate import Skizze
 from tests.saetze import DATEN, RICHTIG, aufruf, zeilen_von
 
 PROBEN = zeilen_von(DATEN / "server.jsonl")
-PROBEN = [probe for probe in PROBEN if probe["fall"] != "tag-attribute-a"]
 FERTIG = "data: [DONE]\n\n"
 X1, X2 = '{"x": 1}', '{"x": 2}'
 FEHLER = {"error": {"message": "x"}}
