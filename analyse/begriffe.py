@@ -3,7 +3,7 @@
 from enum import StrEnum, auto
 from typing import Any
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
 
 class Befund(StrEnum):
@@ -86,7 +86,7 @@ class Rohaufruf(Struct, frozen=True, gc=False):
     name: Any
     arguments: Any
     id: str | None = None
-    namensraum: str | None = None
+    namensraum: str | UnsetType = UNSET  # in the JSON only where there is one
 
 
 class Antwort(Struct, frozen=True, gc=False):

@@ -5,7 +5,7 @@ from contextlib import suppress
 from operator import attrgetter
 from typing import Any
 
-from msgspec import Struct, ValidationError, convert
+from msgspec import UNSET, Struct, ValidationError, convert
 
 from analyse.begriffe import Rohaufruf
 from analyse.fehler import Zeilenfehler
@@ -63,7 +63,7 @@ def als_rohaufruf(eintrag: Eintrag) -> Rohaufruf:
         return Rohaufruf(eintrag.type.removesuffix("_call"), argumente, eintrag.call_id)
     freitext = eintrag.type == "custom_tool_call"
     argumente = {"input": eintrag.input} if freitext else eintrag.arguments
-    return Rohaufruf(eintrag.name, argumente, eintrag.call_id, eintrag.namespace)
+    return Rohaufruf(eintrag.name, argumente, eintrag.call_id, eintrag.namespace or UNSET)
 
 
 def offene_aufrufe(eintraege: list[Eintrag]) -> Iterator[Eintrag]:
