@@ -42,6 +42,7 @@ class Hinweis(StrEnum):
     GESCHWAERZT = auto()
     OHNE_INHALT = auto()
     UNBEKANNTES_FORMAT = auto()
+    SCHON_FALSCH = auto()
 
 
 # The one hint on a round rather than on an answer: its last call has no result.
@@ -120,6 +121,17 @@ class Bruch(Struct, frozen=True, gc=False):
     nativer_aufruf: int | None = None
 
 
+class Fragment(Struct, frozen=True, gc=False):
+    """The readable start of a call that breaks off. It serves one hint, and is never a call."""
+
+    name: str | None = None
+    arguments: dict[str, Any] | None = None  # the finished ones, if it got as far as any
+    offen: str | None = None  # the argument whose value it breaks off in
+    name_offen: bool = False
+    davor: tuple[Aufruf, ...] = ()  # whole calls in the same brackets
+    kaputt: bool = False  # its syntax is wrong in a way that no more text could mend
+
+
 class Lesung(Struct, frozen=True, gc=False):
     """What was read from an answer."""
 
@@ -133,13 +145,18 @@ class Lesung(Struct, frozen=True, gc=False):
     von_parser: bool = False  # `dialekt` names a user's parser
     verdacht: str | None = None  # words that look like a call in a format that we do not know
     namensraeume: dict[int, str] | None = None  # of those in `aufrufe` that name one
+    fragment: Fragment | None = None  # of the call that `bruch` is about
+
+    @property
+    def kaputt(self) -> bool:
+        return self.fragment is not None and self.fragment.kaputt
 
     @property
     def versucht(self) -> bool:
         return bool(self.aufrufe) or self.bruch is not None
 
 
-class Mangel(Struct, frozen=True, array_like=True):
+class Mangel(Struct, frozen=True, array_like=True, order=True):
     """One thing that is wrong with a tool's use. `detail` is an argument or the other tool."""
 
     werkzeug: str

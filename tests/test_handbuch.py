@@ -76,7 +76,7 @@ def test_commands_run_and_print_what_the_page_shows(seite):
 
 @pytest.mark.parametrize("seite", SEITEN, ids=lambda seite: seite.name)
 def test_links_lead_somewhere(seite):
-    for pfad, anker in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", seite.read_text()):
+    for pfad, anker in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)(?!`)", seite.read_text()):
         ziel = seite.parent / pfad if pfad else seite
         assert ziel.exists()
         titel = re.findall(r"^#+ (.*)", ziel.read_text(), re.MULTILINE) if anker else []

@@ -12,7 +12,8 @@ from analyse.auswertung.fallnamen import fallnamen
 from analyse.auswertung.fallzeilen import Fallzeile, Umfang, erklaerte_faelle, falltabelle
 from analyse.auswertung.latenz import Histogramm, Verteilung, histogramm, verteilung
 from analyse.auswertung.maengel import Haeufung, haeufungen
-from analyse.auswertung.rat import Rat, ratschlaege
+from analyse.auswertung.rat.ergebnis import Rat
+from analyse.auswertung.rat.rangfolge import ratschlaege
 from analyse.auswertung.schnitte import Schnitte, schnitte
 from analyse.begriffe import OFFENER_AUFRUF, Befund, Hinweis
 from analyse.laeufe.fallname import Fallname
@@ -24,10 +25,13 @@ from analyse.laeufe.tabellen import (
     GELUNGEN,
     haeufigkeiten,
     hat,
+    ist,
     zaehle,
 )
 
 _MAX_K = 10
+_UMGEWERTET = pl.col("gespeichert") != pl.col("befund")
+_OHNE_SOLL_GESPEICHERT = ist(Befund.OHNE_SOLL, spalte="gespeichert")
 
 
 class Stufe(Struct, frozen=True):
@@ -80,6 +84,9 @@ class Laufbericht(Struct, frozen=True):
     gespraeche: Gespraeche | None
     regeln: list[Regelwirkung]
     veroeffentlicht: Uebereinstimmung | None
+    # Of `neu_beurteilt`, the answers that had no `soll` then, and those that have another now.
+    erstmals_mit_soll: int
+    mit_anderem_soll: int
 
 
 class Bericht(Struct, frozen=True):
@@ -139,8 +146,10 @@ def _hinweise(lauf: Lauf) -> dict[str, int]:
     return {hinweis: anzahl for hinweis, anzahl in anzahlen.items() if anzahl}
 
 
-def laufbericht(lauf: Lauf) -> Laufbericht:
-    zeilen, geschnitten = lauf.antworten, schnitte(lauf.antworten)
+def laufbericht(lauf: Lauf, mit_rat: bool = True) -> Laufbericht:
+    """Advice reads lines again. It is spared on request, unless it puts the verdicts in doubt."""
+    zeilen, geschnitten, hinweise = lauf.antworten, schnitte(lauf.antworten), _hinweise(lauf)
+    mit_rat |= Hinweis.UNBEKANNTES_FORMAT in hinweise
     faelle = zaehle_je_fall(lauf.runden, "bewertet", "runden", "gelungen", stelle=STELLE)
     bewertet, gelungen = faelle.select(pl.col("bewertet", "gelungen").sum()).row(0)
     quote = gelungen / bewertet if bewertet else None
@@ -167,30 +176,38 @@ def laufbericht(lauf: Lauf) -> Laufbericht:
         dauer_s=verteilung(zeilen),
         erstes_token_s=verteilung(zeilen, "erstes_token_s"),
         schnitte=geschnitten,
-        hinweise=_hinweise(lauf),
+        hinweise=hinweise,
         dialekte=haeufigkeiten(zeilen["dialekt"]),
         maengel=haeufungen(lauf.runden),
         wackelnd=lauf.runden["fall"].gather(faelle.filter(wackelt)["stelle"].sort()).to_list(),
         pass_k=_pass_k(faelle),
         gespeichert=zeilen["gespeichert"].count(),
-        neu_beurteilt=zaehle(zeilen, pl.col("gespeichert") != pl.col("befund")),
+        neu_beurteilt=zaehle(zeilen, _UMGEWERTET),
         wie_gespeichert=lauf.optionen.wie_gespeichert,
         parser=lauf.parser,
-        rat=ratschlaege(lauf, geschnitten),
+        rat=ratschlaege(lauf, geschnitten) if mit_rat else [],
         gespraeche=gespraeche(lauf),
         regeln=regelwirkungen(lauf),
         veroeffentlicht=_uebereinstimmung(lauf),
+        erstmals_mit_soll=zaehle(zeilen, _UMGEWERTET & _OHNE_SOLL_GESPEICHERT & pl.col("mit_soll")),
+        mit_anderem_soll=zaehle(
+            zeilen, _UMGEWERTET & ~_OHNE_SOLL_GESPEICHERT & pl.col("aus_faellen")
+        ),
     )
+
+
+def genannte_faelle(bericht: Laufbericht, umfang: Umfang) -> list[str]:
+    return [*bericht.wackelnd[: umfang.erklaert], *(rat.fall for rat in bericht.rat if rat.fall)]
 
 
 def bericht(laeufe: Sequence[Lauf], umfang: Umfang) -> Bericht:
     berichte = [laufbericht(lauf) for lauf in laeufe]
     tabelle = falltabelle(laeufe, umfang, {}) if umfang.falltabelle or umfang.befunde else []
-    wackelnde = (fall for bericht in berichte for fall in bericht.wackelnd[: umfang.erklaert])
+    genannte = (fall for bericht in berichte for fall in genannte_faelle(bericht, umfang))
     return Bericht(
         berichte,
         histogramm([(lauf.name, lauf.antworten) for lauf in laeufe]),
         tabelle,
-        fallnamen(laeufe, [*wackelnde, *erklaerte_faelle(tabelle)]),
+        fallnamen(laeufe, [*genannte, *erklaerte_faelle(tabelle)]),
         warnungen_von(laeufe),
     )

@@ -9,7 +9,7 @@ from analyse.begriffe import Aufruf, Befund, Hinweis, Rohaufruf
 from analyse.erwartung.unterschiede import Unterschied
 from analyse.erwartung.ziel import rundenziel_aus
 from analyse.schnittstellen.anfrage import letzte_frage
-from analyse.urteil.aufrufdiff import gegen_soll, gegen_ziel
+from analyse.urteil.aufrufdiff import gegen_soll, gegen_ziel, vor_dem_schnitt
 from analyse.urteil.beurteilung import BeurteilteZeile
 from analyse.urteil.runde import Runde
 
@@ -52,6 +52,7 @@ class Einzelheit(Struct, frozen=True):
     unlesbar: Fundstelle | None
     unterschiede: list[Unterschied]
     inhalt: Inhalt | None
+    schon_falsch: list[Unterschied] | None
 
 
 def _fundstelle(beurteilt: BeurteilteZeile) -> Fundstelle | None:
@@ -91,6 +92,7 @@ def einzelheit(name: str, beurteilt: BeurteilteZeile) -> Einzelheit:
         _fundstelle(beurteilt),
         gegen_soll(beurteilt) if beantwortet else [],
         inhalt,
+        vor_dem_schnitt(beurteilt),
     )
 
 

@@ -18,12 +18,14 @@ class Umfang(Struct, frozen=True):
     """How much a result holds.
 
     `erklaert` is the number of cases per list that get a diff, or None for all. `falltabelle`
-    asks for a row per case. `befunde` narrows the lists of cases, never a figure.
+    asks for a row per case. `befunde` narrows the lists of cases, never a figure. `rat_fuer_alle`
+    asks a comparison for advice on every run, not only on the last.
     """
 
     erklaert: int | None = 10
     falltabelle: bool = False
     befunde: Sequence[Befund] = ()
+    rat_fuer_alle: bool = False
 
 
 class Stand(Struct, frozen=True, gc=False):
@@ -71,8 +73,8 @@ def _orte(lauf: Lauf, befunde: Sequence[Befund]) -> dict[str, _Fallort]:
     }
 
 
-def _einzelheiten(lauf: Lauf, orte: list[_Fallort | None]) -> dict[int, Einzelheit]:
-    positionen = [ort.position for ort in orte if ort]
+def einzelheiten_bei(lauf: Lauf, positionen: list[int]) -> dict[int, Einzelheit]:
+    """For the answers that decided their rounds."""
     verlaeufe = lauf.verlaeufe_bei(positionen) if lauf.gespraeche["ziel"].count() else ()
     gespraeche, alle = {p: verlauf for verlauf in verlaeufe for p in verlauf.positionen}, {}
     for position in positionen:
@@ -100,7 +102,7 @@ def falltabelle(
     faelle.sort(key=rang)
     erklaerte = faelle if umfang.erklaert is None else faelle[:genau]
     genaue = [
-        _einzelheiten(lauf, list(map(orte.get, erklaerte)))
+        einzelheiten_bei(lauf, [orte[fall].position for fall in erklaerte if fall in orte])
         for lauf, orte in zip(laeufe, je_lauf, strict=True)
     ]
     tabelle = []

@@ -11,7 +11,7 @@ from analyse.begriffe import Befund
 from analyse.fehler import Eingabefehler
 from analyse.laeufe.lauf import Lauf
 from analyse.laeufe.regelwirkung import warnungen_von
-from analyse.laeufe.tabellen import BEANTWORTET, ist, zaehle
+from analyse.laeufe.tabellen import BEANTWORTET, GESCHNITTEN, ist, zaehle
 
 KLASSEN = 16
 # With a wider spread, equal bins would put nearly everything into the first.
@@ -32,9 +32,12 @@ class Verteilung(Struct, frozen=True):
 
 
 class Serie(Struct, frozen=True):
+    """By bin, all answers and the cut ones among them."""
+
     name: str
     anzahlen: list[int]
     dauer_s: Verteilung
+    geschnitten: list[int]
 
 
 class Histogramm(Struct, frozen=True):
@@ -48,8 +51,8 @@ class Latenz(Struct, frozen=True):
     warnungen: list[str]
 
 
-def _zeiten(zeilen: pl.DataFrame, spalte: str) -> pl.Series:
-    return zeilen.select(pl.col(spalte).filter(BEANTWORTET).drop_nulls()).to_series()
+def _zeiten(zeilen: pl.DataFrame, spalte: str, welche: pl.Expr = BEANTWORTET) -> pl.Series:
+    return zeilen.select(pl.col(spalte).filter(welche).drop_nulls()).to_series()
 
 
 def verteilung(zeilen: pl.DataFrame, spalte: str = "dauer_s") -> Verteilung:
@@ -94,7 +97,12 @@ def histogramm(gruppen: Sequence[tuple[str, pl.DataFrame]]) -> Histogramm | None
         return None
     kanten, logarithmisch = _kanten(pl.concat(zeiten))
     reihen = [
-        Serie(name, _anzahlen(werte, kanten), verteilung(zeilen))
+        Serie(
+            name,
+            _anzahlen(werte, kanten),
+            verteilung(zeilen),
+            _anzahlen(_zeiten(zeilen, "dauer_s", GESCHNITTEN), kanten),
+        )
         for (name, zeilen), werte in zip(gruppen, zeiten, strict=True)
     ]
     return Histogramm(kanten, logarithmisch, reihen)

@@ -1,42 +1,68 @@
 """Failures counted by tool and argument."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
 
 import polars as pl
 from msgspec import Struct
 
+from analyse.begriffe import Mangel
 from analyse.jsonwerte import lade, ohne_surrogate
 
 
 class Haeufung(Struct, frozen=True):
-    """`anzahlen` has, per run, the number of rounds with this fault."""
+    """Per run, `anzahlen` has the rounds with this fault, and `faelle` the cases."""
 
     werkzeug: str
     art: str
     argument: str | None
     stattdessen: str | None
     anzahlen: list[int]
+    faelle: list[int]
 
 
-def _zaehle(runden: pl.DataFrame) -> Counter[tuple[str, str, str]]:
-    anzahlen: Counter[tuple[str, str, str]] = Counter()
-    for liste, anzahl in runden["maengel"].drop_nulls().value_counts().iter_rows():
-        for werkzeug, art, detail in lade(liste):
-            anzahlen[ohne_surrogate(werkzeug), art, ohne_surrogate(detail or "")] += anzahl
-    return anzahlen
+def _maengel_in(liste: str) -> Iterator[Mangel]:
+    for werkzeug, art, detail in lade(liste):
+        yield Mangel(ohne_surrogate(werkzeug), art, ohne_surrogate(detail or ""))
+
+
+class _Anzahl(Struct, frozen=True):
+    runden: int = 0
+    faelle: int = 0
+
+
+def _zaehle(runden: pl.DataFrame) -> dict[Mangel, _Anzahl]:
+    gescheiterte = runden.select(pl.col("fall").hash(), "maengel").drop_nulls()
+    faelle: dict[Mangel, list[int]] = defaultdict(list)
+    for liste, ids in gescheiterte.group_by("maengel").agg("fall").iter_rows():
+        for mangel in _maengel_in(liste):
+            faelle[mangel] += ids
+    return {mangel: _Anzahl(len(ids), len(set(ids))) for mangel, ids in faelle.items()}
 
 
 def haeufungen(*runden: pl.DataFrame) -> list[Haeufung]:
     """For one run the most frequent first; for two, the largest change first."""
     je_lauf = [_zaehle(tabelle) for tabelle in runden]
     alle = []
-    for mangel in sorted({mangel for anzahlen in je_lauf for mangel in anzahlen}):
-        werkzeug, art, detail = mangel
-        argument, stattdessen = (None, detail) if art == "verwechselt" else (detail or None, None)
-        alle.append(Haeufung(werkzeug, art, argument, stattdessen, [n[mangel] for n in je_lauf]))
-    return sorted(alle, key=lambda haeufung: _gewicht(haeufung.anzahlen), reverse=True)
+    for m in sorted({mangel for anzahlen in je_lauf for mangel in anzahlen}):
+        argument, anderes = (None, m.detail) if m.art == "verwechselt" else (m.detail or None, None)
+        anzahlen = [gezaehlt.get(m, _Anzahl()) for gezaehlt in je_lauf]
+        je_runde, je_fall = [a.runden for a in anzahlen], [a.faelle for a in anzahlen]
+        alle.append(Haeufung(m.werkzeug, m.art, argument, anderes, je_runde, je_fall))
+    return sorted(alle, key=lambda haeufung: gewicht(haeufung.anzahlen), reverse=True)
 
 
-def _gewicht(anzahlen: Sequence[int]) -> tuple[int, int]:
+def gewicht(anzahlen: Sequence[int]) -> tuple[int, int]:
     return abs(anzahlen[-1] - anzahlen[0]), max(anzahlen)
+
+
+def runden_je_mangel(
+    runden: pl.DataFrame, arten: Collection[str], hoechstens: int
+) -> Iterator[tuple[Mangel, pl.DataFrame]]:
+    """The most frequent faults of these kinds, each with the rounds that have it."""
+    listen: dict[Mangel, dict[str, int]] = defaultdict(dict)
+    for liste, anzahl in runden["maengel"].drop_nulls().value_counts().iter_rows():
+        for mangel in (m for m in _maengel_in(liste) if m.art in arten):
+            listen[mangel][liste] = anzahl
+    for mangel in sorted(listen, key=lambda m: (-sum(listen[m].values()), m))[:hoechstens]:
+        yield mangel, runden.filter(pl.col("maengel").is_in(list(listen[mangel])))

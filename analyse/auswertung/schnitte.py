@@ -18,6 +18,7 @@ class Schnitte(Struct, frozen=True):
     tokengrenzen: list[int]
     tokens_median: float | None
     tokens_max: int | None
+    schon_falsch: int
 
 
 def schnitte(zeilen: pl.DataFrame) -> Schnitte:
@@ -35,4 +36,5 @@ def schnitte(zeilen: pl.DataFrame) -> Schnitte:
         grenzen.filter(grenzen > 0).to_list(),
         median,
         hoechstens,
+        zaehle(geschnitten, hat(Hinweis.SCHON_FALSCH)),
     )

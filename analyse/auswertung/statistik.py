@@ -13,6 +13,8 @@ NIVEAU = 0.05
 MIN_GEAENDERTE = 6
 
 _Z = NormalDist().inv_cdf(1 - NIVEAU / 2)
+# The chance with which a test of the size that we name finds the change.
+GUETE = 0.8
 _MAX_SCHRITTE = 1_500_000  # about a quarter of a second
 
 
@@ -74,6 +76,29 @@ def vorzeichentest(differenzen: Mapping[Fraction, int]) -> tuple[float, bool]:
     # Possible sums lie two steps apart; half of that is the continuity correction.
     abstand = (beobachtet - math.gcd(*betraege)) / nenner
     return math.erfc(abstand / streuung / math.sqrt(2)), False
+
+
+def noetige_faelle(differenzen: Mapping[Fraction, int]) -> int | None:
+    """Roughly how many cases that move as these do give a significant result, four times in five.
+
+    This is Connor's formula for paired shares, with a continuity correction for the exact test.
+    """
+    n = sum(differenzen.values())
+    if not (mittel := abs(float(sum(d * anzahl for d, anzahl in differenzen.items()))) / n):
+        return None
+    quadrate = float(sum(d * d * anzahl for d, anzahl in differenzen.items())) / n
+    streuung = math.sqrt(max(quadrate - mittel**2, 0))
+    faelle = ((_Z * math.sqrt(quadrate) + NormalDist().inv_cdf(GUETE) * streuung) / mittel) ** 2
+    faelle += 2 * float(min(abs(d) for d in differenzen if d)) / mittel
+    return max(int(float(f"{faelle:.2g}") + 0.5), MIN_GEAENDERTE)
+
+
+def holm(p_werte: Mapping[str, float], vergleiche: int) -> dict[str, float]:
+    """Corrected p values for some of so many comparisons, as if the others' were all larger."""
+    korrigiert, bisher = {}, 0.0
+    for rang, name in enumerate(sorted(p_werte, key=p_werte.__getitem__)):
+        korrigiert[name] = bisher = max(bisher, min(p_werte[name] * (vergleiche - rang), 1.0))
+    return korrigiert
 
 
 class Vierfelder(Struct, frozen=True):

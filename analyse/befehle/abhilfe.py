@@ -8,18 +8,11 @@ import polars as pl
 from analyse.auswertung.fallnamen import fallnamen
 from analyse.auswertung.vergleich.ergebnis import Abhilfe, Gegenueberstellung, Vergleich
 from analyse.befehle.optionen import Laufoptionen
-from analyse.begriffe import Befund, Schrankenart
+from analyse.begriffe import Schrankenart
 from analyse.laeufe.lauf import Lauf
+from analyse.laeufe.tabellen import ANDERE_AUFRUFE
 
 _NEUE_DATEI = "faelle.yaml"
-# Those that other expected calls can mend.
-_AN_AUFRUFEN = (
-    Befund.AUFRUF_FEHLT,
-    Befund.AUFRUF_ZUVIEL,
-    Befund.FALSCHES_WERKZEUG,
-    Befund.FALSCHE_ARGUMENTE,
-    Befund.FALSCHE_REIHENFOLGE,
-)
 
 
 def _option(name: str, wert: str) -> list[str]:
@@ -38,7 +31,8 @@ def _befehl(lauf: Lauf, ziel: str, ein: Laufoptionen, faelle: list[str]) -> str:
 
 
 def _annehmbare(vergleich: Vergleich, neu: Lauf, mit_faellen: bool) -> list[str]:
-    faelle = [w.fall for w in vergleich.verschlechtert if w.neu.befund in _AN_AUFRUFEN]
+    an_aufrufen = set(neu.faelle.filter(ANDERE_AUFRUFE)["fall"])
+    faelle = [w.fall for w in vergleich.verschlechtert if w.fall in an_aufrufen]
     maengel = pl.col("maengel").cast(pl.String)
     verbotene = set(neu.runden.filter(maengel.str.contains('"verboten"'))["fall"])
     faelle = [f for f in faelle + vergleich.andere_frage_schlechter if f not in verbotene]
@@ -52,7 +46,10 @@ def abhilfen(
 ) -> Iterator[Abhilfe]:
     """`laeufe` are the old run and each new one."""
     art, datei = ergebnis.schranke and ergebnis.schranke.art, ein.falldatei
+    gruende = ergebnis.schranke.gruende if ergebnis.schranke else []
     for vergleich, neu in zip(ergebnis.vergleiche, laeufe[1:], strict=True):
+        if not any(grund.startswith(f"{vergleich.neu}: ") for grund in gruende):
+            continue
         faelle = _annehmbare(vergleich, neu, bool(datei)) if art else []
         if art is Schrankenart.AUFRUFE and (vergleich.mit_neuen_aufrufen or vergleich.nur_neu):
             wann = f"If that is intended, let {neu.name} be the old run from now on, or keep cases"

@@ -17,6 +17,7 @@ from analyse.darstellung.formate import Ergebnis, setze
 from analyse.darstellung.zeichen import als_ascii
 from analyse.protokoll.ziel import schreibe_datei
 
+_ERKLAERT_FUER_GRUPPEN = 40  # like cases are found by their diffs
 _ENDUNGEN = {".html": "html", ".htm": "html", ".md": "markdown", ".json": "json", ".xml": "junit"}
 
 
@@ -28,10 +29,11 @@ def berichtsansicht(optionen: Berichtsoptionen) -> Ansicht:
 def umfang(ansicht: Ansicht, befunde: Sequence[Befund] | None = None) -> Umfang:
     fuer_programme = ansicht.format in ("json", "junit") and not ansicht.alle
     erklaert = ERKLAERT_FUER_PROGRAMME if fuer_programme else ansicht.gezeigt
+    erklaert = _ERKLAERT_FUER_GRUPPEN if ansicht.knapp else erklaert
     if ansicht.format == "junit":
         # Every case is a test. One that --befund left out would look as if it had not failed.
         return Umfang(erklaert, falltabelle=True)
-    return Umfang(erklaert, ansicht.ist_seite, befunde or ())
+    return Umfang(erklaert, ansicht.ist_seite, befunde or (), ansicht.format == "json")
 
 
 def _drucke(ergebnis: Ergebnis, ansicht: Ansicht) -> None:

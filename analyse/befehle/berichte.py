@@ -1,6 +1,6 @@
 """`bericht` and `vergleich`."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -47,13 +47,17 @@ def vergleich(
             min=0, metavar="X", help="Exit 1 if the median case takes more than X times as long."
         ),
     ] = None,
+    gegen: Annotated[
+        Literal["erster", "vorher"],
+        typer.Option(help="What each later run is held against, also by the gate."),
+    ] = "erster",
 ) -> None:
-    """Each later run against the first: did it get better, where, and why."""
+    """Two runs or a series: did it get better, where, and why."""
     from analyse.auswertung.vergleich.gegenueberstellung import stelle_gegenueber
     from analyse.auswertung.vergleich.schranke import Anspruch
     from analyse.befehle import ausgabe, eingabe
     from analyse.befehle.abhilfe import abhilfen
-    from analyse.darstellung.vergleich import schrankensatz
+    from analyse.darstellung.vergleich.dokument import schrankensatz
     from analyse.laeufe.auswahl import Auswahl
     from analyse.laeufe.verbund import Verbundwunsch
 
@@ -64,7 +68,8 @@ def vergleich(
     with eingabe.lader_fuer(ein) as lader:
         if schranke is Schrankenart.AUFRUFE:
             lader.verbinde_nach(Verbundwunsch.GANZE_IDS)
-        paare = lader.laufpaare(laeufe, Auswahl(ein.tag, ein.stufe, aus.befund, mit_schranke))
+        auswahl = Auswahl(ein.tag, ein.stufe, aus.befund, mit_schranke)
+        paare = lader.laufpaare(laeufe, auswahl, gegen_vorigen=gegen == "vorher")
         ergebnis = stelle_gegenueber(paare, ausgabe.umfang(ansicht, aus.befund), anspruch)
         if ergebnis.schranke and not ergebnis.schranke.bestanden:
             gelesen = [paare[0].alt.lauf, *(paar.neu.lauf for paar in paare)]

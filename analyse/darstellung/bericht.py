@@ -2,13 +2,19 @@
 
 from collections.abc import Iterator, Sequence
 
+from msgspec.structs import replace
+
 from analyse.auswertung.bericht import Bericht, Laufbericht
 from analyse.auswertung.fallzeilen import Fallzeile
 from analyse.auswertung.schnitte import Schnitte
 from analyse.darstellung import wortlaut as w
 from analyse.darstellung.bloecke import Absatz, Ansicht, Block, Daten, Eintrag, Tabelle, Titel, Ton
 from analyse.darstellung.einzelfall import kurze_gruende
+from analyse.darstellung.rat import ratschlaege
+from analyse.urteil.befund import NATIV
 
+_MIN_RAT = 3
+_ANGEFRAGTE = 10
 _ORTE = {
     "denken": "in reasoning",
     "aufruf": "in a call",
@@ -17,7 +23,23 @@ _ORTE = {
 }
 
 
-def herkunft(lauf: Laufbericht) -> Iterator[Block]:
+def _neu_beurteilt(lauf: Laufbericht, knapp: bool) -> Iterator[Block]:
+    """A verdict that follows from a new `soll` is no sign that the reading has changed."""
+    if erstmals := lauf.erstmals_mit_soll:
+        yield Absatz(
+            f"{lauf.name}: {w.anzahl(erstmals, 'answer')} without a soll got one.", "leise"
+        )
+    if anderes := lauf.mit_anderem_soll:
+        antworten = w.anzahl(anderes, "answer")
+        yield Absatz(f"{lauf.name}: another soll changed the verdict on {antworten}.")
+    geaendert = lauf.neu_beurteilt - erstmals - anderes
+    if geaendert or not (knapp or erstmals or anderes):
+        anteil = w.von(geaendert, lauf.gespeichert)
+        ton: Ton = "normal" if geaendert else "leise"
+        yield Absatz(f"{lauf.name}: judged afresh, which changed {anteil} stored verdicts.", ton)
+
+
+def herkunft(lauf: Laufbericht, ansicht: Ansicht) -> Iterator[Block]:
     """Notes on where a run's verdicts come from, and on what is missing from it."""
     name = lauf.name
     if lauf.uebersprungen:
@@ -31,9 +53,7 @@ def herkunft(lauf: Laufbericht) -> Iterator[Block]:
         rest = f"; {w.anzahl(frisch, 'line')} without one judged afresh" if frisch else ""
         yield Absatz(f"{name}: stored verdicts{rest}.", "leise")
     elif lauf.gespeichert:
-        geaendert = w.von(lauf.neu_beurteilt, lauf.gespeichert)
-        ton: Ton = "normal" if lauf.neu_beurteilt else "leise"
-        yield Absatz(f"{name}: judged afresh, which changed {geaendert} stored verdicts.", ton)
+        yield from _neu_beurteilt(lauf, ansicht.knapp)
     if quelle := lauf.veroeffentlicht:
         gleiche = w.von(quelle.gleich, quelle.runden)
         yield Absatz(f"{name}: agrees with the published verdict in {gleiche} rounds.")
@@ -50,38 +70,40 @@ def fehlende_runden(lauf: Laufbericht) -> Iterator[Block]:
         )
 
 
-def _kopf(lauf: Laufbericht) -> Iterator[Block]:
+def _quote(lauf: Laufbericht) -> str:
     if lauf.intervall:
         unten, oben = map(w.prozent, lauf.intervall)
         quote = f"{w.von(lauf.gelungen, lauf.bewertet)} gelungen, {w.prozent(lauf.quote)}"
-        yield Absatz(f"{lauf.name}: {quote} (95 % interval {unten} to {oben})", "stark")
-    else:
-        yield Absatz(f"{lauf.name}: no line has a soll, so there is no rate (--faelle)", "stark")
+        return f"{lauf.name}: {quote} (95 % interval {unten} to {oben})"
+    return f"{lauf.name}: no line has a soll, so there is no rate (--faelle)"
+
+
+def _kopf(lauf: Laufbericht, ansicht: Ansicht) -> Iterator[Block]:
+    yield Absatz(_quote(lauf), "stark")
     fehler = f", with {w.anzahl(lauf.anfragefehler, 'request error')}" if lauf.anfragefehler else ""
     umfang = f"{w.anzahl(lauf.faelle, 'case')}, {w.anzahl(lauf.runden, 'round')}{fehler}"
     yield Absatz(f"{umfang}; {w.anzahl(lauf.zeilen, 'line')} of {lauf.datei}.")
     yield from fehlende_runden(lauf)
     yield from w.regelsatz(lauf.name, lauf.regeln)
-    yield from herkunft(lauf)
+    yield from herkunft(lauf, ansicht)
 
 
-def _tabellen(lauf: Laufbericht, gezeigt: int | None) -> Iterator[Block]:
+def _tabellen(lauf: Laufbericht, ansicht: Ansicht) -> Iterator[Block]:
     if list(lauf.stufen) != [""]:
-        hoechstens = gezeigt and 3 * gezeigt
+        hoechstens = ansicht.gezeigte_stufen
         reihen = [
             [name or "-", w.von(s.gelungen, s.bewertet), w.prozent(s.quote), w.sekunden(s.median_s)]
             for name, s in list(lauf.stufen.items())[:hoechstens]
         ]
         yield Tabelle(["Stage", "gelungen", "rate", "median"], reihen)
-        yield from w.weitere(len(lauf.stufen), hoechstens)
-    reihen = [[name, f"{n:,}"] for name, n in lauf.befunde.items()]
-    yield Tabelle(["Verdict", "rounds"], reihen)
+        yield from w.weitere(len(lauf.stufen), hoechstens, "stage")
+    if ansicht.knapp:
+        yield Absatz(f"Rounds by verdict: {w.aufzaehlung(lauf.befunde)}.")
+    else:
+        yield Tabelle(["Verdict", "rounds"], [[name, f"{n:,}"] for name, n in lauf.befunde.items()])
 
 
 def _schnitte(schnitte: Schnitte) -> Iterator[Block]:
-    yield Absatz(
-        f"Apparent format errors that were really truncations: {schnitte.wie_formatfehler:,}."
-    )
     if not schnitte.anzahl:
         return
     orte = ", ".join(f"{n:,} {_ORTE[ort]}" for ort, n in schnitte.orte.items())
@@ -89,6 +111,14 @@ def _schnitte(schnitte: Schnitte) -> Iterator[Block]:
         f"{w.anzahl(schnitte.anzahl, 'truncation')}: {schnitte.gemeldet:,} stated by the server, "
         f"{schnitte.vermutet:,} inferred from the token count. They fell: {orte}."
     )
+    if anzahl := schnitte.wie_formatfehler:
+        yield Absatz(f"Apparent format errors that were really truncations: {anzahl:,}.")
+    if schnitte.schon_falsch:
+        offene = schnitte.anzahl - schnitte.schon_falsch
+        yield Absatz(
+            f"Already wrong before the cut: {schnitte.schon_falsch:,}, so a higher limit can win "
+            f"{f'at most {offene:,}' if offene else 'none'}."
+        )
     grenzen = schnitte.tokengrenzen
     grenze = (
         f"{grenzen[0]:,}" + (f" to {grenzen[-1]:,}" if grenzen[1:] else "")
@@ -103,7 +133,7 @@ def _schnitte(schnitte: Schnitte) -> Iterator[Block]:
 
 
 def bestaendigkeit(lauf: Laufbericht, ansicht: Ansicht) -> Iterator[Block]:
-    if lauf.pass_k:
+    if lauf.pass_k and (lauf.wackelnd or not ansicht.knapp):
         werte = ", ".join(f"pass^{k} {w.prozent(wert)}" for k, wert in lauf.pass_k.items())
         yield Absatz(f"Chance that k tries of {lauf.name} all succeed: {werte}.")
     if lauf.wackelnd:
@@ -125,24 +155,27 @@ def gespraechsverlauf(lauf: Laufbericht) -> Iterator[Block]:
 
 def _lauf(lauf: Laufbericht, ansicht: Ansicht) -> Iterator[Block]:
     gezeigt = ansicht.gezeigt
-    yield from _kopf(lauf)
+    yield from _kopf(lauf, ansicht)
     if lauf.gespraeche and lauf.gespraeche.mittel.zuege is not None:
         yield Absatz(f"Mean per conversation: {w.aufwand(lauf.gespraeche.mittel)}.")
     yield from gespraechsverlauf(lauf)
-    yield from _tabellen(lauf, gezeigt)
+    yield from _tabellen(lauf, ansicht)
     yield from _schnitte(lauf.schnitte)
     if lauf.hinweise:
         yield Absatz(f"Hints: {w.aufzaehlung(lauf.hinweise)}.")
-    if lauf.dialekte:
+    if lauf.dialekte and not (ansicht.knapp and list(lauf.dialekte) == [NATIV]):
         yield Absatz(f"Calls were written as: {w.aufzaehlung(lauf.dialekte)}.")
     yield from bestaendigkeit(lauf, ansicht)
-    if lauf.maengel:
+    # Where room is short, the advice names the same faults.
+    if lauf.maengel and not (lauf.rat and gezeigt and gezeigt < 10):
         reihen = [[Daten(w.mangel(m)), f"{m.anzahlen[0]:,}"] for m in lauf.maengel[:gezeigt]]
         yield Tabelle(["What fails most", "rounds"], reihen)
         yield from w.weitere(len(lauf.maengel), gezeigt)
 
 
 def _latenz(bericht: Bericht) -> Iterator[Block]:
+    if not any(lauf.dauer_s.anzahl or lauf.dauer_s.timeouts for lauf in bericht.laeufe):
+        return
     yield Titel("Latency")
     for lauf in bericht.laeufe:
         if spanne := lauf.dauer_s.spanne:
@@ -171,10 +204,10 @@ def dokument(bericht: Bericht, ansicht: Ansicht) -> Iterator[Block]:
             yield Titel(f"Run {nummer + 1}")
         yield from _lauf(lauf, ansicht)
     yield from _latenz(bericht)
-    for lauf in (lauf for lauf in bericht.laeufe if lauf.rat):
-        yield Titel(f"Advice for {lauf.name}")
-        for rat in lauf.rat:
-            saetze = (f"Likely cause: {rat.ursache}", f"Try: {rat.versuch}")
-            yield Eintrag(rat.beobachtung, (rat.befehl,) if rat.befehl else (), saetze)
+    for lauf in bericht.laeufe:
+        yield from ratschlaege(lauf, ansicht, ansicht.gezeigt and max(ansicht.gezeigt, _MIN_RAT))
     if bericht.falltabelle and not ansicht.ist_seite:
-        yield from _faelle(bericht.falltabelle, ansicht)
+        # They were asked for, so they do not give way to the screen.
+        yield from _faelle(bericht.falltabelle, replace(ansicht, eintraege=_ANGEFRAGTE))
+    for nummer, lauf in enumerate(bericht.laeufe if ansicht.format == "text" else ()):
+        yield Absatz(_quote(lauf), "stark", abgesetzt=not nummer)

@@ -19,6 +19,7 @@ class Ansicht(Struct, frozen=True):
     breite: int = 80
     farbe: bool = False
     namen: dict[str, str] = {}  # what to call a case in place of its id
+    eintraege: int = 10  # of a list
 
     def name(self, fall: str) -> str:
         return self.namen.get(fall, fall)
@@ -26,7 +27,21 @@ class Ansicht(Struct, frozen=True):
     @property
     def gezeigt(self) -> int | None:
         """The entries of a list that are shown."""
-        return None if self.alle else 10
+        return None if self.alle else self.eintraege
+
+    @property
+    def dringende(self) -> int:
+        """The entries of a list that must not give way to the others, such as the worse cases."""
+        return min(max(2 * self.eintraege, 4), 10)
+
+    @property
+    def gezeigte_stufen(self) -> int | None:
+        return None if self.alle else 3 * self.eintraege + 2
+
+    @property
+    def knapp(self) -> bool:
+        """Whether it is to fit a screen."""
+        return self.format == "text" and not self.alle
 
     @property
     def ist_seite(self) -> bool:
@@ -45,6 +60,7 @@ class Absatz(Struct, frozen=True):
     text: str
     ton: Ton = "normal"
     am_stueck: bool = False  # never wrapped, so that `tail -1` and `grep` get all of it
+    abgesetzt: bool = False  # after an empty line
 
 
 class Tabelle(Struct, frozen=True):
@@ -56,11 +72,12 @@ class Tabelle(Struct, frozen=True):
 
 
 class Eintrag(Struct, frozen=True):
-    """An item of a list: a heading, sentences, and lines of data."""
+    """An item of a list: a heading, lines of data, sentences, and a command to be copied."""
 
     kopf: str
     daten: tuple[str, ...] = ()
     saetze: tuple[str, ...] = ()
+    befehl: str | None = None
 
 
 class Roh(Struct, frozen=True):
@@ -77,4 +94,11 @@ class Befehl(Struct, frozen=True):
     text: str
 
 
-Block = Titel | Absatz | Tabelle | Eintrag | Roh | Befehl | Histogramm
+class Kurve(Struct, frozen=True):
+    """The rates of a series, and the index of the best."""
+
+    quoten: list[float]
+    bester: int
+
+
+Block = Titel | Absatz | Tabelle | Eintrag | Roh | Befehl | Histogramm | Kurve

@@ -31,6 +31,10 @@ def kurze_gruende(einzelheit: Einzelheit, ganz: bool = False) -> list[str]:
     zeilen = _fundstelle(einzelheit.unlesbar) if einzelheit.unlesbar else []
     if einzelheit.inhalt and einzelheit.inhalt.fehler:
         zeilen.append(f"error: {werttext(einzelheit.inhalt.fehler, ganz)}")
+    if (falsches := einzelheit.schon_falsch) is not None:
+        gruende = [u.als_text(ganz) for u in falsches]
+        sonst = "the syntax" if einzelheit.unlesbar else "the order of the calls"
+        return [*(f"wrong before the cut: {grund}" for grund in gruende or [sonst]), *zeilen]
     return zeilen + [u.als_text(ganz) for u in einzelheit.unterschiede]
 
 

@@ -11,17 +11,21 @@ from analyse.auswertung.fallansicht import Fallansicht
 from analyse.auswertung.latenz import Latenz
 from analyse.auswertung.neubewertung import Neubewertung
 from analyse.auswertung.vergleich.ergebnis import Gegenueberstellung
-from analyse.darstellung import bericht, fallansicht, fallpflege, neubewertung, vergleich
+from analyse.darstellung import bericht, fallansicht, fallpflege, neubewertung
 from analyse.darstellung.bloecke import Ansicht, Block
 from analyse.darstellung.html import als_html
 from analyse.darstellung.markdown import als_markdown
 from analyse.darstellung.ohne_inhalte import ohne_inhalte
 from analyse.darstellung.text import Textsatz
+from analyse.darstellung.vergleich import dokument as vergleich
 from analyse.darstellung.wortlaut import anzeigenamen
 from analyse.darstellung.zeichen import json_ohne_steuerzeichen
 from analyse.jsonwerte import schreibe
 
 Ergebnis = Bericht | Gegenueberstellung | Fallansicht | Latenz | Neubewertung | Fallpflege
+
+MAX_ZEILEN = 60
+_EINTRAEGE = (10, 5, 3, 2, 1)
 
 _DOKUMENTE: dict[type, Callable[[Any, Ansicht], Iterable[Block]]] = {
     Bericht: bericht.dokument,
@@ -33,6 +37,19 @@ _DOKUMENTE: dict[type, Callable[[Any, Ansicht], Iterable[Block]]] = {
 }
 
 
+def _als_text(ergebnis: Ergebnis, bloecke: Iterable[Block], ansicht: Ansicht) -> Iterable[str]:
+    """A report's lists get as many entries as the screen has room for."""
+    satz = Textsatz(ansicht.breite, ansicht.farbe)
+    if not (ansicht.knapp and isinstance(ergebnis, Bericht | Gegenueberstellung)):
+        return satz.zeilen(bloecke)
+    for eintraege in _EINTRAEGE:
+        bloecke = _DOKUMENTE[type(ergebnis)](ergebnis, replace(ansicht, eintraege=eintraege))
+        zeilen = list(satz.zeilen(bloecke))
+        if sum(1 + max(len(zeile) - 2, 0) // ansicht.breite for zeile in zeilen) <= MAX_ZEILEN:
+            break
+    return zeilen
+
+
 def _als_junit(ergebnis: Bericht | Gegenueberstellung, ansicht: Ansicht) -> str:
     # Loaded only here, since no other format needs the XML library.
     from analyse.darstellung.junit import als_junit
@@ -41,7 +58,7 @@ def _als_junit(ergebnis: Bericht | Gegenueberstellung, ansicht: Ansicht) -> str:
 
 
 _FORMATE: dict[str, Callable[[Any, Iterable[Block], Ansicht], Iterable[str]]] = {
-    "text": lambda _, bloecke, ansicht: Textsatz(ansicht.breite, ansicht.farbe).zeilen(bloecke),
+    "text": _als_text,
     "json": lambda ergebnis, *_: [json_ohne_steuerzeichen(schreibe(ergebnis).decode()), "\n"],
     "markdown": lambda ergebnis, bloecke, _: als_markdown(
         bloecke, ergebnis.warnungen, begrenzt=isinstance(ergebnis, Bericht | Gegenueberstellung)

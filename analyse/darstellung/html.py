@@ -10,10 +10,13 @@ from analyse.auswertung.bericht import Bericht
 from analyse.auswertung.einzelfall import Einzelheit
 from analyse.auswertung.fallzeilen import Fallzeile, Stand
 from analyse.auswertung.vergleich.ergebnis import Gegenueberstellung
+from analyse.darstellung import achsen
+from analyse.darstellung import wortlaut as w
 from analyse.darstellung.bloecke import Ansicht, Block
 from analyse.darstellung.einzelfall import ausgaben, eckdaten, kurze_gruende
-from analyse.darstellung.histogramm import beschriftung, marken
-from analyse.darstellung.vergleich import LISTEN
+from analyse.darstellung.histogramm import beschriftung
+from analyse.darstellung.kurve import spanne
+from analyse.darstellung.vergleich.faelle import LISTEN
 from analyse.darstellung.zeichen import entschaerfe
 from analyse.jsonwerte import schreibe
 
@@ -44,7 +47,7 @@ def _zelle(stand: Stand | None, einzelheit: Einzelheit | None, ganz: bool) -> li
     if stand is None:
         return None
     abschnitte = _abschnitte(einzelheit, ganz) if einzelheit else None
-    return [stand.befund, f"{stand.gelungen}/{stand.runden}" if stand.runden else "", abschnitte]
+    return [stand.befund, w.stand(stand), abschnitte]
 
 
 def _falldaten(faelle: Sequence[Fallzeile], ansicht: Ansicht) -> str:
@@ -85,5 +88,6 @@ def als_html(
         skript=skript,
         skripthash=base64.b64encode(hashlib.sha256(skript.encode()).digest()).decode(),
         beschriftung=beschriftung,
-        marken=marken,
+        achsen=achsen,
+        spanne=spanne,
     )

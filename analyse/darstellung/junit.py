@@ -17,7 +17,8 @@ from analyse.begriffe import Befund, Schrankenart
 from analyse.darstellung import wortlaut as w
 from analyse.darstellung.bloecke import Ansicht
 from analyse.darstellung.einzelfall import kurze_gruende
-from analyse.darstellung.vergleich import fallwechsel, schrankensatz, verluste
+from analyse.darstellung.vergleich.dokument import schrankensatz
+from analyse.darstellung.vergleich.faelle import fallwechsel, verluste
 from analyse.darstellung.zeichen import als_eine_zeile
 
 _ZAEHLER = {"failures": "failure", "errors": "error", "skipped": "skipped"}
@@ -80,7 +81,7 @@ def _rueckschritte(
     if schranke and schranke.art is Schrankenart.AUFRUFE:
         alle |= {fall: [f"Only in {vergleich.neu}"] for fall in vergleich.nur_neu}
     for wechsel in (*vergleich.neue_aufrufe, *vergleich.verschlechtert):
-        eintrag = fallwechsel(wechsel, ansicht)
+        eintrag = fallwechsel(wechsel, vergleich, ansicht)
         alle[wechsel.fall] = [eintrag.kopf, *eintrag.daten]
     return alle
 
@@ -88,6 +89,7 @@ def _rueckschritte(
 def _zum_vergleich(ergebnis: Gegenueberstellung, nummer: int, ansicht: Ansicht) -> Iterator[_Test]:
     schranke, vergleich = ergebnis.schranke, ergebnis.vergleiche[nummer - 1]
     rueckschritte = _rueckschritte(vergleich, schranke, ansicht)
+    basis = ergebnis.laeufe.index(ergebnis.lauf(vergleich.alt))
     ungeprueft = set(vergleich.nicht_nach_aufrufen)
     nach_aufrufen = schranke and schranke.art is Schrankenart.AUFRUFE
     for fall in ergebnis.falltabelle:
@@ -106,7 +108,7 @@ def _zum_vergleich(ergebnis: Gegenueberstellung, nummer: int, ansicht: Ansicht) 
         elif stand and (stand.befund == Befund.GELUNGEN or nach_aufrufen):
             yield _Test(name, fall.stufe)
         elif test := _im_lauf(fall, nummer, ansicht):
-            davor = "no worse than before: " if fall.staende[0] else "a new case: "
+            davor = "no worse than before: " if fall.staende[basis] else "a new case: "
             davor = "" if stand and stand.befund == Befund.OHNE_SOLL else davor
             yield _Test(name, fall.stufe, "skipped", davor + test.meldung, test.zeilen)
 

@@ -13,11 +13,13 @@ from analyse.darstellung.bloecke import (
     Block,
     Daten,
     Eintrag,
+    Kurve,
     Roh,
     Tabelle,
     Titel,
 )
 from analyse.darstellung.histogramm import beschriftung, zeichne
+from analyse.darstellung.kurve import zeichne_kurve
 from analyse.darstellung.zeichen import als_eine_zeile, entschaerfe
 
 # Backslashes do not stop GitHub from linking addresses and mentions, so such words become code.
@@ -64,8 +66,8 @@ def _tabelle(tabelle: Tabelle) -> str:
 
 def _eintrag(eintrag: Eintrag) -> str:
     zeilen = [f"- {_prosa(eintrag.kopf)}", *(f"  {_prosa(satz)}" for satz in eintrag.saetze)]
-    if eintrag.daten:
-        zeilen.append(_codeblock("\n".join(map(als_eine_zeile, eintrag.daten)), "  "))
+    if daten := [*eintrag.daten, *filter(None, [eintrag.befehl])]:
+        zeilen.append(_codeblock("\n".join(map(als_eine_zeile, daten)), "  "))
     return "\n".join(zeilen)
 
 
@@ -96,6 +98,8 @@ def _block(block: Block) -> str:
             return f"{_prosa(block.wann)}:\n\n{_codeblock(als_eine_zeile(block.text))}"
         case Histogramm():
             return _histogramm(block)
+        case Kurve():
+            return _codeblock("\n".join(zeichne_kurve(block, 76)))
 
 
 def _passende(stuecke: Iterable[str], platz: int) -> Iterator[str]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from analyse.auswertung.neubewertung import Neubewertung, Uebergang
+from analyse.begriffe import Befund
 from analyse.darstellung import wortlaut as w
 from analyse.darstellung.bloecke import Absatz, Ansicht, Block, Tabelle
 
@@ -27,7 +28,11 @@ def dokument(ergebnis: Neubewertung, ansicht: Ansicht) -> Iterator[Block]:
     if not ergebnis.gespeichert:
         yield Absatz("The input had no stored verdicts to compare with.")
         return
-    yield Absatz(f"{w.von(ergebnis.geaendert, ergebnis.gespeichert)} stored verdicts changed.")
+    erstmals = sum(u.anzahl for u in ergebnis.uebergaenge if u.alt == Befund.OHNE_SOLL)
+    if erstmals:
+        yield Absatz(f"{w.anzahl(erstmals, 'answer')} that had no soll now got a verdict.")
+    if uebrige := ergebnis.gespeichert - erstmals:
+        yield Absatz(f"{w.von(ergebnis.geaendert - erstmals, uebrige)} stored verdicts changed.")
     if ergebnis.geaendert:
         yield uebergangstabelle(ergebnis.uebergaenge, "lines")
         reihen = [

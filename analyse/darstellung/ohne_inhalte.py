@@ -10,7 +10,7 @@ from typing import Any
 
 from msgspec import UNSET, Struct, structs
 
-from analyse.auswertung.rat import VOR_BEFEHL
+from analyse.auswertung.rat.betrieb import VOR_BEFEHL
 from analyse.dialekte.familien import DIALEKTE
 from analyse.erwartung.unterschiede import Unterschied
 from analyse.protokoll.zeile import GESPEICHERT
@@ -19,7 +19,12 @@ from analyse.urteil.befund import NATIV
 _PAARTEST = "gepaart intervall belegt_besser belegt_schlechter"
 _ERLAUBT = {
     "Bericht": "laeufe histogramm falltabelle fallnamen",
-    "Gegenueberstellung": "laeufe vergleiche histogramm schranke falltabelle fallnamen",
+    "Gegenueberstellung": "laeufe vergleiche histogramm schranke falltabelle fallnamen "
+    "bester reihe einig",
+    "Reihe": "bester glieder verlernt",
+    "Reihenglied": "name",
+    "Verlernt": "fall verlauf",
+    "Einigkeit": "fall laeufe",
     "Fallname": "name",
     "Laufbericht": "tag name intervall befunde stufen dauer_s erstes_token_s schnitte hinweise "
     "dialekte maengel wackelnd pass_k parser rat gespraeche regeln veroeffentlicht",
@@ -29,10 +34,10 @@ _ERLAUBT = {
     "Aufrufpaar": "name",
     "Regelwirkung": "option",
     "Schnitte": "orte tokengrenzen",
-    "Haeufung": "werkzeug art argument stattdessen anzahlen",
-    "Rat": "art beobachtung ursache",
+    "Haeufung": "werkzeug art argument stattdessen anzahlen faelle",
+    "Rat": "art beobachtung ursache fall",
     "Histogramm": "kanten reihen",
-    "Serie": "name anzahlen dauer_s",
+    "Serie": "name anzahlen dauer_s geschnitten",
     "Fallzeile": "fall stufe staende einzelheiten wechsel",
     "Stand": "befund",
     "Einzelheit": "lauf befund hinweise dialekt finish_reason",
@@ -41,7 +46,7 @@ _ERLAUBT = {
     "Vergleich": f"{_PAARTEST} alt neu art geliefert durch_server luecken ursachen stufen "
     "nachgeholt aenderungen uebergaenge maengel verbessert verschlechtert anders_gescheitert "
     "andere_aufrufe nur_alt nur_neu ausgefallen ungewertet andere_frage andere_frage_schlechter "
-    "anderes_soll aufwand neue_aufrufe mit_neuen_aufrufen warnungen",
+    "anderes_soll aufwand neue_aufrufe mit_neuen_aufrufen warnungen eingriffe durch_soll",
     "Luecken": "runden zuege soll antworten",
     "Nachgeholt": "befund",
     "Aenderung": "bereich name",
@@ -51,11 +56,11 @@ _ERLAUBT = {
 }
 
 
-def _nur_namen(traeger: Any) -> list[Unterschied] | None:
-    if traeger.unterschiede is None:
+def _nur_namen(unterschiede: list[Unterschied] | None) -> list[Unterschied] | None:
+    if unterschiede is None:
         return None
     namen: list[Unterschied] = []
-    for u in traeger.unterschiede:
+    for u in unterschiede:
         if u.oberster_pfad in ("", u.pfad):
             namen.append(u if u.art == "werkzeug" else Unterschied(u.pfad, u.art))
         elif (argument := Unterschied(u.oberster_pfad, "geaendert")) not in namen[-1:]:
@@ -85,8 +90,11 @@ _GEKUERZT: dict[str, Callable[[Any], Any]] = {
     # A regular expression may quote a result or a question.
     "Regelwirkung.muster": lambda r: r.muster if r.option in ("frei", "ignoriere") else "...",
     "Einzelheit.unlesbar": _ohne_fremden_grund,
-    "Einzelheit.unterschiede": _nur_namen,
-    "Fallwechsel.unterschiede": _nur_namen,
+    "Einzelheit.unterschiede": lambda einzelheit: _nur_namen(einzelheit.unterschiede),
+    "Einzelheit.schon_falsch": lambda einzelheit: _nur_namen(einzelheit.schon_falsch),
+    "Einigkeit.unterschiede": lambda einig: _nur_namen(einig.unterschiede),
+    "Fallwechsel.unterschiede": lambda wechsel: _nur_namen(wechsel.unterschiede),
+    "Fallwechsel.noch_falsch": lambda wechsel: _nur_namen(wechsel.noch_falsch),
     "Aenderung.alt": lambda aenderung: _einstellung(aenderung, aenderung.alt),
     "Aenderung.neu": lambda aenderung: _einstellung(aenderung, aenderung.neu),
     # The others come from reading, and may quote a line.

@@ -1,13 +1,11 @@
 """Blocks as text for a terminal or a pipe."""
 
-import io
 import textwrap
 from collections.abc import Iterable, Iterator
+from itertools import chain
 
-from rich.console import Console
+from rich.cells import cell_len
 from rich.style import Style
-from rich.table import Table
-from rich.text import Text
 
 from analyse.auswertung.latenz import Histogramm
 from analyse.darstellung.bloecke import (
@@ -15,15 +13,18 @@ from analyse.darstellung.bloecke import (
     Befehl,
     Block,
     Eintrag,
+    Kurve,
     Roh,
     Tabelle,
     Titel,
 )
 from analyse.darstellung.histogramm import beschriftung, zeichne
+from analyse.darstellung.kurve import zeichne_kurve
 from analyse.darstellung.zeichen import als_eine_zeile, entschaerfe
 
 _STILE = {"stark": "bold", "gut": "green", "schlecht": "red", "leise": "dim", "normal": "none"}
-_MAX_BILDBREITE = 100
+_MAX_KURVENBREITE = 100
+_SPALTENABSTAND = "   "
 
 
 class Textsatz:
@@ -50,19 +51,24 @@ class Textsatz:
         )
         return [self._toene(zeile.replace("\0", " "), ton) for zeile in zeilen]
 
+    def _reihe(self, zellen: list[str], breiten: list[int], links: int) -> Iterator[str]:
+        """A first cell that is too long gets a line of its own, so that no name is broken."""
+        if cell_len(zellen[0]) > breiten[0]:
+            yield from self._umbrich(zellen[0], weiter=2) if " " in zellen[0] else zellen[:1]
+            zellen = ["", *zellen[1:]]
+        teile = []
+        for nummer, (zelle, breite) in enumerate(zip(zellen, breiten, strict=True)):
+            luft = " " * (breite - cell_len(zelle))
+            teile.append(zelle + luft if nummer < links else luft + zelle)
+        yield _SPALTENABSTAND.join(teile).rstrip()
+
     def _tabelle(self, tabelle: Tabelle) -> list[str]:
-        gitter = Table(box=None, pad_edge=False, padding=(0, 1, 0, 2))
-        for nummer, name in enumerate(tabelle.kopf):
-            links = nummer < tabelle.links
-            gitter.add_column(
-                Text(als_eine_zeile(name)), justify="left" if links else "right", overflow="fold"
-            )
-        for reihe in tabelle.reihen:
-            gitter.add_row(*(Text(als_eine_zeile(zelle)) for zelle in reihe))
-        puffer = io.StringIO()
-        Console(file=puffer, width=self._breite, height=25, color_system=None).print(gitter)
-        kopf, *zeilen = (zeile.rstrip() for zeile in puffer.getvalue().splitlines())
-        return [self._toene(kopf, "stark"), *zeilen]
+        reihen = [list(map(als_eine_zeile, reihe)) for reihe in (tabelle.kopf, *tabelle.reihen)]
+        breiten = [max(map(cell_len, spalte)) for spalte in zip(*reihen, strict=True)]
+        platz = self._breite - sum(breite + len(_SPALTENABSTAND) for breite in breiten[1:])
+        breiten[0] = max((n for reihe in reihen if (n := cell_len(reihe[0])) <= platz), default=0)
+        kopf, *rumpf = (list(self._reihe(reihe, breiten, tabelle.links)) for reihe in reihen)
+        return [*(self._toene(zeile, "stark") for zeile in kopf), *chain.from_iterable(rumpf)]
 
     def _eintrag(self, eintrag: Eintrag) -> Iterator[str]:
         daten = [als_eine_zeile(zeile) for zeile in eintrag.daten]
@@ -71,26 +77,27 @@ class Textsatz:
             yield zusammen
             return
         yield from self._umbrich(eintrag.kopf, einzug=2, weiter=6)
+        for zeile in daten:
+            kurz = len(zeile) + 4 <= self._breite
+            yield from [f"    {zeile}"] if kurz else self._umbrich(zeile, einzug=4, weiter=2)
         for satz in eintrag.saetze:
             yield from self._umbrich(satz, einzug=4, weiter=2)
-        for zeile in daten:
-            # After advice comes a command, which must survive being copied.
-            kurz = eintrag.saetze or len(zeile) + 4 <= self._breite
-            yield from [f"    {zeile}"] if kurz else self._umbrich(zeile, einzug=4, weiter=2)
+        if eintrag.befehl:
+            yield f"    {als_eine_zeile(eintrag.befehl)}"
 
     def _histogramm(self, histogramm: Histogramm) -> Iterator[str]:
         for nummer, reihe in enumerate(histogramm.reihen):
             titel, kennzahlen = beschriftung(histogramm, reihe)
             yield from [""] if nummer else ()
             yield from self._umbrich(titel, "stark") + self._umbrich(kennzahlen)
-            yield from zeichne(histogramm, reihe, min(self._breite - 1, _MAX_BILDBREITE))
+            yield from zeichne(histogramm, reihe, self._breite)
 
     def _block(self, block: Block) -> Iterable[str]:
         match block:
             case Titel():
                 return self._umbrich(block.text, "stark")
             case Absatz(am_stueck=True):
-                return ["", self._toene(als_eine_zeile(block.text), block.ton)]
+                return [self._toene(als_eine_zeile(block.text), block.ton)]
             case Absatz():
                 return self._umbrich(block.text, block.ton)
             case Tabelle():
@@ -103,12 +110,15 @@ class Textsatz:
                 return ["", *self._umbrich(f"{block.wann}:"), f"  {als_eine_zeile(block.text)}"]
             case Histogramm():
                 return self._histogramm(block)
+            case Kurve():
+                return zeichne_kurve(block, min(self._breite - 1, _MAX_KURVENBREITE))
 
     def zeilen(self, bloecke: Iterable[Block]) -> Iterator[str]:
         davor: Block | None = None
         for block in bloecke:
-            fussnote = isinstance(block, Absatz) and block.text.startswith("...")
+            fussnote = isinstance(block, Absatz) and block.ton == "leise"
             steht_frei = isinstance(block, Titel | Tabelle | Histogramm)
+            steht_frei |= isinstance(block, Absatz) and block.abgesetzt
             if davor and (steht_frei or (isinstance(davor, Tabelle) and not fussnote)):
                 yield "\n"
             yield from (zeile + "\n" for zeile in self._block(block))

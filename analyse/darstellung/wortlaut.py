@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
 from analyse.auswertung.aufwand import Aufwand
+from analyse.auswertung.fallzeilen import Stand
 from analyse.auswertung.latenz import Verteilung
 from analyse.auswertung.maengel import Haeufung
 from analyse.darstellung.bloecke import Absatz, Ansicht, Block
@@ -50,6 +51,10 @@ def punkte(differenz: float) -> str:
     return f"{100 * differenz:+.1g}" if 0 < abs(differenz) < 0.0005 else f"{100 * differenz:+.1f}"
 
 
+def p_wert(p: float | None) -> str:
+    return "-" if p is None else "< 0.0001" if p < 0.0001 else f"{p:.3g}"
+
+
 def sekunden(dauer: float | None) -> str:
     if dauer is None:
         return "-"
@@ -77,15 +82,26 @@ def mangel(haeufung: Haeufung) -> str:
     return f"{ort} {_MAENGEL[haeufung.art]}"
 
 
-def weitere(gesamt: int, gezeigt: int | None) -> Iterator[Block]:
-    if gezeigt is not None and gesamt > gezeigt:
-        yield Absatz(f"... and {gesamt - gezeigt:,} more; --alle lists them.", "leise")
+def stand(fall: Stand) -> str:
+    """The verdict of a case with several rounds is that of the first one that failed."""
+    if fall.runden <= 1 or fall.gelungen == fall.runden:
+        return fall.befund
+    return f"{von(fall.runden - fall.gelungen, fall.runden)} failed ({fall.befund})"
+
+
+def weitere(gesamt: int, gezeigt: int | None, was: str = "") -> Iterator[Block]:
+    if gezeigt is not None and (rest := gesamt - gezeigt) > 0:
+        mehr = anzahl(rest, f"more {was}") if was else f"{rest:,} more"
+        yield Absatz(f"... and {mehr}; --alle lists them.", "leise")
+
+
+def aufgezaehlt(woerter: Sequence[str], gezeigt: int | None) -> str:
+    rest = len(woerter[gezeigt:]) if gezeigt else 0
+    return ", ".join(woerter[:gezeigt]) + (f" and {rest:,} more (--alle)" if rest else "")
 
 
 def namen(faelle: Sequence[str], ansicht: Ansicht) -> str:
-    gezeigte = faelle[: ansicht.gezeigt]
-    rest = len(faelle) - len(gezeigte)
-    return ", ".join(map(ansicht.name, gezeigte)) + (f" and {rest:,} more (--alle)" if rest else "")
+    return aufgezaehlt(list(map(ansicht.name, faelle)), ansicht.gezeigt and max(ansicht.gezeigt, 2))
 
 
 def _kurze_frage(frage: str) -> str:

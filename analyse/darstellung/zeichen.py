@@ -6,7 +6,7 @@ import re
 _JENSEITS_VON_ASCII = "\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff"
 _UNSICHTBAR = re.compile(f"[\x00-\x08\x0b-\x1f{_JENSEITS_VON_ASCII}]")
 _IN_JSON = re.compile(f"[{_JENSEITS_VON_ASCII}]")
-_STRICHE = str.maketrans("█─│┌┐└┘┬┴┤├", "#-|++++++++")
+_STRICHE = str.maketrans("█▇▆▅▄▃▂▁▒▲·─│┌┐└┘┬┴┤├", "#####___/^.-|++++++++")
 
 
 def entschaerfe(text: str) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from msgspec import Struct
 
 from analyse.begriffe import Aufruf
-from analyse.protokoll.aufrufe import Aufruffehler
+from analyse.protokoll.aufrufe import KAPUTT, Aufruffehler
 from analyse.protokoll.werkzeuge import Werkzeuge
 
 NAME = r"\d{0,8}+[^\W\d][\w.\-]{0,127}+"
@@ -27,6 +27,8 @@ _TEXTENDE = re.compile(TEXTENDE)
 _UEBERSCHUSS = re.compile(
     r"""\s*+(?:"?[}\]]|,\s*+(?:["'][^"'\n]{1,64}["']\s*+:|[\w-]++=))|(?<=\))\)|\)\s*+(?:\]|\Z)"""
 )
+# Unlike the start of a marker or a further call. MiniMax's markers start with `]<`.
+_KLAMMER = re.compile(r"[{})]|\](?!<|\Z)")
 _LEERRAUM = re.compile(r"\s*+")
 _VORSPANN = re.compile(
     r"\s*+(?:<\|python_tag\|>\s*+)?(?:```(?!tool_code)(?:[\w+-]*+[ \t]*+\r?\n)?|`(?!`))?\s*+"
@@ -110,12 +112,13 @@ class Text:
                 return stelle + len(marke)
         if any(self.bricht_ab_in(marke, stelle) for marke in marken):
             return len(self.inhalt)
-        raise Aufruffehler(f"expected {marken[0]} after the call", stelle)
+        fragment = KAPUTT if _KLAMMER.match(self.inhalt, stelle) else None
+        raise Aufruffehler(f"expected {marken[0]} after the call", stelle, fragment)
 
     def ohne_ueberschuss(self, stelle: int) -> int:
         """For forms without a closing marker: prose may follow, but no surplus bracket."""
         if _UEBERSCHUSS.match(self.inhalt, stelle):
-            raise Aufruffehler("a closing bracket too many", self.nach_leerraum(stelle))
+            raise Aufruffehler("a closing bracket too many", self.nach_leerraum(stelle), KAPUTT)
         return stelle
 
 

@@ -2,14 +2,14 @@
 
 from msgspec import Struct
 
-from analyse.begriffe import Aufruf, Bruch, Lesung
+from analyse.begriffe import Aufruf, Bruch, Fragment, Lesung
 from analyse.dialekte.denken import Huelle
-from analyse.dialekte.form import Strecke, Text
+from analyse.dialekte.form import Form, Strecke, Text
 from analyse.dialekte.netz import verdacht_in, versuch_in
 from analyse.dialekte.tabelle import SCHLUSSMARKEN, Dialektform, Tabelle, rahmen, tabelle
 from analyse.fehler import Zeilenfehler
 from analyse.grenzen import MAX_AUFRUFE, ZU_VIELE
-from analyse.protokoll.aufrufe import Aufruffehler
+from analyse.protokoll.aufrufe import KAPUTT, Aufruffehler
 from analyse.protokoll.werkzeuge import Werkzeuge
 
 _SCHLUSSZEILE = rf"\n(?:{SCHLUSSMARKEN})|(?:{SCHLUSSMARKEN})\n"
@@ -22,6 +22,15 @@ class _Ernte(Struct):
     bruch: Bruch | None = None
     dialekt: str | None = None
     offen: bool = False
+    fragment: Fragment | None = None
+
+
+def _fragment(fehler: Aufruffehler, form: Form) -> Fragment | None:
+    """Without a marker, a name alone may yet turn out to be a link or a record of data."""
+    fragment = fehler.fragment
+    if form.markiert or not fragment or fragment.kaputt or fragment.davor:
+        return fragment
+    return None if fragment.arguments is None else fragment
 
 
 class _Leser:
@@ -51,6 +60,7 @@ class _Leser:
         try:
             fund = eintrag.form.lies(self.text, start, stelle)
         except Aufruffehler as fehler:
+            ernte.fragment = KAPUTT if ernte.bruch else _fragment(fehler, eintrag.form)
             ernte.bruch = ernte.bruch or Bruch(fehler.grund, fehler.stelle)
             ernte.dialekt = ernte.dialekt or eintrag.dialekt
             return max(self._nach_bruch(stelle, fehler.stelle), start + 1)
@@ -59,6 +69,8 @@ class _Leser:
             self._merke_prosa(start, ende, eintrag.form.markiert and ende > stelle)
             return ende
         ernte.aufrufe += fund.aufrufe
+        # The end of the text did not break a call that another one follows.
+        ernte.fragment = KAPUTT if ernte.bruch else None
         ernte.dialekt, ernte.offen = ernte.dialekt or fund.dialekt or eintrag.dialekt, fund.offen
         return fund.ende
 
@@ -140,6 +152,7 @@ class _Leser:
             "\n".join(self.denken),
             ernte.offen,
             verdacht=self._verdacht(ernte),
+            fragment=ernte.fragment,
         )
 
 

@@ -23,7 +23,7 @@ def trifft(soll: Erwartet, ist: Aufruf) -> bool:
     return passt(soll.name, ist.name) and passt(soll.arguments, ist.arguments)
 
 
-def _je_argument(erwartet: Erwartet) -> dict[str, Any] | None:
+def je_argument(erwartet: Erwartet) -> dict[str, Any] | None:
     """The expectation of each argument, unless one matcher covers them all."""
     art, angabe = matcher_in(erwartet.arguments)
     if art == "$woertlich" and isinstance(angabe, dict):
@@ -37,7 +37,7 @@ def _kandidaten(soll: Aufrufliste, ist: Sequence[Aufruf]) -> Sequence[Sequence[i
     if len(ist) <= WENIGE:
         return [range(len(ist))] * len(soll)
     return kandidaten(
-        [{**(_je_argument(erwartet) or {}), "\0": erwartet.name} for erwartet in soll],
+        [{**(je_argument(erwartet) or {}), "\0": erwartet.name} for erwartet in soll],
         [{**aufruf.arguments, "\0": aufruf.name} for aufruf in ist],
     )
 
@@ -85,7 +85,7 @@ def letztem_fehlen_nur_argumente(soll: Aufrufliste, ist: Sequence[Aufruf], treff
 
 def _falsche_argumente(soll: Erwartet, ist: Aufruf) -> list[Mangel]:
     gegeben = ist.arguments
-    if (erwartet := _je_argument(soll)) is None:
+    if (erwartet := je_argument(soll)) is None:
         return [] if passt(soll.arguments, gegeben) else [Mangel(ist.name, "falsch")]
     fremde = () if matcher_in(soll.arguments)[0] == "$mindestens" else gegeben
     maengel = [Mangel(ist.name, "zuviel", name) for name in fremde if name not in erwartet]

@@ -244,22 +244,29 @@ def _mit_neuestem_soll(laeufe: Sequence[Lauf], betrieb: Betrieb) -> list[Seite]:
 
 
 def laufpaare(
-    laeufe: Sequence[Lauf], optionen: Urteilsoptionen, betrieb: Betrieb
+    laeufe: Sequence[Lauf], optionen: Urteilsoptionen, betrieb: Betrieb, gegen_vorigen: bool
 ) -> list[Laufpaar]:
-    erster, *spaetere = laeufe
-    kopien = [sind_kopien(erster.erste, erster.quelle, b.erste, b.quelle) for b in spaetere]
+    """Each later run with the first, or with the one before it."""
+    basis = {neu: neu - 1 if gegen_vorigen else 0 for neu in range(1, len(laeufe))}
+    kopien = {
+        neu: sind_kopien(
+            laeufe[alt].erste, laeufe[alt].quelle, laeufe[neu].erste, laeufe[neu].quelle
+        )
+        for neu, alt in basis.items()
+    }
 
-    def wie_gespeichert(lauf: Lauf) -> Seite:
-        lauf = _mit_optionen(lauf, fuer_kopien(optionen), betrieb)
+    @cache
+    def wie_gespeichert(nummer: int) -> Seite:
+        lauf = _mit_optionen(laeufe[nummer], fuer_kopien(optionen), betrieb)
         return Seite(lauf, lauf.antworten, lauf.gespraeche)
 
-    if aufnahmen := [lauf for lauf, kopie in zip(spaetere, kopien, strict=True) if not kopie]:
-        aufnahmen = [_mit_optionen(lauf, optionen, betrieb) for lauf in (erster, *aufnahmen)]
-        frisch, *seiten = _mit_neuestem_soll(aufnahmen, betrieb)
-    gespeichert = wie_gespeichert(erster) if any(kopien) else frisch
+    frisch: dict[int, Seite] = {}
+    if nummern := sorted({n for paar in basis.items() if not kopien[paar[0]] for n in paar}):
+        aufnahmen = [_mit_optionen(laeufe[nummer], optionen, betrieb) for nummer in nummern]
+        frisch = dict(zip(nummern, _mit_neuestem_soll(aufnahmen, betrieb), strict=True))
     return [
-        Laufpaar(gespeichert, wie_gespeichert(lauf), True, optionen)
-        if kopie
-        else Laufpaar(frisch, seiten.pop(0), False, optionen)
-        for lauf, kopie in zip(spaetere, kopien, strict=True)
+        Laufpaar(wie_gespeichert(alt), wie_gespeichert(neu), True, optionen)
+        if kopien[neu]
+        else Laufpaar(frisch[alt], frisch[neu], False, optionen)
+        for neu, alt in basis.items()
     ]

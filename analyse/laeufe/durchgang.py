@@ -10,6 +10,7 @@ from analyse.importe.formate import BEKANNTE
 from analyse.laeufe.abschnitt import Abschnitt, B_co, Ertrag, Sammler, Zeilenabbruch, bearbeite
 from analyse.laeufe.verteilung import Betrieb, verteile
 from analyse.protokoll.quelle import Quelle
+from analyse.urteil import sollpruefung
 
 ABSCHNITT = 2 * 2**20
 _EINZELNE_JE_ABSCHNITT = 256
@@ -41,7 +42,8 @@ class Durchgang(Generic[B_co]):
         self._name, self._groesse = quelle.name, quelle.groesse
         self._positionen, self._nummern = list(stellen or ()), list((stellen or {}).values())
         self._gruende: list[str] = []
-        self._warnungen: dict[str, str] = {}
+        self._warnungen: dict[bool, dict[str, str]] = {False: {}, True: {}}
+        self._zum_soll: set[int] = set()
         self.uebersprungen = 0
 
     def _abschnitte(self) -> Sequence[Abschnitt]:
@@ -62,8 +64,11 @@ class Durchgang(Generic[B_co]):
         ]:
             self._gruende.append(f"{self._ort(davor + zeile)}: skipped: {grund}")
         for text, zeile in ertrag.warnungen.items():
-            if len(self._warnungen) < _MAX_MELDUNGEN:
-                self._warnungen.setdefault(text, f"{self._ort(davor + zeile)}: {text}")
+            # There may be one on `soll` for every case, which must not crowd out the others.
+            zum_soll = text.startswith(sollpruefung.ANFANG)
+            self._zum_soll.update([hash(text)] if zum_soll else ())
+            if len(genannte := self._warnungen[zum_soll]) < _MAX_MELDUNGEN:
+                genannte.setdefault(text, f"{self._ort(davor + zeile)}: {text}")
 
     def __iter__(self) -> Iterator[tuple[int, B_co]]:
         abschnitte, davor, gelesen = self._abschnitte(), 0, 0
@@ -87,4 +92,7 @@ class Durchgang(Generic[B_co]):
     def warnungen(self) -> list[str]:
         weitere = self.uebersprungen - len(self._gruende)
         rest = [f"{self._name}: lines skipped beyond those named: {weitere}"] if weitere else []
-        return [*self._auftrag.quelle.warnungen, *self._gruende, *rest, *self._warnungen.values()]
+        warnungen = [text for genannte in self._warnungen.values() for text in genannte.values()]
+        if weitere := len(self._zum_soll) - len(self._warnungen[True]):
+            warnungen.append(f"{self._name}: faults of a soll beyond those named: {weitere}")
+        return [*self._auftrag.quelle.warnungen, *self._gruende, *rest, *warnungen]

@@ -180,9 +180,13 @@ class Lader(ExitStack):
         return False
 
     def laufpaare(
-        self, angaben: Sequence[str], auswahl: Auswahl = _ALLES, je_einer: bool = False
+        self,
+        angaben: Sequence[str],
+        auswahl: Auswahl = _ALLES,
+        je_einer: bool = False,
+        gegen_vorigen: bool = False,
     ) -> list[Laufpaar]:
-        """Each later run with the first. `je_einer` demands that each argument names one run."""
+        """`je_einer` demands that each argument names one run."""
         optionen = self._optionen
         # Only a pass with the cases tells whether they meet any line.
         if not optionen.korrekturen and self._sehen_aus_wie_kopien(angaben):
@@ -197,8 +201,10 @@ class Lader(ExitStack):
             )
         if Verbundwunsch.FALLNAMEN not in self._verbund.wuensche and _nur_ueber_faelle(laeufe):
             self.verbinde_nach(self._verbund.wuensche | Verbundwunsch.FALLNAMEN)
-            return self.laufpaare(angaben, auswahl, je_einer)
-        return laufpaare(_mit_abdeckung(laeufe, auswahl), self._optionen, self._betrieb)
+            return self.laufpaare(angaben, auswahl, je_einer, gegen_vorigen)
+        return laufpaare(
+            _mit_abdeckung(laeufe, auswahl), self._optionen, self._betrieb, gegen_vorigen
+        )
 
     def kopiere(self, angabe: str, ziel: Path, ueberschreiben: bool, genannt: int | None) -> Kopie:
         quelle, tag = self._quelle(angabe), zerlege(angabe).tag

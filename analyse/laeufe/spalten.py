@@ -50,6 +50,7 @@ class Kennzahlen(Struct, frozen=True, gc=False):
     zug: Annotated[int, "Int32"]
     zuege_soll: Ganzzahl
     mit_soll: Wahrheit
+    soll_worte: Annotated[bool | None, "Boolean"]  # its `soll` is met by words, not by calls
     aus_faellen: Wahrheit  # --faelle has its case
     ziel: Wort  # what it expects of its round
     fortgang: Wort
@@ -93,6 +94,7 @@ class Kennzahlen(Struct, frozen=True, gc=False):
             zug=zeile.zug,
             zuege_soll=zeile.erwartung.zuege,
             mit_soll=zeile.erwartung.soll is not None,
+            soll_worte=None if urteil.schritte_soll is None else not urteil.schritte_soll,
             aus_faellen=zeile is not fund.zeile,
             ziel=beurteilt.ziel,
             fortgang=zeile.fortgang and zeile.fortgang.value,

@@ -26,6 +26,14 @@ def hat(hinweis: Hinweis) -> pl.Expr:
 GELUNGEN = ist(Befund.GELUNGEN)
 GESCHNITTEN = ist(Befund.ABGESCHNITTEN)
 BEANTWORTET = ~ist(Befund.ANFRAGEFEHLER)
+# Whole answers that another expectation of the calls would pass.
+ANDERE_AUFRUFE = ist(
+    Befund.AUFRUF_FEHLT,
+    Befund.AUFRUF_ZUVIEL,
+    Befund.FALSCHES_WERKZEUG,
+    Befund.FALSCHE_ARGUMENTE,
+    Befund.FALSCHE_REIHENFOLGE,
+)
 GEWERTET = pl.col("mit_soll") & BEANTWORTET
 GINGE_WEITER = (
     pl.col("fortgang").is_in([Fortgang.WEITER.value, Fortgang.GESTOPPT.value]).fill_null(False)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from analyse.begriffe import Aufruf, Bruch, Lesung, Rohaufruf
+from analyse.begriffe import Aufruf, Bruch, Fragment, Lesung, Rohaufruf
 from analyse.fehler import Zeilenfehler
 from analyse.grenzen import MAX_AUFRUFE, ZU_VIELE, pruefe_tiefe
 from analyse.jsonwerte import als_text, lade_strikt, ursache
@@ -10,24 +10,30 @@ from analyse.protokoll.felder import mit_bekannten_namen
 
 NAMENSFELDER = ("name", "tool_name")
 ARGUMENTFELDER = ("arguments", "parameters", "args", "argumente")
-_HUELLEN = ("function", "function_call", "tool_call")
+HUELLEN = ("function", "function_call", "tool_call")
 _BEIWERK = ("id", "type", "index", "tool_call_id")
-_FELDER = frozenset(NAMENSFELDER + ARGUMENTFELDER + _HUELLEN + _BEIWERK)
+_FELDER = frozenset(NAMENSFELDER + ARGUMENTFELDER + HUELLEN + _BEIWERK)
 _MIT_KENNUNG = {"name", "arguments", "id"}
+KAPUTT = Fragment(kaputt=True)
 
 
 class Aufruffehler(Exception):
     """A call is unreadable. `stelle` counts from the start of the text that was being read."""
 
-    def __init__(self, grund: str, stelle: int = 0) -> None:
+    def __init__(self, grund: str, stelle: int = 0, fragment: Fragment | None = None) -> None:
         self.grund = grund
         self.stelle = stelle
+        self.fragment = fragment
+
+    def mit(self, fragment: Fragment | None) -> "Aufruffehler":
+        """The same, with what had been read of the call. Broken syntax says more."""
+        return Aufruffehler(self.grund, self.stelle, self.fragment or fragment)
 
 
 def ohne_huelle(objekt: dict[str, Any]) -> dict[str, Any]:
     """The call inside OpenAI's `{"function": ...}` and its kin."""
     if "name" not in objekt:
-        for huelle in _HUELLEN:
+        for huelle in HUELLEN:
             if isinstance(kern := objekt.get(huelle), dict):
                 return kern
     return objekt

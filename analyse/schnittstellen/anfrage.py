@@ -8,7 +8,7 @@ from typing import Any
 from msgspec import Raw, Struct
 
 from analyse.grenzen import pruefe_tiefe
-from analyse.jsonwerte import lade, normalform, sauberes_json, schreibe
+from analyse.jsonwerte import als_text, lade, normalform, sauberes_json, schreibe
 from analyse.protokoll.felder import MAX_GANZZAHL
 from analyse.protokoll.format import anfragefelder, objekt_in
 from analyse.protokoll.werkzeuge import Werkzeuge, werkzeuge_aus_json
@@ -126,6 +126,19 @@ def gespraech_in(anfrage: dict[str, Any]) -> Gespraech:
 def letzte_frage(beleg: Anfragebeleg) -> str | None:
     fragen = gespraech(beleg.koerper).fragen
     return fragen[-1] if fragen else beleg.frage
+
+
+def was_gesagt_wurde(beleg: Anfragebeleg) -> str | None:
+    """All that the model was told, results included. None where a line does not have all of it."""
+    if not beleg.koerper:
+        return beleg.frage and f"{beleg.auftakt or ''}\n{beleg.frage}"
+    if not ANSCHLUSSFELDER.isdisjoint(beleg.koerper):
+        return None
+    eingabe, nachrichten = eingabe_von(beleg), nachrichten_in(beleg.koerper)
+    # After the first question; as JSON, since each interface nests its results differently.
+    weitere = [n for n in nachrichten if rolle_von(n) not in MODELLROLLEN + SYSTEMROLLEN][1:]
+    als_worte = als_text(weitere).replace("\\n", " ")
+    return eingabe.frage and f"{eingabe.auftakt}\n{eingabe.frage}\n{als_worte}"
 
 
 def eingabe_von(beleg: Anfragebeleg) -> Eingabe:

@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec import UNSET
 
-from analyse.begriffe import Aufruf, Befund, Urteil
+from analyse.begriffe import Aufruf, Befund, Hinweis, Urteil
 from analyse.erwartung.aufrufpaare import Paar, paare_rest, paare_treffer
 from analyse.erwartung.matcher import passe_an, passt
 from analyse.erwartung.regeln import Regeln
@@ -14,6 +14,7 @@ from analyse.erwartung.unterschiede import Unterschied, unterschiede
 from analyse.erwartung.ziel import lies_worte
 from analyse.urteil.beurteilung import BeurteilteZeile
 from analyse.urteil.runde import Runde
+from analyse.urteil.vor_dem_schnitt import bisher_in, falsche_paare
 
 
 def aus_paaren(paare: list[Paar], war_unlesbar: bool, ist_unlesbar: bool) -> Iterator[Unterschied]:
@@ -39,6 +40,18 @@ def gegen_soll(beurteilt: BeurteilteZeile) -> list[Unterschied]:
     if beurteilt.urteil.befund is Befund.FALSCHE_WORTE:
         gefunden += _zu_worten(lies_worte(beurteilt.zeile.erwartung.worte), beurteilt.worte)
     return gefunden
+
+
+def vor_dem_schnitt(beurteilt: BeurteilteZeile) -> list[Unterschied] | None:
+    """What was wrong already. It is empty where that is the syntax, or the order of the calls."""
+    if Hinweis.SCHON_FALSCH not in beurteilt.urteil.hinweise:
+        return None
+    if beurteilt.lesung.kaputt:
+        return []
+    bisher = bisher_in(beurteilt.lesung, beurteilt.optionen.regeln)
+    return list(
+        aus_paaren(list(falsche_paare(bisher, beurteilt.variante.soll or ())), False, False)
+    )
 
 
 def _zu_worten(erwartete: list[Any], gesagt: str) -> Iterator[Unterschied]:

@@ -90,7 +90,7 @@ def _befund(
         return Befund.GEFILTERT
     worte_wie_erwartet = soll == () and lesung.worte and not lesung.versucht
     vermutet = _limit_vermutet(antwort, anfrage.tokengrenze) and not worte_wie_erwartet
-    am_limit = antwort.ende is Ende.LIMIT or vermutet
+    am_limit = antwort.ende is Ende.LIMIT or (vermutet and not lesung.kaputt)
     if am_limit and _wirkt_geschnitten(lesung, soll, treffer, anfrage.werkzeuge):
         return Befund.ABGESCHNITTEN
     if lesung.bruch:
@@ -175,7 +175,9 @@ def _hinweise(
 
 
 def _schnitt(antwort: Antwort, lesung: Lesung) -> str:
-    if lesung.versucht:
+    # All that a clipped text shows is reasoning; the other program took that for a broken call.
+    im_denken = lesung.dialekt == GESPEICHERT and lesung.denken and not lesung.worte
+    if lesung.aufrufe or (lesung.bruch and not im_denken):
         return "aufruf"
     if lesung.worte:
         return "worte"

@@ -6,10 +6,11 @@ reading stands only where the text that is left cannot tell better.
 
 from msgspec.structs import replace
 
-from analyse.begriffe import Antwort, Bruch, Ende, Lesung
+from analyse.begriffe import Antwort, Bruch, Ende, Lesung, Rohaufruf
 from analyse.dialekte.leser import lies_text, worte_in
 from analyse.fehler import Zeilenfehler
-from analyse.protokoll.aufrufe import lies_aufrufe
+from analyse.protokoll.aufrufe import KAPUTT, lies_aufrufe
+from analyse.protokoll.jsonanfang import argumentanfang
 from analyse.protokoll.werkzeuge import Werkzeuge
 from analyse.protokoll.zeile import Antwortkoerper, GespeicherteLesung, Zeile
 from analyse.schnittstellen.adressen import modell_in
@@ -59,13 +60,25 @@ def _aus_text(
     return lesung
 
 
+def _native(aufrufe: tuple[Rohaufruf, ...]) -> Lesung:
+    lesung = lies_aufrufe(aufrufe, NATIV)
+    if not lesung.bruch:
+        return lesung
+    name, argumente = aufrufe[-1].name, aufrufe[-1].arguments
+    if lesung.bruch.nativer_aufruf != len(aufrufe) - 1:
+        return replace(lesung, fragment=KAPUTT)
+    if not (name and isinstance(name, str) and isinstance(argumente, str)):
+        return lesung
+    return replace(lesung, fragment=argumentanfang(name, argumente))
+
+
 def lesung_von(
     zeile: Zeile, antwort: Antwort, werkzeuge: Werkzeuge | None, optionen: Urteilsoptionen
 ) -> Lesung:
     if antwort.ende is Ende.VERWORFEN:
         return Lesung(bruch=Bruch("the server rejected the model's call"), dialekt=NATIV)
     if antwort.aufrufe:
-        return lies_aufrufe(antwort.aufrufe, NATIV)
+        return _native(antwort.aufrufe)
     if antwort.ende is Ende.ABBRUCH:
         return Lesung()
     text = antwort.text or ""

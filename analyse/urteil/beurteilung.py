@@ -1,6 +1,6 @@
 """One line, judged: request, answer, reading, verdict. Every command and the recorder come here."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
 from typing import Any, TypeVar, cast
 
 from msgspec import Struct
@@ -21,7 +21,9 @@ from analyse.schnittstellen.antwort import unbekannter_stopp
 from analyse.urteil.befund import Variantentreffer, beste_variante, urteile
 from analyse.urteil.belege import antwort_von, lesung_von, worte_von
 from analyse.urteil.schema import schemafehler
+from analyse.urteil.sollpruefung import sollwarnungen
 from analyse.urteil.urteilsoptionen import Urteilsoptionen
+from analyse.urteil.vor_dem_schnitt import ist_schon_falsch
 
 T = TypeVar("T")
 Etappen = Generator[None, None, T]
@@ -60,6 +62,14 @@ class BeurteilteZeile(Struct, frozen=True, gc=False):
         """An unclosed call at the limit may satisfy a loose `soll` and still be cut."""
         return self.lesung.offen and Hinweis.LIMIT_ERREICHT in self.urteil.hinweise
 
+    def _zum_soll(self) -> Iterator[str]:
+        zeile, werkzeuge, regeln = self.zeile, self.anfrage.werkzeuge, self.optionen.regeln
+        # An answer that meets both `soll` and the schema shows that they agree.
+        if werkzeuge and not (self.urteil.gelungen and not self.urteil.hinweise):
+            yield from sollwarnungen(zeile.fall, lies_soll(zeile.erwartung.soll), werkzeuge, regeln)
+        if self.ziel and not zeile.zug:
+            yield from sollwarnungen(zeile.fall, lies_ziel(self.ziel).soll, werkzeuge, regeln)
+
     def warnungen(self) -> list[str]:
         """What could not be read or checked, short of costing the verdict."""
         warnungen = self.zeile.verluste + schemafehler(self.lesung, self.anfrage.werkzeuge)
@@ -73,6 +83,7 @@ class BeurteilteZeile(Struct, frozen=True, gc=False):
             warnungen.append("a tool failed during the recording, so results are missing")
         if self.erwartet_worte and Hinweis.ROH_UNVOLLSTAENDIG in self.urteil.hinweise:
             warnungen.append("`worte` was held against a text that is incomplete")
+        warnungen += self._zum_soll()
         if self.ziel and not self.zeile.zug and (werkzeuge := self.anfrage.werkzeuge):
             namen = [*werkzeuge.funktionen, *werkzeuge.eingebaute]
             leere = ohne_treffer(lies_ziel(self.ziel).verboten, namen)
@@ -117,6 +128,11 @@ def _variante(
             variante = replace(variante, befund=Befund.FALSCHE_WORTE)
     echter = erwartung.echter_befund
     return replace(variante, befund=echter) if echter else variante
+
+
+def _war_schon_falsch(zeile: Zeile, lesung: Lesung, optionen: Urteilsoptionen) -> bool:
+    soll, regeln = lies_soll(zeile.erwartung.soll, zeile.erwartung.reihenfolge), optionen.regeln
+    return ist_schon_falsch(lesung, regeln.lockere(soll) if soll and regeln else soll, regeln)
 
 
 def _fruehere_lesung(zeile: Zeile, heute: Lesung) -> Lesung:
@@ -175,6 +191,8 @@ def beurteile_in_etappen(original: Zeile, optionen: Urteilsoptionen) -> Etappen[
         variante = replace(_variante(zeile, anfrage, antwort, lesung, optionen), befund=gespeichert)
     yield
     urteil = urteile(antwort, lesung, anfrage, variante)
+    if urteil.befund is Befund.ABGESCHNITTEN and _war_schon_falsch(zeile, lesung, optionen):
+        urteil = replace(urteil, hinweise=(*urteil.hinweise, Hinweis.SCHON_FALSCH))
     if _MARKE in schreibe((urteil.ist, zeile.erwartung.soll, ziel)):
         urteil = replace(urteil, hinweise=(*urteil.hinweise, Hinweis.GESCHWAERZT))
     if zeile.ohne_inhalt:

@@ -1,14 +1,14 @@
 """Whether a call's arguments fit its tool's JSON Schema."""
 
 import re
-from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
 import jsonschema_rs
+from msgspec import Struct
 
 from analyse.begriffe import Aufruf, Lesung
-from analyse.jsonwerte import lade
+from analyse.jsonwerte import lade, sauberes_json
 from analyse.protokoll.werkzeuge import Werkzeuge
 
 _TYPEN = {"STRING", "NUMBER", "INTEGER", "BOOLEAN", "ARRAY", "OBJECT", "NULL"}
@@ -40,11 +40,11 @@ def _als_json_schema(schema: Any) -> Any:
 
 
 @lru_cache(maxsize=512)
-def _pruefer(schematext: bytes) -> Callable[[Any], bool] | str:
+def _pruefer(schematext: bytes) -> jsonschema_rs.Validator | str:
     """The check, or why there is none: the schema is invalid or refers to the outside."""
     try:
         schema = _als_json_schema(lade(schematext))
-        return jsonschema_rs.validator_for(schema, offline=True).is_valid
+        return jsonschema_rs.validator_for(schema, offline=True)
     except (ValueError, jsonschema_rs.ReferencingError) as fehler:
         return str(fehler).partition("\n")[0][:120]
 
@@ -52,9 +52,29 @@ def _pruefer(schematext: bytes) -> Callable[[Any], bool] | str:
 def verletzt_schema(aufruf: Aufruf, werkzeuge: Werkzeuge) -> bool:
     pruefer = _pruefer(werkzeuge.schematexte[aufruf.name])
     try:
-        return callable(pruefer) and not pruefer(aufruf.arguments)
+        return not (isinstance(pruefer, str) or pruefer.is_valid(aufruf.arguments))
     except ValueError:
         return False
+
+
+class Verstoss(Struct, frozen=True):
+    """`regel` is the schema's keyword, and `fehlt` the required key where that is the fault."""
+
+    ort: tuple[str | int, ...]
+    regel: str
+    fehlt: str | None
+    meldung: str
+
+
+def verstoesse(aufruf: Aufruf, werkzeuge: Werkzeuge) -> list[Verstoss]:
+    pruefer = _pruefer(werkzeuge.schematexte[aufruf.name])
+    if isinstance(pruefer, str) or not verletzt_schema(aufruf, werkzeuge):
+        return []
+    argumente = lade(sauberes_json(aufruf.arguments))
+    return [
+        Verstoss(tuple(f.instance_path), f.kind.name, f.kind.as_dict().get("property"), f.message)
+        for f in pruefer.iter_errors(argumente)
+    ]
 
 
 def angebot_fuer(lesung: Lesung, nummer: int, werkzeuge: Werkzeuge) -> Werkzeuge:

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from analyse.protokoll.werkzeuge import Werkzeuge
     from aufnahme.senden.werkzeugserver import Werkzeugserver
 
+_MAX_WARNUNGEN = 10
+
 
 def werkzeuge(
     mcp: Annotated[str, Option(metavar="SERVER", help="An MCP server's command line or URL.")],
@@ -68,6 +70,19 @@ def _waehle(
     return gewaehlt
 
 
+def _warnungen_zum_soll(faelle: "list[Fall]", angebot: "Werkzeuge", regeln: "Regeln") -> list[str]:
+    from analyse.erwartung.soll import lies_soll
+    from analyse.urteil.sollpruefung import sollwarnungen
+
+    warnungen: list[str] = []
+    for fall in faelle:
+        for soll in (*(zug.soll for zug in fall.zuege), fall.ziel and fall.ziel.soll_gesamt):
+            warnungen += sollwarnungen(fall.id, lies_soll(soll), angebot, regeln)
+    if weitere := len(warnungen[_MAX_WARNUNGEN:]):
+        warnungen[_MAX_WARNUNGEN:] = [f"faults of a soll beyond those named: {weitere}"]
+    return warnungen
+
+
 def _warnungen_zum_plan(
     faelle: "list[Fall]", angebot: "Werkzeuge", regeln: "Regeln", mit_server: bool
 ) -> Iterator[str]:
@@ -75,6 +90,7 @@ def _warnungen_zum_plan(
 
     for muster in ohne_treffer(regeln.frei, angebot.funktionen):
         yield f"{Regel('frei', muster)} matches no offered tool."
+    yield from _warnungen_zum_soll(faelle, angebot, regeln)
     ohne = [
         f.id
         for f in faelle
@@ -150,7 +166,8 @@ def lauf(
     alle = lies_faelle(faelle, angebot, zum_senden=True, mit_server=server is not None)
     gewaehlt = _waehle(faelle, alle, senden.fall or (), senden.stufe or ())
     melde_warnungen(map(endpunkt.geheimnisse.schwaerze, muster.warnungen()))
-    melde_warnungen(_warnungen_zum_plan(gewaehlt, angebot, regeln, server is not None))
+    zum_plan = _warnungen_zum_plan(gewaehlt, angebot, regeln, server is not None)
+    melde_warnungen(map(endpunkt.geheimnisse.schwaerze, zum_plan))
     einstellungen = {
         **ohne_geheime_felder(parameter),
         "faelle": gewaehlt,

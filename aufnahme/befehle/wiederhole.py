@@ -7,7 +7,8 @@ from typer import Option
 
 from analyse.befehle import optionen as gemeinsam
 from analyse.befehle.konsole import melde_warnungen
-from analyse.begriffe import Befund
+from analyse.begriffe import Befund, Hinweis
+from analyse.fehler import Eingabefehler
 from aufnahme.befehle import optionen as o
 
 _NACHGEBAUT = (
@@ -25,6 +26,10 @@ def wiederhole(
         list[Befund] | None,
         Option(metavar="BEFUND", help="Only requests whose answer had this verdict. Repeatable."),
     ] = None,
+    ohne_schon_falsche: Annotated[
+        bool,
+        Option("--ohne-schon-falsche", help="With --nur: no cut answer that was wrong already."),
+    ] = False,
     modell: Annotated[str | None, Option(metavar="NAME", help="Another model.")] = None,
     werkzeuge: Annotated[
         str | None,
@@ -41,8 +46,10 @@ def wiederhole(
     from aufnahme.befehle.aufzeichnen import zeichne_auf
     from aufnahme.endpunkt import lies_endpunkt
     from aufnahme.senden.fortsetzung import pruefsummen
-    from aufnahme.senden.wiederholung import plane
+    from aufnahme.senden.wiederholung import Wahl, plane
 
+    if ohne_schon_falsche and Befund.ABGESCHNITTEN not in (nur or ()):
+        raise Eingabefehler("--ohne-schon-falsche needs --nur abgeschnitten")
     endpunkt = lies_endpunkt(senden.url, senden.schluessel_variable, senden.kopfzeile or ())
     extra = o.extrafelder(senden.extra)
     angebot = werkzeuge_von(werkzeuge) if werkzeuge else None
@@ -57,9 +64,11 @@ def wiederhole(
         melde_warnungen(alt.warnungen())
         if alt.erste.anfrage.nachgebaut:
             melde_warnungen([_NACHGEBAUT])
-        plan = plane(alt, nur or (), senden.fall or (), endpunkt.basis, abwandlung)
+        wahl = Wahl(nur or (), senden.fall or (), ohne_schon_falsche)
+        plan = plane(alt, wahl, endpunkt.basis, abwandlung)
         gewaehlt = {"nur": nur, "fall": senden.fall, "stufe": senden.stufe}
         auswahl = {name: sorted(werte) for name, werte in gewaehlt.items() if werte}
+        auswahl |= {"ohne": [Hinweis.SCHON_FALSCH]} if ohne_schon_falsche else {}
         # A repeat of selected failures stays one, however often it is repeated in full.
         if alt.erste.kopf.nur and not nur:
             auswahl["nur"] = alt.erste.kopf.nur

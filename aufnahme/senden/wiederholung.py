@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from analyse.begriffe import ZERBROCHEN, Befund, Fortgang
+from analyse.begriffe import ZERBROCHEN, Befund, Fortgang, Hinweis
 from analyse.fehler import Eingabefehler, warne
 from analyse.jsonwerte import normalform
 from analyse.laeufe.lauf import Kennzahlen, Lauf
@@ -22,6 +22,14 @@ from analyse.urteil.beurteilung import BeurteilteZeile
 from aufnahme.beobachtung import Ausfuehrung
 from aufnahme.senden.aufzeichnung import Schreibe, Sende
 from aufnahme.senden.vorgaenger import Vorgaenger
+
+
+class Wahl(Struct, frozen=True):
+    """Which answers' requests go out again. Without `nur` or `faelle`, all do."""
+
+    nur: Sequence[Befund]
+    faelle: Sequence[str]
+    ohne_schon_falsche: bool
 
 
 class Wiederholrunde(Struct, frozen=True):
@@ -111,19 +119,21 @@ def _ohne(lauf: Lauf, alle: list[Kennzahlen], ohne: set[int], grund: str) -> lis
     return [antwort for antwort in alle if antwort.position not in ohne]
 
 
-def _sendbare_antworten(
-    lauf: Lauf, nur: Sequence[Befund], faelle: Sequence[str], verwaiste: set[int]
-) -> list[Kennzahlen]:
-    alle, gesucht = list(lauf.kennzahlen()), set(faelle)
+def _sendbare_antworten(lauf: Lauf, wahl: Wahl, verwaiste: set[int]) -> list[Kennzahlen]:
+    alle, nur, gesucht = list(lauf.kennzahlen()), wahl.nur, set(wahl.faelle)
     if unbekannte := gesucht - {antwort.fall for antwort in alle}:
         raise Eingabefehler(f"{lauf.angabe}: there is no case {', '.join(sorted(unbekannte))}")
     gewaehlt = [
-        a for a in alle if (not nur or a.befund in nur) and (not faelle or a.fall in gesucht)
+        a for a in alle if (not nur or a.befund in nur) and (not gesucht or a.fall in gesucht)
     ]
     if set(nur) - {*ZERBROCHEN, Befund.OHNE_SOLL} and any(a.ziel and not a.mit_soll for a in alle):
         warne("--nur selects single answers by their own verdict, not conversations by theirs.")
     if not gewaehlt:
         raise Eingabefehler(f"{lauf.angabe}: no answer is {' or '.join(nur)}")
+    if wahl.ohne_schon_falsche:
+        gewaehlt = [a for a in gewaehlt if Hinweis.SCHON_FALSCH not in (a.hinweise or "").split()]
+        if not gewaehlt:
+            raise Eingabefehler(f"{lauf.angabe}: every cut answer was wrong before the cut")
     leere = {antwort.position for antwort in gewaehlt if not antwort.mit_anfrage}
     gewaehlt = _ohne(lauf, gewaehlt, leere, "there is no `anfrage` to send again")
     grund = "it goes on from an answer that only the old server has, and this run lacks"
@@ -143,12 +153,10 @@ def _pruefe_werkzeugtausch(lauf: Lauf, positionen: list[int], neue: Werkzeuge) -
         warne(f"--werkzeuge replaces the whole list, and lacks: {', '.join(fehlende)}.")
 
 
-def plane(
-    lauf: Lauf, nur: Sequence[Befund], faelle: Sequence[str], basis: str, abwandlung: Abwandlung
-) -> list[Wiederholrunde]:
+def plane(lauf: Lauf, wahl: Wahl, basis: str, abwandlung: Abwandlung) -> list[Wiederholrunde]:
     runden: dict[tuple[str, int], list[Kennzahlen]] = defaultdict(list)
     vorgaenger = Vorgaenger(lauf)
-    for antwort in _sendbare_antworten(lauf, nur, faelle, vorgaenger.verwaiste):
+    for antwort in _sendbare_antworten(lauf, wahl, vorgaenger.verwaiste):
         runden[antwort.fall, antwort.runde].append(antwort)
     if spaetere := sum(antwort.zug > 0 for runde in runden.values() for antwort in runde):
         warne(
@@ -156,7 +164,7 @@ def plane(
             "not the new answers."
         )
     kurze = sum(len(runde) < max(a.zuege_soll or 1 for a in runde) for runde in runden.values())
-    if kurze and not nur:
+    if kurze and not wahl.nur:
         warne(
             f"Dialogues that stopped early in the old run: {kurze}. Their missing steps cannot be "
             "sent; any that now get that far count as unfinished."
@@ -173,7 +181,7 @@ def plane(
             vorgaenger,
             basis,
             abwandlung,
-            not nur,
+            not wahl.nur,
         )
         for schluessel, runde in runden.items()
     ]

@@ -5,7 +5,7 @@ import pytest
 from tests.attrappe import RICHTIG as GUT
 from tests.attrappe import Erwiderung, fehler
 from tests.drahtformate import Skizze
-from tests.saetze import DATEN, runden, satz, zeilen_von
+from tests.saetze import BEISPIELE, DATEN, runden, satz, zeilen_von
 
 ALT = DATEN / "alt.jsonl"
 
@@ -33,6 +33,14 @@ def test_only_the_cut_requests_are_sent_again(aufnahme, analyse, modell):
     assert "6 of 12 cut answers now succeed" in analyse("vergleich", ALT, "p").out
     (v,) = analyse("vergleich", ALT, "p", "--format", "json").json["vergleiche"]
     assert (v["p_wert"], [a["name"] for a in v["aenderungen"]]) == (None, ["max_tokens"])
+
+
+def test_cut_answers_that_were_wrong_already_can_stay_out(aufnahme, modell):
+    befehl = "wiederhole", BEISPIELE / "alt.jsonl", "--ohne-schon-falsche", "--url", modell.url
+    assert "needs --nur abgeschnitten" in aufnahme(*befehl, "-o", "p").err
+    befehl += "--nur", "abgeschnitten", "-o", "p"
+    assert "wrong before the cut" in aufnahme(*befehl, "--fall", "s4-mail").err
+    assert (aufnahme(*befehl).code, len(modell.eingaenge)) == (0, 32)
 
 
 def test_a_repeat_of_one_round_is_not_held_against_the_others(aufnahme, analyse, modell, datei):

@@ -58,7 +58,10 @@ class Rundendiff(Struct, frozen=True):
 
 
 class Fallwechsel(Struct, frozen=True, gc=False):
-    """`unterschiede` leads from the old calls to the new; it is None if it was not computed."""
+    """`unterschiede` leads from the old calls to the new, and `noch_falsch` from `soll` to the new.
+
+    Either is None if it was not computed.
+    """
 
     fall: str
     stufe: str
@@ -68,6 +71,7 @@ class Fallwechsel(Struct, frozen=True, gc=False):
     unterschiede: list[Unterschied] | None = None
     belegt: bool = False  # it moved beyond noise
     gespraech: Rundendiff | None = None
+    noch_falsch: list[Unterschied] | None = None
 
 
 class Paarquote(Struct, frozen=True):
@@ -102,6 +106,7 @@ class Paartest(Struct, frozen=True, kw_only=True):
     belegt_besser: list[str] = []
     belegt_schlechter: list[str] = []
     zu_wenige_runden: int = 0  # worse cases whose rounds could show no drop beyond noise
+    noetige_faelle: int | None = None  # for a change of this size to be significant
 
 
 class Luecken(Struct, frozen=True):
@@ -111,6 +116,13 @@ class Luecken(Struct, frozen=True):
     zuege: list[str]
     soll: list[str]
     antworten: list[str]
+
+
+class Sollgewinn(Struct, frozen=True):
+    """The better cases whose `soll` was changed, and their part of the change."""
+
+    faelle: int
+    aenderung: float
 
 
 class Vergleich(Paartest, frozen=True, kw_only=True):
@@ -148,6 +160,9 @@ class Vergleich(Paartest, frozen=True, kw_only=True):
     andere_frage_schlechter: list[str]
     anderes_soll: list[str]
     warnungen: list[str]
+    eingriffe: list[str]  # the changes that can stand behind the cause `modell`
+    durch_soll: Sollgewinn | None
+    weiter_gescheitert: int  # the paired cases that succeed in neither run
 
 
 class Abhilfe(Struct, frozen=True):
@@ -165,8 +180,43 @@ class Schranke(Struct, frozen=True):
     abhilfen: list[Abhilfe] = []
 
 
+class Reihenglied(Struct, frozen=True):
+    """`aenderung` and `p_wert` are against the run before; `p_bester` is corrected."""
+
+    name: str
+    quote: float
+    aenderung: float | None
+    p_wert: float | None
+    p_bester: float | None
+    gleichauf: bool  # it cannot be told from the best
+
+
+class Verlernt(Struct, frozen=True):
+    """A case that was learnt and is lost in the last run, and whether each run can do it."""
+
+    fall: str
+    verlauf: list[bool]
+
+
+class Reihe(Struct, frozen=True):
+    """All figures are on the `faelle` that every run shares."""
+
+    faelle: int
+    bester: str
+    glieder: list[Reihenglied]
+    verlernt: list[Verlernt]
+
+
+class Einigkeit(Struct, frozen=True):
+    """A case that no run passes, the runs that give one and the same answer, and its diff."""
+
+    fall: str
+    laeufe: list[str]
+    unterschiede: list[Unterschied] | None
+
+
 class Gegenueberstellung(Struct, frozen=True):
-    """All runs, and each later one against the first."""
+    """All runs, and each later one against the first or the one before it."""
 
     laeufe: list[Laufbericht]
     vergleiche: list[Vergleich]
@@ -175,3 +225,9 @@ class Gegenueberstellung(Struct, frozen=True):
     falltabelle: list[Fallzeile]
     fallnamen: dict[str, Fallname]
     warnungen: list[str]
+    bester: str | None
+    reihe: Reihe | None
+    einig: list[Einigkeit]
+
+    def lauf(self, name: str) -> Laufbericht:
+        return next(lauf for lauf in self.laeufe if lauf.name == name)

@@ -1,15 +1,17 @@
-"""All runs side by side, each later one against the first, and the gate on that."""
+"""All runs side by side, their pairs compared, and the gate on those."""
 
 from collections.abc import Iterator, Sequence
 
 from msgspec.structs import astuple
 
-from analyse.auswertung.bericht import laufbericht
+from analyse.auswertung.bericht import genannte_faelle, laufbericht
 from analyse.auswertung.fallnamen import fallnamen
 from analyse.auswertung.fallzeilen import Umfang, erklaerte_faelle, falltabelle
 from analyse.auswertung.latenz import histogramm
+from analyse.auswertung.vergleich.einigkeit import einigkeiten
 from analyse.auswertung.vergleich.ergebnis import LISTEN, Gegenueberstellung, Vergleich
 from analyse.auswertung.vergleich.laufpaar import vergleiche_paar
+from analyse.auswertung.vergleich.reihe import reihe
 from analyse.auswertung.vergleich.schranke import Anspruch, Ungeprueft, pruefe
 from analyse.begriffe import Schrankenart
 from analyse.laeufe.angleichung import Laufpaar
@@ -45,18 +47,25 @@ def _genannte_faelle(vergleich: Vergleich, hoechstens: int | None) -> Iterator[s
         yield from ids[:hoechstens]
 
 
-def _nie_gelungene(laeufe: list[Lauf]) -> int:
-    """Cases of --faelle that fail now and did not pass in the first run, so cannot get worse."""
-    if not laeufe[0].optionen.korrekturen:
-        return 0
-    frueher = set(laeufe[0].runden.filter(GELUNGEN)["fall"])
-    gescheitert = {
-        fall
-        for lauf in laeufe[1:]
-        for fall in set(lauf.runden.filter(GEWERTET, ~GELUNGEN)["fall"])
-        & set(lauf.antworten.filter("aus_faellen")["fall"])
-    }
-    return len(gescheitert - frueher)
+def _nie_gelungene(paare: Sequence[Laufpaar]) -> int:
+    """Cases of --faelle that fail now and did not pass in the old run, so cannot get worse."""
+    gescheitert = set()
+    for alt, neu in ((paar.alt.lauf, paar.neu.lauf) for paar in paare):
+        if alt.optionen.korrekturen:
+            faelle = set(neu.runden.filter(GEWERTET, ~GELUNGEN)["fall"])
+            faelle &= set(neu.antworten.filter("aus_faellen")["fall"])
+            gescheitert |= faelle - set(alt.runden.filter(GELUNGEN)["fall"])
+    return len(gescheitert)
+
+
+def _laeufe(paare: Sequence[Laufpaar]) -> list[Lauf]:
+    """A run is shown as judged today, unless it is compared only with copies of it."""
+    laeufe: dict[str, Lauf] = {}
+    for paar in paare:
+        for lauf in (paar.alt.lauf, paar.neu.lauf):
+            if not paar.kopien or lauf.name not in laeufe:
+                laeufe[lauf.name] = lauf
+    return list(laeufe.values())
 
 
 def stelle_gegenueber(
@@ -64,16 +73,18 @@ def stelle_gegenueber(
 ) -> Gegenueberstellung:
     mit_aufrufen = anspruch is not None and anspruch.art is Schrankenart.AUFRUFE
     vergleiche = [vergleiche_paar(paar, umfang, mit_aufrufen) for paar in paare]
-    # The first run is shown as judged today, unless all others are copies of it.
-    erster = min(paare, key=lambda paar: paar.kopien).alt.lauf
-    laeufe = [erster, *(paar.neu.lauf for paar in paare)]
-    berichte = [laufbericht(lauf) for lauf in laeufe]
+    laeufe = _laeufe(paare)
+    berichte = [laufbericht(lauf, umfang.rat_fuer_alle or lauf is laeufe[-1]) for lauf in laeufe]
     warnungen = warnungen_von(laeufe) + [text for v in vergleiche for text in v.warnungen]
     tabelle = falltabelle(laeufe, umfang, _wechsel(vergleiche)) if umfang.falltabelle else []
+    als_reihe, einig = reihe(laeufe), einigkeiten(laeufe, umfang.erklaert)
     genannte = [fall for v in vergleiche for fall in _genannte_faelle(v, umfang.erklaert)]
-    genannte += (fall for bericht in berichte for fall in bericht.wackelnd[: umfang.erklaert])
+    genannte += (fall for bericht in berichte for fall in genannte_faelle(bericht, umfang))
+    for liste in (einig, als_reihe.verlernt if als_reihe else []):
+        genannte += (eintrag.fall for eintrag in liste[: umfang.erklaert])
     nach_urteilen = anspruch is not None and anspruch.art not in (None, Schrankenart.AUFRUFE)
-    ungeprueft = Ungeprueft(len(erster.ungetroffen), _nie_gelungene(laeufe) if nach_urteilen else 0)
+    nie_gelungen = _nie_gelungene(paare) if nach_urteilen else 0
+    ungeprueft = Ungeprueft(len(laeufe[0].ungetroffen), nie_gelungen)
     return Gegenueberstellung(
         laeufe=berichte,
         vergleiche=vergleiche,
@@ -82,4 +93,7 @@ def stelle_gegenueber(
         falltabelle=tabelle,
         fallnamen=fallnamen(laeufe, [*genannte, *erklaerte_faelle(tabelle)]),
         warnungen=list(dict.fromkeys(warnungen)),
+        bester=als_reihe.bester if als_reihe else None,
+        reihe=als_reihe,
+        einig=einig,
     )

@@ -153,6 +153,7 @@ def vergleiche_paar(paar: Laufpaar, umfang: Umfang, mit_aufrufen: bool = False) 
         belegt_besser=test.belegt_besser,
         belegt_schlechter=test.belegt_schlechter,
         zu_wenige_runden=test.zu_wenige_runden,
+        noetige_faelle=test.noetige_faelle,
         geliefert=geliefert,
         durch_server=_ids(paare, _DURCH_SERVER),
         luecken=luecken(paar, geteilte),
@@ -181,4 +182,7 @@ def vergleiche_paar(paar: Laufpaar, umfang: Umfang, mit_aufrufen: bool = False) 
         andere_frage_schlechter=_ids(geteilte, umformuliert & _SCHLECHTER),
         anderes_soll=solls,
         warnungen=list(vorbehalte(paar, eingriffe)),
+        eingriffe=ursachen.eingriffe_in(eingriffe.liste),
+        durch_soll=ursachen.durch_soll(paar, paare, solls),
+        weiter_gescheitert=zaehle(paare, _NIE_GELUNGEN),
     )

@@ -47,5 +47,6 @@ def paartest(paare: pl.DataFrame, art: Vergleichsart) -> Paartest:
         zu_wenige=bewegte.height < statistik.MIN_GEAENDERTE,
         belegt_besser=belegte.filter(GEWINN > 0)["fall"].to_list(),
         belegt_schlechter=belegte.filter(GEWINN < 0)["fall"].to_list(),
+        noetige_faelle=None if p_wert < statistik.NIVEAU else statistik.noetige_faelle(anzahlen),
         zu_wenige_runden=_zaehle_unpruefbare(bewegte),
     )

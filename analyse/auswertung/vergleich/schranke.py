@@ -9,6 +9,7 @@ from analyse.auswertung.statistik import MIN_GEAENDERTE
 from analyse.auswertung.vergleich.ergebnis import Paartest, Schranke, Vergleich, Vergleichsart
 from analyse.begriffe import Hinweis, Schrankenart
 
+_LAUF = "{lauf}"
 _MASSSTAB = {
     Schrankenart.FALL: "any worse case",
     Schrankenart.SIGNIFIKANT: "a significant drop",
@@ -115,8 +116,14 @@ def _anzahl(n: int, einzahl: str) -> str:
     return f"{n:,} {einzahl}{'' if n == 1 else 's'}"
 
 
+def _jeder_von(namen: list[str], alle: int) -> str:
+    if len(namen) == alle > 2:
+        return f"each of the {alle} later runs"
+    return f"each of {', '.join(namen[:-1])} and {namen[-1]}" if namen[1:] else namen[0]
+
+
 def _umfang(anspruch: Anspruch, neu: Laufbericht, vergleich: Vergleich) -> str:
-    teile = [f"{_anzahl(neu.runden, 'round')} of {neu.name} for losses"]
+    teile = [f"{_anzahl(neu.runden, 'round')} of {_LAUF} for losses"]
     if (faktor := anspruch.max_latenzfaktor) is not None:
         teile.append(f"the latency of {_anzahl(neu.dauer_s.anzahl, 'answer')} against x{faktor:g}")
     if not anspruch.art:
@@ -137,16 +144,25 @@ def pruefe(
     vergleiche: Sequence[Vergleich],
     ungeprueft: Ungeprueft,
 ) -> Schranke:
-    """`berichte` starts with the run that all others are held against."""
+    nach_name = {bericht.name: bericht for bericht in berichte}
     gruende: list[str] = []
-    geprueft = []
-    for neu, vergleich in zip(berichte[1:], vergleiche, strict=True):
-        verstoesse = _verstoesse(anspruch, berichte[0], neu, vergleich)
-        gruende += (f"{vergleich.neu}: {grund}" for grund in verstoesse)
-        geprueft.append(_umfang(anspruch, neu, vergleich))
+    # Runs of which the same was checked are named together.
+    je_umfang: dict[str, list[str]] = {}
+    for vergleich in vergleiche:
+        alt, neu = nach_name[vergleich.alt], nach_name[vergleich.neu]
+        gruende += (f"{neu.name}: {grund}" for grund in _verstoesse(anspruch, alt, neu, vergleich))
+        je_umfang.setdefault(_umfang(anspruch, neu, vergleich), []).append(neu.name)
+    geprueft = [
+        umfang.replace(_LAUF, _jeder_von(namen, len(vergleiche)))
+        for umfang, namen in je_umfang.items()
+    ]
+    gegen_ersten = all(vergleich.alt == berichte[0].name for vergleich in vergleiche)
+    if not gegen_ersten:
+        geprueft.append("each against the run before it")
     if anzahl := ungeprueft.ohne_zeile:
         geprueft.append(f"not {_anzahl(anzahl, 'case')} of --faelle that no line meets")
     if anzahl := ungeprueft.nie_gelungen:
         faelle = _anzahl(anzahl, "failing case")
-        geprueft.append(f"not {faelle} of --faelle that {berichte[0].name} did not pass either")
+        davor = berichte[0].name if gegen_ersten else "the run before"
+        geprueft.append(f"not {faelle} of --faelle that {davor} did not pass either")
     return Schranke(not gruende, gruende, "; ".join(geprueft), anspruch.art)

@@ -1,10 +1,19 @@
 """Why cases moved: between recordings the limit or the model, between copies reading or `soll`."""
 
+import re
+
 import polars as pl
 
+from analyse.auswertung.vergleich.ergebnis import Aenderung, Sollgewinn
 from analyse.auswertung.vergleich.fallpaare import DURCH_LIMIT, GEWINN, mittel
+from analyse.begriffe import Befund
 from analyse.laeufe.abweichungen import abweichende_faelle
 from analyse.laeufe.angleichung import Laufpaar
+from analyse.laeufe.tabellen import GELUNGEN, ist, zaehle
+from analyse.schnittstellen.anfrage import GRENZPFADE
+
+_BEREICHE = {"modell": "model", "auftakt": "system prompt", "werkzeug": "tools"}
+_OHNE_WIRKUNG = ("tokengrenze", "stream_options", "user", "metadata", "store")
 
 
 def je_fall(paar: Laufpaar, anderes_soll: list[str]) -> pl.Expr:
@@ -27,6 +36,30 @@ def je_fall(paar: Laufpaar, anderes_soll: list[str]) -> pl.Expr:
             .otherwise(pl.lit("limit+modell"))
         )
     return pl.when(GEWINN != 0).then(ursache.cast(pl.Categorical))
+
+
+def durch_soll(paar: Laufpaar, paare: pl.DataFrame, anderes_soll: list[str]) -> Sollgewinn | None:
+    """The old run was judged against the new `soll`, or --faelle took its success away."""
+    aberkannt = pl.col("aus_faellen") & ist(Befund.GELUNGEN, spalte="gespeichert") & ~GELUNGEN
+    umgewertete = paar.alt.lauf.antworten.select(pl.col("fall").filter(aberkannt))["fall"]
+    betroffen = pl.col("fall").is_in([*anderes_soll, *umgewertete]) & (GEWINN > 0)
+    if not (faelle := zaehle(paare, betroffen)):
+        return None
+    return Sollgewinn(faelle, mittel(paare, pl.when(betroffen).then(GEWINN).otherwise(0))[""])
+
+
+def eingriffe_in(aenderungen: list[Aenderung]) -> list[str]:
+    """What was changed that can move a verdict other than by the limit."""
+    namen = []
+    for aenderung in aenderungen:
+        ist_grenze = tuple(aenderung.name.split(".")) in GRENZPFADE
+        if aenderung.bereich == "parameter" and not ist_grenze:
+            namen.append(re.split(r"[.\[]", aenderung.name)[0])
+        elif aenderung.bereich == "lauf" and aenderung.name in ("url", "pfad"):
+            namen.append("server")
+        elif aenderung.bereich in _BEREICHE:
+            namen.append(_BEREICHE[aenderung.bereich])
+    return [name for name in dict.fromkeys(namen) if name not in _OHNE_WIRKUNG]
 
 
 def aufteilung(paare: pl.DataFrame, kopien: bool) -> dict[str, float]:

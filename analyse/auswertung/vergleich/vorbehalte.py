@@ -32,10 +32,10 @@ def vorbehalte(paar: Laufpaar, aenderungen: Aenderungen) -> Iterator[str]:
             f"The requests differ in {arten} ways; only the {MAX_PAARE} most frequent were "
             "examined."
         )
-    if any(a.bereich == "auftakt" for a in aenderungen.liste):
+    if {"auftakt", "modell"} <= {aenderung.bereich for aenderung in aenderungen.liste}:
         yield (
-            f"{beide} do not share one AUFTAKT (system prompt). Unless that is the change under "
-            "test, they are not comparable."
+            f"{beide} differ in both the model and the AUFTAKT (system prompt), so the effects "
+            "of the two cannot be told apart."
         )
     for fragen in (a for a in aenderungen.liste if a.bereich == "frage"):
         yield f"Cases left out of the test, since their question changed: {fragen.faelle}."

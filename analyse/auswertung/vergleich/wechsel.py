@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from analyse.auswertung.aufwand import aufwand_je_runde
-from analyse.auswertung.fallzeilen import Stand, Umfang
+from analyse.auswertung.fallzeilen import Stand, Umfang, einzelheiten_bei
 from analyse.auswertung.vergleich.ergebnis import Fallwechsel, Rundendiff
 from analyse.auswertung.vergleich.fallpaare import GEWINN
 from analyse.auswertung.vergleich.rundendiff import gleiche_ab
@@ -112,6 +112,9 @@ def fallwechsel(
     erklaere = _erklaere_aufrufe if nur_aufrufe else _erklaere
     erklaerte = faelle if umfang.erklaert is None else faelle.head(umfang.erklaert)
     erklaerungen, ohne = erklaere(alt, neu, erklaerte) if erklaerte.height else {}, _Erklaerung()
+    gescheiterte = erklaerte.filter(pl.col("gelungen_neu") < pl.col("runden_neu"))["position_neu"]
+    genaue = einzelheiten_bei(neu, [] if nur_aufrufe else gescheiterte.to_list())
+    noch_falsch = {position: genau.unterschiede for position, genau in genaue.items()}
     # Long lists share their few distinct values, which halves their memory.
     stand, wort = cache(Stand), cache(lambda text: text)
     return [
@@ -124,6 +127,7 @@ def fallwechsel(
             unterschiede=erklaerungen.get(paar["fall"], ohne).unterschiede,
             belegt=paar["belegt"],
             gespraech=erklaerungen.get(paar["fall"], ohne).gespraech,
+            noch_falsch=noch_falsch.get(paar["position_neu"]),
         )
         for paar in faelle.iter_rows(named=True)
     ]

@@ -3,8 +3,17 @@
 import re
 from difflib import SequenceMatcher
 
+from msgspec import Struct
+
 _UMFELD = 8  # words and gaps kept on each side of a change
 _MAX_WORTPAARE = 4_000_000
+_MAX_ZUFALL = 3  # equal words between two changes
+
+
+class _Stelle(Struct, frozen=True):
+    gleich: bool
+    alt: list[str]
+    neu: list[str]
 
 
 def _umfeld(worte: list[str], am_anfang: bool, am_ende: bool) -> str:
@@ -14,19 +23,34 @@ def _umfeld(worte: list[str], am_anfang: bool, am_ende: bool) -> str:
     return "".join(worte[:vorn]) + " ... " + "".join(worte[len(worte) - hinten :])
 
 
+def _ist_zufall(davor: _Stelle, dazwischen: _Stelle, danach: _Stelle) -> bool:
+    geaendert = max(map(len, (davor.alt, davor.neu, danach.alt, danach.neu)))
+    return len(dazwischen.alt) <= min(geaendert, _MAX_ZUFALL)
+
+
+def _stellen(a: list[str], b: list[str]) -> list[_Stelle]:
+    """A rewritten sentence keeps a word here and there, and still is one change."""
+    abgleich = SequenceMatcher(None, a, b, autojunk=len(a) * len(b) > _MAX_WORTPAARE)
+    stellen: list[_Stelle] = []
+    for art, a_von, a_bis, b_von, b_bis in abgleich.get_opcodes():
+        stelle = _Stelle(art == "equal", a[a_von:a_bis], b[b_von:b_bis])
+        if not stelle.gleich and stellen[1:] and _ist_zufall(stellen[-2], stellen[-1], stelle):
+            dazwischen, davor = stellen.pop(), stellen.pop()
+            stelle.alt[:0], stelle.neu[:0] = davor.alt + dazwischen.alt, davor.neu + dazwischen.neu
+        stellen.append(stelle)
+    return stellen
+
+
 def wortdiff(alt: str, neu: str) -> str:
     """Marks changes as git does, [-removed-]{+added+}, and shortens what stayed."""
-    a, b = (re.findall(r"\S+\s*|\s+", text) for text in (alt, neu))
-    abgleich = SequenceMatcher(None, a, b, autojunk=len(a) * len(b) > _MAX_WORTPAARE)
+    stellen = _stellen(*(re.findall(r"\S+\s*|\s+", text) for text in (alt, neu)))
     teile = []
-    for art, a_von, a_bis, b_von, b_bis in abgleich.get_opcodes():
-        if art == "equal":
-            teile.append(
-                _umfeld(a[a_von:a_bis], a_von + b_von == 0, (a_bis, b_bis) == (len(a), len(b)))
-            )
+    for stelle in stellen:
+        if stelle.gleich:
+            teile.append(_umfeld(stelle.alt, stelle is stellen[0], stelle is stellen[-1]))
             continue
-        if weg := "".join(a[a_von:a_bis]):
+        if weg := "".join(stelle.alt):
             teile.append(f"[-{weg}-]")
-        if dazu := "".join(b[b_von:b_bis]):
+        if dazu := "".join(stelle.neu):
             teile.append(f"{{+{dazu}+}}")
     return "".join(teile).strip()

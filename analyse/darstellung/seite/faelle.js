@@ -42,9 +42,9 @@ function zeigeMehr() {
     const reihe = element(koerper, "tr", "", "fall");
     element(reihe, "td", fall.fall);
     element(reihe, "td", fall.stufe);
-    for (const [befund, stand] of fall.laeufe.map((lauf) => lauf ?? ["-", ""])) {
+    for (const [befund, stand] of fall.laeufe.map((lauf) => lauf ?? ["-", "-"])) {
       const ton = { gelungen: "gut", ohne_soll: "", "-": "" }[befund] ?? "schlecht";
-      element(reihe, "td", `${befund} ${stand}`, ton);
+      element(reihe, "td", stand, ton);
     }
     element(reihe, "td", fall.wechsel.join(", "));
     reihe.tabIndex = 0;

@@ -8,8 +8,11 @@ from analyse.dialekte.scanner.jsonwert import LISTE, ZAUN, json_argumente, json_
 from analyse.dialekte.scanner.tags import ATTRIBUT, Tagleser, als_json, wie_im_schema
 
 _TRENNER = "<｜tool▁sep｜>"
+# V3 writes the word `function` where V3.1 has the name, and a name at the text's end may go on.
+_V3 = rf"function{_TRENNER}({NAME})(?!\Z)"
+_V31 = rf"(?!function{_TRENNER}(?![\s{{<]))({NAME})\s*+{_TRENNER}"
 _kopf = kopf(
-    rf"\s*+(?:function{_TRENNER}({NAME})|({NAME})\s*+{_TRENNER})\s*+{ZAUN}",
+    rf"\s*+(?:{_V3}|{_V31})\s*+{ZAUN}",
     f"expected a name and {_TRENNER}",
 )
 

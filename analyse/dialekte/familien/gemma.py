@@ -1,6 +1,7 @@
 """Gemma 4 and FunctionGemma (`call:NAME{...}`), and Gemma 3's `tool_code` fence."""
 
 import re
+from typing import Any
 
 from analyse.begriffe import Aufruf
 from analyse.dialekte.form import NAME, Dialekt, Form, Fund, Text
@@ -9,7 +10,7 @@ from analyse.dialekte.scanner.literal import Literalleser
 from analyse.dialekte.scanner.python import AUFRUF, python_aufrufe
 from analyse.protokoll.aufrufe import Aufruffehler
 
-_kopf = kopf(rf"({NAME})\s*+(?=\{{)", "expected a tool's name and '{'")
+_kopf = kopf(rf"({NAME})\s*+\{{", "expected a tool's name and '{'")
 _SCHLUESSEL = re.compile(r"[^\s:,{}\[\]<\"'][^:,{}\[\]<\"\n]*+")
 
 
@@ -36,12 +37,17 @@ class _Gemmaleser(Literalleser):
             raise self.fehler("expected a key")
         return name[0].rstrip()
 
+    def argumentname(self, _bisherige: dict[str, Any]) -> str:
+        name = self.schluessel(1)
+        self.verlange(":")
+        return name
+
 
 def _block(anfang: str, begrenzer: str, schluss: str) -> Form:
     def lies(text: Text, _start: int, stelle: int) -> Fund:
         name = _kopf(text, stelle)
         leser = _Gemmaleser(text, name.end(), begrenzer)
-        aufruf = Aufruf(name[1], leser.wert(1))
+        aufruf = Aufruf(name[1], leser.argumente(name[1], "}", leser.argumentname))
         return Fund([aufruf], text.schliesse(leser.stelle, schluss))
 
     return Form(rf"{re.escape(anfang)}\s*+(?:call:|:(?={NAME}))", lies)

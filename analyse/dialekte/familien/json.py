@@ -3,9 +3,17 @@
 import re
 from typing import Any
 
+from analyse.begriffe import Fragment
 from analyse.dialekte.form import Dialekt, Form, Fund, Text
-from analyse.dialekte.scanner.jsonwert import LISTE, als_aufrufe, json_wert, klammerende
+from analyse.dialekte.scanner.jsonwert import (
+    LISTE,
+    als_aufrufe,
+    fragment_vor,
+    json_wert,
+    klammerende,
+)
 from analyse.protokoll.aufrufe import ARGUMENTFELDER, Aufruffehler, ohne_huelle, rohaufruf
+from analyse.protokoll.jsonanfang import aufrufanfang, ganze_aufrufe, hinter
 
 _SCHLUESSEL = r"""(?=\s*+(?:"[\w$ -]{1,64}"|'[\w$ -]{1,64}'|name)\s*+:)"""
 _NAECHSTES = re.compile(r"\s*+[;,]\s*+(?=\{)|\s*+(?=\{\s*+\")")
@@ -71,10 +79,24 @@ def _folge(text: Text, stelle: int) -> tuple[list[tuple[Any, int]], Aufruffehler
         return werte, fehler
 
 
+def _mit_fragment(
+    fehler: Aufruffehler, text: Text, stelle: int, werte: list[tuple[Any, int]]
+) -> Aufruffehler:
+    """For the value that broke behind these."""
+    if werte and (trenner := _NAECHSTES.match(text.inhalt, werte[-1][1])):
+        stelle = trenner.end()
+
+    def lies(stueck: str) -> Fragment | None:
+        davor = ganze_aufrufe([wert for wert, _ in werte if _hat_aufrufform(wert)])
+        return hinter(davor, aufrufanfang(stueck))
+
+    return fragment_vor(fehler, text, stelle, lies)
+
+
 def _lies_markiert(text: Text, _start: int, stelle: int) -> Fund:
     werte, fehler = _folge(text, stelle)
     if fehler:
-        raise fehler
+        raise _mit_fragment(fehler, text, stelle, werte)
     aufrufe = [aufruf for wert, ende in werte for aufruf in als_aufrufe(wert, ende)]
     return Fund(aufrufe, text.ohne_ueberschuss(werte[-1][1]))
 
@@ -87,7 +109,7 @@ def _lies_unmarkiert(text: Text, start: int, _stelle: int) -> Fund:
     ende = werte[-1][1] if werte else start
     if fehler:
         if bekannt or _war_versuch(text, ende, fehler.stelle):
-            raise fehler
+            raise _mit_fragment(fehler, text, start, werte)
         return Fund([], fehler.stelle)
     if not (bekannt or (namen and text.ist_alles(start, ende))):
         return Fund([], ende)

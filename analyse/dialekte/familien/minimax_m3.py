@@ -3,19 +3,20 @@
 import re
 from typing import Any
 
-from analyse.begriffe import Aufruf
+from analyse.begriffe import Aufruf, Fragment
 from analyse.dialekte.form import Dialekt, Form, Fund, Text
 from analyse.dialekte.scanner.jsonwert import kopf
 from analyse.dialekte.scanner.tags import ATTRIBUT
 from analyse.dialekte.scanner.typen import Typ
 from analyse.fehler import Zeilenfehler
 from analyse.grenzen import MAX_TIEFE, ZU_TIEF
-from analyse.protokoll.aufrufe import Aufruffehler
+from analyse.protokoll.aufrufe import KAPUTT, Aufruffehler
 
 _PRAEFIX = "]<]minimax[>["
 _P = re.escape(_PRAEFIX)
 _SCHLUSS = f"{_PRAEFIX}</invoke>"
 _ELEMENT = re.compile(rf"\s*+{_P}<([^/<>\n][^<>\n]{{0,199}}+)>")
+_GANZES_TAG = re.compile(rf"{_P}<[^<>]{{1,200}}+>")
 _kopf = kopf(rf"{ATTRIBUT}\s*+>", "expected the tool's name")
 
 
@@ -66,7 +67,8 @@ class _Elementleser:
         else:
             raise Aufruffehler("the elements never close", len(inhalt))
         if not inhalt.startswith(schluss, self.stelle):
-            raise Aufruffehler(f"expected {schluss}", self.stelle)
+            fragment = KAPUTT if _GANZES_TAG.match(inhalt, self.stelle) else None
+            raise Aufruffehler(f"expected {schluss}", self.stelle, fragment)
         self.stelle += len(schluss)
         return wert
 
@@ -74,11 +76,15 @@ class _Elementleser:
 def _lies(text: Text, _start: int, stelle: int) -> Fund:
     name = _kopf(text, stelle)
     schema = text.werkzeuge.schema(name[1]) if text.werkzeuge else {}
-    leser, typ, argumente = _Elementleser(text, name.end()), Typ.von(schema), {}
-    while (schluessel := leser.naechstes()) is not None:
-        argumente[schluessel] = leser.wert(schluessel, typ.feld(schluessel), 2)
-    offen = not text.inhalt.startswith(_SCHLUSS, text.nach_leerraum(leser.stelle))
-    return Fund([Aufruf(name[1], argumente)], text.schliesse(leser.stelle, _SCHLUSS), offen)
+    leser, typ, schluessel = _Elementleser(text, name.end()), Typ.von(schema), None
+    argumente: dict[str, Any] = {}
+    try:
+        while (schluessel := leser.naechstes()) is not None:
+            argumente[schluessel] = leser.wert(schluessel, typ.feld(schluessel), 2)
+        offen = not text.inhalt.startswith(_SCHLUSS, text.nach_leerraum(leser.stelle))
+        return Fund([Aufruf(name[1], argumente)], text.schliesse(leser.stelle, _SCHLUSS), offen)
+    except Aufruffehler as fehler:
+        raise fehler.mit(Fragment(name[1], argumente, schluessel)) from None
 
 
 MINIMAX_M3 = Dialekt((Form(rf"{_P}<invoke(?=\s++name)", _lies),), ("<tool_call>",), (_P,))

@@ -3,15 +3,18 @@
 import json
 import re
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
-from analyse.begriffe import Aufruf, Rohaufruf
+from analyse.begriffe import Aufruf, Fragment, Rohaufruf
 from analyse.dialekte.form import Form, Fund, Text
 from analyse.fehler import Zeilenfehler
 from analyse.grenzen import ZU_TIEF
 from analyse.jsonwerte import STRIKT, ursache
-from analyse.protokoll.aufrufe import Aufruffehler, lies_aufruf, rohaufruf
+from analyse.protokoll.aufrufe import KAPUTT, Aufruffehler, lies_aufruf, rohaufruf
+from analyse.protokoll.jsonanfang import argumentanfang, aufrufanfang, ist_kaputt
+
+Anfangsleser = Callable[[str], Fragment | None]
 
 LISTE = r"(?=\[\s*+(?:[{\]\"']|\Z)|\{)"
 ZAUN = r"(?:```(?:json)?\s*+)?"
@@ -68,7 +71,7 @@ def _bei(roh: Rohaufruf, ende: int) -> Aufruf:
     try:
         return lies_aufruf(roh)
     except Aufruffehler as fehler:
-        raise Aufruffehler(fehler.grund, ende - 1) from None
+        raise Aufruffehler(fehler.grund, ende - 1, KAPUTT) from None
 
 
 def als_aufrufe(wert: Any, ende: int) -> list[Aufruf]:
@@ -77,7 +80,7 @@ def als_aufrufe(wert: Any, ende: int) -> list[Aufruf]:
         wert = wert["tool_calls"]
     objekte = wert if isinstance(wert, list) else [wert]
     if not all(isinstance(objekt, dict) for objekt in objekte):
-        raise Aufruffehler("a call is not a JSON object", ende - 1)
+        raise Aufruffehler("a call is not a JSON object", ende - 1, KAPUTT)
     return [_bei(rohaufruf(objekt), ende) for objekt in objekte]
 
 
@@ -87,12 +90,25 @@ def _ende(text: Text, von: int, bis: int, schluss: tuple[str, ...]) -> int:
     if schluss:
         return text.schliesse(bis, *schluss)
     if zweites := _ZWEITES_OBJEKT.match(text.inhalt, bis):
-        raise Aufruffehler("two JSON values where one belongs", zweites.end())
+        raise Aufruffehler("two JSON values where one belongs", zweites.end(), KAPUTT)
     return text.ohne_ueberschuss(bis)
 
 
+def fragment_vor(fehler: Aufruffehler, text: Text, von: int, lies: Anfangsleser) -> Aufruffehler:
+    """The error in the JSON that starts at `von`, with what `lies` makes of that."""
+    stueck = text.inhalt[von : fehler.stelle + _RAND]
+    return fehler.mit(KAPUTT if ist_kaputt(stueck) else lies(stueck))
+
+
+def json_mit_anfang(text: Text, stelle: int, lies: Anfangsleser) -> tuple[Any, int]:
+    try:
+        return json_wert(text.inhalt, stelle)
+    except Aufruffehler as fehler:
+        raise fragment_vor(fehler, text, stelle, lies) from None
+
+
 def json_aufrufe(text: Text, stelle: int, *schluss: str) -> Fund:
-    wert, ende = json_wert(text.inhalt, stelle)
+    wert, ende = json_mit_anfang(text, stelle, aufrufanfang)
     return Fund(als_aufrufe(wert, ende), _ende(text, stelle, ende, schluss))
 
 
@@ -101,7 +117,7 @@ def json_argumente(text: Text, name: str, stelle: int, *schluss: str) -> Fund:
     stelle = text.nach_leerraum(stelle)
     if schluss and text.inhalt.startswith(schluss, stelle):
         return Fund([Aufruf(name, {})], text.schliesse(stelle, *schluss))
-    wert, ende = json_wert(text.inhalt, stelle)
+    wert, ende = json_mit_anfang(text, stelle, partial(argumentanfang, name))
     return Fund([_bei(Rohaufruf(name, wert), ende)], _ende(text, stelle, ende, schluss))
 
 

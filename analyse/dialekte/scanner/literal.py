@@ -2,17 +2,20 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
+from analyse.begriffe import Fragment
 from analyse.dialekte.form import Text
 from analyse.dialekte.scanner.jsonwert import zu_tief
 from analyse.grenzen import MAX_TIEFE
-from analyse.protokoll.aufrufe import Aufruffehler
+from analyse.protokoll.aufrufe import KAPUTT, Aufruffehler
 
 _WORT = re.compile(r"(?:[Tt]rue|[Ff]alse|None|null)\b")
 _WOERTER = {"true": True, "false": False, "none": None, "null": None}
 _ZAHL = re.compile(r"[+-]? ?(?:\d[\d_]*+\.?[\d_]*+|\.\d[\d_]*+)(?:[eE][+-]?\d++)?")
+# A key, a word, a number or a delimiter that the end of the text may have cut.
+_EIN_STUECK = re.compile(r"\s*+[^\s,;)\]}]*+\s*+\Z")
 
 
 class Literalleser:
@@ -32,7 +35,8 @@ class Literalleser:
         raise NotImplementedError
 
     def fehler(self, grund: str) -> Aufruffehler:
-        return Aufruffehler(grund, self.stelle)
+        am_ende = _EIN_STUECK.match(self.inhalt, self.stelle)
+        return Aufruffehler(grund, self.stelle, None if am_ende else KAPUTT)
 
     def nimm(self, zeichen: str) -> bool:
         self.stelle = self.text.nach_leerraum(self.stelle)
@@ -62,6 +66,28 @@ class Literalleser:
                 raise self.fehler(f"expected ',' or '{schluss}'")
             if self.komma_am_ende and self.nimm(schluss):
                 return
+
+    def argumente(
+        self, name: str, schluss: str, lies_schluessel: Callable[[dict[str, Any]], str]
+    ) -> dict[str, Any]:
+        """A call's, behind its opening bracket. `lies_schluessel` gets those before."""
+        werte: dict[str, Any] = {}
+        offen = None
+        try:
+            for _ in self.elemente(schluss):
+                offen = None
+                offen = lies_schluessel(werte)
+                werte[offen] = self.wert(2)
+        except Aufruffehler as fehler:
+            # Before the comma, a number could go on, and '' could open a longer string.
+            if offen is not None and werte.get(offen) and not isinstance(werte[offen], int | float):
+                offen = None
+            fertige = {
+                schluessel: wert for schluessel, wert in werte.items() if schluessel != offen
+            }
+            begonnen = fertige if werte or offen else None
+            raise fehler.mit(Fragment(name, begonnen, offen)) from None
+        return werte
 
     def objekt(self, tiefe: int) -> dict[str, Any]:
         paare = {}

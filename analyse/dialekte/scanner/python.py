@@ -11,7 +11,8 @@ from typing import Any
 from analyse.begriffe import Aufruf
 from analyse.dialekte.form import NAME, Fund, Text
 from analyse.dialekte.scanner.literal import Literalleser
-from analyse.protokoll.aufrufe import Aufruffehler
+from analyse.protokoll.aufrufe import KAPUTT, Aufruffehler
+from analyse.protokoll.jsonanfang import hinter
 
 AUFRUF = rf"(?=(?:\[\s*+)?{NAME}\()"
 
@@ -50,6 +51,10 @@ def _ohne_escapes(rumpf: str) -> str:
 class Pythonleser(Literalleser):
     komma_am_ende = True
 
+    def __init__(self, text: Text, stelle: int) -> None:
+        super().__init__(text, stelle)
+        self._ganze: list[Aufruf] = []
+
     def zeichenkette(self) -> str | None:
         if not (anfang := self.passend(_ANFUEHRUNG)):
             return None
@@ -81,23 +86,24 @@ class Pythonleser(Literalleser):
         self.verlange(",")
         return [erster, *[self.wert(tiefe + 1) for _ in self.elemente(")")]]
 
+    def _schluesselwort(self, bisherige: dict[str, Any]) -> str:
+        if not (wort := self.passend(_SCHLUESSELWORT)):
+            raise self.fehler("expected a keyword argument")
+        if wort[1] in bisherige:
+            raise Aufruffehler("a keyword argument is repeated", wort.start(), KAPUTT)
+        return wort[1]
+
     def aufruf(self) -> Aufruf:
         gedruckt = self.passend(_DRUCK)
         if not (kopf := self.passend(_KOPF)):
             raise self.fehler("expected a call")
-        argumente: dict[str, Any] = {}
-        for _ in self.elemente(")"):
-            if not (wort := self.passend(_SCHLUESSELWORT)):
-                raise self.fehler("expected a keyword argument")
-            if wort[1] in argumente:
-                raise Aufruffehler("a keyword argument is repeated", wort.start())
-            argumente[wort[1]] = self.wert(2)
+        aufruf = Aufruf(kopf[1], self.argumente(kopf[1], ")", self._schluesselwort))
+        self._ganze.append(aufruf)
         if gedruckt:
             self.verlange(")")
-        return Aufruf(kopf[1], argumente)
+        return aufruf
 
-    def aufrufe(self) -> list[Aufruf]:
-        """A list of calls, or calls that follow each other without brackets."""
+    def _aufrufe(self) -> list[Aufruf]:
         if self.nimm("["):
             return [self.aufruf() for _ in self.elemente("]")]
         aufrufe = [self.aufruf()]
@@ -105,6 +111,16 @@ class Pythonleser(Literalleser):
             self.stelle = trenner.end()
             aufrufe.append(self.aufruf())
         return aufrufe
+
+    def aufrufe(self) -> list[Aufruf]:
+        """A list of calls, or calls that follow each other without brackets."""
+        try:
+            return self._aufrufe()
+        except Aufruffehler as fehler:
+            # Gemma's `print(` is no call.
+            gedruckt = fehler.fragment and fehler.fragment.name == "print"
+            fehler.fragment = hinter(tuple(self._ganze), None if gedruckt else fehler.fragment)
+            raise
 
 
 def python_aufrufe(text: Text, stelle: int, *schluss: str) -> Fund:

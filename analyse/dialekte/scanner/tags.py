@@ -5,13 +5,13 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
-from analyse.begriffe import Aufruf
+from analyse.begriffe import Aufruf, Fragment
 from analyse.dialekte.form import IM_SATZ, Fund, Text
 from analyse.dialekte.scanner.jsonwert import json_argumente, kopf
 from analyse.dialekte.scanner.typen import nach_schema
 from analyse.grenzen import pruefe_tiefe
 from analyse.jsonwerte import lade_strikt, ursache
-from analyse.protokoll.aufrufe import Aufruffehler
+from analyse.protokoll.aufrufe import KAPUTT, Aufruffehler
 
 ATTRIBUT = r"""\s++name\s*+=\s*+["']?([^"'<>\n]{1,200}?)["']?"""
 
@@ -92,7 +92,12 @@ class Tagleser:
         # A sentence may speak of such a tag, if it is not one that the call still lacks.
         im_satz = IM_SATZ.search(inhalt, max(letzter - 2, von), letzter)
         if naechster and (not im_satz or self.schluessel(naechster) in ausstehend):
-            raise Aufruffehler(f"expected {self._wertende} before the next argument", letzter)
+            # At the very end, the closing tag may be part of a value that goes on.
+            danach = text.nach_leerraum(bis + len(self._wertende))
+            fragment = KAPUTT if inhalt.startswith(self._folger, danach) else None
+            raise Aufruffehler(
+                f"expected {self._wertende} before the next argument", letzter, fragment
+            )
 
     def wert(self, text: Text, stelle: int, ausstehend: set[str]) -> tuple[str, int]:
         """A value's text, and the place after its closing tag."""
@@ -107,13 +112,17 @@ class Tagleser:
         schema = text.werkzeuge.schema(name) if text.werkzeuge else {}
         felder = schema.get("properties")
         ausstehend = set(felder) if isinstance(felder, dict) else set()
-        argumente = {}
-        while tag := self._kopf.match(text.inhalt, stelle := text.nach_leerraum(stelle)):
-            ausstehend.discard(schluessel := self.schluessel(tag))
-            roh, stelle = self.wert(text, tag.end(), ausstehend)
-            argumente[schluessel] = self._wandle(roh, tag, schema)
-        offen = not text.inhalt.startswith(self._schluss, stelle)
-        return Fund([Aufruf(name, argumente)], text.schliesse(stelle, *self._schluss), offen)
+        argumente: dict[str, Any] = {}
+        schluessel = None
+        try:
+            while tag := self._kopf.match(text.inhalt, stelle := text.nach_leerraum(stelle)):
+                ausstehend.discard(schluessel := self.schluessel(tag))
+                roh, stelle = self.wert(text, tag.end(), ausstehend)
+                argumente[schluessel], schluessel = self._wandle(roh, tag, schema), None
+            offen = not text.inhalt.startswith(self._schluss, stelle)
+            return Fund([Aufruf(name, argumente)], text.schliesse(stelle, *self._schluss), offen)
+        except Aufruffehler as fehler:
+            raise fehler.mit(Fragment(name, argumente, schluessel)) from None
 
     def lies_element(self, text: Text, _start: int, stelle: int) -> Fund:
         """A call as an element, from its attribute `name` on. Its body may also be JSON."""

@@ -73,9 +73,12 @@ def test_cuts_and_advice(bericht, datei):
         "tokengrenzen": [50],
         "tokens_median": 20,
         "tokens_max": 30,
+        "schon_falsch": 0,
     }
-    arten = "abgeschnitten schnitt_latenz nur_im_text aufruf_im_denken schema_verletzt kaltstart"
-    assert " ".join(rat["art"] for rat in lauf["rat"]) == arten
+    assert " ".join(rat["art"] for rat in lauf["rat"]) == (
+        "abgeschnitten nur_im_text aufruf_im_denken schema_verletzt argument schnitt_latenz "
+        "kaltstart"
+    )
     assert lauf["rat"][0]["befehl"].startswith(
         "aufnahme wiederhole p --nur abgeschnitten --max-tokens 2048"
     )
@@ -115,7 +118,7 @@ def test_a_verdict_filter_lists_cases_and_keeps_the_rate(analyse, datei):
         "falsche_argumente",
     ).fliesstext
     assert "2 of 4 gelungen" in text
-    assert text.endswith('Cases (1) b: falsche_argumente notiere.status: "kunde" -> "neu"')
+    assert 'Cases (1) b: falsche_argumente notiere.status: "kunde" -> "neu"' in text
 
 
 def test_export(analyse, datei):

@@ -15,7 +15,6 @@ APP = (DATEN / "app" / "alt.jsonl", DATEN / "app" / "neu.jsonl")
 BUCHUNG = {"soll_gesamt": [BUCHE]}
 
 
-@pytest.mark.filterwarnings("ignore:.*do not share one AUFTAKT")
 def test_a_later_cancellation_is_no_change_and_a_new_lookup_is_one(analyse):
     ergebnis = analyse("vergleich", *APP, "--format", "json").json
     (wechsel,) = ergebnis["vergleiche"][0]["andere_aufrufe"]

@@ -102,3 +102,41 @@ def test_pass_k():
     assert statistik.pass_hoch(2, {(3, 3): 1, (2, 3): 2, (1, 3): 1}) == pytest.approx(
         (1 + 2 / 3) / 4
     )
+
+
+@pytest.mark.parametrize(
+    "anteile",
+    [
+        {1: 0.10, 0: 0.90},
+        {1: 0.20, -1: 0.10, 0: 0.70},
+        {1: 0.05, -1: 0.25, 0: 0.70},
+        {1: 0.50, 0: 0.50},
+        {Fraction(1, 3): 0.30, Fraction(-1, 3): 0.20, 1: 0.05, 0: 0.45},
+    ],
+)
+def test_the_needed_cases_find_such_a_change_about_four_times_in_five(anteile):
+    werte, zufall = list(map(Fraction, anteile)), random.Random(7)
+    noetig = statistik.noetige_faelle({Fraction(d): round(20 * p) for d, p in anteile.items()})
+
+    def guete(faelle):
+        proben = (zufall.choices(range(len(werte)), anteile.values(), k=faelle) for _ in range(400))
+        gezaehlt = ({werte[i]: n for i, n in Counter(probe).items()} for probe in proben)
+        return sum(statistik.vorzeichentest(probe)[0] < 0.05 for probe in gezaehlt) / 400
+
+    assert 0.74 <= guete(noetig) <= 0.95
+    assert guete(noetig // 2) < 0.65
+
+
+def test_the_best_of_equal_runs_is_seldom_said_to_beat_another():
+    zufall, siege = random.Random(8), 0
+    for _ in range(400):
+        chancen = [zufall.random() for _ in range(60)]
+        laeufe = sorted(([zufall.random() < c for c in chancen] for _ in range(6)), key=sum)
+        p_werte = {
+            str(nummer): statistik.vorzeichentest(
+                Counter(Fraction(b - a) for a, b in zip(lauf, laeufe[-1], strict=True))
+            )[0]
+            for nummer, lauf in enumerate(laeufe[:-1])
+        }
+        siege += min(statistik.holm(p_werte, 15).values()) < 0.05
+    assert siege <= 20

@@ -229,15 +229,16 @@ def test_three_runs_in_one_file(analyse, datei):
         ("x", "y", ["a"]),
         ("x", "z", []),
     ]
-    assert "gelungen 0 of 1 1 of 1 0 of 1" in analyse("vergleich", "p").fliesstext
+    assert analyse("vergleich", "p").out.startswith("Best of 3: y, 100.0 % on 1 shared case.")
     assert analyse("vergleich", "p", "--tag", "y", "--tag", "x").out.startswith("y -> x")
     assert analyse("vergleich", "p:x").code == 2
 
 
 def test_long_lists_are_cut_with_a_count(analyse, datei):
     dateien = (datei(name, [satz(n, ausgang) for n in range(25)]) for name, ausgang in ("a+", "b-"))
-    assert "and 15 more; --alle" in analyse("vergleich", *dateien).out
-    assert analyse("vergleich", "a", "b", "--alle").out.count('"kunde" -> "neu"') == 25
+    assert "9 and 15 more (--alle)" in analyse("vergleich", *dateien).fliesstext
+    listen = analyse("vergleich", "a", "b", "--alle").out.partition("What to try next")[0]
+    assert listen.count('"kunde" -> "neu"') == 25
 
 
 def test_a_dropped_step_is_no_progress(vergleich):

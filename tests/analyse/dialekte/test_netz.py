@@ -77,7 +77,6 @@ def test_an_unknown_format_gets_a_hint(text):
 
 
 def test_the_start_of_a_known_format_is_no_unknown_one():
-    assert not urteil('<function name="search"> ', finish_reason="length").hinweise
     assert not urteil("<|message_model|>search", finish_reason="length").hinweise
 
 

@@ -174,7 +174,7 @@ def test_a_failed_gate_prints_the_command_that_makes_it_pass(nimm, analyse, date
     nimm(alt := app("a", BUCHE, FERTIG) + app("b", FERTIG), *regeln)
     laeufe = datei("alt", alt), datei("ne u", app("a", LIES, ERSTATTE, FERTIG) + app("b", FERTIG))
     schranke = "vergleich", *laeufe, "--faelle", "f.yaml", "--schranke", "fall", *regeln
-    *_, befehl, _, letzte = (ausgang := analyse(*schranke)).out.splitlines()
+    *_, befehl, _, _fazit, letzte = (ausgang := analyse(*schranke)).out.splitlines()
     assert (ausgang.code, letzte[:11]) == (1, "Gate failed")
     assert "analyse faelle" not in analyse(*schranke, "--ohne-inhalte").out
     assert analyse(*shlex.split(befehl)[1:]).code == 0

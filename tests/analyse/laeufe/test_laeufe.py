@@ -181,6 +181,8 @@ def test_a_line_may_have_any_number_of_hints(bericht, datei):
         Hinweis.AUFRUF_IM_DENKEN,
         Hinweis.ROH_UNVOLLSTAENDIG,
         Hinweis.OHNE_INHALT,
+        Hinweis.UNBEKANNTES_FORMAT,
+        Hinweis.SCHON_FALSCH,
     }
     text = hermes(aufruf(status=5), aufruf("fremd", x="[redacted]"))
     anfrage = {"tools": WERKZEUGE, "max_tokens": 9}

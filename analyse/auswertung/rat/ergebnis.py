@@ -1,0 +1,59 @@
+"""A piece of advice, and the failed rounds that it is drawn from."""
+
+from functools import cached_property
+
+import polars as pl
+from msgspec import Struct
+from msgspec.structs import replace
+
+from analyse.laeufe.lauf import Lauf
+from analyse.laeufe.tabellen import GELUNGEN, zaehle
+
+
+class Rat(Struct, frozen=True):
+    """`anzahl` counts what was observed, and `anteil` the most that mending it can add to the rate.
+
+    `fall` is an example. Only `probe` and `befehl` hold anything but names and figures.
+    """
+
+    art: str
+    beobachtung: str
+    ursache: str
+    versuch: str
+    befehl: str | None = None
+    anzahl: int = 0
+    anteil: float | None = None
+    fall: str | None = None
+    probe: str | None = None
+
+
+class Lage:
+    """A run, as advice looks at it."""
+
+    def __init__(self, lauf: Lauf) -> None:
+        self.lauf = lauf
+        self.bewertet = zaehle(lauf.runden, pl.col("mit_soll"))
+
+    @cached_property
+    def gescheitert(self) -> pl.DataFrame:
+        """The failed rounds, each with the answer that decided it."""
+        runden = self.lauf.runden.select("position", "befund", "maengel", "mit_soll")
+        runden = runden.filter("mit_soll", ~GELUNGEN).drop("mit_soll")
+        antworten = self.lauf.antworten.select("position", "hinweise", "ruft_auf", "soll_worte")
+        return runden.join(antworten, on="position", maintain_order="left")
+
+    def anteil(self, runden: int) -> float | None:
+        return runden / self.bewertet if self.bewertet else None
+
+    def fall_bei(self, position: int) -> str:
+        fall = pl.col("fall").filter(pl.col("position") == position).first()
+        return str(self.lauf.antworten.select(fall).item())
+
+    def belege(self, rat: Rat, runden: pl.DataFrame) -> Rat:
+        """With these failed rounds as its evidence, and the first as its example."""
+        fall = self.fall_bei(runden["position"][0])
+        return replace(rat, anzahl=runden.height, anteil=self.anteil(runden.height), fall=fall)
+
+
+def in_runden(anzahl: int) -> str:
+    return f"in {anzahl:,} round{'' if anzahl == 1 else 's'}"

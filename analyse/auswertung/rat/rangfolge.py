@@ -1,0 +1,21 @@
+"""All advice on a run, with the most at stake first."""
+
+from analyse.auswertung.rat.argumente import zu_argumenten
+from analyse.auswertung.rat.auswahl import zur_auswahl
+from analyse.auswertung.rat.betrieb import zum_betrieb
+from analyse.auswertung.rat.ergebnis import Lage, Rat
+from analyse.auswertung.schnitte import Schnitte
+from analyse.laeufe.lauf import Lauf
+
+_JE_ART = 5  # tools or arguments
+
+
+def ratschlaege(lauf: Lauf, schnitte: Schnitte) -> list[Rat]:
+    lage = Lage(lauf)
+    alle = [
+        *zum_betrieb(lage, schnitte),
+        *zur_auswahl(lage, _JE_ART),
+        *zu_argumenten(lage, _JE_ART),
+    ]
+    # Where verdicts are in doubt, so is all other advice.
+    return sorted(alle, key=lambda rat: (rat.art != "unbekanntes_format", -(rat.anteil or 0)))

@@ -1,0 +1,69 @@
+"""What is wrong with a value: how it misses the expected one, and whether it was made up."""
+
+import re
+from enum import Enum, auto
+from typing import Any
+
+from analyse.erwartung.matcher import matcher_in, passt
+from analyse.jsonwerte import als_text, lade
+
+_STUECK = re.compile(r"\d+|[^\W\d_]+")
+_WORTSTAMM = 5  # letters that count, so that another ending is the same word
+
+
+class Abweichung(Enum):
+    TYP = auto()
+    SCHREIBUNG = auto()
+    FORMAT = auto()
+    WERT = auto()
+
+
+def _stuecke(wert: Any) -> list[str]:
+    """Its words and numbers, without case and leading zeros."""
+    text = wert if isinstance(wert, str) else als_text(wert)
+    return [s.lstrip("0") if s.isdecimal() else s for s in _STUECK.findall(text.casefold())]
+
+
+def _ist_anderer_typ(soll: Any, ist: Any) -> bool:
+    if isinstance(soll, str) == isinstance(ist, str):
+        return passt(soll, [ist]) or passt([soll], ist) or soll == ist
+    text, wert = (soll, ist) if isinstance(soll, str) else (ist, soll)
+    try:
+        return passt(lade(text.lower() if isinstance(wert, bool) else text), wert)
+    except ValueError:
+        return passt([text], wert)
+
+
+def _ist_anderes_format(soll: str, ist: str) -> bool:
+    """The same words and numbers, perhaps with zeros for seconds or a T between date and time."""
+    a, b = ([s for s in _stuecke(text) if s not in ("", "t", "z")] for text in (soll, ist))
+    # Between the same separators, another order is another value: 03-04 is not 04-03.
+    umgestellt = sorted(a) == sorted(b) and _STUECK.split(soll) != _STUECK.split(ist)
+    return bool(a) and (umgestellt or "".join(a) == "".join(b))
+
+
+def abweichung(soll: Any, ist: Any) -> Abweichung:
+    art, angabe = matcher_in(soll)
+    if art in ("$optional", "$text", "$bfcl_text", "$woertlich"):
+        return abweichung(angabe, ist)
+    if art == "$eins_von" and angabe:
+        return min((abweichung(teil, ist) for teil in angabe), key=lambda a: a.value)
+    if _ist_anderer_typ(soll, ist):
+        return Abweichung.TYP
+    if not (isinstance(soll, str) and isinstance(ist, str)):
+        return Abweichung.WERT
+    if soll.casefold() == ist.casefold():
+        return Abweichung.SCHREIBUNG
+    return Abweichung.FORMAT if _ist_anderes_format(soll, ist) else Abweichung.WERT
+
+
+def ist_erfunden(wert: Any, gesagt: str) -> bool:
+    """Whether most of it is nowhere in what the model was told. In doubt it is not.
+
+    Truth values, 0 and 1 are a choice rather than an invention, and are never spelled out.
+    """
+    if wert is None or wert in (0, 1):
+        return False
+    bekannte = {stueck[:_WORTSTAMM] for stueck in _stuecke(gesagt)}
+    stuecke = [stueck[:_WORTSTAMM] for stueck in _stuecke(wert) if stueck]
+    return 2 * sum(stueck in bekannte for stueck in stuecke) < len(stuecke)

@@ -1,0 +1,62 @@
+"""Cases in which different runs agree on another answer than the expected one."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from analyse.auswertung.fallzeilen import einzelheiten_bei
+from analyse.auswertung.vergleich.ergebnis import Einigkeit
+from analyse.laeufe.angleichung import sind_kopien
+from analyse.laeufe.lauf import Lauf
+from analyse.laeufe.runden import RUNDE
+from analyse.laeufe.tabellen import ANDERE_AUFRUFE, GELUNGEN
+
+
+def _andere_antworten(lauf: Lauf, nummer: int) -> pl.DataFrame:
+    """Per failed round, a checksum of its step and what the model called there or over all."""
+    runden = lauf.runden.select(*RUNDE, "position", "befund").filter(ANDERE_AUFRUFE)
+    schritte = lauf.antworten.select("position", summe=pl.struct("zug", "ist_summe").hash())
+    ganze = lauf.gespraeche.drop_nulls("ziel").select(*RUNDE, summe="rufsumme")
+    runden = runden.join(schritte, on="position").update(ganze, on=RUNDE)
+    return runden.select(pl.col("fall").hash(), "summe", "position", lauf=pl.lit(nummer, pl.UInt32))
+
+
+def _aufnahmen(laeufe: Sequence[Lauf]) -> list[Lauf]:
+    """A copy always agrees with its source."""
+    aufnahmen: list[Lauf] = []
+    for lauf in reversed(laeufe):
+        if not any(sind_kopien(lauf.erste, lauf.quelle, a.erste, a.quelle) for a in aufnahmen):
+            aufnahmen.insert(0, lauf)
+    return aufnahmen
+
+
+def einigkeiten(laeufe: Sequence[Lauf], erklaert: int | None) -> list[Einigkeit]:
+    """Only where no run ever met the expectation, since that would show it can be met."""
+    if len(laeufe := _aufnahmen(laeufe)) < 2:
+        return []
+    erfuellt = pl.concat(
+        lauf.runden.select(pl.col("fall").hash().filter(GELUNGEN)) for lauf in laeufe
+    )
+    alle = pl.concat(_andere_antworten(lauf, nummer) for nummer, lauf in enumerate(laeufe))
+    einige = (
+        alle.join(erfuellt, on="fall", how="anti")
+        .sort("lauf", "position")
+        .unique(["fall", "summe", "lauf"], keep="first", maintain_order=True)
+        .group_by("fall", "summe", maintain_order=True)
+        .agg("lauf", pl.last("position"))
+        .filter(pl.col("lauf").list.len() > 1)
+        .sort(pl.col("lauf").list.len(), descending=True, maintain_order=True)
+        .unique("fall", keep="first", maintain_order=True)
+        .with_columns(letzter=pl.col("lauf").list.last())
+        .with_row_index()
+    )
+    gefunden = {}
+    for (letzter,), teil in einige.group_by("letzter"):
+        lauf = laeufe[letzter]
+        teil = teil.drop("fall").join(lauf.antworten.select("position", "fall"), on="position")
+        gezeigte = teil if erklaert is None else teil.filter(pl.col("index") < erklaert)
+        genaue = einzelheiten_bei(lauf, gezeigte["position"].to_list())
+        for nummer, fall, nummern, ort in teil.select("index", "fall", "lauf", "position").rows():
+            unterschiede = genaue[ort].unterschiede if ort in genaue else None
+            gefunden[nummer] = Einigkeit(fall, [laeufe[n].name for n in nummern], unterschiede)
+    return [gefunden[nummer] for nummer in sorted(gefunden)]

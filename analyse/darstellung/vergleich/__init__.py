@@ -1,0 +1,1 @@
+"""The document of `vergleich`, a file per part."""

@@ -1,0 +1,177 @@
+"""The lists of cases in a comparison. On one screen, like cases share an entry."""
+
+from collections.abc import Iterator, Sequence
+
+from analyse.auswertung.vergleich.ergebnis import (
+    Aufrufpaar,
+    Einigkeit,
+    Fallwechsel,
+    Rundendiff,
+    Vergleich,
+)
+from analyse.darstellung import wortlaut as w
+from analyse.darstellung.bloecke import Absatz, Ansicht, Block, Eintrag, Titel
+from analyse.darstellung.vergleich.schlagzeile import ursache
+from analyse.erwartung.unterschiede import Unterschied
+
+LISTEN = {
+    "verschlechtert": "Worse",
+    "neue_aufrufe": "Calls that no old round made",
+    "verbessert": "Better",
+    "anders_gescheitert": "Failing in both, but differently",
+    "andere_aufrufe": "Other calls, without a soll",
+}
+_DRINGENDE = ("verschlechtert", "neue_aufrufe", "andere_aufrufe")
+_MAX_UNTERSCHIEDE = 6
+_MAX_AUFRUFE = 12
+
+
+def _aufrufpaar(paar: Aufrufpaar) -> str:
+    alt, neu = ("-" if zug is None else str(zug) for zug in (paar.zug_alt, paar.zug_neu))
+    anders = "" if paar.gleich or "-" in (alt, neu) else ", other arguments"
+    return f"{paar.name} ({alt} -> {neu}{anders})"
+
+
+def _gespraech(diff: Rundendiff, ganz: bool) -> list[str]:
+    ort = (
+        str(diff.zug_neu)
+        if diff.zug_alt == diff.zug_neu
+        else f"{diff.zug_alt} (old), {diff.zug_neu} (new)"
+    )
+    zeilen = [f"they part at step {ort}; {w.aufwand(diff.aufwand_alt, diff.aufwand_neu)}"]
+    if aufrufe := diff.aufrufe if ganz else diff.aufrufe[:_MAX_AUFRUFE]:
+        rest = f" and {n:,} more" if (n := len(diff.aufrufe) - len(aufrufe)) else ""
+        zeilen.append(f"counted calls, by step: {', '.join(map(_aufrufpaar, aufrufe))}{rest}")
+    return zeilen
+
+
+def _diffzeilen(unterschiede: Sequence[Unterschied] | None, ansicht: Ansicht) -> list[str]:
+    zeilen = [u.als_text(ansicht.alle) for u in unterschiede or ()]
+    hoechstens = min(ansicht.eintraege, _MAX_UNTERSCHIEDE)
+    if not ansicht.alle and len(zeilen) > hoechstens + 1:
+        zeilen[hoechstens:] = [f"... and {len(zeilen) - hoechstens} more"]
+    return zeilen
+
+
+def _in_beiden_gescheitert(wechsel: Fallwechsel) -> bool:
+    return all(stand.runden and not stand.gelungen for stand in (wechsel.alt, wechsel.neu))
+
+
+def _gezeigte_unterschiede(wechsel: Fallwechsel) -> list[Unterschied] | None:
+    """Between two failures, what is still wrong matters more than what changed."""
+    noch_falsch = _in_beiden_gescheitert(wechsel) and wechsel.noch_falsch is not None
+    return wechsel.noch_falsch if noch_falsch else wechsel.unterschiede
+
+
+def _befunde(wechsel: Fallwechsel) -> str:
+    alt, neu = wechsel.alt.befund, wechsel.neu.befund
+    return f"still {neu}" if alt == neu and _in_beiden_gescheitert(wechsel) else f"{alt} -> {neu}"
+
+
+def _wie(wechsel: Fallwechsel, vergleich: Vergleich, staende: str) -> str:
+    grund = f", cause: {ursache(wechsel.ursache, vergleich)}" if wechsel.ursache else ""
+    return f"{staende}{grund}{', beyond noise' if wechsel.belegt else ''}"
+
+
+def fallwechsel(wechsel: Fallwechsel, vergleich: Vergleich, ansicht: Ansicht) -> Eintrag:
+    stufe = f" ({wechsel.stufe})" if wechsel.stufe else ""
+    staende = f"{w.stand(wechsel.alt)} -> {w.stand(wechsel.neu)}"
+    if _in_beiden_gescheitert(wechsel):
+        staende = _befunde(wechsel)
+    zeilen = _diffzeilen(_gezeigte_unterschiede(wechsel), ansicht)
+    if wechsel.gespraech and (not ansicht.knapp or ansicht.eintraege > 2):
+        zeilen += _gespraech(wechsel.gespraech, ansicht.alle)
+    kopf = f"{ansicht.name(wechsel.fall)}{stufe}: {_wie(wechsel, vergleich, staende)}"
+    return Eintrag(kopf, tuple(zeilen))
+
+
+def _gruppen(liste: list[Fallwechsel], nach_diff: bool) -> list[list[Fallwechsel]]:
+    """Cases beyond noise first, then the largest groups. Those without a diff join the first."""
+    gruppen: dict[object, list[Fallwechsel]] = {}
+    erste: dict[object, list[Fallwechsel]] = {}
+    for wechsel in liste:
+        art = (wechsel.alt.befund, wechsel.neu.befund, wechsel.ursache, wechsel.belegt)
+        unterschiede = _gezeigte_unterschiede(wechsel)
+        orte = frozenset((u.pfad, u.art) for u in unterschiede or ()) if nach_diff else None
+        gruppe = gruppen.setdefault((art, orte), [])
+        erste.setdefault(art, gruppe)
+        (gruppe if unterschiede is not None else erste[art]).append(wechsel)
+    return sorted(filter(None, gruppen.values()), key=lambda g: (not g[0].belegt, -len(g)))
+
+
+def _gruppe(gruppe: list[Fallwechsel], vergleich: Vergleich, ansicht: Ansicht) -> Eintrag:
+    erster = gruppe[0]
+    if len(gruppe) == 1:
+        return fallwechsel(erster, vergleich, ansicht)
+    staende = {f"{w.stand(wechsel.alt)} -> {w.stand(wechsel.neu)}" for wechsel in gruppe}
+    alle_oder_keine = all(s.gelungen in (0, s.runden) for f in gruppe for s in (f.alt, f.neu))
+    teils = staende.pop() if len(staende) == 1 else f"{_befunde(erster)} in some rounds"
+    wie = _wie(erster, vergleich, _befunde(erster) if alle_oder_keine else teils)
+    namen = w.namen([wechsel.fall for wechsel in gruppe], ansicht)
+    zeilen = _diffzeilen(_gezeigte_unterschiede(erster), ansicht)
+    # What a cut call became says nothing about the others.
+    beispiel = [] if erster.ursache == "limit" else [f"e.g. {z}" for z in zeilen[:1]]
+    return Eintrag(f"{len(gruppe):,} cases, {wie}: {namen}", tuple(beispiel))
+
+
+def _liste(feld: str, vergleich: Vergleich, ansicht: Ansicht) -> Iterator[Block]:
+    liste: list[Fallwechsel] = getattr(vergleich, feld)
+    gezeigt, gruppen = ansicht.gezeigt, [[wechsel] for wechsel in liste]
+    if ansicht.knapp:
+        gezeigt = ansicht.dringende if feld in _DRINGENDE else ansicht.eintraege
+        if len(liste) > gezeigt:
+            gruppen = _gruppen(liste, nach_diff=feld in _DRINGENDE)
+    zusatz = "; soll -> ist" if feld == "anders_gescheitert" else ""
+    yield Titel(f"{LISTEN[feld]} ({len(liste):,}{zusatz})")
+    yield from (_gruppe(gruppe, vergleich, ansicht) for gruppe in gruppen[:gezeigt])
+    yield from w.weitere(len(liste), gezeigt and sum(map(len, gruppen[:gezeigt])))
+
+
+def falllisten(vergleich: Vergleich, ansicht: Ansicht, *felder: str) -> Iterator[Block]:
+    for feld in felder:
+        # The gate's list says the same, and more strictly.
+        doppelt = feld == "andere_aufrufe" and vergleich.neue_aufrufe
+        if getattr(vergleich, feld) and not doppelt:
+            yield from _liste(feld, vergleich, ansicht)
+
+
+def verluste(vergleich: Vergleich) -> dict[str, list[str]]:
+    """Beside the worse cases, those in which the new run has less than the old."""
+    return {
+        f"Only in {vergleich.alt}": vergleich.nur_alt,
+        "Lost to request errors or a missing soll": vergleich.ausgefallen,
+        "Worse, and with a changed question": vergleich.andere_frage_schlechter,
+        "Worse as delivered, since the server left their calls as text": vergleich.durch_server,
+        "With fewer rounds than the others": vergleich.luecken.runden,
+        f"Breaking off where {vergleich.alt} went on": vergleich.luecken.zuege,
+        "With a step that lost its soll": vergleich.luecken.soll,
+        "With more rounds that got no answer": vergleich.luecken.antworten,
+    }
+
+
+def ungepaarte_faelle(vergleich: Vergleich, ansicht: Ansicht) -> Iterator[Block]:
+    listen = verluste(vergleich) | {
+        f"Only in {vergleich.neu}": vergleich.nur_neu,
+        "Left out, since their question changed": vergleich.andere_frage,
+        "With a changed soll": vergleich.anderes_soll,
+    }
+    if vergleich.gepaart:
+        listen[f"Without an answer or a soll in {vergleich.alt}"] = vergleich.ungewertet
+    if any(listen.values()):
+        yield Titel("Cases to be aware of")
+    for titel, faelle in listen.items():
+        if faelle:
+            yield Absatz(f"{titel} ({len(faelle):,}): {w.namen(faelle, ansicht)}.")
+
+
+def einige_faelle(einig: list[Einigkeit], ansicht: Ansicht) -> Iterator[Block]:
+    if not einig:
+        return
+    yield Titel(f"Is the soll wrong? Runs agree on another answer ({len(einig):,})")
+    if ansicht.knapp:
+        yield Eintrag(w.namen([eintrag.fall for eintrag in einig], ansicht))
+        return
+    for eintrag in einig[: ansicht.gezeigt]:
+        kopf = f"{ansicht.name(eintrag.fall)}, in {', '.join(eintrag.laeufe)} (soll -> ist)"
+        yield Eintrag(kopf, tuple(_diffzeilen(eintrag.unterschiede, ansicht)))
+    yield from w.weitere(len(einig), ansicht.gezeigt)

@@ -1,0 +1,159 @@
+"""Would more tokens have helped?"""
+
+import json
+import random
+
+import polars as pl
+import pytest
+
+from analyse import beurteile, lies_lauf
+from analyse.dialekte.familien import DIALEKTE
+from tests.analyse.dialekte.schreibweisen import SCHREIBWEISEN, zufaellige_aufrufe
+from tests.drahtformate import Skizze, chat
+from tests.saetze import BEISPIELE, RICHTIG, WERKZEUGE, aufruf, hermes, satz, werkzeug
+
+JE_SCHREIBWEISE = pytest.mark.parametrize(("dialekt", "schreibe"), SCHREIBWEISEN)
+LANG = "und dann noch ein langer Text"
+
+
+def geschnitten(text, soll, dialekt=None, **mehr):
+    erzwungen = dialekt if dialekt and not DIALEKTE[dialekt].formen else None
+    mehr = {"werkzeuge": WERKZEUGE} | mehr
+    return beurteile(text, soll, finish_reason="length", dialekt=erzwungen, **mehr)
+
+
+def schon_falsch(text, soll, *weitere, **mehr):
+    urteil = geschnitten(text, soll, *weitere, **mehr)
+    assert urteil.befund == "abgeschnitten", text
+    return "schon_falsch" in urteil.hinweise
+
+
+def test_the_examples_hint_agrees_with_the_higher_limit():
+    alt, neu = (lies_lauf(BEISPIELE / f"{name}.jsonl") for name in ("alt", "neu"))
+    paare = alt.filter(befund="abgeschnitten").join(neu, on=["fall", "runde", "zug"])
+    gruppen = paare.group_by(pl.col("hinweise").list.contains("schon_falsch"))
+    assert sorted(gruppen.agg(pl.len(), pl.sum("gelungen_right")).rows()) == [
+        (False, 32, 26),
+        (True, 16, 0),
+    ]
+
+
+@JE_SCHREIBWEISE
+def test_no_prefix_of_a_right_answer_is_wrong_already(dialekt, schreibe):
+    zufall = random.Random(5)
+    for _ in range(5):
+        aufrufe, werkzeuge = zufaellige_aufrufe(zufall)
+        text, geordnet = schreibe(aufrufe), zufall.random() < 0.5
+        soll = aufrufe if geordnet else aufrufe[::-1]
+        for bis in range(len(text)):
+            urteil = geschnitten(
+                text[:bis], soll, dialekt, werkzeuge=werkzeuge, reihenfolge=geordnet
+            )
+            assert "schon_falsch" not in urteil.hinweise, text[:bis]
+
+
+def test_no_prefix_of_native_arguments_is_wrong_already():
+    zufall = random.Random(6)
+    for _ in range(60):
+        aufrufe, _ = zufaellige_aufrufe(zufall)
+        *davor, (name, text) = [(a["name"], json.dumps(a["arguments"], indent=1)) for a in aufrufe]
+        for bis in range(len(text)):
+            koerper = chat(Skizze(aufrufe=(*davor, (name, text[:bis])), am_limit=True))
+            assert "schon_falsch" not in beurteile(json.loads(koerper), aufrufe).hinweise
+
+
+@JE_SCHREIBWEISE
+def test_a_fault_before_the_cut_shows_in_every_dialect(dialekt, schreibe):
+    def bis_in_den_text(*aufrufe):
+        return schreibe(list(aufrufe)).rpartition("langer")[0]
+
+    richtig = aufruf(status="kunde", text=LANG)
+    text = bis_in_den_text(richtig)
+    assert not schon_falsch(text, [richtig], dialekt)
+    assert not schon_falsch(text, [aufruf(status="kunde", text="anders")], dialekt)
+    assert schon_falsch(text, [aufruf(status="neu", text=LANG)], dialekt)
+    assert schon_falsch(text, [aufruf(status="kunde")], dialekt)
+    assert schon_falsch(text, [], dialekt)
+    # One writer puts the name last.
+    assert schon_falsch(text, [aufruf("suche", status="kunde", text=LANG)], dialekt) == (
+        "notiere" in text
+    )
+    zwei = bis_in_den_text(aufruf("suche"), richtig)
+    assert not schon_falsch(zwei, [richtig, aufruf("suche")], dialekt)
+    assert schon_falsch(zwei, [richtig], dialekt)
+    assert schon_falsch(zwei, [richtig, aufruf("suche")], dialekt, reihenfolge=True)
+
+
+@pytest.mark.parametrize(
+    ("aufrufe", "erwartet"),
+    [
+        ((("notiere", '{"status": "ku'),), False),
+        ((("notiere", '{"status": "neu", "te'),), True),
+        ((("suche", '{"a'),), True),
+        ((("suche", ""), ("notiere", "{")), True),
+        ((("notiere", '{"status" "kunde", "te'),), True),
+        ((("notiere", "{"), ("notiere", '{"status": "ku')), True),
+    ],
+)
+def test_native_calls(aufrufe, erwartet):
+    koerper = json.loads(chat(Skizze(aufrufe=aufrufe, am_limit=True)))
+    urteil = beurteile(koerper, [RICHTIG])
+    assert (urteil.befund, "schon_falsch" in urteil.hinweise) == ("abgeschnitten", erwartet)
+    assert all(a.name != "notiere" for a in urteil.ist)
+
+
+ANFANG = '<tool_call>{"name": "notiere", "arguments": {"status": "neu", "text": "a'
+
+
+@pytest.mark.parametrize(
+    ("text", "soll", "mehr"),
+    [
+        (ANFANG, None, {}),
+        (ANFANG, {"$beliebig": True}, {}),
+        (ANFANG, {"$mindestens": [RICHTIG]}, {}),
+        (ANFANG, {"$eins_von": [[RICHTIG], [aufruf(status="neu", text="ab")]]}, {}),
+        (ANFANG, [aufruf(**{"$mindestens": {"status": {"$text": "NEU"}}})], {}),
+        (ANFANG, [aufruf(status="kunde", text="ab")], {"ignoriere": "*.status"}),
+        (ANFANG, [aufruf(status="alt", text="ab")], {"maskiere": "alt|neu"}),
+        ('<tool_call>{"name": "notiere", "arguments": {"n": 1', [aufruf(n=15)], {}),
+        ("[notiere(n=1e", [aufruf(n=1e3)], {}),
+        ("<function=notiere><parameter=text>a</parameter>", [aufruf(text="a</parameter>b")], {}),
+        ("<think>" + ANFANG, [], {}),
+        ("[TOOL_CALLS][", [], {}),
+        ("Siehe [notiere(stat", [], {}),
+        ('{"name": "notiere", "version": 1', [], {}),
+        ('Action: ```json\n[{"tool_name": "directly', [], {}),
+    ],
+)
+def test_in_doubt_it_was_not_wrong(text, soll, mehr):
+    assert not schon_falsch(text, soll, **mehr)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "<tool_call>{'name': 'notiere', 'argu",
+        '<tool_call>{"name": "notiere", "arguments": {"status": kunde, "te',
+        f"{hermes(RICHTIG)[:-12]}}}</tool_call>",
+        '[notiere("kunde", text="a',
+        "<function=notiere><parameter=status>a\n<parameter=text>b</parameter><parameter=c>d",
+    ],
+)
+def test_broken_syntax_is_a_format_error_unless_the_server_states_the_limit(text, bericht, datei):
+    assert schon_falsch(text, None)
+    vermutet = satz(roh_inhalt=text, tokens_aus=9, tokengrenze=9, werkzeuge=WERKZEUGE)
+    am_ende = vermutet | {"fall": "b", "roh_inhalt": ANFANG}
+    lauf = bericht(datei("p", [vermutet, am_ende]))
+    assert lauf["befunde"] == {"abgeschnitten": 1, "formatfehler": 1}
+
+
+def test_the_reports_say_how_much_a_limit_can_win_and_where_it_went_wrong(analyse, datei):
+    assert (
+        "a higher limit can win at most 32"
+        in analyse("bericht", BEISPIELE / "alt.jsonl").fliesstext
+    )
+    angebot = [werkzeug("notiere", status="string", text="string", n="integer")]
+    zeile = satz("a", "/", roh_inhalt=ANFANG, soll=[aufruf(status="kunde", text="ab", n=1)])
+    ausgang = analyse("zeige", datei("p", [zeile | {"werkzeuge": angebot}]), "a")
+    assert ausgang.fliesstext.count("wrong before the cut") == 1
+    assert 'wrong before the cut: notiere.status: "kunde" -> "neu"' in ausgang.fliesstext
