@@ -33,7 +33,9 @@ def umfang(ansicht: Ansicht, befunde: Sequence[Befund] | None = None) -> Umfang:
     if ansicht.format == "junit":
         # Every case is a test. One that --befund left out would look as if it had not failed.
         return Umfang(erklaert, falltabelle=True)
-    return Umfang(erklaert, ansicht.ist_seite, befunde or (), ansicht.format == "json")
+    return Umfang(
+        erklaert, ansicht.ist_seite, befunde or (), rat_fuer_alle=ansicht.format == "json"
+    )
 
 
 def _drucke(ergebnis: Ergebnis, ansicht: Ansicht) -> None:

@@ -21,6 +21,8 @@ _WORT = re.compile(r"[A-Z]?[a-z]{3,}")
 _STAMM = 4
 _IN_WORTEN = ~pl.col("ruft_auf") & ist(Befund.GELUNGEN, Befund.FALSCHE_WORTE, Befund.AUFRUF_FEHLT)
 _UNGEFRAGT = pl.col("soll_worte").fill_null(False) & ist(Befund.AUFRUF_ZUVIEL)
+_IM_GESPRAECH = pl.col("soll_worte").is_null()
+_NEBEN_ANDEREN = pl.col("ruft_auf")
 _OHNE_AUFRUF = (
     ~pl.col("soll_worte").fill_null(True)
     & ~pl.col("ruft_auf")
@@ -108,9 +110,29 @@ def _zum_mangel(lage: Lage, mangel: Mangel, runden: pl.DataFrame) -> Rat | None:
     )
 
 
+def _zu_ausgelassenen(lage: Lage, hoechstens: int) -> Iterator[Rat]:
+    """Calls that are missing beside others, or from a whole conversation."""
+    runden = lage.gescheitert.filter(ist(Befund.AUFRUF_FEHLT), _NEBEN_ANDEREN | _IM_GESPRAECH)
+    for mangel, betroffene in runden_je_mangel(runden, ["nicht_aufgerufen"], hoechstens):
+        ursache = "The model, or its chat template, stops short of the calls that are due at once."
+        versuch = (
+            "Say that one answer may hold several calls, and check `parallel_tool_calls`. If "
+            "one after the other is fine, expect `soll_gesamt`."
+        )
+        if 2 * zaehle(betroffene, _IM_GESPRAECH) > betroffene.height:
+            ursache = "The model ends the conversation early, or gives up after a failed call."
+            versuch = (
+                "See in `analyse zeige` where it stops. Let a tool's error say what to do next, "
+                "and name the steps in the system prompt."
+            )
+        beobachtung = f"Does not get to {mangel.werkzeug}, {in_runden(betroffene.height)}."
+        yield lage.belege(Rat("ausgelassen", beobachtung, ursache, versuch), betroffene)
+
+
 def zur_auswahl(lage: Lage, hoechstens: int) -> Iterator[Rat]:
     yield from _zu_ungefragten(lage)
     yield from _zu_ausgebliebenen(lage)
+    yield from _zu_ausgelassenen(lage, hoechstens)
     runden = lage.gescheitert.filter(~_UNGEFRAGT)
     for art in ("verwechselt", "unerwartet"):
         for mangel, betroffene in runden_je_mangel(runden, [art], hoechstens):

@@ -16,6 +16,7 @@ from analyse.laeufe.tabellen import BEANTWORTET, GELUNGEN, GESCHNITTEN, hat, ist
 VOR_BEFEHL = " This sends only those requests again:"
 _VORSCHLAG_AB = 2048
 _MIN_FUER_KALTSTART = 5
+_MIN_KALTSTART_S = 0.1  # less than this is a new connection, not a model that loads
 _NOCH_ZU_RETTEN = GESCHNITTEN & ~hat(Hinweis.SCHON_FALSCH)
 
 
@@ -182,7 +183,7 @@ def _zum_kaltstart(lage: Lage) -> Iterator[Rat]:
     erste, median, p95 = zeiten.select(
         a=pl.first().first(), b=rest.median(), c=rest.quantile(0.95, "linear")
     ).row(0)
-    if erste > max(2 * median, p95):
+    if erste > max(2 * median, p95, median + _MIN_KALTSTART_S):
         yield Rat(
             "kaltstart",
             f"The first request was slow: {erste:.2f} s, against a median of {median:.2f} s.",

@@ -49,8 +49,13 @@ def wortdiff(alt: str, neu: str) -> str:
         if stelle.gleich:
             teile.append(_umfeld(stelle.alt, stelle is stellen[0], stelle is stellen[-1]))
             continue
-        if weg := "".join(stelle.alt):
+        weg, dazu = "".join(stelle.alt), "".join(stelle.neu)
+        # Words are compared with their gap, which is all that changes where text is appended.
+        if weg and dazu and (wort := stelle.alt[0].rstrip()) == stelle.neu[0].rstrip():
+            teile.append(wort)
+            weg, dazu = weg[len(wort) :], dazu[len(wort) :]
+        if weg:
             teile.append(f"[-{weg}-]")
-        if dazu := "".join(stelle.neu):
+        if dazu:
             teile.append(f"{{+{dazu}+}}")
     return "".join(teile).strip()

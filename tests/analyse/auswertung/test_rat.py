@@ -28,6 +28,21 @@ def test_the_example_is_told_that_it_never_declines(bericht):
     assert "Calls find_free_slot in place of move_event, in 4 rounds" in beobachtet
 
 
+def test_calls_that_it_does_not_get_to(rat, bericht):
+    ausgelassen = rat([antwort("a", [RICHTIG, aufruf("suche")], RICHTIG)])["ausgelassen"]
+    assert ausgelassen["beobachtung"] == "Does not get to suche, in 1 round."
+    assert "parallel_tool_calls" in ausgelassen["versuch"]
+    assert "ausgelassen" not in rat([antwort("a", [RICHTIG])])
+    regeln = "--frei", "list_*", "--frei", "search_*", "--fehlschlag", "^There is no"
+    erster = bericht(BEISPIELE / "agent" / "alt.jsonl", *regeln)["rat"][0]
+    assert erster["beobachtung"] == "Does not get to update_contact, in 2 rounds."
+    assert "gives up" in erster["ursache"]
+
+
+def test_milliseconds_are_no_cold_start(rat):
+    assert rat([satz(n, dauer_s=0.005 if n else 0.06) for n in range(9)]) == {}
+
+
 def test_a_run_without_faults_gets_none(rat):
     assert rat([*runden({"a": "++"}), antwort("b", [])]) == {}
 

@@ -94,6 +94,13 @@ def test_a_new_prompt_is_the_cause_and_no_warning(text):
     assert f"- {davor} + {danach}" in ausgabe.fliesstext
 
 
+@pytest.mark.parametrize("luecke", [" ", "\n"])
+def test_an_appended_sentence_leaves_the_last_word_alone(luecke, vergleich):
+    alt, dazu = "You manage the calendars and contacts.", f"{luecke}Never guess an id; look it up."
+    v = vergleich([satz(auftakt=alt)], [satz(auftakt=alt + dazu)])
+    assert v["aenderungen"][0]["wortdiff"] == f"{alt}{{+{dazu}+}}"
+
+
 def test_a_case_failing_in_both_shows_what_is_still_wrong(text):
     assert 'notiere.status: "kunde" -> "neu"' in text([satz("a", "w")], [satz("a", "-")]).out
 
