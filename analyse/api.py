@@ -48,7 +48,7 @@ def beurteile(
     if worte is not None and soll is None:
         raise Eingabefehler("`worte` needs a `soll` beside it; [] expects no call")
     werte = {
-        "fall": "-",
+        "fall": "this answer",  # as warnings name it
         "roh_inhalt" if isinstance(antwort, str) else "antwort": antwort,
         "soll": soll,
         "worte": worte,

@@ -157,6 +157,7 @@ def test_reasoning_and_special_tokens_are_no_words(text):
         ({}, "True", "True"),
     ],
 )
+@pytest.mark.filterwarnings("ignore:.*violates the schema")
 def test_the_schema_types_a_bare_value(schema, roh, wert):
     angebot = werkzeug("f", anderes="string")
     angebot["function"]["parameters"]["properties"]["x"] = schema

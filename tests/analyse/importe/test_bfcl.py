@@ -8,6 +8,8 @@ from tests.saetze import zeilen_von
 
 BFCL = Path(os.environ.get("BFCL_DATEN", "")).resolve()
 mit_bfcl = pytest.mark.skipif("BFCL_DATEN" not in os.environ, reason="BFCL_DATEN is not set")
+# A few of BFCL's possible answers violate its own schemas.
+pytestmark = pytest.mark.filterwarnings("ignore:.*violates the schema")
 
 FELDER = {
     "ort": {"type": "string"},
@@ -112,7 +114,7 @@ def _oeffentlich(analyse, version, modell, *optionen):
     [
         ("v4", "openai_gpt-oss-120b", 947, 0.99, 0),
         ("v3", "Qwen_Qwen3-8B-FC", 1140, 0.99, 6),
-        ("v3", "Salesforce_Llama-xLAM-2-8b-fc-r", 1047, 0.99, 1),
+        ("v3", "Salesforce_Llama-xLAM-2-8b-fc-r", 1047, 0.99, 0),
         ("v3", "meta-llama_Llama-3.1-8B-Instruct-FC", 516, 0.985, 0),
         ("v3", "meta-llama_Llama-3.1-8B-Instruct", 982, 0.985, 0),
     ],

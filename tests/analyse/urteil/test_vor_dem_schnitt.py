@@ -125,6 +125,7 @@ ANFANG = '<tool_call>{"name": "notiere", "arguments": {"status": "neu", "text": 
         ('Action: ```json\n[{"tool_name": "directly', [], {}),
     ],
 )
+@pytest.mark.filterwarnings("ignore:.*violates the schema")
 def test_in_doubt_it_was_not_wrong(text, soll, mehr):
     assert not schon_falsch(text, soll, **mehr)
 
