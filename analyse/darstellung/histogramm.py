@@ -13,6 +13,8 @@ _HOEHE = 6
 _RAND = 7  # the labels left of the axis, and the axis
 _ACHTEL = " ▁▂▃▄▅▆▇█"
 _GESCHNITTEN = "▒"
+# The shade has no lower blocks, and a whole cell of it would overstate a few answers.
+_GESCHNITTENE_ACHTEL = str.maketrans(_ACHTEL[1:], f"...::{_GESCHNITTEN * 3}")
 
 
 def beschriftung(histogramm: Histogramm, reihe: Serie) -> tuple[str, str]:
@@ -23,11 +25,11 @@ def beschriftung(histogramm: Histogramm, reihe: Serie) -> tuple[str, str]:
 
 
 def _kurz(anzahl: int, platz: int) -> str:
-    """Empty for 0, and where no spelling fits."""
+    """Empty for 0, and a plus where no spelling fits."""
     formen = [str(anzahl)]
     if anzahl >= 1000:
         formen += f"{anzahl / 1e3:.1f}k", f"{anzahl / 1e3:.0f}k", f"{anzahl / 1e6:.1f}M".lstrip("0")
-    return next((form for form in formen if len(form) <= platz), "") if anzahl else ""
+    return next((form for form in formen if len(form) <= platz), "+") if anzahl else ""
 
 
 def _saeule(anzahl: int, geschnitten: int, spitze: int, breite: int) -> list[str]:
@@ -37,7 +39,7 @@ def _saeule(anzahl: int, geschnitten: int, spitze: int, breite: int) -> list[str
     schattiert = len(zellen) if geschnitten == anzahl else round(_HOEHE * geschnitten / spitze)
     if 0 < geschnitten < anzahl:
         schattiert = min(max(schattiert, 1), len(zellen) - 1)
-    zellen[:schattiert] = _GESCHNITTEN * schattiert
+    zellen[:schattiert] = "".join(zellen[:schattiert]).translate(_GESCHNITTENE_ACHTEL)
     zeilen = [*(zelle * breite for zelle in zellen), _kurz(anzahl, breite).center(breite)]
     return zeilen + [" " * breite] * (_HOEHE + 1 - len(zeilen))
 

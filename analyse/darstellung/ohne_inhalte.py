@@ -91,7 +91,8 @@ _GEKUERZT: dict[str, Callable[[Any], Any]] = {
     "Regelwirkung.muster": lambda r: r.muster if r.option in ("frei", "ignoriere") else "...",
     "Einzelheit.unlesbar": _ohne_fremden_grund,
     "Einzelheit.unterschiede": lambda einzelheit: _nur_namen(einzelheit.unterschiede),
-    "Einzelheit.schon_falsch": lambda einzelheit: _nur_namen(einzelheit.schon_falsch),
+    # A name that breaks off may be any text.
+    "Einzelheit.schon_falsch": lambda _: None,
     "Einigkeit.unterschiede": lambda einig: _nur_namen(einig.unterschiede),
     "Fallwechsel.unterschiede": lambda wechsel: _nur_namen(wechsel.unterschiede),
     "Fallwechsel.noch_falsch": lambda wechsel: _nur_namen(wechsel.noch_falsch),

@@ -25,14 +25,6 @@ class _Ernte(Struct):
     fragment: Fragment | None = None
 
 
-def _fragment(fehler: Aufruffehler, form: Form) -> Fragment | None:
-    """Without a marker, a name alone may yet turn out to be a link or a record of data."""
-    fragment = fehler.fragment
-    if form.markiert or not fragment or fragment.kaputt or fragment.davor:
-        return fragment
-    return None if fragment.arguments is None else fragment
-
-
 class _Leser:
     def __init__(self, text: Text, tabelle: Tabelle) -> None:
         self.text, self.tabelle = text, tabelle
@@ -55,12 +47,21 @@ class _Leser:
             schliesst_an = self.ungelesen and self.ungelesen[-1].bis == von
             self.ungelesen.append(Strecke(self.ungelesen.pop().von if schliesst_an else von, bis))
 
+    def _fragment(self, fehler: Aufruffehler, form: Form, start: int) -> Fragment | None:
+        """Without a marker, what follows words may be a draft, and a name alone a link or data."""
+        fragment = fehler.fragment
+        if form.markiert or not fragment or fragment.kaputt:
+            return fragment
+        nur_name = fragment.arguments is None and not fragment.davor
+        nach_worten = start > self.text.erstes_wort() and not self.unmarkiert.aufrufe
+        return None if nur_name or nach_worten else fragment
+
     def _form(self, eintrag: Dialektform, start: int, stelle: int) -> int:
         ernte = self.markiert if eintrag.form.markiert else self.unmarkiert
         try:
             fund = eintrag.form.lies(self.text, start, stelle)
         except Aufruffehler as fehler:
-            ernte.fragment = KAPUTT if ernte.bruch else _fragment(fehler, eintrag.form)
+            ernte.fragment = KAPUTT if ernte.bruch else self._fragment(fehler, eintrag.form, start)
             ernte.bruch = ernte.bruch or Bruch(fehler.grund, fehler.stelle)
             ernte.dialekt = ernte.dialekt or eintrag.dialekt
             return max(self._nach_bruch(stelle, fehler.stelle), start + 1)

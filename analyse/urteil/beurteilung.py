@@ -21,7 +21,7 @@ from analyse.schnittstellen.antwort import unbekannter_stopp
 from analyse.urteil.befund import Variantentreffer, beste_variante, urteile
 from analyse.urteil.belege import antwort_von, lesung_von, worte_von
 from analyse.urteil.schema import schemafehler
-from analyse.urteil.sollpruefung import sollwarnungen
+from analyse.urteil.sollpruefung import ist_schlicht_gueltig, sollwarnungen
 from analyse.urteil.urteilsoptionen import Urteilsoptionen
 from analyse.urteil.vor_dem_schnitt import ist_schon_falsch
 
@@ -29,6 +29,7 @@ T = TypeVar("T")
 Etappen = Generator[None, None, T]
 _STANDARD = Urteilsoptionen()
 _MARKE = GESCHWAERZT.encode()
+_GEGEN_DAS_ANGEBOT = frozenset((Hinweis.SCHEMA_VERLETZT, Hinweis.UNBEKANNTES_WERKZEUG))
 
 
 class BeurteilteZeile(Struct, frozen=True, gc=False):
@@ -65,7 +66,8 @@ class BeurteilteZeile(Struct, frozen=True, gc=False):
     def _zum_soll(self) -> Iterator[str]:
         zeile, werkzeuge, regeln = self.zeile, self.anfrage.werkzeuge, self.optionen.regeln
         # An answer that meets both `soll` and the schema shows that they agree.
-        if werkzeuge and not (self.urteil.gelungen and not self.urteil.hinweise):
+        belegt = self.urteil.gelungen and _GEGEN_DAS_ANGEBOT.isdisjoint(self.urteil.hinweise)
+        if werkzeuge and not (belegt or ist_schlicht_gueltig(self.variante.soll, werkzeuge)):
             yield from sollwarnungen(zeile.fall, lies_soll(zeile.erwartung.soll), werkzeuge, regeln)
         if self.ziel and not zeile.zug:
             yield from sollwarnungen(zeile.fall, lies_ziel(self.ziel).soll, werkzeuge, regeln)

@@ -6,9 +6,10 @@ from typing import Any
 from analyse.begriffe import Aufruf
 from analyse.erwartung.matcher import matcher_in
 from analyse.erwartung.regeln import Regeln
-from analyse.erwartung.soll import Erwartet, Soll
+from analyse.erwartung.soll import Aufrufliste, Erwartet, Soll
+from analyse.jsonwerte import schreibe
 from analyse.protokoll.werkzeuge import Werkzeuge
-from analyse.urteil.schema import Verstoss, verstoesse
+from analyse.urteil.schema import Verstoss, verletzt_schema, verstoesse
 
 ANFANG = "the soll of "  # of every warning from here
 _MAX_ALTERNATIVEN = 8
@@ -90,6 +91,15 @@ def _fehler(erwartet: Erwartet, werkzeuge: Werkzeuge, regeln: Regeln) -> str | N
         return None
     ort = ".".join(map(str, (name, *verstoss.ort)))
     return f"violates the schema of {ort}: {verstoss.meldung[:_MAX_MELDUNG]}"
+
+
+def ist_schlicht_gueltig(soll: Aufrufliste | None, werkzeuge: Werkzeuge) -> bool:
+    """One of the shortcuts in docs/leistung.md: without a matcher, a call is its own example."""
+    return b"$" not in schreibe(soll) and all(
+        erwartet.name in werkzeuge.funktionen
+        and not verletzt_schema(Aufruf(erwartet.name, erwartet.arguments), werkzeuge)
+        for erwartet in soll or ()
+    )
 
 
 def sollwarnungen(

@@ -155,7 +155,7 @@ def _zu_erfundenen(lage: Lage) -> Iterator[Rat]:
     position = next(position for position, werte in funde.items() if ort in werte)
     yield Rat(
         "erfunden",
-        f"Invents a value that the question lacks, {wie_oft}, most often for {ort}.",
+        f"Invents a value that is not written in the question, {wie_oft}, most often for {ort}.",
         "The model fills an argument rather than ask for it or leave it out.",
         "Tell it never to guess and to ask for what is missing. Take example values out of the "
         "descriptions, and require only what is needed.",

@@ -19,7 +19,9 @@ _LIEST = re.compile(
 )
 _WORT = re.compile(r"[A-Z]?[a-z]{3,}")
 _STAMM = 4
-_IN_WORTEN = ~pl.col("ruft_auf") & ist(Befund.GELUNGEN, Befund.FALSCHE_WORTE, Befund.AUFRUF_FEHLT)
+_IN_WORTEN = ~pl.col("ruft_auf") & (
+    ist(Befund.GELUNGEN, Befund.FALSCHE_WORTE, Befund.AUFRUF_FEHLT) | (pl.col("schnitt") == "worte")
+)
 _UNGEFRAGT = pl.col("soll_worte").fill_null(False) & ist(Befund.AUFRUF_ZUVIEL)
 _IM_GESPRAECH = pl.col("soll_worte").is_null()
 _NEBEN_ANDEREN = pl.col("ruft_auf")
@@ -63,7 +65,8 @@ def _zu_ausgebliebenen(lage: Lage) -> Iterator[Rat]:
         ursache = "The model does not see that a tool fits, or asks back needlessly."
         versuch = "Say in each tool's description when to use it, in the words that users choose."
     else:
-        beobachtung = f"Always answers in words: misses a call {in_runden(runden.height)}."
+        wie_oft = in_runden(runden.height)
+        beobachtung = f"Always answers in words, if at all: misses a call {wie_oft}."
         ursache = "The tools may not reach the model: some chat templates drop them."
         versuch = "Check the server's chat template, or put the tools into the prompt."
     yield lage.belege(Rat("nur_worte", beobachtung, ursache, versuch), runden)

@@ -1,6 +1,7 @@
 """What is wrong with a value: how it misses the expected one, and whether it was made up."""
 
 import re
+from decimal import Decimal
 from enum import Enum, auto
 from typing import Any
 
@@ -8,6 +9,8 @@ from analyse.erwartung.matcher import matcher_in, passt
 from analyse.jsonwerte import als_text, lade
 
 _STUECK = re.compile(r"\d+|[^\W\d_]+")
+_DEZIMALZAHL = re.compile(r"[-+]?\d+(?:[.,]\d+)?")
+_ISO_BUCHSTABE = re.compile(r"(?<=\d)(?:T(?=\d)|Z\Z)")
 _WORTSTAMM = 5  # letters that count, so that another ending is the same word
 
 
@@ -34,12 +37,25 @@ def _ist_anderer_typ(soll: Any, ist: Any) -> bool:
         return passt([text], wert)
 
 
+def _ohne_endnullen(text: str) -> list[str]:
+    """Zeros for minutes or seconds say nothing."""
+    stuecke = _stuecke(text)
+    while stuecke[-1:] == [""]:
+        stuecke.pop()
+    return stuecke
+
+
 def _ist_anderes_format(soll: str, ist: str) -> bool:
-    """The same words and numbers, perhaps with zeros for seconds or a T between date and time."""
-    a, b = ([s for s in _stuecke(text) if s not in ("", "t", "z")] for text in (soll, ist))
-    # Between the same separators, another order is another value: 03-04 is not 04-03.
-    umgestellt = sorted(a) == sorted(b) and _STUECK.split(soll) != _STUECK.split(ist)
-    return bool(a) and (umgestellt or "".join(a) == "".join(b))
+    """The same words and numbers, set apart or ordered in another way."""
+    if _DEZIMALZAHL.fullmatch(soll) and _DEZIMALZAHL.fullmatch(ist):
+        return Decimal(soll.replace(",", ".")) == Decimal(ist.replace(",", "."))
+    soll, ist = (_ISO_BUCHSTABE.sub(" ", text).casefold() for text in (soll, ist))
+    a, b = _ohne_endnullen(soll), _ohne_endnullen(ist)
+    # Between the same separators, other pieces are another value: 03-04 is not 04-03.
+    if _STUECK.split(soll) == _STUECK.split(ist):
+        return bool(a) and a == b
+    zusammen = "".join(_STUECK.findall(soll)) == "".join(_STUECK.findall(ist))
+    return bool(a) and (sorted(a) == sorted(b) or zusammen)
 
 
 def abweichung(soll: Any, ist: Any) -> Abweichung:

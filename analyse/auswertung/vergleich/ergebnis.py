@@ -189,6 +189,7 @@ class Reihenglied(Struct, frozen=True):
     p_wert: float | None
     p_bester: float | None
     gleichauf: bool  # it cannot be told from the best
+    faelle: int  # that it has a verdict on, shared or not
 
 
 class Verlernt(Struct, frozen=True):

@@ -13,6 +13,7 @@ from analyse.auswertung.vergleich.fallpaare import differenzen, stelle_nebeneina
 from analyse.laeufe.abweichungen import mit_anderer_frage
 from analyse.laeufe.angleichung import sind_kopien
 from analyse.laeufe.lauf import Lauf
+from analyse.laeufe.tabellen import zaehle
 
 MIN_LAEUFE = 3
 
@@ -89,6 +90,7 @@ def reihe(laeufe: Sequence[Lauf]) -> Reihe | None:
                 p_wert=_p_wert(glieder[nummer - 1], glied) if nummer else None,
                 p_bester=p_bester,
                 gleichauf=gleich and glied is not bester,
+                faelle=zaehle(glied.lauf.faelle, pl.col("runden") > 0),
             )
         )
     return Reihe(glieder[0].faelle.height, bester.lauf.name, zeilen, _verlernte(glieder))

@@ -164,5 +164,7 @@ def pruefe(
     if anzahl := ungeprueft.nie_gelungen:
         faelle = _anzahl(anzahl, "failing case")
         davor = berichte[0].name if gegen_ersten else "the run before"
-        geprueft.append(f"not {faelle} of --faelle that {davor} did not pass either")
+        geaendert = any(vergleich.anderes_soll for vergleich in vergleiche)
+        welche = "of --faelle or with a changed soll" if geaendert else "of --faelle"
+        geprueft.append(f"not {faelle} {welche} that {davor} did not pass either")
     return Schranke(not gruende, gruende, "; ".join(geprueft), anspruch.art)

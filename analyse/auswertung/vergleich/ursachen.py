@@ -13,7 +13,7 @@ from analyse.laeufe.tabellen import GELUNGEN, ist, zaehle
 from analyse.schnittstellen.anfrage import GRENZPFADE
 
 _BEREICHE = {"modell": "model", "auftakt": "system prompt", "werkzeug": "tools"}
-_OHNE_WIRKUNG = ("tokengrenze", "stream_options", "user", "metadata", "store")
+_OHNE_WIRKUNG = ("stream_options", "user", "metadata", "store")
 
 
 def je_fall(paar: Laufpaar, anderes_soll: list[str]) -> pl.Expr:
@@ -48,12 +48,16 @@ def durch_soll(paar: Laufpaar, paare: pl.DataFrame, anderes_soll: list[str]) -> 
     return Sollgewinn(faelle, mittel(paare, pl.when(betroffen).then(GEWINN).otherwise(0))[""])
 
 
+def ist_grenze(aenderung: Aenderung) -> bool:
+    pfad = tuple(aenderung.name.split("."))
+    return aenderung.bereich == "parameter" and pfad in (*GRENZPFADE, ("tokengrenze",))
+
+
 def eingriffe_in(aenderungen: list[Aenderung]) -> list[str]:
     """What was changed that can move a verdict other than by the limit."""
     namen = []
     for aenderung in aenderungen:
-        ist_grenze = tuple(aenderung.name.split(".")) in GRENZPFADE
-        if aenderung.bereich == "parameter" and not ist_grenze:
+        if aenderung.bereich == "parameter" and not ist_grenze(aenderung):
             namen.append(re.split(r"[.\[]", aenderung.name)[0])
         elif aenderung.bereich == "lauf" and aenderung.name in ("url", "pfad"):
             namen.append("server")

@@ -13,7 +13,13 @@ from analyse.darstellung.neubewertung import uebergangstabelle
 from analyse.darstellung.vergleich import faelle
 from analyse.darstellung.vergleich.aenderungen import aenderungen
 from analyse.darstellung.vergleich.kennzahlen import kennzahlen
-from analyse.darstellung.vergleich.reihe import kurzname, reihenfazit, reihenkopf, rueckschritte
+from analyse.darstellung.vergleich.reihe import (
+    kurzname,
+    reihenfazit,
+    reihenkopf,
+    rueckschritte,
+    unterschiede,
+)
 from analyse.darstellung.vergleich.schlagzeile import fazit, schlagzeile, vorbehalte
 
 
@@ -73,8 +79,7 @@ def _reihe(ergebnis: Gegenueberstellung, reihe: Reihe, ansicht: Ansicht) -> Iter
         ]
         yield from (Absatz(satz, "schlecht") for satz in saetze[-ansicht.eintraege :])
         yield from w.weitere(len(saetze), ansicht.eintraege)
-        eingriffe = dict.fromkeys(name for v in ergebnis.vergleiche for name in v.eingriffe)
-        yield from [Absatz(f"The runs differ in: {', '.join(eingriffe)}.")] if eingriffe else ()
+        yield from unterschiede(ergebnis)
     yield from rest
     yield from rueckschritte(ergebnis, ansicht) if ansicht.knapp else ()
 
@@ -99,7 +104,7 @@ def _notizen(ergebnis: Gegenueberstellung, ansicht: Ansicht) -> Iterator[Block]:
 
 def _fazit(ergebnis: Gegenueberstellung, ansicht: Ansicht) -> Iterator[Block]:
     if ergebnis.reihe:
-        yield Absatz(reihenfazit(ergebnis.reihe, ansicht), "stark", abgesetzt=True)
+        yield Absatz(reihenfazit(ergebnis, ergebnis.reihe, ansicht), "stark", abgesetzt=True)
         return
     for nummer, vergleich in enumerate(ergebnis.vergleiche):
         yield Absatz(fazit(vergleich), "stark", abgesetzt=not nummer)

@@ -9,6 +9,7 @@ from analyse.auswertung.vergleich.ergebnis import (
     Rundendiff,
     Vergleich,
 )
+from analyse.begriffe import Befund
 from analyse.darstellung import wortlaut as w
 from analyse.darstellung.bloecke import Absatz, Ansicht, Block, Eintrag, Titel
 from analyse.darstellung.vergleich.schlagzeile import ursache
@@ -68,8 +69,10 @@ def _befunde(wechsel: Fallwechsel) -> str:
     return f"still {neu}" if alt == neu and _in_beiden_gescheitert(wechsel) else f"{alt} -> {neu}"
 
 
-def _wie(wechsel: Fallwechsel, vergleich: Vergleich, staende: str) -> str:
+def _wie(wechsel: Fallwechsel, vergleich: Vergleich, staende: str, ansicht: Ansicht) -> str:
     grund = f", cause: {ursache(wechsel.ursache, vergleich)}" if wechsel.ursache else ""
+    if ansicht.knapp and wechsel.ursache == "modell" and not vergleich.ursachen["limit"]:
+        grund = ""  # the headline names it, and no other
     return f"{staende}{grund}{', beyond noise' if wechsel.belegt else ''}"
 
 
@@ -81,7 +84,7 @@ def fallwechsel(wechsel: Fallwechsel, vergleich: Vergleich, ansicht: Ansicht) ->
     zeilen = _diffzeilen(_gezeigte_unterschiede(wechsel), ansicht)
     if wechsel.gespraech and (not ansicht.knapp or ansicht.eintraege > 2):
         zeilen += _gespraech(wechsel.gespraech, ansicht.alle)
-    kopf = f"{ansicht.name(wechsel.fall)}{stufe}: {_wie(wechsel, vergleich, staende)}"
+    kopf = f"{ansicht.name(wechsel.fall)}{stufe}: {_wie(wechsel, vergleich, staende, ansicht)}"
     return Eintrag(kopf, tuple(zeilen))
 
 
@@ -99,14 +102,23 @@ def _gruppen(liste: list[Fallwechsel], nach_diff: bool) -> list[list[Fallwechsel
     return sorted(filter(None, gruppen.values()), key=lambda g: (not g[0].belegt, -len(g)))
 
 
+def _teils(wechsel: Fallwechsel) -> str:
+    """Two verdicts of failure do not show which way a case moved."""
+    alt, neu = wechsel.alt, wechsel.neu
+    zuwachs = neu.gelungen * alt.runden - alt.gelungen * neu.runden
+    if not zuwachs or Befund.GELUNGEN in (alt.befund, neu.befund):
+        return f"{_befunde(wechsel)} in some rounds"
+    return f"{_befunde(wechsel)}, failing {'less' if zuwachs > 0 else 'more'} often"
+
+
 def _gruppe(gruppe: list[Fallwechsel], vergleich: Vergleich, ansicht: Ansicht) -> Eintrag:
     erster = gruppe[0]
     if len(gruppe) == 1:
         return fallwechsel(erster, vergleich, ansicht)
     staende = {f"{w.stand(wechsel.alt)} -> {w.stand(wechsel.neu)}" for wechsel in gruppe}
     alle_oder_keine = all(s.gelungen in (0, s.runden) for f in gruppe for s in (f.alt, f.neu))
-    teils = staende.pop() if len(staende) == 1 else f"{_befunde(erster)} in some rounds"
-    wie = _wie(erster, vergleich, _befunde(erster) if alle_oder_keine else teils)
+    teils = staende.pop() if len(staende) == 1 else _teils(erster)
+    wie = _wie(erster, vergleich, _befunde(erster) if alle_oder_keine else teils, ansicht)
     namen = w.namen([wechsel.fall for wechsel in gruppe], ansicht)
     zeilen = _diffzeilen(_gezeigte_unterschiede(erster), ansicht)
     # What a cut call became says nothing about the others.

@@ -3,14 +3,17 @@
 from collections.abc import Iterator
 
 from analyse.auswertung.vergleich.ergebnis import Gegenueberstellung, Reihe, Vergleich
+from analyse.auswertung.vergleich.ursachen import ist_grenze
+from analyse.begriffe import Hinweis
 from analyse.darstellung import wortlaut as w
 from analyse.darstellung.bloecke import Absatz, Ansicht, Block, Eintrag, Kurve, Tabelle, Titel
 from analyse.darstellung.vergleich.faelle import verluste
+from analyse.darstellung.vergleich.schlagzeile import zum_soll
 
 _MAX_NAME = 24
 
 
-def reihenfazit(reihe: Reihe, ansicht: Ansicht) -> str:
+def _rang(reihe: Reihe, ansicht: Ansicht) -> str:
     bester = next(glied for glied in reihe.glieder if glied.name == reihe.bester)
     faelle = w.anzahl(reihe.faelle, "shared case")
     satz = f"Best of {len(reihe.glieder)}: {bester.name}, {w.prozent(bester.quote)} on {faelle}."
@@ -19,6 +22,34 @@ def reihenfazit(reihe: Reihe, ansicht: Ansicht) -> str:
             return f"{satz} No other run can be told from it."
         return f"{satz} Cannot be told from it: {w.aufgezaehlt(gleiche, ansicht.gezeigt)}."
     return f"{satz} It is ahead of every other run."
+
+
+def _einschraenkungen(ergebnis: Gegenueberstellung, reihe: Reihe) -> Iterator[str]:
+    groesstes = max(reihe.glieder, key=lambda glied: glied.faelle)
+    kleinstes = min(reihe.glieder, key=lambda glied: glied.faelle)
+    if groesstes.faelle > reihe.faelle:
+        satz = f"This leaves out {groesstes.faelle - reihe.faelle:,} of the "
+        satz += f"{groesstes.faelle:,} cases of {kurzname(ergebnis, groesstes.name)}"
+        if kleinstes.faelle < groesstes.faelle:
+            satz += f"; {kurzname(ergebnis, kleinstes.name)} has a verdict on {kleinstes.faelle:,}"
+        yield f"{satz}."
+    bis_zum_besten = [glied.name for glied in reihe.glieder].index(reihe.bester)
+    if gewinne := [v for v in ergebnis.vergleiche[:bis_zum_besten] if v.durch_soll]:
+        yield f"In {kurzname(ergebnis, gewinne[-1].neu)}, {zum_soll(gewinne[-1])}."
+    if als_text := ergebnis.lauf(reihe.bester).hinweise.get(Hinweis.NUR_IM_TEXT):
+        yield f"The best run has {w.anzahl(als_text, 'answer')} whose calls came only as text."
+
+
+def reihenfazit(ergebnis: Gegenueberstellung, reihe: Reihe, ansicht: Ansicht) -> str:
+    return " ".join([_rang(reihe, ansicht), *_einschraenkungen(ergebnis, reihe)])
+
+
+def unterschiede(ergebnis: Gegenueberstellung) -> Iterator[Block]:
+    namen = [name for vergleich in ergebnis.vergleiche for name in vergleich.eingriffe]
+    if any(ist_grenze(a) for vergleich in ergebnis.vergleiche for a in vergleich.aenderungen):
+        namen.insert(0, "token limit")
+    if namen:
+        yield Absatz(f"The runs differ in: {', '.join(dict.fromkeys(namen))}.")
 
 
 def _tabelle(ergebnis: Gegenueberstellung, reihe: Reihe) -> Tabelle:
@@ -85,7 +116,7 @@ def rueckschritte(ergebnis: Gegenueberstellung, ansicht: Ansicht) -> Iterator[Bl
 
 
 def reihenkopf(ergebnis: Gegenueberstellung, reihe: Reihe, ansicht: Ansicht) -> Iterator[Block]:
-    yield Absatz(reihenfazit(reihe, ansicht), "stark")
+    yield Absatz(reihenfazit(ergebnis, reihe, ansicht), "stark")
     yield _tabelle(ergebnis, reihe)
     paare = len(reihe.glieder) * (len(reihe.glieder) - 1) // 2
     yield Absatz(

@@ -74,7 +74,7 @@ def _paarsaetze(vergleich: Vergleich, gepaart: Paarquote) -> Iterator[Block]:
         yield Absatz(f"Single cases beyond noise: {besser:,} better, {schlechter:,} worse.")
 
 
-def _zum_soll(vergleich: Vergleich) -> str:
+def zum_soll(vergleich: Vergleich) -> str:
     if not (gewinn := vergleich.durch_soll):
         return ""
     faelle = w.anzahl(gewinn.faelle, "case")
@@ -98,7 +98,7 @@ def _lieferung(alt: Laufbericht, neu: Laufbericht, vergleich: Vergleich) -> Iter
 def vorbehalte(alt: Laufbericht, neu: Laufbericht, vergleich: Vergleich) -> Iterator[Absatz]:
     """What makes the change less than it seems."""
     if vergleich.durch_soll:
-        yield Absatz(f"{_zum_soll(vergleich)}.")
+        yield Absatz(f"{zum_soll(vergleich)}.")
     if vergleich.durch_server:
         yield from _lieferung(alt, neu, vergleich)
 
@@ -115,7 +115,7 @@ def _quoten(alt: Laufbericht, neu: Laufbericht, vergleich: Vergleich) -> Iterato
     if vergleich.nachgeholt:
         return
     staende = " -> ".join(w.von(lauf.gelungen, lauf.bewertet) for lauf in (alt, neu))
-    soll = f"; {_zum_soll(vergleich)}" if vergleich.durch_soll else ""
+    soll = f"; {zum_soll(vergleich)}" if vergleich.durch_soll else ""
     if gepaart and not gleiche_faelle(alt, neu, gepaart):
         quoten = f"{w.prozent(gepaart.alt)} -> {w.prozent(gepaart.neu)}"
         yield Absatz(f"{titel}: {quoten} gelungen in the paired cases{soll}", "stark")
@@ -169,4 +169,4 @@ def fazit(vergleich: Vergleich) -> str:
         teile[-1] += f", {verloren:,} not compared"
     if vergleich.durch_server:
         teile.append(f"{len(vergleich.durch_server):,} worse as delivered")
-    return f"{titel}: {'; '.join(filter(None, [*teile, _zum_soll(vergleich)]))}."
+    return f"{titel}: {'; '.join(filter(None, [*teile, zum_soll(vergleich)]))}."

@@ -51,6 +51,8 @@ def test_never_and_always_are_said_only_where_they_hold(rat):
     ungefragt, stumm = antwort("a", [], RICHTIG), antwort("b", [RICHTIG])
     assert rat([ungefragt])["keine_worte"]["beobachtung"].startswith("Never")
     assert "1 of 2 answers" in rat([ungefragt, antwort("c", [])])["keine_worte"]["beobachtung"]
+    abgelehnt = satz("c", "/", soll=[], roh_inhalt="Das kann ich leider ni")
+    assert "1 of 2 answers" in rat([ungefragt, abgelehnt])["keine_worte"]["beobachtung"]
     assert rat([stumm])["nur_worte"]["beobachtung"].startswith("Always")
     assert "1 of 2 answers" in rat([stumm, satz("c")])["nur_worte"]["beobachtung"]
 
@@ -66,6 +68,15 @@ def test_never_and_always_are_said_only_where_they_hold(rat):
         ("2027-03-04T10:00", "2027-03-04 10:00:00", "in another format"),
         ({"$eins_von": ["a-1", "b"]}, "A1", "in another format"),
         ("2027-03-04", "2027-04-03", "has another value"),
+        ("1.5", "1,50", "in another format"),
+        ("10:00", "10:00:00", "in another format"),
+        ("2027-03-04", "20270304", "in another format"),
+        ("2027-01-12", "2027-11-02", "has another value"),
+        ("10:00", "00:10", "has another value"),
+        ("1.5", "15", "has another value"),
+        ("1.5", "1.05", "has another value"),
+        ("-5", "5", "has another value"),
+        ("t-5", "z-5", "has another value"),
         (90, 1, "has another value"),
         ("kunde", "neu", "has another value"),
     ],

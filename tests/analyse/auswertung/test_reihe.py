@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.saetze import aufruf, runden, satz
+from tests.saetze import WERKZEUGE, aufruf, hermes, runden, satz
 
 QUOTEN = (21, 43, 61, 80, 76, 55)
 
@@ -49,6 +49,34 @@ def test_the_best_is_judged_on_the_cases_that_all_share(analyse, datei):
     laeufe = {"a": "-", "b": "+", **leichte}, {"a": "+", "b": "+", "c": "-"}, {"a": "-", "b": "-"}
     ergebnis = als_json(analyse, *(datei(f"c{k}", runden(r)) for k, r in enumerate(laeufe)))
     assert (ergebnis["bester"], ergebnis["reihe"]["faelle"]) == ("c1", 2)
+
+
+@pytest.mark.parametrize(
+    ("letzter", "vorbehalt"),
+    [
+        (
+            runden({"a": "+", "b": "!"}),
+            "This leaves out 1 of the 2 cases of c0; c2 has a verdict on 1.",
+        ),
+        (
+            [satz("a"), satz("b", roh_inhalt=hermes(aufruf(x=1)), soll=[aufruf(x=1)])],
+            "In c2, +50.0 points rest on a changed soll, in 1 case.",
+        ),
+        (
+            [satz("a"), satz("b", anfrage={"tools": WERKZEUGE})],
+            "The best run has 1 answer whose calls came only as text.",
+        ),
+    ],
+)
+def test_the_last_line_keeps_the_caveats(letzter, vorbehalt, analyse, datei):
+    laeufe = runden({"a": "+", "b": "-"}), runden({"a": "+", "b": "-"}), letzter
+    ausgang = analyse("vergleich", *(datei(f"c{k}", lauf) for k, lauf in enumerate(laeufe)))
+    assert ausgang.fliesstext.endswith(vorbehalt)
+
+
+def test_a_changed_limit_is_named(analyse, datei):
+    laeufe = (datei(f"c{n}", [satz(anfrage={"max_tokens": n})]) for n in (40, 80, 160))
+    assert "The runs differ in: token limit." in analyse("vergleich", *laeufe).out
 
 
 def test_against_the_run_before_the_gate_sees_the_drop(analyse, reihe):

@@ -241,10 +241,7 @@ def test_belegt_tells_a_collapse_from_noise(tor):
     assert [tor(runden(alt), runden(wackelnd), art).code for art in ARTEN] == [1, 0, 0]
     neu = runden(wackelnd | {"f9": "++" + "-" * 18})
     assert [tor(runden(alt), neu, art).code for art in ARTEN] == [1, 0, 1]
-    assert (
-        "18 of 20 failed (falsche_argumente), cause: model, beyond"
-        in tor(runden(alt), neu).fliesstext
-    )
+    assert "18 of 20 failed (falsche_argumente), beyond" in tor(runden(alt), neu).fliesstext
     (v,) = tor(runden(alt), neu, "belegt", "--format", "json").json["vergleiche"]
     assert [(w["fall"], w["belegt"]) for w in v["verschlechtert"]] == [("f9", True), ("f0", False)]
     assert tor(runden(alt), neu, "belegt", "--befund", "gefiltert").code == 1

@@ -61,6 +61,13 @@ def test_worse_cases_come_first_and_like_ones_are_grouped(text):
     assert sorted(stellen, key=ausgabe.fliesstext.index) == list(stellen)
 
 
+def test_a_group_that_moves_between_failures_says_which_way(text):
+    alt = runden({f"f{n}": "ww" + "+" * (1 + n % 2) for n in range(50)})
+    neu = runden({f"f{n}": "---" + "+" * (n % 2) for n in range(50)})
+    wie = "50 cases, falsches_werkzeug -> falsche_argumente, failing more often"
+    assert wie in text(alt, neu).fliesstext
+
+
 def test_faults_are_counted_in_cases(text):
     ausgabe = text(runden({"a": "ww", "b": "ww"}), runden({"a": "w", "b": "w"}), "--alle")
     assert "suche called instead of notiere 2 -> 2" in ausgabe.fliesstext
@@ -90,7 +97,7 @@ def test_a_new_prompt_is_the_cause_and_no_warning(text):
     danach = "Never guess a value; if the user left one out, ask for it first."
     ausgabe = text([satz(auftakt=davor)], [satz("a", "-", auftakt=danach)])
     assert ausgabe.err == ""
-    assert "cause: system prompt" in ausgabe.fliesstext
+    assert "By cause: system prompt" in ausgabe.fliesstext
     assert f"- {davor} + {danach}" in ausgabe.fliesstext
 
 
@@ -133,3 +140,9 @@ def test_histograms_have_equal_bars_round_ticks_one_scale_and_marks(analyse):
     assert sum(map(int, geschnitten.split())) == 48
     zahlen = re.findall(r"\d+", "".join(re.findall("[│┤](.*)", ausgabe.partition("neu:")[0])))
     assert sum(map(int, zahlen)) == 126
+
+
+def test_one_cut_answer_is_no_full_line_high(analyse, datei):
+    zeilen = [*(satz(n) for n in range(30)), satz("x", "/", dauer_s=2.0)]
+    unterste = re.findall("│(.*)", analyse("latenz", datei("p", zeilen)).out)[-1]
+    assert unterste.split() == ["███", "..."]

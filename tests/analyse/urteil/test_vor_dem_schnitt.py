@@ -119,6 +119,7 @@ ANFANG = '<tool_call>{"name": "notiere", "arguments": {"status": "neu", "text": 
         ("[notiere(n=1e", [aufruf(n=1e3)], {}),
         ("<function=notiere><parameter=text>a</parameter>", [aufruf(text="a</parameter>b")], {}),
         ("<think>" + ANFANG, [], {}),
+        ("Etwa so:\n" + ANFANG.removeprefix("<tool_call>"), [RICHTIG], {}),
         ("[TOOL_CALLS][", [], {}),
         ("Siehe [notiere(stat", [], {}),
         ('{"name": "notiere", "version": 1', [], {}),
@@ -146,6 +147,13 @@ def test_broken_syntax_is_a_format_error_unless_the_server_states_the_limit(text
     am_ende = vermutet | {"fall": "b", "roh_inhalt": ANFANG}
     lauf = bericht(datei("p", [vermutet, am_ende]))
     assert lauf["befunde"] == {"abgeschnitten": 1, "formatfehler": 1}
+
+
+@pytest.mark.parametrize("form", ["text", "json", "html", "junit"])
+def test_a_name_that_breaks_off_is_content(form, analyse, datei):
+    lauf = datei("p", [satz("a", "/", roh_inhalt='<tool_call>{"name": "Dear Anna, my address')])
+    assert "Dear Anna" in analyse("bericht", lauf, "--format", "junit").out
+    assert "Anna" not in analyse("bericht", lauf, "--ohne-inhalte", "--alle", "--format", form).out
 
 
 def test_the_reports_say_how_much_a_limit_can_win_and_where_it_went_wrong(analyse, datei):
