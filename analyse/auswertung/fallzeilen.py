@@ -75,8 +75,7 @@ def _orte(lauf: Lauf, befunde: Sequence[Befund]) -> dict[str, _Fallort]:
 
 def einzelheiten_bei(lauf: Lauf, positionen: list[int]) -> dict[int, Einzelheit]:
     """For the answers that decided their rounds."""
-    verlaeufe = lauf.verlaeufe_bei(positionen) if lauf.gespraeche["ziel"].count() else ()
-    gespraeche, alle = {p: verlauf for verlauf in verlaeufe for p in verlauf.positionen}, {}
+    gespraeche, alle = lauf.verlauf_je_position(positionen), {}
     for position in positionen:
         einzeln, verlauf = (
             einzelheit(lauf.name, lauf.beurteile_bei(position)),

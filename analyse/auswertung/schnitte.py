@@ -20,6 +20,11 @@ class Schnitte(Struct, frozen=True):
     tokens_max: int | None
     schon_falsch: int
 
+    @property
+    def zu_gewinnen(self) -> int:
+        """The most that a higher limit can win."""
+        return self.anzahl - self.schon_falsch
+
 
 def schnitte(zeilen: pl.DataFrame) -> Schnitte:
     geschnitten = zeilen.select("befund", "hinweise", "form_ok", "schnitt").filter(GESCHNITTEN)

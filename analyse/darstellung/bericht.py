@@ -114,7 +114,7 @@ def _schnitte(schnitte: Schnitte) -> Iterator[Block]:
     if anzahl := schnitte.wie_formatfehler:
         yield Absatz(f"Apparent format errors that were really truncations: {anzahl:,}.")
     if schnitte.schon_falsch:
-        offene = schnitte.anzahl - schnitte.schon_falsch
+        offene = schnitte.zu_gewinnen
         yield Absatz(
             f"Already wrong before the cut: {schnitte.schon_falsch:,}, so a higher limit can win "
             f"{f'at most {offene:,}' if offene else 'none'}."

@@ -7,14 +7,12 @@ from analyse.auswertung.rat.ergebnis import Rat
 from analyse.darstellung import wortlaut as w
 from analyse.darstellung.bloecke import Ansicht, Block, Eintrag, Titel
 
-_FREMD = "unbekanntes_format"
-
 
 def eintrag(rat: Rat, ansicht: Ansicht) -> Eintrag:
     einsatz = f"At stake: {100 * rat.anteil:.1f} points. " if rat.anteil else ""
     beispiel = f"Example: {ansicht.name(rat.fall)}." if rat.fall else ""
     # On one screen, what to try says enough of the cause, unless the verdicts are in doubt.
-    mit_ursache = not (ansicht.knapp and rat.anteil) or rat.art == _FREMD
+    mit_ursache = not (ansicht.knapp and rat.anteil) or rat.ist_zweifel
     ursache = [f"Likely cause: {rat.ursache}"] if mit_ursache else []
     saetze = (einsatz + beispiel, *ursache, f"Try: {rat.versuch}")
     return Eintrag(rat.beobachtung, (rat.probe,) if rat.probe else (), saetze, rat.befehl)
@@ -22,7 +20,7 @@ def eintrag(rat: Rat, ansicht: Ansicht) -> Eintrag:
 
 def zweifel(laeufe: list[Laufbericht], ansicht: Ansicht) -> Iterator[Block]:
     """For runs whose advice is not shown: a comparison is no surer than their verdicts."""
-    je_lauf = {lauf.name: rat for lauf in laeufe for rat in lauf.rat if rat.art == _FREMD}
+    je_lauf = {lauf.name: rat for lauf in laeufe for rat in lauf.rat if rat.ist_zweifel}
     if je_lauf:
         yield Titel(f"Verdicts in doubt in {w.aufgezaehlt(list(je_lauf), ansicht.gezeigt)}")
         yield eintrag(je_lauf.popitem()[1], ansicht)

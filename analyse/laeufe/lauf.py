@@ -70,6 +70,11 @@ class Lauf(Struct, frozen=True, dict=True):
         gesucht = pl.col("position").is_in(list(positionen))
         return self.verlaeufe(self.antworten.select(*RUNDE, "position").filter(gesucht))
 
+    def verlauf_je_position(self, positionen: Iterable[int]) -> dict[int, Verlauf]:
+        """Empty, and nothing is read, where no round is judged as a whole."""
+        verlaeufe = self.verlaeufe_bei(positionen) if self.gespraeche["ziel"].count() else ()
+        return {position: verlauf for verlauf in verlaeufe for position in verlauf.positionen}
+
     @property
     def faelle(self) -> pl.DataFrame:
         return faelle_aus(self.runden)

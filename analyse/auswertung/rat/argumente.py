@@ -76,11 +76,11 @@ class _Probe(Struct, frozen=True):
 def _proben(lauf: Lauf, runden: pl.DataFrame, hoechstens: int) -> Iterator[_Probe]:
     """Evenly spread over the rounds."""
     positionen = runden["position"].gather_every(-(-runden.height // hoechstens)).to_list()
-    verlaeufe = lauf.verlaeufe_bei(positionen) if lauf.gespraeche["ziel"].count() else ()
-    abgleiche = {p: verlauf.runde.abgleich for verlauf in verlaeufe for p in verlauf.positionen}
+    verlaeufe = lauf.verlauf_je_position(positionen)
     for position in positionen:
         beurteilt = lauf.beurteile_bei(position)
-        yield _Probe(position, beurteilt, (abgleiche.get(position) or beurteilt.variante).rest())
+        abgleich = verlaeufe[position].runde.abgleich if position in verlaeufe else None
+        yield _Probe(position, beurteilt, (abgleich or beurteilt.variante).rest())
 
 
 class _Werte(Struct, frozen=True):
@@ -148,9 +148,7 @@ def _zu_erfundenen(lage: Lage) -> Iterator[Rat]:
     if not (funde := {p.position: werte for p in proben if (werte := _erfundene(p))}):
         return
     anzahl = round(len(funde) * runden.height / len(proben))
-    wie_oft = in_runden(anzahl).replace(
-        "in ", "in about " if len(proben) < runden.height else "in "
-    )
+    wie_oft = in_runden(anzahl, geschaetzt=len(proben) < runden.height)
     ((ort, _),) = Counter(ort for werte in funde.values() for ort in werte).most_common(1)
     position = next(position for position, werte in funde.items() if ort in werte)
     yield Rat(

@@ -102,8 +102,7 @@ def _nach_regel(lage: Lage, regel: _Regel) -> Iterator[Rat]:
     position, versuch = _erste(lauf, regel.bedingung), regel.versuch
     if regel.art == "anfragefehler" and _selbst_gesendet(lauf):
         versuch = f"{versuch.removesuffix('.')} with --fortsetzen."
-    fremd = regel.art == "unbekanntes_format"
-    yield Rat(
+    rat = Rat(
         regel.art,
         f"{regel.beobachtung}: {anzahl}.",
         regel.ursache,
@@ -111,8 +110,10 @@ def _nach_regel(lage: Lage, regel: _Regel) -> Iterator[Rat]:
         anzahl=anzahl,
         anteil=lage.anteil(runden),
         fall=lage.fall_bei(position),
-        probe=lauf.beurteile_bei(position).lesung.verdacht if fremd else None,
     )
+    if rat.ist_zweifel:
+        rat = replace(rat, probe=lauf.beurteile_bei(position).lesung.verdacht)
+    yield rat
 
 
 def _befehl(lauf: Lauf, schnitte: Schnitte) -> str | None:
@@ -127,7 +128,7 @@ def _befehl(lauf: Lauf, schnitte: Schnitte) -> str | None:
 
 
 def _zum_limit(lage: Lage, schnitte: Schnitte) -> Rat:
-    lauf, offene = lage.lauf, schnitte.anzahl - schnitte.schon_falsch
+    lauf, offene = lage.lauf, schnitte.zu_gewinnen
     beobachtung = f"Answers cut at the token limit: {schnitte.anzahl}."
     if schnitte.schon_falsch:
         beobachtung += f" A higher limit can win {f'at most {offene}' if offene else 'none'}."

@@ -6,6 +6,7 @@ import polars as pl
 from msgspec import Struct
 from msgspec.structs import replace
 
+from analyse.begriffe import Hinweis
 from analyse.laeufe.lauf import Lauf
 from analyse.laeufe.tabellen import GELUNGEN, zaehle
 
@@ -25,6 +26,11 @@ class Rat(Struct, frozen=True):
     anteil: float | None = None
     fall: str | None = None
     probe: str | None = None
+
+    @property
+    def ist_zweifel(self) -> bool:
+        """Whether it puts the verdicts in doubt, and with them all other advice."""
+        return self.art == Hinweis.UNBEKANNTES_FORMAT
 
 
 class Lage:
@@ -55,5 +61,5 @@ class Lage:
         return replace(rat, anzahl=runden.height, anteil=self.anteil(runden.height), fall=fall)
 
 
-def in_runden(anzahl: int) -> str:
-    return f"in {anzahl:,} round{'' if anzahl == 1 else 's'}"
+def in_runden(anzahl: int, geschaetzt: bool = False) -> str:
+    return f"in {'about ' if geschaetzt else ''}{anzahl:,} round{'' if anzahl == 1 else 's'}"

@@ -17,5 +17,4 @@ def ratschlaege(lauf: Lauf, schnitte: Schnitte) -> list[Rat]:
         *zur_auswahl(lage, _JE_ART),
         *zu_argumenten(lage, _JE_ART),
     ]
-    # Where verdicts are in doubt, so is all other advice.
-    return sorted(alle, key=lambda rat: (rat.art != "unbekanntes_format", -(rat.anteil or 0)))
+    return sorted(alle, key=lambda rat: (not rat.ist_zweifel, -(rat.anteil or 0)))

@@ -31,7 +31,8 @@ def gleiche_faelle(alt: Laufbericht, neu: Laufbericht, gepaart: Paarquote) -> bo
 
 
 def _p(vergleich: Vergleich, p_wert: float) -> str:
-    p = "p < 0.0001" if p_wert < 0.0001 else f"p = {p_wert:.3g}"
+    zahl = w.p_wert(p_wert)
+    p = f"p {zahl}" if zahl.startswith("<") else f"p = {zahl}"
     return p if vergleich.p_exakt else f"{p} (approximate)"
 
 
