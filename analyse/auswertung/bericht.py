@@ -117,7 +117,7 @@ def _stufen(lauf: Lauf) -> dict[str, Stufe]:
     }
 
 
-def _intervall(faelle: pl.DataFrame, quote: float) -> tuple[float, float]:
+def intervall_der_quote(faelle: pl.DataFrame, quote: float) -> tuple[float, float]:
     # Kish's count: the number of cases if all have equally many rounds, and fewer otherwise.
     runden = pl.col("bewertet").cast(pl.Float64)
     return statistik.wilson(quote, faelle.select(runden.sum() ** 2 / (runden**2).sum()).item())
@@ -166,7 +166,7 @@ def laufbericht(lauf: Lauf, mit_rat: bool = True) -> Laufbericht:
         bewertet=bewertet,
         gelungen=gelungen,
         quote=quote,
-        intervall=None if quote is None else _intervall(faelle, quote),
+        intervall=None if quote is None else intervall_der_quote(faelle, quote),
         anfragefehler=befunde.get(Befund.ANFRAGEFEHLER, 0),
         unfertig=zaehle(lauf.runden, pl.col("unfertig")),
         geplant=lauf.geplant,

@@ -55,7 +55,7 @@ class Einzelheit(Struct, frozen=True):
     schon_falsch: list[Unterschied] | None
 
 
-def _fundstelle(beurteilt: BeurteilteZeile) -> Fundstelle | None:
+def fundstelle(beurteilt: BeurteilteZeile) -> Fundstelle | None:
     if not (bruch := beurteilt.urteil.bruch):
         return None
     antwort, nummer, stelle = beurteilt.antwort, bruch.nativer_aufruf, bruch.stelle
@@ -89,7 +89,7 @@ def einzelheit(name: str, beurteilt: BeurteilteZeile) -> Einzelheit:
         zeile.dauer_s,
         antwort.tokens_aus,
         beurteilt.anfrage.tokengrenze,
-        _fundstelle(beurteilt),
+        fundstelle(beurteilt),
         gegen_soll(beurteilt) if beantwortet else [],
         inhalt,
         vor_dem_schnitt(beurteilt),

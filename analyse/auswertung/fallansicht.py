@@ -1,6 +1,6 @@
 """One case in each of several runs: every answer in full, and every round as a transcript."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import polars as pl
@@ -9,6 +9,7 @@ from msgspec import Struct
 from analyse.auswertung.aufwand import Aufwand, aufwand_je_runde
 from analyse.auswertung.einzelfall import Einzelheit, einzelheit
 from analyse.auswertung.fallnamen import fallnamen, finde_fall
+from analyse.auswertung.transkript import Ausfuehrung, Wortwechsel, transkript
 from analyse.begriffe import OFFENER_AUFRUF, Befund
 from analyse.erwartung.unterschiede import Unterschied
 from analyse.fehler import Eingabefehler
@@ -19,13 +20,10 @@ from analyse.laeufe.lauf import Lauf
 from analyse.laeufe.regelwirkung import Regelwirkung, warnungen_von, wirkungen_je_lauf
 from analyse.laeufe.runden import RUNDE
 from analyse.laeufe.tabellen import ist
-from analyse.protokoll.zeile import Anfragebeleg, Antwortkoerper
-from analyse.schnittstellen.anfrage import eingabe_von, gespraech
-from analyse.schnittstellen.verlauf import anschluss_von, letzte_ergebnisse, ordne_zu
+from analyse.protokoll.zeile import Antwortkoerper
+from analyse.schnittstellen.anfrage import eingabe_von
 from analyse.urteil.aufrufdiff import gegen_ziel
 from analyse.urteil.beurteilung import BeurteilteZeile
-from analyse.urteil.runde import Rundenaufruf
-from analyse.urteil.schritt import eigene_ergebnisse
 
 
 class Schrittansicht(Struct, frozen=True):
@@ -101,50 +99,27 @@ def _schrittansicht(lauf: Lauf, nummer: int, beurteilt: BeurteilteZeile) -> Schr
     )
 
 
-def _fragen(beleg: Anfragebeleg) -> list[str]:
-    return (
-        gespraech(beleg.koerper).fragen if beleg.koerper else [beleg.frage] if beleg.frage else []
+def _aufrufansicht(ausfuehrung: Ausfuehrung) -> Aufrufansicht:
+    aufruf = ausfuehrung.aufruf
+    return Aufrufansicht(
+        aufruf.versuch.name,
+        aufruf.versuch.arguments,
+        ausfuehrung.ergebnis,
+        aufruf.zaehlt,
+        aufruf.verboten,
+        list(map(str, aufruf.beiseite)),
     )
 
 
-def _neue_fragen(beleg: Anfragebeleg, davor: Anfragebeleg | None) -> list[str]:
-    alle, bisher, anschluss = (
-        _fragen(beleg),
-        _fragen(davor) if davor else [],
-        anschluss_von(beleg.koerper),
-    )
-    mit_verlauf = not (anschluss.vorgaenger or anschluss.faden) and alle[: len(bisher)] == bisher
-    return alle[len(bisher) :] if mit_verlauf else alle
-
-
-def _aufrufe(
-    aufrufe: list[Rundenaufruf], schritt: BeurteilteZeile, danach: BeurteilteZeile | None
-) -> Iterator[Aufrufansicht]:
-    kennungen, spaetere = [aufruf.versuch.id for aufruf in aufrufe], []
-    if danach and danach.zeile.zug == schritt.zeile.zug + 1 and not schritt.zeile.abgezweigt:
-        spaetere = letzte_ergebnisse(danach.zeile.anfrage.koerper, kennungen)
-    ergebnisse = ordne_zu(kennungen, eigene_ergebnisse(schritt.zeile), spaetere)
-    for aufruf, ergebnis in zip(aufrufe, ergebnisse, strict=True):
-        yield Aufrufansicht(
-            aufruf.versuch.name,
-            aufruf.versuch.arguments,
-            ergebnis.text if ergebnis else None,
-            aufruf.zaehlt,
-            aufruf.verboten,
-            list(map(str, aufruf.beiseite)),
-        )
+def _zugansicht(wechsel: Wortwechsel) -> Zugansicht:
+    aufrufe = list(map(_aufrufansicht, wechsel.ausfuehrungen))
+    return Zugansicht(wechsel.schritt.zeile.zug, wechsel.fragen, wechsel.schritt.worte, aufrufe)
 
 
 def _rundenansicht(
     name: str, verlauf: Verlauf, schritte: list[BeurteilteZeile], aufwand: Aufwand
 ) -> Rundenansicht:
-    runde, zuege = verlauf.runde, []
-    for index, schritt in enumerate(schritte):
-        davor = schritte[index - 1].zeile.anfrage if index else None
-        danach = schritte[index + 1] if index + 1 < len(schritte) else None
-        aufrufe = _aufrufe([a for a in runde.aufrufe if a.index == index], schritt, danach)
-        fragen = _neue_fragen(schritt.zeile.anfrage, davor)
-        zuege.append(Zugansicht(schritt.zeile.zug, fragen, schritt.worte, list(aufrufe)))
+    runde = verlauf.runde
     return Rundenansicht(
         name,
         verlauf.nummer,
@@ -154,7 +129,7 @@ def _rundenansicht(
         lade(runde.rundenziel) if runde.rundenziel else None,
         gegen_ziel(runde),
         aufwand,
-        zuege,
+        list(map(_zugansicht, transkript(runde, schritte))),
     )
 
 

@@ -52,6 +52,14 @@ def haeufungen(*runden: pl.DataFrame) -> list[Haeufung]:
     return sorted(alle, key=lambda haeufung: gewicht(haeufung.anzahlen), reverse=True)
 
 
+def faelle_je_haeufung(runden: pl.DataFrame, alle: Sequence[Haeufung]) -> list[list[str]]:
+    faelle: dict[Mangel, list[str]] = defaultdict(list)
+    for liste, ids in runden.drop_nulls("maengel").group_by("maengel").agg("fall").iter_rows():
+        for mangel in _maengel_in(liste):
+            faelle[mangel] += ids
+    return [faelle[Mangel(h.werkzeug, h.art, h.argument or h.stattdessen or "")] for h in alle]
+
+
 def gewicht(anzahlen: Sequence[int]) -> tuple[int, int]:
     return abs(anzahlen[-1] - anzahlen[0]), max(anzahlen)
 

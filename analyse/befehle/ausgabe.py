@@ -8,13 +8,18 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from analyse.auswertung.bericht import Bericht
 from analyse.auswertung.fallzeilen import ERKLAERT_FUER_PROGRAMME, Umfang
+from analyse.auswertung.mappe.mappe import Mappe, lege_an
+from analyse.auswertung.vergleich.ergebnis import Gegenueberstellung
 from analyse.befehle.konsole import gib_aus, melde, melde_warnungen
 from analyse.befehle.optionen import Berichtsoptionen
 from analyse.begriffe import Befund
 from analyse.darstellung.bloecke import Ansicht
 from analyse.darstellung.formate import Ergebnis, setze
 from analyse.darstellung.zeichen import als_ascii
+from analyse.laeufe.angleichung import Laufpaar
+from analyse.laeufe.lauf import Lauf
 from analyse.protokoll.ziel import schreibe_datei
 
 _ERKLAERT_FUER_GRUPPEN = 40  # like cases are found by their diffs
@@ -33,12 +38,24 @@ def umfang(ansicht: Ansicht, befunde: Sequence[Befund] | None = None) -> Umfang:
     if ansicht.format == "junit":
         # Every case is a test. One that --befund left out would look as if it had not failed.
         return Umfang(erklaert, falltabelle=True)
-    return Umfang(
-        erklaert, ansicht.ist_seite, befunde or (), rat_fuer_alle=ansicht.format == "json"
-    )
+    # The page explains every case from its rounds, and needs no diffs of the result.
+    erklaert = 0 if ansicht.format == "html" else erklaert
+    return Umfang(erklaert, befunde=befunde or (), rat_fuer_alle=ansicht.format == "json")
 
 
-def _drucke(ergebnis: Ergebnis, ansicht: Ansicht) -> None:
+def fuers_format(
+    ergebnis: Bericht | Gegenueberstellung,
+    laeufe: Sequence[Lauf],
+    paare: Sequence[Laufpaar],
+    optionen: Berichtsoptionen,
+) -> Ergebnis | Mappe:
+    """The page needs more of the runs than their result, while their loader is open."""
+    if berichtsansicht(optionen).format != "html":
+        return ergebnis
+    return lege_an(ergebnis, laeufe, paare, optionen.befund or (), optionen.alle)
+
+
+def _drucke(ergebnis: Ergebnis | Mappe, ansicht: Ansicht) -> None:
     if ansicht.format != "text" and hasattr(sys.stdout, "reconfigure"):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     if sys.stdout.isatty():
@@ -51,7 +68,10 @@ def _drucke(ergebnis: Ergebnis, ansicht: Ansicht) -> None:
 
 
 def liefere(
-    ergebnis: Ergebnis, ansicht: Ansicht, ziel: Path | None = None, ueberschreiben: bool = False
+    ergebnis: Ergebnis | Mappe,
+    ansicht: Ansicht,
+    ziel: Path | None = None,
+    ueberschreiben: bool = False,
 ) -> None:
     melde_warnungen(ergebnis.warnungen)
     if ziel is None:

@@ -20,7 +20,8 @@ def bericht(laeufe: o.Laeufe, aus: o.Berichtsoptionen, ein: o.Laufoptionen) -> N
     with eingabe.lader_fuer(ein) as lader:
         gelesen = lader.laeufe(laeufe, Auswahl(ein.tag, ein.stufe, aus.befund))
         ergebnis = bericht(gelesen, ausgabe.umfang(ansicht, aus.befund))
-    ausgabe.liefere(ergebnis, ansicht, aus.ziel, aus.ueberschreiben)
+        gezeigt = ausgabe.fuers_format(ergebnis, gelesen, (), aus)
+    ausgabe.liefere(gezeigt, ansicht, aus.ziel, aus.ueberschreiben)
 
 
 def vergleich(
@@ -53,7 +54,7 @@ def vergleich(
     ] = "erster",
 ) -> None:
     """Two runs or a series: did it get better, where, and why."""
-    from analyse.auswertung.vergleich.gegenueberstellung import stelle_gegenueber
+    from analyse.auswertung.vergleich.gegenueberstellung import gezeigte_laeufe, stelle_gegenueber
     from analyse.auswertung.vergleich.schranke import Anspruch
     from analyse.befehle import ausgabe, eingabe
     from analyse.befehle.abhilfe import abhilfen
@@ -74,7 +75,8 @@ def vergleich(
         if ergebnis.schranke and not ergebnis.schranke.bestanden:
             gelesen = [paare[0].alt.lauf, *(paar.neu.lauf for paar in paare)]
             ergebnis.schranke.abhilfen.extend(abhilfen(ergebnis, gelesen, ein))
-    ausgabe.liefere(ergebnis, ansicht, aus.ziel, aus.ueberschreiben)
+        gezeigt = ausgabe.fuers_format(ergebnis, gezeigte_laeufe(paare), paare, aus)
+    ausgabe.liefere(gezeigt, ansicht, aus.ziel, aus.ueberschreiben)
     if not ergebnis.schranke:
         return
     # Where the result is no text on stdout, a CI log still ends with the gate.

@@ -103,7 +103,7 @@ def _tabellen(lauf: Laufbericht, ansicht: Ansicht) -> Iterator[Block]:
         yield Tabelle(["Verdict", "rounds"], [[name, f"{n:,}"] for name, n in lauf.befunde.items()])
 
 
-def _schnitte(schnitte: Schnitte) -> Iterator[Block]:
+def zu_den_schnitten(schnitte: Schnitte) -> Iterator[Block]:
     if not schnitte.anzahl:
         return
     orte = ", ".join(f"{n:,} {_ORTE[ort]}" for ort, n in schnitte.orte.items())
@@ -160,7 +160,7 @@ def _lauf(lauf: Laufbericht, ansicht: Ansicht) -> Iterator[Block]:
         yield Absatz(f"Mean per conversation: {w.aufwand(lauf.gespraeche.mittel)}.")
     yield from gespraechsverlauf(lauf)
     yield from _tabellen(lauf, ansicht)
-    yield from _schnitte(lauf.schnitte)
+    yield from zu_den_schnitten(lauf.schnitte)
     if lauf.hinweise:
         yield Absatz(f"Hints: {w.aufzaehlung(lauf.hinweise)}.")
     if lauf.dialekte and not (ansicht.knapp and list(lauf.dialekte) == [NATIV]):
@@ -206,7 +206,7 @@ def dokument(bericht: Bericht, ansicht: Ansicht) -> Iterator[Block]:
     yield from _latenz(bericht)
     for lauf in bericht.laeufe:
         yield from ratschlaege(lauf, ansicht, ansicht.gezeigt and max(ansicht.gezeigt, _MIN_RAT))
-    if bericht.falltabelle and not ansicht.ist_seite:
+    if bericht.falltabelle:
         # They were asked for, so they do not give way to the screen.
         yield from _faelle(bericht.falltabelle, replace(ansicht, eintraege=_ANGEFRAGTE))
     for nummer, lauf in enumerate(bericht.laeufe if ansicht.format == "text" else ()):

@@ -43,10 +43,6 @@ class Ansicht(Struct, frozen=True):
         """Whether it is to fit a screen."""
         return self.format == "text" and not self.alle
 
-    @property
-    def ist_seite(self) -> bool:
-        return self.format == "html"
-
 
 class Daten(str):
     """A table cell that a model or a user wrote."""

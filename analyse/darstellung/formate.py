@@ -9,11 +9,11 @@ from analyse.auswertung.bericht import Bericht
 from analyse.auswertung.faelle.pflege import Fallpflege
 from analyse.auswertung.fallansicht import Fallansicht
 from analyse.auswertung.latenz import Latenz
+from analyse.auswertung.mappe.mappe import Mappe
 from analyse.auswertung.neubewertung import Neubewertung
 from analyse.auswertung.vergleich.ergebnis import Gegenueberstellung
 from analyse.darstellung import bericht, fallansicht, fallpflege, neubewertung
 from analyse.darstellung.bloecke import Ansicht, Block
-from analyse.darstellung.html import als_html
 from analyse.darstellung.markdown import als_markdown
 from analyse.darstellung.ohne_inhalte import ohne_inhalte
 from analyse.darstellung.text import Textsatz
@@ -64,12 +64,20 @@ _FORMATE: dict[str, Callable[[Any, Iterable[Block], Ansicht], Iterable[str]]] = 
         bloecke, ergebnis.warnungen, begrenzt=isinstance(ergebnis, Bericht | Gegenueberstellung)
     ),
     "junit": lambda ergebnis, _, ansicht: [_als_junit(ergebnis, ansicht)],
-    "html": lambda ergebnis, bloecke, ansicht: [als_html(ergebnis, bloecke, ansicht)],
 }
 
 
-def setze(ergebnis: Ergebnis, ansicht: Ansicht) -> Iterable[str]:
+def _als_html(mappe: Mappe, ansicht: Ansicht) -> str:
+    # Loaded only here, since no other format needs templates.
+    from analyse.darstellung.seite.html import als_html
+
+    return als_html(mappe, replace(ansicht, namen=anzeigenamen(mappe.ergebnis.fallnamen)))
+
+
+def setze(ergebnis: Ergebnis | Mappe, ansicht: Ansicht) -> Iterable[str]:
     ergebnis = ohne_inhalte(ergebnis) if ansicht.ohne_inhalte else ergebnis
+    if isinstance(ergebnis, Mappe):
+        return [_als_html(ergebnis, ansicht)]
     if not isinstance(ergebnis, Latenz):
         ansicht = replace(ansicht, namen=anzeigenamen(ergebnis.fallnamen))
     bloecke = _DOKUMENTE[type(ergebnis)](ergebnis, ansicht)

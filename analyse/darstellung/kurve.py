@@ -9,9 +9,9 @@ _ZEILEN = 6
 _MAX_MARKEN = 12
 
 
-def spanne(kurve: Kurve) -> range:
+def spanne(quoten: list[float]) -> range:
     """The ticks in percent: round, and one to a row."""
-    unten, oben = 100 * min(kurve.quoten), 100 * max(kurve.quoten)
+    unten, oben = 100 * min(quoten), 100 * max(quoten)
     for schritt in (1, 2, 5, 10, 20):
         von = min(math.floor(unten / schritt) * schritt, 100 - (_ZEILEN - 1) * schritt)
         if von + (_ZEILEN - 1) * schritt >= oben:
@@ -23,7 +23,7 @@ def zeichne_kurve(kurve: Kurve, breite: int) -> Iterator[str]:
     import plotext
 
     nummern = list(range(1, len(kurve.quoten) + 1))
-    prozente, marken = [100 * quote for quote in kurve.quoten], spanne(kurve)
+    prozente, marken = [100 * quote for quote in kurve.quoten], spanne(kurve.quoten)
     plotext.terminal.limit(False, False)
     bild = plotext.figure
     bild.clear()

@@ -53,6 +53,17 @@ _ERLAUBT = {
     "Uebergang": "alt neu",
     "Fallwechsel": "fall stufe alt neu ursache gespraech",
     "Schranke": "gruende geprueft art",
+    "Mappe": "ergebnis laeufe paare faelle befunde",
+    "Laufteil": "gruppen stufen",
+    "Paarteil": "gruppen stufen",
+    "Laufgruppen": "gescheitert geschnitten timeouts hinweise maengel klassen ab_median ab_p95 "
+    "anders_veroeffentlicht",
+    "Paargruppen": "gepaart weiter_gescheitert uebergaenge",
+    "Stufenquoten": "stufe je_lauf",
+    "Fallakte": "fall stufe befunde runden",
+    "Rundenakte": "zuege erwartete_werkzeuge",
+    "Zugakte": "befund aufrufe hinweise dialekt finish_reason",
+    "Aufrufakte": "name beiseite",
 }
 
 
@@ -93,6 +104,10 @@ _GEKUERZT: dict[str, Callable[[Any], Any]] = {
     "Einzelheit.unterschiede": lambda einzelheit: _nur_namen(einzelheit.unterschiede),
     # A name that breaks off may be any text.
     "Einzelheit.schon_falsch": lambda _: None,
+    "Zugakte.unlesbar": _ohne_fremden_grund,
+    "Zugakte.unterschiede": lambda zug: _nur_namen(zug.unterschiede),
+    "Rundenakte.unterschiede": lambda runde: _nur_namen(runde.unterschiede),
+    "Aufrufakte.unterschiede": lambda aufruf: _nur_namen(aufruf.unterschiede),
     "Einigkeit.unterschiede": lambda einig: _nur_namen(einig.unterschiede),
     "Fallwechsel.unterschiede": lambda wechsel: _nur_namen(wechsel.unterschiede),
     "Fallwechsel.noch_falsch": lambda wechsel: _nur_namen(wechsel.noch_falsch),

@@ -146,11 +146,11 @@ def aufwand(*seiten: Aufwand) -> str:
     return ", ".join(teile)
 
 
+def regelwirkung(wirkung: Regelwirkung) -> str:
+    im_soll = f" (and {wirkung.im_soll:,} expected)" if wirkung.im_soll else ""
+    return anzahl(wirkung.anzahl, _REGELEINHEITEN[wirkung.option]) + im_soll
+
+
 def regelsatz(lauf: str, wirkungen: Sequence[Regelwirkung]) -> Iterator[Block]:
-    teile = [
-        f"{Regel(w.option, w.muster)} {anzahl(w.anzahl, _REGELEINHEITEN[w.option])}"
-        + (f" (and {w.im_soll:,} expected)" if w.im_soll else "")
-        for w in wirkungen
-    ]
-    if teile:
+    if teile := [f"{Regel(w.option, w.muster)} {regelwirkung(w)}" for w in wirkungen]:
         yield Absatz(f"Rules in force, and what they set aside in {lauf}: {'; '.join(teile)}.")

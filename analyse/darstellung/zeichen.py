@@ -4,14 +4,14 @@ import re
 
 # Beside the controls: line separators, direction overrides and lone surrogates.
 _JENSEITS_VON_ASCII = "\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff"
-_UNSICHTBAR = re.compile(f"[\x00-\x08\x0b-\x1f{_JENSEITS_VON_ASCII}]")
+UNSICHTBAR = re.compile(f"[\x00-\x08\x0b-\x1f{_JENSEITS_VON_ASCII}]")
 _IN_JSON = re.compile(f"[{_JENSEITS_VON_ASCII}]")
 _STRICHE = str.maketrans("█▇▆▅▄▃▂▁▒▲·─│┌┐└┘┬┴┤├", "#####___/^.-|++++++++")
 
 
 def entschaerfe(text: str) -> str:
     """Spells such characters out. Line breaks and tabs stay."""
-    return _UNSICHTBAR.sub(lambda zeichen: ascii(zeichen[0])[1:-1], text)
+    return UNSICHTBAR.sub(lambda zeichen: ascii(zeichen[0])[1:-1], text)
 
 
 def als_eine_zeile(text: str) -> str:

@@ -1,5 +1,7 @@
 """Where two JSON values differ, in words. deepdiff is slow: use this only for what is shown."""
 
+import json
+import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
@@ -18,20 +20,39 @@ _OHNE_WERTE = {
 }
 
 
-def werttext(wert: Any, ganz: bool = False, ab: int = 0) -> str:
-    text = "(absent)" if wert is UNSET else als_text(wert)
-    if ganz or len(text) <= _MAX_WERT:
+def _ausschnitt(text: str, ab: int = 0) -> str:
+    if len(text) <= _MAX_WERT:
         return text
     rest = text[ab + _MAX_WERT :]
     return ("..." if ab else "") + text[ab : ab + _MAX_WERT] + ("..." if rest else "")
 
 
-def pfeil(alt: Any, neu: Any, ganz: bool = False) -> str:
-    """Long values are shown from just before the place where they part."""
+def werttext(wert: Any, ganz: bool = False) -> str:
+    text = "(absent)" if wert is UNSET else als_text(wert)
+    return text if ganz else _ausschnitt(text)
+
+
+def gleicher_anfang(a: str, b: str) -> int:
+    """The number of characters before the first that differs."""
+    return next((n for n, (x, y) in enumerate(zip(a, b, strict=False)) if x != y), 0)
+
+
+def _wie_zu_sehen(text: str) -> str:
+    return "".join(z for z in unicodedata.normalize("NFKC", text) if z.isprintable())
+
+
+def werttexte(alt: Any, neu: Any, ganz: bool = False) -> list[str]:
+    """Long values are shown from just before where they part, and look-alikes are spelled out."""
     a, b = werttext(alt, True), werttext(neu, True)
-    gemeinsam = next((n for n, (x, y) in enumerate(zip(a, b, strict=False)) if x != y), 0)
+    if a != b and _wie_zu_sehen(a) == _wie_zu_sehen(b):
+        a, b = json.dumps(alt), json.dumps(neu)
+    gemeinsam = gleicher_anfang(a, b)
     ab = gemeinsam - 20 if gemeinsam > _MAX_WERT // 2 else 0
-    return f"{werttext(alt, ganz, ab)} -> {werttext(neu, ganz, ab)}"
+    return [text if ganz else _ausschnitt(text, ab) for text in (a, b)]
+
+
+def pfeil(alt: Any, neu: Any, ganz: bool = False) -> str:
+    return " -> ".join(werttexte(alt, neu, ganz))
 
 
 class Unterschied(Struct, dict=True):

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from msgspec import UNSET
+from msgspec import UNSET, Struct
 
 from analyse.begriffe import Aufruf, Befund, Hinweis, Urteil
 from analyse.erwartung.aufrufpaare import Paar, paare_rest, paare_treffer
@@ -12,6 +12,7 @@ from analyse.erwartung.regeln import Regeln
 from analyse.erwartung.soll import Aufrufliste, Erwartet
 from analyse.erwartung.unterschiede import Unterschied, unterschiede
 from analyse.erwartung.ziel import lies_worte
+from analyse.urteil.befund import Variantentreffer
 from analyse.urteil.beurteilung import BeurteilteZeile
 from analyse.urteil.runde import Runde
 from analyse.urteil.vor_dem_schnitt import bisher_in, falsche_paare
@@ -33,13 +34,35 @@ def aus_paaren(paare: list[Paar], war_unlesbar: bool, ist_unlesbar: bool) -> Ite
             yield Unterschied(ist.name, art, neu=ist.arguments)
 
 
+class Fehlstelle(Struct, frozen=True):
+    """A difference, and the index of the call that has it among those compared, if one does."""
+
+    unterschied: Unterschied
+    aufruf: int | None = None
+
+
+def _an_aufrufen(
+    paare: list[Paar], abgleich: Variantentreffer, ist_unlesbar: bool
+) -> Iterator[Fehlstelle]:
+    # By identity, since the same call may be made twice.
+    nummern = {id(aufruf): nummer for nummer, aufruf in enumerate(abgleich.ist)}
+    for soll, ist in paare:
+        for unterschied in aus_paaren([(soll, ist)], False, ist_unlesbar):
+            yield Fehlstelle(unterschied, nummern.get(id(ist)))
+
+
+def fehlstellen_der_antwort(beurteilt: BeurteilteZeile) -> Iterator[Fehlstelle]:
+    variante, urteil = beurteilt.variante, beurteilt.urteil
+    if variante.soll is None:
+        return
+    yield from _an_aufrufen(variante.rest(), variante, bool(urteil.bruch))
+    if urteil.befund is Befund.FALSCHE_WORTE:
+        erwartete = lies_worte(beurteilt.zeile.erwartung.worte)
+        yield from map(Fehlstelle, _zu_worten(erwartete, beurteilt.worte))
+
+
 def gegen_soll(beurteilt: BeurteilteZeile) -> list[Unterschied]:
-    if beurteilt.variante.soll is None:
-        return []
-    gefunden = list(aus_paaren(beurteilt.variante.rest(), False, bool(beurteilt.urteil.bruch)))
-    if beurteilt.urteil.befund is Befund.FALSCHE_WORTE:
-        gefunden += _zu_worten(lies_worte(beurteilt.zeile.erwartung.worte), beurteilt.worte)
-    return gefunden
+    return [stelle.unterschied for stelle in fehlstellen_der_antwort(beurteilt)]
 
 
 def vor_dem_schnitt(beurteilt: BeurteilteZeile) -> list[Unterschied] | None:
@@ -70,17 +93,22 @@ def jenseits_der_aufrufe(runde: Runde) -> list[Unterschied]:
     return [Unterschied(aufruf.name, "verboten", neu=aufruf.arguments) for aufruf in verbotene]
 
 
-def gegen_ziel(runde: Runde) -> list[Unterschied]:
-    gefunden = jenseits_der_aufrufe(runde)
+def fehlstellen_der_runde(runde: Runde) -> Iterator[Fehlstelle]:
+    """Their indices are those of the counted calls."""
+    yield from map(Fehlstelle, gefunden := jenseits_der_aufrufe(runde))
     if not runde.abgleich or runde.urteil.befund is Befund.ANFRAGEFEHLER:
-        return gefunden
+        return
     verbotene = {u.pfad for u in gefunden if u.art == "verboten"}
     rest = [
         (soll, ist)
         for soll, ist in runde.abgleich.rest()
         if soll or (ist and ist.name not in verbotene)
     ]
-    return [*gefunden, *aus_paaren(rest, False, runde.endet_unlesbar)]
+    yield from _an_aufrufen(rest, runde.abgleich, runde.endet_unlesbar)
+
+
+def gegen_ziel(runde: Runde) -> list[Unterschied]:
+    return [stelle.unterschied for stelle in fehlstellen_der_runde(runde)]
 
 
 def als_erwartet(aufrufe: Iterable[Aufruf]) -> Aufrufliste:

@@ -102,13 +102,22 @@ def _wege(runden: pl.DataFrame) -> pl.DataFrame:
         .with_columns(platz=pl.int_range(pl.len()).over("fall"))
         for seite in (-1, 1)
     )
-    return weg.join(dazu, on=["fall", "platz"]).select("befund", "befund_right")
+    return weg.join(dazu, on=["fall", "platz"]).select("fall", "befund", "befund_right")
 
 
 def uebergaenge(alt: pl.DataFrame, neu: pl.DataFrame) -> list[Uebergang]:
     """Rounds whose verdict changed. Within a case equal verdicts cancel, whatever their round."""
-    wege = pl.concat(map(_wege, _beide(alt, neu, "befund"))).group_by(pl.all()).len().rows()
-    return [Uebergang(*weg) for weg in sorted(wege, key=lambda weg: (-weg[2], weg))]
+    wege = pl.concat(_wege(teil).drop("fall") for teil in _beide(alt, neu, "befund"))
+    alle = (Uebergang(*weg) for weg in wege.group_by(pl.all()).len().rows())
+    return sorted(alle, key=lambda weg: (-weg.anzahl, weg.alt, weg.neu))
+
+
+def faelle_je_uebergang(alt: pl.DataFrame, neu: pl.DataFrame) -> dict[tuple[str, str], list[str]]:
+    """By the old verdict and the new."""
+    namen = alt.select(name="fall", fall=pl.col("fall").hash()).unique()
+    wege = pl.concat(map(_wege, _beide(alt, neu, "befund"))).join(namen, on="fall")
+    gruppen = wege.group_by("befund", "befund_right").agg(pl.col("name").unique())
+    return {(davor, danach): faelle for davor, danach, faelle in gruppen.rows()}
 
 
 def _messwerte(lauf: Lauf, spalte: str, gespraeche: pl.Series, ohne: list[str]) -> pl.DataFrame:

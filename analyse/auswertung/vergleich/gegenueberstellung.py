@@ -58,7 +58,7 @@ def _nie_gelungene(paare: Sequence[Laufpaar]) -> int:
     return len(gescheitert)
 
 
-def _laeufe(paare: Sequence[Laufpaar]) -> list[Lauf]:
+def gezeigte_laeufe(paare: Sequence[Laufpaar]) -> list[Lauf]:
     """A run is shown as judged today, unless it is compared only with copies of it."""
     laeufe: dict[str, Lauf] = {}
     for paar in paare:
@@ -73,7 +73,7 @@ def stelle_gegenueber(
 ) -> Gegenueberstellung:
     mit_aufrufen = anspruch is not None and anspruch.art is Schrankenart.AUFRUFE
     vergleiche = [vergleiche_paar(paar, umfang, mit_aufrufen) for paar in paare]
-    laeufe = _laeufe(paare)
+    laeufe = gezeigte_laeufe(paare)
     berichte = [laufbericht(lauf, umfang.rat_fuer_alle or lauf is laeufe[-1]) for lauf in laeufe]
     warnungen = warnungen_von(laeufe) + [text for v in vergleiche for text in v.warnungen]
     tabelle = falltabelle(laeufe, umfang, _wechsel(vergleiche)) if umfang.falltabelle else []

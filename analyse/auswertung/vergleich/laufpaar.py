@@ -5,6 +5,7 @@ answer in both runs. Every other case is named in a list of its own.
 """
 
 import polars as pl
+from msgspec import Struct
 
 from analyse.auswertung.aufwand import aufwandspaar
 from analyse.auswertung.fallzeilen import Umfang, mit_befund
@@ -26,14 +27,14 @@ from analyse.laeufe.lauf import Lauf
 from analyse.laeufe.runden import RUNDE, faelle_aus
 from analyse.laeufe.tabellen import BEANTWORTET, hat, zaehle
 
-_GEWERTET = (pl.col("runden") > 0) & (pl.col("runden_neu") > 0)
+GEPAART = (pl.col("runden") > 0) & (pl.col("runden_neu") > 0)
 _BEANTWORTET = (pl.col("antworten") > 0) & (pl.col("antworten_neu") > 0)
 _VERLOREN = (pl.col("runden") > 0) | ((pl.col("antworten") > 0) & ~_BEANTWORTET)
-_NIE_GELUNGEN = (pl.col("gelungen") == 0) & (pl.col("gelungen_neu") == 0)
+NIE_GELUNGEN = (pl.col("gelungen") == 0) & (pl.col("gelungen_neu") == 0)
 _ANDERER_MANGEL = (pl.col("befund") != pl.col("befund_neu")) | pl.col("maengel").ne_missing(
     pl.col("maengel_neu")
 )
-_SCHLECHTER = (GEWINN < 0) | (GEWINN_GELIEFERT < 0) | ((pl.col("gelungen") > 0) & ~_GEWERTET)
+_SCHLECHTER = (GEWINN < 0) | (GEWINN_GELIEFERT < 0) | ((pl.col("gelungen") > 0) & ~GEPAART)
 _DURCH_SERVER = GEWINN.clip(upper_bound=0) > GEWINN_GELIEFERT
 
 
@@ -97,6 +98,32 @@ def _art(paar: Laufpaar) -> Vergleichsart:
     return Vergleichsart.AUSWAHL if gewaehlt else Vergleichsart.AUFNAHMEN
 
 
+def _ist_nachgeholt(paar: Laufpaar) -> bool:
+    return _art(paar) is Vergleichsart.AUSWAHL and bool(paar.neu.lauf.erste.kopf.nur)
+
+
+def _ist_in(faelle: pl.DataFrame) -> pl.Expr:
+    return pl.col("fall").hash().is_in(faelle["fall"].hash().implode())
+
+
+class Paarung(Struct, frozen=True):
+    """The shared cases side by side, and each run's rounds of those that ask alike."""
+
+    geteilte: pl.DataFrame
+    runden: list[pl.DataFrame]
+
+
+def paarung(paar: Laufpaar, umformulierte: list[str]) -> Paarung:
+    alt, neu = paar.alt.lauf.runden, paar.neu.lauf.runden
+    if _ist_nachgeholt(paar):
+        # Rounds that were not sent again say nothing about those that were.
+        alt = alt.join(neu, on=RUNDE, how="semi", maintain_order="left")
+    geteilte = fallpaare.stelle_nebeneinander(faelle_aus(alt), faelle_aus(neu))
+    gleich_gefragt = _ist_in(geteilte) & ~pl.col("fall").is_in(umformulierte)
+    runden = [r.select("fall", "befund", "maengel").filter(gleich_gefragt) for r in (alt, neu)]
+    return Paarung(geteilte, runden)
+
+
 def vergleiche_paar(paar: Laufpaar, umfang: Umfang, mit_aufrufen: bool = False) -> Vergleich:
     """`mit_aufrufen` also holds every new round's calls against the old ones, with a `soll` too."""
     alt, neu, art = paar.alt.lauf, paar.neu.lauf, _art(paar)
@@ -105,25 +132,19 @@ def vergleiche_paar(paar: Laufpaar, umfang: Umfang, mit_aufrufen: bool = False) 
     eingriffe = aenderungen(paar, fragen, solls)
     latenz, tokens = (fallpaare.faktor(alt, neu, s, fragen) for s in ("dauer_s", "tokens_aus"))
 
-    # Rounds that were not sent again say nothing about those that were.
-    nachgeholt = art is Vergleichsart.AUSWAHL and bool(neu.erste.kopf.nur)
-    runden = [alt.runden, neu.runden]
-    if nachgeholt:
-        runden[0] = alt.runden.join(neu.runden, on=RUNDE, how="semi", maintain_order="left")
-    geteilte = fallpaare.stelle_nebeneinander(*map(faelle_aus, runden))
+    gepaart = paarung(paar, fragen)
+    geteilte, runden = gepaart.geteilte, gepaart.runden
     ohne_inhalt = [f for lauf in (alt, neu) for f in _ids(lauf.antworten, hat(Hinweis.OHNE_INHALT))]
     if geteilte.is_empty():
         grund = "; answers whose content was not logged have none" if ohne_inhalt else ""
         raise Eingabefehler(f"{alt.name} and {neu.name} have no case in common{grund}")
     unbekannt = pl.col("fall").is_in(ohne_inhalt)
     pruefbar = _BEANTWORTET & ~unbekannt
-    geteilt = pl.col("fall").hash().is_in(geteilte["fall"].hash().implode())
-    umformuliert = pl.col("fall").is_in(fragen)
-    runden = [r.select("fall", "befund", "maengel").filter(geteilt, ~umformuliert) for r in runden]
+    geteilt, umformuliert = _ist_in(geteilte), pl.col("fall").is_in(fragen)
     # Before the large lists exist, to spare memory.
     uebergaenge, maengel = fallpaare.uebergaenge(*runden), haeufungen(*runden)
     faelle = geteilte.filter(~umformuliert).with_columns(ursache=ursachen.je_fall(paar, solls))
-    paare, uebrige = faelle.filter(_GEWERTET), faelle.filter(~_GEWERTET)
+    paare, uebrige = faelle.filter(GEPAART), faelle.filter(~GEPAART)
 
     test, geliefert = paartest(paare, art), None
     if any(zaehle(lauf.antworten, hat(Hinweis.NUR_IM_TEXT)) for lauf in (alt, neu)):
@@ -162,13 +183,13 @@ def vergleiche_paar(paar: Laufpaar, umfang: Umfang, mit_aufrufen: bool = False) 
         latenzfaktor=latenz,
         tokenfaktor=tokens,
         aufwand=aufwandspaar(alt, neu, fragen) if art is not Vergleichsart.AUSWAHL else None,
-        nachgeholt=fallpaare.nachgeholte_antworten(alt, neu) if nachgeholt else [],
+        nachgeholt=fallpaare.nachgeholte_antworten(alt, neu) if _ist_nachgeholt(paar) else [],
         aenderungen=eingriffe.liste,
         uebergaenge=uebergaenge,
         maengel=maengel,
         verbessert=liste(paare.filter(GEWINN > 0)),
         verschlechtert=liste(paare.filter(GEWINN < 0)),
-        anders_gescheitert=liste(paare.filter(_NIE_GELUNGEN, _ANDERER_MANGEL)),
+        anders_gescheitert=liste(paare.filter(NIE_GELUNGEN, _ANDERER_MANGEL)),
         andere_aufrufe=liste(_andere_aufrufe(alt, neu, uebrige.filter(pruefbar))),
         neue_aufrufe=liste(neue, nur_aufrufe=True),
         mit_neuen_aufrufen=neue["fall"].to_list(),
@@ -184,5 +205,5 @@ def vergleiche_paar(paar: Laufpaar, umfang: Umfang, mit_aufrufen: bool = False) 
         warnungen=list(vorbehalte(paar, eingriffe)),
         eingriffe=ursachen.eingriffe_in(eingriffe.liste),
         durch_soll=ursachen.durch_soll(paar, paare, solls),
-        weiter_gescheitert=zaehle(paare, _NIE_GELUNGEN),
+        weiter_gescheitert=zaehle(paare, NIE_GELUNGEN),
     )

@@ -118,7 +118,7 @@ def dokument(ergebnis: Gegenueberstellung, ansicht: Ansicht) -> Iterator[Block]:
         urteil = [schrankensatz(schranke)]
     if ansicht.format != "text":
         yield from urteil
-        yield from () if ansicht.ist_seite else abhilfen
+        yield from abhilfen
     if ergebnis.reihe:
         yield from _reihe(ergebnis, ergebnis.reihe, ansicht)
     if not (ergebnis.reihe and ansicht.knapp):
@@ -131,7 +131,7 @@ def dokument(ergebnis: Gegenueberstellung, ansicht: Ansicht) -> Iterator[Block]:
     else:
         yield from rat.zweifel(ergebnis.laeufe[:-1], ansicht)
         yield from rat.ratschlaege(ergebnis.laeufe[-1], ansicht, None if ansicht.alle else 1)
-    if ergebnis.histogramm and (ansicht.ist_seite or ansicht.alle):
+    if ergebnis.histogramm and ansicht.alle:
         yield from (Titel("Latency"), ergebnis.histogramm)
     if ansicht.format == "text":
         yield from (*abhilfen, *_fazit(ergebnis, ansicht), *urteil)

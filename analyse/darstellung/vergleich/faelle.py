@@ -161,14 +161,20 @@ def verluste(vergleich: Vergleich) -> dict[str, list[str]]:
     }
 
 
-def ungepaarte_faelle(vergleich: Vergleich, ansicht: Ansicht) -> Iterator[Block]:
-    listen = verluste(vergleich) | {
+def nicht_verglichene(vergleich: Vergleich) -> dict[str, list[str]]:
+    """Cases that are no loss, yet are not compared like for like."""
+    listen = {
         f"Only in {vergleich.neu}": vergleich.nur_neu,
         "Left out, since their question changed": vergleich.andere_frage,
         "With a changed soll": vergleich.anderes_soll,
     }
     if vergleich.gepaart:
         listen[f"Without an answer or a soll in {vergleich.alt}"] = vergleich.ungewertet
+    return listen
+
+
+def ungepaarte_faelle(vergleich: Vergleich, ansicht: Ansicht) -> Iterator[Block]:
+    listen = verluste(vergleich) | nicht_verglichene(vergleich)
     if any(listen.values()):
         yield Titel("Cases to be aware of")
     for titel, faelle in listen.items():

@@ -13,7 +13,7 @@ from analyse.darstellung.vergleich.schlagzeile import zum_soll
 _MAX_NAME = 24
 
 
-def _rang(reihe: Reihe, ansicht: Ansicht) -> str:
+def rang(reihe: Reihe, ansicht: Ansicht) -> str:
     bester = next(glied for glied in reihe.glieder if glied.name == reihe.bester)
     faelle = w.anzahl(reihe.faelle, "shared case")
     satz = f"Best of {len(reihe.glieder)}: {bester.name}, {w.prozent(bester.quote)} on {faelle}."
@@ -24,7 +24,7 @@ def _rang(reihe: Reihe, ansicht: Ansicht) -> str:
     return f"{satz} It is ahead of every other run."
 
 
-def _einschraenkungen(ergebnis: Gegenueberstellung, reihe: Reihe) -> Iterator[str]:
+def einschraenkungen(ergebnis: Gegenueberstellung, reihe: Reihe) -> Iterator[str]:
     groesstes = max(reihe.glieder, key=lambda glied: glied.faelle)
     kleinstes = min(reihe.glieder, key=lambda glied: glied.faelle)
     if groesstes.faelle > reihe.faelle:
@@ -41,7 +41,7 @@ def _einschraenkungen(ergebnis: Gegenueberstellung, reihe: Reihe) -> Iterator[st
 
 
 def reihenfazit(ergebnis: Gegenueberstellung, reihe: Reihe, ansicht: Ansicht) -> str:
-    return " ".join([_rang(reihe, ansicht), *_einschraenkungen(ergebnis, reihe)])
+    return " ".join([rang(reihe, ansicht), *einschraenkungen(ergebnis, reihe)])
 
 
 def unterschiede(ergebnis: Gegenueberstellung) -> Iterator[Block]:

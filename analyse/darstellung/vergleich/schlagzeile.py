@@ -36,7 +36,7 @@ def _p(vergleich: Vergleich, p_wert: float) -> str:
     return p if vergleich.p_exakt else f"{p} (approximate)"
 
 
-def _rauschen(vergleich: Vergleich, gepaart: Paarquote) -> str:
+def rauschen(vergleich: Vergleich, gepaart: Paarquote) -> str:
     if vergleich.art is Vergleichsart.NEUBEWERTUNG:
         return "These are the same answers, re-scored: no noise is involved, so there is no test."
     if vergleich.p_wert is None:
@@ -69,7 +69,7 @@ def _paarsaetze(vergleich: Vergleich, gepaart: Paarquote) -> Iterator[Block]:
     yield Absatz(
         f"{gepaart.verbessert:,} better, {gepaart.verschlechtert:,} worse{in_beiden}.{ursachen}"
     )
-    yield Absatz(_rauschen(vergleich, gepaart))
+    yield Absatz(rauschen(vergleich, gepaart))
     besser, schlechter = len(vergleich.belegt_besser), len(vergleich.belegt_schlechter)
     if besser or schlechter:
         yield Absatz(f"Single cases beyond noise: {besser:,} better, {schlechter:,} worse.")
@@ -82,7 +82,7 @@ def zum_soll(vergleich: Vergleich) -> str:
     return f"{w.punkte(gewinn.aenderung)} points rest on a changed soll, in {faelle}"
 
 
-def _lieferung(alt: Laufbericht, neu: Laufbericht, vergleich: Vergleich) -> Iterator[Absatz]:
+def lieferung(alt: Laufbericht, neu: Laufbericht, vergleich: Vergleich) -> Iterator[Absatz]:
     if not vergleich.geliefert:
         return
     davor, danach = (lauf.hinweise.get("nur_im_text", 0) for lauf in (alt, neu))
@@ -101,19 +101,23 @@ def vorbehalte(alt: Laufbericht, neu: Laufbericht, vergleich: Vergleich) -> Iter
     if vergleich.durch_soll:
         yield Absatz(f"{zum_soll(vergleich)}.")
     if vergleich.durch_server:
-        yield from _lieferung(alt, neu, vergleich)
+        yield from lieferung(alt, neu, vergleich)
+
+
+def nachgeholte(vergleich: Vergleich) -> Iterator[str]:
+    for nachgeholt in vergleich.nachgeholt:
+        art = "cut" if nachgeholt.befund == "abgeschnitten" else nachgeholt.befund
+        anteil = w.von(nachgeholt.gelungen, nachgeholt.gesendet)
+        satz = f"{anteil} {art} answers now succeed"
+        if nachgeholt.ohne_soll:
+            satz += f". Whole, but without a soll of their own: {nachgeholt.ohne_soll:,}"
+        yield satz
 
 
 def _quoten(alt: Laufbericht, neu: Laufbericht, vergleich: Vergleich) -> Iterator[Block]:
     titel, gepaart = f"{vergleich.alt} -> {vergleich.neu}", vergleich.gepaart
-    for nachgeholt in vergleich.nachgeholt:
-        art = "cut" if nachgeholt.befund == "abgeschnitten" else nachgeholt.befund
-        anteil = w.von(nachgeholt.gelungen, nachgeholt.gesendet)
-        satz = f"{titel}: {anteil} {art} answers now succeed"
-        if nachgeholt.ohne_soll:
-            satz += f". Whole, but without a soll of their own: {nachgeholt.ohne_soll:,}"
-        yield Absatz(satz, "stark")
     if vergleich.nachgeholt:
+        yield from (Absatz(f"{titel}: {satz}", "stark") for satz in nachgeholte(vergleich))
         return
     staende = " -> ".join(w.von(lauf.gelungen, lauf.bewertet) for lauf in (alt, neu))
     soll = f"; {zum_soll(vergleich)}" if vergleich.durch_soll else ""
@@ -143,7 +147,7 @@ def schlagzeile(
         yield from _paarsaetze(vergleich, vergleich.gepaart)
     else:
         yield Absatz("No case has the same question, an answer and a soll in both runs.")
-    yield from _lieferung(alt, neu, vergleich)
+    yield from lieferung(alt, neu, vergleich)
     # Where few rounds have a second step, the table's latency says as much.
     if (paar := vergleich.aufwand) and (not ansicht.knapp or alt.gespraeche or neu.gespraeche):
         faelle = w.anzahl(paar.faelle, "shared case")

@@ -1,0 +1,76 @@
+"""What the page's scripts read. Only the list is parsed at once; a case's rounds on demand."""
+
+from typing import Any
+
+from markupsafe import Markup
+
+from analyse.auswertung.bericht import stufenfolge
+from analyse.auswertung.mappe.akte import Rundenakte
+from analyse.auswertung.mappe.mappe import Mappe
+from analyse.auswertung.vergleich.ergebnis import Gegenueberstellung
+from analyse.darstellung.bloecke import Ansicht
+from analyse.darstellung.seite import wechsel
+from analyse.darstellung.seite.register import Register
+from analyse.darstellung.seite.sprache import BEFUNDE, HINWEISE
+from analyse.darstellung.zeichen import UNSICHTBAR, json_ohne_steuerzeichen
+from analyse.jsonwerte import schreibe
+
+
+def _als_skriptinhalt(*werte: object) -> Markup:
+    """A line of JSON each. Without "<", nothing in it can end its script element."""
+    text = json_ohne_steuerzeichen(b"\n".join(map(schreibe, werte)).decode())
+    return Markup(text.replace("<", "\\u003c"))
+
+
+def _werkzeuge(je_lauf: list[list[Rundenakte]]) -> list[str]:
+    runden = [runde for runden in je_lauf for runde in runden]
+    namen = {aufruf.name for runde in runden for zug in runde.zuege for aufruf in zug.aufrufe}
+    return sorted(namen.union(*(runde.erwartete_werkzeuge for runde in runden)))
+
+
+def _paare(mappe: Mappe, register: Register) -> list[dict[str, Any]]:
+    """A report has one, without runs."""
+
+    def mit_stellen(alle: list[wechsel.Wechsel]) -> list[dict[str, Any]]:
+        return [
+            {"titel": w.titel, "ton": w.ton, "faelle": register.stellen(w.faelle)} for w in alle
+        ]
+
+    if not isinstance(ergebnis := mappe.ergebnis, Gegenueberstellung):
+        return [{"wechsel": mit_stellen(wechsel.im_bericht(mappe))}]
+    return [
+        {"alt": v.alt, "neu": v.neu, "wechsel": mit_stellen(wechsel.im_vergleich(ergebnis, v, t))}
+        for v, t in zip(ergebnis.vergleiche, mappe.paare, strict=True)
+    ]
+
+
+def verzeichnis(mappe: Mappe, register: Register, ansicht: Ansicht) -> Markup:
+    faelle = [
+        {
+            "id": fall.fall,
+            "name": ansicht.name(fall.fall),
+            "stufe": fall.stufe,
+            "befunde": fall.befunde,
+            "werkzeuge": _werkzeuge(fall.runden or []),
+        }
+        for fall in mappe.faelle
+    ]
+    return _als_skriptinhalt(
+        {
+            "laeufe": [lauf.name for lauf in mappe.ergebnis.laeufe],
+            "paare": _paare(mappe, register),
+            "gruppen": list(register.gruppen.items()),
+            "faelle": faelle,
+            "stufen": sorted({fall.stufe for fall in mappe.faelle}, key=stufenfolge),
+            "auftakte": mappe.auftakte,
+            "ohne_inhalte": ansicht.ohne_inhalte,
+            "befunde": {str(befund): bedeutung for befund, bedeutung in BEFUNDE.items()},
+            "hinweise": {str(hinweis): text for hinweis, text in HINWEISE.items()},
+            "unsichtbar": UNSICHTBAR.pattern,
+        }
+    )
+
+
+def akten(mappe: Mappe) -> Markup:
+    """In the order of the cases, of which those without rounds are the last."""
+    return _als_skriptinhalt(*(fall.runden for fall in mappe.faelle if fall.runden is not None))

@@ -1,0 +1,84 @@
+"""One HTML file that needs no network and runs no script but its own."""
+
+import base64
+import hashlib
+from functools import partial
+from importlib.resources import files
+
+import jinja2
+from markupsafe import Markup
+
+from analyse.auswertung.mappe.mappe import MAX_TEXT, Mappe
+from analyse.darstellung import achsen, bericht, kurve, wortlaut
+from analyse.darstellung.bloecke import Ansicht
+from analyse.darstellung.seite import daten, sprache, wechsel
+from analyse.darstellung.seite.kopfzeile import kopfzeile
+from analyse.darstellung.seite.register import Register, adresse
+from analyse.darstellung.seite.zahlen import zahlentafel
+from analyse.darstellung.vergleich import aenderungen, reihe, schlagzeile
+from analyse.darstellung.zeichen import entschaerfe
+
+# They share one scope, and each may use those before it.
+_SKRIPTE = ("daten", "elemente", "adresse", "liste", "ausrichtung", "zug", "fall", "start")
+
+
+def _datei(*pfad: str) -> str:
+    return files(__package__).joinpath(*pfad).read_text(encoding="utf-8")
+
+
+def _sichtbar(wert: object) -> object:
+    return entschaerfe(wert) if isinstance(wert, str) and not isinstance(wert, Markup) else wert
+
+
+def _umgebung() -> jinja2.Environment:
+    umgebung = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__, "vorlagen"),
+        autoescape=True,
+        finalize=_sichtbar,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    umgebung.filters |= {
+        "zahl": "{:,}".format,
+        "prozent": wortlaut.prozent,
+        "punkte": wortlaut.punkte,
+        "sekunden": wortlaut.sekunden,
+        "schlicht": sprache.schlicht,
+        "bedeutung": lambda befund: sprache.BEFUNDE[befund].kurz,
+        "lage": lambda anteil: f"{100 * anteil:.2f}%",
+    }
+    return umgebung
+
+
+def als_html(mappe: Mappe, ansicht: Ansicht) -> str:
+    register = Register(mappe.faelle)
+    skript = '"use strict";\n' + "".join(_datei("skripte", f"{name}.js") for name in _SKRIPTE)
+    umgebung = _umgebung()
+    umgebung.globals |= {
+        "mappe": mappe,
+        "ergebnis": mappe.ergebnis,
+        "ansicht": ansicht,
+        "adresse": adresse,
+        "gruppe": register.gruppe,
+        "w": wortlaut,
+        "achsen": achsen,
+        "aenderungen": aenderungen,
+        "bericht": bericht,
+        "kurve": kurve,
+        "reihe": reihe,
+        "schlagzeile": schlagzeile,
+        "sprache": sprache,
+        "wechsel": wechsel,
+        "kopfzeile": kopfzeile,
+    }
+    return umgebung.get_template("seite.html").render(
+        zahlentafel=zahlentafel(mappe, register),
+        # Called last, when the templates have noted all their groups.
+        verzeichnis=partial(daten.verzeichnis, mappe, register, ansicht),
+        akten=daten.akten(mappe),
+        max_text=MAX_TEXT,
+        stil=Markup(_datei("vorlagen", "stil.css")),
+        skript=Markup(skript),
+        skripthash=base64.b64encode(hashlib.sha256(skript.encode()).digest()).decode(),
+    )

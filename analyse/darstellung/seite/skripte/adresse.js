@@ -1,0 +1,29 @@
+// All that the page shows follows from its address, so a link, a reload and Back agree.
+const FILTER = ["wechsel", "stufe", "befund", "lauf", "werkzeug", "suche", "gruppe"];
+// `zeilen` is the length of the list, and `runden` are those that the open case shows.
+const NAMEN = ["paar", ...FILTER, "zeilen", "fall", "runden"];
+
+function zustand() {
+  const angaben = new URLSearchParams(location.hash.slice(1));
+  return Object.fromEntries(NAMEN.map((name) => [name, angaben.get(name)]));
+}
+
+// The present address with these changes; null removes a name.
+function adresse(aenderungen) {
+  const gesetzte = Object.entries({ ...zustand(), ...aenderungen }).filter(([, w]) => w !== null);
+  return `#${new URLSearchParams(gesetzte)}`;
+}
+
+// The comparison that is shown goes by its new run, and is the last unless another is named.
+function gewaehltesPaar() {
+  const { paar } = zustand();
+  return daten.paare.find(({ neu }) => neu === paar) ?? daten.paare.at(-1);
+}
+
+// The indices of the runs that are shown side by side: all, if they fit.
+function gezeigteLaeufe() {
+  const { alt, neu } = gewaehltesPaar();
+  const genannte = neu === undefined ? daten.laeufe.slice(0, 3) : [alt, neu];
+  const namen = daten.laeufe.length <= 3 ? daten.laeufe : [...genannte, zustand().lauf];
+  return [...daten.laeufe.keys()].filter((lauf) => namen.includes(daten.laeufe[lauf]));
+}

@@ -1,0 +1,128 @@
+// The filters and the list of cases. Only a page of rows exists at a time.
+const SEITE = 100;
+const MAX_PUNKTE = 8;
+const DURCHSUCHT = new Set([
+  ...["fragen", "denken", "worte", "roh", "fehler", "name", "wert", "ergebnis", "text"],
+  ...["aufrufe", "verboten", "pfad", "erwartete_werkzeuge"],
+]);
+
+const schlicht = (text) => text.normalize("NFC").toLowerCase();
+
+function texteIn(wert, name) {
+  if (typeof wert === "string") return DURCHSUCHT.has(name) ? [wert] : [];
+  if (Array.isArray(wert)) return wert.flatMap((teil) => texteIn(teil, name));
+  return Object.entries(wert ?? {}).flatMap(([feldname, teil]) => texteIn(teil, feldname));
+}
+
+function suchtext(fall) {
+  fall.suchtext ??= schlicht([fall.id, fall.name, ...texteIn(rundenVon(fall))].join("\n"));
+  return fall.suchtext;
+}
+
+function bedingungen({ wechsel, stufe, befund, lauf, werkzeug, suche, gruppe }) {
+  const imWechsel = gewaehltesPaar().wechsel.find(({ titel }) => titel === wechsel)?.faelle;
+  const inGruppe = new Set(gruppen.get(gruppe));
+  const nummer = daten.laeufe.indexOf(lauf);
+  const befunde = (fall) => (lauf === null ? fall.befunde.flat() : (fall.befunde[nummer] ?? []));
+  const gesucht = schlicht(suche ?? "").trim();
+  return [
+    wechsel !== null && ((fall) => imWechsel?.has(fall.stelle)),
+    gruppe !== null && ((fall) => inGruppe.has(fall.stelle)),
+    stufe !== null && ((fall) => fall.stufe === stufe),
+    lauf !== null && ((fall) => befunde(fall).length),
+    befund !== null && ((fall) => befunde(fall).includes(befund)),
+    werkzeug !== null && ((fall) => fall.werkzeuge.includes(werkzeug)),
+    gesucht && ((fall) => suchtext(fall).includes(gesucht)),
+  ].filter(Boolean);
+}
+
+const wechselVon = (fall, paar) => paar.wechsel.filter((w) => w.faelle.has(fall.stelle));
+
+// The worse cases come first.
+function gefilterte() {
+  const paar = gewaehltesPaar();
+  const alle = bedingungen(zustand());
+  const rang = (fall) => paar.wechsel.findIndex((w) => w.faelle.has(fall.stelle)) >>> 0;
+  return faelle
+    .filter((fall) => alle.every((gilt) => gilt(fall)))
+    .map((fall) => ({ fall, rang: rang(fall) }))
+    .sort((a, b) => a.rang - b.rang)
+    .map(({ fall }) => fall);
+}
+
+function wechselmarken(fall) {
+  return wechselVon(fall, gewaehltesPaar()).map((w) => [element(`span.marke.${w.ton}`, w.titel), " "]);
+}
+
+// A mark per round, and each verdict by name, so that no failed request hides behind a success.
+function stand(befunde) {
+  if (!befunde.length) return element("span.leise", "not in this run");
+  const punkte = befunde.length > MAX_PUNKTE ? [] : befunde;
+  const arten = [...new Set(befunde)];
+  const anzahl = (art) => `${zahl(befunde.filter((befund) => befund === art).length)} × `;
+  return [
+    punkte.map((b) => element(`span.punkt.${daten.befunde[b].ton}`, zeichenFuer(b))),
+    " ",
+    arten.map((art, n) => [n && ", ", !punkte.length && anzahl(art), befundtext(art)]),
+  ];
+}
+
+function fallzeile(fall, laeufe) {
+  const verweis = mit(element("a", fall.name), { href: adresse({ fall: fall.id, runden: null }) });
+  const frage = rundenVon(fall)?.flat()[0]?.zuege[0].fragen?.at(-1);
+  const mitFrage = frage && fall.name === fall.id;
+  const zeile = element(
+    "tr.fall",
+    element("td", verweis, " ", element("span.leise", fall.stufe), mitFrage && element("p.frage.leise", frage)),
+    laeufe.map((lauf) =>
+      element("td", element("span.laufname", `${daten.laeufe[lauf]}: `), stand(fall.befunde[lauf])),
+    ),
+    element("td", wechselmarken(fall)),
+  );
+  zeile.dataset.stelle = fall.stelle;
+  return zeile;
+}
+
+// `werte` maps each value to its label. One that this file lacks is shown too, and finds nothing.
+function fuelleAuswahl(name, werte) {
+  const [auswahl, gewaehlt] = [feld(name), zustand()[name]];
+  if (gewaehlt !== null && !werte.has(gewaehlt)) werte.set(gewaehlt, gewaehlt);
+  const optionen = [...werte].map(([wert, text]) => mit(element("option", text), { value: wert }));
+  auswahl.replaceChildren(mit(element("option", "Any"), { value: "" }), ...optionen);
+  auswahl.selectedIndex = [...werte.keys()].indexOf(gewaehlt) + 1;
+  auswahl.parentElement.hidden = gewaehlt === null && werte.size < (name === "werkzeug" ? 1 : 2);
+}
+
+const vorhandeneBefunde = new Set(faelle.flatMap((fall) => fall.befunde.flat()));
+const werkzeuge = [...new Set(faelle.flatMap((fall) => fall.werkzeuge))].sort();
+
+function zeigeFilter() {
+  const beschriftet = (werte, text) => new Map(werte.map((wert) => [wert, text(wert)]));
+  const wechsel = gewaehltesPaar().wechsel.map((w) => [w.titel, `${w.titel} (${zahl(w.faelle.size)})`]);
+  const befunde = Object.keys(daten.befunde).filter((befund) => vorhandeneBefunde.has(befund));
+  fuelleAuswahl("wechsel", new Map(wechsel));
+  fuelleAuswahl("stufe", beschriftet(daten.stufen, (stufe) => stufe || "(none)"));
+  fuelleAuswahl("befund", beschriftet(befunde, (b) => `${daten.befunde[b].kurz} (${b})`));
+  fuelleAuswahl("lauf", beschriftet(daten.laeufe, String));
+  fuelleAuswahl("werkzeug", beschriftet(werkzeuge, String));
+  const jetzt = zustand();
+  if (feld("suche").value !== (jetzt.suche ?? "")) feld("suche").value = jetzt.suche ?? "";
+  feld("gruppe").replaceChildren(element("span", jetzt.gruppe));
+  feld("gruppe").hidden = jetzt.gruppe === null;
+  feld("alle").hidden = FILTER.every((name) => jetzt[name] === null);
+  feld("alle").href = adresse(Object.fromEntries([...FILTER, "zeilen"].map((n) => [n, null])));
+}
+
+const gezeigteZeilen = () => Math.max(Number(zustand().zeilen) || 0, SEITE);
+
+function zeigeListe(treffer) {
+  const laeufe = gezeigteLaeufe();
+  const letzte = gewaehltesPaar().neu === undefined ? "Outcome" : "Change";
+  const titel = ["Case", ...laeufe.map((lauf) => daten.laeufe[lauf]), letzte];
+  const zeilen = treffer.slice(0, gezeigteZeilen()).map((fall) => fallzeile(fall, laeufe));
+  feld("tabelle").tHead.replaceChildren(element("tr", titel.map((text) => element("th", text))));
+  feld("tabelle").tBodies[0].replaceWith(element("tbody", zeilen));
+  feld("anzahl").textContent = `${zahl(treffer.length)} of ${zahl(faelle.length)} cases`;
+  feld("mehr").hidden = zeilen.length === treffer.length;
+  feld("mehr").textContent = `Show more (${zahl(treffer.length - zeilen.length)} left)`;
+}

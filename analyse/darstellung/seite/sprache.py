@@ -1,0 +1,85 @@
+"""Words for someone who got only the file, and knows neither our terms nor our options."""
+
+import re
+
+from msgspec import Struct
+
+from analyse.begriffe import OFFENER_AUFRUF, Befund, Hinweis
+
+
+class Bedeutung(Struct, frozen=True):
+    kurz: str
+    satz: str
+    ton: str = "schlecht"
+
+
+BEFUNDE: dict[str, Bedeutung] = {
+    Befund.GELUNGEN: Bedeutung("succeeded", "It did what was expected.", "gut"),
+    Befund.ANFRAGEFEHLER: Bedeutung(
+        "request failed", "No answer came, or the conversation stops before its end.", "achtung"
+    ),
+    Befund.GEFILTERT: Bedeutung("filtered", "The provider's filter ended the answer."),
+    Befund.ABGESCHNITTEN: Bedeutung("cut off", "The answer hit the token limit unfinished."),
+    Befund.FORMATFEHLER: Bedeutung("unreadable call", "A call was attempted and is malformed."),
+    Befund.OHNE_SOLL: Bedeutung("no expectation", "There is nothing to judge it against.", "leise"),
+    Befund.KEINE_ANTWORT: Bedeutung("empty answer", "Words were expected, and none came."),
+    Befund.AUFRUF_FEHLT: Bedeutung("missing call", "An expected call was not made."),
+    Befund.AUFRUF_ZUVIEL: Bedeutung("extra call", "A call was not expected, or is forbidden."),
+    Befund.FALSCHES_WERKZEUG: Bedeutung("wrong tool", "Another tool was called than expected."),
+    Befund.FALSCHE_ARGUMENTE: Bedeutung("wrong arguments", "The right tool got other arguments."),
+    Befund.FALSCHE_REIHENFOLGE: Bedeutung("wrong order", "The right calls came in another order."),
+    Befund.FALSCHE_WORTE: Bedeutung("wrong words", "The model did not say what was expected."),
+    Befund.ZU_LANG: Bedeutung("too many steps", "The conversation took more answers than allowed."),
+}
+
+HINWEISE: dict[str, str] = {
+    Hinweis.LIMIT_VERMUTET: "only the token count shows the limit",
+    Hinweis.LIMIT_ERREICHT: "at the token limit, but whole",
+    Hinweis.NUR_IM_TEXT: "the call came only as text",
+    Hinweis.AUFRUF_IM_DENKEN: "the call stands only in the reasoning",
+    Hinweis.SCHEMA_VERLETZT: "arguments violate the tool's schema",
+    Hinweis.UNBEKANNTES_WERKZEUG: "calls a tool that was not offered",
+    Hinweis.ROH_UNVOLLSTAENDIG: "the recorded text is incomplete",
+    Hinweis.GESCHWAERZT: "a credential was removed",
+    Hinweis.OHNE_INHALT: "the log lacks the question or the answer",
+    Hinweis.UNBEKANNTES_FORMAT: "looks like a call in an unknown format",
+    Hinweis.SCHON_FALSCH: "already wrong before the cut",
+    OFFENER_AUFRUF: "the last call has no result",
+}
+
+REGELN = {
+    "frei": "free tool",
+    "fehlschlag": "failed result",
+    "ignoriere": "ignored argument",
+    "maskiere": "masked text",
+}
+
+_OPTION = re.compile(r"(?<![\w-])--[a-z]{3,}")
+_RAT_ZU_OPTIONEN = re.compile(
+    r" \(--[a-z-]+\)|(?:; pass|; run it with|, unless|\. Pass) --[a-z-]+[^.;]*"
+)
+_UMSCHREIBUNGEN = {
+    "without --parser, --dialekt or --faelle": "without being read or judged anew",
+    "--faelle": "the file of cases",
+    "--stufe": "the chosen stage",
+    "--befund": "the chosen verdict",
+    "--werkzeuge-im-prompt": "tools in the prompt",
+    **{f"--{option}": f"the rule for the {regel}" for option, regel in REGELN.items()},
+    "a soll": "an expectation",
+    **{
+        f"{wort} soll": f"{wort} expectation"
+        for wort in ("no", "its", "without", "missing", "changed", "newer", "another", "the")
+    },
+    "gelungen": "succeeded",
+}
+_UMSCHRIEBEN = re.compile(rf"(?<![\w-])(?:{'|'.join(map(re.escape, _UMSCHREIBUNGEN))})(?![\w-])")
+
+
+def nennt_option(text: str) -> bool:
+    return _OPTION.search(text) is not None
+
+
+def schlicht(satz: str) -> str:
+    """A sentence that was written for the terminal, without its advice on options."""
+    text = _UMSCHRIEBEN.sub(lambda t: _UMSCHREIBUNGEN[t[0]], _RAT_ZU_OPTIONEN.sub("", satz))
+    return text[0].upper() + text[1:] if satz.startswith("--") else text

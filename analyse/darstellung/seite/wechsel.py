@@ -1,0 +1,76 @@
+"""The ways in which a case can have changed: a filter each, and a label on its row."""
+
+from msgspec import Struct
+
+from analyse.auswertung.mappe.mappe import Mappe, Paarteil
+from analyse.auswertung.vergleich.ergebnis import Fallwechsel, Gegenueberstellung, Vergleich
+from analyse.darstellung.seite.sprache import schlicht
+from analyse.darstellung.vergleich.faelle import LISTEN, nicht_verglichene, verluste
+
+
+class Wechsel(Struct, frozen=True):
+    titel: str
+    ton: str
+    faelle: list[str]
+
+
+def _ids(liste: list[Fallwechsel]) -> list[str]:
+    return [wechsel.fall for wechsel in liste]
+
+
+def _aus(listen: dict[str, list[str]], ton: str) -> list[Wechsel]:
+    return [Wechsel(schlicht(titel), ton, faelle) for titel, faelle in listen.items() if faelle]
+
+
+def zu_beachten(vergleich: Vergleich) -> list[Wechsel]:
+    """The cases that the change does not tell of."""
+    neue = {LISTEN["neue_aufrufe"]: vergleich.mit_neuen_aufrufen}
+    return [
+        *_aus(neue, "schlecht"),
+        *_aus(verluste(vergleich), "achtung"),
+        *_aus(nicht_verglichene(vergleich), "leise"),
+    ]
+
+
+def im_vergleich(
+    ergebnis: Gegenueberstellung, vergleich: Vergleich, teil: Paarteil
+) -> list[Wechsel]:
+    """In the order of the list of cases."""
+    alt, neu = ergebnis.lauf(vergleich.alt), ergebnis.lauf(vergleich.neu)
+    beachten = zu_beachten(vergleich)
+    return [
+        *_aus({"Worse beyond noise": vergleich.belegt_schlechter}, "schlecht"),
+        Wechsel("Worse", "schlecht", _ids(vergleich.verschlechtert)),
+        *(wechsel for wechsel in beachten if wechsel.ton != "leise"),
+        *_aus({"Better beyond noise": vergleich.belegt_besser}, "gut"),
+        Wechsel("Better", "gut", _ids(vergleich.verbessert)),
+        *_aus({"Other calls": _ids(vergleich.andere_aufrufe)}, "achtung"),
+        Wechsel("Flaky", "achtung", alt.wackelnd + neu.wackelnd),
+        Wechsel("Still failing", "leise", teil.gruppen.weiter_gescheitert),
+        *_aus({"Failing differently": _ids(vergleich.anders_gescheitert)}, "leise"),
+        *(wechsel for wechsel in beachten if wechsel.ton == "leise"),
+    ]
+
+
+def im_bericht(mappe: Mappe) -> list[Wechsel]:
+    gescheitert = [fall for teil in mappe.laeufe for fall in teil.gruppen.gescheitert]
+    wackelnd = [fall for lauf in mappe.ergebnis.laeufe for fall in lauf.wackelnd]
+    return [Wechsel("Failing", "schlecht", gescheitert), Wechsel("Flaky", "achtung", wackelnd)]
+
+
+def mit_ursache(vergleich: Vergleich, ursache: str) -> list[str]:
+    bewegte = (*vergleich.verschlechtert, *vergleich.verbessert)
+    return [wechsel.fall for wechsel in bewegte if ursache in (wechsel.ursache or "").split("+")]
+
+
+def vergleich_zum_grund(ergebnis: Gegenueberstellung, grund: str) -> Vergleich:
+    """A gate's reason starts with the name of the run that it is about."""
+    passende = (v for v in ergebnis.vergleiche if grund.startswith(f"{v.neu}: "))
+    return max(passende, key=lambda vergleich: len(vergleich.neu))
+
+
+def rueckschritte(vergleich: Vergleich) -> list[str]:
+    """The cases that a gate can have failed on."""
+    verlorene = (fall for faelle in verluste(vergleich).values() for fall in faelle)
+    neue = vergleich.nur_neu if vergleich.nach_aufrufen else []
+    return [*_ids(vergleich.verschlechtert), *vergleich.mit_neuen_aufrufen, *verlorene, *neue]
