@@ -26,7 +26,7 @@ from analyse.laeufe.tabellen import BEANTWORTET
 
 # What a browser still opens at once.
 MAX_BYTES = 30_000_000
-MAX_TEXT = 4000
+MAX_TEXT = 10_000
 _STAPEL = 500  # cases whose rounds are looked up together
 
 

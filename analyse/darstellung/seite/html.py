@@ -19,11 +19,13 @@ from analyse.darstellung.vergleich import aenderungen, reihe, schlagzeile
 from analyse.darstellung.zeichen import entschaerfe
 
 # They share one scope, and each may use those before it.
-_SKRIPTE = ("daten", "elemente", "adresse", "liste", "ausrichtung", "zug", "fall", "start")
+_SKRIPTE = "daten elemente adresse liste ausrichtung zug gespraeche rundenwahl fall start"
+_STILE = "grund uebersicht liste fall"
 
 
-def _datei(*pfad: str) -> str:
-    return files(__package__).joinpath(*pfad).read_text(encoding="utf-8")
+def _dateien(muster: str, namen: str) -> str:
+    pfade = (files(__package__) / muster.format(name) for name in namen.split())
+    return "".join(pfad.read_text(encoding="utf-8") for pfad in pfade)
 
 
 def _sichtbar(wert: object) -> object:
@@ -53,7 +55,7 @@ def _umgebung() -> jinja2.Environment:
 
 def als_html(mappe: Mappe, ansicht: Ansicht) -> str:
     register = Register(mappe.faelle)
-    skript = '"use strict";\n' + "".join(_datei("skripte", f"{name}.js") for name in _SKRIPTE)
+    skript = '"use strict";\n' + _dateien("skripte/{}.js", _SKRIPTE)
     umgebung = _umgebung()
     umgebung.globals |= {
         "mappe": mappe,
@@ -78,7 +80,7 @@ def als_html(mappe: Mappe, ansicht: Ansicht) -> str:
         verzeichnis=partial(daten.verzeichnis, mappe, register, ansicht),
         akten=daten.akten(mappe),
         max_text=MAX_TEXT,
-        stil=Markup(_datei("vorlagen", "stil.css")),
+        stil=Markup(_dateien("stile/{}.css", _STILE)),
         skript=Markup(skript),
         skripthash=base64.b64encode(hashlib.sha256(skript.encode()).digest()).decode(),
     )

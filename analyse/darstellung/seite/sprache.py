@@ -70,6 +70,7 @@ _UMSCHREIBUNGEN = {
         f"{wort} soll": f"{wort} expectation"
         for wort in ("no", "its", "without", "missing", "changed", "newer", "another", "the")
     },
+    "`soll`": "expectation",
     "gelungen": "succeeded",
 }
 _UMSCHRIEBEN = re.compile(rf"(?<![\w-])(?:{'|'.join(map(re.escape, _UMSCHREIBUNGEN))})(?![\w-])")

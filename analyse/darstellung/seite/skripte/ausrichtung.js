@@ -4,7 +4,9 @@ const MAX_UNERREICHT = 20;
 function teileVon(runde) {
   const teile = runde.zuege.flatMap((zug) => [
     // A first request's history holds its questions already, up to the last.
-    ...(zug.fragen ?? []).slice(zug === runde.zuege[0] && runde.vorgeschichte ? -1 : 0).map((frage) => ({ frage })),
+    ...(zug.fragen ?? [])
+      .slice(zug === runde.zuege[0] && runde.vorgeschichte ? -1 : 0)
+      .map((frage) => ({ frage })),
     { nummer: zug.zug, zug, runde },
   ]);
   for (let n = 1; n <= Math.min(runde.unerreicht ?? 0, MAX_UNERREICHT); n++) {
@@ -32,15 +34,20 @@ function aehnlichkeit(a, b) {
 // Adds a column to the rows, with the most similarity in all. Of equal ways it takes the one that
 // pairs soonest, so that parts move apart only for a reason.
 function fuegeHinzu(reihen, teile, spalte) {
-  const paarwert = (r, t) => Math.max(...reihen[r].filter(Boolean).map((a) => aehnlichkeit(a, teile[t])));
+  const paarwert = (r, t) =>
+    Math.max(...reihen[r].filter(Boolean).map((a) => aehnlichkeit(a, teile[t])));
   const beste = Array.from({ length: reihen.length + 1 }, () => new Float32Array(teile.length + 1));
   for (let r = reihen.length - 1; r >= 0; r--) {
     for (let t = teile.length - 1; t >= 0; t--) {
-      beste[r][t] = Math.max(beste[r + 1][t + 1] + paarwert(r, t), beste[r + 1][t], beste[r][t + 1]);
+      beste[r][t] = Math.max(
+        beste[r + 1][t + 1] + paarwert(r, t),
+        beste[r + 1][t],
+        beste[r][t + 1],
+      );
     }
   }
   const neue = [];
-  for (let r = 0, t = 0; r < reihen.length || t < teile.length; ) {
+  for (let r = 0, t = 0; r < reihen.length || t < teile.length;) {
     const beide = r < reihen.length && t < teile.length;
     if (beide && beste[r][t] === beste[r + 1][t + 1] + paarwert(r, t)) {
       neue.push([...reihen[r++], teile[t++]]);
@@ -53,5 +60,19 @@ function fuegeHinzu(reihen, teile, spalte) {
   return neue;
 }
 
-// Rows with a part, or null, for each round.
-const ausgerichtet = (runden) => runden.map(teileVon).reduce(fuegeHinzu, []);
+const istZugreihe = (reihe) => reihe.some((teil) => teil && "nummer" in teil);
+
+function istVersetzt(reihe) {
+  return new Set(reihe.filter((teil) => teil?.zug).map((teil) => teil.nummer)).size > 1;
+}
+
+// Rows with a part, or null, for each round. Where another goes on, a round's end is a part too.
+function ausgerichtet(runden) {
+  const reihen = runden.map(teileVon).reduce(fuegeHinzu, []);
+  runden.forEach((runde, spalte) => {
+    const letzte = reihen.findLastIndex((reihe) => reihe[spalte]);
+    const danach = reihen.slice(letzte + 1).find((reihe) => reihe.some((teil) => teil?.zug));
+    if (danach) danach[spalte] = { nummer: runde.zuege.at(-1).zug, ende: true };
+  });
+  return reihen;
+}

@@ -42,7 +42,10 @@ const wechselVon = (fall, paar) => paar.wechsel.filter((w) => w.faelle.has(fall.
 function gefilterte() {
   const paar = gewaehltesPaar();
   const alle = bedingungen(zustand());
-  const rang = (fall) => paar.wechsel.findIndex((w) => w.faelle.has(fall.stelle)) >>> 0;
+  const rang = (fall) => {
+    const erster = paar.wechsel.findIndex((w) => w.faelle.has(fall.stelle));
+    return erster < 0 ? paar.wechsel.length : erster;
+  };
   return faelle
     .filter((fall) => alle.every((gilt) => gilt(fall)))
     .map((fall) => ({ fall, rang: rang(fall) }))
@@ -51,7 +54,10 @@ function gefilterte() {
 }
 
 function wechselmarken(fall) {
-  return wechselVon(fall, gewaehltesPaar()).map((w) => [element(`span.marke.${w.ton}`, w.titel), " "]);
+  return wechselVon(fall, gewaehltesPaar()).map((w) => [
+    element(`span.marke.${w.ton}`, w.titel),
+    " ",
+  ]);
 }
 
 // A mark per round, and each verdict by name, so that no failed request hides behind a success.
@@ -73,7 +79,13 @@ function fallzeile(fall, laeufe) {
   const mitFrage = frage && fall.name === fall.id;
   const zeile = element(
     "tr.fall",
-    element("td", verweis, " ", element("span.leise", fall.stufe), mitFrage && element("p.frage.leise", frage)),
+    element(
+      "td",
+      verweis,
+      " ",
+      element("span.leise", fall.stufe),
+      mitFrage && element("p.frage.leise", frage),
+    ),
     laeufe.map((lauf) =>
       element("td", element("span.laufname", `${daten.laeufe[lauf]}: `), stand(fall.befunde[lauf])),
     ),
@@ -98,11 +110,20 @@ const werkzeuge = [...new Set(faelle.flatMap((fall) => fall.werkzeuge))].sort();
 
 function zeigeFilter() {
   const beschriftet = (werte, text) => new Map(werte.map((wert) => [wert, text(wert)]));
-  const wechsel = gewaehltesPaar().wechsel.map((w) => [w.titel, `${w.titel} (${zahl(w.faelle.size)})`]);
+  const wechsel = gewaehltesPaar().wechsel.map((w) => [
+    w.titel,
+    `${w.titel} (${zahl(w.faelle.size)})`,
+  ]);
   const befunde = Object.keys(daten.befunde).filter((befund) => vorhandeneBefunde.has(befund));
   fuelleAuswahl("wechsel", new Map(wechsel));
-  fuelleAuswahl("stufe", beschriftet(daten.stufen, (stufe) => stufe || "(none)"));
-  fuelleAuswahl("befund", beschriftet(befunde, (b) => `${daten.befunde[b].kurz} (${b})`));
+  fuelleAuswahl(
+    "stufe",
+    beschriftet(daten.stufen, (stufe) => stufe || "(none)"),
+  );
+  fuelleAuswahl(
+    "befund",
+    beschriftet(befunde, (b) => `${daten.befunde[b].kurz} (${b})`),
+  );
   fuelleAuswahl("lauf", beschriftet(daten.laeufe, String));
   fuelleAuswahl("werkzeug", beschriftet(werkzeuge, String));
   const jetzt = zustand();
@@ -120,7 +141,12 @@ function zeigeListe(treffer) {
   const letzte = gewaehltesPaar().neu === undefined ? "Outcome" : "Change";
   const titel = ["Case", ...laeufe.map((lauf) => daten.laeufe[lauf]), letzte];
   const zeilen = treffer.slice(0, gezeigteZeilen()).map((fall) => fallzeile(fall, laeufe));
-  feld("tabelle").tHead.replaceChildren(element("tr", titel.map((text) => element("th", text))));
+  feld("tabelle").tHead.replaceChildren(
+    element(
+      "tr",
+      titel.map((text) => element("th", text)),
+    ),
+  );
   feld("tabelle").tBodies[0].replaceWith(element("tbody", zeilen));
   feld("anzahl").textContent = `${zahl(treffer.length)} of ${zahl(faelle.length)} cases`;
   feld("mehr").hidden = zeilen.length === treffer.length;

@@ -38,7 +38,8 @@ function zeige() {
 }
 
 function gehe(ziel, ersetze = false) {
-  if (ziel !== (location.hash || "#")) history[ersetze ? "replaceState" : "pushState"](null, "", ziel);
+  if (ziel !== (location.hash || "#"))
+    history[ersetze ? "replaceState" : "pushState"](null, "", ziel);
   zeige();
 }
 
@@ -84,4 +85,5 @@ fenster.addEventListener("keydown", ({ key, altKey, ctrlKey, metaKey, shiftKey }
 
 addEventListener("popstate", zeige);
 zeige();
-if (location.hash === "#faelle" || FILTER.some((name) => zustand()[name] !== null)) springeZurListe();
+if (location.hash === "#faelle" || FILTER.some((name) => zustand()[name] !== null))
+  springeZurListe();

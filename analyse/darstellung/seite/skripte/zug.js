@@ -20,7 +20,8 @@ const PFADE = new Map([
 ]);
 
 // The text, with what differs from the other marked. Look-alikes are spelled out there.
-function markiert(text, anderer = "", ton) {
+function markiert(text, anderer, ton) {
+  if (anderer === undefined) return element("pre", text);
   const [a, b] = [[...text], [...anderer]];
   let [vorn, hinten] = [0, 0];
   const kuerzere = Math.min(a.length, b.length);
@@ -36,13 +37,15 @@ function markiert(text, anderer = "", ton) {
   );
 }
 
+const ueberschrift = ({ pfad, art }) => [element("b", PFADE.get(pfad) ?? pfad), ` ${ARTEN[art]}`];
+
 function unterschied({ pfad, art, alt, neu }) {
   const seite = (titel, wert, anderer, ton) =>
-    wert !== undefined && element("div", element("span.leise", titel), markiert(wert, anderer, ton));
+    wert !== undefined &&
+    element("div", element("span.leise", titel), markiert(wert, anderer, ton));
   return element(
     "div.unterschied",
-    element("b", PFADE.get(pfad) ?? pfad),
-    ` ${ARTEN[art]}`,
+    ueberschrift({ pfad, art }),
     seite("expected", alt, neu, "gut"),
     seite("actual", neu, alt, "schlecht"),
   );
@@ -50,14 +53,24 @@ function unterschied({ pfad, art, alt, neu }) {
 
 function langerText(titel, text) {
   if (text.length <= LANGER_TEXT) return [element("h4", titel), element("pre", text || "(empty)")];
-  return gefaltet(`${titel}: ${text.slice(0, 120)} … (${zahl(text.length)} characters)`, element("pre", text));
+  return gefaltet(
+    `${titel}: ${text.slice(0, 120)} … (${zahl(text.length)} characters)`,
+    element("pre", text),
+  );
 }
 
 // Without a fault to show, an argument is marked where the same call beside it has another value.
 function argument({ name, wert, falsch }, gegenueber) {
-  const anders = gegenueber.some((a) => !a.argumente?.some((b) => b.name === name && b.wert === wert));
-  const zeile = element(`pre.argument.${falsch ? "falsch" : anders ? "anders" : ""}`, `${name}: ${wert}`);
-  return mit(zeile, { title: falsch ? "Not as expected" : anders ? "Differs between the runs" : "" });
+  const anders = gegenueber.some(
+    (a) => !a.argumente?.some((b) => b.name === name && b.wert === wert),
+  );
+  const zeile = element(
+    `pre.argument.${falsch ? "falsch" : anders ? "anders" : ""}`,
+    `${name}: ${wert}`,
+  );
+  return mit(zeile, {
+    title: falsch ? "Not as expected" : anders ? "Differs between the runs" : "",
+  });
 }
 
 function aufruf(akte, runde, gegenueber) {
@@ -70,8 +83,11 @@ function aufruf(akte, runde, gegenueber) {
     akte.verboten && element("span.marke.schlecht", "forbidden"),
     akte.argumente?.map((arg) => argument(arg, mitUrteil || akte.beiseite ? [] : gegenueber)),
     akte.unterschiede?.map(unterschied),
-    typeof akte.ergebnis === "string" && element("div.ergebnis", langerText("Result", akte.ergebnis)),
-    !akte.mit_ergebnis && !runde.je_zug && element("div.ergebnis.eckdaten", "No result was recorded."),
+    typeof akte.ergebnis === "string" &&
+      element("div.ergebnis", langerText("Result", akte.ergebnis)),
+    !akte.mit_ergebnis &&
+      !runde.je_zug &&
+      element("div.ergebnis.eckdaten", "No result was recorded."),
   );
 }
 
@@ -82,13 +98,15 @@ function erwartung(soll) {
     aufrufe?.map((text) => element("pre", text)),
     soll.geordnet && aufrufe?.length > 1 && element("p", "In this order."),
     soll.worte?.map((matcher) => element("p", "Words that match ", element("code", matcher))),
-    soll.verboten?.length && element("p", "Never a call to ", element("code", soll.verboten.join(", "))),
+    soll.verboten?.length &&
+      element("p", "Never a call to ", element("code", soll.verboten.join(", "))),
     soll.max_zuege && element("p", `At most ${soll.max_zuege} steps.`),
   ];
 }
 
 function unlesbar({ grund, davor, danach }) {
-  const stelle = typeof davor === "string" && element("pre", davor, element("mark.schlecht", "⌃", danach));
+  const stelle =
+    typeof davor === "string" && element("pre", davor, element("mark.schlecht", "⌃", danach));
   return element("div.unterschied", element("b", "Unreadable"), `: ${grund}`, stelle);
 }
 
@@ -121,7 +139,10 @@ function zuginhalt(zug, runde, nachbarn) {
     zug.fehler && element("div.fehler", element("b", "Error"), element("pre", zug.fehler)),
     zug.unlesbar && unlesbar(zug.unlesbar),
     (zug.schon_falsch?.length ? zug.schon_falsch : zug.unterschiede)?.map(unterschied),
-    zug.hinweise?.map((h) => [mit(element("span.marke.achtung", daten.hinweise[h]), { title: h }), " "]),
+    zug.hinweise?.map((h) => [
+      mit(element("span.marke.achtung", daten.hinweise[h]), { title: h }),
+      " ",
+    ]),
     !zerbrochen && zug.roh && gefaltet("Raw output", element("pre", zug.roh)),
     eckdaten(zug),
   ];

@@ -1,0 +1,77 @@
+// Which rounds of an open case are its columns, and the choice among all of them.
+const MAX_SPALTEN = 4;
+const MAX_BENANNT = 6; // rounds whose verdict is spelled out in the choice
+
+// A round with the verdict that was filtered for; else a success of a run that does better than
+// another, so that the difference shows; else a failure.
+function typischeRunde(fall, lauf) {
+  const befunde = fall.befunde[lauf];
+  const { befund, lauf: gefiltert } = zustand();
+  const anteil = (alle) =>
+    alle.filter(istGelungen).length / alle.filter((b) => b !== "anfragefehler").length;
+  const besser = gezeigteLaeufe().some(
+    (anderer) => anteil(fall.befunde[anderer]) < anteil(befunde),
+  );
+  const wuensche = [
+    (b) => b === befund && [null, daten.laeufe[lauf]].includes(gefiltert),
+    (b) => besser && istGelungen(b),
+    istGescheitert,
+    (b) => b === "anfragefehler",
+  ];
+  return wuensche.map((passt) => befunde.findIndex(passt)).find((runde) => runde >= 0) ?? 0;
+}
+
+const laeufeMit = (fall) => [...daten.laeufe.keys()].filter((lauf) => fall.befunde[lauf].length);
+
+// A round of each run. A run by itself shows a success beside its failure, if it has one.
+function typischeWahl(fall) {
+  const gezeigte = gezeigteLaeufe().filter((lauf) => fall.befunde[lauf].length);
+  const laeufe = gezeigte.length ? gezeigte : laeufeMit(fall).slice(-MAX_SPALTEN);
+  const wahl = laeufe.map((lauf) => ({ lauf, index: typischeRunde(fall, lauf) }));
+  const gelungene = fall.befunde[laeufe[0]].findIndex(istGelungen);
+  const daneben = laeufeMit(fall).length === 1 && gelungene >= 0 && gelungene !== wahl[0].index;
+  return daneben ? [...wahl, { lauf: laeufe[0], index: gelungene }] : wahl;
+}
+
+// The columns, each as the index of a run and of its round. The address has them as "0.1-1.0".
+function gewaehlteRunden(fall) {
+  const genannte = [...(zustand().runden ?? "").matchAll(/(\d+)\.(\d+)/g)]
+    .map(([, lauf, index]) => ({ lauf: Number(lauf), index: Number(index) }))
+    .filter(({ lauf, index }) => fall.befunde[lauf]?.[index]);
+  return genannte.length ? genannte.slice(0, MAX_SPALTEN) : typischeWahl(fall);
+}
+
+// A round takes its run's column, or if there is only one run a new one. A second click closes it.
+function nachKlick(fall, gewaehlte, lauf, index) {
+  const andere = gewaehlte.filter((spalte) => spalte.lauf !== lauf || spalte.index !== index);
+  if (andere.length < gewaehlte.length) return andere.length ? andere : gewaehlte;
+  const bleiben = laeufeMit(fall).length > 1 ? andere.filter((s) => s.lauf !== lauf) : andere;
+  return [...bleiben.slice(1 - MAX_SPALTEN), { lauf, index }].sort((a, b) => a.lauf - b.lauf);
+}
+
+function rundenwahl(fall, runden, gewaehlte) {
+  const knopf = (lauf, befund, index) => {
+    const gezeigt = gewaehlte.some((spalte) => spalte.lauf === lauf && spalte.index === index);
+    const spalten = nachKlick(fall, gewaehlte, lauf, index).map((s) => `${s.lauf}.${s.index}`);
+    const [name, { kurz, ton }] = [
+      `Round ${runden?.[lauf][index].runde ?? index}`,
+      daten.befunde[befund],
+    ];
+    const text = `${zeichenFuer(befund)} ${name}${fall.befunde[lauf].length > MAX_BENANNT ? "" : `: ${kurz}`}`;
+    if (!runden) return [element(`span.marke.${ton}`, `${zeichenFuer(befund)} ${kurz}`), " "];
+    return mit(element(`a.${ton}`, text), {
+      id: `runde-${lauf}-${index}`,
+      href: adresse({ runden: spalten.join("-") }),
+      title: kurz,
+      ariaCurrent: gezeigt ? "true" : null,
+    });
+  };
+  const zeile = (befunde, lauf) => [
+    element("b", daten.laeufe[lauf]),
+    element(
+      "div",
+      befunde.length ? befunde.map((b, index) => knopf(lauf, b, index)) : stand(befunde),
+    ),
+  ];
+  return element("div.rundenwahl", fall.befunde.map(zeile));
+}
