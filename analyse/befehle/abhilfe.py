@@ -48,7 +48,7 @@ def abhilfen(
     art, datei = ergebnis.schranke and ergebnis.schranke.art, ein.falldatei
     gruende = ergebnis.schranke.gruende if ergebnis.schranke else []
     for vergleich, neu in zip(ergebnis.vergleiche, laeufe[1:], strict=True):
-        if not any(grund.startswith(f"{vergleich.neu}: ") for grund in gruende):
+        if not any(ergebnis.vergleich_zu(grund) is vergleich for grund in gruende):
             continue
         faelle = _annehmbare(vergleich, neu, bool(datei)) if art else []
         if art is Schrankenart.AUFRUFE and (vergleich.mit_neuen_aufrufen or vergleich.nur_neu):

@@ -45,7 +45,7 @@ def vergleich(
     max_latenzfaktor: Annotated[
         float | None,
         typer.Option(
-            min=0, metavar="X", help="Exit 1 if the median case takes more than X times as long."
+            min=0, metavar="X", help="Exit 1 if the median ratio of new to old latency is above X."
         ),
     ] = None,
     gegen: Annotated[

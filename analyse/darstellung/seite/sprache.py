@@ -70,7 +70,8 @@ _UMSCHREIBUNGEN = {
         f"{wort} soll": f"{wort} expectation"
         for wort in ("no", "its", "without", "missing", "changed", "newer", "another", "the")
     },
-    "`soll`": "expectation",
+    "step-by-step `soll`": "step-by-step expectation",
+    "no `soll`": "no expectation",
     "gelungen": "succeeded",
 }
 _UMSCHRIEBEN = re.compile(rf"(?<![\w-])(?:{'|'.join(map(re.escape, _UMSCHREIBUNGEN))})(?![\w-])")

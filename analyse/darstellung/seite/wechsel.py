@@ -63,12 +63,6 @@ def mit_ursache(vergleich: Vergleich, ursache: str) -> list[str]:
     return [wechsel.fall for wechsel in bewegte if ursache in (wechsel.ursache or "").split("+")]
 
 
-def vergleich_zum_grund(ergebnis: Gegenueberstellung, grund: str) -> Vergleich:
-    """A gate's reason starts with the name of the run that it is about."""
-    passende = (v for v in ergebnis.vergleiche if grund.startswith(f"{v.neu}: "))
-    return max(passende, key=lambda vergleich: len(vergleich.neu))
-
-
 def rueckschritte(vergleich: Vergleich) -> list[str]:
     """The cases that a gate can have failed on."""
     verlorene = (fall for faelle in verluste(vergleich).values() for fall in faelle)

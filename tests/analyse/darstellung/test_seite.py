@@ -244,7 +244,7 @@ def test_conversations_are_aligned_by_their_calls_with_each_fault_marked(oeffne,
     assert schluss[1] == "Ended after step 1."
     assert seite.locator(".beiseite").evaluate("e => getComputedStyle(e).opacity < 0.8")
     assert seite.locator(".argument.falsch").inner_text().startswith("notiz")
-    assert seite.locator("mark").all_inner_texts() == ["\\u00fc", "u\\u0308"]
+    assert seite.locator("mark").all_inner_texts() == ["M\\u00fcller", "Mu\\u0308ller"]
     seite.click("#runde-1-1")
     assert "erstatte is forbidden" in seite.locator("dialog").inner_text()
 

@@ -1,6 +1,7 @@
 // One step of a round: what the model said and called, what came back, and what is wrong with it.
 const LANGER_TEXT = 500;
 const UNSCHEINBAR = /[^\S ]|\p{Cf}/gu;
+const WORTZEICHEN = /[\p{L}\p{M}\p{N}_]/u;
 const BEISEITE = {
   frei: "free call, not counted",
   fehlschlag: "the call failed, not counted",
@@ -19,7 +20,7 @@ const PFADE = new Map([
   ["max_zuege", "The number of steps"],
 ]);
 
-// The text, with what differs from the other marked. Look-alikes are spelled out there.
+// The text, with the words marked that differ from the other's. Look-alikes are spelled out there.
 function markiert(text, anderer, ton) {
   if (anderer === undefined) return element("pre", text);
   const [a, b] = [[...text], [...anderer]];
@@ -27,6 +28,8 @@ function markiert(text, anderer, ton) {
   const kuerzere = Math.min(a.length, b.length);
   while (vorn < kuerzere && a[vorn] === b[vorn]) vorn++;
   while (vorn + hinten < kuerzere && a.at(-1 - hinten) === b.at(-1 - hinten)) hinten++;
+  while (vorn && WORTZEICHEN.test(a[vorn - 1])) vorn--;
+  while (hinten && WORTZEICHEN.test(a.at(-hinten))) hinten--;
   const aehnlich = text.normalize("NFKC") === anderer.normalize("NFKC");
   const mitte = a.slice(vorn, a.length - hinten).join("");
   return element(
