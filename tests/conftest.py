@@ -1,4 +1,6 @@
+import gc
 import json
+import os
 import re
 import signal
 import subprocess
@@ -6,11 +8,42 @@ import sys
 from dataclasses import dataclass
 
 import pytest
+from typer.main import get_command
 
 from analyse.befehle.konsole import starte
 from analyse.befehle.programm import app as analyse_app
+from analyse.speicher import sammle_selten
 from aufnahme.befehle.programm import app as aufnahme_app
 from tests.attrappe import Attrappe
+
+# An app would build its table of options again for each call.
+_BEFEHLE = {"analyse": get_command(analyse_app), "aufnahme": get_command(aufnahme_app)}
+
+
+def pytest_configure():
+    sammle_selten()
+    # Otherwise each of the hundreds of processes that the tests start compiles both packages.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    sys.dont_write_bytecode = False
+
+
+def pytest_collection():
+    """On the tests' small tables, polars' threads only wait for each other and for other workers.
+
+    The processes that tests start keep all threads.
+    """
+    with pytest.MonkeyPatch.context() as umgebung:
+        umgebung.setenv("POLARS_MAX_THREADS", "1")
+        import polars
+
+        polars.thread_pool_size()  # starts the pool
+
+
+def pytest_collection_modifyitems(items):
+    # The longest tests come first, so that no worker is left alone with one at the end.
+    items.sort(key=lambda test: test.path.name != "test_handbuch.py")
+    # The SDKs' classes stay to the end, and would be walked by every full collection.
+    gc.freeze()
 
 
 @dataclass
@@ -36,12 +69,12 @@ def _abgeschirmt(tmp_path, monkeypatch):
         monkeypatch.delenv(name, raising=False)
 
 
-def _befehl(app, name, monkeypatch, capsys):
+def _befehl(name, monkeypatch, capsys):
     def rufe(*argumente):
         monkeypatch.setattr(sys, "argv", [name, *map(str, argumente)])
         vorher = signal.getsignal(signal.SIGTERM)
         with pytest.raises(SystemExit) as ende:
-            starte(app, name)
+            starte(_BEFEHLE[name], name)
         signal.signal(signal.SIGTERM, vorher)
         return Ausgang(ende.value.code, *capsys.readouterr())
 
@@ -50,12 +83,12 @@ def _befehl(app, name, monkeypatch, capsys):
 
 @pytest.fixture
 def analyse(monkeypatch, capsys):
-    return _befehl(analyse_app, "analyse", monkeypatch, capsys)
+    return _befehl("analyse", monkeypatch, capsys)
 
 
 @pytest.fixture
 def aufnahme(monkeypatch, capsys):
-    return _befehl(aufnahme_app, "aufnahme", monkeypatch, capsys)
+    return _befehl("aufnahme", monkeypatch, capsys)
 
 
 @pytest.fixture
