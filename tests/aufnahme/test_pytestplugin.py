@@ -22,16 +22,19 @@ import httpx2, pytest
 URL, KEY = os.environ["URL"], "sk-geheim-0123456789"
 FRAGE = {"model": "m", "max_tokens": 50, "messages": [{"role": "user", "content": "Notiere"}]}
 """
+# Each test imports its own SDK, since a worker takes seconds to load one.
 SDKS = """
-import anthropic, openai
-
 @pytest.mark.parametrize("strom", [False, True])
 def test_openai(wiedergabe, strom):
+    import openai
+
     sdk = openai.OpenAI(base_url=URL, api_key=KEY, http_client=httpx2.Client(transport=wiedergabe))
     assert list(sdk.chat.completions.create(**FRAGE, stream=strom))
     wiedergabe.erwarte('notiere(status="kunde")')
 
 def test_anthropic(wiedergabe):
+    import anthropic
+
     client = httpx2.Client(transport=wiedergabe)
     sdk = anthropic.Anthropic(base_url=URL[:-3], api_key=KEY, http_client=client)
     with sdk.messages.stream(**FRAGE) as strom:
@@ -64,17 +67,36 @@ def test_a(wiedergabe):
 """
 
 
-def pytest_lauf(url, *optionen):
-    befehl = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", *optionen]
+OPTIONEN = ("-q", "-p", "no:cacheprovider")
+
+
+def eigener_prozess(url, *optionen):
+    befehl = [sys.executable, "-m", "pytest", *OPTIONEN, *optionen]
     umgebung = {n: w for n, w in os.environ.items() if not n.startswith("PYTEST")} | {"URL": url}
     return subprocess.run(befehl, env=umgebung, capture_output=True, text=True).stdout
+
+
+@pytest.fixture
+def pytest_lauf(monkeypatch, capsys):
+    """In this process, which has loaded the SDKs and the analyser already."""
+    monkeypatch.setattr(sys, "path", sys.path.copy())
+    # Cached bytecode may miss an edit within the same second.
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+
+    def laufe(url, *optionen):
+        monkeypatch.setenv("URL", url)
+        pytest.main([*OPTIONEN, *optionen])
+        sys.modules.pop("test_app", None)
+        return capsys.readouterr().out
+
+    return laufe
 
 
 def aufnahmen():
     return {pfad.name: pfad.read_text() for pfad in Path("aufnahmen", "test_app").iterdir()}
 
 
-def test_the_real_sdks_record_and_then_replay_under_xdist_without_a_model():
+def test_the_real_sdks_record_and_then_replay_under_xdist_without_a_model(pytest_lauf):
     Path("test_app.py").write_text(KOPF + SDKS)
     with Attrappe() as modell:
         zuerst = modell.sonst
@@ -82,11 +104,11 @@ def test_the_real_sdks_record_and_then_replay_under_xdist_without_a_model():
         assert "4 passed" in pytest_lauf(modell.url, "--aufnehmen")
     assert len(dateien := aufnahmen()) == 4
     assert "sk-geheim" not in str(dateien)
-    assert "4 passed" in pytest_lauf(modell.url, "-n", "2")
+    assert "4 passed" in eigener_prozess(modell.url, "-n", "2")
     assert aufnahmen() == dateien
 
 
-def test_a_miss_and_a_wrong_call_fail_with_their_difference(modell):
+def test_a_miss_and_a_wrong_call_fail_with_their_difference(modell, pytest_lauf):
     Path("test_app.py").write_text(KOPF + SCHLICHT)
     pytest_lauf(modell.url, "--aufnehmen")
     weitere = """
@@ -132,7 +154,7 @@ def test_ohne_anfrage(wiedergabe):
     assert len(modell.eingaenge) == 1
 
 
-def test_a_recording_is_replaced_only_on_request_and_never_by_an_outage(modell):
+def test_a_recording_is_replaced_only_on_request_and_never_by_an_outage(modell, pytest_lauf):
     Path("test_app.py").write_text(KOPF + SCHLICHT)
     pytest_lauf(modell.url, "--aufnehmen")
     erste, modell.sonst = aufnahmen(), fehler(401, "no key")
