@@ -1,4 +1,5 @@
 import json
+import shlex
 import socket
 import subprocess
 import sys
@@ -29,16 +30,25 @@ def ueber_http():
         prozess.kill()
 
 
-@pytest.fixture(params=["simhaven", "ueber_http"])
+@pytest.fixture
+def eigener_prozess(monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(WURZEL))
+    befehl = f"{shlex.quote(sys.executable)} -m beispiele.simhaven"
+    return "--mcp", befehl, "--mcp-env", "PYTHONPATH"
+
+
+@pytest.fixture
 def server(request):
     return request.getfixturevalue(request.param)
 
 
+@pytest.mark.parametrize("server", ["eigener_prozess", "ueber_http"], indirect=True)
 def test_the_example_tools_are_the_servers(server, aufnahme):
     assert aufnahme("werkzeuge", *server, "-o", "w.json").code == 0
     assert Path("w.json").read_bytes() == (BEISPIELE / "werkzeuge.json").read_bytes()
 
 
+@pytest.mark.parametrize("server", ["simhaven", "ueber_http"], indirect=True)
 def test_state_lasts_for_a_round_and_no_longer(server, aufnahme, modell, datei):
     zug = {"frage": "?", "soll": [aufruf("delete_event", event_id="t-101")]}
     modell.sonst = Skizze(aufrufe=(LOESCHE,))

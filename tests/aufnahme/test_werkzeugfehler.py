@@ -1,7 +1,6 @@
 """MCP servers that crash, hang, demand a token or return odd things."""
 
 import json
-import shlex
 import signal
 import socket
 import subprocess
@@ -39,12 +38,12 @@ def gehorche(eingang):
 
 
 @pytest.fixture
-def befehl(modell, datei):
-    modell.sonst = gehorche
+def befehl(modell, datei, stdio_server):
+    modell.sonst, lokal = gehorche, stdio_server("tests.aufnahme.launischer_server")
 
     def mit_faellen(*faelle, mcp=None):
         ziel = ("--url", modell.url, "--modell", "m", "-o", "p")
-        return ["lauf", datei("f", faelle), "--mcp", mcp or shlex.join(SERVER), *ziel]
+        return ["lauf", datei("f", faelle), "--mcp", mcp or lokal, *ziel]
 
     return mit_faellen
 
