@@ -3,6 +3,7 @@
 import contextlib
 import gzip
 import json
+import socket
 import threading
 import time
 from dataclasses import dataclass, field
@@ -47,6 +48,11 @@ class Eingang:
 
 def fehler(status, meldung, **kopf):
     return Erwiderung(json.dumps({"error": {"message": meldung}}), status, kopf)
+
+
+def freier_port():
+    with socket.create_server(("127.0.0.1", 0)) as frei:
+        return frei.getsockname()[1]
 
 
 class Schleuse:

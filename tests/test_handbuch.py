@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 import yaml
 
+from tests.attrappe import freier_port
 from tests.saetze import BEISPIELE, DATEN, WURZEL
 
 SEITEN = [WURZEL / "README.md", *sorted((WURZEL / "docs").glob("*.md"))]
@@ -19,6 +20,8 @@ UMGEBUNG = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH
 for name in os.environ.keys() & {"BFCL_DATEN", "TAU_DATEN"}:
     UMGEBUNG[name] = os.path.abspath(os.environ[name])
 ACTIONLINT = os.environ.get("ACTIONLINT") or shutil.which("actionlint")
+PORT = re.compile(r"--port ([1-9]\d*)")
+WARTE_AUF = "for _ in {1..600}; do (: </dev/tcp/127.0.0.1/%s) 2>&- && break; sleep 0.05; done"
 
 
 def _workflow():
@@ -37,6 +40,19 @@ def _bloecke(seite):
         r"^```(sh|python|text)\n(.*?)^```", seite.read_text(), re.DOTALL | re.MULTILINE
     )
     return [(art, block) for art, block in alle if _laeuft_hier(block)]
+
+
+def _auf_freien_ports(bloecke):
+    """The page's own may be taken, by another test run too."""
+    ports = {port: str(freier_port()) for _, block in bloecke for port in PORT.findall(block)}
+    genannt = re.compile(r"(?:(?<=--port )|(?<=127\.0\.0\.1:)|(?<=localhost:))\d+")
+    return [(art, genannt.sub(lambda p: ports.get(p[0], p[0]), block)) for art, block in bloecke]
+
+
+def _ohne_feste_pause(block):
+    """Waits until its servers listen: mostly less than the page says, but more under load."""
+    warten = "; ".join(WARTE_AUF % port for port in PORT.findall(block))
+    return re.sub(r"(?<=& )sleep \d+$", warten, block, flags=re.MULTILINE) if warten else block
 
 
 def _fuehre_aus(befehl):
@@ -60,18 +76,20 @@ def _fuehre_aus(befehl):
 def test_commands_run_and_print_what_the_page_shows(seite):
     shutil.copytree(BEISPIELE, "beispiele")
     shutil.copytree(DATEN, "tests/daten")
-    gedruckt = _fuehre_aus(
-        ["sh", "-c", "analyse vergleich beispiele/alt.jsonl beispiele/neu.jsonl"]
-    )
-    for art, block in _bloecke(seite):
+    bloecke = _auf_freien_ports(_bloecke(seite))
+    # Output that no command precedes is that of the README's first comparison.
+    if bloecke[0][0] == "text":
+        bloecke.insert(0, ("sh", "analyse vergleich beispiele/alt.jsonl beispiele/neu.jsonl"))
+    gedruckt = ""
+    for art, block in bloecke:
         if art == "text":
             assert not [
                 z for z in block.splitlines() if z != "..." and z not in gedruckt.splitlines()
             ]
+        elif art == "sh":
+            gedruckt = _fuehre_aus(["bash", "-ec", _ohne_feste_pause(block)])
         else:
-            gedruckt = _fuehre_aus(
-                ["bash", "-ec", block] if art == "sh" else [sys.executable, "-c", block]
-            )
+            gedruckt = _fuehre_aus([sys.executable, "-c", block])
 
 
 @pytest.mark.parametrize("seite", SEITEN, ids=lambda seite: seite.name)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.attrappe import freier_port
 from tests.drahtformate import Skizze
 from tests.saetze import BEISPIELE, WURZEL, aufruf, zeilen_von
 
@@ -16,9 +17,7 @@ LOESCHE = ("delete_event", '{"event_id": "t-101"}')
 
 @pytest.fixture
 def ueber_http():
-    with socket.socket() as frei:
-        frei.bind(("127.0.0.1", 0))
-        port = frei.getsockname()[1]
+    port = freier_port()
     befehl = [sys.executable, "-m", "beispiele.simhaven", "--port", str(port)]
     with subprocess.Popen(befehl, cwd=WURZEL, stderr=subprocess.DEVNULL) as prozess:
         while prozess.poll() is None:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.attrappe import Schleuse
+from tests.attrappe import Schleuse, freier_port
 from tests.drahtformate import Skizze
 from tests.saetze import aufruf, werkzeug, zeilen_von
 
@@ -50,9 +50,7 @@ def befehl(modell, datei, stdio_server):
 
 @pytest.fixture
 def entfernt():
-    with socket.socket() as frei:
-        frei.bind(("127.0.0.1", 0))
-        port = frei.getsockname()[1]
+    port = freier_port()
 
     def lauscht():
         with socket.socket() as probe:
