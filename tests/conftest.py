@@ -2,9 +2,11 @@ import gc
 import json
 import os
 import re
+import shlex
 import signal
 import subprocess
 import sys
+import tempfile
 from dataclasses import dataclass
 
 import pytest
@@ -15,6 +17,7 @@ from analyse.befehle.programm import app as analyse_app
 from analyse.speicher import sammle_selten
 from aufnahme.befehle.programm import app as aufnahme_app
 from tests.attrappe import Attrappe
+from tests.saetze import WURZEL
 
 # An app would build its table of options again for each call.
 _BEFEHLE = {"analyse": get_command(analyse_app), "aufnahme": get_command(aufnahme_app)}
@@ -136,3 +139,17 @@ def dienst():
     for prozess in prozesse:
         prozess.terminate()
         assert "Traceback" not in prozess.communicate(timeout=20)[1]
+
+
+@pytest.fixture(scope="session")
+def stdio_server():
+    """Gives the command line that runs a module as an MCP server, without the time to load it."""
+    skript, rohr = str(WURZEL / "tests" / "vorstart.py"), subprocess.PIPE
+    umgebung = os.environ | {"PYTHONPATH": str(WURZEL)}
+    # pytest's own folders can be too long for a socket's address.
+    with tempfile.TemporaryDirectory() as ordner:
+        befehl = [sys.executable, skript, os.path.join(ordner, "socket")]
+        with subprocess.Popen(befehl, env=umgebung, stdin=rohr, stdout=rohr) as vorlage:
+            assert vorlage.stdout.readline() == b"ready\n"
+            yield lambda modul: shlex.join([*befehl, modul])
+            vorlage.kill()

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import shutil
 import signal
 import subprocess
@@ -73,7 +74,8 @@ def _fuehre_aus(befehl):
 
 
 @pytest.mark.parametrize("seite", [s for s in SEITEN if _bloecke(s)], ids=lambda seite: seite.name)
-def test_commands_run_and_print_what_the_page_shows(seite):
+def test_commands_run_and_print_what_the_page_shows(seite, stdio_server):
+    vorgestartet = shlex.quote(stdio_server("beispiele.simhaven"))
     shutil.copytree(BEISPIELE, "beispiele")
     shutil.copytree(DATEN, "tests/daten")
     bloecke = _auf_freien_ports(_bloecke(seite))
@@ -87,6 +89,7 @@ def test_commands_run_and_print_what_the_page_shows(seite):
                 z for z in block.splitlines() if z != "..." and z not in gedruckt.splitlines()
             ]
         elif art == "sh":
+            block = block.replace('--mcp "python -m beispiele.simhaven"', f"--mcp {vorgestartet}")
             gedruckt = _fuehre_aus(["bash", "-ec", _ohne_feste_pause(block)])
         else:
             gedruckt = _fuehre_aus([sys.executable, "-c", block])

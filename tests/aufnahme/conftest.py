@@ -1,14 +1,10 @@
-import os
-import shlex
 import subprocess
 import sys
-import tempfile
-from pathlib import Path
 
 import pytest
 
 from aufnahme.senden import sender
-from tests.saetze import RICHTIG, WERKZEUGE, WURZEL
+from tests.saetze import RICHTIG, WERKZEUGE
 
 
 @pytest.fixture
@@ -63,20 +59,6 @@ def prozess():
     for gestartet in prozesse:
         gestartet.kill()
         gestartet.wait()
-
-
-@pytest.fixture(scope="session")
-def stdio_server():
-    """Gives the command line that runs a module as an MCP server, without the time to load it."""
-    skript, rohr = str(Path(__file__).with_name("vorstart.py")), subprocess.PIPE
-    umgebung = os.environ | {"PYTHONPATH": str(WURZEL)}
-    # pytest's own folders can be too long for a socket's address.
-    with tempfile.TemporaryDirectory() as ordner:
-        befehl = [sys.executable, skript, os.path.join(ordner, "socket")]
-        with subprocess.Popen(befehl, env=umgebung, stdin=rohr, stdout=rohr) as vorlage:
-            assert vorlage.stdout.readline() == b"ready\n"
-            yield lambda modul: shlex.join([*befehl, modul])
-            vorlage.kill()
 
 
 @pytest.fixture
