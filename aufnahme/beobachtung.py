@@ -17,6 +17,7 @@ from analyse.erwartung.regeln import KEINE_REGELN, Regeln
 from analyse.fehler import Eingabefehler, Zeilenfehler, warne
 from analyse.grenzen import MAX_FEHLERTEXT, MAX_ZEILE, ZU_LANG
 from analyse.protokoll import format as f
+from analyse.protokoll.dateiname import dateitag
 from analyse.protokoll.format import NICHTS, Zeilenfelder, als_roh
 from analyse.protokoll.geheimnisse import (
     GESCHWAERZT,
@@ -25,7 +26,6 @@ from analyse.protokoll.geheimnisse import (
     in_feldern,
     ohne_geheime_felder,
 )
-from analyse.protokoll.quelle import dateitag
 from analyse.protokoll.zeile import zeile_aus
 from analyse.schnittstellen.schwaerzung import in_werkzeugergebnissen, schwaerze_koerper
 from analyse.urteil.beurteilung import BeurteilteZeile, beurteile_zeile

@@ -12,7 +12,8 @@ from msgspec import Struct
 
 from analyse.fehler import Eingabefehler, Zeilenfehler
 from analyse.grenzen import ZU_TIEF
-from analyse.protokoll.quelle import Quelle, ist_leer
+from analyse.protokoll.quelle import Quelle
+from analyse.protokoll.satz import ist_leer
 from analyse.protokoll.zeile import Zeile, lies_zeile
 from analyse.urteil.beurteilung import Etappen
 

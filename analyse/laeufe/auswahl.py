@@ -13,7 +13,7 @@ from msgspec import Struct
 
 from analyse.begriffe import Befund
 from analyse.fehler import Eingabefehler
-from analyse.protokoll.quelle import STDIN, dateitag
+from analyse.protokoll.dateiname import STDIN, dateitag
 
 MAX_LAEUFE = 200
 L = TypeVar("L")

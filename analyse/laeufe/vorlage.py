@@ -10,7 +10,7 @@ from analyse.fehler import Eingabefehler, warne
 from analyse.jsonwerte import ist_gleich
 from analyse.laeufe.auswahl import zerlege
 from analyse.laeufe.fremd.saetze import ist_lauf
-from analyse.protokoll.quelle import lies_textdatei
+from analyse.protokoll.textdatei import lies_textdatei
 from analyse.protokoll.werkzeuge import Werkzeuge, lies_werkzeuge
 from analyse.protokoll.zeile import Zeile
 from analyse.schnittstellen.anfrage import eingabe_von, lies_anfrage

@@ -15,7 +15,7 @@ from analyse.fehler import Eingabefehler, Zeilenfehler
 from analyse.grenzen import MAX_ZEILE, ZU_TIEF
 from analyse.jsonwerte import als_text, lade, schreibe
 from analyse.protokoll import felder
-from analyse.protokoll.quelle import lade_satz
+from analyse.protokoll.satz import lade_satz
 
 FORMAT = 1
 NICHTS = Raw(b"null")

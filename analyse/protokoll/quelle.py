@@ -3,34 +3,29 @@
 A file has one encoding. A line that does not fit it is damaged, and is never read as another.
 """
 
-import codecs
 import hashlib
-import math
 import os
 import shutil
-import sys
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
-from itertools import islice
-from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from analyse.fehler import Eingabefehler, Zeilenfehler, warne
-from analyse.grenzen import MAX_TEXTDATEI, MAX_ZEILE
-from analyse.jsonwerte import lade, ursache
+from analyse.grenzen import MAX_ZEILE
 from analyse.protokoll import entpacken
+from analyse.protokoll.dateiname import STDIN, mit_dateiname, oeffne_strom
+from analyse.protokoll.kodierung import UTF8, finde_kodierung, kodierungswarnungen
+from analyse.protokoll.satz import Satz as Satz
+from analyse.protokoll.satz import ersatzzeile, in_zeile, ist_leer, lade_satz
+from analyse.protokoll.textdatei import Textdatei as Textdatei
+from analyse.protokoll.textdatei import lies_textdatei as lies_textdatei
 
-STDIN = "-"
-_UTF8, _WINDOWS = "utf_8", "cp1252"
 _PUFFER = 2**18
-_PROBEZEILEN = 21
-# Starts the stand-in for a record that a copy could not take over.
-_ERSATZ = b"! unusable: "
 
 
 def _naechste_zeile(datei: IO[bytes]) -> bytes:
@@ -44,7 +39,7 @@ class Quelle(Struct, frozen=True, dict=True):
     name: str
     pfad: str
     groesse: int
-    kodierung: str = _UTF8
+    kodierung: str = UTF8
     # Of a copy with other lines than its original: that, and the line that each of its own is from.
     original: "Quelle | None" = None
     herkunft: tuple[int, ...] = ()
@@ -82,12 +77,13 @@ class Quelle(Struct, frozen=True, dict=True):
             text = zeile.decode(self.kodierung)
         except UnicodeError:
             raise Zeilenfehler("the line has bytes that do not fit the file's encoding") from None
-        return zeile if self.kodierung == _UTF8 else text.encode()
+        return zeile if self.kodierung == UTF8 else text.encode()
 
     @property
     def warnungen(self) -> list[str]:
-        eigene = self.original.warnungen if self.original else _warnungen(self.name, self.kodierung)
-        return [*eigene, *self.vorbehalte]
+        if self.original:
+            return [*self.original.warnungen, *self.vorbehalte]
+        return [*kodierungswarnungen(self.name, self.kodierung), *self.vorbehalte]
 
     @cached_property
     def hash(self) -> str:
@@ -103,49 +99,6 @@ class Quelle(Struct, frozen=True, dict=True):
             return any(text.encode() in block for block in bloecke for text in texte)
 
 
-def dateitag(name: str) -> str:
-    """The tag of a run that has none."""
-    if name == STDIN:
-        return "stdin"
-    if (pfad := Path(name)).is_dir():
-        return pfad.resolve().name
-    return (pfad.with_suffix("") if pfad.suffix.lower() in (".gz", ".zst") else pfad).stem
-
-
-def _kodierung(zeilen: Iterable[bytes]) -> str:
-    from charset_normalizer import from_bytes
-
-    # The typical line decides, so that a stray byte in another costs only that one.
-    erste = islice((zeile for zeile in zeilen if not zeile.isascii()), _PROBEZEILEN)
-    proben = sorted(erste, key=lambda zeile: zeile.decode(errors="ignore").encode() == zeile)
-    if not proben:
-        return _UTF8
-    passende = from_bytes(
-        proben[len(proben) // 2],
-        steps=1,
-        chunk_size=entpacken.KOPF,
-        threshold=math.inf,
-        cp_isolation=[_UTF8, _WINDOWS],
-    )
-    # However odd a model's text looks, what fits UTF-8 is UTF-8. So is what would be sheer chaos.
-    nur_windows = [passend.could_be_from_charset for passend in passende] == [[_WINDOWS]]
-    return _WINDOWS if nur_windows and passende[0].chaos < 1 else _UTF8
-
-
-def _warnungen(name: str, kodierung: str) -> list[str]:
-    return [f"{name}: is not UTF-8, and was read as Windows-1252."] if kodierung == _WINDOWS else []
-
-
-@contextmanager
-def _mit_dateiname(name: str) -> Iterator[None]:
-    try:
-        yield
-    except OSError as fehler:
-        raise Eingabefehler(f"{name}: cannot be read ({fehler.strerror})") from None
-    except Eingabefehler as fehler:
-        raise Eingabefehler(f"{name}: {fehler}") from None
-
-
 @contextmanager
 def oeffne(name: str) -> Iterator[Quelle]:
     """Any temporary copy lasts as long as the block."""
@@ -155,19 +108,20 @@ def oeffne(name: str) -> Iterator[Quelle]:
             ordner = kopien.enter_context(tempfile.TemporaryDirectory(prefix="analyse-"))
             return os.path.join(ordner, "kopie")
 
-        with _mit_dateiname(name):
+        with mit_dateiname(name):
             pfad = os.path.realpath(name)
             if name == STDIN or not os.path.isfile(name):
-                with _oeffne_strom(name) as strom, open(pfad := kopie(), "wb") as ziel:
+                with oeffne_strom(name) as strom, open(pfad := kopie(), "wb") as ziel:
                     shutil.copyfileobj(strom, ziel)
             with open(pfad, "rb") as datei:
                 kopf = datei.read(entpacken.KOPF)
-                if not ((archiv := kopf.startswith(entpacken.ZIP)) or entpacken.ist_schlicht(kopf)):
+                archiv = kopf.startswith(entpacken.ZIP)
+                if not (archiv or entpacken.ist_schlicht(kopf)):
                     with open(pfad := kopie(), "wb") as ziel:
                         ziel.writelines(entpacken.schlichte_zeilen(datei))
             with open(pfad, "rb", _PUFFER) as zeilen:
                 alle = iter(lambda: _naechste_zeile(zeilen), b"")
-                kodierung = _UTF8 if archiv else _kodierung(alle)
+                kodierung = UTF8 if archiv else finde_kodierung(alle)
         yield Quelle(name, pfad, os.path.getsize(pfad), kodierung)
 
 
@@ -184,50 +138,8 @@ def abschrift(original: Quelle, schreibe_um: Callable[[int, bytes], bytes]) -> I
                 ziel.write(neue.rstrip(b"\r\n") + b"\n")
         groesse = os.path.getsize(pfad)
         yield replace(
-            original, pfad=pfad, groesse=groesse, kodierung=_UTF8, original=original, vorbehalte=()
+            original, pfad=pfad, groesse=groesse, kodierung=UTF8, original=original, vorbehalte=()
         )
-
-
-def _oeffne_strom(name: str) -> IO[bytes]:
-    return open(sys.stdin.fileno() if name == STDIN else name, "rb", closefd=name != STDIN)
-
-
-def ersatzzeile(grund: str) -> bytes:
-    return _ERSATZ + " ".join(grund.split()).encode(errors="replace")
-
-
-def ist_leer(zeile: bytes) -> bool:
-    return len(zeile) < 1024 and not zeile.removeprefix(codecs.BOM_UTF8).strip(b" \t\r\n\x1a")
-
-
-def lade_satz(zeile: bytes) -> Any:
-    """The JSON value on a line of UTF-8."""
-    for platzhalter in (entpacken.ZU_LANGE_ZEILE, entpacken.ABGERISSEN):
-        if zeile.rstrip().endswith(platzhalter):
-            raise Zeilenfehler(platzhalter[2:].decode())
-    if zeile.startswith(_ERSATZ):
-        raise Zeilenfehler(zeile.removeprefix(_ERSATZ).decode(errors="replace").strip()[:300])
-    try:
-        return lade(zeile.removeprefix(codecs.BOM_UTF8).rstrip(b"\r\n").decode())
-    except ValueError as fehler:
-        spalte = f" at column {fehler.pos + 1}" if hasattr(fehler, "pos") else ""
-        raise Zeilenfehler(f"not valid JSON ({ursache(fehler)}{spalte})") from None
-
-
-@contextmanager
-def in_zeile(name: str, nummer: int) -> Iterator[None]:
-    """Turns a record's fault into a fatal one that names file and line."""
-    try:
-        yield
-    except Zeilenfehler as fehler:
-        raise Eingabefehler(f"{name}, line {nummer}: {fehler}") from None
-
-
-class Satz(Struct, frozen=True):
-    """A record, and the line on which it starts."""
-
-    zeile: int
-    wert: Any
 
 
 def saetze(name: str, darf_leer_sein: bool = False) -> list[Satz]:
@@ -242,38 +154,3 @@ def saetze(name: str, darf_leer_sein: bool = False) -> list[Satz]:
     if not (gelesen or darf_leer_sein):
         raise Eingabefehler(f"{name}: the file is empty")
     return gelesen
-
-
-class Textdatei(Struct, frozen=True):
-    """A small file's text with plain line breaks, and how it was saved."""
-
-    text: str
-    kodierung: str = _UTF8
-    bom: bool = False
-    umbruch: str = "\n"
-
-    @property
-    def ist_utf8(self) -> bool:
-        return self.kodierung == _UTF8
-
-    def als_bytes(self, text: str) -> bytes:
-        """Another text, saved the same way if that encoding can hold it."""
-        text = text.replace("\n", self.umbruch)
-        try:
-            return ("\ufeff" * self.bom + text).encode(self.kodierung)
-        except UnicodeError:
-            return text.encode("utf-8-sig", "backslashreplace")
-
-
-def lies_textdatei(name: str, leise: bool = False) -> Textdatei:
-    with _mit_dateiname(name), _oeffne_strom(name) as datei:
-        daten = entpacken.entpackt(datei.read(MAX_TEXTDATEI + 1), MAX_TEXTDATEI)
-        kodierung = entpacken.breite_kodierung(daten) or _kodierung([daten])
-        warne(*() if leise else _warnungen(name, kodierung))
-        try:
-            text = daten.decode(kodierung)
-        except UnicodeError:
-            raise Eingabefehler("is neither Unicode nor Windows-1252 text") from None
-    umbruch = "\r\n" if "\r\n" in text else "\n"
-    schlicht = text.removeprefix("\ufeff").replace("\r\n", "\n")
-    return Textdatei(schlicht, kodierung, text.startswith("\ufeff"), umbruch)

@@ -10,7 +10,8 @@ from analyse.fehler import Eingabefehler, Zeilenfehler
 from analyse.grenzen import pruefe_tiefe
 from analyse.jsonwerte import lade, pruefsumme, schreibe
 from analyse.protokoll.felder import mit_bekannten_namen
-from analyse.protokoll.quelle import in_zeile, saetze
+from analyse.protokoll.quelle import saetze
+from analyse.protokoll.satz import in_zeile
 
 _SCHEMAFELDER = ("parameters", "inputschema", "input_schema", "parametersjsonschema")
 _LISTENFELDER = ("tools", "werkzeuge", "functions", "functiondeclarations", "function_declarations")

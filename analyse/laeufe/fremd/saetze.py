@@ -12,7 +12,8 @@ from analyse.importe import vcr
 from analyse.importe.formate import format_von
 from analyse.importe.inspect_log import kopf_und_proben
 from analyse.protokoll.entpacken import KOPF, ZIP
-from analyse.protokoll.quelle import Quelle, ist_leer, lade_satz, oeffne
+from analyse.protokoll.quelle import Quelle, oeffne
+from analyse.protokoll.satz import ist_leer, lade_satz
 
 _PROBEZEILEN = 20
 _ERSTE_FELDER = rb'log|evalId|interactions|resource\w+|version": ?\d+,\s*"(?:status|interactions)'

@@ -30,7 +30,8 @@ from analyse.laeufe.fremd.saetze import (
     saetze_am_stueck,
 )
 from analyse.protokoll.format import rohe_felder
-from analyse.protokoll.quelle import Quelle, ersatzzeile, ist_leer, lade_satz, oeffne
+from analyse.protokoll.quelle import Quelle, oeffne
+from analyse.protokoll.satz import ersatzzeile, ist_leer, lade_satz
 from analyse.protokoll.zeile import lies_zeile
 from analyse.urteil.beurteilung import Etappen
 

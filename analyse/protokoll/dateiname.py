@@ -1,0 +1,34 @@
+"""An input as the user names it: a file, a folder, or `-` for stdin."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+from analyse.fehler import Eingabefehler
+
+STDIN = "-"
+
+
+def dateitag(name: str) -> str:
+    """The tag of a run that has none."""
+    if name == STDIN:
+        return "stdin"
+    if (pfad := Path(name)).is_dir():
+        return pfad.resolve().name
+    return (pfad.with_suffix("") if pfad.suffix.lower() in (".gz", ".zst") else pfad).stem
+
+
+def oeffne_strom(name: str) -> IO[bytes]:
+    return open(sys.stdin.fileno() if name == STDIN else name, "rb", closefd=name != STDIN)
+
+
+@contextmanager
+def mit_dateiname(name: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as fehler:
+        raise Eingabefehler(f"{name}: cannot be read ({fehler.strerror})") from None
+    except Eingabefehler as fehler:
+        raise Eingabefehler(f"{name}: {fehler}") from None
