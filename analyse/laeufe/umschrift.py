@@ -20,9 +20,10 @@ from analyse.laeufe.auswahl import Laufkennung, benenne, waehle
 from analyse.laeufe.durchgang import Durchgang
 from analyse.laeufe.fallname import Fallname, fallname, ist_hash
 from analyse.laeufe.verteilung import Betrieb
+from analyse.protokoll.antwortbeleg import GespeicherteLesung
 from analyse.protokoll.format import NICHTS, objekt_in, rohe_felder, zeilentext
 from analyse.protokoll.quelle import Quelle
-from analyse.protokoll.zeile import GespeicherteLesung, Kopiermarke, Zeile
+from analyse.protokoll.zeile import Kopiermarke, Zeile
 from analyse.protokoll.ziel import ganze_datei, packer
 from analyse.urteil.beurteilung import BeurteilteZeile, Etappen, beurteile_in_etappen
 from analyse.urteil.urteilsoptionen import Urteilsoptionen

@@ -6,8 +6,8 @@ from analyse.begriffe import Antwort, Aufruf, Befund, Ende, Hinweis, Lesung, Man
 from analyse.dialekte.leser import lies_text
 from analyse.erwartung import aufrufpaare
 from analyse.erwartung.soll import BELIEBIG, Aufrufliste, Erwartet, Soll, Variante
+from analyse.protokoll.antwortbeleg import GESPEICHERT
 from analyse.protokoll.werkzeuge import Werkzeuge
-from analyse.protokoll.zeile import GESPEICHERT
 from analyse.schnittstellen.anfrage import Anfrage
 from analyse.urteil.schema import angebot_fuer, letztem_fehlt_pflichtargument, verletzt_schema
 

@@ -9,10 +9,11 @@ from msgspec.structs import replace
 from analyse.begriffe import Antwort, Bruch, Ende, Lesung, Rohaufruf
 from analyse.dialekte.leser import lies_text, worte_in
 from analyse.fehler import Zeilenfehler
+from analyse.protokoll.antwortbeleg import Antwortkoerper, GespeicherteLesung
 from analyse.protokoll.aufrufe import KAPUTT, lies_aufrufe
 from analyse.protokoll.jsonanfang import argumentanfang
 from analyse.protokoll.werkzeuge import Werkzeuge
-from analyse.protokoll.zeile import Antwortkoerper, GespeicherteLesung, Zeile
+from analyse.protokoll.zeile import Zeile
 from analyse.schnittstellen.adressen import modell_in
 from analyse.schnittstellen.antwort import ende_von, fehlschlag, lies_antwort
 from analyse.urteil.befund import NATIV

@@ -13,9 +13,10 @@ from analyse.erwartung.regeln import ohne_treffer
 from analyse.erwartung.soll import lies_soll
 from analyse.erwartung.ziel import lies_worte, lies_ziel, zieltext
 from analyse.jsonwerte import schreibe
+from analyse.protokoll.antwortbeleg import GESPEICHERT, Antwortkoerper
 from analyse.protokoll.format import OHNE_WERKZEUGE, WERKZEUGFEHLER
 from analyse.protokoll.geheimnisse import GESCHWAERZT
-from analyse.protokoll.zeile import GESPEICHERT, Antwortkoerper, Erwartung, Zeile
+from analyse.protokoll.zeile import Erwartung, Zeile
 from analyse.schnittstellen.anfrage import Anfrage, lies_anfrage
 from analyse.schnittstellen.antwort import unbekannter_stopp
 from analyse.urteil.befund import Variantentreffer, beste_variante, urteile

@@ -15,6 +15,7 @@ from analyse.fehler import Eingabefehler
 from analyse.grenzen import pruefe_tiefe
 from analyse.jsonwerte import lade, normalform, schreibe
 from analyse.laeufe.lauf import Lauf
+from analyse.protokoll.antwortbeleg import Antwortkoerper
 from analyse.protokoll.geheimnisse import (
     GESCHWAERZT,
     MIN_LAENGE,
@@ -24,7 +25,7 @@ from analyse.protokoll.geheimnisse import (
     in_url,
     ohne_geheime_felder,
 )
-from analyse.protokoll.zeile import Antwortkoerper, Zeile
+from analyse.protokoll.zeile import Zeile
 from analyse.schnittstellen.adressen import ueblicher_pfad, zerlege_pfad
 from analyse.schnittstellen.anfrage import gespraech_in
 from analyse.schnittstellen.chat import CHATPFAD

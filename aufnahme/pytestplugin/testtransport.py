@@ -8,8 +8,9 @@ import pytest
 from analyse.befehle.konsole import als_eine_zeile
 from analyse.begriffe import Befund
 from analyse.erwartung.regeln import Regeln
+from analyse.protokoll.antwortbeleg import Antwortkoerper
 from analyse.protokoll.geheimnisse import Geheimnisse
-from analyse.protokoll.zeile import Antwortkoerper, lies_zeile
+from analyse.protokoll.zeile import lies_zeile
 from analyse.protokoll.ziel import schreibe_datei
 from analyse.urteil.zusicherung import abweichung
 from aufnahme.abspielen.transport import NIE_AUFGENOMMEN, Abspieler

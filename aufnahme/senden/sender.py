@@ -13,8 +13,8 @@ from msgspec import Struct
 from analyse.begriffe import Befund
 from analyse.fehler import Eingabefehler
 from analyse.jsonwerte import schreibe
+from analyse.protokoll.antwortbeleg import Antwortkoerper
 from analyse.protokoll.format import Zeilenfelder
-from analyse.protokoll.zeile import Antwortkoerper
 from analyse.schnittstellen.abwandlung import Sendung
 from analyse.schnittstellen.serverfehler import OHNE_STOPP, meldet_kein_guthaben, verschweigt_fehler
 from aufnahme.austausch import Austausch, fehlertext
