@@ -5,8 +5,11 @@ from collections import defaultdict
 from collections.abc import Mapping
 from fractions import Fraction
 from statistics import NormalDist
+from typing import TypeVar
 
 from msgspec import Struct
+
+K = TypeVar("K")
 
 NIVEAU = 0.05
 # Even if all changed cases move the same way, p is 2 / 2**n.
@@ -93,11 +96,17 @@ def noetige_faelle(differenzen: Mapping[Fraction, int]) -> int | None:
     return max(int(float(f"{faelle:.2g}") + 0.5), MIN_GEAENDERTE)
 
 
-def holm(p_werte: Mapping[str, float], vergleiche: int) -> dict[str, float]:
-    """Corrected p values for some of so many comparisons, as if the others' were all larger."""
-    korrigiert, bisher = {}, 0.0
-    for rang, name in enumerate(sorted(p_werte, key=p_werte.__getitem__)):
-        korrigiert[name] = bisher = max(bisher, min(p_werte[name] * (vergleiche - rang), 1.0))
+def holm(
+    p_werte: Mapping[K, float], vergleiche: int, anzahlen: Mapping[K, int] | None = None
+) -> dict[K, float]:
+    """Corrected p values for some of so many comparisons, as if the others' were all larger.
+
+    With `anzahlen`, each p value stands for that many comparisons.
+    """
+    korrigiert, bisher, offene = {}, 0.0, vergleiche
+    for name in sorted(p_werte, key=p_werte.__getitem__):
+        korrigiert[name] = bisher = max(bisher, min(p_werte[name] * offene, 1.0))
+        offene -= anzahlen[name] if anzahlen else 1
     return korrigiert
 
 
@@ -130,13 +139,8 @@ def fishertest(tafel: Vierfelder) -> float:
 def signifikante_tafeln(tafeln: Mapping[Vierfelder, int]) -> set[Vierfelder]:
     """The tables that Holm's procedure finds significant, given with their numbers of cases."""
     p_werte = {tafel: fishertest(tafel) for tafel in tafeln}
-    offene, gefunden = sum(tafeln.values()), set()
-    for tafel in sorted(tafeln, key=p_werte.__getitem__):
-        if p_werte[tafel] * offene >= NIVEAU:
-            break
-        gefunden.add(tafel)
-        offene -= tafeln[tafel]
-    return gefunden
+    korrigiert = holm(p_werte, sum(tafeln.values()), tafeln)
+    return {tafel for tafel, p_wert in korrigiert.items() if p_wert < NIVEAU}
 
 
 def pass_hoch(k: int, faelle: Mapping[tuple[int, int], int]) -> float:
