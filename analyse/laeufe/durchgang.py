@@ -42,8 +42,10 @@ class Durchgang(Generic[B_co]):
         self._name, self._groesse = quelle.name, quelle.groesse
         self._positionen, self._nummern = list(stellen or ()), list((stellen or {}).values())
         self._gruende: list[str] = []
-        self._warnungen: dict[bool, dict[str, str]] = {False: {}, True: {}}
-        self._zum_soll: set[int] = set()
+        # By their text, with the place where each came first.
+        self._warnungen: dict[str, str] = {}
+        self._sollwarnungen: dict[str, str] = {}  # apart, so that they crowd out no others
+        self._sollfehler: set[int] = set()  # the hashes of all of those, named or not
         self.uebersprungen = 0
 
     def _abschnitte(self) -> Sequence[Abschnitt]:
@@ -59,15 +61,15 @@ class Durchgang(Generic[B_co]):
 
     def _verbuche(self, ertrag: Ertrag, davor: int) -> None:
         self.uebersprungen += len(ertrag.uebersprungen)
-        for zeile, grund in sorted(ertrag.uebersprungen.items())[
-            : _MAX_MELDUNGEN - len(self._gruende)
-        ]:
+        platz = _MAX_MELDUNGEN - len(self._gruende)
+        for zeile, grund in sorted(ertrag.uebersprungen.items())[:platz]:
             self._gruende.append(f"{self._ort(davor + zeile)}: skipped: {grund}")
         for text, zeile in ertrag.warnungen.items():
-            # There may be one on `soll` for every case, which must not crowd out the others.
-            zum_soll = text.startswith(sollpruefung.ANFANG)
-            self._zum_soll.update([hash(text)] if zum_soll else ())
-            if len(genannte := self._warnungen[zum_soll]) < _MAX_MELDUNGEN:
+            genannte, hoechstens = self._warnungen, _MAX_MELDUNGEN
+            if sollpruefung.ist_sollwarnung(text):
+                genannte, hoechstens = self._sollwarnungen, sollpruefung.MAX_GENANNTE
+                self._sollfehler.add(hash(text))
+            if len(genannte) < hoechstens:
                 genannte.setdefault(text, f"{self._ort(davor + zeile)}: {text}")
 
     def __iter__(self) -> Iterator[tuple[int, B_co]]:
@@ -90,9 +92,9 @@ class Durchgang(Generic[B_co]):
             raise Eingabefehler(f"{self._name}: the file is empty")
 
     def warnungen(self) -> list[str]:
-        weitere = self.uebersprungen - len(self._gruende)
-        rest = [f"{self._name}: lines skipped beyond those named: {weitere}"] if weitere else []
-        warnungen = [text for genannte in self._warnungen.values() for text in genannte.values()]
-        if weitere := len(self._zum_soll) - len(self._warnungen[True]):
-            warnungen.append(f"{self._name}: faults of a soll beyond those named: {weitere}")
-        return [*self._auftrag.quelle.warnungen, *self._gruende, *rest, *warnungen]
+        warnungen = [*self._auftrag.quelle.warnungen, *self._gruende]
+        if weitere := self.uebersprungen - len(self._gruende):
+            warnungen.append(f"{self._name}: lines skipped beyond those named: {weitere}")
+        warnungen += [*self._warnungen.values(), *self._sollwarnungen.values()]
+        ungenannte = sollpruefung.ungenannte(len(self._sollfehler))
+        return warnungen + [f"{self._name}: {text}" for text in ungenannte]

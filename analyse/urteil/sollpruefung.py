@@ -11,7 +11,9 @@ from analyse.jsonwerte import schreibe
 from analyse.protokoll.werkzeuge import Werkzeuge
 from analyse.urteil.schema import Verstoss, verletzt_schema, verstoesse
 
-ANFANG = "the soll of "  # of every warning from here
+# There may be a warning for every case, so the others are only counted.
+MAX_GENANNTE = 10
+_ANFANG = "the soll of "
 _MAX_ALTERNATIVEN = 8
 _MAX_MELDUNG = 160
 
@@ -114,4 +116,14 @@ def sollwarnungen(
         if not (erster := next(filter(None, gefundene), None)):
             return
         fehler.append(erster)
-    yield f"{ANFANG}{fall} {fehler[0]}"
+    yield f"{_ANFANG}{fall} {fehler[0]}"
+
+
+def ist_sollwarnung(warnung: str) -> bool:
+    return warnung.startswith(_ANFANG)
+
+
+def ungenannte(anzahl: int) -> list[str]:
+    """What stands for those of so many warnings that are not named."""
+    weitere = anzahl - MAX_GENANNTE
+    return [f"faults of a soll beyond those named: {weitere}"] if weitere > 0 else []

@@ -17,8 +17,6 @@ if TYPE_CHECKING:
     from analyse.protokoll.werkzeuge import Werkzeuge
     from aufnahme.senden.werkzeugserver import Werkzeugserver
 
-_MAX_WARNUNGEN = 10
-
 
 def werkzeuge(
     mcp: Annotated[str, Option(metavar="SERVER", help="An MCP server's command line or URL.")],
@@ -72,15 +70,13 @@ def _waehle(
 
 def _warnungen_zum_soll(faelle: "list[Fall]", angebot: "Werkzeuge", regeln: "Regeln") -> list[str]:
     from analyse.erwartung.soll import lies_soll
-    from analyse.urteil.sollpruefung import sollwarnungen
+    from analyse.urteil.sollpruefung import MAX_GENANNTE, sollwarnungen, ungenannte
 
     warnungen: list[str] = []
     for fall in faelle:
         for soll in (*(zug.soll for zug in fall.zuege), fall.ziel and fall.ziel.soll_gesamt):
             warnungen += sollwarnungen(fall.id, lies_soll(soll), angebot, regeln)
-    if weitere := len(warnungen[_MAX_WARNUNGEN:]):
-        warnungen[_MAX_WARNUNGEN:] = [f"faults of a soll beyond those named: {weitere}"]
-    return warnungen
+    return warnungen[:MAX_GENANNTE] + ungenannte(len(warnungen))
 
 
 def _warnungen_zum_plan(
