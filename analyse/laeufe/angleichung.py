@@ -4,31 +4,19 @@ Recordings are held against the newest `soll`, since a looser expectation is no 
 copies of one recording are compared as stored, since their verdicts are all that differs.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache, partial
 
 import polars as pl
 from msgspec import Struct
 from msgspec.structs import replace
 
-from analyse.erwartung.korrektur import (
-    Fallkorrektur,
-    Korrekturen,
-    Sollkorrektur,
-    korrektur_fuer,
-    korrigiere,
-)
+from analyse.erwartung.korrektur import Fallkorrektur, Korrekturen, korrektur_fuer
 from analyse.erwartung.soll import lies_soll
-from analyse.erwartung.ziel import rundenziel_aus
 from analyse.jsonwerte import ohne_surrogate
-from analyse.laeufe.abweichungen import (
-    SCHRITT,
-    abweichende_schritte,
-    mit_anderen_schritten,
-    mit_anderer_frage,
-)
 from analyse.laeufe.durchgang import Durchgang
-from analyse.laeufe.lauf import Lauf, zeilen_bei
+from analyse.laeufe.lauf import Lauf
+from analyse.laeufe.neueres_soll import NeuereErwartung, neuere_erwartungen
 from analyse.laeufe.spalten import Spaltensammler, Summen
 from analyse.laeufe.tabellen import sammle
 from analyse.laeufe.verteilung import Betrieb
@@ -53,6 +41,10 @@ class Laufpaar(Struct, frozen=True):
     neu: Seite
     kopien: bool
     optionen: Urteilsoptionen  # as the user gave them
+
+
+def _unveraendert(lauf: Lauf) -> Seite:
+    return Seite(lauf, lauf.antworten, lauf.gespraeche)
 
 
 def sind_kopien(a: Zeile, quelle_a: Quelle, b: Zeile, quelle_b: Quelle) -> bool:
@@ -110,83 +102,12 @@ def _ist_erfuellbar(korrektur: Fallkorrektur, zeile: Zeile, optionen: Urteilsopt
     )
 
 
-def _ueberholte_schritte(antworten: pl.DataFrame, neueste: pl.DataFrame) -> pl.DataFrame:
-    """The steps whose newest `soll` is another, each with a line of its own and one that has it."""
-    ohne_soll = antworten.select(*SCHRITT, "position", "mit_soll").filter(~pl.col("mit_soll"))
-    ergaenzte = ohne_soll.unique(SCHRITT, keep="first").select(*SCHRITT, "position")
-    ergaenzte = ergaenzte.join(neueste.select(*SCHRITT, position_neu="position"), on=SCHRITT)
-    schritte = pl.concat([abweichende_schritte(antworten, neueste, "soll_summe"), ergaenzte])
-    if schritte.is_empty():
-        return schritte
-    # An expectation belongs to its question.
-    schritte = schritte.filter(~pl.col("fall").is_in(mit_anderen_schritten(antworten, neueste)))
-    return schritte.group_by(SCHRITT).agg(pl.col("position", "position_neu").min())
-
-
-def _neuere_schritte(
-    lauf: Lauf, neueste: pl.DataFrame, laeufe: Sequence[Lauf]
-) -> Iterator[tuple[Zeile, Fallkorrektur]]:
-    """For each step with a newer `soll`, a line of this run and that expectation."""
-    orte = neueste.select("herkunft", "stelle", position_neu="position")
-    schritte = _ueberholte_schritte(lauf.antworten, neueste).join(orte, on="position_neu")
-    for (herkunft,), teil in schritte.sort("position").group_by("herkunft"):
-        eigene = zeilen_bei(lauf.quelle, teil["position"])
-        for zeile, neue in zip(
-            eigene, zeilen_bei(laeufe[herkunft].quelle, teil["stelle"]), strict=True
-        ):
-            neu = korrigiere(
-                neue, lauf.optionen.korrekturen, lauf.optionen.regeln.maskiere
-            ).erwartung
-            # No `worte` is a newer expectation too, which None would leave open.
-            zug = Sollkorrektur(neu.soll, neu.reihenfolge, neu.zuege or 1, neu.worte or [])
-            yield zeile, Fallkorrektur({zeile.zug: zug})
-
-
-class _Fallziel(Struct, frozen=True):
-    """What the latest run that expects anything of a case expects of its whole round."""
-
-    herkunft: int
-    ziel: str | None
-
-
-def _mit_zielen_von(
-    laeufe: Sequence[Lauf], herkunft: int, spaetere: dict[str, _Fallziel]
-) -> dict[str, _Fallziel]:
-    lauf = laeufe[herkunft]
-    ziele = dict.fromkeys(lauf.antworten.filter("mit_soll")["fall"])
-    ziele |= dict(lauf.gespraeche.select("fall", "ziel").drop_nulls().iter_rows())
-    return {fall: _Fallziel(herkunft, ziel) for fall, ziel in ziele.items()} | spaetere
-
-
-def _neuere_ziele(
-    lauf: Lauf, neueste: dict[str, _Fallziel], laeufe: Sequence[Lauf]
-) -> Iterator[tuple[Zeile, Fallkorrektur]]:
-    """For each case with a newer expectation of the whole, a line of this run and that."""
-    if not neueste:
-        return
-    eigene = set(lauf.gespraeche.select("fall", "ziel").iter_rows())
-    anders_gefragt = cache(lambda herkunft: set(mit_anderer_frage(lauf, laeufe[herkunft])))
-    erste = lauf.antworten.select("fall", "position").unique(
-        "fall", keep="first", maintain_order=True
-    )
-    for fall, position in erste.iter_rows():
-        neu = neueste.get(fall)
-        if (
-            neu
-            and neu.ziel
-            and (fall, neu.ziel) not in eigene
-            and fall not in anders_gefragt(neu.herkunft)
-        ):
-            yield lauf.zeile_bei(position), Fallkorrektur(ziel=rundenziel_aus(neu.ziel))
-
-
-def _gegen_neueres_soll(
-    lauf: Lauf, neuere: list[tuple[Zeile, Fallkorrektur]], betrieb: Betrieb
-) -> Seite:
+def _gegen_neueres_soll(lauf: Lauf, neuere: list[NeuereErwartung], betrieb: Betrieb) -> Seite:
     optionen = lauf.optionen
     korrekturen: Korrekturen = {}
     faelle, unerfuellbare = set(), set()
-    for zeile, korrektur in neuere:
+    for erwartung in neuere:
+        zeile, korrektur = erwartung.zeile, erwartung.korrektur
         faelle.add(zeile.fall)
         if _ist_erfuellbar(korrektur, zeile, optionen):
             bisher = korrekturen.get(zeile.fall) or korrektur_fuer(
@@ -203,42 +124,9 @@ def _gegen_neueres_soll(
     return replace(seite, lauf=_beurteile_erneut(lauf, optionen, betroffen, betrieb))
 
 
-def _zur_selben_frage(neueste: pl.DataFrame, antworten: pl.DataFrame) -> pl.DataFrame:
-    """Where later runs word a step differently, the newest with these answers' wording."""
-    if neueste["herkunft"].n_unique() < 2:
-        return neueste
-    eigene = antworten.select(*SCHRITT, eigene="frage_summe").unique()
-    gleiche = (pl.col("frage_summe") == pl.col("eigene")).fill_null(True)
-    passende = (
-        neueste.join(eigene, on=SCHRITT, maintain_order="left").filter(gleiche).drop("eigene")
-    )
-    return passende.filter(pl.col("herkunft") == pl.col("herkunft").max().over(SCHRITT))
-
-
 def _mit_neuestem_soll(laeufe: Sequence[Lauf], betrieb: Betrieb) -> list[Seite]:
-    """From the last run back, each against one table of the newest expectations so far."""
-    seiten, neueste = [Seite(laeufe[-1], laeufe[-1].antworten, laeufe[-1].gespraeche)], None
-    ziele: dict[str, _Fallziel] = {}
-    mit_zielen = any(lauf.gespraeche["ziel"].count() for lauf in laeufe[1:])
-    je_frage = [*SCHRITT, "frage_summe"]
-    for herkunft in range(len(laeufe) - 1, 0, -1):
-        dazu = laeufe[herkunft].antworten.select(
-            *SCHRITT,
-            "soll_summe",
-            "frage_summe",
-            "zuege_soll",
-            stelle="position",
-            herkunft=herkunft,
-        )
-        dazu, lauf = dazu.drop_nulls("soll_summe"), laeufe[herkunft - 1]
-        if neueste is not None:
-            dazu = pl.concat(
-                [neueste, dazu.join(neueste, on=je_frage, how="anti", nulls_equal=True)]
-            )
-        # Positions repeat between files, so the rows' numbers stand in for them.
-        tabelle = _zur_selben_frage(neueste := dazu, lauf.antworten).with_row_index("position")
-        ziele = _mit_zielen_von(laeufe, herkunft, ziele) if mit_zielen else {}
-        neuere = [*_neuere_schritte(lauf, tabelle, laeufe), *_neuere_ziele(lauf, ziele, laeufe)]
+    seiten = [_unveraendert(laeufe[-1])]
+    for lauf, neuere in neuere_erwartungen(laeufe):
         seiten.insert(0, _gegen_neueres_soll(lauf, neuere, betrieb))
     return seiten
 
@@ -257,8 +145,7 @@ def laufpaare(
 
     @cache
     def wie_gespeichert(nummer: int) -> Seite:
-        lauf = _mit_optionen(laeufe[nummer], fuer_kopien(optionen), betrieb)
-        return Seite(lauf, lauf.antworten, lauf.gespraeche)
+        return _unveraendert(_mit_optionen(laeufe[nummer], fuer_kopien(optionen), betrieb))
 
     frisch: dict[int, Seite] = {}
     if nummern := sorted({n for paar in basis.items() if not kopien[paar[0]] for n in paar}):
