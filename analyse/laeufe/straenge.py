@@ -4,6 +4,7 @@ Where the server holds the history, a step belongs to the strand of the answer t
 """
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -50,17 +51,32 @@ class Glied(Struct):
     davor: _Wechsel
 
 
+class Schrittplatz(NamedTuple):
+    """A line as a step of its strand, which may not be the step that it names."""
+
+    zug: int
+    glied: Glied
+
+
 class Strang(Struct, eq=False):
     """The steps from one message of the user to the next, by their numbers."""
 
     fall: str
     runde: int
     fragen: Fragen  # all so far, masked
-    glieder: list[tuple[int, Glied]]
+    glieder: list[Schrittplatz]
     davor: "Strang | None" = None
     fortgesetzt: bool = False
     unfertig: bool = False
     umgezogen: bool = False
+
+    @property
+    def erstes(self) -> Glied:
+        return self.glieder[0].glied
+
+    @property
+    def letztes(self) -> Glied:
+        return self.glieder[-1].glied
 
 
 class Gliedsammler(list[Glied]):
@@ -77,22 +93,22 @@ class Gliedsammler(list[Glied]):
             # Only the last step of a turn and the first of the next need their history.
             verlauf, spur = gespraech(anfang), Spur(anfang if antwort.aufrufe else koerper)
             glied = Glied(
-                fund.position,
-                Laufkennung(zeile.tag, zeile.kopf.id),
-                0 if zeile.kopf.runden else zeile.kopf.geplant,
-                zeile.fall,
-                zeile.runde,
-                zeile.zug,
-                verlauf.fragen,
-                verlauf.fragen[zeile.anfrage.alte_fragen :],
-                verlauf.zuege,
-                pruefsumme(maskiere(erwartung.felder(), self._masken)),
-                anschluss_von(koerper),
-                antwort.ende is not Ende.ABBRUCH,
-                bool(antwort.aufrufe),
-                antwort.id,
-                _Wechsel(spur.ganz, antwortmarke(antwort)),
-                _Wechsel(spur.vor_letztem_zug(), spur.letzte_antwort()),
+                position=fund.position,
+                lauf=Laufkennung(zeile.tag, zeile.kopf.id),
+                geplant=0 if zeile.kopf.runden else zeile.kopf.geplant,
+                fall=zeile.fall,
+                runde=zeile.runde,
+                zug=zeile.zug,
+                fragen=verlauf.fragen,
+                benannt_nach=verlauf.fragen[zeile.anfrage.alte_fragen :],
+                modellzuege=verlauf.zuege,
+                erwartet=pruefsumme(maskiere(erwartung.felder(), self._masken)),
+                anschluss=anschluss_von(koerper),
+                beantwortet=antwort.ende is not Ende.ABBRUCH,
+                ruft_auf=bool(antwort.aufrufe),
+                antwort_id=antwort.id,
+                wechsel=_Wechsel(spur.ganz, antwortmarke(antwort)),
+                davor=_Wechsel(spur.vor_letztem_zug(), spur.letzte_antwort()),
             )
             self.append(glied)
         return []
@@ -102,6 +118,14 @@ class Gliedsammler(list[Glied]):
 
     def buendel(self) -> list[Glied]:
         return list(self)
+
+
+def _neuer_strang(glied: Glied, davor: Strang | None, masken: Sequence[str]) -> Strang:
+    # Lines that were joined before have an id that is not their first step's.
+    unverbunden = fallkennung(glied.benannt_nach) == glied.fall
+    eigene = maskiere(glied.fragen, masken) if unverbunden else []
+    fragen = (*(davor.fragen if davor else ()), *eigene) if eigene else ()
+    return Strang(glied.fall, glied.runde, fragen, [], davor)
 
 
 def straenge_aus(glieder: list[Glied], masken: Sequence[str]) -> list[Strang]:
@@ -118,15 +142,11 @@ def straenge_aus(glieder: list[Glied], masken: Sequence[str]) -> list[Strang]:
                 # A second branch. It lacks the steps before it, which then shows.
                 strang = Strang(davor.fall, davor.runde, (), [], umgezogen=True)
                 straenge["", glied.position] = strang
-        elif not (strang := straenge.get((glied.fall, glied.runde))):  # type: ignore[assignment]
-            # Lines that were joined before have an id that is not their first step's.
-            unverbunden = fallkennung(glied.benannt_nach) == glied.fall
-            eigene = maskiere(glied.fragen, masken) if unverbunden else []
-            fragen = (*(davor.fragen if davor else ()), *eigene) if eigene else ()
-            strang = straenge[glied.fall, glied.runde] = Strang(
-                glied.fall, glied.runde, fragen, [], davor
-            )
-        strang.glieder.append((zug, glied))
+        elif (glied.fall, glied.runde) in straenge:
+            strang = straenge[glied.fall, glied.runde]
+        else:
+            strang = straenge[glied.fall, glied.runde] = _neuer_strang(glied, davor, masken)
+        strang.glieder.append(Schrittplatz(zug, glied))
         if glied.beantwortet:
             gehalten |= dict.fromkeys(
                 filter(None, (glied.antwort_id, anschluss.faden)), (strang, zug)

@@ -21,7 +21,15 @@ from analyse.erwartung.muster import maskiere
 from analyse.jsonwerte import lade
 from analyse.laeufe.auswahl import Laufkennung
 from analyse.laeufe.durchgang import Durchgang
-from analyse.laeufe.straenge import OHNE_FRAGE, Fragen, Glied, Gliedsammler, Strang, straenge_aus
+from analyse.laeufe.straenge import (
+    OHNE_FRAGE,
+    Fragen,
+    Glied,
+    Gliedsammler,
+    Schrittplatz,
+    Strang,
+    straenge_aus,
+)
 from analyse.laeufe.verteilung import Betrieb
 from analyse.protokoll.format import NICHTS, objekt_in, rohe_felder, zeilentext
 from analyse.protokoll.quelle import Quelle, abschrift
@@ -42,7 +50,7 @@ KEIN_WUNSCH = Verbundwunsch(0)
 
 
 def _passung(strang: Strang, davor: Strang) -> tuple[bool, bool]:
-    wiederholt, gesagt = strang.glieder[0][1].davor, davor.glieder[-1][1].wechsel
+    wiederholt, gesagt = strang.erstes.davor, davor.letztes.wechsel
     return wiederholt == gesagt, wiederholt.antwort == gesagt.antwort
 
 
@@ -68,13 +76,13 @@ def _ziehe_zusammen(strang: Strang, fall: str, begonnene: set[Fragen]) -> None:
         kette.insert(0, kette[0].davor)
     # Where this run has the turn before elsewhere, it was lost here, and the gap must show.
     zug = 2 if kette[0].fragen[:-1] in begonnene else 0
-    glieder: list[tuple[int, Glied]] = []
-    vorlauf = kette[0].glieder[0][1].modellzuege - zug
+    glieder: list[Schrittplatz] = []
+    vorlauf = kette[0].erstes.modellzuege - zug
     for teil in kette:
         # So must steps that only a later turn's history still has.
-        if glieder and glieder[-1][1].ruft_auf:
-            zug = max(zug, teil.glieder[0][1].modellzuege - vorlauf)
-        glieder += [(zug + nummer, glied) for nummer, glied in teil.glieder]
+        if glieder and glieder[-1].glied.ruft_auf:
+            zug = max(zug, teil.erstes.modellzuege - vorlauf)
+        glieder += [Schrittplatz(zug + nummer, glied) for nummer, glied in teil.glieder]
         zug, teil.glieder = max(nummer for nummer, _ in glieder) + 1, []
     strang.fall, strang.glieder, strang.umgezogen = fall, glieder, True
 
@@ -117,7 +125,7 @@ def _vereine_chats(
 def _benenne_nach_verlauf(straenge: list[Strang], korrekturen: Korrekturen) -> None:
     """A turn that the server holds gets the id that it would have with its whole history."""
     for strang in (s for s in straenge if s.glieder and s.fragen and not s.umgezogen):
-        gehalten = len(strang.glieder[0][1].benannt_nach) < len(strang.fragen)
+        gehalten = len(strang.erstes.benannt_nach) < len(strang.fragen)
         if gehalten and strang.fall not in korrekturen:
             strang.fall, strang.umgezogen = fallkennung(strang.fragen), True
 
@@ -141,7 +149,7 @@ def _umzuege(straenge: list[Strang]) -> Iterator[tuple[int, dict[str, object]]]:
         if strang.umgezogen:
             runde = next(n for n in nummern[strang.fall] if (strang.fall, n) not in belegt)
         for zug, glied in strang.glieder:
-            offen = strang.unfertig and glied is strang.glieder[-1][1]
+            offen = strang.unfertig and glied is strang.letztes
             if offen or (strang.fall, runde, zug) != (glied.fall, glied.runde, glied.zug):
                 ort: dict[str, object] = {"fall": strang.fall, "runde": runde, "zug": zug}
                 yield glied.position, ort | ({"fortgang": Fortgang.WEITER} if offen else {})
@@ -181,12 +189,12 @@ class Verbund(Struct):
         gruppen: dict[_Maskenschluessel, list[Strang]] = defaultdict(list)
         for strang in (s for s in straenge if s.glieder and s.fragen and not s.umgezogen):
             # A turn that the server holds is named after its own message alone.
-            eigene = strang.fragen[-len(strang.glieder[0][1].benannt_nach) :]
+            eigene = strang.fragen[-len(strang.erstes.benannt_nach) :]
             gemeinsame = self.korrekturen.get(fallkennung(eigene))
             mehrdeutig = gemeinsame and gemeinsame.name is None and strang.fall in self.korrekturen
             gruppen[eigene, strang.fall if mehrdeutig else None].append(strang)
         for schluessel, gruppe in gruppen.items():
-            if len({strang.glieder[0][1].erwartet for strang in gruppe}) > 1:
+            if len({strang.erstes.erwartet for strang in gruppe}) > 1:
                 continue
             fall = self._erste_ids.setdefault(schluessel, gruppe[0].fall)
             for strang in (strang for strang in gruppe if strang.fall != fall):
