@@ -19,9 +19,9 @@ from aufnahme.schreiber import Schreiber
 from aufnahme.senden.sender import Sender
 
 Sende = Callable[[Zeilenfelder, Sendung], Awaitable[Beobachtung]]
+Schreibe = Callable[[Niederschrift], None]
 _VERSATZ_S = 0.005
 _OHNE_FALL = Zeilenfelder(fall="-")
-Schreibe = Callable[[Niederschrift], None]
 
 
 class GeplanteRunde(Protocol):
@@ -105,21 +105,15 @@ class Aufzeichnung(Struct):
                     await self._spiele(runde, sende)
                     weiter()
 
-    async def _nimm_auf(
-        self,
-        runden: Sequence[GeplanteRunde],
-        parallel: int,
-        aufwaermen: int,
-        weiter: Callable[[], None],
+    async def _waerme_auf(self, runde: GeplanteRunde, anfragen: int) -> None:
+        async with self.sender.endpunkt.client() as client:
+            with self.sender.halt.unterwegs():
+                for _ in range(anfragen):
+                    await self.sender.sende(client, self.kopf, _OHNE_FALL, runde.erste_sendung())
+
+    async def _verteile(
+        self, runden: Sequence[GeplanteRunde], parallel: int, weiter: Callable[[], None]
     ) -> None:
-        if runden and aufwaermen:
-            # With the last round's request, so that the first does not find its own prompt cached.
-            async with self.sender.endpunkt.client() as client:
-                with self.sender.halt.unterwegs():
-                    for _ in range(aufwaermen):
-                        await self.sender.sende(
-                            client, self.kopf, _OHNE_FALL, runden[-1].erste_sendung()
-                        )
         offene = iter(runden)
         async with asyncio.TaskGroup() as gruppe:
             for _ in range(min(parallel, len(runden))):
@@ -135,6 +129,13 @@ class Aufzeichnung(Struct):
         weiter: Callable[[], None],
     ) -> None:
         """Returns after a stop too; the sender's `halt` then has the cause."""
-        arbeit = asyncio.create_task(self._nimm_auf(runden, parallel, aufwaermen, weiter))
+
+        async def alles() -> None:
+            if runden and aufwaermen:
+                # With the last round's request, so that the first does not find its prompt cached.
+                await self._waerme_auf(runden[-1], aufwaermen)
+            await self._verteile(runden, parallel, weiter)
+
+        arbeit = asyncio.create_task(alles())
         with self.sender.halt.bei_signalen(arbeit), suppress(asyncio.CancelledError):
             await arbeit

@@ -45,6 +45,13 @@ class Geduld(Struct, frozen=True):
     timeout_s: float
 
 
+class _Ausgang(Struct, frozen=True):
+    """What an attempt leaves beside its exchange: the response's headers, or what it raised."""
+
+    kopfzeilen: httpx.Headers
+    fehler: Exception | None = None
+
+
 def _verlangte_pause(kopf: httpx.Headers) -> float | None:
     with suppress(ValueError):
         return float(kopf.get("retry-after-ms", "")) / 1000
@@ -61,13 +68,11 @@ def _pause(versuch: int, kopf: httpx.Headers) -> float:
     return min(0.25 * 2.0 ** min(versuch, 10), _MAX_RUECKZUG_S) * random.uniform(0.75, 1)
 
 
-def _lohnt_wiederholung(
-    beobachtung: Beobachtung, kopf: httpx.Headers, fehler: Exception | None
-) -> bool:
-    status = beobachtung.austausch.status
+def _lohnt_wiederholung(beobachtung: Beobachtung, ausgang: _Ausgang) -> bool:
+    status, fehler = beobachtung.austausch.status, ausgang.fehler
     if isinstance(fehler, TimeoutError):
         return False
-    if (rat := kopf.get("x-should-retry", "").lower()) in ("true", "false"):
+    if (rat := ausgang.kopfzeilen.get("x-should-retry", "").lower()) in ("true", "false"):
         return bool(rat == "true")
     if status and status >= 400:
         return status in (408, 429) or status >= 500
@@ -110,7 +115,7 @@ class Sender:
 
     async def _versuche(
         self, client: httpx.AsyncClient, url: str, austausch: Austausch
-    ) -> tuple[httpx.Headers, Exception | None]:
+    ) -> _Ausgang:
         kopf = self.endpunkt.kopfzeilen_fuer(austausch.pfad)
         if self._nach_strom_trennen and austausch.anfrage.get("stream"):
             kopf |= NACH_STROM
@@ -127,13 +132,13 @@ class Sender:
                 await _empfange(antwort, austausch)
         except TimeoutError as fehler:
             austausch.beende(f"Timeout: no whole answer within {self._geduld.timeout_s:g} s")
-            return httpx.Headers(), fehler
+            return _Ausgang(httpx.Headers(), fehler)
         except httpx.HTTPError as fehler:
             austausch.beende(fehlertext(fehler))
             self._nach_strom_trennen |= austausch.status is None
-            return httpx.Headers(), fehler
+            return _Ausgang(httpx.Headers(), fehler)
         austausch.beende()
-        return antwort.headers, None
+        return _Ausgang(antwort.headers)
 
     def _pruefe(self, beobachtung: Beobachtung, fehler: Exception | None) -> None:
         status = beobachtung.austausch.status
@@ -162,20 +167,18 @@ class Sender:
         url, versuch = self.endpunkt.url_fuer(sendung.pfad, sendung.abfrage), 0
         while True:
             austausch = Austausch(url, sendung.pfad, sendung.koerper, versuch := versuch + 1)
-            kopfzeilen, fehler = await self._versuche(client, url, austausch)
+            ausgang = await self._versuche(client, url, austausch)
             beobachtung = Beobachtung(kopf, plan, austausch, self.endpunkt.geheimnisse)
             if beobachtung.beurteilt.urteil.befund is not Befund.ANFRAGEFEHLER:
                 self.erreicht = True
                 break
             self.halt.pruefe()
-            self._pruefe(beobachtung, fehler)
-            if versuch >= self._geduld.versuche or not _lohnt_wiederholung(
-                beobachtung, kopfzeilen, fehler
-            ):
+            self._pruefe(beobachtung, ausgang.fehler)
+            if versuch >= self._geduld.versuche or not _lohnt_wiederholung(beobachtung, ausgang):
                 break
-            await self.halt.warte(_pause(versuch, kopfzeilen))
+            await self.halt.warte(_pause(versuch, ausgang.kopfzeilen))
             self.halt.pruefe()
-        weg = austausch.status is None and isinstance(fehler, httpx.TransportError)
+        weg = austausch.status is None and isinstance(ausgang.fehler, httpx.TransportError)
         self._ohne_verbindung = self._ohne_verbindung + 1 if weg else 0
         return beobachtung
 
