@@ -98,11 +98,6 @@ def _beurteile(felder: Zeilenfelder, optionen: Urteilsoptionen) -> BeurteilteZei
         return _beurteile(replace(felder, soll=None, worte=None), Urteilsoptionen())
 
 
-def _schwaerze(werte: dict[str, Any], geheimnisse: Geheimnisse) -> dict[str, Any]:
-    """The format's own field names stay, whatever a password is."""
-    return dict(zip(werte, geheimnisse.schwaerze(list(werte.values())), strict=True))
-
-
 def _fassungen(felder: Zeilenfelder) -> Iterator[Zeilenfelder]:
     """The line, and ever shorter ones. The answer is given up only where nothing else helps."""
     yield felder
@@ -152,7 +147,7 @@ class Beobachtung:
         fehler = felder.fehler and alle.in_meldung(felder.fehler)
         werte = replace(felder, antwort=antwort, fehler=fehler).werte()
         kennung = {name: werte.pop(name) for name in _KENNFELDER if name in werte}
-        return f.felder_aus(_schwaerze(kennung, eigene) | _schwaerze(werte, alle), [])
+        return f.felder_aus(eigene.schwaerze_felder(kennung) | alle.schwaerze_felder(werte), [])
 
     def _schreibe_nieder(
         self, felder: Zeilenfelder, ausfall: str | None, geheimnisse: Geheimnisse
@@ -183,7 +178,8 @@ class Beobachtung:
         # Reading may join what was apart in the body.
         texte = {"roh_inhalt": abgeleitet.get("roh_inhalt", ""), "ist": abgeleitet["ist"]}
         fehler = fehler and geheimnisse.in_meldung(fehler)[:MAX_FEHLERTEXT]
-        werte = felder.werte() | abgeleitet | _schwaerze(texte, geheimnisse) | {"fehler": fehler}
+        werte = felder.werte() | abgeleitet | geheimnisse.schwaerze_felder(texte)
+        werte["fehler"] = fehler
         if felder.anfrage is not None and isinstance(self.austausch.anfrage, str):
             werte["anfrage"] = geheimnisse.schwaerze(self.austausch.anfrage)
         werte |= {name: leer for name, leer in _IMMER.items() if name not in werte}
@@ -205,9 +201,7 @@ class Beobachtung:
             abgezweigt=ausfuehrung.abgezweigt or None,
         )
         for fassung in _fassungen(self._ohne_geheimes(felder, eigene, alle)):
-            if (
-                len((zeile := self._schreibe_nieder(fassung, ausfuehrung.fehler, alle)).text)
-                <= MAX_ZEILE
-            ):
+            zeile = self._schreibe_nieder(fassung, ausfuehrung.fehler, alle)
+            if len(zeile.text) <= MAX_ZEILE:
                 break
         return zeile

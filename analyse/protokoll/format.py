@@ -215,6 +215,11 @@ def zeilentext(werte: dict[str, Any]) -> bytes:
     return text
 
 
+def fehlen_ergebnisse(fehler: str | None) -> bool:
+    """Whether a line's `fehler` is a tool's, and not its request's."""
+    return (fehler or "").startswith((WERKZEUGFEHLER, OHNE_WERKZEUGE))
+
+
 def zeittext(sekunden: float) -> str:
     """A line's `zeit`, from seconds since 1970."""
     zeit = datetime.fromtimestamp(sekunden, UTC)

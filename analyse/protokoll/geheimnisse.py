@@ -232,6 +232,10 @@ class Geheimnisse:
         stellen = list(self.suche.stellen(text))
         return lade(ersetze(text, stellen)) if stellen else wert
 
+    def schwaerze_felder(self, felder: dict[str, Any]) -> dict[str, Any]:
+        """The format's own field names stay, whatever a password is."""
+        return dict(zip(felder, self.schwaerze(list(felder.values())), strict=True))
+
     def in_meldung(self, text: str) -> str:
         """An error's text holds no answer, so short keys go too where they stand as a word."""
         text = self.schwaerze(text)

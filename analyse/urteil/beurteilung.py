@@ -14,7 +14,7 @@ from analyse.erwartung.soll import lies_soll
 from analyse.erwartung.ziel import lies_worte, lies_ziel, zieltext
 from analyse.jsonwerte import schreibe
 from analyse.protokoll.antwortbeleg import GESPEICHERT, Antwortkoerper
-from analyse.protokoll.format import OHNE_WERKZEUGE, WERKZEUGFEHLER
+from analyse.protokoll.format import fehlen_ergebnisse
 from analyse.protokoll.geheimnisse import GESCHWAERZT
 from analyse.protokoll.zeile import Erwartung, Zeile
 from analyse.schnittstellen.anfrage import Anfrage, lies_anfrage
@@ -82,7 +82,7 @@ class BeurteilteZeile(Struct, frozen=True, gc=False):
             warnungen.append(
                 "redaction touched a call or `soll`, so those are not as they were said"
             )
-        if (self.zeile.fehler or "").startswith((WERKZEUGFEHLER, OHNE_WERKZEUGE)):
+        if fehlen_ergebnisse(self.zeile.fehler):
             warnungen.append("a tool failed during the recording, so results are missing")
         if self.erwartet_worte and Hinweis.ROH_UNVOLLSTAENDIG in self.urteil.hinweise:
             warnungen.append("`worte` was held against a text that is incomplete")

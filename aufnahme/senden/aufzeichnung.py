@@ -10,7 +10,7 @@ from typing import Protocol
 from msgspec import Struct
 
 from analyse.begriffe import Befund
-from analyse.protokoll.format import OHNE_WERKZEUGE, WERKZEUGFEHLER, Zeilenfelder
+from analyse.protokoll.format import WERKZEUGFEHLER, Zeilenfelder, fehlen_ergebnisse
 from analyse.schnittstellen.abwandlung import Sendung
 from analyse.urteil.runde import Rundenurteil, beurteile_runde
 from analyse.urteil.schritt import schritt_von
@@ -50,7 +50,7 @@ class Bilanz(Struct):
         self.neue_zeilen += 1
         if zeile.beurteilt.urteil.befund is Befund.ANFRAGEFEHLER:
             self.letzter_fehler = zeile.fehler
-        elif (zeile.fehler or "").startswith((WERKZEUGFEHLER, OHNE_WERKZEUGE)):
+        elif fehlen_ergebnisse(zeile.fehler):
             self.werkzeugfehler += 1
             self.letzter_werkzeugfehler = zeile.fehler
 

@@ -77,7 +77,7 @@ def _ohne_geheimes(werte: dict[str, Any], antwort: Fremdantwort) -> dict[str, An
         for feld in ("antwort", "fehler") if gescheitert else ():
             if isinstance(werte.get(feld), str):
                 werte[feld] = geheimnisse.in_meldung(werte[feld])
-        werte = dict(zip(werte, geheimnisse.schwaerze(list(werte.values())), strict=True))
+        werte = geheimnisse.schwaerze_felder(werte)
     return (
         werte | {"fehler": werte["fehler"][:MAX_FEHLERTEXT]} if isinstance(fehler, str) else werte
     )
