@@ -45,13 +45,15 @@ def ungetroffene(laeufe: Sequence[Lauf], stufen: Sequence[str] | None) -> list[F
 
 def _kandidaten(laeufe: Sequence[Lauf]) -> dict[str, str]:
     """The questions of the runs' cases by their ids: of those without a case, if there are any."""
-    fragen: dict[bool, dict[str, str]] = {False: {}, True: {}}
+    mit_fall: dict[str, str] = {}
+    ohne_fall: dict[str, str] = {}
     for lauf in laeufe:
         orte = _erste_zeilen(lauf).sort("aus_faellen", maintain_order=True).head(_MAX_VERGLICHENE)
         zeilen = zeilen_bei(lauf.quelle, orte["position"])
-        for zeile, mit_fall in zip(zeilen, orte["aus_faellen"], strict=True):
-            fragen[mit_fall][zeile.fall] = fallname(zeile, lauf.optionen).frage or ""
-    return fragen[False] or fragen[True]
+        for zeile, aus_faellen in zip(zeilen, orte["aus_faellen"], strict=True):
+            fragen = mit_fall if aus_faellen else ohne_fall
+            fragen[zeile.fall] = fallname(zeile, lauf.optionen).frage or ""
+    return ohne_fall or mit_fall
 
 
 def _naechstes(fall: Fallkorrektur, kandidaten: dict[str, str]) -> str:

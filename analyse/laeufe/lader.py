@@ -78,6 +78,7 @@ class Lader(ExitStack):
         self, quelle: Quelle, optionen: Urteilsoptionen, auswahl: Auswahl, zusatz: Zusatz
     ) -> Iterator[Lauf]:
         sammler = partial(Spaltensammler, optionen, zusatz)
+        # Always in this one list, so that no second name keeps an earlier table in memory.
         teile = [sammle(durchgang := Durchgang(quelle, sammler, self._betrieb), zusatz)]
         # Few files need joining, and only the pass tells which without reading them twice.
         if zaehle(

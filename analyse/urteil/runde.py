@@ -114,19 +114,19 @@ class Runde(Struct, frozen=True, dict=True):
         folgende = [] if beitrag.abgezweigt else self.schritte[index + 1 : index + 2]
         naechste = [s.beitrag for s in folgende if s.beitrag and s.zug == schritt.zug + 1]
         kennungen = [versuch.id for versuch in beitrag.versuche]
-        ausgaenge = ordne_zu(kennungen, beitrag.ergebnisse, naechste[0].vorige if naechste else [])
+        vermerke = ordne_zu(kennungen, beitrag.ergebnisse, naechste[0].vorige if naechste else [])
         ueberwunden = bool(folgende) and schritt.befund in ZERBROCHEN
         fremd = index >= len(self._eigene)
-        for versuch, ausgang in zip(beitrag.versuche, ausgaenge, strict=True):
+        for versuch, vermerk in zip(beitrag.versuche, vermerke, strict=True):
             beiseite = [Regel("frei", m) for m in passt_auf(versuch.name, self.regeln.frei)]
-            beiseite += (Regel("fehlschlag", m) for m in (ausgang.fehlschlaege if ausgang else ()))
+            beiseite += (Regel("fehlschlag", m) for m in (vermerk.fehlschlaege if vermerk else ()))
             yield Rundenaufruf(
                 index,
                 versuch,
-                mit_ergebnis=ausgang is not None,
+                mit_ergebnis=vermerk is not None,
                 verboten=bool(passt_auf(versuch.name, self.ziel.verboten)),
                 beiseite=[] if self.je_zug else beiseite,
-                verworfen=fremd or versuch.arguments is None or (ueberwunden and ausgang is None),
+                verworfen=fremd or versuch.arguments is None or (ueberwunden and vermerk is None),
             )
 
     @cached_property

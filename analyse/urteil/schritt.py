@@ -115,13 +115,13 @@ def beitrag_von(
     zeile, regeln = beurteilt.zeile, beurteilt.optionen.regeln
     vorige = letzte_ergebnisse(zeile.anfrage.koerper, kennungen) if zeile.zug else []
 
-    def ausgang(ergebnis: Werkzeugergebnis) -> Ergebnisvermerk:
+    def vermerk(ergebnis: Werkzeugergebnis) -> Ergebnisvermerk:
         return Ergebnisvermerk(ergebnis.id, regeln.fehlschlaege(ergebnis.text))
 
     return Beitrag(
         versuche_in(beurteilt),
-        [ausgang(ergebnis) if ergebnis else None for ergebnis in eigene_ergebnisse(zeile)],
-        list(map(ausgang, vorige)),
+        [vermerk(ergebnis) if ergebnis else None for ergebnis in eigene_ergebnisse(zeile)],
+        list(map(vermerk, vorige)),
         beurteilt.lesung.bruch is None,
         beurteilt.worte if mit_worten or beurteilt.erwartet_worte else None,
         zeile.abgezweigt,

@@ -64,8 +64,8 @@ def _dateien_in(name: str) -> Iterator[str]:
 
 
 def _aus_ordner(name: str, ablage: str, betrieb: Betrieb) -> Ausbeute:
-    dateien, n, gesamt = list(_dateien_in(name)), _DATEIEN_JE_AUFGABE, Ausbeute()
-    n = n if len(dateien) > 4 * n else 1
+    dateien, gesamt = list(_dateien_in(name)), Ausbeute()
+    n = _DATEIEN_JE_AUFGABE if len(dateien) > 4 * _DATEIEN_JE_AUFGABE else 1
     aufgaben = [dateien[von : von + n] for von in range(0, len(dateien), n)]
     groesse = sum(map(os.path.getsize, dateien)) * _AUFWAND_JE_DATEI
     for teil in verteile(partial(wandle_dateien, ablage), aufgaben, betrieb, name, groesse):

@@ -6,7 +6,6 @@ may go on waits in an index, under what a later request could have kept of it.
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable
-from typing import Any
 
 from msgspec import Struct
 
@@ -48,7 +47,7 @@ class Einordnung:
         if not self._im_ordner:
             return Platz(angabe.runde, angabe.zug)
         # Each file of a folder counts its rounds from the start.
-        eigene: Any = (datei, angabe.tag, str(angabe.lauf), angabe.runde)
+        eigene = (datei, angabe.tag, str(angabe.lauf), angabe.runde)
         if eigene not in self._umbenannte:
             self._umbenannte[eigene] = self._neue_runde(None)
         return Platz(self._umbenannte[eigene], angabe.zug)
