@@ -1,3 +1,4 @@
+import compileall
 import gc
 import json
 import os
@@ -25,9 +26,10 @@ _BEFEHLE = {"analyse": get_command(analyse_app), "aufnahme": get_command(aufnahm
 
 def pytest_configure():
     sammle_selten()
-    # Otherwise each of the hundreds of processes that the tests start compiles both packages.
-    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-    sys.dont_write_bytecode = False
+    # Under PYTHONDONTWRITEBYTECODE, each process that a test starts would compile them again.
+    # Nor may those write bytecode themselves: under a limit on file size, they leave it torn.
+    for paket in ("analyse", "aufnahme"):
+        compileall.compile_dir(WURZEL / paket, quiet=2)
 
 
 def pytest_collection():
