@@ -15,7 +15,7 @@ from analyse.fehler import Eingabefehler, Zeilenfehler
 from analyse.grenzen import MAX_ZEILE, ZU_TIEF
 from analyse.jsonwerte import als_text, lade, schreibe
 from analyse.protokoll import felder
-from analyse.protokoll.quelle import lade_satz
+from analyse.protokoll.satz import lade_satz
 
 FORMAT = 1
 NICHTS = Raw(b"null")
@@ -213,6 +213,11 @@ def zeilentext(werte: dict[str, Any]) -> bytes:
                 {n: w for n, w in werte.items() if n not in ("ist", "form_ok", "dialekt")}
             )
     return text
+
+
+def fehlen_ergebnisse(fehler: str | None) -> bool:
+    """Whether a line's `fehler` is a tool's, and not its request's."""
+    return (fehler or "").startswith((WERKZEUGFEHLER, OHNE_WERKZEUGE))
 
 
 def zeittext(sekunden: float) -> str:

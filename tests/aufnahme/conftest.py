@@ -1,11 +1,10 @@
-import shlex
 import subprocess
 import sys
 
 import pytest
 
 from aufnahme.senden import sender
-from tests.saetze import RICHTIG, WERKZEUGE, WURZEL
+from tests.saetze import RICHTIG, WERKZEUGE
 
 
 @pytest.fixture
@@ -63,11 +62,5 @@ def prozess():
 
 
 @pytest.fixture
-def simhaven(monkeypatch):
-    monkeypatch.setenv("PYTHONPATH", str(WURZEL))
-    return (
-        "--mcp",
-        f"{shlex.quote(sys.executable)} -m beispiele.simhaven",
-        "--mcp-env",
-        "PYTHONPATH",
-    )
+def simhaven(stdio_server):
+    return "--mcp", stdio_server("beispiele.simhaven")

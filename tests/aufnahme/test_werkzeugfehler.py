@@ -1,7 +1,6 @@
 """MCP servers that crash, hang, demand a token or return odd things."""
 
 import json
-import shlex
 import signal
 import socket
 import subprocess
@@ -11,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.attrappe import Schleuse
+from tests.attrappe import Schleuse, freier_port
 from tests.drahtformate import Skizze
 from tests.saetze import aufruf, werkzeug, zeilen_von
 
@@ -39,21 +38,19 @@ def gehorche(eingang):
 
 
 @pytest.fixture
-def befehl(modell, datei):
-    modell.sonst = gehorche
+def befehl(modell, datei, stdio_server):
+    modell.sonst, lokal = gehorche, stdio_server("tests.aufnahme.launischer_server")
 
     def mit_faellen(*faelle, mcp=None):
         ziel = ("--url", modell.url, "--modell", "m", "-o", "p")
-        return ["lauf", datei("f", faelle), "--mcp", mcp or shlex.join(SERVER), *ziel]
+        return ["lauf", datei("f", faelle), "--mcp", mcp or lokal, *ziel]
 
     return mit_faellen
 
 
 @pytest.fixture
 def entfernt():
-    with socket.socket() as frei:
-        frei.bind(("127.0.0.1", 0))
-        port = frei.getsockname()[1]
+    port = freier_port()
 
     def lauscht():
         with socket.socket() as probe:
