@@ -25,7 +25,7 @@ class Nutzer:
 class Mit:
     """Calls of one answer, and their results."""
 
-    aufrufe: list
+    aufrufe: list | Skizze
     ergebnisse: list
 
 

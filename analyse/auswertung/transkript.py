@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct
 
 from analyse.protokoll.zeile import Anfragebeleg
-from analyse.schnittstellen.anfrage import gespraech
+from analyse.schnittstellen.anfrage import Gespraech, gespraech
 from analyse.schnittstellen.verlauf import anschluss_von, letzte_ergebnisse, ordne_zu
 from analyse.urteil.beurteilung import BeurteilteZeile
 from analyse.urteil.runde import Runde, Rundenaufruf
@@ -20,17 +20,18 @@ class Ausfuehrung(Struct, frozen=True):
 
 
 class Wortwechsel(Struct, frozen=True):
-    """`fragen` are the user's messages since the step before."""
+    """`fragen` are the user's messages since the step before, and `auftakt` a new system prompt."""
 
+    auftakt: str | None
     fragen: list[str]
     schritt: BeurteilteZeile
     ausfuehrungen: list[Ausfuehrung]
 
 
-def _fragen(beleg: Anfragebeleg) -> list[str]:
+def _gespraech(beleg: Anfragebeleg) -> Gespraech:
     if beleg.koerper:
-        return gespraech(beleg.koerper).fragen
-    return [beleg.frage] if beleg.frage else []
+        return gespraech(beleg.koerper)
+    return Gespraech(beleg.auftakt or "", [beleg.frage] if beleg.frage else [], 0, 0)
 
 
 def _neue_fragen(beleg: Anfragebeleg, alle: list[str], bisher: list[str]) -> list[str]:
@@ -53,11 +54,15 @@ def _ausfuehrungen(
 
 
 def transkript(runde: Runde, schritte: Sequence[BeurteilteZeile]) -> Iterator[Wortwechsel]:
-    bisher: list[str] = []
+    bisher = Gespraech("", [], 0, 0)
     for index, schritt in enumerate(schritte):
         danach = schritte[index + 1] if index + 1 < len(schritte) else None
         aufrufe = [aufruf for aufruf in runde.aufrufe if aufruf.index == index]
-        alle = _fragen(schritt.zeile.anfrage)
-        neue = _neue_fragen(schritt.zeile.anfrage, alle, bisher)
-        yield Wortwechsel(neue, schritt, _ausfuehrungen(aufrufe, schritt, danach))
-        bisher = alle
+        jetzt = _gespraech(schritt.zeile.anfrage)
+        yield Wortwechsel(
+            jetzt.auftakt if jetzt.auftakt != bisher.auftakt else None,
+            _neue_fragen(schritt.zeile.anfrage, jetzt.fragen, bisher.fragen),
+            schritt,
+            _ausfuehrungen(aufrufe, schritt, danach),
+        )
+        bisher = jetzt

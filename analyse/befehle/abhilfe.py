@@ -46,9 +46,8 @@ def abhilfen(
 ) -> Iterator[Abhilfe]:
     """`laeufe` are the old run and each new one."""
     art, datei = ergebnis.schranke and ergebnis.schranke.art, ein.falldatei
-    gruende = ergebnis.schranke.gruende if ergebnis.schranke else []
     for vergleich, neu in zip(ergebnis.vergleiche, laeufe[1:], strict=True):
-        if not any(ergebnis.vergleich_zu(grund) is vergleich for grund in gruende):
+        if not ergebnis.gruende_gegen(vergleich):
             continue
         faelle = _annehmbare(vergleich, neu, bool(datei)) if art else []
         if art is Schrankenart.AUFRUFE and (vergleich.mit_neuen_aufrufen or vergleich.nur_neu):

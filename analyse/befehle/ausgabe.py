@@ -19,6 +19,7 @@ from analyse.darstellung.bloecke import Ansicht
 from analyse.darstellung.formate import Ergebnis, setze
 from analyse.darstellung.zeichen import als_ascii
 from analyse.laeufe.angleichung import Laufpaar
+from analyse.laeufe.auswahl import Auswahl
 from analyse.laeufe.lauf import Lauf
 from analyse.protokoll.ziel import schreibe_datei
 
@@ -47,12 +48,13 @@ def fuers_format(
     ergebnis: Bericht | Gegenueberstellung,
     laeufe: Sequence[Lauf],
     paare: Sequence[Laufpaar],
-    optionen: Berichtsoptionen,
+    auswahl: Auswahl,
+    ansicht: Ansicht,
 ) -> Ergebnis | Mappe:
     """The page needs more of the runs than their result, while their loader is open."""
-    if berichtsansicht(optionen).format != "html":
+    if ansicht.format != "html":
         return ergebnis
-    return lege_an(ergebnis, laeufe, paare, optionen.befund or (), optionen.alle)
+    return lege_an(ergebnis, laeufe, paare, auswahl, ansicht.alle)
 
 
 def _drucke(ergebnis: Ergebnis | Mappe, ansicht: Ansicht) -> None:

@@ -18,9 +18,10 @@ def bericht(laeufe: o.Laeufe, aus: o.Berichtsoptionen, ein: o.Laufoptionen) -> N
     eingabe.pruefe_ausgabe(aus.ziel, aus.ueberschreiben, laeufe, ein)
     ansicht = ausgabe.berichtsansicht(aus)
     with eingabe.lader_fuer(ein) as lader:
-        gelesen = lader.laeufe(laeufe, Auswahl(ein.tag, ein.stufe, aus.befund))
+        auswahl = Auswahl(ein.tag, ein.stufe, aus.befund)
+        gelesen = lader.laeufe(laeufe, auswahl)
         ergebnis = bericht(gelesen, ausgabe.umfang(ansicht, aus.befund))
-        gezeigt = ausgabe.fuers_format(ergebnis, gelesen, (), aus)
+        gezeigt = ausgabe.fuers_format(ergebnis, gelesen, (), auswahl, ansicht)
     ausgabe.liefere(gezeigt, ansicht, aus.ziel, aus.ueberschreiben)
 
 
@@ -75,7 +76,7 @@ def vergleich(
         if ergebnis.schranke and not ergebnis.schranke.bestanden:
             gelesen = [paare[0].alt.lauf, *(paar.neu.lauf for paar in paare)]
             ergebnis.schranke.abhilfen.extend(abhilfen(ergebnis, gelesen, ein))
-        gezeigt = ausgabe.fuers_format(ergebnis, gezeigte_laeufe(paare), paare, aus)
+        gezeigt = ausgabe.fuers_format(ergebnis, gezeigte_laeufe(paare), paare, auswahl, ansicht)
     ausgabe.liefere(gezeigt, ansicht, aus.ziel, aus.ueberschreiben)
     if not ergebnis.schranke:
         return

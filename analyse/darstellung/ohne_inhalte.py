@@ -53,17 +53,18 @@ _ERLAUBT = {
     "Uebergang": "alt neu",
     "Fallwechsel": "fall stufe alt neu ursache gespraech",
     "Schranke": "gruende geprueft art",
-    "Mappe": "ergebnis laeufe paare faelle befunde",
+    "Mappe": "ergebnis laeufe paare faelle stufen befunde",
     "Laufteil": "gruppen stufen",
     "Paarteil": "gruppen stufen",
     "Laufgruppen": "gescheitert geschnitten timeouts hinweise maengel klassen ab_median ab_p95 "
     "anders_veroeffentlicht",
     "Paargruppen": "gepaart weiter_gescheitert uebergaenge",
     "Stufenquoten": "stufe je_lauf",
-    "Fallakte": "fall stufe befunde runden",
+    "Fallakte": "fall stufen befunde runden",
     "Rundenakte": "zuege erwartete_werkzeuge",
     "Zugakte": "befund aufrufe hinweise dialekt finish_reason",
-    "Aufrufakte": "name beiseite",
+    "Aufrufakte": "name argumente beiseite",
+    "Argument": "name",
 }
 
 

@@ -1,4 +1,4 @@
-"""Error bodies: the few that blame the model rather than the request, and an empty account."""
+"""Error bodies: the few that blame the model, and those after which no request can succeed."""
 
 import re
 from typing import Any
@@ -38,6 +38,8 @@ _KEIN_GUTHABEN = re.compile(
     r"insufficient_quota|billing_hard_limit_reached|enforced_spend_limit_reached"
     r"|credit balance is too low|reached your specified (?:workspace )?API usage limits"
 )
+_FALSCHER_SCHLUESSEL = re.compile(r"(?:invalid|incorrect) api.key|api.key.(?:not valid|invalid)")
+_FALSCHES_MODELL = re.compile(r"model_not_found|(?:invalid|unknown|not a valid|no such) model")
 
 
 def fehlertext(fehler: Any) -> str:
@@ -81,6 +83,20 @@ def verworfener_text(ereignisse: Ereignisse) -> str:
 def verschweigt_fehler(koerper: str) -> bool:
     """Ollama's /v1 drops the text of an error in mid-stream, which may be a rejected call."""
     return '"fp_ollama"' in koerper
+
+
+def meldet_falschen_schluessel(meldung: str) -> bool:
+    return _FALSCHER_SCHLUESSEL.search(meldung.lower()) is not None
+
+
+def meldet_falsches_modell(meldung: str) -> bool:
+    klein = meldung.lower()
+    fehlt = "model" in klein and ("not found" in klein or "does not exist" in klein)
+    return fehlt or _FALSCHES_MODELL.search(klein) is not None
+
+
+def meldet_falschen_pfad(meldung: str) -> bool:
+    return "unexpected endpoint" in meldung.lower()
 
 
 def meldet_kein_guthaben(status: int, koerper: str, meldung: str) -> bool:

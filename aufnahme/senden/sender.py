@@ -2,7 +2,6 @@
 
 import asyncio
 import random
-import re
 import time
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
@@ -16,7 +15,14 @@ from analyse.jsonwerte import schreibe
 from analyse.protokoll.antwortbeleg import Antwortkoerper
 from analyse.protokoll.format import Zeilenfelder
 from analyse.schnittstellen.abwandlung import Sendung
-from analyse.schnittstellen.serverfehler import OHNE_STOPP, meldet_kein_guthaben, verschweigt_fehler
+from analyse.schnittstellen.serverfehler import (
+    OHNE_STOPP,
+    meldet_falschen_pfad,
+    meldet_falschen_schluessel,
+    meldet_falsches_modell,
+    meldet_kein_guthaben,
+    verschweigt_fehler,
+)
 from aufnahme.austausch import Austausch, fehlertext
 from aufnahme.beobachtung import Aufnahmekopf, Beobachtung
 from aufnahme.endpunkt import NACH_STROM, VERBINDUNG_S, Endpunkt
@@ -30,14 +36,6 @@ MAX_OHNE_VERBINDUNG = 10
 _MAX_OHNE_ERSTE_VERBINDUNG = 3
 _SCHLUESSEL = "check the key (OPENAI_API_KEY, or --schluessel-variable)"
 _ADRESSE = "check --url, which usually ends in /v1, and the model's name"
-_FALSCHER_SCHLUESSEL = re.compile(r"(?:invalid|incorrect) api.key|api.key.(?:not valid|invalid)")
-_FALSCHES_MODELL = (
-    "model_not_found",
-    "invalid model",
-    "unknown model",
-    "not a valid model",
-    "no such model",
-)
 
 
 class Geduld(Struct, frozen=True):
@@ -86,20 +84,18 @@ def _lohnt_wiederholung(beobachtung: Beobachtung, ausgang: _Ausgang) -> bool:
 def _fehlgriff(beobachtung: Beobachtung, status: int, erreicht: bool) -> str | None:
     """What the user got wrong, if no other request can fare better than this one."""
     wortlaut = beobachtung.beurteilt.antwort.fehler or ""
-    meldung = wortlaut.lower()
     if status == 401:
         return _SCHLUESSEL
     if meldet_kein_guthaben(status, beobachtung.austausch.antwort or "", wortlaut):
         return "check the account's credit"
     if erreicht:
         return None
-    if status == 403 or _FALSCHER_SCHLUESSEL.search(meldung):
+    if status == 403 or meldet_falschen_schluessel(wortlaut):
         return _SCHLUESSEL
-    kein_modell = "model" in meldung and ("not found" in meldung or "does not exist" in meldung)
-    if kein_modell or any(wendung in meldung for wendung in _FALSCHES_MODELL):
+    if meldet_falsches_modell(wortlaut):
         return "check the model's name"
     unlesbar = not isinstance(beobachtung.beurteilt.zeile.beleg, Antwortkoerper)
-    falscher_ort = unlesbar or "unexpected endpoint" in meldung
+    falscher_ort = unlesbar or meldet_falschen_pfad(wortlaut)
     return _ADRESSE if falscher_ort or status in (404, 405) or 300 <= status < 400 else None
 
 

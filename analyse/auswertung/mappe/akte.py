@@ -18,13 +18,19 @@ class Sollakte(Struct, frozen=True, omit_defaults=True):
 
 
 class Argument(Struct, frozen=True, omit_defaults=True):
+    """Within a case, values that count as equal have the same `form`. An ignored one has none."""
+
     name: str
     wert: str
+    form: int | None = None
     falsch: bool = False
 
 
 class Aufrufakte(Struct, frozen=True, omit_defaults=True):
-    """A readable call. `beiseite` says why it does not count: a kind of rule, or `verworfen`."""
+    """`beiseite` says why it does not count: a kind of rule, or `verworfen`.
+
+    An unreadable call has no `name`, since that may be any text.
+    """
 
     name: str
     argumente: list[Argument] = []
@@ -36,10 +42,14 @@ class Aufrufakte(Struct, frozen=True, omit_defaults=True):
 
 
 class Zugakte(Struct, frozen=True, omit_defaults=True):
-    """`unterschiede` are those that belong to none of its calls. `roh` is the answer as it came."""
+    """`unterschiede` are those that belong to none of its calls. `roh` is the answer as it came.
+
+    `auftakt` is an index into the page's system prompts, where the step has a new one.
+    """
 
     zug: int
     befund: Befund
+    auftakt: int | None = None
     fragen: list[str] = []
     denken: str = ""
     worte: str = ""
@@ -64,9 +74,8 @@ class Nachricht(Struct, frozen=True):
 
 
 class Rundenakte(Struct, frozen=True, omit_defaults=True):
-    """`auftakt` is an index into the page's system prompts.
+    """`vorgeschichte` is the history of a first request in which the model has spoken already.
 
-    `vorgeschichte` is the history of a first request in which the model has spoken already.
     `unerreicht` counts the planned steps after the last, and `abzweig` is the step after which a
     repeat had another run's history.
     """
@@ -74,7 +83,6 @@ class Rundenakte(Struct, frozen=True, omit_defaults=True):
     runde: int
     zuege: list[Zugakte]
     je_zug: bool = False
-    auftakt: int | None = None
     vorgeschichte: list[Nachricht] = []
     soll: Sollakte | None = None
     unterschiede: list[Unterschied] = []

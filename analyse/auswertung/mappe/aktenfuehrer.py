@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from msgspec import UNSET, Struct
+from msgspec import Struct
+from msgspec.structs import replace
 
 from analyse.auswertung.einzelfall import fundstelle
 from analyse.auswertung.mappe.akte import (
@@ -14,16 +15,18 @@ from analyse.auswertung.mappe.akte import (
     Sollakte,
     Zugakte,
 )
+from analyse.auswertung.mappe.kuerzung import Kuerzung
 from analyse.auswertung.transkript import Ausfuehrung, Wortwechsel, transkript
-from analyse.begriffe import Befund
+from analyse.begriffe import Aufruf, Befund
 from analyse.erwartung.aufruftext import als_aufruftext
-from analyse.erwartung.unterschiede import Unterschied, gleicher_anfang
+from analyse.erwartung.regeln import Regeln
+from analyse.erwartung.unterschiede import Unterschied
 from analyse.erwartung.ziel import lies_worte, rundenziel_aus
-from analyse.jsonwerte import als_text
+from analyse.jsonwerte import als_text, normalform
 from analyse.laeufe.gespraeche import Verlauf
 from analyse.protokoll.zeile import Anfragebeleg
 from analyse.schnittstellen.anfrage import gespraech, nachrichten_in
-from analyse.schnittstellen.nachrichten import rolle_von, text_in
+from analyse.schnittstellen.nachrichten import rolle_von
 from analyse.urteil.aufrufdiff import (
     Fehlstelle,
     fehlstellen_der_antwort,
@@ -32,8 +35,6 @@ from analyse.urteil.aufrufdiff import (
 )
 from analyse.urteil.beurteilung import BeurteilteZeile
 from analyse.urteil.runde import Runde, Rundenaufruf
-
-_VOR_DER_ABWEICHUNG = 200  # characters that are kept of what two long values share
 
 
 class _Fehler(Struct, frozen=True):
@@ -61,10 +62,6 @@ def _fehler_der_antwort(schritt: BeurteilteZeile, aufrufe: list[Rundenaufruf]) -
     return _verorte(fehlstellen_der_antwort(schritt), aufrufe if dieselben else ())
 
 
-def _ausgelassen(anzahl: int) -> str:
-    return f"[... {anzahl:,} characters left out ...]"
-
-
 def _beiseite(aufruf: Rundenaufruf) -> str | None:
     if aufruf.zaehlt or aufruf.verboten:
         return None
@@ -77,6 +74,16 @@ def _wie_gekommen(schritt: BeurteilteZeile) -> Iterator[str]:
     for roh in schritt.antwort.aufrufe if schritt.urteil.bruch else ():
         argumente = roh.arguments if isinstance(roh.arguments, str) else als_text(roh.arguments)
         yield f"{roh.name} {argumente}"
+
+
+def _nachrichtentext(nachricht: Any) -> str:
+    """As JSON unless it is plain words, since it may hold calls in any interface's shape."""
+    schlicht = isinstance(nachricht, dict) and nachricht.keys() == {"role", "content"}
+    return (
+        nachricht["content"]
+        if schlicht and isinstance(nachricht["content"], str)
+        else als_text(nachricht)
+    )
 
 
 def _erwartete_werkzeuge(runde: Runde, schritte: Sequence[BeurteilteZeile]) -> list[str]:
@@ -92,49 +99,23 @@ def _unerreicht(runde: Runde) -> int:
 
 
 class Aktenfuehrer(Struct):
-    """It keeps each system prompt once, and shortens texts to `max_text` characters."""
+    """It keeps each system prompt once."""
 
-    max_text: int | None
+    kurz: Kuerzung
     auftakte: dict[str, int] = {}
     auftaktzeichen: int = 0
-    gekuerzt: bool = False
-
-    def _text(self, text: str) -> str:
-        """Start and end stay, since a cut or a call is usually at the end."""
-        if self.max_text is None or len(text) <= self.max_text:
-            return text
-        self.gekuerzt, halb = True, self.max_text // 2
-        return f"{text[:halb]}{_ausgelassen(len(text) - 2 * halb)}{text[-halb:]}"
-
-    def _unterschied(self, unterschied: Unterschied) -> Unterschied:
-        """With its values as text, in which the place where they part is never left out."""
-        if unterschied.art == "werkzeug":
-            return unterschied
-        seiten = {"alt": unterschied.alt, "neu": unterschied.neu}
-        texte = {seite: als_text(wert) for seite, wert in seiten.items() if wert is not UNSET}
-        gleich = gleicher_anfang(texte.get("alt", ""), texte.get("neu", "")) - _VOR_DER_ABWEICHUNG
-        if self.max_text and gleich > self.max_text // 4:
-            self.gekuerzt = True
-            texte = {seite: _ausgelassen(gleich) + text[gleich:] for seite, text in texte.items()}
-        kurz = Unterschied(
-            unterschied.pfad, unterschied.art, **{s: self._text(t) for s, t in texte.items()}
-        )
-        kurz.oberster_pfad = unterschied.oberster_pfad
-        return kurz
-
-    def _unterschiede(self, unterschiede: Sequence[Unterschied]) -> list[Unterschied]:
-        return list(map(self._unterschied, unterschiede))
+    formen: dict[bytes, int] = {}  # numbers rather than checksums, which would give values away
 
     def _aufrufe_im_soll(self, soll: Any) -> list[str] | None:
         if soll is None:
             return None
         teile = [[teil] for teil in soll] if isinstance(soll, list) else [soll]
-        return [self._text(als_aufruftext(teil) or als_text(teil)) for teil in teile]
+        return [self.kurz.text(als_aufruftext(teil) or als_text(teil)) for teil in teile]
 
     def _soll_der_antwort(self, schritt: BeurteilteZeile) -> Sollakte | None:
         if (erwartung := schritt.zeile.erwartung).soll is None:
             return None
-        worte = [self._text(als_text(matcher)) for matcher in lies_worte(erwartung.worte)]
+        worte = [self.kurz.text(als_text(matcher)) for matcher in lies_worte(erwartung.worte)]
         return Sollakte(self._aufrufe_im_soll(erwartung.soll), erwartung.reihenfolge, worte)
 
     def _soll_der_runde(self, runde: Runde) -> Sollakte | None:
@@ -144,22 +125,30 @@ class Aktenfuehrer(Struct):
         return Sollakte(
             self._aufrufe_im_soll(geschrieben.soll_gesamt),
             bool(geschrieben.reihenfolge),
-            [self._text(als_text(matcher)) for matcher in runde.ziel.worte],
+            [self.kurz.text(als_text(matcher)) for matcher in runde.ziel.worte],
             runde.ziel.verboten,
             runde.ziel.max_zuege,
         )
 
-    def _aufruf(self, ausfuehrung: Ausfuehrung, unterschiede: list[Unterschied]) -> Aufrufakte:
+    def _argumente(self, aufruf: Aufruf, regeln: Regeln, falsche: set[str]) -> Iterator[Argument]:
+        verglichene = regeln.vergleichsform(aufruf).arguments
+        for name, wert in aufruf.arguments.items():
+            form = None
+            if name in verglichene:
+                form = self.formen.setdefault(normalform(verglichene[name]), len(self.formen))
+            falsch = f"{aufruf.name}.{name}" in falsche
+            yield Argument(self.kurz.text(name), self.kurz.text(als_text(wert)), form, falsch)
+
+    def _aufruf(
+        self, ausfuehrung: Ausfuehrung, regeln: Regeln, unterschiede: list[Unterschied]
+    ) -> Aufrufakte:
         aufruf, ergebnis = ausfuehrung.aufruf, ausfuehrung.ergebnis
-        name, falsche = aufruf.versuch.name, {u.oberster_pfad for u in unterschiede}
+        falsche = {unterschied.oberster_pfad for unterschied in unterschiede}
         return Aufrufakte(
-            name=name,
-            argumente=[
-                Argument(self._text(feld), self._text(als_text(wert)), f"{name}.{feld}" in falsche)
-                for feld, wert in aufruf.aufruf.arguments.items()
-            ],
-            unterschiede=self._unterschiede(unterschiede),
-            ergebnis=ergebnis and self._text(ergebnis),
+            name="" if aufruf.versuch.arguments is None else aufruf.versuch.name,
+            argumente=list(self._argumente(aufruf.aufruf, regeln, falsche)),
+            unterschiede=self.kurz.unterschiede(unterschiede),
+            ergebnis=ergebnis and self.kurz.text(ergebnis),
             mit_ergebnis=ergebnis is not None,
             beiseite=_beiseite(aufruf),
             verboten=aufruf.verboten,
@@ -176,16 +165,21 @@ class Aktenfuehrer(Struct):
         return Zugakte(
             zug=schritt.zeile.zug,
             befund=urteil.befund,
-            fragen=list(map(self._text, wechsel.fragen)),
-            denken=self._text(antwort.denken),
-            worte=self._text(worte),
-            roh="" if roh.strip() == worte.strip() else self._text(roh),
-            aufrufe=[self._aufruf(a, je_aufruf.get(id(a.aufruf), [])) for a in lesbare],
+            auftakt=self._auftakt(wechsel.auftakt),
+            fragen=list(map(self.kurz.text, wechsel.fragen)),
+            denken=self.kurz.text(antwort.denken),
+            worte=self.kurz.text(worte),
+            roh="" if roh.strip() == worte.strip() else self.kurz.text(roh),
+            aufrufe=[
+                self._aufruf(a, schritt.optionen.regeln, je_aufruf.get(id(a.aufruf), []))
+                for a in wechsel.ausfuehrungen
+                if a.aufruf.versuch.arguments is not None or a.ergebnis is not None
+            ],
             soll=self._soll_der_antwort(schritt),
-            unterschiede=self._unterschiede(eigene.uebrige),
-            schon_falsch=falsches and self._unterschiede(falsches),
+            unterschiede=self.kurz.unterschiede(eigene.uebrige),
+            schon_falsch=falsches and self.kurz.unterschiede(falsches),
             unlesbar=fundstelle(schritt),
-            fehler=fehler and self._text(fehler),
+            fehler=fehler and self.kurz.text(fehler),
             hinweise=urteil.hinweise,
             dialekt=urteil.dialekt,
             finish_reason=antwort.stopp,
@@ -196,14 +190,14 @@ class Aktenfuehrer(Struct):
 
     def _vorgeschichte(self, anfrage: Anfragebeleg) -> list[Nachricht]:
         return [
-            Nachricht(rolle_von(nachricht), self._text(text_in(nachricht) or als_text(nachricht)))
+            Nachricht(rolle_von(nachricht), self.kurz.text(_nachrichtentext(nachricht)))
             for nachricht in nachrichten_in(anfrage.koerper)
         ]
 
     def _auftakt(self, text: str | None) -> int | None:
         if not text:
             return None
-        if (text := self._text(text)) not in self.auftakte:
+        if (text := self.kurz.text(text)) not in self.auftakte:
             self.auftakte[text] = len(self.auftakte)
             self.auftaktzeichen += len(text)
         return self.auftakte[text]
@@ -211,15 +205,18 @@ class Aktenfuehrer(Struct):
     def akte(self, verlauf: Verlauf, schritte: Sequence[BeurteilteZeile]) -> Rundenakte:
         runde, erste = verlauf.runde, schritte[0].zeile.anfrage
         fehler = _verorte(fehlstellen_der_runde(runde), runde.gezaehlte)
-        beginn = gespraech(erste.koerper)
+        zuege = [self._zug(wechsel, fehler) for wechsel in transkript(runde, schritte)]
+        if (beginn := gespraech(erste.koerper)).zuege:
+            # The earlier questions stand in the history.
+            offene = zuege[0].fragen[len(zuege[0].fragen) - beginn.neue_fragen :]
+            zuege[0] = replace(zuege[0], fragen=offene)
         return Rundenakte(
             runde=verlauf.nummer,
-            zuege=[self._zug(wechsel, fehler) for wechsel in transkript(runde, schritte)],
+            zuege=zuege,
             je_zug=runde.je_zug,
-            auftakt=self._auftakt(beginn.auftakt or erste.auftakt),
             vorgeschichte=self._vorgeschichte(erste) if beginn.zuege else [],
             soll=self._soll_der_runde(runde),
-            unterschiede=self._unterschiede(fehler.uebrige),
+            unterschiede=self.kurz.unterschiede(fehler.uebrige),
             erwartete_werkzeuge=_erwartete_werkzeuge(runde, schritte),
             unerreicht=_unerreicht(runde),
             unfertig=runde.urteil.unfertig,

@@ -15,11 +15,13 @@ from analyse.auswertung.mappe import stufen
 from analyse.auswertung.mappe.akte import Rundenakte
 from analyse.auswertung.mappe.aktenfuehrer import Aktenfuehrer
 from analyse.auswertung.mappe.gruppen import Laufgruppen, Paargruppen, laufgruppen, paargruppen
+from analyse.auswertung.mappe.kuerzung import Kuerzung
 from analyse.auswertung.mappe.stufen import Stufenquoten
 from analyse.auswertung.vergleich.ergebnis import Gegenueberstellung, Vergleich
 from analyse.begriffe import Befund
 from analyse.jsonwerte import schreibe
 from analyse.laeufe.angleichung import Laufpaar
+from analyse.laeufe.auswahl import Auswahl
 from analyse.laeufe.gespraeche import Verlauf
 from analyse.laeufe.lauf import Lauf
 from analyse.laeufe.tabellen import BEANTWORTET
@@ -31,10 +33,10 @@ _STAPEL = 500  # cases whose rounds are looked up together
 
 
 class Fallakte(Struct, frozen=True):
-    """Per run, the verdict of each round, and the rounds themselves unless they were left out."""
+    """Per run: its stage, each round's verdict, and the rounds unless they were left out."""
 
     fall: str
-    stufe: str
+    stufen: list[str | None]
     befunde: list[list[str]]
     runden: list[list[Rundenakte]] | None = None
 
@@ -50,12 +52,16 @@ class Paarteil(Struct, frozen=True):
 
 
 class Mappe(Struct, frozen=True):
-    """`laeufe` and `paare` follow the result's lists. `befunde` have narrowed the `faelle`."""
+    """`laeufe` and `paare` follow the result's lists.
+
+    The chosen `stufen` have narrowed everything, and the chosen `befunde` only the `faelle`.
+    """
 
     ergebnis: Bericht | Gegenueberstellung
     laeufe: list[Laufteil]
     paare: list[Paarteil]
     faelle: list[Fallakte]
+    stufen: list[str]
     befunde: list[Befund]
     auftakte: list[str]
     gekuerzt: bool
@@ -75,9 +81,8 @@ def _ohne_runden(laeufe: Sequence[Lauf], befunde: Sequence[Befund]) -> dict[str,
         je_fall = lauf.runden.filter(gewaehlt).group_by("fall", maintain_order=True)
         tabelle = je_fall.agg(pl.first("stufe"), pl.col("befund").sort_by("runde"))
         for fall, stufe, urteile in tabelle.iter_rows():
-            alle = faelle[fall].befunde if fall in faelle else [[] for _ in laeufe]
-            alle[nummer] = urteile
-            faelle[fall] = Fallakte(fall, stufe, alle)
+            akte = faelle.setdefault(fall, Fallakte(fall, [None] * len(laeufe), [[]] * len(laeufe)))
+            akte.stufen[nummer], akte.befunde[nummer] = stufe, urteile
     return faelle
 
 
@@ -107,6 +112,7 @@ def _mit_runden(
         stapel = faelle[beginn : beginn + _STAPEL]
         verlaeufe = [_verlaeufe_je_fall(lauf, [fall.fall for fall in stapel]) for lauf in laeufe]
         for fall in stapel:
+            fuehrer.formen.clear()
             runden = [
                 [
                     fuehrer.akte(verlauf, list(map(lauf.beurteile_bei, verlauf.positionen)))
@@ -130,7 +136,7 @@ def lege_an(
     ergebnis: Bericht | Gegenueberstellung,
     laeufe: Sequence[Lauf],
     paare: Sequence[Laufpaar],
-    befunde: Sequence[Befund],
+    auswahl: Auswahl,
     ganz: bool,
 ) -> Mappe:
     """`ganz` lifts the limits."""
@@ -143,11 +149,11 @@ def lege_an(
         Paarteil(paargruppen(paar, vergleich), stufen.im_vergleich(vergleich))
         for paar, vergleich in zip(paare, vergleiche, strict=True)
     ]
-    je_id = _ohne_runden(laeufe, befunde)
+    je_id = _ohne_runden(laeufe, auswahl.befunde or ())
     folge = dict.fromkeys([*_dringende(laeufe, laufteile, vergleiche), *je_id])
     faelle = [je_id[fall] for fall in folge if fall in je_id]
 
-    fuehrer = Aktenfuehrer(None if ganz else MAX_TEXT)
+    fuehrer = Aktenfuehrer(Kuerzung(None if ganz else MAX_TEXT))
     volle = _mit_runden(faelle, laeufe, fuehrer)
     genaue = list(volle if ganz else _soweit_platz_ist(volle, fuehrer))
     namen = ergebnis.fallnamen | fallnamen(laeufe, (fall.fall for fall in genaue))
@@ -156,7 +162,8 @@ def lege_an(
         laeufe=laufteile,
         paare=paarteile,
         faelle=genaue + faelle[len(genaue) :],
-        befunde=list(befunde),
+        stufen=list(auswahl.stufen or ()),
+        befunde=list(auswahl.befunde or ()),
         auftakte=list(fuehrer.auftakte),
-        gekuerzt=fuehrer.gekuerzt,
+        gekuerzt=fuehrer.kurz.gekuerzt,
     )

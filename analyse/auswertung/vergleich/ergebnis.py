@@ -233,7 +233,7 @@ class Gegenueberstellung(Struct, frozen=True):
     def lauf(self, name: str) -> Laufbericht:
         return next(lauf for lauf in self.laeufe if lauf.name == name)
 
-    def vergleich_zu(self, grund: str) -> Vergleich:
-        """A gate's reason starts with the name of the new run that it is about."""
-        passende = (v for v in self.vergleiche if grund.startswith(f"{v.neu}: "))
-        return max(passende, key=lambda vergleich: len(vergleich.neu))
+    def gruende_gegen(self, vergleich: Vergleich) -> list[str]:
+        """Of the gate's reasons, which start with the name of the new run that they are about."""
+        gruende = self.schranke.gruende if self.schranke else []
+        return [grund for grund in gruende if grund.startswith(f"{vergleich.neu}: ")]

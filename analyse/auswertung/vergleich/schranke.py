@@ -30,7 +30,7 @@ class Ungeprueft(Struct, frozen=True):
     nie_gelungen: int
 
 
-def _verluste(alt: Laufbericht, neu: Laufbericht, vergleich: Vergleich) -> Iterator[str]:
+def verlustgruende(alt: Laufbericht, neu: Laufbericht, vergleich: Vergleich) -> Iterator[str]:
     luecken = vergleich.luecken
     anzahlen = {
         "cases lost, unanswered or without soll": len(vergleich.nur_alt + vergleich.ausgefallen),
@@ -89,7 +89,7 @@ def _rueckschritte(art: Schrankenart, vergleich: Vergleich) -> Iterator[str]:
 def _verstoesse(
     anspruch: Anspruch, alt: Laufbericht, neu: Laufbericht, vergleich: Vergleich
 ) -> Iterator[str]:
-    yield from (verluste := list(_verluste(alt, neu, vergleich)))
+    yield from (verluste := list(verlustgruende(alt, neu, vergleich)))
     # Errors that only moved to other cases leave the run's share as it was.
     je_fall = anspruch.art in (Schrankenart.FALL, Schrankenart.AUFRUFE)
     if je_fall and not verluste and vergleich.luecken.antworten:

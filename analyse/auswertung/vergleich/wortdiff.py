@@ -1,13 +1,21 @@
 """Two texts against each other, word by word."""
 
 import re
+from collections.abc import Iterator
 from difflib import SequenceMatcher
+from typing import Literal
 
 from msgspec import Struct
 
 _UMFELD = 8  # words and gaps kept on each side of a change
 _MAX_WORTPAARE = 4_000_000
 _MAX_ZUFALL = 3  # equal words between two changes
+_MARKEN = {"gleich": "%s", "weg": "[-%s-]", "dazu": "{+%s+}"}
+
+
+class Stueck(Struct, frozen=True):
+    text: str
+    art: Literal["gleich", "weg", "dazu"] = "gleich"
 
 
 class _Stelle(Struct, frozen=True):
@@ -41,21 +49,24 @@ def _stellen(a: list[str], b: list[str]) -> list[_Stelle]:
     return stellen
 
 
-def wortdiff(alt: str, neu: str) -> str:
-    """Marks changes as git does, [-removed-]{+added+}, and shortens what stayed."""
+def wortstuecke(alt: str, neu: str) -> Iterator[Stueck]:
+    """What went and what came, between shortened stretches of what stayed."""
     stellen = _stellen(*(re.findall(r"\S+\s*|\s+", text) for text in (alt, neu)))
-    teile = []
     for stelle in stellen:
         if stelle.gleich:
-            teile.append(_umfeld(stelle.alt, stelle is stellen[0], stelle is stellen[-1]))
+            yield Stueck(_umfeld(stelle.alt, stelle is stellen[0], stelle is stellen[-1]))
             continue
         weg, dazu = "".join(stelle.alt), "".join(stelle.neu)
         # Words are compared with their gap, which is all that changes where text is appended.
         if weg and dazu and (wort := stelle.alt[0].rstrip()) == stelle.neu[0].rstrip():
-            teile.append(wort)
+            yield Stueck(wort)
             weg, dazu = weg[len(wort) :], dazu[len(wort) :]
         if weg:
-            teile.append(f"[-{weg}-]")
+            yield Stueck(weg, "weg")
         if dazu:
-            teile.append(f"{{+{dazu}+}}")
-    return "".join(teile).strip()
+            yield Stueck(dazu, "dazu")
+
+
+def wortdiff(alt: str, neu: str) -> str:
+    """Marks changes as git does: [-removed-]{+added+}."""
+    return "".join(_MARKEN[stueck.art] % stueck.text for stueck in wortstuecke(alt, neu)).strip()

@@ -25,7 +25,7 @@ def _als_skriptinhalt(*werte: object) -> Markup:
 def _werkzeuge(je_lauf: list[list[Rundenakte]]) -> list[str]:
     runden = [runde for runden in je_lauf for runde in runden]
     namen = {aufruf.name for runde in runden for zug in runde.zuege for aufruf in zug.aufrufe}
-    return sorted(namen.union(*(runde.erwartete_werkzeuge for runde in runden)))
+    return sorted(namen.union(*(runde.erwartete_werkzeuge for runde in runden)) - {""})
 
 
 def _paare(mappe: Mappe, register: Register) -> list[dict[str, Any]]:
@@ -49,19 +49,20 @@ def verzeichnis(mappe: Mappe, register: Register, ansicht: Ansicht) -> Markup:
         {
             "id": fall.fall,
             "name": ansicht.name(fall.fall),
-            "stufe": fall.stufe,
+            "stufen": fall.stufen,
             "befunde": fall.befunde,
             "werkzeuge": _werkzeuge(fall.runden or []),
         }
         for fall in mappe.faelle
     ]
+    stufen = {stufe for fall in mappe.faelle for stufe in fall.stufen if stufe is not None}
     return _als_skriptinhalt(
         {
             "laeufe": [lauf.name for lauf in mappe.ergebnis.laeufe],
             "paare": _paare(mappe, register),
             "gruppen": list(register.gruppen.items()),
             "faelle": faelle,
-            "stufen": sorted({fall.stufe for fall in mappe.faelle}, key=stufenfolge),
+            "stufen": sorted(stufen, key=stufenfolge),
             "auftakte": mappe.auftakte,
             "ohne_inhalte": ansicht.ohne_inhalte,
             "befunde": {str(befund): bedeutung for befund, bedeutung in BEFUNDE.items()},

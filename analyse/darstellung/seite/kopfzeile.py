@@ -2,7 +2,8 @@
 
 from msgspec import Struct
 
-from analyse.auswertung.vergleich.ergebnis import Vergleich, Vergleichsart
+from analyse.auswertung.vergleich.ergebnis import Gegenueberstellung, Vergleich, Vergleichsart
+from analyse.auswertung.vergleich.schranke import verlustgruende
 from analyse.darstellung.vergleich.faelle import verluste
 
 
@@ -12,7 +13,15 @@ class Kopfzeile(Struct, frozen=True):
     ton: str
 
 
-def kopfzeile(vergleich: Vergleich) -> Kopfzeile:
+def _hat_verluste(ergebnis: Gegenueberstellung, vergleich: Vergleich) -> bool:
+    if vergleich.art is Vergleichsart.AUSWAHL:
+        return False  # what was not sent again is not lost
+    alt, neu = ergebnis.lauf(vergleich.alt), ergebnis.lauf(vergleich.neu)
+    faelle = (*verluste(vergleich).values(), vergleich.belegt_schlechter)
+    return any(faelle) or any(verlustgruende(alt, neu, vergleich))
+
+
+def kopfzeile(ergebnis: Gegenueberstellung, vergleich: Vergleich) -> Kopfzeile:
     if not (gepaart := vergleich.gepaart):
         andere = vergleich.mit_neuen_aufrufen or vergleich.andere_aufrufe
         return Kopfzeile("Other calls" if andere else "No verdict", "nothing to score", "achtung")
@@ -29,6 +38,6 @@ def kopfzeile(vergleich: Vergleich) -> Kopfzeile:
     else:
         richtung, ton = f"Looks {wort}", "leise" if wort == "better" else "achtung"
     # Green must not stand above a loss that the change leaves out.
-    if ton != "schlecht" and (any(verluste(vergleich).values()) or vergleich.belegt_schlechter):
+    if gepaart.aenderung >= 0 and _hat_verluste(ergebnis, vergleich):
         return Kopfzeile(f"{richtung}, but with losses", sicherheit, "achtung")
     return Kopfzeile(richtung, sicherheit, ton)

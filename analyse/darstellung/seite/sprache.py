@@ -54,7 +54,7 @@ REGELN = {
     "maskiere": "masked text",
 }
 
-_OPTION = re.compile(r"(?<![\w-])--[a-z]{3,}")
+_BEDIENUNG = re.compile(r"`|(?<![\w-])--[a-z]{3,}")
 _RAT_ZU_OPTIONEN = re.compile(
     r" \(--[a-z-]+\)|(?:; pass|; run it with|, unless|\. Pass) --[a-z-]+[^.;]*"
 )
@@ -72,13 +72,13 @@ _UMSCHREIBUNGEN = {
     },
     "step-by-step `soll`": "step-by-step expectation",
     "no `soll`": "no expectation",
-    "gelungen": "succeeded",
 }
 _UMSCHRIEBEN = re.compile(rf"(?<![\w-])(?:{'|'.join(map(re.escape, _UMSCHREIBUNGEN))})(?![\w-])")
 
 
-def nennt_option(text: str) -> bool:
-    return _OPTION.search(text) is not None
+def ist_fuer_bediener(text: str) -> bool:
+    """Whether it names an option, a command or a field, which the recipient cannot use."""
+    return _BEDIENUNG.search(text) is not None
 
 
 def schlicht(satz: str) -> str:

@@ -63,8 +63,8 @@ def mit_ursache(vergleich: Vergleich, ursache: str) -> list[str]:
     return [wechsel.fall for wechsel in bewegte if ursache in (wechsel.ursache or "").split("+")]
 
 
-def rueckschritte(vergleich: Vergleich) -> list[str]:
+def rueckschritte(vergleich: Vergleich) -> set[str]:
     """The cases that a gate can have failed on."""
     verlorene = (fall for faelle in verluste(vergleich).values() for fall in faelle)
     neue = vergleich.nur_neu if vergleich.nach_aufrufen else []
-    return [*_ids(vergleich.verschlechtert), *vergleich.mit_neuen_aufrufen, *verlorene, *neue]
+    return {*_ids(vergleich.verschlechtert), *vergleich.mit_neuen_aufrufen, *verlorene, *neue}

@@ -1,12 +1,11 @@
 """What was changed between two runs."""
 
-import re
 from collections.abc import Iterator
-from typing import Literal
 
-from msgspec import UNSET, Struct
+from msgspec import UNSET
 
 from analyse.auswertung.vergleich.ergebnis import Aenderung, Vergleich
+from analyse.auswertung.vergleich.wortdiff import Stueck, wortstuecke
 from analyse.darstellung import wortlaut as w
 from analyse.darstellung.bloecke import Ansicht, Block, Eintrag, Titel
 from analyse.erwartung.unterschiede import pfeil, werttexte
@@ -14,7 +13,6 @@ from analyse.erwartung.unterschiede import pfeil, werttexte
 _ZEICHEN_JE_EINTRAG = 60  # of a word diff, for each entry that a list may have
 _MIN_ZEICHEN = 150
 _KURZE_STELLE = 30
-_MARKIERTES = re.compile(r"(\[-.*?-\]|\{\+.*?\+\})", re.DOTALL)
 
 
 def _gekuerzt(zeile: str, ansicht: Ansicht) -> str:
@@ -24,35 +22,26 @@ def _gekuerzt(zeile: str, ansicht: Ansicht) -> str:
     return f"{zeile[:hoechstens]} ... ({len(zeile) - hoechstens:,} more characters; --alle)"
 
 
+def stuecke(aenderung: Aenderung, ganz: bool) -> list[Stueck]:
+    if aenderung.wortdiff:
+        return list(wortstuecke(aenderung.alt, aenderung.neu))
+    alt, neu = werttexte(aenderung.alt, aenderung.neu, ganz)
+    return [Stueck(alt, "weg"), Stueck(" → "), Stueck(neu, "dazu")]
+
+
 def _zeilen(aenderung: Aenderung, ganz: bool) -> list[str]:
-    if not (diff := aenderung.wortdiff):
-        return [pfeil(aenderung.alt, aenderung.neu, ganz)]
-    # Where one stretch was rewritten, the old wording stands above the new.
-    davor, _, danach = diff.partition("-]{+")
-    vorn, _, weg = davor.rpartition("[-")
-    dazu, _, hinten = danach.partition("+}")
-    einzige = diff.count("[-") == diff.count("{+") == 1
-    if einzige and min(len(weg), len(dazu)) > _KURZE_STELLE:
-        return [f"- {vorn}{weg}{hinten}", f"+ {vorn}{dazu}{hinten}"]
-    return [diff]
-
-
-class Stueck(Struct, frozen=True):
-    text: str
-    art: Literal["gleich", "weg", "dazu"] = "gleich"
-
-
-def stuecke(aenderung: Aenderung, ganz: bool) -> Iterator[Stueck]:
-    """For a renderer that can mark what went and what came."""
     if not aenderung.wortdiff:
-        alt, neu = werttexte(aenderung.alt, aenderung.neu, ganz)
-        yield from (Stueck(alt, "weg"), Stueck(" → "), Stueck(neu, "dazu"))
-        return
-    for text in _MARKIERTES.split(aenderung.wortdiff):
-        if _MARKIERTES.fullmatch(text):
-            yield Stueck(text[2:-2], "weg" if text[0] == "[" else "dazu")
-        else:
-            yield Stueck(text)
+        return [pfeil(aenderung.alt, aenderung.neu, ganz)]
+    alle = stuecke(aenderung, ganz)
+    geaenderte = [stueck for stueck in alle if stueck.art != "gleich"]
+    arten = [stueck.art for stueck in geaenderte if len(stueck.text) > _KURZE_STELLE]
+    if len(geaenderte) != 2 or arten != ["weg", "dazu"]:
+        return [aenderung.wortdiff]
+    # Where one stretch was rewritten, the old wording stands above the new.
+    return [
+        zeichen + "".join(stueck.text for stueck in alle if stueck.art != ohne).strip()
+        for zeichen, ohne in (("- ", "dazu"), ("+ ", "weg"))
+    ]
 
 
 def hat_werte(aenderung: Aenderung) -> bool:

@@ -104,7 +104,7 @@ def vorbehalte(alt: Laufbericht, neu: Laufbericht, vergleich: Vergleich) -> Iter
         yield from lieferung(alt, neu, vergleich)
 
 
-def nachgeholte(vergleich: Vergleich) -> Iterator[str]:
+def _nachgeholte(vergleich: Vergleich) -> Iterator[str]:
     for nachgeholt in vergleich.nachgeholt:
         art = "cut" if nachgeholt.befund == "abgeschnitten" else nachgeholt.befund
         anteil = w.von(nachgeholt.gelungen, nachgeholt.gesendet)
@@ -117,7 +117,7 @@ def nachgeholte(vergleich: Vergleich) -> Iterator[str]:
 def _quoten(alt: Laufbericht, neu: Laufbericht, vergleich: Vergleich) -> Iterator[Block]:
     titel, gepaart = f"{vergleich.alt} -> {vergleich.neu}", vergleich.gepaart
     if vergleich.nachgeholt:
-        yield from (Absatz(f"{titel}: {satz}", "stark") for satz in nachgeholte(vergleich))
+        yield from (Absatz(f"{titel}: {satz}", "stark") for satz in _nachgeholte(vergleich))
         return
     staende = " -> ".join(w.von(lauf.gelungen, lauf.bewertet) for lauf in (alt, neu))
     soll = f"; {zum_soll(vergleich)}" if vergleich.durch_soll else ""

@@ -1,79 +1,23 @@
-"""The HTML report, as a reviewer meets it in a real Chromium."""
+"""The HTML report's summary, list and address, as a reviewer meets them."""
 
 import csv
-import os
 import re
-import shutil
-import unicodedata
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import sync_playwright
 
 from analyse.begriffe import OFFENER_AUFRUF, Befund, Hinweis
 from analyse.darstellung.seite import sprache
-from tests.drahtformate import Skizze
-from tests.gespraeche import AUSFALL, BUCHE, ERSTATTE, FERTIG, LIES, Mit, Nutzer, gespraech
+from tests.analyse.darstellung.seite import (
+    AGENT,
+    BILDSCHIRM,
+    PAAR,
+    TELEFON,
+    namen,
+    reihen,
+    ueberstand,
+)
 from tests.saetze import BEISPIELE, DATEN, aufruf, hermes, runden, satz
-
-CHROMIUM = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
-PAAR = (BEISPIELE / "alt.jsonl", BEISPIELE / "neu.jsonl")
-AGENT = (BEISPIELE / "agent" / "alt.jsonl", BEISPIELE / "agent" / "neu.jsonl")
-TELEFON, BILDSCHIRM = {"width": 390, "height": 844}, {"width": 1280, "height": 800}
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not CHROMIUM:
-        pytest.skip("there is no Chromium")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM)
-
-
-@pytest.fixture
-def oeffne(browser, analyse):
-    """Writes a command's page and opens it. It may fetch nothing, and log no error."""
-    kontext, abrufe, fehler = browser.new_context(offline=True, viewport=BILDSCHIRM), set(), []
-    seite = kontext.new_page()
-    seite.on("request", lambda abruf: abrufe.add(abruf.url.partition("#")[0]))
-    seite.on("pageerror", fehler.append)
-    seite.on("console", lambda meldung: fehler.append(meldung.text))
-    ort = Path("seite.html").resolve().as_uri()
-
-    def lade(*befehl, bei=""):
-        assert analyse(*befehl, "-o", "seite.html", "--ueberschreiben").code in (0, 1)
-        seite.goto("about:blank")
-        seite.goto(f"{ort}#{bei}")
-        return seite
-
-    yield lade
-    kontext.close()
-    assert (abrufe, fehler) == ({ort}, [])
-
-
-def namen(seite):
-    return seite.locator(".fall td > a").all_inner_texts()
-
-
-def reihen(seite):
-    """The open case's rows of steps, as the text of each cell."""
-    return seite.locator(".reihe:has(.zug)").evaluate_all(
-        "reihen => reihen.map(reihe => [...reihe.children].map(zelle => zelle.innerText))"
-    )
-
-
-def ueberstand(seite):
-    return seite.evaluate(
-        "[document.documentElement, feld('fall')].map(e => e.scrollWidth - e.clientWidth)"
-    )
-
-
-@pytest.fixture
-def gemischt(datei):
-    alt = {"schlechter": "++", "besser": "//", "bleibt": "--", "wackelt": "+-", "panne": "++"}
-    neu = {"schlechter": "ww", "besser": "++", "bleibt": "--", "wackelt": "-+", "panne": "+!"}
-    zeilen = [runden(lauf) + runden({"gut": "++"}, stufe="S2") for lauf in (alt, neu)]
-    return "vergleich", datei("alt.jsonl", zeilen[0]), datei("neu.jsonl", zeilen[1])
 
 
 @pytest.mark.parametrize("fenster", [BILDSCHIRM, TELEFON], ids=["desk", "phone"])
@@ -110,6 +54,19 @@ def test_the_headline_claims_no_more_than_is_shown(alt, neu, worte, oeffne, date
     seite = oeffne("vergleich", *dateien)
     assert seite.locator(".urteil h2").inner_text() == worte
     assert seite.locator(".urteil.gut").count() == (worte == "Better sure")
+
+
+def test_nothing_is_green_above_a_run_with_gaps(oeffne, datei):
+    def lauf(name, folge):
+        return datei(name, runden({f"f{n}": folge for n in range(9)}))
+
+    alt, zweiter = lauf("alt", "--"), lauf("zweiter", "--")
+    seite = oeffne("vergleich", alt, zweiter, lauf("mit_fehlern", "+!"))
+    assert seite.locator(".urteil.gut").count() == 0
+    with open(zerrissen := lauf("zerrissen", "++"), "a") as ende:
+        ende.write('{"fall": "f9", "ro\n')
+    seite = oeffne("vergleich", alt, zerrissen)
+    assert seite.inner_text(".urteil h2") == "Better, but with losses sure"
 
 
 def test_figures_lead_to_their_cases(oeffne, analyse):
@@ -208,53 +165,25 @@ def test_an_address_that_fits_nothing_says_so(oeffne, gemischt):
     )
 
 
-def test_a_failed_request_shows_in_the_list_and_with_its_error(oeffne, gemischt):
-    seite = oeffne(*gemischt)
-    assert "succeeded, request failed" in seite.locator(".fall:has-text('panne')").inner_text()
-    seite.click(".urteil a:has-text('without an answer')")
-    seite.click(".fall a")
-    assert "ReadTimeout" in reihen(seite)[0][1]
-
-
-def test_a_dialogue_is_aligned_by_step_and_names_those_never_reached(oeffne, datei):
-    def dialog(*schritte):
-        zeilen = gespraech(*schritte, zuege_soll=3)
-        return [z | {"soll": s} for z, s in zip(zeilen, ([LIES], [BUCHE], []), strict=False)]
-
-    alt = datei("alt", dialog(Mit([LIES], ["Nummer 1 ist frei."]), BUCHE, FERTIG))
-    seite = oeffne("vergleich", alt, datei("neu", dialog(BUCHE)), bei="fall=a")
-    erste, zweite, dritte = reihen(seite)
-    assert "Nummer 1 ist frei." in erste[0]
-    assert "step 0 · wrong tool" in erste[1]
-    assert re.search(r"step 1\s+Never reached", zweite[1])
-    assert (FERTIG in dritte[0], "Never reached" in dritte[1]) == (True, True)
-    assert "lies(nr=1)" in seite.locator(".soll").first.inner_text()
-
-
-def test_conversations_are_aligned_by_their_calls_with_each_fault_marked(oeffne, datei):
-    ziel = {"soll_gesamt": [aufruf("buche", nr=2**60, notiz="Müller")], "verboten": "erstatte"}
-    falsch = aufruf("buche", nr=2**60, notiz=unicodedata.normalize("NFD", "Müller"))
-    alt = gespraech(ziel["soll_gesamt"], FERTIG, Nutzer("Danke."), "Gern.", **ziel)
-    neu = gespraech(LIES, falsch, **ziel) + gespraech(ERSTATTE, runde=1, **ziel)
-    befehl = "vergleich", datei("alt", alt), datei("neu", neu), "--frei", "lies"
-    seite = oeffne(*befehl, bei="fall=a")
-    nachschlag, buchung, schluss, _ = reihen(seite)
-    assert (nachschlag[0], "free call, not counted" in nachschlag[1]) == ("", True)
-    assert all(f"nr: {2**60}" in zelle for zelle in buchung)
-    assert schluss[1] == "Ended after step 1."
-    assert seite.locator(".beiseite").evaluate("e => getComputedStyle(e).opacity < 0.8")
-    assert seite.locator(".argument.falsch").inner_text().startswith("notiz")
-    assert seite.locator("mark").all_inner_texts() == ["M\\u00fcller", "Mu\\u0308ller"]
-    seite.click("#runde-1-1")
-    assert "erstatte is forbidden" in seite.locator("dialog").inner_text()
-
-
-def test_without_an_expectation_arguments_are_held_against_the_other_run(oeffne, datei):
-    alt, neu = (
-        datei(name, gespraech(aufruf("buche", nr=1, notiz=name), FERTIG)) for name in ("alt", "neu")
+def test_brackets_in_a_prompt_are_not_taken_for_a_change(oeffne, datei):
+    dateien = (
+        datei(wort, [satz(frage="?", auftakt=f"Score lies in [-1, 1]. {wort} ask the user first.")])
+        for wort in ("Always", "Never")
     )
-    seite = oeffne("vergleich", alt, neu, bei="fall=a")
-    assert seite.locator(".anders").all_inner_texts() == ['notiz: "alt"', 'notiz: "neu"']
+    markiert = oeffne("vergleich", *dateien).locator(".eingriff :is(del, ins)")
+    assert markiert.all_text_contents() == ["Always ", "Never "]
+
+
+def test_a_report_of_many_runs_hides_no_failure_stage_or_choice(oeffne, datei):
+    zeile = {"roh_inhalt": hermes(aufruf(status="C:\\tmp"))}
+    dateien = [datei(f"r{n}", [satz(stufe="X")]) for n in range(4)]
+    dateien.append(datei("r4", [satz(stufe="Y", **zeile), satz("b", stufe="Z")]))
+    seite = oeffne("bericht", *dateien, "--stufe", "X", "--stufe", "Y", bei="suche=c:%5Ctmp")
+    assert "about the stages X, Y alone" in seite.inner_text("main")
+    assert "wrong arguments" in seite.inner_text(".fall")
+    seite.click(".stufe:has-text('X')")
+    seite.click(".fall a")
+    assert "r4, round 0: step 0 · wrong arguments" in reihen(seite)[0][-1]
 
 
 def test_a_series_draws_its_best_run_and_lets_one_choose_the_pair(oeffne, datei):
@@ -270,6 +199,8 @@ def test_a_series_draws_its_best_run_and_lets_one_choose_the_pair(oeffne, datei)
         ["b"],
         ["100.0 %", "66.7 %"],
     )
+    seite.click("header a")
+    assert seite.locator("#tabelle th").last.inner_text() == "v2 → v3"
     seite.click("a:text('learnt and lost again')")
     seite.click(".fall a")
     assert seite.locator(".rundenwahl b").all_inner_texts() == list(folgen)
@@ -292,21 +223,6 @@ def test_the_keyboard_is_enough(oeffne, gemischt):
     assert seite.evaluate("document.activeElement.textContent") == zweiter
 
 
-def test_a_phone_in_the_dark_shows_both_runs(oeffne):
-    seite = oeffne("vergleich", *AGENT, bei="fall=absagen")
-    farben = "['color', 'backgroundColor'].map(n => getComputedStyle(document.body)[n])"
-    hell = seite.evaluate(farben)
-    seite.set_viewport_size(TELEFON)
-    seite.emulate_media(color_scheme="dark")
-    rot = [[int(re.search(r"\d+", f)[0]) for f in paar] for paar in (hell, seite.evaluate(farben))]
-    assert rot[0][0] < 50 < 200 < rot[0][1]
-    assert rot[1][1] < 50 < 200 < rot[1][0]
-    assert ueberstand(seite) == [0, 0]
-    kaesten = [zelle.bounding_box() for zelle in seite.locator(".zug").all()]
-    assert all(k["width"] > 300 and k["x"] + k["width"] <= 390 for k in kaesten)
-    assert "neu, round 0: step 0" in seite.locator("dialog").inner_text()
-
-
 def test_every_verdict_and_hint_has_its_meaning():
     assert set(sprache.BEFUNDE) == set(Befund)
     assert set(sprache.HINWEISE) == {*Hinweis, OFFENER_AUFRUF}
@@ -319,20 +235,12 @@ def test_no_text_names_an_option(oeffne, datei):
     for befehl in (
         ("vergleich", *PAAR, BEISPIELE / "smollm2.jsonl", *regeln),
         ("vergleich", *AGENT, "--schranke", "fall", "--befund", "zu_lang"),
-        (
-            "bericht",
-            PAAR[0],
-            datei("p", runden({"a": "!-/"})),
-            *fremde,
-            "--stufe",
-            "S9",
-            "--stufe",
-            "",
-        ),
+        ("bericht", PAAR[0], datei("p", runden({"a": "!-/"})), *fremde),
+        ("bericht", PAAR[0], "--stufe", "S1", "--stufe", "S9"),
         ("bericht", datei("ohne", [satz(soll=None)])),
     ):
         text = "".join(oeffne(*befehl).locator("main > :not(#liste), ul").all_text_contents())
-        assert not re.findall(r".{0,60}(?:--[a-z]+|\bsoll\b).{0,20}", text)
+        assert not re.findall(r".{0,60}(?:--[a-z]+|\bsoll\b|`).{0,20}", text)
 
 
 @pytest.mark.parametrize(
@@ -347,21 +255,6 @@ def test_no_text_names_an_option(oeffne, datei):
 )
 def test_a_warning_keeps_its_fact_and_loses_its_option(satz_, schlicht):
     assert sprache.schlicht(satz_) == schlicht
-
-
-def test_model_text_stays_text(oeffne, datei):
-    boese = "</script><!--<script><img src=x onerror=\"document.title='x'\">{{ 7*7 }}&#%"
-    roh = hermes(aufruf(boese, **{boese: boese})) + boese + "\u202e\ud800\x00"
-    felder = {"stufe": boese, "roh_inhalt": roh, "frage": boese, "ergebnisse": [boese]}
-    alt = datei("alt", [satz(boese, tag="__proto__", stufe=boese, frage=boese, auftakt="x" * 50)])
-    neu = datei("neu", [satz(boese, tag=boese, auftakt=boese, **felder)])
-    seite = oeffne("vergleich", alt, neu, "--schranke", "fall")
-    seite.click(".schranke a")
-    seite.select_option("#werkzeug", boese)
-    seite.click(".fall a")
-    seite.reload()
-    assert (seite.locator("img").count(), seite.title()) == (0, f"__proto__ → {boese}")
-    assert f"{boese}\\u202e\\ud800\\u0000" in seite.locator("dialog").inner_text()
 
 
 def test_a_large_page_lists_all_cases_and_says_what_it_left_out(oeffne, datei, monkeypatch):
@@ -379,31 +272,3 @@ def test_a_large_page_lists_all_cases_and_says_what_it_left_out(oeffne, datei, m
         seite.click(".fall a")
         assert re.search(muster, seite.locator("dialog").inner_text())
         seite.click("#schliessen")
-
-
-def test_without_contents_nothing_of_a_conversation_is_in_the_file(oeffne, analyse, datei):
-    def lauf(name):
-        ziel = {"soll_gesamt": [aufruf("buche", notiz="geheim")], "worte": "geheim"}
-        ruf = aufruf("buche", notiz={f"geheim{name}": "geheim"})
-        kaputt = Skizze("<think>geheim</think>geheim", aufrufe=(("geheim", '{"geheim'),))
-        schritte = Mit([ruf], ["geheim"]), kaputt, "geheim", Nutzer("geheim!"), AUSFALL
-        zeilen = gespraech(*schritte, frage="geheim?", **ziel)
-        zeilen[-1]["fehler"] = "geheim"
-        for zeile in zeilen:
-            auftakt = {"role": "system", "content": f"geheim{name}"}
-            zeile["anfrage"]["messages"] = [auftakt, *zeile["anfrage"]["messages"]]
-        mit_vorgeschichte = zeilen[2] | {"fall": "b", "zug": 0}
-        geschnitten = satz("c", "/", roh_inhalt='<tool_call>{"name": "geheim", "argu')
-        return datei(
-            name, [*zeilen, mit_vorgeschichte, geschnitten, *gespraech(ruf, fall="d", **ziel)]
-        )
-
-    befehl = "vergleich", lauf("alt"), lauf("neu"), "--fehlschlag", "geheim9"
-    assert analyse(*befehl, "--format", "html").out.count("geheim") > 40
-    seite = oeffne(*befehl, "--ohne-inhalte")
-    assert "geheim" not in Path("seite.html").read_text()
-    for fall in "abcd":
-        seite.click(f".fall a:text-is('{fall}')")
-        assert "left out of this file" in (text := seite.locator("dialog").inner_text())
-        seite.click("#schliessen")
-    assert "buche.notiz differs" in text

@@ -20,6 +20,12 @@ function gewaehltesPaar() {
   return daten.paare.find(({ neu }) => neu === paar) ?? daten.paare.at(-1);
 }
 
+// The index of the run that the list is about, or -1.
+const bezugslauf = () => daten.laeufe.indexOf(zustand().lauf ?? gewaehltesPaar().neu);
+
+// Runs may have a case in different stages.
+const stufeVon = (fall, lauf) => fall.stufen[lauf] ?? fall.stufen.findLast((s) => s !== null);
+
 // The indices of the runs that are shown side by side: all, if they fit.
 function gezeigteLaeufe() {
   const { alt, neu } = gewaehltesPaar();

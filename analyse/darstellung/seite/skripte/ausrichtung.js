@@ -3,10 +3,7 @@ const MAX_UNERREICHT = 20;
 
 function teileVon(runde) {
   const teile = runde.zuege.flatMap((zug) => [
-    // A first request's history holds its questions already, up to the last.
-    ...(zug.fragen ?? [])
-      .slice(zug === runde.zuege[0] && runde.vorgeschichte ? -1 : 0)
-      .map((frage) => ({ frage })),
+    ...(zug.fragen ?? []).map((frage) => ({ frage })),
     { nummer: zug.zug, zug, runde },
   ]);
   for (let n = 1; n <= Math.min(runde.unerreicht ?? 0, MAX_UNERREICHT); n++) {
@@ -24,7 +21,7 @@ function aehnlichkeit(a, b) {
   let beste = 1;
   for (const x of a.zug?.aufrufe ?? []) {
     for (const y of (b.zug?.aufrufe ?? []).filter(({ name }) => name === x.name)) {
-      const gleich = JSON.stringify(x.argumente) === JSON.stringify(y.argumente);
+      const gleich = aufrufform(x) === aufrufform(y);
       beste = Math.max(beste, 3 + gleich + 2 * !(x.beiseite || y.beiseite));
     }
   }

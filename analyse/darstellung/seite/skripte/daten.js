@@ -16,6 +16,12 @@ function rundenVon(fall) {
   return JSON.parse(aktenzeilen[fall.stelle] || "null");
 }
 
+// Equal for the calls of a case that count as equal.
+function aufrufform({ name, argumente = [] }) {
+  const verglichene = argumente.filter((argument) => "form" in argument);
+  return JSON.stringify([name, verglichene.map((a) => `${a.name}=${a.form}`).sort()]);
+}
+
 const zahl = (anzahl) => anzahl.toLocaleString("en-US");
 const istGelungen = (befund) => befund === "gelungen";
 const istGescheitert = (befund) => daten.befunde[befund].ton === "schlecht";

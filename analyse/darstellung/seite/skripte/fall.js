@@ -22,7 +22,8 @@ function fallinhalt(id, treffer) {
   const fall = jeId.get(id);
   if (!fall)
     return [fallkopf(id, fall, treffer), element("p", "This file does not have that case.")];
-  const [runden, gewaehlte] = [rundenVon(fall), gewaehlteRunden(fall)];
+  const runden = rundenVon(fall);
+  const gewaehlte = gewaehlteRunden(fall, runden);
   const spalte = ({ lauf, index }) => ({
     name: `${daten.laeufe[lauf]}, round ${runden[lauf][index].runde}`,
     befund: fall.befunde[lauf][index],
@@ -30,7 +31,13 @@ function fallinhalt(id, treffer) {
   });
   return [
     fallkopf(
-      [fall.name, " ", element("span.leise", fall.stufe), " ", wechselmarken(fall)],
+      [
+        fall.name,
+        " ",
+        element("span.leise", stufeVon(fall, bezugslauf())),
+        " ",
+        wechselmarken(fall),
+      ],
       fall,
       treffer,
     ),

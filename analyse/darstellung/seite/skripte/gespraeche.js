@@ -57,13 +57,13 @@ function zugzelle(teil, spalte, reihe) {
     const weitere = teil.weitere ? `, nor were ${zahl(teil.weitere)} more` : "";
     return element("div.zelle.unerreicht", element("h4", titel), `Never reached${weitere}.`);
   }
-  const { zug, runde } = teil;
+  const { zug } = teil;
   const beurteilt = zug.befund !== "ohne_soll";
-  const nachbarn = reihe.filter((anderer) => anderer?.zug && anderer !== teil).map((a) => a.zug);
+  const nachbarn = reihe.filter((anderer) => anderer?.zug && anderer !== teil);
   return element(
     `div.zelle.zug.${beurteilt ? daten.befunde[zug.befund].ton : ""}`,
     element("h4", titel, beurteilt && [" · ", befundtext(zug.befund)]),
-    zuginhalt(zug, runde, nachbarn),
+    zuginhalt(teil, nachbarn),
   );
 }
 
@@ -100,7 +100,7 @@ function gespraeche(spalten) {
     reihe("Expected of the whole round", (runde) => runde.soll, erwartung),
     reihe(
       "",
-      (runde) => daten.auftakte[runde.auftakt],
+      (runde) => daten.auftakte[runde.zuege[0].auftakt],
       (text) => gefaltet("System prompt", element("pre", text)),
     ),
     reihe(

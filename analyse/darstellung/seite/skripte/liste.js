@@ -24,15 +24,18 @@ function bedingungen({ wechsel, stufe, befund, lauf, werkzeug, suche, gruppe }) 
   const inGruppe = new Set(gruppen.get(gruppe));
   const nummer = daten.laeufe.indexOf(lauf);
   const befunde = (fall) => (lauf === null ? fall.befunde.flat() : (fall.befunde[nummer] ?? []));
+  const bezug = bezugslauf();
   const gesucht = schlicht(suche ?? "").trim();
+  // Values are kept as JSON, where a quote or a backslash is escaped.
+  const schreibweisen = [gesucht, JSON.stringify(gesucht).slice(1, -1)];
   return [
     wechsel !== null && ((fall) => imWechsel?.has(fall.stelle)),
     gruppe !== null && ((fall) => inGruppe.has(fall.stelle)),
-    stufe !== null && ((fall) => fall.stufe === stufe),
+    stufe !== null && ((fall) => stufeVon(fall, bezug) === stufe),
     lauf !== null && ((fall) => befunde(fall).length),
     befund !== null && ((fall) => befunde(fall).includes(befund)),
     werkzeug !== null && ((fall) => fall.werkzeuge.includes(werkzeug)),
-    gesucht && ((fall) => suchtext(fall).includes(gesucht)),
+    gesucht && ((fall) => schreibweisen.some((text) => suchtext(fall).includes(text))),
   ].filter(Boolean);
 }
 
@@ -73,7 +76,18 @@ function stand(befunde) {
   ];
 }
 
-function fallzeile(fall, laeufe) {
+// A column per run that is shown, and one for all others together.
+function listenspalten() {
+  const gezeigte = gezeigteLaeufe();
+  const uebrige = [...daten.laeufe.keys()].filter((lauf) => !gezeigte.includes(lauf));
+  const spalte = (laeufe) => ({
+    titel: laeufe.length > 1 ? `${laeufe.length} other runs` : daten.laeufe[laeufe[0]],
+    laeufe,
+  });
+  return [...gezeigte.map((lauf) => [lauf]), uebrige].filter((l) => l.length).map(spalte);
+}
+
+function fallzeile(fall, spalten) {
   const verweis = mit(element("a", fall.name), { href: adresse({ fall: fall.id, runden: null }) });
   const frage = rundenVon(fall)?.flat()[0]?.zuege[0].fragen?.at(-1);
   const mitFrage = frage && fall.name === fall.id;
@@ -83,11 +97,15 @@ function fallzeile(fall, laeufe) {
       "td",
       verweis,
       " ",
-      element("span.leise", fall.stufe),
+      element("span.leise", stufeVon(fall, bezugslauf())),
       mitFrage && element("p.frage.leise", frage),
     ),
-    laeufe.map((lauf) =>
-      element("td", element("span.laufname", `${daten.laeufe[lauf]}: `), stand(fall.befunde[lauf])),
+    spalten.map(({ titel, laeufe }) =>
+      element(
+        "td",
+        element("span.laufname", `${titel}: `),
+        stand(laeufe.flatMap((lauf) => fall.befunde[lauf])),
+      ),
     ),
     element("td", wechselmarken(fall)),
   );
@@ -137,10 +155,10 @@ function zeigeFilter() {
 const gezeigteZeilen = () => Math.max(Number(zustand().zeilen) || 0, SEITE);
 
 function zeigeListe(treffer) {
-  const laeufe = gezeigteLaeufe();
-  const letzte = gewaehltesPaar().neu === undefined ? "Outcome" : "Change";
-  const titel = ["Case", ...laeufe.map((lauf) => daten.laeufe[lauf]), letzte];
-  const zeilen = treffer.slice(0, gezeigteZeilen()).map((fall) => fallzeile(fall, laeufe));
+  const [spalten, { alt, neu }] = [listenspalten(), gewaehltesPaar()];
+  const letzte = neu === undefined ? "Outcome" : daten.paare[1] ? `${alt} → ${neu}` : "Change";
+  const titel = ["Case", ...spalten.map((spalte) => spalte.titel), letzte];
+  const zeilen = treffer.slice(0, gezeigteZeilen()).map((fall) => fallzeile(fall, spalten));
   feld("tabelle").tHead.replaceChildren(
     element(
       "tr",

@@ -2,43 +2,67 @@
 const MAX_SPALTEN = 4;
 const MAX_BENANNT = 6; // rounds whose verdict is spelled out in the choice
 
-// A round with the verdict that was filtered for; else a success of a run that does better than
-// another, so that the difference shows; else a failure.
-function typischeRunde(fall, lauf) {
+function erfolgsanteil(befunde) {
+  return befunde.filter(istGelungen).length / befunde.filter((b) => b !== "anfragefehler").length;
+}
+
+function rundenform({ zuege }) {
+  const gezaehlte = zuege.flatMap((zug) => zug.aufrufe ?? []).filter((a) => !a.beiseite);
+  return gezaehlte.map(aufrufform).sort().join();
+}
+
+// The round that shows best how a run differs from the others. The first wish that can be met wins.
+function typischeRunde(fall, runden, lauf, andere) {
   const befunde = fall.befunde[lauf];
   const { befund, lauf: gefiltert } = zustand();
-  const anteil = (alle) =>
-    alle.filter(istGelungen).length / alle.filter((b) => b !== "anfragefehler").length;
-  const besser = gezeigteLaeufe().some(
-    (anderer) => anteil(fall.befunde[anderer]) < anteil(befunde),
-  );
+  const anteil = (alle, art) => alle.filter((b) => b === art).length / alle.length;
+  const besser = andere.some((a) => erfolgsanteil(fall.befunde[a]) < erfolgsanteil(befunde));
+  const haeufiger = (art) =>
+    andere.some((a) => anteil(fall.befunde[a], art) < anteil(befunde, art));
+  const formen = runden?.map((alle) => alle.map(rundenform));
+  const einmalig = (index) =>
+    formen && andere.some((a) => !formen[a].includes(formen[lauf][index]));
   const wuensche = [
     (b) => b === befund && [null, daten.laeufe[lauf]].includes(gefiltert),
     (b) => besser && istGelungen(b),
+    (b) => istGescheitert(b) && haeufiger(b),
+    (b, index) => b !== "anfragefehler" && einmalig(index),
     istGescheitert,
     (b) => b === "anfragefehler",
   ];
-  return wuensche.map((passt) => befunde.findIndex(passt)).find((runde) => runde >= 0) ?? 0;
+  return wuensche.map((passt) => befunde.findIndex(passt)).find((index) => index >= 0) ?? 0;
 }
 
 const laeufeMit = (fall) => [...daten.laeufe.keys()].filter((lauf) => fall.befunde[lauf].length);
 
-// A round of each run. A run by itself shows a success beside its failure, if it has one.
-function typischeWahl(fall) {
+// Those of the list. Where no pair is chosen or has the case, the two worst and the best.
+function typischeLaeufe(fall) {
   const gezeigte = gezeigteLaeufe().filter((lauf) => fall.befunde[lauf].length);
-  const laeufe = gezeigte.length ? gezeigte : laeufeMit(fall).slice(-MAX_SPALTEN);
-  const wahl = laeufe.map((lauf) => ({ lauf, index: typischeRunde(fall, lauf) }));
+  if (gezeigte.length && gewaehltesPaar().neu !== undefined) return gezeigte;
+  const erfolg = (lauf) => erfolgsanteil(fall.befunde[lauf]) || 0;
+  const alle = laeufeMit(fall).sort((a, b) => erfolg(a) - erfolg(b));
+  return [...new Set([...alle.slice(0, 2), alle.at(-1)])].sort((a, b) => a - b);
+}
+
+// A round of each run. A run by itself shows a success beside its failure, if it has one.
+function typischeWahl(fall, runden) {
+  const laeufe = typischeLaeufe(fall);
+  const andere = (lauf) => laeufe.filter((anderer) => anderer !== lauf);
+  const wahl = laeufe.map((lauf) => ({
+    lauf,
+    index: typischeRunde(fall, runden, lauf, andere(lauf)),
+  }));
   const gelungene = fall.befunde[laeufe[0]].findIndex(istGelungen);
   const daneben = laeufeMit(fall).length === 1 && gelungene >= 0 && gelungene !== wahl[0].index;
   return daneben ? [...wahl, { lauf: laeufe[0], index: gelungene }] : wahl;
 }
 
 // The columns, each as the index of a run and of its round. The address has them as "0.1-1.0".
-function gewaehlteRunden(fall) {
+function gewaehlteRunden(fall, runden) {
   const genannte = [...(zustand().runden ?? "").matchAll(/(\d+)\.(\d+)/g)]
     .map(([, lauf, index]) => ({ lauf: Number(lauf), index: Number(index) }))
     .filter(({ lauf, index }) => fall.befunde[lauf]?.[index]);
-  return genannte.length ? genannte.slice(0, MAX_SPALTEN) : typischeWahl(fall);
+  return genannte.length ? genannte.slice(0, MAX_SPALTEN) : typischeWahl(fall, runden);
 }
 
 // A round takes its run's column, or if there is only one run a new one. A second click closes it.

@@ -48,12 +48,19 @@ function springeZurListe() {
   feld("listentitel").focus({ preventScroll: true });
 }
 
+// A link that names no comparison keeps the one that was chosen.
+function imSelbenPaar(ziel) {
+  const { paar } = zustand();
+  const nenntPaar = new URLSearchParams(ziel.slice(1)).has("paar");
+  return paar === null || nenntPaar ? ziel : `${ziel}&${new URLSearchParams({ paar })}`;
+}
+
 document.addEventListener("click", (klick) => {
   const verweis = klick.target.closest("a[href]");
   if (!verweis || klick.ctrlKey || klick.metaKey || klick.shiftKey) return;
   klick.preventDefault();
   const ausDerUebersicht = !verweis.closest("#liste, dialog");
-  gehe(verweis.getAttribute("href"));
+  gehe(imSelbenPaar(verweis.getAttribute("href")));
   if ((ausDerUebersicht && !fenster.open) || verweis.id === "alle") springeZurListe();
 });
 
@@ -85,5 +92,5 @@ fenster.addEventListener("keydown", ({ key, altKey, ctrlKey, metaKey, shiftKey }
 
 addEventListener("popstate", zeige);
 zeige();
-if (location.hash === "#faelle" || FILTER.some((name) => zustand()[name] !== null))
+if (location.hash.startsWith("#faelle") || FILTER.some((name) => zustand()[name] !== null))
   springeZurListe();

@@ -15,6 +15,7 @@ const ARTEN = {
   werkzeug: "was expected, and another tool was called",
   ist_unlesbar: "was expected, and no readable call matches it",
 };
+const MARKIERUNGEN = { falsch: "Not as expected", anders: "Differs between the runs" };
 const PFADE = new Map([
   ["worte", "What the model said"],
   ["max_zuege", "The number of steps"],
@@ -62,25 +63,20 @@ function langerText(titel, text) {
   );
 }
 
-// Without a fault to show, an argument is marked where the same call beside it has another value.
-function argument({ name, wert, falsch }, gegenueber) {
-  const anders = gegenueber.some(
-    (a) => !a.argumente?.some((b) => b.name === name && b.wert === wert),
-  );
-  const zeile = element(
-    `pre.argument.${falsch ? "falsch" : anders ? "anders" : ""}`,
-    `${name}: ${wert}`,
-  );
-  return mit(zeile, {
-    title: falsch ? "Not as expected" : anders ? "Differs between the runs" : "",
-  });
+// Without a fault to show, an argument is marked where the call beside it has another value.
+function argument({ name, wert, form, falsch }, gegenueber) {
+  const hatIhn = ({ argumente = [] }) => argumente.some((a) => a.name === name && a.form === form);
+  const anders = form !== undefined && !gegenueber.every(hatIhn);
+  const art = falsch ? "falsch" : anders ? "anders" : "";
+  const zeile = element(`pre.argument.${art}`, name, wert !== null && `: ${wert}`);
+  return mit(zeile, { title: MARKIERUNGEN[art] ?? "" });
 }
 
 function aufruf(akte, runde, gegenueber) {
   const mitUrteil = runde.je_zug || runde.soll?.aufrufe;
   return element(
     `div.aufruf.${akte.beiseite ? "beiseite" : ""}`,
-    element("b", akte.name),
+    element("b", akte.name || "(an unreadable call)"),
     " ",
     akte.beiseite && element("span.marke.leise", BEISEITE[akte.beiseite]),
     akte.verboten && element("span.marke.schlecht", "forbidden"),
@@ -123,22 +119,31 @@ function eckdaten(zug) {
   return element("div.eckdaten", teile.filter(Boolean).join(" · "));
 }
 
-// The nth call to a tool stands against the nth in each step beside it.
-function gegenstuecke(akte, zug, nachbarn) {
-  const gleichnamige = ({ aufrufe = [] }) => aufrufe.filter(({ name }) => name === akte.name);
-  const nummer = gleichnamige(zug).indexOf(akte);
-  return nachbarn.map((nachbar) => gleichnamige(nachbar)[nummer]).filter(Boolean);
+// Calls with an equal in the other round have not changed. Of the rest, the nth call to a tool
+// stands against the nth in each step beside it.
+function gegenstuecke(akte, teil, nachbarn) {
+  const geaenderte = (hier, dort) => {
+    const formen = dort.runde.zuege.flatMap((zug) => zug.aufrufe ?? []).map(aufrufform);
+    const gleichnamige = (hier.zug.aufrufe ?? []).filter(({ name }) => name === akte.name);
+    return gleichnamige.filter((eigener) => !formen.includes(aufrufform(eigener)));
+  };
+  return nachbarn
+    .map((nachbar) => geaenderte(nachbar, teil)[geaenderte(teil, nachbar).indexOf(akte)])
+    .filter(Boolean);
 }
 
-function zuginhalt(zug, runde, nachbarn) {
+function zuginhalt(teil, nachbarn) {
+  const { zug, runde } = teil;
+  const neuerAuftakt = zug !== runde.zuege[0] && daten.auftakte[zug.auftakt];
   const zerbrochen = zug.unlesbar || zug.befund === "abgeschnitten";
   const leer = !(zug.worte || zug.roh || zug.aufrufe?.length || zug.fehler || daten.ohne_inhalte);
   return [
+    neuerAuftakt && gefaltet("A new system prompt", element("pre", neuerAuftakt)),
     zug.denken && gefaltet("Reasoning", element("pre", zug.denken)),
     zug.worte && !(zerbrochen && zug.roh) && element("p.rede", zug.worte),
     leer && element("p.leise", "(no text and no call)"),
     zerbrochen && zug.roh && element("pre", zug.roh),
-    zug.aufrufe?.map((akte) => aufruf(akte, runde, gegenstuecke(akte, zug, nachbarn))),
+    zug.aufrufe?.map((akte) => aufruf(akte, runde, gegenstuecke(akte, teil, nachbarn))),
     zug.fehler && element("div.fehler", element("b", "Error"), element("pre", zug.fehler)),
     zug.unlesbar && unlesbar(zug.unlesbar),
     (zug.schon_falsch?.length ? zug.schon_falsch : zug.unterschiede)?.map(unterschied),
