@@ -15,6 +15,15 @@ from analyse.protokoll.werkzeuge import Werkzeuge
 _SCHLUSSZEILE = rf"\n(?:{SCHLUSSMARKEN})|(?:{SCHLUSSMARKEN})\n"
 
 
+class Textlesung(Lesung, frozen=True, gc=False):
+    """With what more text could still make of its calls, had it been cut."""
+
+    # They follow words, and have no marker, or the words may be reasoning that has yet to close.
+    vielleicht_entwurf: bool = False
+    # They count only while nothing follows, and may as well be the start of a sentence.
+    vielleicht_satz: bool = False
+
+
 class _Ernte(Struct):
     """What the marked, or the unmarked, forms have read so far."""
 
@@ -23,6 +32,16 @@ class _Ernte(Struct):
     dialekt: str | None = None
     offen: bool = False
     fragment: Fragment | None = None
+    vielleicht_entwurf: bool = False
+    vielleicht_satz: bool = False
+
+
+def _fragment(fehler: Aufruffehler, form: Form) -> Fragment | None:
+    """Without a marker, a name alone may be a link or data."""
+    fragment = fehler.fragment
+    if form.markiert or not fragment or fragment.kaputt:
+        return fragment
+    return None if fragment.arguments is None and not fragment.davor else fragment
 
 
 class _Leser:
@@ -47,21 +66,24 @@ class _Leser:
             schliesst_an = self.ungelesen and self.ungelesen[-1].bis == von
             self.ungelesen.append(Strecke(self.ungelesen.pop().von if schliesst_an else von, bis))
 
-    def _fragment(self, fehler: Aufruffehler, form: Form, start: int) -> Fragment | None:
-        """Without a marker, what follows words may be a draft, and a name alone a link or data."""
-        fragment = fehler.fragment
-        if form.markiert or not fragment or fragment.kaputt:
-            return fragment
-        nur_name = fragment.arguments is None and not fragment.davor
-        nach_worten = start > self.text.erstes_wort() and not self.unmarkiert.aufrufe
-        return None if nur_name or nach_worten else fragment
+    def _ernte_fuer(self, form: Form, start: int) -> _Ernte:
+        """Its first attempt decides how far it is to be believed."""
+        ernte = self.markiert if form.markiert else self.unmarkiert
+        if ernte.dialekt:
+            return ernte
+        if form.markiert:
+            ernte.vielleicht_entwurf = not self.denken and self._hat_worte()
+        else:
+            ernte.vielleicht_entwurf = start > self.text.erstes_wort()
+            ernte.vielleicht_satz = form.am_anfang
+        return ernte
 
     def _form(self, eintrag: Dialektform, start: int, stelle: int) -> int:
-        ernte = self.markiert if eintrag.form.markiert else self.unmarkiert
+        ernte = self._ernte_fuer(eintrag.form, start)
         try:
             fund = eintrag.form.lies(self.text, start, stelle)
         except Aufruffehler as fehler:
-            ernte.fragment = KAPUTT if ernte.bruch else self._fragment(fehler, eintrag.form, start)
+            ernte.fragment = KAPUTT if ernte.bruch else _fragment(fehler, eintrag.form)
             ernte.bruch = ernte.bruch or Bruch(fehler.grund, fehler.stelle)
             ernte.dialekt = ernte.dialekt or eintrag.dialekt
             return max(self._nach_bruch(stelle, fehler.stelle), start + 1)
@@ -145,7 +167,7 @@ class _Leser:
         ernte = self._ernte()
         if len(ernte.aufrufe) > MAX_AUFRUFE:
             raise Zeilenfehler(ZU_VIELE)
-        return Lesung(
+        return Textlesung(
             tuple(ernte.aufrufe),
             ernte.bruch,
             ernte.dialekt,
@@ -154,6 +176,8 @@ class _Leser:
             ernte.offen,
             verdacht=self._verdacht(ernte),
             fragment=ernte.fragment,
+            vielleicht_entwurf=ernte.vielleicht_entwurf,
+            vielleicht_satz=ernte.vielleicht_satz,
         )
 
 

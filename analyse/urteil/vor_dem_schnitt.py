@@ -7,6 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from analyse.begriffe import Aufruf, Fragment, Lesung
+from analyse.dialekte.leser import Textlesung
 from analyse.erwartung.aufrufpaare import Paar, je_argument, paare_rest, trifft
 from analyse.erwartung.matcher import matcher_in, passt, passt_soweit
 from analyse.erwartung.regeln import Regeln
@@ -25,11 +26,18 @@ class Bisher(Struct, frozen=True):
     # A server may have closed its last value, and a tag may be part of that.
     letzter_wert_offen: bool = False
 
+    @property
+    def anzahl(self) -> int:
+        return len(self.ganze) + (self.letzter is not None)
+
 
 def bisher_in(lesung: Lesung, regeln: Regeln) -> Bisher:
     ganze, letzter, wert_offen = lesung.aufrufe, lesung.fragment, False
     if letzter:
         ganze += letzter.davor
+        # Of a key that is given twice, the later value counts.
+        fertige = {n: w for n, w in (letzter.arguments or {}).items() if n != letzter.offen}
+        letzter = replace(letzter, arguments=fertige)
     elif ganze and not lesung.bruch:
         *ganze_davor, aufruf = ganze
         ganze, wert_offen = (
@@ -73,7 +81,6 @@ def _koennte_treffen(erwartet: Erwartet, fragment: Fragment, wert_offen: bool) -
 
 def _passende(bisher: Bisher, soll: Aufrufliste, geordnet: bool) -> dict[int, int]:
     """From each call that can still be right to its place in `soll`."""
-    anzahl = len(bisher.ganze) + (bisher.letzter is not None)
 
     def passt_zu(i: int, s: int) -> bool:
         if bisher.letzter and i == len(bisher.ganze):
@@ -82,18 +89,27 @@ def _passende(bisher: Bisher, soll: Aufrufliste, geordnet: bool) -> dict[int, in
 
     alle = range(len(soll))
     return groesste_zuordnung(
-        [alle[i : i + 1] if geordnet else alle for i in range(anzahl)], passt_zu
+        [alle[i : i + 1] if geordnet else alle for i in range(bisher.anzahl)], passt_zu
     )
 
 
 def _ist_erreichbar(bisher: Bisher, variante: Variante) -> bool:
     if variante.aufrufe is None or variante.weitere:
         return True
-    anzahl = len(bisher.ganze) + (bisher.letzter is not None)
-    return len(_passende(bisher, variante.aufrufe, variante.geordnet)) == anzahl
+    return len(_passende(bisher, variante.aufrufe, variante.geordnet)) == bisher.anzahl
+
+
+def _koennte_anders_kommen(lesung: Lesung, soll: Soll | None) -> bool:
+    """Whether more text could have shown that these calls are not the answer."""
+    if not isinstance(lesung, Textlesung):
+        return False
+    worte_genuegen = any(variante.aufrufe == () for variante in soll or ())
+    return lesung.vielleicht_entwurf or (lesung.vielleicht_satz and worte_genuegen)
 
 
 def ist_schon_falsch(lesung: Lesung, soll: Soll | None, regeln: Regeln) -> bool:
+    if _koennte_anders_kommen(lesung, soll):
+        return False
     if lesung.kaputt or soll is None:
         return lesung.kaputt
     bisher = bisher_in(lesung, regeln)

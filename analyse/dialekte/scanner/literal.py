@@ -77,6 +77,8 @@ class Literalleser:
             for _ in self.elemente(schluss):
                 offen = None
                 offen = lies_schluessel(werte)
+                # Of a key that comes again, the earlier value must not pass for the finished one.
+                werte.pop(offen, None)
                 werte[offen] = self.wert(2)
         except Aufruffehler as fehler:
             # Before the comma, a number could go on, and '' could open a longer string.

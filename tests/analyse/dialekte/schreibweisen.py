@@ -352,16 +352,18 @@ def _wert(zufall, tiefe):
     return teile if art == 6 else {f"k{n}": teil for n, teil in enumerate(teile)}
 
 
+def passende_werkzeuge(aufrufe):
+    funktionen = ({"name": a["name"], "parameters": _schema(a["arguments"])} for a in aufrufe)
+    return [{"type": "function", "function": funktion} for funktion in funktionen]
+
+
 def zufaellige_aufrufe(zufall):
     """Calls with awkward values, and the tools that they fit."""
-    aufrufe, werkzeuge = [], []
+    aufrufe = []
     for name in zufall.sample(["lies", "crm-export", "math.sum", "3d_druck"], zufall.randint(1, 2)):
         felder = zufall.sample(
             ["name", "from", "text", "max-wert", "arguments"], zufall.randrange(4)
         )
         argumente = {feld: _wert(zufall, 0) for feld in felder}
         aufrufe.append(aufruf(name, **argumente))
-        werkzeuge.append(
-            {"type": "function", "function": {"name": name, "parameters": _schema(argumente)}}
-        )
-    return aufrufe, werkzeuge
+    return aufrufe, passende_werkzeuge(aufrufe)

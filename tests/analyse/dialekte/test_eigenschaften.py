@@ -7,6 +7,7 @@ import pytest
 from analyse import beurteile
 from analyse.dialekte.familien import DIALEKTE
 from analyse.dialekte.leser import lies_text
+from tests.analyse.dialekte.anfaenge import urteile_je_anfang
 from tests.analyse.dialekte.schreibweisen import (
     DENKHUELLEN,
     DENKNACHRICHTEN,
@@ -57,21 +58,17 @@ def test_reasoning_holds_no_call_and_no_words(anfang, schluss):
 
 
 @JE_SCHREIBWEISE
-def test_any_prefix_at_the_limit_is_cut_or_complete(dialekt, schreibe):
+def test_any_prefix_at_the_limit_is_cut_or_complete_and_never_wrong_already(dialekt, schreibe):
     zufall = random.Random(2)
-    for _ in range(6):
+    for geordnet in (True, False) * 3:
         aufrufe, werkzeuge = zufaellige_aufrufe(zufall)
         text = zufall.choice(["", "<think>\nHm.\n</think>\n"]) + schreibe(aufrufe)
-        befunde = [
-            beurteile(
-                text[:bis],
-                aufrufe,
-                werkzeuge=werkzeuge,
-                finish_reason="length",
-                dialekt=ungezwungen(dialekt),
-            ).befund
-            for bis in range(len(text) + 1)
-        ]
+        soll = aufrufe if geordnet else aufrufe[::-1]
+        urteile = urteile_je_anfang(
+            text, soll, ungezwungen(dialekt), werkzeuge=werkzeuge, reihenfolge=geordnet
+        )
+        assert not [text[:bis] for bis, u in enumerate(urteile) if "schon_falsch" in u.hinweise]
+        befunde = [urteil.befund for urteil in urteile]
         falsche = [
             text[:bis] for bis, b in enumerate(befunde) if b not in ("abgeschnitten", "gelungen")
         ]

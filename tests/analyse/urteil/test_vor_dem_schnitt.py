@@ -8,6 +8,7 @@ import pytest
 
 from analyse import beurteile, lies_lauf
 from analyse.dialekte.familien import DIALEKTE
+from tests.analyse.dialekte.anfaenge import urteile_je_anfang
 from tests.analyse.dialekte.schreibweisen import SCHREIBWEISEN, zufaellige_aufrufe
 from tests.drahtformate import Skizze, chat
 from tests.saetze import BEISPIELE, RICHTIG, WERKZEUGE, aufruf, hermes, satz, werkzeug
@@ -39,17 +40,35 @@ def test_the_examples_hint_agrees_with_the_higher_limit():
 
 
 @JE_SCHREIBWEISE
-def test_no_prefix_of_a_right_answer_is_wrong_already(dialekt, schreibe):
-    zufall = random.Random(5)
-    for _ in range(5):
-        aufrufe, werkzeuge = zufaellige_aufrufe(zufall)
-        text, geordnet = schreibe(aufrufe), zufall.random() < 0.5
-        soll = aufrufe if geordnet else aufrufe[::-1]
-        for bis in range(len(text)):
-            urteil = geschnitten(
-                text[:bis], soll, dialekt, werkzeuge=werkzeuge, reihenfolge=geordnet
-            )
-            assert "schon_falsch" not in urteil.hinweise, text[:bis]
+def test_a_draft_in_reasoning_that_the_prompt_opened_is_not_wrong_already(dialekt, schreibe):
+    entwurf = schreibe([aufruf("suche"), aufruf(status="neu", text=LANG)])
+    skizze = entwurf.replace('"neu"', "...")
+    for text in (entwurf, skizze):
+        urteil = geschnitten("Etwa so:\n" + text.rpartition("langer")[0], [RICHTIG], dialekt)
+        assert (urteil.befund, urteil.hinweise) == ("abgeschnitten", ())
+
+
+@pytest.mark.parametrize(
+    ("text", "soll"),
+    [
+        (
+            f"Etwa {hermes(aufruf('suche'))} Nein.\n</think>{hermes(RICHTIG, RICHTIG)}",
+            [RICHTIG] * 2,
+        ),
+        (f"Nicht [suche()], sondern {hermes(RICHTIG, RICHTIG)}", [RICHTIG] * 2),
+        ("notiere(status, text) speichert eine Notiz.", []),
+        ('`notiere(status="neu")` würde das speichern.', []),
+    ],
+)
+def test_no_prefix_of_an_answer_that_mentions_a_call_is_wrong_already(text, soll):
+    urteile = urteile_je_anfang(text, soll, werkzeuge=WERKZEUGE)
+    assert beurteile(text, soll, werkzeuge=WERKZEUGE).gelungen
+    assert not [urteil for urteil in urteile if "schon_falsch" in urteil.hinweise]
+
+
+def test_once_the_reasoning_has_closed_a_marked_call_is_the_answer():
+    assert schon_falsch(f"Hm.</think>Gern.\n{ANFANG}", [RICHTIG])
+    assert schon_falsch(f"<think></think>Gern.\n{ANFANG}", [RICHTIG])
 
 
 def test_no_prefix_of_native_arguments_is_wrong_already():
@@ -65,7 +84,7 @@ def test_no_prefix_of_native_arguments_is_wrong_already():
 @JE_SCHREIBWEISE
 def test_a_fault_before_the_cut_shows_in_every_dialect(dialekt, schreibe):
     def bis_in_den_text(*aufrufe):
-        return schreibe(list(aufrufe)).rpartition("langer")[0]
+        return "<think></think>" + schreibe(list(aufrufe)).rpartition("langer")[0]
 
     richtig = aufruf(status="kunde", text=LANG)
     text = bis_in_den_text(richtig)
@@ -73,7 +92,8 @@ def test_a_fault_before_the_cut_shows_in_every_dialect(dialekt, schreibe):
     assert not schon_falsch(text, [aufruf(status="kunde", text="anders")], dialekt)
     assert schon_falsch(text, [aufruf(status="neu", text=LANG)], dialekt)
     assert schon_falsch(text, [aufruf(status="kunde")], dialekt)
-    assert schon_falsch(text, [], dialekt)
+    # Without brackets or a marker, it could have become a sentence.
+    assert schon_falsch(text, [], dialekt) == ("</think>notiere(" not in text)
     # One writer puts the name last.
     assert schon_falsch(text, [aufruf("suche", status="kunde", text=LANG)], dialekt) == (
         "notiere" in text
@@ -119,6 +139,9 @@ ANFANG = '<tool_call>{"name": "notiere", "arguments": {"status": "neu", "text": 
         ("[notiere(n=1e", [aufruf(n=1e3)], {}),
         ("<function=notiere><parameter=text>a</parameter>", [aufruf(text="a</parameter>b")], {}),
         ("<think>" + ANFANG, [], {}),
+        ('<|tool_call>call:f{n:<|"|>a<|"|>,n:', [aufruf("f", n=2)], {}),
+        (ANFANG.replace("text", "status"), [aufruf(status="ab")], {}),
+        ("<function=f><parameter=n>1</parameter><parameter=n>", [aufruf("f", n=2)], {}),
         ("Etwa so:\n" + ANFANG.removeprefix("<tool_call>"), [RICHTIG], {}),
         ("[TOOL_CALLS][", [], {}),
         ("Siehe [notiere(stat", [], {}),
