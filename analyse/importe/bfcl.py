@@ -13,6 +13,7 @@ from analyse.fehler import Eingabefehler
 from analyse.importe.bfcl_dateien import Kategorie, eintraege, kategorien, nach_id
 from analyse.importe.bfcl_soll import als_json_schema, soll_aus
 from analyse.importe.fremdzeile import Einfuhr, Fremdzeile, fremdzeile
+from analyse.importe.funde import FORMFEHLER
 from analyse.jsonwerte import als_text
 
 _MIT_ANTWORTEN = {
@@ -175,7 +176,7 @@ def lies_bfcl(
             stimmen += _stimme_fuer_unterstriche(probe)
         for probe in proben:
             saetze.append(_satz(probe, gemeinsam, "_" if stimmen > 0 else "."))
-    except (AttributeError, KeyError, TypeError, RecursionError) as fehler:
+    except FORMFEHLER as fehler:
         grund = f"its question or answer in --daten is not in BFCL's layout ({fehler!r})"
         raise Eingabefehler(f"{probe.ort}: {grund}") from None
     eingaben = [ergebnisse, *(k.ergebnisse for k in alle), *daten.rglob("*.json")]

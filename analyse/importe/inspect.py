@@ -7,7 +7,13 @@ from typing import Any
 from analyse.begriffe import Fortgang
 from analyse.importe.funde import Fremdantwort, Fremdfund, je_eintrag
 from analyse.importe.inspect_log import mit_anhaengen
-from analyse.importe.inspect_probe import beobachtung, modellereignisse, soll_im_ziel
+from analyse.importe.inspect_probe import (
+    abbruch_von,
+    beobachtung,
+    modellereignisse,
+    ort_von,
+    soll_im_ziel,
+)
 
 _OHNE_ROH = (
     "Some answers have no raw response, and Inspect may have repaired their arguments, which hides "
@@ -23,16 +29,13 @@ def erkennt(satz: dict[str, Any]) -> bool:
 def _lies_probe(log: dict[str, Any], probe: dict[str, Any]) -> Iterator[Fremdfund]:
     probe, angaben = mit_anhaengen(probe, probe.get("attachments") or {}), log["eval"]
     zuege = [beobachtung(ereignis, probe) for ereignis in modellereignisse(probe, angaben["model"])]
-    if probe.get("error") or not zuege:
-        meldung = (probe.get("error") or {}).get("message")
-        zuege.append({"fehler": meldung or "the sample has no model event"})
+    if abbruch := abbruch_von(probe, zuege):
+        zuege.append(abbruch)
     zuege[-1]["fortgang"] = Fortgang.BEENDET
     gemeinsam = {
         "tag": angaben["model"],
         "lauf": {"id": angaben.get("eval_id")},
-        "fall": str(probe["id"]),
-        "stufe": (probe.get("metadata") or {}).get("stufe"),
-        "runde": probe.get("epoch", 1) - 1,
+        **ort_von(probe),
         "soll_gesamt": soll_im_ziel(probe),
     }
     for nummer, zug in enumerate(zuege):

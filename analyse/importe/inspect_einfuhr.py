@@ -8,8 +8,16 @@ from typing import Any
 from analyse.erwartung.falldatei import Fall, Zug, lies_faelle, zugfelder
 from analyse.fehler import Eingabefehler
 from analyse.importe.fremdzeile import Einfuhr, Fremdzeile, fremdzeile
+from analyse.importe.funde import FORMFEHLER
 from analyse.importe.inspect_log import kopf_und_proben, mit_anhaengen
-from analyse.importe.inspect_probe import beobachtung, modellereignisse, nachricht_in, soll_im_ziel
+from analyse.importe.inspect_probe import (
+    abbruch_von,
+    beobachtung,
+    modellereignisse,
+    nachricht_in,
+    ort_von,
+    soll_im_ziel,
+)
 
 _WARNUNGEN = {
     "ohne_roh": "Answers without a usable raw response: {}. Inspect may have repaired their "
@@ -38,15 +46,12 @@ def _zeilen(
     zaehler["ohne_soll"] += zuege[0].soll is None and ziel is None
     zaehler["spaeter"] += any(nachricht_in(e).get("tool_calls") for e in antworten[len(zuege) :])
     beobachtungen = [beobachtung(ereignis, probe) for ereignis in antworten[: len(zuege)]]
-    if probe.get("error") or not antworten:
-        meldung = (probe.get("error") or {}).get("message")
-        beobachtungen = [{"fehler": meldung or "the sample has no model event"}]
+    if abbruch := abbruch_von(probe, antworten):
+        beobachtungen = [abbruch]
     for nummer, (zug, beobachtet) in enumerate(zip(zuege, beobachtungen, strict=False)):
         zaehler["ohne_roh"] += "aufrufe" in beobachtet
         yield {
-            "fall": str(probe["id"]),
-            "stufe": (probe.get("metadata") or {}).get("stufe", fall and fall.stufe),
-            "runde": probe.get("epoch", 1) - 1,
+            **ort_von(probe, fall.stufe if fall else None),
             "zug": nummer,
             **zugfelder(zug, ziel),
             "zuege_soll": None if fall and fall.schleife else len(zuege),
@@ -66,7 +71,7 @@ def _saetze(
             ort = f"{log}, sample {probe['id']}"
             for zeile in _zeilen(probe, angaben["model"], faelle.get(str(probe["id"])), zaehler):
                 yield fremdzeile(ort, gemeinsam | zeile)
-    except (AttributeError, KeyError, TypeError, ValueError, RecursionError) as fehler:
+    except FORMFEHLER as fehler:
         raise Eingabefehler(f"{ort}: not in the layout of an Inspect log ({fehler!r})") from None
     warnungen += (text.format(zaehler[art]) for art, text in _WARNUNGEN.items() if zaehler[art])
     if kopf.get("status") != "success":

@@ -51,6 +51,22 @@ def modellereignisse(probe: dict[str, Any], modell: str) -> list[dict[str, Any]]
     return [e for e in alle if e.get("model") == modell and not e.get("role")] or alle
 
 
+def ort_von(probe: dict[str, Any], stufe: str | None = None) -> dict[str, Any]:
+    """Its lines' case, stage and round. `stufe` stands in where it names none."""
+    return {
+        "fall": str(probe["id"]),
+        "stufe": (probe.get("metadata") or {}).get("stufe", stufe),
+        "runde": probe.get("epoch", 1) - 1,
+    }
+
+
+def abbruch_von(probe: dict[str, Any], antworten: list[dict[str, Any]]) -> dict[str, Any] | None:
+    """The fields of one more line, if it failed or never got an answer."""
+    if antworten and not probe.get("error"):
+        return None
+    return {"fehler": (probe.get("error") or {}).get("message") or "the sample has no model event"}
+
+
 def nachricht_in(ereignis: dict[str, Any]) -> dict[str, Any]:
     wahl = (ereignis["output"].get("choices") or [{}])[0]
     return {**wahl.get("message", {}), "stop_reason": wahl.get("stop_reason")}
