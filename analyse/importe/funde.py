@@ -4,9 +4,10 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
-from msgspec import Struct
+from msgspec import Raw, Struct
 
 from analyse.fehler import Zeilenfehler
+from analyse.jsonwerte import schreibe
 
 T = TypeVar("T")
 # Another program's values are of any type, and a reader that trips over one has found damage.
@@ -19,6 +20,7 @@ FORMFEHLER = (
     OverflowError,
     RecursionError,
 )
+_JAHR_9999 = 253_370_764_800
 # Arguments to an SDK that never were part of the body.
 _NICHT_GESENDET = re.compile(r"\w*headers|extra_query|extra_body|timeout")
 
@@ -30,7 +32,7 @@ class Fremdantwort(Struct, kw_only=True):
     """
 
     werte: dict[str, Any]
-    beginn: float | None = None  # seconds since 1970
+    beginn: float | None = None  # a `zeitpunkt`
     rang: float = 0  # what to sort by where there is no such time
     geheime: Iterable[str] = ()  # credentials that stood around it, such as in headers
     erneut: bool = False  # an SDK calls it a retry
@@ -41,11 +43,15 @@ class Fremdantwort(Struct, kw_only=True):
     eintrag: int | None = None  # its number, where a file is one record of many entries
 
 
-class Haelfte(Struct, frozen=True):
+class Haelfte(Struct):
     """A part of an exchange whose rest may stand elsewhere, under the same key."""
 
     schluessel: str
     wert: Any
+
+    def __post_init__(self) -> None:
+        # It waits in a file. What JSON cannot hold must fail while its reader can still say where.
+        self.wert = Raw(schreibe(self.wert))
 
 
 class Schaden(Struct, frozen=True):
@@ -84,6 +90,13 @@ def liste(name: str, wert: Any) -> list[Any]:
     if not isinstance(wert, list | None):
         raise Zeilenfehler(f"`{name}` must be a list")
     return wert or []
+
+
+def zeitpunkt(sekunden: float | None) -> float | None:
+    """Seconds since 1970. In another unit, durations and the order of the steps would be wrong."""
+    if sekunden is not None and not 0 <= sekunden < _JAHR_9999:
+        raise Zeilenfehler("its time is no date from 1970 on; is it in another unit?")
+    return sekunden
 
 
 def als_gesendet(argumente: dict[str, Any]) -> dict[str, Any]:

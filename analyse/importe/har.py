@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 
 from analyse.importe.anruf import Anruf, Httpnachricht, geheime_in, modellantwort
-from analyse.importe.funde import Fremdfund, je_eintrag, liste
+from analyse.importe.funde import FORMFEHLER, Fremdfund, je_eintrag, liste, zeitpunkt
 
 
 def erkennt(satz: dict[str, Any]) -> bool:
@@ -42,8 +42,9 @@ def _anruf(eintrag: dict[str, Any]) -> Anruf:
 
 def _lies_eintrag(geheime: list[str], eintrag: dict[str, Any]) -> Iterator[Fremdfund]:
     for antwort in modellantwort(_anruf(eintrag), geheime):
-        with suppress(KeyError, TypeError, ValueError):
-            antwort.beginn = datetime.fromisoformat(eintrag["startedDateTime"]).timestamp()
+        with suppress(*FORMFEHLER):
+            beginn = datetime.fromisoformat(eintrag["startedDateTime"])
+            antwort.beginn = zeitpunkt(beginn.timestamp())
         if isinstance(dauer := eintrag.get("time"), int | float) and dauer > 0:
             antwort.werte["dauer_s"] = round(dauer / 1000, 6)
         yield antwort

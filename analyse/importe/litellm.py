@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from analyse.fehler import Zeilenfehler
-from analyse.importe.funde import Fremdantwort, Fremdfund, als_gesendet
+from analyse.importe.funde import Fremdantwort, Fremdfund, als_gesendet, zeitpunkt
 from analyse.jsonwerte import schreibe
 from analyse.protokoll.geheimnisse import in_feldern
 from analyse.schnittstellen.antwort import lies_antwort
@@ -73,7 +73,7 @@ def lies(satz: dict[str, Any]) -> Iterator[Fremdfund]:
     umgebung = [satz.get(feld) for feld in ("model_parameters", "api_base", "hidden_params")]
     yield Fremdantwort(
         werte=werte,
-        beginn=satz["startTime"] if isinstance(satz["startTime"], int | float) else None,
+        beginn=zeitpunkt(beginn) if isinstance(beginn := satz["startTime"], int | float) else None,
         kennung=str(kennung) if (kennung := satz.get("litellm_call_id")) else None,
         geheime=in_feldern(umgebung),
         luecke=_OHNE_INHALT if verborgen else "",

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from analyse.importe import genai, openinference
-from analyse.importe.funde import Fremdantwort, Fremdfund, Haelfte, je_eintrag
+from analyse.importe.funde import Fremdantwort, Fremdfund, Haelfte, je_eintrag, zeitpunkt
 from analyse.jsonwerte import normalform
 from analyse.protokoll import felder
 from analyse.protokoll.geheimnisse import in_kopfzeilen
@@ -79,7 +79,7 @@ def _kopfzeilen(attribute: dict[str, Any]) -> Iterator[tuple[str, str]]:
 
 def _mit_span(antwort: Fremdantwort, span: dict[str, Any], attribute: dict[str, Any]) -> Fremdfund:
     beginn = span.get("startTimeUnixNano")
-    antwort.beginn = _sekunden(beginn)
+    antwort.beginn = zeitpunkt(_sekunden(beginn))
     antwort.kennung = felder.text("spanId", span.get("spanId"))
     antwort.innerhalb = felder.text("parentSpanId", span.get("parentSpanId"))
     antwort.werte["dauer_s"] = _sekunden(span.get("endTimeUnixNano"), beginn)
@@ -122,9 +122,8 @@ def _lies_meldung(meldung: dict[str, Any]) -> Iterator[Fremdfund]:
     attribute = _attribute(meldung.get("attributes"))
     name = str(meldung.get("eventName") or attribute.get("event.name"))
     if name.startswith("gen_ai.") and meldung.get("spanId"):
-        zeit = _sekunden(
-            genau := meldung.get("timeUnixNano") or meldung.get("observedTimeUnixNano")
-        )
+        genau = meldung.get("timeUnixNano") or meldung.get("observedTimeUnixNano")
+        zeit = zeitpunkt(_sekunden(genau))
         inhalt = _wert(meldung.get("body") or {})
         werte = {"name": name, "zeit": zeit or 0, "attribute": attribute, "inhalt": inhalt}
         yield Haelfte(_schluessel(meldung), werte | {"span_id": meldung["spanId"], "genau": genau})

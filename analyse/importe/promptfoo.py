@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from analyse.fehler import Zeilenfehler
-from analyse.importe.funde import Fremdantwort, Fremdfund, je_eintrag, liste
+from analyse.importe.funde import FORMFEHLER, Fremdantwort, Fremdfund, je_eintrag, liste
 from analyse.importe.nachbau import antwortfelder, chataufruf, json_oder_text
 from analyse.jsonwerte import als_text, lade, normalform, pruefsumme
 from analyse.protokoll.format import objekt_in
@@ -112,7 +112,7 @@ class _Auswertung:
         self._variablen_je_name: dict[Any, set[bytes]] = defaultdict(set)
         spalten: dict[int, tuple[str, str]] = {}
         for reihe in reihen:
-            with suppress(AttributeError, KeyError, TypeError):
+            with suppress(*FORMFEHLER):
                 spalten[int(reihe.get("promptIdx", 0))] = _anbieter(reihe), _vorlage(reihe)
                 name = reihe["testCase"].get("description")
                 self._variablen_je_name[name].add(normalform(_variablen(reihe)))

@@ -6,12 +6,8 @@ from typing import Any
 
 from analyse.begriffe import Fortgang
 from analyse.fehler import Zeilenfehler
-from analyse.importe.funde import Fremdantwort, Fremdfund
-from analyse.importe.transkript import (
-    lies_nachrichten,
-    modellzuege,
-    ohne_geheimes,
-)
+from analyse.importe.funde import Fremdantwort, Fremdfund, liste
+from analyse.importe.transkript import lies_nachrichten, modellzuege, ohne_geheimes
 from analyse.jsonwerte import als_text
 from analyse.protokoll import felder
 
@@ -30,7 +26,7 @@ def _wie_ausgabe(ausgabe: Any) -> dict[str, str]:
 
 def _erwartung(aufgabe: Any) -> dict[str, Any]:
     try:
-        aktionen, ausgaben = aufgabe["actions"], aufgabe.get("outputs") or []
+        aktionen, ausgaben = aufgabe["actions"], liste("outputs", aufgabe.get("outputs"))
         soll = [{"name": a["name"], "arguments": a["kwargs"]} for a in aktionen]
         return {
             "aufgabe": aufgabe.get("instruction") or "(not stated)",
