@@ -1,6 +1,7 @@
 """A file of cases that is about to be edited. An edit is read back before anything is written."""
 
 import os
+import tempfile
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,7 @@ from msgspec.structs import replace
 
 from analyse.erwartung.falldatei import Fall, faelle_aus_saetzen
 from analyse.erwartung.fallformate import CSV, endung_von, fallformat, fallsaetze
-from analyse.erwartung.fallformate.format import Bearbeitung, feldname, mit_feld
+from analyse.erwartung.fallformate.format import Bearbeitung, Fallformat, feldname, mit_feld
 from analyse.fehler import Eingabefehler
 from analyse.jsonwerte import normalform
 from analyse.protokoll.quelle import Satz, Textdatei, lies_textdatei
@@ -53,20 +54,31 @@ class Fallbestand(Struct, frozen=True):
             bearbeitung = replace(bearbeitung, aenderungen=[], neue=benannte)
             vorlage = Textdatei(_ANFAENGE.get(endung_von(ziel.name), ""))
         try:
-            text = format.bearbeite(vorlage.text, bearbeitung)
-            treu = normalform(faelle_aus_saetzen("", format.lies(text))) == normalform(faelle)
-        except Eingabefehler:
+            daten = _als_bytes(format, vorlage, format.bearbeite(vorlage.text, bearbeitung))
+            treu = normalform(_zurueckgelesen(format, daten)) == normalform(faelle)
+        except (Eingabefehler, RecursionError):
             treu = False
         if not treu:
             raise Eingabefehler(
                 f"{ziel}: nothing was written, since it would not read back as meant. An anchor "
                 "or alias may tie this value to another case, or the format cannot hold it."
             )
-        if format is CSV and vorlage.ist_utf8 and vorlage.text.isascii() and not text.isascii():
-            # Spreadsheets take a file for UTF-8 only by this mark.
-            vorlage = replace(vorlage, bom=True)
-        _ersetze(Path(os.path.realpath(ziel)), vorlage.als_bytes(text))
+        _ersetze(Path(os.path.realpath(ziel)), daten)
         return faelle
+
+
+def _als_bytes(format: Fallformat, vorlage: Textdatei, text: str) -> bytes:
+    if format is CSV and vorlage.ist_utf8 and vorlage.text.isascii() and not text.isascii():
+        # Spreadsheets take a file for UTF-8 only by this mark.
+        vorlage = replace(vorlage, bom=True)
+    return vorlage.als_bytes(text)
+
+
+def _zurueckgelesen(format: Fallformat, daten: bytes) -> list[Fall]:
+    """From a file, since its encoding and its line breaks may change a text too."""
+    with tempfile.TemporaryDirectory(prefix="analyse-") as ordner:
+        (probe := Path(ordner, "probe")).write_bytes(daten)
+        return faelle_aus_saetzen("", format.lies(lies_textdatei(str(probe), leise=True).text))
 
 
 def _ersetze(ziel: Path, daten: bytes) -> None:

@@ -21,7 +21,7 @@ from analyse.erwartung.ziel import (
     zieltext,
 )
 from analyse.fehler import Eingabefehler, Zeilenfehler, warne
-from analyse.grenzen import pruefe_tiefe
+from analyse.grenzen import ZU_TIEF, pruefe_tiefe
 from analyse.jsonwerte import als_text
 from analyse.protokoll import felder
 from analyse.protokoll.quelle import Satz
@@ -239,6 +239,8 @@ def faelle_aus_saetzen(
             faelle.append(fall)
         except Zeilenfehler as fehler:
             meldungen.append(f"{datei}, line {satz.zeile}: {fehler}")
+        except RecursionError:
+            meldungen.append(f"{datei}, line {satz.zeile}: {ZU_TIEF}")
     if len(meldungen) > _MAX_MELDUNGEN:
         meldungen[_MAX_MELDUNGEN:] = [f"and {len(meldungen) - _MAX_MELDUNGEN} more"]
     if meldungen:

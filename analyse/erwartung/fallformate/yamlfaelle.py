@@ -26,12 +26,24 @@ _JSON_TAGS = re.compile(r"tag:yaml.org,2002:(?:str|int|float|bool|null|seq|map|m
 _OEFFNET = (yaml.MappingStartEvent, yaml.SequenceStartEvent)
 _SCHLIESST = (yaml.MappingEndEvent, yaml.SequenceEndEvent)
 _OHNE_UMBRUCH = 2**30
+# A key may lack it, as the `world` of `{frage: Hello, world}` does.
+_DOPPELPUNKT = re.compile(r"\s*+:")
 
 
-def _als_text(knoten: yaml.Node) -> None:
-    for teil in kinder(knoten) if isinstance(knoten, yaml.SequenceNode) else [knoten]:
-        if isinstance(teil, yaml.ScalarNode) and teil.tag not in (LEER, VERSCHMELZUNG):
-            teil.tag = TEXT
+def _paare(knoten: yaml.Node) -> list[tuple[yaml.Node, yaml.Node]]:
+    return knoten.value if isinstance(knoten, yaml.MappingNode) else []
+
+
+def _mit_tag(knoten: yaml.Node, tag: str, inhalt: Any) -> yaml.Node:
+    """A copy, since an alias may stand for the same node where it is a number."""
+    return type(knoten)(tag, inhalt, knoten.start_mark, knoten.end_mark)
+
+
+def _als_text(knoten: yaml.Node) -> yaml.Node:
+    if isinstance(knoten, yaml.SequenceNode):
+        return _mit_tag(knoten, knoten.tag, list(map(_als_text, knoten.value)))
+    ist_wert = isinstance(knoten, yaml.ScalarNode) and knoten.tag != LEER
+    return _mit_tag(knoten, TEXT, knoten.value) if ist_wert else knoten
 
 
 def _pruefe(knoten: yaml.Node, gesehene: set[yaml.Node]) -> None:
@@ -42,24 +54,25 @@ def _pruefe(knoten: yaml.Node, gesehene: set[yaml.Node]) -> None:
     if not _JSON_TAGS.fullmatch(knoten.tag):
         raise ConstructorError(None, None, f"the tag {knoten.tag} is not read", knoten.start_mark)
     namen = set()
-    for name, _ in knoten.value if isinstance(knoten, yaml.MappingNode) else ():
+    for nummer, (name, wert) in enumerate(_paare(knoten)):
         if not isinstance(name, yaml.ScalarNode) or name.value in namen:
             grund = f"{name.value} is given twice" if isinstance(name.value, str) else "odd key"
             raise ConstructorError(None, None, grund, name.start_mark)
         namen.add(name.value)
-        name.tag = name.tag if name.tag == VERSCHMELZUNG else TEXT
+        if name.tag not in (TEXT, VERSCHMELZUNG):
+            knoten.value[nummer] = _mit_tag(name, TEXT, name.value), wert
     for kind in kinder(knoten):
         _pruefe(kind, gesehene)
 
 
 def _behalte_texte(fall: yaml.Node) -> None:
     """The id 1.10 must not become 1.1."""
-    for name, wert in fall.value if isinstance(fall, yaml.MappingNode) else ():
+    for nummer, (name, wert) in enumerate(_paare(fall)):
         if feldname(name.value) in TEXTFELDER:
-            _als_text(wert)
-        elif feldname(name.value) == "zuege":
-            for zug in kinder(wert):
-                _behalte_texte(zug)
+            fall.value[nummer] = name, _als_text(wert)
+        elif feldname(name.value) == "zuege" or name.tag == VERSCHMELZUNG:
+            for teil in _faelle_in(wert):
+                _behalte_texte(teil)
 
 
 def _faelle_in(wurzel: yaml.Node) -> list[yaml.Node]:
@@ -142,7 +155,14 @@ class _Bestand:
                 if getattr(ereignis, "style", "") in ("|", ">"):
                     kommentare += re.findall(r"#.*", self._text[von:bis].partition("\n")[0])
                 ende = von + len(self._text[von:bis].rstrip())
-        return max(ende, self._text.index(":", name.end_mark.index) + 1), kommentare
+        doppelpunkt = _DOPPELPUNKT.match(self._text, name.end_mark.index)
+        return max(ende, doppelpunkt.end() if doppelpunkt else 0), kommentare
+
+    def einzug_von(self, liste: yaml.Node) -> int:
+        """The column of its dashes. The node itself starts at any anchor or tag."""
+        anfaenge: Any = (e for e in self._ereignisse if isinstance(e, yaml.SequenceStartEvent))
+        anfang = next(e for e in anfaenge if e.start_mark.index == liste.start_mark.index)
+        return int(anfang.end_mark.column)
 
     def ersetzung(self, aenderung: Feldaenderung) -> Ersetzung:
         fall: Any = self._faelle[aenderung.satz]
@@ -173,8 +193,7 @@ def _bearbeite(text: str, bearbeitung: Bearbeitung) -> str:
     letzte: Any = bestand.wurzeln[-1] if bestand.wurzeln else None
     offene_liste = isinstance(letzte, yaml.SequenceNode) and not letzte.flow_style
     if offene_liste and not re.search(r"^\.\.\.", text[letzte.end_mark.index :], re.MULTILINE):
-        davor = text[: letzte.value[0].start_mark.index]
-        einzug = len(re.findall(r"^( *)-(?:\s|$)", davor, re.MULTILINE)[-1])
+        einzug = bestand.einzug_von(letzte)
     else:
         einzug, neuer_text = 0, neuer_text + ("---" if letzte and bearbeitung.neue else "")
     neue = "".join(f"\n{_als_yaml([fall], einzug)}\n" for fall in bearbeitung.neue)

@@ -2,6 +2,8 @@
 
 import gzip
 import random
+import sys
+from functools import reduce
 from pathlib import Path
 
 import pytest
@@ -9,9 +11,10 @@ import yaml
 
 import analyse
 from analyse.erwartung.fallbestand import Fallbestand, lies_bestand
-from analyse.erwartung.falldatei import lies_faelle
+from analyse.erwartung.falldatei import faelle_aus_saetzen, lies_faelle
 from analyse.erwartung.fallformate.format import Bearbeitung, Feldaenderung
 from analyse.fehler import Eingabefehler
+from analyse.protokoll.quelle import Satz
 from tests.saetze import aufruf
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*Windows-1252")
@@ -100,6 +103,25 @@ def test_yaml_keeps_text_as_text():
     assert (fall.id, fall.zuege[0].frage) == ("1.10", "42")
     erwartet = {"w": [*texte, 7, -1.5, 0.001, True, None, "7"], "1": "no"}
     assert repr(fall.zuege[0].soll[0]["arguments"]) == repr(erwartet)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "- {id: &n 1.10, soll: [{name: f, arguments: {w: *n}}]}",
+        "- {notiz: {&n 1.10: x}, id: *n, soll: [{name: f, arguments: {w: *n}}]}",
+        "- {<<: {id: 1.10}, soll: f(w=1.1)}",
+    ],
+)
+def test_an_aliased_or_merged_value_is_text_only_where_text_belongs(text):
+    (fall,) = gelesen("f.yaml", text)
+    assert (fall.id, fall.zuege[0].soll) == ("1.10", [aufruf("f", w=1.1)])
+
+
+def test_a_value_too_deep_to_quote_is_refused():
+    tief = reduce(lambda innen, _: [innen], range(sys.getrecursionlimit() * 20), [])
+    with pytest.raises(Eingabefehler, match=r"f, line 3: .*nested deeper"):
+        faelle_aus_saetzen("f", [Satz(3, {"id": tief})])
 
 
 def _bombe(form):
@@ -267,10 +289,32 @@ def test_a_yaml_edit_keeps_comments_and_layout():
     assert bearbeitet("f.yaml", windows, 0, 1, 2, 3) == erwartet.replace("\n", "\r\n")
 
 
-@pytest.mark.parametrize("text", ["[{id: a}]", "id: a", "- id: a\n...", "---", "# c"])
+@pytest.mark.parametrize(
+    "text", ["[{id: a}]", "id: a", "- id: a\n...", "---", "# c", "# c\r - id: a", "&l\n - id: a"]
+)
 def test_a_case_can_be_added_to_any_yaml(text):
     assert bearbeitet("f.yaml", text).startswith(text)
     assert lies_faelle("f.yaml")[-1].id == "z"
+
+
+def test_a_key_without_a_colon_survives_an_edit():
+    bearbeitet("f.yaml", "- {id: a, frage: Hello, world}\n- {id: b, soll_gesamt}\n", 0, 1)
+    *faelle, _ = lies_faelle("f.yaml")
+    assert [fall.ziel.soll_gesamt for fall in faelle] == [[aufruf("neu", ä=1)]] * 2
+
+
+@pytest.mark.parametrize(
+    ("name", "fall"),
+    [
+        ("f.csv", {"id": "a\udc80"}),
+        ("f.csv", {"id": "a\r\nb"}),
+        ("f.yaml", {"id": "a", "notiz": reduce(lambda innen, _: [innen], range(500), [])}),
+    ],
+)
+def test_what_a_format_cannot_hold_is_not_written(name, fall):
+    with pytest.raises(Eingabefehler, match="nothing was written"):
+        Fallbestand().schreibe(Path(name), Bearbeitung([], [fall]))
+    assert not Path(name).exists()
 
 
 def test_an_edit_that_would_change_another_case_is_refused():
