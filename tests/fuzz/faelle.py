@@ -87,6 +87,7 @@ def _pruefe_rundreise(daten):
         try:
             Fallbestand().schreibe(datei, Bearbeitung([], eingabe["faelle"]))
         except Eingabefehler:
+            assert "json" not in endung, "JSON holds any case"
             continue
         assert normalform(lies_bestand(str(datei)).faelle) == normalform(faelle)
 

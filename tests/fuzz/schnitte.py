@@ -36,6 +36,8 @@ _WORTE = [
     '{name}(text="a") würde es lesen.',
     "`{name}(text=1)` geht hier nicht.",
     "{name}() gibt es.",
+    '[{{"name": "{name}"}}, {{"name": "{name}", "seit": 1}}]',
+    '{{"name": "{name}", "description": "a", "parameters": {{"properties": {{}}, "x": 1}}}}',
     "Siehe [{name}(text)](https://example.org).",
 ]
 # Other spellings of the same value, and room where a model may leave some.
@@ -59,7 +61,7 @@ def _text(aufrufe, schreibe, zufall):
             stelle = zufall.choice(treffer)
             text = text[: stelle.start()] + stelle.expand(ersatz) + text[stelle.end() :]
     vorspann = zufall.choice(_VORSPAENNE).format(auf=auf, zu=zu, entwurf=entwurf, skizze=skizze)
-    return vorspann + text + zufall.choice(["", "\nFertig.", "<|im_end|>"])
+    return vorspann + text + zufall.choice(["", "\nFertig.", '\n{"sicher": true}', "<|im_end|>"])
 
 
 def _ohne_hinweis(urteile, text, soll):
@@ -104,6 +106,9 @@ def _pruefe(daten):
 
 def _eingabe(schreibweise, zufall):
     argumente = {a["name"]: a["arguments"] for a in zufaellige_aufrufe(zufall)[0]}
+    if zufall.random() < 0.3:
+        tag = zufall.choice(["parameter", "param", "arg_value"])
+        zufall.choice(list(argumente.values()))["xml"] = f"<{tag}>1</{tag}>\n<p>"
     return {"schreibweise": schreibweise, "wurf": zufall.getrandbits(32), "argumente": argumente}
 
 

@@ -44,6 +44,12 @@ def _namen(wert: Any) -> list[str]:
     return [rohaufruf(objekt).name for objekt in objekte if _hat_aufrufform(objekt)]
 
 
+def _kommt_zu_argumenten(objekt: str, feld: re.Pattern[str]) -> bool:
+    """Data has names too, and a tool's definition a description before its `parameters`."""
+    argumente = feld.search(objekt)
+    return bool(argumente and not _BESCHREIBUNG.search(objekt, 0, argumente.start()))
+
+
 def _war_versuch(text: Text, von: int, bis: int) -> bool:
     """Whether JSON that broke at `bis` names a tool, before that place or after it."""
     vorschau = text.inhalt[von : bis + _VORSCHAU]
@@ -52,8 +58,7 @@ def _war_versuch(text: Text, von: int, bis: int) -> bool:
     objekt = vorschau[: klammerende(vorschau, 0)]
     # A program's own objects have names too, so there it takes the whole shape of a call.
     if von > text.erstes_wort() and (text.im_code(von) or not _WIE_JSON.match(objekt)):
-        argumente = _ARGUMENTOBJEKT.search(objekt)
-        hat_form = bool(argumente and not _BESCHREIBUNG.search(objekt, 0, argumente.start()))
+        hat_form = _kommt_zu_argumenten(objekt, _ARGUMENTOBJEKT)
     else:
         hat_form = bool(text.werkzeuge or _ARGUMENTFELD.search(objekt))
     return hat_form and any(map(text.koennte_bieten, _NAMENSFELD.findall(objekt)))
@@ -80,7 +85,7 @@ def _folge(text: Text, stelle: int) -> tuple[list[tuple[Any, int]], Aufruffehler
 
 
 def _mit_fragment(
-    fehler: Aufruffehler, text: Text, stelle: int, werte: list[tuple[Any, int]]
+    fehler: Aufruffehler, text: Text, stelle: int, werte: list[tuple[Any, int]], markiert: bool
 ) -> Aufruffehler:
     """For the value that broke behind these."""
     if werte and (trenner := _NAECHSTES.match(text.inhalt, werte[-1][1])):
@@ -88,7 +93,8 @@ def _mit_fragment(
 
     def lies(stueck: str) -> Fragment | None:
         davor = ganze_aufrufe([wert for wert, _ in werte if _hat_aufrufform(wert)])
-        return hinter(davor, aufrufanfang(stueck))
+        ist_aufruf = markiert or _kommt_zu_argumenten(stueck, _ARGUMENTFELD)
+        return hinter(davor, aufrufanfang(stueck) if ist_aufruf else None)
 
     return fragment_vor(fehler, text, stelle, lies)
 
@@ -96,7 +102,7 @@ def _mit_fragment(
 def _lies_markiert(text: Text, _start: int, stelle: int) -> Fund:
     werte, fehler = _folge(text, stelle)
     if fehler:
-        raise _mit_fragment(fehler, text, stelle, werte)
+        raise _mit_fragment(fehler, text, stelle, werte, markiert=True)
     aufrufe = [aufruf for wert, ende in werte for aufruf in als_aufrufe(wert, ende)]
     return Fund(aufrufe, text.ohne_ueberschuss(werte[-1][1]))
 
@@ -109,7 +115,7 @@ def _lies_unmarkiert(text: Text, start: int, _stelle: int) -> Fund:
     ende = werte[-1][1] if werte else start
     if fehler:
         if bekannt or _war_versuch(text, ende, fehler.stelle):
-            raise _mit_fragment(fehler, text, start, werte)
+            raise _mit_fragment(fehler, text, start, werte, markiert=False)
         return Fund([], fehler.stelle)
     if not (bekannt or (namen and text.ist_alles(start, ende))):
         return Fund([], ende)

@@ -122,6 +122,9 @@ class Tagleser:
             offen = not text.inhalt.startswith(self._schluss, stelle)
             return Fund([Aufruf(name, argumente)], text.schliesse(stelle, *self._schluss), offen)
         except Aufruffehler as fehler:
+            # Before half a tag, the last value's closing tag may still be a part of it.
+            if schluessel is None and not text.inhalt.startswith(self._folger, stelle):
+                schluessel = next(reversed(argumente), None)
             raise fehler.mit(Fragment(name, argumente, schluessel)) from None
 
     def lies_element(self, text: Text, _start: int, stelle: int) -> Fund:

@@ -58,9 +58,17 @@ def test_a_draft_in_reasoning_that_the_prompt_opened_is_not_wrong_already(dialek
         (f"Nicht [suche()], sondern {hermes(RICHTIG, RICHTIG)}", [RICHTIG] * 2),
         ("notiere(status, text) speichert eine Notiz.", []),
         ('`notiere(status="neu")` würde das speichern.', []),
+        (json.dumps(WERKZEUGE[0]["function"]), []),
+        ('[{"name": "notiere"}, {"name": "suche"}]', []),
+        (json.dumps(RICHTIG) + '\n{"sicher": true}', [RICHTIG]),
+        (
+            "<function=notiere><parameter=text>a</parameter><p>b</parameter></function>",
+            [aufruf(text="a</parameter><p>b")],
+        ),
     ],
 )
-def test_no_prefix_of_an_answer_that_mentions_a_call_is_wrong_already(text, soll):
+@pytest.mark.filterwarnings("ignore:.*violates the schema")
+def test_a_right_answer_that_begins_like_a_wrong_one_is_never_wrong_already(text, soll):
     urteile = urteile_je_anfang(text, soll, werkzeuge=WERKZEUGE)
     assert beurteile(text, soll, werkzeuge=WERKZEUGE).gelungen
     assert not [urteil for urteil in urteile if "schon_falsch" in urteil.hinweise]
@@ -139,9 +147,9 @@ ANFANG = '<tool_call>{"name": "notiere", "arguments": {"status": "neu", "text": 
         ("[notiere(n=1e", [aufruf(n=1e3)], {}),
         ("<function=notiere><parameter=text>a</parameter>", [aufruf(text="a</parameter>b")], {}),
         ("<think>" + ANFANG, [], {}),
-        ('<|tool_call>call:f{n:<|"|>a<|"|>,n:', [aufruf("f", n=2)], {}),
+        ('<|tool_call>call:suche{n:<|"|>a<|"|>,n:', [aufruf("suche", n=2)], {}),
         (ANFANG.replace("text", "status"), [aufruf(status="ab")], {}),
-        ("<function=f><parameter=n>1</parameter><parameter=n>", [aufruf("f", n=2)], {}),
+        ("<function=suche><parameter=n>1</parameter><parameter=n>", [aufruf("suche", n=2)], {}),
         ("Etwa so:\n" + ANFANG.removeprefix("<tool_call>"), [RICHTIG], {}),
         ("[TOOL_CALLS][", [], {}),
         ("Siehe [notiere(stat", [], {}),
