@@ -146,6 +146,9 @@ class Lesung(Struct, frozen=True, gc=False):
     verdacht: str | None = None  # words that look like a call in a format that we do not know
     namensraeume: dict[int, str] | None = None  # of those in `aufrufe` that name one
     fragment: Fragment | None = None  # of the call that `bruch` is about
+    # Had the text been cut, more of it could still show that its calls are no answer:
+    vielleicht_entwurf: bool = False  # they follow words, which may be reasoning yet to close
+    vielleicht_satz: bool = False  # they count only while nothing follows them
 
     @property
     def kaputt(self) -> bool:

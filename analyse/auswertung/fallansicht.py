@@ -20,7 +20,7 @@ from analyse.laeufe.lauf import Lauf
 from analyse.laeufe.regelwirkung import Regelwirkung, warnungen_von, wirkungen_je_lauf
 from analyse.laeufe.runden import RUNDE
 from analyse.laeufe.tabellen import ist
-from analyse.protokoll.zeile import Antwortkoerper
+from analyse.protokoll.antwortbeleg import Antwortkoerper
 from analyse.schnittstellen.anfrage import eingabe_von
 from analyse.urteil.aufrufdiff import gegen_ziel
 from analyse.urteil.beurteilung import BeurteilteZeile

@@ -13,7 +13,7 @@ from msgspec import UNSET, Struct, structs
 from analyse.auswertung.rat.betrieb import VOR_BEFEHL
 from analyse.dialekte.familien import DIALEKTE
 from analyse.erwartung.unterschiede import Unterschied
-from analyse.protokoll.zeile import GESPEICHERT
+from analyse.protokoll.antwortbeleg import GESPEICHERT
 from analyse.urteil.befund import NATIV
 
 _PAARTEST = "gepaart intervall belegt_besser belegt_schlechter"

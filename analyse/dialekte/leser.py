@@ -15,15 +15,6 @@ from analyse.protokoll.werkzeuge import Werkzeuge
 _SCHLUSSZEILE = rf"\n(?:{SCHLUSSMARKEN})|(?:{SCHLUSSMARKEN})\n"
 
 
-class Textlesung(Lesung, frozen=True, gc=False):
-    """With what more text could still make of its calls, had it been cut."""
-
-    # They follow words, and have no marker, or the words may be reasoning that has yet to close.
-    vielleicht_entwurf: bool = False
-    # They count only while nothing follows, and may as well be the start of a sentence.
-    vielleicht_satz: bool = False
-
-
 class _Ernte(Struct):
     """What the marked, or the unmarked, forms have read so far."""
 
@@ -167,7 +158,7 @@ class _Leser:
         ernte = self._ernte()
         if len(ernte.aufrufe) > MAX_AUFRUFE:
             raise Zeilenfehler(ZU_VIELE)
-        return Textlesung(
+        return Lesung(
             tuple(ernte.aufrufe),
             ernte.bruch,
             ernte.dialekt,

@@ -13,7 +13,8 @@ from analyse.erwartung.fallformate import CSV, endung_von, fallformat, fallsaetz
 from analyse.erwartung.fallformate.format import Bearbeitung, Fallformat, feldname, mit_feld
 from analyse.fehler import Eingabefehler
 from analyse.jsonwerte import normalform
-from analyse.protokoll.quelle import Satz, Textdatei, lies_textdatei
+from analyse.protokoll.satz import Satz
+from analyse.protokoll.textdatei import Textdatei, lies_textdatei
 from analyse.protokoll.ziel import schreibe_datei
 
 ENDUNGEN = (".yaml", ".yml", ".csv", ".tsv", ".jsonl", ".json")

@@ -24,7 +24,7 @@ from analyse.fehler import Eingabefehler, Zeilenfehler, warne
 from analyse.grenzen import ZU_TIEF, pruefe_tiefe
 from analyse.jsonwerte import als_text
 from analyse.protokoll import felder
-from analyse.protokoll.quelle import Satz
+from analyse.protokoll.satz import Satz
 from analyse.protokoll.werkzeuge import Werkzeuge
 from analyse.protokoll.zeile import Erwartung, Rundenziel
 

@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from analyse.erwartung.regeln import Angabe, Regeln, lies_regeln
 from analyse.fehler import Eingabefehler, warne
-from analyse.protokoll.quelle import lies_textdatei
+from analyse.protokoll.textdatei import lies_textdatei
 
 EIGENE_DATEI, PROJEKTDATEI = "analyse.toml", "pyproject.toml"
 _REGELN = Regeln.__struct_fields__

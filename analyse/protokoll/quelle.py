@@ -20,10 +20,7 @@ from analyse.grenzen import MAX_ZEILE
 from analyse.protokoll import entpacken
 from analyse.protokoll.dateiname import STDIN, mit_dateiname, oeffne_strom
 from analyse.protokoll.kodierung import UTF8, finde_kodierung, kodierungswarnungen
-from analyse.protokoll.satz import Satz as Satz
-from analyse.protokoll.satz import ersatzzeile, in_zeile, ist_leer, lade_satz
-from analyse.protokoll.textdatei import Textdatei as Textdatei
-from analyse.protokoll.textdatei import lies_textdatei as lies_textdatei
+from analyse.protokoll.satz import Satz, ersatzzeile, in_zeile, ist_leer, lade_satz
 
 _PUFFER = 2**18
 

@@ -9,9 +9,11 @@ from msgspec.structs import astuple
 from analyse.begriffe import Befund, Fortgang
 from analyse.fehler import Zeilenfehler
 from analyse.jsonwerte import lade
-from analyse.protokoll.antwortbeleg import GESPEICHERT as GESPEICHERT
-from analyse.protokoll.antwortbeleg import Antwortbeleg, FrueheresUrteil, antwortbeleg
-from analyse.protokoll.antwortbeleg import Antwortkoerper as Antwortkoerper
+from analyse.protokoll.antwortbeleg import (
+    Antwortbeleg,
+    FrueheresUrteil,
+    antwortbeleg,
+)
 from analyse.protokoll.format import NICHTS, Zeilenfelder, lies_felder, objekt_in
 
 _BEFUNDE = {befund.value: befund for befund in Befund}

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from analyse.jsonwerte import als_text
-from analyse.protokoll.zeile import Antwortkoerper, Zeile
+from analyse.protokoll.antwortbeleg import Antwortkoerper
+from analyse.protokoll.zeile import Zeile
 from analyse.schnittstellen.adressen import schnittstelle_von
 from analyse.schnittstellen.anfrage import ANSCHLUSSFELDER, gespraech_in
 from analyse.schnittstellen.ereignisse import Ereignisse

@@ -7,14 +7,13 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from analyse.begriffe import Aufruf, Fragment, Lesung
-from analyse.dialekte.leser import Textlesung
 from analyse.erwartung.aufrufpaare import Paar, je_argument, paare_rest, trifft
 from analyse.erwartung.matcher import matcher_in, passt, passt_soweit
 from analyse.erwartung.regeln import Regeln
 from analyse.erwartung.soll import Aufrufliste, Erwartet, Soll, Variante
 from analyse.erwartung.zuordnung import groesste_zuordnung
 from analyse.jsonwerte import als_text
-from analyse.protokoll.zeile import GESPEICHERT
+from analyse.protokoll.antwortbeleg import GESPEICHERT
 from analyse.urteil.befund import NATIV
 
 
@@ -101,8 +100,6 @@ def _ist_erreichbar(bisher: Bisher, variante: Variante) -> bool:
 
 def _koennte_anders_kommen(lesung: Lesung, soll: Soll | None) -> bool:
     """Whether more text could have shown that these calls are not the answer."""
-    if not isinstance(lesung, Textlesung):
-        return False
     worte_genuegen = any(variante.aufrufe == () for variante in soll or ())
     return lesung.vielleicht_entwurf or (lesung.vielleicht_satz and worte_genuegen)
 

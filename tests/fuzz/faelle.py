@@ -9,7 +9,7 @@ from analyse.erwartung.falldatei import faelle_aus_saetzen, lies_faelle
 from analyse.erwartung.fallformate.format import Bearbeitung, Feldaenderung
 from analyse.fehler import Eingabefehler
 from analyse.jsonwerte import normalform
-from analyse.protokoll.quelle import Satz
+from analyse.protokoll.satz import Satz
 from analyse.protokoll.werkzeuge import werkzeuge_aus
 from tests.fuzz.verformung import als_bytes, im_feld, im_text, json_in
 from tests.fuzz.ziel import Ziel, ablage

@@ -6,7 +6,9 @@ from analyse.erwartung.fallformate.csvfaelle import CSV as CSV
 from analyse.erwartung.fallformate.format import Fallformat
 from analyse.erwartung.fallformate.jsonfaelle import JSON
 from analyse.fehler import Eingabefehler, Textfehler
-from analyse.protokoll.quelle import Satz, lies_textdatei, saetze
+from analyse.protokoll.quelle import saetze
+from analyse.protokoll.satz import Satz
+from analyse.protokoll.textdatei import lies_textdatei
 
 
 def endung_von(datei: str) -> str:

@@ -21,7 +21,7 @@ from analyse.erwartung.fallformate.format import (
 from analyse.fehler import Textfehler, Zeilenfehler
 from analyse.grenzen import MAX_TEXTDATEI
 from analyse.jsonwerte import als_text, lade, ohne_surrogate
-from analyse.protokoll.quelle import Satz
+from analyse.protokoll.satz import Satz
 
 _TRENNER = ",;\t|"
 _KENNSPALTEN = ("id", "fall")

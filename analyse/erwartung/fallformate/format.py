@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from analyse.protokoll.quelle import Satz
+from analyse.protokoll.satz import Satz
 
 # Their values are text, whatever they look like.
 TEXTFELDER = ("id", "fall", "stufe", "frage", "worte", "verboten")

@@ -15,7 +15,7 @@ from analyse.erwartung.fallformate.format import (
 )
 from analyse.fehler import Textfehler
 from analyse.jsonwerte import ohne_surrogate, ursache
-from analyse.protokoll.quelle import Satz
+from analyse.protokoll.satz import Satz
 
 _ZWISCHEN_FAELLEN = re.compile(r"[\s,\[\]\ufeff\x1a]*")
 

@@ -19,7 +19,7 @@ from analyse.erwartung.fallformate.format import (
     mit_zeilenende,
 )
 from analyse.protokoll import yamlwerte
-from analyse.protokoll.quelle import Satz
+from analyse.protokoll.satz import Satz
 from analyse.protokoll.yamlwerte import LEER, TEXT, VERSCHMELZUNG, Yamlleser, kinder
 
 _JSON_TAGS = re.compile(r"tag:yaml.org,2002:(?:str|int|float|bool|null|seq|map|merge)")

@@ -14,7 +14,7 @@ from analyse.erwartung.fallbestand import Fallbestand, lies_bestand
 from analyse.erwartung.falldatei import faelle_aus_saetzen, lies_faelle
 from analyse.erwartung.fallformate.format import Bearbeitung, Feldaenderung
 from analyse.fehler import Eingabefehler
-from analyse.protokoll.quelle import Satz
+from analyse.protokoll.satz import Satz
 from tests.saetze import aufruf
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*Windows-1252")
