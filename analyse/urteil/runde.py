@@ -5,7 +5,7 @@
 3. Step by step, the first failed step. As a whole, the last answer, if that is broken.
 4. Steps are missing. Nobody knows how those would have ended, so it counts as a request error.
 5. The counted calls, against `soll_gesamt`.
-6. The words.
+6. The words. Silence throughout meets no `soll_gesamt`, not even [].
 
 A repeat is judged as a whole only up to the answer that parts from the history it was given.
 """
@@ -208,6 +208,8 @@ class Runde(Struct, frozen=True, dict=True):
             return self.abgleich.befund
         if self.fehlende_worte:
             return Befund.FALSCHE_WORTE
+        if self.abgleich and all(s.beitrag and s.beitrag.stumm for s in self._eigene):
+            return Befund.KEINE_ANTWORT
         gelungen = self.rundenziel or any(s.befund is Befund.GELUNGEN for s in self.schritte)
         return Befund.GELUNGEN if gelungen else Befund.OHNE_SOLL
 

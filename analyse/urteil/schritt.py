@@ -53,6 +53,7 @@ class Beitrag(Struct, frozen=True, array_like=True):
     abgezweigt: bool
     fragen: Fragenstand | None  # only where a chat is planned
     ohne_inhalt: bool = False
+    stumm: bool = False  # it is known to have neither words nor a call
 
 
 class Schritt(Struct, frozen=True):
@@ -112,7 +113,7 @@ def beitrag_von(
     beurteilt: BeurteilteZeile, mit_worten: bool = False, kennungen: Collection[str | None] = ()
 ) -> Beitrag:
     """`kennungen` are those of the calls in the step before, where they are known."""
-    zeile, regeln = beurteilt.zeile, beurteilt.optionen.regeln
+    zeile, lesung, regeln = beurteilt.zeile, beurteilt.lesung, beurteilt.optionen.regeln
     vorige = letzte_ergebnisse(zeile.anfrage.koerper, kennungen) if zeile.zug else []
 
     def vermerk(ergebnis: Werkzeugergebnis) -> Ergebnisvermerk:
@@ -122,11 +123,12 @@ def beitrag_von(
         versuche_in(beurteilt),
         [vermerk(ergebnis) if ergebnis else None for ergebnis in eigene_ergebnisse(zeile)],
         list(map(vermerk, vorige)),
-        beurteilt.lesung.bruch is None,
+        lesung.bruch is None,
         beurteilt.worte if mit_worten or beurteilt.erwartet_worte else None,
         zeile.abgezweigt,
         _fragenstand(zeile),
         zeile.ohne_inhalt,
+        not (lesung.worte or lesung.versucht or beurteilt.antwort.text is None),
     )
 
 

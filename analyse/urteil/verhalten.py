@@ -32,6 +32,7 @@ class Verhalten(Struct, frozen=True):
     abgebrochen: bool  # by a request error, or for lack of a step
     zerbrochen: bool  # its last answer is not whole, and may have held any call
     nur_im_text: bool
+    verbotene: frozenset[str]  # the forbidden tools that it tried, whether or not those calls count
 
     @classmethod
     def von(cls, runde: Runde) -> "Verhalten":
@@ -41,10 +42,13 @@ class Verhalten(Struct, frozen=True):
             runde.urteil.befund is Befund.ANFRAGEFEHLER,
             runde.schritte[-1].befund in ZERBROCHEN,
             any(schritt.nur_im_text for schritt in runde.schritte),
+            frozenset(aufruf.versuch.name for aufruf in runde.aufrufe if aufruf.verboten),
         )
 
     def kam_vor(self, fruehere: Collection["Verhalten"]) -> bool:
         """What a broken round left undone is no precedent, as long as there is a whole one."""
+        if self.verbotene.difference(*(f.verbotene for f in fruehere)):
+            return False
         if self.abgebrochen:
             return any(Counter(self.aufrufe) <= Counter(f.aufrufe) for f in fruehere)
         beendete = [f for f in fruehere if not f.abgebrochen]

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from analyse.begriffe import ZERBROCHEN, Aufruf, Befund, Fortgang
+from analyse.begriffe import ZERBROCHEN, Aufruf, Befund, Fortgang, Hinweis
 from analyse.erwartung.korrektur import korrektur_fuer
 from analyse.laeufe.gespraeche import Verlauf
 from analyse.laeufe.lauf import Lauf, zeilen_bei
+from analyse.laeufe.tabellen import hat
 from analyse.schnittstellen.anfrage import gespraech
 from analyse.urteil.runde import Runde
 from analyse.urteil.verhalten import ohne_erwartung
@@ -110,12 +111,18 @@ def _erste_antwort(lauf: Lauf, verlauf: Verlauf, frei: Runde) -> Iterator[list[A
         yield [aufruf.aufruf for aufruf in aufrufe]
 
 
-def _vorbild(lauf: Lauf, verlaeufe: list[Verlauf], gewohnheit: _Gewohnheit) -> Vorbild:
+def _vorbild(
+    lauf: Lauf, verlaeufe: list[Verlauf], gewohnheit: _Gewohnheit, zweifelhafte: set[int]
+) -> Vorbild:
     erste, optionen = lauf.zeile_bei(verlaeufe[0].positionen[0]), lauf.optionen
     korrektur = korrektur_fuer(erste, optionen.korrekturen, optionen.regeln.maskiere)
     name = korrektur.name if korrektur else None
     vorbild = Vorbild(erste.fall, name, bool(korrektur), erste.stufe)
     for verlauf in verlaeufe:
+        # What was read as words may be a call, and would be expected as none.
+        if zweifelhafte.intersection(verlauf.positionen):
+            vorbild.ausgelassen.append(Hinweis.UNBEKANNTES_FORMAT)
+            continue
         frei = ohne_erwartung(verlauf.runde)
         vorbild.erste_antworten += _erste_antwort(lauf, verlauf, frei)
         if hindernis := _hindernis(lauf, verlauf, frei, gewohnheit):
@@ -138,4 +145,5 @@ def vorbilder(lauf: Lauf) -> list[Vorbild]:
     gewohnheit, nach_fall = _Gewohnheit([verlauf.runde for verlauf in alle]), defaultdict(list)
     for verlauf in alle:
         nach_fall[verlauf.fall].append(verlauf)
-    return [_vorbild(lauf, verlaeufe, gewohnheit) for verlaeufe in nach_fall.values()]
+    zweifelhafte = set(lauf.antworten.filter(hat(Hinweis.UNBEKANNTES_FORMAT))["position"])
+    return [_vorbild(lauf, verlaeufe, gewohnheit, zweifelhafte) for verlaeufe in nach_fall.values()]

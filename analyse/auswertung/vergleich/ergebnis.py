@@ -163,6 +163,7 @@ class Vergleich(Paartest, frozen=True, kw_only=True):
     eingriffe: list[str]  # the changes that can stand behind the cause `modell`
     durch_soll: Sollgewinn | None
     weiter_gescheitert: int  # the paired cases that succeed in neither run
+    latenzfaelle: int  # the cases that `latenzfaktor` rests on
 
 
 class Abhilfe(Struct, frozen=True):

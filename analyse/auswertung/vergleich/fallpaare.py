@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 import polars as pl
+from msgspec import Struct
 
 from analyse.auswertung.aufwand import beantwortete_runden
 from analyse.auswertung.bericht import stufenfolge
@@ -131,7 +132,12 @@ def _messwerte(lauf: Lauf, spalte: str, gespraeche: pl.Series, ohne: list[str]) 
     return werte.with_columns(wert=pl.when(zaehlt).then("wert"))
 
 
-def faktor(alt: Lauf, neu: Lauf, spalte: str, ohne: list[str]) -> float | None:
+class Faktor(Struct, frozen=True):
+    wert: float | None
+    faelle: int  # that it rests on
+
+
+def faktor(alt: Lauf, neu: Lauf, spalte: str, ohne: list[str]) -> Faktor:
     """The median over the cases' steps of new over old, each the median of its rounds."""
     gespraeche = gespraechsfaelle(alt, neu)
     a, b = (_messwerte(lauf, spalte, gespraeche, ohne) for lauf in (alt, neu))
@@ -140,11 +146,11 @@ def faktor(alt: Lauf, neu: Lauf, spalte: str, ohne: list[str]) -> float | None:
         teil.with_columns(davor=davor, danach=danach)
         .group_by("fall", "zug")
         .agg(pl.col("davor", "danach").median())
-        .select(pl.col("danach") / pl.col("davor"))
+        .select("fall", quotient=pl.col("danach") / pl.col("davor"))
+        .drop_nulls()
         for teil in _beide(a, b, "zug", "wert")
     )
-    wert: float | None = quotienten.median().item()
-    return wert
+    return Faktor(*quotienten.select(pl.median("quotient"), pl.n_unique("fall")).row(0))
 
 
 def nachgeholte_antworten(alt: Lauf, neu: Lauf) -> list[Nachgeholt]:

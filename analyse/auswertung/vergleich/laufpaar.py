@@ -180,8 +180,8 @@ def vergleiche_paar(paar: Laufpaar, umfang: Umfang, mit_aufrufen: bool = False) 
         luecken=luecken(paar, geteilte),
         ursachen=ursachen.aufteilung(paare, paar.kopien),
         stufen=fallpaare.paarquoten(paare, pl.col("stufe_neu")),
-        latenzfaktor=latenz,
-        tokenfaktor=tokens,
+        latenzfaktor=latenz.wert,
+        tokenfaktor=tokens.wert,
         aufwand=aufwandspaar(alt, neu, fragen) if art is not Vergleichsart.AUSWAHL else None,
         nachgeholt=fallpaare.nachgeholte_antworten(alt, neu) if _ist_nachgeholt(paar) else [],
         aenderungen=eingriffe.liste,
@@ -206,4 +206,5 @@ def vergleiche_paar(paar: Laufpaar, umfang: Umfang, mit_aufrufen: bool = False) 
         eingriffe=ursachen.eingriffe_in(eingriffe.liste),
         durch_soll=ursachen.durch_soll(paar, paare, solls),
         weiter_gescheitert=zaehle(paare, NIE_GELUNGEN),
+        latenzfaelle=latenz.faelle,
     )

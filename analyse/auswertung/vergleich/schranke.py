@@ -125,7 +125,8 @@ def _jeder_von(namen: list[str], alle: int) -> str:
 def _umfang(anspruch: Anspruch, neu: Laufbericht, vergleich: Vergleich) -> str:
     teile = [f"{_anzahl(neu.runden, 'round')} of {_LAUF} for losses"]
     if (faktor := anspruch.max_latenzfaktor) is not None:
-        teile.append(f"the latency of {_anzahl(neu.dauer_s.anzahl, 'answer')} against x{faktor:g}")
+        faelle = f"{vergleich.latenzfaelle:,} of its {neu.faelle:,} cases"
+        teile.append(f"the median latency of {faelle} against x{faktor:g}")
     if not anspruch.art:
         return f"{' and '.join(teile)}, but no verdicts"
     gepaart = vergleich.gepaart.faelle if vergleich.gepaart else 0
@@ -136,6 +137,14 @@ def _umfang(anspruch: Anspruch, neu: Laufbericht, vergleich: Vergleich) -> str:
         "as judged and as delivered"
     )
     return f"{', '.join(teile[:-1])}, and {teile[-1]}"
+
+
+def _im_zweifel(art: Schrankenart, neu: Laufbericht, vergleich: Vergleich) -> Iterator[str]:
+    if art is Schrankenart.BELEGT and (anzahl := vergleich.zu_wenige_runden):
+        yield f"not {_anzahl(anzahl, 'worse case')} of {neu.name} singly, for lack of rounds"
+    if anzahl := neu.hinweise.get(Hinweis.UNBEKANNTES_FORMAT, 0):
+        antworten = _anzahl(anzahl, "answer")
+        yield f"not what looks like calls in an unknown format, in {antworten} of {neu.name}"
 
 
 def pruefe(
@@ -159,6 +168,9 @@ def pruefe(
     gegen_ersten = all(vergleich.alt == berichte[0].name for vergleich in vergleiche)
     if not gegen_ersten:
         geprueft.append("each against the run before it")
+    if anspruch.art:
+        for vergleich in vergleiche:
+            geprueft += _im_zweifel(anspruch.art, nach_name[vergleich.neu], vergleich)
     if anzahl := ungeprueft.ohne_zeile:
         geprueft.append(f"not {_anzahl(anzahl, 'case')} of --faelle that no line meets")
     if anzahl := ungeprueft.nie_gelungen:

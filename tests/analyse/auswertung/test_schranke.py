@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from tests.drahtformate import Skizze, chat
+from tests.gespraeche import ERSTATTE, FERTIG, Mit, gespraech
 from tests.saetze import RICHTIG, WERKZEUGE, aufruf, hermes, runden, satz, zeilen_von
 
 ARTEN = ("fall", "signifikant", "belegt")
@@ -333,3 +334,29 @@ def test_shuffling_relabelling_and_rescoring_pass(saat, tor, analyse):
     for name in ("gemischt.jsonl", "neu.jsonl"):
         analyse("bewerte", name, "-o", "kopie.jsonl", "--ueberschreiben")
         assert analyse("vergleich", "alt.jsonl", "kopie.jsonl", "--schranke", "fall").code == 0
+
+
+def test_the_last_line_counts_only_the_latencies_that_were_compared(tor):
+    neu = [zeile(f"f{n}", frage="Anders" if n else None, dauer_s=50 if n else 1) for n in range(10)]
+    aus = tor(lauf(dauer_s=1), neu, "fall", "--max-latenzfaktor", "2")
+    assert "the median latency of 1 of its 10 cases against x2" in aus.out.splitlines()[-1]
+
+
+def test_the_last_line_counts_what_no_test_or_dialect_could_tell(tor):
+    neu = [zeile(f"f{n}", "-" if n < 5 else "+") for n in range(20)]
+    aus = tor(lauf(faelle=20), neu, "belegt")
+    assert (aus.code, "not 5 worse cases of neu singly" in aus.out.splitlines()[-1]) == (0, True)
+    fremd = chat(Skizze("<notiere><status>kunde</status></notiere>"))
+    letzte = tor(lauf("."), lauf(".", antwort=fremd)).out.splitlines()[-1]
+    assert "not what looks like calls in an unknown format, in 10 answers of neu" in letzte
+
+
+def test_a_forbidden_call_is_new_even_if_it_failed(tor):
+    def faelle(*schritte):
+        ziel = {"soll_gesamt": [], "verboten": "erstatte"}
+        return [z for n in range(8) for z in gespraech(*schritte, FERTIG, fall=f"f{n}", **ziel)]
+
+    brav, verboten = faelle(), faelle(Mit([ERSTATTE], ["Error"]))
+    aus = tor(brav, verboten, "aufrufe", "--fehlschlag", "Error")
+    assert (aus.code, "erstatte: forbidden" in aus.out) == (1, True)
+    assert tor(verboten, verboten, "aufrufe", "--fehlschlag", "Error").code == 0

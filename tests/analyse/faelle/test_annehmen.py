@@ -84,6 +84,7 @@ def test_order_is_no_difference_and_arguments_are_never_matchers(nimm):
         ((LIES,), "unfinished"),
         ((LIES, ERSTATTE), "unfinished"),
         (("",), "keine_antwort"),
+        (("<erstatte><nr>1</nr></erstatte>",), "unbekanntes_format"),
     ],
 )
 def test_a_round_that_is_not_whole_becomes_no_expectation(nimm, schritte, grund):

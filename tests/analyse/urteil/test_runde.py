@@ -44,6 +44,10 @@ def runde(datei):
         ([ERSTATTE, FERTIG], BUCHUNG, "falsches_werkzeug"),
         ([LIES, FERTIG], {"soll_gesamt": []}, "gelungen"),
         ([BUCHE, FERTIG], {"soll_gesamt": []}, "aufruf_zuviel"),
+        ([""], {"soll_gesamt": []}, "keine_antwort"),
+        (["<think>Hm.</think>"], {"soll_gesamt": []}, "keine_antwort"),
+        ([""], BUCHUNG, "aufruf_fehlt"),
+        ([BUCHE, ""], BUCHUNG, "gelungen"),
         ([LIES, FERTIG], {"soll_gesamt": {"$beliebig": True}}, "aufruf_fehlt"),
         ([ZWEITE, BUCHE, FERTIG], {"soll_gesamt": [BUCHE, ZWEITE]}, "gelungen"),
         (
