@@ -17,7 +17,7 @@ from analyse.schnittstellen.anfrage import nachrichten_in
 from analyse.schnittstellen.nachrichten import rolle_von, text_in
 from analyse.schnittstellen.responseeintraege import clientaufruf
 from analyse.schnittstellen.schnittstelle import MODELLROLLEN, SYSTEMROLLEN
-from analyse.schnittstellen.verlauf import ergebnisse_in
+from analyse.schnittstellen.verlauf import verpackte_ergebnisse
 
 _ARGUMENTFELDER = ("arguments", "input", "args")
 _BEHAELTER = (
@@ -71,7 +71,7 @@ def _aufrufe_in(teil: Any) -> Iterator[Any]:
 
 def _nachricht(wert: Any) -> _Nachricht:
     if rolle_von(wert) not in MODELLROLLEN:
-        return _Nachricht(False, [], text_in(wert).split(), [e.text for e in ergebnisse_in(wert)])
+        return _Nachricht(False, [], text_in(wert).split(), verpackte_ergebnisse(wert))
     worte = "" if wert.get("type") == "reasoning" else text_in(wert)
     return _Nachricht(True, list(_aufrufe_in(wert)), worte.split(), [])
 

@@ -37,6 +37,14 @@ class Anschluss(Struct, frozen=True):
     faden: str | None
 
 
+class _Fund(Struct, frozen=True, gc=False):
+    """A result as it stands in a history."""
+
+    inhalt: Any
+    kennung: Any = None
+    mit_huelle: bool = False  # Interactions takes a text both bare and in Gemini's wrapper
+
+
 def anschluss_von(koerper: dict[str, Raw]) -> Anschluss:
     def erste_kennung(pfade: list[tuple[str, ...]]) -> str | None:
         werte = (wert_bei(koerper, pfad) for pfad in pfade)
@@ -45,17 +53,17 @@ def anschluss_von(koerper: dict[str, Raw]) -> Anschluss:
     return Anschluss(erste_kennung(_VORGAENGER), erste_kennung(_FAEDEN))
 
 
-def ergebnistext(inhalt: Any) -> str:
+def _sind_teile(inhalt: Any) -> bool:
+    return isinstance(inhalt, list) and all(isinstance(t, dict) and "type" in t for t in inhalt)
+
+
+def _text_von(inhalt: Any) -> str:
     """Parts of text are joined; any other value is its JSON."""
-    if isinstance(inhalt, list) and all(isinstance(t, dict) and "type" in t for t in inhalt):
+    if _sind_teile(inhalt):
         texte = [teil.get("text") for teil in inhalt]
         if any(isinstance(text, str) for text in texte):
             return "\n".join(text for text in texte if isinstance(text, str))
     return inhalt if isinstance(inhalt, str) else "" if inhalt is None else als_text(inhalt)
-
-
-def _ergebnis(inhalt: Any, kennung: Any) -> Werkzeugergebnis:
-    return Werkzeugergebnis(ergebnistext(inhalt), str(kennung) if kennung else None)
 
 
 def _ohne_huelle(wert: Any) -> Any:
@@ -63,6 +71,22 @@ def _ohne_huelle(wert: Any) -> Any:
     if isinstance(wert, dict) and len(wert) == 1:
         return next((wert[n] for n in ("result", "output", "content") if n in wert), wert)
     return wert
+
+
+def _als_textteil(teil: dict[str, Any]) -> dict[str, Any]:
+    """Cohere's document holds a text or an object, and Anthropic's may hold a text."""
+    if teil["type"] != "document":
+        return teil
+    if isinstance(dokument := teil.get("document"), dict) and "data" in dokument:
+        return {"type": "text", "text": _text_von(_ohne_huelle(dokument["data"]))}
+    quelle = teil.get("source")
+    if isinstance(quelle, dict) and quelle.get("type") == "text":
+        return {"type": "text", "text": _text_von(quelle.get("data"))}
+    return teil
+
+
+def ergebnistext(inhalt: Any) -> str:
+    return _text_von(list(map(_als_textteil, inhalt)) if _sind_teile(inhalt) else inhalt)
 
 
 def _aus_bloecken(bloecke: Any) -> Any:
@@ -73,29 +97,41 @@ def _aus_bloecken(bloecke: Any) -> Any:
     return "\n".join(wert if isinstance(wert, str) else als_text(wert) for wert in werte)
 
 
-def ergebnisse_in(teil: Any) -> Iterator[Werkzeugergebnis]:
-    """In a message that is not the model's, or in a part of one."""
+def _funde(teil: Any) -> Iterator[_Fund]:
     if isinstance(teil, list):
-        yield from (ergebnis for stueck in teil for ergebnis in ergebnisse_in(stueck))
+        yield from (fund for stueck in teil for fund in _funde(stueck))
     elif isinstance(teil, str) and teil.startswith(ERGEBNISMARKE):
         for block in teil.split(ERGEBNISMARKE)[1:]:
-            yield Werkzeugergebnis(block.partition("</tool_response>")[0].strip("\n"))
+            yield _Fund(block.partition("</tool_response>")[0].strip("\n"))
     elif not isinstance(teil, dict):
         return
     elif isinstance(gemini := teil.get("functionResponse", teil.get("function_response")), dict):
-        yield _ergebnis(_ohne_huelle(gemini.get("response")), gemini.get("id"))
+        yield _Fund(_ohne_huelle(gemini.get("response")), gemini.get("id"))
     elif isinstance(bedrock := teil.get("toolResult"), dict):
-        yield _ergebnis(_aus_bloecken(bedrock.get("content")), bedrock.get("toolUseId"))
+        yield _Fund(_aus_bloecken(bedrock.get("content")), bedrock.get("toolUseId"))
     elif teil.get("type") == "tool_result":
-        yield _ergebnis(teil.get("content"), teil.get("tool_use_id"))
-    elif str(teil.get("type")).endswith(("_output", "function_result")):
-        yield _ergebnis(teil.get("output", teil.get("result")), teil.get("call_id"))
+        yield _Fund(teil.get("content"), teil.get("tool_use_id"))
+    elif (art := str(teil.get("type"))).endswith(("_output", "function_result")):
+        inhalt = teil.get("output", teil.get("result"))
+        yield _Fund(inhalt, teil.get("call_id"), art == "function_result")
     elif teil.get("role") in WERKZEUGROLLEN and "parts" not in teil:
         inhalt, kennung = teil.get("content"), teil.get("tool_call_id")
-        markierte = list(ergebnisse_in(inhalt)) if isinstance(inhalt, str) and not kennung else []
-        yield from markierte or [_ergebnis(inhalt, kennung)]
+        markierte = list(_funde(inhalt)) if isinstance(inhalt, str) and not kennung else []
+        yield from markierte or [_Fund(inhalt, kennung)]
     else:
-        yield from ergebnisse_in([teil.get(feld) for feld in ("content", "parts", "text")])
+        yield from _funde([teil.get(feld) for feld in ("content", "parts", "text")])
+
+
+def ergebnisse_in(teil: Any) -> Iterator[Werkzeugergebnis]:
+    """In a message that is not the model's, or in a part of one."""
+    for fund in _funde(teil):
+        text = ergebnistext(_ohne_huelle(fund.inhalt) if fund.mit_huelle else fund.inhalt)
+        yield Werkzeugergebnis(text, str(fund.kennung) if fund.kennung else None)
+
+
+def verpackte_ergebnisse(teil: Any) -> list[str]:
+    """For telling histories apart, which may differ in no more than a document's id."""
+    return [_text_von(fund.inhalt) for fund in _funde(teil)]
 
 
 def _von_hinten(koerper: dict[str, Raw]) -> Iterator[Any]:

@@ -177,3 +177,35 @@ def test_geminis_schemas(schema, gut, schlecht):
     anfrage = {"tools": [F | {"parameters": {"properties": {"x": schema}}}]}
     assert hinweise(anfrage, {"arguments": {"x": gut}}) == []
     assert hinweise(anfrage, {"arguments": {"x": schlecht}}) == ["schema_verletzt"]
+
+
+def dokument(daten, **felder):
+    return {"type": "document", "document": {"data": daten, **felder}}
+
+
+def vom_werkzeug(*teile):
+    return {"role": "tool", "tool_call_id": "c", "content": list(teile)}
+
+
+@pytest.mark.parametrize(
+    ("nachricht", "text"),
+    [
+        (vom_werkzeug(dokument("Error")), "Error"),
+        (vom_werkzeug(dokument({"result": "Error"}), {"type": "text", "text": "x"}), "Error\nx"),
+        (vom_werkzeug(dokument({"a": 1})), '{"a": 1}'),
+        (
+            vom_werkzeug({"type": "document", "document": 1}),
+            '[{"type": "document", "document": 1}]',
+        ),
+        (vom_werkzeug({"type": "document", "source": {"type": "text", "data": "Error"}}), "Error"),
+        ({"type": "function_result", "result": {"result": "Error"}}, "Error"),
+        ({"type": "function_result", "result": {"result": 1, "a": 2}}, '{"result": 1, "a": 2}'),
+    ],
+)
+def test_a_result_is_unwrapped(nachricht, text):
+    assert [e.text for e in letzte_ergebnisse(anfragefelder({"messages": [nachricht]}))] == [text]
+
+
+def test_a_wrapper_tells_histories_apart():
+    a, b = ({"messages": [vom_werkzeug(dokument("x", id=kennung))]} for kennung in "ab")
+    assert Spur(anfragefelder(a)).ganz != Spur(anfragefelder(b)).ganz
