@@ -33,6 +33,14 @@ SCHNITTSTELLEN = (CHAT, RESPONSES, ANTHROPIC, OLLAMA, GEMINI, BEDROCK, COHERE, I
 _STOPPGRUENDE = {grund: ende for s in SCHNITTSTELLEN for grund, ende in s.stoppgruende.items()}
 # These tell what became of the model's answer, which an error or a plain "stop" does not.
 _GENAU = (Ende.LIMIT, Ende.FILTER, Ende.VERWORFEN)
+_MIT_AUFRUF = frozenset(("tool_calls", "tool_call", "tool_use", "function_call", "requires_action"))
+
+
+class AntwortOhneAufruf(Antwort, frozen=True, gc=False):
+    """It lacks the call that its stop reason announces.
+
+    The server may have lost the call or misnamed the end, so this is no ground for a verdict.
+    """
 
 
 @lru_cache(maxsize=256)
@@ -49,8 +57,21 @@ def ende_von(stopp: str | None, sonst: Ende = Ende.NORMAL) -> Ende:
     return sonst if ende is None or ende is Ende.NORMAL else ende
 
 
+def ankuendigung(antwort: Antwort) -> str | None:
+    """The stop reason, if it says that the answer ends in a call."""
+    for stopp in antwort.stopp, antwort.stopp_des_anbieters:
+        if stopp and stopp.lower() in _MIT_AUFRUF:
+            return stopp if antwort.ende is Ende.NORMAL else None
+    return None
+
+
 def unbekannter_stopp(antwort: Antwort) -> str | None:
     """A warning, where the verdict had to guess what the stop reason means."""
+    if isinstance(antwort, AntwortOhneAufruf):
+        return (
+            f"the stop reason {als_text(ankuendigung(antwort))} announces a call, but the answer "
+            "has none, natively or in a known dialect; the server may have lost it"
+        )
     if not antwort.stopp or _bedeutung(antwort.stopp) or antwort.ende in _GENAU:
         return None
     deutung = "a normal end" if antwort.ende is Ende.NORMAL else "an abort"
@@ -66,7 +87,7 @@ def fehlschlag(meldung: str, bisher: Antwort | None = None, im_strom: bool = Fal
 
 
 def _gescheitert(
-    ereignisse: Ereignisse, meldung: str, bisher: Antwort | None = None, im_strom: bool = True
+    ereignisse: Ereignisse, meldung: str, im_strom: bool, bisher: Antwort | None = None
 ) -> Antwort:
     antwort = fehlschlag(meldung, bisher, im_strom)
     if antwort.ende is Ende.NORMAL and not antwort.text:
@@ -127,7 +148,11 @@ def _ist_abgerissen(koerper: str, ereignisse: Ereignisse) -> bool:
     return any(wort.startswith(anfang[: len(wort)]) for wort in anfaenge)
 
 
-def lies_antwort(koerper: str | list[Any] | dict[str, Any], status: int | None = None) -> Antwort:
+def lies_antwort(
+    koerper: str | list[Any] | dict[str, Any],
+    status: int | None = None,
+    inhaltstyp: str | None = None,
+) -> Antwort:
     """Raises Zeilenfehler for a body of no known shape, which says nothing about the model."""
     koerper = koerper if isinstance(koerper, str) else als_text(koerper)
     ereignisse = Ereignisse(koerper)
@@ -144,9 +169,10 @@ def lies_antwort(koerper: str | list[Any] | dict[str, Any], status: int | None =
             meldung = meldung or OHNE_STOPP
         if ereignisse.beschaedigt:
             meldung = meldung or "the stream has a damaged event"
-        return _gescheitert(ereignisse, meldung, antwort) if meldung else antwort
+        return _gescheitert(ereignisse, meldung, ereignisse.strom, antwort) if meldung else antwort
     if meldung:
-        return _gescheitert(ereignisse, meldung)
+        # Ollama's stream of a single line looks like a plain body.
+        return _gescheitert(ereignisse, meldung, ereignisse.strom or "ndjson" in (inhaltstyp or ""))
     if ist_binaerer_strom(koerper):
         raise Zeilenfehler(BINAERER_STROM)
     if _ist_abgerissen(koerper, ereignisse):

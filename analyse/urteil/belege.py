@@ -4,7 +4,7 @@ Native calls count before any text. A user's parser reads before the built-in on
 reading stands only where the text that is left cannot tell better.
 """
 
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
 from analyse.begriffe import Antwort, Bruch, Ende, Lesung, Rohaufruf
 from analyse.dialekte.leser import lies_text, worte_in
@@ -15,14 +15,20 @@ from analyse.protokoll.jsonanfang import argumentanfang
 from analyse.protokoll.werkzeuge import Werkzeuge
 from analyse.protokoll.zeile import Zeile
 from analyse.schnittstellen.adressen import modell_in
-from analyse.schnittstellen.antwort import ende_von, fehlschlag, lies_antwort
+from analyse.schnittstellen.antwort import (
+    AntwortOhneAufruf,
+    ankuendigung,
+    ende_von,
+    fehlschlag,
+    lies_antwort,
+)
 from analyse.urteil.befund import NATIV
 from analyse.urteil.urteilsoptionen import Urteilsoptionen
 
 
 def _aus_koerper(koerper: Antwortkoerper, fehler: str | None) -> Antwort:
     try:
-        antwort = lies_antwort(koerper.inhalt, koerper.status)
+        antwort = lies_antwort(koerper.inhalt, koerper.status, koerper.inhaltstyp)
     except Zeilenfehler:
         if not fehler:
             raise
@@ -30,7 +36,7 @@ def _aus_koerper(koerper: Antwortkoerper, fehler: str | None) -> Antwort:
     return replace(antwort, fehler=fehler) if fehler and antwort.ende is Ende.ABBRUCH else antwort
 
 
-def antwort_von(zeile: Zeile) -> Antwort:
+def _aus_beleg(zeile: Zeile) -> Antwort:
     if isinstance(beleg := zeile.beleg, Antwortkoerper):
         antwort = _aus_koerper(beleg, zeile.fehler)
         # Bedrock names the model only in the path.
@@ -41,6 +47,25 @@ def antwort_von(zeile: Zeile) -> Antwort:
     if antwort.fehler:
         return fehlschlag(antwort.fehler, antwort)
     return replace(antwort, ende=ende_von(antwort.stopp))
+
+
+def _fehlt_der_aufruf(zeile: Zeile, antwort: Antwort) -> bool:
+    """Only where the line would show a call if there had been one."""
+    beleg, frueher = zeile.beleg, zeile.frueher
+    if zeile.ohne_inhalt or not (antwort.text or isinstance(beleg, Antwortkoerper)):
+        return False
+    if isinstance(beleg, GespeicherteLesung) and (beleg.gekuerzt or beleg.lesung.versucht):
+        return False
+    if frueher.von_parser and frueher.lesung().versucht:
+        return False
+    return not lies_text(antwort.text or "").versucht
+
+
+def antwort_von(zeile: Zeile) -> Antwort:
+    antwort = _aus_beleg(zeile)
+    if not antwort.aufrufe and ankuendigung(antwort) and _fehlt_der_aufruf(zeile, antwort):
+        return AntwortOhneAufruf(*astuple(antwort))
+    return antwort
 
 
 def _aus_text(

@@ -19,6 +19,7 @@ PROBEN = zeilen_von(DATEN / "server.jsonl")
 FERTIG = "data: [DONE]\n\n"
 X1, X2 = '{"x": 1}', '{"x": 2}'
 FEHLER = {"error": {"message": "x"}}
+GO = {"message": "unexpected end of JSON input"}
 OHNE_AUFRUF = {"code": "tool_use_failed", "message": "Required, but model did not call a tool"}
 
 
@@ -98,6 +99,10 @@ def test_joined_and_native_stop_reasons(stopp, ursprung, befund, als_strom):
         ({"error": OHNE_AUFRUF | {"failed_generation": "x"}}, "gelungen"),
         ({"error": OHNE_AUFRUF}, "keine_antwort"),
         ('{"response": "x", "done": false}\n{"error": "mismatched arg_key"}', "formatfehler"),
+        ({"error": GO}, "anfragefehler"),
+        ({"choices": [{"message": {"content": "x"}, "error": GO}]}, "anfragefehler"),
+        (d.sse([{"error": GO}]), "formatfehler"),
+        (d.sse([delta(content="x"), {"error": GO}]), "formatfehler"),
         ({"stopReason": "guardrail_intervened"}, "gefiltert"),
         ({"stopReason": "malformed_tool_use"}, "formatfehler"),
         ([{"messageStart": {}}, {"throttlingException": {"message": "x"}}], "anfragefehler"),
@@ -108,6 +113,67 @@ def test_joined_and_native_stop_reasons(stopp, ursprung, befund, als_strom):
 )
 def test_endings(koerper, befund):
     assert beurteilt(koerper, []).urteil.befund == befund
+
+
+@pytest.mark.parametrize(
+    ("status", "inhaltstyp", "befund"),
+    [
+        (200, "application/json", "anfragefehler"),
+        (200, "application/x-ndjson", "formatfehler"),
+        (500, "application/json", "formatfehler"),
+    ],
+)
+def test_a_lone_parser_error(status, inhaltstyp, befund):
+    zeile = beurteilt({"error": GO["message"]}, status=status, inhaltstyp=inhaltstyp)
+    assert zeile.urteil.befund == befund
+
+
+def gesagt(text, stopp="tool_calls", **felder):
+    return {"choices": [{"message": {"content": text}, "finish_reason": stopp, **felder}]}
+
+
+WORTE = [{"type": "text", "text": "x"}]
+
+
+@pytest.mark.parametrize(
+    ("koerper", "stopp"),
+    [
+        (gesagt("x"), "tool_calls"),
+        (gesagt("x", "function_call"), "function_call"),
+        (gesagt("x", "stop", native_finish_reason="tool_use"), "tool_use"),
+        (d.sse([delta(content="x"), delta("tool_calls")]), "tool_calls"),
+        ({"type": "message", "content": WORTE, "stop_reason": "tool_use"}, "tool_use"),
+        ({"output": {"message": {"content": WORTE}}, "stopReason": "tool_use"}, "tool_use"),
+        ({"message": {"content": WORTE}, "finish_reason": "TOOL_CALL"}, "TOOL_CALL"),
+        (
+            {"steps": [{"type": "model_output", "content": WORTE}], "status": "requires_action"},
+            "requires_action",
+        ),
+    ],
+)
+def test_an_announced_call_that_is_missing_is_named(koerper, stopp):
+    zeile = beurteilt(koerper, [])
+    assert (zeile.urteil.befund, zeile.urteil.hinweise) == ("gelungen", ())
+    (warnung,) = zeile.warnungen()
+    assert f'"{stopp}" announces a call' in warnung
+
+
+@pytest.mark.parametrize(
+    ("felder", "warnt"),
+    [
+        ({"roh_inhalt": "x"}, True),
+        ({"antwort": gesagt("")}, True),
+        ({}, False),
+        ({"ohne_inhalt": True}, False),
+        ({"roh_inhalt": "x", "ist": [RICHTIG]}, False),
+        ({"antwort": gesagt(f"<tool_call>{json.dumps(RICHTIG)}</tool_call>")}, False),
+        ({"antwort": gesagt('<tool_call>{"name"')}, False),
+        ({"antwort": gesagt("x", native_finish_reason="MAX_TOKENS")}, False),
+    ],
+)
+def test_a_call_is_missed_only_where_it_would_show(felder, warnt):
+    zeile = beurteilt(**{"antwort": None, "finish_reason": "tool_calls", **felder})
+    assert bool(zeile.warnungen()) == warnt
 
 
 def test_an_unknown_stop_reason_is_named(analyse, datei):
