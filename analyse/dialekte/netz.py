@@ -4,9 +4,11 @@ Behind a marker that we know, a payload is an unreadable call. Elsewhere it is o
 """
 
 import re
+from typing import Any
 
 from analyse.begriffe import Bruch
 from analyse.dialekte.form import NAME, SONDERTOKEN, Strecke, Text
+from analyse.jsonwerte import STRIKT
 
 _VORSCHAU = 300  # bounded, to keep reading linear
 _PROBE = 200
@@ -41,6 +43,16 @@ _IN_JSON = re.compile(
     rf"""["']({NAME})["']\s*+(?::\s*+\{{|,\s*+["'][\w-]++["']\s*+:\s*+\{{)"""
     rf"""|(?:tool|function|action)\w*+["']\s*+:\s*+["']({NAME})["']"""
 )
+# The keys of a call in JSON. Data has those of `_NAMENSFELD` too, so they need the rest to fit.
+_WERKZEUGFELD = re.compile(r"(?:tool|function)(?:_?(?:name|call))?")
+_NAMENSFELD = re.compile(
+    r"name|(?:action|api|call|cmd|command|fn|func|method|op|operation|recipient)(?:_?name)?"
+)
+_ARGUMENTFELD = re.compile(r"(?:\w+_)?(?:args|arguments|input|kwargs|parameters|params)")
+_DENKFELD = re.compile(r"thoughts?|thinking|reason(?:ing)?|plan|explanation")
+_RAHMENFELDER = frozenset(("id", "call_id", "type", "jsonrpc"))
+_HUELLFELD = re.compile(r"(?:tool|function|action|command|call)s?(?:_?(?:call|use)s?)?")
+_HUELLEN = 4  # levels of lists and objects around a call
 
 # Behind a name's key or a marker, or before its arguments.
 _WIE_EIN_NAME = re.compile(
@@ -82,6 +94,61 @@ def _namen_am_anfang(probe: str) -> list[str]:
     return [name[1]] if (name := _VOR_ARGUMENTEN.match(probe)) else []
 
 
+def _bietet(text: Text, name: object) -> str | None:
+    """The offered tool that is meant. OpenAI's models put a namespace before it."""
+    namen = (name, name.removeprefix("functions.")) if isinstance(name, str) else ()
+    return next(filter(text.bietet, namen), None)
+
+
+def _parameter(text: Text, name: str) -> set[str]:
+    bekannte = text.werkzeuge.schema(name).get("properties") if text.werkzeuge else None
+    return set(bekannte) if isinstance(bekannte, dict) else set()
+
+
+def _nur_argumente(felder: dict[str, Any], parameter: set[str]) -> bool:
+    """Whether all that stands beside a name belongs to a call. An id alone makes it a record."""
+    rest = {feld for feld in felder if feld in parameter or not _DENKFELD.fullmatch(feld.lower())}
+    argumente = {
+        feld
+        for feld in rest
+        if feld in parameter
+        or feld == "action_input"
+        or (isinstance(felder[feld], dict) and _ARGUMENTFELD.fullmatch(feld.lower()))
+    }
+    return rest - argumente <= _RAHMENFELDER if argumente else not rest
+
+
+def _ruft_auf(text: Text, objekt: dict[str, Any], feld: str, huellen: int) -> bool:
+    wert, klein = objekt[feld], feld.lower()
+    if name := _bietet(text, wert):
+        if not _NAMENSFELD.fullmatch(klein):
+            return _WERKZEUGFELD.fullmatch(klein) is not None
+        uebrige = {anderes: teil for anderes, teil in objekt.items() if anderes != feld}
+        return _nur_argumente(uebrige, _parameter(text, name))
+    if wert and isinstance(wert, dict) and (name := _bietet(text, feld)):
+        return wert.keys() <= _parameter(text, name)
+    return bool(_HUELLFELD.fullmatch(klein)) and _wie_ein_aufruf(text, wert, huellen - 1)
+
+
+def _wie_ein_aufruf(text: Text, wert: Any, huellen: int = _HUELLEN) -> bool:
+    if huellen < 0 or not wert:
+        return False
+    if isinstance(wert, list):
+        return all(_wie_ein_aufruf(text, teil, huellen - 1) for teil in wert)
+    return isinstance(wert, dict) and any(_ruft_auf(text, wert, feld, huellen) for feld in wert)
+
+
+def _beginnt_wie_ein_aufruf(text: Text, anfang: int, probe: str) -> bool:
+    if any(_bietet(text, name) for name in _namen_am_anfang(probe)):
+        return True
+    if not _JSON.match(probe):
+        return False
+    try:
+        return _wie_ein_aufruf(text, STRIKT.raw_decode(text.inhalt, anfang)[0])
+    except (ValueError, RecursionError):
+        return False
+
+
 def _namen_bei(text: Text, tag: re.Match[str], bis: int) -> list[str]:
     """Those in the tag, and those that a payload behind it names."""
     # `<search>` in a sentence, or in a usage line, is a placeholder.
@@ -94,16 +161,16 @@ def _namen_bei(text: Text, tag: re.Match[str], bis: int) -> list[str]:
 
 
 def verdacht_in(text: Text, strecke: Strecke) -> str | None:
-    """A sample of what looks like a call: an offered tool's name, set in tags or special tokens."""
+    """A sample of what looks like a call: an offered name in tags, special tokens or JSON."""
 
     def probe(von: int) -> str:
         return text.inhalt[von : min(von + _PROBE, strecke.bis)]
 
     anfang = text.erstes_wort()
-    if strecke.von <= anfang and any(map(text.bietet, _namen_am_anfang(probe(anfang)))):
+    if strecke.von <= anfang and _beginnt_wie_ein_aufruf(text, anfang, probe(anfang)):
         return probe(anfang)
     for tag in _TAG.finditer(text.inhalt, strecke.von, strecke.bis):
-        if any(map(text.bietet, _namen_bei(text, tag, strecke.bis))):
+        if any(_bietet(text, name) for name in _namen_bei(text, tag, strecke.bis)):
             return probe(tag.start())
     return None
 

@@ -69,6 +69,22 @@ def test_a_payload_behind_a_known_marker_is_an_attempt(text):
         '<think>Hm.</think>{"tool": "search", "input": {"q": "Rom"}}',
         '{"search": {"q": "Rom"}}',
         'search -> {"q": "Rom"}',
+        '{"name": "search"}',
+        '{"name": "search", "q": "Rom"}',
+        '```json\n[{"command": "search", "n": 2}]\n```',
+        '{"jsonrpc": "2.0", "method": "search", "id": 1, "params": {"q": "Rom"}}',
+        '{"recipient_name": "functions.search", "parameters": {"q": "Rom"}}',
+        '<execute>{"fn": "functions.search"}</execute>',
+        *(
+            f'{{"thought": "{"hm " * 80}", {rest}}}'
+            for rest in (
+                '"tool": "search", "args": {"q": "Rom"}',
+                '"action": "search", "action_input": "Rom"',
+                '"command": {"name": "search", "q": "Rom"}',
+                '"tool_uses": [{"recipient_name": "functions.search", "parameters": {}}]',
+                '"search": {"q": "Rom"}',
+            )
+        ),
     ],
 )
 def test_an_unknown_format_gets_a_hint(text):
@@ -94,6 +110,15 @@ def test_the_start_of_a_known_format_is_no_unknown_one():
         "<answer>run</answer>",
         '<think><call tool="search"/></think>Nein.',
         ' to=user<|message|>So: <atem:invoke name="search"></atem:invoke><|eot|>',
+        '{"name": "search", "version": "1.0.0"}',
+        '{"id": 1, "name": "search"}',
+        '{"status": "open", "n": 3}',
+        '{"command": "run", "args": ["-v"]}',
+        '[{"name": "search"}, {"name": "Ute"}]',
+        '{"buttons": [{"name": "close"}]}',
+        '{"name": "search", "description": "?", "input_schema": {"type": "object"}}',
+        f'{{"info": "{"x" * 200}", "action": "open", "get": {{"summary": "?"}}}}',
+        pytest.param('{"tool": ' * 5000, id="deep"),
         "all\nDafür brauche ich nichts.",
         'fremd\n{"q": "Rom"}',
         ">>>fremd\n{'q': 'Rom'}",
