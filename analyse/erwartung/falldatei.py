@@ -1,14 +1,17 @@
 """Case files: questions and what is expected of their answers."""
 
+import os
 from collections.abc import Callable
+from contextlib import suppress
 from difflib import get_close_matches
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import Any
 
 from msgspec import Struct
 
 from analyse.erwartung.aufruftext import soll_aus
-from analyse.erwartung.fallformate import fallsaetze
+from analyse.erwartung.fallformate import fallformat, fallsaetze
+from analyse.erwartung.fallformate.jsonfaelle import JSON, doppelte_schluessel
 from analyse.erwartung.matcher import matcher_in
 from analyse.erwartung.regeln import ohne_treffer
 from analyse.erwartung.soll import Erwartet, Soll, lies_soll
@@ -25,6 +28,7 @@ from analyse.grenzen import ZU_TIEF, pruefe_tiefe
 from analyse.jsonwerte import als_text
 from analyse.protokoll import felder
 from analyse.protokoll.satz import Satz
+from analyse.protokoll.textdatei import lies_textdatei
 from analyse.protokoll.werkzeuge import Werkzeuge
 from analyse.protokoll.zeile import Erwartung, Rundenziel
 
@@ -248,6 +252,17 @@ def faelle_aus_saetzen(
     return faelle
 
 
+def _warne_vor_doppelten(datei: str) -> None:
+    """JSON allows them, so they are no error. A pipe cannot be read a second time."""
+    if fallformat(datei) is not JSON or not os.path.isfile(datei):
+        return
+    with suppress(Eingabefehler, RecursionError):
+        doppelte = doppelte_schluessel(lies_textdatei(datei, leise=True).text)
+        for zeile, schluessel in islice(doppelte, _MAX_MELDUNGEN):
+            name = als_text(schluessel[:60])
+            warne(f"{datei}, line {zeile}: the case has the key {name} twice; the last one counts.")
+
+
 def lies_faelle(
     datei: str,
     werkzeuge: Werkzeuge | None = None,
@@ -262,6 +277,7 @@ def lies_faelle(
 
     if not (faelle := faelle_aus_saetzen(datei, fallsaetze(datei), lies)):
         raise Eingabefehler(f"{datei}: the file is empty of cases")
+    _warne_vor_doppelten(datei)
     if werkzeuge and (muster := _wirkungslose_verbote(faelle, werkzeuge)):
         warne(f"{datei}: `verboten` matches no offered tool: {', '.join(muster)}.")
     return faelle

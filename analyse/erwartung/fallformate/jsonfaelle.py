@@ -3,6 +3,8 @@
 import json
 import re
 import textwrap
+from collections import Counter
+from collections.abc import Iterator
 from typing import Any
 
 from analyse.erwartung.fallformate.format import (
@@ -36,6 +38,22 @@ def _stellen(text: str) -> list[Ersetzung]:
 def _lies(text: str) -> list[Satz]:
     """Only to check an edit. Files are read as protocols are, with a message for each fault."""
     return [Satz(nummer, json.loads(s.text)) for nummer, s in enumerate(_stellen(text), 1)]
+
+
+def doppelte_schluessel(text: str) -> Iterator[tuple[int, str]]:
+    """Each key that an object has twice, with the line on which its case starts."""
+    doppelte: list[str] = []
+
+    def merke(paare: list[tuple[str, Any]]) -> None:
+        if len(dict(paare)) < len(paare):
+            doppelte.extend(k for k, n in Counter(k for k, _ in paare).items() if n > 1)
+
+    dekoder, zeile, davor = json.JSONDecoder(object_pairs_hook=merke), 1, 0
+    for stelle in _stellen(text):
+        zeile, davor = zeile + text.count("\n", davor, stelle.von), stelle.von
+        dekoder.decode(stelle.text)
+        yield from ((zeile, schluessel) for schluessel in dict.fromkeys(doppelte))
+        doppelte.clear()
 
 
 def _als_json(fall: dict[str, Any], vorbild: str) -> str:

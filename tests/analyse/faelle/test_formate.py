@@ -347,3 +347,21 @@ def test_an_empty_list_and_a_blocks_comment_survive_an_edit():
 
 def test_a_header_may_have_a_blank_for_the_underscore():
     assert gelesen("f.csv", "ID,Soll Gesamt\na,[]")[0].ziel.soll_gesamt == []
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "zeile", "schluessel"),
+    [
+        ("f.jsonl", '{"id": "b"}\n\n{"id": "a", "soll": [], "soll": "f()"}\n', 3, "soll"),
+        (
+            "f.json",
+            '[\n{"id": "b"},\n{"id": "a",\n"soll": [{"name": "g", "name": "f"}]}\n]',
+            3,
+            "name",
+        ),
+    ],
+)
+def test_a_key_twice_in_json_is_named(name, text, zeile, schluessel):
+    with pytest.warns(UserWarning, match=f'{name}, line {zeile}: .* "{schluessel}" twice') as alle:
+        faelle = gelesen(name, text)
+    assert (len(alle), faelle[1].zuege[0].soll[0]["name"]) == (1, "f")
