@@ -36,13 +36,6 @@ _GENAU = (Ende.LIMIT, Ende.FILTER, Ende.VERWORFEN)
 _MIT_AUFRUF = frozenset(("tool_calls", "tool_call", "tool_use", "function_call", "requires_action"))
 
 
-class AntwortOhneAufruf(Antwort, frozen=True, gc=False):
-    """It lacks the call that its stop reason announces.
-
-    The server may have lost the call or misnamed the end, so this is no ground for a verdict.
-    """
-
-
 @lru_cache(maxsize=256)
 def _bedeutung(stopp: str) -> Ende | None:
     """Gemini's OpenAI endpoint joins two reasons, as in `content_filter: SAFETY`."""
@@ -67,11 +60,6 @@ def ankuendigung(antwort: Antwort) -> str | None:
 
 def unbekannter_stopp(antwort: Antwort) -> str | None:
     """A warning, where the verdict had to guess what the stop reason means."""
-    if isinstance(antwort, AntwortOhneAufruf):
-        return (
-            f"the stop reason {als_text(ankuendigung(antwort))} announces a call, but the answer "
-            "has none, natively or in a known dialect; the server may have lost it"
-        )
     if not antwort.stopp or _bedeutung(antwort.stopp) or antwort.ende in _GENAU:
         return None
     deutung = "a normal end" if antwort.ende is Ende.NORMAL else "an abort"

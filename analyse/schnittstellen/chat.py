@@ -5,6 +5,7 @@ from typing import Any
 from msgspec import Struct
 
 from analyse.begriffe import Antwort, Ende, Rohaufruf
+from analyse.fehler import Zeilenfehler
 from analyse.schnittstellen.aufrufstuecke import Aufrufstueck, Funktion, aufrufe_aus
 from analyse.schnittstellen.ereignisse import Ereignisse
 from analyse.schnittstellen.schnittstelle import (
@@ -19,6 +20,7 @@ from analyse.schnittstellen.serverfehler import OHNE_STOPP, fehlertext, verschwe
 
 CHATPFAD = "/chat/completions"
 _LIMIT = ("length", "model_length", "max_tokens", "max_output_tokens")
+_FREMDE_AUFRUFE = ("tool_use", "tool_call", "function_call")
 
 
 class _Teil(Struct, gc=False):
@@ -73,6 +75,8 @@ class _Gesagtes(Struct, gc=False):
             self.erledigte.append(nachricht.tool_call_id)
             return
         if isinstance(inhalt := nachricht.content, list):
+            if any(teil.type in _FREMDE_AUFRUFE for teil in inhalt):
+                raise Zeilenfehler("the answer has a call among its `content`, in no known shape")
             self.text += (teil.text or "" for teil in inhalt if teil.type != "thinking")
             self.denken += (_gedanke(teil) for teil in inhalt if teil.type == "thinking")
         elif stueck := inhalt or nachricht.refusal:

@@ -3,7 +3,7 @@
 from itertools import product
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from analyse.begriffe import Antwort, Ende, Rohaufruf
 from analyse.fehler import Zeilenfehler
@@ -16,6 +16,8 @@ from analyse.schnittstellen.schnittstelle import (
     tokens,
     verbinde,
 )
+
+_AUS_DEM_SDK = "this is a dump of Gemini's SDK and of no known shape; record the body"
 
 
 class _Aufruf(Struct, rename="camel"):
@@ -30,6 +32,7 @@ class _Teil(Struct, rename="camel"):
     text: str | None = None
     thought: bool | None = None
     function_call: _Aufruf | None = None
+    wie_im_sdk: Any = field(default=None, name="function_call")
 
 
 class _Inhalt(Struct):
@@ -55,7 +58,7 @@ class _Ereignis(Struct, rename="camel"):
 
 def _lies(rohe: Ereignisse, erstes: dict[str, Any]) -> Antwort:
     if "usage_metadata" in erstes or "model_version" in erstes:
-        raise Zeilenfehler("this is a dump of Gemini's SDK and of no known shape; record the body")
+        raise Zeilenfehler(_AUS_DEM_SDK)
     teile: list[_Teil] = []
     stopp = sperre = modell = verbrauch = None
     for ereignis in rohe.als(_Ereignis):
@@ -64,6 +67,8 @@ def _lies(rohe: Ereignisse, erstes: dict[str, Any]) -> Antwort:
         for kandidat in [k for k in ereignis.candidates or () if not k.index][:1]:
             teile += (kandidat.content or _Inhalt()).parts or ()
             stopp = kandidat.finish_reason or stopp
+    if any(teil.wie_im_sdk for teil in teile):
+        raise Zeilenfehler(_AUS_DEM_SDK)
     aufrufe = [teil.function_call for teil in teile if teil.function_call]
     if any(aufruf.partial_args or aufruf.will_continue for aufruf in aufrufe):
         raise Zeilenfehler("Vertex's streamed arguments (partialArgs) are not supported")

@@ -4,11 +4,12 @@ Native calls count before any text. A user's parser reads before the built-in on
 reading stands only where the text that is left cannot tell better.
 """
 
-from msgspec.structs import astuple, replace
+from msgspec.structs import replace
 
 from analyse.begriffe import Antwort, Bruch, Ende, Lesung, Rohaufruf
 from analyse.dialekte.leser import lies_text, worte_in
 from analyse.fehler import Zeilenfehler
+from analyse.jsonwerte import als_text
 from analyse.protokoll.antwortbeleg import Antwortkoerper, GespeicherteLesung
 from analyse.protokoll.aufrufe import KAPUTT, lies_aufrufe
 from analyse.protokoll.jsonanfang import argumentanfang
@@ -16,7 +17,6 @@ from analyse.protokoll.werkzeuge import Werkzeuge
 from analyse.protokoll.zeile import Zeile
 from analyse.schnittstellen.adressen import modell_in
 from analyse.schnittstellen.antwort import (
-    AntwortOhneAufruf,
     ankuendigung,
     ende_von,
     fehlschlag,
@@ -36,7 +36,7 @@ def _aus_koerper(koerper: Antwortkoerper, fehler: str | None) -> Antwort:
     return replace(antwort, fehler=fehler) if fehler and antwort.ende is Ende.ABBRUCH else antwort
 
 
-def _aus_beleg(zeile: Zeile) -> Antwort:
+def antwort_von(zeile: Zeile) -> Antwort:
     if isinstance(beleg := zeile.beleg, Antwortkoerper):
         antwort = _aus_koerper(beleg, zeile.fehler)
         # Bedrock names the model only in the path.
@@ -49,23 +49,19 @@ def _aus_beleg(zeile: Zeile) -> Antwort:
     return replace(antwort, ende=ende_von(antwort.stopp))
 
 
-def _fehlt_der_aufruf(zeile: Zeile, antwort: Antwort) -> bool:
-    """Only where the line would show a call if there had been one."""
-    beleg, frueher = zeile.beleg, zeile.frueher
-    if zeile.ohne_inhalt or not (antwort.text or isinstance(beleg, Antwortkoerper)):
-        return False
-    if isinstance(beleg, GespeicherteLesung) and (beleg.gekuerzt or beleg.lesung.versucht):
-        return False
-    if frueher.von_parser and frueher.lesung().versucht:
-        return False
-    return not lies_text(antwort.text or "").versucht
-
-
-def antwort_von(zeile: Zeile) -> Antwort:
-    antwort = _aus_beleg(zeile)
-    if not antwort.aufrufe and ankuendigung(antwort) and _fehlt_der_aufruf(zeile, antwort):
-        return AntwortOhneAufruf(*astuple(antwort))
-    return antwort
+def verlorener_aufruf(zeile: Zeile, antwort: Antwort, lesung: Lesung) -> str | None:
+    """A warning. The server may have lost the call or misnamed the end, so it is no verdict."""
+    if lesung.versucht or not (stopp := ankuendigung(antwort)):
+        return None
+    # Only where the line would show a call if there had been one.
+    if zeile.ohne_inhalt or not (antwort.text or isinstance(zeile.beleg, Antwortkoerper)):
+        return None
+    if isinstance(zeile.beleg, GespeicherteLesung) and zeile.beleg.gekuerzt:
+        return None
+    return (
+        f"the stop reason {als_text(stopp)} announces a call, but the answer has none, "
+        "natively or in a known dialect; the server may have lost it"
+    )
 
 
 def _aus_text(

@@ -20,7 +20,7 @@ from analyse.protokoll.zeile import Erwartung, Zeile
 from analyse.schnittstellen.anfrage import Anfrage, lies_anfrage
 from analyse.schnittstellen.antwort import unbekannter_stopp
 from analyse.urteil.befund import Variantentreffer, beste_variante, urteile
-from analyse.urteil.belege import antwort_von, lesung_von, worte_von
+from analyse.urteil.belege import antwort_von, lesung_von, verlorener_aufruf, worte_von
 from analyse.urteil.schema import schemafehler
 from analyse.urteil.sollpruefung import ist_schlicht_gueltig, sollwarnungen
 from analyse.urteil.urteilsoptionen import Urteilsoptionen
@@ -78,6 +78,8 @@ class BeurteilteZeile(Struct, frozen=True, gc=False):
         warnungen = self.zeile.verluste + schemafehler(self.lesung, self.anfrage.werkzeuge)
         if stopp := unbekannter_stopp(self.antwort):
             warnungen.append(stopp)
+        if verloren := verlorener_aufruf(self.zeile, self.antwort, self.lesung):
+            warnungen.append(verloren)
         if Hinweis.GESCHWAERZT in self.urteil.hinweise:
             warnungen.append(
                 "redaction touched a call or `soll`, so those are not as they were said"

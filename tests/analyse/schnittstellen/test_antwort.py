@@ -244,3 +244,19 @@ def test_an_unreadable_token_count_costs_only_itself(schreibe, strom):
 )
 def test_only_timeouts_count_as_timeouts(fehler, timeouts, bericht, datei):
     assert bericht(datei("p", [{"fall": "a", "fehler": fehler}]))["dauer_s"]["timeouts"] == timeouts
+
+
+@pytest.mark.parametrize(
+    "koerper",
+    [
+        {"choices": [{"message": {"content": [{"type": "tool_use", "name": "f", "input": {}}]}}]},
+        {
+            "candidates": [
+                {"content": {"parts": [{"text": "Gut."}, {"function_call": {"name": "f"}}]}}
+            ]
+        },
+    ],
+)
+def test_a_call_in_another_interfaces_shape_does_not_pass_for_words(koerper):
+    with pytest.raises(Eingabefehler, match="no known shape"):
+        lies_antwort(koerper)
