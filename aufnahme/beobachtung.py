@@ -19,15 +19,14 @@ from analyse.grenzen import MAX_FEHLERTEXT, MAX_ZEILE, ZU_LANG
 from analyse.protokoll import format as f
 from analyse.protokoll.dateiname import dateitag
 from analyse.protokoll.format import NICHTS, Zeilenfelder, als_roh
-from analyse.protokoll.geheimnisse import (
-    GESCHWAERZT,
-    Geheimnisse,
-    in_ergebnis,
-    in_feldern,
-    ohne_geheime_felder,
-)
+from analyse.protokoll.geheimfunde import in_ergebnis, in_feldern
+from analyse.protokoll.geheimnisse import GESCHWAERZT, Geheimnisse, ohne_geheime_felder
 from analyse.protokoll.zeile import zeile_aus
-from analyse.schnittstellen.schwaerzung import in_werkzeugergebnissen, schwaerze_koerper
+from analyse.schnittstellen.schwaerzung import (
+    in_anbieterergebnissen,
+    in_werkzeugergebnissen,
+    schwaerze_koerper,
+)
 from analyse.urteil.beurteilung import BeurteilteZeile, beurteile_zeile
 from analyse.urteil.urteilsoptionen import Urteilsoptionen
 from aufnahme.austausch import Austausch
@@ -61,9 +60,8 @@ class Aufnahmekopf(Struct, frozen=True):
 def neuer_kopf(
     ziel: Path, tag: str | None, meta: Mapping[str, str], **angaben: object
 ) -> Aufnahmekopf:
-    ohne_geheimes = Geheimnisse(in_feldern(meta, alle=True)).schwaerze(
-        ohne_geheime_felder(dict(meta))
-    )
+    geheimnisse = Geheimnisse([*in_feldern(meta), *in_feldern(meta, alle=True)])
+    ohne_geheimes = geheimnisse.schwaerze(ohne_geheime_felder(dict(meta)))
     lauf = {"id": uuid.uuid4().hex[:12], **angaben, "meta": ohne_geheimes}
     return Aufnahmekopf(tag or dateitag(str(ziel)), lauf)
 
@@ -116,6 +114,7 @@ class Beobachtung:
         self, kopf: Aufnahmekopf, plan: Zeilenfelder, austausch: Austausch, geheimnisse: Geheimnisse
     ) -> None:
         self.austausch, self._geheimnisse = austausch, geheimnisse
+        self.vom_anbieter = set(in_anbieterergebnissen(austausch.antwort))
         self._felder = replace(
             plan,
             format=f.FORMAT,
@@ -192,7 +191,7 @@ class Beobachtung:
         ausfuehrung, anfrage = ausfuehrung or Ausfuehrung(), self.austausch.anfrage
         ergebnisse = ausfuehrung.ergebnisse
         eigene = self._geheimnisse.mit(in_feldern(anfrage))
-        aus_ergebnissen = in_ergebnis([ergebnisse, ausfuehrung.fehler])
+        aus_ergebnissen = [*in_ergebnis([ergebnisse, ausfuehrung.fehler]), *self.vom_anbieter]
         alle = eigene.mit([*gemerkte, *in_werkzeugergebnissen(anfrage), *aus_ergebnissen])
         felder = replace(
             self._felder,

@@ -13,7 +13,8 @@ import httpx
 from msgspec import Struct
 
 from analyse.fehler import Eingabefehler
-from analyse.protokoll.geheimnisse import Geheimnisse, in_kopfzeilen, in_url
+from analyse.protokoll.geheimfunde import in_kopfzeilen, in_url
+from analyse.protokoll.geheimnisse import Geheimnisse
 from analyse.schnittstellen.adressen import adresse_von, kodierter_pfad
 from analyse.schnittstellen.chat import CHATPFAD
 

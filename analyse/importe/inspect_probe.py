@@ -9,7 +9,8 @@ from analyse.importe.funde import als_gesendet
 from analyse.importe.inspect_log import aus_vorrat
 from analyse.jsonwerte import lade
 from analyse.protokoll.aufrufe import gespeicherter_aufruf
-from analyse.protokoll.geheimnisse import Geheimnisse, in_feldern, ohne_geheime_felder
+from analyse.protokoll.geheimfunde import in_feldern
+from analyse.protokoll.geheimnisse import Geheimnisse, ohne_geheime_felder
 from analyse.schnittstellen.anfrage import gespraech_in
 from analyse.schnittstellen.antwort import lies_antwort
 

@@ -6,7 +6,7 @@ from typing import Any
 from analyse.fehler import Zeilenfehler
 from analyse.importe.funde import Fremdantwort, Fremdfund, als_gesendet, zeitpunkt
 from analyse.jsonwerte import schreibe
-from analyse.protokoll.geheimnisse import in_feldern
+from analyse.protokoll.geheimfunde import in_feldern
 from analyse.schnittstellen.antwort import lies_antwort
 
 LUECKE = "Its answers are as LiteLLM rewrote them."

@@ -7,7 +7,7 @@ from analyse.fehler import Zeilenfehler
 from analyse.importe.funde import Fremdantwort, als_gesendet
 from analyse.importe.nachbau import antwortfelder, aus_json, chataufruf
 from analyse.protokoll.format import objekt_in
-from analyse.protokoll.geheimnisse import in_feldern
+from analyse.protokoll.geheimfunde import in_feldern
 from analyse.schnittstellen.anfrage import GESPRAECHSFELDER
 from analyse.schnittstellen.antwort import lies_antwort
 

@@ -11,7 +11,7 @@ from analyse.importe.funde import FORMFEHLER, Fremdantwort, Fremdfund, je_eintra
 from analyse.importe.nachbau import antwortfelder, chataufruf, json_oder_text
 from analyse.jsonwerte import als_text, lade, normalform, pruefsumme
 from analyse.protokoll.format import objekt_in
-from analyse.protokoll.geheimnisse import in_feldern
+from analyse.protokoll.geheimfunde import in_feldern
 from analyse.schnittstellen.anfrage import fallkennung, gespraech_in
 from analyse.schnittstellen.antwort import lies_antwort
 

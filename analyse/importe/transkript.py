@@ -18,7 +18,8 @@ from analyse.importe.funde import Fremdantwort, Fremdfund
 from analyse.jsonwerte import als_text, schreibe
 from analyse.protokoll import felder
 from analyse.protokoll.aufrufe import rohaufruf
-from analyse.protokoll.geheimnisse import Geheimnisse, in_feldern
+from analyse.protokoll.geheimfunde import in_feldern
+from analyse.protokoll.geheimnisse import Geheimnisse
 from analyse.schnittstellen.anfrage import fallkennung, gespraech_in
 from analyse.schnittstellen.schnittstelle import MODELLROLLEN, SYSTEMROLLEN, WERKZEUGROLLEN
 from analyse.schnittstellen.schwaerzung import in_werkzeugergebnissen

@@ -5,6 +5,7 @@ import re
 from array import array
 from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
+from urllib.parse import unquote_to_bytes
 
 from msgspec import Struct
 
@@ -17,6 +18,9 @@ _LITERAL = re.compile(r'"((?:[^"\\\n]++|\\.)*+)"?')
 _SKALAR = re.compile(r'(?:"\s*:|[,\[=])\s*(-?\d[\d.]*|true|false|null)(?=\s*[,}\])])')
 _HALBES_ESCAPE = re.compile(r"\\+(?:u[0-9a-fA-F]{,3})?\Z")
 _UMFELD = 64
+_KODIERBAR = re.compile(r"[^A-Za-z0-9]")
+# What escaping or encoding may add, drop or swap.
+_UNSTET = b"\\ +" + bytes(range(128, 256))
 
 
 class Stelle(Struct, frozen=True):
@@ -33,7 +37,14 @@ def _zeichen(escape: str) -> str:
 def _ohne_escapes(text: str) -> bytes:
     """Crude, but the same at any depth of nesting."""
     text = _UNICODE.sub(lambda treffer: _zeichen(treffer[0]), text)
-    return text.encode("ascii", "ignore").replace(b"\\", b"")
+    return text.encode("ascii", "ignore").translate(None, _UNSTET)
+
+
+def _auch_kodiert(treffer: re.Match[str]) -> str:
+    """Encoders differ in what they percent-encode and in the case of the digits."""
+    kodiert = "".join(f"%{byte:02x}" for byte in treffer[0].encode(errors="replace"))
+    woertlich = "[ +]" if treffer[0] == " " else re.escape(treffer[0])
+    return f"(?:(?i:{kodiert})|{woertlich})"
 
 
 class Suche:
@@ -44,7 +55,7 @@ class Suche:
 
     @cached_property
     def _suchmuster(self) -> re.Pattern[str]:
-        werte = "|".join(map(re.escape, self.werte))
+        werte = "|".join(_KODIERBAR.sub(_auch_kodiert, wert) for wert in self.werte)
         return re.compile(rf"(?<![\w\\-])(?:{werte})(?![\w-])" if self._als_wort else werte)
 
     def _woertliche_stellen(self, text: str, ab: int, ende: int) -> Iterator[Stelle]:
@@ -74,6 +85,8 @@ class Suche:
     def stellen(self, text: str) -> Iterator[Stelle]:
         """In order, and without overlaps."""
         glatt, ab = _ohne_escapes(text) if self.werte else b"", 0
+        if b"%" in glatt:
+            glatt += unquote_to_bytes(glatt).translate(None, _UNSTET)
         if not any(spur in glatt for spur in self._spuren):
             return
         for literal in _LITERAL.finditer(text):

@@ -1,4 +1,4 @@
-"""Credentials on the wire: in a request's tool results, and in pieces across a stream's events.
+"""Credentials on the wire: in tool results, and in pieces across a stream's events.
 
 Every interface streams a text as successive values of one field, so one rule serves them all.
 """
@@ -13,7 +13,8 @@ from typing import Any
 
 from msgspec import Struct
 
-from analyse.protokoll.geheimnisse import Geheimnisse, in_ergebnis
+from analyse.protokoll.geheimfunde import in_ergebnis
+from analyse.protokoll.geheimnisse import Geheimnisse
 from analyse.protokoll.textstellen import Stelle, ersetze
 from analyse.schnittstellen.anfrage import ERGEBNISMARKE, GESPRAECHSFELDER
 
@@ -23,6 +24,17 @@ _lies_ab = json.JSONDecoder().raw_decode
 # What tells texts apart that arrive interleaved under the same field.
 _KANALFELDER = ("index", "item_id", "thought", "contentBlockIndex")
 _ERGEBNISHUELLEN = ("functionResponse", "function_response", "toolResult")
+_ERGEBNISARTEN = ("_result", "_output")
+# A call that the provider ran holds its own result.
+_FERNAUFRUF = "mcp_call"
+_ARGUMENTFELDER = ("input", "args", "arguments")
+
+
+def _ergebnis_von(eintrag: dict[str, Any]) -> Any:
+    """None, if the entry's type is not that of a result."""
+    if (art := str(eintrag.get("type"))) == _FERNAUFRUF:
+        return [eintrag.get("output"), eintrag.get("error")]
+    return eintrag if art.endswith(_ERGEBNISARTEN) and art != "model_output" else None
 
 
 def _ergebnisse_in(anfrage: dict[str, Any]) -> Iterator[Any]:
@@ -34,10 +46,10 @@ def _ergebnisse_in(anfrage: dict[str, Any]) -> Iterator[Any]:
             for teil in eintrag.split(ERGEBNISMARKE)[1:]:
                 yield teil.partition("</tool_response>")[0]
         elif isinstance(eintrag, dict):
-            art = str(eintrag.get("type"))
-            ist_ergebnis = art.endswith(("_result", "_output")) and art != "model_output"
-            if ist_ergebnis or eintrag.get("role") in ("tool", "function"):
+            if eintrag.get("role") in ("tool", "function"):
                 yield eintrag
+            elif ergebnis := _ergebnis_von(eintrag):
+                yield ergebnis
             else:
                 yield from filter(None, map(eintrag.get, _ERGEBNISHUELLEN))
                 offene += map(eintrag.get, ("content", "parts", "text"))
@@ -73,6 +85,23 @@ def _ereignisse_in(koerper: str) -> Iterator[_Ereignis]:
             yield _Ereignis(anfang.start(), ab, wert)
         except (ValueError, RecursionError):
             ab = text.find("\n", anfang.start()) + 1 or len(text)
+
+
+def in_anbieterergebnissen(antwort: Any) -> Iterator[str]:
+    """The credentials that tools returned which the provider ran within this answer."""
+    offene = [antwort]
+    if isinstance(antwort, str):
+        # Most answers have no such result, and are spared a second parse.
+        lohnt = any(f'{art}"' in antwort for art in (_FERNAUFRUF, *_ERGEBNISARTEN))
+        offene = [ereignis.wert for ereignis in _ereignisse_in(antwort)] if lohnt else []
+    for wert in offene:
+        if isinstance(wert, list):
+            offene += wert
+        elif isinstance(wert, dict):
+            if ergebnis := _ergebnis_von(wert):
+                yield from in_ergebnis(ergebnis)
+            else:
+                offene += (teil for feld, teil in wert.items() if feld not in _ARGUMENTFELDER)
 
 
 def _kanaele(ereignisse: list[_Ereignis]) -> list[list[_Stueck]]:

@@ -16,15 +16,8 @@ from analyse.grenzen import pruefe_tiefe
 from analyse.jsonwerte import lade, normalform, schreibe
 from analyse.laeufe.lauf import Lauf
 from analyse.protokoll.antwortbeleg import Antwortkoerper
-from analyse.protokoll.geheimnisse import (
-    GESCHWAERZT,
-    MIN_LAENGE,
-    Geheimnisse,
-    in_feldern,
-    in_kopfzeilen,
-    in_url,
-    ohne_geheime_felder,
-)
+from analyse.protokoll.geheimfunde import in_feldern, in_kopfzeilen, in_url
+from analyse.protokoll.geheimnisse import GESCHWAERZT, MIN_LAENGE, Geheimnisse, ohne_geheime_felder
 from analyse.protokoll.zeile import Zeile
 from analyse.schnittstellen.adressen import ueblicher_pfad, zerlege_pfad
 from analyse.schnittstellen.anfrage import gespraech_in
@@ -76,6 +69,8 @@ def _fassungen(anfrage: Eingang, gesendet: dict[str, Any]) -> Iterator[dict[str,
     yield geheimnisse(False).mit(in_werkzeugergebnissen(gesendet)).schwaerze(inhalt)
     yield (frueher := geheimnisse(True).schwaerze(inhalt))
     yield mit_knappen_zuegen(frueher)
+    # A recording may hold in clear what counts as a credential today.
+    yield inhalt
 
 
 def _gleich_bis_auf_geheimes(damals: dict[str, Any], heute: dict[str, Any]) -> bool:
@@ -198,9 +193,9 @@ class Vorrat:
         for inhalt in self._gesuchte(anfrage, gesendet):
             if positionen := self._naechste.get(_schluessel(inhalt)):
                 return self._spiele_ab(next(positionen))
-        inhalt = next(self._gesuchte(anfrage, gesendet))
+        inhalt, *_, ungeschwaerzt = self._gesuchte(anfrage, gesendet)
         aehnliche = self._zur_naechsten_frage(inhalt)
         for damals in map(self._inhalt_von, map(self._lauf.zeile_bei, aehnliche)):
-            if _gleich_bis_auf_geheimes(damals, inhalt):
+            if any(_gleich_bis_auf_geheimes(damals, heute) for heute in (inhalt, ungeschwaerzt)):
                 return self._spiele_ab(next(self._naechste[_schluessel(damals)]))
         return self._melde_fehltreffer(inhalt, aehnliche[:_KANDIDATEN])

@@ -14,7 +14,8 @@ from analyse.fehler import Eingabefehler, Zeilenfehler, warne
 from analyse.jsonwerte import lade, sauberes_json
 from analyse.protokoll.felder import ganzzahl
 from analyse.protokoll.format import Zeilenfelder, anfragefelder
-from analyse.protokoll.geheimnisse import Geheimnisse, in_kopfzeilen, in_url
+from analyse.protokoll.geheimfunde import in_kopfzeilen, in_url
+from analyse.protokoll.geheimnisse import Geheimnisse
 from analyse.schnittstellen.anfrage import Gespraech, gespraech, versuche_laut
 from analyse.schnittstellen.schwaerzung import in_werkzeugergebnissen
 from analyse.schnittstellen.spur import Spur
@@ -151,6 +152,7 @@ class Mitschnitt:
                 return
             austausch.beende(fehler)
             beobachtung = Beobachtung(self._kopf, felder, austausch, laufend.geheimnisse)
+            self._gemerkte += beobachtung.vom_anbieter.difference(self._gemerkte)
             self._buch.schliesse(laufend.buchung, beobachtung.beurteilt)
             if beobachtung.beurteilt.urteil.befund is not Befund.ANFRAGEFEHLER:
                 self._halte(laufend, beobachtung.beurteilt.antwort.id)

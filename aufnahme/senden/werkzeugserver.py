@@ -9,7 +9,9 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from analyse.fehler import Eingabefehler
-from analyse.protokoll import geheimnisse as g
+from analyse.protokoll import geheimfunde as g
+from analyse.protokoll.geheimnamen import ist_geheim, wirkt_erzeugt
+from analyse.protokoll.geheimnisse import Geheimnisse
 from aufnahme.endpunkt import lies_kopfzeilen
 from aufnahme.schreiber import Abbruch
 from aufnahme.senden.sender import MAX_OHNE_VERBINDUNG
@@ -49,21 +51,21 @@ class Werkzeugserver:
         try:
             befehl = [] if url else shlex.split(angabe, posix=os.name != "nt")
             self.name = urlsplit(url).netloc.rpartition("@")[2] if url else befehl[0]
-            benannte = [*g.in_url(url), *(w for n, w in umgebung.items() if g.ist_geheim(n))]
+            benannte = [*g.in_url(url), *(w for n, w in umgebung.items() if ist_geheim(n))]
         except (ValueError, IndexError):
             raise Eingabefehler("--mcp must be a command line or a URL") from None
         self._zugang = Zugang(befehl, umgebung, url, kopf, min(timeout_s, MAX_TIMEOUT_S))
         self._fehlstarts = 0
         # Resuming compares a checksum of this text, so what it leaves out must never change.
-        self.kennung = g.Geheimnisse(benannte + _geheime_argumente(befehl, True)).in_meldung(angabe)
-        self.geheimnisse = g.Geheimnisse(
+        self.kennung = Geheimnisse(benannte + _geheime_argumente(befehl, True)).in_meldung(angabe)
+        self.geheimnisse = Geheimnisse(
             [
                 *benannte,
                 *_geheime_argumente(befehl, False),
                 *(wert for wort in befehl for wert in g.in_verbindungsangabe(wort)),
                 *g.in_umgebung(umgebung),
                 *g.in_kopfzeilen(kopf.items()),
-                *filter(g.wirkt_erzeugt, (w for n, w in kopf.items() if not g.ist_geheim(n))),
+                *filter(wirkt_erzeugt, (w for n, w in kopf.items() if not ist_geheim(n))),
             ]
         )
 

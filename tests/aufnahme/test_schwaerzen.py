@@ -1,12 +1,17 @@
 """Credentials go from what is stored. Nothing else changes, and nothing that is sent."""
 
 import json
+import time
 from pathlib import Path
+from urllib.parse import quote, quote_plus
 
 import httpx
 import pytest
 
 import aufnahme
+from analyse.protokoll.geheimfunde import in_ergebnis, in_feldern
+from analyse.protokoll.geheimnisse import Geheimnisse, ohne_geheime_felder
+from aufnahme.beobachtung import neuer_kopf
 from tests import drahtformate as d
 from tests.attrappe import Erwiderung
 from tests.drahtformate import Skizze
@@ -183,3 +188,143 @@ def test_a_credential_that_only_the_recorder_knew_is_replayed(sende, dienst):
     url = dienst("wiedergabe", "p").url + CHAT
     assert httpx.post(url, json=frage(f"Nimm {TOKEN} dafür.")).text == gesendet
     assert httpx.post(url, json=frage(f"Nimm {TOKEN} hierfür.")).status_code == 404
+
+
+def nach_ergebnis(ergebnis):
+    return Geheimnisse(in_ergebnis(ergebnis)).schwaerze
+
+
+@pytest.mark.parametrize("passwort", ["ab&geheim7Qx", "ab;geheim, 7Qx9z4", "a\"b'\\geheim7Qx"])
+@pytest.mark.parametrize(
+    "huelle",
+    [
+        lambda wert: {"password": wert},
+        lambda wert: {"password": {"type": "text", "value": wert}},
+        lambda wert: {"token": ["erstes", wert]},
+    ],
+)
+@pytest.mark.parametrize(
+    "schreibe",
+    [
+        json.dumps,
+        repr,
+        lambda wert: f"Result: {json.dumps(wert, indent=2)}",
+        lambda wert: f"Result: {json.dumps({'body': json.dumps(wert)})}",
+    ],
+)
+def test_a_quoted_password_goes_whole(passwort, huelle, schreibe):
+    schwaerze = nach_ergebnis(ergebnis := schreibe(huelle(passwort)))
+    assert schwaerze(ergebnis) == schreibe(huelle("[redacted]"))
+    assert schwaerze(f"Nimm {passwort}.") == "Nimm [redacted]."
+
+
+@pytest.mark.parametrize(
+    "muster",
+    [
+        *(f'{{"{n}": "%s"}}' for n in ("API Key", "db.password", "APIToken", "accesstoken")),
+        "API key: %s",
+        "PGPASSWORD=%s",
+        "user:       anna\npassword:   %s",
+        "secret\t= %s",
+        "<password>%s</password>",
+        '<wsse:Password Type="text">\n  %s\n</wsse:Password>',
+        "https://h/x?access_token=%s&seite=2",
+        '{"access_token": "%s',
+    ],
+)
+def test_a_name_tells_in_any_spelling_and_layout(muster):
+    assert nach_ergebnis(muster % TOKEN)(muster % TOKEN) == muster % "[redacted]"
+
+
+@pytest.mark.parametrize(
+    "wert",
+    [
+        {"password": {"type": "string", "description": "Passwort-2x9k7", "default": "a1b2c3d4e5"}},
+        {"required": ["password", "token"], "max_tokens": "123456789012"},
+        {"password": ["too_short", "This field is required."], "token": ["tokenization"]},
+        {"login.password": "Kennwort", "Design Token": "color-primary-500"},
+        {"db.password": "${DB_PASSWORD}", "Sort Key": TOKEN, "cache.key": TOKEN},
+        dict.fromkeys(("Next Page Token", "next.token", "nexttoken", "Resume Token"), TOKEN),
+        {"next_token": [TOKEN], "pageToken": {"value": TOKEN}, "key": [TOKEN]},
+    ],
+)
+def test_what_only_resembles_a_credential_stays_in_results(wert):
+    assert not list(in_ergebnis(json.dumps(wert)))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"<NextToken>{TOKEN}</NextToken><Key>{TOKEN}</Key><token>Ethereum</token>",
+        f"Primary key:   {TOKEN}",
+        "password   = read_password()",
+        "{'password': 'is too short; try again'}",
+    ],
+)
+def test_what_only_resembles_a_credential_stays_in_text(text):
+    assert nach_ergebnis(text)(text) == text
+
+
+@pytest.mark.parametrize(
+    "stueck", ["a ", " ", 'token:["', "token:{ ", "<token ", "<a>", '\\"', "\\", "://a:", "%2"]
+)
+def test_no_text_makes_the_search_quadratic(stueck):
+    text, beginn = 'password: </ "' + stueck * 20_000, time.process_time()
+    Geheimnisse([*in_ergebnis(text), *in_feldern([text]), "a/b+c=d%e"]).schwaerze(text)
+    assert time.process_time() - beginn < 2
+
+
+def test_a_top_level_field_is_blanked_whatever_it_holds():
+    geheime = {"api_key": ["x"], "secret": {"a": "b"}, "password": 1234, "token": 987654321012}
+    andere = {"max_tokens": 5, "max_token": 5, "eos_token": [2], "use_auth": True, "auth": None}
+    assert ohne_geheime_felder(geheime | andere) == dict.fromkeys(geheime, "[redacted]") | andere
+
+
+@pytest.mark.parametrize(
+    "kodiere",
+    [
+        quote,
+        quote_plus,
+        lambda wert: quote(wert, safe="+="),
+        lambda wert: quote(wert, safe="").replace("%2F", "%2f").replace("%C3", "%c3"),
+    ],
+)
+def test_a_key_goes_however_it_is_percent_encoded(kodiere):
+    schluessel = "a/b+c= ü%41geheim"
+    text = json.dumps({"url": f"/x?k={kodiere(schluessel)}&a=%20"})
+    assert Geheimnisse([schluessel]).schwaerze(text) == '{"url": "/x?k=[redacted]&a=%20"}'
+
+
+@pytest.mark.parametrize(
+    "muster", ["postgres://benutzerin:%s@h/d", "jdbc:mysql://h/d?password=%s&ssl=true"]
+)
+def test_the_password_goes_from_a_url_of_any_scheme(muster, sende):
+    andere = {"git": "ssh://benutzerin@h/d", "hilfe": "db://user:password@h"}
+    sende(frage("?", metadata={"db": muster % TOKEN, **andere}))
+    erwartet = {"db": muster % "[redacted]", **andere}
+    assert zeilen_von("p")[0]["anfrage"]["metadata"] == erwartet
+    assert neuer_kopf(Path("p"), None, {"db": muster % TOKEN, **andere}).lauf["meta"] == erwartet
+
+
+@pytest.mark.parametrize("strom", [False, True])
+def test_a_token_goes_from_a_call_that_the_provider_ran(strom, sende, modell):
+    eintrag = {"type": "mcp_call", "name": "login", "arguments": "{}", "output": ERGEBNIS}
+    antwort = {"object": "response", "status": "completed", "output": [eintrag]}
+    ereignis = {"type": "response.completed", "response": antwort}
+    modell.folge = [Erwiderung(d.sse([ereignis]) if strom else json.dumps(antwort))]
+    modell.sonst = notiz(text=TOKEN)
+    assert TOKEN in sende({"input": "?"}, "/v1/responses").text
+    sende(frage("Weiter."))
+    text = Path("p").read_text()
+    assert ("geheim" in text, "Seite2x9k" in text) == (False, True)
+
+
+@pytest.mark.parametrize("damals", [TOKEN, "[redacted]"])
+def test_a_protocol_that_holds_a_credential_in_clear_is_still_replayed(damals, dienst, datei):
+    def anfrage(token):
+        ergebnis = json.dumps({"access_token": token, "API Key": "Zq7Kx9Pm2Lw8"})
+        felder = {"metadata": {"db": "postgres://u:Rt4Vb7Kx9@h"}, "api_key": ["x"]}
+        return {"messages": [{"role": "tool", "content": ergebnis}], **felder}
+
+    alt = datei("alt", [satz(anfrage=anfrage(damals), antwort=d.chat(notiz()))])
+    assert httpx.post(dienst("wiedergabe", alt).url + CHAT, json=anfrage(TOKEN)).status_code == 200

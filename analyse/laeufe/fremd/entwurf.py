@@ -10,15 +10,15 @@ from analyse.importe.funde import Fremdantwort
 from analyse.jsonwerte import pruefsumme, schreibe
 from analyse.protokoll import felder
 from analyse.protokoll.format import FORMAT, zeittext
-from analyse.protokoll.geheimnisse import (
-    Geheimnisse,
-    in_fehlertext,
-    in_feldern,
-    ohne_geheime_felder,
-)
+from analyse.protokoll.geheimfunde import in_fehlertext, in_feldern
+from analyse.protokoll.geheimnisse import Geheimnisse, ohne_geheime_felder
 from analyse.protokoll.zeile import Zeile, lies_zeile
 from analyse.schnittstellen.anfrage import ANSCHLUSSFELDER, fallkennung, gespraech
-from analyse.schnittstellen.schwaerzung import in_werkzeugergebnissen, schwaerze_koerper
+from analyse.schnittstellen.schwaerzung import (
+    in_anbieterergebnissen,
+    in_werkzeugergebnissen,
+    schwaerze_koerper,
+)
 from analyse.schnittstellen.spur import Spur, antwortmarke
 from analyse.schnittstellen.verlauf import letzte_ergebnisse
 from analyse.urteil.belege import antwort_von
@@ -66,6 +66,7 @@ class Entwurf(Struct, frozen=True, gc=False):
 def _ohne_geheimes(werte: dict[str, Any], antwort: Fremdantwort) -> dict[str, Any]:
     anfrage, fehler = werte.get("anfrage"), werte.get("fehler")
     geheime = [*antwort.geheime, *in_feldern(anfrage), *in_werkzeugergebnissen(anfrage)]
+    geheime += in_anbieterergebnissen(werte.get("antwort"))
     if anfrage:
         werte["anfrage"] = ohne_geheime_felder(anfrage)
     if gescheitert := fehler or (werte.get("status") or 0) >= 400:

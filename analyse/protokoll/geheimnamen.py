@@ -1,0 +1,96 @@
+"""Which names tell of a credential, and which values fit them.
+
+A name makes a value a credential. Where the name may also mean something ordinary, the value has
+to look the part, since replacing an ordinary word changes evidence.
+"""
+
+import re
+from functools import lru_cache
+from urllib.parse import unquote
+
+SCHLUESSELARTEN = "api|access|auth|secret|subscription|private|license|master|virtual|functions"
+SCHLUESSEL_MIT_PRAEFIX = re.compile(r"\b(?:sk|gsk|hf|xai)[-_][\w-]{16,}")
+
+_GEHEIMER_NAME = re.compile(
+    rf"^key$|(?:{SCHLUESSELARTEN})_?key$"
+    r"|(?:^|_)(?:token|secret|password|passwd|auth|authorization|cookie|sig|signature|credentials?)$"
+)
+_HARMLOS = re.compile(r"(?:[a-z]os|pad|stop|page|per)_token$")
+_MEIST_GEWOEHNLICH = re.compile(r"^(?:key|code)$|(?:^|_)(?:sig|signature)$")
+_MEHRDEUTIG = re.compile(r"^(?:token|secret)$|(?:^|_)(?:auth|authorization|credentials?)$")
+# What a model is meant to pass on to its next call.
+_VERWEIS = re.compile(r"^key$|sig(?:nature)?$|(?:next|continuation|pagination|cursor|sync)_token$")
+_PLATZHALTER = ("required", "optional", "disabled", "redacted", "password")
+_BLAETTERMARKE = re.compile(r"(?:resume|resumption|scroll|paging|prev|previous|skip|delta)_token$")
+_EINDEUTIG = re.compile(r"(?:password|passwd|api_?key)$")
+_VORLAGE = re.compile(r"\$\{|\{\{")
+_WORTFUGE = re.compile(r"(?<=[a-z])(?=[A-Z])|-")
+_LOSE_WORTFUGE = re.compile(r"(?<=[A-Z\d])(?=[A-Z][a-z])|[ .:/]+")
+_ANGEHAENGT = re.compile(
+    rf"({SCHLUESSELARTEN}|refresh|session|bearer|client|app|bot|^id)(?=token$|secret$)"
+    r"|([a-z])(?=password$|passwd$)"
+)
+_MAX_NAME = 128
+_WORT_ODER_ZAHL = re.compile(r".{,5}|\d{,8}|(?=.{,30}$)(?:(?:[A-Z]?[^\dA-Z]{2,}+)+|[A-Z]+)\d{,4}")
+
+
+@lru_cache(maxsize=1024)
+def _in_schlangenschrift(name: str) -> str:
+    return _WORTFUGE.sub("_", name).lower()
+
+
+@lru_cache(maxsize=1024)
+def ist_geheim(name: str) -> bool:
+    name = _in_schlangenschrift(name)
+    return bool(_GEHEIMER_NAME.search(name)) and not _HARMLOS.search(name)
+
+
+def wirkt_erzeugt(wert: str) -> bool:
+    """Whether this is more than words, dates and short numbers."""
+    teile = re.split(r"[\W_]+", unquote(wert))
+    return bool(SCHLUESSEL_MIT_PRAEFIX.match(wert)) or not all(
+        map(_WORT_ODER_ZAHL.fullmatch, teile)
+    )
+
+
+def ist_ein_wort(wert: str) -> bool:
+    return wert.isalpha() and not wirkt_erzeugt(wert)
+
+
+def passt_zum_namen(name: str, wert: str) -> bool:
+    if _MEIST_GEWOEHNLICH.search(name := _in_schlangenschrift(name)):
+        return wirkt_erzeugt(wert)
+    return not (_MEHRDEUTIG.search(name) and ist_ein_wort(wert))
+
+
+@lru_cache(maxsize=1024)
+def _in_worten(name: str) -> str:
+    """`API Key`, `db.password`, `APIToken` and `accesstoken`, with `_` between their words."""
+    getrennt = _in_schlangenschrift(_LOSE_WORTFUGE.sub("_", name[-_MAX_NAME:].strip(" :")))
+    return _ANGEHAENGT.sub(r"\g<0>_", getrennt)
+
+
+def ist_verweis(name: str) -> bool:
+    return bool(_VERWEIS.search(_in_worten(name)))
+
+
+@lru_cache(maxsize=1024)
+def klingt_geheim(name: str) -> bool:
+    """`ist_geheim` in any spelling. That one stays narrow, since stored checksums depend on it."""
+    if ist_geheim(name):
+        return True
+    worte = _in_worten(name)
+    return ist_geheim(worte) and not (ist_verweis(name) or _BLAETTERMARKE.search(worte))
+
+
+def ist_fuellwert(wert: str) -> bool:
+    """A placeholder or a sentence, as forms and error messages put them under any name."""
+    ist_satz = " " in wert.removeprefix("Bearer ") and not wirkt_erzeugt(wert)
+    return ist_satz or wert.lower() in _PLATZHALTER
+
+
+def ueberzeugt(name: str, wert: str) -> bool:
+    """The stricter test for a loose spelling or a wrapper, which labels and templates share."""
+    if not klingt_geheim(name) or ist_fuellwert(wert) or _VORLAGE.match(wert):
+        return False
+    return not ist_ein_wort(wert) if _EINDEUTIG.search(_in_worten(name)) else wirkt_erzeugt(wert)
