@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import cached_property
 
 from msgspec import Struct
 
@@ -30,6 +31,7 @@ _UEBERSCHUSS = re.compile(
 # Unlike the start of a marker or a further call. MiniMax's markers start with `]<`.
 _KLAMMER = re.compile(r"[{})]|\](?!<|\Z)")
 _LEERRAUM = re.compile(r"\s*+")
+_STUECK = re.compile(r"\s*+[^\s,;)\]}]*+\s*+")
 _VORSPANN = re.compile(
     r"\s*+(?:<\|python_tag\|>\s*+)?(?:```(?!tool_code)(?:[\w+-]*+[ \t]*+\r?\n)?|`(?!`))?\s*+"
 )
@@ -69,6 +71,15 @@ class Text:
             vorspann = _VORSPANN.match(self.inhalt, self.anfang)
             self._erstes_wort = (self.anfang, vorspann.end() if vorspann else self.anfang)
         return self._erstes_wort[1]
+
+    @cached_property
+    def letztes_stueck(self) -> int:
+        """Where the key, word, number or delimiter starts that the end of the text may have cut.
+
+        Found once and from the end, to keep reading linear.
+        """
+        stueck = _STUECK.match(self.inhalt[::-1])
+        return len(self.inhalt) - (stueck.end() if stueck else 0)
 
     def endet_bei(self, stelle: int) -> bool:
         return _TEXTENDE.match(self.inhalt, stelle) is not None

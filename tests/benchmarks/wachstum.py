@@ -1,10 +1,19 @@
-"""Awkward inputs at two sizes. Linear work takes about four times as long on the larger."""
+"""Awkward inputs at two sizes. Linear work takes about four times as long on the larger.
+
+It fails if reading a text grows faster than that.
+"""
 
 import contextlib
+import re
+import sys
 import time
 
 from analyse import Eingabefehler, beurteile
+from tests.analyse.dialekte.schreibweisen import SCHREIBWEISEN
 from tests.saetze import WERKZEUGE, aufruf, hermes
+
+# Between linear work, at 4, and quadratic, at 16.
+MAX_FAKTOR = 8
 
 MARKEN = [
     *(
@@ -67,6 +76,21 @@ def zeige(name, klein, gross):
     )
 
 
+def abgebrochene_aufrufe():
+    """Each spelling of a call up to each of its words and signs, also without white space."""
+    texte = (schreibe([aufruf(status="a", text=[1, {"b": 2}])]) for _, schreibe in SCHREIBWEISEN)
+    anfaenge = {text[: teil.end()] for text in texte for teil in re.finditer(r"\w+|\W", text)}
+    return sorted(anfaenge | {"".join(anfang.split()) for anfang in anfaenge})
+
+
+def waechst_zu_schnell(stueck):
+    """Larger sizes only confirm a suspicion, since one slow measurement may be noise."""
+    return all(
+        dauer(stueck * 4 * n, []) > faktor * dauer(stueck * n, [])
+        for n, faktor in ((200, 5), (1_000, 6), (5_000, MAX_FAKTOR))
+    )
+
+
 def aufrufe(n, matcher, versatz):
     soll = [aufruf(n=matcher(k)) for k in range(n)]
     return dauer(hermes(*(aufruf(n=f"a{k + versatz * n}") for k in reversed(range(n)))), soll)
@@ -94,6 +118,10 @@ def main():
                 f"125 and 500 {('right', 'wrong')[versatz]} calls, {name}",
                 *(aufrufe(n, matcher, versatz) for n in (125, 500)),
             )
+    stuecke = [*MARKEN, *abgebrochene_aufrufe()]
+    if zu_schnell := list(filter(waechst_zu_schnell, stuecke)):
+        sys.exit("\n".join(["Not linear when repeated:", *map(ascii, zu_schnell)]))
+    print(f"All {len(stuecke):,} pieces are read in linear time when repeated.")
 
 
 if __name__ == "__main__":

@@ -14,8 +14,6 @@ from analyse.protokoll.aufrufe import KAPUTT, Aufruffehler
 _WORT = re.compile(r"(?:[Tt]rue|[Ff]alse|None|null)\b")
 _WOERTER = {"true": True, "false": False, "none": None, "null": None}
 _ZAHL = re.compile(r"[+-]? ?(?:\d[\d_]*+\.?[\d_]*+|\.\d[\d_]*+)(?:[eE][+-]?\d++)?")
-# A key, a word, a number or a delimiter that the end of the text may have cut.
-_EIN_STUECK = re.compile(r"\s*+[^\s,;)\]}]*+\s*+\Z")
 
 
 class Literalleser:
@@ -35,7 +33,7 @@ class Literalleser:
         raise NotImplementedError
 
     def fehler(self, grund: str) -> Aufruffehler:
-        am_ende = _EIN_STUECK.match(self.inhalt, self.stelle)
+        am_ende = self.stelle >= self.text.letztes_stueck
         return Aufruffehler(grund, self.stelle, None if am_ende else KAPUTT)
 
     def nimm(self, zeichen: str) -> bool:

@@ -74,6 +74,15 @@ def test_a_right_answer_that_begins_like_a_wrong_one_is_never_wrong_already(text
     assert not [urteil for urteil in urteile if "schon_falsch" in urteil.hinweise]
 
 
+def test_a_cut_key_may_be_of_any_length_but_not_be_followed_by_more():
+    schluessel = "k" * 5_000
+    anfang = f"<|tool_call>call:notiere{{text:{{{schluessel}"
+    soll = [aufruf(text={schluessel: 1})]
+    assert not schon_falsch(anfang, soll, werkzeuge=None)
+    assert not schon_falsch(f"{anfang}:tru \n", soll, werkzeuge=None)
+    assert schon_falsch(f"{anfang}:tru x", soll, werkzeuge=None)
+
+
 def test_once_the_reasoning_has_closed_a_marked_call_is_the_answer():
     assert schon_falsch(f"Hm.</think>Gern.\n{ANFANG}", [RICHTIG])
     assert schon_falsch(f"<think></think>Gern.\n{ANFANG}", [RICHTIG])
