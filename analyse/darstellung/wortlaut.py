@@ -51,6 +51,10 @@ def punkte(differenz: float) -> str:
     return f"{100 * differenz:+.1g}" if 0 < abs(differenz) < 0.0005 else f"{100 * differenz:+.1f}"
 
 
+def faktor(verhaeltnis: float) -> str:
+    return f"{verhaeltnis:.2f}" if verhaeltnis >= 0.1 else f"{verhaeltnis:.2g}"
+
+
 def p_wert(p: float | None) -> str:
     return "-" if p is None else "< 0.0001" if p < 0.0001 else f"{p:.3g}"
 

@@ -17,7 +17,7 @@ from analyse.auswertung.mappe.aktenfuehrer import Aktenfuehrer
 from analyse.auswertung.mappe.gruppen import Laufgruppen, Paargruppen, laufgruppen, paargruppen
 from analyse.auswertung.mappe.kuerzung import Kuerzung
 from analyse.auswertung.mappe.stufen import Stufenquoten
-from analyse.auswertung.vergleich.ergebnis import Gegenueberstellung, Vergleich
+from analyse.auswertung.vergleich.ergebnis import Gegenueberstellung, Vergleich, Vergleichsart
 from analyse.begriffe import Befund
 from analyse.jsonwerte import schreibe
 from analyse.laeufe.angleichung import Laufpaar
@@ -92,7 +92,9 @@ def _dringende(
     """The latest comparison's worse and lost cases, its changed ones, and then any that fail."""
     for v in reversed(vergleiche):
         yield from (wechsel.fall for wechsel in (*v.verschlechtert, *v.neue_aufrufe))
-        yield from (*v.durch_server, *v.andere_frage_schlechter, *v.ausgefallen, *v.nur_alt)
+        yield from (*v.durch_server, *v.andere_frage_schlechter, *v.ausgefallen)
+        # A repeat of failures leaves the other cases out on purpose.
+        yield from () if v.art is Vergleichsart.AUSWAHL else v.nur_alt
     for v in reversed(vergleiche):
         yield from (w.fall for w in (*v.verbessert, *v.anders_gescheitert, *v.andere_aufrufe))
     for lauf, teil in zip(reversed(laeufe), reversed(teile), strict=True):

@@ -3,9 +3,14 @@
 from msgspec import Struct
 
 from analyse.auswertung.mappe.mappe import Mappe, Paarteil
-from analyse.auswertung.vergleich.ergebnis import Fallwechsel, Gegenueberstellung, Vergleich
+from analyse.auswertung.vergleich.ergebnis import (
+    Fallwechsel,
+    Gegenueberstellung,
+    Vergleich,
+    Vergleichsart,
+)
 from analyse.darstellung.seite.sprache import schlicht
-from analyse.darstellung.vergleich.faelle import LISTEN, nicht_verglichene, verluste
+from analyse.darstellung.vergleich.faelle import LISTEN, nicht_verglichene, nur_in, verluste
 
 
 class Wechsel(Struct, frozen=True):
@@ -25,11 +30,11 @@ def _aus(listen: dict[str, list[str]], ton: str) -> list[Wechsel]:
 def zu_beachten(vergleich: Vergleich) -> list[Wechsel]:
     """The cases that the change does not tell of."""
     neue = {LISTEN["neue_aufrufe"]: vergleich.mit_neuen_aufrufen}
-    return [
-        *_aus(neue, "schlecht"),
-        *_aus(verluste(vergleich), "achtung"),
-        *_aus(nicht_verglichene(vergleich), "leise"),
-    ]
+    verlorene, uebrige = verluste(vergleich), nicht_verglichene(vergleich)
+    if vergleich.art is Vergleichsart.AUSWAHL:
+        # What was not sent again must not bury what was.
+        uebrige[nur_in(vergleich.alt)] = verlorene.pop(nur_in(vergleich.alt))
+    return [*_aus(neue, "schlecht"), *_aus(verlorene, "achtung"), *_aus(uebrige, "leise")]
 
 
 def im_vergleich(

@@ -42,7 +42,7 @@ def _tabellen(vergleich: Vergleich, gezeigt: int | None) -> Iterator[Block]:
 
 def _faktoren(vergleich: Vergleich) -> Iterator[Block]:
     faktoren = {"latency": vergleich.latenzfaktor, "output tokens": vergleich.tokenfaktor}
-    if teile := [f"{name} x{faktor:.2f}" for name, faktor in faktoren.items() if faktor]:
+    if teile := [f"{name} x{w.faktor(faktor)}" for name, faktor in faktoren.items() if faktor]:
         yield Absatz(f"In the median case, {vergleich.neu} has {' and '.join(teile)}.")
 
 

@@ -147,10 +147,14 @@ def falllisten(vergleich: Vergleich, ansicht: Ansicht, *felder: str) -> Iterator
             yield from _liste(feld, vergleich, ansicht)
 
 
+def nur_in(lauf: str) -> str:
+    return f"Only in {lauf}"
+
+
 def verluste(vergleich: Vergleich) -> dict[str, list[str]]:
     """Beside the worse cases, those in which the new run has less than the old."""
     return {
-        f"Only in {vergleich.alt}": vergleich.nur_alt,
+        nur_in(vergleich.alt): vergleich.nur_alt,
         "Lost to request errors or a missing soll": vergleich.ausgefallen,
         "Worse, and with a changed question": vergleich.andere_frage_schlechter,
         "Worse as delivered, since the server left their calls as text": vergleich.durch_server,
@@ -164,7 +168,7 @@ def verluste(vergleich: Vergleich) -> dict[str, list[str]]:
 def nicht_verglichene(vergleich: Vergleich) -> dict[str, list[str]]:
     """Cases that are no loss, yet are not compared like for like."""
     listen = {
-        f"Only in {vergleich.neu}": vergleich.nur_neu,
+        nur_in(vergleich.neu): vergleich.nur_neu,
         "Left out, since their question changed": vergleich.andere_frage,
         "With a changed soll": vergleich.anderes_soll,
     }

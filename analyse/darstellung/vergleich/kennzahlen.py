@@ -52,7 +52,7 @@ def _weitere(
     for name, zaehle in _ANZAHLEN.items():
         if any(anzahlen := list(map(zaehle, laeufe))) or not knapp:
             yield [name, *(f"{anzahl:,}" for anzahl in anzahlen), ""]
-    faktor = f"x{vergleich.latenzfaktor:.2f}" if vergleich.latenzfaktor else ""
+    faktor = f"x{w.faktor(vergleich.latenzfaktor)}" if vergleich.latenzfaktor else ""
     for feld in ("median", "p95") if knapp else ("median", "p95", "max"):
         zeiten = [getattr(lauf.dauer_s, feld) for lauf in laeufe]
         if zeiten != [None, None]:

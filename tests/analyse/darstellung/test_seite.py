@@ -69,6 +69,21 @@ def test_nothing_is_green_above_a_run_with_gaps(oeffne, datei):
     assert seite.inner_text(".urteil h2") == "Better, but with losses sure"
 
 
+def test_a_repeat_lists_what_was_sent_again_first(oeffne, datei):
+    alt = datei("alt", runden({"gut": "+", "geheilt": "/", "bleibt": "/"}))
+    ausgaenge, kopf = {"geheilt": "+", "bleibt": "-"}, {"auswahl": {"nur": ["abgeschnitten"]}}
+    seite = oeffne("vergleich", alt, datei("neu", runden(ausgaenge, lauf=kopf)))
+    assert namen(seite) == ["geheilt", "bleibt", "gut"]
+    seite = oeffne("vergleich", alt, datei("neu", runden(ausgaenge)))
+    assert namen(seite) == ["gut", "geheilt", "bleibt"]
+
+
+def test_a_tiny_latency_ratio_is_not_rounded_to_nothing(oeffne, analyse, datei):
+    paar = [datei(name, [satz(dauer_s=dauer)]) for name, dauer in (("alt", 4), ("neu", 0.002))]
+    assert "\N{MULTIPLICATION SIGN}0.0005." in oeffne("vergleich", *paar).inner_text("body")
+    assert set(re.findall(r"x0\.\d+", analyse("vergleich", *paar).out)) == {"x0.0005"}
+
+
 def test_figures_lead_to_their_cases(oeffne, analyse):
     for name, lauf in zip(("alt", "neu"), PAAR, strict=True):
         analyse("export", lauf, "--je", "runde", "-o", f"{name}.csv")
