@@ -2,7 +2,6 @@
 
 import gzip
 import random
-import sys
 from functools import reduce
 from pathlib import Path
 
@@ -119,7 +118,7 @@ def test_an_aliased_or_merged_value_is_text_only_where_text_belongs(text):
 
 
 def test_a_value_too_deep_to_quote_is_refused():
-    tief = reduce(lambda innen, _: [innen], range(sys.getrecursionlimit() * 20), [])
+    tief = reduce(lambda innen, _: [innen], range(1_000_000), [])
     with pytest.raises(Eingabefehler, match=r"f, line 3: .*nested deeper"):
         faelle_aus_saetzen("f", [Satz(3, {"id": tief})])
 

@@ -197,7 +197,7 @@ def _tief(n):
         (satz(soll=[aufruf(x=_tief(101))]), "limit of 100"),
         (satz(roh_inhalt=hermes(aufruf(x=_tief(101)))), "limit of 100"),
         (satz(roh_inhalt=f"[f(x={_tief(101)})]"), "limit of 100"),
-        (b'{"fall": "b", "x": ' + b"[" * 50_000 + b"]" * 50_000 + b"}", "limit of 100"),
+        (b'{"fall": "b", "x": ' + b"[" * 1_000_000 + b"]" * 1_000_000 + b"}", "limit of 100"),
         (satz(roh_inhalt=hermes(RICHTIG) * 2001), "limit of 2000"),
     ],
     ids=lambda wert: wert if isinstance(wert, str) else "",
