@@ -7,6 +7,7 @@ from typing import Any
 
 from msgspec import Raw, Struct
 
+from analyse.fehler import Zeilenfehler
 from analyse.grenzen import pruefe_tiefe
 from analyse.jsonwerte import als_text, lade, normalform, sauberes_json, schreibe
 from analyse.protokoll.felder import MAX_GANZZAHL
@@ -50,8 +51,16 @@ class Eingabe(Struct, frozen=True, gc=False):
 
     @property
     def parameter(self) -> dict[str, Any]:
-        pruefe_tiefe(werte := objekt_in(schreibe(self.rohe_parameter)))
-        return werte
+        return {name: _parameterwert(schreibe(roh)) for name, roh in self.rohe_parameter.items()}
+
+
+def _parameterwert(text: bytes) -> Any:
+    """No verdict depends on it, so one that is too deep to diff stays JSON text."""
+    try:
+        pruefe_tiefe(wert := lade(text), 2)
+    except (ValueError, Zeilenfehler):
+        return text.decode(errors="replace")
+    return wert
 
 
 class Gespraech(Struct, frozen=True, gc=False):

@@ -217,6 +217,15 @@ def test_a_bad_line_is_skipped_named_counted_and_kept(zeile, grund, analyse):
     assert Path("q.jsonl").read_bytes().endswith(roh + b"\n")
 
 
+def test_a_request_parameter_too_deep_to_diff_is_compared_as_text(analyse, datei):
+    alt = datei("alt", [satz(anfrage={"seed": 1, "x": []})])
+    neu = datei("neu", [satz(anfrage={"seed": 2, "x": _tief(150)})])
+    [vergleich] = analyse("vergleich", alt, neu, "--format", "json").json["vergleiche"]
+    danach = {aenderung["name"]: aenderung["neu"] for aenderung in vergleich["aenderungen"]}
+    assert (danach["seed"], json.loads(danach["x"])) == (2, _tief(150))
+    assert analyse("zeige", neu, "a").code == 0
+
+
 def test_endless_brackets_at_the_limit_are_a_cut(bericht, datei):
     texte = ['<tool_call>{"name": "a", "arguments": {"x": ' + "[" * 50_000, "[a(x=" + "[" * 50_000]
     assert bericht(datei("p", [satz(t[:5], "/", roh_inhalt=t) for t in texte]))["befunde"] == {
