@@ -60,4 +60,7 @@ def finde_fall(laeufe: Sequence[Lauf], angabe: str) -> str:
     )
     if gefunden:
         raise Eingabefehler(f"{datei}: {len(gefunden)} cases ask {angabe}; choose one: {beispiele}")
-    raise Eingabefehler(f"{datei}: there is no case {angabe}; it has, for example: {beispiele}")
+    meldung = f"{datei}: there is no case {angabe}; it has, for example: {beispiele}"
+    if any(lauf.uebersprungen for lauf in laeufe):
+        meldung += ". It may be on a line that was skipped; `analyse bericht` names those."
+    raise Eingabefehler(meldung)

@@ -226,6 +226,11 @@ def test_a_request_parameter_too_deep_to_diff_is_compared_as_text(analyse, datei
     assert analyse("zeige", neu, "a").code == 0
 
 
+def test_a_case_that_is_not_found_may_be_on_a_skipped_line(analyse, datei):
+    assert "skipped" not in analyse("zeige", datei("heil", [satz("a")]), "b").err
+    assert "skipped" in analyse("zeige", datei("p", [satz("a"), satz("b", runde=1.5)]), "b").err
+
+
 def test_endless_brackets_at_the_limit_are_a_cut(bericht, datei):
     texte = ['<tool_call>{"name": "a", "arguments": {"x": ' + "[" * 50_000, "[a(x=" + "[" * 50_000]
     assert bericht(datei("p", [satz(t[:5], "/", roh_inhalt=t) for t in texte]))["befunde"] == {
