@@ -77,7 +77,7 @@ class Runde(Struct, frozen=True, dict=True):
     def ziel(self) -> Ziel:
         return lies_ziel(self.rundenziel) if self.rundenziel else _OHNE_ZIEL
 
-    @property
+    @cached_property
     def je_zug(self) -> bool:
         return any(schritt.mit_soll for schritt in self.schritte)
 

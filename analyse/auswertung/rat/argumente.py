@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from analyse.auswertung.maengel import runden_je_mangel
 from analyse.auswertung.rat.ergebnis import Lage, Rat, in_runden
-from analyse.auswertung.rat.werte import Abweichung, abweichung, ist_erfunden
+from analyse.auswertung.rat.werte import Abweichung, abweichung, ist_erfunden, wortstaemme
 from analyse.begriffe import Aufruf, Befund, Mangel
 from analyse.erwartung.aufrufpaare import Paar, je_argument
 from analyse.erwartung.matcher import passt
@@ -133,11 +133,12 @@ def _ungefragte(probe: _Probe) -> Iterator[Aufruf]:
 def _erfundene(probe: _Probe) -> dict[str, Any]:
     if not (gesagt := was_gesagt_wurde(probe.beurteilt.zeile.anfrage)):
         return {}
+    bekannte = wortstaemme(gesagt)
     return {
         f"{aufruf.name}.{name}": wert
         for aufruf in _ungefragte(probe)
         for name, wert in aufruf.arguments.items()
-        if ist_erfunden(wert, gesagt)
+        if ist_erfunden(wert, bekannte)
     }
 
 

@@ -73,13 +73,16 @@ def abweichung(soll: Any, ist: Any) -> Abweichung:
     return Abweichung.FORMAT if _ist_anderes_format(soll, ist) else Abweichung.WERT
 
 
-def ist_erfunden(wert: Any, gesagt: str) -> bool:
-    """Whether most of it is nowhere in what the model was told. In doubt it is not.
+def wortstaemme(gesagt: str) -> set[str]:
+    return {stueck[:_WORTSTAMM] for stueck in _stuecke(gesagt)}
+
+
+def ist_erfunden(wert: Any, bekannte: set[str]) -> bool:
+    """Whether most of it is not among the `wortstaemme` the model was told. In doubt it is not.
 
     Truth values, 0 and 1 are a choice rather than an invention, and are never spelled out.
     """
     if wert is None or wert in (0, 1):
         return False
-    bekannte = {stueck[:_WORTSTAMM] for stueck in _stuecke(gesagt)}
     stuecke = [stueck[:_WORTSTAMM] for stueck in _stuecke(wert) if stueck]
     return 2 * sum(stueck in bekannte for stueck in stuecke) < len(stuecke)
