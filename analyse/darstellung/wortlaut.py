@@ -7,6 +7,7 @@ from analyse.auswertung.aufwand import Aufwand
 from analyse.auswertung.fallzeilen import Stand
 from analyse.auswertung.latenz import Verteilung
 from analyse.auswertung.maengel import Haeufung
+from analyse.auswertung.mehrzahl import mit_nomen
 from analyse.darstellung.bloecke import Absatz, Ansicht, Block
 from analyse.erwartung.regeln import Regel
 from analyse.laeufe.fallname import Fallname
@@ -30,9 +31,7 @@ _REGELEINHEITEN = {
 }
 _MAX_FRAGE = 64
 
-
-def anzahl(n: int, einzahl: str, mehrzahl: str | None = None) -> str:
-    return f"{n:,} {einzahl if n == 1 else mehrzahl or einzahl + 's'}"
+anzahl = mit_nomen
 
 
 def von(teil: int, ganzes: int) -> str:

@@ -6,6 +6,7 @@ import polars as pl
 from msgspec import Struct
 from msgspec.structs import replace
 
+from analyse.auswertung.mehrzahl import mit_nomen
 from analyse.begriffe import Hinweis
 from analyse.laeufe.lauf import Lauf
 from analyse.laeufe.tabellen import GELUNGEN, zaehle
@@ -62,4 +63,4 @@ class Lage:
 
 
 def in_runden(anzahl: int, geschaetzt: bool = False) -> str:
-    return f"in {'about ' if geschaetzt else ''}{anzahl:,} round{'' if anzahl == 1 else 's'}"
+    return f"in {'about ' if geschaetzt else ''}{mit_nomen(anzahl, 'round')}"

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct
 
 from analyse.auswertung.bericht import Laufbericht
+from analyse.auswertung.mehrzahl import mit_nomen
 from analyse.auswertung.statistik import MIN_GEAENDERTE
 from analyse.auswertung.vergleich.ergebnis import Paartest, Schranke, Vergleich, Vergleichsart
 from analyse.begriffe import Hinweis, Schrankenart
@@ -112,10 +113,6 @@ def _verstoesse(
         yield f"latency x{vergleich.latenzfaktor:.2f}, above the bound of x{hoechstens:g}"
 
 
-def _anzahl(n: int, einzahl: str) -> str:
-    return f"{n:,} {einzahl}{'' if n == 1 else 's'}"
-
-
 def _jeder_von(namen: list[str], alle: int) -> str:
     if len(namen) == alle > 2:
         return f"each of the {alle} later runs"
@@ -123,7 +120,7 @@ def _jeder_von(namen: list[str], alle: int) -> str:
 
 
 def _umfang(anspruch: Anspruch, neu: Laufbericht, vergleich: Vergleich) -> str:
-    teile = [f"{_anzahl(neu.runden, 'round')} of {_LAUF} for losses"]
+    teile = [f"{mit_nomen(neu.runden, 'round')} of {_LAUF} for losses"]
     if (faktor := anspruch.max_latenzfaktor) is not None:
         faelle = f"{vergleich.latenzfaelle:,} of its {neu.faelle:,} cases"
         teile.append(f"the median latency of {faelle} against x{faktor:g}")
@@ -141,9 +138,9 @@ def _umfang(anspruch: Anspruch, neu: Laufbericht, vergleich: Vergleich) -> str:
 
 def _im_zweifel(art: Schrankenart, neu: Laufbericht, vergleich: Vergleich) -> Iterator[str]:
     if art is Schrankenart.BELEGT and (anzahl := vergleich.zu_wenige_runden):
-        yield f"not {_anzahl(anzahl, 'worse case')} of {neu.name} singly, for lack of rounds"
+        yield f"not {mit_nomen(anzahl, 'worse case')} of {neu.name} singly, for lack of rounds"
     if anzahl := neu.hinweise.get(Hinweis.UNBEKANNTES_FORMAT, 0):
-        antworten = _anzahl(anzahl, "answer")
+        antworten = mit_nomen(anzahl, "answer")
         yield f"not what looks like calls in an unknown format, in {antworten} of {neu.name}"
 
 
@@ -172,9 +169,9 @@ def pruefe(
         for vergleich in vergleiche:
             geprueft += _im_zweifel(anspruch.art, nach_name[vergleich.neu], vergleich)
     if anzahl := ungeprueft.ohne_zeile:
-        geprueft.append(f"not {_anzahl(anzahl, 'case')} of --faelle that no line meets")
+        geprueft.append(f"not {mit_nomen(anzahl, 'case')} of --faelle that no line meets")
     if anzahl := ungeprueft.nie_gelungen:
-        faelle = _anzahl(anzahl, "failing case")
+        faelle = mit_nomen(anzahl, "failing case")
         davor = berichte[0].name if gegen_ersten else "the run before"
         geaendert = any(vergleich.anderes_soll for vergleich in vergleiche)
         welche = "of --faelle or with a changed soll" if geaendert else "of --faelle"
