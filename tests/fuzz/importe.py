@@ -64,7 +64,7 @@ _DATEIARTEN = {
 }
 
 
-def _befehl(*argumente):
+def befehl(*argumente):
     with (
         suppress(Eingabefehler),
         redirect_stdout(io.TextIOWrapper(io.BytesIO(), errors="backslashreplace")),
@@ -94,10 +94,10 @@ def _pruefe(daten):
     (datei := ablage("log")).write_bytes(inhalt)
     _beurteile(datei)
     if eingabe["art"] == "eval":
-        _befehl("import", "inspect", datei, "-o", ablage("einfuhr"), "--ueberschreiben")
+        befehl("import", "inspect", datei, "-o", ablage("einfuhr"), "--ueberschreiben")
     if zlib.crc32(daten) % _STICHPROBE == 0:
         pruefe_lauf(datei)
-        _befehl("bericht", datei, "--alle")
+        befehl("bericht", datei, "--alle")
 
 
 def _paare(eintraege):
