@@ -43,7 +43,11 @@ class Hinweis(StrEnum):
     OHNE_INHALT = auto()
     UNBEKANNTES_FORMAT = auto()
     SCHON_FALSCH = auto()
+    AUFGELEGT = auto()
 
+
+# With these, the application did not get the answer as it is judged.
+UNZUGESTELLT = (Hinweis.NUR_IM_TEXT, Hinweis.AUFGELEGT)
 
 # The one hint on a round rather than on an answer: its last call has no result.
 OFFENER_AUFRUF = "offener_aufruf"
@@ -72,6 +76,10 @@ class Schrankenart(StrEnum):
     SIGNIFIKANT = auto()
     BELEGT = auto()
     AUFRUFE = auto()
+
+
+# The gates that allow for noise.
+TESTENDE = (Schrankenart.SIGNIFIKANT, Schrankenart.BELEGT)
 
 
 class Aufruf(Struct, frozen=True, gc=False):
@@ -104,6 +112,7 @@ class Antwort(Struct, frozen=True, gc=False):
     fehler: str | None = None
     id: str | None = None  # where a later request can go on from it by this alone
     stopp_des_anbieters: str | None = None  # as a router passes it on beside its own
+    anbieteraufrufe: tuple[Rohaufruf, ...] = ()  # that the provider runs, or asks approval for
 
 
 class Werkzeugergebnis(Struct, frozen=True, gc=False):

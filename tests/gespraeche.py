@@ -3,6 +3,7 @@
 import json
 from dataclasses import dataclass
 
+from analyse.schnittstellen.anfrage import fallkennung
 from tests.drahtformate import Skizze, chat
 from tests.saetze import aufruf, werkzeug
 
@@ -59,6 +60,16 @@ def gespraech(*schritte, fall="a", frage="Buche Nummer 1.", **felder):
             {"role": "tool", "tool_call_id": gerufen["id"], "content": ergebnis}
             for gerufen, ergebnis in zip(gerufene, ergebnisse, strict=True)
         ]
+    return zeilen
+
+
+def app(frage, *schritte, runde=0, **felder):
+    """As the proxy names it: a new case with each message of the user."""
+    zeilen, zuege = gespraech(*schritte, frage=frage, runde=runde, **felder), {}
+    for zeile in zeilen:
+        fragen = [n["content"] for n in zeile["anfrage"]["messages"] if n["role"] == "user"]
+        zeile["fall"] = fall = fallkennung(fragen)
+        zeile["zug"] = zuege[fall] = zuege.get(fall, -1) + 1
     return zeilen
 
 

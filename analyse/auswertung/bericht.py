@@ -87,6 +87,7 @@ class Laufbericht(Struct, frozen=True):
     # Of `neu_beurteilt`, the answers that had no `soll` then, and those that have another now.
     erstmals_mit_soll: int
     mit_anderem_soll: int
+    verloren: bool
 
 
 class Bericht(Struct, frozen=True):
@@ -193,6 +194,7 @@ def laufbericht(lauf: Lauf, mit_rat: bool = True) -> Laufbericht:
         mit_anderem_soll=zaehle(
             zeilen, _UMGEWERTET & ~_OHNE_SOLL_GESPEICHERT & pl.col("aus_faellen")
         ),
+        verloren=lauf.verloren,
     )
 
 

@@ -32,7 +32,9 @@ def _befehl(lauf: Lauf, ziel: str, ein: Laufoptionen, faelle: list[str]) -> str:
 
 def _annehmbare(vergleich: Vergleich, neu: Lauf, mit_faellen: bool) -> list[str]:
     an_aufrufen = set(neu.faelle.filter(ANDERE_AUFRUFE)["fall"])
-    faelle = [w.fall for w in vergleich.verschlechtert if w.fall in an_aufrufen]
+    faelle = [
+        w.fall for w in vergleich.verschlechtert + vergleich.rueckfaelle if w.fall in an_aufrufen
+    ]
     maengel = pl.col("maengel").cast(pl.String)
     verbotene = set(neu.runden.filter(maengel.str.contains('"verboten"'))["fall"])
     faelle = [f for f in faelle + vergleich.andere_frage_schlechter if f not in verbotene]

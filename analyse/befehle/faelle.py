@@ -59,7 +59,6 @@ def faelle(
 ) -> None:
     """Write a run's conversations as cases, or accept its behaviour into the cases you have."""
     from analyse.auswertung.faelle.pflege import Wunsch, mit_gegenprobe, pflege_faelle
-    from analyse.auswertung.faelle.vorbilder import vorbilder
     from analyse.befehle import ausgabe, eingabe
     from analyse.darstellung.bloecke import Ansicht
     from analyse.erwartung.korrektur import korrekturen_aus
@@ -74,7 +73,7 @@ def faelle(
         korrekturen = korrekturen_aus(bestand.faelle, regeln.maskiere)
         lader.nimm_faelle(korrekturen, Verbundwunsch.ALLE_CHATS)
         gelesen = lader.lauf(lauf, Auswahl(stufen=stufe))
-        pflege, bearbeitung = pflege_faelle(bestand, vorbilder(gelesen), wunsch, regeln)
+        pflege, bearbeitung = pflege_faelle(bestand, gelesen, wunsch)
         if not pflege.faelle:
             gruende = ", ".join(f"{grund} {n}" for grund, n in pflege.ausgelassene_runden.items())
             raise Eingabefehler(f"{gelesen.angabe}: no round is fit to become a case ({gruende})")

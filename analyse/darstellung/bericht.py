@@ -63,6 +63,10 @@ def herkunft(lauf: Laufbericht, ansicht: Ansicht) -> Iterator[Block]:
 
 
 def fehlende_runden(lauf: Laufbericht) -> Iterator[Block]:
+    if lauf.verloren:
+        yield Absatz(
+            f"{lauf.name} is incomplete: its recorder could not write all lines.", "schlecht"
+        )
     if lauf.geplant and lauf.fehlende_runden:
         fehlende = w.von(lauf.fehlende_runden, lauf.geplant)
         yield Absatz(

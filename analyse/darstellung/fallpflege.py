@@ -42,9 +42,6 @@ def _notizen(pflege: Fallpflege, ansicht: Ansicht) -> Iterator[Block]:
         f"{pflege.lauf} does not pass": gescheiterte,
     }
     yield from (Absatz(f"{was}: {w.namen(ids, ansicht)}.") for was, ids in listen.items() if ids)
-    if pflege.geaenderte or 0 < len(pflege.neue) < pflege.faelle:
-        satz = "A gate guards only what its old run passes, so from now on compare against"
-        yield Absatz(f"{satz} {pflege.lauf}.")
 
 
 def dokument(pflege: Fallpflege, ansicht: Ansicht) -> Iterator[Block]:

@@ -66,6 +66,7 @@ def _vollstaendigkeit(lauf: Laufbericht) -> Iterator[_Test]:
     """What is missing has no case that could fail for it."""
     fehlend = {
         "planned rounds that are missing": lauf.fehlende_runden,
+        "recordings that lost lines": int(lauf.verloren),
         "unreadable lines": lauf.uebersprungen,
         "rounds without an answer": lauf.anfragefehler,
     }
@@ -80,7 +81,7 @@ def _rueckschritte(
     alle = {fall: [titel] for titel, ids in verluste(vergleich).items() for fall in ids}
     if schranke and schranke.art is Schrankenart.AUFRUFE:
         alle |= {fall: [f"Only in {vergleich.neu}"] for fall in vergleich.nur_neu}
-    for wechsel in (*vergleich.neue_aufrufe, *vergleich.verschlechtert):
+    for wechsel in (*vergleich.neue_aufrufe, *vergleich.verschlechtert, *vergleich.rueckfaelle):
         eintrag = fallwechsel(wechsel, vergleich, ansicht)
         alle[wechsel.fall] = [eintrag.kopf, *eintrag.daten]
     return alle

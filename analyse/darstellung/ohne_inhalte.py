@@ -46,7 +46,9 @@ _ERLAUBT = {
     "Vergleich": f"{_PAARTEST} alt neu art geliefert durch_server luecken ursachen stufen "
     "nachgeholt aenderungen uebergaenge maengel verbessert verschlechtert anders_gescheitert "
     "andere_aufrufe nur_alt nur_neu ausgefallen ungewertet andere_frage andere_frage_schlechter "
-    "anderes_soll aufwand neue_aufrufe mit_neuen_aufrufen warnungen eingriffe durch_soll",
+    "anderes_soll aufwand neue_aufrufe mit_neuen_aufrufen warnungen eingriffe durch_soll "
+    "verbotene ohne_zeile rueckfaelle schrankentests",
+    "Schrankentests": "beurteilt geliefert mit_fehlern",
     "Luecken": "runden zuege soll antworten",
     "Nachgeholt": "befund",
     "Aenderung": "bereich name",

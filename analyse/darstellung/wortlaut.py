@@ -156,4 +156,4 @@ def regelwirkung(wirkung: Regelwirkung) -> str:
 
 def regelsatz(lauf: str, wirkungen: Sequence[Regelwirkung]) -> Iterator[Block]:
     if teile := [f"{Regel(w.option, w.muster)} {regelwirkung(w)}" for w in wirkungen]:
-        yield Absatz(f"Rules in force, and what they set aside in {lauf}: {'; '.join(teile)}.")
+        yield Absatz(f"Rules in force, and what they met in {lauf}: {'; '.join(teile)}.")

@@ -33,7 +33,7 @@ def je_argument(erwartet: Erwartet) -> dict[str, Any] | None:
     return None if art else dict(erwartet.arguments)
 
 
-def _kandidaten(soll: Aufrufliste, ist: Sequence[Aufruf]) -> Sequence[Sequence[int]]:
+def moegliche_treffer(soll: Aufrufliste, ist: Sequence[Aufruf]) -> Sequence[Sequence[int]]:
     if len(ist) <= WENIGE:
         return [range(len(ist))] * len(soll)
     return kandidaten(
@@ -44,7 +44,7 @@ def _kandidaten(soll: Aufrufliste, ist: Sequence[Aufruf]) -> Sequence[Sequence[i
 
 def paare_treffer(soll: Aufrufliste, ist: Sequence[Aufruf]) -> dict[int, int]:
     """The largest set of matching pairs, from index in `soll` to index in `ist`."""
-    return groesste_zuordnung(_kandidaten(soll, ist), lambda s, i: trifft(soll[s], ist[i]))
+    return groesste_zuordnung(moegliche_treffer(soll, ist), lambda s, i: trifft(soll[s], ist[i]))
 
 
 def namen_passen(soll: Aufrufliste, ist: Sequence[Aufruf]) -> bool:
@@ -64,7 +64,7 @@ def _treffer_wenn_letzter(
     soll: Aufrufliste, ist: Sequence[Aufruf], passt_letzter: Callable[[Erwartet], bool]
 ) -> int:
     letzter = len(ist) - 1
-    moegliche = [[*(i for i in k if i != letzter), letzter] for k in _kandidaten(soll, ist)]
+    moegliche = [[*(i for i in k if i != letzter), letzter] for k in moegliche_treffer(soll, ist)]
 
     def kante(s: int, i: int) -> bool:
         return passt_letzter(soll[s]) if i == letzter else trifft(soll[s], ist[i])

@@ -1,27 +1,54 @@
 """A `soll` as people type it: `get_order(order_id="7")`, wherever a call may stand."""
 
 import re
+from collections.abc import Callable
 from typing import Any
 
 from analyse.dialekte.form import NAME, Text
 from analyse.dialekte.scanner.python import Pythonleser
 from analyse.erwartung.matcher import matcher_in
+from analyse.erwartung.soll import BELIEBIG
 from analyse.fehler import Zeilenfehler
 from analyse.grenzen import pruefe_tiefe
 from analyse.jsonwerte import als_text, ist_gleich
 from analyse.protokoll import felder
 from analyse.protokoll.aufrufe import Aufruffehler
 
-_BEGINN = re.compile(rf"\s*+(?:\[\s*+)?{NAME}\s*+\(")
+_BEGINN = re.compile(rf"\s*+(?:\[\s*+)?{NAME}\s*+(?:\(|\Z)")
 _UM_AUFRUFE = ("$eins_von", "$optional", "$menge", "$mindestens")
+_AUSLASSUNG = re.compile(r"\s*+(?:\.\.\.|…)\s*+\)")
+# Each could mean "no call" as well as "no expectation", and none is taken for a tool's name.
+_VERNEINUNG = re.compile(
+    r"\s*+(?:(?:no|none|keine?[nr]?)(?:[ _-](?:tool|call|aufruf|werkzeug)\w*+)*"
+    r"|null|nil|nan|n/?a|nothing|nichts|nein|false|empty|leer|-++)\s*+",
+    re.IGNORECASE,
+)
+
+
+class _Sollleser(Pythonleser):
+    """Also takes `f(...)`, for any arguments."""
+
+    def argumente(
+        self, name: str, schluss: str, lies_schluessel: Callable[[dict[str, Any]], str]
+    ) -> dict[str, Any]:
+        if self.passend(_AUSLASSUNG):
+            return dict(BELIEBIG)
+        return super().argumente(name, schluss, lies_schluessel)
 
 
 def _ist_aufruftext(wert: Any) -> bool:
-    return isinstance(wert, str) and _BEGINN.match(wert) is not None
+    return isinstance(wert, str) and bool(_BEGINN.match(wert) or _VERNEINUNG.fullmatch(wert))
 
 
 def _aufrufe_in(text: str) -> list[Any]:
-    leser = Pythonleser(Text(text, None), 0)
+    if _VERNEINUNG.fullmatch(text):
+        raise Zeilenfehler(
+            f"`soll` is {als_text(text.strip())}; write [] to expect no call, or leave it empty "
+            "to expect nothing"
+        )
+    if re.fullmatch(NAME, text.strip()):
+        return [{"name": text.strip(), "arguments": dict(BELIEBIG)}]
+    leser = _Sollleser(Text(text, None), 0)
     try:
         aufrufe = leser.aufrufe()
         if text[leser.stelle :].strip(" \t\r\n;,"):
@@ -49,7 +76,8 @@ def _entfaltet(wert: Any) -> Any:
     if not isinstance(wert, list):
         return wert
     # A pair [name, arguments] is one call, and its arguments are data.
-    if len(wert) == 2 and isinstance(wert[0], str) and not any(map(_ist_aufruftext, wert)):
+    ist_paar = len(wert) == 2 and isinstance(wert[0], str) and "(" not in wert[0]
+    if ist_paar and not _ist_aufruftext(wert[1]):
         return wert
     return [
         aufruf
@@ -61,27 +89,23 @@ def _entfaltet(wert: Any) -> Any:
 def soll_aus(name: str, wert: Any) -> Any:
     """The field's value as a line stores it: JSON, without any call text."""
     try:
-        if _ist_aufruftext(wert):
-            return _aufrufe_in(wert)
-        if (
-            isinstance(wert, str)
-            and re.fullmatch(rf"\s*{NAME}\s*", wert)
-            and not felder.fehlt(wert)
-        ):
-            raise Zeilenfehler(f"`soll` is a bare name; a call is written {wert.strip()}(...)")
+        if wert is False or _ist_aufruftext(wert):
+            return _aufrufe_in(wert or "false")
         pruefe_tiefe(wert := felder.struktur(name, wert))
         return _entfaltet(wert)
     except Zeilenfehler as fehler:
         raise Zeilenfehler(str(fehler).replace("`soll`", f"`{name}`", 1)) from None
 
 
+def _argumenttext(argumente: dict[str, Any]) -> str:
+    paare = (f"{name}={als_text(wert)}" for name, wert in argumente.items())
+    return "..." if argumente == BELIEBIG else ", ".join(paare)
+
+
 def als_aufruftext(soll: Any) -> str | None:
     """Only for a plain list of calls that would be read back equal."""
     try:
-        text = "; ".join(
-            f"{a['name']}({', '.join(f'{n}={als_text(w)}' for n, w in a['arguments'].items())})"
-            for a in soll
-        )
+        text = "; ".join(f"{a['name']}({_argumenttext(a['arguments'])})" for a in soll)
         return text if ist_gleich(_aufrufe_in(text), soll) else None
     except (Zeilenfehler, TypeError, KeyError, AttributeError):
         return None

@@ -9,8 +9,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from analyse.erwartung.falldatei import Fall, faelle_aus_saetzen
+from analyse.erwartung.fallfelder import feldname
 from analyse.erwartung.fallformate import CSV, endung_von, fallformat, fallsaetze
-from analyse.erwartung.fallformate.format import Bearbeitung, Fallformat, feldname, mit_feld
+from analyse.erwartung.fallformate.format import Bearbeitung, Fallformat, mit_feldern
 from analyse.fehler import Eingabefehler
 from analyse.jsonwerte import normalform
 from analyse.protokoll.satz import Satz
@@ -42,8 +43,8 @@ class Fallbestand(Struct, frozen=True):
 
     def _werte_nach(self, bearbeitung: Bearbeitung) -> list[Any]:
         werte = [satz.wert for satz in self.saetze]
-        for aenderung in bearbeitung.aenderungen:
-            werte[aenderung.satz] = mit_feld(werte[aenderung.satz], aenderung.feld, aenderung.wert)
+        for satz, felder in bearbeitung.je_satz().items():
+            werte[satz] = mit_feldern(werte[satz], felder)
         return werte + bearbeitung.neue
 
     def schreibe(self, ziel: Path, bearbeitung: Bearbeitung) -> list[Fall]:

@@ -3,26 +3,20 @@
 import os
 from collections.abc import Callable
 from contextlib import suppress
-from difflib import get_close_matches
 from itertools import islice, pairwise
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from analyse.erwartung.aufruftext import soll_aus
+from analyse.erwartung.fallfelder import RUNDENFELDER, feldname, mit_feldnamen, ungenutzte
 from analyse.erwartung.fallformate import fallformat, fallsaetze
 from analyse.erwartung.fallformate.jsonfaelle import JSON, doppelte_schluessel
 from analyse.erwartung.matcher import matcher_in
 from analyse.erwartung.regeln import ohne_treffer
 from analyse.erwartung.soll import Erwartet, Soll, lies_soll
-from analyse.erwartung.ziel import (
-    RUNDENFELDER,
-    im_feld,
-    lies_worte,
-    lies_ziel,
-    pruefe_schreibweise,
-    zieltext,
-)
+from analyse.erwartung.ziel import im_feld, lies_worte, lies_ziel, zieltext
 from analyse.fehler import Eingabefehler, Zeilenfehler, warne
 from analyse.grenzen import ZU_TIEF, pruefe_tiefe
 from analyse.jsonwerte import als_text
@@ -31,11 +25,12 @@ from analyse.protokoll.satz import Satz
 from analyse.protokoll.textdatei import lies_textdatei
 from analyse.protokoll.werkzeuge import Werkzeuge
 from analyse.protokoll.zeile import Erwartung, Rundenziel
+from analyse.schnittstellen.anfrage import ABGELEITET, fallkennung
 
 MAX_ZUEGE = 10
-_ZUGFELDER = ("frage", "soll", "reihenfolge", "ergebnisse", "worte", *RUNDENFELDER)
-_FALLFELDER = ("id", "fall", "stufe", "zuege", *_ZUGFELDER)
 _MAX_MELDUNGEN = 20
+# Not that of a derived id, since the proxy gives one to each part of a dialogue.
+_OHNE_ID = "fall-"
 
 
 # Resuming compares a checksum of the cases, so a field that they do not use must stay out of it.
@@ -62,6 +57,7 @@ class Fall(Struct, frozen=True, omit_defaults=True):
     zuege: list[Zug]
     ziel: Rundenziel | None = None
     schleife: Schleife | None = None
+    herkunft: str | None = None  # the run that it was accepted from
 
     @property
     def max_zuege(self) -> int:
@@ -119,13 +115,7 @@ def _ergebnisse(wert: Any) -> list[str] | None:
     return list(map(_ergebnistext, wert if isinstance(wert, list) else [wert]))
 
 
-def _pruefe_sollfeld(satz: dict[str, Any]) -> None:
-    if "soll" not in satz and (fast := get_close_matches("soll", satz, 1, 0.75)):
-        raise Zeilenfehler(f"there is no `soll`; is `{fast[0]}` meant to be one?")
-
-
 def _zug(satz: dict[str, Any], werkzeuge: Werkzeuge | None, reihenfolge: Any = None) -> Zug:
-    _pruefe_sollfeld(satz)
     wert = soll_aus("soll", satz.get("soll"))
     _pruefe_soll(lies_soll(wert), werkzeuge)
     lies_worte(worte := felder.wert_oder_text("worte", satz.get("worte")))
@@ -149,7 +139,7 @@ def _zuege(satz: dict[str, Any], werkzeuge: Werkzeuge | None) -> list[Zug]:
         raise Zeilenfehler("`zuege` must be a list of steps")
     if satz.get("frage") or satz.get("soll") is not None:
         raise Zeilenfehler("a dialogue has `frage` and `soll` in its `zuege`, not beside them")
-    schritte = [felder.mit_bekannten_namen(zug, _ZUGFELDER) for zug in zuege]
+    schritte = [mit_feldnamen(zug) for zug in zuege]
     for name in (name for name in RUNDENFELDER for zug in schritte if name in zug):
         raise Zeilenfehler(f"`{name}` belongs to the whole case, not into one of its `zuege`")
     return [_zug(schritt, werkzeuge, satz.get("reihenfolge")) for schritt in schritte]
@@ -157,7 +147,6 @@ def _zuege(satz: dict[str, Any], werkzeuge: Werkzeuge | None) -> list[Zug]:
 
 def _ziel(satz: dict[str, Any], je_zug: bool, werkzeuge: Werkzeuge | None) -> Rundenziel | None:
     """`je_zug`: the case has a `soll` of its own, to which its `worte` then belong."""
-    pruefe_schreibweise(satz.keys())
     gesamt = soll_aus("soll_gesamt", satz.get("soll_gesamt"))
     ziel = Rundenziel(
         gesamt,
@@ -206,21 +195,31 @@ def _pruefe_sendbar(fall: Fall, mit_server: bool) -> None:
             )
 
 
-def fall_aus(wert: Any, werkzeuge: Werkzeuge | None = None) -> Fall:
-    satz = felder.mit_bekannten_namen(wert, _FALLFELDER)
-    if not (kennung := felder.text("id", satz.get("id", satz.get("fall")))):
-        huelle = len(satz) == 1 and isinstance(next(iter(satz.values())), list)
-        rat = f"; list the cases at the top, not under `{next(iter(satz))}`" if huelle else ""
-        raise Zeilenfehler(f"not a case: it has no `id`{rat}")
-    stufe = felder.text("stufe", satz.get("stufe"))
+def _ohne_kennung(satz: dict[str, Any], werkzeuge: Werkzeuge | None) -> Fall:
     je_zug, dialog = (not felder.fehlt(satz.get(name)) for name in ("soll", "zuege"))
     ziel = _ziel(satz, je_zug, werkzeuge)
     if not (je_zug or dialog) and (ziel or isinstance(satz.get("frage"), list)):
-        _pruefe_sollfeld(satz)
-        return Fall(kennung, stufe, [], ziel, _schleife(satz, werkzeuge))
+        soll_aus("soll", satz.get("soll"))  # refuses `none`
+        return Fall("", None, [], ziel, _schleife(satz, werkzeuge))
     if ziel and ziel.soll_gesamt is not None:
         raise Zeilenfehler("`soll_gesamt` does not go together with `soll` or `zuege`")
-    return Fall(kennung, stufe, _zuege(satz, werkzeuge), ziel)
+    return Fall("", None, _zuege(satz, werkzeuge), ziel)
+
+
+def fall_aus(wert: Any, werkzeuge: Werkzeuge | None = None) -> Fall:
+    satz = mit_feldnamen(wert)
+    fall = _ohne_kennung(satz, werkzeuge)
+    kennung = felder.text("id", satz.get("id", satz.get("fall")))
+    if not (kennung or fall.fragen):
+        huelle = len(satz) == 1 and isinstance(next(iter(satz.values())), list)
+        rat = f"; list the cases at the top, not under `{next(iter(satz))}`" if huelle else ""
+        raise Zeilenfehler(f"not a case: it has no `id` and no `frage`{rat}")
+    return replace(
+        fall,
+        id=kennung or _OHNE_ID + fallkennung(fall.fragen).removeprefix(ABGELEITET),
+        stufe=felder.text("stufe", satz.get("stufe")),
+        herkunft=felder.text("herkunft", satz.get("herkunft")) or None,
+    )
 
 
 def _wirkungslose_verbote(faelle: list[Fall], werkzeuge: Werkzeuge) -> list[str]:
@@ -238,7 +237,9 @@ def faelle_aus_saetzen(
     for satz in saetze:
         try:
             if (fall := lies(satz.wert)).id in zeile_von:
-                raise Zeilenfehler(f"duplicate id {fall.id}, first on line {zeile_von[fall.id]}")
+                mit_id = not {"id", "fall"}.isdisjoint(map(feldname, satz.wert))
+                doppelt = f"id {fall.id}" if mit_id else "`frage` without an `id`"
+                raise Zeilenfehler(f"duplicate {doppelt}, first on line {zeile_von[fall.id]}")
             zeile_von[fall.id] = satz.zeile
             faelle.append(fall)
         except Zeilenfehler as fehler:
@@ -275,8 +276,11 @@ def lies_faelle(
             _pruefe_sendbar(fall, mit_server)
         return fall
 
-    if not (faelle := faelle_aus_saetzen(datei, fallsaetze(datei), lies)):
+    if not (faelle := faelle_aus_saetzen(datei, saetze := fallsaetze(datei), lies)):
         raise Eingabefehler(f"{datei}: the file is empty of cases")
+    if fremde := dict.fromkeys(name for satz in saetze for name in ungenutzte(satz.wert)):
+        namen = ", ".join(f"`{name[:60]}`" for name in islice(fremde, _MAX_MELDUNGEN))
+        warne(f"{datei}: these fields are unused, and expect nothing: {namen}.")
     _warne_vor_doppelten(datei)
     if werkzeuge and (muster := _wirkungslose_verbote(faelle, werkzeuge)):
         warne(f"{datei}: `verboten` matches no offered tool: {', '.join(muster)}.")

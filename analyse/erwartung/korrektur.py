@@ -35,6 +35,7 @@ class Fallkorrektur(Struct, frozen=True):
     fragen_soll: int | None = None
     warnung: str | None = None  # for each line that it meets
     frage: str = ""  # all of them, for messages
+    herkunft: str | None = None
 
     def ergaenze(self, neuere: "Fallkorrektur") -> "Fallkorrektur":
         ziel = _vereine(self.ziel, neuere)
@@ -53,7 +54,13 @@ def _korrektur(fall: Fall, zuege: list[Zug]) -> Fallkorrektur:
     }
     frage = " / ".join(fall.fragen)
     return Fallkorrektur(
-        je_zug, fall.ziel, fall.stufe, fall.id, fragen_soll=fall.fragen_soll, frage=frage
+        je_zug,
+        fall.ziel,
+        fall.stufe,
+        fall.id,
+        fragen_soll=fall.fragen_soll,
+        frage=frage,
+        herkunft=fall.herkunft,
     )
 
 
@@ -119,7 +126,7 @@ def korrektur_fuer(
 def _vereine(bisher: Rundenziel | None, korrektur: Fallkorrektur) -> Rundenziel | None:
     ziel = (bisher or Rundenziel()).ergaenze(korrektur.ziel or Rundenziel())
     if any(zug.soll is not None for zug in korrektur.zuege.values()):
-        ziel = replace(ziel, soll_gesamt=None, reihenfolge=None)
+        ziel = replace(ziel, soll_gesamt=None, reihenfolge=None, referenz=False)
     return None if ziel == Rundenziel() else ziel
 
 

@@ -1,7 +1,7 @@
-"""The four rules: what does not count, on the expected side and on the actual one alike.
+"""The four rules: what does not count.
 
 `frei` and `fehlschlag` set aside calls of a round. `ignoriere` and `maskiere` loosen how arguments
-compare, in a round and in a single answer. No rule changes anything that is stored.
+compare, on both sides, in a round and in a single answer. No rule changes anything that is stored.
 """
 
 import re
@@ -121,9 +121,16 @@ class Regeln(Struct, frozen=True, omit_defaults=True):
     def gespeichert(self) -> dict[str, list[str]]:
         return {option: sorted(muster) for option, muster in asdict(self).items() if muster}
 
-    def ist_frei(self, erwartet: Erwartet) -> bool:
-        namen = _namen(erwartet)
-        return namen is not None and all(passt_auf(name, self.frei) for name in namen)
+    def ist_frei(self, werkzeug: str) -> bool:
+        return bool(passt_auf(werkzeug, self.frei))
+
+    def ohne_freie(self, soll: Soll) -> Soll:
+        def zaehlt(erwartet: Erwartet) -> bool:
+            return not ((namen := _namen(erwartet)) and all(map(self.ist_frei, namen)))
+
+        return tuple(
+            replace(v, aufrufe=v.aufrufe and tuple(filter(zaehlt, v.aufrufe))) for v in soll
+        )
 
     def fehlschlaege(self, ergebnis: str) -> list[str]:
         return [muster for muster in self.fehlschlag if zeigt_fehlschlag(muster, ergebnis)]
@@ -153,19 +160,10 @@ class Regeln(Struct, frozen=True, omit_defaults=True):
             argumente = _mit_masken(argumente, self.maskiere)
         return Erwartet(erwartet.name, argumente)
 
-    def lockere(self, soll: Soll, ohne_freie: bool = False) -> Soll:
+    def lockere(self, soll: Soll) -> Soll:
         return tuple(
-            variante
-            if variante.aufrufe is None
-            else replace(
-                variante,
-                aufrufe=tuple(
-                    self._lockere_aufruf(erwartet)
-                    for erwartet in variante.aufrufe
-                    if not (ohne_freie and self.ist_frei(erwartet))
-                ),
-            )
-            for variante in soll
+            replace(v, aufrufe=v.aufrufe and tuple(map(self._lockere_aufruf, v.aufrufe)))
+            for v in soll
         )
 
     def treffer_in(self, name: str, argumente: Any, erwartet: bool) -> Iterator[Regel]:

@@ -1,13 +1,13 @@
 """What is expected of a whole round, and of words, checked and ready to judge by."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from difflib import get_close_matches
 from functools import lru_cache
 from typing import Any
 
 from msgspec import Struct
 
+from analyse.erwartung.fallfelder import RUNDENFELDER
 from analyse.erwartung.matcher import matcher_in, pruefe
 from analyse.erwartung.regeln import musterfehler
 from analyse.erwartung.soll import Soll, lies_soll
@@ -15,7 +15,6 @@ from analyse.fehler import Zeilenfehler
 from analyse.jsonwerte import als_text, lade, normalform
 from analyse.protokoll.zeile import Rundenziel
 
-RUNDENFELDER = ("soll_gesamt", "verboten", "max_zuege")
 ZIELFELDER = (*RUNDENFELDER, "worte")  # a single step may have `worte` too
 _FUER_WORTE = ("$enthaelt", "$text", "$bfcl_text", "$regex", "$woertlich", "$beliebig")
 
@@ -25,6 +24,7 @@ class Ziel(Struct, frozen=True):
     verboten: list[str]
     worte: list[Any]
     max_zuege: int | None
+    referenz: bool = False
 
 
 @contextmanager
@@ -36,13 +36,6 @@ def im_feld(name: str) -> Iterator[None]:
         text = str(fehler)
         umbenannt = text.replace("`soll`", f"`{name}`", 1)
         raise Zeilenfehler(f"`{name}`: {text}" if umbenannt == text else umbenannt) from None
-
-
-def pruefe_schreibweise(namen: Collection[str]) -> None:
-    """A mistyped field would otherwise be an unknown one, and expect nothing."""
-    for name in RUNDENFELDER:
-        if name not in namen and (fast := get_close_matches(name, namen, 1, 0.85)):
-            raise Zeilenfehler(f"there is no `{name}`; is `{fast[0]}` meant to be it?")
 
 
 def _wortmatcher(wert: Any) -> Any:
@@ -95,4 +88,5 @@ def lies_ziel(text: str) -> Ziel:
         raise Zeilenfehler(f"`max_zuege` must be 1 or more, not {ziel.max_zuege}")
     with im_feld("soll_gesamt"):
         soll = lies_soll(ziel.soll_gesamt, ziel.reihenfolge or False)
-    return Ziel(soll, _verbotene(ziel.verboten), lies_worte(ziel.worte), ziel.max_zuege)
+    verboten, worte = _verbotene(ziel.verboten), lies_worte(ziel.worte)
+    return Ziel(soll, verboten, worte, ziel.max_zuege, ziel.referenz)

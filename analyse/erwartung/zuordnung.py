@@ -1,7 +1,7 @@
 """A maximum matching in a bipartite graph whose edges are costly to test."""
 
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 
 
@@ -34,13 +34,18 @@ def _erweitere(
 
 
 def groesste_zuordnung(
-    kandidaten: Sequence[Sequence[int]], passt: Callable[[int, int], bool]
+    kandidaten: Sequence[Sequence[int]],
+    passt: Callable[[int, int], bool],
+    anfang: Mapping[int, int] | None = None,
 ) -> dict[int, int]:
-    """Pairs as many left indices as possible, each with one of its right candidates."""
-    partner: dict[int, int] = {}
-    besitzer: dict[int, int] = {}
+    """Pairs as many left indices as possible, each with one of its right candidates.
+
+    What `anfang` pairs keeps a partner, though perhaps another.
+    """
+    partner = dict(anfang) if anfang else {}
+    besitzer = {rechts: links for links, rechts in anfang.items()} if anfang else {}
     for links, rechte in enumerate(kandidaten):
-        for rechts in rechte:
+        for rechts in () if links in partner else rechte:
             if rechts not in besitzer and passt(links, rechts):
                 partner[links], besitzer[rechts] = rechts, links
                 break

@@ -11,7 +11,8 @@ from typing import Any
 
 from msgspec import Raw, Struct
 
-from analyse.erwartung.ziel import ZIELFELDER, pruefe_schreibweise
+from analyse.erwartung.fallfelder import pruefe_schreibweise
+from analyse.erwartung.ziel import ZIELFELDER
 from analyse.fehler import Zeilenfehler
 from analyse.grenzen import pruefe_tiefe
 from analyse.importe.funde import Fremdantwort, Fremdfund

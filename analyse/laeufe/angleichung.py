@@ -1,7 +1,7 @@
 """Puts runs on an equal footing before they are compared.
 
-Recordings are held against the newest `soll`, since a looser expectation is no progress. Re-scored
-copies of one recording are compared as stored, since their verdicts are all that differs.
+Of two recordings, both are held against the newer one's `soll`, since a looser expectation is no
+progress. Re-scored copies of one are compared as stored, since their verdicts are all that differs.
 """
 
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ from analyse.erwartung.soll import lies_soll
 from analyse.jsonwerte import ohne_surrogate
 from analyse.laeufe.durchgang import Durchgang
 from analyse.laeufe.lauf import Lauf
-from analyse.laeufe.neueres_soll import NeuereErwartung, neuere_erwartungen
+from analyse.laeufe.neueres_soll import neuere_erwartungen
 from analyse.laeufe.spalten import Spaltensammler, Summen
 from analyse.laeufe.tabellen import sammle
 from analyse.laeufe.verteilung import Betrieb
@@ -41,6 +41,18 @@ class Laufpaar(Struct, frozen=True):
     neu: Seite
     kopien: bool
     optionen: Urteilsoptionen  # as the user gave them
+    # Both runs against the newest `soll`, as a table of all runs needs them.
+    gezeigte: tuple[Lauf, Lauf]
+    betrieb: Betrieb
+
+    def faelle_damals(self, faelle: pl.Series) -> pl.DataFrame:
+        """These cases of the old run, judged by what its own lines expect."""
+        lauf = self.alt.lauf
+        if faelle.is_empty():
+            return lauf.faelle.clear()
+        betroffen = lauf.antworten["fall"].is_in(faelle.implode())
+        lauf = replace(lauf, antworten=lauf.antworten.filter(betroffen))
+        return _mit_optionen(lauf, replace(lauf.optionen, korrekturen={}), self.betrieb).faelle
 
 
 def _unveraendert(lauf: Lauf) -> Seite:
@@ -102,11 +114,11 @@ def _ist_erfuellbar(korrektur: Fallkorrektur, zeile: Zeile, optionen: Urteilsopt
     )
 
 
-def _gegen_neueres_soll(lauf: Lauf, neuere: list[NeuereErwartung], betrieb: Betrieb) -> Seite:
+def _gegen_neueres_soll(lauf: Lauf, neuerer: Lauf, betrieb: Betrieb) -> Seite:
     optionen = lauf.optionen
     korrekturen: Korrekturen = {}
     faelle, unerfuellbare = set(), set()
-    for erwartung in neuere:
+    for erwartung in neuere_erwartungen(lauf, neuerer):
         zeile, korrektur = erwartung.zeile, erwartung.korrektur
         faelle.add(zeile.fall)
         if _ist_erfuellbar(korrektur, zeile, optionen):
@@ -122,13 +134,6 @@ def _gegen_neueres_soll(lauf: Lauf, neuere: list[NeuereErwartung], betrieb: Betr
     optionen = replace(optionen, korrekturen=optionen.korrekturen | korrekturen)
     betroffen = lauf.antworten["fall"].is_in(list(map(ohne_surrogate, korrekturen)))
     return replace(seite, lauf=_beurteile_erneut(lauf, optionen, betroffen, betrieb))
-
-
-def _mit_neuestem_soll(laeufe: Sequence[Lauf], betrieb: Betrieb) -> list[Seite]:
-    seiten = [_unveraendert(laeufe[-1])]
-    for lauf, neuere in neuere_erwartungen(laeufe):
-        seiten.insert(0, _gegen_neueres_soll(lauf, neuere, betrieb))
-    return seiten
 
 
 def laufpaare(
@@ -147,13 +152,29 @@ def laufpaare(
     def wie_gespeichert(nummer: int) -> Seite:
         return _unveraendert(_mit_optionen(laeufe[nummer], fuer_kopien(optionen), betrieb))
 
-    frisch: dict[int, Seite] = {}
-    if nummern := sorted({n for paar in basis.items() if not kopien[paar[0]] for n in paar}):
-        aufnahmen = [_mit_optionen(laeufe[nummer], optionen, betrieb) for nummer in nummern]
-        frisch = dict(zip(nummern, _mit_neuestem_soll(aufnahmen, betrieb), strict=True))
-    return [
-        Laufpaar(wie_gespeichert(alt), wie_gespeichert(neu), True, optionen)
-        if kopien[neu]
-        else Laufpaar(frisch[alt], frisch[neu], False, optionen)
-        for neu, alt in basis.items()
-    ]
+    @cache
+    def frisch(nummer: int) -> Lauf:
+        return _mit_optionen(laeufe[nummer], optionen, betrieb)
+
+    @cache
+    def angeglichen(nummer: int, an: int) -> Seite:
+        return _gegen_neueres_soll(frisch(nummer), frisch(an), betrieb)
+
+    aufnahmen = sorted({n for paar in basis.items() if not kopien[paar[0]] for n in paar})
+
+    @cache
+    def gezeigt(nummer: int) -> Lauf:
+        if not (spaetere := [n for n in aufnahmen if n > nummer]):
+            return frisch(nummer)
+        # The next run may have cases that the last one lacks.
+        lauf, letzter = angeglichen(nummer, spaetere[0]).lauf, frisch(spaetere[-1])
+        return _gegen_neueres_soll(lauf, letzter, betrieb).lauf if spaetere[1:] else lauf
+
+    def paar(alt: int, neu: int) -> Laufpaar:
+        if kopien[neu]:
+            a, b = wie_gespeichert(alt), wie_gespeichert(neu)
+            return Laufpaar(a, b, True, optionen, (a.lauf, b.lauf), betrieb)
+        a, b = angeglichen(alt, neu), _unveraendert(frisch(neu))
+        return Laufpaar(a, b, False, optionen, (gezeigt(alt), gezeigt(neu)), betrieb)
+
+    return [paar(alt, neu) for neu, alt in basis.items()]

@@ -1,11 +1,11 @@
-"""The cases of --faelle that no line of any run has met, and what they may have been meant for."""
+"""The cases of --faelle that meet no line, and what they may have been meant for."""
 
 from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 
 import polars as pl
 
-from analyse.erwartung.korrektur import Fallkorrektur, Korrekturen, korrektur_fuer
+from analyse.erwartung.korrektur import Fallkorrektur, korrektur_fuer
 from analyse.erwartung.unterschiede import pfeil
 from analyse.jsonwerte import ohne_surrogate
 from analyse.laeufe.fallname import fallname
@@ -23,23 +23,26 @@ def _erste_zeilen(lauf: Lauf) -> pl.DataFrame:
     return zeilen.unique(["fall", "aus_faellen"], keep="first", maintain_order=True)
 
 
-def _getroffene(lauf: Lauf, korrekturen: Korrekturen) -> Iterator[str | None]:
+def getroffene(lauf: Lauf) -> Iterator[tuple[str, Fallkorrektur]]:
+    """The run's ids, each with the case of --faelle that applies to it."""
+    korrekturen, masken = lauf.optionen.korrekturen, lauf.optionen.regeln.maskiere
     for fall, position, _ in _erste_zeilen(lauf).filter("aus_faellen").iter_rows():
         korrektur = korrekturen.get(fall) or korrektur_fuer(
-            lauf.zeile_bei(position), korrekturen, lauf.optionen.regeln.maskiere
+            lauf.zeile_bei(position), korrekturen, masken
         )
-        yield korrektur.name if korrektur else None
+        if korrektur:
+            yield fall, korrektur
 
 
-def ungetroffene(laeufe: Sequence[Lauf], stufen: Sequence[str] | None) -> list[Fallkorrektur]:
+def ungetroffene(lauf: Lauf, stufen: Sequence[str] | None) -> list[str]:
     """Where stages are selected, only the cases of those."""
-    if not (korrekturen := laeufe[0].optionen.korrekturen):
+    if not (korrekturen := lauf.optionen.korrekturen):
         return []
-    getroffene = {name for lauf in laeufe for name in _getroffene(lauf, korrekturen)}
+    namen = {korrektur.name for _, korrektur in getroffene(lauf)}
     return [
-        fall
+        kennung
         for kennung, fall in korrekturen.items()
-        if kennung == fall.name not in getroffene and (not stufen or fall.stufe in stufen)
+        if kennung == fall.name not in namen and (not stufen or fall.stufe in stufen)
     ]
 
 
@@ -68,7 +71,10 @@ def _naechstes(fall: Fallkorrektur, kandidaten: dict[str, str]) -> str:
     return f"Its question, and the nearest recorded one: {beide}{mit_id}"
 
 
-def warnungen_zu(faelle: list[Fallkorrektur], laeufe: Sequence[Lauf]) -> Iterator[str]:
+def warnungen_zur_abdeckung(laeufe: Sequence[Lauf]) -> Iterator[str]:
+    """Of the cases that no run has."""
+    nirgends = set.intersection(*(set(lauf.ungetroffen) for lauf in laeufe))
+    faelle = [laeufe[0].optionen.korrekturen[n] for n in laeufe[0].ungetroffen if n in nirgends]
     kandidaten = _kandidaten(laeufe) if faelle else {}
     for fall in faelle[:_MAX_ERKLAERTE]:
         satz = f"The case {fall.name} meets no line, so it is not judged."

@@ -11,14 +11,14 @@ import msgspec
 import polars as pl
 from msgspec import Struct
 
-from analyse.begriffe import Befund, Fortgang, Hinweis
+from analyse.begriffe import UNZUGESTELLT, Befund, Fortgang
 from analyse.erwartung.regeln import Regeln
 from analyse.erwartung.ziel import lies_ziel
 from analyse.jsonwerte import lade, schreibe
 from analyse.laeufe.runden import RUNDE, URTEIL
 from analyse.laeufe.tabellen import hat, nach_faellen
 from analyse.urteil.runde import Runde
-from analyse.urteil.schritt import Beitrag, Schritt
+from analyse.urteil.schritt import Beitrag, Schritt, Vorlauf
 
 _SPALTEN: dict[str, Any] = {
     "fall": pl.String,
@@ -29,6 +29,7 @@ _SPALTEN: dict[str, Any] = {
     "abgezweigt": pl.Boolean,
     "ueberwunden": pl.UInt32,
     "rufsumme": pl.UInt64,  # equal for the same counted calls, in any order
+    "werkzeuge": pl.Categorical,  # as JSON: all that it attempted to call
     "fehlschlaege": pl.Categorical,  # as JSON: the pattern for each call that one set aside
     "maengel": pl.Categorical,
     **URTEIL,
@@ -56,7 +57,7 @@ class _Schrittzeile(Struct, frozen=True, gc=False):
     fortgang: str | None
     ziel: str | None
     beitrag: str | None
-    nur_im_text: bool
+    unzugestellt: bool
 
 
 def _beitrag(text: str) -> Beitrag:
@@ -72,22 +73,25 @@ class Verlaufsleser(Struct, frozen=True):
 
     regeln: Regeln
     erster_zug: int
-    nachlesen: Callable[[int, list[str | None]], Beitrag]
+    nachlesen: Callable[[int, Vorlauf], Beitrag]
 
-    def _schritt(self, zeile: _Schrittzeile, mit_worten: bool, davor: Beitrag | None) -> Schritt:
+    def _schritt(self, zeile: _Schrittzeile, mit_worten: bool, voriger: Schritt | None) -> Schritt:
         beitrag = _beitrag(zeile.beitrag) if zeile.beitrag else None
+        davor, luecke = voriger and voriger.beitrag, zeile.zug > (voriger.zug + 1 if voriger else 0)
         kennungen = [v.id for v in davor.versuche] if davor and not any(davor.ergebnisse) else []
         if (
             beitrag is None
+            or luecke
             or (mit_worten and beitrag.worte is None)
             or 0 < len(beitrag.vorige) < len(kennungen)
         ):
-            beitrag = self.nachlesen(zeile.position, kennungen)
+            zuege = zeile.zug - self.erster_zug if luecke else None
+            beitrag = self.nachlesen(zeile.position, Vorlauf(kennungen, zuege))
         return Schritt(
             zeile.zuege_soll,
             Befund(zeile.befund),
             zeile.mit_soll,
-            zeile.nur_im_text,
+            zeile.unzugestellt,
             Fortgang(zeile.fortgang) if zeile.fortgang else None,
             zeile.zug,
             zeile.ziel,
@@ -96,7 +100,7 @@ class Verlaufsleser(Struct, frozen=True):
 
     def verlaeufe(self, antworten: pl.DataFrame) -> Iterator[Verlauf]:
         """From the rows of whole rounds."""
-        tabelle = antworten.with_columns(nur_im_text=hat(Hinweis.NUR_IM_TEXT))
+        tabelle = antworten.with_columns(unzugestellt=hat(*UNZUGESTELLT))
         tabelle = tabelle.select(_Schrittzeile.__struct_fields__).sort(*RUNDE, "zug", "position")
         alle = (_Schrittzeile(*werte) for werte in tabelle.iter_rows())
         for (fall, nummer), gruppe in groupby(alle, lambda zeile: (zeile.fall, zeile.runde)):
@@ -104,8 +108,9 @@ class Verlaufsleser(Struct, frozen=True):
             mit_worten = any(lies_ziel(z).worte for z in {zeile.ziel for zeile in zeilen} if z)
             schritte: list[Schritt] = []
             for zeile in zeilen:
-                davor = schritte[-1].beitrag if schritte else None
-                schritte.append(self._schritt(zeile, mit_worten, davor))
+                schritte.append(
+                    self._schritt(zeile, mit_worten, schritte[-1] if schritte else None)
+                )
             runde = Runde(schritte, self.regeln, self.erster_zug)
             yield Verlauf(fall, nummer, runde, [zeile.position for zeile in zeilen])
 
@@ -128,6 +133,7 @@ def _werte(verlauf: Verlauf) -> dict[str, Any]:
         "abgezweigt": runde.abzweig is not None,
         "ueberwunden": runde.ueberwunden,
         "rufsumme": _rufsumme(runde),
+        "werkzeuge": schreibe(sorted(runde.werkzeuge)).decode(),
         "fehlschlaege": schreibe(beiseite).decode() if beiseite else None,
         "maengel": schreibe(maengel).decode() if maengel else None,
         **msgspec.to_builtins(runde.urteil),

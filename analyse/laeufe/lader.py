@@ -15,7 +15,7 @@ from analyse.laeufe.angleichung import Laufpaar, fuer_kopien, laufpaare, sind_ko
 from analyse.laeufe.auswahl import Auswahl as Auswahl
 from analyse.laeufe.auswahl import Laufkennung, benenne, nummeriere, waehle, zerlege
 from analyse.laeufe.durchgang import Durchgang
-from analyse.laeufe.fallabdeckung import ungetroffene, warnungen_zu
+from analyse.laeufe.fallabdeckung import ungetroffene, warnungen_zur_abdeckung
 from analyse.laeufe.fremd.abschrift import als_protokoll
 from analyse.laeufe.lauf import Lauf, zeilen_bei
 from analyse.laeufe.runden import bereinige
@@ -38,9 +38,9 @@ def _mit_eindeutigen_namen(laeufe: list[Lauf]) -> list[Lauf]:
 
 
 def _mit_abdeckung(laeufe: list[Lauf], auswahl: Auswahl) -> list[Lauf]:
-    faelle = ungetroffene(laeufe, auswahl.stufen)
-    laeufe[0].lesewarnungen.extend(warnungen_zu(faelle, laeufe))
-    return [replace(lauf, ungetroffen=[str(fall.name) for fall in faelle]) for lauf in laeufe]
+    laeufe = [replace(lauf, ungetroffen=ungetroffene(lauf, auswahl.stufen)) for lauf in laeufe]
+    laeufe[0].lesewarnungen.extend(warnungen_zur_abdeckung(laeufe))
+    return laeufe
 
 
 def _nur_ueber_faelle(laeufe: list[Lauf]) -> bool:
@@ -99,7 +99,7 @@ class Lader(ExitStack):
             teile = teile[0].partition_by("tag", "lauf", maintain_order=True)
         for namen, antworten in zip(alle, teile, strict=True):
             (erste,) = zeilen_bei(quelle, antworten["position"].head(1))
-            antworten = bereinige(antworten)
+            verloren, antworten = antworten["verloren"].any(), bereinige(antworten)
             if auswahl.stufen:
                 antworten = antworten.filter(pl.col("stufe").cast(pl.String).is_in(auswahl.stufen))
             yield Lauf(
@@ -113,6 +113,7 @@ class Lader(ExitStack):
                 ganz=not auswahl.stufen,
                 uebersprungen=durchgang.uebersprungen,
                 lesewarnungen=durchgang.warnungen(),
+                verloren=verloren,
             )
 
     def _pruefe_treffer(self, laeufe: list[Lauf], auswahl: Auswahl) -> list[str]:
@@ -221,7 +222,8 @@ class Lader(ExitStack):
         """Only where there are cases, rounds or rules to report on, which no single line tells."""
         if self._optionen.korrekturen:
             laeufe = self._lade([str(kopie.ziel)], _ALLES, None, self._optionen)
-            kopie.warnungen.extend(warnungen_zu(ungetroffene(laeufe, None), laeufe))
+            laeufe = [replace(lauf, ungetroffen=ungetroffene(lauf, None)) for lauf in laeufe]
+            kopie.warnungen.extend(warnungen_zur_abdeckung(laeufe))
             return laeufe
         if not (self._optionen.regeln or any(ausgang.mit_ziel for ausgang in kopie.ausgaenge)):
             return []

@@ -39,7 +39,8 @@ class Lauf(Struct, frozen=True, dict=True):
     ganz: bool  # no stage was left out
     uebersprungen: int
     lesewarnungen: list[str]
-    ungetroffen: list[str] = []  # cases of --faelle that no run loaded with it has a line of
+    verloren: bool  # its recording says that it lost lines
+    ungetroffen: list[str] = []  # cases of --faelle that meet none of its lines
 
     @cached_property
     def _verlaufsleser(self) -> Verlaufsleser:
@@ -48,7 +49,7 @@ class Lauf(Struct, frozen=True, dict=True):
         return Verlaufsleser(
             self.optionen.regeln,
             erster_zug,
-            lambda position, kennungen: beitrag_von(self.beurteile_bei(position), True, kennungen),
+            lambda position, davor: beitrag_von(self.beurteile_bei(position), True, davor),
         )
 
     @cached_property

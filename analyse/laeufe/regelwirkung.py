@@ -1,4 +1,4 @@
-"""How much each rule set aside in a run, and warnings where the rules look wrong."""
+"""How much each rule met in a run, and warnings where the rules look wrong."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence

@@ -1,7 +1,7 @@
 """Which lines of a run count, and how they add up to rounds and cases.
 
 A later line replaces an earlier request error of its step, and a restarted dialogue its unfinished
-attempt. Any other repeat is one more round.
+attempt. A retry replaces the answer that was not waited for. Any other repeat is one more round.
 """
 
 from typing import Any
@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 import polars as pl
 
-from analyse.begriffe import UNAUFFAELLIG, Fortgang, Hinweis
+from analyse.begriffe import UNAUFFAELLIG, UNZUGESTELLT, Fortgang
 from analyse.laeufe.tabellen import (
     BEANTWORTET,
     BEFUND,
@@ -42,7 +42,7 @@ _ZAEHLER = {
 }
 _VERGLICHENE = [name for name in _ZAEHLER if name != "bewertet"]
 _ALS_SCHRITT = pl.struct(
-    "zuege_soll", "befund", "mit_soll", "fortgang", nur_im_text=hat(Hinweis.NUR_IM_TEXT)
+    "zuege_soll", "befund", "mit_soll", "fortgang", unzugestellt=hat(*UNZUGESTELLT)
 )
 URTEIL: dict[str, Any] = {
     "befund": BEFUND,
@@ -57,6 +57,10 @@ def _maske(antworten: pl.DataFrame, stellen: pl.Series) -> pl.Series:
 
 def _ohne_ersetzte(antworten: pl.DataFrame) -> pl.DataFrame:
     """Drops abandoned attempts at a dialogue, then request errors that were made good."""
+    # An answer that was not waited for may arrive after its retry.
+    erwartet = ~pl.col("aufgelegt")
+    letzte = pl.struct(SCHLUESSEL).is_last_distinct() & ~erwartet.any().over(SCHLUESSEL)
+    antworten = antworten.filter(erwartet | letzte)
     beginn = pl.col("zug") == pl.col("zug").min().over(RUNDE)
     antworten = antworten.with_columns(beginn=beginn, damals=pl.coalesce("gespeichert", "befund"))
     antworten = antworten.with_columns(anlauf=pl.col("beginn").cum_sum().over(RUNDE).clip(1))
@@ -88,7 +92,8 @@ def bereinige(antworten: pl.DataFrame) -> pl.DataFrame:
     Uses up its argument, column by column, so that the table never exists twice.
     """
     schmal = antworten.select(
-        pl.col("fall").hash(), "runde", "zug", "zuege_soll", "fortgang", "befund", "gespeichert"
+        pl.col("fall").hash(),
+        *("runde", "zug", "zuege_soll", "fortgang", "befund", "gespeichert", "aufgelegt"),
     )
     bleiben = pl.concat(
         map(_zaehlende_stellen, nach_faellen(schmal.with_row_index("stelle")))

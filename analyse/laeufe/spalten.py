@@ -58,6 +58,8 @@ class Kennzahlen(Struct, frozen=True, gc=False):
     beitrag: Text  # as JSON, where its round is not judged step by step alone
     regeltreffer: Wort  # as JSON
     mit_anfrage: Wahrheit
+    aufgelegt: Wahrheit
+    verloren: Wahrheit
     lose: Wahrheit  # a first step that may go on from one that the server holds
     befund: Befundwert
     gespeichert: Befundwert
@@ -102,6 +104,8 @@ class Kennzahlen(Struct, frozen=True, gc=False):
             beitrag=schreibe(beitrag_von(beurteilt)).decode() if mit_beitrag else None,
             regeltreffer=schreibe(regeltreffer(beurteilt)).decode() if mit_regeln else None,
             mit_anfrage=bool(zeile.anfrage.koerper),
+            aufgelegt=zeile.aufgelegt,
+            verloren=zeile.verloren,
             lose=not zeile.zug and gehalten,
             befund=urteil.befund,
             gespeichert=beurteilt.gespeichert,

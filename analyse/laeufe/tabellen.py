@@ -19,8 +19,8 @@ def ist(*befunde: Befund, spalte: str = "befund") -> pl.Expr:
     return pl.col(spalte).is_in([befund.value for befund in befunde])
 
 
-def hat(hinweis: Hinweis) -> pl.Expr:
-    return pl.col("hinweise").cast(pl.String).str.contains(rf"\b{hinweis}\b")
+def hat(*hinweise: Hinweis) -> pl.Expr:
+    return pl.col("hinweise").cast(pl.String).str.contains(rf"\b(?:{'|'.join(hinweise)})\b")
 
 
 GELUNGEN = ist(Befund.GELUNGEN)

@@ -98,12 +98,15 @@ class Zeilenfelder(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
     soll: Struktur = None
     reihenfolge: Wahrheit = None
     soll_gesamt: Struktur = None
+    referenz: Wahrheit = None
     verboten: Beliebig = None
     worte: Beliebig = None
     worte_gesamt: Beliebig = None
     max_zuege: Ganzzahl = None
     fortgang: Text = None
     abgezweigt: Wahrheit = None
+    aufgelegt: Wahrheit = None
+    verloren: Wahrheit = None
     zeit: Text = None
     dauer_s: Sekunden = None
     erstes_token_s: Sekunden = None

@@ -4,7 +4,7 @@ from functools import lru_cache
 from typing import Any
 
 from msgspec import UNSET, Raw, Struct
-from msgspec.structs import astuple
+from msgspec.structs import astuple, replace
 
 from analyse.begriffe import Befund, Fortgang
 from analyse.fehler import Zeilenfehler
@@ -46,11 +46,14 @@ class Rundenziel(Struct, frozen=True, omit_defaults=True):
     worte: Any = None
     max_zuege: int | None = None
     reihenfolge: bool | None = None
+    # `soll_gesamt` is one way in which a benchmark's authors solved it, lookups included.
+    referenz: bool = False
 
     def ergaenze(self, neueres: "Rundenziel") -> "Rundenziel":
         """What the newer one leaves open stays."""
         paare = zip(astuple(self), astuple(neueres), strict=True)
-        return Rundenziel(*(alt if neu is None else neu for alt, neu in paare))
+        ziel = Rundenziel(*(alt if neu is None else neu for alt, neu in paare))
+        return replace(ziel, referenz=(self if neueres.soll_gesamt is None else neueres).referenz)
 
 
 class Erwartung(Struct, frozen=True, gc=False):
@@ -73,6 +76,7 @@ class Erwartung(Struct, frozen=True, gc=False):
             "fragen_soll": self.fragen,
             "echter_befund": self.echter_befund,
             "soll_gesamt": ziel.soll_gesamt,
+            "referenz": ziel.referenz or None,
             "verboten": ziel.verboten,
             "worte": self.worte if je_zug else ziel.worte,
             "worte_gesamt": ziel.worte if je_zug else None,
@@ -121,6 +125,8 @@ class Zeile(Struct, frozen=True, gc=False):
     marke: Kopiermarke | None
     verluste: list[str]  # why side figures, or a case, were left out
     ohne_inhalt: bool = False  # its question or its answer was not logged, so nothing is expected
+    aufgelegt: bool = False  # the application had stopped waiting when the answer came
+    verloren: bool = False  # other lines of its recording could not be written
 
 
 @lru_cache(maxsize=64)
@@ -144,6 +150,13 @@ def _marke(roh: Raw) -> Kopiermarke:
     )
 
 
+def _ist_referenz(f: Zeilenfelder) -> bool:
+    """A benchmark's own lines show it by their published verdict, until `bewerte` replaces it."""
+    ersetzt = not {"soll_gesamt", "referenz"}.isdisjoint(f.urspruenglich or ())
+    eigenes = f.veroeffentlicht is not NICHTS and not ersetzt
+    return f.soll_gesamt is not None and (f.referenz or eigenes)
+
+
 def _erwartung(f: Zeilenfelder) -> Erwartung:
     je_zug, ziel = f.soll is not None, None
     if je_zug and f.soll_gesamt is not None:
@@ -151,7 +164,7 @@ def _erwartung(f: Zeilenfelder) -> Erwartung:
     worte = f.worte_gesamt if je_zug or f.worte is None else f.worte
     if not (f.soll_gesamt is f.verboten is worte is f.max_zuege is None):
         geordnet = None if f.soll_gesamt is None else f.reihenfolge or False
-        ziel = Rundenziel(f.soll_gesamt, f.verboten, worte, f.max_zuege, geordnet)
+        ziel = Rundenziel(f.soll_gesamt, f.verboten, worte, f.max_zuege, geordnet, _ist_referenz(f))
     echter = _BEFUNDE.get(f.echter_befund or "")
     eigene = f.worte if je_zug else None
     return Erwartung(
@@ -203,6 +216,8 @@ def zeile_aus(f: Zeilenfelder, verluste: list[str] | None = None) -> Zeile:
         marke=None if f.bewertung is NICHTS else _marke(f.bewertung),
         verluste=verluste or [],
         ohne_inhalt=bool(f.ohne_inhalt),
+        aufgelegt=bool(f.aufgelegt),
+        verloren=bool(f.verloren),
     )
 
 

@@ -106,6 +106,9 @@ def _lies(rohe: Ereignisse, erstes: dict[str, Any]) -> Antwort:
         modell=modell,
         fehler=None if stopp or erstes.get("type") == "message" else OHNE_STOPP,
         id=next((e.id for e in ereignisse if isinstance(e.id, str)), None),
+        anbieteraufrufe=tuple(
+            Rohaufruf(b.name, b.input) for b in bloecke if b.type.endswith("_tool_use")
+        ),
     )
 
 

@@ -105,7 +105,7 @@ def _lies(rohe: Ereignisse, erstes: dict[str, Any]) -> Antwort:
     stopp = next((e.stop_reason for e in ereignisse if e.stop_reason), None)
     verbrauch = next((e.usage for e in ereignisse if e.usage), None)
     gedanken = (block.reasoning_content for block in bloecke if block.reasoning_content)
-    aufrufe = (block.tool_use for block in bloecke if block.tool_use)
+    aufrufe = [block.tool_use for block in bloecke if block.tool_use]
     return Antwort(
         _text(bloecke),
         verbinde([(gedanke.reasoning_text or gedanke).text or "" for gedanke in gedanken]),
@@ -118,6 +118,9 @@ def _lies(rohe: Ereignisse, erstes: dict[str, Any]) -> Antwort:
         tokens_ein=tokens(verbrauch, *_EINGABE),
         tokens_aus=tokens(verbrauch, "outputTokens"),
         fehler=None if stopp else _ausnahme(rohe) or OHNE_STOPP,
+        anbieteraufrufe=tuple(
+            Rohaufruf(a.name, a.input) for a in aufrufe if a.type == "server_tool_use"
+        ),
     )
 
 

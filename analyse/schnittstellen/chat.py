@@ -4,7 +4,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from analyse.begriffe import Antwort, Ende, Rohaufruf
+from analyse.begriffe import Antwort, Ende
 from analyse.fehler import Zeilenfehler
 from analyse.schnittstellen.aufrufstuecke import Aufrufstueck, Funktion, aufrufe_aus
 from analyse.schnittstellen.ereignisse import Ereignisse
@@ -96,10 +96,6 @@ class _Gesagtes(Struct, gc=False):
         for nachricht in wahl.messages or [wahl.message or _Nachricht(wahl.text)]:
             self.nimm(nachricht)
 
-    def aufrufe(self, strom: bool, am_limit: bool) -> tuple[Rohaufruf, ...]:
-        alle = aufrufe_aus(self.teile, strom, am_limit) if self.teile else ()
-        return tuple(a for a in alle if a.id not in self.erledigte) if self.erledigte else alle
-
 
 def _lies(rohe: Ereignisse, erstes: dict[str, Any]) -> Antwort:
     gesagt = _Gesagtes()
@@ -124,10 +120,12 @@ def _lies(rohe: Ereignisse, erstes: dict[str, Any]) -> Antwort:
         fehler = fehler or "the answer has no choices"
     elif strom and not stopp and (not rohe.abgeschlossen or verschweigt_fehler(rohe.koerper)):
         fehler = fehler or OHNE_STOPP
+    alle = aufrufe_aus(gesagt.teile, strom, stopp in _LIMIT) if gesagt.teile else ()
+    erledigte = tuple(a for a in alle if a.id in gesagt.erledigte) if gesagt.erledigte else ()
     return Antwort(
         verbinde(gesagt.text),
         verbinde(gesagt.denken),
-        gesagt.aufrufe(strom, stopp in _LIMIT),
+        tuple(a for a in alle if a not in erledigte) if erledigte else alle,
         stopp,
         Ende.NORMAL,
         tokens(verbrauch, "prompt_tokens"),
@@ -135,6 +133,7 @@ def _lies(rohe: Ereignisse, erstes: dict[str, Any]) -> Antwort:
         modell,
         fehlertext(fehler) if fehler else None,
         stopp_des_anbieters=ursprung,
+        anbieteraufrufe=erledigte,
     )
 
 

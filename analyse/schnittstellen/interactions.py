@@ -122,6 +122,11 @@ def _lies(rohe: Ereignisse, erstes: dict[str, Any]) -> Antwort:
         modell,
         fehlertext(fehler) if fehler else None if stopp else OHNE_STOPP,
         next((e.id for e in ereignisse if e.id and isinstance(e.id, str)), None),
+        anbieteraufrufe=tuple(
+            Rohaufruf(s.name or s.type.removesuffix("_call"), s.arguments)
+            for s in schritte
+            if s.type.endswith("_call") and s.type != "function_call"
+        ),
     )
 
 

@@ -73,6 +73,13 @@ def offene_aufrufe(eintraege: list[Eintrag]) -> Iterator[Eintrag]:
     return (e for e in aufrufe if e.type != "shell_call" or e.call_id not in erledigte)
 
 
+def anbieteraufrufe(eintraege: list[Eintrag]) -> Iterator[Rohaufruf]:
+    offene = set(map(id, offene_aufrufe(eintraege)))
+    for e in eintraege:
+        if e.type.endswith(("_call", "_approval_request")) and id(e) not in offene:
+            yield Rohaufruf(e.name or e.type.removesuffix("_call"), e.arguments)
+
+
 def clientaufruf(eintrag: dict[str, Any]) -> Rohaufruf | None:
     """In a history, the call of a built-in tool that the application has run."""
     with suppress(ValidationError):

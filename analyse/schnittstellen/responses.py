@@ -11,6 +11,7 @@ from analyse.schnittstellen.ereignisse import Ereignisse
 from analyse.schnittstellen.responseeintraege import (
     Eintrag,
     als_rohaufruf,
+    anbieteraufrufe,
     mit_gestreamten,
     offene_aufrufe,
     text_von,
@@ -119,6 +120,7 @@ def _lies(rohe: Ereignisse, erstes: dict[str, Any]) -> Antwort:
         response.model,
         fehler,
         response.id if isinstance(response.id, str) else None,
+        anbieteraufrufe=tuple(anbieteraufrufe(eintraege)),
     )
 
 

@@ -11,7 +11,7 @@ from typing import Any
 
 from msgspec import Raw, Struct
 
-from analyse.begriffe import Antwort
+from analyse.begriffe import Antwort, Rohaufruf
 from analyse.jsonwerte import lade, normalform, pruefsumme
 from analyse.schnittstellen.anfrage import nachrichten_in
 from analyse.schnittstellen.nachrichten import rolle_von, text_in
@@ -67,6 +67,11 @@ def _aufrufe_in(teil: Any) -> Iterator[Any]:
         yield _aufruf(teil["name"], next(filter(None, map(teil.get, _ARGUMENTFELDER)), None))
     else:
         yield from _aufrufe_in(list(map(teil.get, _BEHAELTER)))
+
+
+def rohaufrufe_in(nachricht: Any) -> list[Rohaufruf]:
+    """The native calls in a message of the model."""
+    return [Rohaufruf(*aufruf) for aufruf in _aufrufe_in(nachricht)]
 
 
 def _nachricht(wert: Any) -> _Nachricht:

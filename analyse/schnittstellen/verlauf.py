@@ -167,6 +167,20 @@ def letzte_ergebnisse(
     return ergebnisse
 
 
+def letzte_modellnachrichten(koerper: dict[str, Raw], fragen: int, zuege: int) -> Iterator[Any]:
+    """Backwards, as far as that many messages of the user and turns of the model reach."""
+    danach = ""
+    for nachricht in _von_hinten(koerper):
+        if (rolle := rolle_von(nachricht)) in MODELLROLLEN:
+            zuege -= rolle != danach
+            yield nachricht
+        elif rolle == "user" and (text := text_in(nachricht)):
+            fragen -= not text.startswith(ERGEBNISMARKE)
+            if fragen <= 0 and zuege <= 0:
+                return
+        danach = rolle
+
+
 def _ohne_kennungen(teil: Any) -> Any:
     if isinstance(teil, list):
         return list(map(_ohne_kennungen, teil))

@@ -102,7 +102,7 @@ def _befund(
     return _gegen_soll(lesung.aufrufe, soll, treffer, variante)
 
 
-def _guete(variante: Variantentreffer) -> tuple[bool, bool, int, int]:
+def guete(variante: Variantentreffer) -> tuple[bool, bool, int, int]:
     befund = variante.befund
     rang = list(Befund).index(befund)
     return befund is Befund.GELUNGEN, befund is Befund.ABGESCHNITTEN, len(variante.treffer), rang
@@ -121,7 +121,7 @@ def beste_variante(
         treffer = aufrufpaare.paare_treffer(erwartete, lesung.aufrufe)
         befund = _befund(antwort, lesung, anfrage, erwartete, len(treffer), variante)
         alle.append(Variantentreffer(befund, erwartete, treffer, lesung.aufrufe, variante.weitere))
-    return alle[0] if len(alle) == 1 else max(alle, key=_guete)
+    return alle[0] if len(alle) == 1 else max(alle, key=guete)
 
 
 def gegen_varianten(ist: tuple[Aufruf, ...], soll: Soll) -> Variantentreffer:

@@ -64,19 +64,25 @@ def verlorener_aufruf(zeile: Zeile, antwort: Antwort, lesung: Lesung) -> str | N
     )
 
 
-def _aus_text(
-    zeile: Zeile, text: str, werkzeuge: Werkzeuge | None, optionen: Urteilsoptionen
+def textlesung(
+    text: str, werkzeuge: Werkzeuge | None, optionen: Urteilsoptionen, eigene: Lesung | None = None
 ) -> Lesung:
-    eigene = None
+    """`eigene` is what a user's parser made of it at an earlier time."""
     if optionen.parser and text.strip():
         eigene = optionen.parser.lies(text, werkzeuge)
-    elif not optionen.neu_lesen and zeile.frueher.von_parser:
-        eigene = zeile.frueher.lesung()
     if eigene and eigene.versucht:
         return eigene
     lesung = lies_text(text, werkzeuge, optionen.dialekt) if text else Lesung()
     if eigene:
         return replace(eigene, worte=lesung.worte or lesung.versucht, denken=lesung.denken)
+    return lesung
+
+
+def _aus_text(
+    zeile: Zeile, text: str, werkzeuge: Werkzeuge | None, optionen: Urteilsoptionen
+) -> Lesung:
+    gespeichert = not optionen.neu_lesen and zeile.frueher.von_parser
+    lesung = textlesung(text, werkzeuge, optionen, zeile.frueher.lesung() if gespeichert else None)
     if lesung.grenze:
         raise Zeilenfehler(lesung.grenze)
     return lesung

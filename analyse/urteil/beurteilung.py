@@ -20,7 +20,7 @@ from analyse.protokoll.zeile import Erwartung, Zeile
 from analyse.schnittstellen.anfrage import Anfrage, lies_anfrage
 from analyse.schnittstellen.antwort import unbekannter_stopp
 from analyse.urteil.befund import Variantentreffer, beste_variante, urteile
-from analyse.urteil.belege import antwort_von, lesung_von, verlorener_aufruf, worte_von
+from analyse.urteil.belege import antwort_von, lesung_von, textlesung, verlorener_aufruf, worte_von
 from analyse.urteil.schema import schemafehler
 from analyse.urteil.sollpruefung import ist_schlicht_gueltig, sollwarnungen
 from analyse.urteil.urteilsoptionen import Urteilsoptionen
@@ -49,6 +49,10 @@ class BeurteilteZeile(Struct, frozen=True, gc=False):
     @property
     def worte(self) -> str:
         return worte_von(self.antwort, self.lesung, self.anfrage.werkzeuge, self.optionen)
+
+    def lies(self, text: str) -> Lesung:
+        """Any other text of this model, read as its answer would be."""
+        return textlesung(text, self.anfrage.werkzeuge, self.optionen)
 
     @property
     def erwartet_worte(self) -> bool:
@@ -202,6 +206,8 @@ def beurteile_in_etappen(original: Zeile, optionen: Urteilsoptionen) -> Etappen[
         urteil = replace(urteil, hinweise=(*urteil.hinweise, Hinweis.GESCHWAERZT))
     if zeile.ohne_inhalt:
         urteil = replace(urteil, hinweise=(*urteil.hinweise, Hinweis.OHNE_INHALT))
+    if zeile.aufgelegt:
+        urteil = replace(urteil, hinweise=(*urteil.hinweise, Hinweis.AUFGELEGT))
     yield
     return BeurteilteZeile(
         zeile, anfrage, antwort, lesung, variante, urteil, gespeichert, ziel, optionen

@@ -1,4 +1,4 @@
-"""What the rules set aside in one line, for the report on them. Only a round shows what failed."""
+"""What the rules met in one line, for the report on them. Only a round shows what failed."""
 
 from collections.abc import Iterator
 

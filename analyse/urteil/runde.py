@@ -5,7 +5,7 @@
 3. Step by step, the first failed step. As a whole, the last answer, if that is broken.
 4. Steps are missing. Nobody knows how those would have ended, so it counts as a request error.
 5. The counted calls, against `soll_gesamt`.
-6. The words. Silence throughout meets no `soll_gesamt`, not even [].
+6. The words. A round that has only looked things up owes an answer.
 
 A repeat is judged as a whole only up to the answer that parts from the history it was given.
 """
@@ -14,6 +14,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property, reduce
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from analyse.begriffe import UNAUFFAELLIG, ZERBROCHEN, Aufruf, Befund, Fortgang, Mangel
 from analyse.erwartung.matcher import passt
@@ -22,12 +23,14 @@ from analyse.erwartung.ziel import Ziel, lies_ziel, rundenziel_aus, zieltext
 from analyse.jsonwerte import normalform
 from analyse.protokoll.zeile import Rundenziel
 from analyse.schnittstellen.verlauf import ordne_zu
-from analyse.urteil.befund import Variantentreffer, gegen_varianten
-from analyse.urteil.schritt import Schritt, Versuch
+from analyse.urteil.befund import Variantentreffer
+from analyse.urteil.gesamtabgleich import Gesamtabgleich, gesamtabgleich
+from analyse.urteil.schritt import Schritt
+from analyse.urteil.versuche import Versuch
 
 _OHNE_ZIEL = Ziel(None, [], [], None)
 # What further steps could have mended.
-_VORLAEUFIG = (Befund.AUFRUF_FEHLT, Befund.FALSCHE_WORTE)
+_VORLAEUFIG = (Befund.AUFRUF_FEHLT, Befund.FALSCHE_WORTE, Befund.KEINE_ANTWORT)
 
 
 class Rundenaufruf(Struct, frozen=True):
@@ -38,12 +41,18 @@ class Rundenaufruf(Struct, frozen=True):
     mit_ergebnis: bool
     verboten: bool
     beiseite: list[Regel]
-    # Unreadable, left unanswered in a broken answer that the round got over, or after its parting.
+    # Unreadable, left unanswered in a broken answer that the round got over, after its parting, or
+    # listed only for being forbidden.
     verworfen: bool
 
     @property
     def zaehlt(self) -> bool:
         return not (self.verworfen or self.beiseite)
+
+    @property
+    def gilt(self) -> bool:
+        """It counts, or would if its tool were not free."""
+        return not self.verworfen and all(regel.option == "frei" for regel in self.beiseite)
 
     @property
     def aufruf(self) -> Aufruf:
@@ -55,7 +64,7 @@ class Rundenurteil(Struct, frozen=True):
     entscheidend: int  # the index of the step that stands for the round
     mit_soll: bool
     unfertig: bool
-    geliefert: bool  # it succeeded, and the application got every call as a call
+    geliefert: bool  # it succeeded, and the application got every answer, and every call as a call
 
 
 class Runde(Struct, frozen=True, dict=True):
@@ -130,8 +139,46 @@ class Runde(Struct, frozen=True, dict=True):
             )
 
     @cached_property
+    def _nach_regeln(self) -> list[Rundenaufruf]:
+        alle: list[Rundenaufruf] = []
+        for index, schritt in enumerate(self.schritte):
+            alle += self._aufrufe_im_schritt(index)
+            for versuch in schritt.beitrag.nebenversuche if schritt.beitrag else ():
+                # A history repeats what was recorded too.
+                verboten = passt_auf(versuch.name, self.ziel.verboten)
+                if verboten and all(aufruf.versuch.name != versuch.name for aufruf in alle):
+                    alle.append(Rundenaufruf(index, versuch, False, True, [], verworfen=True))
+        return alle
+
+    @cached_property
+    def _gesamtabgleich(self) -> Gesamtabgleich | None:
+        if (soll := self.ziel.soll) is None:
+            return None
+        ist = [aufruf.aufruf for aufruf in self._nach_regeln if aufruf.gilt]
+        soll = self.regeln.ohne_freie(soll) if self.ziel.referenz else soll
+        return gesamtabgleich(ist, soll, self.regeln)
+
+    @property
+    def abgleich(self) -> Variantentreffer | None:
+        return self._gesamtabgleich.treffer if self._gesamtabgleich else None
+
+    @cached_property
     def aufrufe(self) -> list[Rundenaufruf]:
-        return [a for index in range(len(self.schritte)) for a in self._aufrufe_im_schritt(index)]
+        alle = list(self._nach_regeln)
+        geltende = [stelle for stelle, aufruf in enumerate(alle) if aufruf.gilt]
+        for nummer in self._gesamtabgleich.gezaehlte if self._gesamtabgleich else ():
+            alle[geltende[nummer]] = replace(alle[geltende[nummer]], beiseite=[])
+        return alle
+
+    @property
+    def werkzeuge(self) -> set[str]:
+        """All that it attempted to call, however that ended."""
+        beitraege = [schritt.beitrag for schritt in self.schritte if schritt.beitrag]
+        return {versuch.name for b in beitraege for versuch in (*b.versuche, *b.nebenversuche)}
+
+    @property
+    def schlaegt_nur_nach(self) -> bool:
+        return all(self.regeln.ist_frei(a.versuch.name) for a in self.aufrufe if not a.verworfen)
 
     @cached_property
     def gezaehlte(self) -> list[Rundenaufruf]:
@@ -163,16 +210,6 @@ class Runde(Struct, frozen=True, dict=True):
         """Broken answers that did not end it."""
         return sum(s.befund in ZERBROCHEN for s in self._eigene[:-1]) if self.als_ganzes else 0
 
-    @cached_property
-    def abgleich(self) -> Variantentreffer | None:
-        if self.ziel.soll is None:
-            return None
-        ist = tuple(self.regeln.ohne_ignorierte(a.aufruf) for a in self.gezaehlte)
-        soll = (
-            self.regeln.lockere(self.ziel.soll, ohne_freie=True) if self.regeln else self.ziel.soll
-        )
-        return gegen_varianten(ist, soll)
-
     @property
     def worte(self) -> str:
         return "\n".join(s.beitrag.worte for s in self._eigene if s.beitrag and s.beitrag.worte)
@@ -192,6 +229,12 @@ class Runde(Struct, frozen=True, dict=True):
         letzter = self._eigene[-1]
         return bool(letzter.beitrag and letzter.beitrag.versuche)
 
+    @property
+    def _endet_vor_dem_ergebnis(self) -> bool:
+        """The application gave up on an answer whose calls it would have gone on from."""
+        letzter = self._eigene[-1].beitrag
+        return self.als_ganzes and bool(letzter and letzter.aufgelegt and letzter.versuche)
+
     def _zu_lang(self) -> bool:
         if self.ziel.max_zuege is None:
             return self._eigene[-1].fortgang is Fortgang.GESTOPPT and self._ginge_weiter
@@ -203,12 +246,19 @@ class Runde(Struct, frozen=True, dict=True):
         kandidaten = indizes[-1:] if self.als_ganzes else indizes
         return next((i for i in kandidaten if self.schritte[i].befund not in UNAUFFAELLIG), None)
 
+    def _schweigt(self) -> bool:
+        """Its last answer is empty, or it has no word at all and ends in no call that counts."""
+        if (letzter := self._eigene[-1].beitrag) and letzter.stumm:
+            return True
+        am_ziel = any(aufruf.index == len(self._eigene) - 1 for aufruf in self.gezaehlte)
+        return not am_ziel and all(s.beitrag and s.beitrag.wortlos for s in self._eigene)
+
     def _inhalt(self) -> Befund:
         if self.abgleich and self.abgleich.befund is not Befund.GELUNGEN:
             return self.abgleich.befund
         if self.fehlende_worte:
             return Befund.FALSCHE_WORTE
-        if self.abgleich and all(s.beitrag and s.beitrag.stumm for s in self._eigene):
+        if self.als_ganzes and self.schlaegt_nur_nach and self._schweigt():
             return Befund.KEINE_ANTWORT
         gelungen = self.rundenziel or any(s.befund is Befund.GELUNGEN for s in self.schritte)
         return Befund.GELUNGEN if gelungen else Befund.OHNE_SOLL
@@ -246,13 +296,15 @@ class Runde(Struct, frozen=True, dict=True):
             return gescheitert(Befund.ZU_LANG, letzter)
         if (index := self._gescheiterter_schritt()) is not None:
             return gescheitert(self.schritte[index].befund, index)
+        if self._endet_vor_dem_ergebnis:
+            return gescheitert(Befund.ANFRAGEFEHLER, letzter)
         gelungene = [i for i, s in enumerate(self.schritte) if s.befund is Befund.GELUNGEN]
         index = gelungene[-1] if gelungene else letzter
         if self._unfertig():
             return gescheitert(Befund.ANFRAGEFEHLER, index, unfertig=True)
         if (befund := self._inhalt()) is not Befund.GELUNGEN:
             return gescheitert(befund, letzter)
-        geliefert = not any(schritt.nur_im_text for schritt in self.schritte)
+        geliefert = not any(schritt.unzugestellt for schritt in self.schritte)
         return Rundenurteil(befund, index, mit_soll, unfertig=False, geliefert=geliefert)
 
     @property

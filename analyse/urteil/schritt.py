@@ -3,21 +3,17 @@
 A result is long, and the judge needs only which rules find it a failure, so only that is kept.
 """
 
-from collections.abc import Collection, Iterator
-from typing import Any
+from collections.abc import Collection
 
 from msgspec import Struct
 
-from analyse.begriffe import Befund, Fortgang, Hinweis, Werkzeugergebnis
-from analyse.dialekte.netz import namen_in_aufrufsyntax
-from analyse.erwartung.regeln import passt_auf
-from analyse.erwartung.ziel import lies_ziel
+from analyse.begriffe import UNZUGESTELLT, Befund, Fortgang, Werkzeugergebnis
 from analyse.jsonwerte import lade
-from analyse.protokoll.aufrufe import Aufruffehler, lies_aufruf
 from analyse.protokoll.zeile import Zeile
 from analyse.schnittstellen.anfrage import gespraech
 from analyse.schnittstellen.verlauf import ergebnistext, letzte_ergebnisse
 from analyse.urteil.beurteilung import BeurteilteZeile
+from analyse.urteil.versuche import Versuch, nebenversuche_in, versuche_im_verlauf, versuche_in
 
 
 class Ergebnisvermerk(Struct, frozen=True, array_like=True):
@@ -25,14 +21,6 @@ class Ergebnisvermerk(Struct, frozen=True, array_like=True):
 
     id: str | None
     fehlschlaege: list[str]
-
-
-class Versuch(Struct, frozen=True, array_like=True):
-    """An attempted call. One that is unreadable has no `arguments`."""
-
-    name: str
-    arguments: dict[str, Any] | None
-    id: str | None = None
 
 
 class Fragenstand(Struct, frozen=True, array_like=True):
@@ -53,7 +41,13 @@ class Beitrag(Struct, frozen=True, array_like=True):
     abgezweigt: bool
     fragen: Fragenstand | None  # only where a chat is planned
     ohne_inhalt: bool = False
-    stumm: bool = False  # it is known to have neither words nor a call
+    wortlos: bool = False  # it is known to have no words
+    nebenversuche: list[Versuch] = []  # that count only if they are forbidden
+    aufgelegt: bool = False
+
+    @property
+    def stumm(self) -> bool:
+        return self.wortlos and self.lesbar and not self.versuche
 
 
 class Schritt(Struct, frozen=True):
@@ -62,43 +56,27 @@ class Schritt(Struct, frozen=True):
     zuege_soll: int | None
     befund: Befund
     mit_soll: bool
-    nur_im_text: bool
+    unzugestellt: bool
     fortgang: Fortgang | None = None
     zug: int = 0
     ziel: str | None = None
     beitrag: Beitrag | None = None
 
 
+class Vorlauf(Struct, frozen=True):
+    """What only the round knows of the steps before a line."""
+
+    kennungen: Collection[str | None] = ()  # of the calls in the step before
+    zuege: int | None = None  # their number, if some were not recorded and only its history tells
+
+
+_UNBEKANNT = Vorlauf()
+
+
 def eigene_ergebnisse(zeile: Zeile) -> list[Werkzeugergebnis | None]:
     wert = lade(zeile.ergebnisse)
     alle = wert if isinstance(wert, list) else [wert]
     return [None if teil is None else Werkzeugergebnis(ergebnistext(teil)) for teil in alle]
-
-
-def _native_versuche(beurteilt: BeurteilteZeile) -> Iterator[Versuch]:
-    for roh in beurteilt.antwort.aufrufe:
-        try:
-            yield Versuch(roh.name, lies_aufruf(roh).arguments, roh.id)
-        except Aufruffehler:
-            yield Versuch(roh.name if isinstance(roh.name, str) else "", None, roh.id)
-
-
-def versuche_in(beurteilt: BeurteilteZeile) -> list[Versuch]:
-    antwort, lesung, werkzeuge = beurteilt.antwort, beurteilt.lesung, beurteilt.anfrage.werkzeuge
-    if antwort.aufrufe and (lesung.bruch or len(antwort.aufrufe) != len(lesung.aufrufe)):
-        return list(_native_versuche(beurteilt))
-    kennungen = [roh.id for roh in antwort.aufrufe] or [None] * len(lesung.aufrufe)
-    versuche = [
-        Versuch(a.name, a.arguments, k) for a, k in zip(lesung.aufrufe, kennungen, strict=True)
-    ]
-    if lesung.bruch:
-        namen = namen_in_aufrufsyntax((antwort.text or "").replace(lesung.denken, ""))
-        verboten = lies_ziel(beurteilt.ziel).verboten if beurteilt.ziel else []
-        if werkzeuge:
-            namen = {n for n in namen if n in werkzeuge.funktionen or passt_auf(n, verboten)}
-        namen -= {versuch.name for versuch in versuche}
-        versuche += (Versuch(name, None) for name in sorted(namen))
-    return versuche
 
 
 def _fragenstand(zeile: Zeile) -> Fragenstand | None:
@@ -110,11 +88,14 @@ def _fragenstand(zeile: Zeile) -> Fragenstand | None:
 
 
 def beitrag_von(
-    beurteilt: BeurteilteZeile, mit_worten: bool = False, kennungen: Collection[str | None] = ()
+    beurteilt: BeurteilteZeile, mit_worten: bool = False, davor: Vorlauf = _UNBEKANNT
 ) -> Beitrag:
-    """`kennungen` are those of the calls in the step before, where they are known."""
     zeile, lesung, regeln = beurteilt.zeile, beurteilt.lesung, beurteilt.optionen.regeln
-    vorige = letzte_ergebnisse(zeile.anfrage.koerper, kennungen) if zeile.zug else []
+    vorige = letzte_ergebnisse(zeile.anfrage.koerper, davor.kennungen) if zeile.zug else []
+    nebenversuche = list(nebenversuche_in(beurteilt))
+    if davor.zuege is not None or not zeile.zug:
+        nebenversuche += versuche_im_verlauf(beurteilt, davor.zuege or 0)
+    text = beurteilt.antwort.text
 
     def vermerk(ergebnis: Werkzeugergebnis) -> Ergebnisvermerk:
         return Ergebnisvermerk(ergebnis.id, regeln.fehlschlaege(ergebnis.text))
@@ -128,7 +109,9 @@ def beitrag_von(
         zeile.abgezweigt,
         _fragenstand(zeile),
         zeile.ohne_inhalt,
-        not (lesung.worte or lesung.versucht or beurteilt.antwort.text is None),
+        text is not None and not (text.strip() if beurteilt.antwort.aufrufe else lesung.worte),
+        nebenversuche,
+        zeile.aufgelegt,
     )
 
 
@@ -138,7 +121,7 @@ def schritt_von(beurteilt: BeurteilteZeile) -> Schritt:
         zeile.erwartung.zuege,
         urteil.befund,
         zeile.erwartung.soll is not None,
-        Hinweis.NUR_IM_TEXT in urteil.hinweise,
+        any(hinweis in UNZUGESTELLT for hinweis in urteil.hinweise),
         zeile.fortgang,
         zeile.zug,
         beurteilt.ziel,

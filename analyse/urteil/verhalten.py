@@ -7,14 +7,19 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from analyse.begriffe import ZERBROCHEN, Befund
+from analyse.erwartung.soll import BELIEBIG
 from analyse.erwartung.ziel import zieltext
 from analyse.protokoll.zeile import Rundenziel
 from analyse.urteil.runde import Runde
 
 
-def ohne_erwartung(runde: Runde) -> Runde:
-    """The round as a conversation of which any calls would do. Its prohibitions stay."""
-    ziel = zieltext(Rundenziel(verboten=runde.ziel.verboten, max_zuege=runde.ziel.max_zuege))
+def ohne_erwartung(runde: Runde, nachgeschlagene: Collection[str] = ()) -> Runde:
+    """The round as a conversation of which any calls would do. Its prohibitions stay.
+
+    Lookups with the tools in `nachgeschlagene` count, so that a diff shows them.
+    """
+    soll = [{"name": name, "arguments": BELIEBIG} for name in nachgeschlagene] or None
+    ziel = zieltext(Rundenziel(soll, runde.ziel.verboten, max_zuege=runde.ziel.max_zuege))
     schritte = [
         replace(
             schritt,
@@ -31,29 +36,34 @@ class Verhalten(Struct, frozen=True):
     aufrufe: tuple[bytes, ...]  # those that count, sorted, as the rules compare them
     abgebrochen: bool  # by a request error, or for lack of a step
     zerbrochen: bool  # its last answer is not whole, and may have held any call
-    nur_im_text: bool
-    verbotene: frozenset[str]  # the forbidden tools that it tried, whether or not those calls count
+    unzugestellt: bool
+    # Of a round that did nothing but look things up: the tools, and whether it ends empty.
+    nachgeschlagene: frozenset[str]
+    stumm: bool
 
     @classmethod
     def von(cls, runde: Runde) -> "Verhalten":
-        runde = ohne_erwartung(runde)
+        runde, letzter = ohne_erwartung(runde), runde.schritte[-1].beitrag
+        nachgeschlagene = () if runde.gezaehlte else (a for a in runde.aufrufe if a.gilt)
         return cls(
             runde.vergleichsformen,
             runde.urteil.befund is Befund.ANFRAGEFEHLER,
             runde.schritte[-1].befund in ZERBROCHEN,
-            any(schritt.nur_im_text for schritt in runde.schritte),
-            frozenset(aufruf.versuch.name for aufruf in runde.aufrufe if aufruf.verboten),
+            any(schritt.unzugestellt for schritt in runde.schritte),
+            frozenset(aufruf.versuch.name for aufruf in nachgeschlagene),
+            runde.schlaegt_nur_nach and bool(letzter and letzter.stumm),
         )
 
     def kam_vor(self, fruehere: Collection["Verhalten"]) -> bool:
         """What a broken round left undone is no precedent, as long as there is a whole one."""
-        if self.verbotene.difference(*(f.verbotene for f in fruehere)):
-            return False
         if self.abgebrochen:
             return any(Counter(self.aufrufe) <= Counter(f.aufrufe) for f in fruehere)
         beendete = [f for f in fruehere if not f.abgebrochen]
         gleichartige = [f for f in beendete if f.zerbrochen == self.zerbrochen]
         return any(
-            f.aufrufe == self.aufrufe and f.nur_im_text >= self.nur_im_text
+            f.aufrufe == self.aufrufe
+            and f.nachgeschlagene <= self.nachgeschlagene
+            and f.unzugestellt >= self.unzugestellt
+            and f.stumm >= self.stumm
             for f in gleichartige or (() if self.zerbrochen else beendete)
         )

@@ -16,7 +16,7 @@ from analyse.schnittstellen.anfrage import gespraech
 from analyse.urteil.aufrufdiff import gegen_ziel
 from analyse.urteil.beurteilung import BeurteilteZeile, beurteile_zeile
 from analyse.urteil.runde import Runde
-from analyse.urteil.schritt import beitrag_von, schritt_von
+from analyse.urteil.schritt import Vorlauf, beitrag_von, schritt_von
 from analyse.urteil.urteilsoptionen import Urteilsoptionen
 
 
@@ -39,7 +39,7 @@ def _als_runde(beurteilte: list[BeurteilteZeile], regeln: Regeln) -> tuple[Runde
     schritte = []
     for nummer, beurteilt in enumerate(folge):
         kennungen = [aufruf.id for aufruf in folge[nummer - 1].antwort.aufrufe] if nummer else []
-        beitrag = beitrag_von(beurteilt, kennungen=kennungen)
+        beitrag = beitrag_von(beurteilt, davor=Vorlauf(kennungen))
         schritte.append(replace(schritt_von(beurteilt), zug=nummer, beitrag=beitrag))
     return Runde(schritte, regeln), folge[-1]
 

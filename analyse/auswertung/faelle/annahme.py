@@ -3,13 +3,14 @@
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from analyse.begriffe import Aufruf, Befund
 from analyse.erwartung.matcher import darf_fehlen, matcher_in, passt
 from analyse.erwartung.regeln import Regeln
-from analyse.erwartung.soll import lies_soll
+from analyse.erwartung.soll import BELIEBIG, Soll, Variante, lies_soll
 from analyse.jsonwerte import normalform
-from analyse.urteil.befund import gegen_varianten
+from analyse.urteil.gesamtabgleich import Gesamtabgleich, gesamtabgleich
 
 Aufrufe = list[Aufruf]
 
@@ -51,18 +52,19 @@ def _eins_von(varianten: list[Any]) -> Any:
 
 
 class Annahme(Struct, frozen=True):
-    """`im_ganzen`: it is a `soll_gesamt`, in which free calls do not count."""
+    """`im_ganzen`: it is a `soll_gesamt`, in which surplus free calls do not count."""
 
     regeln: Regeln
     geordnet: bool = False
     im_ganzen: bool = True
 
+    def _abgleich(self, soll: Soll, aufrufe: Aufrufe) -> Gesamtabgleich:
+        regeln = self.regeln if self.im_ganzen else replace(self.regeln, frei=())
+        return gesamtabgleich(aufrufe, soll, regeln)
+
     def _erfuellt(self, soll: Any, aufrufe: Aufrufe) -> bool:
-        if (varianten := lies_soll(soll, self.geordnet)) is None:
-            return False
-        ist = tuple(map(self.regeln.ohne_ignorierte, aufrufe))
-        treffer = gegen_varianten(ist, self.regeln.lockere(varianten, self.im_ganzen))
-        return treffer.befund is Befund.GELUNGEN
+        varianten = lies_soll(soll, self.geordnet) or ()
+        return self._abgleich(varianten, aufrufe).treffer.befund is Befund.GELUNGEN
 
     def _verschiedene(self, runden: list[Aufrufe]) -> list[Aufrufe]:
         erste: dict[tuple[bytes, ...], Aufrufe] = {}
@@ -74,8 +76,14 @@ class Annahme(Struct, frozen=True):
     def _variante(self, aufrufe: Aufrufe, vorlage: Any) -> list[dict[str, Any]]:
         erste = (lies_soll(vorlage) or ())[:1]
         bisherige = [erwartet for variante in erste for erwartet in variante.aufrufe or ()]
+        # A lookup that was expected by name stays so.
+        gezaehlte = self._abgleich(erste or (Variante(()),), aufrufe).gezaehlte
+        if not gezaehlte:
+            # Without these, an answer that was made up would pass.
+            werkzeuge = dict.fromkeys(aufruf.name for aufruf in aufrufe)
+            return [{"name": name, "arguments": BELIEBIG} for name in werkzeuge]
         liste = []
-        for aufruf in aufrufe:
+        for aufruf in (aufrufe[nummer] for nummer in gezaehlte):
             knapp = self.regeln.ohne_ignorierte(aufruf)
             # A rule that names an index would strike the shortened list a second time.
             argumente = (knapp if self.regeln.ohne_ignorierte(knapp) == knapp else aufruf).arguments
@@ -89,8 +97,11 @@ class Annahme(Struct, frozen=True):
         return liste
 
     def ersatz(self, soll: Any, runden: list[Aufrufe]) -> Any:
-        """Of the variants so far, those stay as they are that a round still satisfies."""
-        bisherige = varianten_in(soll)
+        """Of the variants so far, those stay as they are that a round still satisfies.
+
+        Any lookups satisfy [], so that stays only for a round without a call.
+        """
+        bisherige = [v for v in varianten_in(soll) if v != [] or not all(runden)]
         varianten = [v for v in bisherige if any(self._erfuellt(v, r) for r in runden)]
         return self._ergaenzt(varianten, runden, soll)
 

@@ -13,11 +13,12 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from analyse.auswertung.faelle.annahme import Annahme
-from analyse.auswertung.faelle.vorbilder import Vorbild
+from analyse.auswertung.faelle.vorbilder import Vorbild, vorbilder_in
 from analyse.auswertung.fallnamen import fallnamen
 from analyse.erwartung.fallbestand import Fallbestand
 from analyse.erwartung.falldatei import Fall
 from analyse.erwartung.fallformate.format import Bearbeitung, Feldaenderung
+from analyse.erwartung.herkunft import herkunft_aus
 from analyse.erwartung.regeln import Regeln
 from analyse.fehler import Eingabefehler, Zeilenfehler
 from analyse.jsonwerte import als_json_wert, ist_gleich
@@ -175,8 +176,10 @@ def _nimm_an(
 
 
 def pflege_faelle(
-    bestand: Fallbestand, vorbilder: list[Vorbild], wunsch: Wunsch, regeln: Regeln
+    bestand: Fallbestand, lauf: Lauf, wunsch: Wunsch
 ) -> tuple[Fallpflege, Bearbeitung]:
+    vorbilder, regeln = vorbilder_in(lauf), lauf.optionen.regeln
+    herkunft = herkunft_aus(lauf.name, lauf.erste.zeit)
     pflege = Fallpflege(regeln=list(map(str, regeln.alle())))
     ohne_fall = [vorbild for vorbild in vorbilder if not vorbild.hat_fall]
     vergeben = {fall.id for fall in bestand.faelle} | {vorbild.fall for vorbild in vorbilder}
@@ -188,6 +191,8 @@ def pflege_faelle(
     pflege.enden_im_aufruf = sum(vorbild.endet_im_aufruf for vorbild in ohne_fall)
     pflege.faelle = len(bestand.faelle) + len(neue)
     aenderungen = _nimm_an(pflege, bestand, vorbilder, wunsch, regeln)
+    aenderungen += [Feldaenderung(a.satz, "herkunft", herkunft) for a in aenderungen]
+    neue = [fall | {"herkunft": herkunft} for fall in neue]
     pflege.zusammengelegt = [
         fall["id"]
         for fall, vorbild in zip(neue, taugliche, strict=True)

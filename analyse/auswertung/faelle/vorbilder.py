@@ -28,7 +28,7 @@ class Vorbild(Struct):
     stufe: str | None
     fragen: list[str] = []
     wortlaute: set[str] = set()  # of its questions, where masks have made them one case
-    runden: list[list[Aufruf]] = []  # the counted calls of each
+    runden: list[list[Aufruf]] = []  # the calls of each that count or are free
     erste_antworten: list[list[Aufruf]] = []  # for a case that is judged by its one answer
     endet_im_aufruf: bool = False  # one of those rounds, where no plan says that it should
     ausgelassen: list[str] = []  # for each other round, why
@@ -59,13 +59,15 @@ class _Gewohnheit:
         return werkzeug not in self._fortgesetzte and self._enden[werkzeug] > 1
 
 
-def _hindernis(lauf: Lauf, verlauf: Verlauf, frei: Runde, gewohnheit: _Gewohnheit) -> str | None:
+def _hindernis(verlauf: Verlauf, frei: Runde, gewohnheit: _Gewohnheit) -> str | None:
     """`frei` is the round without its expectation."""
     if (runde := verlauf.runde).ohne_inhalt:
         return "without content"
     if frei.urteil.unfertig or len(runde.schritte) < (runde.schritte[0].zuege_soll or 0):
         return _UNFERTIG
-    if frei.urteil.befund is not Befund.GELUNGEN:
+    # A plan of steps may end in a lookup.
+    am_aufruf = frei.urteil.befund is Befund.KEINE_ANTWORT and frei.offen
+    if frei.urteil.befund is not Befund.GELUNGEN and not am_aufruf:
         verboten = frei.urteil.befund is Befund.AUFRUF_ZUVIEL
         return "with a forbidden call" if verboten else frei.urteil.befund
     # A repeat's later steps answer another history than its own.
@@ -75,8 +77,7 @@ def _hindernis(lauf: Lauf, verlauf: Verlauf, frei: Runde, gewohnheit: _Gewohnhei
         letzter = frei.aufrufe[-1]
         weiter = letzter.beiseite or not gewohnheit.hoert_auf_bei(letzter.versuch.name)
         return _UNFERTIG if weiter else None
-    stumm = not (frei.aufrufe or lauf.beurteile_bei(verlauf.positionen[-1]).worte.strip())
-    return Befund.KEINE_ANTWORT if stumm else None
+    return None
 
 
 def _fragen(lauf: Lauf, positionen: list[int]) -> Iterator[str]:
@@ -125,7 +126,7 @@ def _vorbild(
             continue
         frei = ohne_erwartung(verlauf.runde)
         vorbild.erste_antworten += _erste_antwort(lauf, verlauf, frei)
-        if hindernis := _hindernis(lauf, verlauf, frei, gewohnheit):
+        if hindernis := _hindernis(verlauf, frei, gewohnheit):
             vorbild.ausgelassen.append(hindernis)
             continue
         # Rounds with fewer messages than the case lists would count as unfinished.
@@ -135,11 +136,11 @@ def _vorbild(
         if optionen.regeln.maskiere:
             vorbild.wortlaute.add("\n".join(fragen))
         vorbild.endet_im_aufruf |= _endet_offen(verlauf.runde)
-        vorbild.runden.append([aufruf.aufruf for aufruf in frei.gezaehlte])
+        vorbild.runden.append([aufruf.aufruf for aufruf in frei.aufrufe if aufruf.gilt])
     return vorbild
 
 
-def vorbilder(lauf: Lauf) -> list[Vorbild]:
+def vorbilder_in(lauf: Lauf) -> list[Vorbild]:
     """In the order in which the run first met them."""
     alle = sorted(lauf.verlaeufe(lauf.runden), key=lambda verlauf: min(verlauf.positionen))
     gewohnheit, nach_fall = _Gewohnheit([verlauf.runde for verlauf in alle]), defaultdict(list)

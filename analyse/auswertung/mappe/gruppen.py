@@ -7,8 +7,8 @@ from analyse.auswertung.bericht import Laufbericht
 from analyse.auswertung.latenz import Histogramm, faelle_je_klasse
 from analyse.auswertung.maengel import faelle_je_haeufung
 from analyse.auswertung.vergleich.ergebnis import Vergleich
-from analyse.auswertung.vergleich.fallpaare import faelle_je_uebergang
-from analyse.auswertung.vergleich.laufpaar import GEPAART, NIE_GELUNGEN, paarung
+from analyse.auswertung.vergleich.fallpaare import GEPAART, faelle_je_uebergang
+from analyse.auswertung.vergleich.laufpaar import NIE_GELUNGEN, paarung
 from analyse.begriffe import OFFENER_AUFRUF, Hinweis
 from analyse.laeufe.angleichung import Laufpaar
 from analyse.laeufe.lauf import Lauf

@@ -92,6 +92,7 @@ def _dringende(
     """The latest comparison's worse and lost cases, its changed ones, and then any that fail."""
     for v in reversed(vergleiche):
         yield from (wechsel.fall for wechsel in (*v.verschlechtert, *v.neue_aufrufe))
+        yield from (*v.verbotene, *(wechsel.fall for wechsel in v.rueckfaelle))
         yield from (*v.durch_server, *v.andere_frage_schlechter, *v.ausgefallen)
         # A repeat of failures leaves the other cases out on purpose.
         yield from () if v.art is Vergleichsart.AUSWAHL else v.nur_alt

@@ -15,7 +15,14 @@ from analyse.begriffe import Schrankenart
 from analyse.erwartung.unterschiede import Unterschied
 from analyse.laeufe.fallname import Fallname
 
-LISTEN = ("verschlechtert", "verbessert", "anders_gescheitert", "andere_aufrufe", "neue_aufrufe")
+LISTEN = (
+    "verschlechtert",
+    "verbessert",
+    "anders_gescheitert",
+    "andere_aufrufe",
+    "neue_aufrufe",
+    "rueckfaelle",
+)
 
 
 class Vergleichsart(StrEnum):
@@ -109,6 +116,14 @@ class Paartest(Struct, frozen=True, kw_only=True):
     noetige_faelle: int | None = None  # for a change of this size to be significant
 
 
+class Schrankentests(Struct, frozen=True):
+    """A gate's tests. Each further one fails more rounds, and is None where there are none."""
+
+    beurteilt: Paartest
+    geliefert: Paartest | None
+    mit_fehlern: Paartest | None  # request errors are failed rounds too
+
+
 class Luecken(Struct, frozen=True):
     """The cases in which the new run has less than the old, by what they lack."""
 
@@ -126,7 +141,7 @@ class Sollgewinn(Struct, frozen=True):
 
 
 class Vergleich(Paartest, frozen=True, kw_only=True):
-    """`geliefert` is the test again with calls that came only as text failed, if there are any."""
+    """`geliefert` is the test again with the rounds failed that the application did not get."""
 
     alt: str
     neu: str
@@ -164,6 +179,12 @@ class Vergleich(Paartest, frozen=True, kw_only=True):
     durch_soll: Sollgewinn | None
     weiter_gescheitert: int  # the paired cases that succeed in neither run
     latenzfaelle: int  # the cases that `latenzfaktor` rests on
+    latenzmittel: float | None  # the geometric mean of their ratios
+    verbotene: dict[str, list[str]]  # by case, the forbidden tools that only the new run tried
+    ohne_zeile: list[str]  # cases of --faelle that meet no line of the new run
+    # Only for a --schranke. Cases that are worse than they once were, though not than the old run.
+    rueckfaelle: list[Fallwechsel]
+    schrankentests: Schrankentests | None
 
 
 class Abhilfe(Struct, frozen=True):

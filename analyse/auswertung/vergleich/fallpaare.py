@@ -29,6 +29,7 @@ def _differenz(name: str) -> pl.Expr:
 
 
 ALLE = pl.lit("")  # all cases as one group
+GEPAART = (pl.col("runden") > 0) & (pl.col("runden_neu") > 0)
 # Shares as whole numbers over a common denominator, so that no rounding makes a case move.
 NENNER = _als_ganzzahl("runden") * _als_ganzzahl("runden_neu")
 GEWINN = _differenz("gelungen")
@@ -135,6 +136,7 @@ def _messwerte(lauf: Lauf, spalte: str, gespraeche: pl.Series, ohne: list[str]) 
 class Faktor(Struct, frozen=True):
     wert: float | None
     faelle: int  # that it rests on
+    mittel: float | None  # geometric, over the cases; it shows what a minority of them did
 
 
 def faktor(alt: Lauf, neu: Lauf, spalte: str, ohne: list[str]) -> Faktor:
@@ -150,7 +152,9 @@ def faktor(alt: Lauf, neu: Lauf, spalte: str, ohne: list[str]) -> Faktor:
         .drop_nulls()
         for teil in _beide(a, b, "zug", "wert")
     )
-    return Faktor(*quotienten.select(pl.median("quotient"), pl.n_unique("fall")).row(0))
+    je_fall = quotienten.group_by("fall").agg(pl.col("quotient").log().mean())
+    mittel = je_fall.select(pl.mean("quotient").exp().round_sig_figs(12)).item()
+    return Faktor(quotienten.select(pl.median("quotient")).item(), je_fall.height, mittel)
 
 
 def nachgeholte_antworten(alt: Lauf, neu: Lauf) -> list[Nachgeholt]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import astuple
 
-from analyse.auswertung.bericht import genannte_faelle, laufbericht
+from analyse.auswertung.bericht import Laufbericht, genannte_faelle, laufbericht
 from analyse.auswertung.fallnamen import fallnamen
 from analyse.auswertung.fallzeilen import Umfang, erklaerte_faelle, falltabelle
 from analyse.auswertung.latenz import histogramm
@@ -12,8 +12,7 @@ from analyse.auswertung.vergleich.einigkeit import einigkeiten
 from analyse.auswertung.vergleich.ergebnis import LISTEN, Gegenueberstellung, Vergleich
 from analyse.auswertung.vergleich.laufpaar import vergleiche_paar
 from analyse.auswertung.vergleich.reihe import reihe
-from analyse.auswertung.vergleich.schranke import Anspruch, Ungeprueft, pruefe
-from analyse.begriffe import Schrankenart
+from analyse.auswertung.vergleich.schranke import Anspruch, Pruefling, pruefe
 from analyse.laeufe.angleichung import Laufpaar
 from analyse.laeufe.lauf import Lauf
 from analyse.laeufe.regelwirkung import warnungen_von
@@ -43,26 +42,40 @@ def _wechsel(vergleiche: list[Vergleich]) -> dict[str, list[str]]:
 def _genannte_faelle(vergleich: Vergleich, hoechstens: int | None) -> Iterator[str]:
     for liste in LISTEN:
         yield from (wechsel.fall for wechsel in getattr(vergleich, liste)[:hoechstens])
+    yield from list(vergleich.verbotene)[:hoechstens]
     for ids in (*(getattr(vergleich, liste) for liste in _IDLISTEN), *astuple(vergleich.luecken)):
         yield from ids[:hoechstens]
 
 
-def _nie_gelungene(paare: Sequence[Laufpaar]) -> int:
-    """Cases of --faelle that fail now and did not pass in the old run, so cannot get worse."""
-    gescheitert = set()
-    for alt, neu in ((paar.alt.lauf, paar.neu.lauf) for paar in paare):
-        if alt.optionen.korrekturen:
-            faelle = set(neu.runden.filter(GEWERTET, ~GELUNGEN)["fall"])
-            faelle &= set(neu.antworten.filter("aus_faellen")["fall"])
-            gescheitert |= faelle - set(alt.runden.filter(GELUNGEN)["fall"])
-    return len(gescheitert)
+def _nie_gelungene(paar: Laufpaar, vergleich: Vergleich) -> set[str]:
+    """Cases of --faelle that fail now and are not known to have passed, so cannot get worse."""
+    alt, neu = paar.alt.lauf, paar.neu.lauf
+    if not alt.optionen.korrekturen:
+        return set()
+    faelle = set(neu.runden.filter(GEWERTET, ~GELUNGEN)["fall"])
+    faelle &= set(neu.antworten.filter("aus_faellen")["fall"])
+    return faelle.difference(
+        alt.runden.filter(GELUNGEN)["fall"], (r.fall for r in vergleich.rueckfaelle)
+    )
+
+
+def _prueflinge(
+    paare: Sequence[Laufpaar], vergleiche: list[Vergleich], gezeigte: dict[int, Laufbericht]
+) -> Iterator[Pruefling]:
+    """A later run's `soll` may have changed the reports that are shown, which go by `id`."""
+    for paar, vergleich in zip(paare, vergleiche, strict=True):
+        alt, neu = (
+            gezeigte.get(id(lauf)) or laufbericht(lauf, mit_rat=False)
+            for lauf in (paar.alt.lauf, paar.neu.lauf)
+        )
+        yield Pruefling(alt, neu, vergleich, _nie_gelungene(paar, vergleich))
 
 
 def gezeigte_laeufe(paare: Sequence[Laufpaar]) -> list[Lauf]:
     """A run is shown as judged today, unless it is compared only with copies of it."""
     laeufe: dict[str, Lauf] = {}
     for paar in paare:
-        for lauf in (paar.alt.lauf, paar.neu.lauf):
+        for lauf in paar.gezeigte:
             if not paar.kopien or lauf.name not in laeufe:
                 laeufe[lauf.name] = lauf
     return list(laeufe.values())
@@ -71,8 +84,8 @@ def gezeigte_laeufe(paare: Sequence[Laufpaar]) -> list[Lauf]:
 def stelle_gegenueber(
     paare: Sequence[Laufpaar], umfang: Umfang, anspruch: Anspruch | None = None
 ) -> Gegenueberstellung:
-    mit_aufrufen = anspruch is not None and anspruch.art is Schrankenart.AUFRUFE
-    vergleiche = [vergleiche_paar(paar, umfang, mit_aufrufen) for paar in paare]
+    art = anspruch.art if anspruch else None
+    vergleiche = [vergleiche_paar(paar, umfang, art) for paar in paare]
     laeufe = gezeigte_laeufe(paare)
     berichte = [laufbericht(lauf, umfang.rat_fuer_alle or lauf is laeufe[-1]) for lauf in laeufe]
     warnungen = warnungen_von(laeufe) + [text for v in vergleiche for text in v.warnungen]
@@ -82,14 +95,12 @@ def stelle_gegenueber(
     genannte += (fall for bericht in berichte for fall in genannte_faelle(bericht, umfang))
     for liste in (einig, als_reihe.verlernt if als_reihe else []):
         genannte += (eintrag.fall for eintrag in liste[: umfang.erklaert])
-    nach_urteilen = anspruch is not None and anspruch.art not in (None, Schrankenart.AUFRUFE)
-    nie_gelungen = _nie_gelungene(paare) if nach_urteilen else 0
-    ungeprueft = Ungeprueft(len(laeufe[0].ungetroffen), nie_gelungen)
+    prueflinge = _prueflinge(paare, vergleiche, dict(zip(map(id, laeufe), berichte, strict=True)))
     return Gegenueberstellung(
         laeufe=berichte,
         vergleiche=vergleiche,
         histogramm=histogramm([(lauf.name, lauf.antworten) for lauf in laeufe]),
-        schranke=pruefe(anspruch, berichte, vergleiche, ungeprueft) if anspruch else None,
+        schranke=pruefe(anspruch, list(prueflinge)) if anspruch else None,
         falltabelle=tabelle,
         fallnamen=fallnamen(laeufe, [*genannte, *erklaerte_faelle(tabelle)]),
         warnungen=list(dict.fromkeys(warnungen)),

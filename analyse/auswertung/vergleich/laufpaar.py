@@ -13,13 +13,15 @@ from analyse.auswertung.maengel import haeufungen
 from analyse.auswertung.vergleich import fallpaare, ursachen
 from analyse.auswertung.vergleich.aenderungen import aenderungen
 from analyse.auswertung.vergleich.ergebnis import Fallwechsel, Vergleich, Vergleichsart
-from analyse.auswertung.vergleich.fallpaare import GEWINN, GEWINN_GELIEFERT
+from analyse.auswertung.vergleich.fallpaare import GEPAART, GEWINN, GEWINN_GELIEFERT
 from analyse.auswertung.vergleich.luecken import luecken
+from analyse.auswertung.vergleich.massstab import am_massstab
 from analyse.auswertung.vergleich.neue_aufrufe import neue_aufrufe
-from analyse.auswertung.vergleich.rauschen import paartest
+from analyse.auswertung.vergleich.rauschen import paartest, schrankentests, wie_geliefert
+from analyse.auswertung.vergleich.verbote import neue_verbotene
 from analyse.auswertung.vergleich.vorbehalte import vorbehalte
-from analyse.auswertung.vergleich.wechsel import fallwechsel
-from analyse.begriffe import Hinweis
+from analyse.auswertung.vergleich.wechsel import fallwechsel, rueckfaelle
+from analyse.begriffe import UNZUGESTELLT, Hinweis, Schrankenart
 from analyse.fehler import Eingabefehler
 from analyse.laeufe.abweichungen import abweichende_faelle, abweichende_schritte, mit_anderer_frage
 from analyse.laeufe.angleichung import Laufpaar
@@ -27,7 +29,6 @@ from analyse.laeufe.lauf import Lauf
 from analyse.laeufe.runden import RUNDE, faelle_aus
 from analyse.laeufe.tabellen import BEANTWORTET, hat, zaehle
 
-GEPAART = (pl.col("runden") > 0) & (pl.col("runden_neu") > 0)
 _BEANTWORTET = (pl.col("antworten") > 0) & (pl.col("antworten_neu") > 0)
 _VERLOREN = (pl.col("runden") > 0) | ((pl.col("antworten") > 0) & ~_BEANTWORTET)
 NIE_GELUNGEN = (pl.col("gelungen") == 0) & (pl.col("gelungen_neu") == 0)
@@ -124,8 +125,11 @@ def paarung(paar: Laufpaar, umformulierte: list[str]) -> Paarung:
     return Paarung(geteilte, runden)
 
 
-def vergleiche_paar(paar: Laufpaar, umfang: Umfang, mit_aufrufen: bool = False) -> Vergleich:
-    """`mit_aufrufen` also holds every new round's calls against the old ones, with a `soll` too."""
+def vergleiche_paar(
+    paar: Laufpaar, umfang: Umfang, schranke: Schrankenart | None = None
+) -> Vergleich:
+    """With a `schranke`, also what only that gate needs."""
+    mit_aufrufen = schranke is Schrankenart.AUFRUFE
     alt, neu, art = paar.alt.lauf, paar.neu.lauf, _art(paar)
     fragen = mit_anderer_frage(alt, neu)
     solls = sorted(_mit_anderem_soll(paar) - set(fragen))
@@ -147,9 +151,14 @@ def vergleiche_paar(paar: Laufpaar, umfang: Umfang, mit_aufrufen: bool = False) 
     paare, uebrige = faelle.filter(GEPAART), faelle.filter(~GEPAART)
 
     test, geliefert = paartest(paare, art), None
-    if any(zaehle(lauf.antworten, hat(Hinweis.NUR_IM_TEXT)) for lauf in (alt, neu)):
-        wie_geliefert = paare.with_columns(gelungen="geliefert", gelungen_neu="geliefert_neu")
-        geliefert = paartest(wie_geliefert, art)
+    if any(zaehle(lauf.antworten, hat(*UNZUGESTELLT)) for lauf in (alt, neu)):
+        geliefert = paartest(wie_geliefert(paare), art)
+    gemessene = am_massstab(paar, geteilte, schranke) if schranke else geteilte
+    schlechtere = gemessene.filter(~umformuliert & GEPAART & (GEWINN < 0))
+    rueckfaellige = schlechtere.join(
+        paare.filter(GEWINN < 0), on="fall", how="anti", maintain_order="left"
+    )
+    nie_beantwortet = ~BEANTWORTET.any().over("fall")
 
     def liste(auswahl: pl.DataFrame, nur_aufrufe: bool = False) -> list[Fallwechsel]:
         belegt = pl.col("fall").is_in(test.belegt_besser + test.belegt_schlechter)
@@ -197,14 +206,19 @@ def vergleiche_paar(paar: Laufpaar, umfang: Umfang, mit_aufrufen: bool = False) 
         nicht_nach_aufrufen=_ids(geteilte, ~pruefbar) if mit_aufrufen else [],
         nur_alt=_ids(alt.runden, ~geteilt),
         nur_neu=_ids(neu.runden, ~geteilt),
-        ausgefallen=_ids(uebrige, _VERLOREN),
+        ausgefallen=_ids(uebrige, _VERLOREN) + _ids(neu.runden.filter(~geteilt), nie_beantwortet),
         ungewertet=_ids(uebrige, ~_VERLOREN),
         andere_frage=fragen,
-        andere_frage_schlechter=_ids(geteilte, umformuliert & _SCHLECHTER),
+        andere_frage_schlechter=_ids(gemessene, umformuliert & _SCHLECHTER),
         anderes_soll=solls,
         warnungen=list(vorbehalte(paar, eingriffe)),
         eingriffe=ursachen.eingriffe_in(eingriffe.liste),
         durch_soll=ursachen.durch_soll(paar, paare, solls),
         weiter_gescheitert=zaehle(paare, NIE_GELUNGEN),
         latenzfaelle=latenz.faelle,
+        latenzmittel=latenz.mittel,
+        verbotene=neue_verbotene(alt, neu),
+        ohne_zeile=neu.ungetroffen,
+        rueckfaelle=rueckfaelle(neu, rueckfaellige, umfang),
+        schrankentests=schrankentests(gemessene.filter(~umformuliert), art) if schranke else None,
     )

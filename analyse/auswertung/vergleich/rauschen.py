@@ -5,8 +5,8 @@ from msgspec.structs import replace
 
 from analyse.auswertung import statistik
 from analyse.auswertung.statistik import Vierfelder
-from analyse.auswertung.vergleich.ergebnis import Paartest, Vergleichsart
-from analyse.auswertung.vergleich.fallpaare import GEWINN, differenzen, paarquoten
+from analyse.auswertung.vergleich.ergebnis import Paartest, Schrankentests, Vergleichsart
+from analyse.auswertung.vergleich.fallpaare import GEPAART, GEWINN, differenzen, paarquoten
 
 _FELDER = ("gelungen", "runden", "gelungen_neu", "runden_neu")
 
@@ -49,4 +49,22 @@ def paartest(paare: pl.DataFrame, art: Vergleichsart) -> Paartest:
         belegt_schlechter=belegte.filter(GEWINN < 0)["fall"].to_list(),
         noetige_faelle=None if p_wert < statistik.NIVEAU else statistik.noetige_faelle(anzahlen),
         zu_wenige_runden=_zaehle_unpruefbare(bewegte),
+    )
+
+
+def wie_geliefert(paare: pl.DataFrame) -> pl.DataFrame:
+    return paare.with_columns(gelungen="geliefert", gelungen_neu="geliefert_neu")
+
+
+def schrankentests(faelle: pl.DataFrame, art: Vergleichsart) -> Schrankentests:
+    paare = faelle.filter(GEPAART)
+    geliefert = wie_geliefert(paare)
+    mit_fehlern = geliefert.with_columns(
+        pl.col(f"runden{seite}") + pl.col(f"alle{seite}") - pl.col(f"antworten{seite}")
+        for seite in ("", "_neu")
+    )
+    return Schrankentests(
+        paartest(paare, art),
+        None if geliefert.equals(paare) else paartest(geliefert, art),
+        None if mit_fehlern.equals(geliefert) else paartest(mit_fehlern, art),
     )

@@ -17,7 +17,7 @@ from analyse.laeufe.gespraeche import Verlauf
 from analyse.laeufe.lauf import Lauf
 from analyse.laeufe.tabellen import GELUNGEN
 from analyse.urteil.aufrufdiff import gegen_soll, zwischen
-from analyse.urteil.verhalten import ohne_erwartung
+from analyse.urteil.verhalten import Verhalten, ohne_erwartung
 
 
 def _gegenstuecke(schlechter: Lauf, besser: Lauf, positionen: pl.Series) -> dict[int, int]:
@@ -86,10 +86,18 @@ def _zu_gespraechen(
 def _erklaere_aufrufe(alt: Lauf, neu: Lauf, faelle: pl.DataFrame) -> dict[str, _Erklaerung]:
     """The very rounds that the positions name, whatever was expected of them."""
     davor, danach = (
-        {v.fall: replace(v, runde=ohne_erwartung(v.runde)) for v in lauf.verlaeufe_bei(orte)}
+        {verlauf.fall: verlauf for verlauf in lauf.verlaeufe_bei(orte)}
         for lauf, orte in ((alt, faelle["position"]), (neu, faelle["position_neu"]))
     )
-    return _zu_gespraechen(alt, neu, {fall: (davor[fall], danach[fall]) for fall in davor})
+    paare = {}
+    for fall, a in davor.items():
+        vorher, nachher = (Verhalten.von(v.runde).nachgeschlagene for v in (a, danach[fall]))
+        a, b = (
+            replace(v, runde=ohne_erwartung(v.runde, sorted(vorher - nachher)))
+            for v in (a, danach[fall])
+        )
+        paare[fall] = a, b
+    return _zu_gespraechen(alt, neu, paare)
 
 
 def _erklaere(alt: Lauf, neu: Lauf, faelle: pl.DataFrame) -> dict[str, _Erklaerung]:
@@ -128,6 +136,23 @@ def fallwechsel(
             belegt=paar["belegt"],
             gespraech=erklaerungen.get(paar["fall"], ohne).gespraech,
             noch_falsch=noch_falsch.get(paar["position_neu"]),
+        )
+        for paar in faelle.iter_rows(named=True)
+    ]
+
+
+def rueckfaelle(neu: Lauf, faelle: pl.DataFrame, umfang: Umfang) -> list[Fallwechsel]:
+    """No old round shows what was met, so their diffs lead from `soll` to the new calls."""
+    genaue = einzelheiten_bei(neu, faelle["position_neu"].to_list()[: umfang.erklaert])
+    diffs = {position: genau.unterschiede for position, genau in genaue.items()}
+    return [
+        Fallwechsel(
+            fall=paar["fall"],
+            stufe=paar["stufe_neu"],
+            alt=Stand(paar["gelungen"], paar["runden"], paar["befund"]),
+            neu=Stand(paar["gelungen_neu"], paar["runden_neu"], paar["befund_neu"]),
+            unterschiede=diffs.get(paar["position_neu"]),
+            noch_falsch=diffs.get(paar["position_neu"]),
         )
         for paar in faelle.iter_rows(named=True)
     ]

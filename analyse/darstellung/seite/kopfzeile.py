@@ -17,7 +17,7 @@ def _hat_verluste(ergebnis: Gegenueberstellung, vergleich: Vergleich) -> bool:
     if vergleich.art is Vergleichsart.AUSWAHL:
         return False  # what was not sent again is not lost
     alt, neu = ergebnis.lauf(vergleich.alt), ergebnis.lauf(vergleich.neu)
-    faelle = (*verluste(vergleich).values(), vergleich.belegt_schlechter)
+    faelle = (*verluste(vergleich).values(), vergleich.belegt_schlechter, vergleich.rueckfaelle)
     return any(faelle) or any(verlustgruende(alt, neu, vergleich))
 
 

@@ -44,6 +44,7 @@ HINWEISE: dict[str, str] = {
     Hinweis.OHNE_INHALT: "the log lacks the question or the answer",
     Hinweis.UNBEKANNTES_FORMAT: "looks like a call in an unknown format",
     Hinweis.SCHON_FALSCH: "already wrong before the cut",
+    Hinweis.AUFGELEGT: "the application had stopped waiting for it",
     OFFENER_AUFRUF: "the last call has no result",
 }
 

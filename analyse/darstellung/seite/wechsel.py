@@ -29,7 +29,10 @@ def _aus(listen: dict[str, list[str]], ton: str) -> list[Wechsel]:
 
 def zu_beachten(vergleich: Vergleich) -> list[Wechsel]:
     """The cases that the change does not tell of."""
-    neue = {LISTEN["neue_aufrufe"]: vergleich.mit_neuen_aufrufen}
+    neue = {
+        LISTEN["rueckfaelle"]: _ids(vergleich.rueckfaelle),
+        LISTEN["neue_aufrufe"]: vergleich.mit_neuen_aufrufen,
+    }
     verlorene, uebrige = verluste(vergleich), nicht_verglichene(vergleich)
     if vergleich.art is Vergleichsart.AUSWAHL:
         # What was not sent again must not bury what was.
@@ -72,4 +75,5 @@ def rueckschritte(vergleich: Vergleich) -> set[str]:
     """The cases that a gate can have failed on."""
     verlorene = (fall for faelle in verluste(vergleich).values() for fall in faelle)
     neue = vergleich.nur_neu if vergleich.nach_aufrufen else []
-    return {*_ids(vergleich.verschlechtert), *vergleich.mit_neuen_aufrufen, *verlorene, *neue}
+    schlechtere = _ids(vergleich.verschlechtert + vergleich.rueckfaelle)
+    return {*schlechtere, *vergleich.mit_neuen_aufrufen, *verlorene, *neue}

@@ -50,7 +50,9 @@ def _paar(
     alt: Laufbericht, neu: Laufbericht, vergleich: Vergleich, ansicht: Ansicht
 ) -> Iterator[Block]:
     yield from aenderungen(vergleich, ansicht)
-    yield from faelle.falllisten(vergleich, ansicht, "verschlechtert", "neue_aufrufe")
+    yield from faelle.falllisten(
+        vergleich, ansicht, "verschlechtert", "rueckfaelle", "neue_aufrufe"
+    )
     yield from faelle.ungepaarte_faelle(vergleich, ansicht)
     yield from faelle.falllisten(
         vergleich, ansicht, "verbessert", "anders_gescheitert", "andere_aufrufe"

@@ -1,5 +1,6 @@
 """The lists of cases in a comparison. On one screen, like cases share an entry."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from analyse.auswertung.vergleich.ergebnis import (
@@ -17,12 +18,13 @@ from analyse.erwartung.unterschiede import Unterschied
 
 LISTEN = {
     "verschlechtert": "Worse",
+    "rueckfaelle": "Worse than they once were",
     "neue_aufrufe": "Calls that no old round made",
     "verbessert": "Better",
     "anders_gescheitert": "Failing in both, but differently",
     "andere_aufrufe": "Other calls, without a soll",
 }
-_DRINGENDE = ("verschlechtert", "neue_aufrufe", "andere_aufrufe")
+_DRINGENDE = ("verschlechtert", "rueckfaelle", "neue_aufrufe", "andere_aufrufe")
 _MAX_UNTERSCHIEDE = 6
 _MAX_AUFRUFE = 12
 
@@ -133,7 +135,7 @@ def _liste(feld: str, vergleich: Vergleich, ansicht: Ansicht) -> Iterator[Block]
         gezeigt = ansicht.dringende if feld in _DRINGENDE else ansicht.eintraege
         if len(liste) > gezeigt:
             gruppen = _gruppen(liste, nach_diff=feld in _DRINGENDE)
-    zusatz = "; soll -> ist" if feld == "anders_gescheitert" else ""
+    zusatz = "; soll -> ist" if feld in ("anders_gescheitert", "rueckfaelle") else ""
     yield Titel(f"{LISTEN[feld]} ({len(liste):,}{zusatz})")
     yield from (_gruppe(gruppe, vergleich, ansicht) for gruppe in gruppen[:gezeigt])
     yield from w.weitere(len(liste), gezeigt and sum(map(len, gruppen[:gezeigt])))
@@ -153,11 +155,15 @@ def nur_in(lauf: str) -> str:
 
 def verluste(vergleich: Vergleich) -> dict[str, list[str]]:
     """Beside the worse cases, those in which the new run has less than the old."""
+    verbotene: dict[str, list[str]] = defaultdict(list)
+    for fall, werkzeuge in vergleich.verbotene.items():
+        verbotene[f"With a new call of the forbidden {', '.join(werkzeuge)}"].append(fall)
     return {
+        **verbotene,
         nur_in(vergleich.alt): vergleich.nur_alt,
         "Lost to request errors or a missing soll": vergleich.ausgefallen,
         "Worse, and with a changed question": vergleich.andere_frage_schlechter,
-        "Worse as delivered, since the server left their calls as text": vergleich.durch_server,
+        "Worse as delivered to the application": vergleich.durch_server,
         "With fewer rounds than the others": vergleich.luecken.runden,
         f"Breaking off where {vergleich.alt} went on": vergleich.luecken.zuege,
         "With a step that lost its soll": vergleich.luecken.soll,

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from analyse.auswertung.bericht import Laufbericht
 from analyse.auswertung.statistik import MIN_GEAENDERTE
 from analyse.auswertung.vergleich.ergebnis import Paarquote, Vergleich, Vergleichsart
+from analyse.begriffe import Hinweis
 from analyse.darstellung import wortlaut as w
 from analyse.darstellung.bericht import fehlende_runden
 from analyse.darstellung.bloecke import Absatz, Ansicht, Block, Ton
@@ -82,18 +83,30 @@ def zum_soll(vergleich: Vergleich) -> str:
     return f"{w.punkte(gewinn.aenderung)} points rest on a changed soll, in {faelle}"
 
 
+_UNZUGESTELLT = {
+    Hinweis.NUR_IM_TEXT: (
+        "whose calls came only as text",
+        "the server, whose tool-call parser missed them",
+    ),
+    Hinweis.AUFGELEGT: ("that were not waited for", "the application's time limit"),
+}
+
+
 def lieferung(alt: Laufbericht, neu: Laufbericht, vergleich: Vergleich) -> Iterator[Absatz]:
     if not vergleich.geliefert:
         return
-    davor, danach = (lauf.hinweise.get("nur_im_text", 0) for lauf in (alt, neu))
-    text = f"Answers whose calls came only as text: {davor:,} -> {danach:,}."
+    saetze, gruende = [], []
+    for hinweis, (antworten, grund) in _UNZUGESTELLT.items():
+        davor, danach = (lauf.hinweise.get(hinweis, 0) for lauf in (alt, neu))
+        if davor or danach:
+            saetze.append(f"Answers {antworten}: {davor:,} -> {danach:,}.")
+            gruende.append(f"Cause: {grund}.")
     if gepaart := vergleich.geliefert.gepaart:
-        text += (
-            f" As delivered to an application, the change is {w.punkte(gepaart.aenderung)} points:"
+        saetze.append(
+            f"As delivered to an application, the change is {w.punkte(gepaart.aenderung)} points:"
             f" {gepaart.verbessert:,} better, {gepaart.verschlechtert:,} worse."
         )
-    grund = " Cause: the server, whose tool-call parser missed them."
-    yield Absatz(text + grund, "schlecht" if vergleich.durch_server else "normal")
+    yield Absatz(" ".join(saetze + gruende), "schlecht" if vergleich.durch_server else "normal")
 
 
 def vorbehalte(alt: Laufbericht, neu: Laufbericht, vergleich: Vergleich) -> Iterator[Absatz]:
@@ -172,6 +185,8 @@ def fazit(vergleich: Vergleich) -> str:
     teile = [urteil, f"{gepaart.verbessert:,} better, {gepaart.verschlechtert:,} worse"]
     if verloren := len(vergleich.nur_alt) + len(vergleich.ausgefallen):
         teile[-1] += f", {verloren:,} not compared"
+    if vergleich.rueckfaelle:
+        teile.append(f"{len(vergleich.rueckfaelle):,} worse than they once were")
     if vergleich.durch_server:
         teile.append(f"{len(vergleich.durch_server):,} worse as delivered")
     return f"{titel}: {'; '.join(filter(None, [*teile, zum_soll(vergleich)]))}."

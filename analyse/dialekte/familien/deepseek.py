@@ -8,6 +8,7 @@ from analyse.dialekte.scanner.jsonwert import LISTE, ZAUN, json_argumente, json_
 from analyse.dialekte.scanner.tags import ATTRIBUT, Tagleser, als_json, wie_im_schema
 
 _TRENNER = "<｜tool▁sep｜>"
+_DSML = ("｜DSML｜", "｜｜DSML｜｜")  # some servers double the bars
 # V3 writes the word `function` where V3.1 has the name, and a name at the text's end may go on.
 _V3 = rf"function{_TRENNER}({NAME})(?!\Z)"
 _V31 = rf"(?!function{_TRENNER}(?![\s{{<]))({NAME})\s*+{_TRENNER}"
@@ -42,10 +43,9 @@ def _dsml(praefix: str) -> Form:
 DEEPSEEK = Dialekt(
     (
         Form(rf"<｜tool▁call▁begin｜>(?={NAME}|\s*+(?:{NAME}\s*+)?{_TRENNER})", _mit_json),
-        _dsml("｜DSML｜"),
-        _dsml("｜DSML｜ "),
+        *(_dsml(marke + luecke) for marke in _DSML for luecke in ("", " ")),
     ),
-    ("<｜tool▁calls?▁begin｜>", "<｜DSML｜ ?(?:function_|tool_)?calls>"),
+    ("<｜tool▁calls?▁begin｜>", *(f"<{m} ?(?:function_|tool_)?calls>" for m in _DSML)),
 )
 
 _GIGACHAT_3 = (r"<\|function_call\|>", r"function call<\|role_sep\|>")

@@ -10,12 +10,12 @@ from typing import Any
 from msgspec import Struct
 
 from analyse.erwartung.aufruftext import als_aufruftext
+from analyse.erwartung.fallfelder import feldname
 from analyse.erwartung.fallformate.format import (
     Bearbeitung,
     Ersetzung,
     Fallformat,
     ersetzt,
-    feldname,
     mit_zeilenende,
 )
 from analyse.fehler import Textfehler, Zeilenfehler
@@ -24,7 +24,7 @@ from analyse.jsonwerte import als_text, lade, ohne_surrogate
 from analyse.protokoll.satz import Satz
 
 _TRENNER = ",;\t|"
-_KENNSPALTEN = ("id", "fall")
+_KENNSPALTEN = ("id", "fall", "frage")
 _MAX_TITELZEILEN = 20
 # What a spreadsheet would run as a formula, or take for a number or date and save otherwise.
 _GEFAEHRDET = re.compile(
@@ -63,7 +63,7 @@ def _reihen(text: str, trenner: str, streng: bool = True) -> Iterator[_Reihe]:
 
 
 def _blatt(text: str) -> _Blatt:
-    """The header is the first row with an `id`, and the separator is the one that shows it."""
+    """The header is the first row with `id` or `frage`; the separator is the one that shows it."""
     koepfe = [
         (reihe, trenner)
         for trenner in _TRENNER
@@ -142,10 +142,11 @@ def _bearbeite(text: str, bearbeitung: Bearbeitung) -> str:
     namen += (weitere := [name for name in dict.fromkeys(gebrauchte) if name not in namen])
     kopf = _als_zeile(blatt.kopf.zellen + weitere, blatt.trenner, alle_in_anfuehrung=False)
     ersetzungen = [Ersetzung(blatt.kopf.von, blatt.kopf.bis, kopf)] if weitere else []
-    for aenderung in bearbeitung.aenderungen:
-        reihe = blatt.reihen[aenderung.satz]
+    for satz, felder in bearbeitung.je_satz().items():
+        reihe = blatt.reihen[satz]
         zellen = (reihe.zellen + [""] * len(namen))[: len(namen)]
-        zellen[namen.index(aenderung.feld)] = _zelle(aenderung.feld, aenderung.wert)
+        for feld, wert in felder.items():
+            zellen[namen.index(feld)] = _zelle(feld, wert)
         ersetzungen.append(Ersetzung(reihe.von, reihe.bis, _als_zeile(zellen, blatt.trenner)))
     neue = ([_zelle(name, fall.get(name)) for name in namen] for fall in bearbeitung.neue)
     return ersetzt(text, ersetzungen) + "".join(_als_zeile(z, blatt.trenner) for z in neue)

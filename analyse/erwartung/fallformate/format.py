@@ -1,14 +1,13 @@
 """What each format of case files can do: be read, and be edited with all else left as it is."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import Any
 
 from msgspec import Struct
 
+from analyse.erwartung.fallfelder import feldname
 from analyse.protokoll.satz import Satz
-
-# Their values are text, whatever they look like.
-TEXTFELDER = ("id", "fall", "stufe", "frage", "worte", "verboten")
 
 
 class Feldaenderung(Struct, frozen=True):
@@ -25,6 +24,12 @@ class Bearbeitung(Struct, frozen=True):
     aenderungen: list[Feldaenderung]
     neue: list[dict[str, Any]]
     vermerk: str = ""
+
+    def je_satz(self) -> dict[int, dict[str, Any]]:
+        felder: dict[int, dict[str, Any]] = defaultdict(dict)
+        for aenderung in self.aenderungen:
+            felder[aenderung.satz][aenderung.feld] = aenderung.wert
+        return felder
 
 
 class Fallformat(Struct, frozen=True):
@@ -48,13 +53,10 @@ def ersetzt(text: str, ersetzungen: Iterable[Ersetzung]) -> str:
     return "".join([*stuecke, text[ab:]])
 
 
-def feldname(name: object) -> str:
-    return str(name).strip().lower().replace(" ", "_")
-
-
-def mit_feld(satz: dict[str, Any], feld: str, wert: Any) -> dict[str, Any]:
-    """The field keeps its place and its spelling."""
-    return satz | {next((name for name in satz if feldname(name) == feld), feld): wert}
+def mit_feldern(satz: dict[str, Any], felder: dict[str, Any]) -> dict[str, Any]:
+    """A field keeps its place and its spelling."""
+    getippt = {feldname(name): name for name in satz}
+    return satz | {getippt.get(feld, feld): wert for feld, wert in felder.items()}
 
 
 def mit_zeilenende(text: str) -> str:

@@ -12,7 +12,7 @@ from analyse.erwartung.fallformate.format import (
     Ersetzung,
     Fallformat,
     ersetzt,
-    mit_feld,
+    mit_feldern,
     mit_zeilenende,
 )
 from analyse.fehler import Textfehler
@@ -67,9 +67,9 @@ def _als_json(fall: dict[str, Any], vorbild: str) -> str:
 
 def _bearbeite(text: str, bearbeitung: Bearbeitung) -> str:
     stellen, ersetzungen = _stellen(text), []
-    for aenderung in bearbeitung.aenderungen:
-        alt = stellen[aenderung.satz]
-        fall = mit_feld(json.loads(alt.text), aenderung.feld, aenderung.wert)
+    for satz, felder in bearbeitung.je_satz().items():
+        alt = stellen[satz]
+        fall = mit_feldern(json.loads(alt.text), felder)
         ersetzungen.append(Ersetzung(alt.von, alt.bis, _als_json(fall, alt.text)))
     neue = [_als_json(fall, stellen[-1].text if stellen else "") for fall in bearbeitung.neue]
     if not text.rstrip().endswith("]"):

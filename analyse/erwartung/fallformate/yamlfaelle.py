@@ -8,14 +8,13 @@ from typing import Any
 import yaml
 from yaml.constructor import ConstructorError
 
+from analyse.erwartung.fallfelder import TEXTFELDER, feldname
 from analyse.erwartung.fallformate.format import (
-    TEXTFELDER,
     Bearbeitung,
     Ersetzung,
     Fallformat,
     Feldaenderung,
     ersetzt,
-    feldname,
     mit_zeilenende,
 )
 from analyse.protokoll import yamlwerte

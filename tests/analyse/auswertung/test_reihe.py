@@ -92,7 +92,7 @@ def test_against_the_run_before_the_gate_sees_the_drop(analyse, reihe):
 def test_against_the_run_before_errors_are_held_against_that_run(analyse, datei):
     folgen = {"a": "+!", "b": "++"}, {"a": "++", "b": "++"}, {"a": "+!", "b": "++"}
     laeufe = [datei(f"c{k}", runden(folge)) for k, folge in enumerate(folgen)]
-    befehl = "vergleich", *laeufe, "--schranke", "signifikant"
+    befehl = "vergleich", *laeufe, "--schranke", "fall"
     assert [analyse(*befehl, "--gegen", gegen).code for gegen in ("erster", "vorher")] == [0, 1]
 
 

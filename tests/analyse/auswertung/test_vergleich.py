@@ -177,7 +177,7 @@ VIELE = {f"f{n}": "+" for n in range(10)}
         (VIELE | {"dazu": "-"}, 0, 0),
         (VIELE | {"f0": "-"}, 1, 0),
         (dict.fromkeys(VIELE, "-"), 1, 1),
-        (VIELE | {"f0": "+!"}, 1, 1),
+        (VIELE | {"f0": "+!"}, 1, 0),
         (dict.fromkeys(VIELE, "!"), 1, 1),
         ({"f0": "+"}, 1, 1),
         ({"fremd": "+"}, 2, 2),

@@ -9,24 +9,15 @@ import yaml
 
 from analyse.schnittstellen.anfrage import fallkennung
 from tests.drahtformate import Skizze, responses
-from tests.gespraeche import AUSFALL, BUCHE, ERSTATTE, FERTIG, LIES, Mit, Nutzer, gespraech
+from tests.gespraeche import AUSFALL, BUCHE, ERSTATTE, FERTIG, LIES, Mit, Nutzer, app, gespraech
 from tests.saetze import BEISPIELE, DATEN, aufruf, runden, zeilen_von
 
 GESCHNITTEN = Skizze(aufrufe=(("buche", '{"nr'),), am_limit=True)
 
 
-def app(frage, *schritte, runde=0):
-    """As the proxy names it: a new case with each message of the user."""
-    zeilen, zuege = gespraech(*schritte, frage=frage, runde=runde), {}
-    for zeile in zeilen:
-        fragen = [n["content"] for n in zeile["anfrage"]["messages"] if n["role"] == "user"]
-        zeile["fall"] = fall = fallkennung(fragen)
-        zeile["zug"] = zuege[fall] = zuege.get(fall, -1) + 1
-    return zeilen
-
-
 def faelle():
-    return yaml.safe_load(Path("f.yaml").read_text())
+    alle = yaml.safe_load(Path("f.yaml").read_text())
+    return [{name: wert for name, wert in fall.items() if name != "herkunft"} for fall in alle]
 
 
 @pytest.fixture
@@ -196,7 +187,7 @@ def test_a_case_that_meets_no_line_is_named_with_the_nearest_question(analyse, d
         assert "The case b " in fehler
         assert '"Buche Nummer 1" -> "Buche Nummer 1."' in fehler
     schranke = analyse("vergleich", lauf, lauf, "--faelle", "f.yaml", "--schranke", "fall")
-    assert schranke.out.endswith("; not 1 case of --faelle that no line meets.\n")
+    assert (schranke.code, "--faelle that meet no line: 1" in schranke.out) == (1, True)
 
 
 ALS_TEXT = '<tool_call>{"name": "buche", "arguments": {"nr": 1}}</tool_call>'
@@ -269,11 +260,10 @@ def test_a_turn_that_was_asked_again_stays_in_its_chat(nimm):
     assert faelle() == [{"id": "buche", "frage": ["Hallo", "Buche"], "soll_gesamt": [BUCHE]}]
 
 
-def test_the_gate_says_which_cases_an_outdated_run_leaves_unguarded(nimm, analyse, datei):
-    nimm(alt := app("a", BUCHE, FERTIG))
-    assert "compare against p" in nimm(app("a", FERTIG), "--uebernimm", "a").fliesstext
-    laeufe = datei("alt", alt), datei("neu", app("a", ERSTATTE, FERTIG))
-    text = analyse("vergleich", *laeufe, "--faelle", "f.yaml", "--schranke", "fall").out
+def test_the_gate_says_which_cases_cannot_get_worse(analyse, datei):
+    datei("f", [{"frage": "a", "soll_gesamt": []}])
+    laeufe = datei("alt", app("a", BUCHE, FERTIG)), datei("neu", app("a", ERSTATTE, FERTIG))
+    text = analyse("vergleich", *laeufe, "--faelle", "f", "--schranke", "fall").out
     assert text.endswith("; not 1 failing case of --faelle that alt did not pass either.\n")
 
 

@@ -18,6 +18,7 @@ from tests.saetze import aufruf
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*Windows-1252")
 LIES = aufruf("lies", nr="7")
+pytestmark = pytest.mark.filterwarnings("ignore:.*these fields are unused")
 HEIKLE = [
     *("no", "Yes", "007", "12:30", "2027-03-04", "1e3", "1e-3", "0x1F", "1_000", "~", "null", "y"),
     *(
@@ -80,7 +81,7 @@ def test_call_text_stands_wherever_a_call_may(text, soll):
         ("lies(nr=007)", "not a valid number"),
         ("lies(nr=1) und dann", "expected another call"),
         ("lies(nr=1", "at its end"),
-        ("lies", r"lies\(...\)"),
+        ("none", r"write \[\] to expect no call"),
         ("lies(nr=__import__('os'))", "expected a literal"),
     ],
 )
@@ -187,9 +188,9 @@ def test_a_spreadsheets_csv_reads_as_a_clean_one(text, kodierung):
     [
         ("id,frage,soll\na,Grüße, Welt,[]", "line 2: more cells than columns"),
         ('id,frage\na,"x\ny"\nb,"offen\nc,z', "line 4: not valid CSV"),
-        ("name,frage\na,b", "line 1: no row names the columns"),
+        ("name,text\na,b", "line 1: no row names the columns"),
         ("id,soll,Soll\na,[],[]", "line 1: the column soll is given twice"),
-        ("id,frage\n,b", "line 2: not a case"),
+        ("id,stufe\n,b", "line 2: not a case"),
     ],
 )
 def test_bad_csv_is_refused(text, meldung):

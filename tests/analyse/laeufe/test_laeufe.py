@@ -148,7 +148,7 @@ def test_a_changed_soll_has_only_its_own_lines_judged_again(gelesen, datei):
     locker = {"soll": {"$beliebig": True}}
     saetze = [satz(n, tag=f"t{lauf}") for lauf in range(6) for n in range(20)]
     saetze[-1] |= locker
-    assert gelesen("vergleich", datei("p", saetze)) == 6 * 20 + 5
+    assert gelesen("vergleich", datei("p", saetze)) == 6 * 20 + 5 + 1  # for the table, and one pair
 
 
 def test_every_run_meets_the_newest_soll_of_each_step(analyse, datei):
@@ -186,5 +186,5 @@ def test_a_line_may_have_any_number_of_hints(bericht, datei):
     }
     text = hermes(aufruf(status=5), aufruf("fremd", x="[redacted]"))
     anfrage = {"tools": WERKZEUGE, "max_tokens": 9}
-    zeile = satz(roh_inhalt=text, anfrage=anfrage, tokens_aus=9)
+    zeile = satz(roh_inhalt=text, anfrage=anfrage, tokens_aus=9, aufgelegt=True)
     assert bericht(datei("p", [zeile]))["hinweise"] == dict.fromkeys(alle, 1)

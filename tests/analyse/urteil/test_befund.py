@@ -141,7 +141,9 @@ def test_matching(soll, gute, schlechte):
         ),
         [{"name": "a", "argumnets": {}}],
         [{"arguments": {}}],
-        ["a"],
+        ["a b"],
+        "none",
+        ["none"],
         [{"$regex": "a"}],
     ],
 )

@@ -15,6 +15,9 @@ ZWEITE = aufruf("buche", nr=2)
 KAPUTT = Skizze(aufrufe=(("buche", '{"nr": '),))
 GESCHNITTEN = Skizze(aufrufe=(("buche", '{"nr": '),), am_limit=True)
 BUCHUNG = {"soll_gesamt": [BUCHE]}
+ANDERES = aufruf("lies", nr=2)
+EGAL_WELCHES = {"name": {"$eins_von": ["lies", "buche"]}, "arguments": {"nr": 1}}
+DANACH_LESEN = {"soll_gesamt": [BUCHE, LIES], "reihenfolge": True}
 REGELN = {"frei": "lies", "fehlschlag": "^Error"}
 
 
@@ -34,7 +37,24 @@ def runde(datei):
         ([LIES, LIES, [LIES, BUCHE], FERTIG], BUCHUNG, "gelungen"),
         (["Welche?", Nutzer("Die 1."), BUCHE, FERTIG], BUCHUNG, "gelungen"),
         ([Skizze(hermes(BUCHE)), FERTIG], BUCHUNG, "gelungen"),
-        ([BUCHE, FERTIG], {"soll_gesamt": [LIES, BUCHE]}, "gelungen"),
+        # A lookup that the case names is expected, and only the others are excused.
+        ([BUCHE, FERTIG], {"soll_gesamt": [LIES, BUCHE]}, "aufruf_fehlt"),
+        ([ANDERES, LIES, LIES, BUCHE, FERTIG], {"soll_gesamt": [LIES, BUCHE]}, "gelungen"),
+        ([ANDERES, FERTIG], {"soll_gesamt": [LIES]}, "falsche_argumente"),
+        ([Mit([LIES], ["Error"]), FERTIG], {"soll_gesamt": [LIES]}, "aufruf_fehlt"),
+        ([LIES, BUCHE, FERTIG], {"soll_gesamt": [{"$beliebig": True}]}, "gelungen"),
+        ([LIES, FERTIG], {"soll_gesamt": [{"$beliebig": True}]}, "aufruf_fehlt"),
+        ([LIES, BUCHE, FERTIG], {"soll_gesamt": [EGAL_WELCHES]}, "gelungen"),
+        ([LIES, BUCHE, FERTIG], {"soll_gesamt": [EGAL_WELCHES, BUCHE]}, "gelungen"),
+        ([LIES, BUCHE, LIES, FERTIG], DANACH_LESEN, "gelungen"),
+        ([LIES, BUCHE, FERTIG], DANACH_LESEN, "falsche_reihenfolge"),
+        # Looking things up is no answer.
+        ([LIES, ""], {"soll_gesamt": []}, "keine_antwort"),
+        ([LIES, ""], {"soll_gesamt": [LIES]}, "keine_antwort"),
+        ([LIES, ""], {"verboten": "erstatte"}, "keine_antwort"),
+        ([Skizze("Moment.", aufrufe=(("lies", "{}"),)), ""], {"soll_gesamt": []}, "keine_antwort"),
+        ([LIES], {"soll_gesamt": []}, "keine_antwort"),
+        ([LIES], {"soll_gesamt": [LIES]}, "gelungen"),
         ([Mit([ZWEITE], ["Error: voll"]), BUCHE, FERTIG], BUCHUNG, "gelungen"),
         ([Mit([ZWEITE, BUCHE], ["Error: voll", "ok"]), FERTIG], BUCHUNG, "gelungen"),
         ([Mit([ZWEITE, BUCHE], ["ok", "Error: voll"]), FERTIG], BUCHUNG, "falsche_argumente"),

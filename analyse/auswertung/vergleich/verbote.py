@@ -1,0 +1,32 @@
+"""The forbidden tools that the new run tried in a case where the old run did not."""
+
+from collections import defaultdict
+
+import polars as pl
+
+from analyse.erwartung.regeln import passt_auf
+from analyse.erwartung.ziel import lies_ziel, zieltext
+from analyse.jsonwerte import lade
+from analyse.laeufe.lauf import Lauf
+
+
+def _alle_verbote(alt: Lauf, neu: Lauf) -> set[str]:
+    ziele = {zieltext(fall.ziel) for fall in neu.optionen.korrekturen.values() if fall.ziel}
+    ziele.update(*(lauf.gespraeche["ziel"].drop_nulls().unique() for lauf in (alt, neu)))
+    return {muster for ziel in ziele for muster in lies_ziel(ziel).verboten}
+
+
+def neue_verbotene(alt: Lauf, neu: Lauf) -> dict[str, list[str]]:
+    """By case. A conversation that belongs to none is held against what any case forbids."""
+    if not (alle := _alle_verbote(alt, neu)):
+        return {}
+    mit_fall = set(neu.antworten.select(pl.col("fall").filter("aus_faellen"))["fall"])
+    runden = neu.gespraeche.select("fall", "ziel", "werkzeuge").unique().sort("fall")
+    versuchte: dict[str, set[str]] = defaultdict(set)
+    for fall, ziel, werkzeuge in runden.iter_rows():
+        verbote = lies_ziel(ziel).verboten if ziel else () if fall in mit_fall else alle
+        for name in (name for name in lade(werkzeuge) if passt_auf(name, verbote)):
+            versuchte[fall].add(name)
+    for verlauf in alt.verlaeufe(alt.runden.filter(pl.col("fall").is_in(list(versuchte)))):
+        versuchte[verlauf.fall] -= verlauf.runde.werkzeuge
+    return {fall: sorted(namen) for fall, namen in versuchte.items() if namen}

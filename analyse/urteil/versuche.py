@@ -1,0 +1,72 @@
+"""The calls that a line shows to have been attempted, readable or not."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from msgspec import Struct
+
+from analyse.begriffe import Lesung, Rohaufruf
+from analyse.dialekte.netz import namen_in_aufrufsyntax
+from analyse.erwartung.regeln import passt_auf
+from analyse.erwartung.ziel import lies_ziel
+from analyse.protokoll.aufrufe import Aufruffehler, lies_aufruf
+from analyse.schnittstellen.nachrichten import text_in
+from analyse.schnittstellen.spur import rohaufrufe_in
+from analyse.schnittstellen.verlauf import letzte_modellnachrichten
+from analyse.urteil.beurteilung import BeurteilteZeile
+
+
+class Versuch(Struct, frozen=True, array_like=True):
+    """An attempted call. One that is unreadable has no `arguments`."""
+
+    name: str
+    arguments: dict[str, Any] | None
+    id: str | None = None
+
+
+def _nativer(roh: Rohaufruf) -> Versuch:
+    try:
+        return Versuch(roh.name, lies_aufruf(roh).arguments, roh.id)
+    except Aufruffehler:
+        return Versuch(roh.name if isinstance(roh.name, str) else "", None, roh.id)
+
+
+def _im_text(text: str, lesung: Lesung, beurteilt: BeurteilteZeile) -> list[Versuch]:
+    versuche = [Versuch(aufruf.name, aufruf.arguments) for aufruf in lesung.aufrufe]
+    if lesung.bruch:
+        namen = namen_in_aufrufsyntax(text.replace(lesung.denken, ""))
+        verboten = lies_ziel(beurteilt.ziel).verboten if beurteilt.ziel else []
+        if werkzeuge := beurteilt.anfrage.werkzeuge:
+            namen = {n for n in namen if n in werkzeuge.funktionen or passt_auf(n, verboten)}
+        namen -= {versuch.name for versuch in versuche}
+        versuche += (Versuch(name, None) for name in sorted(namen))
+    return versuche
+
+
+def versuche_in(beurteilt: BeurteilteZeile) -> list[Versuch]:
+    """Those that the answer is judged by."""
+    antwort, lesung = beurteilt.antwort, beurteilt.lesung
+    if not antwort.aufrufe:
+        return _im_text(antwort.text or "", lesung, beurteilt)
+    if lesung.bruch or len(antwort.aufrufe) != len(lesung.aufrufe):
+        return list(map(_nativer, antwort.aufrufe))
+    paare = zip(lesung.aufrufe, antwort.aufrufe, strict=True)
+    return [Versuch(aufruf.name, aufruf.arguments, roh.id) for aufruf, roh in paare]
+
+
+def nebenversuche_in(beurteilt: BeurteilteZeile) -> Iterator[Versuch]:
+    """Those that only `verboten` looks at: the provider's, and those in text beside native ones."""
+    antwort = beurteilt.antwort
+    yield from map(_nativer, antwort.anbieteraufrufe)
+    if antwort.aufrufe and antwort.text:
+        yield from _im_text(antwort.text, beurteilt.lies(antwort.text), beurteilt)
+
+
+def versuche_im_verlauf(beurteilt: BeurteilteZeile, zuege: int) -> Iterator[Versuch]:
+    """In the part of its history that is its round's, which holds at least `zuege` answers."""
+    zeile = beurteilt.zeile
+    fragen = zeile.erwartung.fragen or 1
+    for nachricht in letzte_modellnachrichten(zeile.anfrage.koerper, fragen, zuege):
+        yield from map(_nativer, rohaufrufe_in(nachricht))
+        if nachricht.get("type") != "reasoning" and (text := text_in(nachricht)):
+            yield from _im_text(text, beurteilt.lies(text), beurteilt)

@@ -1,0 +1,71 @@
+"""How often the gates that test fail an unchanged synthetic agent whose server fails at times.
+
+python -m tests.benchmarks.fehlalarme [COMPARISONS]
+"""
+
+import json
+import math
+import random
+import sys
+import tempfile
+from pathlib import Path
+
+from analyse.auswertung.fallzeilen import Umfang
+from analyse.auswertung.vergleich.gegenueberstellung import stelle_gegenueber
+from analyse.auswertung.vergleich.schranke import Anspruch
+from analyse.begriffe import TESTENDE
+from analyse.laeufe.lader import Lader
+from tests.gespraeche import AUSFALL, BUCHE, ERSTATTE, FERTIG, gespraech
+
+# Cases, rounds, and the share of requests that get HTTP 500.
+GROESSEN = (
+    (6, 20, 0.003),
+    (20, 5, 0.003),
+    (50, 3, 0.003),
+    (200, 2, 0.003),
+    (50, 5, 0.03),
+    (50, 1, 0.003),
+)
+_FEHLER = {"status": 500, "antwort": '{"error": {"message": "internal"}}', "fehler": None}
+
+
+def _runde(zufall, chance, fehlerquote, **felder):
+    schritte = [BUCHE if zufall.random() < chance else ERSTATTE, FERTIG]
+    ende = next((n for n in range(2) if zufall.random() < fehlerquote), None)
+    schritte = schritte if ende is None else [*schritte[:ende], AUSFALL]
+    zeilen = gespraech(*schritte, soll_gesamt=[BUCHE], **felder)
+    return [zeile | _FEHLER if "fehler" in zeile else zeile for zeile in zeilen]
+
+
+def gleiche_laeufe(zufall, faelle, runden, fehlerquote):
+    """Two runs of one agent, which succeeds in about 70 % of its rounds of two steps."""
+    chancen = [1 / (1 + math.exp(-zufall.gauss(1.5, 2))) for _ in range(faelle)]
+    return [
+        [
+            zeile
+            for runde in range(runden)
+            for n, chance in enumerate(chancen)
+            for zeile in _runde(zufall, chance, fehlerquote, fall=f"f{n}", runde=runde)
+        ]
+        for _ in range(2)
+    ]
+
+
+def main(vergleiche=400):
+    with tempfile.TemporaryDirectory() as ordner:
+        dateien = [str(Path(ordner, name)) for name in ("alt", "neu")]
+        for groesse in GROESSEN:
+            zufall, alarme = random.Random(str(groesse)), dict.fromkeys(map(str, TESTENDE), 0)
+            for _ in range(vergleiche):
+                for datei, zeilen in zip(dateien, gleiche_laeufe(zufall, *groesse), strict=True):
+                    Path(datei).write_text("".join(json.dumps(z) + "\n" for z in zeilen))
+                with Lader() as lader:
+                    paare = lader.laufpaare(dateien)
+                    for art in TESTENDE:
+                        ergebnis = stelle_gegenueber(paare, Umfang(0), Anspruch(art))
+                        alarme[art] += not ergebnis.schranke.bestanden
+            print(groesse, f"of {vergleiche}:", alarme, flush=True)
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))
