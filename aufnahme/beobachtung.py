@@ -15,18 +15,16 @@ from msgspec.structs import replace
 from analyse.begriffe import Fortgang
 from analyse.erwartung.regeln import KEINE_REGELN, Regeln
 from analyse.fehler import Eingabefehler, Zeilenfehler, warne
+from analyse.geheimsuche import geheimnisse_in, geschwaerzt, ohne_geheimes
 from analyse.grenzen import MAX_FEHLERTEXT, MAX_ZEILE, ZU_LANG
 from analyse.protokoll import format as f
 from analyse.protokoll.dateiname import dateitag
 from analyse.protokoll.format import NICHTS, Zeilenfelder, als_roh
-from analyse.protokoll.geheimfunde import in_ergebnis, in_feldern
-from analyse.protokoll.geheimnisse import GESCHWAERZT, Geheimnisse, ohne_geheime_felder
-from analyse.protokoll.zeile import zeile_aus
-from analyse.schnittstellen.schwaerzung import (
-    in_anbieterergebnissen,
-    in_werkzeugergebnissen,
-    schwaerze_koerper,
-)
+from analyse.protokoll.geheimfunde import in_feldern
+from analyse.protokoll.geheimnisse import Geheimnisse, Vergebene, ohne_geheime_felder
+from analyse.protokoll.platzhalter import hat_platzhalter
+from analyse.protokoll.zeile import Zeile, zeile_aus
+from analyse.schnittstellen.schwaerzung import in_anbieterergebnissen
 from analyse.urteil.beurteilung import BeurteilteZeile, beurteile_zeile
 from analyse.urteil.urteilsoptionen import Urteilsoptionen
 from aufnahme.austausch import Austausch
@@ -60,9 +58,9 @@ class Aufnahmekopf(Struct, frozen=True):
 def neuer_kopf(
     ziel: Path, tag: str | None, meta: Mapping[str, str], **angaben: object
 ) -> Aufnahmekopf:
-    geheimnisse = Geheimnisse([*in_feldern(meta), *in_feldern(meta, alle=True)])
-    ohne_geheimes = geheimnisse.schwaerze(ohne_geheime_felder(dict(meta)))
-    lauf = {"id": uuid.uuid4().hex[:12], **angaben, "meta": ohne_geheimes}
+    geheime = [*in_feldern(meta), *in_feldern(meta, alle=True)]
+    meta = ohne_geheimes(ohne_geheime_felder(dict(meta)), geheime)
+    lauf = {"id": uuid.uuid4().hex[:12], **angaben, "meta": meta}
     return Aufnahmekopf(tag or dateitag(str(ziel)), lauf)
 
 
@@ -81,6 +79,7 @@ class Niederschrift(Struct, frozen=True):
     text: bytes
     beurteilt: BeurteilteZeile
     fehler: str | None
+    echte: Zeile  # as it was said, credentials included
 
 
 def _beurteile(felder: Zeilenfelder, optionen: Urteilsoptionen) -> BeurteilteZeile:
@@ -135,18 +134,23 @@ class Beobachtung:
         self._optionen = Urteilsoptionen(regeln=kopf.regeln)
         self.beurteilt = _beurteile(self._felder, self._optionen)
 
-    def _ohne_geheimes(
-        self, felder: Zeilenfelder, eigene: Geheimnisse, alle: Geheimnisse
-    ) -> Zeilenfelder:
+    def geheimnisse(
+        self, ausfuehrung: Ausfuehrung, vergebene: Vergebene, gemerkte: Iterable[str] = ()
+    ) -> Geheimnisse:
+        """`gemerkte` are credentials from tool results that the request may no longer carry."""
+        werte = self._felder.werte() | {
+            "anfrage": self.austausch.anfrage,
+            "ergebnisse": [ausfuehrung.ergebnisse, ausfuehrung.fehler],
+        }
+        bekannte = [*self._geheimnisse.werte, *gemerkte]
+        return geheimnisse_in(werte, bekannte, vergebene, self.beurteilt.antwort)
+
+    def _ohne_geheimes(self, felder: Zeilenfelder, alle: Geheimnisse) -> Zeilenfelder:
         if not alle.werte:
             return felder
-        antwort = self.austausch.antwort and schwaerze_koerper(self.austausch.antwort, alle)
-        if antwort and (felder.status or 0) >= 400:
-            antwort = alle.in_meldung(antwort)
-        fehler = felder.fehler and alle.in_meldung(felder.fehler)
-        werte = replace(felder, antwort=antwort, fehler=fehler).werte()
+        werte, eigene = felder.werte(), self._geheimnisse.mit(in_feldern(self.austausch.anfrage))
         kennung = {name: werte.pop(name) for name in _KENNFELDER if name in werte}
-        return f.felder_aus(eigene.schwaerze_felder(kennung) | alle.schwaerze_felder(werte), [])
+        return f.felder_aus(eigene.schwaerze_felder(kennung) | geschwaerzt(werte, alle), [])
 
     def _schreibe_nieder(
         self, felder: Zeilenfelder, ausfall: str | None, geheimnisse: Geheimnisse
@@ -164,9 +168,9 @@ class Beobachtung:
         else:
             beurteilt = _beurteile(felder, self._optionen)
         echt = self.beurteilt.urteil
-        # Two credentials look alike once redacted. Only a replay really says the marker.
+        # Only a replay really says a placeholder.
         anders = beurteilt.urteil.befund is not echt.befund and felder.antwort is not None
-        if anders and GESCHWAERZT not in str(echt.ist):
+        if anders and not hat_platzhalter(echt.ist):
             beurteilt = _beurteile(
                 felder := replace(felder, echter_befund=echt.befund), self._optionen
             )
@@ -182,24 +186,22 @@ class Beobachtung:
         if felder.anfrage is not None and isinstance(self.austausch.anfrage, str):
             werte["anfrage"] = geheimnisse.schwaerze(self.austausch.anfrage)
         werte |= {name: leer for name, leer in _IMMER.items() if name not in werte}
-        return Niederschrift(f.zeilentext(werte), beurteilt, fehler)
+        return Niederschrift(f.zeilentext(werte), beurteilt, fehler, self.beurteilt.zeile)
 
     def niederschrift(
-        self, ausfuehrung: Ausfuehrung | None = None, gemerkte: Iterable[str] = ()
+        self, ausfuehrung: Ausfuehrung | None = None, alle: Geheimnisse | None = None, **ort: Any
     ) -> Niederschrift:
-        """`gemerkte` are credentials from tool results that the request may no longer carry."""
-        ausfuehrung, anfrage = ausfuehrung or Ausfuehrung(), self.austausch.anfrage
-        ergebnisse = ausfuehrung.ergebnisse
-        eigene = self._geheimnisse.mit(in_feldern(anfrage))
-        aus_ergebnissen = [*in_ergebnis([ergebnisse, ausfuehrung.fehler]), *self.vom_anbieter]
-        alle = eigene.mit([*gemerkte, *in_werkzeugergebnissen(anfrage), *aus_ergebnissen])
+        """`alle` are its credentials as its round numbers them. `ort` replaces planned fields."""
+        ausfuehrung = ausfuehrung or Ausfuehrung()
+        ergebnisse, alle = ausfuehrung.ergebnisse, alle or self.geheimnisse(ausfuehrung, {})
         felder = replace(
             self._felder,
+            **ort,
             ergebnisse=NICHTS if ergebnisse is None else als_roh(ergebnisse),
             fortgang=ausfuehrung.fortgang or self._felder.fortgang,
             abgezweigt=ausfuehrung.abgezweigt or None,
         )
-        for fassung in _fassungen(self._ohne_geheimes(felder, eigene, alle)):
+        for fassung in _fassungen(self._ohne_geheimes(felder, alle)):
             zeile = self._schreibe_nieder(fassung, ausfuehrung.fehler, alle)
             if len(zeile.text) <= MAX_ZEILE:
                 break

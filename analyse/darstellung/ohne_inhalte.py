@@ -47,7 +47,7 @@ _ERLAUBT = {
     "nachgeholt aenderungen uebergaenge maengel verbessert verschlechtert anders_gescheitert "
     "andere_aufrufe nur_alt nur_neu ausgefallen ungewertet andere_frage andere_frage_schlechter "
     "anderes_soll aufwand neue_aufrufe mit_neuen_aufrufen warnungen eingriffe durch_soll "
-    "verbotene ohne_zeile rueckfaelle schrankentests",
+    "verbotene ohne_zeile unpruefbar rueckfaelle schrankentests",
     "Schrankentests": "beurteilt geliefert mit_fehlern",
     "Luecken": "runden zuege soll antworten",
     "Nachgeholt": "befund",

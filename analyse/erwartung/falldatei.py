@@ -18,6 +18,7 @@ from analyse.erwartung.regeln import ohne_treffer
 from analyse.erwartung.soll import Erwartet, Soll, lies_soll
 from analyse.erwartung.ziel import im_feld, lies_worte, lies_ziel, zieltext
 from analyse.fehler import Eingabefehler, Zeilenfehler, warne
+from analyse.geheimsuche import ohne_geheimes
 from analyse.grenzen import ZU_TIEF, pruefe_tiefe
 from analyse.jsonwerte import als_text
 from analyse.protokoll import felder
@@ -216,7 +217,7 @@ def fall_aus(wert: Any, werkzeuge: Werkzeuge | None = None) -> Fall:
         raise Zeilenfehler(f"not a case: it has no `id` and no `frage`{rat}")
     return replace(
         fall,
-        id=kennung or _OHNE_ID + fallkennung(fall.fragen).removeprefix(ABGELEITET),
+        id=kennung or _OHNE_ID + fallkennung(ohne_geheimes(fall.fragen)).removeprefix(ABGELEITET),
         stufe=felder.text("stufe", satz.get("stufe")),
         herkunft=felder.text("herkunft", satz.get("herkunft")) or None,
     )

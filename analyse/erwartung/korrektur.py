@@ -5,7 +5,7 @@
 
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from msgspec import Struct
@@ -13,6 +13,12 @@ from msgspec.structs import replace
 
 from analyse.erwartung.falldatei import Fall, Zug
 from analyse.erwartung.muster import maskiere
+from analyse.erwartung.verdeckt import ersatz_fuer
+from analyse.geheimsuche import ohne_geheimes
+from analyse.jsonwerte import lade, schreibe
+from analyse.protokoll.geheimfunde import nach_form
+from analyse.protokoll.platzhalter import UNBEKANNTER, hat_platzhalter
+from analyse.protokoll.textstellen import Suche
 from analyse.protokoll.zeile import Erwartung, Rundenziel, Zeile
 from analyse.schnittstellen.anfrage import fallkennung, gespraech, ist_abgeleitet
 
@@ -34,8 +40,14 @@ class Fallkorrektur(Struct, frozen=True):
     fragen: list[str] = []
     fragen_soll: int | None = None
     warnung: str | None = None  # for each line that it meets
-    frage: str = ""  # all of them, for messages
+    gefragt: list[str] = []  # the user's messages up to the end of the lines that it is for
     herkunft: str | None = None
+    schluessel: list[str] = []  # the values with a key's shape that it expects
+
+    @property
+    def frage(self) -> str:
+        """Fit to be shown."""
+        return str(ohne_geheimes(" / ".join(self.gefragt)))
 
     def ergaenze(self, neuere: "Fallkorrektur") -> "Fallkorrektur":
         ziel = _vereine(self.ziel, neuere)
@@ -52,15 +64,15 @@ def _korrektur(fall: Fall, zuege: list[Zug]) -> Fallkorrektur:
         nummer: Sollkorrektur(zug.soll, zug.reihenfolge, len(zuege), zug.worte)
         for nummer, zug in enumerate(zuege)
     }
-    frage = " / ".join(fall.fragen)
     return Fallkorrektur(
         je_zug,
         fall.ziel,
         fall.stufe,
         fall.id,
         fragen_soll=fall.fragen_soll,
-        frage=frage,
+        gefragt=fall.fragen,
         herkunft=fall.herkunft,
+        schluessel=list(nach_form(lade(schreibe((je_zug, fall.ziel))))),
     )
 
 
@@ -77,7 +89,7 @@ def _nach_fragen(fall: Fall) -> Iterator[tuple[list[str], Fallkorrektur]]:
         abschnitte = {tuple(fragen): fall.zuege}
     for bisher, zuege in abschnitte.items():
         chat = list(bisher) if len(abschnitte) == 1 and len(bisher) > 1 else []
-        yield list(bisher), replace(_korrektur(fall, zuege), fragen=chat)
+        yield list(bisher), replace(_korrektur(fall, zuege), fragen=chat, gefragt=list(bisher))
 
 
 def _wie_getippt(frage: str) -> str:
@@ -114,6 +126,25 @@ def korrekturen_aus(faelle: list[Fall], masken: Sequence[str] = ()) -> Korrektur
     return korrekturen | {fall.id: _korrektur(fall, fall.zuege) for fall in faelle}
 
 
+def fuer_geschwaerzte_fragen(
+    gestellte: Iterable[Sequence[str]], korrekturen: Korrekturen, masken: Sequence[str]
+) -> Korrekturen:
+    """Further entries, for masked questions that are one case's but for credentials."""
+    alle = [k for kennung, k in korrekturen.items() if k.name and ist_abgeleitet(kennung)]
+    geschwaerzte = [k for k in alle if hat_platzhalter(k.gefragt)]
+    weitere: Korrekturen = {}
+    for fragen in (f for f in gestellte if fallkennung(f) not in korrekturen):
+        passende = {
+            k.name: k
+            for k in (alle if hat_platzhalter(fragen) else geschwaerzte)
+            if len(k.gefragt) == len(fragen) and ersatz_fuer(maskiere(k.gefragt, masken), fragen)
+        }
+        if len(passende) == 1:
+            (k,) = passende.values()
+            weitere[fallkennung(fragen)] = replace(k, fragen=k.fragen and list(fragen))
+    return weitere
+
+
 def korrektur_fuer(
     zeile: Zeile, korrekturen: Korrekturen, masken: Sequence[str]
 ) -> Fallkorrektur | None:
@@ -144,9 +175,32 @@ def _mit_zug(bisher: Erwartung, zug: Sollkorrektur, einzeln: bool) -> Erwartung:
     )
 
 
+def _wie_geschwaerzt(
+    korrektur: Fallkorrektur, zeile: Zeile, masken: Sequence[str]
+) -> Fallkorrektur:
+    """With its credentials as the line has them, so that they compare and are never shown."""
+    ersatz: dict[str, str] = {}
+    if korrektur.schluessel:
+        im_klartext = schreibe((zeile.anfrage.koerper, zeile.beleg, zeile.frueher.ist)).decode()
+        ersatz = {wert: UNBEKANNTER for wert in korrektur.schluessel if wert not in im_klartext}
+    if korrektur.gefragt and hat_platzhalter((korrektur.gefragt, zeile.anfrage.koerper)):
+        fragen = [korrektur.gefragt, gespraech(zeile.anfrage.koerper).fragen]
+        ersatz |= ersatz_fuer(*maskiere(fragen, masken)) or {}
+    if not ersatz:
+        return korrektur
+    suche = Suche(ersatz)
+
+    def ersetzt(teil: Any, *felder: str) -> Any:
+        return teil and replace(teil, **{f: suche.ersetze_in(getattr(teil, f)) for f in felder})
+
+    zuege = {nummer: ersetzt(zug, "soll", "worte") for nummer, zug in korrektur.zuege.items()}
+    return replace(korrektur, zuege=zuege, ziel=ersetzt(korrektur.ziel, "soll_gesamt", "worte"))
+
+
 def korrigiere(zeile: Zeile, korrekturen: Korrekturen, masken: Sequence[str] = ()) -> Zeile:
     if zeile.ohne_inhalt or not (korrektur := korrektur_fuer(zeile, korrekturen, masken)):
         return zeile
+    korrektur = _wie_geschwaerzt(korrektur, zeile, masken)
     # `wiederhole --nur` sends single steps on purpose, which make no whole round.
     erwartung, einzeln = zeile.erwartung, bool(zeile.kopf.nur)
     if zug := korrektur.zuege.get(zeile.zug):
@@ -157,6 +211,8 @@ def korrigiere(zeile: Zeile, korrekturen: Korrekturen, masken: Sequence[str] = (
         if ganz:
             erwartung = Erwartung(zuege=erwartung.zuege, fragen=erwartung.fragen)
         erwartung = replace(erwartung, ziel=ziel, fragen=korrektur.fragen_soll or erwartung.fragen)
+    if zeile.erwartung.fremd or erwartung.aufrufe != zeile.erwartung.aufrufe:
+        erwartung = replace(erwartung, fremd=True)
     stufe = korrektur.stufe if zeile.stufe is None else zeile.stufe
     verluste = [*zeile.verluste, korrektur.warnung] if korrektur.warnung else zeile.verluste
     return replace(zeile, erwartung=erwartung, stufe=stufe, verluste=verluste)

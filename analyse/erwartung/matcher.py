@@ -14,11 +14,14 @@ from analyse.erwartung.zuordnung import groesste_zuordnung
 from analyse.fehler import Zeilenfehler
 from analyse.grenzen import MAX_TIEFE, ZU_TIEF, pruefe_tiefe
 from analyse.jsonwerte import als_text, ist_gleich, mit_ganzen_zahlen, normalform
+from analyse.protokoll.platzhalter import hat_platzhalter
 
 # Up to here, trying every pair is quicker than building an index.
 WENIGE = 16
 # What --maskiere puts around an expected text: that text, its masked form and the patterns.
 MASKIERT = "$maskiert"
+# Put around an expected value that a redacted one may have equalled.
+VERDECKT = "$verdeckt"
 _BFCL_ZEICHEN = str.maketrans("'", '"', " ,./-_*^")
 
 
@@ -149,6 +152,9 @@ MATCHER = {
         lambda _: False,
         "nothing from a file; pass --maskiere",
     ),
+    VERDECKT: _Matcher(
+        lambda s, ist: hat_platzhalter(ist) or passt(s, ist), lambda _: False, "nothing from a file"
+    ),
 }
 
 
@@ -164,6 +170,14 @@ def matcher_in(wert: object) -> tuple[str, Any]:
 def darf_fehlen(soll: object) -> bool:
     name, angabe = matcher_in(soll)
     return name == "$optional" or (name == "$eins_von" and any(map(darf_fehlen, angabe)))
+
+
+def mit_blaettern(soll: Any, ersatz: Callable[[Any], Any]) -> Any:
+    """With each single value replaced, and each matcher that holds no further expectation."""
+    art, _ = matcher_in(soll)
+    if isinstance(soll, dict) and (not art or MATCHER[art].verschachtelt):
+        return {name: mit_blaettern(teil, ersatz) for name, teil in soll.items()}
+    return [mit_blaettern(t, ersatz) for t in soll] if isinstance(soll, list) else ersatz(soll)
 
 
 def passt(soll: Any, ist: Any) -> bool:
@@ -206,7 +220,7 @@ def _pruefe_matcher(soll: dict[str, Any], name: str, tiefe: int) -> None:
         fehler = "is not a matcher" if name not in MATCHER else "must be its object's only key"
         raise Zeilenfehler(
             f'`soll`: {name} {fehler}; wrap a literal value in {{"$woertlich": ...}}. '
-            f"The matchers are {', '.join(n for n in MATCHER if n != MASKIERT)}"
+            f"The matchers are {', '.join(n for n in MATCHER if n not in (MASKIERT, VERDECKT))}"
         )
     matcher, angabe = MATCHER[name], soll[name]
     if not matcher.gueltig(angabe):

@@ -13,7 +13,7 @@ from analyse.jsonwerte import lade
 from analyse.protokoll.entpacken import entpackter_koerper
 from analyse.protokoll.geheimfunde import in_kopfzeilen, in_url
 from analyse.protokoll.geheimnamen import wirkt_erzeugt
-from analyse.protokoll.geheimnisse import GESCHWAERZT
+from analyse.protokoll.platzhalter import GESCHWAERZT
 from analyse.schnittstellen.adressen import dauerhafte_abfrage, zerlege_pfad
 from analyse.schnittstellen.anfrage import GESPRAECHSFELDER, versuche_laut
 from analyse.schnittstellen.bedrock import BINAERE_PFADE, BINAERER_STROM

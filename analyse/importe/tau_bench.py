@@ -7,7 +7,7 @@ from typing import Any
 from analyse.begriffe import Fortgang
 from analyse.fehler import Zeilenfehler
 from analyse.importe.funde import Fremdantwort, Fremdfund, liste
-from analyse.importe.transkript import lies_nachrichten, modellzuege, ohne_geheimes
+from analyse.importe.transkript import im_ganzen_geschwaerzt, lies_nachrichten, modellzuege
 from analyse.jsonwerte import als_text
 from analyse.protokoll import felder
 
@@ -41,7 +41,7 @@ def _erwartung(aufgabe: Any) -> dict[str, Any]:
 
 
 def lies(roh: dict[str, Any]) -> Iterator[Fremdfund]:
-    satz = ohne_geheimes(roh, roh["traj"])
+    satz = im_ganzen_geschwaerzt(roh, roh["traj"], roh.get("info"))
     info, lohn = satz["info"] if isinstance(satz.get("info"), dict) else {}, satz["reward"]
     fall = felder.text("task_id", satz["task_id"]) or ""
     gemeinsam = {"fall": fall, "runde": satz.get("trial")}

@@ -14,16 +14,14 @@ from msgspec import Raw, Struct
 from analyse.erwartung.fallfelder import pruefe_schreibweise
 from analyse.erwartung.ziel import ZIELFELDER
 from analyse.fehler import Zeilenfehler
+from analyse.geheimsuche import geheimnisse_in
 from analyse.grenzen import pruefe_tiefe
 from analyse.importe.funde import Fremdantwort, Fremdfund
 from analyse.jsonwerte import als_text, schreibe
 from analyse.protokoll import felder
 from analyse.protokoll.aufrufe import rohaufruf
-from analyse.protokoll.geheimfunde import in_feldern
-from analyse.protokoll.geheimnisse import Geheimnisse
 from analyse.schnittstellen.anfrage import fallkennung, gespraech_in
 from analyse.schnittstellen.schnittstelle import MODELLROLLEN, SYSTEMROLLEN, WERKZEUGROLLEN
-from analyse.schnittstellen.schwaerzung import in_werkzeugergebnissen
 from analyse.schnittstellen.verlauf import ergebnisse_in, ordne_zu
 
 _KENNFELDER = (
@@ -140,11 +138,11 @@ def modellzuege(nachrichten: list[dict[str, Any]], anfrage: dict[str, Any]) -> l
     ]
 
 
-def ohne_geheimes(satz: dict[str, Any], nachrichten: Any) -> dict[str, Any]:
-    """As a whole, so that no step keeps what only a later one shows to be a credential."""
+def im_ganzen_geschwaerzt(satz: dict[str, Any], nachrichten: Any, erwartet: Any) -> dict[str, Any]:
+    """So that no step keeps what only a later one shows to be a credential."""
     pruefe_tiefe(satz)
-    geheime = [*in_feldern(satz), *in_werkzeugergebnissen({"messages": nachrichten})]
-    return dict(Geheimnisse(geheime).schwaerze(satz))
+    werte = {"anfrage": satz | {"messages": nachrichten}, "soll": erwartet}
+    return dict(geheimnisse_in(werte).schwaerze(satz))
 
 
 def _kennung(satz: dict[str, Any]) -> str | None:
@@ -157,7 +155,9 @@ def _kennung(satz: dict[str, Any]) -> str | None:
 def lies(roh: dict[str, Any]) -> Iterator[Fremdfund]:
     satz = felder.mit_bekannten_namen(roh, _FELDER)
     satz["messages"] = lies_nachrichten(felder.struktur("messages", satz["messages"]))
-    satz = ohne_geheimes(satz, satz["messages"])
+    satz = im_ganzen_geschwaerzt(
+        satz, satz["messages"], [satz.get(n) for n in ("soll", *ZIELFELDER)]
+    )
     gemeinsam = {name: satz[name] for name in _UEBERNOMMEN if satz.get(name) is not None}
     anfrage = {name: satz[name] for name in _ANFRAGEFELDER if satz.get(name) is not None}
     nachrichten, kennung = satz["messages"], _kennung(satz)

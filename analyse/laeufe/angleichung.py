@@ -101,10 +101,7 @@ def _mit_optionen(lauf: Lauf, optionen: Urteilsoptionen, betrieb: Betrieb) -> La
 def _ist_erfuellbar(korrektur: Fallkorrektur, zeile: Zeile, optionen: Urteilsoptionen) -> bool:
     """A renamed tool is no progress either, so there each run keeps its own `soll`."""
     werkzeuge = lies_anfrage(zeile.anfrage, optionen.werkzeuge).werkzeuge
-    erwartung = zeile.erwartung
-    eigenes = (
-        erwartung.ziel.soll_gesamt if erwartung.ziel and erwartung.soll is None else erwartung.soll
-    )
+    eigenes = zeile.erwartung.aufrufe
     neueres = korrektur.ziel.soll_gesamt if korrektur.ziel else korrektur.zuege[zeile.zug].soll
     if eigenes is None or neueres is None or werkzeuge is None:
         return True

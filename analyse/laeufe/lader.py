@@ -64,6 +64,8 @@ class Lader(ExitStack):
         """For what is loaded from now on."""
         self._optionen = replace(self._optionen, korrekturen=korrekturen)
         self.verbinde_nach(wuensche)
+        for quelle in self._quellen.values():
+            self._verbund.finde_geschwaerzte_faelle(quelle)
 
     def verbinde_nach(self, wuensche: Verbundwunsch) -> None:
         korrekturen, masken = self._optionen.korrekturen, self._optionen.regeln.maskiere
@@ -72,6 +74,7 @@ class Lader(ExitStack):
     def _quelle(self, angabe: str) -> Quelle:
         if (datei := zerlege(angabe).datei) not in self._quellen:
             self._quellen[datei] = self.enter_context(als_protokoll(datei, self._betrieb))
+            self._verbund.finde_geschwaerzte_faelle(self._quellen[datei])
         return self._quellen[datei]
 
     def _laeufe_in(

@@ -7,13 +7,14 @@ from functools import cached_property
 import polars as pl
 from msgspec import Struct, convert
 
+from analyse.begriffe import Befund
 from analyse.erwartung.regeln import KEINE_REGELN, Regeln, lies_regeln
 from analyse.fehler import Eingabefehler
 from analyse.laeufe.auswahl import Laufname
 from analyse.laeufe.gespraeche import Verlauf, Verlaufsleser, gespraeche_aus
 from analyse.laeufe.runden import RUNDE, faelle_aus, runden_aus
 from analyse.laeufe.spalten import Kennzahlen as Kennzahlen
-from analyse.laeufe.tabellen import zaehle
+from analyse.laeufe.tabellen import ist, zaehle
 from analyse.protokoll.quelle import Quelle
 from analyse.protokoll.zeile import Zeile, lies_zeile
 from analyse.urteil.beurteilung import BeurteilteZeile, beurteile_zeile
@@ -134,6 +135,15 @@ class Lauf(Struct, frozen=True, dict=True):
             )
         return KEINE_REGELN
 
+    @cached_property
+    def unpruefbare(self) -> list[str]:
+        """The cases with a round that expects something, and that redaction left no verdict."""
+        erwartet = pl.col("mit_soll") | pl.col("ziel").is_not_null()
+        offene = self.runden.filter(ist(Befund.OHNE_SOLL))
+        if offene.height:
+            offene = offene.join(self.antworten.filter(erwartet), on=RUNDE, how="semi")
+        return offene["fall"].unique().sort().to_list()
+
     def warnungen(self) -> Iterator[str]:
         yield from self.lesewarnungen
         datei, tag = self.quelle.name, self.namen.tag
@@ -148,6 +158,12 @@ class Lauf(Struct, frozen=True, dict=True):
             yield (
                 f"{datei}: dialogues of {tag} that stop early without having failed: {unfertige}. "
                 "They count as request errors."
+            )
+        if self.unpruefbare:
+            yield (
+                f"{datei}: cases of {tag} that cannot be checked, since they expect a value that "
+                f"was redacted: {len(self.unpruefbare)}, such as {self.unpruefbare[0]}. Expect its "
+                'placeholder, or {"$beliebig": true}.'
             )
         if abgezweigte := zaehle(self.gespraeche, pl.col("abgezweigt")):
             yield (

@@ -17,6 +17,7 @@ from analyse.erwartung.muster import maskiere
 from analyse.jsonwerte import als_text, ohne_surrogate, pruefsumme, schreibe
 from analyse.laeufe.abschnitt import Zeilenfund
 from analyse.protokoll.felder import MAX_GANZZAHL
+from analyse.protokoll.platzhalter import ohne_nummern
 from analyse.schnittstellen.anfrage import ANSCHLUSSFELDER, eingabe_von, letzte_frage
 from analyse.schnittstellen.serverfehler import ist_timeout
 from analyse.urteil.beurteilung import BeurteilteZeile, Etappen, beurteile_in_etappen
@@ -153,7 +154,7 @@ class Summen(Struct, frozen=True, gc=False):
         )
         soll = (erwartung.soll, erwartung.reihenfolge, erwartung.worte)
         masken = beurteilt.optionen.regeln.maskiere
-        frage = eingabe.frage and " ".join(maskiere(eingabe.frage, masken).split())
+        frage = eingabe.frage and " ".join(maskiere(ohne_nummern(eingabe.frage), masken).split())
         # Parameters that are only spelled differently cost one diff, which then finds nothing.
         parameter = eingabe.rohe_parameter
         ganze_anfrage = beleg.koerper and not beleg.nachgebaut

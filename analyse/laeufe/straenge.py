@@ -13,6 +13,7 @@ from analyse.erwartung.muster import maskiere
 from analyse.jsonwerte import pruefsumme
 from analyse.laeufe.abschnitt import Zeilenfund
 from analyse.laeufe.auswahl import Laufkennung
+from analyse.protokoll.platzhalter import ohne_nummern
 from analyse.schnittstellen.anfrage import fallkennung, gespraech, ist_abgeleitet
 from analyse.schnittstellen.spur import Anfang, Spur, antwortmarke
 from analyse.schnittstellen.verlauf import Anschluss, anschluss_von
@@ -120,10 +121,14 @@ class Gliedsammler(list[Glied]):
         return list(self)
 
 
+def vergleichbar(fragen: list[str], masken: Sequence[str]) -> Fragen:
+    return tuple(map(ohne_nummern, maskiere(fragen, masken)))
+
+
 def _neuer_strang(glied: Glied, davor: Strang | None, masken: Sequence[str]) -> Strang:
     # Lines that were joined before have an id that is not their first step's.
     unverbunden = fallkennung(glied.benannt_nach) == glied.fall
-    eigene = maskiere(glied.fragen, masken) if unverbunden else []
+    eigene = vergleichbar(glied.fragen, masken) if unverbunden else ()
     fragen = (*(davor.fragen if davor else ()), *eigene) if eigene else ()
     return Strang(glied.fall, glied.runde, fragen, [], davor)
 

@@ -7,7 +7,7 @@ The proxy names a case after the user's messages so far. That parts what belongs
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from enum import Flag, auto
 from functools import partial
@@ -16,8 +16,7 @@ from itertools import count
 from msgspec import Struct
 
 from analyse.begriffe import Fortgang
-from analyse.erwartung.korrektur import Korrekturen
-from analyse.erwartung.muster import maskiere
+from analyse.erwartung.korrektur import Korrekturen, fuer_geschwaerzte_fragen
 from analyse.jsonwerte import lade
 from analyse.laeufe.auswahl import Laufkennung
 from analyse.laeufe.durchgang import Durchgang
@@ -29,9 +28,11 @@ from analyse.laeufe.straenge import (
     Schrittplatz,
     Strang,
     straenge_aus,
+    vergleichbar,
 )
 from analyse.laeufe.verteilung import Betrieb
 from analyse.protokoll.format import NICHTS, objekt_in, rohe_felder, zeilentext
+from analyse.protokoll.platzhalter import ANFANG, hat_platzhalter
 from analyse.protokoll.quelle import Quelle, abschrift
 from analyse.schnittstellen.anfrage import ABGELEITET, fallkennung, ist_abgeleitet
 
@@ -95,7 +96,7 @@ def _vereine_chats(
     straenge: list[Strang], korrekturen: Korrekturen, masken: Sequence[str], alle: bool
 ) -> None:
     chats = {
-        tuple(maskiere(k.fragen, masken)): fallkennung(k.fragen)
+        vergleichbar(k.fragen, masken): fallkennung(k.fragen)
         for k in korrekturen.values()
         if k.fragen
     }
@@ -212,17 +213,29 @@ class Verbund(Struct):
         alle = alle or bool(self.masken and not zum_speichern)
         return ABGELEITET if alle else OHNE_FRAGE
 
-    def verbinde(
-        self, quelle: Quelle, zum_speichern: bool = False
-    ) -> AbstractContextManager[Quelle]:
-        """Masks change nothing that is stored."""
+    def _glieder(self, quelle: Quelle) -> Iterable[list[Glied]]:
         laeufe: dict[Laufkennung, list[Glied]] = defaultdict(list)
         for _, glieder in Durchgang(quelle, partial(Gliedsammler, self.masken), self.betrieb):
             for glied in glieder:
                 laeufe[glied.lauf].append(glied)
+        return laeufe.values()
+
+    def finde_geschwaerzte_faelle(self, quelle: Quelle) -> None:
+        """Adds to the cases, which all that judges by them shares."""
+        faelle = self.korrekturen
+        geschwaerzt = hat_platzhalter([fall.gefragt for fall in faelle.values()])
+        if faelle and (geschwaerzt or quelle.enthaelt(ANFANG)) and quelle.enthaelt(ABGELEITET):
+            straenge = (s for g in self._glieder(quelle) for s in straenge_aus(g, self.masken))
+            gestellte = {strang.fragen for strang in straenge if strang.fragen}
+            faelle |= fuer_geschwaerzte_fragen(gestellte, faelle, self.masken)
+
+    def verbinde(
+        self, quelle: Quelle, zum_speichern: bool = False
+    ) -> AbstractContextManager[Quelle]:
+        """Masks change nothing that is stored."""
         umzuege: dict[int, dict[str, object]] = {}
         plan: dict[int, int] = {}
-        for glieder in laeufe.values():
+        for glieder in self._glieder(quelle):
             straenge = straenge_aus(glieder, self.masken)
             if self._mit_chats:
                 alle = Verbundwunsch.ALLE_CHATS in self.wuensche

@@ -1,4 +1,4 @@
-"""Where credentials turn up: in URLs, headers, settings, error messages and tool results.
+"""Where credentials turn up: in URLs, headers, settings, error messages and conversations.
 
 `alle` takes any value under a telling name, and looks in no more places than version 0.1 did: its
 protocols and checksums can be matched only so.
@@ -10,18 +10,27 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from urllib.parse import parse_qsl, unquote, urlsplit
 
+from analyse.protokoll.geheimformen import formen_in
 from analyse.protokoll.geheimnamen import (
     SCHLUESSEL_MIT_PRAEFIX,
     ist_ein_wort,
     ist_fuellwert,
     ist_geheim,
+    ist_passwort,
     ist_verweis,
     klingt_geheim,
+    mischt_zeichen,
     passt_zum_namen,
     ueberzeugt,
     wirkt_erzeugt,
 )
-from analyse.protokoll.geheimpaare import eingepackte, paare_in, passwoerter_in_urls, zuweisungen
+from analyse.protokoll.geheimpaare import (
+    eingepackte,
+    paare_in,
+    passwoerter_in_urls,
+    teile_von,
+    zuweisungen,
+)
 
 _ANMELDUNG = re.compile(r"auth(?:entication|orization)?|credentials?")
 _SITZUNGSKEKS = re.compile(r"(?:sess|session|sid|jwt)(?:_?id)?$")
@@ -33,6 +42,16 @@ _AWS_SIGNATUR = re.compile(r"\b(?:Credential|Signature)=([^\s,/]+)")
 _GENANNTER_SCHLUESSEL = re.compile(
     r"(?:Bearer|key|token)\b[a-z ]{,16}\W{1,4}([\w~+/=-]{12,}(?:\.[\w-]{8,})*)", re.IGNORECASE
 )
+_VARIABLE = re.compile(
+    r"""(?<![\w-])([A-Z][A-Z0-9_]{,63}+)=["']?(?![$%{<\[(/])([^\s"'(\[]{1,4096}+)(?![(\[])"""
+)
+_IM_SATZ = re.compile(
+    r"\b(?:pass(?:wor[dt]|phrase)|kennwort|(?:api|secret|access)[ _-]?(?:key|token))"
+    r"""(?: (?:is|to|ist|lautet))?\**:?\**[ \t]+"""
+    r"""(?:["'`“„‘]([^"'`”“’\n]{1,200})["'`”“’]|([^\s"'`]{1,200}))""",
+    re.IGNORECASE,
+)
+_STICHWORT = re.compile(r"pass|pwd|_pat|kennw|key|token|secret|auth|credential|cookie|://")
 # The conversation and the schemas are content, whatever their keys are called.
 _INHALT = (
     "messages",
@@ -147,6 +166,46 @@ def in_umgebung(umgebung: Mapping[str, str]) -> Iterator[str]:
 
 def in_ergebnis(ergebnis: object) -> Iterator[str]:
     """In what a tool returned. That is data, so ids, paging tokens and sentences stay."""
-    for name, wert in paare_in(ergebnis):
-        if klingt_geheim(name) and not (ist_verweis(name) or ist_fuellwert(wert)):
-            yield from _in_paaren([(name, wert)])
+    for teil in teile_von(ergebnis):
+        for name, wert in paare_in(teil):
+            if klingt_geheim(name) and not (ist_verweis(name) or ist_fuellwert(wert)):
+                yield from _in_paaren([(name, wert)])
+
+
+def nennt_geheimes(text: str) -> bool:
+    """A text that does not is spared the search by name."""
+    return _STICHWORT.search(text.lower()) is not None
+
+
+def _in_saetzen(text: str) -> Iterator[str]:
+    for name, wert in _VARIABLE.findall(text) if "=" in text else ():
+        benannt = _PASSWORTVARIABLE.search(name.lower()) and not ist_verweis(name)
+        if benannt and not ist_fuellwert(wert) and passt_zum_namen(name, wert):
+            yield wert
+    for zitat, wort in _IM_SATZ.findall(text):
+        if zitat and not ist_fuellwert(zitat):
+            yield zitat
+        elif (wort := wort.rstrip(".,;:?)")) and mischt_zeichen(wort):
+            yield wort
+
+
+def in_worten(gesagt: object) -> Iterator[str]:
+    """In anything that was said, by any side. Prompts give examples, so values must convince."""
+    for teil in teile_von(gesagt):
+        if isinstance(teil, str) and not nennt_geheimes(teil):
+            continue
+        paare = ((n, wert) for n, wert in paare_in(teil) if ueberzeugt(n, wert))
+        yield from _in_paaren(paar for paar in paare if not ist_verweis(paar[0]))
+        yield from _in_saetzen(teil) if isinstance(teil, str) else ()
+
+
+def in_argumenten(argumente: object) -> Iterator[str]:
+    yield from in_worten(argumente)
+    for teil in teile_von(argumente):
+        paare = teil.items() if isinstance(teil, dict) else ()
+        yield from (str(w) for n, w in paare if type(w) in (str, int) and ist_passwort(n, str(w)))
+
+
+def nach_form(wert: object) -> Iterator[str]:
+    for teil in teile_von(wert):
+        yield from formen_in(teil) if isinstance(teil, str) else ()

@@ -22,7 +22,12 @@ _MEHRDEUTIG = re.compile(r"^(?:token|secret)$|(?:^|_)(?:auth|authorization|crede
 _VERWEIS = re.compile(r"^key$|sig(?:nature)?$|(?:next|continuation|pagination|cursor|sync)_token$")
 _PLATZHALTER = ("required", "optional", "disabled", "redacted", "password")
 _BLAETTERMARKE = re.compile(r"(?:resume|resumption|scroll|paging|prev|previous|skip|delta)_token$")
-_EINDEUTIG = re.compile(r"(?:password|passwd|api_?key)$")
+# A boarding pass is none.
+_PASSWORT = re.compile(
+    r"(?:^|_)(?:(?:db|database|sql|mysql|pg|redis|smtp|mail|ftp|admin|root|user)_?(?:pass|pwd)"
+    r"|passphrase|passwort|kennwort)$"
+)
+_EINDEUTIG = re.compile(rf"(?:password|passwd|api_?key)$|{_PASSWORT.pattern}")
 _VORLAGE = re.compile(r"\$\{|\{\{")
 _WORTFUGE = re.compile(r"(?<=[a-z])(?=[A-Z])|-")
 _LOSE_WORTFUGE = re.compile(r"(?<=[A-Z\d])(?=[A-Z][a-z])|[ .:/]+")
@@ -57,6 +62,11 @@ def ist_ein_wort(wert: str) -> bool:
     return wert.isalpha() and not wirkt_erzeugt(wert)
 
 
+def mischt_zeichen(wert: str) -> bool:
+    """Letters and digits, as no word or number does."""
+    return any(map(str.isalpha, wert)) and any(map(str.isdigit, wert))
+
+
 def passt_zum_namen(name: str, wert: str) -> bool:
     if _MEIST_GEWOEHNLICH.search(name := _in_schlangenschrift(name)):
         return wirkt_erzeugt(wert)
@@ -80,6 +90,8 @@ def klingt_geheim(name: str) -> bool:
     if ist_geheim(name):
         return True
     worte = _in_worten(name)
+    if _PASSWORT.search(worte):
+        return True
     return ist_geheim(worte) and not (ist_verweis(name) or _BLAETTERMARKE.search(worte))
 
 
@@ -87,6 +99,12 @@ def ist_fuellwert(wert: str) -> bool:
     """A placeholder or a sentence, as forms and error messages put them under any name."""
     ist_satz = " " in wert.removeprefix("Bearer ") and not wirkt_erzeugt(wert)
     return ist_satz or wert.lower() in _PLATZHALTER
+
+
+def ist_passwort(name: str, wert: str) -> bool:
+    """As a call's argument, which is no label, it may also be a single word or a sentence."""
+    vorlage = wert.lower() in _PLATZHALTER or _VORLAGE.match(wert)
+    return bool(_EINDEUTIG.search(_in_worten(name))) and not vorlage
 
 
 def ueberzeugt(name: str, wert: str) -> bool:

@@ -4,13 +4,13 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
-from analyse.jsonwerte import lade, schreibe
-from analyse.protokoll.geheimnamen import ist_geheim
-from analyse.protokoll.textstellen import Suche, ersetze
+from analyse.jsonwerte import schreibe
+from analyse.protokoll.geheimnamen import ist_geheim, mischt_zeichen
+from analyse.protokoll.platzhalter import ANFANG, GESCHWAERZT, MIN_LAENGE, freie_platzhalter
+from analyse.protokoll.textstellen import KURZ, Suche
 
-GESCHWAERZT = "[redacted]"
-# Local servers take keys such as "x" or "EMPTY". Replacing those would corrupt the answers.
-MIN_LAENGE = 8
+# By value, the placeholders that a conversation's credentials have got so far.
+Vergebene = dict[str, str]
 
 
 def _schreibweisen(wert: str) -> set[str]:
@@ -18,24 +18,37 @@ def _schreibweisen(wert: str) -> set[str]:
     return {wert, in_json, in_json.replace("/", "\\/")}
 
 
+def _ist_ersetzbar(wert: str) -> bool:
+    """Local servers take keys such as "x" or "EMPTY". Replacing those would corrupt the answers."""
+    return len(wert) >= (MIN_LAENGE if mischt_zeichen(wert) else KURZ)
+
+
 class Geheimnisse:
-    def __init__(self, werte: Iterable[str] = ()) -> None:
-        self.werte = set(werte) - {"", GESCHWAERZT}
-        kurze = {wert for wert in self.werte if len(wert) < MIN_LAENGE}
-        lange = {form for wert in self.werte - kurze for form in _schreibweisen(wert)}
-        self.suche = Suche(lange, GESCHWAERZT)
-        self._kurze = Suche(kurze, GESCHWAERZT, als_wort=True)
+    def __init__(self, werte: Iterable[str] = (), vergebene: Vergebene | None = None) -> None:
+        self._vergebene = vergebene = dict(vergebene or {})
+        self.werte = {wert for wert in (*werte, *vergebene) if wert and ANFANG not in wert}
+        # A value that is another's escaped form is the same credential.
+        ersetzbare = sorted(filter(_ist_ersetzbar, self.werte), key=len, reverse=True)
+        self._wert_von = {form: wert for wert in ersetzbare for form in _schreibweisen(wert)}
+        self.suche = Suche({f: vergebene.get(w, GESCHWAERZT) for f, w in self._wert_von.items()})
+        self._kurze = Suche(dict.fromkeys(self.werte.difference(ersetzbare), GESCHWAERZT))
 
     def mit(self, weitere: Iterable[str]) -> "Geheimnisse":
-        return Geheimnisse([*self.werte, *weitere])
+        return Geheimnisse([*self.werte, *weitere], self._vergebene)
+
+    def nummeriert(self, gespraech: Any, vergebene: Vergebene) -> "Geheimnisse":
+        """Those that stand in the conversation get the next placeholders, noted in `vergebene`."""
+        if not (alle := self.mit(vergebene)).suche.werte:
+            return alle
+        text = schreibe(gespraech).decode()
+        freie = freie_platzhalter(text + "".join(vergebene.values()))
+        for wert in (alle._wert_von[stelle.wert] for stelle in alle.suche.stellen(text)):
+            if wert not in vergebene:
+                vergebene[wert] = next(freie)
+        return Geheimnisse(self.werte, vergebene)
 
     def schwaerze(self, wert: Any) -> Any:
-        """A text or any JSON value. JSON within a text stays valid."""
-        if isinstance(wert, str):
-            return ersetze(wert, self.suche.stellen(wert))
-        text = schreibe(wert).decode() if self.suche.werte else ""
-        stellen = list(self.suche.stellen(text))
-        return lade(ersetze(text, stellen)) if stellen else wert
+        return self.suche.ersetze_in(wert)
 
     def schwaerze_felder(self, felder: dict[str, Any]) -> dict[str, Any]:
         """The format's own field names stay, whatever a password is."""
@@ -43,8 +56,7 @@ class Geheimnisse:
 
     def in_meldung(self, text: str) -> str:
         """An error's text holds no answer, so short keys go too where they stand as a word."""
-        text = self.schwaerze(text)
-        return ersetze(text, self._kurze.stellen(text))
+        return str(self._kurze.ersetze_in(self.schwaerze(text)))
 
 
 def _ist_geheimes_feld(name: str, wert: object) -> bool:
@@ -52,7 +64,7 @@ def _ist_geheimes_feld(name: str, wert: object) -> bool:
         return False
     # Such as `max_token`: a count, or a place in the model's vocabulary.
     zaehlt = isinstance(wert, int | float) and name.lower().endswith("token")
-    return not (zaehlt and len(str(wert)) < MIN_LAENGE)
+    return not (zaehlt and len(str(wert)) < KURZ)
 
 
 def ohne_geheime_felder(felder: Any) -> Any:

@@ -93,25 +93,33 @@ def _innere_texte(text: str) -> Iterator[str]:
                 yield lade(literal)
 
 
-def paare_in(ergebnis: object) -> Iterator[Paar]:
-    offene = [ergebnis]
+def teile_von(wert: object) -> Iterator[dict[str, Any] | str]:
+    """Its objects and its texts, at any depth, also within JSON that is only text."""
+    offene = [wert]
     while offene:
         if isinstance(wert := offene.pop(), dict):
-            yield from ((name, teil) for name, teil in wert.items() if isinstance(teil, str))
-            yield from eingepackte(wert)
+            yield wert
             offene += wert.values()
-        elif isinstance(wert, list):
+        elif isinstance(wert, list | tuple):
             offene += wert
         elif isinstance(wert, str):
             if wert.lstrip().startswith(("{", "[", '"')):
                 with suppress(ValueError, Zeilenfehler):
                     offene.append(lade(wert))
                     continue
-            if "://" in wert:
-                yield from (("password", passwort) for passwort in passwoerter_in_urls(wert))
-            if ":" in wert or "=" in wert:
-                # Without quotes it may be source code, as in `password = read_password()`.
-                yield from zuweisungen(wert, auch_blosse_worte=False)
-                offene += _innere_texte(wert)
-            if "</" in wert:
-                yield from _elemente(wert)
+            yield wert
+            offene += _innere_texte(wert)
+
+
+def paare_in(teil: dict[str, Any] | str) -> Iterator[Paar]:
+    if isinstance(teil, dict):
+        yield from ((name, wert) for name, wert in teil.items() if isinstance(wert, str))
+        yield from eingepackte(teil)
+        return
+    if "://" in teil:
+        yield from (("password", passwort) for passwort in passwoerter_in_urls(teil))
+    if ":" in teil or "=" in teil:
+        # Without quotes it may be source code, as in `password = read_password()`.
+        yield from zuweisungen(teil, auch_blosse_worte=False)
+    if "</" in teil:
+        yield from _elemente(teil)

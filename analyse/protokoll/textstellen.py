@@ -3,11 +3,14 @@
 import json
 import re
 from array import array
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache, cached_property
+from typing import Any
 from urllib.parse import unquote_to_bytes
 
 from msgspec import Struct
+
+from analyse.jsonwerte import lade, schreibe
 
 _SURROGATPAAR = r"u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}"
 _ESCAPE = re.compile(rf'\\(?:{_SURROGATPAAR}|u[0-9a-fA-F]{{4}}|["\\/bfnrt])')
@@ -18,6 +21,8 @@ _LITERAL = re.compile(r'"((?:[^"\\\n]++|\\.)*+)"?')
 _SKALAR = re.compile(r'(?:"\s*:|[,\[=])\s*(-?\d[\d.]*|true|false|null)(?=\s*[,}\])])')
 _HALBES_ESCAPE = re.compile(r"\\+(?:u[0-9a-fA-F]{,3})?\Z")
 _UMFELD = 64
+# A shorter value is found only as a word of its own.
+KURZ = 8
 _KODIERBAR = re.compile(r"[^A-Za-z0-9]")
 # What escaping or encoding may add, drop or swap.
 _UNSTET = b"\\ +" + bytes(range(128, 256))
@@ -27,6 +32,7 @@ class Stelle(Struct, frozen=True):
     von: int
     bis: int
     ersatz: str
+    wert: str = ""  # the one that was searched for
 
 
 @cache
@@ -47,29 +53,33 @@ def _auch_kodiert(treffer: re.Match[str]) -> str:
     return f"(?:(?i:{kodiert})|{woertlich})"
 
 
+def _muster(wert: str) -> str:
+    muster = _KODIERBAR.sub(_auch_kodiert, wert)
+    return rf"(?<![\w\\-]){muster}(?![\w-])" if len(wert) < KURZ else muster
+
+
 class Suche:
-    def __init__(self, werte: Iterable[str], marke: str, als_wort: bool = False) -> None:
-        self.werte = sorted(werte, key=len, reverse=True)
-        self._marke, self._als_wort = marke, als_wort
+    def __init__(self, ersatz: Mapping[str, str]) -> None:
+        self.werte, self._ersatz = sorted(ersatz, key=len, reverse=True), ersatz
         self._spuren = {_ohne_escapes(wert) for wert in self.werte}
 
     @cached_property
     def _suchmuster(self) -> re.Pattern[str]:
-        werte = "|".join(_KODIERBAR.sub(_auch_kodiert, wert) for wert in self.werte)
-        return re.compile(rf"(?<![\w\\-])(?:{werte})(?![\w-])" if self._als_wort else werte)
+        # The empty groups tell which value it was.
+        return re.compile("|".join(f"{_muster(wert)}()" for wert in self.werte))
 
     def _woertliche_stellen(self, text: str, ab: int, ende: int) -> Iterator[Stelle]:
         """What stands outside of strings, or in prose whose quotes only look like one."""
         for treffer in self._suchmuster.finditer(text, ab, ende):
-            von, bis = treffer.span()
+            (von, bis), wert = treffer.span(), self.werte[(treffer.lastindex or 1) - 1]
             nahe = max(von - _UMFELD, ab)
             skalare = _SKALAR.finditer(text, max(von - _UMFELD, 0), bis + _UMFELD)
             if skalar := next((s for s in skalare if s.start(1) <= von and bis <= s.end(1)), None):
                 # A bare number has to become a string.
-                stelle = Stelle(*skalar.span(1), f'"{self._marke}"')
+                stelle = Stelle(*skalar.span(1), json.dumps(self._ersatz[wert]), wert)
             else:
                 davor = _HALBES_ESCAPE.search(text, nahe, von)
-                stelle = Stelle(davor.start() if davor else von, bis, self._marke)
+                stelle = Stelle(davor.start() if davor else von, bis, self._ersatz[wert], wert)
             if von >= ab:
                 yield stelle
                 ab = stelle.bis
@@ -80,7 +90,8 @@ class Suche:
             orte = array("I", map(re.Match.start, _ZEICHEN.finditer(text, von, bis)))
             orte.append(bis)
             for stelle in stellen:
-                yield Stelle(orte[stelle.von], orte[stelle.bis], json.dumps(stelle.ersatz)[1:-1])
+                ersatz = json.dumps(stelle.ersatz)[1:-1]
+                yield Stelle(orte[stelle.von], orte[stelle.bis], ersatz, stelle.wert)
 
     def stellen(self, text: str) -> Iterator[Stelle]:
         """In order, and without overlaps."""
@@ -95,6 +106,14 @@ class Suche:
                 yield stelle
                 ab = stelle.bis
         yield from self._woertliche_stellen(text, ab, len(text))
+
+    def ersetze_in(self, wert: Any) -> Any:
+        """A text or any JSON value. JSON within a text stays valid."""
+        if isinstance(wert, str):
+            return ersetze(wert, self.stellen(wert))
+        text = schreibe(wert).decode() if self.werte else ""
+        stellen = list(self.stellen(text))
+        return lade(ersetze(text, stellen)) if stellen else wert
 
 
 def ersetze(text: str, stellen: Iterable[Stelle]) -> str:

@@ -17,6 +17,7 @@ from analyse.protokoll.antwortbeleg import (
 from analyse.protokoll.format import NICHTS, Zeilenfelder, lies_felder, objekt_in
 
 _BEFUNDE = {befund.value: befund for befund in Befund}
+_SOLLFELDER = ("soll", "soll_gesamt")
 _FORTGAENGE = {fortgang.value: fortgang for fortgang in Fortgang}
 
 
@@ -65,6 +66,12 @@ class Erwartung(Struct, frozen=True, gc=False):
     worte: Any = None  # of this answer, beside its `soll`
     ziel: Rundenziel | None = None
     fragen: int | None = None  # the user's messages that a chat plans
+    fremd: bool = False  # its calls are not those that the line was recorded with
+
+    @property
+    def aufrufe(self) -> Any:
+        """As they were written, whether for its step or its round."""
+        return self.ziel.soll_gesamt if self.ziel and self.soll is None else self.soll
 
     def felder(self) -> dict[str, Any]:
         """As a line stores it; None stands for what is absent."""
@@ -167,8 +174,9 @@ def _erwartung(f: Zeilenfelder) -> Erwartung:
         ziel = Rundenziel(f.soll_gesamt, f.verboten, worte, f.max_zuege, geordnet, _ist_referenz(f))
     echter = _BEFUNDE.get(f.echter_befund or "")
     eigene = f.worte if je_zug else None
+    fremd = f.urspruenglich is not None and not f.urspruenglich.keys().isdisjoint(_SOLLFELDER)
     return Erwartung(
-        f.soll, f.reihenfolge or False, f.zuege_soll, echter, eigene, ziel, f.fragen_soll
+        f.soll, f.reihenfolge or False, f.zuege_soll, echter, eigene, ziel, f.fragen_soll, fremd
     )
 
 

@@ -12,6 +12,7 @@ from analyse.grenzen import pruefe_tiefe
 from analyse.jsonwerte import als_text, lade, normalform, sauberes_json, schreibe
 from analyse.protokoll.felder import MAX_GANZZAHL
 from analyse.protokoll.format import anfragefelder, objekt_in
+from analyse.protokoll.platzhalter import ohne_nummern
 from analyse.protokoll.werkzeuge import Werkzeuge, werkzeuge_aus_json
 from analyse.protokoll.zeile import Anfragebeleg
 from analyse.schnittstellen.angebot import WERKZEUGFELDER, WERKZEUGHUELLEN, angebot_in
@@ -174,8 +175,8 @@ def eingabe_von(beleg: Anfragebeleg) -> Eingabe:
 
 
 def fallkennung(fragen: Iterable[str]) -> str:
-    """An id that the same conversation gets in every run."""
-    return ABGELEITET + hashlib.sha256(normalform(list(fragen))).hexdigest()[:12]
+    """An id that the same conversation gets in every run, whatever came before it."""
+    return ABGELEITET + hashlib.sha256(normalform(list(map(ohne_nummern, fragen)))).hexdigest()[:12]
 
 
 def ist_abgeleitet(fall: str) -> bool:

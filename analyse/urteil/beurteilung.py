@@ -11,11 +11,11 @@ from analyse.erwartung.korrektur import korrigiere
 from analyse.erwartung.matcher import passt
 from analyse.erwartung.regeln import ohne_treffer
 from analyse.erwartung.soll import lies_soll
+from analyse.erwartung.verdeckt import im_zweifel
 from analyse.erwartung.ziel import lies_worte, lies_ziel, zieltext
-from analyse.jsonwerte import schreibe
 from analyse.protokoll.antwortbeleg import GESPEICHERT, Antwortkoerper
 from analyse.protokoll.format import fehlen_ergebnisse
-from analyse.protokoll.geheimnisse import GESCHWAERZT
+from analyse.protokoll.platzhalter import hat_platzhalter
 from analyse.protokoll.zeile import Erwartung, Zeile
 from analyse.schnittstellen.anfrage import Anfrage, lies_anfrage
 from analyse.schnittstellen.antwort import unbekannter_stopp
@@ -29,7 +29,6 @@ from analyse.urteil.vor_dem_schnitt import ist_schon_falsch
 T = TypeVar("T")
 Etappen = Generator[None, None, T]
 _STANDARD = Urteilsoptionen()
-_MARKE = GESCHWAERZT.encode()
 _GEGEN_DAS_ANGEBOT = frozenset((Hinweis.SCHEMA_VERLETZT, Hinweis.UNBEKANNTES_WERKZEUG))
 
 
@@ -131,6 +130,12 @@ def _variante(
         soll = regeln.lockere(soll)
         verglichen = replace(lesung, aufrufe=tuple(map(regeln.ohne_ignorierte, lesung.aufrufe)))
     variante = beste_variante(antwort, verglichen, anfrage, soll)
+    if soll and variante.befund is not Befund.GELUNGEN and hat_platzhalter(lesung.aufrufe):
+        bestenfalls = beste_variante(
+            antwort, verglichen, anfrage, im_zweifel(soll, erwartung.fremd)
+        )
+        if bestenfalls.befund is Befund.GELUNGEN:
+            variante = replace(bestenfalls, befund=Befund.OHNE_SOLL)
     if erwartung.worte is not None and variante.befund is Befund.GELUNGEN:
         gesagt = worte_von(antwort, lesung, anfrage.werkzeuge, optionen)
         if not all(passt(matcher, gesagt) for matcher in lies_worte(erwartung.worte)):
@@ -202,7 +207,7 @@ def beurteile_in_etappen(original: Zeile, optionen: Urteilsoptionen) -> Etappen[
     urteil = urteile(antwort, lesung, anfrage, variante)
     if urteil.befund is Befund.ABGESCHNITTEN and _war_schon_falsch(zeile, lesung, optionen):
         urteil = replace(urteil, hinweise=(*urteil.hinweise, Hinweis.SCHON_FALSCH))
-    if _MARKE in schreibe((urteil.ist, zeile.erwartung.soll, ziel)):
+    if hat_platzhalter((urteil.ist, zeile.erwartung.soll, ziel)):
         urteil = replace(urteil, hinweise=(*urteil.hinweise, Hinweis.GESCHWAERZT))
     if zeile.ohne_inhalt:
         urteil = replace(urteil, hinweise=(*urteil.hinweise, Hinweis.OHNE_INHALT))

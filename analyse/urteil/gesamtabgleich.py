@@ -6,13 +6,16 @@ A free call counts where the expectation names it, and is excused where it is su
 from collections.abc import Callable, Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from analyse.begriffe import Aufruf
+from analyse.begriffe import Aufruf, Befund
 from analyse.erwartung.aufrufpaare import moegliche_treffer, paare_rest, trifft
 from analyse.erwartung.matcher import passt
 from analyse.erwartung.regeln import Regeln
 from analyse.erwartung.soll import BELIEBIG, Aufrufliste, Erwartet, Soll, Variante
+from analyse.erwartung.verdeckt import im_zweifel
 from analyse.erwartung.zuordnung import groesste_zuordnung
+from analyse.protokoll.platzhalter import hat_platzhalter
 from analyse.urteil.befund import Variantentreffer, gegen_varianten, guete
 
 
@@ -54,8 +57,10 @@ def _benannte(variante: Variante, ist: Sequence[Aufruf], frei: Sequence[bool]) -
     return {*treffer.values(), *(i for i, aufruf in enumerate(ist) if id(aufruf) in nahe)}
 
 
-def gesamtabgleich(aufrufe: Sequence[Aufruf], soll: Soll, regeln: Regeln) -> Gesamtabgleich:
-    """Against the variant that the calls come closest to."""
+def gesamtabgleich(
+    aufrufe: Sequence[Aufruf], soll: Soll, regeln: Regeln, fremd: bool = False
+) -> Gesamtabgleich:
+    """Against the variant that the calls come closest to. `fremd` is as in `im_zweifel`."""
     ist = list(map(regeln.ohne_ignorierte, aufrufe))
     frei = [regeln.ist_frei(aufruf.name) for aufruf in ist]
 
@@ -65,5 +70,13 @@ def gesamtabgleich(aufrufe: Sequence[Aufruf], soll: Soll, regeln: Regeln) -> Ges
         treffer = gegen_varianten(tuple(ist[i] for i in gezaehlte), (variante,))
         return Gesamtabgleich(treffer, gezaehlte)
 
-    alle = map(gegen, regeln.lockere(soll) if regeln else soll)
-    return max(alle, key=lambda abgleich: guete(abgleich.treffer))
+    def bester(soll: Soll) -> Gesamtabgleich:
+        return max(map(gegen, soll), key=lambda abgleich: guete(abgleich.treffer))
+
+    abgleich = bester(soll := regeln.lockere(soll) if regeln else soll)
+    if abgleich.treffer.befund is not Befund.GELUNGEN and hat_platzhalter(ist):
+        bestenfalls = bester(im_zweifel(soll, fremd))
+        if bestenfalls.treffer.befund is Befund.GELUNGEN:
+            offen = replace(bestenfalls.treffer, befund=Befund.OHNE_SOLL)
+            return replace(bestenfalls, treffer=offen)
+    return abgleich

@@ -6,6 +6,7 @@
 4. Steps are missing. Nobody knows how those would have ended, so it counts as a request error.
 5. The counted calls, against `soll_gesamt`.
 6. The words. A round that has only looked things up owes an answer.
+7. No verdict, where only a redacted value could tell.
 
 A repeat is judged as a whole only up to the answer that parts from the history it was given.
 """
@@ -156,7 +157,8 @@ class Runde(Struct, frozen=True, dict=True):
             return None
         ist = [aufruf.aufruf for aufruf in self._nach_regeln if aufruf.gilt]
         soll = self.regeln.ohne_freie(soll) if self.ziel.referenz else soll
-        return gesamtabgleich(ist, soll, self.regeln)
+        fremd = any(schritt.beitrag and schritt.beitrag.fremdes_soll for schritt in self.schritte)
+        return gesamtabgleich(ist, soll, self.regeln, fremd)
 
     @property
     def abgleich(self) -> Variantentreffer | None:
@@ -253,13 +255,22 @@ class Runde(Struct, frozen=True, dict=True):
         am_ziel = any(aufruf.index == len(self._eigene) - 1 for aufruf in self.gezaehlte)
         return not am_ziel and all(s.beitrag and s.beitrag.wortlos for s in self._eigene)
 
+    @property
+    def _unpruefbar(self) -> bool:
+        """Whether its calls are right depends on a value that was redacted."""
+        if self.abgleich and self.abgleich.befund is Befund.OHNE_SOLL:
+            return True
+        return any(s.mit_soll and s.befund is Befund.OHNE_SOLL for s in self.schritte)
+
     def _inhalt(self) -> Befund:
-        if self.abgleich and self.abgleich.befund is not Befund.GELUNGEN:
+        if self.abgleich and self.abgleich.befund not in UNAUFFAELLIG:
             return self.abgleich.befund
         if self.fehlende_worte:
             return Befund.FALSCHE_WORTE
         if self.als_ganzes and self.schlaegt_nur_nach and self._schweigt():
             return Befund.KEINE_ANTWORT
+        if self._unpruefbar:
+            return Befund.OHNE_SOLL
         gelungen = self.rundenziel or any(s.befund is Befund.GELUNGEN for s in self.schritte)
         return Befund.GELUNGEN if gelungen else Befund.OHNE_SOLL
 
@@ -288,7 +299,8 @@ class Runde(Struct, frozen=True, dict=True):
         mit_soll, letzter = self.je_zug or self.rundenziel is not None, len(self._eigene) - 1
 
         def gescheitert(befund: Befund, index: int, unfertig: bool = False) -> Rundenurteil:
-            return Rundenurteil(befund, index, mit_soll, unfertig, geliefert=False)
+            gewertet = mit_soll and befund is not Befund.OHNE_SOLL
+            return Rundenurteil(befund, index, gewertet, unfertig, geliefert=False)
 
         if verbotene := [aufruf for aufruf in self.aufrufe if aufruf.verboten]:
             return gescheitert(Befund.AUFRUF_ZUVIEL, verbotene[0].index)

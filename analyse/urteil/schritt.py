@@ -44,6 +44,7 @@ class Beitrag(Struct, frozen=True, array_like=True):
     wortlos: bool = False  # it is known to have no words
     nebenversuche: list[Versuch] = []  # that count only if they are forbidden
     aufgelegt: bool = False
+    fremdes_soll: bool = False
 
     @property
     def stumm(self) -> bool:
@@ -112,6 +113,7 @@ def beitrag_von(
         text is not None and not (text.strip() if beurteilt.antwort.aufrufe else lesung.worte),
         nebenversuche,
         zeile.aufgelegt,
+        zeile.erwartung.fremd,
     )
 
 

@@ -54,11 +54,16 @@ def abweichung(zeilen: Sequence[Zeile], erwartet: dict[str, Any], regeln: Regeln
         raise Eingabefehler("nothing is expected; pass calls, or [] for none")
     if not zeilen:
         return "no request has reached the model"
-    optionen, erwartung = Urteilsoptionen(regeln=regeln), Erwartung(ziel=ziel)
+    optionen, erwartung = Urteilsoptionen(regeln=regeln), Erwartung(ziel=ziel, fremd=True)
     beurteilte = [beurteile_zeile(replace(z, erwartung=erwartung), optionen) for z in zeilen]
     runde, letzte = _als_runde(beurteilte, regeln)
     if (befund := runde.urteil.befund) is Befund.GELUNGEN:
         return None
+    if befund is Befund.OHNE_SOLL:
+        return (
+            "cannot be checked: a call's credential is redacted in the recording; expect its "
+            'placeholder, or {"$beliebig": true}'
+        )
     grund = letzte.antwort.fehler or (letzte.urteil.bruch and letzte.urteil.bruch.grund)
     teile = [f"{befund}: {grund}" if grund and befund in ZERBROCHEN else str(befund)]
     if unterschiede := gegen_ziel(runde):

@@ -1,7 +1,6 @@
 """A run's recorded answers, each for the requests of the same content."""
 
 import hashlib
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import cycle
@@ -12,19 +11,21 @@ from msgspec import Struct
 from analyse.erwartung.muster import maskiere
 from analyse.erwartung.unterschiede import unterschiede
 from analyse.fehler import Eingabefehler
+from analyse.geheimsuche import geheimnisse_in, verlauf_in
 from analyse.grenzen import pruefe_tiefe
 from analyse.jsonwerte import lade, normalform, schreibe
 from analyse.laeufe.lauf import Lauf
 from analyse.protokoll.antwortbeleg import Antwortkoerper
 from analyse.protokoll.geheimfunde import in_feldern, in_kopfzeilen, in_url
-from analyse.protokoll.geheimnisse import GESCHWAERZT, MIN_LAENGE, Geheimnisse, ohne_geheime_felder
+from analyse.protokoll.geheimnisse import Geheimnisse, ohne_geheime_felder
+from analyse.protokoll.platzhalter import hat_platzhalter, ohne_nummern, werte_hinter
+from analyse.protokoll.textstellen import Suche
 from analyse.protokoll.zeile import Zeile
 from analyse.schnittstellen.adressen import ueblicher_pfad, zerlege_pfad
 from analyse.schnittstellen.anfrage import gespraech_in
 from analyse.schnittstellen.chat import CHATPFAD
 from analyse.schnittstellen.ereignisse import ist_sse
 from analyse.schnittstellen.modellzug import mit_knappen_zuegen
-from analyse.schnittstellen.schwaerzung import in_werkzeugergebnissen
 from analyse.schnittstellen.verlauf import ohne_aufrufkennungen
 from aufnahme.austausch import Eingang, eigener_fehler
 
@@ -32,8 +33,6 @@ _PFAD = "(path)"
 _ORT = "(deployment)"
 _KANDIDATEN = 5
 _MAX_UNTERSCHIEDE = 10
-# One word within a JSON string.
-_GEHEIMES = rb'(?:[^"\\\s]|\\.){%d,}?' % MIN_LAENGE
 
 
 class Erwiderung(Struct, frozen=True):
@@ -66,23 +65,16 @@ def _fassungen(anfrage: Eingang, gesendet: dict[str, Any]) -> Iterator[dict[str,
         return Geheimnisse([*in_url(anfrage.url), *im_kopf, *in_feldern(gesendet, alle)])
 
     inhalt = _inhalt(anfrage.pfad, gesendet)
-    yield geheimnisse(False).mit(in_werkzeugergebnissen(gesendet)).schwaerze(inhalt)
+    yield geheimnisse_in({"anfrage": gesendet}, geheimnisse(False).werte).schwaerze(inhalt)
     yield (frueher := geheimnisse(True).schwaerze(inhalt))
     yield mit_knappen_zuegen(frueher)
     # A recording may hold in clear what counts as a credential today.
     yield inhalt
 
 
-def _gleich_bis_auf_geheimes(damals: dict[str, Any], heute: dict[str, Any]) -> bool:
-    """The recorder knew credentials that this request does not show to be any."""
-    feste = normalform(damals).split(GESCHWAERZT.encode())
-    if len(feste) == 1:
-        return False
-    return re.fullmatch(_GEHEIMES.join(map(re.escape, feste)), normalform(heute)) is not None
-
-
 def _schluessel(inhalt: dict[str, Any]) -> bytes:
-    return hashlib.blake2b(normalform(inhalt), digest_size=16).digest()
+    text = ohne_nummern(normalform(inhalt).decode())
+    return hashlib.blake2b(text.encode(), digest_size=16).digest()
 
 
 def _fragen(inhalt: dict[str, Any]) -> str:
@@ -172,12 +164,18 @@ class Vorrat:
         )
         return ohne_aufnahme(404, meldung, fall=zeile.fall, unterschiede=texte)
 
-    def _spiele_ab(self, position: int) -> Erwiderung:
+    def _spiele_ab(self, position: int, gesendet: dict[str, Any]) -> Erwiderung:
         zeile = self._lauf.zeile_bei(position)
         if not isinstance(beleg := zeile.beleg, Antwortkoerper):
             meldung = f"the recorded request got no answer: {zeile.fehler}"
             return Erwiderung(502, eigener_fehler(meldung))
-        koerper = _als_bytes(beleg.inhalt)
+        inhalt = beleg.inhalt
+        if hat_platzhalter(inhalt):
+            # The application gets back the credentials that its own request shows.
+            damals, heute = self._inhalt_von(zeile), self._vergleichsform(gesendet)
+            werte = werte_hinter(verlauf_in(damals), verlauf_in(heute))
+            inhalt = Suche(werte or {}).ersetze_in(inhalt)
+        koerper = _als_bytes(inhalt)
         return Erwiderung(beleg.status or 200, koerper, _inhaltstyp(beleg, koerper), zeile)
 
     def beantworte(self, anfrage: Eingang) -> Erwiderung:
@@ -192,10 +190,11 @@ class Vorrat:
             return ohne_aufnahme(400, "expected a JSON object as the request's body")
         for inhalt in self._gesuchte(anfrage, gesendet):
             if positionen := self._naechste.get(_schluessel(inhalt)):
-                return self._spiele_ab(next(positionen))
+                return self._spiele_ab(next(positionen), gesendet)
         inhalt, *_, ungeschwaerzt = self._gesuchte(anfrage, gesendet)
         aehnliche = self._zur_naechsten_frage(inhalt)
         for damals in map(self._inhalt_von, map(self._lauf.zeile_bei, aehnliche)):
-            if any(_gleich_bis_auf_geheimes(damals, heute) for heute in (inhalt, ungeschwaerzt)):
-                return self._spiele_ab(next(self._naechste[_schluessel(damals)]))
+            # The recorder knew credentials that this request does not show to be any.
+            if any(werte_hinter(damals, heute) is not None for heute in (inhalt, ungeschwaerzt)):
+                return self._spiele_ab(next(self._naechste[_schluessel(damals)]), gesendet)
         return self._melde_fehltreffer(inhalt, aehnliche[:_KANDIDATEN])

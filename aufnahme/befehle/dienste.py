@@ -15,7 +15,7 @@ _LOKAL = "127.0.0.1"
 def proxy(url: o.Url, port: o.Port, aus: o.Zieloptionen, host: o.Host = _LOKAL) -> None:
     """Record an application's own traffic: point its base URL here."""
     from aufnahme.befehle.aufzeichnen import oeffne_protokoll
-    from aufnahme.beobachtung import neuer_kopf
+    from aufnahme.beobachtung import Niederschrift, neuer_kopf
     from aufnahme.endpunkt import lies_endpunkt
     from aufnahme.mitschnitt.mitschnitt import Mitschnitt
     from aufnahme.mitschnitt.proxy import Proxy
@@ -26,11 +26,11 @@ def proxy(url: o.Url, port: o.Port, aus: o.Zieloptionen, host: o.Host = _LOKAL) 
     kopf = neuer_kopf(aus.ziel, aus.tag, o.paare("--meta", aus.meta), url=endpunkt.name)
     verloren = 0
 
-    def schreibe(zeile: bytes) -> None:
+    def schreibe(zeile: Niederschrift) -> None:
         """The application keeps its answers when the disk is full."""
         nonlocal verloren
         try:
-            schreiber.schreibe(zeile)
+            schreiber.schreibe(zeile.text)
         except Abbruch as fehler:
             verloren += 1
             melde_warnungen([f"a request was not recorded: {fehler}"])

@@ -28,12 +28,14 @@ def werkzeuge(
     """Export an MCP server's tools in chat form, descriptions verbatim."""
     import asyncio
 
+    from analyse.protokoll.geheimfunde import nach_form
     from analyse.protokoll.ziel import pruefe_ziel, schreibe_datei
     from aufnahme.senden.werkzeugserver import Werkzeugserver
 
     pruefe_ziel(ziel, ueberschreiben)
     server = Werkzeugserver(mcp, mcp_env or (), mcp_kopfzeile or ())
-    liste = server.geheimnisse.schwaerze(asyncio.run(server.werkzeuge()))
+    liste = asyncio.run(server.werkzeuge())
+    liste = server.geheimnisse.mit(nach_form(liste)).schwaerze(liste)
     text = json.dumps(liste, ensure_ascii=False, indent=2) + "\n"
     schreibe_datei(ziel, [text.encode(errors="backslashreplace")], ueberschreiben)
     gib_aus([f"Tools written to {ziel}: {len(liste)}.\n"])
@@ -173,5 +175,5 @@ def lauf(
     }
     pfad = endpunkt.basis + CHATPFAD
     plan = [Fallrunde(f, r, muster, pfad, server) for r in range(runden) for f in gewaehlt]
-    angaben = {"runden": runden, "pruefsummen": pruefsummen(einstellungen)}
+    angaben = {"runden": runden, "pruefsummen": pruefsummen(einstellungen, endpunkt.geheimnisse)}
     zeichne_auf(plan, endpunkt, aus, senden, angaben, [faelle, werkzeuge], regeln)

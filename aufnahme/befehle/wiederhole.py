@@ -80,7 +80,7 @@ def wiederhole(
                 "sha256": quelle.hash,
             },
             "auswahl": auswahl or None,
-            "pruefsummen": pruefsummen(einstellungen),
+            "pruefsummen": pruefsummen(einstellungen, endpunkt.geheimnisse),
         }
         zeichne_auf(
             plan, endpunkt, aus, senden, angaben, [quelle.name, werkzeuge], alt.fruehere_regeln

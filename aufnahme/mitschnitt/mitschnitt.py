@@ -15,14 +15,14 @@ from analyse.jsonwerte import lade, sauberes_json
 from analyse.protokoll.felder import ganzzahl
 from analyse.protokoll.format import Zeilenfelder, anfragefelder
 from analyse.protokoll.geheimfunde import in_kopfzeilen, in_url
-from analyse.protokoll.geheimnisse import Geheimnisse
-from analyse.schnittstellen.anfrage import Gespraech, gespraech, versuche_laut
+from analyse.protokoll.geheimnisse import Geheimnisse, Vergebene
+from analyse.schnittstellen.anfrage import Gespraech, fallkennung, gespraech, versuche_laut
 from analyse.schnittstellen.schwaerzung import in_werkzeugergebnissen
 from analyse.schnittstellen.spur import Spur
 from analyse.schnittstellen.verkehr import ist_modellanfrage, nicht_aufgenommen
 from analyse.schnittstellen.verlauf import Anschluss, anschluss_von
 from aufnahme.austausch import Austausch, Eingang
-from aufnahme.beobachtung import Aufnahmekopf, Beobachtung
+from aufnahme.beobachtung import Aufnahmekopf, Ausfuehrung, Beobachtung, Niederschrift
 from aufnahme.mitschnitt.rundenbuch import Angaben, Buchung, Rundenbuch
 
 EIGENE_KOPFZEILEN = "x-aufnahme-"
@@ -31,8 +31,21 @@ _MAX_GEMERKTE = 100
 _MAX_GEHALTENE = 100_000
 
 
+class _Rundengeheimnisse(Struct):
+    """The placeholders that a round has given out, and the case and number that its lines have.
+
+    A derived id is a hash of the questions, so it is made again from what is stored of them.
+    """
+
+    vergebene: Vergebene
+    ort: dict[str, Any] | None = None
+
+
 class LaufendeAnfrage(Struct, frozen=True):
     buchung: Buchung
+    angaben: Angaben
+    fragen: list[str]
+    runde: _Rundengeheimnisse
     aufgabe: str | None
     austausch: Austausch
     geheimnisse: Geheimnisse
@@ -69,7 +82,10 @@ def _text(kopf: dict[str, str], name: str) -> str | None:
 
 class Mitschnitt:
     def __init__(
-        self, kopf: Aufnahmekopf, schreibe: Callable[[bytes], None], geheimnisse: Geheimnisse
+        self,
+        kopf: Aufnahmekopf,
+        schreibe: Callable[[Niederschrift], None],
+        geheimnisse: Geheimnisse,
     ) -> None:
         self._kopf, self._schreibe, self._geheimnisse = kopf, schreibe, geheimnisse
         # Re-entrant, since collecting an abandoned stream may end its request at any moment.
@@ -80,6 +96,7 @@ class Mitschnitt:
         self._gemerkte: deque[str] = deque(maxlen=_MAX_GEMERKTE)
         # By the id of an answer or a conversation that the server holds, its latest step.
         self._gehaltene: dict[str, Buchung] = {}
+        self._runden: dict[tuple[str, int], _Rundengeheimnisse] = {}
         self._warnungen: set[str] = set()
         self.zeilen = 0
 
@@ -102,6 +119,25 @@ class Mitschnitt:
             self._gehaltene[kennung] = laufend.buchung
         while len(self._gehaltene) > _MAX_GEHALTENE:
             del self._gehaltene[next(iter(self._gehaltene))]
+
+    def _runde(self, buchung: Buchung, gehalten: Buchung | None) -> _Rundengeheimnisse:
+        """A history that the server holds keeps its placeholders into the user's next message."""
+        davor = self._runden.get((gehalten.fall, gehalten.runde)) if gehalten else None
+        neue = _Rundengeheimnisse(davor.vergebene if davor else {})
+        runde = self._runden.setdefault((buchung.fall, buchung.runde), neue)
+        if len(self._runden) > _MAX_GEHALTENE:
+            del self._runden[next(iter(self._runden))]
+        return runde
+
+    def _ort(self, laufend: LaufendeAnfrage, geheimnisse: Geheimnisse) -> dict[str, Any]:
+        buchung, runde = laufend.buchung, laufend.runde
+        if runde.ort is None:
+            runde.ort, fall = {}, fallkennung(geheimnisse.schwaerze(laufend.fragen))
+            if fall != buchung.fall == fallkennung(laufend.fragen):
+                gezaehlt = laufend.angaben.runde is None
+                nummer = self._buch.neue_runde(fall) if gezaehlt else buchung.runde
+                runde.ort = {"fall": fall, "runde": nummer}
+        return runde.ort
 
     def _warne_einmal(self, warnung: str | None) -> None:
         with self._sperre:
@@ -133,10 +169,18 @@ class Mitschnitt:
             buchung = self._buch.trage_ein(
                 angaben, gelesen.verlauf, gelesen.spur, koerper, gehalten
             )
+            runde = self._runde(buchung, gehalten)
         geheimnisse = self._geheimnisse.mit([*in_url(url), *in_kopfzeilen(paare)])
         austausch = Austausch(url, pfad, gelesen.wert, versuche)
         laufend = LaufendeAnfrage(
-            buchung, _text(kopf, "aufgabe"), austausch, geheimnisse, gelesen.anschluss
+            buchung,
+            angaben,
+            gelesen.verlauf.fragen,
+            runde,
+            _text(kopf, "aufgabe"),
+            austausch,
+            geheimnisse,
+            gelesen.anschluss,
         )
         return self._offene.setdefault(id(laufend), laufend)
 
@@ -156,9 +200,13 @@ class Mitschnitt:
             self._buch.schliesse(laufend.buchung, beobachtung.beurteilt)
             if beobachtung.beurteilt.urteil.befund is not Befund.ANFRAGEFEHLER:
                 self._halte(laufend, beobachtung.beurteilt.antwort.id)
-        zeile = beobachtung.niederschrift(gemerkte=self._gemerkte.copy())
+            geheimnisse = beobachtung.geheimnisse(
+                Ausfuehrung(), laufend.runde.vergebene, self._gemerkte
+            )
+            ort = self._ort(laufend, geheimnisse)
+        zeile = beobachtung.niederschrift(alle=geheimnisse, **ort)
         with self._sperre:
-            self._schreibe(zeile.text)
+            self._schreibe(zeile)
             self.zeilen += 1
 
     def beende_offene(self) -> None:

@@ -133,11 +133,15 @@ class Rundenbuch:
             davor = next((b for b in passende if b.kennung and b.kennung in koerper), passende[0])
             runde, zug, kennung = davor.runde, davor.zug + (not ersetzte), davor.kennung
         else:
-            runde, zug, kennung = self._runden[fall], gezaehlt, b""
-            self._runden[fall] += angaben.runde is None
+            runde = self.neue_runde(fall) if angaben.runde is None else angaben.runde
+            zug, kennung = gezaehlt, b""
         runde = runde if angaben.runde is None else angaben.runde
         zug = zug if angaben.zug is None else angaben.zug
         return self._merke(Buchung(fall, stufe, runde, zug, gezaehlt, spur.ganz, kennung))
+
+    def neue_runde(self, fall: str) -> int:
+        self._runden[fall] += 1
+        return self._runden[fall] - 1
 
     def _merke(self, buchung: Buchung) -> Buchung:
         letzte = self._letzte[buchung.fall]

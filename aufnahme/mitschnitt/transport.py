@@ -15,7 +15,7 @@ from analyse.protokoll.geheimnisse import Geheimnisse
 from analyse.schnittstellen.adressen import modellpfad
 from analyse.schnittstellen.verkehr import signierte_kopfzeilen
 from aufnahme.austausch import fehlertext
-from aufnahme.beobachtung import neuer_kopf
+from aufnahme.beobachtung import Niederschrift, neuer_kopf
 from aufnahme.clienttransport import Clienttransport, bibliothek_von, eingang_von
 from aufnahme.mitschnitt.mitschnitt import (
     AUFGELEGT,
@@ -30,10 +30,10 @@ from aufnahme.schreiber import Abbruch, Schreiber
 def mitschnitt_fuer(ziel: str, tag: str | None, meta: tuple[tuple[str, str], ...]) -> Mitschnitt:
     """One recording per process, however many clients it makes."""
 
-    def schreibe(zeile: bytes) -> None:
+    def schreibe(zeile: Niederschrift) -> None:
         try:
             with Schreiber(Path(ziel), allein=False) as schreiber:
-                schreiber.schreibe(zeile)
+                schreiber.schreibe(zeile.text)
         except (Abbruch, Eingabefehler) as fehler:
             warnings.warn(f"a request was not recorded: {fehler}", stacklevel=1)
 

@@ -8,13 +8,14 @@ import pytest
 from analyse.befehle.konsole import als_eine_zeile
 from analyse.begriffe import Befund
 from analyse.erwartung.regeln import Regeln
+from analyse.geheimsuche import ohne_geheimes
 from analyse.protokoll.antwortbeleg import Antwortkoerper
 from analyse.protokoll.geheimnisse import Geheimnisse
 from analyse.protokoll.zeile import lies_zeile
 from analyse.protokoll.ziel import schreibe_datei
 from analyse.urteil.zusicherung import abweichung
 from aufnahme.abspielen.transport import NIE_AUFGENOMMEN, Abspieler
-from aufnahme.beobachtung import neuer_kopf
+from aufnahme.beobachtung import Niederschrift, neuer_kopf
 from aufnahme.mitschnitt.mitschnitt import Mitschnitt
 from aufnahme.mitschnitt.transport import Transport
 
@@ -39,7 +40,7 @@ class Testtransport(Transport):
         self, datei: Path, regeln: Regeln, nimmt_auf: bool, innen: Any, eigene: bool
     ) -> None:
         self._datei, self._regeln, self._nimmt_auf, self._eigene = datei, regeln, nimmt_auf, eigene
-        self._zeilen: list[bytes] = []
+        self._zeilen: list[Niederschrift] = []
         self._geprueft = slice(0, 0)
         self._fehltreffer: list[str] = []
         self.bestanden = False
@@ -88,16 +89,20 @@ class Testtransport(Transport):
             "max_zuege": max_zuege,
             "reihenfolge": reihenfolge,
         }
-        zeilen = list(map(lies_zeile, self._zeilen[self._geprueft]))
-        if meldung := abweichung(zeilen, erwartet, self._regeln):
-            raise AssertionError(_harmlos(meldung))
+        # A test may name a credential by its value or by its placeholder.
+        zeilen = self._zeilen[self._geprueft]
+        if not abweichung([zeile.echte for zeile in zeilen], erwartet, self._regeln):
+            return
+        if meldung := abweichung([lies_zeile(z.text) for z in zeilen], erwartet, self._regeln):
+            raise AssertionError(_harmlos(ohne_geheimes(meldung)))
 
     def _speichere(self) -> None:
         """An outage, which the application may well catch, must not become the recording."""
         __tracebackhide__ = True
         if not (self._zeilen and self.zu_ende):
             return
-        letzte = {(z.fall, z.runde, z.zug): z for z in map(lies_zeile, self._zeilen)}.values()
+        gespeicherte = (lies_zeile(zeile.text) for zeile in self._zeilen)
+        letzte = {(z.fall, z.runde, z.zug): z for z in gespeicherte}.values()
         for zeile in (z for z in letzte if z.frueher.befund is Befund.ANFRAGEFEHLER):
             if not isinstance(zeile.beleg, Antwortkoerper):
                 scheitere(f"{self._datei} was not written: {zeile.fehler}")
@@ -105,7 +110,7 @@ class Testtransport(Transport):
                 rat = "An error is recorded only for a test that passes and has no file yet."
                 scheitere(f"{self._datei} was not written: {zeile.fehler}\n{rat}")
         self._datei.parent.mkdir(parents=True, exist_ok=True)
-        schreibe_datei(self._datei, (z + b"\n" for z in self._zeilen), ueberschreiben=True)
+        schreibe_datei(self._datei, (z.text + b"\n" for z in self._zeilen), ueberschreiben=True)
 
     def beende(self) -> None:
         self._mitschnitt.beende_offene()

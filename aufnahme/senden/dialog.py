@@ -7,32 +7,21 @@ user's last message in words, an answer is broken, or there have been too many.
 from contextlib import nullcontext
 
 from msgspec import Struct
-from msgspec.structs import replace
 
-from analyse.begriffe import UNAUFFAELLIG, ZERBROCHEN, Fortgang, Hinweis
+from analyse.begriffe import UNAUFFAELLIG, ZERBROCHEN, Fortgang
 from analyse.erwartung.falldatei import Fall, Zug, zugfelder
 from analyse.erwartung.ziel import lies_ziel, zieltext
 from analyse.protokoll.format import NICHTS, Zeilenfelder, als_roh
+from analyse.protokoll.geheimnisse import Vergebene
 from analyse.schnittstellen.abwandlung import Sendung
 from analyse.schnittstellen.chatanfrage import Anfragemuster, nutzerzug
 from analyse.schnittstellen.modellzug import Nachricht, modellzug
 from analyse.urteil.beurteilung import BeurteilteZeile
-from aufnahme.beobachtung import Ausfuehrung, Beobachtung
+from aufnahme.beobachtung import Ausfuehrung
 from aufnahme.senden import ausfuehrung as ergebnisse
 from aufnahme.senden.aufzeichnung import Schreibe, Sende
 from aufnahme.senden.sitzung import Sitzung
 from aufnahme.senden.werkzeugserver import Werkzeugserver
-
-
-def _beurteilung(gesagt: Beobachtung) -> BeurteilteZeile:
-    """A replay says the marker where `soll` has a credential, so only their stored forms match."""
-    beurteilt = gesagt.beurteilt
-    if (
-        beurteilt.urteil.befund in UNAUFFAELLIG
-        or Hinweis.GESCHWAERZT not in beurteilt.urteil.hinweise
-    ):
-        return beurteilt
-    return replace(beurteilt, variante=gesagt.niederschrift().beurteilt.variante)
 
 
 class Fallrunde(Struct, frozen=True):
@@ -108,6 +97,7 @@ class Fallrunde(Struct, frozen=True):
 
     async def _spiele(self, sende: Sende, schreibe: Schreibe, sitzung: Sitzung | None) -> None:
         verlauf: list[Nachricht] = []
+        vergebene: Vergebene = {}
         gestellt, nach_aufruf = 0, False
         for nummer in range(self.fall.max_zuege):
             zug = self._zug(nummer, gestellt, nach_aufruf)
@@ -115,7 +105,7 @@ class Fallrunde(Struct, frozen=True):
             gestellt += bool(zug.frage)
             sendung = Sendung(self.pfad, self.muster.anfrage(verlauf))
             gesagt = await sende(self._plan(nummer, zug), sendung)
-            beurteilt = _beurteilung(gesagt)
+            beurteilt = gesagt.beurteilt
             fortgang = self._fortgang(nummer, gestellt, beurteilt)
             # A dialogue's lines state their plan instead.
             ausfuehrung = Ausfuehrung(fortgang=fortgang if self.fall.schleife else None)
@@ -125,7 +115,8 @@ class Fallrunde(Struct, frozen=True):
                 )
             finally:
                 # The answer is paid for, whatever becomes of its calls.
-                schreibe(zeile := gesagt.niederschrift(ausfuehrung))
+                geheimnisse = gesagt.geheimnisse(ausfuehrung, vergebene)
+                schreibe(zeile := gesagt.niederschrift(ausfuehrung, geheimnisse))
             if fortgang is not Fortgang.WEITER or zeile.fehler:
                 return
             antwort, aufrufe = (

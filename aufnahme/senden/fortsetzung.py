@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 from analyse.begriffe import Befund
 from analyse.fehler import Eingabefehler
-from analyse.jsonwerte import normalform, ohne_surrogate
+from analyse.geheimsuche import ohne_geheimes
+from analyse.jsonwerte import lade, normalform, ohne_surrogate, schreibe
 from analyse.protokoll.geheimnisse import Geheimnisse
 from analyse.urteil.urteilsoptionen import Urteilsoptionen
 from aufnahme.beobachtung import Aufnahmekopf
@@ -17,11 +18,13 @@ if TYPE_CHECKING:
     from analyse.laeufe.lauf import Lauf
 
 
-def pruefsummen(einstellungen: Mapping[str, object]) -> dict[str, str]:
-    """Short, since they stand on every line; by name, so that a refusal can say what differs."""
-    return {
-        n: hashlib.sha256(normalform(wert)).hexdigest()[:8] for n, wert in einstellungen.items()
-    }
+def pruefsummen(einstellungen: Mapping[str, object], bekannte: Geheimnisse) -> dict[str, str]:
+    """Short, since they stand on every line; by name, so that a refusal can say what differs.
+
+    They cover no credential, since guesses could be tried against them.
+    """
+    werte = ohne_geheimes(lade(schreibe(einstellungen)), bekannte.werte)
+    return {n: hashlib.sha256(normalform(wert)).hexdigest()[:8] for n, wert in werte.items()}
 
 
 def _abweichungen(damals: dict[str, Any], heute: dict[str, Any]) -> list[str]:

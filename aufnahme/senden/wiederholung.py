@@ -11,7 +11,7 @@ from analyse.fehler import Eingabefehler, warne
 from analyse.jsonwerte import normalform
 from analyse.laeufe.lauf import Kennzahlen, Lauf
 from analyse.protokoll.format import NICHTS, Zeilenfelder, als_roh
-from analyse.protokoll.geheimnisse import GESCHWAERZT
+from analyse.protokoll.platzhalter import GESCHWAERZT
 from analyse.protokoll.werkzeuge import Werkzeuge
 from analyse.protokoll.zeile import Zeile
 from analyse.schnittstellen.abwandlung import Abwandlung, Sendung

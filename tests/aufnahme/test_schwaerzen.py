@@ -97,7 +97,7 @@ def test_ordinary_values_stay_and_session_cookies_go(sende, modell, dienst):
     (zeile,) = zeilen_von("p")
     assert (zeile["anfrage"], zeile["roh_inhalt"]) == (
         anfrage,
-        f"{gewoehnlich} [redacted] [redacted]",
+        f"{gewoehnlich} [redacted] [redacted-2]",
     )
     url = dienst("wiedergabe", "p").url + CHAT
     assert httpx.post(url, json=anfrage, headers={"cookie": kekse}).text == zeile["antwort"]

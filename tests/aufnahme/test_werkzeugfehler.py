@@ -122,7 +122,7 @@ def test_tools_get_what_was_said_and_variables_are_not_stored(
     _, zug, ergebnis = modell.eingaenge[1].koerper["messages"]
     assert ("postgres" in str(zug), ergebnis["content"]) == (True, " ".join(umgebung.values()))
     assert zeilen_von("p")[0]["ergebnisse"] == [
-        "[redacted] [redacted] mysql://ich:[redacted]@db/kunden nachname"
+        "[redacted] [redacted-2] mysql://ich:[redacted-3]@db/kunden nachname"
     ]
     assert not [wort for wort in ("geheim", "postgres") if wort in Path("p").read_text()]
     assert (aufnahme(*lauf, "--fortsetzen").code, len(modell.eingaenge)) == (0, 2)

@@ -19,13 +19,16 @@ from analyse.erwartung.fallbestand import Fallbestand
 from analyse.erwartung.falldatei import Fall
 from analyse.erwartung.fallformate.format import Bearbeitung, Feldaenderung
 from analyse.erwartung.herkunft import herkunft_aus
+from analyse.erwartung.matcher import mit_blaettern
 from analyse.erwartung.regeln import Regeln
+from analyse.erwartung.soll import BELIEBIG
 from analyse.fehler import Eingabefehler, Zeilenfehler
-from analyse.jsonwerte import als_json_wert, ist_gleich
+from analyse.jsonwerte import als_json_wert, als_text, ist_gleich
 from analyse.laeufe.fallname import Fallname
 from analyse.laeufe.lauf import Lauf
 from analyse.laeufe.regelwirkung import warnungen_von
 from analyse.laeufe.tabellen import GELUNGEN
+from analyse.protokoll.geheimnisse import Geheimnisse
 from analyse.schnittstellen.anfrage import ist_abgeleitet
 
 _MAX_ID = 40
@@ -82,15 +85,23 @@ def _lesbare_id(frage: str, vergeben: set[str]) -> str:
     return freie
 
 
+def _ohne_geheime(soll: Any, bisher: Any, vorbilder: list[Vorbild]) -> Any:
+    """Any value will do in their place, since the next recording has only a placeholder there."""
+    geschrieben = als_text(bisher)
+    geheime = Geheimnisse(w for v in vorbilder for w in v.geheime if w not in geschrieben)
+    return mit_blaettern(soll, lambda w: w if geheime.schwaerze(w) == w else BELIEBIG)
+
+
 def _neuer_fall(vorbild: Vorbild, regeln: Regeln, vergeben: set[str]) -> dict[str, Any]:
     """Only a derived id can be replaced, since only its lines are found by their question."""
     fragen = vorbild.fragen if all(frage.strip() for frage in vorbild.fragen) else []
+    fragen = Geheimnisse(vorbild.geheime).nummeriert(fragen, {}).schwaerze(fragen)
     lesbar = ist_abgeleitet(vorbild.fall) and fragen
     felder = {
         "id": _lesbare_id(fragen[-1], vergeben) if lesbar else vorbild.fall,
         "stufe": vorbild.stufe,
         "frage": fragen if fragen[1:] else next(iter(fragen), None),
-        "soll_gesamt": Annahme(regeln).ersatz(None, vorbild.runden),
+        "soll_gesamt": _ohne_geheime(Annahme(regeln).ersatz(None, vorbild.runden), None, [vorbild]),
     }
     return {name: wert for name, wert in felder.items() if wert not in (None, "")}
 
@@ -131,7 +142,7 @@ def _wechsel(fall: Fall, vorbilder: list[Vorbild], regeln: Regeln, ersetzen: boo
     if not runden:
         raise Zeilenfehler(f"no round of it is whole ({_gruende(vorbilder)})")
     neu = (annahme.ersatz if ersetzen else annahme.erweiterung)(alt, runden)
-    return Sollwechsel(fall.id, feld, alt, als_json_wert(neu))
+    return Sollwechsel(fall.id, feld, alt, als_json_wert(_ohne_geheime(neu, alt, vorbilder)))
 
 
 def _erwartet_nichts(fall: Fall) -> bool:

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from analyse.begriffe import ZERBROCHEN, Aufruf, Befund, Fortgang, Hinweis
 from analyse.erwartung.korrektur import korrektur_fuer
+from analyse.geheimsuche import geheimnisse_in
 from analyse.laeufe.gespraeche import Verlauf
 from analyse.laeufe.lauf import Lauf, zeilen_bei
 from analyse.laeufe.tabellen import hat
@@ -32,6 +33,7 @@ class Vorbild(Struct):
     erste_antworten: list[list[Aufruf]] = []  # for a case that is judged by its one answer
     endet_im_aufruf: bool = False  # one of those rounds, where no plan says that it should
     ausgelassen: list[str] = []  # for each other round, why
+    geheime: set[str] = set()  # credentials that its lines hold in clear
 
 
 def _endet_offen(runde: Runde) -> bool:
@@ -112,6 +114,17 @@ def _erste_antwort(lauf: Lauf, verlauf: Verlauf, frei: Runde) -> Iterator[list[A
         yield [aufruf.aufruf for aufruf in aufrufe]
 
 
+def _geheime(lauf: Lauf, verlauf: Verlauf) -> set[str]:
+    """Another program, or an earlier version, may have stored them."""
+    letzte = lauf.zeile_bei(verlauf.positionen[-1])
+    werte = letzte.erwartung.felder() | {
+        "anfrage": letzte.anfrage.werte(),
+        "frage": letzte.anfrage.frage,
+        "aufrufe": [aufruf.versuch.arguments for aufruf in verlauf.runde.aufrufe],
+    }
+    return geheimnisse_in(werte).werte
+
+
 def _vorbild(
     lauf: Lauf, verlaeufe: list[Verlauf], gewohnheit: _Gewohnheit, zweifelhafte: set[int]
 ) -> Vorbild:
@@ -125,6 +138,7 @@ def _vorbild(
             vorbild.ausgelassen.append(Hinweis.UNBEKANNTES_FORMAT)
             continue
         frei = ohne_erwartung(verlauf.runde)
+        vorbild.geheime |= _geheime(lauf, verlauf)
         vorbild.erste_antworten += _erste_antwort(lauf, verlauf, frei)
         if hindernis := _hindernis(verlauf, frei, gewohnheit):
             vorbild.ausgelassen.append(hindernis)

@@ -182,6 +182,7 @@ class Vergleich(Paartest, frozen=True, kw_only=True):
     latenzmittel: float | None  # the geometric mean of their ratios
     verbotene: dict[str, list[str]]  # by case, the forbidden tools that only the new run tried
     ohne_zeile: list[str]  # cases of --faelle that meet no line of the new run
+    unpruefbar: list[str]  # cases of the new run that expect a value which was redacted
     # Only for a --schranke. Cases that are worse than they once were, though not than the old run.
     rueckfaelle: list[Fallwechsel]
     schrankentests: Schrankentests | None

@@ -27,6 +27,7 @@ _IDLISTEN = (
     "anderes_soll",
     "andere_frage",
     "andere_frage_schlechter",
+    "unpruefbar",
 )
 
 

@@ -219,6 +219,7 @@ def vergleiche_paar(
         latenzmittel=latenz.mittel,
         verbotene=neue_verbotene(alt, neu),
         ohne_zeile=neu.ungetroffen,
+        unpruefbar=neu.unpruefbare,
         rueckfaelle=rueckfaelle(neu, rueckfaellige, umfang),
         schrankentests=schrankentests(gemessene.filter(~umformuliert), art) if schranke else None,
     )

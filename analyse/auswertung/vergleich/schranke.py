@@ -124,6 +124,7 @@ def _an_faellen(art: Schrankenart, pruefling: Pruefling) -> Iterator[str]:
         "cases whose question changed and that got worse": vergleich.andere_frage_schlechter,
         "cases with a new call of a forbidden tool": vergleich.verbotene,
         "cases of --faelle that meet no line": vergleich.ohne_zeile,
+        "cases that cannot be checked, since they expect a redacted value": vergleich.unpruefbar,
     }
     yield from (f"{was}: {len(ids)}" for was, ids in faelle.items() if ids)
 
@@ -184,6 +185,9 @@ def _im_zweifel(art: Schrankenart, neu: Laufbericht, vergleich: Vergleich) -> It
     if anzahl := neu.hinweise.get(Hinweis.UNBEKANNTES_FORMAT, 0):
         antworten = mit_nomen(anzahl, "answer")
         yield f"not what looks like calls in an unknown format, in {antworten} of {neu.name}"
+    if anzahl := neu.hinweise.get(Hinweis.GESCHWAERZT, 0):
+        antworten = mit_nomen(anzahl, "answer")
+        yield f"credentials only by their placeholders, in {antworten} of {neu.name}"
 
 
 def _nie_gelungene(prueflinge: Sequence[Pruefling], davor: str) -> Iterator[str]:

@@ -162,6 +162,7 @@ def verluste(vergleich: Vergleich) -> dict[str, list[str]]:
         **verbotene,
         nur_in(vergleich.alt): vergleich.nur_alt,
         "Lost to request errors or a missing soll": vergleich.ausgefallen,
+        "Not checkable, since they expect a redacted value": vergleich.unpruefbar,
         "Worse, and with a changed question": vergleich.andere_frage_schlechter,
         "Worse as delivered to the application": vergleich.durch_server,
         "With fewer rounds than the others": vergleich.luecken.runden,

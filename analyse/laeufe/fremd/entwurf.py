@@ -5,20 +5,15 @@ from typing import Any
 from msgspec import Struct
 
 from analyse.begriffe import Ende
+from analyse.geheimsuche import geheimnisse_in, geschwaerzt
 from analyse.grenzen import MAX_FEHLERTEXT
 from analyse.importe.funde import Fremdantwort
 from analyse.jsonwerte import pruefsumme, schreibe
 from analyse.protokoll import felder
 from analyse.protokoll.format import FORMAT, zeittext
-from analyse.protokoll.geheimfunde import in_fehlertext, in_feldern
-from analyse.protokoll.geheimnisse import Geheimnisse, ohne_geheime_felder
+from analyse.protokoll.geheimfunde import in_fehlertext
 from analyse.protokoll.zeile import Zeile, lies_zeile
 from analyse.schnittstellen.anfrage import ANSCHLUSSFELDER, fallkennung, gespraech
-from analyse.schnittstellen.schwaerzung import (
-    in_anbieterergebnissen,
-    in_werkzeugergebnissen,
-    schwaerze_koerper,
-)
 from analyse.schnittstellen.spur import Spur, antwortmarke
 from analyse.schnittstellen.verlauf import letzte_ergebnisse
 from analyse.urteil.belege import antwort_von
@@ -64,21 +59,10 @@ class Entwurf(Struct, frozen=True, gc=False):
 
 
 def _ohne_geheimes(werte: dict[str, Any], antwort: Fremdantwort) -> dict[str, Any]:
-    anfrage, fehler = werte.get("anfrage"), werte.get("fehler")
-    geheime = [*antwort.geheime, *in_feldern(anfrage), *in_werkzeugergebnissen(anfrage)]
-    geheime += in_anbieterergebnissen(werte.get("antwort"))
-    if anfrage:
-        werte["anfrage"] = ohne_geheime_felder(anfrage)
-    if gescheitert := fehler or (werte.get("status") or 0) >= 400:
+    geheime = list(antwort.geheime)
+    if (fehler := werte.get("fehler")) or (werte.get("status") or 0) >= 400:
         geheime += in_fehlertext(schreibe([fehler, werte.get("antwort")]).decode())
-    if geheime:
-        geheimnisse = Geheimnisse(geheime)
-        if isinstance(koerper := werte.get("antwort"), str):
-            werte["antwort"] = schwaerze_koerper(koerper, geheimnisse)
-        for feld in ("antwort", "fehler") if gescheitert else ():
-            if isinstance(werte.get(feld), str):
-                werte[feld] = geheimnisse.in_meldung(werte[feld])
-        werte = geheimnisse.schwaerze_felder(werte)
+    werte = geschwaerzt(werte, geheimnisse_in(werte, geheime))
     return (
         werte | {"fehler": werte["fehler"][:MAX_FEHLERTEXT]} if isinstance(fehler, str) else werte
     )
