@@ -13,7 +13,7 @@ from analyse.dialekte.leser import lies_text
 from analyse.fehler import Zeilenfehler
 from analyse.jsonwerte import als_text, schreibe
 from analyse.protokoll import geheimfunde as g
-from analyse.protokoll.geheimformen import formen_in
+from analyse.protokoll.geheimformen import nach_form
 from analyse.protokoll.geheimnisse import Geheimnisse, Vergebene, ohne_geheime_felder
 from analyse.schnittstellen.anfrage import AUFTAKTFELDER, GESPRAECHSFELDER
 from analyse.schnittstellen.antwort import lies_antwort
@@ -73,17 +73,15 @@ def geheimnisse_in(
     gefragt = [werte.get("auftakt"), verlauf_in(anfrage), werte.get("frage")]
     gespraech = [gefragt, antwort.denken, antwort.text, argumente, ergebnisse, werte.get("aufgabe")]
 
-    erwartet = list(map(werte.get, _ERWARTET))
-    benannte = {*g.in_worten(gespraech), *g.in_argumenten(argumente)}
-    benannte.update(_im_modelltext(antwort.text), _in_frueheren_aufrufen(anfrage))
-    testdaten = als_text(erwartet) if benannte else ""
-    gefundene = {wert for wert in benannte if als_text(wert)[1:-1] not in testdaten}
-
-    gefundene.update(bekannte, g.in_feldern(anfrage), in_anbieterergebnissen(koerper))
-    gefundene.update(in_werkzeugergebnissen(anfrage), g.in_ergebnis(ergebnisse))
-    gefundene.update(g.nach_form([gespraech, erwartet]))
-    einstellungen = isinstance(anfrage, dict) and [anfrage[n] for n in anfrage.keys() - _VERLAUF]
-    gefundene.update(formen_in(schreibe([einstellungen, werte.get("werkzeuge"), koerper]).decode()))
+    gefundene = {*bekannte, *g.in_feldern(anfrage), *in_anbieterergebnissen(koerper)}
+    # The answer's texts too, since a stream has them in pieces.
+    gefundene.update(nach_form([werte, antwort.denken, antwort.text, argumente]))
+    if g.nennt_geheimes(schreibe(gespraech).decode()):
+        gefundene.update(in_werkzeugergebnissen(anfrage), g.in_ergebnis(ergebnisse))
+        benannte = {*g.in_worten(gespraech), *g.in_argumenten(argumente)}
+        benannte.update(_im_modelltext(antwort.text), _in_frueheren_aufrufen(anfrage))
+        testdaten = als_text(list(map(werte.get, _ERWARTET)))
+        gefundene.update(wert for wert in benannte if als_text(wert)[1:-1] not in testdaten)
     return Geheimnisse(gefundene).nummeriert(
         [gespraech, koerper], {} if vergebene is None else vergebene
     )
@@ -105,5 +103,5 @@ def geschwaerzt(werte: Zeilenwerte, geheimnisse: Geheimnisse) -> Zeilenwerte:
 
 def ohne_geheimes(wert: Any, bekannte: Iterable[str] = ()) -> Any:
     """Any text or value that is no line, such as a case's question in a message."""
-    gefundene = [*bekannte, *g.in_argumenten(wert), *g.nach_form(wert)]
+    gefundene = [*bekannte, *g.in_argumenten(wert), *nach_form(wert)]
     return Geheimnisse(gefundene).schwaerze(wert)

@@ -1,11 +1,13 @@
 """One request and its response, as they pass."""
 
+import math
 import time
 from bisect import bisect_left
 from typing import Any
 
 from msgspec import Struct
 
+from analyse.begriffe import Ende
 from analyse.fehler import Zeilenfehler
 from analyse.grenzen import MAX_ZEILE
 from analyse.jsonwerte import schreibe
@@ -55,6 +57,7 @@ class Austausch:
         self.inhaltstyp: str | None = None
         self.fehler: str | None = None
         self.dauer_s: float | None = None
+        self.aufgelegt = False  # the client stopped waiting, and the answer is read without it
         self._daten = bytearray()
         self._ankuenfte: list[tuple[int, float]] = []
         self._start = time.perf_counter()
@@ -71,6 +74,16 @@ class Austausch:
             return
         self._daten += stueck
         self._ankuenfte.append((len(self._daten), self._laufzeit()))
+
+    def stille_s(self) -> float:
+        """Since the last piece arrived. Without any, there is no end to it."""
+        return self._laufzeit() - self._ankuenfte[-1][1] if self._ankuenfte else math.inf
+
+    def ist_ganz(self) -> bool:
+        try:
+            return lies_antwort(self.antwort or "").ende is not Ende.ABBRUCH
+        except Zeilenfehler:
+            return False
 
     def beende(self, fehler: str | None = None) -> None:
         self.dauer_s, self.fehler = self._laufzeit(), self.fehler or fehler

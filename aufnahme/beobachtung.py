@@ -80,6 +80,7 @@ class Niederschrift(Struct, frozen=True):
     beurteilt: BeurteilteZeile
     fehler: str | None
     echte: Zeile  # as it was said, credentials included
+    geheimnisse: Geheimnisse
 
 
 def _beurteile(felder: Zeilenfelder, optionen: Urteilsoptionen) -> BeurteilteZeile:
@@ -129,6 +130,7 @@ class Beobachtung:
             status=austausch.status,
             inhaltstyp=austausch.inhaltstyp,
             fehler=austausch.fehler,
+            aufgelegt=austausch.aufgelegt or None,
             antwort=austausch.antwort,
         )
         self._optionen = Urteilsoptionen(regeln=kopf.regeln)
@@ -186,7 +188,9 @@ class Beobachtung:
         if felder.anfrage is not None and isinstance(self.austausch.anfrage, str):
             werte["anfrage"] = geheimnisse.schwaerze(self.austausch.anfrage)
         werte |= {name: leer for name, leer in _IMMER.items() if name not in werte}
-        return Niederschrift(f.zeilentext(werte), beurteilt, fehler, self.beurteilt.zeile)
+        return Niederschrift(
+            f.zeilentext(werte), beurteilt, fehler, self.beurteilt.zeile, geheimnisse
+        )
 
     def niederschrift(
         self, ausfuehrung: Ausfuehrung | None = None, alle: Geheimnisse | None = None, **ort: Any

@@ -33,6 +33,12 @@ def ist_loopback(host: str | None) -> bool:
         return False
 
 
+def liegt_hier(url: str) -> bool:
+    """Nothing for this machine goes through an HTTP proxy. Servers print 0.0.0.0 as their own."""
+    host = (urlsplit(url).hostname or "").removesuffix(".")
+    return ist_loopback(host) or host in ("0.0.0.0", "::") or host.endswith(".localhost")
+
+
 @cache
 def _tls() -> SSLContext:
     return httpx.create_ssl_context()
@@ -67,11 +73,8 @@ class Endpunkt(Struct, frozen=True):
         return kopf | adresse_von(pfad).kopfzeilen(self.schluessel) | self.kopfzeilen
 
     def client(self) -> httpx.AsyncClient:
-        """Follows no redirect, and sends nothing for this machine through an HTTP proxy."""
-        return httpx.AsyncClient(
-            verify=_tls(),
-            trust_env=not ist_loopback(urlsplit(self.ursprung).hostname),
-        )
+        """Follows no redirect."""
+        return httpx.AsyncClient(verify=_tls(), trust_env=not liegt_hier(self.ursprung))
 
 
 def _schluessel(variable: str | None) -> str | None:

@@ -1,5 +1,6 @@
 """The one writer: appends whole lines, each as it completes, and keeps other recorders out."""
 
+import mmap
 import os
 import zlib
 from contextlib import suppress
@@ -91,6 +92,8 @@ class Schreiber:
             os.close(self._nummer)
             raise Eingabefehler(f"{pfad}: another recorder is writing to it") from None
         self._ersetzen = self._geordnet = False
+        # Request errors that wait for an answer, since by themselves they are to replace nothing.
+        self.zurueckgehalten: list[bytes] = []
 
     def __enter__(self) -> Self:
         return self
@@ -108,7 +111,7 @@ class Schreiber:
         return os.fstat(self._nummer).st_size
 
     def ersetze_inhalt(self) -> None:
-        """Waits for `ordne_ende` or the first line: a run that fails at once destroys nothing."""
+        """Waits for `ordne_ende` or the first answer: a run that only fails destroys nothing."""
         self._ersetzen = True
 
     def pruefe_anhaengbar(self) -> None:
@@ -151,10 +154,27 @@ class Schreiber:
                 os.ftruncate(self._nummer, davor)
             raise
 
-    def schreibe(self, zeile: bytes) -> None:
+    def schreibe(self, zeile: bytes, beantwortet: bool = True) -> None:
+        if self._ersetzen and not (beantwortet or self._geordnet) and self.groesse:
+            self.zurueckgehalten.append(zeile)
+            return
+        zeilen, self.zurueckgehalten = [*self.zurueckgehalten, zeile], []
         try:
             if not self._geordnet:
                 self.ordne_ende()
-            self._haenge_an(self._packe(zeile + b"\n"))
+            self._haenge_an(b"".join(self._packe(text + b"\n") for text in zeilen))
         except OSError as fehler:
             raise Abbruch(f"{self.pfad}: cannot be written ({fehler.strerror})") from None
+
+    def kuerze_zeile(self, zeile: bytes, kuerzere: bytes) -> None:
+        """In place, which a full disk allows, and only while `allein`. Raises OSError."""
+        alt, neu = (self._packe(text + b"\n") for text in (zeile, kuerzere))
+        with self.pfad.open("r+b") as datei:
+            with mmap.mmap(datei.fileno(), 0, access=mmap.ACCESS_READ) as inhalt:
+                stelle = inhalt.rfind(alt)
+                rest = inhalt[stelle + len(alt) :]
+            if stelle < 0 or len(neu) > len(alt):
+                raise OSError("the line cannot be replaced in place")
+            datei.seek(stelle)
+            datei.write(neu + rest)
+            datei.truncate()

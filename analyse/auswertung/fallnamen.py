@@ -1,13 +1,14 @@
 """Names for the cases that a result shows, and the way back from such a name to its case."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from difflib import get_close_matches
 
 import polars as pl
 
 from analyse.fehler import Eingabefehler
-from analyse.laeufe.fallname import Fallname, fallname, ist_hash
+from analyse.laeufe.fallname import Fallname, fallname, ist_hash, zitiert
 from analyse.laeufe.lauf import Lauf, zeilen_bei
+from analyse.schnittstellen.anfrage import fallkennung, gespraech
 
 _MAX_VORSCHLAGSSUCHE = 5000
 
@@ -27,6 +28,24 @@ def fallnamen(laeufe: Sequence[Lauf], faelle: Iterable[str]) -> dict[str, Fallna
         ):
             namen[fall] = fallname(zeile, lauf.optionen)
     return {fall: namen[fall] for fall in gesuchte if fall in namen}
+
+
+def _fragen_je_id(lauf: Lauf) -> Iterator[tuple[str, list[str]]]:
+    yield from ((k.name, k.gefragt) for k in lauf.optionen.korrekturen.values() if k.name)
+    # A chat's last line has all its questions.
+    letzte = (
+        lauf.antworten.select("fall", "zug", "position").sort("zug").unique("fall", keep="last")
+    )
+    positionen = sorted(ort for fall, _, ort in letzte.iter_rows() if not ist_hash(fall))
+    for zeile in zeilen_bei(lauf.quelle, positionen):
+        anfrage = zeile.anfrage
+        yield zeile.fall, [*gespraech(anfrage.koerper).fragen, *filter(None, [anfrage.frage])]
+
+
+def decknamen(laeufe: Sequence[Lauf]) -> dict[str, str]:
+    """For each id that quotes its question, a derived one, which does not."""
+    alle = (paar for lauf in laeufe for paar in _fragen_je_id(lauf))
+    return {fall: fallkennung([fall]) for fall, fragen in alle if zitiert(fall, fragen)}
 
 
 def _schlicht(text: str | None) -> str:

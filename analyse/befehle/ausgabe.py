@@ -9,6 +9,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from analyse.auswertung.bericht import Bericht
+from analyse.auswertung.fallnamen import decknamen
 from analyse.auswertung.fallzeilen import ERKLAERT_FUER_PROGRAMME, Umfang
 from analyse.auswertung.mappe.mappe import Mappe, lege_an
 from analyse.auswertung.vergleich.ergebnis import Gegenueberstellung
@@ -24,6 +25,7 @@ from analyse.laeufe.lauf import Lauf
 from analyse.protokoll.ziel import schreibe_datei
 
 _ERKLAERT_FUER_GRUPPEN = 40  # like cases are found by their diffs
+_VERSCHWIEGEN = "One about a case is left out, since its id quotes a question; omit --ohne-inhalte."
 _ENDUNGEN = {".html": "html", ".htm": "html", ".md": "markdown", ".json": "json", ".xml": "junit"}
 
 
@@ -42,6 +44,10 @@ def umfang(ansicht: Ansicht, befunde: Sequence[Befund] | None = None) -> Umfang:
     # The page explains every case from its rounds, and needs no diffs of the result.
     erklaert = 0 if ansicht.format == "html" else erklaert
     return Umfang(erklaert, befunde=befunde or (), rat_fuer_alle=ansicht.format == "json")
+
+
+def mit_decknamen(ansicht: Ansicht, laeufe: Sequence[Lauf]) -> Ansicht:
+    return replace(ansicht, decknamen=decknamen(laeufe)) if ansicht.ohne_inhalte else ansicht
 
 
 def fuers_format(
@@ -75,7 +81,10 @@ def liefere(
     ziel: Path | None = None,
     ueberschreiben: bool = False,
 ) -> None:
-    melde_warnungen(ergebnis.warnungen)
+    melde_warnungen(
+        _VERSCHWIEGEN if any(fall in text for fall in ansicht.decknamen) else text
+        for text in ergebnis.warnungen
+    )
     if ziel is None:
         _drucke(ergebnis, ansicht)
         return

@@ -22,6 +22,7 @@ def bericht(laeufe: o.Laeufe, aus: o.Berichtsoptionen, ein: o.Laufoptionen) -> N
         gelesen = lader.laeufe(laeufe, auswahl)
         ergebnis = bericht(gelesen, ausgabe.umfang(ansicht, aus.befund))
         gezeigt = ausgabe.fuers_format(ergebnis, gelesen, (), auswahl, ansicht)
+        ansicht = ausgabe.mit_decknamen(ansicht, gelesen)
     ausgabe.liefere(gezeigt, ansicht, aus.ziel, aus.ueberschreiben)
 
 
@@ -46,7 +47,9 @@ def vergleich(
     max_latenzfaktor: Annotated[
         float | None,
         typer.Option(
-            min=0, metavar="X", help="Exit 1 if the median ratio of new to old latency is above X."
+            min=0,
+            metavar="X",
+            help="Exit 1 if the median or mean latency ratio is above X.",
         ),
     ] = None,
     gegen: Annotated[
@@ -77,6 +80,7 @@ def vergleich(
             gelesen = [paare[0].alt.lauf, *(paar.neu.lauf for paar in paare)]
             ergebnis.schranke.abhilfen.extend(abhilfen(ergebnis, gelesen, ein))
         gezeigt = ausgabe.fuers_format(ergebnis, gezeigte_laeufe(paare), paare, auswahl, ansicht)
+        ansicht = ausgabe.mit_decknamen(ansicht, gezeigte_laeufe(paare))
     ausgabe.liefere(gezeigt, ansicht, aus.ziel, aus.ueberschreiben)
     if not ergebnis.schranke:
         return

@@ -19,6 +19,7 @@ class Ansicht(Struct, frozen=True):
     breite: int = 80
     farbe: bool = False
     namen: dict[str, str] = {}  # what to call a case in place of its id
+    decknamen: dict[str, str] = {}  # without contents, for the ids that quote their question
     eintraege: int = 10  # of a list
 
     def name(self, fall: str) -> str:

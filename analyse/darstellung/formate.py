@@ -75,7 +75,7 @@ def _als_html(mappe: Mappe, ansicht: Ansicht) -> str:
 
 
 def setze(ergebnis: Ergebnis | Mappe, ansicht: Ansicht) -> Iterable[str]:
-    ergebnis = ohne_inhalte(ergebnis) if ansicht.ohne_inhalte else ergebnis
+    ergebnis = ohne_inhalte(ergebnis, ansicht.decknamen) if ansicht.ohne_inhalte else ergebnis
     if isinstance(ergebnis, Mappe):
         return [_als_html(ergebnis, ansicht)]
     if not isinstance(ergebnis, Latenz):

@@ -1,6 +1,7 @@
 """`--ohne-inhalte`: a result with only its ids, verdicts, names and figures.
 
 Figures stay. Any other field is emptied unless it is listed here, so a new one leaks nothing.
+Of what is left, ids that quote their question and patterns for the names of tools are replaced.
 """
 
 from collections.abc import Callable
@@ -13,6 +14,7 @@ from msgspec import UNSET, Struct, structs
 from analyse.auswertung.rat.betrieb import VOR_BEFEHL
 from analyse.dialekte.familien import DIALEKTE
 from analyse.erwartung.unterschiede import Unterschied
+from analyse.jsonwerte import STRIKT
 from analyse.protokoll.antwortbeleg import GESPEICHERT
 from analyse.urteil.befund import NATIV
 
@@ -84,7 +86,7 @@ def _nur_namen(unterschiede: list[Unterschied] | None) -> list[Unterschied] | No
 
 def _ohne_fremden_grund(einzelheit: Any) -> Any:
     """A user's parser may quote the text in its reason."""
-    stelle = ohne_inhalte(einzelheit.unlesbar)
+    stelle = _erlaubtes(einzelheit.unlesbar)
     eingebaut = einzelheit.dialekt in (*DIALEKTE, NATIV, GESPEICHERT)
     return (
         stelle if eingebaut or not stelle else structs.replace(stelle, grund="the parser says so")
@@ -121,6 +123,10 @@ _GEKUERZT: dict[str, Callable[[Any], Any]] = {
         text for text in alle.warnungen if any(text in v.warnungen for v in alle.vergleiche)
     ],
 }
+_MATCHER = '{"$'
+_NACH_ID = ("fallnamen", "verbotene")
+# These stay even where a question of one word gave an id that equals them.
+_EIGENE_WORTE = ("art", "befund", "beiseite", "bereich", "option", "ursache")
 _felder = cache(structs.fields)
 
 
@@ -130,13 +136,42 @@ def _feld(teil: Struct, feld: structs.FieldInfo) -> Any:
         return kuerze(teil)
     ist_zahl = isinstance(wert, int | float) and feld.type is not Any
     if ist_zahl or f" {feld.name} " in f" {_ERLAUBT.get(typ, '')} ":
-        return ohne_inhalte(wert)
+        return _erlaubtes(wert)
     return [] if isinstance(wert, list) else None
 
 
-def ohne_inhalte(wert: Any) -> Any:
+def _erlaubtes(wert: Any) -> Any:
     if isinstance(wert, Struct):
         return type(wert)(**{feld.name: _feld(wert, feld) for feld in _felder(type(wert))})
     if isinstance(wert, dict):
-        return {name: ohne_inhalte(teil) for name, teil in wert.items()}
-    return [ohne_inhalte(teil) for teil in wert] if isinstance(wert, list) else wert
+        return {name: _erlaubtes(teil) for name, teil in wert.items()}
+    return [_erlaubtes(teil) for teil in wert] if isinstance(wert, list) else wert
+
+
+def _ohne_muster(text: str) -> str:
+    """A matcher in place of a tool's name is shown as its JSON, and may quote anything."""
+    while (anfang := text.find(_MATCHER)) >= 0:
+        try:
+            ende = STRIKT.raw_decode(text, anfang)[1]
+        except ValueError:
+            ende = len(text)
+        text = f"{text[:anfang]}(a pattern){text[ende:]}"
+    return text
+
+
+def _ohne_zitate(wert: Any, decknamen: dict[str, str], feld: str = "") -> Any:
+    if isinstance(wert, Struct):
+        teile = structs.asdict(wert).items()
+        return type(wert)(**{name: _ohne_zitate(teil, decknamen, name) for name, teil in teile})
+    if isinstance(wert, dict):
+        neue = decknamen if feld in _NACH_ID else {}
+        return {neue.get(name, name): _ohne_zitate(teil, decknamen) for name, teil in wert.items()}
+    if isinstance(wert, list):
+        return [_ohne_zitate(teil, decknamen, feld) for teil in wert]
+    if type(wert) is not str:
+        return wert
+    return _ohne_muster(wert if feld in _EIGENE_WORTE else decknamen.get(wert, wert))
+
+
+def ohne_inhalte(ergebnis: Any, decknamen: dict[str, str]) -> Any:
+    return _ohne_zitate(_erlaubtes(ergebnis), decknamen)

@@ -15,8 +15,8 @@ from analyse.erwartung.falldatei import Fall, Zug
 from analyse.erwartung.muster import maskiere
 from analyse.erwartung.verdeckt import ersatz_fuer
 from analyse.geheimsuche import ohne_geheimes
-from analyse.jsonwerte import lade, schreibe
-from analyse.protokoll.geheimfunde import nach_form
+from analyse.jsonwerte import schreibe
+from analyse.protokoll.geheimformen import nach_form
 from analyse.protokoll.platzhalter import UNBEKANNTER, hat_platzhalter
 from analyse.protokoll.textstellen import Suche
 from analyse.protokoll.zeile import Erwartung, Rundenziel, Zeile
@@ -72,7 +72,7 @@ def _korrektur(fall: Fall, zuege: list[Zug]) -> Fallkorrektur:
         fragen_soll=fall.fragen_soll,
         gefragt=fall.fragen,
         herkunft=fall.herkunft,
-        schluessel=list(nach_form(lade(schreibe((je_zug, fall.ziel))))),
+        schluessel=list(nach_form([list(je_zug.values()), fall.ziel])),
     )
 
 

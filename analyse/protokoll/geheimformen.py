@@ -5,9 +5,12 @@ model providers' keys or are no longer maintained.
 """
 
 import re
+import string
 from collections.abc import Iterator
 
+from analyse.jsonwerte import lade, schreibe
 from analyse.protokoll.geheimnamen import wirkt_erzeugt
+from analyse.protokoll.geheimpaare import teile_von
 
 _FORMEN = {
     "OpenAI, Anthropic, OpenRouter, DeepSeek, LiteLLM, Langfuse": r"sk-[\w-]{20,}",
@@ -24,16 +27,22 @@ _FORMEN = {
     "Shopify, DigitalOcean, Databricks": r"(?:shp(?:at|ca|pa|ss)_|do[opr]_v1_|dapi)[a-f0-9]{32,}",
     "JSON Web Token": r"eyJ[\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]{8,}",
 }
-# Looking behind comes second, since the search is quick only for what a pattern begins with.
-_SCHLUESSEL = re.compile("|".join(_FORMEN.values()), re.ASCII)
-_MITTEN_IM_WORT = re.compile(r"(?<=[A-Za-z0-9+])(?<!\\[nrt])(?<!%[0-9A-Fa-f]{2})")
+_SCHLUESSEL = re.compile(
+    rf"(?:(?<![\w+-])|(?<=\\[nrt])|(?<=%[0-9A-Fa-f]{{2}}))(?:{'|'.join(_FORMEN.values())})",
+    re.ASCII,
+)
+# That search is slow, so it gets only the runs of such characters that are long enough for a key.
+_IM_SCHLUESSEL = (string.ascii_letters + string.digits + "_.+/=-").encode()
+_MASKE = bytes(ord("x" if byte in _IM_SCHLUESSEL else " ") for byte in range(256))
+_LANGES_WORT = re.compile(b"x" * 15 + b"+")
+_MAX_WORT = 4096  # a longer one is encoded data, in which any prefix turns up by chance
 _ZEILEN = r"(?:(?:\s|\\++[rn])*+[A-Za-z0-9+/=]{16,}+)++"
 _PEM = re.compile(
     r"-----BEGIN [A-Z0-9 ]{,30}PRIVATE KEY(?: BLOCK)?-----"
     rf"(?:(?:[^-]|-(?!----)){{16,16000}}+-----END[A-Z0-9 ]{{,50}}-----|{_ZEILEN})"
 )
 _ANMELDUNG = re.compile(
-    r"(?:(Authorization\W{1,6})(?:Bearer|Basic)|\bBearer) ([\w.~+/-]{7,}[\w-]=*)", re.I
+    r"(?:(Authorization\W{1,12})(?:Bearer|Basic)|Bearer) ([\w.~+/-]{7,}[\w-]=*)", re.I
 )
 
 
@@ -44,13 +53,21 @@ def _mit_schema(text: str) -> Iterator[str]:
             yield wert
 
 
-def formen_in(text: str) -> Iterator[str]:
-    for treffer in _SCHLUESSEL.finditer(text):
-        # Such as sk-learn-is-a-library-for-this.
-        nur_worte = re.fullmatch(r"[a-z]+(?:-[a-z]+){3,}", treffer[0])
-        if not (nur_worte or _MITTEN_IM_WORT.match(text, treffer.start())):
-            yield treffer[0]
-    if "PRIVATE KEY" in text:
-        yield from _PEM.findall(text)
+def _schluessel_in(text: str) -> Iterator[str]:
+    for wort in _LANGES_WORT.finditer(text.encode("ascii", "replace").translate(_MASKE)):
+        for treffer in _SCHLUESSEL.finditer(text, *wort.span()):
+            zufall = len(wort[0]) > _MAX_WORT and treffer.start() > wort.start() + 1
+            # Such as sk-learn-is-a-library-for-it.
+            if not (zufall or re.fullmatch(r"[a-z]+(?:-[a-z]+){3,}", treffer[0])):
+                yield treffer[0]
+
+
+def nach_form(wert: object) -> Iterator[str]:
+    """In a text or any JSON value."""
+    text = wert if isinstance(wert, str) else schreibe(wert).decode()
+    yield from _schluessel_in(text)
     if "earer " in text or "uthorization" in text:
         yield from _mit_schema(text)
+    if "PRIVATE KEY" in text:
+        texte = (teil for teil in teile_von(lade(schreibe(wert))) if isinstance(teil, str))
+        yield from (block for teil in texte for block in _PEM.findall(teil))

@@ -10,7 +10,6 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-from analyse.protokoll.geheimformen import formen_in
 from analyse.protokoll.geheimnamen import (
     SCHLUESSEL_MIT_PRAEFIX,
     ist_ein_wort,
@@ -51,7 +50,19 @@ _IM_SATZ = re.compile(
     r"""(?:["'`“„‘]([^"'`”“’\n]{1,200})["'`”“’]|([^\s"'`]{1,200}))""",
     re.IGNORECASE,
 )
-_STICHWORT = re.compile(r"pass|pwd|_pat|kennw|key|token|secret|auth|credential|cookie|://")
+_STICHWORTE = (
+    "pass",
+    "pwd",
+    "_pat",
+    "kennw",
+    "key",
+    "token",
+    "secret",
+    "auth",
+    "cred",
+    "cookie",
+    "://",
+)
 # The conversation and the schemas are content, whatever their keys are called.
 _INHALT = (
     "messages",
@@ -174,7 +185,7 @@ def in_ergebnis(ergebnis: object) -> Iterator[str]:
 
 def nennt_geheimes(text: str) -> bool:
     """A text that does not is spared the search by name."""
-    return _STICHWORT.search(text.lower()) is not None
+    return any(map(text.lower().__contains__, _STICHWORTE))
 
 
 def _in_saetzen(text: str) -> Iterator[str]:
@@ -204,8 +215,3 @@ def in_argumenten(argumente: object) -> Iterator[str]:
     for teil in teile_von(argumente):
         paare = teil.items() if isinstance(teil, dict) else ()
         yield from (str(w) for n, w in paare if type(w) in (str, int) and ist_passwort(n, str(w)))
-
-
-def nach_form(wert: object) -> Iterator[str]:
-    for teil in teile_von(wert):
-        yield from formen_in(teil) if isinstance(teil, str) else ()

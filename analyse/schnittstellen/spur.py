@@ -12,6 +12,7 @@ from typing import Any
 from msgspec import Raw, Struct
 
 from analyse.begriffe import Antwort, Rohaufruf
+from analyse.fehler import Zeilenfehler
 from analyse.jsonwerte import lade, normalform, pruefsumme
 from analyse.schnittstellen.anfrage import nachrichten_in
 from analyse.schnittstellen.nachrichten import rolle_von, text_in
@@ -46,7 +47,7 @@ class _Nachricht(Struct, frozen=True):
 
 
 def _aufruf(name: Any, argumente: Any) -> Any:
-    with suppress(ValueError):
+    with suppress(ValueError, Zeilenfehler):
         argumente = lade(argumente) if isinstance(argumente, str) else argumente
     return [name, argumente or {}]
 

@@ -83,10 +83,6 @@ class BeurteilteZeile(Struct, frozen=True, gc=False):
             warnungen.append(stopp)
         if verloren := verlorener_aufruf(self.zeile, self.antwort, self.lesung):
             warnungen.append(verloren)
-        if Hinweis.GESCHWAERZT in self.urteil.hinweise:
-            warnungen.append(
-                "redaction touched a call or `soll`, so those are not as they were said"
-            )
         if fehlen_ergebnisse(self.zeile.fehler):
             warnungen.append("a tool failed during the recording, so results are missing")
         if self.erwartet_worte and Hinweis.ROH_UNVOLLSTAENDIG in self.urteil.hinweise:

@@ -9,6 +9,7 @@ from analyse.begriffe import Lesung, Rohaufruf
 from analyse.dialekte.netz import namen_in_aufrufsyntax
 from analyse.erwartung.regeln import passt_auf
 from analyse.erwartung.ziel import lies_ziel
+from analyse.fehler import Zeilenfehler
 from analyse.protokoll.aufrufe import Aufruffehler, lies_aufruf
 from analyse.schnittstellen.nachrichten import text_in
 from analyse.schnittstellen.spur import rohaufrufe_in
@@ -27,7 +28,7 @@ class Versuch(Struct, frozen=True, array_like=True):
 def _nativer(roh: Rohaufruf) -> Versuch:
     try:
         return Versuch(roh.name, lies_aufruf(roh).arguments, roh.id)
-    except Aufruffehler:
+    except (Aufruffehler, Zeilenfehler):
         return Versuch(roh.name if isinstance(roh.name, str) else "", None, roh.id)
 
 

@@ -58,13 +58,16 @@ def _quote(bilanz: Bilanz) -> str:
     return f"{gelungen} of {bilanz.bewertet} gelungen{anteil}"
 
 
-def _fasse_zusammen(bilanz: Bilanz, kopf: Aufnahmekopf, ziel: Path) -> None:
+def _fasse_zusammen(bilanz: Bilanz, kopf: Aufnahmekopf, schreiber: Schreiber) -> None:
+    geschrieben = f"Lines added to {schreiber.pfad}: {bilanz.neue_zeilen}."
+    if schreiber.zurueckgehalten:
+        geschrieben = f"No request was answered, so {schreiber.pfad} stays as it was."
     befunde = ", ".join(f"{befund} {n}" for befund, n in bilanz.befunde.most_common())
     runden = f"{bilanz.befunde.total()} of {bilanz.geplant} rounds"
     zeilen = [
         f"{kopf.tag}: {_quote(bilanz)}; {runden} recorded.",
         f"Verdicts: {befunde or 'none'}.",
-        f"Lines added to {ziel}: {bilanz.neue_zeilen}.",
+        geschrieben,
     ]
     if regeln := kopf.lauf.get("regeln"):
         alle = " ".join(str(Regel(option, m)) for option, muster in regeln.items() for m in muster)
@@ -73,7 +76,7 @@ def _fasse_zusammen(bilanz: Bilanz, kopf: Aufnahmekopf, ziel: Path) -> None:
 
 
 def _schliesse_ab(
-    bilanz: Bilanz, kopf: Aufnahmekopf, ziel: Path, grund: BaseException | None
+    bilanz: Bilanz, kopf: Aufnahmekopf, schreiber: Schreiber, grund: BaseException | None
 ) -> None:
     """`grund` is why the recording stopped early, if it did."""
     fortsetzbar = isinstance(grund, KeyboardInterrupt | Abbruch)
@@ -81,7 +84,7 @@ def _schliesse_ab(
         raise grund
     if fortsetzbar:
         melde(f"error: {grund}" if isinstance(grund, Abbruch) else "Interrupted.")
-    _fasse_zusammen(bilanz, kopf, ziel)
+    _fasse_zusammen(bilanz, kopf, schreiber)
     if bilanz.letzter_fehler:
         melde(f"The last request error: {als_eine_zeile(bilanz.letzter_fehler)[:300]}")
     if bilanz.letzter_werkzeugfehler:
@@ -89,7 +92,7 @@ def _schliesse_ab(
             f"Answers stored without all their tool results: {bilanz.werkzeugfehler}. "
             f"The last: {als_eine_zeile(bilanz.letzter_werkzeugfehler)[:400]}"
         )
-    if bilanz.offen:
+    if bilanz.offen and not schreiber.zurueckgehalten:
         melde(f"Rounds without an answer: {bilanz.offen}. --fortsetzen records them.")
     if grund and not fortsetzbar:
         raise grund
@@ -127,4 +130,4 @@ def zeichne_auf(
                 balken.update(aufgabe, advance=1, description=_quote(bilanz))
 
             asyncio.run(aufzeichnung.nimm_auf(runden, senden.parallel, senden.aufwaermen, weiter))
-    _schliesse_ab(bilanz, kopf, aus.ziel, sender.halt.grund)
+    _schliesse_ab(bilanz, kopf, schreiber, sender.halt.grund)

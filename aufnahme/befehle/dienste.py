@@ -1,5 +1,6 @@
 """`proxy` and `wiedergabe`."""
 
+from contextlib import nullcontext
 from functools import partial
 from typing import Annotated
 
@@ -15,37 +16,26 @@ _LOKAL = "127.0.0.1"
 def proxy(url: o.Url, port: o.Port, aus: o.Zieloptionen, host: o.Host = _LOKAL) -> None:
     """Record an application's own traffic: point its base URL here."""
     from aufnahme.befehle.aufzeichnen import oeffne_protokoll
-    from aufnahme.beobachtung import Niederschrift, neuer_kopf
+    from aufnahme.beobachtung import neuer_kopf
     from aufnahme.endpunkt import lies_endpunkt
+    from aufnahme.mitschnitt.ablage import Ablage
     from aufnahme.mitschnitt.mitschnitt import Mitschnitt
     from aufnahme.mitschnitt.proxy import Proxy
-    from aufnahme.schreiber import Abbruch
     from aufnahme.server import adresse, diene, lausche
 
     endpunkt = lies_endpunkt(url, mit_schluessel=False)
     kopf = neuer_kopf(aus.ziel, aus.tag, o.paare("--meta", aus.meta), url=endpunkt.name)
-    verloren = 0
-
-    def schreibe(zeile: Niederschrift) -> None:
-        """The application keeps its answers when the disk is full."""
-        nonlocal verloren
-        try:
-            schreiber.schreibe(zeile.text)
-        except Abbruch as fehler:
-            verloren += 1
-            melde_warnungen([f"a request was not recorded: {fehler}"])
-
     with oeffne_protokoll(aus) as schreiber, lausche(host, port) as anschluss:
         if aus.ueberschreiben:
             # Even if no request comes, a gate must not meet the run before this one.
             schreiber.ordne_ende()
-        mitschnitt = Mitschnitt(kopf, schreibe, endpunkt.geheimnisse)
-        bedienung = Proxy(endpunkt, mitschnitt)
+        ablage = Ablage(lambda _: nullcontext(schreiber), lambda text: melde_warnungen([text]))
+        bedienung = Proxy(endpunkt, Mitschnitt(kopf, ablage.lege_ab, endpunkt.geheimnisse))
         basis = endpunkt.geheimnisse.schwaerze(endpunkt.basis)
         melde(f"Listening on {adresse(anschluss)}{basis}, for {endpunkt.name}. Ctrl-C stops.")
         diene(anschluss, bedienung)
-    gib_aus([f"Lines added to {aus.ziel}: {mitschnitt.zeilen - verloren}.\n"])
-    if verloren:
+    gib_aus([f"Lines added to {aus.ziel}: {ablage.geschrieben}.\n"])
+    if ablage.verloren:
         raise typer.Exit(UNVOLLSTAENDIG)
 
 

@@ -28,7 +28,7 @@ def werkzeuge(
     """Export an MCP server's tools in chat form, descriptions verbatim."""
     import asyncio
 
-    from analyse.protokoll.geheimfunde import nach_form
+    from analyse.protokoll.geheimformen import nach_form
     from analyse.protokoll.ziel import pruefe_ziel, schreibe_datei
     from aufnahme.senden.werkzeugserver import Werkzeugserver
 

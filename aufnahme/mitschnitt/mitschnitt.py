@@ -98,13 +98,13 @@ class Mitschnitt:
         self._gehaltene: dict[str, Buchung] = {}
         self._runden: dict[tuple[str, int], _Rundengeheimnisse] = {}
         self._warnungen: set[str] = set()
-        self.zeilen = 0
 
     def _voriger_schritt(self, anschluss: Anschluss) -> Buchung | None:
         if not (kennung := anschluss.vorgaenger or anschluss.faden):
             return None
         # A client may go on at a stream's last event, before the stream has been closed.
-        for laufend in reversed(list(self._offene.values())):
+        offene = [o for o in list(self._offene.values()) if not o.austausch.aufgelegt]
+        for laufend in reversed(offene):
             im_faden = anschluss.faden and laufend.anschluss.faden == anschluss.faden
             if im_faden or (
                 kennung not in self._gehaltene
@@ -184,6 +184,12 @@ class Mitschnitt:
         )
         return self._offene.setdefault(id(laufend), laufend)
 
+    def gib_auf(self, laufend: LaufendeAnfrage) -> None:
+        """For the application the request has failed, so a retry may take its place from now on."""
+        with self._sperre:
+            laufend.austausch.aufgelegt = True
+            self._buch.scheitere(laufend.buchung)
+
     def beende(self, laufend: LaufendeAnfrage, fehler: str | None = None) -> None:
         """Only the first call for a request counts."""
         b, austausch = laufend.buchung, laufend.austausch
@@ -197,9 +203,10 @@ class Mitschnitt:
             austausch.beende(fehler)
             beobachtung = Beobachtung(self._kopf, felder, austausch, laufend.geheimnisse)
             self._gemerkte += beobachtung.vom_anbieter.difference(self._gemerkte)
-            self._buch.schliesse(laufend.buchung, beobachtung.beurteilt)
-            if beobachtung.beurteilt.urteil.befund is not Befund.ANFRAGEFEHLER:
-                self._halte(laufend, beobachtung.beurteilt.antwort.id)
+            if not austausch.aufgelegt:
+                self._buch.schliesse(laufend.buchung, beobachtung.beurteilt)
+                if beobachtung.beurteilt.urteil.befund is not Befund.ANFRAGEFEHLER:
+                    self._halte(laufend, beobachtung.beurteilt.antwort.id)
             geheimnisse = beobachtung.geheimnisse(
                 Ausfuehrung(), laufend.runde.vergebene, self._gemerkte
             )
@@ -207,7 +214,6 @@ class Mitschnitt:
         zeile = beobachtung.niederschrift(alle=geheimnisse, **ort)
         with self._sperre:
             self._schreibe(zeile)
-            self.zeilen += 1
 
     def beende_offene(self) -> None:
         for laufend in list(self._offene.values()):

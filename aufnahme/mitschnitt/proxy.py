@@ -13,7 +13,7 @@ from starlette.types import Receive, Scope, Send
 
 from analyse.fehler import Eingabefehler
 from analyse.schnittstellen.adressen import gesendeter_pfad_unter
-from aufnahme.austausch import Eingang, fehlertext
+from aufnahme.austausch import Austausch, Eingang, fehlertext
 from aufnahme.endpunkt import NACH_STROM, VERBINDUNG_S, Endpunkt
 from aufnahme.mitschnitt.mitschnitt import (
     AUFGELEGT,
@@ -34,12 +34,19 @@ _JE_VERBINDUNG |= {
 _NICHT_HINAUF = _JE_VERBINDUNG | {"host", "accept-encoding", "expect"}
 _NICHT_HINAB = _JE_VERBINDUNG | {"content-encoding"}
 _STROM = re.compile(rb'"stream"\s*:\s*true')
+_STILLE_S = 0.2
+_NACHLAUF_S = 600
 
 
 def zielpfad(pfad: str, basis: str) -> str:
     if not pfad.startswith("/") or ".." in re.split(r"[/\\]", unquote(pfad)):
         raise Eingabefehler("the path leaves the server's base URL")
     return gesendeter_pfad_unter(pfad, basis)
+
+
+def _wartete_noch(austausch: Austausch) -> bool:
+    """A client that hangs up on a flowing stream means to stop the model, which is passed on."""
+    return austausch.stille_s() >= _STILLE_S and not austausch.ist_ganz()
 
 
 class _Weitergabe(Response):
@@ -92,6 +99,10 @@ class _Weitergabe(Response):
         aufgelegt = asyncio.ensure_future(receive())
         try:
             await asyncio.wait((arbeit, aufgelegt), return_when=asyncio.FIRST_COMPLETED)
+            if not arbeit.done() and self._laufend and _wartete_noch(self._laufend.austausch):
+                # The model goes on, and its answer is paid for.
+                self._proxy.mitschnitt.gib_auf(self._laufend)
+                await asyncio.wait((arbeit,), timeout=_NACHLAUF_S)
         finally:
             self._beende(AUFGELEGT if aufgelegt.done() else "the proxy was stopped")
             arbeit.cancel()

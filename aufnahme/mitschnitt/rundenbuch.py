@@ -151,11 +151,14 @@ class Rundenbuch:
             del letzte[next(iter(letzte))]
         return buchung
 
+    def scheitere(self, buchung: Buchung) -> None:
+        buchung.stand = _Stand.GESCHEITERT
+        self._zuletzt_gescheitert[buchung.fall] = buchung.gezaehlt
+
     def schliesse(self, buchung: Buchung, beurteilt: BeurteilteZeile) -> None:
         urteil, antwort = beurteilt.urteil, beurteilt.antwort
         if urteil.befund is Befund.ANFRAGEFEHLER:
-            buchung.stand = _Stand.GESCHEITERT
-            self._zuletzt_gescheitert[buchung.fall] = buchung.gezaehlt
+            self.scheitere(buchung)
             return
         unbrauchbar = urteil.befund in ZERBROCHEN and not urteil.ist
         buchung.stand = _Stand.UNBRAUCHBAR if unbrauchbar else _Stand.BEANTWORTET

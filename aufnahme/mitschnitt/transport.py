@@ -5,7 +5,7 @@ import warnings
 import zlib
 from collections.abc import AsyncIterator, Iterator
 from contextlib import contextmanager, suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -15,35 +15,29 @@ from analyse.protokoll.geheimnisse import Geheimnisse
 from analyse.schnittstellen.adressen import modellpfad
 from analyse.schnittstellen.verkehr import signierte_kopfzeilen
 from aufnahme.austausch import fehlertext
-from aufnahme.beobachtung import Niederschrift, neuer_kopf
+from aufnahme.beobachtung import neuer_kopf
 from aufnahme.clienttransport import Clienttransport, bibliothek_von, eingang_von
+from aufnahme.mitschnitt.ablage import Ablage
 from aufnahme.mitschnitt.mitschnitt import (
     AUFGELEGT,
     EIGENE_KOPFZEILEN,
     LaufendeAnfrage,
     Mitschnitt,
 )
-from aufnahme.schreiber import Abbruch, Schreiber
+from aufnahme.schreiber import Schreiber
 
 
 @cache
 def mitschnitt_fuer(ziel: str, tag: str | None, meta: tuple[tuple[str, str], ...]) -> Mitschnitt:
     """One recording per process, however many clients it makes."""
-
-    def schreibe(zeile: Niederschrift) -> None:
-        try:
-            with Schreiber(Path(ziel), allein=False) as schreiber:
-                schreiber.schreibe(zeile.text)
-        except (Abbruch, Eingabefehler) as fehler:
-            warnings.warn(f"a request was not recorded: {fehler}", stacklevel=1)
-
     # A path that cannot be written fails now, and not in the middle of the application's work.
     with Schreiber(Path(ziel), allein=False) as schreiber:
         schreiber.pruefe_anhaengbar()
     # A torn end can be mended only while nobody else writes.
     with suppress(Eingabefehler), Schreiber(Path(ziel)) as schreiber:
         schreiber.ordne_ende()
-    mitschnitt = Mitschnitt(neuer_kopf(Path(ziel), tag, dict(meta)), schreibe, Geheimnisse())
+    ablage = Ablage(partial(Schreiber, Path(ziel)), warnings.warn)
+    mitschnitt = Mitschnitt(neuer_kopf(Path(ziel), tag, dict(meta)), ablage.lege_ab, Geheimnisse())
     atexit.register(mitschnitt.beende_offene)
     return mitschnitt
 

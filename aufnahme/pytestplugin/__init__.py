@@ -46,11 +46,21 @@ def pytest_runtest_call(item: pytest.Item) -> Generator[None, object, object]:
     if not (transport := item.stash.get(_TRANSPORT, None)):
         return (yield)
     try:
-        ergebnis = yield
-        transport.zu_ende = transport.bestanden = True
-        return ergebnis
-    except AssertionError:
-        transport.zu_ende = True
+        return (yield)
+    except BaseException as fehler:
+        # An interruption gets no report.
+        transport.ausgaenge.append(fehler)
         raise
     finally:
         transport.verlange_treffer()
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(
+    item: pytest.Item, call: pytest.CallInfo[None]
+) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+    """Only here does the outcome of a unittest case or a subtest show."""
+    bericht = yield
+    if call.when == "call" and (transport := item.stash.get(_TRANSPORT, None)):
+        transport.ausgaenge.append(call.excinfo.value if call.excinfo else None)
+    return bericht

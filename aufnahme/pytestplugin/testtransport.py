@@ -8,9 +8,11 @@ import pytest
 from analyse.befehle.konsole import als_eine_zeile
 from analyse.begriffe import Befund
 from analyse.erwartung.regeln import Regeln
-from analyse.geheimsuche import ohne_geheimes
 from analyse.protokoll.antwortbeleg import Antwortkoerper
+from analyse.protokoll.geheimformen import nach_form
 from analyse.protokoll.geheimnisse import Geheimnisse
+from analyse.protokoll.platzhalter import UNBEKANNTER
+from analyse.protokoll.textstellen import Suche
 from analyse.protokoll.zeile import lies_zeile
 from analyse.protokoll.ziel import schreibe_datei
 from analyse.urteil.zusicherung import abweichung
@@ -43,8 +45,8 @@ class Testtransport(Transport):
         self._zeilen: list[Niederschrift] = []
         self._geprueft = slice(0, 0)
         self._fehltreffer: list[str] = []
-        self.bestanden = False
-        self.zu_ende = False  # the test has passed, or failed on an assertion
+        # What the test and each of its subtests raised, or None.
+        self.ausgaenge: list[BaseException | None] = []
         if not nimmt_auf:
             innen = Abspieler(
                 None if eigene and not datei.exists() else str(datei), regeln.maskiere
@@ -91,22 +93,25 @@ class Testtransport(Transport):
         }
         # A test may name a credential by its value or by its placeholder.
         zeilen = self._zeilen[self._geprueft]
-        if not abweichung([zeile.echte for zeile in zeilen], erwartet, self._regeln):
-            return
-        if meldung := abweichung([lies_zeile(z.text) for z in zeilen], erwartet, self._regeln):
-            raise AssertionError(_harmlos(ohne_geheimes(meldung)))
+        meldung = abweichung([zeile.echte for zeile in zeilen], erwartet, self._regeln)
+        if meldung and abweichung([lies_zeile(z.text) for z in zeilen], erwartet, self._regeln):
+            for zeile in zeilen:
+                meldung = zeile.geheimnisse.schwaerze(meldung)
+            erwartete = Suche(dict.fromkeys(nach_form(meldung), UNBEKANNTER))
+            raise AssertionError(_harmlos(erwartete.ersetze_in(meldung)))
 
     def _speichere(self) -> None:
         """An outage, which the application may well catch, must not become the recording."""
         __tracebackhide__ = True
-        if not (self._zeilen and self.zu_ende):
+        zu_ende = all(isinstance(ausgang, AssertionError | None) for ausgang in self.ausgaenge)
+        if not (self._zeilen and self.ausgaenge and zu_ende):
             return
         gespeicherte = (lies_zeile(zeile.text) for zeile in self._zeilen)
         letzte = {(z.fall, z.runde, z.zug): z for z in gespeicherte}.values()
         for zeile in (z for z in letzte if z.frueher.befund is Befund.ANFRAGEFEHLER):
             if not isinstance(zeile.beleg, Antwortkoerper):
                 scheitere(f"{self._datei} was not written: {zeile.fehler}")
-            if self._datei.exists() or not self.bestanden:
+            if self._datei.exists() or any(self.ausgaenge):
                 rat = "An error is recorded only for a test that passes and has no file yet."
                 scheitere(f"{self._datei} was not written: {zeile.fehler}\n{rat}")
         self._datei.parent.mkdir(parents=True, exist_ok=True)

@@ -81,7 +81,8 @@ class Aufzeichnung(Struct):
         zeilen = []
 
         def schreibe(zeile: Niederschrift) -> None:
-            self.schreiber.schreibe(zeile.text)
+            beantwortet = zeile.beurteilt.urteil.befund is not Befund.ANFRAGEFEHLER
+            self.schreiber.schreibe(zeile.text, beantwortet)
             self.bilanz.zaehle_zeile(zeile)
             zeilen.append(zeile)
 

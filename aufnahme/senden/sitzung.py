@@ -18,6 +18,7 @@ from analyse.begriffe import Aufruf
 from analyse.grenzen import MAX_ZEILE
 from analyse.jsonwerte import als_text, lade, sauberes_json
 from aufnahme.austausch import erster_fehler, fehlertext
+from aufnahme.endpunkt import liegt_hier
 
 if TYPE_CHECKING:
     import httpx2
@@ -116,6 +117,8 @@ class Sitzung:
             headers=zugang.kopfzeilen,
             timeout=httpx2.Timeout(self._start_s, read=None),
             event_hooks={"response": [self._merke_status]},
+            # With a transport of its own, a client takes no proxy from the environment.
+            transport=httpx2.AsyncHTTPTransport() if liegt_hier(zugang.url) else None,
         )
         await stapel.enter_async_context(http)
 

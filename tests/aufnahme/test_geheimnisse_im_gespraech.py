@@ -286,7 +286,6 @@ def test_cases_get_no_credential_from_a_protocol_that_holds_one(analyse, bericht
     assert "0 added, 0 changed" in analyse("faelle", alt, "-o", "f.yaml", "--uebernimm", "*").out
 
 
-@pytest.mark.filterwarnings("ignore:.*redaction touched")
 @pytest.mark.parametrize("passwort", [PASSWORT, 'a"b\\cdefgh', PEM], ids=lambda wert: wert[:6])
 def test_a_replay_gives_back_the_credentials_that_its_request_shows(passwort, nimm_auf):
     frage = f"Nimm {passwort} dafür."
@@ -296,3 +295,8 @@ def test_a_replay_gives_back_the_credentials_that_its_request_shows(passwort, ni
             anmeldung(passwort)["arguments"],
             {"password": "[redacted-2]"},
         ]
+
+
+def test_encoded_data_holds_no_key_by_chance(nimm_auf):
+    daten = erzeugt("", 3000) + f"/{SCHLUESSEL[6]}/" + erzeugt("", 3000)
+    assert daten in nimm_auf("p", f"data:image/png;base64,{daten}", FERTIG)

@@ -116,3 +116,16 @@ def test_a_failing_servers_arguments_keep_their_keys(lauf):
         "--mcp", f"{echo} http://u:geheim-eins@127.0.0.1 'Authorization: Bearer geheim-zwei'"
     )
     assert ("[redacted]" in aus.err, "geheim" in aus.err) == (True, False)
+
+
+@pytest.mark.parametrize("server", ["ueber_http"], indirect=True)
+def test_a_server_on_this_machine_is_not_reached_through_a_proxy(
+    server, aufnahme, modell, monkeypatch
+):
+    for name in ("HTTP_PROXY", "ALL_PROXY"):
+        monkeypatch.setenv(name, modell.ursprung)
+    for name in ("NO_PROXY", "no_proxy", "http_proxy"):
+        monkeypatch.delenv(name, raising=False)
+    kopf = "--mcp-kopfzeile", "Authorization: Bearer geheim-0123"
+    aus = aufnahme("werkzeuge", *server, *kopf, "-o", "w.json")
+    assert (aus.code, modell.eingaenge) == (0, [])

@@ -194,3 +194,56 @@ def test_a_tests_conversations_count_together(zeilen, befund):
     gelesene = [lies_zeile(schreibe(zeile)) for zeile in zeilen]
     meldung = abweichung(gelesene, {"soll_gesamt": [BUCHE]}, lies_regeln("lies", "Error"))
     assert (meldung and meldung.split()[0]) == befund
+
+
+HALBE = {
+    "crash": "raise RuntimeError",
+    "skip": "self.skipTest('later')",
+    "subtest": "with self.subTest(): raise RuntimeError",
+    "skipped subtest": "with self.subTest(): self.skipTest('later')",
+    "pytest's subtest": "with self.subtests.test(): raise RuntimeError",
+}
+UNITTEST = """
+import unittest
+
+class Test(unittest.TestCase):
+    @pytest.fixture(autouse=True)
+    def _mit(self, wiedergabe, subtests):
+        self.client, self.subtests = httpx2.Client(transport=wiedergabe), subtests
+
+    def test_a(self):
+        self.client.post(URL + "/chat/completions", json=FRAGE)
+        %s
+"""
+
+
+@pytest.mark.parametrize("ende", HALBE.values(), ids=HALBE)
+def test_half_a_test_replaces_no_recording(ende, pytest_lauf, modell):
+    Path("test_app.py").write_text(KOPF + UNITTEST % "with self.subTest(): pass")
+    assert "1 passed" in pytest_lauf(modell.url, "--aufnehmen")
+    ganz = aufnahmen()
+    Path("test_app.py").write_text(KOPF + UNITTEST % ende)
+    pytest_lauf(modell.url, "--neu-aufnehmen")
+    assert (len(modell.eingaenge), aufnahmen()) == (2, ganz)
+
+
+ANMELDUNG = """
+@pytest.mark.wiedergabe(frei="log*")
+@pytest.mark.parametrize("passwort", ["Tr0ub4dor-x9", "[redacted]", "Falsch-1234"], ids=list("abc"))
+def test_a(wiedergabe, passwort):
+    frage = {"messages": [{"role": "user", "content": "Nimm Tr0ub4dor-x9"}]}
+    httpx2.Client(transport=wiedergabe).post(URL + "/chat/completions", json=frage)
+    wiedergabe.erwarte(f'login(password="{passwort}")')
+"""
+
+
+def test_a_free_call_that_a_test_names_is_checked_with_its_credential(pytest_lauf, modell):
+    Path("test_app.py").write_text(KOPF + ANMELDUNG)
+    modell.sonst = Skizze(aufrufe=(("login", '{"password": "Tr0ub4dor-x9"}'),))
+    for optionen in (("--aufnehmen",), ()):
+        text = pytest_lauf(modell.url, *optionen, "--tb=line", "-rN")
+        assert ("1 failed, 2 passed" in text, '"Falsch-1234" -> "[redacted]"' in text) == (
+            True,
+            True,
+        )
+        assert "Tr0ub4dor" not in text + str(list(aufnahmen().values()))

@@ -9,6 +9,7 @@ import httpx
 import pytest
 
 import aufnahme
+from analyse.geheimsuche import ohne_geheimes
 from analyse.protokoll.geheimfunde import in_ergebnis, in_feldern
 from analyse.protokoll.geheimnisse import Geheimnisse, ohne_geheime_felder
 from aufnahme.beobachtung import neuer_kopf
@@ -265,12 +266,14 @@ def test_what_only_resembles_a_credential_stays_in_text(text):
     assert nach_ergebnis(text)(text) == text
 
 
-@pytest.mark.parametrize(
-    "stueck", ["a ", " ", 'token:["', "token:{ ", "<token ", "<a>", '\\"', "\\", "://a:", "%2"]
-)
+STUECKE = ["a ", " ", 'token:["', "token:{ ", "<token ", "<a>", '\\"', "\\", "://a:", "%2"]
+STUECKE += ["eyJ", ".eyJ", "sk-", "Bearer ", "password ", "-----BEGIN PRIVATE KEY-----", "A", "A="]
+
+
+@pytest.mark.parametrize("stueck", STUECKE)
 def test_no_text_makes_the_search_quadratic(stueck):
     text, beginn = 'password: </ "' + stueck * 20_000, time.process_time()
-    Geheimnisse([*in_ergebnis(text), *in_feldern([text]), "a/b+c=d%e"]).schwaerze(text)
+    ohne_geheimes(text, [*in_ergebnis(text), *in_feldern([text]), "a/b+c=d%e"])
     assert time.process_time() - beginn < 2
 
 

@@ -1,7 +1,5 @@
 """What a run adds to a file of cases, and which of its expectations it replaces."""
 
-import re
-import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from difflib import get_close_matches
@@ -24,15 +22,12 @@ from analyse.erwartung.regeln import Regeln
 from analyse.erwartung.soll import BELIEBIG
 from analyse.fehler import Eingabefehler, Zeilenfehler
 from analyse.jsonwerte import als_json_wert, als_text, ist_gleich
-from analyse.laeufe.fallname import Fallname
+from analyse.laeufe.fallname import Fallname, lesbare_id
 from analyse.laeufe.lauf import Lauf
 from analyse.laeufe.regelwirkung import warnungen_von
 from analyse.laeufe.tabellen import GELUNGEN
 from analyse.protokoll.geheimnisse import Geheimnisse
 from analyse.schnittstellen.anfrage import ist_abgeleitet
-
-_MAX_ID = 40
-_UMLAUTE = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
 
 
 class Sollwechsel(Struct, frozen=True):
@@ -72,14 +67,8 @@ class Wunsch(Struct, frozen=True):
     variante: Sequence[str]
 
 
-def _lesbare_id(frage: str, vergeben: set[str]) -> str:
-    gefaltet = unicodedata.normalize("NFKC", frage).casefold().translate(_UMLAUTE)
-    kennung, *weitere = re.findall(r"[^\W_]+", gefaltet) or ["fall"]
-    for wort in weitere:
-        if len(kennung) + len(wort) >= _MAX_ID:
-            break
-        kennung += f"-{wort}"
-    kandidaten = (kennung[:_MAX_ID] + (f"-{n}" if n > 1 else "") for n in count(1))
+def _freie_id(frage: str, vergeben: set[str]) -> str:
+    kandidaten = (lesbare_id(frage) + (f"-{n}" if n > 1 else "") for n in count(1))
     freie: str = next(kandidat for kandidat in kandidaten if kandidat not in vergeben)
     vergeben.add(freie)
     return freie
@@ -98,7 +87,7 @@ def _neuer_fall(vorbild: Vorbild, regeln: Regeln, vergeben: set[str]) -> dict[st
     fragen = Geheimnisse(vorbild.geheime).nummeriert(fragen, {}).schwaerze(fragen)
     lesbar = ist_abgeleitet(vorbild.fall) and fragen
     felder = {
-        "id": _lesbare_id(fragen[-1], vergeben) if lesbar else vorbild.fall,
+        "id": _freie_id(fragen[-1], vergeben) if lesbar else vorbild.fall,
         "stufe": vorbild.stufe,
         "frage": fragen if fragen[1:] else next(iter(fragen), None),
         "soll_gesamt": _ohne_geheime(Annahme(regeln).ersatz(None, vorbild.runden), None, [vorbild]),

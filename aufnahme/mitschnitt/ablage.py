@@ -1,0 +1,51 @@
+"""Stores an application's lines. If one is lost, the application goes on and the file says so."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager, suppress
+
+from analyse.fehler import Eingabefehler
+from analyse.protokoll.format import rohe_felder, zeilentext
+from aufnahme.beobachtung import Niederschrift
+from aufnahme.schreiber import Abbruch, Schreiber
+
+# They can be derived again, and so make room for the mark.
+_ENTBEHRLICH = ("treffer", "schritte_soll", "schritte_ist", "gelungen", "hinweise")
+
+
+def _mit_vermerk(zeile: bytes) -> bytes:
+    felder = {name: wert for name, wert in rohe_felder(zeile).items() if name not in _ENTBEHRLICH}
+    return zeilentext(felder | {"verloren": True})
+
+
+class Ablage:
+    """`oeffne` gives the writer, and is told whether that must be the only one."""
+
+    def __init__(
+        self,
+        oeffne: Callable[[bool], AbstractContextManager[Schreiber]],
+        warne: Callable[[str], None],
+    ) -> None:
+        self._oeffne, self._warne = oeffne, warne
+        self._letzte: bytes | None = None
+        self._vermerkt = False
+        self.geschrieben = self.verloren = 0
+
+    def _vermerke(self, letzte: bytes) -> None:
+        """Where even this fails, the next line that is written carries the mark."""
+        with suppress(OSError, ValueError, Eingabefehler), self._oeffne(True) as schreiber:
+            schreiber.kuerze_zeile(letzte, _mit_vermerk(letzte))
+            self._vermerkt = True
+
+    def lege_ab(self, zeile: Niederschrift) -> None:
+        text = _mit_vermerk(zeile.text) if self.verloren and not self._vermerkt else zeile.text
+        try:
+            with self._oeffne(False) as schreiber:
+                schreiber.schreibe(text)
+        except (Abbruch, Eingabefehler) as fehler:
+            self.verloren += 1
+            if self._letzte and not self._vermerkt:
+                self._vermerke(self._letzte)
+            self._warne(f"a request was not recorded: {fehler}")
+        else:
+            self._letzte, self._vermerkt = text, bool(self.verloren)
+            self.geschrieben += 1
