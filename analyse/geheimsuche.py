@@ -20,9 +20,9 @@ from analyse.schnittstellen.antwort import lies_antwort
 from analyse.schnittstellen.nachrichten import als_nachrichten, rolle_von, text_in
 from analyse.schnittstellen.schnittstelle import MODELLROLLEN
 from analyse.schnittstellen.schwaerzung import (
+    ersetze_im_koerper,
     in_anbieterergebnissen,
     in_werkzeugergebnissen,
-    schwaerze_koerper,
 )
 from analyse.schnittstellen.spur import rohaufrufe_in
 
@@ -94,7 +94,7 @@ def geschwaerzt(werte: Zeilenwerte, geheimnisse: Geheimnisse) -> Zeilenwerte:
         return werte
     werte = dict(werte)
     if isinstance(koerper := werte.get("antwort"), str):
-        werte["antwort"] = schwaerze_koerper(koerper, geheimnisse)
+        werte["antwort"] = ersetze_im_koerper(koerper, geheimnisse.suche)
     for feld in ("antwort", "fehler") if (werte.get("status") or 0) >= 400 else ("fehler",):
         if isinstance(werte.get(feld), str):
             werte[feld] = geheimnisse.in_meldung(werte[feld])

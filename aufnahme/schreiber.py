@@ -3,6 +3,7 @@
 import mmap
 import os
 import zlib
+from collections import deque
 from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any, Self
@@ -11,7 +12,7 @@ import portalocker
 
 from analyse.fehler import Eingabefehler
 from analyse.jsonwerte import lade
-from analyse.protokoll.entpacken import GZIP, KOPF, ZSTD, ist_schlicht, zstd
+from analyse.protokoll.entpacken import GZIP, KOPF, ZSTD, ist_schlicht, schlichte_zeilen, zstd
 from analyse.protokoll.ziel import packer
 
 # On Windows a lock on the protocol itself would keep its readers out too.
@@ -165,6 +166,11 @@ class Schreiber:
             self._haenge_an(b"".join(self._packe(text + b"\n") for text in zeilen))
         except OSError as fehler:
             raise Abbruch(f"{self.pfad}: cannot be written ({fehler.strerror})") from None
+
+    def letzte_ganze_zeile(self) -> bytes:
+        with self.pfad.open("rb") as datei:
+            ganze = (z for z in schlichte_zeilen(datei) if z.endswith(b"}\n"))
+            return b"".join(deque(ganze, maxlen=1)).rstrip()
 
     def kuerze_zeile(self, zeile: bytes, kuerzere: bytes) -> None:
         """In place, which a full disk allows, and only while `allein`. Raises OSError."""

@@ -39,7 +39,9 @@ def _fragen_je_id(lauf: Lauf) -> Iterator[tuple[str, list[str]]]:
     positionen = sorted(ort for fall, _, ort in letzte.iter_rows() if not ist_hash(fall))
     for zeile in zeilen_bei(lauf.quelle, positionen):
         anfrage = zeile.anfrage
-        yield zeile.fall, [*gespraech(anfrage.koerper).fragen, *filter(None, [anfrage.frage])]
+        fragen = [*gespraech(anfrage.koerper).fragen, *filter(None, [anfrage.frage])]
+        # The id of a chat that broke off may quote a message that was never sent.
+        yield zeile.fall, [zeile.fall] if len(fragen) < (zeile.erwartung.fragen or 0) else fragen
 
 
 def decknamen(laeufe: Sequence[Lauf]) -> dict[str, str]:

@@ -1,6 +1,7 @@
 """A result on its way out: warnings to stderr, the rest to stdout or a file."""
 
 import os
+import re
 import shutil
 import sys
 from collections.abc import Sequence
@@ -25,7 +26,7 @@ from analyse.laeufe.lauf import Lauf
 from analyse.protokoll.ziel import schreibe_datei
 
 _ERKLAERT_FUER_GRUPPEN = 40  # like cases are found by their diffs
-_VERSCHWIEGEN = "One about a case is left out, since its id quotes a question; omit --ohne-inhalte."
+_VERSCHWIEGEN = "A warning is left out, since it names an id that quotes a question."
 _ENDUNGEN = {".html": "html", ".htm": "html", ".md": "markdown", ".json": "json", ".xml": "junit"}
 
 
@@ -75,6 +76,10 @@ def _drucke(ergebnis: Ergebnis | Mappe, ansicht: Ansicht) -> None:
     gib_aus(stuecke if kann_unicode else map(als_ascii, stuecke))
 
 
+def _nennt(text: str, fall: str) -> bool:
+    return fall in text and re.search(rf"(?<!\w){re.escape(fall)}(?!\w)", text) is not None
+
+
 def liefere(
     ergebnis: Ergebnis | Mappe,
     ansicht: Ansicht,
@@ -82,7 +87,7 @@ def liefere(
     ueberschreiben: bool = False,
 ) -> None:
     melde_warnungen(
-        _VERSCHWIEGEN if any(fall in text for fall in ansicht.decknamen) else text
+        _VERSCHWIEGEN if any(_nennt(text, fall) for fall in ansicht.decknamen) else text
         for text in ergebnis.warnungen
     )
     if ziel is None:

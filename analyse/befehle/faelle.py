@@ -58,7 +58,7 @@ def faelle(
     alle: o.Alle = False,
 ) -> None:
     """Write a run's conversations as cases, or accept its behaviour into the cases you have."""
-    from analyse.auswertung.faelle.pflege import Wunsch, mit_gegenprobe, pflege_faelle
+    from analyse.auswertung.faelle.pflege import Wunsch, mit_gegenprobe, mit_herkunft, pflege_faelle
     from analyse.befehle import ausgabe, eingabe
     from analyse.darstellung.bloecke import Ansicht
     from analyse.erwartung.korrektur import korrekturen_aus
@@ -77,11 +77,13 @@ def faelle(
         if not pflege.faelle:
             gruende = ", ".join(f"{grund} {n}" for grund, n in pflege.ausgelassene_runden.items())
             raise Eingabefehler(f"{gelesen.angabe}: no round is fit to become a case ({gruende})")
-        if bearbeitung.aenderungen or bearbeitung.neue or bestand.datei != str(ziel):
-            korrekturen = korrekturen_aus(bestand.schreibe(ziel, bearbeitung), regeln.maskiere)
         # Read again as a report would, which joins only the chats that have a case.
-        lader.nimm_faelle(korrekturen)
-        pflege = mit_gegenprobe(pflege, str(ziel), gelesen, lader.lauf(lauf, Auswahl(stufen=stufe)))
+        lader.nimm_faelle(korrekturen_aus(bestand.faelle_nach(ziel, bearbeitung), regeln.maskiere))
+        danach = lader.lauf(lauf, Auswahl(stufen=stufe))
+        pflege = mit_gegenprobe(pflege, str(ziel), gelesen, danach)
+        bearbeitung = mit_herkunft(bearbeitung, bestand, pflege, danach)
+    if bearbeitung.aenderungen or bearbeitung.neue or bestand.datei != str(ziel):
+        bestand.schreibe(ziel, bearbeitung)
     ausgabe.liefere(pflege, Ansicht(format, alle))
     if pflege.abgelehnt:
         raise typer.Exit(UNVOLLSTAENDIG)

@@ -47,10 +47,13 @@ class Fallbestand(Struct, frozen=True):
             werte[satz] = mit_feldern(werte[satz], felder)
         return werte + bearbeitung.neue
 
-    def schreibe(self, ziel: Path, bearbeitung: Bearbeitung) -> list[Fall]:
-        """Gives back the cases that the file then has."""
+    def faelle_nach(self, ziel: Path, bearbeitung: Bearbeitung) -> list[Fall]:
+        saetze = [Satz(n, wert) for n, wert in enumerate(self._werte_nach(bearbeitung), 1)]
+        return faelle_aus_saetzen(str(ziel), saetze)
+
+    def schreibe(self, ziel: Path, bearbeitung: Bearbeitung) -> None:
         werte, format = self._werte_nach(bearbeitung), fallformat(ziel.name)
-        faelle = faelle_aus_saetzen(str(ziel), [Satz(n, wert) for n, wert in enumerate(werte, 1)])
+        faelle = self.faelle_nach(ziel, bearbeitung)
         if not (vorlage := self._vorlage(ziel)):
             benannte = [{feldname(name): teil for name, teil in wert.items()} for wert in werte]
             bearbeitung = replace(bearbeitung, aenderungen=[], neue=benannte)
@@ -66,7 +69,6 @@ class Fallbestand(Struct, frozen=True):
                 "or alias may tie this value to another case, or the format cannot hold it."
             )
         _ersetze(Path(os.path.realpath(ziel)), daten)
-        return faelle
 
 
 def _als_bytes(format: Fallformat, vorlage: Textdatei, text: str) -> bytes:

@@ -18,7 +18,7 @@ from analyse.jsonwerte import lade, schreibe
 from analyse.laeufe.runden import RUNDE, URTEIL
 from analyse.laeufe.tabellen import hat, nach_faellen
 from analyse.urteil.runde import Runde
-from analyse.urteil.schritt import Beitrag, Schritt, Vorlauf
+from analyse.urteil.schritt import Beitrag, Schritt, Tat, Vorlauf
 
 _SPALTEN: dict[str, Any] = {
     "fall": pl.String,
@@ -55,6 +55,7 @@ class _Schrittzeile(Struct, frozen=True, gc=False):
     befund: str
     mit_soll: bool
     fortgang: str | None
+    tat: str
     ziel: str | None
     beitrag: str | None
     unzugestellt: bool
@@ -93,6 +94,7 @@ class Verlaufsleser(Struct, frozen=True):
             zeile.mit_soll,
             zeile.unzugestellt,
             Fortgang(zeile.fortgang) if zeile.fortgang else None,
+            Tat(zeile.tat),
             zeile.zug,
             zeile.ziel,
             beitrag,

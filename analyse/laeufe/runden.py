@@ -42,7 +42,7 @@ _ZAEHLER = {
 }
 _VERGLICHENE = [name for name in _ZAEHLER if name != "bewertet"]
 _ALS_SCHRITT = pl.struct(
-    "zuege_soll", "befund", "mit_soll", "fortgang", unzugestellt=hat(*UNZUGESTELLT)
+    "zuege_soll", "befund", "mit_soll", "fortgang", "tat", unzugestellt=hat(*UNZUGESTELLT)
 )
 URTEIL: dict[str, Any] = {
     "befund": BEFUND,
@@ -152,7 +152,7 @@ def runden_aus(antworten: pl.DataFrame, gespraeche: pl.DataFrame) -> pl.DataFram
         return runden.hstack(pl.concat(_urteile(teil.to_series()) for teil in teile))
     schritte = antworten.select(
         pl.col("fall").hash(),
-        *("runde", "zug", "zuege_soll", "befund", "mit_soll", "fortgang", "hinweise"),
+        *("runde", "zug", "zuege_soll", "befund", "mit_soll", "fortgang", "tat", "hinweise"),
         stelle=STELLE,
     )
     beurteilte = mit_ziel.select(pl.col("fall").hash(), "runde", *URTEIL)

@@ -22,7 +22,7 @@ from analyse.schnittstellen.anfrage import ANSCHLUSSFELDER, eingabe_von, letzte_
 from analyse.schnittstellen.serverfehler import ist_timeout
 from analyse.urteil.beurteilung import BeurteilteZeile, Etappen, beurteile_in_etappen
 from analyse.urteil.regeltreffer import regeltreffer
-from analyse.urteil.schritt import beitrag_von
+from analyse.urteil.schritt import beitrag_von, tat_von
 from analyse.urteil.urteilsoptionen import Urteilsoptionen
 
 Text = Annotated[str | None, "String"]
@@ -55,6 +55,7 @@ class Kennzahlen(Struct, frozen=True, gc=False):
     aus_faellen: Wahrheit  # --faelle has its case
     ziel: Wort  # what it expects of its round
     fortgang: Wort
+    tat: Wort
     veroeffentlicht: Annotated[bool | None, "Boolean"]
     beitrag: Text  # as JSON, where its round is not judged step by step alone
     regeltreffer: Wort  # as JSON
@@ -101,6 +102,7 @@ class Kennzahlen(Struct, frozen=True, gc=False):
             aus_faellen=zeile is not fund.zeile,
             ziel=beurteilt.ziel,
             fortgang=zeile.fortgang and zeile.fortgang.value,
+            tat=tat_von(beurteilt).value,
             veroeffentlicht=zeile.veroeffentlicht,
             beitrag=schreibe(beitrag_von(beurteilt)).decode() if mit_beitrag else None,
             regeltreffer=schreibe(regeltreffer(beurteilt)).decode() if mit_regeln else None,

@@ -27,22 +27,27 @@ _FORMEN = {
     "Shopify, DigitalOcean, Databricks": r"(?:shp(?:at|ca|pa|ss)_|do[opr]_v1_|dapi)[a-f0-9]{32,}",
     "JSON Web Token": r"eyJ[\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]{8,}",
 }
-_SCHLUESSEL = re.compile(
-    rf"(?:(?<![\w+-])|(?<=\\[nrt])|(?<=%[0-9A-Fa-f]{{2}}))(?:{'|'.join(_FORMEN.values())})",
-    re.ASCII,
+# A word starts after an escape or a terminal's colour too, and perhaps with a diff's sign.
+_WORTANFANG = (
+    r"(?:(?<![\w+-])|(?<=\\[nrt])|(?<=%[0-9A-Fa-f]{2})"
+    r"|(?<=\[[mK])|(?<=[\[;]\dm)|(?<=[\[;]\d\dm))[+_-]?"
 )
+_SCHLUESSEL = re.compile(rf"{_WORTANFANG}({'|'.join(_FORMEN.values())})", re.ASCII)
+# Such as sk-learn-is-a-library-for-it, or an article's number.
+_WORTKETTE = re.compile(r"[a-z]+(?:-(?:[a-z]+|\d{1,4})){3,}")
 # That search is slow, so it gets only the runs of such characters that are long enough for a key.
 _IM_SCHLUESSEL = (string.ascii_letters + string.digits + "_.+/=-").encode()
 _MASKE = bytes(ord("x" if byte in _IM_SCHLUESSEL else " ") for byte in range(256))
 _LANGES_WORT = re.compile(b"x" * 15 + b"+")
 _MAX_WORT = 4096  # a longer one is encoded data, in which any prefix turns up by chance
-_ZEILEN = r"(?:(?:\s|\\++[rn])*+[A-Za-z0-9+/=]{16,}+)++"
+# Of a key that is cut off. Its lines may be numbered or quoted.
+_ZEILEN = r"(?:(?:\\++[nrt]|\d{1,6}\b|[^\w+/])*+[A-Za-z0-9+/=]{16,}+)++"
 _PEM = re.compile(
     r"-----BEGIN [A-Z0-9 ]{,30}PRIVATE KEY(?: BLOCK)?-----"
     rf"(?:(?:[^-]|-(?!----)){{16,16000}}+-----END[A-Z0-9 ]{{,50}}-----|{_ZEILEN})"
 )
 _ANMELDUNG = re.compile(
-    r"(?:(Authorization\W{1,12})(?:Bearer|Basic)|Bearer) ([\w.~+/-]{7,}[\w-]=*)", re.I
+    r"(?:(Authorization\W{1,12})(?:Bearer|Basic)|Bearer) ([\w.~+/|:%-]{7,}[\w-]=*)", re.I
 )
 
 
@@ -57,16 +62,15 @@ def _schluessel_in(text: str) -> Iterator[str]:
     for wort in _LANGES_WORT.finditer(text.encode("ascii", "replace").translate(_MASKE)):
         for treffer in _SCHLUESSEL.finditer(text, *wort.span()):
             zufall = len(wort[0]) > _MAX_WORT and treffer.start() > wort.start() + 1
-            # Such as sk-learn-is-a-library-for-it.
-            if not (zufall or re.fullmatch(r"[a-z]+(?:-[a-z]+){3,}", treffer[0])):
-                yield treffer[0]
+            if not (zufall or _WORTKETTE.fullmatch(treffer[1])):
+                yield treffer[1]
 
 
 def nach_form(wert: object) -> Iterator[str]:
     """In a text or any JSON value."""
     text = wert if isinstance(wert, str) else schreibe(wert).decode()
     yield from _schluessel_in(text)
-    if "earer " in text or "uthorization" in text:
+    if "bearer " in (klein := text.lower()) or "authorization" in klein:
         yield from _mit_schema(text)
     if "PRIVATE KEY" in text:
         texte = (teil for teil in teile_von(lade(schreibe(wert))) if isinstance(teil, str))

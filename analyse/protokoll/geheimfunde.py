@@ -42,7 +42,8 @@ _GENANNTER_SCHLUESSEL = re.compile(
     r"(?:Bearer|key|token)\b[a-z ]{,16}\W{1,4}([\w~+/=-]{12,}(?:\.[\w-]{8,})*)", re.IGNORECASE
 )
 _VARIABLE = re.compile(
-    r"""(?<![\w-])([A-Z][A-Z0-9_]{,63}+)=["']?(?![$%{<\[(/])([^\s"'(\[]{1,4096}+)(?![(\[])"""
+    r"""(?<![\w-])([A-Z][A-Z0-9_]{,63}+)=["']?(?![%{<\[(/]|\$(?:[{(]|\w++(?![^\s"'/;])))"""
+    r"""([^\s"'(\[]{1,4096}+)(?![(\[])"""
 )
 _IM_SATZ = re.compile(
     r"\b(?:pass(?:wor[dt]|phrase)|kennwort|(?:api|secret|access)[ _-]?(?:key|token))"

@@ -19,7 +19,9 @@ _HARMLOS = re.compile(r"(?:[a-z]os|pad|stop|page|per)_token$")
 _MEIST_GEWOEHNLICH = re.compile(r"^(?:key|code)$|(?:^|_)(?:sig|signature)$")
 _MEHRDEUTIG = re.compile(r"^(?:token|secret)$|(?:^|_)(?:auth|authorization|credentials?)$")
 # What a model is meant to pass on to its next call.
-_VERWEIS = re.compile(r"^key$|sig(?:nature)?$|(?:next|continuation|pagination|cursor|sync)_token$")
+_VERWEIS = re.compile(
+    r"^key$|sig(?:nature)?$|(?:next|continuation|pagination|cursor|sync|idempotency)_token$"
+)
 _PLATZHALTER = ("required", "optional", "disabled", "redacted", "password")
 _BLAETTERMARKE = re.compile(r"(?:resume|resumption|scroll|paging|prev|previous|skip|delta)_token$")
 # A boarding pass is none.
@@ -28,6 +30,13 @@ _PASSWORT = re.compile(
     r"|passphrase|passwort|kennwort)$"
 )
 _EINDEUTIG = re.compile(rf"(?:password|passwd|api_?key)$|{_PASSWORT.pattern}")
+# Which of several it is.
+_ZUSATZ = re.compile(
+    r"(?:(?<=pass)|(?<=password))_?\d+$|_(?:confirm(?:ation)?|prod(?:uction)?|staging|dev|test)$"
+)
+# Such as `send_password="generate"`.
+_SCHALTER = re.compile(r"(?:send|reset|change|generate|require|has|use|show)_")
+_ORDNER = re.compile(r"[/~.]|[A-Z]:")
 _VORLAGE = re.compile(r"\$\{|\{\{")
 _WORTFUGE = re.compile(r"(?<=[a-z])(?=[A-Z])|-")
 _LOSE_WORTFUGE = re.compile(r"(?<=[A-Z\d])(?=[A-Z][a-z])|[ .:/]+")
@@ -77,7 +86,7 @@ def passt_zum_namen(name: str, wert: str) -> bool:
 def _in_worten(name: str) -> str:
     """`API Key`, `db.password`, `APIToken` and `accesstoken`, with `_` between their words."""
     getrennt = _in_schlangenschrift(_LOSE_WORTFUGE.sub("_", name[-_MAX_NAME:].strip(" :")))
-    return _ANGEHAENGT.sub(r"\g<0>_", getrennt)
+    return _ANGEHAENGT.sub(r"\g<0>_", _ZUSATZ.sub("", getrennt))
 
 
 def ist_verweis(name: str) -> bool:
@@ -104,7 +113,9 @@ def ist_fuellwert(wert: str) -> bool:
 def ist_passwort(name: str, wert: str) -> bool:
     """As a call's argument, which is no label, it may also be a single word or a sentence."""
     vorlage = wert.lower() in _PLATZHALTER or _VORLAGE.match(wert)
-    return bool(_EINDEUTIG.search(_in_worten(name))) and not vorlage
+    schalter = _SCHALTER.match(worte := _in_worten(name)) and ist_ein_wort(wert)
+    kein_ordner = worte == "pwd" and not _ORDNER.match(wert)
+    return bool(_EINDEUTIG.search(worte) or kein_ordner) and not (vorlage or schalter)
 
 
 def ueberzeugt(name: str, wert: str) -> bool:

@@ -1,6 +1,7 @@
 """Keeps the credentials that were found out of protocols and messages."""
 
 import json
+import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -12,6 +13,12 @@ from analyse.protokoll.textstellen import KURZ, Suche
 # By value, the placeholders that a conversation's credentials have got so far.
 Vergebene = dict[str, str]
 
+# To replace one of these would destroy the exchange.
+_DRAHTWORT = re.compile(
+    "arguments|assistant|candidates|completed|contents|description|function|messages|parameters"
+    "|properties|reasoning|response|thinking|tool_use|tool_calls"
+)
+
 
 def _schreibweisen(wert: str) -> set[str]:
     in_json = json.dumps(wert)[1:-1]
@@ -20,7 +27,8 @@ def _schreibweisen(wert: str) -> set[str]:
 
 def _ist_ersetzbar(wert: str) -> bool:
     """Local servers take keys such as "x" or "EMPTY". Replacing those would corrupt the answers."""
-    return len(wert) >= (MIN_LAENGE if mischt_zeichen(wert) else KURZ)
+    lang_genug = len(wert) >= (MIN_LAENGE if mischt_zeichen(wert) else KURZ)
+    return lang_genug and not _DRAHTWORT.fullmatch(wert)
 
 
 class Geheimnisse:

@@ -11,7 +11,9 @@ from analyse.fehler import Zeilenfehler
 from analyse.jsonwerte import lade
 from analyse.protokoll.geheimnamen import (
     SCHLUESSELARTEN,
+    ist_passwort,
     klingt_geheim,
+    mischt_zeichen,
     ueberzeugt,
     wirkt_erzeugt,
 )
@@ -55,6 +57,11 @@ def _lesarten(zitat: str) -> set[str]:
     return {zitat[1:-1], _MASKIERT.sub(r"\1", zitat[1:-1])}
 
 
+def _ist_kein_code(name: str, wort: str) -> bool:
+    getippt = wort.isalnum() and mischt_zeichen(wort) and ist_passwort(name, wort)
+    return getippt or wirkt_erzeugt(wort)
+
+
 def _zugewiesene(name: str, text: str, ab: int, auch_blosse_worte: bool) -> Iterator[Paar]:
     if liste := _LISTE.match(text, ab):
         werte = [wert for zitat in _ZITAT.finditer(liste[0]) for wert in _lesarten(zitat[0])]
@@ -65,7 +72,7 @@ def _zugewiesene(name: str, text: str, ab: int, auch_blosse_worte: bool) -> Iter
         yield from ((name, wert) for wert in _lesarten(zitat[0]))
     # Also within quotes, which may be cut off or hold more than the credential.
     wort = _ERSTES_WORT.match(text, ab)
-    if wort and (auch_blosse_worte or wort[1] or wirkt_erzeugt(wort[2])):
+    if wort and (auch_blosse_worte or wort[1] or _ist_kein_code(name, wort[2])):
         yield name, wort[2]
 
 

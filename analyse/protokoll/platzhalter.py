@@ -31,6 +31,10 @@ def hat_platzhalter(wert: object) -> bool:
     return ANFANG.encode() in schreibe(wert)
 
 
+def platzhalter_in(wert: object) -> set[str]:
+    return set(_PLATZHALTER.findall(schreibe(wert).decode()))
+
+
 def freie_platzhalter(belegt: str) -> Iterator[str]:
     """In order, without those that this text has."""
     alle = (f"{ANFANG}-{nummer}]" if nummer > 1 else GESCHWAERZT for nummer in count(1))

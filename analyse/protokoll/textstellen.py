@@ -62,6 +62,7 @@ class Suche:
     def __init__(self, ersatz: Mapping[str, str]) -> None:
         self.werte, self._ersatz = sorted(ersatz, key=len, reverse=True), ersatz
         self._spuren = {_ohne_escapes(wert) for wert in self.werte}
+        self._kuerzeste = min(map(len, self._spuren), default=0)
 
     @cached_property
     def _suchmuster(self) -> re.Pattern[str]:
@@ -98,7 +99,7 @@ class Suche:
         glatt, ab = _ohne_escapes(text) if self.werte else b"", 0
         if b"%" in glatt:
             glatt += unquote_to_bytes(glatt).translate(None, _UNSTET)
-        if not any(spur in glatt for spur in self._spuren):
+        if len(glatt) < self._kuerzeste or not any(spur in glatt for spur in self._spuren):
             return
         for literal in _LITERAL.finditer(text):
             for stelle in self._innerhalb(text, *literal.span(1)):

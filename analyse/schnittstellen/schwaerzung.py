@@ -14,8 +14,7 @@ from typing import Any
 from msgspec import Struct
 
 from analyse.protokoll.geheimfunde import in_ergebnis
-from analyse.protokoll.geheimnisse import Geheimnisse
-from analyse.protokoll.textstellen import Stelle, ersetze
+from analyse.protokoll.textstellen import Stelle, Suche, ersetze
 from analyse.schnittstellen.anfrage import ERGEBNISMARKE, GESPRAECHSFELDER
 
 _SSE_FELD = re.compile(r"(?<=[\r\n])data:")
@@ -124,11 +123,11 @@ def _kanaele(ereignisse: list[_Ereignis]) -> list[list[_Stueck]]:
     return [*nach_ort.values(), *nach_feld.values()]
 
 
-def _schwaerze_kanal(stuecke: list[_Stueck], geheimnisse: Geheimnisse) -> None:
+def _ersetze_im_kanal(stuecke: list[_Stueck], suche: Suche) -> None:
     """The marker stands in the piece where the credential began."""
     texte = [stueck.objekt[stueck.feld] for stueck in stuecke]
     anfaenge = list(accumulate(map(len, texte), initial=0))
-    for stelle in reversed(list(geheimnisse.suche.stellen("".join(texte)))):
+    for stelle in reversed(list(suche.stellen("".join(texte)))):
         erstes, ende = (
             bisect_right(anfaenge, stelle.von) - 1,
             bisect_right(anfaenge, stelle.bis - 1),
@@ -141,17 +140,17 @@ def _schwaerze_kanal(stuecke: list[_Stueck], geheimnisse: Geheimnisse) -> None:
             stueck.ereignis.geaendert = True
 
 
-def schwaerze_koerper(koerper: str, geheimnisse: Geheimnisse) -> str:
+def ersetze_im_koerper(koerper: str, suche: Suche) -> str:
     """Events that hold no part of a credential stay byte for byte."""
-    if not geheimnisse.suche.werte:
+    if not suche.werte:
         return koerper
     ereignisse = list(_ereignisse_in(koerper))
     for stuecke in _kanaele(ereignisse):
         if len(stuecke) > 1:
-            _schwaerze_kanal(stuecke, geheimnisse)
+            _ersetze_im_kanal(stuecke, suche)
     stellen = (
         Stelle(e.von, e.bis, json.dumps(e.wert, ensure_ascii=koerper[e.von : e.bis].isascii()))
         for e in ereignisse
         if e.geaendert
     )
-    return str(geheimnisse.schwaerze(ersetze(koerper, stellen)))
+    return str(suche.ersetze_in(ersetze(koerper, stellen)))

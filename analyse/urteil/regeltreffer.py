@@ -32,8 +32,7 @@ def regeltreffer(beurteilt: BeurteilteZeile) -> Regeltreffer:
     erwartung, regeln = beurteilt.zeile.erwartung, beurteilt.optionen.regeln
 
     def in_aufruf(name: str, argumente: object, erwartet: bool) -> Iterator[Regel]:
-        if erwartung.soll is None:
-            yield from (Regel("frei", muster) for muster in passt_auf(name, regeln.frei))
+        yield from (Regel("frei", muster) for muster in passt_auf(name, regeln.frei))
         yield from regeln.treffer_in(name, argumente, erwartet)
 
     soll = lies_soll(erwartung.soll)

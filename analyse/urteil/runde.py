@@ -5,7 +5,7 @@
 3. Step by step, the first failed step. As a whole, the last answer, if that is broken.
 4. Steps are missing. Nobody knows how those would have ended, so it counts as a request error.
 5. The counted calls, against `soll_gesamt`.
-6. The words. A round that has only looked things up owes an answer.
+6. The words. A message that got only lookups is owed an answer.
 7. No verdict, where only a redacted value could tell.
 
 A repeat is judged as a whole only up to the answer that parts from the history it was given.
@@ -26,7 +26,7 @@ from analyse.protokoll.zeile import Rundenziel
 from analyse.schnittstellen.verlauf import ordne_zu
 from analyse.urteil.befund import Variantentreffer
 from analyse.urteil.gesamtabgleich import Gesamtabgleich, gesamtabgleich
-from analyse.urteil.schritt import Schritt
+from analyse.urteil.schritt import Schritt, verstummte
 from analyse.urteil.versuche import Versuch
 
 _OHNE_ZIEL = Ziel(None, [], [], None)
@@ -178,10 +178,6 @@ class Runde(Struct, frozen=True, dict=True):
         beitraege = [schritt.beitrag for schritt in self.schritte if schritt.beitrag]
         return {versuch.name for b in beitraege for versuch in (*b.versuche, *b.nebenversuche)}
 
-    @property
-    def schlaegt_nur_nach(self) -> bool:
-        return all(self.regeln.ist_frei(a.versuch.name) for a in self.aufrufe if not a.verworfen)
-
     @cached_property
     def gezaehlte(self) -> list[Rundenaufruf]:
         return [aufruf for aufruf in self.aufrufe if aufruf.zaehlt]
@@ -248,12 +244,24 @@ class Runde(Struct, frozen=True, dict=True):
         kandidaten = indizes[-1:] if self.als_ganzes else indizes
         return next((i for i in kandidaten if self.schritte[i].befund not in UNAUFFAELLIG), None)
 
-    def _schweigt(self) -> bool:
-        """Its last answer is empty, or it has no word at all and ends in no call that counts."""
-        if (letzter := self._eigene[-1].beitrag) and letzter.stumm:
-            return True
-        am_ziel = any(aufruf.index == len(self._eigene) - 1 for aufruf in self.gezaehlte)
-        return not am_ziel and all(s.beitrag and s.beitrag.wortlos for s in self._eigene)
+    def _ist_letztes_wort(self, index: int) -> bool:
+        """Not if the application asks again, as opposed to a planned chat's next message."""
+        folgende = [schritt.beitrag for schritt in self._eigene[index + 1 : index + 2]]
+        return all(beitrag and beitrag.fragen and beitrag.fragen.neu for beitrag in folgende)
+
+    @cached_property
+    def _schweigt_bei(self) -> int | None:
+        """An empty answer, or the last of a round without any word that ends in no counted call."""
+        for index in verstummte(self._eigene) if self.rundenziel or self.je_zug else ():
+            if self._ist_letztes_wort(index) and not self._eigene[index].mit_soll:
+                return index
+        letzter = len(self._eigene) - 1
+        if not (self.als_ganzes and all(s.beitrag and s.beitrag.wortlos for s in self._eigene)):
+            return None
+        gehandelt = any(a.index == letzter for a in self.gezaehlte) or not all(
+            a.verworfen or self.regeln.ist_frei(a.versuch.name) for a in self.aufrufe
+        )
+        return None if gehandelt else letzter
 
     @property
     def _unpruefbar(self) -> bool:
@@ -267,7 +275,7 @@ class Runde(Struct, frozen=True, dict=True):
             return self.abgleich.befund
         if self.fehlende_worte:
             return Befund.FALSCHE_WORTE
-        if self.als_ganzes and self.schlaegt_nur_nach and self._schweigt():
+        if self._schweigt_bei is not None:
             return Befund.KEINE_ANTWORT
         if self._unpruefbar:
             return Befund.OHNE_SOLL
@@ -315,7 +323,8 @@ class Runde(Struct, frozen=True, dict=True):
         if self._unfertig():
             return gescheitert(Befund.ANFRAGEFEHLER, index, unfertig=True)
         if (befund := self._inhalt()) is not Befund.GELUNGEN:
-            return gescheitert(befund, letzter)
+            stumm = self._schweigt_bei if befund is Befund.KEINE_ANTWORT else None
+            return gescheitert(befund, letzter if stumm is None else stumm)
         geliefert = not any(schritt.unzugestellt for schritt in self.schritte)
         return Rundenurteil(befund, index, mit_soll, unfertig=False, geliefert=geliefert)
 

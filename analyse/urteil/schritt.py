@@ -3,7 +3,8 @@
 A result is long, and the judge needs only which rules find it a failure, so only that is kept.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Sequence
+from enum import StrEnum, auto
 
 from msgspec import Struct
 
@@ -14,6 +15,15 @@ from analyse.schnittstellen.anfrage import gespraech
 from analyse.schnittstellen.verlauf import ergebnistext, letzte_ergebnisse
 from analyse.urteil.beurteilung import BeurteilteZeile
 from analyse.urteil.versuche import Versuch, nebenversuche_in, versuche_im_verlauf, versuche_in
+
+
+class Tat(StrEnum):
+    """What kind of answer it is. One that is unreadable may have acted."""
+
+    HANDELT = auto()
+    SCHLAEGT_NACH = auto()
+    SPRICHT = auto()
+    SCHWEIGT = auto()
 
 
 class Ergebnisvermerk(Struct, frozen=True, array_like=True):
@@ -46,10 +56,6 @@ class Beitrag(Struct, frozen=True, array_like=True):
     aufgelegt: bool = False
     fremdes_soll: bool = False
 
-    @property
-    def stumm(self) -> bool:
-        return self.wortlos and self.lesbar and not self.versuche
-
 
 class Schritt(Struct, frozen=True):
     """A round that is judged only step by step needs no `beitrag`."""
@@ -59,6 +65,7 @@ class Schritt(Struct, frozen=True):
     mit_soll: bool
     unzugestellt: bool
     fortgang: Fortgang | None = None
+    tat: Tat = Tat.HANDELT
     zug: int = 0
     ziel: str | None = None
     beitrag: Beitrag | None = None
@@ -86,6 +93,15 @@ def _fragenstand(zeile: Zeile) -> Fragenstand | None:
     verlauf = gespraech(zeile.anfrage.koerper)
     neu = verlauf.neue_fragen if zeile.zug else len(verlauf.fragen)
     return Fragenstand(neu, zeile.erwartung.fragen)
+
+
+def tat_von(beurteilt: BeurteilteZeile) -> Tat:
+    lesung, regeln = beurteilt.lesung, beurteilt.optionen.regeln
+    if lesung.bruch is not None:
+        return Tat.HANDELT
+    if ist := beurteilt.urteil.ist:
+        return Tat.SCHLAEGT_NACH if all(regeln.ist_frei(a.name) for a in ist) else Tat.HANDELT
+    return Tat.SPRICHT if beurteilt.antwort.text is None or lesung.worte else Tat.SCHWEIGT
 
 
 def beitrag_von(
@@ -117,6 +133,16 @@ def beitrag_von(
     )
 
 
+def verstummte(schritte: Sequence[Schritt]) -> Iterator[int]:
+    """The empty answers that leave the user's message with nothing but lookups."""
+    gehandelt = False
+    for index, schritt in enumerate(schritte):
+        if schritt.tat is Tat.SCHWEIGT and not gehandelt:
+            yield index
+        if schritt.tat is not Tat.SCHLAEGT_NACH:
+            gehandelt = schritt.tat is Tat.HANDELT
+
+
 def schritt_von(beurteilt: BeurteilteZeile) -> Schritt:
     zeile, urteil = beurteilt.zeile, beurteilt.urteil
     return Schritt(
@@ -125,6 +151,7 @@ def schritt_von(beurteilt: BeurteilteZeile) -> Schritt:
         zeile.erwartung.soll is not None,
         any(hinweis in UNZUGESTELLT for hinweis in urteil.hinweise),
         zeile.fortgang,
+        tat_von(beurteilt),
         zeile.zug,
         beurteilt.ziel,
         beitrag_von(beurteilt) if beurteilt.ziel else None,

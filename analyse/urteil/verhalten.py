@@ -11,6 +11,7 @@ from analyse.erwartung.soll import BELIEBIG
 from analyse.erwartung.ziel import zieltext
 from analyse.protokoll.zeile import Rundenziel
 from analyse.urteil.runde import Runde
+from analyse.urteil.schritt import verstummte
 
 
 def ohne_erwartung(runde: Runde, nachgeschlagene: Collection[str] = ()) -> Runde:
@@ -37,13 +38,12 @@ class Verhalten(Struct, frozen=True):
     abgebrochen: bool  # by a request error, or for lack of a step
     zerbrochen: bool  # its last answer is not whole, and may have held any call
     unzugestellt: bool
-    # Of a round that did nothing but look things up: the tools, and whether it ends empty.
-    nachgeschlagene: frozenset[str]
-    stumm: bool
+    nachgeschlagene: frozenset[str]  # the tools of a round that did nothing but look things up
+    verstummt: int  # its empty answers
 
     @classmethod
     def von(cls, runde: Runde) -> "Verhalten":
-        runde, letzter = ohne_erwartung(runde), runde.schritte[-1].beitrag
+        runde = ohne_erwartung(runde)
         nachgeschlagene = () if runde.gezaehlte else (a for a in runde.aufrufe if a.gilt)
         return cls(
             runde.vergleichsformen,
@@ -51,7 +51,7 @@ class Verhalten(Struct, frozen=True):
             runde.schritte[-1].befund in ZERBROCHEN,
             any(schritt.unzugestellt for schritt in runde.schritte),
             frozenset(aufruf.versuch.name for aufruf in nachgeschlagene),
-            runde.schlaegt_nur_nach and bool(letzter and letzter.stumm),
+            len(list(verstummte(runde.schritte))),
         )
 
     def kam_vor(self, fruehere: Collection["Verhalten"]) -> bool:
@@ -64,6 +64,6 @@ class Verhalten(Struct, frozen=True):
             f.aufrufe == self.aufrufe
             and f.nachgeschlagene <= self.nachgeschlagene
             and f.unzugestellt >= self.unzugestellt
-            and f.stumm >= self.stumm
+            and f.verstummt >= self.verstummt
             for f in gleichartige or (() if self.zerbrochen else beendete)
         )

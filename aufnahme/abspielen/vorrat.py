@@ -3,7 +3,7 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import cycle
+from itertools import chain, cycle
 from typing import Any
 
 from msgspec import Struct
@@ -26,6 +26,7 @@ from analyse.schnittstellen.anfrage import gespraech_in
 from analyse.schnittstellen.chat import CHATPFAD
 from analyse.schnittstellen.ereignisse import ist_sse
 from analyse.schnittstellen.modellzug import mit_knappen_zuegen
+from analyse.schnittstellen.schwaerzung import ersetze_im_koerper
 from analyse.schnittstellen.verlauf import ohne_aufrufkennungen
 from aufnahme.austausch import Eingang, eigener_fehler
 
@@ -105,6 +106,8 @@ class Vorrat:
         self._lauf, self._masken = lauf, masken
         positionen: dict[bytes, list[int]] = defaultdict(list)
         self._nach_frage: dict[str, list[int]] = defaultdict(list)
+        # By their questions, the requests that hold a placeholder.
+        self._geschwaerzte: dict[tuple[str, ...], list[int]] = defaultdict(list)
         self._modelle: set[str] = set()
         self._mit_orten, self.anfragen = False, 0
         for _, position in sorted(
@@ -115,6 +118,8 @@ class Vorrat:
             inhalt = self._inhalt_von(zeile)
             if not (gleiche := positionen[_schluessel(inhalt)]):
                 self._nach_frage[_fragen(inhalt)].append(position)
+                if hat_platzhalter(inhalt):
+                    self._geschwaerzte[tuple(gespraech_in(inhalt).fragen)].append(position)
             gleiche.append(position)
             # A line without a path has always answered on this one, whatever its body looks like.
             if not zeile.anfrage.pfad and inhalt[_PFAD] != CHATPFAD:
@@ -151,6 +156,14 @@ class Vorrat:
 
         return self._nach_frage[max(self._nach_frage, key=naehe)]
 
+    def _bis_auf_geheimes(self, inhalt: dict[str, Any]) -> Iterator[dict[str, Any]]:
+        """Its recorder knew other credentials than this request shows to be any."""
+        fragen = gespraech_in(inhalt).fragen
+        for gestellte, positionen in self._geschwaerzte.items():
+            if werte_hinter(list(gestellte), fragen) is not None:
+                alle = map(self._inhalt_von, map(self._lauf.zeile_bei, positionen))
+                yield from (damals for damals in alle if werte_hinter(damals, inhalt) is not None)
+
     def _melde_fehltreffer(self, inhalt: dict[str, Any], positionen: list[int]) -> Erwiderung:
         kandidaten = (
             (z, unterschiede(self._inhalt_von(z), inhalt))
@@ -173,8 +186,8 @@ class Vorrat:
         if hat_platzhalter(inhalt):
             # The application gets back the credentials that its own request shows.
             damals, heute = self._inhalt_von(zeile), self._vergleichsform(gesendet)
-            werte = werte_hinter(verlauf_in(damals), verlauf_in(heute))
-            inhalt = Suche(werte or {}).ersetze_in(inhalt)
+            suche = Suche(werte_hinter(verlauf_in(damals), verlauf_in(heute)) or {})
+            inhalt = ersetze_im_koerper(_als_bytes(inhalt).decode(errors="surrogateescape"), suche)
         koerper = _als_bytes(inhalt)
         return Erwiderung(beleg.status or 200, koerper, _inhaltstyp(beleg, koerper), zeile)
 
@@ -192,9 +205,6 @@ class Vorrat:
             if positionen := self._naechste.get(_schluessel(inhalt)):
                 return self._spiele_ab(next(positionen), gesendet)
         inhalt, *_, ungeschwaerzt = self._gesuchte(anfrage, gesendet)
-        aehnliche = self._zur_naechsten_frage(inhalt)
-        for damals in map(self._inhalt_von, map(self._lauf.zeile_bei, aehnliche)):
-            # The recorder knew credentials that this request does not show to be any.
-            if any(werte_hinter(damals, heute) is not None for heute in (inhalt, ungeschwaerzt)):
-                return self._spiele_ab(next(self._naechste[_schluessel(damals)]), gesendet)
-        return self._melde_fehltreffer(inhalt, aehnliche[:_KANDIDATEN])
+        for damals in chain(*map(self._bis_auf_geheimes, (inhalt, ungeschwaerzt))):
+            return self._spiele_ab(next(self._naechste[_schluessel(damals)]), gesendet)
+        return self._melde_fehltreffer(inhalt, self._zur_naechsten_frage(inhalt)[:_KANDIDATEN])

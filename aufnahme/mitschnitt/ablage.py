@@ -30,9 +30,10 @@ class Ablage:
         self._vermerkt = False
         self.geschrieben = self.verloren = 0
 
-    def _vermerke(self, letzte: bytes) -> None:
+    def _vermerke(self) -> None:
         """Where even this fails, the next line that is written carries the mark."""
         with suppress(OSError, ValueError, Eingabefehler), self._oeffne(True) as schreiber:
+            letzte = self._letzte or schreiber.letzte_ganze_zeile()
             schreiber.kuerze_zeile(letzte, _mit_vermerk(letzte))
             self._vermerkt = True
 
@@ -43,8 +44,8 @@ class Ablage:
                 schreiber.schreibe(text)
         except (Abbruch, Eingabefehler) as fehler:
             self.verloren += 1
-            if self._letzte and not self._vermerkt:
-                self._vermerke(self._letzte)
+            if not self._vermerkt:
+                self._vermerke()
             self._warne(f"a request was not recorded: {fehler}")
         else:
             self._letzte, self._vermerkt = text, bool(self.verloren)

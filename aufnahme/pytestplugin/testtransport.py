@@ -11,15 +11,22 @@ from analyse.erwartung.regeln import Regeln
 from analyse.protokoll.antwortbeleg import Antwortkoerper
 from analyse.protokoll.geheimformen import nach_form
 from analyse.protokoll.geheimnisse import Geheimnisse
-from analyse.protokoll.platzhalter import UNBEKANNTER
+from analyse.protokoll.platzhalter import UNBEKANNTER, platzhalter_in
 from analyse.protokoll.textstellen import Suche
-from analyse.protokoll.zeile import lies_zeile
+from analyse.protokoll.zeile import Zeile, lies_zeile
 from analyse.protokoll.ziel import schreibe_datei
 from analyse.urteil.zusicherung import abweichung
 from aufnahme.abspielen.transport import NIE_AUFGENOMMEN, Abspieler
 from aufnahme.beobachtung import Niederschrift, neuer_kopf
 from aufnahme.mitschnitt.mitschnitt import Mitschnitt
 from aufnahme.mitschnitt.transport import Transport
+
+
+def _wie_abgespielt(zeile: Niederschrift) -> Zeile:
+    """A replay has only the credentials that its request shows, so no check may need others."""
+    gespeichert = lies_zeile(zeile.text)
+    gezeigte = platzhalter_in(gespeichert.anfrage.koerper)
+    return zeile.echte if platzhalter_in(zeile.beurteilt.urteil.ist) <= gezeigte else gespeichert
 
 
 def _harmlos(meldung: str) -> str:
@@ -93,7 +100,7 @@ class Testtransport(Transport):
         }
         # A test may name a credential by its value or by its placeholder.
         zeilen = self._zeilen[self._geprueft]
-        meldung = abweichung([zeile.echte for zeile in zeilen], erwartet, self._regeln)
+        meldung = abweichung(list(map(_wie_abgespielt, zeilen)), erwartet, self._regeln)
         if meldung and abweichung([lies_zeile(z.text) for z in zeilen], erwartet, self._regeln):
             for zeile in zeilen:
                 meldung = zeile.geheimnisse.schwaerze(meldung)

@@ -11,12 +11,15 @@ import pytest
 import yaml
 
 import aufnahme
+from analyse.schnittstellen.antwort import lies_antwort
 from tests import drahtformate as d
 from tests.attrappe import Erwiderung
 from tests.drahtformate import Skizze
+from tests.fremde_logs import har_eintrag
 from tests.gespraeche import FERTIG, Mit, Nutzer, app, skizze, transkript
 from tests.saetze import aufruf, hermes, zeilen_von
 
+CHAT = "/chat/completions"
 _ZUFALL = random.Random(24)
 
 
@@ -109,6 +112,14 @@ def test_a_key_of_a_known_shape_goes_wherever_it_stands(schluessel, nimm_auf, an
         ("Log in with password '%s', please", "swordfish"),
         ("**API key:** %s", TEST),
         ("postgres://anna:%s@db/laden", PASSWORT),
+        ("host=db password=%s", "hunter2"),
+        ("AUTHORIZATION: BEARER %s", "12|abcDEF1234%2B5678"),
+        ("DB_PASS=%s", "$ecr3t-9xQ2"),
+        ("DB_PASSWORD_2=%s", PASSWORT),
+        ("API_KEY_PROD=%s", TEST),
+        *((muster, SCHLUESSEL[2]) for muster in ("@@\n-%s", "+%s", "${GH:-%s}", "_%s ")),
+        *((f"\x1b[{farbe}%s\x1b[0m", SCHLUESSEL[2]) for farbe in ("32m", "0;1m", "K")),
+        ("1\t%s", PEM[:96].replace("\n", "\n2\t")),
     ],
 )
 def test_a_named_credential_goes_from_prompts_questions_and_results(muster, geheim, nimm_auf):
@@ -124,6 +135,8 @@ def test_a_named_credential_goes_from_prompts_questions_and_results(muster, gehe
         "id 3f2504e0-4f89-11d3-9a0c-0305e82c3301, commit 298ff8f0c1d2e3f4a5b6c7d8e9f0a1b2c3d4e5f6",
         "ORD-2026-000123 cus_NffrFeUfNV2Hib pi_3MtwBwLkdIwHu7ix28a3tqPa call_9f8e7d6c5b4a3210fedc",
         "task-a1b2c3d4e5f6a7b8c9d0e1f2 risk-assessment-2026-q3-final sk-learn-is-a-library-for-it",
+        "sk-1000-blue-large-2024 idempotency_token=3f2504e0-4f89-11d3-9a0c-0305e82c3301",
+        "password = read_password2() and DB_PASS=$db_pass",
         "Reset the password for anna2024@example.com. The password is incorrect.",
         "Use Bearer authentication: Authorization: Bearer YOUR_API_KEY",
         "BOARDING=AB12CD34 PWD=/home/anna/projekt DB_PASS=$DB_PASS API_TOKEN=os.getenv('T')",
@@ -138,7 +151,7 @@ def test_what_is_ordinary_stays(text, nimm_auf):
 @pytest.mark.parametrize(
     "passwort", [PASSWORT, "swordfish", "correct horse battery", 'a"b\\cdefgh']
 )
-@pytest.mark.parametrize("name", ["password", "api_key", "newPassword"])
+@pytest.mark.parametrize("name", ["password", "api_key", "newPassword", "pwd", "password1"])
 def test_a_calls_password_reaches_neither_protocol_nor_cases(name, passwort, nimm_auf, analyse):
     nimm_auf("p", f"Nimm {passwort} dafür.", aufruf("login", **{name: passwort}), FERTIG)
     assert analyse("faelle", "p", "-o", "f.yaml").code == 0
@@ -295,6 +308,45 @@ def test_a_replay_gives_back_the_credentials_that_its_request_shows(passwort, ni
             anmeldung(passwort)["arguments"],
             {"password": "[redacted-2]"},
         ]
+
+
+def test_a_replay_puts_a_credential_into_a_stream_as_valid_json(modell):
+    passwort = 'a"b\\cdefgh'
+    anfrage = {"messages": [{"role": "user", "content": f"Nimm {passwort} dafür."}]}
+    modell.sonst = Erwiderung(d.chat(skizze(anmeldung(passwort)), True))
+    httpx.Client(transport=aufnahme.transport("p")).post(modell.url + CHAT, json=anfrage)
+    strom = httpx.Client(transport=aufnahme.wiedergabe("p")).post(modell.url + CHAT, json=anfrage)
+    (gerufen,) = lies_antwort(strom.text).aufrufe
+    assert json.loads(gerufen.arguments) == anmeldung(passwort)["arguments"]
+
+
+def test_a_password_that_only_a_later_step_shows(nimm_auf, analyse, bericht, datei):
+    schritte = aufruf("suche"), anmeldung(), FERTIG
+    nimm_auf("p", FRAGE, *schritte)
+    with httpx.Client(transport=aufnahme.wiedergabe("p"), base_url="http://x") as client:
+        assert rede(client, FRAGE)[-1] == anmeldung()["arguments"]
+    eintraege = []
+    for zeile in app(FRAGE, *schritte):
+        eintraege.append(eintrag := har_eintrag({"text": zeile["antwort"]}))
+        eintrag["request"]["postData"]["text"] = json.dumps(zeile["anfrage"])
+    for lauf in ("p", datei("x.har", [{"log": {"entries": eintraege}}])):
+        analyse("faelle", lauf, "-o", "f.yaml", "--ueberschreiben")
+        assert "ub4dor" not in Path("f.yaml").read_text()
+        assert bericht(lauf, "--faelle", "f.yaml")["befunde"] == {"gelungen": 1}
+
+
+@pytest.mark.parametrize(
+    "argumente", [{"password": "function"}, {"send_password": "generate"}, {"pwd": "/home/anna"}]
+)
+def test_an_argument_that_is_no_secret_or_a_word_of_the_format_stays(argumente, nimm_auf):
+    assert "redacted" not in nimm_auf("p", "?", aufruf(**argumente), FERTIG)
+
+
+def test_accepting_prints_no_credential_that_the_case_had(nimm_auf, analyse, datei):
+    nimm_auf("p", "?", anmeldung(TEST, "bob"), FERTIG)
+    ziel = datei("f.jsonl", [{"frage": "?", "soll_gesamt": [anmeldung()]}])
+    aus = analyse("faelle", "p", "-o", ziel, "--uebernimm", "*")
+    assert ("1 changed" in aus.out, PASSWORT in aus.out + aus.err) == (True, False)
 
 
 def test_encoded_data_holds_no_key_by_chance(nimm_auf):

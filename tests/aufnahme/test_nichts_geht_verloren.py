@@ -106,6 +106,13 @@ for platz in map(int, sys.argv[2:]):
 """
 
 
+def test_a_disk_that_is_full_from_the_start_marks_the_earlier_lines(modell, bericht):
+    for platz in ("9999", "0"):
+        befehl = [sys.executable, "-c", ANWENDUNG, modell.ursprung + CHAT, platz]
+        subprocess.run(befehl, check=True, capture_output=True)
+    assert bericht("p", "--alle")["verloren"]
+
+
 @pytest.mark.parametrize("plaetze", [(9999, 9999, 30), (0, 9999, 9999)])
 def test_a_transport_whose_disk_fills_says_so_too(plaetze, modell, bericht):
     befehl = [sys.executable, "-c", ANWENDUNG, modell.ursprung + CHAT, *map(str, plaetze)]

@@ -237,6 +237,13 @@ def test_a(wiedergabe, passwort):
 """
 
 
+def test_a_value_that_no_replay_could_check_fails_while_recording_too(pytest_lauf, modell):
+    Path("test_app.py").write_text(KOPF + ANMELDUNG.replace("Nimm Tr0ub4dor-x9", "Denk dir eins"))
+    modell.sonst = Skizze(aufrufe=(("login", '{"password": "Tr0ub4dor-x9"}'),))
+    for optionen in (("--aufnehmen",), ()):
+        assert "2 failed, 1 passed" in pytest_lauf(modell.url, *optionen)
+
+
 def test_a_free_call_that_a_test_names_is_checked_with_its_credential(pytest_lauf, modell):
     Path("test_app.py").write_text(KOPF + ANMELDUNG)
     modell.sonst = Skizze(aufrufe=(("login", '{"password": "Tr0ub4dor-x9"}'),))

@@ -21,7 +21,9 @@ from analyse.erwartung.matcher import mit_blaettern
 from analyse.erwartung.regeln import Regeln
 from analyse.erwartung.soll import BELIEBIG
 from analyse.fehler import Eingabefehler, Zeilenfehler
+from analyse.geheimsuche import ohne_geheimes
 from analyse.jsonwerte import als_json_wert, als_text, ist_gleich
+from analyse.laeufe.fallabdeckung import getroffene
 from analyse.laeufe.fallname import Fallname, lesbare_id
 from analyse.laeufe.lauf import Lauf
 from analyse.laeufe.regelwirkung import warnungen_von
@@ -170,7 +172,8 @@ def _nimm_an(
         if ist_gleich(wechsel.alt, wechsel.neu):
             pflege.unveraendert.append(fall.id)
         else:
-            pflege.geaenderte.append(wechsel)
+            alt, neu = ohne_geheimes([wechsel.alt, wechsel.neu])
+            pflege.geaenderte.append(replace(wechsel, alt=alt, neu=neu))
             aenderungen.append(Feldaenderung(nummer, wechsel.feld, wechsel.neu))
     return aenderungen
 
@@ -179,7 +182,6 @@ def pflege_faelle(
     bestand: Fallbestand, lauf: Lauf, wunsch: Wunsch
 ) -> tuple[Fallpflege, Bearbeitung]:
     vorbilder, regeln = vorbilder_in(lauf), lauf.optionen.regeln
-    herkunft = herkunft_aus(lauf.name, lauf.erste.zeit)
     pflege = Fallpflege(regeln=list(map(str, regeln.alle())))
     ohne_fall = [vorbild for vorbild in vorbilder if not vorbild.hat_fall]
     vergeben = {fall.id for fall in bestand.faelle} | {vorbild.fall for vorbild in vorbilder}
@@ -191,8 +193,6 @@ def pflege_faelle(
     pflege.enden_im_aufruf = sum(vorbild.endet_im_aufruf for vorbild in ohne_fall)
     pflege.faelle = len(bestand.faelle) + len(neue)
     aenderungen = _nimm_an(pflege, bestand, vorbilder, wunsch, regeln)
-    aenderungen += [Feldaenderung(a.satz, "herkunft", herkunft) for a in aenderungen]
-    neue = [fall | {"herkunft": herkunft} for fall in neue]
     pflege.zusammengelegt = [
         fall["id"]
         for fall, vorbild in zip(neue, taugliche, strict=True)
@@ -202,6 +202,24 @@ def pflege_faelle(
     pflege.ohne_soll = [f.id for f in bestand.faelle if f.id in offene and _erwartet_nichts(f)]
     vermerk = f"Made under these rules: {' '.join(pflege.regeln)}" if regeln else ""
     return pflege, Bearbeitung(aenderungen, neue, vermerk)
+
+
+def mit_herkunft(
+    bearbeitung: Bearbeitung, bestand: Fallbestand, pflege: Fallpflege, danach: Lauf
+) -> Bearbeitung:
+    """Notes the run in each case that was added or accepted, if the run does meet it."""
+    herkunft = herkunft_aus(danach.name, danach.erste.zeit)
+    gelungene = set(danach.runden.filter(GELUNGEN)["fall"])
+    erfuellte = {korrektur.name for fall, korrektur in getroffene(danach) if fall in gelungene}
+    geaenderte, bestaetigte = {w.fall for w in pflege.geaenderte}, set(pflege.unveraendert)
+    vermerke = [
+        Feldaenderung(nummer, "herkunft", herkunft)
+        for nummer, fall in enumerate(bestand.faelle)
+        if fall.id in erfuellte
+        and (fall.id in geaenderte or (fall.id in bestaetigte and not fall.herkunft))
+    ]
+    neue = [f | {"herkunft": herkunft} if f["id"] in erfuellte else f for f in bearbeitung.neue]
+    return replace(bearbeitung, aenderungen=bearbeitung.aenderungen + vermerke, neue=neue)
 
 
 def mit_gegenprobe(pflege: Fallpflege, ziel: str, davor: Lauf, danach: Lauf) -> Fallpflege:

@@ -11,6 +11,7 @@ from analyse.geheimsuche import geheimnisse_in
 from analyse.laeufe.gespraeche import Verlauf
 from analyse.laeufe.lauf import Lauf, zeilen_bei
 from analyse.laeufe.tabellen import hat
+from analyse.protokoll.platzhalter import hat_platzhalter, werte_hinter
 from analyse.schnittstellen.anfrage import gespraech
 from analyse.urteil.runde import Runde
 from analyse.urteil.verhalten import ohne_erwartung
@@ -115,14 +116,18 @@ def _erste_antwort(lauf: Lauf, verlauf: Verlauf, frei: Runde) -> Iterator[list[A
 
 
 def _geheime(lauf: Lauf, verlauf: Verlauf) -> set[str]:
-    """Another program, or an earlier version, may have stored them."""
+    """Stored by another program, by an earlier version, or before a call showed what they are."""
     letzte = lauf.zeile_bei(verlauf.positionen[-1])
     werte = letzte.erwartung.felder() | {
         "anfrage": letzte.anfrage.werte(),
         "frage": letzte.anfrage.frage,
         "aufrufe": [aufruf.versuch.arguments for aufruf in verlauf.runde.aufrufe],
     }
-    return geheimnisse_in(werte).werte
+    geheime, zuletzt = geheimnisse_in(werte).werte, gespraech(letzte.anfrage.koerper).fragen
+    for zeile in zeilen_bei(lauf.quelle, verlauf.positionen) if hat_platzhalter(zuletzt) else ():
+        for spaeter, frueher in zip(zuletzt, gespraech(zeile.anfrage.koerper).fragen, strict=False):
+            geheime.update((werte_hinter(spaeter, frueher) or {}).values())
+    return geheime
 
 
 def _vorbild(

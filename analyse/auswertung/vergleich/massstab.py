@@ -45,7 +45,16 @@ def am_massstab(paar: Laufpaar, geteilte: pl.DataFrame, art: Schrankenart) -> pl
     neue = paar.neu.lauf.faelle.filter(angenommen).join(geteilte, on="fall", how="anti")
     neue = neue.rename(lambda name: name if name == "fall" else f"{name}_neu")
     nie_gezeigt = angenommen & (pl.col("gelungen").fill_null(0) == 0)
+    # All that `herkunft` shows is one success. A test takes only none at all for a drop from that.
+    wie_damals = (pl.col("gelungen_neu") > 0) & (art in TESTENDE)
     return pl.concat([faelle, neue], how="diagonal").with_columns(
-        *(pl.when(nie_gezeigt).then("alle_neu").otherwise(name).alias(name) for name in _ZAEHLER),
+        *(
+            pl.when(~nie_gezeigt)
+            .then(name)
+            .when(wie_damals)
+            .then(f"{name}_neu")
+            .otherwise("alle_neu")
+            for name in _ZAEHLER
+        ),
         befund=pl.when(nie_gezeigt).then(pl.lit(Befund.GELUNGEN.value, BEFUND)).otherwise("befund"),
     )

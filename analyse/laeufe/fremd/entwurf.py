@@ -3,6 +3,7 @@
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from analyse.begriffe import Ende
 from analyse.geheimsuche import geheimnisse_in, geschwaerzt
@@ -12,8 +13,9 @@ from analyse.jsonwerte import pruefsumme, schreibe
 from analyse.protokoll import felder
 from analyse.protokoll.format import FORMAT, zeittext
 from analyse.protokoll.geheimfunde import in_fehlertext
+from analyse.protokoll.platzhalter import ANFANG
 from analyse.protokoll.zeile import Zeile, lies_zeile
-from analyse.schnittstellen.anfrage import ANSCHLUSSFELDER, fallkennung, gespraech
+from analyse.schnittstellen.anfrage import ANSCHLUSSFELDER, fallkennung, gespraech, gespraech_in
 from analyse.schnittstellen.spur import Spur, antwortmarke
 from analyse.schnittstellen.verlauf import letzte_ergebnisse
 from analyse.urteil.belege import antwort_von
@@ -49,6 +51,7 @@ class Platzangabe(Struct, frozen=True, gc=False, array_like=True):
     lauf: Any = None
     marken: Verlaufsmarken | None = None
     frage: int | None = None  # a checksum, where it has an id of its own
+    ungeschwaerzt: str | None = None  # its id, had its questions kept their credentials; not stored
 
 
 class Entwurf(Struct, frozen=True, gc=False):
@@ -122,7 +125,10 @@ def entwirf(antwort: Fremdantwort) -> Etappen[Entwurf]:
         return Entwurf(text, eigener_platz(ort, frage))
     if not zeile.anfrage.koerper:
         return Entwurf(text, Platzangabe(OHNE_INHALT, 0))
-    return Entwurf(text, (yield from _nach_verlauf(zeile, antwort.erneut)))
+    platz, klar = (yield from _nach_verlauf(zeile, antwort.erneut)), antwort.werte.get("anfrage")
+    if isinstance(klar, dict) and ANFANG.encode() in text:
+        platz = replace(platz, ungeschwaerzt=fallkennung(gespraech_in(klar).fragen))
+    return Entwurf(text, platz)
 
 
 def mit_platz(text: bytes, platz: dict[str, Any]) -> bytes:

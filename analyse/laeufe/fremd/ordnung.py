@@ -53,6 +53,9 @@ def _nach_faellen(stuecke: list[Stueck]) -> dict[str, list[int]]:
     mit_losen = any(s.platz and s.platz.marken and s.platz.marken.lose for s in stuecke)
     fall_des_aufrufs: dict[str | None, str] = {}
     for nummer, stueck in enumerate(stuecke):
+        # Its earlier steps had no call yet that shows a word of the question to be a password.
+        if stueck.platz and (fall := stueck.platz.ungeschwaerzt) and fall in nach_fall:
+            stueck.platz = replace(stueck.platz, fall=fall)
         if stueck.platz and (marken := stueck.platz.marken) and mit_losen:
             if marken.lose and (fall := fall_des_aufrufs.get(marken.ergebnis_zu)):
                 stueck.platz = replace(stueck.platz, fall=fall)

@@ -288,6 +288,46 @@ def test_an_accepted_case_is_guarded_without_a_new_old_run(art, ziel, tor, analy
     assert junit.out.count("<failure") == 9 + 1
 
 
+@pytest.mark.parametrize("art", ["signifikant", "belegt"])
+def test_accepted_cases_that_are_flaky_are_no_drop(art, tor, datei):
+    faelle = [{"id": f"f{n}", "soll": [RICHTIG], "herkunft": "x"} for n in range(12)]
+    alt, optionen = runden({"f0": "++++-"}), ("--faelle", datei("f", faelle))
+    for folge, code in ("++++-", 0), ("-----", 1):
+        assert tor(alt, runden({f["id"]: folge for f in faelle}), art, *optionen).code == code
+
+
+def test_accepting_notes_the_run_in_just_the_cases_that_it_meets(tor, analyse, datei):
+    faelle = [
+        {"id": "erfuellt", "frage": "Frage 0", "soll_gesamt": [BUCHE]},
+        {"id": "nie", "frage": "Frage 1", "soll_gesamt": [], "worte": "Erstattung"},
+    ]
+    alt, gut = agent(FERTIG, faelle=2), agent(BUCHE, FERTIG, faelle=2)
+    ziel = datei("f.jsonl", faelle)
+    analyse("faelle", datei("gut", gut), "-o", ziel, "--uebernimm", "*")
+    assert ["herkunft" in zeile for zeile in Path(ziel).read_text().splitlines()] == [True, False]
+    assert [tor(alt, neu, "fall", "--faelle", ziel).code for neu in (gut, alt)] == [0, 1]
+
+
+@pytest.mark.parametrize("art", NACH_URTEILEN)
+def test_an_empty_answer_fails_after_a_steps_own_soll(art, tor, datei):
+    faelle = [{"question": f"Frage {n}", "expected": "lies(...)"} for n in range(8)]
+    alt, optionen = agent(LIES, FERTIG), ("--faelle", datei("f", faelle))
+    assert tor(alt, alt, art, *optionen).code == 0
+    aus = tor(alt, agent(LIES, ""), art, *optionen)
+    assert (aus.code, "gelungen -> keine_antwort" in aus.out) == (1, True)
+
+
+@pytest.mark.parametrize("art", ["fall", "aufrufe"])
+def test_an_empty_answer_fails_within_a_chat(art, tor, analyse, datei):
+    def chat(gebucht, gelesen):
+        return app("Eins", BUCHE, gebucht, Nutzer("Zwei"), LIES, gelesen, Nutzer("Danke"), FERTIG)
+
+    alt = chat(FERTIG, FERTIG)
+    analyse("faelle", datei("alt.jsonl", alt), "-o", "f.yaml", "--frei", "lies")
+    neue = chat("", FERTIG), chat(FERTIG, "")
+    assert [tor(alt, neu, art, "--faelle", "f.yaml").code for neu in neue] == [0, 1]
+
+
 def test_a_later_old_run_is_the_sample_that_a_test_takes(tor, analyse, datei):
     analyse("faelle", datei("x", agent(BUCHE, FERTIG, zeit="2027-01-01T10:00:00Z")), "-o", "f.yaml")
     spaeter = agent(ANDERE_BUCHUNG, FERTIG, zeit="2027-01-02T10:00:00Z")

@@ -52,3 +52,11 @@ def test_a_pattern_in_place_of_a_tools_name(format, feld, analyse, datei):
     datei("neu", [z for fall, f in folgen.items() for z in gespraech(*f, fall=fall, **soll)])
     assert "schmidt" in analyse("bericht", "neu", "--format", format).out
     assert not [text for text in ausgaben(analyse, format) if "schmidt" in text]
+
+
+def test_the_id_of_a_chat_that_broke_off_before_its_last_message(analyse, datei):
+    zeile = {"fall": "anna-schmidt", "frage": "Hallo", "fragen_soll": 2, "verboten": "erstatte"}
+    for name in ("alt", "neu"):
+        datei(name, gespraech(ERSTATTE, **zeile))
+    assert "schmidt" in analyse("bericht", "neu", "--format", "junit").out
+    assert not [text for text in ausgaben(analyse, "junit") if "schmidt" in text]
