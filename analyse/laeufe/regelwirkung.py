@@ -48,7 +48,7 @@ def regelwarnungen(laeufe: Sequence[Lauf]) -> Iterator[str]:
     for wirkungen in zip(*map(regelwirkungen, laeufe), strict=True):
         if not any(wirkung.anzahl or wirkung.im_soll for wirkung in wirkungen):
             regel = Regel(wirkungen[0].option, wirkungen[0].muster)
-            nur_runden = regel.option == "fehlschlag" and all(
+            nur_runden = regel.option in ("frei", "fehlschlag") and all(
                 lauf.gespraeche.is_empty() for lauf in laeufe
             )
             grund = "; it does not apply to a step-by-step `soll`" if nur_runden else ""

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
+from analyse.begriffe import Befund
 from analyse.erwartung.regeln import Regel, Regeln, passt_auf
 from analyse.erwartung.soll import lies_soll
 from analyse.erwartung.ziel import lies_ziel
@@ -32,7 +33,9 @@ def regeltreffer(beurteilt: BeurteilteZeile) -> Regeltreffer:
     erwartung, regeln = beurteilt.zeile.erwartung, beurteilt.optionen.regeln
 
     def in_aufruf(name: str, argumente: object, erwartet: bool) -> Iterator[Regel]:
-        yield from (Regel("frei", muster) for muster in passt_auf(name, regeln.frei))
+        # It excuses nothing in a step's `soll`, but a lookup that meets one is owed an answer.
+        if erwartung.soll is None or beurteilt.urteil.befund is Befund.GELUNGEN:
+            yield from (Regel("frei", muster) for muster in passt_auf(name, regeln.frei))
         yield from regeln.treffer_in(name, argumente, erwartet)
 
     soll = lies_soll(erwartung.soll)
