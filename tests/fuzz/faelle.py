@@ -55,11 +55,13 @@ def _pruefe_text(daten):
         return
     offene = [nummer for nummer, fall in enumerate(bestand.faelle) if fall.schleife]
     aenderungen = [Feldaenderung(nummer, "soll_gesamt", [RICHTIG]) for nummer in offene]
+    bearbeitung = Bearbeitung(aenderungen, [{"id": "neu", "frage": "?"}])
     try:
-        gemeinte = bestand.schreibe(datei, Bearbeitung(aenderungen, [{"id": "neu", "frage": "?"}]))
+        bestand.schreibe(datei, bearbeitung)
     except Eingabefehler:
         assert datei.read_bytes() == daten[1:]
     else:
+        gemeinte = bestand.faelle_nach(datei, bearbeitung)
         assert normalform(lies_bestand(str(datei)).faelle) == normalform(gemeinte)
 
 
