@@ -24,7 +24,6 @@ from analyse.protokoll.geheimfunde import in_feldern
 from analyse.protokoll.geheimnisse import Geheimnisse, Vergebene, ohne_geheime_felder
 from analyse.protokoll.platzhalter import hat_platzhalter
 from analyse.protokoll.zeile import Zeile, zeile_aus
-from analyse.schnittstellen.schwaerzung import in_anbieterergebnissen
 from analyse.urteil.beurteilung import BeurteilteZeile, beurteile_zeile
 from analyse.urteil.urteilsoptionen import Urteilsoptionen
 from aufnahme.austausch import Austausch
@@ -114,7 +113,6 @@ class Beobachtung:
         self, kopf: Aufnahmekopf, plan: Zeilenfelder, austausch: Austausch, geheimnisse: Geheimnisse
     ) -> None:
         self.austausch, self._geheimnisse = austausch, geheimnisse
-        self.vom_anbieter = set(in_anbieterergebnissen(austausch.antwort))
         self._felder = replace(
             plan,
             format=f.FORMAT,

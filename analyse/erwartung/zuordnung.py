@@ -42,8 +42,8 @@ def groesste_zuordnung(
 
     What `anfang` pairs keeps a partner, though perhaps another.
     """
-    partner = dict(anfang) if anfang else {}
-    besitzer = {rechts: links for links, rechts in anfang.items()} if anfang else {}
+    partner = dict(anfang or {})
+    besitzer = {rechts: links for links, rechts in partner.items()}
     for links, rechte in enumerate(kandidaten):
         for rechts in () if links in partner else rechte:
             if rechts not in besitzer and passt(links, rechts):

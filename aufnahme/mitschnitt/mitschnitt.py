@@ -17,7 +17,7 @@ from analyse.protokoll.format import Zeilenfelder, anfragefelder
 from analyse.protokoll.geheimfunde import in_kopfzeilen, in_url
 from analyse.protokoll.geheimnisse import Geheimnisse, Vergebene
 from analyse.schnittstellen.anfrage import Gespraech, fallkennung, gespraech, versuche_laut
-from analyse.schnittstellen.schwaerzung import in_werkzeugergebnissen
+from analyse.schnittstellen.schwaerzung import in_anbieterergebnissen, in_werkzeugergebnissen
 from analyse.schnittstellen.spur import Spur
 from analyse.schnittstellen.verkehr import ist_modellanfrage, nicht_aufgenommen
 from analyse.schnittstellen.verlauf import Anschluss, anschluss_von
@@ -202,7 +202,7 @@ class Mitschnitt:
                 return
             austausch.beende(fehler)
             beobachtung = Beobachtung(self._kopf, felder, austausch, laufend.geheimnisse)
-            self._gemerkte += beobachtung.vom_anbieter.difference(self._gemerkte)
+            self._gemerkte += set(in_anbieterergebnissen(austausch.antwort)) - set(self._gemerkte)
             if not austausch.aufgelegt:
                 self._buch.schliesse(laufend.buchung, beobachtung.beurteilt)
                 if beobachtung.beurteilt.urteil.befund is not Befund.ANFRAGEFEHLER:

@@ -131,11 +131,11 @@ class Rundenbuch:
         ersetzte = _gescheiterte(letzte, gezaehlt, spur) if erneut else []
         if passende := ersetzte or vorige:
             davor = next((b for b in passende if b.kennung and b.kennung in koerper), passende[0])
-            runde, zug, kennung = davor.runde, davor.zug + (not ersetzte), davor.kennung
+            runde = davor.runde if angaben.runde is None else angaben.runde
+            zug, kennung = davor.zug + (not ersetzte), davor.kennung
         else:
             runde = self.neue_runde(fall) if angaben.runde is None else angaben.runde
             zug, kennung = gezaehlt, b""
-        runde = runde if angaben.runde is None else angaben.runde
         zug = zug if angaben.zug is None else angaben.zug
         return self._merke(Buchung(fall, stufe, runde, zug, gezaehlt, spur.ganz, kennung))
 

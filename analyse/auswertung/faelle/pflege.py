@@ -76,7 +76,7 @@ def _freie_id(frage: str, vergeben: set[str]) -> str:
     return freie
 
 
-def _ohne_geheime(soll: Any, bisher: Any, vorbilder: list[Vorbild]) -> Any:
+def _geheime_beliebig(soll: Any, bisher: Any, vorbilder: list[Vorbild]) -> Any:
     """Any value will do in their place, since the next recording has only a placeholder there."""
     geschrieben = als_text(bisher)
     geheime = Geheimnisse(w for v in vorbilder for w in v.geheime if w not in geschrieben)
@@ -88,11 +88,12 @@ def _neuer_fall(vorbild: Vorbild, regeln: Regeln, vergeben: set[str]) -> dict[st
     fragen = vorbild.fragen if all(frage.strip() for frage in vorbild.fragen) else []
     fragen = Geheimnisse(vorbild.geheime).nummeriert(fragen, {}).schwaerze(fragen)
     lesbar = ist_abgeleitet(vorbild.fall) and fragen
+    soll = _geheime_beliebig(Annahme(regeln).ersatz(None, vorbild.runden), None, [vorbild])
     felder = {
         "id": _freie_id(fragen[-1], vergeben) if lesbar else vorbild.fall,
         "stufe": vorbild.stufe,
         "frage": fragen if fragen[1:] else next(iter(fragen), None),
-        "soll_gesamt": _ohne_geheime(Annahme(regeln).ersatz(None, vorbild.runden), None, [vorbild]),
+        "soll_gesamt": soll,
     }
     return {name: wert for name, wert in felder.items() if wert not in (None, "")}
 
@@ -133,7 +134,7 @@ def _wechsel(fall: Fall, vorbilder: list[Vorbild], regeln: Regeln, ersetzen: boo
     if not runden:
         raise Zeilenfehler(f"no round of it is whole ({_gruende(vorbilder)})")
     neu = (annahme.ersatz if ersetzen else annahme.erweiterung)(alt, runden)
-    return Sollwechsel(fall.id, feld, alt, als_json_wert(_ohne_geheime(neu, alt, vorbilder)))
+    return Sollwechsel(fall.id, feld, alt, als_json_wert(_geheime_beliebig(neu, alt, vorbilder)))
 
 
 def _erwartet_nichts(fall: Fall) -> bool:
