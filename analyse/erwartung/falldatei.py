@@ -59,6 +59,7 @@ class Fall(Struct, frozen=True, omit_defaults=True):
     ziel: Rundenziel | None = None
     schleife: Schleife | None = None
     herkunft: str | None = None  # the run that it was accepted from
+    auftakt: str | None = None  # sent in place of the run's
 
     @property
     def max_zuege(self) -> int:
@@ -220,6 +221,7 @@ def fall_aus(wert: Any, werkzeuge: Werkzeuge | None = None) -> Fall:
         id=kennung or _OHNE_ID + fallkennung(ohne_geheimes(fall.fragen)).removeprefix(ABGELEITET),
         stufe=felder.text("stufe", satz.get("stufe")),
         herkunft=felder.text("herkunft", satz.get("herkunft")) or None,
+        auftakt=felder.text("auftakt", satz.get("auftakt")) or None,
     )
 
 

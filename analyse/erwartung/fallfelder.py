@@ -9,14 +9,15 @@ from analyse.jsonwerte import als_text
 
 RUNDENFELDER = ("soll_gesamt", "verboten", "max_zuege")
 ZUGFELDER = ("frage", "soll", "reihenfolge", "ergebnisse", "worte", *RUNDENFELDER)
-FALLFELDER = ("id", "fall", "stufe", "herkunft", "zuege", *ZUGFELDER)
+FALLFELDER = ("id", "fall", "stufe", "herkunft", "auftakt", "zuege", *ZUGFELDER)
 # Their values are text, whatever they look like.
-TEXTFELDER = ("id", "fall", "stufe", "herkunft", "frage", "worte", "verboten")
+TEXTFELDER = ("id", "fall", "stufe", "herkunft", "auftakt", "frage", "worte", "verboten")
 _ENGLISCH = {
     "question": "frage",
     "input": "frage",
     "expected": "soll",
     "forbidden": "verboten",
+    "system": "auftakt",
     "stage": "stufe",
 }
 # How near a typo must come to each spelling of a field that expects something.

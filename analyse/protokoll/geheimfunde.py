@@ -45,6 +45,7 @@ _VARIABLE = re.compile(
     r"""(?<![\w-])([A-Z][A-Z0-9_]{,63}+)=["']?(?![%{<\[(/]|\$(?:[{(]|\w++(?![^\s"'/;])))"""
     r"""([^\s"'(\[]{1,4096}+)(?![(\[])"""
 )
+_VARIABLE_MIT_ZITAT = re.compile(r"""(?<![\w-])([A-Z][A-Z0-9_]{,63}+)=(["'])([^\n$]{1,200}?)\2""")
 _IM_SATZ = re.compile(
     r"\b(?:pass(?:wor[dt]|phrase)|kennwort|(?:api|secret|access)[ _-]?(?:key|token))"
     r"""(?: (?:is|to|ist|lautet))?\**:?\**[ \t]+"""
@@ -194,6 +195,9 @@ def _in_saetzen(text: str) -> Iterator[str]:
         benannt = _PASSWORTVARIABLE.search(name.lower()) and not ist_verweis(name)
         if benannt and not ist_fuellwert(wert) and passt_zum_namen(name, wert):
             yield wert
+    for name, _, zitat in _VARIABLE_MIT_ZITAT.findall(text) if "=" in text else ():
+        if " " in zitat and ist_passwort(name, zitat):
+            yield zitat
     for zitat, wort in _IM_SATZ.findall(text):
         if zitat and not ist_fuellwert(zitat):
             yield zitat

@@ -50,7 +50,7 @@ def werkzeugabschnitt(werkzeuge: Werkzeuge) -> str:
 
 
 class Anfragemuster(Struct, frozen=True):
-    """What all requests of a run share. `parameter` includes the model."""
+    """What all requests of a case share. `parameter` includes the model."""
 
     parameter: dict[str, Any]
     werkzeuge: Werkzeuge

@@ -130,6 +130,8 @@ def lauf(
     ] = False,
 ) -> None:
     """Ask a model the cases and record every exchange."""
+    from msgspec.structs import replace
+
     from analyse.erwartung.falldatei import lies_faelle
     from analyse.laeufe.vorlage import auftakt_von
     from analyse.protokoll.geheimnisse import ohne_geheime_felder
@@ -174,6 +176,10 @@ def lauf(
         "mcp": server and server.kennung,
     }
     pfad = endpunkt.basis + CHATPFAD
-    plan = [Fallrunde(f, r, muster, pfad, server) for r in range(runden) for f in gewaehlt]
+    plan = [
+        Fallrunde(fall, runde, replace(muster, auftakt=fall.auftakt or auftakt), pfad, server)
+        for runde in range(runden)
+        for fall in gewaehlt
+    ]
     angaben = {"runden": runden, "pruefsummen": pruefsummen(einstellungen, endpunkt.geheimnisse)}
     zeichne_auf(plan, endpunkt, aus, senden, angaben, [faelle, werkzeuge], regeln)

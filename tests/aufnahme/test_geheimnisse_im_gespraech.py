@@ -115,6 +115,7 @@ def test_a_key_of_a_known_shape_goes_wherever_it_stands(schluessel, nimm_auf, an
         ("host=db password=%s", "hunter2"),
         ("AUTHORIZATION: BEARER %s", "12|abcDEF1234%2B5678"),
         ("DB_PASS=%s", "$ecr3t-9xQ2"),
+        ('DB_PASS="%s"', "correct horse battery"),
         ("DB_PASSWORD_2=%s", PASSWORT),
         ("API_KEY_PROD=%s", TEST),
         *((muster, SCHLUESSEL[2]) for muster in ("@@\n-%s", "+%s", "${GH:-%s}", "_%s ")),

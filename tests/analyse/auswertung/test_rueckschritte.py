@@ -115,6 +115,19 @@ def angenommen_und_wieder_verlernt(s):
     next(fall for fall in s.faelle if fall["question"] == frage)["herkunft"] = "dazwischen"
 
 
+def anderes_soll_und_ein_drittes_verhalten(s):
+    frage = s.opfer("falsch")
+    s.alt[frage] = [zeile | {"soll_gesamt": [ANDERE_BUCHUNG]} for zeile in s.alt[frage]]
+    s.tue(frage, DRITTE_BUCHUNG, FERTIG)
+
+
+def falscher_aufruf_gegen_expected(s):
+    frage = s.opfer("lesen")
+    fall = next(fall for fall in s.faelle if fall["question"] == frage)
+    fall["expected"] = fall.pop("soll_gesamt")
+    s.tue(frage, aufruf("lies", nr=2), FERTIG)
+
+
 def viel_langsamer(s):
     s.optionen = ["--max-latenzfaktor", 1.5]
     for frage in s.zufall.sample(list(s.neu), 2):
@@ -144,6 +157,8 @@ RUECKSCHRITTE = {
     fall_ohne_zeile: ("meet no line: 1", ALLE),
     fall_mit_doppelgaenger: ("meet no line: 1", ALLE),
     angenommen_und_wieder_verlernt: ("got worse: 1", ("fall",)),
+    anderes_soll_und_ein_drittes_verhalten: ("got worse: 1", ("fall",)),
+    falscher_aufruf_gegen_expected: ("got worse: 1", ("fall",)),
     viel_langsamer: ("geometric mean", ALLE),
     verlorene_zeilen: ("lost lines", ALLE),
     nicht_abgewartet: (": 1.", ("fall", "aufrufe")),

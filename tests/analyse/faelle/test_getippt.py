@@ -29,9 +29,9 @@ def test_english_names_mean_the_fields(name, analyse, bericht, datei):
 
 def test_any_other_field_is_named_once(analyse, datei):
     faelle = [{"frage": frage, "soll": [], "notiz": "x"} for frage in "ab"]
-    faelle.append({"zuege": [{"question": "c", "expected": [], "why": "y"}], "system": "z"})
+    faelle.append({"zuege": [{"question": "c", "expected": [], "why": "y"}], "owner": "z"})
     fehler = analyse("bericht", datei("p", app("a", FERTIG)), "--faelle", datei("f", faelle)).err
-    assert fehler.count("unused, and expect nothing: `notiz`, `why`, `system`.") == 1
+    assert fehler.count("unused, and expect nothing: `notiz`, `why`, `owner`.") == 1
 
 
 @pytest.mark.parametrize(
