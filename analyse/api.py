@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack
 from analyse.begriffe import Aufruf, Befund, Urteil
 from analyse.dialekte.eigener import Parserfunktion, Unlesbar
 from analyse.erwartung.aufruftext import soll_aus
+from analyse.erwartung.projektdatei import lies_vorgaben
 from analyse.erwartung.regeln import Angabe, lies_regeln
-from analyse.erwartung.vorgaben import lies_vorgaben
 from analyse.fehler import Eingabefehler, warne
 from analyse.jsonwerte import als_json_wert
-from analyse.laeufe.vorbereitung import Pfad, lade_optionen
+from analyse.laeufe.optionen import Pfad, lade_optionen
 from analyse.protokoll.format import felder_aus
 from analyse.protokoll.zeile import zeile_aus
 from analyse.urteil.beurteilung import beurteile_zeile

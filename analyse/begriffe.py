@@ -120,6 +120,24 @@ class Werkzeugergebnis(Struct, frozen=True, gc=False):
 
     text: str
     id: str | None = None  # of the call that it answers
+    name: str | None = None  # of that call's tool, where an interface has no ids
+    gescheitert: bool = False  # its interface or log flags it as an error
+
+
+class Rolle(StrEnum):
+    SYSTEM = auto()
+    NUTZER = auto()
+    MODELL = auto()
+    WERKZEUG = auto()
+
+
+class Nachricht(Struct, frozen=True, gc=False):
+    """One entry of a history, free of its wire format. `text` has neither reasoning nor results."""
+
+    rolle: Rolle
+    text: str = ""
+    aufrufe: tuple[Rohaufruf, ...] = ()
+    ergebnisse: tuple[Werkzeugergebnis, ...] = ()
 
 
 class Bruch(Struct, frozen=True, gc=False):

@@ -31,7 +31,7 @@ def wiedergabe(lauf: str | os.PathLike[str], *, maskiere: str | Iterable[str] | 
 
     It fits the same clients. A request that was not recorded gets a 404 that shows its difference.
     """
-    from analyse.erwartung.vorgaben import lies_vorgaben
+    from analyse.erwartung.projektdatei import lies_vorgaben
     from aufnahme.abspielen.transport import Abspieler
 
     return Abspieler(os.fspath(lauf), lies_vorgaben().regeln(maskiere=maskiere).maskiere)

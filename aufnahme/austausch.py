@@ -13,8 +13,8 @@ from analyse.grenzen import MAX_ZEILE
 from analyse.jsonwerte import schreibe
 from analyse.protokoll.format import zeittext
 from analyse.schnittstellen.adressen import dauerhafte_abfrage
-from analyse.schnittstellen.antwort import lies_antwort
-from analyse.schnittstellen.verkehr import entpackte_anfrage
+from analyse.schnittstellen.lesen.antwort import lies_antwort
+from analyse.schnittstellen.lesen.verkehr import entpackte_anfrage
 
 # The line also holds the request, and the body once more as derived fields.
 MAX_ANTWORT = MAX_ZEILE * 3 // 4

@@ -15,13 +15,13 @@ from msgspec.structs import replace
 from analyse.begriffe import Fortgang
 from analyse.erwartung.regeln import KEINE_REGELN, Regeln
 from analyse.fehler import Eingabefehler, Zeilenfehler, warne
-from analyse.geheimsuche import geheimnisse_in, geschwaerzt, ohne_geheimes
+from analyse.geheimnisse.ersetzung import Geheimnisse, Vergebene, ohne_geheime_felder
+from analyse.geheimnisse.funde import in_feldern
+from analyse.geheimnisse.zeile import geheimnisse_in, geschwaerzt, ohne_geheimes
 from analyse.grenzen import MAX_FEHLERTEXT, MAX_ZEILE, ZU_LANG
 from analyse.protokoll import format as f
 from analyse.protokoll.dateiname import dateitag
 from analyse.protokoll.format import NICHTS, Zeilenfelder, als_roh
-from analyse.protokoll.geheimfunde import in_feldern
-from analyse.protokoll.geheimnisse import Geheimnisse, Vergebene, ohne_geheime_felder
 from analyse.protokoll.platzhalter import hat_platzhalter
 from analyse.protokoll.zeile import Zeile, zeile_aus
 from analyse.urteil.beurteilung import BeurteilteZeile, beurteile_zeile
@@ -72,7 +72,7 @@ class Ausfuehrung(Struct):
     abgezweigt: bool = False
 
 
-class Niederschrift(Struct, frozen=True):
+class Protokollzeile(Struct, frozen=True):
     """A line's text, its verdict, and its error, which is fit to be shown."""
 
     text: bytes
@@ -154,7 +154,7 @@ class Beobachtung:
 
     def _schreibe_nieder(
         self, felder: Zeilenfelder, ausfall: str | None, geheimnisse: Geheimnisse
-    ) -> Niederschrift:
+    ) -> Protokollzeile:
         # Redaction or shortening may change the verdict. The results cannot.
         plan = replace(felder, ergebnisse=NICHTS, fortgang=self._felder.fortgang, abgezweigt=None)
         if plan == self._felder:
@@ -186,13 +186,13 @@ class Beobachtung:
         if felder.anfrage is not None and isinstance(self.austausch.anfrage, str):
             werte["anfrage"] = geheimnisse.schwaerze(self.austausch.anfrage)
         werte |= {name: leer for name, leer in _IMMER.items() if name not in werte}
-        return Niederschrift(
+        return Protokollzeile(
             f.zeilentext(werte), beurteilt, fehler, self.beurteilt.zeile, geheimnisse
         )
 
     def niederschrift(
         self, ausfuehrung: Ausfuehrung | None = None, alle: Geheimnisse | None = None, **ort: Any
-    ) -> Niederschrift:
+    ) -> Protokollzeile:
         """`alle` are its credentials as its round numbers them. `ort` replaces planned fields."""
         ausfuehrung = ausfuehrung or Ausfuehrung()
         ergebnisse, alle = ausfuehrung.ergebnisse, alle or self.geheimnisse(ausfuehrung, {})

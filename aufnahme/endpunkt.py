@@ -13,10 +13,10 @@ import httpx
 from msgspec import Struct
 
 from analyse.fehler import Eingabefehler
-from analyse.protokoll.geheimfunde import in_kopfzeilen, in_url
-from analyse.protokoll.geheimnisse import Geheimnisse
+from analyse.geheimnisse.ersetzung import Geheimnisse
+from analyse.geheimnisse.funde import in_kopfzeilen, in_url
 from analyse.schnittstellen.adressen import adresse_von, kodierter_pfad
-from analyse.schnittstellen.chat import CHATPFAD
+from analyse.schnittstellen.anbieter.chat import CHATPFAD
 
 SCHLUESSELVARIABLE = "OPENAI_API_KEY"
 VERBINDUNG_S = 15

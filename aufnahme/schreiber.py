@@ -12,8 +12,8 @@ import portalocker
 
 from analyse.fehler import Eingabefehler
 from analyse.jsonwerte import lade
+from analyse.protokoll.ausgabedatei import packer
 from analyse.protokoll.entpacken import GZIP, KOPF, ZSTD, ist_schlicht, schlichte_zeilen, zstd
-from analyse.protokoll.ziel import packer
 
 # On Windows a lock on the protocol itself would keep its readers out too.
 SPERRT_DANEBEN = os.name == "nt"

@@ -6,9 +6,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from analyse.begriffe import Aufruf, Befund, Hinweis, Rohaufruf
-from analyse.erwartung.unterschiede import Unterschied
-from analyse.erwartung.ziel import rundenziel_aus
-from analyse.schnittstellen.anfrage import letzte_frage
+from analyse.erwartung.rundenziel import rundenziel_aus
+from analyse.erwartung.wertdiff import Unterschied
+from analyse.schnittstellen.lesen.anfrage import letzte_frage
 from analyse.urteil.aufrufdiff import gegen_soll, gegen_ziel, vor_dem_schnitt
 from analyse.urteil.beurteilung import BeurteilteZeile
 from analyse.urteil.runde import Runde

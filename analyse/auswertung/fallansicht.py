@@ -11,7 +11,7 @@ from analyse.auswertung.einzelfall import Einzelheit, einzelheit
 from analyse.auswertung.fallnamen import fallnamen, finde_fall
 from analyse.auswertung.transkript import Ausfuehrung, Wortwechsel, transkript
 from analyse.begriffe import OFFENER_AUFRUF, Befund
-from analyse.erwartung.unterschiede import Unterschied
+from analyse.erwartung.wertdiff import Unterschied
 from analyse.fehler import Eingabefehler
 from analyse.jsonwerte import lade
 from analyse.laeufe.fallname import Fallname
@@ -21,7 +21,7 @@ from analyse.laeufe.regelwirkung import Regelwirkung, warnungen_von, wirkungen_j
 from analyse.laeufe.runden import RUNDE
 from analyse.laeufe.tabellen import ist
 from analyse.protokoll.antwortbeleg import Antwortkoerper
-from analyse.schnittstellen.anfrage import eingabe_von
+from analyse.schnittstellen.lesen.anfrage import eingabe_von
 from analyse.urteil.aufrufdiff import gegen_ziel
 from analyse.urteil.beurteilung import BeurteilteZeile
 

@@ -8,7 +8,7 @@ import polars as pl
 from analyse.fehler import Eingabefehler
 from analyse.laeufe.fallname import Fallname, fallname, ist_hash, zitiert
 from analyse.laeufe.lauf import Lauf, zeilen_bei
-from analyse.schnittstellen.anfrage import fallkennung, gespraech
+from analyse.schnittstellen.lesen.anfrage import fallkennung, gespraech
 
 _MAX_VORSCHLAGSSUCHE = 5000
 

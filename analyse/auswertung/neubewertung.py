@@ -8,9 +8,9 @@ from msgspec import Struct
 
 from analyse.laeufe.fallname import Fallname
 from analyse.laeufe.lauf import Lauf
+from analyse.laeufe.neubewertung import Ausgang, Kopie, Umwertung
 from analyse.laeufe.regelwirkung import Regelwirkung, regelwarnungen, wirkungen_je_lauf
 from analyse.laeufe.tabellen import haeufigkeiten
-from analyse.laeufe.umschrift import Ausgang, Kopie, Umwertung
 
 
 class Uebergang(Struct, frozen=True):

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct
 
 from analyse.protokoll.zeile import Anfragebeleg
-from analyse.schnittstellen.anfrage import Gespraech, gespraech
-from analyse.schnittstellen.verlauf import anschluss_von, letzte_ergebnisse, ordne_zu
+from analyse.schnittstellen.lesen.anfrage import Anfrageverlauf, gespraech
+from analyse.schnittstellen.lesen.verlauf import anschluss_von, letzte_ergebnisse, ordne_zu
 from analyse.urteil.beurteilung import BeurteilteZeile
 from analyse.urteil.runde import Runde, Rundenaufruf
 from analyse.urteil.schritt import eigene_ergebnisse
@@ -28,10 +28,10 @@ class Wortwechsel(Struct, frozen=True):
     ausfuehrungen: list[Ausfuehrung]
 
 
-def _gespraech(beleg: Anfragebeleg) -> Gespraech:
+def _gespraech(beleg: Anfragebeleg) -> Anfrageverlauf:
     if beleg.koerper:
         return gespraech(beleg.koerper)
-    return Gespraech(beleg.auftakt or "", [beleg.frage] if beleg.frage else [], 0, 0)
+    return Anfrageverlauf(beleg.auftakt or "", [beleg.frage] if beleg.frage else [], 0, 0)
 
 
 def _neue_fragen(beleg: Anfragebeleg, alle: list[str], bisher: list[str]) -> list[str]:
@@ -54,7 +54,7 @@ def _ausfuehrungen(
 
 
 def transkript(runde: Runde, schritte: Sequence[BeurteilteZeile]) -> Iterator[Wortwechsel]:
-    bisher = Gespraech("", [], 0, 0)
+    bisher = Anfrageverlauf("", [], 0, 0)
     for index, schritt in enumerate(schritte):
         danach = schritte[index + 1] if index + 1 < len(schritte) else None
         aufrufe = [aufruf for aufruf in runde.aufrufe if aufruf.index == index]

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from analyse.auswertung.bericht import Bericht
 from analyse.auswertung.fallnamen import decknamen
 from analyse.auswertung.fallzeilen import ERKLAERT_FUER_PROGRAMME, Umfang
-from analyse.auswertung.mappe.mappe import Mappe, lege_an
+from analyse.auswertung.seitendaten.mappe import Mappe, lege_an
 from analyse.auswertung.vergleich.ergebnis import Gegenueberstellung
 from analyse.befehle.konsole import gib_aus, melde, melde_warnungen
 from analyse.befehle.optionen import Berichtsoptionen
@@ -23,7 +23,7 @@ from analyse.darstellung.zeichen import als_ascii
 from analyse.laeufe.angleichung import Laufpaar
 from analyse.laeufe.auswahl import Auswahl
 from analyse.laeufe.lauf import Lauf
-from analyse.protokoll.ziel import schreibe_datei
+from analyse.protokoll.ausgabedatei import schreibe_datei
 
 _ERKLAERT_FUER_GRUPPEN = 40  # like cases are found by their diffs
 _VERSCHWIEGEN = "A warning is left out, since it names an id that quotes a question."

@@ -10,9 +10,9 @@ from analyse.befehle.konsole import als_eine_zeile, fortschrittsbalken
 from analyse.befehle.optionen import Laufoptionen, Leseoptionen
 from analyse.laeufe.auswahl import zerlege
 from analyse.laeufe.lader import Lader
-from analyse.laeufe.verteilung import PARALLEL_AB, Betrieb
-from analyse.laeufe.vorbereitung import lade_optionen
-from analyse.protokoll.ziel import pruefe_ziel
+from analyse.laeufe.optionen import lade_optionen
+from analyse.laeufe.prozesse import PARALLEL_AB, Parallelitaet
+from analyse.protokoll.ausgabedatei import pruefe_ziel
 
 
 def pruefe_ausgabe(
@@ -25,11 +25,11 @@ def pruefe_ausgabe(
 
 
 @contextmanager
-def _betrieb(kerne: int | None) -> Iterator[Betrieb]:
+def _parallelitaet(kerne: int | None) -> Iterator[Parallelitaet]:
     erlaubte = getattr(os, "sched_getaffinity", None)
     kerne = kerne or (len(erlaubte(0)) if erlaubte else os.cpu_count()) or 1
     if not sys.stderr.isatty():
-        yield Betrieb(kerne)
+        yield Parallelitaet(kerne)
         return
     with fortschrittsbalken() as balken:
         aufgabe = balken.add_task("", visible=False)
@@ -38,7 +38,7 @@ def _betrieb(kerne: int | None) -> Iterator[Betrieb]:
             titel, gross = als_eine_zeile(Path(name).name), gesamt >= PARALLEL_AB
             balken.update(aufgabe, description=titel, completed=fertig, total=gesamt, visible=gross)
 
-        yield Betrieb(kerne, zeige)
+        yield Parallelitaet(kerne, zeige)
 
 
 @contextmanager
@@ -46,5 +46,5 @@ def lader_fuer(o: Leseoptionen, mit_faellen: bool = True) -> Iterator[Lader]:
     gespeichert = isinstance(o, Laufoptionen) and o.wie_gespeichert
     faelle = o.falldatei if mit_faellen else None
     optionen = lade_optionen(o.parser, faelle, o.werkzeugdatei, o.dialekt, gespeichert, o.regeln())
-    with _betrieb(o.kerne) as betrieb, Lader(optionen, betrieb) as lader:
+    with _parallelitaet(o.kerne) as parallelitaet, Lader(optionen, parallelitaet) as lader:
         yield lader

@@ -19,7 +19,7 @@ def _bestand(ziel: Path, lauf: str, ein: o.Leseoptionen, ueberschreiben: bool) -
     from analyse.erwartung.fallbestand import ENDUNGEN, Fallbestand, lies_bestand
     from analyse.erwartung.fallformate import endung_von
     from analyse.laeufe.auswahl import zerlege
-    from analyse.protokoll.ziel import pruefe_ziel
+    from analyse.protokoll.ausgabedatei import pruefe_ziel
 
     if endung_von(ziel.name) not in ENDUNGEN:
         raise Eingabefehler(f"{ziel}: the name must end in {', '.join(ENDUNGEN)}")

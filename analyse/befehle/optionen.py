@@ -11,8 +11,8 @@ from analyse.befehle.konsole import melde
 from analyse.begriffe import Befund
 
 if TYPE_CHECKING:
+    from analyse.erwartung.projektdatei import Vorgaben
     from analyse.erwartung.regeln import Regeln
-    from analyse.erwartung.vorgaben import Vorgaben
 
 _LAUF = "A protocol, another tool's log or a folder; DATEI:TAG for one run of it; - for stdin."
 Lauf = Annotated[str, Argument(metavar="LAUF", help=_LAUF)]
@@ -55,7 +55,7 @@ class Vorgabeoptionen:
 
     @cached_property
     def vorgaben(self) -> "Vorgaben":
-        from analyse.erwartung.vorgaben import Vorgaben, lies_vorgaben
+        from analyse.erwartung.projektdatei import Vorgaben, lies_vorgaben
 
         vorgaben = Vorgaben() if self.ohne_vorgaben else lies_vorgaben()
         if vorgaben.werte:

@@ -12,7 +12,7 @@ from analyse.auswertung.einzelfall import (
 from analyse.darstellung import wortlaut as w
 from analyse.darstellung.bloecke import Roh
 from analyse.darstellung.zeichen import als_eine_zeile
-from analyse.erwartung.unterschiede import werttext
+from analyse.erwartung.wertdiff import werttext
 from analyse.jsonwerte import als_text
 
 

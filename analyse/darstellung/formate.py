@@ -9,8 +9,8 @@ from analyse.auswertung.bericht import Bericht
 from analyse.auswertung.faelle.pflege import Fallpflege
 from analyse.auswertung.fallansicht import Fallansicht
 from analyse.auswertung.latenz import Latenz
-from analyse.auswertung.mappe.mappe import Mappe
 from analyse.auswertung.neubewertung import Neubewertung
+from analyse.auswertung.seitendaten.mappe import Mappe
 from analyse.auswertung.vergleich.ergebnis import Gegenueberstellung
 from analyse.darstellung import bericht, fallansicht, fallpflege, neubewertung
 from analyse.darstellung.bloecke import Ansicht, Block

@@ -13,7 +13,7 @@ from msgspec import UNSET, Struct, structs
 
 from analyse.auswertung.rat.betrieb import VOR_BEFEHL
 from analyse.dialekte.familien import DIALEKTE
-from analyse.erwartung.unterschiede import Unterschied
+from analyse.erwartung.wertdiff import Unterschied
 from analyse.jsonwerte import STRIKT
 from analyse.protokoll.antwortbeleg import GESPEICHERT
 from analyse.urteil.befund import NATIV

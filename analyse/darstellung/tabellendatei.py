@@ -7,7 +7,7 @@ from pathlib import Path
 import polars as pl
 
 from analyse.fehler import Eingabefehler
-from analyse.protokoll.ziel import ganze_datei, schreibe_datei
+from analyse.protokoll.ausgabedatei import ganze_datei, schreibe_datei
 
 # Spreadsheets also run a formula behind leading white space, and behind full-width signs.
 _FORMEL = r"^(\s*[=+\-@\x{FF1D}\x{FF0B}\x{FF0D}\x{FF20}]|[\t\r])"

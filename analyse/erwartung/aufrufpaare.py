@@ -13,8 +13,8 @@ from analyse.erwartung.matcher import (
     passt,
     passt_soweit,
 )
+from analyse.erwartung.paarung import groesste_zuordnung
 from analyse.erwartung.soll import Aufrufliste, Erwartet
-from analyse.erwartung.zuordnung import groesste_zuordnung
 
 Paar = tuple[Erwartet | None, Aufruf | None]
 

@@ -14,9 +14,9 @@ from analyse.erwartung.fallformate import CSV, endung_von, fallformat, fallsaetz
 from analyse.erwartung.fallformate.format import Bearbeitung, Fallformat, mit_feldern
 from analyse.fehler import Eingabefehler
 from analyse.jsonwerte import normalform
+from analyse.protokoll.ausgabedatei import schreibe_datei
 from analyse.protokoll.satz import Satz
 from analyse.protokoll.textdatei import Textdatei, lies_textdatei
-from analyse.protokoll.ziel import schreibe_datei
 
 ENDUNGEN = (".yaml", ".yml", ".csv", ".tsv", ".jsonl", ".json")
 # A protocol's line has a `fall` too, and must never be taken for a case and rewritten.

@@ -15,10 +15,10 @@ from analyse.erwartung.fallformate import fallformat, fallsaetze
 from analyse.erwartung.fallformate.jsonfaelle import JSON, doppelte_schluessel
 from analyse.erwartung.matcher import matcher_in
 from analyse.erwartung.regeln import ohne_treffer
+from analyse.erwartung.rundenziel import im_feld, lies_worte, lies_ziel, zieltext
 from analyse.erwartung.soll import Erwartet, Soll, lies_soll
-from analyse.erwartung.ziel import im_feld, lies_worte, lies_ziel, zieltext
 from analyse.fehler import Eingabefehler, Zeilenfehler, warne
-from analyse.geheimsuche import ohne_geheimes
+from analyse.geheimnisse.zeile import ohne_geheimes
 from analyse.grenzen import ZU_TIEF, pruefe_tiefe
 from analyse.jsonwerte import als_text
 from analyse.protokoll import felder
@@ -26,7 +26,7 @@ from analyse.protokoll.satz import Satz
 from analyse.protokoll.textdatei import lies_textdatei
 from analyse.protokoll.werkzeuge import Werkzeuge
 from analyse.protokoll.zeile import Erwartung, Rundenziel
-from analyse.schnittstellen.anfrage import ABGELEITET, fallkennung
+from analyse.schnittstellen.lesen.anfrage import ABGELEITET, fallkennung
 
 MAX_ZUEGE = 10
 _MAX_MELDUNGEN = 20

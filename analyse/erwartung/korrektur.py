@@ -14,13 +14,13 @@ from msgspec.structs import replace
 from analyse.erwartung.falldatei import Fall, Zug
 from analyse.erwartung.muster import maskiere
 from analyse.erwartung.verdeckt import ersatz_fuer
-from analyse.geheimsuche import ohne_geheimes
+from analyse.geheimnisse.formen import nach_form
+from analyse.geheimnisse.textstellen import Suche
+from analyse.geheimnisse.zeile import ohne_geheimes
 from analyse.jsonwerte import schreibe
-from analyse.protokoll.geheimformen import nach_form
 from analyse.protokoll.platzhalter import UNBEKANNTER, hat_platzhalter
-from analyse.protokoll.textstellen import Suche
 from analyse.protokoll.zeile import Erwartung, Rundenziel, Zeile
-from analyse.schnittstellen.anfrage import fallkennung, gespraech, ist_abgeleitet
+from analyse.schnittstellen.lesen.anfrage import fallkennung, gespraech, ist_abgeleitet
 
 
 class Sollkorrektur(Struct, frozen=True):

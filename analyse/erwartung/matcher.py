@@ -10,7 +10,7 @@ from typing import Any
 from msgspec import Struct
 
 from analyse.erwartung.muster import maskiere, regexfehler, trifft_ganz
-from analyse.erwartung.zuordnung import groesste_zuordnung
+from analyse.erwartung.paarung import groesste_zuordnung
 from analyse.fehler import Zeilenfehler
 from analyse.grenzen import MAX_TIEFE, ZU_TIEF, pruefe_tiefe
 from analyse.jsonwerte import als_text, ist_gleich, mit_ganzen_zahlen, normalform

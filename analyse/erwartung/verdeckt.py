@@ -7,8 +7,9 @@ from msgspec.structs import replace
 
 from analyse.erwartung.matcher import VERDECKT, matcher_in, mit_blaettern
 from analyse.erwartung.soll import Erwartet, Soll
+from analyse.geheimnisse.klartext import werte_hinter
 from analyse.jsonwerte import schreibe
-from analyse.protokoll.platzhalter import UNBEKANNTER, hat_platzhalter, werte_hinter
+from analyse.protokoll.platzhalter import UNBEKANNTER, hat_platzhalter
 
 
 def ersatz_fuer(im_fall: Sequence[str], gestellt: Sequence[str]) -> dict[str, str] | None:

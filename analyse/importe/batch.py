@@ -7,7 +7,7 @@ from analyse.fehler import Zeilenfehler
 from analyse.importe.funde import Fremdantwort, Fremdfund, Haelfte
 from analyse.jsonwerte import ist_gleich
 from analyse.protokoll import felder
-from analyse.schnittstellen.serverfehler import fehlertext
+from analyse.schnittstellen.lesen.serverfehler import fehlertext
 
 LUECKE = "They have no times."
 _OHNE_ANFRAGE = (

@@ -7,8 +7,8 @@ from datetime import datetime
 from functools import partial
 from typing import Any
 
-from analyse.importe.anruf import Anruf, Httpnachricht, geheime_in, modellantwort
 from analyse.importe.funde import FORMFEHLER, Fremdfund, je_eintrag, liste, zeitpunkt
+from analyse.importe.httpaustausch import Anruf, Httpnachricht, geheime_in, modellantwort
 
 
 def erkennt(satz: dict[str, Any]) -> bool:

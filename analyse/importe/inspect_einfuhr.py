@@ -7,7 +7,7 @@ from typing import Any
 
 from analyse.erwartung.falldatei import Fall, Zug, lies_faelle, zugfelder
 from analyse.fehler import Eingabefehler
-from analyse.geheimsuche import geheimnisse_in, geschwaerzt
+from analyse.geheimnisse.zeile import geheimnisse_in, geschwaerzt
 from analyse.importe.fremdzeile import Einfuhr, Fremdzeile, fremdzeile
 from analyse.importe.funde import FORMFEHLER
 from analyse.importe.inspect_log import kopf_und_proben, mit_anhaengen

@@ -5,14 +5,14 @@ from typing import Any
 
 from analyse.erwartung.matcher import matcher_in
 from analyse.fehler import Zeilenfehler
+from analyse.geheimnisse.ersetzung import Geheimnisse, ohne_geheime_felder
+from analyse.geheimnisse.funde import in_feldern
 from analyse.importe.funde import als_gesendet
 from analyse.importe.inspect_log import aus_vorrat
 from analyse.jsonwerte import lade
 from analyse.protokoll.aufrufe import gespeicherter_aufruf
-from analyse.protokoll.geheimfunde import in_feldern
-from analyse.protokoll.geheimnisse import Geheimnisse, ohne_geheime_felder
-from analyse.schnittstellen.anfrage import gespraech_in
-from analyse.schnittstellen.antwort import lies_antwort
+from analyse.schnittstellen.lesen.anfrage import gespraech_in
+from analyse.schnittstellen.lesen.antwort import lies_antwort
 
 
 def _sieht_aus_wie_aufruf(wert: Any, angeboten: set[str]) -> bool:

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from analyse.fehler import Zeilenfehler
+from analyse.geheimnisse.funde import in_feldern
 from analyse.importe.funde import Fremdantwort, Fremdfund, als_gesendet, zeitpunkt
 from analyse.jsonwerte import schreibe
-from analyse.protokoll.geheimfunde import in_feldern
-from analyse.schnittstellen.antwort import lies_antwort
+from analyse.schnittstellen.lesen.antwort import lies_antwort
 
 LUECKE = "Its answers are as LiteLLM rewrote them."
 _MODELLANFRAGEN = ("completion", "responses", "anthropic_messages", "generate_content")

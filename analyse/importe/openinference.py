@@ -4,12 +4,12 @@ from contextlib import suppress
 from typing import Any
 
 from analyse.fehler import Zeilenfehler
+from analyse.geheimnisse.funde import in_feldern
 from analyse.importe.funde import Fremdantwort, als_gesendet
 from analyse.importe.nachbau import antwortfelder, aus_json, chataufruf
 from analyse.protokoll.format import objekt_in
-from analyse.protokoll.geheimfunde import in_feldern
-from analyse.schnittstellen.anfrage import GESPRAECHSFELDER
-from analyse.schnittstellen.antwort import lies_antwort
+from analyse.schnittstellen.lesen.anfrage import GESPRAECHSFELDER
+from analyse.schnittstellen.lesen.antwort import lies_antwort
 
 ERSTES_TOKEN = "First Token Stream Event"
 # A framework's own, and not what was sent.

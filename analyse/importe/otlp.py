@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from analyse.geheimnisse.funde import in_kopfzeilen
 from analyse.importe import genai, openinference
 from analyse.importe.funde import Fremdantwort, Fremdfund, Haelfte, je_eintrag, zeitpunkt
 from analyse.jsonwerte import normalform
 from analyse.protokoll import felder
-from analyse.protokoll.geheimfunde import in_kopfzeilen
 
 _SIGNALE = ("resourceSpans", "resourceLogs", "resourceMetrics")
 _GESCHEITERT = (2, "STATUS_CODE_ERROR")

@@ -7,13 +7,13 @@ from contextlib import suppress
 from typing import Any
 
 from analyse.fehler import Zeilenfehler
+from analyse.geheimnisse.funde import in_feldern
 from analyse.importe.funde import FORMFEHLER, Fremdantwort, Fremdfund, je_eintrag, liste
 from analyse.importe.nachbau import antwortfelder, chataufruf, json_oder_text
 from analyse.jsonwerte import als_text, lade, normalform, pruefsumme
 from analyse.protokoll.format import objekt_in
-from analyse.protokoll.geheimfunde import in_feldern
-from analyse.schnittstellen.anfrage import fallkennung, gespraech_in
-from analyse.schnittstellen.antwort import lies_antwort
+from analyse.schnittstellen.lesen.anfrage import fallkennung, gespraech_in
+from analyse.schnittstellen.lesen.antwort import lies_antwort
 
 LUECKE = "A test is one request, and its assertions are no `soll`; pass --faelle."
 _ANFRAGEFEHLER = 2  # 1 is a failed assertion

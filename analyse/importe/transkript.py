@@ -12,17 +12,17 @@ from typing import Any
 from msgspec import Raw, Struct
 
 from analyse.erwartung.fallfelder import pruefe_schreibweise
-from analyse.erwartung.ziel import ZIELFELDER
+from analyse.erwartung.rundenziel import ZIELFELDER
 from analyse.fehler import Zeilenfehler
-from analyse.geheimsuche import geheimnisse_in
+from analyse.geheimnisse.zeile import geheimnisse_in
 from analyse.grenzen import pruefe_tiefe
 from analyse.importe.funde import Fremdantwort, Fremdfund
 from analyse.jsonwerte import als_text, schreibe
 from analyse.protokoll import felder
 from analyse.protokoll.aufrufe import rohaufruf
-from analyse.schnittstellen.anfrage import fallkennung, gespraech_in
+from analyse.schnittstellen.lesen.anfrage import fallkennung, gespraech_in
+from analyse.schnittstellen.lesen.verlauf import ergebnisse_in, ordne_zu
 from analyse.schnittstellen.schnittstelle import MODELLROLLEN, SYSTEMROLLEN, WERKZEUGROLLEN
-from analyse.schnittstellen.verlauf import ergebnisse_in, ordne_zu
 
 _KENNFELDER = (
     "fall",

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from analyse.importe.anruf import Anruf, Httpnachricht, geheime_in, modellantwort
 from analyse.importe.funde import Fremdfund, je_eintrag, liste
+from analyse.importe.httpaustausch import Anruf, Httpnachricht, geheime_in, modellantwort
 
 LUECKE = "It has no times."
 ALS_YAML = re.compile(

@@ -17,12 +17,12 @@ from analyse.jsonwerte import ohne_surrogate
 from analyse.laeufe.durchgang import Durchgang
 from analyse.laeufe.lauf import Lauf
 from analyse.laeufe.neueres_soll import neuere_erwartungen
+from analyse.laeufe.prozesse import Parallelitaet
 from analyse.laeufe.spalten import Spaltensammler, Summen
 from analyse.laeufe.tabellen import sammle
-from analyse.laeufe.verteilung import Betrieb
 from analyse.protokoll.quelle import Quelle
 from analyse.protokoll.zeile import Zeile
-from analyse.schnittstellen.anfrage import lies_anfrage
+from analyse.schnittstellen.lesen.anfrage import lies_anfrage
 from analyse.urteil.urteilsoptionen import Urteilsoptionen
 
 
@@ -43,7 +43,7 @@ class Laufpaar(Struct, frozen=True):
     optionen: Urteilsoptionen  # as the user gave them
     # Both runs against the newest `soll`, as a table of all runs needs them.
     gezeigte: tuple[Lauf, Lauf]
-    betrieb: Betrieb
+    parallelitaet: Parallelitaet
 
     def faelle_damals(self, faelle: pl.Series) -> pl.DataFrame:
         """These cases of the old run, judged by what its own lines expect."""
@@ -52,7 +52,9 @@ class Laufpaar(Struct, frozen=True):
             return lauf.faelle.clear()
         betroffen = lauf.antworten["fall"].is_in(faelle.implode())
         lauf = replace(lauf, antworten=lauf.antworten.filter(betroffen))
-        return _mit_optionen(lauf, replace(lauf.optionen, korrekturen={}), self.betrieb).faelle
+        return _mit_optionen(
+            lauf, replace(lauf.optionen, korrekturen={}), self.parallelitaet
+        ).faelle
 
 
 def _unveraendert(lauf: Lauf) -> Seite:
@@ -76,12 +78,14 @@ def fuer_kopien(optionen: Urteilsoptionen) -> Urteilsoptionen:
 
 
 def _beurteile_erneut(
-    lauf: Lauf, optionen: Urteilsoptionen, betroffen: pl.Series, betrieb: Betrieb
+    lauf: Lauf, optionen: Urteilsoptionen, betroffen: pl.Series, parallelitaet: Parallelitaet
 ) -> Lauf:
     """Only the answers concerned are read again. They keep their place in the run."""
     orte = lauf.antworten.select("position", "zeile", "runde", "stufe", "doppelt").filter(betroffen)
     stellen = dict(orte.select("position", "zeile").iter_rows())
-    durchgang = Durchgang(lauf.quelle, partial(Spaltensammler, optionen, Summen), betrieb, stellen)
+    durchgang = Durchgang(
+        lauf.quelle, partial(Spaltensammler, optionen, Summen), parallelitaet, stellen
+    )
     neue = orte.join(sammle(durchgang, Summen), on="position").select(lauf.antworten.columns)
     return replace(
         lauf,
@@ -92,10 +96,12 @@ def _beurteile_erneut(
     )
 
 
-def _mit_optionen(lauf: Lauf, optionen: Urteilsoptionen, betrieb: Betrieb) -> Lauf:
+def _mit_optionen(lauf: Lauf, optionen: Urteilsoptionen, parallelitaet: Parallelitaet) -> Lauf:
     if lauf.optionen == optionen:
         return lauf
-    return _beurteile_erneut(lauf, optionen, lauf.antworten["position"].is_not_null(), betrieb)
+    return _beurteile_erneut(
+        lauf, optionen, lauf.antworten["position"].is_not_null(), parallelitaet
+    )
 
 
 def _ist_erfuellbar(korrektur: Fallkorrektur, zeile: Zeile, optionen: Urteilsoptionen) -> bool:
@@ -111,7 +117,7 @@ def _ist_erfuellbar(korrektur: Fallkorrektur, zeile: Zeile, optionen: Urteilsopt
     )
 
 
-def _gegen_neueres_soll(lauf: Lauf, neuerer: Lauf, betrieb: Betrieb) -> Seite:
+def _gegen_neueres_soll(lauf: Lauf, neuerer: Lauf, parallelitaet: Parallelitaet) -> Seite:
     optionen = lauf.optionen
     korrekturen: Korrekturen = {}
     faelle, unerfuellbare = set(), set()
@@ -130,11 +136,14 @@ def _gegen_neueres_soll(lauf: Lauf, neuerer: Lauf, betrieb: Betrieb) -> Seite:
         return seite
     optionen = replace(optionen, korrekturen=optionen.korrekturen | korrekturen)
     betroffen = lauf.antworten["fall"].is_in(list(map(ohne_surrogate, korrekturen)))
-    return replace(seite, lauf=_beurteile_erneut(lauf, optionen, betroffen, betrieb))
+    return replace(seite, lauf=_beurteile_erneut(lauf, optionen, betroffen, parallelitaet))
 
 
 def laufpaare(
-    laeufe: Sequence[Lauf], optionen: Urteilsoptionen, betrieb: Betrieb, gegen_vorigen: bool
+    laeufe: Sequence[Lauf],
+    optionen: Urteilsoptionen,
+    parallelitaet: Parallelitaet,
+    gegen_vorigen: bool,
 ) -> list[Laufpaar]:
     """Each later run with the first, or with the one before it."""
     basis = {neu: neu - 1 if gegen_vorigen else 0 for neu in range(1, len(laeufe))}
@@ -147,15 +156,15 @@ def laufpaare(
 
     @cache
     def wie_gespeichert(nummer: int) -> Seite:
-        return _unveraendert(_mit_optionen(laeufe[nummer], fuer_kopien(optionen), betrieb))
+        return _unveraendert(_mit_optionen(laeufe[nummer], fuer_kopien(optionen), parallelitaet))
 
     @cache
     def frisch(nummer: int) -> Lauf:
-        return _mit_optionen(laeufe[nummer], optionen, betrieb)
+        return _mit_optionen(laeufe[nummer], optionen, parallelitaet)
 
     @cache
     def angeglichen(nummer: int, an: int) -> Seite:
-        return _gegen_neueres_soll(frisch(nummer), frisch(an), betrieb)
+        return _gegen_neueres_soll(frisch(nummer), frisch(an), parallelitaet)
 
     aufnahmen = sorted({n for paar in basis.items() if not kopien[paar[0]] for n in paar})
 
@@ -165,13 +174,13 @@ def laufpaare(
             return frisch(nummer)
         # The next run may have cases that the last one lacks.
         lauf, letzter = angeglichen(nummer, spaetere[0]).lauf, frisch(spaetere[-1])
-        return _gegen_neueres_soll(lauf, letzter, betrieb).lauf if spaetere[1:] else lauf
+        return _gegen_neueres_soll(lauf, letzter, parallelitaet).lauf if spaetere[1:] else lauf
 
     def paar(alt: int, neu: int) -> Laufpaar:
         if kopien[neu]:
             a, b = wie_gespeichert(alt), wie_gespeichert(neu)
-            return Laufpaar(a, b, True, optionen, (a.lauf, b.lauf), betrieb)
+            return Laufpaar(a, b, True, optionen, (a.lauf, b.lauf), parallelitaet)
         a, b = angeglichen(alt, neu), _unveraendert(frisch(neu))
-        return Laufpaar(a, b, False, optionen, (gezeigt(alt), gezeigt(neu)), betrieb)
+        return Laufpaar(a, b, False, optionen, (gezeigt(alt), gezeigt(neu)), parallelitaet)
 
     return [paar(alt, neu) for neu, alt in basis.items()]

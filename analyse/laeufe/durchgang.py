@@ -8,7 +8,7 @@ from msgspec import Struct
 from analyse.fehler import Eingabefehler
 from analyse.importe.formate import BEKANNTE
 from analyse.laeufe.abschnitt import Abschnitt, B_co, Ertrag, Sammler, Zeilenabbruch, bearbeite
-from analyse.laeufe.verteilung import Betrieb, verteile
+from analyse.laeufe.prozesse import Parallelitaet, verteile
 from analyse.protokoll.quelle import Quelle
 from analyse.urteil import sollpruefung
 
@@ -35,10 +35,10 @@ class Durchgang(Generic[B_co]):
         self,
         quelle: Quelle,
         neuer_sammler: Callable[[], Sammler[B_co]],
-        betrieb: Betrieb,
+        parallelitaet: Parallelitaet,
         stellen: dict[int, int] | None = None,
     ) -> None:
-        self._auftrag, self._betrieb = _Auftrag(quelle, neuer_sammler), betrieb
+        self._auftrag, self._parallelitaet = _Auftrag(quelle, neuer_sammler), parallelitaet
         self._name, self._groesse = quelle.name, quelle.groesse
         self._positionen, self._nummern = list(stellen or ()), list((stellen or {}).values())
         self._gruende: list[str] = []
@@ -75,7 +75,9 @@ class Durchgang(Generic[B_co]):
     def __iter__(self) -> Iterator[tuple[int, B_co]]:
         abschnitte, davor, gelesen = self._abschnitte(), 0, 0
         gesamt = len(abschnitte) * ABSCHNITT
-        ertraege = verteile(self._auftrag.erledige, abschnitte, self._betrieb, self._name, gesamt)
+        ertraege = verteile(
+            self._auftrag.erledige, abschnitte, self._parallelitaet, self._name, gesamt
+        )
         try:
             for ertrag in ertraege:
                 self._verbuche(ertrag, davor)

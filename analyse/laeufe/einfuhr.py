@@ -7,9 +7,9 @@ from typing import Any
 
 from analyse.fehler import Eingabefehler, Zeilenfehler
 from analyse.importe.fremdzeile import Einfuhr, Fremdzeile
+from analyse.protokoll.ausgabedatei import schreibe_datei
 from analyse.protokoll.format import FORMAT, zeilentext
 from analyse.protokoll.zeile import zeile_aus
-from analyse.protokoll.ziel import schreibe_datei
 from analyse.urteil.beurteilung import beurteile_zeile
 
 # Compressed together, lines take a fraction of the room.

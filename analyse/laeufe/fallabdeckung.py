@@ -6,11 +6,11 @@ from difflib import get_close_matches
 import polars as pl
 
 from analyse.erwartung.korrektur import Fallkorrektur, korrektur_fuer
-from analyse.erwartung.unterschiede import pfeil
+from analyse.erwartung.wertdiff import pfeil
 from analyse.jsonwerte import ohne_surrogate
 from analyse.laeufe.fallname import fallname
 from analyse.laeufe.lauf import Lauf, zeilen_bei
-from analyse.schnittstellen.anfrage import ist_abgeleitet
+from analyse.schnittstellen.lesen.anfrage import ist_abgeleitet
 
 _MAX_ERKLAERTE = 10
 _MAX_GENANNTE = 100

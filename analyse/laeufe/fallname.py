@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from analyse.erwartung.korrektur import korrektur_fuer
 from analyse.protokoll.zeile import Zeile
-from analyse.schnittstellen.anfrage import gespraech, ist_abgeleitet
+from analyse.schnittstellen.lesen.anfrage import gespraech, ist_abgeleitet
 from analyse.urteil.urteilsoptionen import Urteilsoptionen
 
 # A UUID or a long run of hexadecimal digits, perhaps behind a word.

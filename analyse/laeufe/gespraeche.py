@@ -13,7 +13,7 @@ from msgspec import Struct
 
 from analyse.begriffe import UNZUGESTELLT, Befund, Fortgang
 from analyse.erwartung.regeln import Regeln
-from analyse.erwartung.ziel import lies_ziel
+from analyse.erwartung.rundenziel import lies_ziel
 from analyse.jsonwerte import lade, schreibe
 from analyse.laeufe.runden import RUNDE, URTEIL
 from analyse.laeufe.tabellen import hat, nach_faellen

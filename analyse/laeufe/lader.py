@@ -16,19 +16,19 @@ from analyse.laeufe.auswahl import Auswahl as Auswahl
 from analyse.laeufe.auswahl import Laufkennung, benenne, nummeriere, waehle, zerlege
 from analyse.laeufe.durchgang import Durchgang
 from analyse.laeufe.fallabdeckung import ungetroffene, warnungen_zur_abdeckung
-from analyse.laeufe.fremd.abschrift import als_protokoll
+from analyse.laeufe.fremd.konvertierung import als_protokoll
 from analyse.laeufe.lauf import Lauf, zeilen_bei
+from analyse.laeufe.neubewertung import Kopie, schreibe_kopie
+from analyse.laeufe.prozesse import Parallelitaet
 from analyse.laeufe.runden import bereinige
 from analyse.laeufe.spalten import Spaltensammler, Summen, Zusatz
 from analyse.laeufe.tabellen import ist, sammle, zaehle
-from analyse.laeufe.umschrift import Kopie, schreibe_kopie
 from analyse.laeufe.verbund import KEIN_WUNSCH, Verbund, Verbundwunsch
-from analyse.laeufe.verteilung import Betrieb
 from analyse.protokoll.quelle import Quelle
-from analyse.schnittstellen.anfrage import ANSCHLUSSFELDER
+from analyse.schnittstellen.lesen.anfrage import ANSCHLUSSFELDER
 from analyse.urteil.urteilsoptionen import Urteilsoptionen
 
-_ALLES, _STANDARD, _EIN_KERN = Auswahl(), Urteilsoptionen(), Betrieb()
+_ALLES, _STANDARD, _EIN_KERN = Auswahl(), Urteilsoptionen(), Parallelitaet()
 
 
 def _mit_eindeutigen_namen(laeufe: list[Lauf]) -> list[Lauf]:
@@ -54,11 +54,13 @@ def _nur_ueber_faelle(laeufe: list[Lauf]) -> bool:
 class Lader(ExitStack):
     """Holds the files' temporary copies until its `with` block ends."""
 
-    def __init__(self, optionen: Urteilsoptionen = _STANDARD, betrieb: Betrieb = _EIN_KERN) -> None:
+    def __init__(
+        self, optionen: Urteilsoptionen = _STANDARD, parallelitaet: Parallelitaet = _EIN_KERN
+    ) -> None:
         super().__init__()
-        self._optionen, self._betrieb = optionen, betrieb
+        self._optionen, self._parallelitaet = optionen, parallelitaet
         self._quellen: dict[str, Quelle] = {}
-        self._verbund = Verbund(optionen.korrekturen, optionen.regeln.maskiere, betrieb)
+        self._verbund = Verbund(optionen.korrekturen, optionen.regeln.maskiere, parallelitaet)
 
     def nimm_faelle(self, korrekturen: Korrekturen, wuensche: Verbundwunsch = KEIN_WUNSCH) -> None:
         """For what is loaded from now on."""
@@ -69,11 +71,11 @@ class Lader(ExitStack):
 
     def verbinde_nach(self, wuensche: Verbundwunsch) -> None:
         korrekturen, masken = self._optionen.korrekturen, self._optionen.regeln.maskiere
-        self._verbund = Verbund(korrekturen, masken, self._betrieb, wuensche)
+        self._verbund = Verbund(korrekturen, masken, self._parallelitaet, wuensche)
 
     def _quelle(self, angabe: str) -> Quelle:
         if (datei := zerlege(angabe).datei) not in self._quellen:
-            self._quellen[datei] = self.enter_context(als_protokoll(datei, self._betrieb))
+            self._quellen[datei] = self.enter_context(als_protokoll(datei, self._parallelitaet))
             self._verbund.finde_geschwaerzte_faelle(self._quellen[datei])
         return self._quellen[datei]
 
@@ -82,7 +84,7 @@ class Lader(ExitStack):
     ) -> Iterator[Lauf]:
         sammler = partial(Spaltensammler, optionen, zusatz)
         # Always in this one list, so that no second name keeps an earlier table in memory.
-        teile = [sammle(durchgang := Durchgang(quelle, sammler, self._betrieb), zusatz)]
+        teile = [sammle(durchgang := Durchgang(quelle, sammler, self._parallelitaet), zusatz)]
         # Few files need joining, and only the pass tells which without reading them twice.
         if zaehle(
             teile[0], pl.col("fall").str.starts_with(self._verbund.kennzeichen()) | pl.col("lose")
@@ -90,7 +92,9 @@ class Lader(ExitStack):
             verbunden = self.enter_context(self._verbund.verbinde(quelle))
             if verbunden is not quelle:
                 quelle = verbunden
-                teile = [sammle(durchgang := Durchgang(quelle, sammler, self._betrieb), zusatz)]
+                teile = [
+                    sammle(durchgang := Durchgang(quelle, sammler, self._parallelitaet), zusatz)
+                ]
         if quelle.herkunft:
             nummern = pl.Series("zeile", quelle.herkunft, pl.UInt32).gather(teile[0]["zeile"] - 1)
             teile = [teile[0].with_columns(nummern)]
@@ -208,7 +212,7 @@ class Lader(ExitStack):
             self.verbinde_nach(self._verbund.wuensche | Verbundwunsch.FALLNAMEN)
             return self.laufpaare(angaben, auswahl, je_einer, gegen_vorigen)
         return laufpaare(
-            _mit_abdeckung(laeufe, auswahl), self._optionen, self._betrieb, gegen_vorigen
+            _mit_abdeckung(laeufe, auswahl), self._optionen, self._parallelitaet, gegen_vorigen
         )
 
     def kopiere(self, angabe: str, ziel: Path, ueberschreiben: bool, genannt: int | None) -> Kopie:
@@ -218,7 +222,7 @@ class Lader(ExitStack):
         if self._optionen.korrekturen and quelle.enthaelt(*zeichen):
             quelle = self.enter_context(self._verbund.verbinde(quelle, zum_speichern=True))
         return schreibe_kopie(
-            quelle, tag, ziel, ueberschreiben, self._optionen, self._betrieb, genannt
+            quelle, tag, ziel, ueberschreiben, self._optionen, self._parallelitaet, genannt
         )
 
     def laeufe_der_kopie(self, kopie: Kopie) -> list[Lauf]:

@@ -143,30 +143,3 @@ class Lauf(Struct, frozen=True, dict=True):
         if offene.height:
             offene = offene.join(self.antworten.filter(erwartet), on=RUNDE, how="semi")
         return offene["fall"].unique().sort().to_list()
-
-    def warnungen(self) -> Iterator[str]:
-        yield from self.lesewarnungen
-        datei, tag = self.quelle.name, self.namen.tag
-        doppelte = self.antworten.select("zeile", "fall", "doppelt").filter("doppelt")
-        if doppelte.height:
-            yield (
-                f"{datei}, line {doppelte['zeile'][0]}: repeats an earlier line's round of "
-                f"{doppelte['fall'][0]}. Each repeat counts as one more round; {tag} has "
-                f"{doppelte.height}."
-            )
-        if unfertige := zaehle(self.runden, pl.col("unfertig")):
-            yield (
-                f"{datei}: dialogues of {tag} that stop early without having failed: {unfertige}. "
-                "They count as request errors."
-            )
-        if self.unpruefbare:
-            yield (
-                f"{datei}: cases of {tag} that cannot be checked, since they expect a value that "
-                f"was redacted: {len(self.unpruefbare)}, such as {self.unpruefbare[0]}. Expect its "
-                'placeholder, or {"$beliebig": true}.'
-            )
-        if abgezweigte := zaehle(self.gespraeche, pl.col("abgezweigt")):
-            yield (
-                f"{datei}: conversations of {tag} that part from the history they were given: "
-                f"{abgezweigte}. Each is judged up to there; only `lauf` can tell how it goes on."
-            )

@@ -7,8 +7,8 @@ import polars as pl
 from msgspec import Struct
 
 from analyse.erwartung.korrektur import Fallkorrektur, Sollkorrektur, korrigiere
-from analyse.erwartung.ziel import rundenziel_aus
-from analyse.laeufe.abweichungen import (
+from analyse.erwartung.rundenziel import rundenziel_aus
+from analyse.laeufe.andere_fragen import (
     SCHRITT,
     abweichende_schritte,
     mit_anderen_schritten,

@@ -8,6 +8,7 @@ from msgspec import Struct, convert
 from analyse.erwartung.regeln import Regel
 from analyse.jsonwerte import lade
 from analyse.laeufe.lauf import Lauf
+from analyse.laeufe.warnungen import laufwarnungen
 from analyse.urteil.regeltreffer import Regeltreffer
 
 
@@ -59,5 +60,5 @@ def regelwarnungen(laeufe: Sequence[Lauf]) -> Iterator[str]:
 
 def warnungen_von(laeufe: Sequence[Lauf]) -> list[str]:
     """All warnings about these runs, each once."""
-    eigene = (text for lauf in laeufe for text in lauf.warnungen())
+    eigene = (text for lauf in laeufe for text in laufwarnungen(lauf))
     return list(dict.fromkeys([*eigene, *regelwarnungen(laeufe)]))

@@ -18,8 +18,8 @@ from analyse.jsonwerte import als_text, ohne_surrogate, pruefsumme, schreibe
 from analyse.laeufe.abschnitt import Zeilenfund
 from analyse.protokoll.felder import MAX_GANZZAHL
 from analyse.protokoll.platzhalter import ohne_nummern
-from analyse.schnittstellen.anfrage import ANSCHLUSSFELDER, eingabe_von, letzte_frage
-from analyse.schnittstellen.serverfehler import ist_timeout
+from analyse.schnittstellen.lesen.anfrage import ANSCHLUSSFELDER, eingabe_von, letzte_frage
+from analyse.schnittstellen.lesen.serverfehler import ist_timeout
 from analyse.urteil.beurteilung import BeurteilteZeile, Etappen, beurteile_in_etappen
 from analyse.urteil.regeltreffer import regeltreffer
 from analyse.urteil.schritt import beitrag_von, tat_von

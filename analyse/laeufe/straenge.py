@@ -14,9 +14,9 @@ from analyse.jsonwerte import pruefsumme
 from analyse.laeufe.abschnitt import Zeilenfund
 from analyse.laeufe.auswahl import Laufkennung
 from analyse.protokoll.platzhalter import ohne_nummern
-from analyse.schnittstellen.anfrage import fallkennung, gespraech, ist_abgeleitet
-from analyse.schnittstellen.spur import Anfang, Spur, antwortmarke
-from analyse.schnittstellen.verlauf import Anschluss, anschluss_von
+from analyse.schnittstellen.lesen.anfrage import fallkennung, gespraech, ist_abgeleitet
+from analyse.schnittstellen.lesen.spur import Anfang, Spur, antwortmarke
+from analyse.schnittstellen.lesen.verlauf import Anschluss, anschluss_von
 from analyse.urteil.belege import antwort_von
 from analyse.urteil.beurteilung import Etappen
 

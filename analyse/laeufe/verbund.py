@@ -20,6 +20,7 @@ from analyse.erwartung.korrektur import Korrekturen, fuer_geschwaerzte_fragen
 from analyse.jsonwerte import lade
 from analyse.laeufe.auswahl import Laufkennung
 from analyse.laeufe.durchgang import Durchgang
+from analyse.laeufe.prozesse import Parallelitaet
 from analyse.laeufe.straenge import (
     OHNE_FRAGE,
     Fragen,
@@ -30,11 +31,10 @@ from analyse.laeufe.straenge import (
     straenge_aus,
     vergleichbar,
 )
-from analyse.laeufe.verteilung import Betrieb
 from analyse.protokoll.format import NICHTS, objekt_in, rohe_felder, zeilentext
 from analyse.protokoll.platzhalter import ANFANG, hat_platzhalter
 from analyse.protokoll.quelle import Quelle, abschrift
-from analyse.schnittstellen.anfrage import ABGELEITET, fallkennung, ist_abgeleitet
+from analyse.schnittstellen.lesen.anfrage import ABGELEITET, fallkennung, ist_abgeleitet
 
 _Maskenschluessel = tuple[Fragen, str | None]  # with the id of a case that must stay apart
 
@@ -181,7 +181,7 @@ class Verbund(Struct):
 
     korrekturen: Korrekturen
     masken: Sequence[str]
-    betrieb: Betrieb
+    parallelitaet: Parallelitaet
     wuensche: Verbundwunsch = KEIN_WUNSCH
     _erste_ids: dict[_Maskenschluessel, str] = {}
 
@@ -215,7 +215,7 @@ class Verbund(Struct):
 
     def _glieder(self, quelle: Quelle) -> Iterable[list[Glied]]:
         laeufe: dict[Laufkennung, list[Glied]] = defaultdict(list)
-        for _, glieder in Durchgang(quelle, partial(Gliedsammler, self.masken), self.betrieb):
+        for _, glieder in Durchgang(quelle, partial(Gliedsammler, self.masken), self.parallelitaet):
             for glied in glieder:
                 laeufe[glied.lauf].append(glied)
         return laeufe.values()

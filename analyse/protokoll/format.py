@@ -93,6 +93,10 @@ class Zeilenfelder(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
     stufe: Text = None
     runde: Ganzzahl = None
     zug: Ganzzahl = None
+    angegeben: Struktur = None
+    umfeld: Annotated[dict[str, Any] | None, _objekt] = None
+    unter: Annotated[dict[str, Any] | None, _objekt] = None
+    nebenanfrage: Wahrheit = None
     zuege_soll: Ganzzahl = None
     fragen_soll: Ganzzahl = None
     soll: Struktur = None
@@ -134,6 +138,7 @@ class Zeilenfelder(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
     tokens_ein: Ganzzahl = None
     tokens_aus: Ganzzahl = None
     ergebnisse: Roh = NICHTS
+    ergebnisfehler: Struktur = None
     veroeffentlicht: Roh = NICHTS
     echter_befund: Text = None
     ist: Struktur = None

@@ -110,6 +110,17 @@ class Anfragebeleg(Struct, frozen=True, gc=False):
         return {name: lade(wert) for name, wert in self.koerper.items()}
 
 
+class Umfeld(Struct, frozen=True, omit_defaults=True):
+    """What a log states about where an exchange happened."""
+
+    spur: str | None = None  # the id of its trace, if its span has a parent
+    aufruf: str | None = None  # the id of the call in whose span it ran
+    werkzeug: str | None = None  # that call's tool
+    gespraech: str | None = None  # the id that a framework gives its conversation
+    datei: str | None = None  # of a folder, where steps never go on in another file
+    faden: str | None = None  # shared by the steps of a conversation that a log holds whole
+
+
 class Zeile(Struct, frozen=True, gc=False):
     tag: str
     kopf: Laufkopf

@@ -7,8 +7,8 @@ from urllib.parse import parse_qsl, quote, unquote, urlencode, urlsplit
 
 from msgspec import Struct
 
-from analyse.schnittstellen.antwort import SCHNITTSTELLEN
-from analyse.schnittstellen.chat import CHAT, CHATPFAD
+from analyse.schnittstellen.anbieter.chat import CHAT, CHATPFAD
+from analyse.schnittstellen.lesen.antwort import SCHNITTSTELLEN
 from analyse.schnittstellen.schnittstelle import Adresse, Schnittstelle
 
 _MUSTER = [(s, a, re.compile(f"{a.pfade}(?=/?$)")) for s in SCHNITTSTELLEN for a in s.adressen]

@@ -9,9 +9,9 @@ from analyse.begriffe import Aufruf, Befund, Hinweis, Urteil
 from analyse.erwartung.aufrufpaare import Paar, paare_rest, paare_treffer
 from analyse.erwartung.matcher import passe_an, passt
 from analyse.erwartung.regeln import Regeln
+from analyse.erwartung.rundenziel import lies_worte
 from analyse.erwartung.soll import Aufrufliste, Erwartet
-from analyse.erwartung.unterschiede import Unterschied, unterschiede
-from analyse.erwartung.ziel import lies_worte
+from analyse.erwartung.wertdiff import Unterschied, unterschiede
 from analyse.urteil.befund import Variantentreffer
 from analyse.urteil.beurteilung import BeurteilteZeile
 from analyse.urteil.runde import Runde

@@ -8,7 +8,7 @@ from analyse.erwartung import aufrufpaare
 from analyse.erwartung.soll import BELIEBIG, Aufrufliste, Erwartet, Soll, Variante
 from analyse.protokoll.antwortbeleg import GESPEICHERT
 from analyse.protokoll.werkzeuge import Werkzeuge
-from analyse.schnittstellen.anfrage import Anfrage
+from analyse.schnittstellen.lesen.anfrage import Anfrage
 from analyse.urteil.schema import angebot_fuer, letztem_fehlt_pflichtargument, verletzt_schema
 
 NATIV = "nativ"

@@ -16,7 +16,7 @@ from analyse.protokoll.jsonanfang import argumentanfang
 from analyse.protokoll.werkzeuge import Werkzeuge
 from analyse.protokoll.zeile import Zeile
 from analyse.schnittstellen.adressen import modell_in
-from analyse.schnittstellen.antwort import (
+from analyse.schnittstellen.lesen.antwort import (
     ankuendigung,
     ende_von,
     fehlschlag,

@@ -10,15 +10,15 @@ from analyse.begriffe import Antwort, Befund, Hinweis, Lesung, Urteil
 from analyse.erwartung.korrektur import korrigiere
 from analyse.erwartung.matcher import passt
 from analyse.erwartung.regeln import ohne_treffer
+from analyse.erwartung.rundenziel import lies_worte, lies_ziel, zieltext
 from analyse.erwartung.soll import lies_soll
 from analyse.erwartung.verdeckt import im_zweifel
-from analyse.erwartung.ziel import lies_worte, lies_ziel, zieltext
 from analyse.protokoll.antwortbeleg import GESPEICHERT, Antwortkoerper
 from analyse.protokoll.format import fehlen_ergebnisse
 from analyse.protokoll.platzhalter import hat_platzhalter
 from analyse.protokoll.zeile import Erwartung, Zeile
-from analyse.schnittstellen.anfrage import Anfrage, lies_anfrage
-from analyse.schnittstellen.antwort import unbekannter_stopp
+from analyse.schnittstellen.lesen.anfrage import Anfrage, lies_anfrage
+from analyse.schnittstellen.lesen.antwort import unbekannter_stopp
 from analyse.urteil.befund import Variantentreffer, beste_variante, urteile
 from analyse.urteil.belege import antwort_von, lesung_von, textlesung, verlorener_aufruf, worte_von
 from analyse.urteil.schema import schemafehler

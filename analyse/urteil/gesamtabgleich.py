@@ -11,10 +11,10 @@ from msgspec.structs import replace
 from analyse.begriffe import Aufruf, Befund
 from analyse.erwartung.aufrufpaare import moegliche_treffer, paare_rest, trifft
 from analyse.erwartung.matcher import passt
+from analyse.erwartung.paarung import groesste_zuordnung
 from analyse.erwartung.regeln import Regeln
 from analyse.erwartung.soll import BELIEBIG, Aufrufliste, Erwartet, Soll, Variante
 from analyse.erwartung.verdeckt import im_zweifel
-from analyse.erwartung.zuordnung import groesste_zuordnung
 from analyse.protokoll.platzhalter import hat_platzhalter
 from analyse.urteil.befund import Variantentreffer, gegen_varianten, guete
 

@@ -6,9 +6,9 @@ from msgspec import Struct
 
 from analyse.begriffe import Befund
 from analyse.erwartung.regeln import Regel, Regeln, passt_auf
+from analyse.erwartung.rundenziel import lies_ziel
 from analyse.erwartung.soll import lies_soll
-from analyse.erwartung.ziel import lies_ziel
-from analyse.schnittstellen.anfrage import gespraech
+from analyse.schnittstellen.lesen.anfrage import gespraech
 from analyse.urteil.beurteilung import BeurteilteZeile
 
 

@@ -20,10 +20,10 @@ from msgspec.structs import replace
 from analyse.begriffe import UNAUFFAELLIG, ZERBROCHEN, Aufruf, Befund, Fortgang, Mangel
 from analyse.erwartung.matcher import passt
 from analyse.erwartung.regeln import KEINE_REGELN, Regel, Regeln, passt_auf
-from analyse.erwartung.ziel import Ziel, lies_ziel, rundenziel_aus, zieltext
+from analyse.erwartung.rundenziel import Ziel, lies_ziel, rundenziel_aus, zieltext
 from analyse.jsonwerte import normalform
 from analyse.protokoll.zeile import Rundenziel
-from analyse.schnittstellen.verlauf import ordne_zu
+from analyse.schnittstellen.lesen.verlauf import ordne_zu
 from analyse.urteil.befund import Variantentreffer
 from analyse.urteil.gesamtabgleich import Gesamtabgleich, gesamtabgleich
 from analyse.urteil.schritt import Schritt, verstummte

@@ -11,8 +11,8 @@ from msgspec import Struct
 from analyse.begriffe import UNZUGESTELLT, Befund, Fortgang, Werkzeugergebnis
 from analyse.jsonwerte import lade
 from analyse.protokoll.zeile import Zeile
-from analyse.schnittstellen.anfrage import gespraech
-from analyse.schnittstellen.verlauf import ergebnistext, letzte_ergebnisse
+from analyse.schnittstellen.lesen.anfrage import gespraech
+from analyse.schnittstellen.lesen.verlauf import ergebnistext, letzte_ergebnisse
 from analyse.urteil.beurteilung import BeurteilteZeile
 from analyse.urteil.versuche import Versuch, nebenversuche_in, versuche_im_verlauf, versuche_in
 

@@ -7,8 +7,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from analyse.begriffe import ZERBROCHEN, Befund
+from analyse.erwartung.rundenziel import zieltext
 from analyse.erwartung.soll import BELIEBIG
-from analyse.erwartung.ziel import zieltext
 from analyse.protokoll.zeile import Rundenziel
 from analyse.urteil.runde import Runde
 from analyse.urteil.schritt import verstummte

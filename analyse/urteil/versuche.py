@@ -8,12 +8,12 @@ from msgspec import Struct
 from analyse.begriffe import Lesung, Rohaufruf
 from analyse.dialekte.netz import namen_in_aufrufsyntax
 from analyse.erwartung.regeln import passt_auf
-from analyse.erwartung.ziel import lies_ziel
+from analyse.erwartung.rundenziel import lies_ziel
 from analyse.fehler import Zeilenfehler
 from analyse.protokoll.aufrufe import Aufruffehler, lies_aufruf
-from analyse.schnittstellen.nachrichten import text_in
-from analyse.schnittstellen.spur import rohaufrufe_in
-from analyse.schnittstellen.verlauf import letzte_modellnachrichten
+from analyse.schnittstellen.lesen.nachrichten import text_in
+from analyse.schnittstellen.lesen.spur import rohaufrufe_in
+from analyse.schnittstellen.lesen.verlauf import letzte_modellnachrichten
 from analyse.urteil.beurteilung import BeurteilteZeile
 
 

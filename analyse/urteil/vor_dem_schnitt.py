@@ -9,9 +9,9 @@ from msgspec.structs import replace
 from analyse.begriffe import Aufruf, Fragment, Lesung
 from analyse.erwartung.aufrufpaare import Paar, je_argument, paare_rest, trifft
 from analyse.erwartung.matcher import matcher_in, passt, passt_soweit
+from analyse.erwartung.paarung import groesste_zuordnung
 from analyse.erwartung.regeln import Regeln
 from analyse.erwartung.soll import Aufrufliste, Erwartet, Soll, Variante
-from analyse.erwartung.zuordnung import groesste_zuordnung
 from analyse.jsonwerte import als_text
 from analyse.protokoll.antwortbeleg import GESPEICHERT
 from analyse.urteil.befund import NATIV

@@ -12,7 +12,7 @@ from analyse.erwartung.regeln import Regeln
 from analyse.fehler import Eingabefehler
 from analyse.jsonwerte import als_json_wert, als_text
 from analyse.protokoll.zeile import Erwartung, Zeile
-from analyse.schnittstellen.anfrage import gespraech
+from analyse.schnittstellen.lesen.anfrage import gespraech
 from analyse.urteil.aufrufdiff import gegen_ziel
 from analyse.urteil.beurteilung import BeurteilteZeile, beurteile_zeile
 from analyse.urteil.runde import Runde

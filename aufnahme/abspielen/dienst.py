@@ -8,7 +8,7 @@ from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
 
 from analyse.protokoll.zeile import Zeile
-from aufnahme.abspielen.vorrat import Vorrat
+from aufnahme.abspielen.antwortindex import Vorrat
 from aufnahme.austausch import Eingang
 
 _EREIGNISENDE = re.compile(rb"(?<=\n\n)|(?<=\r\n\r\n)|(?<=\}\n)(?=\{)")

@@ -7,7 +7,7 @@ from typing import Any
 from analyse.fehler import warne
 from analyse.laeufe.lader import Lader
 from analyse.schnittstellen.adressen import modellpfad
-from aufnahme.abspielen.vorrat import Erwiderung, Vorrat, ohne_aufnahme
+from aufnahme.abspielen.antwortindex import Erwiderung, Vorrat, ohne_aufnahme
 from aufnahme.austausch import Eingang
 from aufnahme.clienttransport import Clienttransport, bibliothek_von, eingang_von
 

@@ -20,7 +20,7 @@ from analyse.erwartung.regeln import KEINE_REGELN, Regel, Regeln
 from analyse.fehler import Eingabefehler
 from analyse.jsonwerte import lade, schreibe
 from analyse.laeufe.auswahl import zerlege
-from analyse.protokoll.ziel import pruefe_ziel
+from analyse.protokoll.ausgabedatei import pruefe_ziel
 from aufnahme.befehle.optionen import Sendeoptionen, Zieloptionen, paare
 from aufnahme.beobachtung import Aufnahmekopf, neuer_kopf
 from aufnahme.endpunkt import Endpunkt

@@ -55,12 +55,13 @@ def wiedergabe(
     # Listening comes first, so that a client that starts soon after waits instead of failing.
     with lausche(host, port) as anschluss:
         from analyse.laeufe.lader import Lader
+        from analyse.laeufe.warnungen import laufwarnungen
+        from aufnahme.abspielen.antwortindex import Vorrat
         from aufnahme.abspielen.dienst import bediene
-        from aufnahme.abspielen.vorrat import Vorrat
 
         with Lader() as lader:
             gelesen = lader.lauf(lauf)
-            melde_warnungen(gelesen.warnungen())
+            melde_warnungen(laufwarnungen(gelesen))
             vorrat = Vorrat(gelesen, projekt.vorgaben.regeln(maskiere=maskiere).maskiere)
             ort = f"{adresse(anschluss)}/v1"
             melde(f"Listening on {ort} with {vorrat.anfragen} answers. Ctrl-C stops.")

@@ -28,8 +28,8 @@ def werkzeuge(
     """Export an MCP server's tools in chat form, descriptions verbatim."""
     import asyncio
 
-    from analyse.protokoll.geheimformen import nach_form
-    from analyse.protokoll.ziel import pruefe_ziel, schreibe_datei
+    from analyse.geheimnisse.formen import nach_form
+    from analyse.protokoll.ausgabedatei import pruefe_ziel, schreibe_datei
     from aufnahme.senden.werkzeugserver import Werkzeugserver
 
     pruefe_ziel(ziel, ueberschreiben)
@@ -45,7 +45,7 @@ def _angebot(datei: str | None, server: "Werkzeugserver | None") -> "Werkzeuge":
     """The server is asked even beside a file, so that it fails before the first request."""
     import asyncio
 
-    from analyse.laeufe.vorlage import werkzeuge_von
+    from analyse.laeufe.werkzeuge_aus_lauf import werkzeuge_von
     from analyse.protokoll.werkzeuge import werkzeuge_aus
 
     aus_datei = werkzeuge_von(datei) if datei else None
@@ -133,10 +133,10 @@ def lauf(
     from msgspec.structs import replace
 
     from analyse.erwartung.falldatei import lies_faelle
-    from analyse.laeufe.vorlage import auftakt_von
-    from analyse.protokoll.geheimnisse import ohne_geheime_felder
-    from analyse.schnittstellen.chat import CHATPFAD
-    from analyse.schnittstellen.chatanfrage import Anfragemuster, chatparameter
+    from analyse.geheimnisse.ersetzung import ohne_geheime_felder
+    from analyse.laeufe.werkzeuge_aus_lauf import auftakt_von
+    from analyse.schnittstellen.anbieter.chat import CHATPFAD
+    from analyse.schnittstellen.senden.chatanfrage import Anfragemuster, chatparameter
     from aufnahme.befehle.aufzeichnen import zeichne_auf
     from aufnahme.endpunkt import lies_endpunkt
     from aufnahme.senden.dialog import Fallrunde

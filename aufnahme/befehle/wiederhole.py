@@ -39,10 +39,11 @@ def wiederhole(
     """Send a run's requests again, with another server, model, limit, system prompt or tools."""
     from msgspec.structs import asdict
 
+    from analyse.geheimnisse.ersetzung import ohne_geheime_felder
     from analyse.laeufe.lader import Auswahl, Lader
-    from analyse.laeufe.vorlage import auftakt_von, werkzeuge_von
-    from analyse.protokoll.geheimnisse import ohne_geheime_felder
-    from analyse.schnittstellen.abwandlung import Abwandlung
+    from analyse.laeufe.warnungen import laufwarnungen
+    from analyse.laeufe.werkzeuge_aus_lauf import auftakt_von, werkzeuge_von
+    from analyse.schnittstellen.senden.abwandlung import Abwandlung
     from aufnahme.befehle.aufzeichnen import zeichne_auf
     from aufnahme.endpunkt import lies_endpunkt
     from aufnahme.senden.fortsetzung import pruefsummen
@@ -61,7 +62,7 @@ def wiederhole(
         einstellungen["werkzeuge"] = angebot.in_chatform()
     with Lader() as lader:
         alt = lader.lauf(lauf, Auswahl(stufen=senden.stufe))
-        melde_warnungen(alt.warnungen())
+        melde_warnungen(laufwarnungen(alt))
         if alt.erste.anfrage.nachgebaut:
             melde_warnungen([_NACHGEBAUT])
         wahl = Wahl(nur or (), senden.fall or (), ohne_schon_falsche)

@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager, suppress
 
 from analyse.fehler import Eingabefehler
 from analyse.protokoll.format import rohe_felder, zeilentext
-from aufnahme.beobachtung import Niederschrift
+from aufnahme.beobachtung import Protokollzeile
 from aufnahme.schreiber import Abbruch, Schreiber
 
 # They can be derived again, and so make room for the mark.
@@ -37,7 +37,7 @@ class Ablage:
             schreiber.kuerze_zeile(letzte, _mit_vermerk(letzte))
             self._vermerkt = True
 
-    def lege_ab(self, zeile: Niederschrift) -> None:
+    def lege_ab(self, zeile: Protokollzeile) -> None:
         text = _mit_vermerk(zeile.text) if self.verloren and not self._vermerkt else zeile.text
         try:
             with self._oeffne(False) as schreiber:

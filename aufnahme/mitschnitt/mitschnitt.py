@@ -11,18 +11,23 @@ from msgspec import Struct
 
 from analyse.begriffe import Befund
 from analyse.fehler import Eingabefehler, Zeilenfehler, warne
+from analyse.geheimnisse.ersetzung import Geheimnisse, Vergebene
+from analyse.geheimnisse.funde import in_kopfzeilen, in_url
+from analyse.geheimnisse.koerper import in_anbieterergebnissen, in_werkzeugergebnissen
 from analyse.jsonwerte import lade, sauberes_json
 from analyse.protokoll.felder import ganzzahl
 from analyse.protokoll.format import Zeilenfelder, anfragefelder
-from analyse.protokoll.geheimfunde import in_kopfzeilen, in_url
-from analyse.protokoll.geheimnisse import Geheimnisse, Vergebene
-from analyse.schnittstellen.anfrage import Gespraech, fallkennung, gespraech, versuche_laut
-from analyse.schnittstellen.schwaerzung import in_anbieterergebnissen, in_werkzeugergebnissen
-from analyse.schnittstellen.spur import Spur
-from analyse.schnittstellen.verkehr import ist_modellanfrage, nicht_aufgenommen
-from analyse.schnittstellen.verlauf import Anschluss, anschluss_von
+from analyse.schnittstellen.lesen.anfrage import (
+    Anfrageverlauf,
+    fallkennung,
+    gespraech,
+    versuche_laut,
+)
+from analyse.schnittstellen.lesen.spur import Spur
+from analyse.schnittstellen.lesen.verkehr import ist_modellanfrage, nicht_aufgenommen
+from analyse.schnittstellen.lesen.verlauf import Anschluss, anschluss_von
 from aufnahme.austausch import Austausch, Eingang
-from aufnahme.beobachtung import Aufnahmekopf, Ausfuehrung, Beobachtung, Niederschrift
+from aufnahme.beobachtung import Aufnahmekopf, Ausfuehrung, Beobachtung, Protokollzeile
 from aufnahme.mitschnitt.rundenbuch import Angaben, Buchung, Rundenbuch
 
 EIGENE_KOPFZEILEN = "x-aufnahme-"
@@ -54,7 +59,7 @@ class LaufendeAnfrage(Struct, frozen=True):
 
 class _GeleseneAnfrage(Struct, frozen=True):
     wert: Any
-    verlauf: Gespraech
+    verlauf: Anfrageverlauf
     spur: Spur
     anschluss: Anschluss
 
@@ -66,7 +71,7 @@ def _lies_anfrage(koerper: bytes) -> _GeleseneAnfrage:
             felder = anfragefelder(lade(sauberes_json(anfrage)))
             return _GeleseneAnfrage(anfrage, gespraech(felder), Spur(felder), anschluss_von(felder))
     text = koerper.decode(errors="surrogateescape")
-    return _GeleseneAnfrage(text, Gespraech("", [text], 0, 0), Spur({}), anschluss_von({}))
+    return _GeleseneAnfrage(text, Anfrageverlauf("", [text], 0, 0), Spur({}), anschluss_von({}))
 
 
 def _zahl(kopf: dict[str, str], name: str) -> int | None:
@@ -84,7 +89,7 @@ class Mitschnitt:
     def __init__(
         self,
         kopf: Aufnahmekopf,
-        schreibe: Callable[[Niederschrift], None],
+        schreibe: Callable[[Protokollzeile], None],
         geheimnisse: Geheimnisse,
     ) -> None:
         self._kopf, self._schreibe, self._geheimnisse = kopf, schreibe, geheimnisse

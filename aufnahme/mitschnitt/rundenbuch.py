@@ -10,8 +10,8 @@ from enum import Enum, auto
 from msgspec import Struct
 
 from analyse.begriffe import ZERBROCHEN, Befund
-from analyse.schnittstellen.anfrage import Gespraech, fallkennung
-from analyse.schnittstellen.spur import Anfang, Spur, antwortmarke
+from analyse.schnittstellen.lesen.anfrage import Anfrageverlauf, fallkennung
+from analyse.schnittstellen.lesen.spur import Anfang, Spur, antwortmarke
 from analyse.urteil.beurteilung import BeurteilteZeile
 
 _MAX_RUNDEN_UNTERWEGS = 1000  # per case
@@ -77,7 +77,7 @@ class Rundenbuch:
         self._zuletzt_gescheitert: dict[str, int] = {}
         self._angeschlossene: set[tuple[str, Anfang]] = set()
 
-    def _zug(self, fall: str | None, verlauf: Gespraech) -> int:
+    def _zug(self, fall: str | None, verlauf: Anfrageverlauf) -> int:
         if fall is None:
             return verlauf.zuege_seit_frage
         # Turns in a case's first request are examples in the prompt, not steps.
@@ -101,7 +101,7 @@ class Rundenbuch:
     def trage_ein(
         self,
         angaben: Angaben,
-        verlauf: Gespraech,
+        verlauf: Anfrageverlauf,
         spur: Spur,
         koerper: bytes,
         gehalten: Buchung | None,

@@ -11,9 +11,9 @@ from types import ModuleType
 from typing import Any
 
 from analyse.fehler import Eingabefehler
-from analyse.protokoll.geheimnisse import Geheimnisse
+from analyse.geheimnisse.ersetzung import Geheimnisse
 from analyse.schnittstellen.adressen import modellpfad
-from analyse.schnittstellen.verkehr import signierte_kopfzeilen
+from analyse.schnittstellen.lesen.verkehr import signierte_kopfzeilen
 from aufnahme.austausch import fehlertext
 from aufnahme.beobachtung import neuer_kopf
 from aufnahme.clienttransport import Clienttransport, bibliothek_von, eingang_von

@@ -7,7 +7,7 @@ from typing import Any
 
 import pytest
 
-from analyse.erwartung.vorgaben import Vorgaben, lies_vorgaben
+from analyse.erwartung.projektdatei import Vorgaben, lies_vorgaben
 from analyse.fehler import Eingabefehler
 from aufnahme.pytestplugin.testtransport import Testtransport, scheitere
 

@@ -8,21 +8,21 @@ import pytest
 from analyse.befehle.konsole import als_eine_zeile
 from analyse.begriffe import Befund
 from analyse.erwartung.regeln import Regeln
+from analyse.geheimnisse.ersetzung import Geheimnisse
+from analyse.geheimnisse.formen import nach_form
+from analyse.geheimnisse.textstellen import Suche
 from analyse.protokoll.antwortbeleg import Antwortkoerper
-from analyse.protokoll.geheimformen import nach_form
-from analyse.protokoll.geheimnisse import Geheimnisse
+from analyse.protokoll.ausgabedatei import schreibe_datei
 from analyse.protokoll.platzhalter import UNBEKANNTER, platzhalter_in
-from analyse.protokoll.textstellen import Suche
 from analyse.protokoll.zeile import Zeile, lies_zeile
-from analyse.protokoll.ziel import schreibe_datei
 from analyse.urteil.zusicherung import abweichung
 from aufnahme.abspielen.transport import NIE_AUFGENOMMEN, Abspieler
-from aufnahme.beobachtung import Niederschrift, neuer_kopf
+from aufnahme.beobachtung import Protokollzeile, neuer_kopf
 from aufnahme.mitschnitt.mitschnitt import Mitschnitt
 from aufnahme.mitschnitt.transport import Transport
 
 
-def _wie_abgespielt(zeile: Niederschrift) -> Zeile:
+def _wie_abgespielt(zeile: Protokollzeile) -> Zeile:
     """A replay has only the credentials that its request shows, so no check may need others."""
     gespeichert = lies_zeile(zeile.text)
     gezeigte = platzhalter_in(gespeichert.anfrage.koerper)
@@ -49,7 +49,7 @@ class Testtransport(Transport):
         self, datei: Path, regeln: Regeln, nimmt_auf: bool, innen: Any, eigene: bool
     ) -> None:
         self._datei, self._regeln, self._nimmt_auf, self._eigene = datei, regeln, nimmt_auf, eigene
-        self._zeilen: list[Niederschrift] = []
+        self._zeilen: list[Protokollzeile] = []
         self._geprueft = slice(0, 0)
         self._fehltreffer: list[str] = []
         # What the test and each of its subtests raised, or None.

@@ -11,15 +11,15 @@ from msgspec import Struct
 
 from analyse.begriffe import Befund
 from analyse.protokoll.format import WERKZEUGFEHLER, Zeilenfelder, fehlen_ergebnisse
-from analyse.schnittstellen.abwandlung import Sendung
+from analyse.schnittstellen.senden.abwandlung import Sendung
 from analyse.urteil.runde import Rundenurteil, beurteile_runde
 from analyse.urteil.schritt import schritt_von
-from aufnahme.beobachtung import Aufnahmekopf, Beobachtung, Niederschrift
+from aufnahme.beobachtung import Aufnahmekopf, Beobachtung, Protokollzeile
 from aufnahme.schreiber import Schreiber
 from aufnahme.senden.sender import Sender
 
 Sende = Callable[[Zeilenfelder, Sendung], Awaitable[Beobachtung]]
-Schreibe = Callable[[Niederschrift], None]
+Schreibe = Callable[[Protokollzeile], None]
 _VERSATZ_S = 0.005
 _OHNE_FALL = Zeilenfelder(fall="-")
 
@@ -46,7 +46,7 @@ class Bilanz(Struct):
     werkzeugfehler: int = 0
     letzter_werkzeugfehler: str | None = None
 
-    def zaehle_zeile(self, zeile: Niederschrift) -> None:
+    def zaehle_zeile(self, zeile: Protokollzeile) -> None:
         self.neue_zeilen += 1
         if zeile.beurteilt.urteil.befund is Befund.ANFRAGEFEHLER:
             self.letzter_fehler = zeile.fehler
@@ -80,7 +80,7 @@ class Aufzeichnung(Struct):
     async def _spiele(self, runde: GeplanteRunde, sende: Sende) -> None:
         zeilen = []
 
-        def schreibe(zeile: Niederschrift) -> None:
+        def schreibe(zeile: Protokollzeile) -> None:
             beantwortet = zeile.beurteilt.urteil.befund is not Befund.ANFRAGEFEHLER
             self.schreiber.schreibe(zeile.text, beantwortet)
             self.bilanz.zaehle_zeile(zeile)

@@ -10,12 +10,12 @@ from msgspec import Struct
 
 from analyse.begriffe import UNAUFFAELLIG, ZERBROCHEN, Fortgang
 from analyse.erwartung.falldatei import Fall, Zug, zugfelder
-from analyse.erwartung.ziel import lies_ziel, zieltext
+from analyse.erwartung.rundenziel import lies_ziel, zieltext
+from analyse.geheimnisse.ersetzung import Vergebene
 from analyse.protokoll.format import NICHTS, Zeilenfelder, als_roh
-from analyse.protokoll.geheimnisse import Vergebene
-from analyse.schnittstellen.abwandlung import Sendung
-from analyse.schnittstellen.chatanfrage import Anfragemuster, nutzerzug
-from analyse.schnittstellen.modellzug import Nachricht, modellzug
+from analyse.schnittstellen.senden.abwandlung import Sendung
+from analyse.schnittstellen.senden.chatanfrage import Anfragemuster, nutzerzug
+from analyse.schnittstellen.senden.modellzug import Nachricht, modellzug
 from analyse.urteil.beurteilung import BeurteilteZeile
 from aufnahme.beobachtung import Ausfuehrung
 from aufnahme.senden import ausfuehrung as ergebnisse

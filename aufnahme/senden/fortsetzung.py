@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 from analyse.begriffe import Befund
 from analyse.fehler import Eingabefehler
-from analyse.geheimsuche import ohne_geheimes
+from analyse.geheimnisse.ersetzung import Geheimnisse
+from analyse.geheimnisse.zeile import ohne_geheimes
 from analyse.jsonwerte import lade, normalform, ohne_surrogate, schreibe
-from analyse.protokoll.geheimnisse import Geheimnisse
 from analyse.urteil.urteilsoptionen import Urteilsoptionen
 from aufnahme.beobachtung import Aufnahmekopf
 from aufnahme.senden.aufzeichnung import Aufzeichnung, Bilanz, GeplanteRunde, ist_endgueltig

@@ -14,8 +14,7 @@ from analyse.fehler import Eingabefehler
 from analyse.jsonwerte import schreibe
 from analyse.protokoll.antwortbeleg import Antwortkoerper
 from analyse.protokoll.format import Zeilenfelder
-from analyse.schnittstellen.abwandlung import Sendung
-from analyse.schnittstellen.serverfehler import (
+from analyse.schnittstellen.lesen.serverfehler import (
     OHNE_STOPP,
     meldet_falschen_pfad,
     meldet_falschen_schluessel,
@@ -23,6 +22,7 @@ from analyse.schnittstellen.serverfehler import (
     meldet_kein_guthaben,
     verschweigt_fehler,
 )
+from analyse.schnittstellen.senden.abwandlung import Sendung
 from aufnahme.austausch import Austausch, fehlertext
 from aufnahme.beobachtung import Aufnahmekopf, Beobachtung
 from aufnahme.endpunkt import NACH_STROM, VERBINDUNG_S, Endpunkt

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from analyse.begriffe import Befund
 from analyse.laeufe.lauf import Kennzahlen, Lauf
 from analyse.protokoll.zeile import Zeile
-from analyse.schnittstellen.anfrage import ANSCHLUSSFELDER, gespraech
-from analyse.schnittstellen.verlauf import anschluss_von, letzte_ergebnisse
-from analyse.schnittstellen.vorgeschichte import ist_ausschreibbar
+from analyse.schnittstellen.lesen.anfrage import ANSCHLUSSFELDER, gespraech
+from analyse.schnittstellen.lesen.verlauf import anschluss_von, letzte_ergebnisse
+from analyse.schnittstellen.senden.serververlauf import ist_ausschreibbar
 from analyse.urteil.belege import antwort_von
 
 

@@ -9,9 +9,9 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from analyse.fehler import Eingabefehler
-from analyse.protokoll import geheimfunde as g
-from analyse.protokoll.geheimnamen import ist_geheim, wirkt_erzeugt
-from analyse.protokoll.geheimnisse import Geheimnisse
+from analyse.geheimnisse import funde as g
+from analyse.geheimnisse.ersetzung import Geheimnisse
+from analyse.geheimnisse.namen import ist_geheim, wirkt_erzeugt
 from aufnahme.endpunkt import lies_kopfzeilen
 from aufnahme.schreiber import Abbruch
 from aufnahme.senden.sender import MAX_OHNE_VERBINDUNG

@@ -14,10 +14,10 @@ from analyse.protokoll.format import NICHTS, Zeilenfelder, als_roh
 from analyse.protokoll.platzhalter import GESCHWAERZT
 from analyse.protokoll.werkzeuge import Werkzeuge
 from analyse.protokoll.zeile import Zeile
-from analyse.schnittstellen.abwandlung import Abwandlung, Sendung
 from analyse.schnittstellen.adressen import ueblicher_pfad
-from analyse.schnittstellen.anfrage import lies_anfrage
-from analyse.schnittstellen.vorgeschichte import mit_vorgeschichte
+from analyse.schnittstellen.lesen.anfrage import lies_anfrage
+from analyse.schnittstellen.senden.abwandlung import Abwandlung, Sendung
+from analyse.schnittstellen.senden.serververlauf import mit_vorgeschichte
 from analyse.urteil.beurteilung import BeurteilteZeile
 from aufnahme.beobachtung import Ausfuehrung
 from aufnahme.senden.aufzeichnung import Schreibe, Sende

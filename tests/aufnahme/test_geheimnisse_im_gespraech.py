@@ -11,7 +11,7 @@ import pytest
 import yaml
 
 import aufnahme
-from analyse.schnittstellen.antwort import lies_antwort
+from analyse.schnittstellen.lesen.antwort import lies_antwort
 from tests import drahtformate as d
 from tests.attrappe import Erwiderung
 from tests.drahtformate import Skizze

@@ -6,7 +6,7 @@ from collections import defaultdict
 
 import pytest
 
-from analyse.protokoll.geheimnisse import Geheimnisse
+from analyse.geheimnisse.ersetzung import Geheimnisse
 from aufnahme.austausch import Eingang
 from aufnahme.beobachtung import Aufnahmekopf
 from aufnahme.mitschnitt.mitschnitt import Mitschnitt

@@ -9,9 +9,9 @@ import httpx
 import pytest
 
 import aufnahme
-from analyse.geheimsuche import ohne_geheimes
-from analyse.protokoll.geheimfunde import in_ergebnis, in_feldern
-from analyse.protokoll.geheimnisse import Geheimnisse, ohne_geheime_felder
+from analyse.geheimnisse.ersetzung import Geheimnisse, ohne_geheime_felder
+from analyse.geheimnisse.funde import in_ergebnis, in_feldern
+from analyse.geheimnisse.zeile import ohne_geheimes
 from aufnahme.beobachtung import neuer_kopf
 from tests import drahtformate as d
 from tests.attrappe import Erwiderung

@@ -13,9 +13,9 @@ import yaml
 from analyse.befehle.programm import app
 from analyse.fehler import Eingabefehler, Zeilenfehler
 from analyse.importe.inspect_log import kopf_und_proben
-from analyse.laeufe.fremd.abschrift import als_protokoll
+from analyse.laeufe.fremd.konvertierung import als_protokoll
+from analyse.laeufe.prozesse import Parallelitaet
 from analyse.laeufe.spalten import Inhalte
-from analyse.laeufe.verteilung import Betrieb
 from analyse.protokoll.zeile import lies_zeile
 from analyse.urteil.beurteilung import beurteile_zeile
 from tests.drahtformate import anthropic, chat
@@ -75,7 +75,7 @@ def befehl(*argumente):
 
 def _beurteile(datei):
     try:
-        with als_protokoll(str(datei), Betrieb()) as quelle:
+        with als_protokoll(str(datei), Parallelitaet()) as quelle:
             for _, zeile in quelle.zeilen_zwischen(0, quelle.groesse):
                 with suppress(Zeilenfehler):
                     Inhalte.von(beurteile_zeile(lies_zeile(zeile)))

@@ -11,7 +11,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from analyse.auswertung.faelle.annahme import Annahme
-from analyse.auswertung.faelle.vorbilder import Vorbild, vorbilder_in
+from analyse.auswertung.faelle.sollquellen import Vorbild, vorbilder_in
 from analyse.auswertung.fallnamen import fallnamen
 from analyse.erwartung.fallbestand import Fallbestand
 from analyse.erwartung.falldatei import Fall
@@ -21,15 +21,15 @@ from analyse.erwartung.matcher import mit_blaettern
 from analyse.erwartung.regeln import Regeln
 from analyse.erwartung.soll import BELIEBIG
 from analyse.fehler import Eingabefehler, Zeilenfehler
-from analyse.geheimsuche import ohne_geheimes
+from analyse.geheimnisse.ersetzung import Geheimnisse
+from analyse.geheimnisse.zeile import ohne_geheimes
 from analyse.jsonwerte import als_json_wert, als_text, ist_gleich
 from analyse.laeufe.fallabdeckung import getroffene
 from analyse.laeufe.fallname import Fallname, lesbare_id
 from analyse.laeufe.lauf import Lauf
 from analyse.laeufe.regelwirkung import warnungen_von
 from analyse.laeufe.tabellen import GELUNGEN
-from analyse.protokoll.geheimnisse import Geheimnisse
-from analyse.schnittstellen.anfrage import ist_abgeleitet
+from analyse.schnittstellen.lesen.anfrage import ist_abgeleitet
 
 
 class Sollwechsel(Struct, frozen=True):

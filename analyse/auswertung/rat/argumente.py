@@ -14,10 +14,10 @@ from analyse.auswertung.rat.werte import Abweichung, abweichung, ist_erfunden, w
 from analyse.begriffe import Aufruf, Befund, Mangel
 from analyse.erwartung.aufrufpaare import Paar, je_argument
 from analyse.erwartung.matcher import passt
-from analyse.erwartung.unterschiede import pfeil, werttext
+from analyse.erwartung.wertdiff import pfeil, werttext
 from analyse.laeufe.lauf import Lauf
 from analyse.laeufe.tabellen import ist
-from analyse.schnittstellen.anfrage import was_gesagt_wurde
+from analyse.schnittstellen.lesen.anfrage import was_gesagt_wurde
 from analyse.urteil.beurteilung import BeurteilteZeile
 
 MAX_PROBEN = 200

@@ -12,7 +12,7 @@ from analyse.auswertung.latenz import Histogramm
 from analyse.auswertung.maengel import Haeufung
 from analyse.auswertung.neubewertung import Uebergang
 from analyse.begriffe import Schrankenart
-from analyse.erwartung.unterschiede import Unterschied
+from analyse.erwartung.wertdiff import Unterschied
 from analyse.laeufe.fallname import Fallname
 
 LISTEN = (

@@ -12,7 +12,7 @@ from analyse.auswertung.bericht import stufenfolge
 from analyse.auswertung.neubewertung import Uebergang
 from analyse.auswertung.vergleich.ergebnis import Nachgeholt, Paarquote
 from analyse.begriffe import Befund
-from analyse.laeufe.abweichungen import gespraechsfaelle
+from analyse.laeufe.andere_fragen import gespraechsfaelle
 from analyse.laeufe.lauf import Lauf
 from analyse.laeufe.runden import SCHLUESSEL
 from analyse.laeufe.tabellen import BEANTWORTET, GELUNGEN, ist, nach_faellen

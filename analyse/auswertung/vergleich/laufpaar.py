@@ -11,7 +11,7 @@ from analyse.auswertung.aufwand import aufwandspaar
 from analyse.auswertung.fallzeilen import Umfang, mit_befund
 from analyse.auswertung.maengel import haeufungen
 from analyse.auswertung.vergleich import fallpaare, ursachen
-from analyse.auswertung.vergleich.aenderungen import aenderungen
+from analyse.auswertung.vergleich.eingriffe import aenderungen
 from analyse.auswertung.vergleich.ergebnis import Fallwechsel, Vergleich, Vergleichsart
 from analyse.auswertung.vergleich.fallpaare import GEPAART, GEWINN, GEWINN_GELIEFERT
 from analyse.auswertung.vergleich.luecken import luecken
@@ -23,7 +23,7 @@ from analyse.auswertung.vergleich.vorbehalte import vorbehalte
 from analyse.auswertung.vergleich.wechsel import fallwechsel, rueckfaelle
 from analyse.begriffe import UNZUGESTELLT, Hinweis, Schrankenart
 from analyse.fehler import Eingabefehler
-from analyse.laeufe.abweichungen import abweichende_faelle, abweichende_schritte, mit_anderer_frage
+from analyse.laeufe.andere_fragen import abweichende_faelle, abweichende_schritte, mit_anderer_frage
 from analyse.laeufe.angleichung import Laufpaar
 from analyse.laeufe.lauf import Lauf
 from analyse.laeufe.runden import RUNDE, faelle_aus

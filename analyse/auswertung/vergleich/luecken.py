@@ -7,8 +7,8 @@ import polars as pl
 
 from analyse.auswertung.vergleich.ergebnis import Luecken
 from analyse.begriffe import UNAUFFAELLIG, Fortgang
-from analyse.erwartung.ziel import ZIELFELDER
-from analyse.laeufe.abweichungen import abweichende_faelle, fragen_bis_zum_ende
+from analyse.erwartung.rundenziel import ZIELFELDER
+from analyse.laeufe.andere_fragen import abweichende_faelle, fragen_bis_zum_ende
 from analyse.laeufe.angleichung import Laufpaar
 from analyse.laeufe.runden import RUNDE
 from analyse.laeufe.tabellen import GELUNGEN, erwartet, ist, nach_faellen, zaehle

@@ -10,7 +10,7 @@ from msgspec import Struct
 from analyse.auswertung import statistik
 from analyse.auswertung.vergleich.ergebnis import Reihe, Reihenglied, Verlernt
 from analyse.auswertung.vergleich.fallpaare import differenzen, stelle_nebeneinander
-from analyse.laeufe.abweichungen import mit_anderer_frage
+from analyse.laeufe.andere_fragen import mit_anderer_frage
 from analyse.laeufe.angleichung import sind_kopien
 from analyse.laeufe.lauf import Lauf
 from analyse.laeufe.tabellen import zaehle

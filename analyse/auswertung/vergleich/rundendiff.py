@@ -7,7 +7,7 @@ from msgspec import Struct
 from analyse.auswertung.vergleich.ergebnis import Aufrufpaar
 from analyse.begriffe import UNAUFFAELLIG, Befund
 from analyse.erwartung.aufrufpaare import paare_rest, paare_treffer
-from analyse.erwartung.unterschiede import Unterschied
+from analyse.erwartung.wertdiff import Unterschied
 from analyse.urteil.aufrufdiff import als_erwartet, aus_paaren, jenseits_der_aufrufe
 from analyse.urteil.runde import Runde, Rundenaufruf
 

@@ -7,10 +7,10 @@ import polars as pl
 from analyse.auswertung.vergleich.ergebnis import Aenderung, Sollgewinn
 from analyse.auswertung.vergleich.fallpaare import DURCH_LIMIT, GEWINN, mittel
 from analyse.begriffe import Befund
-from analyse.laeufe.abweichungen import abweichende_faelle
+from analyse.laeufe.andere_fragen import abweichende_faelle
 from analyse.laeufe.angleichung import Laufpaar
 from analyse.laeufe.tabellen import GELUNGEN, ist, zaehle
-from analyse.schnittstellen.anfrage import GRENZPFADE
+from analyse.schnittstellen.lesen.anfrage import GRENZPFADE
 
 _BEREICHE = {"modell": "model", "auftakt": "system prompt", "werkzeug": "tools"}
 _OHNE_WIRKUNG = ("stream_options", "user", "metadata", "store")

@@ -5,7 +5,7 @@ from collections import defaultdict
 import polars as pl
 
 from analyse.erwartung.regeln import passt_auf
-from analyse.erwartung.ziel import lies_ziel, zieltext
+from analyse.erwartung.rundenziel import lies_ziel, zieltext
 from analyse.jsonwerte import lade
 from analyse.laeufe.lauf import Lauf
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from analyse.auswertung.vergleich.aenderungen import MAX_PAARE, Aenderungen
+from analyse.auswertung.vergleich.eingriffe import MAX_PAARE, Aenderungen
 from analyse.laeufe.angleichung import Laufpaar, Seite
 from analyse.laeufe.lauf import Lauf
 

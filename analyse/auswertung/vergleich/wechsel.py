@@ -12,7 +12,7 @@ from analyse.auswertung.vergleich.ergebnis import Fallwechsel, Rundendiff
 from analyse.auswertung.vergleich.fallpaare import GEWINN
 from analyse.auswertung.vergleich.rundendiff import gleiche_ab
 from analyse.begriffe import Befund
-from analyse.erwartung.unterschiede import Unterschied
+from analyse.erwartung.wertdiff import Unterschied
 from analyse.laeufe.gespraeche import Verlauf
 from analyse.laeufe.lauf import Lauf
 from analyse.laeufe.tabellen import GELUNGEN

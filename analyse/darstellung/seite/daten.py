@@ -5,8 +5,8 @@ from typing import Any
 from markupsafe import Markup
 
 from analyse.auswertung.bericht import stufenfolge
-from analyse.auswertung.mappe.akte import Rundenakte
-from analyse.auswertung.mappe.mappe import Mappe
+from analyse.auswertung.seitendaten.akte import Rundenakte
+from analyse.auswertung.seitendaten.mappe import Mappe
 from analyse.auswertung.vergleich.ergebnis import Gegenueberstellung
 from analyse.darstellung.bloecke import Ansicht
 from analyse.darstellung.seite import wechsel

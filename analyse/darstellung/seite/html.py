@@ -8,14 +8,14 @@ from importlib.resources import files
 import jinja2
 from markupsafe import Markup
 
-from analyse.auswertung.mappe.mappe import MAX_TEXT, Mappe
+from analyse.auswertung.seitendaten.mappe import MAX_TEXT, Mappe
 from analyse.darstellung import achsen, bericht, kurve, wortlaut
 from analyse.darstellung.bloecke import Ansicht
 from analyse.darstellung.seite import daten, sprache, wechsel
 from analyse.darstellung.seite.kopfzeile import kopfzeile
 from analyse.darstellung.seite.register import Register, adresse
 from analyse.darstellung.seite.zahlen import zahlentafel
-from analyse.darstellung.vergleich import aenderungen, reihe, schlagzeile
+from analyse.darstellung.vergleich import eingriffe, reihe, schlagzeile
 from analyse.darstellung.zeichen import entschaerfe
 
 # They share one scope, and each may use those before it.
@@ -65,7 +65,7 @@ def als_html(mappe: Mappe, ansicht: Ansicht) -> str:
         "gruppe": register.gruppe,
         "w": wortlaut,
         "achsen": achsen,
-        "aenderungen": aenderungen,
+        "aenderungen": eingriffe,
         "bericht": bericht,
         "kurve": kurve,
         "reihe": reihe,

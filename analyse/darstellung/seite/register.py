@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from urllib.parse import urlencode
 
-from analyse.auswertung.mappe.mappe import Fallakte
+from analyse.auswertung.seitendaten.mappe import Fallakte
 
 
 def adresse(**zustand: str | None) -> str:

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from analyse.auswertung.mappe.mappe import Mappe, Paarteil
+from analyse.auswertung.seitendaten.mappe import Mappe, Paarteil
 from analyse.auswertung.vergleich.ergebnis import (
     Fallwechsel,
     Gegenueberstellung,

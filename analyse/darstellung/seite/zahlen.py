@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from analyse.auswertung.bericht import Laufbericht
-from analyse.auswertung.mappe.gruppen import Laufgruppen
-from analyse.auswertung.mappe.mappe import Mappe
+from analyse.auswertung.seitendaten.gruppen import Laufgruppen
+from analyse.auswertung.seitendaten.mappe import Mappe
 from analyse.darstellung import wortlaut as w
 from analyse.darstellung.seite.register import Register, adresse
 from analyse.darstellung.seite.sprache import BEFUNDE, HINWEISE

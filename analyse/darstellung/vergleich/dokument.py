@@ -11,7 +11,7 @@ from analyse.darstellung.bericht import bestaendigkeit, fehlende_runden, gesprae
 from analyse.darstellung.bloecke import Absatz, Ansicht, Befehl, Block, Daten, Tabelle, Titel
 from analyse.darstellung.neubewertung import uebergangstabelle
 from analyse.darstellung.vergleich import faelle
-from analyse.darstellung.vergleich.aenderungen import aenderungen
+from analyse.darstellung.vergleich.eingriffe import aenderungen
 from analyse.darstellung.vergleich.kennzahlen import kennzahlen
 from analyse.darstellung.vergleich.reihe import (
     kurzname,

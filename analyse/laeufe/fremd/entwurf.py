@@ -6,18 +6,23 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from analyse.begriffe import Ende
-from analyse.geheimsuche import geheimnisse_in, geschwaerzt
+from analyse.geheimnisse.funde import in_fehlertext
+from analyse.geheimnisse.zeile import geheimnisse_in, geschwaerzt
 from analyse.grenzen import MAX_FEHLERTEXT
 from analyse.importe.funde import Fremdantwort
 from analyse.jsonwerte import pruefsumme, schreibe
 from analyse.protokoll import felder
 from analyse.protokoll.format import FORMAT, zeittext
-from analyse.protokoll.geheimfunde import in_fehlertext
 from analyse.protokoll.platzhalter import ANFANG
 from analyse.protokoll.zeile import Zeile, lies_zeile
-from analyse.schnittstellen.anfrage import ANSCHLUSSFELDER, fallkennung, gespraech, gespraech_in
-from analyse.schnittstellen.spur import Spur, antwortmarke
-from analyse.schnittstellen.verlauf import letzte_ergebnisse
+from analyse.schnittstellen.lesen.anfrage import (
+    ANSCHLUSSFELDER,
+    fallkennung,
+    gespraech,
+    gespraech_in,
+)
+from analyse.schnittstellen.lesen.spur import Spur, antwortmarke
+from analyse.schnittstellen.lesen.verlauf import letzte_ergebnisse
 from analyse.urteil.belege import antwort_von
 from analyse.urteil.beurteilung import Etappen
 

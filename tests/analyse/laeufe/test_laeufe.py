@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from analyse.begriffe import Hinweis
-from analyse.laeufe import durchgang, tabellen, verteilung
+from analyse.laeufe import durchgang, prozesse, tabellen
 from tests.saetze import BEISPIELE, DATEN, WERKZEUGE, aufruf, hermes, runden, satz, zeilen_von
 
 
@@ -72,7 +72,7 @@ def test_a_stage_filter(analyse, bericht, datei):
 
 
 def test_several_cores_give_the_results_of_one(analyse, monkeypatch):
-    monkeypatch.setattr(verteilung, "PARALLEL_AB", 0)
+    monkeypatch.setattr(prozesse, "PARALLEL_AB", 0)
     alt, neu = ((DATEN / f"{name}.jsonl").read_bytes() for name in ("alt", "neu"))
     Path("p").write_bytes((alt + b"kaputt\n" + neu) * 30)
     for befehl in (

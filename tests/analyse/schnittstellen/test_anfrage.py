@@ -2,15 +2,15 @@
 
 import pytest
 
+from analyse.geheimnisse.koerper import in_werkzeugergebnissen
 from analyse.protokoll.format import anfragefelder, felder_aus
 from analyse.protokoll.werkzeuge import werkzeuge_aus
 from analyse.protokoll.zeile import zeile_aus
-from analyse.schnittstellen.abwandlung import Abwandlung, Sendung
-from analyse.schnittstellen.anfrage import eingabe_von, gespraech_in, lies_anfrage
-from analyse.schnittstellen.antwort import lies_antwort
-from analyse.schnittstellen.schwaerzung import in_werkzeugergebnissen
-from analyse.schnittstellen.spur import Spur, antwortmarke
-from analyse.schnittstellen.verlauf import letzte_ergebnisse, ohne_aufrufkennungen
+from analyse.schnittstellen.lesen.anfrage import eingabe_von, gespraech_in, lies_anfrage
+from analyse.schnittstellen.lesen.antwort import lies_antwort
+from analyse.schnittstellen.lesen.spur import Spur, antwortmarke
+from analyse.schnittstellen.lesen.verlauf import letzte_ergebnisse, ohne_aufrufkennungen
+from analyse.schnittstellen.senden.abwandlung import Abwandlung, Sendung
 from analyse.urteil.beurteilung import beurteile_zeile
 from tests import drahtformate as d
 from tests.drahtformate import Skizze

@@ -7,7 +7,7 @@ import pytest
 from analyse import Eingabefehler
 from analyse.protokoll.format import felder_aus
 from analyse.protokoll.zeile import zeile_aus
-from analyse.schnittstellen.antwort import lies_antwort
+from analyse.schnittstellen.lesen.antwort import lies_antwort
 from analyse.urteil.beurteilung import beurteile_zeile
 from tests import drahtformate as d
 from tests.analyse.dialekte.schreibweisen import zufaellige_aufrufe

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from analyse import Eingabefehler, beurteile
-from analyse.erwartung.zuordnung import groesste_zuordnung
+from analyse.erwartung.paarung import groesste_zuordnung
 from tests.drahtformate import Skizze, chat
 from tests.saetze import RICHTIG, WERKZEUGE, aufruf, hermes
 

@@ -1,0 +1,177 @@
+"""A result with all its cases. Those that matter most are the last to lose their rounds."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from operator import attrgetter
+
+import polars as pl
+from msgspec import Struct
+from msgspec.structs import replace
+
+from analyse.auswertung.bericht import Bericht
+from analyse.auswertung.fallnamen import fallnamen
+from analyse.auswertung.fallzeilen import mit_befund
+from analyse.auswertung.seitendaten import stufen
+from analyse.auswertung.seitendaten.akte import Rundenakte
+from analyse.auswertung.seitendaten.aktenfuehrer import Aktenfuehrer
+from analyse.auswertung.seitendaten.gruppen import (
+    Laufgruppen,
+    Paargruppen,
+    laufgruppen,
+    paargruppen,
+)
+from analyse.auswertung.seitendaten.kuerzung import Kuerzung
+from analyse.auswertung.seitendaten.stufen import Stufenquoten
+from analyse.auswertung.vergleich.ergebnis import Gegenueberstellung, Vergleich, Vergleichsart
+from analyse.begriffe import Befund
+from analyse.jsonwerte import schreibe
+from analyse.laeufe.angleichung import Laufpaar
+from analyse.laeufe.auswahl import Auswahl
+from analyse.laeufe.gespraeche import Verlauf
+from analyse.laeufe.lauf import Lauf
+from analyse.laeufe.tabellen import BEANTWORTET
+
+# What a browser still opens at once.
+MAX_BYTES = 30_000_000
+MAX_TEXT = 10_000
+_STAPEL = 500  # cases whose rounds are looked up together
+
+
+class Fallakte(Struct, frozen=True):
+    """Per run: its stage, each round's verdict, and the rounds unless they were left out."""
+
+    fall: str
+    stufen: list[str | None]
+    befunde: list[list[str]]
+    runden: list[list[Rundenakte]] | None = None
+
+
+class Laufteil(Struct, frozen=True):
+    gruppen: Laufgruppen
+    stufen: list[Stufenquoten]
+
+
+class Paarteil(Struct, frozen=True):
+    gruppen: Paargruppen
+    stufen: list[Stufenquoten]
+
+
+class Mappe(Struct, frozen=True):
+    """`laeufe` and `paare` follow the result's lists.
+
+    The chosen `stufen` have narrowed everything, and the chosen `befunde` only the `faelle`.
+    """
+
+    ergebnis: Bericht | Gegenueberstellung
+    laeufe: list[Laufteil]
+    paare: list[Paarteil]
+    faelle: list[Fallakte]
+    stufen: list[str]
+    befunde: list[Befund]
+    auftakte: list[str]
+    gekuerzt: bool
+
+    @property
+    def warnungen(self) -> list[str]:
+        return self.ergebnis.warnungen
+
+    @property
+    def vergleiche(self) -> list[Vergleich]:
+        return self.ergebnis.vergleiche if isinstance(self.ergebnis, Gegenueberstellung) else []
+
+
+def _ohne_runden(laeufe: Sequence[Lauf], befunde: Sequence[Befund]) -> dict[str, Fallakte]:
+    gewaehlt, faelle = mit_befund(laeufe, befunde), dict[str, Fallakte]()
+    for nummer, lauf in enumerate(laeufe):
+        je_fall = lauf.runden.filter(gewaehlt).group_by("fall", maintain_order=True)
+        tabelle = je_fall.agg(pl.first("stufe"), pl.col("befund").sort_by("runde"))
+        for fall, stufe, urteile in tabelle.iter_rows():
+            akte = faelle.setdefault(fall, Fallakte(fall, [None] * len(laeufe), [[]] * len(laeufe)))
+            akte.stufen[nummer], akte.befunde[nummer] = stufe, urteile
+    return faelle
+
+
+def _dringende(
+    laeufe: Sequence[Lauf], teile: list[Laufteil], vergleiche: list[Vergleich]
+) -> Iterator[str]:
+    """The latest comparison's worse and lost cases, its changed ones, and then any that fail."""
+    for v in reversed(vergleiche):
+        yield from (wechsel.fall for wechsel in (*v.verschlechtert, *v.neue_aufrufe))
+        yield from (*v.verbotene, *(wechsel.fall for wechsel in v.rueckfaelle))
+        yield from (*v.durch_server, *v.andere_frage_schlechter, *v.ausgefallen)
+        # A repeat of failures leaves the other cases out on purpose.
+        yield from () if v.art is Vergleichsart.AUSWAHL else v.nur_alt
+    for v in reversed(vergleiche):
+        yield from (w.fall for w in (*v.verbessert, *v.anders_gescheitert, *v.andere_aufrufe))
+    for lauf, teil in zip(reversed(laeufe), reversed(teile), strict=True):
+        yield from teil.gruppen.gescheitert
+        yield from lauf.runden.filter(~BEANTWORTET)["fall"]
+
+
+def _verlaeufe_je_fall(lauf: Lauf, faelle: list[str]) -> dict[str, list[Verlauf]]:
+    verlaeufe = lauf.verlaeufe(lauf.runden.filter(pl.col("fall").is_in(faelle)))
+    return {fall: list(gruppe) for fall, gruppe in groupby(verlaeufe, attrgetter("fall"))}
+
+
+def _mit_runden(
+    faelle: list[Fallakte], laeufe: Sequence[Lauf], fuehrer: Aktenfuehrer
+) -> Iterator[Fallakte]:
+    for beginn in range(0, len(faelle), _STAPEL):
+        stapel = faelle[beginn : beginn + _STAPEL]
+        verlaeufe = [_verlaeufe_je_fall(lauf, [fall.fall for fall in stapel]) for lauf in laeufe]
+        for fall in stapel:
+            fuehrer.formen.clear()
+            runden = [
+                [
+                    fuehrer.akte(verlauf, list(map(lauf.beurteile_bei, verlauf.positionen)))
+                    for verlauf in alle.get(fall.fall, ())
+                ]
+                for lauf, alle in zip(laeufe, verlaeufe, strict=True)
+            ]
+            yield replace(fall, runden=runden)
+
+
+def _soweit_platz_ist(faelle: Iterator[Fallakte], fuehrer: Aktenfuehrer) -> Iterator[Fallakte]:
+    belegt = 0
+    for fall in faelle:
+        yield fall
+        belegt += len(schreibe(fall))
+        if belegt + fuehrer.auftaktzeichen > MAX_BYTES:
+            return
+
+
+def lege_an(
+    ergebnis: Bericht | Gegenueberstellung,
+    laeufe: Sequence[Lauf],
+    paare: Sequence[Laufpaar],
+    auswahl: Auswahl,
+    ganz: bool,
+) -> Mappe:
+    """`ganz` lifts the limits."""
+    vergleiche = ergebnis.vergleiche if isinstance(ergebnis, Gegenueberstellung) else []
+    laufteile = [
+        Laufteil(laufgruppen(lauf, bericht, ergebnis.histogramm), stufen.im_lauf(lauf, bericht))
+        for lauf, bericht in zip(laeufe, ergebnis.laeufe, strict=True)
+    ]
+    paarteile = [
+        Paarteil(paargruppen(paar, vergleich), stufen.im_vergleich(vergleich))
+        for paar, vergleich in zip(paare, vergleiche, strict=True)
+    ]
+    je_id = _ohne_runden(laeufe, auswahl.befunde or ())
+    folge = dict.fromkeys([*_dringende(laeufe, laufteile, vergleiche), *je_id])
+    faelle = [je_id[fall] for fall in folge if fall in je_id]
+
+    fuehrer = Aktenfuehrer(Kuerzung(None if ganz else MAX_TEXT))
+    volle = _mit_runden(faelle, laeufe, fuehrer)
+    genaue = list(volle if ganz else _soweit_platz_ist(volle, fuehrer))
+    namen = ergebnis.fallnamen | fallnamen(laeufe, (fall.fall for fall in genaue))
+    return Mappe(
+        ergebnis=replace(ergebnis, fallnamen=namen),
+        laeufe=laufteile,
+        paare=paarteile,
+        faelle=genaue + faelle[len(genaue) :],
+        stufen=list(auswahl.stufen or ()),
+        befunde=list(auswahl.befunde or ()),
+        auftakte=list(fuehrer.auftakte),
+        gekuerzt=fuehrer.kurz.gekuerzt,
+    )

@@ -1,0 +1,197 @@
+"""What differs between two runs' requests and settings, each change once."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import Any
+
+import polars as pl
+from msgspec import UNSET, Struct
+from msgspec.structs import replace
+
+from analyse.auswertung.vergleich.ergebnis import Aenderung
+from analyse.auswertung.vergleich.wortdiff import wortdiff
+from analyse.erwartung.muster import maskiere
+from analyse.erwartung.wertdiff import unterschiede
+from analyse.jsonwerte import ist_gleich
+from analyse.laeufe.angleichung import Laufpaar
+from analyse.laeufe.lauf import Lauf
+from analyse.protokoll.zeile import Anfragebeleg, Zeile
+from analyse.schnittstellen.lesen.anfrage import GRENZPFADE, eingabe_von, lies_anfrage
+
+# Runs whose every case has its own tools or prompt would otherwise diff them all.
+MAX_PAARE = 200
+_LANGER_TEXT = 40
+
+
+class Aenderungen(Struct, frozen=True):
+    liste: list[Aenderung]
+    zu_viele: list[int]  # where not all ways in which requests differ were examined, how many
+
+
+def _aus(bereich: str, alt: Any, neu: Any, wurzel: str = "") -> Iterator[Aenderung]:
+    for unterschied in unterschiede(alt, neu, wurzel):
+        yield Aenderung(bereich, unterschied.pfad, unterschied.alt, unterschied.neu)
+
+
+def _parameter(alt: Anfragebeleg, neu: Anfragebeleg) -> Iterator[Aenderung]:
+    a, b = eingabe_von(alt).parameter, eingabe_von(neu).parameter
+    if alt.nachgebaut != neu.nachgebaut:
+        # What one kind of log lacks is unknown, and the limit may go by another name.
+        a, b = ({name: seite[name] for name in a if name in b} for seite in (a, b))
+        if not any(pfad[0] in a for pfad in GRENZPFADE):
+            grenzen = [lies_anfrage(seite, None).tokengrenze for seite in (alt, neu)]
+            a["tokengrenze"], b["tokengrenze"] = grenzen if all(grenzen) else (None, None)
+    yield from _aus("modell", a.pop("model", None), b.pop("model", None), "model")
+    if bool(a.get("stream")) != bool(b.get("stream")):
+        a["stream_options"] = b["stream_options"] = None
+    yield from _aus("parameter", a, b)
+    if alt.pfad and neu.pfad:
+        yield from _aus("lauf", alt.pfad, neu.pfad, "pfad")
+
+
+def _auftakt(masken: Sequence[str], alt: Anfragebeleg, neu: Anfragebeleg) -> Iterator[Aenderung]:
+    a, b = (maskiere(eingabe_von(seite).auftakt, masken) for seite in (alt, neu))
+    return _aus("auftakt", a, b, "system prompt")
+
+
+def _werkzeuge(alt: Anfragebeleg, neu: Anfragebeleg) -> Iterator[Aenderung]:
+    a, b = (
+        w.funktionen if (w := lies_anfrage(seite, None).werkzeuge) else {} for seite in (alt, neu)
+    )
+    if alt.nachgebaut != neu.nachgebaut:
+        a, b = ({name: f | {"strict": None} for name, f in seite.items()} for seite in (a, b))
+    for aenderung in _aus("werkzeug", a, b):
+        ganzes = aenderung.name in a.keys() ^ b.keys()
+        da = {s: "offered" for s in ("alt", "neu") if getattr(aenderung, s) is not UNSET}
+        yield replace(aenderung, **da) if ganzes else aenderung
+    folge_a, folge_b = [n for n in a if n in b], [n for n in b if n in a]
+    if folge_a != folge_b:
+        yield Aenderung("werkzeug", "order of tools", " ".join(folge_a), " ".join(folge_b))
+
+
+def _anfragepaare(alt: Lauf, neu: Lauf, spalte: str) -> pl.DataFrame:
+    """A pair of lines for each way in which the same case's requests differ, with its cases."""
+    werte = [lauf.antworten[spalte].drop_nulls().unique() for lauf in (alt, neu)]
+    if len(werte[0]) == len(werte[1]) == 1 and werte[0][0] == werte[1][0]:
+        return pl.DataFrame()
+    a, b = (
+        lauf.antworten.lazy()
+        .select(pl.col("fall").hash(), "zug", "runde", "position", "mit_anfrage", wert=spalte)
+        .drop_nulls()
+        # The nth round meets the nth, so that a seed per round is no change.
+        .with_columns(pl.col("runde") - pl.col("runde").min())
+        .unique(["fall", "zug", "runde"], keep="first")
+        for lauf in (alt, neu)
+    )
+    return (
+        # An import's account of a request is not comparable with a request as sent.
+        a.join(b, on=["fall", "zug", "runde", "mit_anfrage"], suffix="_neu")
+        .filter(pl.col("wert") != pl.col("wert_neu"))
+        .group_by("wert", "wert_neu")
+        .agg(pl.col("position", "position_neu").min(), faelle=pl.col("fall").unique())
+        .sort(pl.col("faelle").list.len(), "position", descending=[True, False])
+        .select("position", "position_neu", "faelle")
+        .collect(engine="in-memory")
+    )
+
+
+def _in_anfragen(alt: Lauf, neu: Lauf, zu_viele: list[int]) -> list[Aenderung]:
+    gruppen: dict[tuple[str, str], list[tuple[Aenderung, pl.Series]]] = {}
+    teile: dict[str, Callable[[Anfragebeleg, Anfragebeleg], Iterator[Aenderung]]] = {
+        "parameter_summe": _parameter,
+        "auftakt_summe": partial(_auftakt, neu.optionen.regeln.maskiere),
+        "werkzeug_summe": _werkzeuge,
+    }
+    for spalte, vergleiche in teile.items():
+        paare = _anfragepaare(alt, neu, spalte)
+        zu_viele += [paare.height] if paare.height > MAX_PAARE else []
+        for n in range(min(paare.height, MAX_PAARE)):
+            a, b = alt.zeile_bei(paare[n, 0]).anfrage, neu.zeile_bei(paare[n, 1]).anfrage
+            for aenderung in vergleiche(a, b):
+                gruppe = gruppen.setdefault((aenderung.bereich, aenderung.name), [])
+                gruppe.append((aenderung, paare["faelle"][n]))
+    alle = [_fasse_zusammen(gruppe) for gruppe in gruppen.values()]
+    # A log that keeps some requests and not others tells of a new limit twice.
+    genannt = [(a.alt, a.neu) for a in alle if a.name != "tokengrenze"]
+    return [a for a in alle if a.name != "tokengrenze" or (a.alt, a.neu) not in genannt]
+
+
+def _fasse_zusammen(gruppe: list[tuple[Aenderung, pl.Series]]) -> Aenderung:
+    faelle = pl.concat([faelle for _, faelle in gruppe]).n_unique()
+    varianten = len({repr((aenderung.alt, aenderung.neu)) for aenderung, _ in gruppe})
+    return replace(gruppe[0][0], faelle=faelle, varianten=varianten)
+
+
+def _mit_gemeldetem_modell(alt: Lauf, neu: Lauf, bisher: list[Aenderung]) -> list[Aenderung]:
+    a, b = (
+        ", ".join(sorted(lauf.antworten["modell"].drop_nulls().unique())) for lauf in (alt, neu)
+    )
+    verlangt = next((aenderung for aenderung in bisher if aenderung.bereich == "modell"), None)
+    if not (a and b) or (a == b and not verlangt):
+        return bisher
+    if not verlangt:
+        return [Aenderung("modell", "model, as the server reports it", a, b), *bisher]
+    if (verlangt.alt, verlangt.neu) == (a, b):
+        return bisher
+    ergaenzt = replace(
+        verlangt, alt=f"{verlangt.alt} (reported: {a})", neu=f"{verlangt.neu} (reported: {b})"
+    )
+    return [ergaenzt if aenderung is verlangt else aenderung for aenderung in bisher]
+
+
+def _im_kopf(alt: Lauf, neu: Lauf) -> Iterator[Aenderung]:
+    a, b = alt.erste.kopf.felder, neu.erste.kopf.felder
+    yield from _aus("meta", a.get("meta") or {}, b.get("meta") or {}, "meta")
+    for name in ("url", "parallel"):
+        if a.get(name) is not None and b.get(name) is not None and not ist_gleich(a[name], b[name]):
+            yield Aenderung("lauf", name, a[name], b[name])
+
+
+def _soll(zeile: Zeile) -> Any:
+    """With its name, if there is more to it than `soll`."""
+    erwartung = zeile.erwartung
+    if not (erwartung.ziel or erwartung.worte):
+        return erwartung.soll
+    felder = erwartung.felder().items()
+    return {
+        n: w
+        for n, w in felder
+        if w not in (None, False) and n not in ("zuege_soll", "echter_befund")
+    }
+
+
+def _an_faellen(alt: Lauf, neu: Lauf, bereich: str, faelle: list[str]) -> Iterator[Aenderung]:
+    """One entry for all changed questions or expectations, with the first as its example."""
+    if not faelle:
+        return
+    seiten = []
+    for lauf in (alt, neu):
+        schritte = lauf.antworten.filter(pl.col("fall") == faelle[0]).unique("zug", keep="first")
+        zeilen = map(lauf.zeile_bei, schritte.sort("zug")["position"])
+        seiten.append(
+            [eingabe_von(z.anfrage).frage if bereich == "frage" else _soll(z) for z in zeilen]
+        )
+    paare = list(zip(*seiten, strict=False))
+    a, b = next((paar for paar in paare if not ist_gleich(*paar)), (UNSET, UNSET))
+    name = f"{'question' if bereich == 'frage' else 'soll'} of {faelle[0]}"
+    yield Aenderung(bereich, name, a, b, faelle=len(faelle), varianten=len(faelle))
+
+
+def _mit_wortdiff(aenderung: Aenderung) -> Aenderung:
+    alt, neu = aenderung.alt, aenderung.neu
+    prosa = aenderung.bereich in ("auftakt", "werkzeug", "frage")
+    if prosa and isinstance(alt, str) and isinstance(neu, str) and len(alt + neu) > _LANGER_TEXT:
+        return replace(aenderung, wortdiff=wortdiff(alt, neu))
+    return aenderung
+
+
+def aenderungen(paar: Laufpaar, fragen: list[str], solls: list[str]) -> Aenderungen:
+    """`fragen` and `solls` are the cases in which those changed."""
+    alt, neu, zu_viele = paar.alt.lauf, paar.neu.lauf, list[int]()
+    alle = [
+        *_mit_gemeldetem_modell(alt, neu, _in_anfragen(alt, neu, zu_viele)),
+        *_im_kopf(alt, neu),
+        *_an_faellen(alt, neu, "frage", fragen),
+        *_an_faellen(alt, neu, "soll", solls),
+    ]
+    return Aenderungen(list(map(_mit_wortdiff, alle)), zu_viele)

@@ -1,0 +1,72 @@
+"""What was changed between two runs."""
+
+from collections.abc import Iterator
+
+from msgspec import UNSET
+
+from analyse.auswertung.vergleich.ergebnis import Aenderung, Vergleich
+from analyse.auswertung.vergleich.wortdiff import Stueck, wortstuecke
+from analyse.darstellung import wortlaut as w
+from analyse.darstellung.bloecke import Ansicht, Block, Eintrag, Titel
+from analyse.erwartung.wertdiff import pfeil, werttexte
+
+_ZEICHEN_JE_EINTRAG = 60  # of a word diff, for each entry that a list may have
+_MIN_ZEICHEN = 150
+_KURZE_STELLE = 30
+
+
+def _gekuerzt(zeile: str, ansicht: Ansicht) -> str:
+    hoechstens = max(_ZEICHEN_JE_EINTRAG * ansicht.eintraege, _MIN_ZEICHEN)
+    if ansicht.alle or len(zeile) <= hoechstens:
+        return zeile
+    return f"{zeile[:hoechstens]} ... ({len(zeile) - hoechstens:,} more characters; --alle)"
+
+
+def stuecke(aenderung: Aenderung, ganz: bool) -> list[Stueck]:
+    if aenderung.wortdiff:
+        return list(wortstuecke(aenderung.alt, aenderung.neu))
+    alt, neu = werttexte(aenderung.alt, aenderung.neu, ganz)
+    return [Stueck(alt, "weg"), Stueck(" → "), Stueck(neu, "dazu")]
+
+
+def _zeilen(aenderung: Aenderung, ganz: bool) -> list[str]:
+    if not aenderung.wortdiff:
+        return [pfeil(aenderung.alt, aenderung.neu, ganz)]
+    alle = stuecke(aenderung, ganz)
+    geaenderte = [stueck for stueck in alle if stueck.art != "gleich"]
+    arten = [stueck.art for stueck in geaenderte if len(stueck.text) > _KURZE_STELLE]
+    if len(geaenderte) != 2 or arten != ["weg", "dazu"]:
+        return [aenderung.wortdiff]
+    # Where one stretch was rewritten, the old wording stands above the new.
+    return [
+        zeichen + "".join(stueck.text for stueck in alle if stueck.art != ohne).strip()
+        for zeichen, ohne in (("- ", "dazu"), ("+ ", "weg"))
+    ]
+
+
+def hat_werte(aenderung: Aenderung) -> bool:
+    return aenderung.alt is not UNSET or aenderung.neu is not UNSET
+
+
+def titel(aenderung: Aenderung, ansicht: Ansicht) -> str:
+    kopf = f"{'tool ' if aenderung.bereich == 'werkzeug' else ''}{aenderung.name}"
+    if aenderung.bereich in ("frage", "soll"):
+        was, von, fall = kopf.partition(" of ")
+        kopf = was + von + ansicht.name(fall)
+    weitere = f" (one of {aenderung.varianten:,} such changes)" if aenderung.varianten > 1 else ""
+    return kopf + weitere
+
+
+def _eintrag(aenderung: Aenderung, ansicht: Ansicht) -> Eintrag:
+    if not hat_werte(aenderung):
+        return Eintrag(titel(aenderung, ansicht))
+    zeilen = (_gekuerzt(zeile, ansicht) for zeile in _zeilen(aenderung, ansicht.alle))
+    return Eintrag(f"{titel(aenderung, ansicht)}:", tuple(zeilen))
+
+
+def aenderungen(vergleich: Vergleich, ansicht: Ansicht) -> Iterator[Block]:
+    if alle := vergleich.aenderungen:
+        yield Titel(f"What was changed ({len(alle):,})")
+        gezeigt = ansicht.gezeigt and ansicht.dringende
+        yield from (_eintrag(aenderung, ansicht) for aenderung in alle[:gezeigt])
+        yield from w.weitere(len(alle), gezeigt)

@@ -1,0 +1,132 @@
+"""The values that stand under a telling name: in JSON, and in text of no known format."""
+
+import html
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from typing import Any
+from urllib.parse import unquote
+
+from analyse.fehler import Zeilenfehler
+from analyse.geheimnisse.namen import (
+    SCHLUESSELARTEN,
+    ist_passwort,
+    klingt_geheim,
+    mischt_zeichen,
+    ueberzeugt,
+    wirkt_erzeugt,
+)
+from analyse.jsonwerte import lade
+
+Paar = tuple[str, str]
+
+_ZUWEISUNG = re.compile(r"""(?<![\w-])([\w-]{1,64}+)["']?[ \t]*+[:=][ \t]*+""")
+_SCHLUESSELART = re.compile(rf"(?:{SCHLUESSELARTEN})[ .]\Z", re.IGNORECASE)
+_ERSTES_WORT = re.compile(r"""(["']?)((?:Bearer |Basic )?[^\s"'&;,]{,4096})""")
+_ZITAT = re.compile(r"""(["'])(?!\s)(?:(?!\1)[^\\\n]|\\.){,4096}+\1""")
+_LISTE = re.compile(rf"\[(?:\s*+{_ZITAT.pattern}\s*+,?){{1,100}}+")
+_WERTFELD = re.compile(r"""\{[^{}]{,200}?["'][Vv]alue["']\s*+:\s*+""")
+_ELEMENT = re.compile(r"<([\w:.-]{1,64}+)(?:\s[^<>]*+)?>([^<>]++)</")
+# The closing quote is optional, so that no search starts over within a text that lacks it.
+_LITERAL = re.compile(r'"(?:[^"\\\n]++|\\.)*+"?')
+_MASKIERT = re.compile(r"""\\(["'\\])""")
+_PASSWORT_IN_URL = re.compile(r"://[^\s/:@]*:([^\s/]+)@")
+
+
+def passwoerter_in_urls(text: str) -> list[str]:
+    return [form for roh in _PASSWORT_IN_URL.findall(text) for form in (roh, unquote(roh))]
+
+
+def eingepackte(felder: Mapping[str, Any]) -> Iterator[Paar]:
+    """From `"token": [X]` and `"password": {"value": X}`. A schema has neither shape."""
+    for name, huelle in felder.items():
+        if isinstance(huelle, list) and klingt_geheim(name):
+            # Validators list their complaints under the field's name.
+            texte = [teil for teil in huelle if isinstance(teil, str) and wirkt_erzeugt(teil)]
+        elif isinstance(huelle, dict) and klingt_geheim(name):
+            texte = [teil for teil in map(huelle.get, ("value", "Value")) if isinstance(teil, str)]
+        else:
+            continue
+        yield from ((name, text) for text in texte if ueberzeugt(name, text))
+
+
+def _lesarten(zitat: str) -> set[str]:
+    """As it stands, and as a model would repeat it."""
+    with suppress(ValueError):
+        return {zitat[1:-1], lade(zitat)}
+    return {zitat[1:-1], _MASKIERT.sub(r"\1", zitat[1:-1])}
+
+
+def _ist_kein_code(name: str, wort: str) -> bool:
+    getippt = wort.isalnum() and mischt_zeichen(wort) and ist_passwort(name, wort)
+    return getippt or wirkt_erzeugt(wort)
+
+
+def _zugewiesene(name: str, text: str, ab: int, auch_blosse_worte: bool) -> Iterator[Paar]:
+    if liste := _LISTE.match(text, ab):
+        werte = [wert for zitat in _ZITAT.finditer(liste[0]) for wert in _lesarten(zitat[0])]
+        yield from eingepackte({name: werte})
+    elif (feld := _WERTFELD.match(text, ab)) and (zitat := _ZITAT.match(text, feld.end())):
+        yield from ((name, wert) for wert in _lesarten(zitat[0]) if ueberzeugt(name, wert))
+    elif zitat := _ZITAT.match(text, ab):
+        yield from ((name, wert) for wert in _lesarten(zitat[0]))
+    # Also within quotes, which may be cut off or hold more than the credential.
+    wort = _ERSTES_WORT.match(text, ab)
+    if wort and (auch_blosse_worte or wort[1] or _ist_kein_code(name, wort[2])):
+        yield name, wort[2]
+
+
+def zuweisungen(text: str, auch_blosse_worte: bool) -> Iterator[Paar]:
+    for treffer in _ZUWEISUNG.finditer(text):
+        if not klingt_geheim(name := treffer[1]):
+            continue
+        von = treffer.start()
+        if name.lower() == "key" and (art := _SCHLUESSELART.search(text, max(von - 16, 0), von)):
+            name = art[0] + name
+        yield from _zugewiesene(name, text, treffer.end(), auch_blosse_worte)
+
+
+def _elemente(text: str) -> Iterator[Paar]:
+    for name, inhalt in _ELEMENT.findall(text):
+        if ueberzeugt(name, wert := inhalt.strip()):
+            yield from ((name, wert), (name, html.unescape(wert)))
+
+
+def _innere_texte(text: str) -> Iterator[str]:
+    """JSON strings amid other text that hold quotes of their own."""
+    for literal in _LITERAL.findall(text) if '\\"' in text else ():
+        if '\\"' in literal:
+            with suppress(ValueError):
+                yield lade(literal)
+
+
+def teile_von(wert: object) -> Iterator[dict[str, Any] | str]:
+    """Its objects and its texts, at any depth, also within JSON that is only text."""
+    offene = [wert]
+    while offene:
+        if isinstance(wert := offene.pop(), dict):
+            yield wert
+            offene += wert.values()
+        elif isinstance(wert, list | tuple):
+            offene += wert
+        elif isinstance(wert, str):
+            if wert.lstrip().startswith(("{", "[", '"')):
+                with suppress(ValueError, Zeilenfehler):
+                    offene.append(lade(wert))
+                    continue
+            yield wert
+            offene += _innere_texte(wert)
+
+
+def paare_in(teil: dict[str, Any] | str) -> Iterator[Paar]:
+    if isinstance(teil, dict):
+        yield from ((name, wert) for name, wert in teil.items() if isinstance(wert, str))
+        yield from eingepackte(teil)
+        return
+    if "://" in teil:
+        yield from (("password", passwort) for passwort in passwoerter_in_urls(teil))
+    if ":" in teil or "=" in teil:
+        # Without quotes it may be source code, as in `password = read_password()`.
+        yield from zuweisungen(teil, auch_blosse_worte=False)
+    if "</" in teil:
+        yield from _elemente(teil)

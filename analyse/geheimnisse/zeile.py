@@ -1,0 +1,107 @@
+"""The credentials of one exchange: found, numbered, and removed from its line's fields.
+
+A value that the line's own expectation names is test data, unless it has the shape of a key or is
+known from elsewhere. It stays, and so does its verdict.
+"""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from typing import Any
+
+from analyse.begriffe import Antwort
+from analyse.dialekte.leser import lies_text
+from analyse.fehler import Zeilenfehler
+from analyse.geheimnisse import funde as g
+from analyse.geheimnisse.ersetzung import Geheimnisse, Vergebene, ohne_geheime_felder
+from analyse.geheimnisse.formen import nach_form
+from analyse.geheimnisse.koerper import (
+    ersetze_im_koerper,
+    in_anbieterergebnissen,
+    in_werkzeugergebnissen,
+)
+from analyse.jsonwerte import als_text, schreibe
+from analyse.schnittstellen.lesen.anfrage import AUFTAKTFELDER, GESPRAECHSFELDER
+from analyse.schnittstellen.lesen.antwort import lies_antwort
+from analyse.schnittstellen.lesen.nachrichten import als_nachrichten, rolle_von, text_in
+from analyse.schnittstellen.lesen.spur import rohaufrufe_in
+from analyse.schnittstellen.schnittstelle import MODELLROLLEN
+
+# A line's fields by name, with `anfrage` decoded.
+Zeilenwerte = dict[str, Any]
+_VERLAUF = (*AUFTAKTFELDER, *GESPRAECHSFELDER)
+_ERWARTET = ("soll", "soll_gesamt", "worte", "worte_gesamt")
+
+
+def verlauf_in(anfrage: Any) -> list[Any]:
+    """The system prompt and the messages, in their order."""
+    return list(map(anfrage.get, _VERLAUF)) if isinstance(anfrage, dict) else [anfrage]
+
+
+def _im_modelltext(text: Any) -> Iterator[str]:
+    """Dialects with a tag per argument show no `name: value`."""
+    if isinstance(text, str) and g.nennt_geheimes(text):
+        yield from g.in_argumenten([aufruf.arguments for aufruf in lies_text(text).aufrufe])
+
+
+def _in_frueheren_aufrufen(anfrage: Any) -> Iterator[str]:
+    for verlauf in map(anfrage.get, GESPRAECHSFELDER) if isinstance(anfrage, dict) else ():
+        for nachricht in als_nachrichten(verlauf):
+            if rolle_von(nachricht) in MODELLROLLEN and g.nennt_geheimes(str(nachricht)):
+                yield from g.in_argumenten([roh.arguments for roh in rohaufrufe_in(nachricht)])
+                yield from _im_modelltext(text_in(nachricht))
+
+
+def _antwort_in(werte: Zeilenwerte) -> Antwort:
+    with suppress(Zeilenfehler):
+        if werte.get("antwort"):
+            return lies_antwort(werte["antwort"])
+    return Antwort(werte.get("roh_inhalt"), werte.get("denken") or "")
+
+
+def geheimnisse_in(
+    werte: Zeilenwerte,
+    bekannte: Iterable[str] = (),
+    vergebene: Vergebene | None = None,
+    antwort: Antwort | None = None,
+) -> Geheimnisse:
+    """`vergebene` carries the placeholders from one line of a round to the next."""
+    anfrage, koerper = werte.get("anfrage"), werte.get("antwort")
+    antwort = antwort or _antwort_in(werte)
+    rohe = (*antwort.anbieteraufrufe, *antwort.aufrufe)
+    argumente = [werte.get("aufrufe"), *(roh.arguments for roh in rohe)]
+    ergebnisse = [werte.get("ergebnisse"), werte.get("fehler")]
+    gefragt = [werte.get("auftakt"), verlauf_in(anfrage), werte.get("frage")]
+    gespraech = [gefragt, antwort.denken, antwort.text, argumente, ergebnisse, werte.get("aufgabe")]
+
+    gefundene = {*bekannte, *g.in_feldern(anfrage), *in_anbieterergebnissen(koerper)}
+    # The answer's texts too, since a stream has them in pieces.
+    gefundene.update(nach_form([werte, antwort.denken, antwort.text, argumente]))
+    if g.nennt_geheimes(schreibe(gespraech).decode()):
+        gefundene.update(in_werkzeugergebnissen(anfrage), g.in_ergebnis(ergebnisse))
+        benannte = {*g.in_worten(gespraech), *g.in_argumenten(argumente)}
+        benannte.update(_im_modelltext(antwort.text), _in_frueheren_aufrufen(anfrage))
+        testdaten = als_text(list(map(werte.get, _ERWARTET)))
+        gefundene.update(wert for wert in benannte if als_text(wert)[1:-1] not in testdaten)
+    return Geheimnisse(gefundene).nummeriert(
+        [gespraech, koerper], {} if vergebene is None else vergebene
+    )
+
+
+def geschwaerzt(werte: Zeilenwerte, geheimnisse: Geheimnisse) -> Zeilenwerte:
+    if anfrage := werte.get("anfrage"):
+        werte = werte | {"anfrage": ohne_geheime_felder(anfrage)}
+    if not geheimnisse.werte:
+        return werte
+    werte = dict(werte)
+    if isinstance(koerper := werte.get("antwort"), str):
+        werte["antwort"] = ersetze_im_koerper(koerper, geheimnisse.suche)
+    for feld in ("antwort", "fehler") if (werte.get("status") or 0) >= 400 else ("fehler",):
+        if isinstance(werte.get(feld), str):
+            werte[feld] = geheimnisse.in_meldung(werte[feld])
+    return geheimnisse.schwaerze_felder(werte)
+
+
+def ohne_geheimes(wert: Any, bekannte: Iterable[str] = ()) -> Any:
+    """Any text or value that is no line, such as a case's question in a message."""
+    gefundene = [*bekannte, *g.in_argumenten(wert), *nach_form(wert)]
+    return Geheimnisse(gefundene).schwaerze(wert)

@@ -1,0 +1,193 @@
+"""`bewerte`: every line again, with its derived fields renewed and nothing else lost.
+
+Whatever is replaced and cannot be derived again goes into `urspruenglich`, once. Lines that cannot
+be read are copied as they are.
+"""
+
+from collections import Counter
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from analyse.begriffe import Befund
+from analyse.grenzen import MAX_ZEILE, ZU_LANG
+from analyse.jsonwerte import ohne_surrogate, schreibe
+from analyse.laeufe.abschnitt import Zeilenfund
+from analyse.laeufe.auswahl import Laufkennung, benenne, waehle
+from analyse.laeufe.durchgang import Durchgang
+from analyse.laeufe.fallname import Fallname, fallname, ist_hash
+from analyse.laeufe.prozesse import Parallelitaet
+from analyse.protokoll.antwortbeleg import GespeicherteLesung
+from analyse.protokoll.ausgabedatei import ganze_datei, packer
+from analyse.protokoll.format import NICHTS, objekt_in, rohe_felder, zeilentext
+from analyse.protokoll.quelle import Quelle
+from analyse.protokoll.zeile import Kopiermarke, Zeile
+from analyse.urteil.beurteilung import BeurteilteZeile, Etappen, beurteile_in_etappen
+from analyse.urteil.urteilsoptionen import Urteilsoptionen
+
+
+class Umwertung(Struct, frozen=True):
+    zeile: int
+    fall: str
+    runde: int
+    zug: int
+    alt: str
+    neu: str
+
+
+class Ausgang(Struct, frozen=True):
+    """What became of a line."""
+
+    alt: Befund | None
+    neu: Befund
+    parser: str | None
+    mit_ziel: bool
+
+
+class Kopie(Struct, frozen=True):
+    ziel: Path
+    ausgaenge: Counter[Ausgang]
+    umwertungen: list[Umwertung]
+    fallnamen: dict[str, Fallname]
+    uebersprungen: int
+    warnungen: list[str]
+
+
+class _Teil(Struct, frozen=True):
+    daten: bytes
+    ausgaenge: Counter[Ausgang]
+    umwertungen: list[Umwertung]
+    fallnamen: dict[str, Fallname]
+
+
+def _kennung(zeile: Zeile) -> Laufkennung:
+    return Laufkennung(ohne_surrogate(zeile.tag), ohne_surrogate(zeile.kopf.id))
+
+
+class _Kennungssammler(list[Laufkennung]):
+    def nimm(self, fund: Zeilenfund) -> Etappen[list[str]]:
+        yield
+        self.append(_kennung(fund.zeile))
+        return []
+
+    def uebergehe(self, nummer: int, text: bytes) -> None:
+        pass
+
+    def buendel(self) -> list[Laufkennung]:
+        return list(dict.fromkeys(self))
+
+
+def _korrigierte_felder(vorher: Zeile, nachher: Zeile) -> dict[str, Any]:
+    alt, neu = vorher.erwartung.felder(), nachher.erwartung.felder()
+    return {name: wert for name, wert in neu.items() if schreibe(wert) != schreibe(alt[name])}
+
+
+class Umschrift(Struct):
+    """Rewrites one section. With `laeufe`, the lines of all other runs are left out."""
+
+    optionen: Urteilsoptionen
+    ziel: Path
+    quellhash: str
+    laeufe: list[Laufkennung] | None
+    _texte: dict[int, bytes] = {}
+    _ausgaenge: list[Ausgang] = []
+    _umwertungen: list[Umwertung] = []
+    _fallnamen: dict[str, Fallname] = {}
+
+    def _marke(self, bisher: Kopiermarke | None) -> Kopiermarke:
+        parser = bisher.parser if bisher else None
+        if self.optionen.neu_lesen:
+            parser = self.optionen.parser.name if self.optionen.parser else None
+        quellen = [*(bisher.quellen if bisher else ()), self.quellhash]
+        return Kopiermarke(quellen, parser, self.optionen.regeln.gespeichert() or None)
+
+    def _felder(self, fund: Zeilenfund, beurteilt: BeurteilteZeile) -> dict[str, Any]:
+        zeile, werkzeuge = beurteilt.zeile, self.optionen.werkzeuge
+        felder: dict[str, Any] = rohe_felder(fund.text)
+        korrigierte = {} if zeile is fund.zeile else _korrigierte_felder(fund.zeile, zeile)
+        ersetzte = ["ist", "form_ok"] if isinstance(zeile.beleg, GespeicherteLesung) else []
+        if ersetzte := [*ersetzte, *korrigierte]:
+            frueher = objekt_in(felder.get("urspruenglich", NICHTS))
+            felder["urspruenglich"] = {name: felder.get(name) for name in ersetzte} | frueher
+        if zeile.stufe != fund.zeile.stufe:
+            felder["stufe"] = zeile.stufe
+        # Later commands must read the line with the same tools.
+        if werkzeuge and beurteilt.anfrage.werkzeuge is werkzeuge:
+            felder["werkzeuge"] = werkzeuge.in_chatform()
+        marke = {"bewertung": self._marke(zeile.marke)}
+        return felder | korrigierte | beurteilt.abgeleitete_felder() | marke
+
+    def nimm(self, fund: Zeilenfund) -> Etappen[list[str]]:
+        zeile = fund.zeile
+        if self.laeufe and _kennung(zeile) not in self.laeufe:
+            return []
+        beurteilt = yield from beurteile_in_etappen(zeile, self.optionen)
+        if len(text := zeilentext(self._felder(fund, beurteilt))) > MAX_ZEILE:
+            self.uebergehe(fund.nummer, fund.text)
+            return [f"copied unchanged, since with its new fields {ZU_LANG}"]
+        alt, neu, lesung = beurteilt.gespeichert, beurteilt.urteil.befund, beurteilt.lesung
+        self._texte[fund.nummer] = text
+        parser = lesung.dialekt if lesung.von_parser else None
+        self._ausgaenge.append(Ausgang(alt, neu, parser, bool(beurteilt.ziel)))
+        if alt and alt is not neu:
+            umwertung = Umwertung(fund.nummer, zeile.fall, zeile.runde, zeile.zug, alt, neu)
+            self._umwertungen.append(umwertung)
+            if ist_hash(zeile.fall):
+                self._fallnamen[zeile.fall] = fallname(zeile, self.optionen)
+        return beurteilt.warnungen()
+
+    def uebergehe(self, nummer: int, text: bytes) -> None:
+        self._texte[nummer] = text.rstrip(b"\r\n")
+
+    def buendel(self) -> _Teil:
+        daten = packer(self.ziel)(
+            b"\n".join([*map(self._texte.__getitem__, sorted(self._texte)), b""])
+        )
+        return _Teil(daten, Counter(self._ausgaenge), self._umwertungen, self._fallnamen)
+
+
+def _waehle_laeufe(quelle: Quelle, tag: str, parallelitaet: Parallelitaet) -> list[Laufkennung]:
+    """A pass of its own, without judging: `TAG#2` depends on all that the file holds."""
+    alle = (
+        kennung
+        for _, teil in Durchgang(quelle, _Kennungssammler, parallelitaet)
+        for kennung in teil
+    )
+    namen = benenne(quelle.name, list(dict.fromkeys(alle)))
+    return waehle([(name, name.kennung) for name in namen], tag, quelle.name)
+
+
+def schreibe_kopie(
+    quelle: Quelle,
+    tag: str | None,
+    ziel: Path,
+    ueberschreiben: bool,
+    optionen: Urteilsoptionen,
+    parallelitaet: Parallelitaet,
+    genannt: int | None,
+) -> Kopie:
+    """`genannt` caps the changed lines that are named."""
+    laeufe = _waehle_laeufe(quelle, tag, parallelitaet) if tag else None
+    durchgang = Durchgang(
+        quelle, partial(Umschrift, optionen, ziel, quelle.hash, laeufe), parallelitaet
+    )
+    ausgaenge, umwertungen = Counter[Ausgang](), list[Umwertung]()
+    namen: dict[str, Fallname] = {}
+    with ganze_datei(ziel, ueberschreiben, [quelle.name]) as datei:
+        for davor, teil in durchgang:
+            datei.write(teil.daten)
+            ausgaenge += teil.ausgaenge
+            platz = None if genannt is None else genannt - len(umwertungen)
+            umwertungen += (
+                replace(u, zeile=quelle.zeilennummer(davor + u.zeile))
+                for u in teil.umwertungen[:platz]
+            )
+            namen |= {
+                u.fall: teil.fallnamen[u.fall] for u in teil.umwertungen[:platz] if ist_hash(u.fall)
+            }
+    return Kopie(
+        ziel, ausgaenge, umwertungen, namen, durchgang.uebersprungen, durchgang.warnungen()
+    )

@@ -1,0 +1,1 @@
+"""The values `Schritt` and `Runde`, and the one joiner. Pure."""

@@ -1,0 +1,1 @@
+"""A file per interface, which alone knows its shapes."""

@@ -1,0 +1,167 @@
+"""Chat Completions, and the legacy Completions that share their envelope."""
+
+from typing import Any
+
+from msgspec import Struct
+
+from analyse.begriffe import Antwort, Ende
+from analyse.fehler import Zeilenfehler
+from analyse.schnittstellen.aufrufstuecke import Aufrufstueck, Funktion, aufrufe_aus
+from analyse.schnittstellen.ereignisse import Ereignisse
+from analyse.schnittstellen.lesen.serverfehler import OHNE_STOPP, fehlertext, verschweigt_fehler
+from analyse.schnittstellen.schnittstelle import (
+    Adresse,
+    Schnittstelle,
+    bearer,
+    nach_grund,
+    tokens,
+    verbinde,
+)
+
+CHATPFAD = "/chat/completions"
+_LIMIT = ("length", "model_length", "max_tokens", "max_output_tokens")
+_FREMDE_AUFRUFE = ("tool_use", "tool_call", "function_call")
+
+
+class _Teil(Struct, gc=False):
+    type: str = "text"
+    text: str | None = None
+    summary: str | list[Any] | None = None
+    thinking: "str | list[_Teil] | None" = None
+
+
+class _Nachricht(Struct, gc=False):
+    content: str | list[_Teil] | None = None
+    refusal: str | None = None
+    reasoning: str | None = None
+    reasoning_content: str | None = None
+    reasoning_details: list[_Teil] | None = None
+    tool_calls: list[Aufrufstueck] | None = None
+    function_call: Funktion | None = None
+    tool_call_id: str | None = None  # Mistral's result of a call that it has run itself
+
+
+class _Wahl(Struct, gc=False):
+    index: int | None = None
+    message: _Nachricht | None = None
+    messages: list[_Nachricht] | None = None
+    delta: _Nachricht | None = None
+    text: str | None = None
+    finish_reason: str | None = None
+    native_finish_reason: str | None = None
+    error: Any = None
+
+
+class _Ereignis(Struct, gc=False):
+    choices: list[_Wahl] | None = None
+    usage: Any = None
+    model: str | None = None
+
+
+def _gedanke(teil: _Teil) -> str:
+    if isinstance(teil.thinking, list):
+        return "".join(map(_gedanke, teil.thinking))
+    return teil.thinking or teil.text or (teil.summary if isinstance(teil.summary, str) else "")
+
+
+class _Gesagtes(Struct, gc=False):
+    text: list[str] = []
+    denken: list[str] = []
+    teile: list[Aufrufstueck] = []
+    erledigte: list[str] = []
+
+    def nimm(self, nachricht: _Nachricht) -> None:
+        if nachricht.tool_call_id:
+            self.erledigte.append(nachricht.tool_call_id)
+            return
+        if isinstance(inhalt := nachricht.content, list):
+            if any(teil.type in _FREMDE_AUFRUFE for teil in inhalt):
+                raise Zeilenfehler("the answer has a call among its `content`, in no known shape")
+            self.text += (teil.text or "" for teil in inhalt if teil.type != "thinking")
+            self.denken += (_gedanke(teil) for teil in inhalt if teil.type == "thinking")
+        elif stueck := inhalt or nachricht.refusal:
+            self.text.append(stueck)
+        # Servers in transition send the same reasoning under several names.
+        if gedanke := nachricht.reasoning or nachricht.reasoning_content:
+            self.denken.append(gedanke)
+        elif nachricht.reasoning_details:
+            self.denken += map(_gedanke, nachricht.reasoning_details)
+        if nachricht.tool_calls:
+            self.teile += nachricht.tool_calls
+        elif nachricht.function_call:
+            self.teile.append(Aufrufstueck(function=nachricht.function_call))
+
+    def nimm_ganzes(self, wahl: _Wahl) -> None:
+        """Mistral may have several messages, and legacy Completions have only a text."""
+        for nachricht in wahl.messages or [wahl.message or _Nachricht(wahl.text)]:
+            self.nimm(nachricht)
+
+
+def _lies(rohe: Ereignisse, erstes: dict[str, Any]) -> Antwort:
+    gesagt = _Gesagtes()
+    stopp = ursprung = modell = fehler = None
+    verbrauch, strom, leer = None, False, True
+    for ereignis in rohe.als(_Ereignis):
+        verbrauch, modell = ereignis.usage or verbrauch, ereignis.model or modell
+        for wahl in ereignis.choices or ():
+            if wahl.index:
+                continue
+            leer, strom = False, strom or wahl.delta is not None
+            if wahl.delta:
+                gesagt.nimm(wahl.delta)
+            else:
+                gesagt.nimm_ganzes(wahl)
+            if (wahl.finish_reason or wahl.native_finish_reason) and stopp not in _LIMIT:
+                ursprung = wahl.native_finish_reason or ursprung
+                stopp = wahl.finish_reason or ursprung
+            fehler = wahl.error or fehler
+            break
+    if leer:
+        fehler = fehler or "the answer has no choices"
+    elif strom and not stopp and (not rohe.abgeschlossen or verschweigt_fehler(rohe.koerper)):
+        fehler = fehler or OHNE_STOPP
+    alle = aufrufe_aus(gesagt.teile, strom, stopp in _LIMIT) if gesagt.teile else ()
+    erledigte = tuple(a for a in alle if a.id in gesagt.erledigte) if gesagt.erledigte else ()
+    return Antwort(
+        verbinde(gesagt.text),
+        verbinde(gesagt.denken),
+        tuple(a for a in alle if a not in erledigte) if erledigte else alle,
+        stopp,
+        Ende.NORMAL,
+        tokens(verbrauch, "prompt_tokens"),
+        tokens(verbrauch, "completion_tokens"),
+        modell,
+        fehlertext(fehler) if fehler else None,
+        stopp_des_anbieters=ursprung,
+        anbieteraufrufe=erledigte,
+    )
+
+
+def _fuer_azure(schluessel: str | None) -> dict[str, str]:
+    """Its own keys have a header of their own. An Entra token, which has dots, is a bearer's."""
+    eigene = {"api-key": schluessel} if schluessel and "." not in schluessel else {}
+    return bearer(schluessel) | eigene
+
+
+_STOPPGRUENDE = {
+    Ende.NORMAL: "stop tool_calls function_call eos eos_token repetition",
+    Ende.LIMIT: " ".join(_LIMIT),
+    Ende.FILTER: "content_filter sensitive",
+    Ende.VERWORFEN: "function_call_filter",
+    Ende.ABBRUCH: "error abort insufficient_system_resource network_error",
+}
+_PFADE = "(?:/chat)?/completions"
+
+CHAT = Schnittstelle(
+    name="Chat Completions",
+    erkennt=lambda ereignis: "choices" in ereignis,
+    lies=_lies,
+    stoppgruende=nach_grund(_STOPPGRUENDE),
+    # llama.cpp prefers its own name.
+    grenze=(("n_predict",), ("max_completion_tokens",), ("max_tokens",)),
+    gespraech=("messages", "prompt"),
+    adressen=(
+        Adresse(_PFADE),
+        Adresse(f"(?P<ort>/deployments/(?P<modell>[^/]+)){_PFADE}", kopfzeilen=_fuer_azure),
+    ),
+)

@@ -1,0 +1,88 @@
+"""Cohere's chat, version 2."""
+
+from typing import Any, TypeVar
+
+from msgspec import Struct
+
+from analyse.begriffe import Antwort, Ende
+from analyse.schnittstellen.aufrufstuecke import Aufrufstueck, aufrufe_aus
+from analyse.schnittstellen.ereignisse import Ereignisse
+from analyse.schnittstellen.lesen.serverfehler import OHNE_STOPP
+from analyse.schnittstellen.schnittstelle import Adresse, Schnittstelle, tokens, verbinde
+
+T = TypeVar("T")
+_ANFAENGE = ("message-start", "content-delta", "tool-plan-delta", "tool-call-start", "message-end")
+
+
+class _Teil(Struct):
+    text: str | None = None
+    thinking: str | None = None
+
+
+class _Nachricht(Struct):
+    """A delta has one value where the whole message has a list."""
+
+    content: list[_Teil] | _Teil | str | None = None
+    tool_plan: str | None = None
+    tool_calls: list[Aufrufstueck] | Aufrufstueck | None = None
+
+
+class _Ereignis(Struct):
+    """A stream's event, its delta, or the whole answer."""
+
+    index: int | None = None
+    delta: "_Ereignis | None" = None
+    message: _Nachricht | None = None
+    finish_reason: str | None = None
+    error: str | None = None
+    usage: Any = None
+
+
+def _alle(wert: list[T] | T | None) -> list[T]:
+    return wert if isinstance(wert, list) else [] if wert is None else [wert]
+
+
+def _lies(rohe: Ereignisse, erstes: dict[str, Any]) -> Antwort:
+    teile: list[_Teil] = []
+    stuecke: list[Aufrufstueck] = []
+    schluss = _Ereignis()
+    for ereignis in rohe.als(_Ereignis):
+        inhalt = ereignis.delta or ereignis
+        schluss = inhalt if inhalt.finish_reason or inhalt.error else schluss
+        if nachricht := inhalt.message:
+            gesagt = nachricht.content
+            teile.append(_Teil(thinking=nachricht.tool_plan))
+            teile += [_Teil(gesagt)] if isinstance(gesagt, str) else _alle(gesagt)
+            for stueck in _alle(nachricht.tool_calls):
+                stueck.index = ereignis.index
+                stuecke.append(stueck)
+    stopp = schluss.finish_reason
+    verbrauch = schluss.usage.get("tokens") if isinstance(schluss.usage, dict) else None
+    return Antwort(
+        verbinde([teil.text or "" for teil in teile]),
+        verbinde([teil.thinking or "" for teil in teile]),
+        aufrufe_aus(stuecke, erstes.get("type") in _ANFAENGE, stopp == "MAX_TOKENS"),
+        stopp,
+        tokens_ein=tokens(verbrauch, "input_tokens"),
+        tokens_aus=tokens(verbrauch, "output_tokens"),
+        fehler=schluss.error or (None if stopp else OHNE_STOPP),
+    )
+
+
+def _erkennt(ereignis: dict[str, Any]) -> bool:
+    return ereignis.get("type") in _ANFAENGE or {"finish_reason", "message"} <= ereignis.keys()
+
+
+COHERE = Schnittstelle(
+    name="Cohere v2",
+    erkennt=_erkennt,
+    lies=_lies,
+    stoppgruende={"complete": Ende.NORMAL, "tool_call": Ende.NORMAL, "timeout": Ende.ABBRUCH},
+    grenze=(("max_tokens",),),
+    # It is told to be strict by a field of the request.
+    werkzeug=lambda funktion: {
+        "type": "function",
+        "function": {name: wert for name, wert in funktion.items() if name != "strict"},
+    },
+    adressen=(Adresse("/v2/chat", neben_v1=True),),
+)

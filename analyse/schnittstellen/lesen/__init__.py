@@ -1,0 +1,1 @@
+"""Reading requests and answers, on whichever interface."""

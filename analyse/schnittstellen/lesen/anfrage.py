@@ -1,0 +1,189 @@
+"""What a request says: its tools and limit for the verdict, its settings for a comparison."""
+
+import hashlib
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from msgspec import Raw, Struct
+
+from analyse.fehler import Zeilenfehler
+from analyse.grenzen import pruefe_tiefe
+from analyse.jsonwerte import als_text, lade, normalform, sauberes_json, schreibe
+from analyse.protokoll.felder import MAX_GANZZAHL
+from analyse.protokoll.format import anfragefelder, objekt_in
+from analyse.protokoll.platzhalter import ohne_nummern
+from analyse.protokoll.werkzeuge import Werkzeuge, werkzeuge_aus_json
+from analyse.protokoll.zeile import Anfragebeleg
+from analyse.schnittstellen.lesen.angebot import WERKZEUGFELDER, WERKZEUGHUELLEN, angebot_in
+from analyse.schnittstellen.lesen.antwort import SCHNITTSTELLEN
+from analyse.schnittstellen.lesen.nachrichten import als_nachrichten, rolle_von, text_in
+from analyse.schnittstellen.schnittstelle import MODELLROLLEN, SYSTEMROLLEN, WERKZEUGABSCHNITT
+
+GRENZPFADE = tuple(dict.fromkeys(pfad for s in SCHNITTSTELLEN for pfad in s.grenze))
+AUFTAKTFELDER = tuple(dict.fromkeys(feld for s in SCHNITTSTELLEN for feld in s.auftakt))
+GESPRAECHSFELDER = tuple(dict.fromkeys(feld for s in SCHNITTSTELLEN for feld in s.gespraech))
+# Without native tools, results travel as a user's message behind this mark.
+ERGEBNISMARKE = "<tool_response>"
+
+ABGELEITET = "frage-"
+_ABGELEITET = re.compile(ABGELEITET + "[0-9a-f]{12}")
+GEDAECHTNISSE = [s.gedaechtnis for s in SCHNITTSTELLEN if s.gedaechtnis]
+ANSCHLUSSFELDER = {pfad[0] for g in GEDAECHTNISSE for pfad in g.vorgaenger + g.faden}
+_KEINE_PARAMETER = {*AUFTAKTFELDER, *GESPRAECHSFELDER, *ANSCHLUSSFELDER, *WERKZEUGFELDER}
+
+
+class Anfrage(Struct, frozen=True, gc=False):
+    """What a verdict needs to know of the request. `nativ`: it offered the tools as such."""
+
+    werkzeuge: Werkzeuge | None
+    nativ: bool
+    tokengrenze: int | None
+
+
+class Eingabe(Struct, frozen=True, gc=False):
+    """What the model was given besides the tools, as far as a line tells it."""
+
+    frage: str | None
+    auftakt: str | None
+    rohe_parameter: dict[str, Any]  # undecoded
+    fragen: int = 1  # the user's messages that make up `frage`
+    fragt: bool = False  # one of them is new in this request
+
+    @property
+    def parameter(self) -> dict[str, Any]:
+        return {name: _parameterwert(schreibe(roh)) for name, roh in self.rohe_parameter.items()}
+
+
+def _parameterwert(text: bytes) -> Any:
+    """No verdict depends on it, so one that is too deep to diff stays JSON text."""
+    try:
+        pruefe_tiefe(wert := lade(text), 2)
+    except (ValueError, Zeilenfehler):
+        return text.decode(errors="replace")
+    return wert
+
+
+class Anfrageverlauf(Struct, frozen=True, gc=False):
+    """The system prompt, the user's messages, and the model's turns in all and since the last.
+
+    `neue_fragen` counts the user's messages since the model's last turn.
+    """
+
+    auftakt: str
+    fragen: list[str]
+    zuege: int
+    zuege_seit_frage: int
+    neue_fragen: int = 0
+
+
+def wert_bei(felder: dict[str, Raw], pfad: tuple[str, ...]) -> Any:
+    wert = lade(felder[pfad[0]]) if pfad[0] in felder else None
+    for name in pfad[1:]:
+        wert = wert.get(name) if isinstance(wert, dict) else None
+    return wert
+
+
+def _tokengrenze(felder: dict[str, Raw]) -> int | None:
+    for pfad in GRENZPFADE:
+        if pfad[0] in felder:
+            wert = wert_bei(felder, pfad)
+            if isinstance(wert, str) and wert.isdecimal():
+                wert = int(wert)
+            if type(wert) in (int, float) and 0 < wert <= MAX_GANZZAHL:
+                return int(wert)
+    return None
+
+
+def lies_anfrage(beleg: Anfragebeleg, sonst: Werkzeuge | None) -> Anfrage:
+    """The request as sent counts first, then what the line tells, then the tools in `sonst`."""
+    native = angebot_in(beleg.koerper)
+    werkzeuge = native or (beleg.werkzeuge and werkzeuge_aus_json(beleg.werkzeuge)) or sonst
+    return Anfrage(werkzeuge, bool(native), _tokengrenze(beleg.koerper) or beleg.tokengrenze)
+
+
+def nachrichten_in(koerper: dict[str, Raw]) -> list[Any]:
+    for feld in GESPRAECHSFELDER:
+        if feld in koerper:
+            return als_nachrichten(lade(koerper[feld]))
+    return []
+
+
+def gespraech(koerper: dict[str, Raw]) -> Anfrageverlauf:
+    auftakt = [text_in(lade(koerper[f])) for f in AUFTAKTFELDER if f in koerper]
+    fragen, zuege, bei_frage, beantwortete, vorige = [], 0, 0, 0, ""
+    for nachricht in nachrichten_in(koerper):
+        rolle = rolle_von(nachricht)
+        if rolle in SYSTEMROLLEN:
+            if (text := text_in(nachricht)) or "content" in nachricht:
+                auftakt.append(text)
+        elif rolle == "user":
+            if (text := text_in(nachricht)) and not text.startswith(ERGEBNISMARKE):
+                fragen.append(text)
+                bei_frage = zuege
+        elif rolle in MODELLROLLEN and rolle != vorige:
+            zuege, beantwortete = zuege + 1, len(fragen)
+        vorige = rolle
+    return Anfrageverlauf(
+        "\n".join(auftakt), fragen, zuege, zuege - bei_frage, len(fragen) - beantwortete
+    )
+
+
+def gespraech_in(anfrage: dict[str, Any]) -> Anfrageverlauf:
+    return gespraech(anfragefelder(lade(sauberes_json(anfrage))))
+
+
+def letzte_frage(beleg: Anfragebeleg) -> str | None:
+    fragen = gespraech(beleg.koerper).fragen
+    return fragen[-1] if fragen else beleg.frage
+
+
+def was_gesagt_wurde(beleg: Anfragebeleg) -> str | None:
+    """All that the model was told, results included. None where a line does not have all of it."""
+    if not beleg.koerper:
+        return beleg.frage and f"{beleg.auftakt or ''}\n{beleg.frage}"
+    if not ANSCHLUSSFELDER.isdisjoint(beleg.koerper):
+        return None
+    eingabe, nachrichten = eingabe_von(beleg), nachrichten_in(beleg.koerper)
+    # After the first question; as JSON, since each interface nests its results differently.
+    weitere = [n for n in nachrichten if rolle_von(n) not in MODELLROLLEN + SYSTEMROLLEN][1:]
+    als_worte = als_text(weitere).replace("\\n", " ")
+    return eingabe.frage and f"{eingabe.auftakt}\n{eingabe.frage}\n{als_worte}"
+
+
+def eingabe_von(beleg: Anfragebeleg) -> Eingabe:
+    if not beleg.koerper:
+        grenze = {"tokengrenze": beleg.tokengrenze} if beleg.tokengrenze else {}
+        return Eingabe(beleg.aufgabe or beleg.frage, beleg.auftakt, grenze)
+    verlauf = gespraech(beleg.koerper)
+    auftakt, im_prompt, _ = verlauf.auftakt.partition(WERKZEUGABSCHNITT)
+    parameter: dict[str, Any] = {
+        n: w for n, w in beleg.koerper.items() if n not in _KEINE_PARAMETER
+    }
+    for huelle, feld in WERKZEUGHUELLEN.items():
+        if huelle in parameter:
+            parameter[huelle] = {n: w for n, w in objekt_in(parameter[huelle]).items() if n != feld}
+    if im_prompt:
+        auftakt, parameter["--werkzeuge-im-prompt"] = auftakt.removesuffix("\n\n"), True
+    fragen = [beleg.aufgabe] if beleg.aufgabe else verlauf.fragen
+    if beleg.alte_fragen is not None and not beleg.aufgabe:
+        # It is held against the request that it repeats, which showed only what was new.
+        fragen = fragen[beleg.alte_fragen :]
+        return Eingabe("\n".join(fragen), None, parameter, len(fragen), verlauf.neue_fragen > 0)
+    fragt = verlauf.neue_fragen > 0 and not beleg.aufgabe
+    return Eingabe("\n".join(fragen), auftakt, parameter, len(fragen), fragt)
+
+
+def fallkennung(fragen: Iterable[str]) -> str:
+    """An id that the same conversation gets in every run, whatever came before it."""
+    return ABGELEITET + hashlib.sha256(normalform(list(map(ohne_nummern, fragen)))).hexdigest()[:12]
+
+
+def ist_abgeleitet(fall: str) -> bool:
+    return _ABGELEITET.fullmatch(fall) is not None
+
+
+def versuche_laut(kopfzeilen: Iterable[tuple[str, str]]) -> int:
+    """The SDKs of OpenAI and Anthropic count their retries in a header."""
+    zaehler = next((w for name, w in kopfzeilen if name.lower() == "x-stainless-retry-count"), "")
+    return 1 + int(zaehler) if zaehler.isdecimal() and len(zaehler) < 4 else 1

@@ -1,0 +1,1 @@
+"""Building and changing requests, on whichever interface."""

@@ -1,0 +1,81 @@
+"""A recorded request for another server, with another model, limit, system prompt or tools."""
+
+from typing import Any
+
+from msgspec import Struct
+
+from analyse.protokoll.werkzeuge import Werkzeuge
+from analyse.schnittstellen.adressen import (
+    aufgenommener_pfad_unter,
+    kennt_abfrage,
+    mit_modell,
+    modell_in,
+    nennt_eigenes_modell,
+    schnittstelle_von,
+)
+from analyse.schnittstellen.lesen.anfrage import GRENZPFADE, gespraech_in
+from analyse.schnittstellen.lesen.angebot import Werkzeugtausch
+from analyse.schnittstellen.schnittstelle import (
+    WERKZEUGABSCHNITT,
+    Koerper,
+    Schnittstelle,
+    ist_system,
+)
+from analyse.schnittstellen.senden.chatanfrage import werkzeugabschnitt
+
+
+class Sendung(Struct, frozen=True):
+    """A request as it is to be sent."""
+
+    pfad: str
+    koerper: dict[str, Any]
+    abfrage: str | None = None
+
+
+def _setze_grenze(anfrage: Koerper, schnittstelle: Schnittstelle, grenze: int) -> None:
+    def behaelter(weg: tuple[str, ...]) -> dict[str, Any]:
+        wert = anfrage if len(weg) == 1 else anfrage.get(weg[0])
+        return wert if isinstance(wert, dict) else {}
+
+    # Gemini refuses its settings under both spellings at once.
+    vorhandene = [weg for weg in schnittstelle.grenze if weg[1:] and behaelter(weg)]
+    ueblich = (vorhandene or schnittstelle.grenze)[-1]
+    for weg in [weg for weg in GRENZPFADE if weg[-1] in behaelter(weg)] or [ueblich]:
+        anfrage[weg[0]] = grenze if len(weg) == 1 else behaelter(weg) | {weg[1]: grenze}
+
+
+def _mit_werkzeugen(
+    anfrage: Koerper, schnittstelle: Schnittstelle, werkzeuge: Werkzeuge
+) -> Koerper:
+    """They take the place of the old ones, wherever those were."""
+    if getauscht := Werkzeugtausch(schnittstelle, werkzeuge).wende_an(anfrage):
+        return getauscht
+    auftakt, im_prompt, _ = gespraech_in(anfrage).auftakt.partition(WERKZEUGABSCHNITT)
+    if not im_prompt:
+        return anfrage
+    system = {"role": "system", "content": auftakt + werkzeugabschnitt(werkzeuge)}
+    return anfrage | {"messages": [system, *(n for n in anfrage["messages"] if not ist_system(n))]}
+
+
+class Abwandlung(Struct, frozen=True):
+    modell: str | None
+    max_tokens: int | None
+    auftakt: str | None
+    extra: dict[str, Any]
+    werkzeuge: Werkzeuge | None = None
+
+    def wende_an(self, damals: Sendung, basis: str) -> Sendung:
+        """`basis` is the path of the new server's base URL."""
+        pfad, anfrage = aufgenommener_pfad_unter(damals.pfad, basis), damals.koerper | self.extra
+        schnittstelle = schnittstelle_von(pfad)
+        if self.modell and ("model" in anfrage or not modell_in(pfad)):
+            anfrage["model"] = self.modell
+        if self.modell and not nennt_eigenes_modell(basis, damals.pfad):
+            pfad = mit_modell(pfad, self.modell)
+        if self.max_tokens:
+            _setze_grenze(anfrage, schnittstelle, self.max_tokens)
+        if self.auftakt is not None:
+            anfrage = schnittstelle.mit_auftakt(anfrage, self.auftakt)
+        if self.werkzeuge:
+            anfrage = _mit_werkzeugen(anfrage, schnittstelle, self.werkzeuge)
+        return Sendung(pfad, anfrage, damals.abfrage if kennt_abfrage(basis, damals.pfad) else None)
