@@ -88,6 +88,7 @@ class Schnittstelle(Struct, frozen=True, kw_only=True):
     # The entries of `input` that offer more tools: by their type, the field that lists them.
     nachgeladen: dict[str, str] = {}
     gedaechtnis: Gedaechtnis | None = None
+    fortsetzung: tuple[str, ...] = ()  # with one of these, it asks for the rest of an answer
 
     adressen: tuple[Adresse, ...]
 

@@ -126,6 +126,7 @@ GEMINI = Schnittstelle(
     mit_auftakt=_mit_auftakt,
     werkzeug=_werkzeug,
     werkzeugliste=lambda funktionen: [{"functionDeclarations": funktionen}],
+    fortsetzung=("continuationToken", "continuation_token"),
     adressen=(
         Adresse(
             "/(?:models|tunedModels|endpoints)/(?P<modell>[^/:]+):(?:streamG|g)enerateContent",

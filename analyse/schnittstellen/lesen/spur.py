@@ -52,7 +52,7 @@ def _aufruf(name: Any, argumente: Any) -> Any:
     return [name, argumente or {}]
 
 
-def _aufrufe_in(teil: Any) -> Iterator[Any]:
+def _aufrufe_in(teil: Any) -> Iterator[Rohaufruf]:
     if isinstance(teil, list):
         aufrufe: list[Any] = []
         for stueck in teil:
@@ -63,23 +63,29 @@ def _aufrufe_in(teil: Any) -> Iterator[Any]:
     elif not isinstance(teil, dict) or teil.get("type") == "server_tool_use":
         return
     elif "call_id" in teil and (eingebaut := clientaufruf(teil)):
-        yield _aufruf(eingebaut.name, eingebaut.arguments)
+        yield eingebaut
     elif "name" in teil and "role" not in teil:
-        yield _aufruf(teil["name"], next(filter(None, map(teil.get, _ARGUMENTFELDER)), None))
+        argumente = next((teil[f] for f in _ARGUMENTFELDER if teil.get(f) is not None), None)
+        kennung = teil.get("call_id") or teil.get("id") or teil.get("toolUseId")
+        yield Rohaufruf(teil["name"], argumente, str(kennung) if kennung else None)
+    elif isinstance(teil.get("function"), dict) and teil.get("id"):
+        for aufruf in _aufrufe_in(teil["function"]):
+            yield Rohaufruf(aufruf.name, aufruf.arguments, str(teil["id"]))
     else:
         yield from _aufrufe_in(list(map(teil.get, _BEHAELTER)))
 
 
 def rohaufrufe_in(nachricht: Any) -> list[Rohaufruf]:
     """The native calls in a message of the model."""
-    return [Rohaufruf(*aufruf) for aufruf in _aufrufe_in(nachricht)]
+    return list(_aufrufe_in(nachricht))
 
 
 def _nachricht(wert: Any) -> _Nachricht:
     if rolle_von(wert) not in MODELLROLLEN:
         return _Nachricht(False, [], text_in(wert).split(), verpackte_ergebnisse(wert))
     worte = "" if wert.get("type") == "reasoning" else text_in(wert)
-    return _Nachricht(True, list(_aufrufe_in(wert)), worte.split(), [])
+    aufrufe = [_aufruf(aufruf.name, aufruf.arguments) for aufruf in _aufrufe_in(wert)]
+    return _Nachricht(True, aufrufe, worte.split(), [])
 
 
 def _marke(nachrichten: Sequence[_Nachricht]) -> int:

@@ -17,11 +17,13 @@ from analyse.schnittstellen.lesen.anfrage import (
     GESPRAECHSFELDER,
     wert_bei,
 )
+from analyse.schnittstellen.lesen.antwort import SCHNITTSTELLEN
 from analyse.schnittstellen.lesen.nachrichten import rolle_von, text_in
 from analyse.schnittstellen.schnittstelle import MODELLROLLEN, WERKZEUGROLLEN
 
 _VORGAENGER = [pfad for g in GEDAECHTNISSE for pfad in g.vorgaenger]
 _FAEDEN = [pfad for g in GEDAECHTNISSE for pfad in g.faden]
+_FORTSETZUNGEN = [feld for s in SCHNITTSTELLEN for feld in s.fortsetzung]
 _KENNFELDER = ("id", "tool_call_id", "tool_use_id", "call_id", "toolUseId")
 _TEILFELDER = (
     *("content", "parts", "tool_calls", "toolUse", "toolResult"),
@@ -35,6 +37,7 @@ class Anschluss(Struct, frozen=True):
 
     vorgaenger: str | None
     faden: str | None
+    fortsetzung: bool = False  # an SDK asks for the rest of an unfinished answer
 
 
 class _Fund(Struct, frozen=True, gc=False):
@@ -42,6 +45,8 @@ class _Fund(Struct, frozen=True, gc=False):
 
     inhalt: Any
     kennung: Any = None
+    name: Any = None
+    gescheitert: bool = False
     mit_huelle: bool = False  # Interactions takes a text both bare and in Gemini's wrapper
 
 
@@ -50,7 +55,8 @@ def anschluss_von(koerper: dict[str, Raw]) -> Anschluss:
         werte = (wert_bei(koerper, pfad) for pfad in pfade)
         return next((wert for wert in werte if isinstance(wert, str)), None)
 
-    return Anschluss(erste_kennung(_VORGAENGER), erste_kennung(_FAEDEN))
+    fortsetzung = any(wert_bei(koerper, (feld,)) for feld in _FORTSETZUNGEN)
+    return Anschluss(erste_kennung(_VORGAENGER), erste_kennung(_FAEDEN), fortsetzung)
 
 
 def _sind_teile(inhalt: Any) -> bool:
@@ -97,6 +103,22 @@ def _aus_bloecken(bloecke: Any) -> Any:
     return "\n".join(wert if isinstance(wert, str) else als_text(wert) for wert in werte)
 
 
+def _ist_gescheitert(teil: dict[str, Any]) -> bool:
+    geflaggt = teil.get("is_error") is True or teil.get("isError") is True
+    return geflaggt or teil.get("status") in ("failed", "error")
+
+
+def _brach_ab(ausgaben: Any) -> bool:
+    enden = (
+        (a.get("outcome") for a in ausgaben if isinstance(a, dict))
+        if isinstance(ausgaben, list)
+        else ()
+    )
+    return any(
+        isinstance(e, dict) and (e.get("exit_code") or e.get("type") == "timeout") for e in enden
+    )
+
+
 def _funde(teil: Any) -> Iterator[_Fund]:
     if isinstance(teil, list):
         yield from (fund for stueck in teil for fund in _funde(stueck))
@@ -106,18 +128,25 @@ def _funde(teil: Any) -> Iterator[_Fund]:
     elif not isinstance(teil, dict):
         return
     elif isinstance(gemini := teil.get("functionResponse", teil.get("function_response")), dict):
-        yield _Fund(_ohne_huelle(gemini.get("response")), gemini.get("id"))
+        wert = gemini.get("response")
+        gescheitert = isinstance(wert, dict) and bool(wert.get("error"))
+        yield _Fund(_ohne_huelle(wert), gemini.get("id"), gemini.get("name"), gescheitert)
     elif isinstance(bedrock := teil.get("toolResult"), dict):
-        yield _Fund(_aus_bloecken(bedrock.get("content")), bedrock.get("toolUseId"))
+        inhalt = _aus_bloecken(bedrock.get("content"))
+        yield _Fund(inhalt, bedrock.get("toolUseId"), None, _ist_gescheitert(bedrock))
     elif teil.get("type") == "tool_result":
-        yield _Fund(teil.get("content"), teil.get("tool_use_id"))
+        yield _Fund(teil.get("content"), teil.get("tool_use_id"), None, _ist_gescheitert(teil))
     elif (art := str(teil.get("type"))).endswith(("_output", "function_result")):
         inhalt = teil.get("output", teil.get("result"))
-        yield _Fund(inhalt, teil.get("call_id"), art == "function_result")
+        gescheitert = _ist_gescheitert(teil) or (art == "shell_call_output" and _brach_ab(inhalt))
+        yield _Fund(
+            inhalt, teil.get("call_id"), teil.get("name"), gescheitert, art == "function_result"
+        )
     elif teil.get("role") in WERKZEUGROLLEN and "parts" not in teil:
         inhalt, kennung = teil.get("content"), teil.get("tool_call_id")
         markierte = list(_funde(inhalt)) if isinstance(inhalt, str) and not kennung else []
-        yield from markierte or [_Fund(inhalt, kennung)]
+        name = teil.get("name") or teil.get("tool_name")
+        yield from markierte or [_Fund(inhalt, kennung, name, _ist_gescheitert(teil))]
     else:
         yield from _funde([teil.get(feld) for feld in ("content", "parts", "text")])
 
@@ -126,7 +155,8 @@ def ergebnisse_in(teil: Any) -> Iterator[Werkzeugergebnis]:
     """In a message that is not the model's, or in a part of one."""
     for fund in _funde(teil):
         text = ergebnistext(_ohne_huelle(fund.inhalt) if fund.mit_huelle else fund.inhalt)
-        yield Werkzeugergebnis(text, str(fund.kennung) if fund.kennung else None)
+        kennung, name = (str(wert) if wert else None for wert in (fund.kennung, fund.name))
+        yield Werkzeugergebnis(text, kennung, name, fund.gescheitert)
 
 
 def verpackte_ergebnisse(teil: Any) -> list[str]:
