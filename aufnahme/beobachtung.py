@@ -70,6 +70,7 @@ class Ausfuehrung(Struct):
     fehler: str | None = None
     fortgang: Fortgang | None = None
     abgezweigt: bool = False
+    ergebnisfehler: list[bool] = []  # for each of `ergebnisse`, whether its tool flagged it
 
 
 class Protokollzeile(Struct, frozen=True):
@@ -100,7 +101,7 @@ def _fassungen(felder: Zeilenfelder) -> Iterator[Zeilenfelder]:
     yield felder
     if felder.ergebnisse is not NICHTS:
         grund = f"{f.WERKZEUGFEHLER}with the results, {ZU_LANG}"
-        yield (felder := replace(felder, ergebnisse=NICHTS, fehler=grund))
+        yield (felder := replace(felder, ergebnisse=NICHTS, ergebnisfehler=None, fehler=grund))
     yield (felder := replace(felder, antwort=None, fehler=f"the answer was not stored: {ZU_LANG}"))
     yield (felder := replace(felder, anfrage=None, werkzeuge=NICHTS))
     yield replace(felder, stufe=None, **dict.fromkeys(_ERWARTUNGSFELDER))
@@ -156,7 +157,13 @@ class Beobachtung:
         self, felder: Zeilenfelder, ausfall: str | None, geheimnisse: Geheimnisse
     ) -> Protokollzeile:
         # Redaction or shortening may change the verdict. The results cannot.
-        plan = replace(felder, ergebnisse=NICHTS, fortgang=self._felder.fortgang, abgezweigt=None)
+        plan = replace(
+            felder,
+            ergebnisse=NICHTS,
+            ergebnisfehler=None,
+            fortgang=self._felder.fortgang,
+            abgezweigt=None,
+        )
         if plan == self._felder:
             zeile = replace(
                 self.beurteilt.zeile,
@@ -200,6 +207,7 @@ class Beobachtung:
             self._felder,
             **ort,
             ergebnisse=NICHTS if ergebnisse is None else als_roh(ergebnisse),
+            ergebnisfehler=ausfuehrung.ergebnisfehler if any(ausfuehrung.ergebnisfehler) else None,
             fortgang=ausfuehrung.fortgang or self._felder.fortgang,
             abgezweigt=ausfuehrung.abgezweigt or None,
         )

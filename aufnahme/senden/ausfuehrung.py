@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from analyse.begriffe import Werkzeugergebnis
 from analyse.erwartung.falldatei import Zug
 from analyse.erwartung.regeln import passt_auf
 from analyse.protokoll.format import OHNE_WERKZEUGE, WERKZEUGFEHLER
@@ -13,7 +14,9 @@ from aufnahme.senden.sitzung import Sitzung, Werkzeugausfall
 # Servers insist on a result for each call before the user speaks again.
 LEERES_ERGEBNIS = "{}"
 NICHT_AUSGEFUEHRT = "Not executed: the call was cut off."
-NICHT_ERLAUBT = "Error: this tool must not be used, so the call was not executed."
+NICHT_ERLAUBT = Werkzeugergebnis(
+    "Error: this tool must not be used, so the call was not executed.", gescheitert=True
+)
 
 
 def nach_soll(zug: Zug, beurteilt: BeurteilteZeile, geht_weiter: bool) -> list[Any] | None:
@@ -41,15 +44,16 @@ async def vom_server(
     """Fills in `ausfuehrung` call by call, so that it is true whenever it is interrupted."""
     aufrufe = beurteilt.urteil.ist
     ausfuehrung.ergebnisse = [None] * len(aufrufe)
+    ausfuehrung.ergebnisfehler = [False] * len(aufrufe)
     ausfuehrung.fehler = f"{OHNE_WERKZEUGE}the recording was interrupted"
     for nummer, aufruf in enumerate(aufrufe):
         try:
             erlaubt = not passt_auf(aufruf.name, verboten)
-            ausfuehrung.ergebnisse[nummer] = (
-                await sitzung.fuehre_aus(aufruf) if erlaubt else NICHT_ERLAUBT
-            )
+            ergebnis = await sitzung.fuehre_aus(aufruf) if erlaubt else NICHT_ERLAUBT
         except Werkzeugausfall as fehler:
             art = WERKZEUGFEHLER if sitzung.verbunden else OHNE_WERKZEUGE
             ausfuehrung.fehler = f"{art}the MCP server failed on {aufruf.name}: {fehler}"
             return
+        ausfuehrung.ergebnisse[nummer] = ergebnis.text
+        ausfuehrung.ergebnisfehler[nummer] = ergebnis.gescheitert
     ausfuehrung.fehler = None

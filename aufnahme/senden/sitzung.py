@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, Self, TextIO, TypeVar
 
 from msgspec import Struct
 
-from analyse.begriffe import Aufruf
+from analyse.begriffe import Aufruf, Werkzeugergebnis
 from analyse.grenzen import MAX_ZEILE
 from analyse.jsonwerte import als_text, lade, sauberes_json
 from aufnahme.austausch import erster_fehler, fehlertext
@@ -170,20 +170,22 @@ class Sitzung:
         except Exception as fehler:
             raise self._ausfall(erster_fehler(fehler)) from None
 
-    async def fuehre_aus(self, aufruf: Aufruf) -> str:
+    async def fuehre_aus(self, aufruf: Aufruf) -> Werkzeugergebnis:
         """The result as the model gets it. A tool's refusal is a result too."""
 
-        async def rufe(client: "Client") -> str:
+        async def rufe(client: "Client") -> Werkzeugergebnis:
             from mcp import MCPError
             from mcp.types import CONNECTION_CLOSED, REQUEST_TIMEOUT
 
             argumente = lade(sauberes_json(aufruf.arguments))
             try:
-                return _ergebnistext(await client.call_tool(aufruf.name, argumente))
+                ergebnis = await client.call_tool(aufruf.name, argumente)
             except MCPError as fehler:
                 if self._http_fehler or fehler.code in (CONNECTION_CLOSED, REQUEST_TIMEOUT):
                     raise
-                return str(fehler.message).strip() or _OHNE_MELDUNG
+                meldung = str(fehler.message).strip() or _OHNE_MELDUNG
+                return Werkzeugergebnis(meldung, gescheitert=True)
+            return Werkzeugergebnis(_ergebnistext(ergebnis), gescheitert=bool(ergebnis.is_error))
 
         return await self._frage(rufe, self._zugang.timeout_s)
 

@@ -84,6 +84,10 @@ def test_a_forbidden_call_fails_the_round_and_is_not_executed(simhaven, aufnahme
     aufnahme("lauf", datei("f", faelle), *simhaven, "--url", modell.url, "--modell", "m", "-o", "p")
     noch_da = {z["fall"]: "t-101" in z["ergebnisse"][0] for z in zeilen_von("p") if z["zug"] == 1}
     assert noch_da == {"frei": False, "verboten": True}
+    geflaggte = [z for z in zeilen_von("p") if "ergebnisfehler" in z]
+    assert [(z["fall"], z["zug"], z["ergebnisfehler"]) for z in geflaggte] == [
+        ("verboten", 0, [True])
+    ]
     assert runden("p") == [("gelungen", 3), ("aufruf_zuviel", 3)]
 
 

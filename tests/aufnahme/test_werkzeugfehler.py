@@ -102,6 +102,8 @@ def test_images_and_silent_errors(befehl, aufnahme):
         "a": ["[image: image/png, 3000 bytes]"],
         "b": ["Error: the tool failed and gave no message."],
     }
+    geflaggte = {z["fall"]: z["ergebnisfehler"] for z in zeilen_von("p") if "ergebnisfehler" in z}
+    assert geflaggte == {"b": [True]}
 
 
 def test_tools_get_what_was_said_and_variables_are_not_stored(
