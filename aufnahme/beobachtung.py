@@ -15,9 +15,15 @@ from msgspec.structs import replace
 from analyse.begriffe import Fortgang
 from analyse.erwartung.regeln import KEINE_REGELN, Regeln
 from analyse.fehler import Eingabefehler, Zeilenfehler, warne
-from analyse.geheimnisse.ersetzung import Geheimnisse, Vergebene, ohne_geheime_felder
-from analyse.geheimnisse.funde import in_feldern
-from analyse.geheimnisse.zeile import geheimnisse_in, geschwaerzt, ohne_geheimes
+from analyse.geheimnisse import (
+    Geheimnisse,
+    Schwaerzung,
+    Vergebene,
+    geheime_um,
+    ohne_geheime_felder,
+    ohne_geheimes,
+    schwaerze,
+)
 from analyse.grenzen import MAX_FEHLERTEXT, MAX_ZEILE, ZU_LANG
 from analyse.protokoll import format as f
 from analyse.protokoll.dateiname import dateitag
@@ -57,8 +63,7 @@ class Aufnahmekopf(Struct, frozen=True):
 def neuer_kopf(
     ziel: Path, tag: str | None, meta: Mapping[str, str], **angaben: object
 ) -> Aufnahmekopf:
-    geheime = [*in_feldern(meta), *in_feldern(meta, alle=True)]
-    meta = ohne_geheimes(ohne_geheime_felder(dict(meta)), geheime)
+    meta = ohne_geheimes(ohne_geheime_felder(dict(meta)), geheime_um(einstellungen=meta))
     lauf = {"id": uuid.uuid4().hex[:12], **angaben, "meta": meta}
     return Aufnahmekopf(tag or dateitag(str(ziel)), lauf)
 
@@ -144,14 +149,17 @@ class Beobachtung:
             "ergebnisse": [ausfuehrung.ergebnisse, ausfuehrung.fehler],
         }
         bekannte = [*self._geheimnisse.werte, *gemerkte]
-        return geheimnisse_in(werte, bekannte, vergebene, self.beurteilt.antwort)
+        return schwaerze(werte, bekannte, vergebene, self.beurteilt.antwort).geheimnisse
 
     def _ohne_geheimes(self, felder: Zeilenfelder, alle: Geheimnisse) -> Zeilenfelder:
         if not alle.werte:
             return felder
-        werte, eigene = felder.werte(), self._geheimnisse.mit(in_feldern(self.austausch.anfrage))
+        werte = felder.werte()
+        eigene = self._geheimnisse.mit(geheime_um(einstellungen=self.austausch.anfrage))
         kennung = {name: werte.pop(name) for name in _KENNFELDER if name in werte}
-        return f.felder_aus(eigene.schwaerze_felder(kennung) | geschwaerzt(werte, alle), [])
+        return f.felder_aus(
+            eigene.schwaerze_felder(kennung) | Schwaerzung(werte, alle).felder(), []
+        )
 
     def _schreibe_nieder(
         self, felder: Zeilenfelder, ausfall: str | None, geheimnisse: Geheimnisse

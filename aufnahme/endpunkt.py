@@ -13,8 +13,7 @@ import httpx
 from msgspec import Struct
 
 from analyse.fehler import Eingabefehler
-from analyse.geheimnisse.ersetzung import Geheimnisse
-from analyse.geheimnisse.funde import in_kopfzeilen, in_url
+from analyse.geheimnisse import Geheimnisse, geheime_um
 from analyse.schnittstellen.adressen import adresse_von, kodierter_pfad
 from analyse.schnittstellen.anbieter.chat import CHATPFAD
 
@@ -120,5 +119,5 @@ def lies_endpunkt(
         teile.query,
         schluessel,
         kopf,
-        Geheimnisse([schluessel or "", *in_url(url), *in_kopfzeilen(kopf.items()), *geheime]),
+        Geheimnisse([schluessel or "", *geheime_um(url, kopf.items()), *geheime]),
     )

@@ -18,7 +18,7 @@ from analyse.erwartung.regeln import ohne_treffer
 from analyse.erwartung.rundenziel import im_feld, lies_worte, lies_ziel, zieltext
 from analyse.erwartung.soll import Erwartet, Soll, lies_soll
 from analyse.fehler import Eingabefehler, Zeilenfehler, warne
-from analyse.geheimnisse.zeile import ohne_geheimes
+from analyse.geheimnisse import ohne_geheimes
 from analyse.grenzen import ZU_TIEF, pruefe_tiefe
 from analyse.jsonwerte import als_text
 from analyse.protokoll import felder

@@ -14,9 +14,7 @@ from msgspec.structs import replace
 from analyse.erwartung.falldatei import Fall, Zug
 from analyse.erwartung.muster import maskiere
 from analyse.erwartung.verdeckt import ersatz_fuer
-from analyse.geheimnisse.formen import nach_form
-from analyse.geheimnisse.textstellen import Suche
-from analyse.geheimnisse.zeile import ohne_geheimes
+from analyse.geheimnisse import Suche, nach_form, ohne_geheimes
 from analyse.jsonwerte import schreibe
 from analyse.protokoll.platzhalter import UNBEKANNTER, hat_platzhalter
 from analyse.protokoll.zeile import Erwartung, Rundenziel, Zeile

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from analyse.erwartung.matcher import VERDECKT, matcher_in, mit_blaettern
 from analyse.erwartung.soll import Erwartet, Soll
-from analyse.geheimnisse.klartext import werte_hinter
+from analyse.geheimnisse import werte_hinter
 from analyse.jsonwerte import schreibe
 from analyse.protokoll.platzhalter import UNBEKANNTER, hat_platzhalter
 

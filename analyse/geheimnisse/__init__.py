@@ -1,1 +1,21 @@
-"""Finding and replacing credentials."""
+"""Finding and replacing credentials. Whatever is stored of a conversation passes `schwaerze`."""
+
+from analyse.geheimnisse.ersetzung import Geheimnisse, Vergebene, ohne_geheime_felder
+from analyse.geheimnisse.funde import nach_form
+from analyse.geheimnisse.klartext import werte_hinter
+from analyse.geheimnisse.textstellen import Suche
+from analyse.geheimnisse.zeile import Schwaerzung, ohne_geheimes, schwaerze
+from analyse.geheimnisse.zugang import geheime_um
+
+__all__ = [
+    "Geheimnisse",
+    "Schwaerzung",
+    "Suche",
+    "Vergebene",
+    "geheime_um",
+    "nach_form",
+    "ohne_geheime_felder",
+    "ohne_geheimes",
+    "schwaerze",
+    "werte_hinter",
+]

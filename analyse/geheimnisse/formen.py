@@ -8,12 +8,9 @@ import re
 import string
 from collections.abc import Iterator
 
-from analyse.geheimnisse.namen import wirkt_erzeugt
-from analyse.geheimnisse.paare import teile_von
-from analyse.jsonwerte import lade, schreibe
-
 _FORMEN = {
     "OpenAI, Anthropic, OpenRouter, DeepSeek, LiteLLM, Langfuse": r"sk-[\w-]{20,}",
+    "ElevenLabs, Novita": r"sk_[A-Za-z0-9]{32,}",
     "Groq, xAI, Perplexity, Cerebras": r"(?:gsk_|xai-|pplx-|csk-)[\w-]{24,}",
     "NVIDIA, Tavily": r"(?:nvapi|tvly)-[\w-]{24,}",
     "Hugging Face, Replicate, npm": r"(?:hf|r8|npm)_[A-Za-z0-9]{30,}",
@@ -32,7 +29,10 @@ _WORTANFANG = (
     r"(?:(?<![\w+-])|(?<=\\[nrt])|(?<=%[0-9A-Fa-f]{2})"
     r"|(?<=\[[mK])|(?<=[\[;]\dm)|(?<=[\[;]\d\dm))[+_-]?"
 )
-_SCHLUESSEL = re.compile(rf"{_WORTANFANG}({'|'.join(_FORMEN.values())})", re.ASCII)
+_ALLE = "|".join(_FORMEN.values())
+_SCHLUESSEL = re.compile(f"{_WORTANFANG}({_ALLE})", re.ASCII)
+# Where a key is to be expected, it may be shorter than its issuer's: people choose their own.
+MIT_PRAEFIX = re.compile(r"\b(?:{})".format(re.sub(r"\{[2-9]\d,\}", "{16,}", _ALLE)))
 # Such as sk-learn-is-a-library-for-it, or an article's number.
 _WORTKETTE = re.compile(r"[a-z]+(?:-(?:[a-z]+|\d{1,4})){3,}")
 # That search is slow, so it gets only the runs of such characters that are long enough for a key.
@@ -42,36 +42,15 @@ _LANGES_WORT = re.compile(b"x" * 15 + b"+")
 _MAX_WORT = 4096  # a longer one is encoded data, in which any prefix turns up by chance
 # Of a key that is cut off. Its lines may be numbered or quoted.
 _ZEILEN = r"(?:(?:\\++[nrt]|\d{1,6}\b|[^\w+/])*+[A-Za-z0-9+/=]{16,}+)++"
-_PEM = re.compile(
+PEM = re.compile(
     r"-----BEGIN [A-Z0-9 ]{,30}PRIVATE KEY(?: BLOCK)?-----"
     rf"(?:(?:[^-]|-(?!----)){{16,16000}}+-----END[A-Z0-9 ]{{,50}}-----|{_ZEILEN})"
 )
-_ANMELDUNG = re.compile(
-    r"(?:(Authorization\W{1,12})(?:Bearer|Basic)|Bearer) ([\w.~+/|:%-]{7,}[\w-]=*)", re.I
-)
 
 
-def _mit_schema(text: str) -> Iterator[str]:
-    """Outside a header these are ordinary words, and a template names its value in capitals."""
-    for kopfzeile, wert in _ANMELDUNG.findall(text):
-        if not re.fullmatch(r"[A-Z_]+", wert) if kopfzeile else wirkt_erzeugt(wert):
-            yield wert
-
-
-def _schluessel_in(text: str) -> Iterator[str]:
+def schluessel_in(text: str) -> Iterator[str]:
     for wort in _LANGES_WORT.finditer(text.encode("ascii", "replace").translate(_MASKE)):
         for treffer in _SCHLUESSEL.finditer(text, *wort.span()):
             zufall = len(wort[0]) > _MAX_WORT and treffer.start() > wort.start() + 1
             if not (zufall or _WORTKETTE.fullmatch(treffer[1])):
                 yield treffer[1]
-
-
-def nach_form(wert: object) -> Iterator[str]:
-    """In a text or any JSON value."""
-    text = wert if isinstance(wert, str) else schreibe(wert).decode()
-    yield from _schluessel_in(text)
-    if "bearer " in (klein := text.lower()) or "authorization" in klein:
-        yield from _mit_schema(text)
-    if "PRIVATE KEY" in text:
-        texte = (teil for teil in teile_von(lade(schreibe(wert))) if isinstance(teil, str))
-        yield from (block for teil in texte for block in _PEM.findall(teil))

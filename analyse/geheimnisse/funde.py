@@ -1,20 +1,12 @@
-"""Where credentials turn up: in URLs, headers, settings, error messages and conversations.
+"""Credentials within a conversation: in what was said, called and returned, and in errors."""
 
-`alle` takes any value under a telling name, and looks in no more places than version 0.1 did: its
-protocols and checksums can be matched only so.
-"""
-
-import base64
 import re
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
-from urllib.parse import parse_qsl, unquote, urlsplit
+from collections.abc import Iterator
 
+from analyse.geheimnisse.formen import MIT_PRAEFIX, PEM, schluessel_in
 from analyse.geheimnisse.namen import (
-    SCHLUESSEL_MIT_PRAEFIX,
-    ist_ein_wort,
+    PASSWORTVARIABLE,
     ist_fuellwert,
-    ist_geheim,
     ist_passwort,
     ist_verweis,
     klingt_geheim,
@@ -23,21 +15,13 @@ from analyse.geheimnisse.namen import (
     ueberzeugt,
     wirkt_erzeugt,
 )
-from analyse.geheimnisse.paare import (
-    eingepackte,
-    paare_in,
-    passwoerter_in_urls,
-    teile_von,
-    zuweisungen,
-)
+from analyse.geheimnisse.paare import paare_in, passwoerter_in_urls, teile_von, zuweisungen
+from analyse.geheimnisse.zugang import in_paaren
+from analyse.jsonwerte import lade, schreibe
 
-_ANMELDUNG = re.compile(r"auth(?:entication|orization)?|credentials?")
-_SITZUNGSKEKS = re.compile(r"(?:sess|session|sid|jwt)(?:_?id)?$")
-_PASSWORTVARIABLE = re.compile(r"(?:password|passwd|secret|token|_pass|_pwd|_pat)$")
-_GATEWAY = re.compile(r"x-(?!idempotency)[\w-]+-key", re.IGNORECASE)
-_FELD_IM_TEXT = re.compile(r'"([\w-]{1,64})"\s*:\s*"([^"]*)')
-_URL = re.compile(r"[\w+.:-]{1,64}+//\S++")
-_AWS_SIGNATUR = re.compile(r"\b(?:Credential|Signature)=([^\s,/]+)")
+_ANMELDUNG = re.compile(
+    r"(?:(Authorization\W{1,12})(?:Bearer|Basic)|Bearer) ([\w.~+/|:%-]{7,}[\w-]=*)", re.I
+)
 _GENANNTER_SCHLUESSEL = re.compile(
     r"(?:Bearer|key|token)\b[a-z ]{,16}\W{1,4}([\w~+/=-]{12,}(?:\.[\w-]{8,})*)", re.IGNORECASE
 )
@@ -52,129 +36,33 @@ _IM_SATZ = re.compile(
     r"""(?:["'`“„‘]([^"'`”“’\n]{1,200})["'`”“’]|([^\s"'`]{1,200}))""",
     re.IGNORECASE,
 )
-_STICHWORTE = (
-    "pass",
-    "pwd",
-    "_pat",
-    "kennw",
-    "key",
-    "token",
-    "secret",
-    "auth",
-    "cred",
-    "cookie",
-    "://",
-)
-# The conversation and the schemas are content, whatever their keys are called.
-_INHALT = (
-    "messages",
-    "input",
-    "contents",
-    "prompt",
-    "system",
-    "function",
-    "properties",
-    "response_format",
-)
+_STICHWORTE = "pass pwd _pat kennw key token secret auth cred cookie ://".split()  # noqa: SIM905
 
 
-def in_url(url: str, alle: bool = True) -> Iterator[str]:
-    teile = urlsplit(url)
-    yield unquote(teile.password or teile.username or "")
-    for name, wert in parse_qsl(teile.query):
-        if (ist_geheim(name) or name == "code") and (alle or passt_zum_namen(name, wert)):
+def _mit_schema(text: str) -> Iterator[str]:
+    """Outside a header these are ordinary words, and a template names its value in capitals."""
+    for kopfzeile, wert in _ANMELDUNG.findall(text):
+        if not re.fullmatch(r"[A-Z_]+", wert) if kopfzeile else wirkt_erzeugt(wert):
             yield wert
-    yield from SCHLUESSEL_MIT_PRAEFIX.findall(teile.path)
 
 
-def _in_keksen(kopfzeile: str, alle: bool) -> Iterator[str]:
-    for keks in kopfzeile.split(";"):
-        name, _, wert = (teil.strip() for teil in keks.partition("="))
-        benannt = ist_geheim(name) and passt_zum_namen(name, wert)
-        if alle or benannt or _SITZUNGSKEKS.search(name.lower()) or wirkt_erzeugt(wert):
-            yield wert if alle else wert.strip('"')
-
-
-def in_kopfzeilen(kopfzeilen: Iterable[tuple[str, str]], alle: bool = False) -> Iterator[str]:
-    for name, wert in kopfzeilen:
-        # Gateways invent headers such as x-NAME-key.
-        am_gateway = _GATEWAY.fullmatch(name) and (alle or not ist_ein_wort(wert))
-        if not (ist_geheim(name) or am_gateway or (not alle and ueberzeugt(name, wert))):
-            continue
-        if name.lower() == "cookie" and "=" in wert:
-            yield from _in_keksen(wert, alle)
-            if not alle:
-                continue
-        art, _, rest = wert.strip().partition(" ")
-        yield rest.strip() if rest and art.isalpha() else wert.strip()
-        yield from _AWS_SIGNATUR.findall(rest)
-        if art.lower() == "basic":
-            with suppress(ValueError):
-                yield base64.b64decode(rest).decode().partition(":")[2]
-
-
-def _in_paaren(paare: Iterable[tuple[str, object]], alle: bool = False) -> Iterator[str]:
-    texte = ((name, wert) for name, wert in paare if isinstance(wert, str))
-    return in_kopfzeilen((paar for paar in texte if alle or passt_zum_namen(*paar)), alle)
-
-
-def _in_adresse(url: str) -> Iterator[str]:
-    """Of any scheme. Its user name stays, and so do options that only sound like a credential."""
-    optionen = zuweisungen(url, auch_blosse_worte=True)
-    benannte = (wert for name, wert in optionen if ueberzeugt(name, wert) and not ist_verweis(name))
-    return (wert for wert in (*passwoerter_in_urls(url), *benannte) if not ist_fuellwert(wert))
-
-
-def _in_feldtext(text: str, alle: bool) -> Iterator[str]:
-    if text.startswith(("http://", "https://")):
-        with suppress(ValueError):
-            yield from in_url(text, alle)
-    elif text.startswith("{"):
-        yield from _in_paaren(_FELD_IM_TEXT.findall(text), alle)
-    elif not alle and _URL.fullmatch(text):
-        yield from _in_adresse(text)
-
-
-def in_feldern(wert: object, alle: bool = False) -> Iterator[str]:
-    """In settings at any depth: under telling names, in URLs, and in JSON that is only text."""
-    if isinstance(wert, list):
-        for teil in wert:
-            yield from in_feldern(teil, alle)
-    elif isinstance(wert, Mapping):
-        yield from _in_paaren(wert.items(), alle)
-        for name, teil in wert.items():
-            if name in _INHALT or isinstance(teil, int | float | None):
-                continue
-            yield from in_feldern(teil, alle)
-            if not alle and klingt_geheim(name):
-                yield from _in_paaren(eingepackte({name: teil}))
-            if not alle and _ANMELDUNG.fullmatch(name):
-                yield from in_feldern(teil, alle=True)
-    elif isinstance(wert, str):
-        yield from _in_feldtext(wert, alle)
-
-
-def in_verbindungsangabe(text: str) -> Iterator[str]:
-    """In a URL of any scheme, or among settings such as `host=db password=...`."""
-    yield from passwoerter_in_urls(text)
-    yield from _in_paaren(zuweisungen(text, auch_blosse_worte=True))
+def nach_form(wert: object) -> Iterator[str]:
+    """In a text or any JSON value."""
+    text = wert if isinstance(wert, str) else schreibe(wert).decode()
+    yield from schluessel_in(text)
+    if "bearer " in (klein := text.lower()) or "authorization" in klein:
+        yield from _mit_schema(text)
+    if "PRIVATE KEY" in text:
+        texte = (teil for teil in teile_von(lade(schreibe(wert))) if isinstance(teil, str))
+        yield from (block for teil in texte for block in PEM.findall(teil))
 
 
 def in_fehlertext(text: str) -> Iterator[str]:
     """Another program's error may quote a URL, a header or the key itself."""
-    yield from SCHLUESSEL_MIT_PRAEFIX.findall(text)
+    yield from MIT_PRAEFIX.findall(text)
     yield from filter(wirkt_erzeugt, _GENANNTER_SCHLUESSEL.findall(text))
     yield from passwoerter_in_urls(text)
-    yield from _in_paaren(zuweisungen(text, auch_blosse_worte=False))
-
-
-def in_umgebung(umgebung: Mapping[str, str]) -> Iterator[str]:
-    for name, wert in umgebung.items():
-        schluessel = "key" in name.lower().split("_") and not ist_ein_wort(wert)
-        if schluessel or ist_geheim(name) or _PASSWORTVARIABLE.search(name.lower()):
-            yield wert
-        yield from in_verbindungsangabe(wert)
-        yield from in_feldern(wert)
+    yield from in_paaren(zuweisungen(text, auch_blosse_worte=False))
 
 
 def in_ergebnis(ergebnis: object) -> Iterator[str]:
@@ -182,7 +70,7 @@ def in_ergebnis(ergebnis: object) -> Iterator[str]:
     for teil in teile_von(ergebnis):
         for name, wert in paare_in(teil):
             if klingt_geheim(name) and not (ist_verweis(name) or ist_fuellwert(wert)):
-                yield from _in_paaren([(name, wert)])
+                yield from in_paaren([(name, wert)])
 
 
 def nennt_geheimes(text: str) -> bool:
@@ -192,7 +80,7 @@ def nennt_geheimes(text: str) -> bool:
 
 def _in_saetzen(text: str) -> Iterator[str]:
     for name, wert in _VARIABLE.findall(text) if "=" in text else ():
-        benannt = _PASSWORTVARIABLE.search(name.lower()) and not ist_verweis(name)
+        benannt = PASSWORTVARIABLE.search(name.lower()) and not ist_verweis(name)
         if benannt and not ist_fuellwert(wert) and passt_zum_namen(name, wert):
             yield wert
     for name, _, zitat in _VARIABLE_MIT_ZITAT.findall(text) if "=" in text else ():
@@ -211,7 +99,7 @@ def in_worten(gesagt: object) -> Iterator[str]:
         if isinstance(teil, str) and not nennt_geheimes(teil):
             continue
         paare = ((n, wert) for n, wert in paare_in(teil) if ueberzeugt(n, wert))
-        yield from _in_paaren(paar for paar in paare if not ist_verweis(paar[0]))
+        yield from in_paaren(paar for paar in paare if not ist_verweis(paar[0]))
         yield from _in_saetzen(teil) if isinstance(teil, str) else ()
 
 

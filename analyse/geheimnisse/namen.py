@@ -8,8 +8,10 @@ import re
 from functools import lru_cache
 from urllib.parse import unquote
 
+from analyse.geheimnisse.formen import MIT_PRAEFIX
+
 SCHLUESSELARTEN = "api|access|auth|secret|subscription|private|license|master|virtual|functions"
-SCHLUESSEL_MIT_PRAEFIX = re.compile(r"\b(?:sk|gsk|hf|xai)[-_][\w-]{16,}")
+PASSWORTVARIABLE = re.compile(r"(?:password|passwd|secret|token|_pass|_pwd|_pat)$")
 
 _GEHEIMER_NAME = re.compile(
     rf"^key$|(?:{SCHLUESSELARTEN})_?key$"
@@ -62,9 +64,7 @@ def ist_geheim(name: str) -> bool:
 def wirkt_erzeugt(wert: str) -> bool:
     """Whether this is more than words, dates and short numbers."""
     teile = re.split(r"[\W_]+", unquote(wert))
-    return bool(SCHLUESSEL_MIT_PRAEFIX.match(wert)) or not all(
-        map(_WORT_ODER_ZAHL.fullmatch, teile)
-    )
+    return bool(MIT_PRAEFIX.match(wert)) or not all(map(_WORT_ODER_ZAHL.fullmatch, teile))
 
 
 def ist_ein_wort(wert: str) -> bool:
@@ -95,7 +95,7 @@ def ist_verweis(name: str) -> bool:
 
 @lru_cache(maxsize=1024)
 def klingt_geheim(name: str) -> bool:
-    """`ist_geheim` in any spelling. That one stays narrow, since stored checksums depend on it."""
+    """`ist_geheim` in any spelling. Labels share these, so their values have to convince."""
     if ist_geheim(name):
         return True
     worte = _in_worten(name)

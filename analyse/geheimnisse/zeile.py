@@ -8,17 +8,19 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
+from msgspec import Struct
+
 from analyse.begriffe import Antwort
 from analyse.dialekte.leser import lies_text
 from analyse.fehler import Zeilenfehler
 from analyse.geheimnisse import funde as g
 from analyse.geheimnisse.ersetzung import Geheimnisse, Vergebene, ohne_geheime_felder
-from analyse.geheimnisse.formen import nach_form
 from analyse.geheimnisse.koerper import (
     ersetze_im_koerper,
     in_anbieterergebnissen,
     in_werkzeugergebnissen,
 )
+from analyse.geheimnisse.zugang import in_feldern
 from analyse.jsonwerte import als_text, schreibe
 from analyse.schnittstellen.lesen.anfrage import AUFTAKTFELDER, GESPRAECHSFELDER
 from analyse.schnittstellen.lesen.antwort import lies_antwort
@@ -58,13 +60,44 @@ def _antwort_in(werte: Zeilenwerte) -> Antwort:
     return Antwort(werte.get("roh_inhalt"), werte.get("denken") or "")
 
 
-def geheimnisse_in(
+def _meldungsfelder(werte: Zeilenwerte) -> list[str]:
+    """Those that hold an error's text, and no answer."""
+    felder = ("antwort", "fehler") if (werte.get("status") or 0) >= 400 else ("fehler",)
+    return [feld for feld in felder if werte.get(feld)]
+
+
+class Schwaerzung(Struct, frozen=True):
+    """`geheimnisse` removes the same from any other value, with the same placeholders."""
+
+    klar: Zeilenwerte
+    geheimnisse: Geheimnisse
+
+    def felder(self) -> Zeilenwerte:
+        """Fit to be stored."""
+        werte = dict(self.klar)
+        if anfrage := werte.get("anfrage"):
+            werte["anfrage"] = ohne_geheime_felder(anfrage)
+        if not self.geheimnisse.werte:
+            return werte
+        if isinstance(koerper := werte.get("antwort"), str):
+            werte["antwort"] = ersetze_im_koerper(koerper, self.geheimnisse.suche)
+        for feld in _meldungsfelder(werte):
+            if isinstance(werte[feld], str):
+                werte[feld] = self.geheimnisse.in_meldung(werte[feld])
+        return self.geheimnisse.schwaerze_felder(werte)
+
+
+def schwaerze(
     werte: Zeilenwerte,
     bekannte: Iterable[str] = (),
     vergebene: Vergebene | None = None,
     antwort: Antwort | None = None,
-) -> Geheimnisse:
-    """`vergebene` carries the placeholders from one line of a round to the next."""
+) -> Schwaerzung:
+    """For a line's fields. A whole conversation is given as the `anfrage` of one.
+
+    `bekannte` stood around it (`geheime_um`). `vergebene` carries the placeholders from one line of
+    a round to the next. `antwort` spares reading the body again.
+    """
     anfrage, koerper = werte.get("anfrage"), werte.get("antwort")
     antwort = antwort or _antwort_in(werte)
     rohe = (*antwort.anbieteraufrufe, *antwort.aufrufe)
@@ -73,35 +106,22 @@ def geheimnisse_in(
     gefragt = [werte.get("auftakt"), verlauf_in(anfrage), werte.get("frage")]
     gespraech = [gefragt, antwort.denken, antwort.text, argumente, ergebnisse, werte.get("aufgabe")]
 
-    gefundene = {*bekannte, *g.in_feldern(anfrage), *in_anbieterergebnissen(koerper)}
+    gefundene = {*bekannte, *in_feldern(anfrage), *in_anbieterergebnissen(koerper)}
     # The answer's texts too, since a stream has them in pieces.
-    gefundene.update(nach_form([werte, antwort.denken, antwort.text, argumente]))
+    gefundene.update(g.nach_form([werte, antwort.denken, antwort.text, argumente]))
+    if meldungen := [werte[feld] for feld in _meldungsfelder(werte)]:
+        gefundene.update(g.in_fehlertext(schreibe(meldungen).decode()))
     if g.nennt_geheimes(schreibe(gespraech).decode()):
         gefundene.update(in_werkzeugergebnissen(anfrage), g.in_ergebnis(ergebnisse))
         benannte = {*g.in_worten(gespraech), *g.in_argumenten(argumente)}
         benannte.update(_im_modelltext(antwort.text), _in_frueheren_aufrufen(anfrage))
         testdaten = als_text(list(map(werte.get, _ERWARTET)))
         gefundene.update(wert for wert in benannte if als_text(wert)[1:-1] not in testdaten)
-    return Geheimnisse(gefundene).nummeriert(
-        [gespraech, koerper], {} if vergebene is None else vergebene
-    )
-
-
-def geschwaerzt(werte: Zeilenwerte, geheimnisse: Geheimnisse) -> Zeilenwerte:
-    if anfrage := werte.get("anfrage"):
-        werte = werte | {"anfrage": ohne_geheime_felder(anfrage)}
-    if not geheimnisse.werte:
-        return werte
-    werte = dict(werte)
-    if isinstance(koerper := werte.get("antwort"), str):
-        werte["antwort"] = ersetze_im_koerper(koerper, geheimnisse.suche)
-    for feld in ("antwort", "fehler") if (werte.get("status") or 0) >= 400 else ("fehler",):
-        if isinstance(werte.get(feld), str):
-            werte[feld] = geheimnisse.in_meldung(werte[feld])
-    return geheimnisse.schwaerze_felder(werte)
+    vergebene = {} if vergebene is None else vergebene
+    return Schwaerzung(werte, Geheimnisse(gefundene).nummeriert([gespraech, koerper], vergebene))
 
 
 def ohne_geheimes(wert: Any, bekannte: Iterable[str] = ()) -> Any:
     """Any text or value that is no line, such as a case's question in a message."""
-    gefundene = [*bekannte, *g.in_argumenten(wert), *nach_form(wert)]
+    gefundene = [*bekannte, *g.in_argumenten(wert), *g.nach_form(wert)]
     return Geheimnisse(gefundene).schwaerze(wert)

@@ -8,7 +8,7 @@ from urllib.parse import unquote, urlsplit
 from msgspec import Struct
 
 from analyse.fehler import Zeilenfehler
-from analyse.geheimnisse.funde import in_kopfzeilen, in_url
+from analyse.geheimnisse import geheime_um
 from analyse.geheimnisse.namen import wirkt_erzeugt
 from analyse.importe.funde import FORMFEHLER, Fremdantwort
 from analyse.jsonwerte import lade
@@ -46,11 +46,8 @@ class Anruf(Struct, frozen=True):
     antwort: Httpnachricht
     status: int
 
-    def geheime(self) -> Iterator[str]:
-        with suppress(ValueError):
-            yield from in_url(self.url)
-        yield from in_kopfzeilen(self.anfrage.kopfzeilen)
-        yield from in_kopfzeilen(self.antwort.kopfzeilen)
+    def geheime(self) -> list[str]:
+        return geheime_um(self.url, [*self.anfrage.kopfzeilen, *self.antwort.kopfzeilen])
 
 
 def _gesendet(anfrage: Httpnachricht) -> dict[str, Any] | None:

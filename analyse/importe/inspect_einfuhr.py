@@ -7,7 +7,7 @@ from typing import Any
 
 from analyse.erwartung.falldatei import Fall, Zug, lies_faelle, zugfelder
 from analyse.fehler import Eingabefehler
-from analyse.geheimnisse.zeile import geheimnisse_in, geschwaerzt
+from analyse.geheimnisse import schwaerze
 from analyse.importe.fremdzeile import Einfuhr, Fremdzeile, fremdzeile
 from analyse.importe.funde import FORMFEHLER
 from analyse.importe.inspect_log import kopf_und_proben, mit_anhaengen
@@ -71,7 +71,7 @@ def _saetze(
         for probe in teile:
             ort = f"{log}, sample {probe['id']}"
             for zeile in _zeilen(probe, angaben["model"], faelle.get(str(probe["id"])), zaehler):
-                yield fremdzeile(ort, gemeinsam | geschwaerzt(zeile, geheimnisse_in(zeile)))
+                yield fremdzeile(ort, gemeinsam | schwaerze(zeile).felder())
     except FORMFEHLER as fehler:
         raise Eingabefehler(f"{ort}: not in the layout of an Inspect log ({fehler!r})") from None
     warnungen += (text.format(zaehler[art]) for art, text in _WARNUNGEN.items() if zaehler[art])

@@ -5,8 +5,7 @@ from typing import Any
 
 from analyse.erwartung.matcher import matcher_in
 from analyse.fehler import Zeilenfehler
-from analyse.geheimnisse.ersetzung import Geheimnisse, ohne_geheime_felder
-from analyse.geheimnisse.funde import in_feldern
+from analyse.geheimnisse import Geheimnisse, Schwaerzung, geheime_um
 from analyse.importe.funde import als_gesendet
 from analyse.importe.inspect_log import aus_vorrat
 from analyse.jsonwerte import lade
@@ -83,8 +82,8 @@ def _roh(ereignis: dict[str, Any], vorrat: list[Any]) -> dict[str, Any] | None:
     anfrage = als_gesendet(gegeben)
     if aufruf.get("call_refs"):
         anfrage[aufruf.get("call_key") or "messages"] = aus_vorrat(aufruf["call_refs"], vorrat)
-    felder = {"anfrage": ohne_geheime_felder(anfrage), "antwort": aufruf["response"]}
-    return dict(Geheimnisse(in_feldern(gegeben)).schwaerze(felder))
+    felder = {"anfrage": anfrage, "antwort": aufruf["response"]}
+    return Schwaerzung(felder, Geheimnisse(geheime_um(einstellungen=gegeben))).felder()
 
 
 def _geparste_felder(ereignis: dict[str, Any], vorrat: list[Any]) -> dict[str, Any]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from analyse.fehler import Zeilenfehler
-from analyse.geheimnisse.funde import in_feldern
+from analyse.geheimnisse import geheime_um
 from analyse.importe.funde import Fremdantwort, Fremdfund, als_gesendet, zeitpunkt
 from analyse.jsonwerte import schreibe
 from analyse.schnittstellen.lesen.antwort import lies_antwort
@@ -75,6 +75,6 @@ def lies(satz: dict[str, Any]) -> Iterator[Fremdfund]:
         werte=werte,
         beginn=zeitpunkt(beginn) if isinstance(beginn := satz["startTime"], int | float) else None,
         kennung=str(kennung) if (kennung := satz.get("litellm_call_id")) else None,
-        geheime=in_feldern(umgebung),
+        geheime=geheime_um(einstellungen=umgebung),
         luecke=_OHNE_INHALT if verborgen else "",
     )

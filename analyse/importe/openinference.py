@@ -4,7 +4,7 @@ from contextlib import suppress
 from typing import Any
 
 from analyse.fehler import Zeilenfehler
-from analyse.geheimnisse.funde import in_feldern
+from analyse.geheimnisse import geheime_um
 from analyse.importe.funde import Fremdantwort, als_gesendet
 from analyse.importe.nachbau import antwortfelder, aus_json, chataufruf
 from analyse.protokoll.format import objekt_in
@@ -124,4 +124,6 @@ def lies(attribute: dict[str, Any], gescheitert: bool) -> Fremdantwort:
     werte["nachgebaut"] = None if gesendet else "openinference"
     if not (vollstaendig and werte["anfrage"]):
         werte["ohne_inhalt"], luecke = True, _OHNE_INHALT
-    return Fremdantwort(werte=werte, geheime=in_feldern([einstellungen, argumente]), luecke=luecke)
+    return Fremdantwort(
+        werte=werte, geheime=geheime_um(einstellungen=[einstellungen, argumente]), luecke=luecke
+    )

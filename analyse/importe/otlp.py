@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from analyse.geheimnisse.funde import in_kopfzeilen
+from analyse.geheimnisse import geheime_um
 from analyse.importe import genai, openinference
 from analyse.importe.funde import Fremdantwort, Fremdfund, Haelfte, je_eintrag, zeitpunkt
 from analyse.jsonwerte import normalform
@@ -92,7 +92,7 @@ def _mit_span(antwort: Fremdantwort, span: dict[str, Any], attribute: dict[str, 
         anfrage["stream"] = True
     if fehler := _fehler(span, attribute):
         antwort.werte |= fehler
-        antwort.geheime = [*antwort.geheime, *in_kopfzeilen(_kopfzeilen(attribute))]
+        antwort.geheime = [*antwort.geheime, *geheime_um(kopfzeilen=_kopfzeilen(attribute))]
     return antwort
 
 

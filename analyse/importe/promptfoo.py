@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from analyse.fehler import Zeilenfehler
-from analyse.geheimnisse.funde import in_feldern
+from analyse.geheimnisse import geheime_um
 from analyse.importe.funde import FORMFEHLER, Fremdantwort, Fremdfund, je_eintrag, liste
 from analyse.importe.nachbau import antwortfelder, chataufruf, json_oder_text
 from analyse.jsonwerte import als_text, lade, normalform, pruefsumme
@@ -106,7 +106,7 @@ class _Auswertung:
 
     def __init__(self, satz: dict[str, Any], reihen: list[Any]) -> None:
         self._kennung, konfiguration = satz.get("evalId"), satz.get("config") or {}
-        self._geheime = list(in_feldern(konfiguration | {"tests": None}))
+        self._geheime = geheime_um(einstellungen=konfiguration | {"tests": None})
         anbieter = konfiguration.get("providers")
         self._konfigurationen = [a for a in anbieter or () if isinstance(a, dict)]
         self._variablen_je_name: dict[Any, set[bytes]] = defaultdict(set)

@@ -14,7 +14,7 @@ from msgspec import Raw, Struct
 from analyse.erwartung.fallfelder import pruefe_schreibweise
 from analyse.erwartung.rundenziel import ZIELFELDER
 from analyse.fehler import Zeilenfehler
-from analyse.geheimnisse.zeile import geheimnisse_in
+from analyse.geheimnisse import schwaerze
 from analyse.grenzen import pruefe_tiefe
 from analyse.importe.funde import Fremdantwort, Fremdfund
 from analyse.jsonwerte import als_text, schreibe
@@ -142,7 +142,7 @@ def im_ganzen_geschwaerzt(satz: dict[str, Any], nachrichten: Any, erwartet: Any)
     """So that no step keeps what only a later one shows to be a credential."""
     pruefe_tiefe(satz)
     werte = {"anfrage": satz | {"messages": nachrichten}, "soll": erwartet}
-    return dict(geheimnisse_in(werte).schwaerze(satz))
+    return dict(schwaerze(werte).geheimnisse.schwaerze(satz))
 
 
 def _kennung(satz: dict[str, Any]) -> str | None:

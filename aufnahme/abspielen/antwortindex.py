@@ -11,12 +11,9 @@ from msgspec import Struct
 from analyse.erwartung.muster import maskiere
 from analyse.erwartung.wertdiff import unterschiede
 from analyse.fehler import Eingabefehler
-from analyse.geheimnisse.ersetzung import Geheimnisse, ohne_geheime_felder
-from analyse.geheimnisse.funde import in_feldern, in_kopfzeilen, in_url
-from analyse.geheimnisse.klartext import werte_hinter
+from analyse.geheimnisse import Suche, geheime_um, ohne_geheime_felder, schwaerze, werte_hinter
 from analyse.geheimnisse.koerper import ersetze_im_koerper
-from analyse.geheimnisse.textstellen import Suche
-from analyse.geheimnisse.zeile import geheimnisse_in, verlauf_in
+from analyse.geheimnisse.zeile import verlauf_in
 from analyse.grenzen import pruefe_tiefe
 from analyse.jsonwerte import lade, normalform, schreibe
 from analyse.laeufe.lauf import Lauf
@@ -28,7 +25,6 @@ from analyse.schnittstellen.anbieter.chat import CHATPFAD
 from analyse.schnittstellen.ereignisse import ist_sse
 from analyse.schnittstellen.lesen.anfrage import gespraech_in
 from analyse.schnittstellen.lesen.verlauf import ohne_aufrufkennungen
-from analyse.schnittstellen.senden.modellzug import mit_knappen_zuegen
 from aufnahme.austausch import Eingang, eigener_fehler
 
 _PFAD = "(path)"
@@ -57,21 +53,6 @@ def _inhalt(pfad: str | None, anfrage: dict[str, Any]) -> dict[str, Any]:
 
 def _ohne_ort(inhalt: dict[str, Any]) -> dict[str, Any]:
     return {name: wert for name, wert in inhalt.items() if name != _ORT}
-
-
-def _fassungen(anfrage: Eingang, gesendet: dict[str, Any]) -> Iterator[dict[str, Any]]:
-    """The request as it is stored today, and as version 0.1 stored an application's or its own."""
-
-    def geheimnisse(alle: bool) -> Geheimnisse:
-        im_kopf = in_kopfzeilen(anfrage.kopfzeilen, alle)
-        return Geheimnisse([*in_url(anfrage.url), *im_kopf, *in_feldern(gesendet, alle)])
-
-    inhalt = _inhalt(anfrage.pfad, gesendet)
-    yield geheimnisse_in({"anfrage": gesendet}, geheimnisse(False).werte).schwaerze(inhalt)
-    yield (frueher := geheimnisse(True).schwaerze(inhalt))
-    yield mit_knappen_zuegen(frueher)
-    # A recording may hold in clear what counts as a credential today.
-    yield inhalt
 
 
 def _schluessel(inhalt: dict[str, Any]) -> bytes:
@@ -144,9 +125,15 @@ class Vorrat:
         return self._vergleichsform(_inhalt(zeile.anfrage.pfad, zeile.anfrage.werte()))
 
     def _gesuchte(self, anfrage: Eingang, gesendet: dict[str, Any]) -> Iterator[dict[str, Any]]:
+        """As it would be stored, and as it came: a protocol may hold a credential in clear."""
+        klar, bekannte = (
+            _inhalt(anfrage.pfad, gesendet),
+            geheime_um(anfrage.url, anfrage.kopfzeilen),
+        )
+        geheimnisse = schwaerze({"anfrage": gesendet}, bekannte).geheimnisse
         # Masks come last, as they do for what was stored.
-        alle = map(self._vergleichsform, _fassungen(anfrage, gesendet))
-        return alle if self._mit_orten else map(_ohne_ort, alle)
+        beide = map(self._vergleichsform, (geheimnisse.schwaerze(klar), klar))
+        return beide if self._mit_orten else map(_ohne_ort, beide)
 
     def _zur_naechsten_frage(self, inhalt: dict[str, Any]) -> list[int]:
         worte = set(_fragen(inhalt).split())
@@ -205,7 +192,7 @@ class Vorrat:
         for inhalt in self._gesuchte(anfrage, gesendet):
             if positionen := self._naechste.get(_schluessel(inhalt)):
                 return self._spiele_ab(next(positionen), gesendet)
-        inhalt, *_, ungeschwaerzt = self._gesuchte(anfrage, gesendet)
+        inhalt, ungeschwaerzt = self._gesuchte(anfrage, gesendet)
         for damals in chain(*map(self._bis_auf_geheimes, (inhalt, ungeschwaerzt))):
             return self._spiele_ab(next(self._naechste[_schluessel(damals)]), gesendet)
         return self._melde_fehltreffer(inhalt, self._zur_naechsten_frage(inhalt)[:_KANDIDATEN])

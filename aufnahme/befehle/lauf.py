@@ -28,7 +28,7 @@ def werkzeuge(
     """Export an MCP server's tools in chat form, descriptions verbatim."""
     import asyncio
 
-    from analyse.geheimnisse.formen import nach_form
+    from analyse.geheimnisse import nach_form
     from analyse.protokoll.ausgabedatei import pruefe_ziel, schreibe_datei
     from aufnahme.senden.werkzeugserver import Werkzeugserver
 
@@ -133,7 +133,7 @@ def lauf(
     from msgspec.structs import replace
 
     from analyse.erwartung.falldatei import lies_faelle
-    from analyse.geheimnisse.ersetzung import ohne_geheime_felder
+    from analyse.geheimnisse import ohne_geheime_felder
     from analyse.laeufe.werkzeuge_aus_lauf import auftakt_von
     from analyse.schnittstellen.anbieter.chat import CHATPFAD
     from analyse.schnittstellen.senden.chatanfrage import Anfragemuster, chatparameter

@@ -39,7 +39,7 @@ def wiederhole(
     """Send a run's requests again, with another server, model, limit, system prompt or tools."""
     from msgspec.structs import asdict
 
-    from analyse.geheimnisse.ersetzung import ohne_geheime_felder
+    from analyse.geheimnisse import ohne_geheime_felder
     from analyse.laeufe.lader import Auswahl, Lader
     from analyse.laeufe.warnungen import laufwarnungen
     from analyse.laeufe.werkzeuge_aus_lauf import auftakt_von, werkzeuge_von

@@ -11,8 +11,7 @@ from msgspec import Struct
 
 from analyse.begriffe import Befund
 from analyse.fehler import Eingabefehler, Zeilenfehler, warne
-from analyse.geheimnisse.ersetzung import Geheimnisse, Vergebene
-from analyse.geheimnisse.funde import in_kopfzeilen, in_url
+from analyse.geheimnisse import Geheimnisse, Vergebene, geheime_um
 from analyse.geheimnisse.koerper import in_anbieterergebnissen, in_werkzeugergebnissen
 from analyse.jsonwerte import lade, sauberes_json
 from analyse.protokoll.felder import ganzzahl
@@ -175,7 +174,7 @@ class Mitschnitt:
                 angaben, gelesen.verlauf, gelesen.spur, koerper, gehalten
             )
             runde = self._runde(buchung, gehalten)
-        geheimnisse = self._geheimnisse.mit([*in_url(url), *in_kopfzeilen(paare)])
+        geheimnisse = self._geheimnisse.mit(geheime_um(url, paare))
         austausch = Austausch(url, pfad, gelesen.wert, versuche)
         laufend = LaufendeAnfrage(
             buchung,

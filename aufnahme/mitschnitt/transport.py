@@ -11,7 +11,7 @@ from types import ModuleType
 from typing import Any
 
 from analyse.fehler import Eingabefehler
-from analyse.geheimnisse.ersetzung import Geheimnisse
+from analyse.geheimnisse import Geheimnisse
 from analyse.schnittstellen.adressen import modellpfad
 from analyse.schnittstellen.lesen.verkehr import signierte_kopfzeilen
 from aufnahme.austausch import fehlertext

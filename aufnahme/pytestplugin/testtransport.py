@@ -8,9 +8,7 @@ import pytest
 from analyse.befehle.konsole import als_eine_zeile
 from analyse.begriffe import Befund
 from analyse.erwartung.regeln import Regeln
-from analyse.geheimnisse.ersetzung import Geheimnisse
-from analyse.geheimnisse.formen import nach_form
-from analyse.geheimnisse.textstellen import Suche
+from analyse.geheimnisse import Geheimnisse, Suche, nach_form
 from analyse.protokoll.antwortbeleg import Antwortkoerper
 from analyse.protokoll.ausgabedatei import schreibe_datei
 from analyse.protokoll.platzhalter import UNBEKANNTER, platzhalter_in

@@ -11,7 +11,7 @@ from msgspec import Struct
 from analyse.begriffe import UNAUFFAELLIG, ZERBROCHEN, Fortgang
 from analyse.erwartung.falldatei import Fall, Zug, zugfelder
 from analyse.erwartung.rundenziel import lies_ziel, zieltext
-from analyse.geheimnisse.ersetzung import Vergebene
+from analyse.geheimnisse import Vergebene
 from analyse.protokoll.format import NICHTS, Zeilenfelder, als_roh
 from analyse.schnittstellen.senden.abwandlung import Sendung
 from analyse.schnittstellen.senden.chatanfrage import Anfragemuster, nutzerzug

@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from analyse.begriffe import Befund
 from analyse.fehler import Eingabefehler
-from analyse.geheimnisse.ersetzung import Geheimnisse
-from analyse.geheimnisse.zeile import ohne_geheimes
+from analyse.geheimnisse import Geheimnisse, ohne_geheimes
 from analyse.jsonwerte import lade, normalform, ohne_surrogate, schreibe
 from analyse.urteil.urteilsoptionen import Urteilsoptionen
 from aufnahme.beobachtung import Aufnahmekopf

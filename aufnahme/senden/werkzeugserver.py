@@ -4,24 +4,16 @@ import os
 import shlex
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
-from itertools import pairwise
 from typing import Any
 from urllib.parse import urlsplit
 
 from analyse.fehler import Eingabefehler
-from analyse.geheimnisse import funde as g
-from analyse.geheimnisse.ersetzung import Geheimnisse
+from analyse.geheimnisse import Geheimnisse, geheime_um
 from analyse.geheimnisse.namen import ist_geheim, wirkt_erzeugt
 from aufnahme.endpunkt import lies_kopfzeilen
 from aufnahme.schreiber import Abbruch
 from aufnahme.senden.sender import MAX_OHNE_VERBINDUNG
 from aufnahme.senden.sitzung import MAX_TIMEOUT_S, Sitzung, Werkzeugausfall, Zugang
-
-
-def _geheime_argumente(worte: list[str], alle: bool) -> list[str]:
-    paare = [*pairwise(worte), *(wort.partition(z)[::2] for wort in worte for z in "=:")]
-    optionen = ((name.lstrip("-"), wert) for name, wert in paare)
-    return [*g.in_kopfzeilen(optionen, alle), *g.in_feldern(worte, alle)]
 
 
 def _in_chatform(name: str, beschreibung: str | None, schema: dict[str, Any]) -> dict[str, Any]:
@@ -51,23 +43,15 @@ class Werkzeugserver:
         try:
             befehl = [] if url else shlex.split(angabe, posix=os.name != "nt")
             self.name = urlsplit(url).netloc.rpartition("@")[2] if url else befehl[0]
-            benannte = [*g.in_url(url), *(w for n, w in umgebung.items() if ist_geheim(n))]
         except (ValueError, IndexError):
             raise Eingabefehler("--mcp must be a command line or a URL") from None
         self._zugang = Zugang(befehl, umgebung, url, kopf, min(timeout_s, MAX_TIMEOUT_S))
         self._fehlstarts = 0
-        # Resuming compares a checksum of this text, so what it leaves out must never change.
-        self.kennung = Geheimnisse(benannte + _geheime_argumente(befehl, True)).in_meldung(angabe)
-        self.geheimnisse = Geheimnisse(
-            [
-                *benannte,
-                *_geheime_argumente(befehl, False),
-                *(wert for wort in befehl for wert in g.in_verbindungsangabe(wort)),
-                *g.in_umgebung(umgebung),
-                *g.in_kopfzeilen(kopf.items()),
-                *filter(wirkt_erzeugt, (w for n, w in kopf.items() if not ist_geheim(n))),
-            ]
-        )
+        geheime = geheime_um(url, kopf.items(), befehl=befehl, umgebung=umgebung)
+        # These headers are given for nothing but access, whatever they are called.
+        geheime += (wert for n, wert in kopf.items() if not ist_geheim(n) and wirkt_erzeugt(wert))
+        self.geheimnisse = Geheimnisse(geheime)
+        self.kennung = self.geheimnisse.in_meldung(angabe)
 
     @asynccontextmanager
     async def sitzung(self) -> AsyncIterator[Sitzung]:

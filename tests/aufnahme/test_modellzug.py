@@ -6,7 +6,7 @@ import pytest
 
 from tests.attrappe import Erwiderung
 from tests.drahtformate import Skizze, sse
-from tests.saetze import RICHTIG, zeilen_von
+from tests.saetze import RICHTIG
 
 DIALOG = {
     "id": "d",
@@ -72,14 +72,3 @@ def test_reasoning_signatures_and_unknown_fields(felder, deltas, strom, lauf, mo
     modell.folge = [Erwiderung(koerper), Skizze("Fertig.")]
     assert "1 of 1 gelungen" in lauf(faelle=[DIALOG]).out
     assert modell.eingaenge[1].koerper["messages"][1] == zug
-
-
-def test_a_dialogue_recorded_with_rebuilt_turns_is_still_replayed(lauf, modell, dienst, datei):
-    modell.folge = [Skizze("", "Hm.", (("notiere", '{"status":"kunde"}'),)), Skizze("Fertig.")]
-    lauf(faelle=[DIALOG])
-    erste, zweite = zeilen_von("p.jsonl")
-    zug = zweite["anfrage"]["messages"][1]
-    del zug["reasoning_content"]
-    zug["tool_calls"][0]["function"]["arguments"] = '{"status": "kunde"}'
-    url = dienst("wiedergabe", datei("alt", [erste, zweite])).url
-    assert "1 of 1 gelungen" in lauf("-o", "neu", faelle=[DIALOG], url=f"{url}/v1").out

@@ -9,9 +9,8 @@ import httpx
 import pytest
 
 import aufnahme
-from analyse.geheimnisse.ersetzung import Geheimnisse, ohne_geheime_felder
-from analyse.geheimnisse.funde import in_ergebnis, in_feldern
-from analyse.geheimnisse.zeile import ohne_geheimes
+from analyse.geheimnisse import Geheimnisse, geheime_um, ohne_geheime_felder, ohne_geheimes
+from analyse.geheimnisse.funde import in_ergebnis
 from aufnahme.beobachtung import neuer_kopf
 from tests import drahtformate as d
 from tests.attrappe import Erwiderung
@@ -273,7 +272,7 @@ STUECKE += ["eyJ", ".eyJ", "sk-", "Bearer ", "password ", "-----BEGIN PRIVATE KE
 @pytest.mark.parametrize("stueck", STUECKE)
 def test_no_text_makes_the_search_quadratic(stueck):
     text, beginn = 'password: </ "' + stueck * 20_000, time.process_time()
-    ohne_geheimes(text, [*in_ergebnis(text), *in_feldern([text]), "a/b+c=d%e"])
+    ohne_geheimes(text, [*in_ergebnis(text), *geheime_um(einstellungen=[text]), "a/b+c=d%e"])
     assert time.process_time() - beginn < 2
 
 
@@ -331,3 +330,18 @@ def test_a_protocol_that_holds_a_credential_in_clear_is_still_replayed(damals, d
 
     alt = datei("alt", [satz(anfrage=anfrage(damals), antwort=d.chat(notiz()))])
     assert httpx.post(dienst("wiedergabe", alt).url + CHAT, json=anfrage(TOKEN)).status_code == 200
+
+
+@pytest.mark.parametrize("schluessel", ["sk-mein-eigener-schluessel", "hf_" + "Ab3" * 6])
+def test_a_short_key_with_a_known_prefix_goes_from_an_error_and_a_path(schluessel, sende, modell):
+    modell.sonst = Erwiderung(json.dumps({"error": f"{schluessel} is unknown"}), 401)
+    sende(frage("?"))
+    assert schluessel not in Path("p").read_text()
+    assert schluessel in geheime_um(f"https://h/{schluessel}/v1")
+
+
+def test_no_name_is_ambiguous_among_credentials():
+    felder = {"token": "swordfish", "x-app-key": "marlinspike", "url": "https://h/?key=barracuda"}
+    assert not any(geheime_um(einstellungen={"metadata": felder}))
+    gefunden = set(geheime_um(einstellungen={"auth": [felder]}))
+    assert gefunden >= {"swordfish", "marlinspike", "barracuda"}

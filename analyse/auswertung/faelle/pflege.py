@@ -21,8 +21,7 @@ from analyse.erwartung.matcher import mit_blaettern
 from analyse.erwartung.regeln import Regeln
 from analyse.erwartung.soll import BELIEBIG
 from analyse.fehler import Eingabefehler, Zeilenfehler
-from analyse.geheimnisse.ersetzung import Geheimnisse
-from analyse.geheimnisse.zeile import ohne_geheimes
+from analyse.geheimnisse import Geheimnisse, ohne_geheimes
 from analyse.jsonwerte import als_json_wert, als_text, ist_gleich
 from analyse.laeufe.fallabdeckung import getroffene
 from analyse.laeufe.fallname import Fallname, lesbare_id

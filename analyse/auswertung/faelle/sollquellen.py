@@ -7,8 +7,7 @@ from msgspec import Struct
 
 from analyse.begriffe import ZERBROCHEN, Aufruf, Befund, Fortgang, Hinweis
 from analyse.erwartung.korrektur import korrektur_fuer
-from analyse.geheimnisse.klartext import werte_hinter
-from analyse.geheimnisse.zeile import geheimnisse_in
+from analyse.geheimnisse import schwaerze, werte_hinter
 from analyse.laeufe.gespraeche import Verlauf
 from analyse.laeufe.lauf import Lauf, zeilen_bei
 from analyse.laeufe.tabellen import hat
@@ -124,7 +123,7 @@ def _geheime(lauf: Lauf, verlauf: Verlauf) -> set[str]:
         "frage": letzte.anfrage.frage,
         "aufrufe": [aufruf.versuch.arguments for aufruf in verlauf.runde.aufrufe],
     }
-    geheime, zuletzt = geheimnisse_in(werte).werte, gespraech(letzte.anfrage.koerper).fragen
+    geheime, zuletzt = schwaerze(werte).geheimnisse.werte, gespraech(letzte.anfrage.koerper).fragen
     for zeile in zeilen_bei(lauf.quelle, verlauf.positionen) if hat_platzhalter(zuletzt) else ():
         for spaeter, frueher in zip(zuletzt, gespraech(zeile.anfrage.koerper).fragen, strict=False):
             geheime.update((werte_hinter(spaeter, frueher) or {}).values())

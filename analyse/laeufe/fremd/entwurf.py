@@ -6,8 +6,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from analyse.begriffe import Ende
-from analyse.geheimnisse.funde import in_fehlertext
-from analyse.geheimnisse.zeile import geheimnisse_in, geschwaerzt
+from analyse.geheimnisse import schwaerze
 from analyse.grenzen import MAX_FEHLERTEXT
 from analyse.importe.funde import Fremdantwort
 from analyse.jsonwerte import pruefsumme, schreibe
@@ -67,10 +66,7 @@ class Entwurf(Struct, frozen=True, gc=False):
 
 
 def _ohne_geheimes(werte: dict[str, Any], antwort: Fremdantwort) -> dict[str, Any]:
-    geheime = list(antwort.geheime)
-    if (fehler := werte.get("fehler")) or (werte.get("status") or 0) >= 400:
-        geheime += in_fehlertext(schreibe([fehler, werte.get("antwort")]).decode())
-    werte = geschwaerzt(werte, geheimnisse_in(werte, geheime))
+    fehler, werte = werte.get("fehler"), schwaerze(werte, antwort.geheime).felder()
     return (
         werte | {"fehler": werte["fehler"][:MAX_FEHLERTEXT]} if isinstance(fehler, str) else werte
     )

@@ -4,13 +4,10 @@ It goes back as it came, unknown fields included: servers check their reasoning 
 A stream's deltas are joined into the message that a plain answer would have held.
 """
 
-from collections.abc import Sequence
-from contextlib import suppress
 from typing import Any
 
 from analyse.begriffe import Antwort, Rohaufruf
-from analyse.fehler import Zeilenfehler
-from analyse.jsonwerte import als_text, lade
+from analyse.jsonwerte import als_text
 from analyse.schnittstellen.aufrufstuecke import stuecke_je_aufruf
 from analyse.schnittstellen.ereignisse import Ereignisse
 from analyse.schnittstellen.schnittstelle import verbinde
@@ -114,30 +111,6 @@ def modellzug(koerper: str, antwort: Antwort) -> Nachricht:
     return zug | {"content": zug["content"] or antwort.text}
 
 
-def aufruf_in_chatform(name: str, argumente: Any, kennung: Any = None) -> dict[str, Any]:
+def aufruf_in_chatform(name: str, argumente: Any) -> dict[str, Any]:
     funktion = {"name": name, "arguments": als_text(argumente)}
-    return {"id": kennung, "type": "function", "function": funktion}
-
-
-def _text_in(inhalt: Any) -> str:
-    if isinstance(inhalt, list):
-        return "".join(block.get("text") or "" for block in inhalt)
-    return inhalt or ""
-
-
-def _knapper_zug(zug: Nachricht) -> Nachricht:
-    knapp: Nachricht = {"role": "assistant", "content": _text_in(zug.get("content"))}
-    for aufruf in zug.get("tool_calls") or ():
-        name, argumente = aufruf["function"]["name"], aufruf["function"].get("arguments") or {}
-        argumente = lade(argumente) if isinstance(argumente, str) else argumente
-        knapp.setdefault("tool_calls", []).append(aufruf_in_chatform(name, argumente, aufruf["id"]))
-    return knapp
-
-
-def mit_knappen_zuegen(anfrage: dict[str, Any]) -> dict[str, Any]:
-    """The request with only text and calls in the model's turns, as version 0.1 sent them."""
-    with suppress(LookupError, TypeError, AttributeError, ValueError, Zeilenfehler):
-        verlauf: Sequence[Nachricht] = anfrage["messages"]
-        knappe = [_knapper_zug(n) if n["role"] == "assistant" else n for n in verlauf]
-        return anfrage | {"messages": knappe}
-    return anfrage
+    return {"id": None, "type": "function", "function": funktion}
