@@ -128,10 +128,11 @@ def vergleiche(
     """Compares two runs. The result has the fields of an entry of `vergleiche` in the JSON."""
     from analyse.auswertung.fallzeilen import ERKLAERT_FUER_PROGRAMME, Umfang
     from analyse.auswertung.vergleich.gegenueberstellung import stelle_gegenueber
+    from analyse.darstellung.fuer_programme import fuer_programme
     from analyse.laeufe.lader import Lader
 
     with Lader(_optionen(parser, faelle, werkzeuge, dialekt, wie_gespeichert, regeln)) as lader:
         paare = lader.laufpaare([os.fspath(alt), os.fspath(neu)], je_einer=True)
         ergebnis = stelle_gegenueber(paare, Umfang(ERKLAERT_FUER_PROGRAMME))
     warne(*ergebnis.warnungen)
-    return ergebnis.vergleiche[0]
+    return fuer_programme(ergebnis.vergleiche[0])

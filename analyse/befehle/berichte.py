@@ -62,7 +62,7 @@ def vergleich(
     from analyse.auswertung.vergleich.schranke import Anspruch
     from analyse.befehle import ausgabe, eingabe
     from analyse.befehle.abhilfe import abhilfen
-    from analyse.darstellung.vergleich.dokument import schrankensatz
+    from analyse.darstellung.vergleich.schranke import schrankensatz
     from analyse.laeufe.auswahl import Auswahl
     from analyse.laeufe.verbund import Verbundwunsch
 

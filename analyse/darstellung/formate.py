@@ -14,13 +14,12 @@ from analyse.auswertung.seitendaten.mappe import Mappe
 from analyse.auswertung.vergleich.ergebnis import Gegenueberstellung
 from analyse.darstellung import bericht, fallansicht, fallpflege, neubewertung
 from analyse.darstellung.bloecke import Ansicht, Block
+from analyse.darstellung.fuer_programme import als_json
 from analyse.darstellung.markdown import als_markdown
 from analyse.darstellung.ohne_inhalte import ohne_inhalte
 from analyse.darstellung.text import Textsatz
 from analyse.darstellung.vergleich import dokument as vergleich
 from analyse.darstellung.wortlaut import anzeigenamen
-from analyse.darstellung.zeichen import json_ohne_steuerzeichen
-from analyse.jsonwerte import schreibe
 
 Ergebnis = Bericht | Gegenueberstellung | Fallansicht | Latenz | Neubewertung | Fallpflege
 
@@ -59,7 +58,7 @@ def _als_junit(ergebnis: Bericht | Gegenueberstellung, ansicht: Ansicht) -> str:
 
 _FORMATE: dict[str, Callable[[Any, Iterable[Block], Ansicht], Iterable[str]]] = {
     "text": _als_text,
-    "json": lambda ergebnis, *_: [json_ohne_steuerzeichen(schreibe(ergebnis).decode()), "\n"],
+    "json": lambda ergebnis, *_: [als_json(ergebnis), "\n"],
     "markdown": lambda ergebnis, bloecke, _: als_markdown(
         bloecke, ergebnis.warnungen, begrenzt=isinstance(ergebnis, Bericht | Gegenueberstellung)
     ),

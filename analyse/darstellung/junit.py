@@ -17,8 +17,8 @@ from analyse.begriffe import Befund, Schrankenart
 from analyse.darstellung import wortlaut as w
 from analyse.darstellung.bloecke import Ansicht
 from analyse.darstellung.einzelfall import kurze_gruende
-from analyse.darstellung.vergleich.dokument import schrankensatz
 from analyse.darstellung.vergleich.faelle import fallwechsel, verluste
+from analyse.darstellung.vergleich.schranke import schrankensatz
 from analyse.darstellung.zeichen import als_eine_zeile
 
 _ZAEHLER = {"failures": "failure", "errors": "error", "skipped": "skipped"}

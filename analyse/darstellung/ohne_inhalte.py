@@ -49,14 +49,14 @@ _ERLAUBT = {
     "nachgeholt aenderungen uebergaenge maengel verbessert verschlechtert anders_gescheitert "
     "andere_aufrufe nur_alt nur_neu ausgefallen ungewertet andere_frage andere_frage_schlechter "
     "anderes_soll aufwand neue_aufrufe mit_neuen_aufrufen warnungen eingriffe durch_soll "
-    "verbotene ohne_zeile unpruefbar rueckfaelle schrankentests",
-    "Schrankentests": "beurteilt geliefert mit_fehlern",
+    "verbotene ohne_zeile unpruefbar rueckfaelle verluste",
+    "Meldung": "art werte lauf faelle",
     "Luecken": "runden zuege soll antworten",
     "Nachgeholt": "befund",
     "Aenderung": "bereich name",
     "Uebergang": "alt neu",
     "Fallwechsel": "fall stufe alt neu ursache gespraech",
-    "Schranke": "gruende geprueft art",
+    "Schranke": "gruende geprueft vorbehalte art",
     "Mappe": "ergebnis laeufe paare faelle stufen befunde",
     "Laufteil": "gruppen stufen",
     "Paarteil": "gruppen stufen",

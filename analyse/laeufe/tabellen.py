@@ -46,6 +46,11 @@ def erwartet(feld: str, wert: str = "") -> pl.Expr:
     return ziel.str.contains(f'"{feld}":{wert}', literal=True).fill_null(False)
 
 
+def fall_ids(rahmen: pl.DataFrame, bedingung: pl.Expr) -> list[str]:
+    ids = rahmen.select(pl.col("fall").filter(bedingung).unique(maintain_order=True))
+    return ids.to_series().to_list()
+
+
 def zaehle(rahmen: pl.DataFrame, bedingung: pl.Expr) -> int:
     return int(rahmen.select(bedingung.sum()).item() or 0)
 

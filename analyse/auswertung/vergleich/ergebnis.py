@@ -14,6 +14,7 @@ from analyse.auswertung.neubewertung import Uebergang
 from analyse.begriffe import Schrankenart
 from analyse.erwartung.wertdiff import Unterschied
 from analyse.laeufe.fallname import Fallname
+from analyse.meldung import Meldung
 
 LISTEN = (
     "verschlechtert",
@@ -116,12 +117,19 @@ class Paartest(Struct, frozen=True, kw_only=True):
     noetige_faelle: int | None = None  # for a change of this size to be significant
 
 
-class Schrankentests(Struct, frozen=True):
-    """A gate's tests. Each further one fails more rounds, and is None where there are none."""
+class Zaehlweise(StrEnum):
+    """Each fails more rounds than the one before."""
 
-    beurteilt: Paartest
-    geliefert: Paartest | None
-    mit_fehlern: Paartest | None  # request errors are failed rounds too
+    BEURTEILT = auto()
+    GELIEFERT = auto()  # also those that the application did not get
+    MIT_FEHLERN = auto()  # also request errors
+
+
+class Schrankentest(Struct, frozen=True):
+    zaehlweise: Zaehlweise
+    test: Paartest
+    schlechtere: list[str]
+    zu_wenige_runden: list[str]  # those of them that cannot be tested singly
 
 
 class Luecken(Struct, frozen=True):
@@ -185,7 +193,9 @@ class Vergleich(Paartest, frozen=True, kw_only=True):
     unpruefbar: list[str]  # cases of the new run that expect a value which was redacted
     # Only for a --schranke. Cases that are worse than they once were, though not than the old run.
     rueckfaelle: list[Fallwechsel]
-    schrankentests: Schrankentests | None
+    # For the gate and the headline, and not in the JSON.
+    schrankentests: list[Schrankentest]
+    verluste: list[Meldung] = []
 
 
 class Abhilfe(Struct, frozen=True):
@@ -195,10 +205,23 @@ class Abhilfe(Struct, frozen=True):
     befehl: str
 
 
+class Pruefumfang(Struct, frozen=True):
+    """How much a gate has checked of a run. A count of cases is None where it was not asked to."""
+
+    runden: int
+    faelle: int
+    beurteilte: int | None
+    latenzfaelle: int | None
+    max_latenzfaktor: float | None
+
+
 class Schranke(Struct, frozen=True):
+    """`geprueft` goes by run, and `vorbehalte` say where that falls short."""
+
     bestanden: bool
-    gruende: list[str]
-    geprueft: str
+    gruende: list[Meldung]
+    geprueft: dict[str, Pruefumfang]
+    vorbehalte: list[Meldung]
     art: Schrankenart | None = None
     abhilfen: list[Abhilfe] = []
 
@@ -256,7 +279,6 @@ class Gegenueberstellung(Struct, frozen=True):
     def lauf(self, name: str) -> Laufbericht:
         return next(lauf for lauf in self.laeufe if lauf.name == name)
 
-    def gruende_gegen(self, vergleich: Vergleich) -> list[str]:
-        """Of the gate's reasons, which start with the name of the new run that they are about."""
+    def gruende_gegen(self, vergleich: Vergleich) -> list[Meldung]:
         gruende = self.schranke.gruende if self.schranke else []
-        return [grund for grund in gruende if grund.startswith(f"{vergleich.neu}: ")]
+        return [grund for grund in gruende if grund.lauf == vergleich.neu]

@@ -16,7 +16,6 @@ from analyse.auswertung.vergleich.schranke import Anspruch, Pruefling, pruefe
 from analyse.laeufe.angleichung import Laufpaar
 from analyse.laeufe.lauf import Lauf
 from analyse.laeufe.regelwirkung import warnungen_von
-from analyse.laeufe.tabellen import GELUNGEN, GEWERTET
 
 _IDLISTEN = (
     "nur_alt",
@@ -48,18 +47,6 @@ def _genannte_faelle(vergleich: Vergleich, hoechstens: int | None) -> Iterator[s
         yield from ids[:hoechstens]
 
 
-def _nie_gelungene(paar: Laufpaar, vergleich: Vergleich) -> set[str]:
-    """Cases of --faelle that fail now and are not known to have passed, so cannot get worse."""
-    alt, neu = paar.alt.lauf, paar.neu.lauf
-    if not alt.optionen.korrekturen:
-        return set()
-    faelle = set(neu.runden.filter(GEWERTET, ~GELUNGEN)["fall"])
-    faelle &= set(neu.antworten.filter("aus_faellen")["fall"])
-    return faelle.difference(
-        alt.runden.filter(GELUNGEN)["fall"], (r.fall for r in vergleich.rueckfaelle)
-    )
-
-
 def _prueflinge(
     paare: Sequence[Laufpaar], vergleiche: list[Vergleich], gezeigte: dict[int, Laufbericht]
 ) -> Iterator[Pruefling]:
@@ -69,7 +56,7 @@ def _prueflinge(
             gezeigte.get(id(lauf)) or laufbericht(lauf, mit_rat=False)
             for lauf in (paar.alt.lauf, paar.neu.lauf)
         )
-        yield Pruefling(alt, neu, vergleich, _nie_gelungene(paar, vergleich))
+        yield Pruefling(paar, alt, neu, vergleich)
 
 
 def gezeigte_laeufe(paare: Sequence[Laufpaar]) -> list[Lauf]:

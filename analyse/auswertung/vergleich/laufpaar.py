@@ -6,18 +6,20 @@ answer in both runs. Every other case is named in a list of its own.
 
 import polars as pl
 from msgspec import Struct
+from msgspec.structs import asdict, replace
 
 from analyse.auswertung.aufwand import aufwandspaar
 from analyse.auswertung.fallzeilen import Umfang, mit_befund
 from analyse.auswertung.maengel import haeufungen
 from analyse.auswertung.vergleich import fallpaare, ursachen
 from analyse.auswertung.vergleich.eingriffe import aenderungen
-from analyse.auswertung.vergleich.ergebnis import Fallwechsel, Vergleich, Vergleichsart
+from analyse.auswertung.vergleich.ergebnis import Fallwechsel, Vergleich, Vergleichsart, Zaehlweise
 from analyse.auswertung.vergleich.fallpaare import GEPAART, GEWINN, GEWINN_GELIEFERT
 from analyse.auswertung.vergleich.luecken import luecken
 from analyse.auswertung.vergleich.massstab import am_massstab
 from analyse.auswertung.vergleich.neue_aufrufe import neue_aufrufe
-from analyse.auswertung.vergleich.rauschen import paartest, schrankentests, wie_geliefert
+from analyse.auswertung.vergleich.rauschen import Paartests
+from analyse.auswertung.vergleich.schranke import verluste
 from analyse.auswertung.vergleich.verbote import neue_verbotene
 from analyse.auswertung.vergleich.vorbehalte import vorbehalte
 from analyse.auswertung.vergleich.wechsel import fallwechsel, rueckfaelle
@@ -27,7 +29,7 @@ from analyse.laeufe.andere_fragen import abweichende_faelle, abweichende_schritt
 from analyse.laeufe.angleichung import Laufpaar
 from analyse.laeufe.lauf import Lauf
 from analyse.laeufe.runden import RUNDE, faelle_aus
-from analyse.laeufe.tabellen import BEANTWORTET, hat, zaehle
+from analyse.laeufe.tabellen import BEANTWORTET, fall_ids, hat, zaehle
 
 _BEANTWORTET = (pl.col("antworten") > 0) & (pl.col("antworten_neu") > 0)
 _VERLOREN = (pl.col("runden") > 0) | ((pl.col("antworten") > 0) & ~_BEANTWORTET)
@@ -37,11 +39,6 @@ _ANDERER_MANGEL = (pl.col("befund") != pl.col("befund_neu")) | pl.col("maengel")
 )
 _SCHLECHTER = (GEWINN < 0) | (GEWINN_GELIEFERT < 0) | ((pl.col("gelungen") > 0) & ~GEPAART)
 _DURCH_SERVER = GEWINN.clip(upper_bound=0) > GEWINN_GELIEFERT
-
-
-def _ids(rahmen: pl.DataFrame, bedingung: pl.Expr) -> list[str]:
-    ids = rahmen.select(pl.col("fall").filter(bedingung).unique(maintain_order=True))
-    return ids.to_series().to_list()
 
 
 def _neue_gespraeche(alt: Lauf, neu: Lauf) -> pl.DataFrame:
@@ -138,7 +135,9 @@ def vergleiche_paar(
 
     gepaart = paarung(paar, fragen)
     geteilte, runden = gepaart.geteilte, gepaart.runden
-    ohne_inhalt = [f for lauf in (alt, neu) for f in _ids(lauf.antworten, hat(Hinweis.OHNE_INHALT))]
+    ohne_inhalt = [
+        f for lauf in (alt, neu) for f in fall_ids(lauf.antworten, hat(Hinweis.OHNE_INHALT))
+    ]
     if geteilte.is_empty():
         grund = "; answers whose content was not logged have none" if ohne_inhalt else ""
         raise Eingabefehler(f"{alt.name} and {neu.name} have no case in common{grund}")
@@ -150,12 +149,13 @@ def vergleiche_paar(
     faelle = geteilte.filter(~umformuliert).with_columns(ursache=ursachen.je_fall(paar, solls))
     paare, uebrige = faelle.filter(GEPAART), faelle.filter(~GEPAART)
 
-    test, geliefert = paartest(paare, art), None
+    tests = Paartests(art)
+    test, geliefert = tests.teste(paare, Zaehlweise.BEURTEILT), None
     if any(zaehle(lauf.antworten, hat(*UNZUGESTELLT)) for lauf in (alt, neu)):
-        geliefert = paartest(wie_geliefert(paare), art)
+        geliefert = tests.teste(paare, Zaehlweise.GELIEFERT)
     gemessene = am_massstab(paar, geteilte, schranke) if schranke else geteilte
-    schlechtere = gemessene.filter(~umformuliert & GEPAART & (GEWINN < 0))
-    rueckfaellige = schlechtere.join(
+    gemessene_paare = gemessene.filter(~umformuliert & GEPAART)
+    rueckfaellige = gemessene_paare.filter(GEWINN < 0).join(
         paare.filter(GEWINN < 0), on="fall", how="anti", maintain_order="left"
     )
     nie_beantwortet = ~BEANTWORTET.any().over("fall")
@@ -170,22 +170,13 @@ def vergleiche_paar(
         neue_aufrufe(alt, neu, geteilte.filter(~unbekannt)) if mit_aufrufen else geteilte.clear()
     ).with_columns(ursache=None)
 
-    return Vergleich(
+    vergleich = Vergleich(
+        **asdict(test),
         alt=alt.name,
         neu=neu.name,
         art=art,
-        gepaart=test.gepaart,
-        intervall=test.intervall,
-        p_wert=test.p_wert,
-        p_exakt=test.p_exakt,
-        signifikant=test.signifikant,
-        zu_wenige=test.zu_wenige,
-        belegt_besser=test.belegt_besser,
-        belegt_schlechter=test.belegt_schlechter,
-        zu_wenige_runden=test.zu_wenige_runden,
-        noetige_faelle=test.noetige_faelle,
         geliefert=geliefert,
-        durch_server=_ids(paare, _DURCH_SERVER),
+        durch_server=fall_ids(paare, _DURCH_SERVER),
         luecken=luecken(paar, geteilte),
         ursachen=ursachen.aufteilung(paare, paar.kopien),
         stufen=fallpaare.paarquoten(paare, pl.col("stufe_neu")),
@@ -203,13 +194,14 @@ def vergleiche_paar(
         neue_aufrufe=liste(neue, nur_aufrufe=True),
         mit_neuen_aufrufen=neue["fall"].to_list(),
         nach_aufrufen=zaehle(geteilte, pruefbar) if mit_aufrufen else 0,
-        nicht_nach_aufrufen=_ids(geteilte, ~pruefbar) if mit_aufrufen else [],
-        nur_alt=_ids(alt.runden, ~geteilt),
-        nur_neu=_ids(neu.runden, ~geteilt),
-        ausgefallen=_ids(uebrige, _VERLOREN) + _ids(neu.runden.filter(~geteilt), nie_beantwortet),
-        ungewertet=_ids(uebrige, ~_VERLOREN),
+        nicht_nach_aufrufen=fall_ids(geteilte, ~pruefbar) if mit_aufrufen else [],
+        nur_alt=fall_ids(alt.runden, ~geteilt),
+        nur_neu=fall_ids(neu.runden, ~geteilt),
+        ausgefallen=fall_ids(uebrige, _VERLOREN)
+        + fall_ids(neu.runden.filter(~geteilt), nie_beantwortet),
+        ungewertet=fall_ids(uebrige, ~_VERLOREN),
         andere_frage=fragen,
-        andere_frage_schlechter=_ids(gemessene, umformuliert & _SCHLECHTER),
+        andere_frage_schlechter=fall_ids(gemessene, umformuliert & _SCHLECHTER),
         anderes_soll=solls,
         warnungen=list(vorbehalte(paar, eingriffe)),
         eingriffe=ursachen.eingriffe_in(eingriffe.liste),
@@ -221,5 +213,6 @@ def vergleiche_paar(
         ohne_zeile=neu.ungetroffen,
         unpruefbar=neu.unpruefbare,
         rueckfaelle=rueckfaelle(neu, rueckfaellige, umfang),
-        schrankentests=schrankentests(gemessene.filter(~umformuliert), art) if schranke else None,
+        schrankentests=list(tests.der_schranke(gemessene_paare)) if schranke else [],
     )
+    return replace(vergleich, verluste=list(verluste(alt, neu, vergleich)))

@@ -1,12 +1,14 @@
 """Whether paired cases moved by more than noise would explain, together and one by one."""
 
+from collections.abc import Iterator
+
 import polars as pl
 from msgspec.structs import replace
 
 from analyse.auswertung import statistik
 from analyse.auswertung.statistik import Vierfelder
-from analyse.auswertung.vergleich.ergebnis import Paartest, Schrankentests, Vergleichsart
-from analyse.auswertung.vergleich.fallpaare import GEPAART, GEWINN, differenzen, paarquoten
+from analyse.auswertung.vergleich.ergebnis import Paartest, Schrankentest, Vergleichsart, Zaehlweise
+from analyse.auswertung.vergleich.fallpaare import GEWINN, differenzen, paarquoten
 
 _FELDER = ("gelungen", "runden", "gelungen_neu", "runden_neu")
 
@@ -19,23 +21,23 @@ def _belegte_faelle(bewegte: pl.DataFrame) -> pl.DataFrame:
     return bewegte.join(gewaehlt, on=_FELDER, how="semi", maintain_order="left")
 
 
-def _zaehle_unpruefbare(bewegte: pl.DataFrame) -> int:
+def _mit_zu_wenigen_runden(bewegte: pl.DataFrame) -> pl.DataFrame:
     """Worse cases with so few rounds that not even a fall from all to none would show."""
-    runden = bewegte.filter(GEWINN < 0).group_by("runden", "runden_neu").len().rows()
-    return sum(
-        anzahl
-        for davor, danach, anzahl in runden
-        if statistik.fishertest(Vierfelder(davor, davor, 0, danach)) * bewegte.height
-        >= statistik.NIVEAU
+    schlechtere = bewegte.filter(GEWINN < 0)
+    runden = schlechtere.select("runden", "runden_neu").unique()
+    p_werte = [statistik.fishertest(Vierfelder(alt, alt, 0, neu)) for alt, neu in runden.rows()]
+    zu_wenige = pl.Series(p_werte, dtype=pl.Float64) * bewegte.height >= statistik.NIVEAU
+    return schlechtere.join(
+        runden.filter(zu_wenige), on=runden.columns, how="semi", maintain_order="left"
     )
 
 
-def paartest(paare: pl.DataFrame, art: Vergleichsart) -> Paartest:
+def _paartest(paare: pl.DataFrame, art: Vergleichsart) -> Paartest:
     """Re-scored copies have no noise, and repeats of failures are no sample: they get no test."""
     ergebnis = Paartest(gepaart=paarquoten(paare).get(""))
     if paare.is_empty() or art is not Vergleichsart.AUFNAHMEN:
         return ergebnis
-    anzahlen, bewegte = differenzen(paare), paare.select("fall", *_FELDER).filter(GEWINN != 0)
+    anzahlen, bewegte = differenzen(paare), paare.filter(GEWINN != 0)
     p_wert, exakt = statistik.vorzeichentest(anzahlen)
     belegte = _belegte_faelle(bewegte)
     return replace(
@@ -48,23 +50,43 @@ def paartest(paare: pl.DataFrame, art: Vergleichsart) -> Paartest:
         belegt_besser=belegte.filter(GEWINN > 0)["fall"].to_list(),
         belegt_schlechter=belegte.filter(GEWINN < 0)["fall"].to_list(),
         noetige_faelle=None if p_wert < statistik.NIVEAU else statistik.noetige_faelle(anzahlen),
-        zu_wenige_runden=_zaehle_unpruefbare(bewegte),
+        zu_wenige_runden=_mit_zu_wenigen_runden(bewegte).height,
     )
 
 
-def wie_geliefert(paare: pl.DataFrame) -> pl.DataFrame:
-    return paare.with_columns(gelungen="geliefert", gelungen_neu="geliefert_neu")
+def _gezaehlt(paare: pl.DataFrame, zaehlweise: Zaehlweise) -> pl.DataFrame:
+    if zaehlweise is not Zaehlweise.BEURTEILT:
+        paare = paare.with_columns(gelungen="geliefert", gelungen_neu="geliefert_neu")
+    if zaehlweise is Zaehlweise.MIT_FEHLERN:
+        paare = paare.with_columns(
+            pl.col(f"runden{seite}") + pl.col(f"alle{seite}") - pl.col(f"antworten{seite}")
+            for seite in ("", "_neu")
+        )
+    return paare.select("fall", *_FELDER)
 
 
-def schrankentests(faelle: pl.DataFrame, art: Vergleichsart) -> Schrankentests:
-    paare = faelle.filter(GEPAART)
-    geliefert = wie_geliefert(paare)
-    mit_fehlern = geliefert.with_columns(
-        pl.col(f"runden{seite}") + pl.col(f"alle{seite}") - pl.col(f"antworten{seite}")
-        for seite in ("", "_neu")
-    )
-    return Schrankentests(
-        paartest(paare, art),
-        None if geliefert.equals(paare) else paartest(geliefert, art),
-        None if mit_fehlern.equals(geliefert) else paartest(mit_fehlern, art),
-    )
+class Paartests:
+    """The tests of one pair of runs. The comparison and its gate share those of equal counts."""
+
+    def __init__(self, art: Vergleichsart) -> None:
+        self._art = art
+        self._bekannte: list[tuple[pl.DataFrame, Paartest]] = []
+
+    def teste(self, paare: pl.DataFrame, zaehlweise: Zaehlweise) -> Paartest:
+        gezaehlt = _gezaehlt(paare, zaehlweise)
+        for anzahlen, test in self._bekannte:
+            if anzahlen.equals(gezaehlt):
+                return test
+        self._bekannte.append((gezaehlt, test := _paartest(gezaehlt, self._art)))
+        return test
+
+    def der_schranke(self, paare: pl.DataFrame) -> Iterator[Schrankentest]:
+        """Each way of counting that fails further rounds."""
+        voriger = None
+        for zaehlweise in Zaehlweise:
+            if (test := self.teste(paare, zaehlweise)) is not voriger:
+                bewegte = _gezaehlt(paare, zaehlweise).filter(GEWINN != 0)
+                schlechtere = bewegte.filter(GEWINN < 0)["fall"].to_list()
+                zu_wenige = _mit_zu_wenigen_runden(bewegte)["fall"] if test.zu_wenige_runden else ()
+                yield Schrankentest(zaehlweise, test, schlechtere, list(zu_wenige))
+            voriger = test

@@ -15,7 +15,8 @@ from analyse.darstellung.seite import daten, sprache, wechsel
 from analyse.darstellung.seite.kopfzeile import kopfzeile
 from analyse.darstellung.seite.register import Register, adresse
 from analyse.darstellung.seite.zahlen import zahlentafel
-from analyse.darstellung.vergleich import eingriffe, reihe, schlagzeile
+from analyse.darstellung.sprache import SCHLICHT
+from analyse.darstellung.vergleich import eingriffe, reihe, schlagzeile, schranke
 from analyse.darstellung.zeichen import entschaerfe
 
 # They share one scope, and each may use those before it.
@@ -70,6 +71,8 @@ def als_html(mappe: Mappe, ansicht: Ansicht) -> str:
         "kurve": kurve,
         "reihe": reihe,
         "schlagzeile": schlagzeile,
+        "schrankenworte": schranke,
+        "sage": SCHLICHT,
         "sprache": sprache,
         "wechsel": wechsel,
         "kopfzeile": kopfzeile,

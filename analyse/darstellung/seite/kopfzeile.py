@@ -2,8 +2,7 @@
 
 from msgspec import Struct
 
-from analyse.auswertung.vergleich.ergebnis import Gegenueberstellung, Vergleich, Vergleichsart
-from analyse.auswertung.vergleich.schranke import verlustgruende
+from analyse.auswertung.vergleich.ergebnis import Vergleich, Vergleichsart
 from analyse.darstellung.vergleich.faelle import verluste
 
 
@@ -13,15 +12,14 @@ class Kopfzeile(Struct, frozen=True):
     ton: str
 
 
-def _hat_verluste(ergebnis: Gegenueberstellung, vergleich: Vergleich) -> bool:
+def _hat_verluste(vergleich: Vergleich) -> bool:
     if vergleich.art is Vergleichsart.AUSWAHL:
         return False  # what was not sent again is not lost
-    alt, neu = ergebnis.lauf(vergleich.alt), ergebnis.lauf(vergleich.neu)
     faelle = (*verluste(vergleich).values(), vergleich.belegt_schlechter, vergleich.rueckfaelle)
-    return any(faelle) or any(verlustgruende(alt, neu, vergleich))
+    return any(faelle) or bool(vergleich.verluste)
 
 
-def kopfzeile(ergebnis: Gegenueberstellung, vergleich: Vergleich) -> Kopfzeile:
+def kopfzeile(vergleich: Vergleich) -> Kopfzeile:
     if not (gepaart := vergleich.gepaart):
         andere = vergleich.mit_neuen_aufrufen or vergleich.andere_aufrufe
         return Kopfzeile("Other calls" if andere else "No verdict", "nothing to score", "achtung")
@@ -38,6 +36,6 @@ def kopfzeile(ergebnis: Gegenueberstellung, vergleich: Vergleich) -> Kopfzeile:
     else:
         richtung, ton = f"Looks {wort}", "leise" if wort == "better" else "achtung"
     # Green must not stand above a loss that the change leaves out.
-    if gepaart.aenderung >= 0 and _hat_verluste(ergebnis, vergleich):
+    if gepaart.aenderung >= 0 and _hat_verluste(vergleich):
         return Kopfzeile(f"{richtung}, but with losses", sicherheit, "achtung")
     return Kopfzeile(richtung, sicherheit, ton)

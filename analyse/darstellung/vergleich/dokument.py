@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from analyse.auswertung.bericht import Laufbericht
 from analyse.auswertung.maengel import gewicht
-from analyse.auswertung.vergleich.ergebnis import Gegenueberstellung, Reihe, Schranke, Vergleich
+from analyse.auswertung.vergleich.ergebnis import Gegenueberstellung, Reihe, Vergleich
 from analyse.darstellung import rat
 from analyse.darstellung import wortlaut as w
 from analyse.darstellung.bericht import bestaendigkeit, fehlende_runden, gespraechsverlauf, herkunft
@@ -21,12 +21,7 @@ from analyse.darstellung.vergleich.reihe import (
     unterschiede,
 )
 from analyse.darstellung.vergleich.schlagzeile import fazit, schlagzeile, vorbehalte
-
-
-def schrankensatz(schranke: Schranke) -> Absatz:
-    urteil = "passed" if schranke.bestanden else f"failed. {'; '.join(schranke.gruende)}"
-    text = f"Gate {urteil}. Checked: {schranke.geprueft}."
-    return Absatz(text, "gut" if schranke.bestanden else "schlecht", am_stueck=True)
+from analyse.darstellung.vergleich.schranke import schrankensatz
 
 
 def _tabellen(vergleich: Vergleich, gezeigt: int | None) -> Iterator[Block]:

@@ -1,0 +1,43 @@
+"""A result as docs/api.md describes it, where reasons, warnings and advice are text."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from msgspec import UNSET, Struct
+from msgspec.structs import replace
+
+from analyse.auswertung.vergleich.ergebnis import Schranke
+from analyse.darstellung.meldungen import in_worten
+from analyse.darstellung.vergleich.schranke import geprueft, grund
+from analyse.darstellung.zeichen import json_ohne_steuerzeichen
+from analyse.jsonwerte import schreibe
+
+_Teil = TypeVar("_Teil", bound=Struct)
+
+
+def _schranke(schranke: Schranke) -> dict[str, Any]:
+    return {
+        "bestanden": schranke.bestanden,
+        "gruende": list(map(grund, schranke.gruende)),
+        "geprueft": geprueft(schranke),
+        "art": schranke.art,
+        "abhilfen": schranke.abhilfen,
+    }
+
+
+_FELDER: dict[str, Callable[[Any], Any]] = {
+    "warnungen": lambda alle: list(map(in_worten, alle)),
+    "vergleiche": lambda alle: list(map(fuer_programme, alle)),
+    "schranke": lambda schranke: schranke and _schranke(schranke),
+    "schrankentests": lambda _: UNSET,
+    "verluste": lambda _: UNSET,
+}
+
+
+def fuer_programme(teil: _Teil) -> _Teil:
+    felder = _FELDER.keys() & teil.__struct_fields__
+    return replace(teil, **{feld: _FELDER[feld](getattr(teil, feld)) for feld in felder})
+
+
+def als_json(ergebnis: Struct) -> str:
+    return json_ohne_steuerzeichen(schreibe(fuer_programme(ergebnis)).decode())
