@@ -1,33 +1,55 @@
 """Reading, writing and comparing JSON values.
 
 msgspec does the work. The standard library steps in for what Python programs write and msgspec
-refuses: NaN and lone surrogates.
+refuses: NaN and lone surrogates. No other module needs to know that.
 """
 
 import json
 import math
 import zlib
+from collections.abc import Callable
 from typing import Any, NoReturn
 
 import msgspec
+from msgspec import Raw
 
 from analyse.fehler import Zeilenfehler
 from analyse.grenzen import ZU_TIEF
 
+Jsontext = str | bytes | Raw
+Zerlegt = list[Raw] | dict[str, Raw] | str | int | float | bool | None
+
 _dekodiere = msgspec.json.Decoder().decode
+_zerlege = msgspec.json.Decoder(Zerlegt).decode
 _kodiere = msgspec.json.Encoder().encode
 _kodiere_sortiert = msgspec.json.Encoder(order="sorted").encode
 
 
-def lade(text: str | bytes | msgspec.Raw) -> Any:
-    """The value of a JSON text, as tolerant as Python's own reader. Raises ValueError."""
+def _lies(text: Jsontext, schnell: Callable[[Any], Any], duldsam: Callable[[Any], Any]) -> Any:
     try:
         try:
-            return _dekodiere(text)
-        except (msgspec.DecodeError, UnicodeError):
-            return json.loads(text if isinstance(text, str) else bytes(text))
+            return schnell(text)
+        except ValueError:
+            return duldsam(text if isinstance(text, str) else bytes(text))
     except RecursionError:
         raise Zeilenfehler(ZU_TIEF) from None
+
+
+def lade(text: Jsontext) -> Any:
+    """The value of a JSON text, as tolerant as Python's own reader. Raises ValueError."""
+    return _lies(text, _dekodiere, json.loads)
+
+
+def _zerlege_duldsam(text: str | bytes) -> Any:
+    if isinstance(wert := json.loads(text), dict):
+        return {name: Raw(json.dumps(teil).encode()) for name, teil in wert.items()}
+    return [Raw(json.dumps(teil).encode()) for teil in wert] if isinstance(wert, list) else wert
+
+
+def zerlege(text: Jsontext) -> Zerlegt:
+    """As `lade`, but the entries of a list or an object stay undecoded."""
+    zerlegt: Zerlegt = _lies(text, _zerlege, _zerlege_duldsam)
+    return zerlegt
 
 
 def _keine_konstante(name: str) -> NoReturn:
@@ -46,12 +68,9 @@ STRIKT = json.JSONDecoder(parse_constant=_keine_konstante, parse_float=_endliche
 def lade_strikt(text: str) -> Any:
     """The value of a JSON text that a model wrote. Raises ValueError."""
     try:
-        try:
-            return _dekodiere(text)
-        except (msgspec.DecodeError, UnicodeError):
-            return STRIKT.decode(text)
-    except RecursionError:
-        raise ValueError(ZU_TIEF) from None
+        return _lies(text, _dekodiere, STRIKT.decode)
+    except Zeilenfehler as fehler:
+        raise ValueError(str(fehler)) from None
 
 
 def ursache(fehler: ValueError) -> str:
@@ -78,7 +97,7 @@ def sauberes_json(wert: object) -> bytes:
 
 
 def _einfacher_wert(wert: object) -> object:
-    if isinstance(wert, msgspec.Raw):
+    if isinstance(wert, Raw):
         return lade(wert)
     if isinstance(wert, msgspec.Struct):
         felder = {n: w for n, w in msgspec.structs.asdict(wert).items() if w is not msgspec.UNSET}

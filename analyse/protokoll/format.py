@@ -3,7 +3,6 @@
 Only readers and writers of files see these. Everything else works on a `Zeile`.
 """
 
-import json
 from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
 from typing import Annotated, Any, get_type_hints
@@ -13,7 +12,7 @@ from msgspec import UNSET, Meta, Raw, Struct, UnsetType
 
 from analyse.fehler import Eingabefehler, Zeilenfehler
 from analyse.grenzen import MAX_ZEILE, ZU_TIEF
-from analyse.jsonwerte import als_text, lade, schreibe
+from analyse.jsonwerte import als_text, lade, schreibe, zerlege
 from analyse.protokoll import felder
 from analyse.protokoll.satz import lade_satz
 
@@ -27,9 +26,6 @@ OHNE_WERKZEUGE = "no tool results: "
 # An unreadable one costs only itself. Skipping its answer would change the rate.
 _NEBENWERTE = {"zeit", "dauer_s", "erstes_token_s", "versuche", "modell", "inhaltstyp"}
 _NEBENWERTE |= {"tokens_ein", "tokens_aus", "tokengrenze"}
-
-_flach = msgspec.json.Decoder(dict[str, Raw]).decode
-_UNPASSEND = (msgspec.DecodeError, UnicodeError, RecursionError)
 
 
 def objekt_in(feld: Raw | bytes | str) -> dict[str, Any]:
@@ -187,20 +183,17 @@ def felder_aus(werte: Mapping[str, Any], verluste: list[str] | None = None) -> Z
 
 def rohe_felder(text: bytes) -> dict[str, Raw]:
     """Every field of a line, unknown ones too, as undecoded JSON."""
-    try:
-        satz: dict[str, Any] = _flach(text)
-    except _UNPASSEND:
-        werte = felder.mit_bekannten_namen(lade_satz(text), _WANDLER)
-        return {name: Raw(json.dumps(wert).encode()) for name, wert in werte.items()}
-    return satz if satz.keys() <= _WANDLER.keys() else felder.mit_bekannten_namen(satz, _WANDLER)
+    satz = lade_satz(text, zerlege)
+    bekannt = isinstance(satz, dict) and satz.keys() <= _WANDLER.keys()
+    return satz if bekannt else felder.mit_bekannten_namen(satz, _WANDLER)
 
 
 def lies_felder(text: bytes, verluste: list[str]) -> Zeilenfelder:
     """The fields on a line of UTF-8."""
     try:
         return _strikt(text)
-    except _UNPASSEND:
-        pass
+    except (ValueError, RecursionError):
+        pass  # not as we write it
     try:
         rohe = ((name, roh) for name, roh in rohe_felder(text).items() if name in _WANDLER)
         werte = {n: roh if _WANDLER[n] is _ohne_dekodieren else lade(roh) for n, roh in rohe}

@@ -1,7 +1,7 @@
 """A line's bytes as a JSON record, or as the reason why it holds none."""
 
 import codecs
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -23,7 +23,7 @@ def ist_leer(zeile: bytes) -> bool:
     return len(zeile) < 1024 and not zeile.removeprefix(codecs.BOM_UTF8).strip(b" \t\r\n\x1a")
 
 
-def lade_satz(zeile: bytes) -> Any:
+def lade_satz(zeile: bytes, lies: Callable[[str], Any] = lade) -> Any:
     """The JSON value on a line of UTF-8."""
     for platzhalter in (entpacken.ZU_LANGE_ZEILE, entpacken.ABGERISSEN):
         if zeile.rstrip().endswith(platzhalter):
@@ -31,7 +31,7 @@ def lade_satz(zeile: bytes) -> Any:
     if zeile.startswith(_ERSATZ):
         raise Zeilenfehler(zeile.removeprefix(_ERSATZ).decode(errors="replace").strip()[:300])
     try:
-        return lade(zeile.removeprefix(codecs.BOM_UTF8).rstrip(b"\r\n").decode())
+        return lies(zeile.removeprefix(codecs.BOM_UTF8).rstrip(b"\r\n").decode())
     except ValueError as fehler:
         spalte = f" at column {fehler.pos + 1}" if hasattr(fehler, "pos") else ""
         raise Zeilenfehler(f"not valid JSON ({ursache(fehler)}{spalte})") from None

@@ -2,17 +2,17 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
 from types import GenericAlias
 from typing import Any, TypeVar, cast
 
 import msgspec
 
-from analyse.jsonwerte import lade
+from analyse.jsonwerte import lade, zerlege
 
 T = TypeVar("T")
 
-_flach = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
 _SSE = re.compile(r"(?:data|event|id|retry|error)?:")
 _ZEILENFUGE = re.compile(r"\n(?<=[}\r\n]\n)\{")
 _DATEN = re.compile(r"\n(?:data|error): ?+(?!\s*+\[DONE\]|\n|\Z)(.*+(?:\ndata:.*+)*+)")
@@ -81,15 +81,9 @@ class Ereignisse:
     def umrisse(self) -> Iterator[dict[str, Any]]:
         """The events as far as recognising them needs: their keys, `type` and `object`."""
         # One of the shortcuts in docs/leistung.md: the first one is not decoded in depth.
-        if self._stuecke:
-            try:
-                erstes: dict[str, Any] = _flach(self._stuecke[0])
-            except (msgspec.DecodeError, UnicodeError, RecursionError):
-                erstes = {}
-            for name in ("type", "object"):
-                if name in erstes:
-                    erstes[name] = lade(erstes[name])
-            yield erstes
+        with suppress(ValueError):
+            if self._stuecke and isinstance(erstes := zerlege(self._stuecke[0]), dict):
+                yield erstes | {n: lade(erstes[n]) for n in ("type", "object") if n in erstes}
         yield from self
 
     def als(self, typ: type[T]) -> list[T]:
@@ -97,6 +91,7 @@ class Ereignisse:
         dekoder = _dekoder(cast(Any, typ))
         try:
             ereignisse: list[T] = dekoder.decode(f"[{','.join(self._stuecke)}]")
-        except (msgspec.DecodeError, UnicodeError, RecursionError):
+        except (ValueError, RecursionError):
+            # Event by event, which also notes the damage.
             ereignisse = msgspec.convert(list(self), dekoder.type, strict=False)
         return ereignisse

@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
-import msgspec
 from msgspec import Raw
 
-from analyse.jsonwerte import lade, schreibe
+from analyse.jsonwerte import schreibe, zerlege
 from analyse.protokoll.format import objekt_in
 from analyse.protokoll.werkzeuge import Werkzeuge, werkzeuge_aus, werkzeuge_aus_json
 from analyse.schnittstellen.lesen.antwort import SCHNITTSTELLEN
@@ -18,7 +17,6 @@ WERKZEUGHUELLEN = {s.werkzeugort[0]: s.werkzeugort[1] for s in SCHNITTSTELLEN if
 
 _NACHGELADEN = {art: feld for s in SCHNITTSTELLEN for art, feld in s.nachgeladen.items()}
 _MARKEN = [f'"{art}"'.encode() for art in _NACHGELADEN]
-_flach = msgspec.json.Decoder(list[Raw]).decode
 
 
 def _laedt_nach(eintrag: Raw) -> bool:
@@ -32,10 +30,8 @@ def _listenfeld(eintrag: Any) -> str | None:
 
 def _nachgeladene(verlauf: Raw) -> Iterator[Any]:
     """A history may be long, so only the entries that mention such a type are decoded."""
-    try:
-        eintraege = list(map(objekt_in, filter(_laedt_nach, _flach(verlauf))))
-    except (msgspec.DecodeError, UnicodeError):
-        eintraege = wert if isinstance(wert := lade(verlauf), list) else []
+    rohe = zerlege(verlauf)
+    eintraege = map(objekt_in, filter(_laedt_nach, rohe if isinstance(rohe, list) else ()))
     return (eintrag[feld] for eintrag in eintraege if (feld := _listenfeld(eintrag)))
 
 

@@ -2,29 +2,22 @@
 
 from collections.abc import Iterator
 
-import msgspec
 from msgspec import Raw
 
 from analyse.begriffe import Nachricht, Rolle
-from analyse.jsonwerte import lade, schreibe
+from analyse.jsonwerte import lade, schreibe, zerlege
 from analyse.schnittstellen.lesen.anfrage import AUFTAKTFELDER, ERGEBNISMARKE, GESPRAECHSFELDER
 from analyse.schnittstellen.lesen.nachrichten import als_nachrichten, rolle_von, text_in
 from analyse.schnittstellen.lesen.spur import rohaufrufe_in
 from analyse.schnittstellen.lesen.verlauf import ergebnisse_in
 from analyse.schnittstellen.schnittstelle import MODELLROLLEN, SYSTEMROLLEN
 
-_flach = msgspec.json.Decoder(list[Raw]).decode
-
 
 def _rohe(koerper: dict[str, Raw]) -> list[Raw]:
     if (feld := next((koerper[f] for f in GESPRAECHSFELDER if f in koerper), None)) is None:
         return []
-    try:
-        rohe = _flach(feld)
-        if not rohe or b'"role"' in bytes(rohe[0]):
-            return rohe
-    except (msgspec.DecodeError, UnicodeError):
-        pass
+    if isinstance(rohe := zerlege(feld), list) and (not rohe or b'"role"' in bytes(rohe[0])):
+        return rohe
     return [Raw(schreibe(eintrag)) for eintrag in als_nachrichten(lade(feld))]
 
 

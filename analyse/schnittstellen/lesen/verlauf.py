@@ -6,11 +6,10 @@ A history grows with every step, so it is read from its end, and only back to th
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any, Protocol, TypeVar
 
-import msgspec
 from msgspec import Raw, Struct
 
 from analyse.begriffe import Werkzeugergebnis
-from analyse.jsonwerte import als_text, lade
+from analyse.jsonwerte import als_text, lade, zerlege
 from analyse.schnittstellen.lesen.anfrage import (
     ERGEBNISMARKE,
     GEDAECHTNISSE,
@@ -29,7 +28,6 @@ _TEILFELDER = (
     *("content", "parts", "tool_calls", "toolUse", "toolResult"),
     *("functionCall", "function_call", "functionResponse", "function_response"),
 )
-_flach = msgspec.json.Decoder(list[Raw]).decode
 
 
 class Anschluss(Struct, frozen=True):
@@ -167,10 +165,7 @@ def verpackte_ergebnisse(teil: Any) -> list[str]:
 def _von_hinten(koerper: dict[str, Raw]) -> Iterator[Any]:
     if (verlauf := next(filter(None, map(koerper.get, GESPRAECHSFELDER)), None)) is None:
         return iter(())
-    try:
-        return map(lade, reversed(_flach(verlauf)))
-    except (msgspec.DecodeError, UnicodeError):
-        return reversed(wert if isinstance(wert := lade(verlauf), list) else [wert])
+    return map(lade, reversed(rohe if isinstance(rohe := zerlege(verlauf), list) else [verlauf]))
 
 
 def letzte_ergebnisse(
