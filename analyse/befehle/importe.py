@@ -10,17 +10,21 @@ from analyse.befehle.konsole import gib_aus, melde_warnungen
 from analyse.darstellung.zeichen import als_eine_zeile
 
 if TYPE_CHECKING:
-    from analyse.importe.fremdzeile import Einfuhr
+    from analyse.importe.funde import Einfuhr
 
 Tag = Annotated[
     str | None, typer.Option(metavar="TAG", help="The run's label. Default: the model.")
 ]
 
 
-def _schreibe(einfuhr: "Einfuhr", ziel: Path, ueberschreiben: bool) -> None:
+def _schreibe(
+    einfuhr: "Einfuhr", tag: str | None, faelle: str | None, ziel: Path, ueberschreiben: bool
+) -> None:
     from analyse.laeufe.einfuhr import schreibe_protokoll
+    from analyse.laeufe.optionen import lade_optionen
 
-    befunde = schreibe_protokoll(einfuhr, ziel, ueberschreiben)
+    einfuhr.eingaben.extend([faelle] if faelle else ())
+    befunde = schreibe_protokoll(einfuhr, tag, lade_optionen(faelle=faelle), ziel, ueberschreiben)
     melde_warnungen(einfuhr.warnungen)
     liste = ", ".join(f"{befund} {anzahl:,}" for befund, anzahl in befunde.most_common())
     gib_aus([als_eine_zeile(f"Imported {befunde.total():,} lines into {ziel}: {liste}.") + "\n"])
@@ -49,7 +53,7 @@ def bfcl(
     """Results of the Berkeley Function Calling Leaderboard (v1, v3, v4)."""
     from analyse.importe.bfcl import lies_bfcl
 
-    _schreibe(lies_bfcl(ergebnisse, daten, scores, max_tokens, tag), ziel, ueberschreiben)
+    _schreibe(lies_bfcl(ergebnisse, daten, scores, max_tokens), tag, None, ziel, ueberschreiben)
 
 
 def inspect(
@@ -60,6 +64,6 @@ def inspect(
     ueberschreiben: o.Ueberschreiben = False,
 ) -> None:
     """A log of Inspect AI."""
-    from analyse.importe.inspect_einfuhr import lies_inspect
+    from analyse.importe.inspect import lies_inspect
 
-    _schreibe(lies_inspect(log, faelle, tag), ziel, ueberschreiben)
+    _schreibe(lies_inspect(log), tag, faelle, ziel, ueberschreiben)

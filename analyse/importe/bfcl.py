@@ -12,8 +12,7 @@ from analyse.erwartung.soll import BELIEBIG
 from analyse.fehler import Eingabefehler
 from analyse.importe.bfcl_dateien import Kategorie, eintraege, kategorien, nach_id
 from analyse.importe.bfcl_soll import als_json_schema, soll_aus
-from analyse.importe.fremdzeile import Einfuhr, Fremdzeile, fremdzeile
-from analyse.importe.funde import FORMFEHLER
+from analyse.importe.funde import FORMFEHLER, Einfuhr, Fremdantwort
 from analyse.jsonwerte import als_text
 
 _MIT_ANTWORTEN = {
@@ -119,7 +118,7 @@ def _zahl(wert: Any) -> float | None:
     return wert if isinstance(wert, int | float) else None
 
 
-def _satz(probe: _Probe, gemeinsam: dict[str, Any], punkt: str) -> Fremdzeile:
+def _antwort(probe: _Probe, gemeinsam: dict[str, Any], punkt: str) -> Fremdantwort:
     ergebnis, score = probe.ergebnis, probe.score
     schemata = {f["name"]: als_json_schema(f.get("parameters")) for f in probe.funktionen}
     soll = _FESTES_SOLL.get(probe.kategorie)
@@ -140,6 +139,7 @@ def _satz(probe: _Probe, gemeinsam: dict[str, Any], punkt: str) -> Fremdzeile:
         "fall": ergebnis["id"],
         "stufe": probe.kategorie,
         "runde": 0,
+        "zug": 0,
         "frage": _frage(probe.frage["question"]),
         "soll": soll,
         "werkzeuge": werkzeuge,
@@ -149,14 +149,14 @@ def _satz(probe: _Probe, gemeinsam: dict[str, Any], punkt: str) -> Fremdzeile:
         "tokens_aus": _zahl(ergebnis.get("output_token_count")),
         "dauer_s": _zahl(ergebnis.get("latency")),
     }
-    if score is None:
-        return fremdzeile(probe.ort, felder)
-    felder["veroeffentlicht"] = {"gelungen": not score, "error_type": score.get("error_type")}
-    return fremdzeile(probe.ort, felder, _befund_aus_score(score))
+    if score is not None:
+        felder["veroeffentlicht"] = {"gelungen": not score, "error_type": score.get("error_type")}
+        felder["befund"] = _befund_aus_score(score)
+    return Fremdantwort(werte=felder)
 
 
 def lies_bfcl(
-    ergebnisse: Path, daten: Path, scores: Path | None, max_tokens: int | None, tag: str | None
+    ergebnisse: Path, daten: Path, scores: Path | None, max_tokens: int | None
 ) -> Einfuhr:
     alle, proben, fremde = kategorien(ergebnisse), list[_Probe](), []
     warnungen: list[str] = []
@@ -169,16 +169,16 @@ def lies_bfcl(
         warnungen.append(
             f"Unsupported categories, left out with their entries: {', '.join(fremde)}."
         )
-    gemeinsam = {"tag": tag or alle[0].modell, "modell": alle[0].modell, "tokengrenze": max_tokens}
-    stimmen, saetze = 0, []
+    gemeinsam = {"tag": alle[0].modell, "modell": alle[0].modell, "tokengrenze": max_tokens}
+    stimmen, funde = 0, []
     try:
         for probe in proben:
             stimmen += _stimme_fuer_unterstriche(probe)
         for probe in proben:
-            saetze.append(_satz(probe, gemeinsam, "_" if stimmen > 0 else "."))
+            funde.append((probe.ort, _antwort(probe, gemeinsam, "_" if stimmen > 0 else ".")))
     except FORMFEHLER as fehler:
         grund = f"its question or answer in --daten is not in BFCL's layout ({fehler!r})"
         raise Eingabefehler(f"{probe.ort}: {grund}") from None
     eingaben = [ergebnisse, *(k.ergebnisse for k in alle), *daten.rglob("*.json")]
     eingaben += [scores, *scores.rglob("*.json")] if scores else []
-    return Einfuhr(saetze, list(map(str, eingaben)), warnungen)
+    return Einfuhr(funde, list(map(str, eingaben)), warnungen)

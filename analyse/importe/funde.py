@@ -1,13 +1,15 @@
 """What reading another tool's record yields. No format knows anything of the other records."""
 
+import hashlib
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, TypeVar
 
 from msgspec import Raw, Struct
 
 from analyse.fehler import Zeilenfehler
-from analyse.jsonwerte import schreibe
+from analyse.jsonwerte import pruefsumme, schreibe
+from analyse.protokoll.format import objekt_in
 
 T = TypeVar("T")
 # Another program's values are of any type, and a reader that trips over one has found damage.
@@ -26,21 +28,55 @@ _NICHT_GESENDET = re.compile(r"\w*headers|extra_query|extra_body|timeout")
 
 
 class Fremdantwort(Struct, kw_only=True):
-    """A line's fields. Without `fall`, it gets the id that the proxy would derive.
+    """One exchange, as a line's fields. Without `fall`, it gets the id that the proxy would derive.
 
-    With `zug`, its format has placed it. Otherwise it joins the step whose history it repeats.
+    With `zug`, its format has placed it. Otherwise that is left to the joiner.
     """
 
     werte: dict[str, Any]
     beginn: float | None = None  # a `zeitpunkt`
     rang: float = 0  # what to sort by where there is no such time
     geheime: Iterable[str] = ()  # credentials that stood around it, such as in headers
-    erneut: bool = False  # an SDK calls it a retry
-    kennung: str | None = None
-    innerhalb: str | None = None  # the `kennung` of one that may tell of the same request
+    kennung: int | None = None  # a `kennzahl`, by which a copy of it and its span are known
     vom_sdk: bool = False  # an SDK's own span, which may lack the parent that it repeats
     luecke: str = ""  # what cannot be told, beyond what its format never can
     eintrag: int | None = None  # its number, where a file is one record of many entries
+
+
+class Gespraechsschritt(Struct, frozen=True):
+    """An answer as a line's fields, and which of its conversation's messages it was given."""
+
+    werte: dict[str, Any]
+    verlauf: Sequence[int]
+
+
+class Fremdgespraech(Struct, kw_only=True):
+    """A conversation that a log holds whole, with each message once. `werte` are of all steps."""
+
+    werte: dict[str, Any]
+    nachrichten: list[dict[str, Any]]
+    schritte: list[Gespraechsschritt]
+    geheime: Iterable[str] = ()
+    luecke: str = ""
+    eintrag: int | None = None
+
+
+class Werkzeugfehler(Struct, frozen=True, gc=False):
+    """What the span of a failed call tells, besides the call's id and tool."""
+
+    argumente: int  # their checksum
+    text: str
+
+
+class Span(Struct, frozen=True, gc=False, array_like=True):
+    """A node of a trace's tree. Only a tool's span has a call's id or a tool's name."""
+
+    kennung: int
+    eltern: int | None
+    aufruf: str | None = None
+    werkzeug: str | None = None
+    beginn: float = 0
+    fehler: Werkzeugfehler | None = None
 
 
 class Haelfte(Struct):
@@ -59,7 +95,25 @@ class Schaden(Struct, frozen=True):
     eintrag: int | None = None
 
 
-Fremdfund = Fremdantwort | Haelfte | Schaden
+Fremdfund = Fremdantwort | Fremdgespraech | Span | Haelfte | Schaden
+
+
+class Einfuhr(Struct, frozen=True):
+    """What an `import` command reads: each find, after the place that a message about it names."""
+
+    funde: Iterable[tuple[str, Fremdantwort | Fremdgespraech]]
+    eingaben: list[str]
+    warnungen: list[str]
+
+
+def kennzahl(*werte: object) -> int:
+    """Stands for an id of any length, in little memory."""
+    return int.from_bytes(hashlib.blake2b(schreibe(werte), digest_size=8).digest())
+
+
+def argumentsumme(argumente: Any) -> int:
+    """The same for an object and for its JSON text."""
+    return pruefsumme(objekt_in(schreibe(argumente)))
 
 
 def schaden_durch(fehler: Exception, eintrag: int | None = None) -> Schaden:
@@ -81,7 +135,7 @@ def je_eintrag(
         except FORMFEHLER as fehler:
             funde = [schaden_durch(fehler, nummer)]
         for fund in funde:
-            if isinstance(fund, Fremdantwort):
+            if isinstance(fund, Fremdantwort | Fremdgespraech):
                 fund.eintrag = nummer
             yield fund
 

@@ -8,7 +8,15 @@ from msgspec import Raw, Struct
 
 from analyse.fehler import Zeilenfehler
 from analyse.importe.funde import Fremdantwort
-from analyse.importe.nachbau import antwortfelder, aus_json, chataufruf, json_oder_text
+from analyse.importe.nachbau import (
+    Werkzeuglauf,
+    antwortfelder,
+    aus_json,
+    chataufruf,
+    chatergebnis,
+    ist_fehler,
+    json_oder_text,
+)
 from analyse.jsonwerte import schreibe
 from analyse.protokoll.werkzeuge import werkzeuge_aus
 
@@ -55,6 +63,18 @@ def ist_modellspan(attribute: dict[str, Any]) -> bool:
     return attribute.get("gen_ai.operation.name") in _OPERATIONEN
 
 
+def werkzeuglauf(attribute: dict[str, Any]) -> Werkzeuglauf | None:
+    """Older versions of pydantic-ai name no operation."""
+    if attribute.get("gen_ai.operation.name", "execute_tool") != "execute_tool":
+        return None
+    return Werkzeuglauf(
+        attribute.get("gen_ai.tool.call.id"),
+        attribute.get("gen_ai.tool.name"),
+        attribute.get("gen_ai.tool.call.arguments"),
+        attribute.get("gen_ai.tool.call.result"),
+    )
+
+
 def hat_inhalt(attribute: dict[str, Any]) -> bool:
     return _EINGABE in attribute
 
@@ -87,7 +107,7 @@ def _in_chatform(nachricht: dict[str, Any]) -> Iterator[dict[str, Any]]:
             aufrufe.append(chataufruf(teil.get("id"), teil["name"], teil.get("arguments")))
         elif art == "tool_call_response":
             ergebnis = json_oder_text(teil.get("response", teil.get("result")))
-            yield {"role": "tool", "tool_call_id": teil.get("id"), "content": ergebnis}
+            yield chatergebnis(teil.get("id"), ergebnis, ist_fehler(teil))
         elif art in _DENKEN:
             gedanken.append(teil.get("content") or "")
         elif rolle == "user":
@@ -110,7 +130,7 @@ def _aus_ereignis(ereignis: Ereignis) -> dict[str, Any]:
         raise _OhneInhalt
     nachricht = {"role": inhalt.get("role", rolle), "content": inhalt.get("content", "")}
     if rolle == "tool":
-        nachricht["tool_call_id"] = inhalt.get("id")
+        nachricht = chatergebnis(inhalt.get("id"), nachricht["content"], ist_fehler(inhalt))
     if aufrufe:
         nachricht["tool_calls"] = [chataufruf(k, f["name"], f.get("arguments")) for k, f in aufrufe]
     return nachricht

@@ -86,20 +86,19 @@ def modellantwort(anruf: Anruf, geheime: list[str]) -> Iterator[Fremdantwort]:
         return
     if gesendet is None and anruf.anfrage.koerper:
         raise Zeilenfehler("the request's body is not a JSON object")
-    inhalt, versuche = anruf.antwort.inhalt, versuche_laut(anruf.anfrage.kopfzeilen)
-    gescheitert = not 200 <= anruf.status < 300
+    inhalt, gescheitert = anruf.antwort.inhalt, not 200 <= anruf.status < 300
     werte = {
         "pfad": _ohne_kennungen(pfad),
         "abfrage": dauerhafte_abfrage(anruf.url),
         "anfrage": gesendet,
-        "versuche": versuche,
+        "versuche": versuche_laut(anruf.anfrage.kopfzeilen),
         "status": anruf.status or None,
         "inhaltstyp": anruf.antwort.kopfzeile("content-type") or None,
         "antwort": inhalt if anruf.status else None,
         "fehler": None if anruf.status else "the request got no response",
         "ohne_inhalt": gesendet is None or (inhalt is None and not gescheitert) or None,
     }
-    yield Fremdantwort(werte=werte, geheime=geheime, erneut=versuche > 1)
+    yield Fremdantwort(werte=werte, geheime=geheime)
 
 
 def geheime_in(eintraege: list[Any], anruf_aus: Callable[[Any], Anruf]) -> list[str]:

@@ -1,19 +1,25 @@
-"""Logs of Inspect AI, read as they are. A sample is a conversation, with all its answers."""
+"""Logs of Inspect AI. A sample is a conversation, with all its answers."""
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import groupby
+from pathlib import Path
 from typing import Any
 
 from analyse.begriffe import Fortgang
-from analyse.importe.funde import Fremdantwort, Fremdfund, je_eintrag
-from analyse.importe.inspect_log import mit_anhaengen
-from analyse.importe.inspect_probe import (
-    abbruch_von,
-    beobachtung,
-    modellereignisse,
-    ort_von,
-    soll_im_ziel,
+from analyse.fehler import Eingabefehler
+from analyse.geheimnisse import geheime_um
+from analyse.importe.funde import (
+    FORMFEHLER,
+    Einfuhr,
+    Fremdantwort,
+    Fremdfund,
+    Fremdgespraech,
+    je_eintrag,
+    schaden_durch,
 )
+from analyse.importe.inspect_log import kopf_und_proben, mit_anhaengen
+from analyse.importe.inspect_probe import Probe, hat_rohes, modellereignisse, soll_im_ziel
 
 _OHNE_ROH = (
     "Some answers have no raw response, and Inspect may have repaired their arguments, which hides "
@@ -26,22 +32,63 @@ def erkennt(satz: dict[str, Any]) -> bool:
     return isinstance(satz.get("eval"), dict) and "model" in satz["eval"]
 
 
-def _lies_probe(log: dict[str, Any], probe: dict[str, Any]) -> Iterator[Fremdfund]:
-    probe, angaben = mit_anhaengen(probe, probe.get("attachments") or {}), log["eval"]
-    zuege = [beobachtung(ereignis, probe) for ereignis in modellereignisse(probe, angaben["model"])]
-    if abbruch := abbruch_von(probe, zuege):
-        zuege.append(abbruch)
-    zuege[-1]["fortgang"] = Fortgang.BEENDET
+def _lies_probe(
+    log: dict[str, Any], roh: dict[str, Any]
+) -> Iterator[Fremdantwort | Fremdgespraech]:
+    """Answers with their raw bodies are exchanges, and those between them a conversation."""
+    satz, modell = mit_anhaengen(roh, roh.get("attachments") or {}), log["eval"]["model"]
+    probe, ereignisse = Probe(satz), modellereignisse(satz, modell)
+    luecke = _UNFERTIG if log.get("status") != "success" else ""
     gemeinsam = {
-        "tag": angaben["model"],
-        "lauf": {"id": angaben.get("eval_id")},
-        **ort_von(probe),
-        "soll_gesamt": soll_im_ziel(probe),
+        "tag": modell,
+        "lauf": {"id": log["eval"].get("eval_id")},
+        "fall": str(satz["id"]),
+        "stufe": (satz.get("metadata") or {}).get("stufe"),
+        "runde": satz.get("epoch", 1) - 1,
+        "soll_gesamt": soll_im_ziel(satz),
     }
-    for nummer, zug in enumerate(zuege):
-        luecke = _UNFERTIG if log.get("status") != "success" else _OHNE_ROH * ("aufrufe" in zug)
-        yield Fremdantwort(werte=gemeinsam | zug | {"zug": nummer}, luecke=luecke)
+    abgebrochen = satz.get("error") or not ereignisse
+
+    def ende(zug: int) -> dict[str, Any]:
+        return {} if abgebrochen or zug + 1 < len(ereignisse) else {"fortgang": Fortgang.BEENDET}
+
+    for ist_roh, gruppe in groupby(range(len(ereignisse)), lambda zug: hat_rohes(ereignisse[zug])):
+        if ist_roh:
+            for zug in gruppe:
+                werte = gemeinsam | probe.roh(ereignisse[zug]) | {"zug": zug} | ende(zug)
+                geheime = geheime_um(einstellungen=ereignisse[zug]["call"].get("request"))
+                yield Fremdantwort(werte=werte, geheime=geheime, luecke=luecke)
+            continue
+        zuege = list(gruppe)
+        schritte = [probe.nachgebaut(ereignisse[zug]) for zug in zuege]
+        schritte[-1].werte.update(ende(zuege[-1]))
+        yield Fremdgespraech(
+            werte=gemeinsam | {"zug": zuege[0]},
+            nachrichten=probe.nachrichten,
+            schritte=schritte,
+            luecke=luecke or _OHNE_ROH,
+        )
+    if abgebrochen:
+        fehler = (satz.get("error") or {}).get("message") or "the sample has no model event"
+        werte = {"zug": len(ereignisse), "fehler": fehler, "fortgang": Fortgang.BEENDET}
+        yield Fremdantwort(werte=gemeinsam | werte, luecke=luecke)
 
 
 def lies(log: dict[str, Any]) -> Iterator[Fremdfund]:
     return je_eintrag(log.get("samples") or (), partial(_lies_probe, log))
+
+
+def lies_inspect(log: Path) -> Einfuhr:
+    def funde() -> Iterator[tuple[str, Fremdantwort | Fremdgespraech]]:
+        teile, ort = kopf_und_proben(log, str(log)), str(log)
+        try:
+            if not erkennt(kopf := next(teile)):
+                raise Eingabefehler(f"{log}: not an Inspect log")
+            for probe in teile:
+                ort = f"{log}, sample {probe['id']}"
+                yield from ((ort, fund) for fund in _lies_probe(kopf, probe))
+        except FORMFEHLER as fehler:
+            grund = schaden_durch(fehler).grund
+            raise Eingabefehler(f"{ort}: cannot be read as an Inspect log: {grund}") from None
+
+    return Einfuhr(funde(), [str(log)], [])

@@ -1,17 +1,22 @@
 """What a sample of an Inspect log holds: its target, and each answer of the model."""
 
+from collections.abc import Iterator
 from itertools import takewhile
 from typing import Any
 
+from analyse.begriffe import Werkzeugergebnis
 from analyse.erwartung.matcher import matcher_in
 from analyse.fehler import Zeilenfehler
-from analyse.geheimnisse import Geheimnisse, Schwaerzung, geheime_um
-from analyse.importe.funde import als_gesendet
+from analyse.importe.funde import Gespraechsschritt, als_gesendet
 from analyse.importe.inspect_log import aus_vorrat
-from analyse.jsonwerte import lade
+from analyse.importe.nachbau import antwortfelder, chataufruf, chatergebnis, ergebnisfelder
+from analyse.jsonwerte import lade, schreibe
 from analyse.protokoll.aufrufe import gespeicherter_aufruf
-from analyse.schnittstellen.lesen.anfrage import gespraech_in
+from analyse.protokoll.werkzeuge import werkzeuge_aus
 from analyse.schnittstellen.lesen.antwort import lies_antwort
+from analyse.schnittstellen.lesen.verlauf import ergebnistext
+
+Ereignis = dict[str, Any]
 
 
 def _sieht_aus_wie_aufruf(wert: Any, angeboten: set[str]) -> bool:
@@ -51,80 +56,106 @@ def modellereignisse(probe: dict[str, Any], modell: str) -> list[dict[str, Any]]
     return [e for e in alle if e.get("model") == modell and not e.get("role")] or alle
 
 
-def ort_von(probe: dict[str, Any], stufe: str | None = None) -> dict[str, Any]:
-    """Its lines' case, stage and round. `stufe` stands in where it names none."""
-    return {
-        "fall": str(probe["id"]),
-        "stufe": (probe.get("metadata") or {}).get("stufe", stufe),
-        "runde": probe.get("epoch", 1) - 1,
-    }
+def _wahl(ereignis: Ereignis) -> dict[str, Any]:
+    wahl: dict[str, Any] = (ereignis["output"].get("choices") or [{}])[0]
+    return {"message": {}} | wahl
 
 
-def abbruch_von(probe: dict[str, Any], antworten: list[dict[str, Any]]) -> dict[str, Any] | None:
-    """The fields of one more line, if it failed or never got an answer."""
-    if antworten and not probe.get("error"):
-        return None
-    return {"fehler": (probe.get("error") or {}).get("message") or "the sample has no model event"}
+def _ergebnis(inhalt: Any, fehler: dict[str, Any] | None) -> Werkzeugergebnis:
+    """A call that failed has its text in the error, and mostly an empty result."""
+    texte = ((fehler or {}).get("message"), ergebnistext(inhalt))
+    return Werkzeugergebnis("\n".join(filter(None, texte)), gescheitert=bool(fehler))
 
 
-def nachricht_in(ereignis: dict[str, Any]) -> dict[str, Any]:
-    wahl = (ereignis["output"].get("choices") or [{}])[0]
-    return {**wahl.get("message", {}), "stop_reason": wahl.get("stop_reason")}
+def _ergebnisse(ereignisse: list[Ereignis]) -> Iterator[tuple[int, list[Werkzeugergebnis | None]]]:
+    """By the `id()` of a model's event. Call ids may repeat, so a call takes the next result."""
+    spaetere: dict[Any, Werkzeugergebnis] = {}
+    for ereignis in reversed(ereignisse):
+        if ereignis.get("event") == "tool":
+            spaetere[ereignis.get("id")] = _ergebnis(ereignis.get("result"), ereignis.get("error"))
+        elif ereignis.get("event") == "model" and ereignis.get("output"):
+            aufrufe = _wahl(ereignis)["message"].get("tool_calls") or ()
+            yield id(ereignis), [spaetere.pop(aufruf.get("id"), None) for aufruf in aufrufe]
 
 
-def _roh(ereignis: dict[str, Any], vorrat: list[Any]) -> dict[str, Any] | None:
-    aufruf = ereignis.get("call") or {}
-    try:
-        lies_antwort(aufruf.get("response") or {})
-    except Zeilenfehler:
-        return None
-    gegeben = aufruf.get("request") or {}
-    anfrage = als_gesendet(gegeben)
-    if aufruf.get("call_refs"):
-        anfrage[aufruf.get("call_key") or "messages"] = aus_vorrat(aufruf["call_refs"], vorrat)
-    felder = {"anfrage": anfrage, "antwort": aufruf["response"]}
-    return Schwaerzung(felder, Geheimnisse(geheime_um(einstellungen=gegeben))).felder()
-
-
-def _geparste_felder(ereignis: dict[str, Any], vorrat: list[Any]) -> dict[str, Any]:
-    nachricht, verbrauch = nachricht_in(ereignis), ereignis["output"].get("usage") or {}
-    inhalt = nachricht.get("content") or ""
+def _in_chatform(nachricht: dict[str, Any]) -> dict[str, Any]:
+    inhalt, rolle = nachricht.get("content") or "", nachricht.get("role", "assistant")
+    if rolle == "tool":
+        ergebnis = _ergebnis(inhalt, nachricht.get("error"))
+        return chatergebnis(nachricht.get("tool_call_id"), ergebnis.text, ergebnis.gescheitert)
     teile = [{"text": inhalt}] if isinstance(inhalt, str) else inhalt
-    eingabe = ereignis.get("input") or aus_vorrat(ereignis.get("input_refs") or [], vorrat)
-    verlauf = gespraech_in({"messages": eingabe})
-    return {
-        "auftakt": verlauf.auftakt,
-        "frage": "\n".join(verlauf.fragen),
-        "werkzeuge": ereignis.get("tools"),
-        "modell": ereignis["output"].get("model"),
-        "roh_inhalt": "".join(teil.get("text", "") for teil in teile),
-        "denken": "".join(teil.get("reasoning", "") for teil in teile) or None,
+    felder = {
+        "reasoning_content": "".join(teil.get("reasoning", "") for teil in teile),
         # The error's text stands in for the arguments that Inspect dropped, and is as unreadable.
-        "aufrufe": [
-            {
-                "name": aufruf["function"],
-                "arguments": aufruf.get("parse_error") or aufruf["arguments"],
-            }
-            for aufruf in nachricht.get("tool_calls") or ()
+        "tool_calls": [
+            chataufruf(a.get("id"), a["function"], a.get("parse_error") or a["arguments"])
+            for a in nachricht.get("tool_calls") or ()
         ],
-        "finish_reason": nachricht["stop_reason"],
-        "tokens_ein": verbrauch.get("input_tokens"),
-        "tokens_aus": verbrauch.get("output_tokens"),
     }
+    text = "".join(teil.get("text", "") for teil in teile)
+    return {"role": rolle, "content": text} | {name: wert for name, wert in felder.items() if wert}
 
 
-def beobachtung(ereignis: dict[str, Any], probe: dict[str, Any]) -> dict[str, Any]:
-    vorraete = probe.get("events_data") or {}
-    anrufe = vorraete.get("calls") or probe.get("call_pool") or []
-    nachrichten = vorraete.get("messages") or probe.get("message_pool") or []
-    kennungen = [aufruf.get("id") for aufruf in nachricht_in(ereignis).get("tool_calls") or ()]
-    ergebnisse = {e.get("id"): e.get("result") for e in probe["events"] if e.get("event") == "tool"}
-    return {
-        **(_roh(ereignis, anrufe) or _geparste_felder(ereignis, nachrichten)),
-        "tokengrenze": (ereignis.get("config") or {}).get("max_tokens"),
-        "ergebnisse": [ergebnisse[kennung] for kennung in kennungen if kennung in ergebnisse]
-        or None,
-        "zeit": ereignis.get("timestamp"),
-        # An answer from Inspect's cache took no time that says anything about the model.
-        "dauer_s": None if ereignis.get("cache") == "read" else ereignis["output"].get("time"),
-    }
+def hat_rohes(ereignis: Ereignis) -> bool:
+    try:
+        lies_antwort((ereignis.get("call") or {}).get("response") or {})
+    except Zeilenfehler:
+        return False
+    return True
+
+
+class Probe:
+    """Gives its model's events as lines' fields. `nachrichten` has each message of those once."""
+
+    def __init__(self, probe: dict[str, Any]) -> None:
+        vorraete = probe.get("events_data") or {}
+        self._anfragen = vorraete.get("calls") or probe.get("call_pool") or []
+        self._ergebnisse = dict(_ergebnisse(probe.get("events") or []))
+        self.nachrichten: list[dict[str, Any]] = []
+        self._stellen: dict[bytes, int] = {}
+        vorrat = vorraete.get("messages") or probe.get("message_pool") or []
+        self._vorrat = [self._stelle(_in_chatform(nachricht)) for nachricht in vorrat]
+
+    def _stelle(self, nachricht: dict[str, Any]) -> int:
+        stelle = self._stellen.setdefault(schreibe(nachricht), len(self.nachrichten))
+        if stelle == len(self.nachrichten):
+            self.nachrichten.append(nachricht)
+        return stelle
+
+    def _beobachtet(self, ereignis: Ereignis) -> dict[str, Any]:
+        ergebnisse = self._ergebnisse[id(ereignis)]
+        return {
+            **ergebnisfelder(ergebnisse if any(ergebnisse) else []),
+            "tokengrenze": (ereignis.get("config") or {}).get("max_tokens"),
+            "zeit": ereignis.get("timestamp"),
+            # An answer from Inspect's cache took no time that says anything about the model.
+            "dauer_s": None if ereignis.get("cache") == "read" else ereignis["output"].get("time"),
+        }
+
+    def roh(self, ereignis: Ereignis) -> dict[str, Any]:
+        anfrage = als_gesendet((aufruf := ereignis["call"]).get("request") or {})
+        if bereiche := aufruf.get("call_refs"):
+            anfrage[aufruf.get("call_key") or "messages"] = aus_vorrat(bereiche, self._anfragen)
+        return {"anfrage": anfrage, "antwort": aufruf["response"], **self._beobachtet(ereignis)}
+
+    def nachgebaut(self, ereignis: Ereignis) -> Gespraechsschritt:
+        verlauf = [self._stelle(_in_chatform(n)) for n in ereignis.get("input") or ()]
+        wahl, ausgabe = _wahl(ereignis), ereignis["output"]
+        # No history has the last answer and its results, whose credentials must be found too.
+        self._stelle(antwort := _in_chatform(wahl["message"]))
+        for ergebnis in filter(None, self._ergebnisse[id(ereignis)]):
+            self._stelle(chatergebnis(None, ergebnis.text, ergebnis.gescheitert))
+        werkzeuge, verbrauch = werkzeuge_aus(ereignis.get("tools")), ausgabe.get("usage") or {}
+        anfrage = {"model": ausgabe.get("model"), "tools": werkzeuge and werkzeuge.in_chatform()}
+        werte = {
+            "nachgebaut": "inspect",
+            "anfrage": {name: wert for name, wert in anfrage.items() if wert},
+            "modell": ausgabe.get("model"),
+            **antwortfelder(antwort),
+            "finish_reason": wahl.get("stop_reason"),
+            "tokens_ein": verbrauch.get("input_tokens"),
+            "tokens_aus": verbrauch.get("output_tokens"),
+            **self._beobachtet(ereignis),
+        }
+        bereiche = ereignis.get("input_refs") or []
+        return Gespraechsschritt(werte, verlauf or aus_vorrat(bereiche, self._vorrat))

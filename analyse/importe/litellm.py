@@ -5,7 +5,7 @@ from typing import Any
 
 from analyse.fehler import Zeilenfehler
 from analyse.geheimnisse import geheime_um
-from analyse.importe.funde import Fremdantwort, Fremdfund, als_gesendet, zeitpunkt
+from analyse.importe.funde import Fremdantwort, Fremdfund, als_gesendet, kennzahl, zeitpunkt
 from analyse.jsonwerte import schreibe
 from analyse.schnittstellen.lesen.antwort import lies_antwort
 
@@ -74,7 +74,7 @@ def lies(satz: dict[str, Any]) -> Iterator[Fremdfund]:
     yield Fremdantwort(
         werte=werte,
         beginn=zeitpunkt(beginn) if isinstance(beginn := satz["startTime"], int | float) else None,
-        kennung=str(kennung) if (kennung := satz.get("litellm_call_id")) else None,
+        kennung=kennzahl(kennung) if (kennung := satz.get("litellm_call_id")) else None,
         geheime=geheime_um(einstellungen=umgebung),
         luecke=_OHNE_INHALT if verborgen else "",
     )

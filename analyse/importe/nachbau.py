@@ -1,8 +1,22 @@
 """A request in the form of Chat Completions, for logs that keep only its parts."""
 
+from collections.abc import Sequence
 from typing import Any
 
+from msgspec import Struct
+
+from analyse.begriffe import Werkzeugergebnis
 from analyse.jsonwerte import lade, schreibe
+
+
+class Werkzeuglauf(Struct, frozen=True):
+    """What a tool's span says, in either convention."""
+
+    aufruf: Any
+    werkzeug: Any
+    argumente: Any
+    ergebnis: Any
+    gescheitert: bool = False  # by its result, whatever the span's status
 
 
 def aus_json(wert: Any) -> Any:
@@ -17,6 +31,26 @@ def json_oder_text(wert: Any) -> str:
 def chataufruf(kennung: Any, name: Any, argumente: Any) -> dict[str, Any]:
     funktion = {"name": name, "arguments": json_oder_text({} if argumente is None else argumente)}
     return {"id": kennung, "type": "function", "function": funktion}
+
+
+def chatergebnis(kennung: Any, inhalt: Any, gescheitert: bool) -> dict[str, Any]:
+    nachricht = {"role": "tool", "tool_call_id": kennung, "content": inhalt}
+    return nachricht | {"is_error": True} if gescheitert else nachricht
+
+
+def ist_fehler(ergebnis: dict[str, Any]) -> bool:
+    """Whether a result is flagged as Anthropic, MCP or LangChain would."""
+    flagge = ergebnis.get("is_error") or ergebnis.get("isError")
+    return flagge is True or ergebnis.get("status") == "error"
+
+
+def ergebnisfelder(ergebnisse: Sequence[Werkzeugergebnis | None]) -> dict[str, Any]:
+    """A line's fields for its calls' results."""
+    fehler = [ergebnis is not None and ergebnis.gescheitert for ergebnis in ergebnisse]
+    return {
+        "ergebnisse": [ergebnis and ergebnis.text for ergebnis in ergebnisse] or None,
+        "ergebnisfehler": fehler if any(fehler) else None,
+    }
 
 
 def antwortfelder(nachricht: dict[str, Any]) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from typing import Any
 from analyse.fehler import Zeilenfehler
 from analyse.geheimnisse import geheime_um
 from analyse.importe.funde import Fremdantwort, als_gesendet
-from analyse.importe.nachbau import antwortfelder, aus_json, chataufruf
+from analyse.importe.nachbau import Werkzeuglauf, antwortfelder, aus_json, chataufruf, ist_fehler
 from analyse.protokoll.format import objekt_in
 from analyse.schnittstellen.lesen.anfrage import GESPRAECHSFELDER
 from analyse.schnittstellen.lesen.antwort import lies_antwort
@@ -30,6 +30,27 @@ _OHNE_INHALT = (
 
 def ist_modellspan(attribute: dict[str, Any]) -> bool:
     return attribute.get("openinference.span.kind") == "LLM"
+
+
+def _langchainfelder(nachricht: Any) -> dict[str, Any]:
+    """LangChain writes a message's fields bare, or under one of two names."""
+    felder = isinstance(nachricht, dict) and (
+        nachricht.get("kwargs") or nachricht.get("data") or nachricht
+    )
+    return felder if isinstance(felder, dict) and "tool_call_id" in felder else {}
+
+
+def werkzeuglauf(attribute: dict[str, Any]) -> Werkzeuglauf | None:
+    if attribute.get("openinference.span.kind") != "TOOL":
+        return None
+    nachricht = _langchainfelder(objekt_in(ausgabe := attribute.get("output.value") or ""))
+    return Werkzeuglauf(
+        attribute.get("tool.id") or attribute.get("tool_call.id") or nachricht.get("tool_call_id"),
+        attribute.get("tool.name"),
+        attribute.get("input.value"),
+        nachricht.get("content", ausgabe),
+        ist_fehler(nachricht),
+    )
 
 
 def _liste(attribute: dict[str, Any], name: str) -> list[dict[str, Any]]:
@@ -72,8 +93,20 @@ def _gesendet(argumente: dict[str, Any]) -> dict[str, Any] | None:
     return als_gesendet(argumente) if echt and "model" in argumente else None
 
 
-def _nachgebaut(attribute: dict[str, Any], einstellungen: dict[str, Any]) -> dict[str, Any] | None:
+def _verlauf(attribute: dict[str, Any], argumente: dict[str, Any]) -> list[dict[str, Any]]:
+    """The flat copies lack a result's status, which LangChain's own messages have."""
     verlauf = list(map(_nachricht, _liste(attribute, "llm.input_messages")))
+    eigene = next(iter(argumente.get("messages") or ()), None)
+    for nachricht, eigen in zip(verlauf, eigene if isinstance(eigene, list) else (), strict=False):
+        if ist_fehler(_langchainfelder(eigen)):
+            nachricht["is_error"] = True
+    return verlauf
+
+
+def _nachgebaut(
+    attribute: dict[str, Any], argumente: dict[str, Any], einstellungen: dict[str, Any]
+) -> dict[str, Any] | None:
+    verlauf = _verlauf(attribute, argumente)
     if not verlauf or any(nachricht["content"] == _VERBORGEN for nachricht in verlauf):
         return None
     parameter = als_gesendet(einstellungen)
@@ -120,7 +153,7 @@ def lies(attribute: dict[str, Any], gescheitert: bool) -> Fremdantwort:
     luecke = _NUR_KOPIEN if "aufrufe" in werte else ""
     if "antwort" not in werte:
         werte = {n: attribute[lang] for lang, n in _ZAHLEN.items() if lang in attribute} | werte
-    werte["anfrage"] = gesendet or _nachgebaut(attribute, einstellungen)
+    werte["anfrage"] = gesendet or _nachgebaut(attribute, argumente, einstellungen)
     werte["nachgebaut"] = None if gesendet else "openinference"
     if not (vollstaendig and werte["anfrage"]):
         werte["ohne_inhalt"], luecke = True, _OHNE_INHALT

@@ -2,11 +2,23 @@
 
 import re
 from collections.abc import Iterator
+from sys import intern
 from typing import Any
 
-from analyse.geheimnisse import geheime_um
+from analyse.geheimnisse import geheime_um, schwaerze
 from analyse.importe import genai, openinference
-from analyse.importe.funde import Fremdantwort, Fremdfund, Haelfte, je_eintrag, zeitpunkt
+from analyse.importe.funde import (
+    Fremdantwort,
+    Fremdfund,
+    Haelfte,
+    Span,
+    Werkzeugfehler,
+    argumentsumme,
+    je_eintrag,
+    kennzahl,
+    zeitpunkt,
+)
+from analyse.importe.nachbau import Werkzeuglauf, json_oder_text
 from analyse.jsonwerte import normalform
 from analyse.protokoll import felder
 
@@ -54,14 +66,17 @@ def _ist_gescheitert(span: dict[str, Any], attribute: dict[str, Any]) -> bool:
     return (span.get("status") or {}).get("code") in _GESCHEITERT or "error.type" in attribute
 
 
-def _fehler(span: dict[str, Any], attribute: dict[str, Any]) -> dict[str, Any]:
-    if not _ist_gescheitert(span, attribute):
-        return {}
+def _meldung(span: dict[str, Any], attribute: dict[str, Any]) -> str:
     status = span.get("status") or {}
     ausnahmen = (_attribute(e.get("attributes")) for e in span.get("events") or ())
     meldungen = (status.get("message"), *(a.get("exception.message") for a in ausnahmen))
-    meldung = str(next(filter(None, meldungen), attribute.get("error.type", "the span failed")))
-    code = _STATUS.search(meldung)
+    return str(next(filter(None, meldungen), attribute.get("error.type", "the span failed")))
+
+
+def _fehler(span: dict[str, Any], attribute: dict[str, Any]) -> dict[str, Any]:
+    if not _ist_gescheitert(span, attribute):
+        return {}
+    code = _STATUS.search(meldung := _meldung(span, attribute))
     # What had arrived before the error is no whole answer.
     return {
         "fehler": meldung,
@@ -77,11 +92,46 @@ def _kopfzeilen(attribute: dict[str, Any]) -> Iterator[tuple[str, str]]:
             yield from ((kopf, str(w)) for w in (werte if isinstance(werte, list) else [werte]))
 
 
+def _kennung(eintrag: dict[str, Any], feld: str = "spanId") -> int | None:
+    span = felder.text(feld, eintrag.get(feld))
+    return kennzahl(eintrag.get("traceId"), span) if span else None
+
+
+def _umfeld(span: dict[str, Any], attribute: dict[str, Any]) -> dict[str, str] | None:
+    """What the span itself tells. The call that it ran in takes the whole tree."""
+    angaben = {
+        "spur": span.get("parentSpanId") and span.get("traceId"),
+        "gespraech": attribute.get("gen_ai.conversation.id") or attribute.get("session.id"),
+    }
+    return {name: str(wert) for name, wert in angaben.items() if wert} or None
+
+
+def _werkzeugfehler(
+    span: dict[str, Any], attribute: dict[str, Any], lauf: Werkzeuglauf
+) -> Werkzeugfehler | None:
+    if not (lauf.gescheitert or _ist_gescheitert(span, attribute)):
+        return None
+    text = json_oder_text(lauf.ergebnis or _meldung(span, attribute))
+    text = schwaerze({"aufrufe": [lauf.argumente], "fehler": text}).felder()["fehler"]
+    return Werkzeugfehler(argumentsumme(lauf.argumente), text)
+
+
+def _im_baum(span: dict[str, Any], attribute: dict[str, Any]) -> Iterator[Span]:
+    kennung, eltern = _kennung(span), _kennung(span, "parentSpanId")
+    lauf = openinference.werkzeuglauf(attribute) or genai.werkzeuglauf(attribute)
+    if kennung and lauf and (lauf.aufruf or lauf.werkzeug):
+        aufruf, name = (intern(str(w)) if w else None for w in (lauf.aufruf, lauf.werkzeug))
+        beginn = _sekunden(span.get("startTimeUnixNano")) or 0
+        yield Span(kennung, eltern, aufruf, name, beginn, _werkzeugfehler(span, attribute, lauf))
+    elif kennung and eltern:
+        yield Span(kennung, eltern)
+
+
 def _mit_span(antwort: Fremdantwort, span: dict[str, Any], attribute: dict[str, Any]) -> Fremdfund:
     beginn = span.get("startTimeUnixNano")
     antwort.beginn = zeitpunkt(_sekunden(beginn))
-    antwort.kennung = felder.text("spanId", span.get("spanId"))
-    antwort.innerhalb = felder.text("parentSpanId", span.get("parentSpanId"))
+    antwort.kennung = _kennung(span)
+    antwort.werte["umfeld"] = _umfeld(span, attribute)
     antwort.werte["dauer_s"] = _sekunden(span.get("endTimeUnixNano"), beginn)
     for ereignis in span.get("events") or ():
         if ereignis.get("name") == openinference.ERSTES_TOKEN:
@@ -103,6 +153,7 @@ def _schluessel(eintrag: dict[str, Any], span: str = "spanId") -> str:
 def _lies_span(span: dict[str, Any]) -> Iterator[Fremdfund]:
     attribute = _attribute(span.get("attributes"))
     gescheitert = _ist_gescheitert(span, attribute)
+    yield from _im_baum(span, attribute)
     if openinference.ist_modellspan(attribute):
         yield _mit_span(openinference.lies(attribute, gescheitert), span, attribute)
     elif genai.ist_modellspan(attribute):
@@ -126,7 +177,7 @@ def _lies_meldung(meldung: dict[str, Any]) -> Iterator[Fremdfund]:
         zeit = zeitpunkt(_sekunden(genau))
         inhalt = _wert(meldung.get("body") or {})
         werte = {"name": name, "zeit": zeit or 0, "attribute": attribute, "inhalt": inhalt}
-        yield Haelfte(_schluessel(meldung), werte | {"span_id": meldung["spanId"], "genau": genau})
+        yield Haelfte(_schluessel(meldung), werte | {"kennung": _kennung(meldung), "genau": genau})
 
 
 def lies(satz: dict[str, Any]) -> Iterator[Fremdfund]:
@@ -151,6 +202,6 @@ def verbinde(haelften: list[dict[str, Any]]) -> Iterator[Fremdfund]:
     if not spans and (genai.ist_modellspan(gemeldete) or any(map(genai.ist_nachricht, ereignisse))):
         antwort = genai.lies(gemeldete, ereignisse, "error.type" in gemeldete)
         antwort.werte |= _fehler({}, gemeldete)
-        antwort.beginn, antwort.kennung = meldungen[0]["zeit"], str(meldungen[0]["span_id"])
+        antwort.beginn, antwort.kennung = meldungen[0]["zeit"], meldungen[0]["kennung"]
         antwort.luecke = "Log records without their spans have no times, and may lack errors."
         yield antwort

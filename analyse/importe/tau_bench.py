@@ -6,8 +6,10 @@ from typing import Any
 
 from analyse.begriffe import Fortgang
 from analyse.fehler import Zeilenfehler
-from analyse.importe.funde import Fremdantwort, Fremdfund, liste
-from analyse.importe.transkript import im_ganzen_geschwaerzt, lies_nachrichten, modellzuege
+from analyse.geheimnisse import ohne_geheimes
+from analyse.grenzen import pruefe_tiefe
+from analyse.importe.funde import Fremdantwort, Fremdfund, Fremdgespraech, liste
+from analyse.importe.transkript import lies_nachrichten, schritte_in
 from analyse.jsonwerte import als_text
 from analyse.protokoll import felder
 
@@ -32,7 +34,8 @@ def _erwartung(aufgabe: Any) -> dict[str, Any]:
             "aufgabe": aufgabe.get("instruction") or "(not stated)",
             # Saying something is no call.
             "soll_gesamt": [aufruf for aufruf in soll if aufruf["name"] != "respond"],
-            "worte": list(map(_wie_ausgabe, ausgaben)) or None,
+            # In a pattern, a credential could no longer be found.
+            "worte": list(map(_wie_ausgabe, ohne_geheimes(ausgaben))) or None,
         }
     except (LookupError, TypeError, AttributeError):
         raise Zeilenfehler(
@@ -40,20 +43,19 @@ def _erwartung(aufgabe: Any) -> dict[str, Any]:
         ) from None
 
 
-def lies(roh: dict[str, Any]) -> Iterator[Fremdfund]:
-    satz = im_ganzen_geschwaerzt(roh, roh["traj"], roh.get("info"))
+def lies(satz: dict[str, Any]) -> Iterator[Fremdfund]:
+    pruefe_tiefe(satz)
     info, lohn = satz["info"] if isinstance(satz.get("info"), dict) else {}, satz["reward"]
     fall = felder.text("task_id", satz["task_id"]) or ""
-    gemeinsam = {"fall": fall, "runde": satz.get("trial")}
+    werte = {"fall": fall, "runde": satz.get("trial"), "zug": 0}
     if isinstance(lohn, int | float):
-        gemeinsam["veroeffentlicht"] = {"gelungen": abs(lohn - 1) <= _TOLERANZ, "reward": lohn}
+        werte["veroeffentlicht"] = {"gelungen": abs(lohn - 1) <= _TOLERANZ, "reward": lohn}
     if not satz["traj"]:
         # A trial that raised keeps nothing else, not even its task.
-        fehler = f"the trial failed: {als_text(info.get('error'))[:2000]}"
-        yield Fremdantwort(werte=gemeinsam | {"zug": 0, "fehler": fehler})
+        fehler = f"the trial failed: {als_text(info.get('error'))}"
+        yield Fremdantwort(werte=werte | {"fehler": fehler})
         return
-    gemeinsam |= _erwartung(info.get("task"))
-    zuege = modellzuege(lies_nachrichten(satz["traj"]), {})
-    for nummer, zug in enumerate(zuege):
-        fortgang = Fortgang.BEENDET if zug is zuege[-1] else None
-        yield Fremdantwort(werte=gemeinsam | zug.werte | {"zug": nummer, "fortgang": fortgang})
+    werte |= _erwartung(info.get("task"))
+    schritte = schritte_in(nachrichten := lies_nachrichten(satz["traj"]))
+    schritte[-1].werte["fortgang"] = Fortgang.BEENDET
+    yield Fremdgespraech(werte=werte, nachrichten=nachrichten, schritte=schritte)

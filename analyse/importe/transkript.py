@@ -6,21 +6,18 @@ divided and named as the proxy would have done, so that it pairs with a recordin
 
 import re
 from collections.abc import Iterator
-from itertools import groupby
 from typing import Any
-
-from msgspec import Raw, Struct
 
 from analyse.erwartung.fallfelder import pruefe_schreibweise
 from analyse.erwartung.rundenziel import ZIELFELDER
 from analyse.fehler import Zeilenfehler
-from analyse.geheimnisse import schwaerze
+from analyse.geheimnisse import geheime_um
 from analyse.grenzen import pruefe_tiefe
-from analyse.importe.funde import Fremdantwort, Fremdfund
-from analyse.jsonwerte import als_text, schreibe
+from analyse.importe.funde import Fremdfund, Fremdgespraech, Gespraechsschritt
+from analyse.importe.nachbau import ergebnisfelder, ist_fehler
+from analyse.jsonwerte import als_text
 from analyse.protokoll import felder
 from analyse.protokoll.aufrufe import rohaufruf
-from analyse.schnittstellen.lesen.anfrage import fallkennung, gespraech_in
 from analyse.schnittstellen.lesen.verlauf import ergebnisse_in, ordne_zu
 from analyse.schnittstellen.schnittstelle import MODELLROLLEN, SYSTEMROLLEN, WERKZEUGROLLEN
 
@@ -50,13 +47,6 @@ _FELDER = {"messages", "soll", *_KENNFELDER, *_UEBERNOMMEN, *_ANFRAGEFELDER, *_A
 _AUFRUFFELD = re.compile(r"(tool|function)_?calls?", re.IGNORECASE)
 _ROLLEN = (*SYSTEMROLLEN, "user", *MODELLROLLEN, *WERKZEUGROLLEN)
 _OHNE_AUFRUF = ("text", "output_text", "refusal", "thinking", "redacted_thinking", "reasoning")
-
-
-class Modellzug(Struct, frozen=True):
-    """A message of the model, by its place in the conversation and as a line's fields."""
-
-    stelle: int
-    werte: dict[str, Any]
 
 
 def erkennt(satz: dict[str, Any]) -> bool:
@@ -102,7 +92,7 @@ def _antwort(nachricht: dict[str, Any], danach: list[Any]) -> dict[str, Any]:
         "roh_inhalt": "".join(map(str, texte)),
         "denken": "".join(g for g in gedanken if isinstance(g, str)) or None,
         "aufrufe": [{"name": r.name, "arguments": r.arguments} for r in map(rohaufruf, eintraege)],
-        "ergebnisse": [ergebnis and ergebnis.text for ergebnis in ergebnisse] or None,
+        **ergebnisfelder(ergebnisse),
     }
 
 
@@ -112,7 +102,8 @@ def _mit_bekannter_rolle(nachricht: Any) -> dict[str, Any]:
         raise Zeilenfehler(f"expected a message with a `role`, found {als_text(nachricht)[:60]}")
     if (rolle := nachricht["role"].strip().lower()) not in _ROLLEN:
         raise Zeilenfehler(f"the role {als_text(rolle)[:60]} is none of {', '.join(_ROLLEN)}")
-    return nachricht | {"role": rolle}
+    flagge = {"is_error": True} if rolle in WERKZEUGROLLEN and ist_fehler(nachricht) else {}
+    return nachricht | {"role": rolle} | flagge
 
 
 def lies_nachrichten(wert: Any) -> list[dict[str, Any]]:
@@ -121,28 +112,14 @@ def lies_nachrichten(wert: Any) -> list[dict[str, Any]]:
     return list(map(_mit_bekannter_rolle, wert))
 
 
-def modellzuege(nachrichten: list[dict[str, Any]], anfrage: dict[str, Any]) -> list[Modellzug]:
-    """`anfrage` has what all requests of the conversation share."""
+def schritte_in(nachrichten: list[dict[str, Any]]) -> list[Gespraechsschritt]:
     stellen = [n for n, nachricht in enumerate(nachrichten) if nachricht["role"] in MODELLROLLEN]
     if not stellen:
         raise Zeilenfehler("the conversation has no message of the role assistant")
-    # Each step repeats all before it, so each message is encoded only once.
-    rohe = [Raw(schreibe(nachricht)) for nachricht in nachrichten]
     return [
-        Modellzug(
-            von,
-            {"anfrage": anfrage | {"messages": rohe[:von]}}
-            | _antwort(nachrichten[von], nachrichten[von + 1 : bis]),
-        )
+        Gespraechsschritt(_antwort(nachrichten[von], nachrichten[von + 1 : bis]), range(von))
         for von, bis in zip(stellen, [*stellen[1:], None], strict=True)
     ]
-
-
-def im_ganzen_geschwaerzt(satz: dict[str, Any], nachrichten: Any, erwartet: Any) -> dict[str, Any]:
-    """So that no step keeps what only a later one shows to be a credential."""
-    pruefe_tiefe(satz)
-    werte = {"anfrage": satz | {"messages": nachrichten}, "soll": erwartet}
-    return dict(schwaerze(werte).geheimnisse.schwaerze(satz))
 
 
 def _kennung(satz: dict[str, Any]) -> str | None:
@@ -153,28 +130,20 @@ def _kennung(satz: dict[str, Any]) -> str | None:
 
 
 def lies(roh: dict[str, Any]) -> Iterator[Fremdfund]:
-    satz = felder.mit_bekannten_namen(roh, _FELDER)
-    satz["messages"] = lies_nachrichten(felder.struktur("messages", satz["messages"]))
-    satz = im_ganzen_geschwaerzt(
-        satz, satz["messages"], [satz.get(n) for n in ("soll", *ZIELFELDER)]
-    )
-    gemeinsam = {name: satz[name] for name in _UEBERNOMMEN if satz.get(name) is not None}
-    anfrage = {name: satz[name] for name in _ANFRAGEFELDER if satz.get(name) is not None}
-    nachrichten, kennung = satz["messages"], _kennung(satz)
-    zuege = modellzuege(nachrichten, anfrage)
+    pruefe_tiefe(satz := felder.mit_bekannten_namen(roh, _FELDER))
+    nachrichten = lies_nachrichten(felder.struktur("messages", satz.pop("messages")))
+    schritte = schritte_in(nachrichten)
     pruefe_schreibweise(satz.keys())
-    if satz.get("soll") is not None:
-        if zuege[1:]:
-            raise Zeilenfehler("`soll` is for one answer; a conversation takes `soll_gesamt`")
-        gemeinsam["soll"] = satz["soll"]
-
-    def abgeleitet(zug: Modellzug) -> str:
-        fragen = [n for n in nachrichten[: zug.stelle] if n["role"] == "user"]
-        return fallkennung(gespraech_in({"messages": fragen}).fragen)
-
-    # What is expected of the whole record makes one round of it.
-    if not gemeinsam.keys().isdisjoint(ZIELFELDER):
-        kennung = kennung or abgeleitet(zuege[-1])
-    for fall, gruppe in groupby(zuege, key=lambda zug: kennung or abgeleitet(zug)):
-        for nummer, zug in enumerate(gruppe):
-            yield Fremdantwort(werte={"fall": fall, "zug": nummer} | gemeinsam | zug.werte)
+    werte = {name: satz[name] for name in (*_UEBERNOMMEN, "soll") if satz.get(name) is not None}
+    if "soll" in werte and schritte[1:]:
+        raise Zeilenfehler("`soll` is for one answer; a conversation takes `soll_gesamt`")
+    # What is expected of the whole record makes one round of it, too.
+    if (kennung := _kennung(satz)) or not werte.keys().isdisjoint(ZIELFELDER):
+        werte |= {"fall": kennung, "zug": 0}
+    werte["anfrage"] = {name: satz[name] for name in _ANFRAGEFELDER if satz.get(name) is not None}
+    yield Fremdgespraech(
+        werte=werte,
+        nachrichten=nachrichten,
+        schritte=schritte,
+        geheime=geheime_um(einstellungen=satz),
+    )

@@ -1,48 +1,60 @@
-"""An import as a protocol: each of its lines, judged."""
+"""An import as a protocol: the lines that reading its source gives, each with its verdict."""
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from analyse.fehler import Eingabefehler, Zeilenfehler
-from analyse.importe.fremdzeile import Einfuhr, Fremdzeile
+from analyse.fehler import Eingabefehler
+from analyse.importe.funde import FORMFEHLER, Einfuhr, schaden_durch
+from analyse.importe.zeilen import zeilen_aus
+from analyse.jsonwerte import schreibe
 from analyse.protokoll.ausgabedatei import schreibe_datei
-from analyse.protokoll.format import FORMAT, zeilentext
-from analyse.protokoll.zeile import zeile_aus
+from analyse.protokoll.format import zeilentext
+from analyse.protokoll.zeile import lies_zeile
 from analyse.urteil.beurteilung import beurteile_zeile
+from analyse.urteil.urteilsoptionen import Urteilsoptionen
 
 # Compressed together, lines take a fraction of the room.
 _STAPEL = 500
 
 
-def _mit_urteil(fremd: Fremdzeile) -> dict[str, Any]:
-    try:
-        felder = beurteile_zeile(zeile_aus(fremd.felder)).abgeleitete_felder()
-    except Zeilenfehler as fehler:
-        raise Eingabefehler(f"{fremd.ort}: {fehler}") from None
+def _mit_urteil(werte: dict[str, Any], optionen: Urteilsoptionen) -> dict[str, Any]:
+    beurteilt = beurteile_zeile(zeile := lies_zeile(schreibe(werte)), optionen)
+    alt, neu = zeile.erwartung.felder(), beurteilt.zeile.erwartung.felder()
+    if ersetzte := {name: werte.get(name) for name in neu if neu[name] != alt[name]}:
+        werte = werte | {name: neu[name] for name in ersetzte} | {"urspruenglich": ersetzte}
+    werte = werte | {"stufe": beurteilt.zeile.stufe} | beurteilt.abgeleitete_felder()
     # The other tool's kinds of failure are rough, so ours stand where both say "failed".
-    if fremd.befund and (fremd.befund == "gelungen") != felder["gelungen"]:
-        felder |= {"befund": fremd.befund, "gelungen": not felder["gelungen"]}
-    return {"format": FORMAT} | fremd.felder.werte() | felder
+    if (befund := zeile.frueher.befund) and (befund == "gelungen") != werte["gelungen"]:
+        werte |= {"befund": befund, "gelungen": not werte["gelungen"]}
+    return werte
 
 
-def schreibe_protokoll(einfuhr: Einfuhr, ziel: Path, ueberschreiben: bool) -> Counter[str]:
+def schreibe_protokoll(
+    einfuhr: Einfuhr, tag: str | None, optionen: Urteilsoptionen, ziel: Path, ueberschreiben: bool
+) -> Counter[str]:
+    """Adds to the import's warnings what its source cannot tell."""
     befunde: Counter[str] = Counter()
 
-    def stuecke() -> Iterator[bytes]:
-        stapel = []
-        for felder in map(_mit_urteil, einfuhr.zeilen):
-            befunde[felder["befund"]] += 1
-            stapel.append(zeilentext(felder) + b"\n")
-            if len(stapel) == _STAPEL:
-                yield b"".join(stapel)
-                stapel.clear()
+    def zeilen() -> Iterator[bytes]:
+        for ort, fund in einfuhr.funde:
+            fund.werte |= {"tag": tag} if tag else {}
+            if fund.luecke and fund.luecke not in einfuhr.warnungen:
+                einfuhr.warnungen.append(fund.luecke)
+            try:
+                for werte in zeilen_aus(fund, ganze_anfragen=True):
+                    befunde[(werte := _mit_urteil(werte, optionen))["befund"]] += 1
+                    yield zeilentext(werte) + b"\n"
+            except FORMFEHLER as fehler:
+                raise Eingabefehler(f"{ort}: {schaden_durch(fehler).grund}") from None
         if not befunde:
             raise Eingabefehler(
                 " ".join([f"{einfuhr.eingaben[0]}: nothing to import.", *einfuhr.warnungen])
             )
-        yield b"".join(stapel)
 
-    schreibe_datei(ziel, stuecke(), ueberschreiben, einfuhr.eingaben)
+    alle = zeilen()
+    stapel = iter(lambda: b"".join(islice(alle, _STAPEL)), b"")
+    schreibe_datei(ziel, stapel, ueberschreiben, einfuhr.eingaben)
     return befunde

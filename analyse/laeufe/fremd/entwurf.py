@@ -6,12 +6,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from analyse.begriffe import Ende
-from analyse.geheimnisse import schwaerze
-from analyse.grenzen import MAX_FEHLERTEXT
-from analyse.importe.funde import Fremdantwort
 from analyse.jsonwerte import pruefsumme, schreibe
 from analyse.protokoll import felder
-from analyse.protokoll.format import FORMAT, zeittext
 from analyse.protokoll.platzhalter import ANFANG
 from analyse.protokoll.zeile import Zeile, lies_zeile
 from analyse.schnittstellen.lesen.anfrage import (
@@ -23,10 +19,7 @@ from analyse.schnittstellen.lesen.anfrage import (
 from analyse.schnittstellen.lesen.spur import Spur, antwortmarke
 from analyse.schnittstellen.lesen.verlauf import letzte_ergebnisse
 from analyse.urteil.belege import antwort_von
-from analyse.urteil.beurteilung import Etappen
 
-# All answers without a question are rounds of this one case, so that two such traces compare.
-OHNE_INHALT = "ohne-inhalt"
 ORTSFELDER = ("tag", "lauf", "fall", "runde", "zug")
 _VORLAEUFIG = b'{"fall":"-",'
 
@@ -58,26 +51,10 @@ class Platzangabe(Struct, frozen=True, gc=False, array_like=True):
     ungeschwaerzt: str | None = None  # its id, had its questions kept their credentials; not stored
 
 
-class Entwurf(Struct, frozen=True, gc=False):
-    """The text lacks the fields of its place. Without one, it is a stand-in for damage."""
-
-    text: bytes
-    platz: Platzangabe | None = None
-
-
-def _ohne_geheimes(werte: dict[str, Any], antwort: Fremdantwort) -> dict[str, Any]:
-    fehler, werte = werte.get("fehler"), schwaerze(werte, antwort.geheime).felder()
-    return (
-        werte | {"fehler": werte["fehler"][:MAX_FEHLERTEXT]} if isinstance(fehler, str) else werte
-    )
-
-
-def _nach_verlauf(zeile: Zeile, erneut: bool) -> Etappen[Platzangabe]:
+def _nach_verlauf(zeile: Zeile, erneut: bool) -> Platzangabe:
     antwort, koerper = antwort_von(zeile), zeile.anfrage.koerper
     verlauf = gespraech(koerper)
-    yield
     spur = Spur(koerper)
-    yield
     lose = zeile.anfrage.nachgebaut and not verlauf.fragen and ANSCHLUSSFELDER.isdisjoint(koerper)
     ergebnisse = letzte_ergebnisse(koerper) if lose or verlauf.zuege_seit_frage else []
     ergebnis_zu = min((ergebnis.id for ergebnis in ergebnisse if ergebnis.id), default=None)
@@ -107,29 +84,22 @@ def eigener_platz(werte: dict[str, Any], frage: int | None = None) -> Platzangab
     )
 
 
-def entwirf(antwort: Fremdantwort) -> Etappen[Entwurf]:
-    """Raises Zeilenfehler if it is unusable."""
-    werte: dict[str, Any] = {"format": FORMAT}
-    if antwort.beginn:
-        werte["zeit"] = zeittext(antwort.beginn)
-    werte |= {name: wert for name, wert in antwort.werte.items() if wert is not None}
-    yield
-    werte = _ohne_geheimes(werte, antwort)
-    yield
+def entwirf(werte: dict[str, Any], fund: Any) -> tuple[bytes, Platzangabe]:
+    """The text lacks the fields of its place. Raises Zeilenfehler if it is unusable."""
     ort = {name: werte.pop(name) for name in ORTSFELDER if name in werte}
+    angegeben = werte.pop("angegeben")
     text = schreibe(werte)
     zeile = lies_zeile(_VORLAEUFIG + text[1:])
-    yield
-    if "zug" in ort:
+    if angegeben:
         erste = zeile.anfrage.koerper and not ort["zug"] and not zeile.anfrage.aufgabe
         frage = pruefsumme(gespraech(zeile.anfrage.koerper).fragen) if erste else None
-        return Entwurf(text, eigener_platz(ort, frage))
-    if not zeile.anfrage.koerper:
-        return Entwurf(text, Platzangabe(OHNE_INHALT, 0))
-    platz, klar = (yield from _nach_verlauf(zeile, antwort.erneut)), antwort.werte.get("anfrage")
+        return text, eigener_platz(ort, frage)
+    if "faden" in werte.get("umfeld", ()):
+        return text, eigener_platz(ort)
+    platz, klar = _nach_verlauf(zeile, werte.get("versuche", 1) > 1), fund.werte.get("anfrage")
     if isinstance(klar, dict) and ANFANG.encode() in text:
         platz = replace(platz, ungeschwaerzt=fallkennung(gespraech_in(klar).fragen))
-    return Entwurf(text, platz)
+    return text, platz
 
 
 def mit_platz(text: bytes, platz: dict[str, Any]) -> bytes:

@@ -8,22 +8,26 @@ from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 from sys import intern
+from typing import Any
 
 from analyse.fehler import Eingabefehler
 from analyse.importe.formate import BEKANNTE, FORMATE, format_von
+from analyse.importe.funde import Span
+from analyse.jsonwerte import schreibe
+from analyse.laeufe.fremd.ablage import Verweis, Verzeichnis, texte_von
 from analyse.laeufe.fremd.dubletten import ohne_doppelte, ohne_kopien, plaetze_von
 from analyse.laeufe.fremd.einordnung import Platz
 from analyse.laeufe.fremd.entwurf import mit_platz
 from analyse.laeufe.fremd.saetze import erster_bekannter_satz, ist_am_stueck
+from analyse.laeufe.fremd.spuren import vermerke_gescheiterte, werkzeugspan_um
 from analyse.laeufe.fremd.umwandlung import (
-    Ausbeute,
-    Stueck,
+    Auftrag,
     Umwandler,
-    texte_von,
     wandle_abschnitt,
     wandle_dateien,
 )
 from analyse.laeufe.prozesse import Parallelitaet, verteile
+from analyse.protokoll.format import NICHTS, objekt_in, rohe_felder
 from analyse.protokoll.quelle import Quelle, oeffne
 
 _ABSCHNITT = 4 * 2**20
@@ -33,25 +37,16 @@ _AUFWAND_JE_ZEILE, _AUFWAND_JE_DATEI = 2, 10
 _MAX_GENANNTE = 3
 
 
-def _vereine(gesamt: Ausbeute, teil: Ausbeute) -> None:
-    gesamt.stuecke += teil.stuecke
-    gesamt.leere_dateien += teil.leere_dateien
-    gesamt.warnungen += teil.warnungen
-    for reihe, luecken in teil.luecken.items():
-        gesamt.luecken.setdefault(reihe, {}).update(luecken)
-
-
-def _aus_datei(quelle: Quelle, ablage: str, parallelitaet: Parallelitaet) -> Ausbeute:
+def _aus_datei(quelle: Quelle, auftrag: Auftrag, parallelitaet: Parallelitaet) -> Verzeichnis:
     bereiche = [range(von, von + _ABSCHNITT) for von in range(0, quelle.groesse, _ABSCHNITT)]
     aufgaben: list[range | None] = [None] if ist_am_stueck(quelle) else [*bereiche]
-    arbeit, gesamt = partial(wandle_abschnitt, ablage, quelle), Ausbeute()
+    arbeit, gesamt = partial(wandle_abschnitt, auftrag, quelle), Verzeichnis()
     for teil in verteile(
         arbeit, aufgaben, parallelitaet, quelle.name, quelle.groesse * _AUFWAND_JE_ZEILE
     ):
-        for stueck in teil.stuecke:
-            stueck.nummer += 0 if stueck.ist_eintrag else gesamt.zeilen
-        gesamt.zeilen += teil.zeilen
-        _vereine(gesamt, teil)
+        for verweis in teil.verweise:
+            verweis.nummer += 0 if verweis.ist_eintrag else gesamt.zeilen
+        gesamt.ergaenze(teil)
     return gesamt
 
 
@@ -63,68 +58,91 @@ def _dateien_in(name: str) -> Iterator[str]:
         yield from filter(os.path.isfile, pfade)
 
 
-def _aus_ordner(name: str, ablage: str, parallelitaet: Parallelitaet) -> Ausbeute:
-    dateien, gesamt = list(_dateien_in(name)), Ausbeute()
+def _aus_ordner(name: str, auftrag: Auftrag, parallelitaet: Parallelitaet) -> Verzeichnis:
+    dateien, gesamt = list(_dateien_in(name)), Verzeichnis()
     n = _DATEIEN_JE_AUFGABE if len(dateien) > 4 * _DATEIEN_JE_AUFGABE else 1
     aufgaben = [dateien[von : von + n] for von in range(0, len(dateien), n)]
     groesse = sum(map(os.path.getsize, dateien)) * _AUFWAND_JE_DATEI
-    for teil in verteile(partial(wandle_dateien, ablage), aufgaben, parallelitaet, name, groesse):
-        _vereine(gesamt, teil)
+    for teil in verteile(partial(wandle_dateien, auftrag), aufgaben, parallelitaet, name, groesse):
+        gesamt.ergaenze(teil)
     return gesamt
 
 
-def _verbinde_haelften(ausbeute: Ausbeute, ablage: str) -> None:
-    haelften: dict[tuple[int, str], list[Stueck]] = defaultdict(list)
-    for stueck in ausbeute.stuecke:
-        if stueck.schluessel is not None and stueck.format is not None:
-            haelften[stueck.format, stueck.schluessel].append(stueck)
+def _verbinde_haelften(verzeichnis: Verzeichnis, auftrag: Auftrag) -> None:
+    haelften: dict[tuple[int, str], list[Verweis]] = defaultdict(list)
+    for verweis in verzeichnis.verweise:
+        if verweis.schluessel is not None and verweis.format is not None:
+            haelften[verweis.format, verweis.schluessel].append(verweis)
+    with Umwandler(auftrag) as umwandler:
+        for teile in haelften.values():
+            umwandler.nimm_haelften(teile)
+    verzeichnis.verweise = [
+        verweis for verweis in verzeichnis.verweise if verweis.schluessel is None
+    ]
+    verzeichnis.ergaenze(umwandler.verzeichnis)
 
-    with Umwandler(ablage) as umwandler:
-        umwandler.nimm_haelften(haelften.values())
-    ausbeute.stuecke = [stueck for stueck in ausbeute.stuecke if stueck.schluessel is None]
-    _vereine(ausbeute, umwandler.ausbeute)
+
+def _mit_nachtrag(text: bytes, verweis: Verweis, spans: dict[int, Span]) -> bytes:
+    if not ((span := werkzeugspan_um(verweis.kennung, spans)) or verweis.nachtrag):
+        return text
+    felder: dict[str, Any] = rohe_felder(text) | (verweis.nachtrag or {})
+    if span:
+        angaben = {"aufruf": span.aufruf, "werkzeug": span.werkzeug}
+        felder["umfeld"] = objekt_in(felder.get("umfeld", NICHTS)) | {
+            n: w for n, w in angaben.items() if w
+        }
+    return schreibe(felder)
 
 
 def _schreibe(
-    pfad: str, stuecke: list[Stueck], plaetze: list[Platz | None], im_ordner: bool
+    pfad: str,
+    verweise: list[Verweis],
+    plaetze: list[Platz | None],
+    im_ordner: bool,
+    spans: dict[int, Span],
 ) -> None:
     with open(pfad, "wb", 2**20) as ziel:
-        for stueck, platz, text in zip(stuecke, plaetze, texte_von(stuecke), strict=True):
-            if not (platz and (angabe := stueck.platz)):
+        for verweis, platz, text in zip(verweise, plaetze, texte_von(verweise), strict=True):
+            if not (platz and (angabe := verweis.platz)):
                 ziel.write(text + b"\n")
                 continue
             kopf = {} if im_ordner else {"tag": angabe.tag, "lauf": angabe.lauf}
             ort = {"fall": angabe.fall, "runde": platz.runde, "zug": platz.zug}
-            ziel.write(mit_platz(text, kopf | ort))
+            ziel.write(mit_platz(_mit_nachtrag(text, verweis, spans), kopf | ort))
 
 
 def _einige(namen: list[str]) -> str:
     return ", ".join(namen[:_MAX_GENANNTE]) + (", ..." if namen[_MAX_GENANNTE:] else ".")
 
 
-def _vorbehalte(name: str, ausbeute: Ausbeute, im_ordner: bool) -> Iterator[str]:
-    for reihe, luecken in ausbeute.luecken.items():
+def _vorbehalte(name: str, verzeichnis: Verzeichnis, im_ordner: bool) -> Iterator[str]:
+    for reihe, luecken in verzeichnis.luecken.items():
         format = FORMATE[reihe]
         yield " ".join(filter(None, [f"{name}: read as {format.name}.", format.luecke, *luecken]))
-    if leere := [os.path.relpath(datei, name) for datei in ausbeute.leere_dateien]:
+    if leere := [os.path.relpath(datei, name) for datei in verzeichnis.leere_dateien]:
         yield f"{name}: files that hold no exchange: {len(leere):,}, namely {_einige(leere)}"
-    tags = list(dict.fromkeys(s.platz.tag for s in ausbeute.stuecke if s.platz and s.platz.tag))
+    tags = list(dict.fromkeys(s.platz.tag for s in verzeichnis.verweise if s.platz and s.platz.tag))
     if im_ordner and tags[1:]:
         yield f"{name}: is one run, though its files have {len(tags):,} tags: {_einige(tags)}"
-    yield from ausbeute.warnungen
+    yield from verzeichnis.warnungen
 
 
-def _als_quelle(name: str, original: Quelle | None, ausbeute: Ausbeute, ablage: str) -> Quelle:
-    im_ordner = original is None
-    _verbinde_haelften(ausbeute, ablage)
-    ausbeute.stuecke.sort(key=lambda stueck: stueck.rang)
-    if not (stuecke := ohne_doppelte(ohne_kopien(ausbeute.stuecke, ausbeute.warnungen))):
-        arten = " and ".join(FORMATE[reihe].name for reihe in ausbeute.luecken)
+def _als_quelle(
+    name: str, original: Quelle | None, verzeichnis: Verzeichnis, auftrag: Auftrag
+) -> Quelle:
+    ablage, im_ordner, spans = auftrag.ablageordner, auftrag.im_ordner, verzeichnis.spans
+    _verbinde_haelften(verzeichnis, auftrag)
+    verzeichnis.verweise.sort(key=lambda verweis: verweis.rang)
+    if not (
+        verweise := ohne_doppelte(ohne_kopien(verzeichnis.verweise, verzeichnis.warnungen), spans)
+    ):
+        arten = " and ".join(FORMATE[reihe].name for reihe in verzeichnis.luecken)
         gelesen = f", read as {arten}, holds" if arten else ": holds"
         rat = "" if arten else f" {BEKANNTE}"
         raise Eingabefehler(f"{name}{gelesen} no exchange with a model.{rat}")
-    plaetze = plaetze_von(stuecke, im_ordner, ausbeute.warnungen)
-    _schreibe(pfad := os.path.join(ablage, "kopie"), stuecke, plaetze, im_ordner)
+    vermerke_gescheiterte(verweise, spans)
+    plaetze = plaetze_von(verweise, im_ordner, verzeichnis.warnungen)
+    _schreibe(pfad := os.path.join(ablage, "kopie"), verweise, plaetze, im_ordner, spans)
     for entwurf in (datei for datei in Path(ablage).iterdir() if datei.name != "kopie"):
         entwurf.unlink()
     return Quelle(
@@ -132,9 +150,9 @@ def _als_quelle(name: str, original: Quelle | None, ausbeute: Ausbeute, ablage: 
         pfad,
         os.path.getsize(pfad),
         original=original,
-        herkunft=tuple(stueck.nummer for stueck in stuecke),
-        vorbehalte=tuple(_vorbehalte(name, ausbeute, im_ordner)),
-        orte=tuple(intern(f"{s.datei}, {'entry' if s.ist_eintrag else 'line'}") for s in stuecke),
+        herkunft=tuple(verweis.nummer for verweis in verweise),
+        vorbehalte=tuple(_vorbehalte(name, verzeichnis, im_ordner)),
+        orte=tuple(intern(f"{s.datei}, {'entry' if s.ist_eintrag else 'line'}") for s in verweise),
     )
 
 
@@ -145,11 +163,12 @@ def als_protokoll(name: str, parallelitaet: Parallelitaet) -> Iterator[Quelle]:
         quelle = None if os.path.isdir(name) else offene.enter_context(oeffne(name))
         if not quelle or ist_am_stueck(quelle) or format_von(erster_bekannter_satz(quelle)):
             ablage = offene.enter_context(tempfile.TemporaryDirectory(prefix="analyse-"))
-            ausbeute = (
-                _aus_datei(quelle, ablage, parallelitaet)
+            auftrag = Auftrag(ablage, im_ordner=not quelle, ganze_anfragen=True)
+            verzeichnis = (
+                _aus_datei(quelle, auftrag, parallelitaet)
                 if quelle
-                else _aus_ordner(name, ablage, parallelitaet)
+                else _aus_ordner(name, auftrag, parallelitaet)
             )
-            quelle = _als_quelle(name, quelle, ausbeute, ablage)
-            del ausbeute
+            quelle = _als_quelle(name, quelle, verzeichnis, auftrag)
+            del verzeichnis
         yield quelle

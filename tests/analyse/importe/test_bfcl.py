@@ -101,6 +101,11 @@ def test_published_verdicts_are_stored(importiere, analyse, bericht, datei):
     assert "s_1 formatfehler -> gelungen" in analyse("bewerte", "p", "-o", "q").fliesstext
 
 
+def test_a_credential_is_not_imported(importiere):
+    importiere(["[wetter.lies(ort='sk-abcdefgh0123456789xyzABCDEFGH')]"])
+    assert zeilen_von("p")[0]["ist"][0]["arguments"] == {"ort": "[redacted]"}
+
+
 def _oeffentlich(analyse, version, modell, *optionen):
     wurzel = BFCL / version
     pfade = (wurzel / "result" / modell, "--daten", wurzel / "data", "--scores", wurzel / "score")

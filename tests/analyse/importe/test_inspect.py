@@ -1,8 +1,11 @@
 import json
+import warnings
 from pathlib import Path
 
 import pytest
 
+import analyse as api
+from analyse.importe.inspect_log import kopf_und_proben
 from tests.saetze import DATEN, aufruf, zeilen_von
 
 LOGS = DATEN / "inspect"
@@ -19,7 +22,12 @@ BEFUNDE = {
 
 
 def befunde():
-    return {(zeile["fall"], zeile["runde"]): zeile["befund"] for zeile in zeilen_von("p")}
+    """Of each round: that of its first answer if this is broken, else its own."""
+    erste = (zeile for zeile in zeilen_von("p") if not zeile["zug"])
+    kaputte = {(z["fall"], z["runde"]): z["befund"] for z in erste if z["befund"] != "ohne_soll"}
+    with warnings.catch_warnings(action="ignore"):
+        runden = api.lies_lauf("p", je="runde").select("fall", "runde", "befund").rows()
+    return {(fall, runde): befund for fall, runde, befund in runden} | kaputte
 
 
 @pytest.mark.parametrize("log", ["roh.eval", "roh.json"])
@@ -31,6 +39,19 @@ def test_the_raw_response_is_judged(log, analyse):
     assert not [
         rest for rest in ("attachment://", "extra_headers") if rest in Path("p").read_text()
     ]
+
+
+@pytest.mark.parametrize("log", ["roh.eval", "ohne_roh.eval"])
+@pytest.mark.parametrize("faelle", [[], [{"id": "falsch", "stufe": "s", "soll": "notiere(...)"}]])
+def test_an_import_is_what_reading_the_log_gives(log, faelle, analyse, antworten, datei):
+    optionen = {"faelle": datei("f", faelle)} if faelle else {}
+    wahl = ["--faelle", "f"] * bool(faelle)
+    analyse("import", "inspect", LOGS / log, "-o", "p", "--tag", "t", *wahl)
+    for je in ("antwort", "runde"):
+        gelesene = antworten(LOGS / log, je=je, **optionen)
+        assert [r | {"zeile": 0} for r in antworten("p", je=je)] == [
+            r | {"zeile": 0, "tag": "t"} for r in gelesene
+        ]
 
 
 def test_without_raw_responses_the_repair_is_named(analyse):
@@ -101,3 +122,30 @@ def _abgewandelt(analyse, datei, aendere):
 )
 def test_aborts_other_targets_and_other_roles(aendere, befund, analyse, datei):
     assert _abgewandelt(analyse, datei, aendere) == befund
+
+
+@pytest.mark.parametrize("log", ["roh.eval", "ohne_roh.eval"])
+def test_a_tools_error_keeps_its_text_and_flag(log, analyse, datei):
+    kopf, *proben = kopf_und_proben(LOGS / log, log)
+    probe = next(probe for probe in proben if probe["id"] == "richtig")
+    fehler = {"error": {"type": "unknown", "message": "Disk full; password: Pa55-0123456789"}}
+    for teil in (*probe["events"], *probe["events_data"]["messages"]):
+        if "tool" in (teil.get("event"), teil.get("role")):
+            teil |= fehler | {"result": "", "content": ""}
+    analyse("import", "inspect", datei("log.json", [kopf | {"samples": [probe]}]), "-o", "p")
+    erste, zweite = zeilen_von("p")
+    text = "Disk full; password: [redacted]"
+    assert (erste["ergebnisse"], erste["ergebnisfehler"]) == ([text], [True])
+    assert "ergebnisfehler" not in zweite
+    if log == "ohne_roh.eval":
+        ergebnis = {"role": "tool", "tool_call_id": "c1", "content": text, "is_error": True}
+        assert zweite["anfrage"]["messages"][-1] == ergebnis
+
+
+def test_calls_with_one_id_each_get_their_own_result(analyse, datei):
+    kopf, *proben = kopf_und_proben(LOGS / "ohne_roh.eval", "")
+    probe = next(p for p in proben if p["id"] == "richtig")
+    antwort, lauf, _ = (e for e in probe["events"] if e["event"] in ("model", "tool"))
+    probe["events"] = [antwort, lauf | {"result": "a"}, antwort, lauf | {"result": "b"}]
+    analyse("import", "inspect", datei("log.json", [kopf | {"samples": [probe]}]), "-o", "p")
+    assert [zeile["ergebnisse"] for zeile in zeilen_von("p")] == [["a"], ["b"]]

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from analyse.laeufe import prozesse
-from analyse.laeufe.fremd import abschrift
+from analyse.laeufe.fremd import konvertierung
 from analyse.schnittstellen.lesen.anfrage import fallkennung
 from tests.fremde_logs import ERWARTET, PROBEN
 from tests.gespraeche import transkript
@@ -118,7 +118,7 @@ def test_order_batching_packing_and_cores_change_nothing(antworten, analyse, mon
     erwartet = [z | ohne_ort for z in antworten(PROBEN / "otel-pydantic-ai.jsonl")]
     assert [z | ohne_ort for z in antworten("eine")] == erwartet
     monkeypatch.setattr(prozesse, "PARALLEL_AB", 0)
-    monkeypatch.setattr(abschrift, "_ABSCHNITT", 9000)
+    monkeypatch.setattr(konvertierung, "_ABSCHNITT", 9000)
     fehler = analyse("bewerte", "viele", "-o", "p", "--kerne", 2).err
     assert f"viele, line {len(zeilen) + 1}: skipped" in fehler
     assert [z | ohne_ort for z in antworten("p")] == erwartet

@@ -84,6 +84,35 @@ def test_anthropics_blocks_are_calls_and_results(datei):
 
 
 @pytest.mark.parametrize(
+    "ergebnis",
+    [
+        {"role": "tool", "tool_call_id": "b", "content": "No", "is_error": True},
+        {"role": "tool", "tool_call_id": "b", "content": "No", "status": "error"},
+        {
+            "role": "user",
+            "content": [
+                {"type": "tool_result", "tool_use_id": "b", "content": "No", "is_error": True}
+            ],
+        },
+    ],
+)
+def test_a_flagged_result_keeps_its_text_and_flag(ergebnis, analyse, datei):
+    aufrufe = [{"id": name, "function": {"name": name, "arguments": "{}"}} for name in "ab"]
+    nachrichten = [
+        {"role": "user", "content": "Los"},
+        {"role": "assistant", "tool_calls": aufrufe},
+        {"role": "tool", "tool_call_id": "a", "content": "ok", "status": "success"},
+        ergebnis,
+        {"role": "assistant", "content": FERTIG},
+    ]
+    analyse("bewerte", datei("t", [{"messages": nachrichten}]), "-o", "p")
+    assert [(z.get("ergebnisse"), z.get("ergebnisfehler")) for z in zeilen_von("p")] == [
+        (["ok", "No"], [False, True]),
+        (None, None),
+    ]
+
+
+@pytest.mark.parametrize(
     ("nachrichten", "grund"),
     [
         ([{"role": "user", "content": "?"}], "no message of the role assistant"),

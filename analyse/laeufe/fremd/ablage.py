@@ -1,0 +1,58 @@
+"""Converted lines wait in scratch files until all are sorted. Memory holds only their index."""
+
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from typing import Any
+
+from msgspec import Struct
+
+from analyse.importe.funde import Span
+from analyse.laeufe.fremd.entwurf import Platzangabe
+
+
+class Verweis(Struct, gc=False, array_like=True):
+    """A line, a half or a stand-in for damage: where it is from, and where it lies for now."""
+
+    datei: str
+    nummer: int
+    ist_eintrag: bool = False  # `nummer` counts a document's entries, not lines
+    format: int | None = None  # its row in FORMATE
+    ablage: str = ""
+    von: int = 0
+    laenge: int = 0
+    platz: Platzangabe | None = None
+    schluessel: str | None = None  # of a half
+    rang: float = 0
+    kennung: int | None = None
+    ohne_inhalt: bool = False
+    dauer_s: float = 0
+    vom_sdk: bool = False
+    nachtrag: dict[str, Any] | None = None  # fields that only other records could tell
+
+
+class Verzeichnis(Struct):
+    """All that was found in a section, in some files, or in the end in the whole input."""
+
+    verweise: list[Verweis] = []
+    spans: dict[int, Span] = {}
+    zeilen: int = 0
+    luecken: dict[int, dict[str, None]] = {}  # by the rows of the formats that were met
+    leere_dateien: list[str] = []
+    warnungen: list[str] = []
+
+    def ergaenze(self, teil: "Verzeichnis") -> None:
+        self.verweise += teil.verweise
+        self.spans |= teil.spans
+        self.zeilen += teil.zeilen
+        self.leere_dateien += teil.leere_dateien
+        self.warnungen += teil.warnungen
+        for reihe, luecken in teil.luecken.items():
+            self.luecken.setdefault(reihe, {}).update(luecken)
+
+
+def texte_von(verweise: Iterable[Verweis]) -> Iterator[bytes]:
+    for ablage, gruppe in groupby(verweise, lambda verweis: verweis.ablage):
+        with open(ablage, "rb", buffering=0) as datei:
+            for verweis in gruppe:
+                datei.seek(verweis.von)
+                yield datei.read(verweis.laenge)
