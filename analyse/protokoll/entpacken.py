@@ -11,12 +11,13 @@ import re
 import sys
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from typing import IO, Any, AnyStr
 
 from analyse.fehler import Eingabefehler, Zeilenfehler
 from analyse.grenzen import MAX_ZEILE, ZU_LANG, ZU_TIEF
 from analyse.jsonwerte import ursache
+from analyse.protokoll.kodierung import breite_kodierung
 
 if sys.version_info >= (3, 14):
     from compression import zstd as zstd
@@ -30,16 +31,10 @@ KOPF = 2**16
 ZU_LANGE_ZEILE = b"! " + ZU_LANG.encode()
 ABGERISSEN = b"! the file is torn or damaged from here on"
 
-_LESER: dict[bytes, Callable[[Any], Any]] = {GZIP: gzip.open, ZSTD[:2]: zstd.open}
+_LESER: dict[bytes, Callable[[Any], Any]] = {GZIP: gzip.open, ZSTD: zstd.open}
 _DOKUMENT = re.compile(rb"\s*(?:\[\s*[{\]]|\{[^\n]*(?<![}\s])\s*?\n\s*[\"}\]]|\{[^\n]*\[\s*\n)")
 _KLARTEXT = (b'{"', b"{\n", b"[{", b"data:", b"event:")
 _ZWISCHENRAUM = re.compile(r"[\s,]*")
-
-
-def breite_kodierung(kopf: bytes) -> str | None:
-    """UTF-16 or -32, which must be known before a file can be split into lines at all."""
-    name = json.detect_encoding(kopf[:4])
-    return None if name.startswith("utf-8") else name
 
 
 def _ist_dokument(kopf: bytes) -> bool:
@@ -140,30 +135,35 @@ def _zeilen(strom: io.BufferedIOBase) -> Iterator[bytes]:
             yield zeile.encode(aus, "backslashreplace") if zeile else ZU_LANGE_ZEILE + b"\n"
 
 
-def schlichte_zeilen(datei: io.BufferedIOBase) -> Iterator[bytes]:
-    """One record per line, in an ASCII-compatible encoding. The file must be seekable."""
+@contextmanager
+def _ausgepackt(datei: io.BufferedIOBase) -> Iterator[io.BufferedIOBase]:
+    """By content, since a name may lie. `xopen` believes the name."""
     datei.seek(0)
-    leser = _LESER.get(datei.read(2))
+    magie = datei.read(len(ZSTD))
     datei.seek(0)
     try:
-        yield from _zeilen(leser(datei) if leser else datei)
-    except EOFError:
-        yield ABGERISSEN
-    except (zlib.error, gzip.BadGzipFile, zstd.ZstdError) as fehler:
+        yield next((lies(datei) for m, lies in _LESER.items() if magie.startswith(m)), datei)
+    except (EOFError, zlib.error, gzip.BadGzipFile, zstd.ZstdError) as fehler:
         raise Eingabefehler(f"the compressed data is damaged ({fehler})") from None
-    except UnicodeDecodeError as fehler:
-        if fehler.reason != "truncated data":
-            raise Eingabefehler("starts like UTF-16 or UTF-32 text but is not") from None
-        yield ABGERISSEN
+
+
+def schlichte_zeilen(datei: io.BufferedIOBase) -> Iterator[bytes]:
+    """One record per line, in an ASCII-compatible encoding. The file must be seekable."""
+    with _ausgepackt(datei) as strom:
+        try:
+            yield from _zeilen(strom)
+        except EOFError:
+            yield ABGERISSEN
+        except UnicodeDecodeError as fehler:
+            if fehler.reason != "truncated data":
+                raise Eingabefehler("starts like UTF-16 or UTF-32 text but is not") from None
+            yield ABGERISSEN
 
 
 def entpackt(daten: bytes, hoechstens: int) -> bytes:
     """A whole file's content, whether it was compressed or not."""
-    if leser := _LESER.get(daten[:2]) if daten.startswith((GZIP, ZSTD)) else None:
-        try:
-            daten = leser(io.BytesIO(daten)).read(hoechstens + 1)
-        except (EOFError, zlib.error, gzip.BadGzipFile, zstd.ZstdError) as fehler:
-            raise Eingabefehler(f"the compressed data is damaged ({fehler})") from None
+    with _ausgepackt(io.BytesIO(daten)) as strom:
+        daten = strom.read(hoechstens + 1)
     if len(daten) > hoechstens:
         raise Eingabefehler(f"is larger than the limit of {hoechstens // 2**20} MiB")
     return daten

@@ -1,33 +1,37 @@
-"""Whether a file is UTF-8 or Windows-1252. The wide encodings are found by `entpacken`."""
+"""A file's encoding: UTF-16 or -32 by its start, else UTF-8 or Windows-1252 by its lines."""
 
-import math
+import json
 from collections.abc import Iterable
 from itertools import islice
-
-from analyse.protokoll import entpacken
+from math import inf
 
 UTF8, _WINDOWS = "utf_8", "cp1252"
 _PROBEZEILEN = 21
+_PROBE = 2**16
+
+
+def breite_kodierung(kopf: bytes) -> str | None:
+    """It must be known before a file can be split into lines at all."""
+    name = json.detect_encoding(kopf[:4])
+    return None if name.startswith("utf-8") else name
+
+
+def _ist_utf8(zeile: bytes) -> bool:
+    return zeile.decode(errors="ignore").encode() == zeile
 
 
 def finde_kodierung(zeilen: Iterable[bytes]) -> str:
+    """The typical line decides, so that a stray byte in another costs only that one."""
+    proben = sorted(islice((z for z in zeilen if not z.isascii()), _PROBEZEILEN), key=_ist_utf8)
+    if not proben or _ist_utf8(typische := proben[len(proben) // 2]):
+        return UTF8
     from charset_normalizer import from_bytes
 
-    # The typical line decides, so that a stray byte in another costs only that one.
-    erste = islice((zeile for zeile in zeilen if not zeile.isascii()), _PROBEZEILEN)
-    proben = sorted(erste, key=lambda zeile: zeile.decode(errors="ignore").encode() == zeile)
-    if not proben:
-        return UTF8
-    passende = from_bytes(
-        proben[len(proben) // 2],
-        steps=1,
-        chunk_size=entpacken.KOPF,
-        threshold=math.inf,
-        cp_isolation=[UTF8, _WINDOWS],
+    # What would be sheer chaos as Windows-1252 is damaged UTF-8.
+    lesbar = from_bytes(
+        typische, steps=1, chunk_size=_PROBE, threshold=inf, cp_isolation=[_WINDOWS]
     )
-    # However odd a model's text looks, what fits UTF-8 is UTF-8. So is what would be sheer chaos.
-    nur_windows = [passend.could_be_from_charset for passend in passende] == [[_WINDOWS]]
-    return _WINDOWS if nur_windows and passende[0].chaos < 1 else UTF8
+    return _WINDOWS if lesbar and lesbar[0].chaos < 1 else UTF8
 
 
 def kodierungswarnungen(name: str, kodierung: str) -> list[str]:

@@ -4,9 +4,9 @@ from msgspec import Struct
 
 from analyse.fehler import Eingabefehler, warne
 from analyse.grenzen import MAX_TEXTDATEI
-from analyse.protokoll import entpacken
 from analyse.protokoll.dateiname import mit_dateiname, oeffne_strom
-from analyse.protokoll.kodierung import UTF8, finde_kodierung, kodierungswarnungen
+from analyse.protokoll.entpacken import entpackt
+from analyse.protokoll.kodierung import UTF8, breite_kodierung, finde_kodierung, kodierungswarnungen
 
 
 class Textdatei(Struct, frozen=True):
@@ -32,8 +32,8 @@ class Textdatei(Struct, frozen=True):
 
 def lies_textdatei(name: str, leise: bool = False) -> Textdatei:
     with mit_dateiname(name), oeffne_strom(name) as datei:
-        daten = entpacken.entpackt(datei.read(MAX_TEXTDATEI + 1), MAX_TEXTDATEI)
-        kodierung = entpacken.breite_kodierung(daten) or finde_kodierung([daten])
+        daten = entpackt(datei.read(MAX_TEXTDATEI + 1), MAX_TEXTDATEI)
+        kodierung = breite_kodierung(daten) or finde_kodierung([daten])
         warne(*() if leise else kodierungswarnungen(name, kodierung))
         try:
             text = daten.decode(kodierung)
