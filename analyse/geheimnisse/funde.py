@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import filterfalse
 
 from analyse.geheimnisse.formen import MIT_PRAEFIX, PEM, schluessel_in
 from analyse.geheimnisse.namen import (
@@ -15,7 +16,13 @@ from analyse.geheimnisse.namen import (
     ueberzeugt,
     wirkt_erzeugt,
 )
-from analyse.geheimnisse.paare import paare_in, passwoerter_in_urls, teile_von, zuweisungen
+from analyse.geheimnisse.paare import (
+    eingepackte,
+    paare_in,
+    passwoerter_in_urls,
+    teile_von,
+    zuweisungen,
+)
 from analyse.geheimnisse.zugang import in_paaren
 from analyse.jsonwerte import lade, schreibe
 
@@ -30,13 +37,22 @@ _VARIABLE = re.compile(
     r"""([^\s"'(\[]{1,4096}+)(?![(\[])"""
 )
 _VARIABLE_MIT_ZITAT = re.compile(r"""(?<![\w-])([A-Z][A-Z0-9_]{,63}+)=(["'])([^\n$]{1,200}?)\2""")
+# As in YAML. More words on the line make it a message, as after `INVALID_PASSWORD:`.
+_VARIABLE_ALS_ZEILE = re.compile(
+    r"""(?<![\w-])([A-Z][A-Z0-9_]{,63}+):[ \t]++(["']?)(\w[^\s"'(\[]{,200}+)\2[ \t]*+(?:#|\r?$)""",
+    re.MULTILINE,
+)
+_CURL = re.compile(
+    r"""\bcurl\b(?:[^\n|;]|\\\r?\n){,300}?\s(?:-[a-zA-Z]{,4}u|--(?:proxy-)?user)[ =]?["']?"""
+    r"""[^\s"':]{,200}+:(?![$%{<\[])([^\s"'`]{1,200}+)"""
+)
 _IM_SATZ = re.compile(
     r"\b(?:pass(?:wor[dt]|phrase)|kennwort|(?:api|secret|access)[ _-]?(?:key|token))"
     r"""(?: (?:is|to|ist|lautet))?\**:?\**[ \t]+"""
     r"""(?:["'`“„‘]([^"'`”“’\n]{1,200})["'`”“’]|([^\s"'`]{1,200}))""",
     re.IGNORECASE,
 )
-_STICHWORTE = "pass pwd _pat kennw key token secret auth cred cookie ://".split()  # noqa: SIM905
+_STICHWORTE = "pass pwd _pat kennw key token secret auth cred cookie curl ://".split()  # noqa: SIM905
 
 
 def _mit_schema(text: str) -> Iterator[str]:
@@ -86,6 +102,8 @@ def _in_saetzen(text: str) -> Iterator[str]:
     for name, _, zitat in _VARIABLE_MIT_ZITAT.findall(text) if "=" in text else ():
         if " " in zitat and ist_passwort(name, zitat):
             yield zitat
+    yield from (w for n, _, w in _VARIABLE_ALS_ZEILE.findall(text) if ist_passwort(n, w))
+    yield from filterfalse(ist_fuellwert, _CURL.findall(text))
     for zitat, wort in _IM_SATZ.findall(text):
         if zitat and not ist_fuellwert(zitat):
             yield zitat
@@ -106,5 +124,5 @@ def in_worten(gesagt: object) -> Iterator[str]:
 def in_argumenten(argumente: object) -> Iterator[str]:
     yield from in_worten(argumente)
     for teil in teile_von(argumente):
-        paare = teil.items() if isinstance(teil, dict) else ()
+        paare = [*teil.items(), *eingepackte(teil)] if isinstance(teil, dict) else ()
         yield from (str(w) for n, w in paare if type(w) in (str, int) and ist_passwort(n, str(w)))

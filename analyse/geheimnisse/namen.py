@@ -32,9 +32,10 @@ _PASSWORT = re.compile(
     r"|passphrase|passwort|kennwort)$"
 )
 _EINDEUTIG = re.compile(rf"(?:password|passwd|api_?key)$|{_PASSWORT.pattern}")
-# Which of several it is.
+# Which of several it is, or that there are several.
 _ZUSATZ = re.compile(
     r"(?:(?<=pass)|(?<=password))_?\d+$|_(?:confirm(?:ation)?|prod(?:uction)?|staging|dev|test)$"
+    r"|(?:(?<=password)|(?<=api_key))s$"
 )
 # Such as `send_password="generate"`.
 _SCHALTER = re.compile(r"(?:send|reset|change|generate|require|has|use|show)_")

@@ -10,6 +10,7 @@ from urllib.parse import unquote
 from analyse.fehler import Zeilenfehler
 from analyse.geheimnisse.namen import (
     SCHLUESSELARTEN,
+    ist_fuellwert,
     ist_passwort,
     klingt_geheim,
     mischt_zeichen,
@@ -41,8 +42,11 @@ def eingepackte(felder: Mapping[str, Any]) -> Iterator[Paar]:
     """From `"token": [X]` and `"password": {"value": X}`. A schema has neither shape."""
     for name, huelle in felder.items():
         if isinstance(huelle, list) and klingt_geheim(name):
+            texte = [teil for teil in huelle if isinstance(teil, str)]
+            if name.lower().endswith("passwords"):
+                yield from (("password", text) for text in texte if not ist_fuellwert(text))
             # Validators list their complaints under the field's name.
-            texte = [teil for teil in huelle if isinstance(teil, str) and wirkt_erzeugt(teil)]
+            texte = list(filter(wirkt_erzeugt, texte))
         elif isinstance(huelle, dict) and klingt_geheim(name):
             texte = [teil for teil in map(huelle.get, ("value", "Value")) if isinstance(teil, str)]
         else:

@@ -118,6 +118,14 @@ def test_a_key_of_a_known_shape_goes_wherever_it_stands(schluessel, nimm_auf, an
         ('DB_PASS="%s"', "correct horse battery"),
         ("DB_PASSWORD_2=%s", PASSWORT),
         ("API_KEY_PROD=%s", TEST),
+        ("curl -u anna:%s https://h/x", "swordfish"),
+        ("curl -X POST \\\n  --user 'anna@h.de:%s' h", PASSWORT),
+        ("curl -su anna:%s h", PASSWORT),
+        ('{"passwords": ["x", "%s"]}', "Sommer2024!"),
+        ("Siehe: {'oldPasswords': ['%s']}", PASSWORT),
+        ('{"apiKeys": ["%s"]}', TEST),
+        ("DB_PASS: %s", "swordfish"),
+        ("env:\r\n  POSTGRES_PASSWORD: '%s'  # neu\r\n  DEBUG: 1", "swordfish"),
         *((muster, SCHLUESSEL[2]) for muster in ("@@\n-%s", "+%s", "${GH:-%s}", "_%s ")),
         *((f"\x1b[{farbe}%s\x1b[0m", SCHLUESSEL[2]) for farbe in ("32m", "0;1m", "K")),
         ("1\t%s", PEM[:96].replace("\n", "\n2\t")),
@@ -139,6 +147,9 @@ def test_a_named_credential_goes_from_prompts_questions_and_results(muster, gehe
         "sk-1000-blue-large-2024 idempotency_token=3f2504e0-4f89-11d3-9a0c-0305e82c3301",
         "password = read_password2() and DB_PASS=$db_pass",
         "Reset the password for anna2024@example.com. The password is incorrect.",
+        "curl -u anna:$PASSWORT h; curl -u name:password h | docker run -u postgres:postgres db",
+        "INVALID_PASSWORD: Something went wrong\nDB_PASS: required\nFROM_TOKEN: ethereum",
+        '{"passwords": ["required"], "secrets": ["prod/db-2a7f9c"], "tokens": ["a1b2c3d4e5"]}',
         "Use Bearer authentication: Authorization: Bearer YOUR_API_KEY",
         "BOARDING=AB12CD34 PWD=/home/anna/projekt DB_PASS=$DB_PASS API_TOKEN=os.getenv('T')",
         '{"boarding_pass": "LH400-23A-7788", "from_token": "ethereum", "key": "PROJ-4711a9"}',
@@ -174,6 +185,12 @@ def test_a_calls_password_goes_on_every_interface_and_from_text(schreibe, strom,
             client.post(modell.url + "/chat/completions", json={})
     assert [z["ist"][0]["arguments"]["password"] for z in zeilen_von("p")] == ["[redacted]"] * 3
     assert "dfis" not in Path("p").read_text()
+
+
+def test_a_list_of_passwords_goes_from_calls_and_results(nimm_auf):
+    ergebnis = json.dumps({"passwords": ["marlinspike"]})
+    text = nimm_auf("p", "?", aufruf(passwords=["swordfish"]), FERTIG, ergebnis=ergebnis)
+    assert ("swordfish" in text, "marlinspike" in text) == (False, False)
 
 
 def test_no_hash_of_a_credential_is_stored(nimm_auf, lauf, bericht):

@@ -267,6 +267,7 @@ def test_what_only_resembles_a_credential_stays_in_text(text):
 
 STUECKE = ["a ", " ", 'token:["', "token:{ ", "<token ", "<a>", '\\"', "\\", "://a:", "%2"]
 STUECKE += ["eyJ", ".eyJ", "sk-", "Bearer ", "password ", "-----BEGIN PRIVATE KEY-----", "A", "A="]
+STUECKE += ["curl ", "curl -u ", "A: "]
 
 
 @pytest.mark.parametrize("stueck", STUECKE)
