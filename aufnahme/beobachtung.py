@@ -63,7 +63,10 @@ class Aufnahmekopf(Struct, frozen=True):
 def neuer_kopf(
     ziel: Path, tag: str | None, meta: Mapping[str, str], **angaben: object
 ) -> Aufnahmekopf:
-    meta = ohne_geheimes(ohne_geheime_felder(dict(meta)), geheime_um(einstellungen=meta))
+    # These notes are no evidence, so they are searched as strictly as a request's `auth`.
+    meta = ohne_geheimes(
+        ohne_geheime_felder(dict(meta)), geheime_um(einstellungen={"auth": dict(meta)})
+    )
     lauf = {"id": uuid.uuid4().hex[:12], **angaben, "meta": meta}
     return Aufnahmekopf(tag or dateitag(str(ziel)), lauf)
 

@@ -346,3 +346,4 @@ def test_no_name_is_ambiguous_among_credentials():
     assert not any(geheime_um(einstellungen={"metadata": felder}))
     gefunden = set(geheime_um(einstellungen={"auth": [felder]}))
     assert gefunden >= {"swordfish", "marlinspike", "barracuda"}
+    assert str(neuer_kopf(Path("p"), None, felder).lauf["meta"]).count("[redacted]") == 3
