@@ -138,6 +138,8 @@ class Nachricht(Struct, frozen=True, gc=False):
     text: str = ""
     aufrufe: tuple[Rohaufruf, ...] = ()
     ergebnisse: tuple[Werkzeugergebnis, ...] = ()
+    denken: str = ""
+    anbieteraufrufe: tuple[Rohaufruf, ...] = ()  # as in `Antwort`
 
 
 class Bruch(Struct, frozen=True, gc=False):

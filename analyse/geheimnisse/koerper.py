@@ -15,49 +15,23 @@ from msgspec import Struct
 
 from analyse.geheimnisse.funde import in_ergebnis
 from analyse.geheimnisse.textstellen import Stelle, Suche, ersetze
-from analyse.schnittstellen.lesen.anfrage import ERGEBNISMARKE, GESPRAECHSFELDER
+from analyse.schnittstellen.lesen.anfrage import GESPRAECHSFELDER
+from analyse.schnittstellen.lesen.bauplan import ERGEBNISARTEN, eintraege_in
+from analyse.schnittstellen.lesen.nachrichten import rohe_ergebnisse
 
 _SSE_FELD = re.compile(r"(?<=[\r\n])data:")
 _OBJEKT = re.compile(r"\{")
 _lies_ab = json.JSONDecoder().raw_decode
 # What tells texts apart that arrive interleaved under the same field.
 _KANALFELDER = ("index", "item_id", "thought", "contentBlockIndex")
-_ERGEBNISHUELLEN = ("functionResponse", "function_response", "toolResult")
-_ERGEBNISARTEN = ("_result", "_output")
-# A call that the provider ran holds its own result.
-_FERNAUFRUF = "mcp_call"
 _ARGUMENTFELDER = ("input", "args", "arguments")
-
-
-def _ergebnis_von(eintrag: dict[str, Any]) -> Any:
-    """None, if the entry's type is not that of a result."""
-    if (art := str(eintrag.get("type"))) == _FERNAUFRUF:
-        return [eintrag.get("output"), eintrag.get("error")]
-    return eintrag if art.endswith(_ERGEBNISARTEN) and art != "model_output" else None
-
-
-def _ergebnisse_in(anfrage: dict[str, Any]) -> Iterator[Any]:
-    offene = list(map(anfrage.get, GESPRAECHSFELDER))
-    for eintrag in offene:
-        if isinstance(eintrag, list):
-            offene += eintrag
-        elif isinstance(eintrag, str):
-            for teil in eintrag.split(ERGEBNISMARKE)[1:]:
-                yield teil.partition("</tool_response>")[0]
-        elif isinstance(eintrag, dict):
-            if eintrag.get("role") in ("tool", "function"):
-                yield eintrag
-            elif ergebnis := _ergebnis_von(eintrag):
-                yield ergebnis
-            else:
-                yield from filter(None, map(eintrag.get, _ERGEBNISHUELLEN))
-                offene += map(eintrag.get, ("content", "parts", "text"))
 
 
 def in_werkzeugergebnissen(anfrage: Any) -> Iterator[str]:
     """The credentials that tools returned earlier in this conversation."""
     if isinstance(anfrage, dict):
-        yield from in_ergebnis(list(_ergebnisse_in(anfrage)))
+        eintraege = (e for feld in GESPRAECHSFELDER for e in eintraege_in(anfrage.get(feld)))
+        yield from in_ergebnis([ergebnis for e in eintraege for ergebnis in rohe_ergebnisse(e)])
 
 
 class _Ereignis(Struct):
@@ -91,14 +65,14 @@ def in_anbieterergebnissen(antwort: Any) -> Iterator[str]:
     offene = [antwort]
     if isinstance(antwort, str):
         # Most answers have no such result, and are spared a second parse.
-        lohnt = any(f'{art}"' in antwort for art in (_FERNAUFRUF, *_ERGEBNISARTEN))
+        lohnt = any(f'{art}"' in antwort for art in ERGEBNISARTEN)
         offene = [ereignis.wert for ereignis in _ereignisse_in(antwort)] if lohnt else []
     for wert in offene:
         if isinstance(wert, list):
             offene += wert
         elif isinstance(wert, dict):
-            if ergebnis := _ergebnis_von(wert):
-                yield from in_ergebnis(ergebnis)
+            if str(wert.get("type")).endswith(ERGEBNISARTEN):
+                yield from in_ergebnis(list(rohe_ergebnisse(wert)))
             else:
                 offene += (teil for feld, teil in wert.items() if feld not in _ARGUMENTFELDER)
 

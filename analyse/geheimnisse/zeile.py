@@ -10,7 +10,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from analyse.begriffe import Antwort
+from analyse.begriffe import Antwort, Rolle
 from analyse.dialekte.leser import lies_text
 from analyse.fehler import Zeilenfehler
 from analyse.geheimnisse import funde as g
@@ -24,9 +24,8 @@ from analyse.geheimnisse.zugang import in_feldern
 from analyse.jsonwerte import als_text, schreibe
 from analyse.schnittstellen.lesen.anfrage import AUFTAKTFELDER, GESPRAECHSFELDER
 from analyse.schnittstellen.lesen.antwort import lies_antwort
-from analyse.schnittstellen.lesen.nachrichten import als_nachrichten, rolle_von, text_in
-from analyse.schnittstellen.lesen.spur import rohaufrufe_in
-from analyse.schnittstellen.schnittstelle import MODELLROLLEN
+from analyse.schnittstellen.lesen.bauplan import eintraege_in, rolle_von
+from analyse.schnittstellen.lesen.nachrichten import lies_nachricht
 
 # A line's fields by name, with `anfrage` decoded.
 Zeilenwerte = dict[str, Any]
@@ -47,10 +46,13 @@ def _im_modelltext(text: Any) -> Iterator[str]:
 
 def _in_frueheren_aufrufen(anfrage: Any) -> Iterator[str]:
     for verlauf in map(anfrage.get, GESPRAECHSFELDER) if isinstance(anfrage, dict) else ():
-        for nachricht in als_nachrichten(verlauf):
-            if rolle_von(nachricht) in MODELLROLLEN and g.nennt_geheimes(str(nachricht)):
-                yield from g.in_argumenten([roh.arguments for roh in rohaufrufe_in(nachricht)])
-                yield from _im_modelltext(text_in(nachricht))
+        for eintrag in eintraege_in(verlauf):
+            if rolle_von(eintrag) is Rolle.MODELL and g.nennt_geheimes(str(eintrag)):
+                nachricht = lies_nachricht(eintrag)
+                rohe = (*nachricht.anbieteraufrufe, *nachricht.aufrufe)
+                yield from g.in_argumenten([roh.arguments for roh in rohe])
+                yield from _im_modelltext(nachricht.text)
+                yield from _im_modelltext(nachricht.denken)
 
 
 def _antwort_in(werte: Zeilenwerte) -> Antwort:

@@ -14,7 +14,7 @@ from analyse.jsonwerte import lade, schreibe
 from analyse.protokoll.aufrufe import gespeicherter_aufruf
 from analyse.protokoll.werkzeuge import werkzeuge_aus
 from analyse.schnittstellen.lesen.antwort import lies_antwort
-from analyse.schnittstellen.lesen.verlauf import ergebnistext
+from analyse.schnittstellen.lesen.nachrichten import ergebnistext
 
 Ereignis = dict[str, Any]
 

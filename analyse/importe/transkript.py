@@ -8,18 +8,19 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from analyse.begriffe import Rolle
 from analyse.erwartung.fallfelder import pruefe_schreibweise
 from analyse.erwartung.rundenziel import ZIELFELDER
 from analyse.fehler import Zeilenfehler
 from analyse.geheimnisse import geheime_um
 from analyse.grenzen import pruefe_tiefe
 from analyse.importe.funde import Fremdfund, Fremdgespraech, Gespraechsschritt
-from analyse.importe.nachbau import ergebnisfelder, ist_fehler
+from analyse.importe.nachbau import ergebnisfelder
 from analyse.jsonwerte import als_text
 from analyse.protokoll import felder
-from analyse.protokoll.aufrufe import rohaufruf
-from analyse.schnittstellen.lesen.verlauf import ergebnisse_in, ordne_zu
-from analyse.schnittstellen.schnittstelle import MODELLROLLEN, SYSTEMROLLEN, WERKZEUGROLLEN
+from analyse.schnittstellen.lesen.bauplan import ROLLEN, rolle_von
+from analyse.schnittstellen.lesen.nachrichten import lies_nachricht
+from analyse.schnittstellen.lesen.verlauf import ordne_zu
 
 _KENNFELDER = (
     "fall",
@@ -45,8 +46,6 @@ _ANFRAGEFELDER = ("model", "tools", "functions", "system", "parallel_tool_calls"
 _ANTWORTFELDER = ("antwort", "roh_inhalt", "ist", "aufrufe", "fehler", "finish_reason", "response")
 _FELDER = {"messages", "soll", *_KENNFELDER, *_UEBERNOMMEN, *_ANFRAGEFELDER, *_ANTWORTFELDER}
 _AUFRUFFELD = re.compile(r"(tool|function)_?calls?", re.IGNORECASE)
-_ROLLEN = (*SYSTEMROLLEN, "user", *MODELLROLLEN, *WERKZEUGROLLEN)
-_OHNE_AUFRUF = ("text", "output_text", "refusal", "thinking", "redacted_thinking", "reasoning")
 
 
 def erkennt(satz: dict[str, Any]) -> bool:
@@ -54,45 +53,24 @@ def erkennt(satz: dict[str, Any]) -> bool:
     return "messages" in namen and namen.isdisjoint(_ANTWORTFELDER)
 
 
-def _bloecke(nachricht: dict[str, Any]) -> list[dict[str, Any]]:
-    inhalt = nachricht.get("content") or nachricht.get("refusal") or []
-    teile = inhalt if isinstance(inhalt, list) else [inhalt]
-    bloecke = [{"text": teil} if isinstance(teil, str) else teil for teil in teile]
-    # A call in a form that is not known must not pass for words.
-    for block in [*bloecke, *([nachricht["parts"]] if "parts" in nachricht else [])]:
-        art = isinstance(block, dict) and block.get("type", "text" if "text" in block else None)
-        if art not in (*_OHNE_AUFRUF, "tool_use"):
-            raise Zeilenfehler(f"the model's message has the unknown part {als_text(block)[:60]}")
-    return bloecke
-
-
-def _antwort(nachricht: dict[str, Any], danach: list[Any]) -> dict[str, Any]:
-    bloecke = _bloecke(nachricht)
-    gerufene = (wert for name, wert in nachricht.items() if wert and _AUFRUFFELD.fullmatch(name))
-    eintraege = felder.struktur("tool_calls", next(gerufene, None)) or []
-    eintraege = eintraege if isinstance(eintraege, list) else [eintraege]
-    eintraege += (b | {"arguments": b.get("input")} for b in bloecke if b.get("type") == "tool_use")
-    if not all(isinstance(eintrag, dict) for eintrag in eintraege):
+def _mit_aufrufliste(nachricht: dict[str, Any]) -> dict[str, Any]:
+    """A file may spell the field in another way, and have the calls as JSON text."""
+    namen = [name for name in nachricht if _AUFRUFFELD.fullmatch(name)]
+    aufrufe = felder.struktur("tool_calls", next(filter(None, map(nachricht.get, namen)), None))
+    if isinstance(aufrufe, list) and not all(isinstance(aufruf, dict) for aufruf in aufrufe):
         raise Zeilenfehler("`tool_calls` must be a list of calls")
-    kennungen = [str(e["id"]) if e.get("id") else None for e in eintraege]
-    gefundene = list(ergebnisse_in(danach))
-    ergebnisse = ordne_zu(kennungen, [], gefundene) if eintraege else gefundene
-    gedanken = [nachricht.get("reasoning_content") or nachricht.get("reasoning")]
-    gedanken += (
-        b.get("thinking") or b.get("text")
-        for b in bloecke
-        if b.get("type") in ("thinking", "reasoning")
-    )
-    texte = (
-        b.get("text") or b.get("refusal") or ""
-        for b in bloecke
-        if b.get("type") not in ("thinking", "reasoning")
-    )
+    return nachricht | dict.fromkeys(namen) | {"tool_calls": aufrufe}
+
+
+def _antwort(eintrag: dict[str, Any], danach: list[Any]) -> dict[str, Any]:
+    nachricht = lies_nachricht(_mit_aufrufliste(eintrag), streng=True)
+    kennungen = [aufruf.id for aufruf in nachricht.aufrufe]
+    gefundene = [ergebnis for n in map(lies_nachricht, danach) for ergebnis in n.ergebnisse]
     return {
-        "roh_inhalt": "".join(map(str, texte)),
-        "denken": "".join(g for g in gedanken if isinstance(g, str)) or None,
-        "aufrufe": [{"name": r.name, "arguments": r.arguments} for r in map(rohaufruf, eintraege)],
-        **ergebnisfelder(ergebnisse),
+        "roh_inhalt": nachricht.text,
+        "denken": nachricht.denken or None,
+        "aufrufe": [{"name": a.name, "arguments": a.arguments} for a in nachricht.aufrufe],
+        **ergebnisfelder(ordne_zu(kennungen, [], gefundene) if kennungen else gefundene),
     }
 
 
@@ -100,10 +78,9 @@ def _mit_bekannter_rolle(nachricht: Any) -> dict[str, Any]:
     """A message of an unknown role may be the model's, and its calls must not go unseen."""
     if not (isinstance(nachricht, dict) and isinstance(nachricht.get("role"), str)):
         raise Zeilenfehler(f"expected a message with a `role`, found {als_text(nachricht)[:60]}")
-    if (rolle := nachricht["role"].strip().lower()) not in _ROLLEN:
-        raise Zeilenfehler(f"the role {als_text(rolle)[:60]} is none of {', '.join(_ROLLEN)}")
-    flagge = {"is_error": True} if rolle in WERKZEUGROLLEN and ist_fehler(nachricht) else {}
-    return nachricht | {"role": rolle} | flagge
+    if (rolle := nachricht["role"].strip().lower()) not in ROLLEN:
+        raise Zeilenfehler(f"the role {als_text(rolle)[:60]} is none of {', '.join(ROLLEN)}")
+    return nachricht | {"role": rolle}
 
 
 def lies_nachrichten(wert: Any) -> list[dict[str, Any]]:
@@ -113,7 +90,7 @@ def lies_nachrichten(wert: Any) -> list[dict[str, Any]]:
 
 
 def schritte_in(nachrichten: list[dict[str, Any]]) -> list[Gespraechsschritt]:
-    stellen = [n for n, nachricht in enumerate(nachrichten) if nachricht["role"] in MODELLROLLEN]
+    stellen = [n for n, nachricht in enumerate(nachrichten) if rolle_von(nachricht) is Rolle.MODELL]
     if not stellen:
         raise Zeilenfehler("the conversation has no message of the role assistant")
     return [

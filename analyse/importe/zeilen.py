@@ -8,12 +8,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import takewhile
 from typing import Any
 
+from analyse.begriffe import Rolle
 from analyse.geheimnisse import schwaerze
 from analyse.grenzen import MAX_FEHLERTEXT
 from analyse.importe.funde import Fremdantwort, Fremdgespraech, kennzahl
 from analyse.protokoll.format import FORMAT, als_roh, anfragefelder, zeittext
 from analyse.schnittstellen.lesen.anfrage import fallkennung, gespraech
-from analyse.schnittstellen.schnittstelle import MODELLROLLEN, SYSTEMROLLEN
+from analyse.schnittstellen.lesen.bauplan import rolle_von
 
 Zeilenwerte = dict[str, Any]
 # All answers without a question are rounds of this one case, so that two such traces compare.
@@ -45,11 +46,11 @@ def _aus_antwort(antwort: Fremdantwort) -> Zeilenwerte:
     }
 
 
-def _neues_in(verlauf: Sequence[int], rollen: list[str]) -> list[int]:
+def _neues_in(verlauf: Sequence[int], rollen: list[Rolle]) -> list[int]:
     """Of a history, only the system prompt, the model's previous turn and what followed it."""
     von_hinten = reversed(range(len(verlauf)))
-    ab = next((n for n in von_hinten if rollen[verlauf[n]] in MODELLROLLEN), 0)
-    auftakt = takewhile(lambda stelle: rollen[stelle] in SYSTEMROLLEN, verlauf if ab else ())
+    ab = next((n for n in von_hinten if rollen[verlauf[n]] is Rolle.MODELL), 0)
+    auftakt = takewhile(lambda stelle: rollen[stelle] is Rolle.SYSTEM, verlauf if ab else ())
     return [*auftakt, *verlauf[ab:]]
 
 
@@ -91,7 +92,7 @@ def _aus_gespraech(fund: Fremdgespraech, ganze_anfragen: bool) -> Iterator[Zeile
     werte = schwaerze(ganzes, fund.geheime).felder()
     schritte, anfrage = werte.pop("schritte"), werte.pop("anfrage")
     nachrichten, rahmen = list(map(als_roh, anfrage.pop("messages"))), anfragefelder(anfrage)
-    rollen = [nachricht["role"] for nachricht in fund.nachrichten]
+    rollen = list(map(rolle_von, fund.nachrichten))
     verlaeufe = [schritt.verlauf for schritt in fund.schritte]
     orte = _orte(werte, nachrichten, verlaeufe)
     for nummer, (schritt, verlauf, ort) in enumerate(zip(schritte, verlaeufe, orte, strict=True)):

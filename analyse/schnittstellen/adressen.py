@@ -88,12 +88,8 @@ def dauerhafte_abfrage(url: str) -> str | None:
 
 def ueblicher_pfad(anfrage: dict[str, Any]) -> str:
     """For a line that has none."""
-    werkzeuge = anfrage.get("tools")
-    if isinstance(werkzeuge, list) and any(
-        isinstance(w, dict) and "input_schema" in w for w in werkzeuge
-    ):
-        return "/v1/messages"
-    return "/v1/responses" if "input" in anfrage else f"/v1{CHATPFAD}"
+    pfade = (schnittstelle.ueblicher_pfad(anfrage) for schnittstelle in SCHNITTSTELLEN)
+    return next(filter(None, pfade), f"/v1{CHATPFAD}")
 
 
 def _ort_unter(teile: Modellpfad, basis: str) -> str:

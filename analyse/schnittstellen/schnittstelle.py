@@ -8,22 +8,17 @@ from msgspec import Struct
 from analyse.begriffe import Antwort, Ende
 from analyse.fehler import Eingabefehler, Zeilenfehler
 from analyse.protokoll.felder import ganzzahl
+from analyse.schnittstellen.bausteine import Koerper as Koerper
+from analyse.schnittstellen.bausteine import Verlaufsform, als_objekt
 from analyse.schnittstellen.ereignisse import Ereignisse
 
 SYSTEMROLLEN = ("system", "developer")
-MODELLROLLEN = ("assistant", "model")
-WERKZEUGROLLEN = ("tool", "function", "ipython")
 # Without native tools, the schemas follow the system prompt behind this mark.
 WERKZEUGABSCHNITT = "# Tools\n\nThese are the tools, one JSON schema per line:\n"
 
-Koerper = dict[str, Any]
-
 
 def ist_system(nachricht: Any) -> bool:
-    """A list of further tools has such a role too, and is no prompt."""
-    if not isinstance(nachricht, dict) or nachricht.get("type") == "additional_tools":
-        return False
-    return nachricht.get("role") in SYSTEMROLLEN
+    return als_objekt(nachricht).get("role") in SYSTEMROLLEN
 
 
 def mit_systemnachricht(anfrage: Koerper, auftakt: str) -> Koerper:
@@ -80,6 +75,7 @@ class Schnittstelle(Struct, frozen=True, kw_only=True):
     grenze: tuple[tuple[str, ...], ...]
     auftakt: tuple[str, ...] = ()
     gespraech: tuple[str, ...] = ("messages",)
+    verlauf: Verlaufsform
     mit_auftakt: Callable[[Koerper, str], Koerper] = mit_systemnachricht
     werkzeugort: tuple[str, ...] = ("tools",)
     # One tool in the interface's shape, from the chat form's `function`; and the list of them.
@@ -91,6 +87,8 @@ class Schnittstelle(Struct, frozen=True, kw_only=True):
     fortsetzung: tuple[str, ...] = ()  # with one of these, it asks for the rest of an answer
 
     adressen: tuple[Adresse, ...]
+    # For a request that was stored without a path: the usual one, if it looks like one of these.
+    ueblicher_pfad: Callable[[Koerper], str | None] = lambda anfrage: None
 
 
 def nach_grund(gruende: dict[Ende, str]) -> dict[str, Ende]:

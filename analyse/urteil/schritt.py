@@ -12,7 +12,8 @@ from analyse.begriffe import UNZUGESTELLT, Befund, Fortgang, Werkzeugergebnis
 from analyse.jsonwerte import lade
 from analyse.protokoll.zeile import Zeile
 from analyse.schnittstellen.lesen.anfrage import gespraech
-from analyse.schnittstellen.lesen.verlauf import ergebnistext, letzte_ergebnisse
+from analyse.schnittstellen.lesen.nachrichten import ergebnistext
+from analyse.schnittstellen.lesen.verlauf import letzte_ergebnisse
 from analyse.urteil.beurteilung import BeurteilteZeile
 from analyse.urteil.versuche import Versuch, nebenversuche_in, versuche_im_verlauf, versuche_in
 

@@ -11,8 +11,6 @@ from analyse.erwartung.regeln import passt_auf
 from analyse.erwartung.rundenziel import lies_ziel
 from analyse.fehler import Zeilenfehler
 from analyse.protokoll.aufrufe import Aufruffehler, lies_aufruf
-from analyse.schnittstellen.lesen.nachrichten import text_in
-from analyse.schnittstellen.lesen.spur import rohaufrufe_in
 from analyse.schnittstellen.lesen.verlauf import letzte_modellnachrichten
 from analyse.urteil.beurteilung import BeurteilteZeile
 
@@ -68,6 +66,6 @@ def versuche_im_verlauf(beurteilt: BeurteilteZeile, zuege: int) -> Iterator[Vers
     zeile = beurteilt.zeile
     fragen = zeile.erwartung.fragen or 1
     for nachricht in letzte_modellnachrichten(zeile.anfrage.koerper, fragen, zuege):
-        yield from map(_nativer, rohaufrufe_in(nachricht))
-        if nachricht.get("type") != "reasoning" and (text := text_in(nachricht)):
+        yield from map(_nativer, (*nachricht.aufrufe, *nachricht.anbieteraufrufe))
+        if text := nachricht.text:
             yield from _im_text(text, beurteilt.lies(text), beurteilt)

@@ -17,7 +17,7 @@ from analyse.auswertung.seitendaten.akte import (
 )
 from analyse.auswertung.seitendaten.kuerzung import Kuerzung
 from analyse.auswertung.transkript import Ausfuehrung, Wortwechsel, transkript
-from analyse.begriffe import Aufruf, Befund
+from analyse.begriffe import Aufruf, Befund, Rolle
 from analyse.erwartung.aufruftext import als_aufruftext
 from analyse.erwartung.regeln import Regeln
 from analyse.erwartung.rundenziel import lies_worte, rundenziel_aus
@@ -26,7 +26,7 @@ from analyse.jsonwerte import als_text, normalform
 from analyse.laeufe.gespraeche import Verlauf
 from analyse.protokoll.zeile import Anfragebeleg
 from analyse.schnittstellen.lesen.anfrage import gespraech, nachrichten_in
-from analyse.schnittstellen.lesen.nachrichten import rolle_von
+from analyse.schnittstellen.lesen.bauplan import rolle_von
 from analyse.urteil.aufrufdiff import (
     Fehlstelle,
     fehlstellen_der_antwort,
@@ -74,6 +74,9 @@ def _wie_gekommen(schritt: BeurteilteZeile) -> Iterator[str]:
     for roh in schritt.antwort.aufrufe if schritt.urteil.bruch else ():
         argumente = roh.arguments if isinstance(roh.arguments, str) else als_text(roh.arguments)
         yield f"{roh.name} {argumente}"
+
+
+_ROLLENNAMEN = dict(zip(Rolle, ("system", "user", "assistant", "tool"), strict=True))
 
 
 def _nachrichtentext(nachricht: Any) -> str:
@@ -190,7 +193,9 @@ class Aktenfuehrer(Struct):
 
     def _vorgeschichte(self, anfrage: Anfragebeleg) -> list[Nachricht]:
         return [
-            Nachricht(rolle_von(nachricht), self.kurz.text(_nachrichtentext(nachricht)))
+            Nachricht(
+                _ROLLENNAMEN[rolle_von(nachricht)], self.kurz.text(_nachrichtentext(nachricht))
+            )
             for nachricht in nachrichten_in(anfrage.koerper)
         ]
 

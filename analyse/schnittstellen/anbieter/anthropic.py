@@ -4,12 +4,24 @@ from typing import Any
 
 from msgspec import Struct, to_builtins
 
-from analyse.begriffe import Antwort, Ende, Rohaufruf
+from analyse.begriffe import Antwort, Ende, Rohaufruf, Rolle
 from analyse.protokoll.format import als_roh, objekt_in
 from analyse.schnittstellen.anbieter.bedrock import MODELLPFAD
 from analyse.schnittstellen.aufrufstuecke import argumenttext
+from analyse.schnittstellen.bausteine import (
+    Bauart,
+    Gedanke,
+    Rueckgabe,
+    Verlaufsform,
+    VomAnbieter,
+    Widerruf,
+    als_kennung,
+    als_liste,
+    als_objekt,
+    anbieterergebnis,
+    ist_geflaggt,
+)
 from analyse.schnittstellen.ereignisse import Ereignisse
-from analyse.schnittstellen.lesen.nachrichten import als_nachrichten
 from analyse.schnittstellen.lesen.serverfehler import OHNE_STOPP
 from analyse.schnittstellen.schnittstelle import (
     Adresse,
@@ -130,6 +142,45 @@ def _kopfzeilen(schluessel: str | None) -> dict[str, str]:
     return bearer(schluessel) | eigene | {"anthropic-version": _VERSION}
 
 
+def _ueblicher_pfad(anfrage: Koerper) -> str | None:
+    werkzeuge = map(als_objekt, als_liste(anfrage.get("tools")))
+    return "/v1/messages" if any("input_schema" in werkzeug for werkzeug in werkzeuge) else None
+
+
+def _aufruf(block: Koerper) -> Rohaufruf:
+    return Rohaufruf(block.get("name"), block.get("input"), als_kennung(block.get("id")))
+
+
+def _rueckgabe(block: Koerper) -> list[Any]:
+    inhalt, kennung = block.get("content"), block.get("tool_use_id")
+    return [Rueckgabe(block, inhalt, kennung, gescheitert=ist_geflaggt(block))]
+
+
+def _dokument(teil: Koerper) -> Any:
+    quelle = als_objekt(teil.get("source"))
+    return (
+        quelle.get("data") if (teil["type"], quelle.get("type")) == ("document", "text") else None
+    )
+
+
+_VERLAUF = Verlaufsform(
+    arten={
+        "tool_use": Bauart(lambda block: [_aufruf(block)]),
+        "tool_result": Bauart(_rueckgabe, Rolle.WERKZEUG),
+        "_tool_use": Bauart(lambda block: [VomAnbieter(block, _aufruf(block))]),
+        "_result": Bauart(anbieterergebnis),
+        # A user may bring one along, as a part of the question.
+        "search_result": Bauart(lambda block: [*anbieterergebnis(block), block.get("content")]),
+        "thinking": Bauart(lambda block: [Gedanke(block.get("thinking") or block.get("text"))]),
+        "redacted_thinking": Bauart(lambda block: []),
+        "fallback": Bauart(lambda block: [Widerruf()]),
+    },
+    ergebnisarten=("_result",),
+    medienfelder=("source",),
+    kennfelder=("tool_use_id",),
+    dokument=_dokument,
+)
+
 ANTHROPIC = Schnittstelle(
     name="Anthropic Messages",
     erkennt=lambda ereignis: (
@@ -148,9 +199,11 @@ ANTHROPIC = Schnittstelle(
     auftakt=("system",),
     mit_auftakt=lambda anfrage, auftakt: anfrage | {"system": auftakt},
     werkzeug=_werkzeug,
+    ueblicher_pfad=_ueblicher_pfad,
     gedaechtnis=Gedaechtnis(
-        (("thread", "previous_message_id"),), (), als_nachrichten, _zug, ("system", "tools")
+        (("thread", "previous_message_id"),), (), als_liste, _zug, ("system", "tools")
     ),
+    verlauf=_VERLAUF,
     adressen=(
         Adresse("/messages", eigenes_v1=True, kopfzeilen=_kopfzeilen),
         # Vertex and Bedrock take the requests of other models there too, such as embeddings.

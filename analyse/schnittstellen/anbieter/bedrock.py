@@ -6,6 +6,16 @@ from typing import Any
 from msgspec import Struct
 
 from analyse.begriffe import Antwort, Ende, Rohaufruf
+from analyse.jsonwerte import als_text
+from analyse.schnittstellen.bausteine import (
+    Gedanke,
+    Rueckgabe,
+    Verlaufsform,
+    VomAnbieter,
+    als_kennung,
+    als_objekt,
+    ist_geflaggt,
+)
 from analyse.schnittstellen.ereignisse import Ereignisse
 from analyse.schnittstellen.lesen.serverfehler import OHNE_STOPP, fehlertext
 from analyse.schnittstellen.schnittstelle import Adresse, Koerper, Schnittstelle, tokens, verbinde
@@ -132,6 +142,34 @@ def _werkzeug(funktion: Koerper) -> Koerper:
     return {"toolSpec": felder | {"inputSchema": {"json": schema}}}
 
 
+def _aufruf(block: Koerper) -> list[Any]:
+    teil = als_objekt(block["toolUse"])
+    aufruf = Rohaufruf(teil.get("name"), teil.get("input"), als_kennung(teil.get("toolUseId")))
+    return [VomAnbieter(block, aufruf) if teil.get("type") == "server_tool_use" else aufruf]
+
+
+def _rueckgabe(block: Koerper) -> list[Any]:
+    """Its blocks hold a text or any JSON."""
+    inhalt = (teil := als_objekt(block["toolResult"])).get("content")
+    if isinstance(inhalt, list) and all(isinstance(stueck, dict) for stueck in inhalt):
+        werte = [stueck[feld] for stueck in inhalt for feld in ("text", "json") if feld in stueck]
+        inhalt = "\n".join(wert if isinstance(wert, str) else als_text(wert) for wert in werte)
+    return [Rueckgabe(block, inhalt, teil.get("toolUseId"), gescheitert=ist_geflaggt(teil))]
+
+
+_VERLAUF = Verlaufsform(
+    schluessel={
+        "toolUse": _aufruf,
+        "toolResult": _rueckgabe,
+        "reasoningContent": lambda b: [
+            Gedanke(als_objekt(b["reasoningContent"]).get("reasoningText"))
+        ],
+    },
+    textfelder=("guardContent", "citationsContent"),
+    medienschluessel=("image", "audio", "video", "document"),
+    kennfelder=("toolUseId",),
+)
+
 BEDROCK = Schnittstelle(
     name="Bedrock Converse",
     erkennt=lambda ereignis: not ereignis.keys().isdisjoint(_KENNZEICHEN),
@@ -145,5 +183,6 @@ BEDROCK = Schnittstelle(
     mit_auftakt=lambda anfrage, auftakt: anfrage | {"system": [{"text": auftakt}]},
     werkzeugort=("toolConfig", "tools"),
     werkzeug=_werkzeug,
+    verlauf=_VERLAUF,
     adressen=(Adresse(f"{MODELLPFAD}/converse", neben_v1=True, kodiert_modell=True),),
 )

@@ -4,13 +4,29 @@ from typing import Any
 
 from msgspec import Struct
 
-from analyse.begriffe import Antwort, Ende
+from analyse.begriffe import Antwort, Ende, Rohaufruf, Rolle
 from analyse.fehler import Zeilenfehler
+from analyse.protokoll.aufrufe import rohaufruf
 from analyse.schnittstellen.aufrufstuecke import Aufrufstueck, Funktion, aufrufe_aus
+from analyse.schnittstellen.bausteine import (
+    ERGEBNISMARKE,
+    Bauart,
+    Gedanke,
+    Rueckgabe,
+    Unbekanntes,
+    Verlaufsform,
+    als_kennung,
+    als_liste,
+    als_objekt,
+    denkfeld,
+    ist_geflaggt,
+)
 from analyse.schnittstellen.ereignisse import Ereignisse
 from analyse.schnittstellen.lesen.serverfehler import OHNE_STOPP, fehlertext, verschweigt_fehler
 from analyse.schnittstellen.schnittstelle import (
+    SYSTEMROLLEN,
     Adresse,
+    Koerper,
     Schnittstelle,
     bearer,
     nach_grund,
@@ -152,6 +168,57 @@ _STOPPGRUENDE = {
 }
 _PFADE = "(?:/chat)?/completions"
 
+
+def _aufruf(eintrag: Any) -> Rohaufruf | Unbekanntes:
+    if not isinstance(eintrag, dict):
+        return Unbekanntes(eintrag)
+    kennung, freitext = als_kennung(eintrag.get("id")), als_objekt(eintrag.get("custom"))
+    if freitext.get("name"):
+        return Rohaufruf(freitext["name"], {"input": freitext.get("input") or ""}, kennung)
+    aufruf = rohaufruf(eintrag)
+    return Rohaufruf(aufruf.name, aufruf.arguments, kennung)
+
+
+def _alter_aufruf(nachricht: Koerper) -> list[Any]:
+    """Some servers fill this field with empty values, or repeat `tool_calls` in it."""
+    aufruf = nachricht["function_call"]
+    leer = isinstance(aufruf, dict) and not any(aufruf.values())
+    return [] if leer or nachricht.get("tool_calls") else [_aufruf(aufruf)]
+
+
+def _vom_werkzeug(nachricht: Koerper) -> list[Any]:
+    """One that only wraps its results, as parts or behind marks, is not a result itself."""
+    inhalt, kennung = nachricht.get("content"), nachricht.get("tool_call_id")
+    markiert = isinstance(inhalt, str) and inhalt.startswith(ERGEBNISMARKE) and not kennung
+    if markiert or "parts" in nachricht:
+        return [nachricht.get("content", nachricht.get("parts"))]
+    name = nachricht.get("name") or nachricht.get("tool_name")
+    return [Rueckgabe(nachricht, inhalt, kennung, name, ist_geflaggt(nachricht))]
+
+
+_VERLAUF = Verlaufsform(
+    rollen={
+        **dict.fromkeys(SYSTEMROLLEN, Bauart(rolle=Rolle.SYSTEM)),
+        "user": Bauart(rolle=Rolle.NUTZER),
+        "assistant": Bauart(),
+        **dict.fromkeys(("tool", "function", "ipython"), Bauart(_vom_werkzeug, Rolle.WERKZEUG)),
+    },
+    arten={
+        "text": Bauart(),
+        "refusal": Bauart(lambda teil: [teil.get("refusal") or teil.get("text")]),
+    },
+    beifelder={
+        "tool_calls": lambda n: list(map(_aufruf, als_liste(n["tool_calls"]))),
+        "function_call": _alter_aufruf,
+        "refusal": lambda n: [] if n.get("content") else [n["refusal"]],
+        "reasoning_content": denkfeld("reasoning_content"),
+        "reasoning": lambda n: [] if n.get("reasoning_content") else [Gedanke(n["reasoning"])],
+    },
+    textfelder=("content", "text"),
+    medienfelder=("image_url", "input_audio"),
+    kennfelder=("id", "tool_call_id"),
+)
+
 CHAT = Schnittstelle(
     name="Chat Completions",
     erkennt=lambda ereignis: "choices" in ereignis,
@@ -160,6 +227,7 @@ CHAT = Schnittstelle(
     # llama.cpp prefers its own name.
     grenze=(("n_predict",), ("max_completion_tokens",), ("max_tokens",)),
     gespraech=("messages", "prompt"),
+    verlauf=_VERLAUF,
     adressen=(
         Adresse(_PFADE),
         Adresse(f"(?P<ort>/deployments/(?P<modell>[^/]+)){_PFADE}", kopfzeilen=_fuer_azure),

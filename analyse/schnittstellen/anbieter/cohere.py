@@ -1,16 +1,22 @@
 """Cohere's chat, version 2."""
 
-from typing import Any, TypeVar
+from typing import Any
 
 from msgspec import Struct
 
 from analyse.begriffe import Antwort, Ende
 from analyse.schnittstellen.aufrufstuecke import Aufrufstueck, aufrufe_aus
+from analyse.schnittstellen.bausteine import (
+    Verlaufsform,
+    als_liste,
+    als_objekt,
+    denkfeld,
+    ohne_huelle,
+)
 from analyse.schnittstellen.ereignisse import Ereignisse
 from analyse.schnittstellen.lesen.serverfehler import OHNE_STOPP
-from analyse.schnittstellen.schnittstelle import Adresse, Schnittstelle, tokens, verbinde
+from analyse.schnittstellen.schnittstelle import Adresse, Koerper, Schnittstelle, tokens, verbinde
 
-T = TypeVar("T")
 _ANFAENGE = ("message-start", "content-delta", "tool-plan-delta", "tool-call-start", "message-end")
 
 
@@ -38,10 +44,6 @@ class _Ereignis(Struct):
     usage: Any = None
 
 
-def _alle(wert: list[T] | T | None) -> list[T]:
-    return wert if isinstance(wert, list) else [] if wert is None else [wert]
-
-
 def _lies(rohe: Ereignisse, erstes: dict[str, Any]) -> Antwort:
     teile: list[_Teil] = []
     stuecke: list[Aufrufstueck] = []
@@ -52,8 +54,8 @@ def _lies(rohe: Ereignisse, erstes: dict[str, Any]) -> Antwort:
         if nachricht := inhalt.message:
             gesagt = nachricht.content
             teile.append(_Teil(thinking=nachricht.tool_plan))
-            teile += [_Teil(gesagt)] if isinstance(gesagt, str) else _alle(gesagt)
-            for stueck in _alle(nachricht.tool_calls):
+            teile += [_Teil(gesagt)] if isinstance(gesagt, str) else als_liste(gesagt)
+            for stueck in als_liste(nachricht.tool_calls):
                 stueck.index = ereignis.index
                 stuecke.append(stueck)
     stopp = schluss.finish_reason
@@ -73,6 +75,13 @@ def _erkennt(ereignis: dict[str, Any]) -> bool:
     return ereignis.get("type") in _ANFAENGE or {"finish_reason", "message"} <= ereignis.keys()
 
 
+def _dokument(teil: Koerper) -> Any:
+    """It holds a text or an object."""
+    return ohne_huelle(als_objekt(teil.get("document")).get("data"))
+
+
+_VERLAUF = Verlaufsform(beifelder={"tool_plan": denkfeld("tool_plan")}, dokument=_dokument)
+
 COHERE = Schnittstelle(
     name="Cohere v2",
     erkennt=_erkennt,
@@ -84,5 +93,6 @@ COHERE = Schnittstelle(
         "type": "function",
         "function": {name: wert for name, wert in funktion.items() if name != "strict"},
     },
+    verlauf=_VERLAUF,
     adressen=(Adresse("/v2/chat", neben_v1=True),),
 )

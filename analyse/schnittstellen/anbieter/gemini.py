@@ -7,6 +7,17 @@ from msgspec import Struct, field
 
 from analyse.begriffe import Antwort, Ende, Rohaufruf
 from analyse.fehler import Zeilenfehler
+from analyse.schnittstellen.bausteine import (
+    Bauart,
+    Gedanke,
+    Rueckgabe,
+    Unbekanntes,
+    Verlaufsform,
+    als_kennung,
+    als_liste,
+    als_objekt,
+    ohne_huelle,
+)
 from analyse.schnittstellen.ereignisse import Ereignisse
 from analyse.schnittstellen.schnittstelle import (
     Adresse,
@@ -113,6 +124,48 @@ _STOPPGRUENDE = {
     " finish_reason_unspecified",
 }
 
+
+def _aufruf(teil: Koerper) -> list[Any]:
+    aufruf = als_objekt(teil.get("functionCall") or teil.get("function_call"))
+    return [Rohaufruf(aufruf.get("name"), aufruf.get("args"), als_kennung(aufruf.get("id")))]
+
+
+def _rueckgabe(teil: Koerper) -> list[Any]:
+    antwort = als_objekt(teil.get("functionResponse") or teil.get("function_response"))
+    wert = antwort.get("response")
+    gescheitert = bool(als_objekt(wert).get("error"))
+    return [Rueckgabe(teil, ohne_huelle(wert), antwort.get("id"), antwort.get("name"), gescheitert)]
+
+
+_FUNKTIONSTEILE = {
+    **dict.fromkeys(("functionCall", "function_call"), _aufruf),
+    **dict.fromkeys(("functionResponse", "function_response"), _rueckgabe),
+}
+
+
+def _neben_anderem_inhalt(nachricht: Koerper) -> list[Any]:
+    """There, `parts` may repeat the words, and may have calls and results of their own."""
+    if nachricht.keys().isdisjoint(("content", "text")):
+        return []
+    teile = map(als_objekt, als_liste(nachricht["parts"]))
+    return [
+        Unbekanntes(nachricht["parts"]),
+        *(t for t in teile if any(map(t.get, _FUNKTIONSTEILE))),
+    ]
+
+
+_VERLAUF = Verlaufsform(
+    rollen={"model": Bauart()},
+    beifelder={"parts": _neben_anderem_inhalt},
+    schluessel={
+        **_FUNKTIONSTEILE,
+        # A call may carry this flag too, and stays a call.
+        "thought": lambda t: [Gedanke(t["text"])] if t.get("text") else [t | {"thought": None}],
+    },
+    textfelder=("parts",),
+    medienfelder=("inlineData",),
+)
+
 GEMINI = Schnittstelle(
     name="Gemini",
     erkennt=lambda ereignis: "candidates" in ereignis or "promptFeedback" in ereignis,
@@ -127,6 +180,7 @@ GEMINI = Schnittstelle(
     werkzeug=_werkzeug,
     werkzeugliste=lambda funktionen: [{"functionDeclarations": funktionen}],
     fortsetzung=("continuationToken", "continuation_token"),
+    verlauf=_VERLAUF,
     adressen=(
         Adresse(
             "/(?:models|tunedModels|endpoints)/(?P<modell>[^/:]+):(?:streamG|g)enerateContent",

@@ -4,12 +4,22 @@ from typing import Any
 
 from msgspec import Struct, to_builtins
 
-from analyse.begriffe import Antwort, Ende, Rohaufruf
+from analyse.begriffe import Antwort, Ende, Rohaufruf, Rolle
 from analyse.fehler import Zeilenfehler
 from analyse.protokoll.format import als_roh, objekt_in
 from analyse.schnittstellen.anbieter.gemini import google_schluessel
+from analyse.schnittstellen.bausteine import (
+    Bauart,
+    Medium,
+    Rueckgabe,
+    Verlaufsform,
+    als_liste,
+    als_objekt,
+    denkfeld,
+    ist_geflaggt,
+    ohne_huelle,
+)
 from analyse.schnittstellen.ereignisse import Ereignisse
-from analyse.schnittstellen.lesen.nachrichten import als_nachrichten
 from analyse.schnittstellen.lesen.serverfehler import OHNE_STOPP, fehlertext
 from analyse.schnittstellen.schnittstelle import (
     Adresse,
@@ -22,6 +32,7 @@ from analyse.schnittstellen.schnittstelle import (
 
 _EREIGNISSE = ("interaction.created", "interaction.completed", "step.start", "step.delta")
 _EINGABEN = ("user_input", "function_result")
+_MEDIEN = ("image", "audio", "video", "document")
 
 
 class _Teil(Struct):
@@ -146,11 +157,40 @@ def _zug(rohe: Ereignisse) -> list[Koerper]:
     return list(to_builtins(schritte))
 
 
-def _eintraege(eingabe: Any) -> list[Any]:
-    return als_nachrichten(
-        {"type": "text", "text": eingabe} if isinstance(eingabe, str) else eingabe
-    )
+def _mit_nutzerschritt(verlauf: list[Any]) -> list[Any]:
+    """The parts of the user's message may stand in place of a history."""
+    erster = als_objekt(verlauf[0]) if verlauf else {}
+    sind_teile = "role" not in erster and erster.get("type") in ("text", *_MEDIEN)
+    return [{"type": "user_input", "content": verlauf}] if sind_teile else verlauf
 
+
+def _eintraege(eingabe: Any) -> list[Any]:
+    eingabe = {"type": "text", "text": eingabe} if isinstance(eingabe, str) else eingabe
+    return _mit_nutzerschritt(als_liste(eingabe))
+
+
+def _vom_nutzer(schritt: Koerper) -> list[Any]:
+    teile = als_liste(schritt.get("content", schritt.get("text")))
+    return [Medium(teil) if als_objekt(teil).get("type") in _MEDIEN else teil for teil in teile]
+
+
+def _rueckgabe(schritt: Koerper) -> list[Any]:
+    """A text is taken both bare and in Gemini's wrapper."""
+    inhalt, kennung = ohne_huelle(schritt.get("result")), schritt.get("call_id")
+    return [Rueckgabe(schritt, inhalt, kennung, schritt.get("name"), ist_geflaggt(schritt))]
+
+
+# Its calls are spelled as in Responses.
+_VERLAUF = Verlaufsform(
+    arten={
+        "system_input": Bauart(rolle=Rolle.SYSTEM),
+        "user_input": Bauart(_vom_nutzer, Rolle.NUTZER),
+        "model_output": Bauart(),
+        "thought": Bauart(denkfeld("summary")),
+        "function_result": Bauart(_rueckgabe, Rolle.WERKZEUG),
+    },
+    eintraege=_mit_nutzerschritt,
+)
 
 INTERACTIONS = Schnittstelle(
     name="Gemini Interactions",
@@ -170,6 +210,7 @@ INTERACTIONS = Schnittstelle(
     },
     nachgeladen={"system_input": "added_tools", "tool_search_result": "result"},
     gedaechtnis=Gedaechtnis((("previous_interaction_id",),), (), _eintraege, _zug),
+    verlauf=_VERLAUF,
     adressen=(
         Adresse(
             "/interactions", verlangt=("model", "agent", "input"), kopfzeilen=google_schluessel

@@ -7,6 +7,10 @@ from msgspec.structs import asdict
 
 from analyse.begriffe import Antwort, Ende
 from analyse.protokoll.aufrufe import rohaufruf
+from analyse.schnittstellen.bausteine import (
+    Verlaufsform,
+    denkfeld,
+)
 from analyse.schnittstellen.ereignisse import Ereignisse
 from analyse.schnittstellen.lesen.serverfehler import OHNE_STOPP
 from analyse.schnittstellen.schnittstelle import (
@@ -69,5 +73,6 @@ OLLAMA = Schnittstelle(
     stoppgruende={"length": Ende.LIMIT, "load": Ende.ABBRUCH, "unload": Ende.ABBRUCH},
     grenze=(("options", "num_predict"),),
     mit_auftakt=_mit_auftakt,
+    verlauf=Verlaufsform(beifelder={"thinking": denkfeld("thinking")}),
     adressen=(Adresse("/api/(?:chat|generate)", neben_v1=True),),
 )

@@ -1,18 +1,30 @@
-"""The items of a Response, and which of them are calls that the application has to run."""
+"""The items of a Response or of its history, and which are calls for the application to run."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from operator import attrgetter
 from typing import Any
 
-from msgspec import UNSET, Struct, ValidationError, convert
+from msgspec import UNSET, Struct
 
-from analyse.begriffe import Rohaufruf
+from analyse.begriffe import Rohaufruf, Rolle
 from analyse.fehler import Zeilenfehler
 from analyse.grenzen import MAX_AUFRUFE, ZU_VIELE
 from analyse.protokoll.werkzeuge import CLIENTWERKZEUGE
+from analyse.schnittstellen.bausteine import (
+    Bauart,
+    Gedanke,
+    Rueckgabe,
+    Verlaufsform,
+    VomAnbieter,
+    als_kennung,
+    als_liste,
+    als_objekt,
+    ist_geflaggt,
+)
+from analyse.schnittstellen.schnittstelle import Koerper
 
 _AUFRUFE = ("function_call", "custom_tool_call")
+_AUFRUFENDEN = ("_call", "_approval_request")
 _CLIENTAUFRUFE = tuple(f"{name}_call" for name in CLIENTWERKZEUGE)
 
 
@@ -38,6 +50,9 @@ class Eintrag(Struct, omit_defaults=True):
     actions: Any = None
     execution: Any = None
     environment: Any = None
+
+
+_FELDER = frozenset(Eintrag.__struct_fields__)
 
 
 def text_von(teile: list[_Teil] | str | None) -> str:
@@ -73,19 +88,15 @@ def offene_aufrufe(eintraege: list[Eintrag]) -> Iterator[Eintrag]:
     return (e for e in aufrufe if e.type != "shell_call" or e.call_id not in erledigte)
 
 
+def _anbieteraufruf(eintrag: Eintrag) -> Rohaufruf:
+    return Rohaufruf(eintrag.name or eintrag.type.removesuffix("_call"), eintrag.arguments)
+
+
 def anbieteraufrufe(eintraege: list[Eintrag]) -> Iterator[Rohaufruf]:
     offene = set(map(id, offene_aufrufe(eintraege)))
     for e in eintraege:
-        if e.type.endswith(("_call", "_approval_request")) and id(e) not in offene:
-            yield Rohaufruf(e.name or e.type.removesuffix("_call"), e.arguments)
-
-
-def clientaufruf(eintrag: dict[str, Any]) -> Rohaufruf | None:
-    """In a history, the call of a built-in tool that the application has run."""
-    with suppress(ValidationError):
-        if eintrag.get("type") in _CLIENTAUFRUFE and _ist_aufruf(e := convert(eintrag, Eintrag)):
-            return als_rohaufruf(e)
-    return None
+        if e.type.endswith(_AUFRUFENDEN) and id(e) not in offene:
+            yield _anbieteraufruf(e)
 
 
 def mit_gestreamten(schluss: list[Eintrag], gestreamte: list[Eintrag]) -> list[Eintrag]:
@@ -105,3 +116,50 @@ def mit_gestreamten(schluss: list[Eintrag], gestreamte: list[Eintrag]) -> list[E
         return schluss
     alle = (gefunden.get(nummer, aufruf) for nummer, aufruf in enumerate(aufrufe))
     return [*(e for e in schluss if not _ist_aufruf(e)), *alle, *uebrige]
+
+
+def _aufruf_im_verlauf(roh: Koerper) -> list[Any]:
+    """A call that the provider ran may hold its own result."""
+    eintrag = Eintrag(**{feld: wert for feld, wert in roh.items() if feld in _FELDER})
+    eintrag.type, eintrag.call_id = str(eintrag.type), als_kennung(eintrag.call_id or eintrag.id)
+    if _ist_aufruf(eintrag):
+        return [als_rohaufruf(eintrag)]
+    return [VomAnbieter(roh, _anbieteraufruf(eintrag), [roh.get("output"), roh.get("error")])]
+
+
+def _rueckgabe(roh: Koerper) -> list[Any]:
+    """A shell tells how each of its commands ended."""
+    inhalt = roh.get("output", roh.get("result"))
+    befehle = als_liste(inhalt) if roh["type"] == "shell_call_output" else ()
+    enden = (als_objekt(als_objekt(befehl).get("outcome")) for befehl in befehle)
+    gescheitert = ist_geflaggt(roh) or any(
+        e.get("exit_code") or e.get("type") == "timeout" for e in enden
+    )
+    return [Rueckgabe(roh, inhalt, roh.get("call_id"), roh.get("name"), gescheitert)]
+
+
+_ANWEISUNGEN = (
+    "additional_tools",
+    "configuration_update",
+    "current_time_reminder",
+    "compaction_trigger",
+)
+
+VERLAUF = Verlaufsform(
+    arten={
+        "message": Bauart(rolle=Rolle.NUTZER),
+        **dict.fromkeys(("input_text", "output_text"), Bauart()),
+        "reasoning": Bauart(
+            lambda e: [
+                Gedanke(e.get("content") or e.get("summary") or e.get("text") or e.get("thinking"))
+            ]
+        ),
+        **dict.fromkeys(_AUFRUFENDEN, Bauart(_aufruf_im_verlauf)),
+        "_output": Bauart(_rueckgabe, Rolle.WERKZEUG),
+        "mcp_approval_response": Bauart(rolle=Rolle.WERKZEUG),
+        **dict.fromkeys(_ANWEISUNGEN, Bauart(rolle=Rolle.SYSTEM)),
+    },
+    ergebnisarten=("_output", "mcp_call"),
+    kennfelder=("call_id",),
+    verweisarten=("item_reference",),
+)

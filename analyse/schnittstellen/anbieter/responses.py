@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from analyse.begriffe import Antwort, Ende
 from analyse.schnittstellen.anbieter.responseeintraege import (
+    VERLAUF,
     Eintrag,
     als_rohaufruf,
     anbieteraufrufe,
@@ -141,8 +142,10 @@ def _erkennt(ereignis: dict[str, Any]) -> bool:
 
 
 def _mit_auftakt(anfrage: Koerper, auftakt: str) -> Koerper:
+    """A list of further tools has the system's role too, and is no prompt."""
     if isinstance(eintraege := anfrage.get("input"), list):
-        anfrage = anfrage | {"input": [eintrag for eintrag in eintraege if not ist_system(eintrag)]}
+        uebrige = [e for e in eintraege if not ist_system(e) or e.get("type") == "additional_tools"]
+        anfrage = anfrage | {"input": uebrige}
     return anfrage | {"instructions": auftakt}
 
 
@@ -166,5 +169,7 @@ RESPONSES = Schnittstelle(
     gedaechtnis=Gedaechtnis(
         (("previous_response_id",),), (("conversation",), ("conversation", "id")), _eintraege, _zug
     ),
+    verlauf=VERLAUF,
     adressen=(Adresse("/responses"),),
+    ueblicher_pfad=lambda anfrage: "/v1/responses" if "input" in anfrage else None,
 )

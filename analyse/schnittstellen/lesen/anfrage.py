@@ -7,6 +7,7 @@ from typing import Any
 
 from msgspec import Raw, Struct
 
+from analyse.begriffe import Rolle
 from analyse.fehler import Zeilenfehler
 from analyse.grenzen import pruefe_tiefe
 from analyse.jsonwerte import als_text, lade, normalform, sauberes_json, schreibe
@@ -17,14 +18,13 @@ from analyse.protokoll.werkzeuge import Werkzeuge, werkzeuge_aus_json
 from analyse.protokoll.zeile import Anfragebeleg
 from analyse.schnittstellen.lesen.angebot import WERKZEUGFELDER, WERKZEUGHUELLEN, angebot_in
 from analyse.schnittstellen.lesen.antwort import SCHNITTSTELLEN
-from analyse.schnittstellen.lesen.nachrichten import als_nachrichten, rolle_von, text_in
-from analyse.schnittstellen.schnittstelle import MODELLROLLEN, SYSTEMROLLEN, WERKZEUGABSCHNITT
+from analyse.schnittstellen.lesen.bauplan import eintraege_in, rolle_von
+from analyse.schnittstellen.lesen.nachrichten import lies_nachricht, text_in
+from analyse.schnittstellen.schnittstelle import WERKZEUGABSCHNITT
 
 GRENZPFADE = tuple(dict.fromkeys(pfad for s in SCHNITTSTELLEN for pfad in s.grenze))
 AUFTAKTFELDER = tuple(dict.fromkeys(feld for s in SCHNITTSTELLEN for feld in s.auftakt))
 GESPRAECHSFELDER = tuple(dict.fromkeys(feld for s in SCHNITTSTELLEN for feld in s.gespraech))
-# Without native tools, results travel as a user's message behind this mark.
-ERGEBNISMARKE = "<tool_response>"
 
 ABGELEITET = "frage-"
 _ABGELEITET = re.compile(ABGELEITET + "[0-9a-f]{12}")
@@ -105,27 +105,29 @@ def lies_anfrage(beleg: Anfragebeleg, sonst: Werkzeuge | None) -> Anfrage:
 def nachrichten_in(koerper: dict[str, Raw]) -> list[Any]:
     for feld in GESPRAECHSFELDER:
         if feld in koerper:
-            return als_nachrichten(lade(koerper[feld]))
+            return eintraege_in(lade(koerper[feld]))
     return []
 
 
 def gespraech(koerper: dict[str, Raw]) -> Anfrageverlauf:
     auftakt = [text_in(lade(koerper[f])) for f in AUFTAKTFELDER if f in koerper]
-    fragen, zuege, bei_frage, beantwortete, vorige = [], 0, 0, 0, ""
-    for nachricht in nachrichten_in(koerper):
-        rolle = rolle_von(nachricht)
-        if rolle in SYSTEMROLLEN:
-            if (text := text_in(nachricht)) or "content" in nachricht:
-                auftakt.append(text)
-        elif rolle == "user":
-            if (text := text_in(nachricht)) and not text.startswith(ERGEBNISMARKE):
-                fragen.append(text)
-                bei_frage = zuege
-        elif rolle in MODELLROLLEN and rolle != vorige:
+    fragen, zuege, bei_frage, beantwortete, vorige = [], 0, 0, 0, Rolle.SYSTEM
+    for eintrag in nachrichten_in(koerper):
+        # Of most messages, only the role is needed.
+        if (rolle := rolle_von(eintrag)) is Rolle.SYSTEM:
+            auftakt.append(lies_nachricht(eintrag).text)
+        elif rolle is Rolle.NUTZER and (text := lies_nachricht(eintrag).text):
+            fragen.append(text)
+            bei_frage = zuege
+        elif rolle is Rolle.MODELL and rolle is not vorige:
             zuege, beantwortete = zuege + 1, len(fragen)
         vorige = rolle
     return Anfrageverlauf(
-        "\n".join(auftakt), fragen, zuege, zuege - bei_frage, len(fragen) - beantwortete
+        "\n".join(filter(None, auftakt)),
+        fragen,
+        zuege,
+        zuege - bei_frage,
+        len(fragen) - beantwortete,
     )
 
 
@@ -146,7 +148,7 @@ def was_gesagt_wurde(beleg: Anfragebeleg) -> str | None:
         return None
     eingabe, nachrichten = eingabe_von(beleg), nachrichten_in(beleg.koerper)
     # After the first question; as JSON, since each interface nests its results differently.
-    weitere = [n for n in nachrichten if rolle_von(n) not in MODELLROLLEN + SYSTEMROLLEN][1:]
+    weitere = [n for n in nachrichten if rolle_von(n) in (Rolle.NUTZER, Rolle.WERKZEUG)][1:]
     als_worte = als_text(weitere).replace("\\n", " ")
     return eingabe.frage and f"{eingabe.auftakt}\n{eingabe.frage}\n{als_worte}"
 

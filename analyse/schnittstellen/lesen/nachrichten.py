@@ -1,61 +1,125 @@
-"""One message of a request's history, on whichever interface: who says it, and its text."""
+"""One entry of a history as a typed message."""
 
 import hashlib
+from collections.abc import Iterator
 from typing import Any
 
-from analyse.jsonwerte import normalform
+from analyse.begriffe import Nachricht, Rohaufruf, Rolle, Werkzeugergebnis
+from analyse.fehler import Zeilenfehler
+from analyse.jsonwerte import als_text, normalform
+from analyse.protokoll.aufrufe import rohaufruf
+from analyse.protokoll.format import objekt_in
+from analyse.schnittstellen.bausteine import (
+    ERGEBNISMARKE,
+    Gedanke,
+    Koerper,
+    Medium,
+    Rueckgabe,
+    Unbekanntes,
+    VomAnbieter,
+    Widerruf,
+    als_kennung,
+    als_objekt,
+)
+from analyse.schnittstellen.lesen.bauplan import FORMEN, rolle_von, stuecke_in
 
-_MEDIEN = ("image", "audio", "video", "document")
-_MEDIENFELDER = ("image_url", "source", "inlineData", "input_audio")
-_TEXTFELDER = ("content", "text", "parts", "guardContent", "citationsContent")
-_ROLLEN = {
-    "message": "user",
-    "user_input": "user",
-    "system_input": "system",
-    "model_output": "assistant",
-    "function_result": "tool",
-}
+
+def _text_im_teil(teil: Koerper) -> str | None:
+    if isinstance(text := teil.get("text"), str):
+        return text
+    inhalte = (form.dokument(teil) for form in FORMEN)
+    return next((ergebnistext(inhalt) for inhalt in inhalte if inhalt is not None), None)
 
 
-def _medium(teil: dict[str, Any]) -> str:
+def ergebnistext(inhalt: Any) -> str:
+    """Parts of text are joined; any other value is its JSON."""
+    if isinstance(inhalt, list) and all("type" in als_objekt(teil) for teil in inhalt):
+        texte = [text for text in map(_text_im_teil, inhalt) if text is not None]
+        return "\n".join(texte) if texte else als_text(inhalt)
+    return inhalt if isinstance(inhalt, str) else "" if inhalt is None else als_text(inhalt)
+
+
+def _ergebnis(rueckgabe: Rueckgabe) -> Werkzeugergebnis:
+    text = ergebnistext(rueckgabe.inhalt)
+    # Frameworks pass on an MCP server's result whole, with its flag inside.
+    von_mcp = '"isError"' in text and objekt_in(text).get("isError") is True
+    kennung, name = als_kennung(rueckgabe.kennung), als_kennung(rueckgabe.name)
+    return Werkzeugergebnis(text, kennung, name, rueckgabe.gescheitert or von_mcp)
+
+
+def _markierte(text: str) -> list[str]:
+    bloecke = text.split(ERGEBNISMARKE)[1:]
+    return [block.partition("</tool_response>")[0].strip("\n") for block in bloecke]
+
+
+def _text(stuecke: list[Any]) -> str:
     """The same words about another picture are another question."""
-    return f"[{hashlib.sha256(normalform(teil)).hexdigest()[:12]}]"
-
-
-def _hat_art(teil: Any, arten: tuple[str, ...]) -> bool:
-    return isinstance(teil, dict) and teil.get("type") in arten
+    texte = []
+    for stueck in stuecke:
+        if isinstance(stueck, str):
+            texte.append(stueck)
+        elif isinstance(stueck, Medium):
+            texte.append(f"[{hashlib.sha256(normalform(stueck.roh)).hexdigest()[:12]}]")
+    return "".join(texte)
 
 
 def text_in(inhalt: Any) -> str:
-    if isinstance(inhalt, str):
-        return inhalt
-    if isinstance(inhalt, list):
-        return "".join(map(text_in, inhalt))
-    if not isinstance(inhalt, dict) or (art := inhalt.get("type")) == "tool_result":
-        return ""
-    if art == "user_input" and isinstance(teile := inhalt.get("content"), list):
-        return "".join(_medium(t) if _hat_art(t, _MEDIEN) else text_in(t) for t in teile)
-    for feld in _TEXTFELDER:
-        if feld in inhalt:
-            return text_in(inhalt[feld])
-    # Bedrock names a block's kind by its only key.
-    medien = _MEDIENFELDER + _MEDIEN if len(inhalt) == 1 else _MEDIENFELDER
-    return "" if inhalt.keys().isdisjoint(medien) else _medium(inhalt)
+    return inhalt if isinstance(inhalt, str) else _text(stuecke_in(inhalt))
 
 
-def rolle_von(nachricht: Any) -> str:
-    if not isinstance(nachricht, dict):
-        return "user"
-    if rolle := nachricht.get("role"):
-        return str(rolle)
-    art = str(nachricht.get("type", "message"))
-    return _ROLLEN.get(art) or ("tool" if art.endswith("_output") else "assistant")
+def _vom_modell(stuecke: list[Any], streng: bool) -> Nachricht:
+    text = denken = ""
+    aufrufe: list[Rohaufruf] = []
+    beim_anbieter: list[Rohaufruf] = []
+    for stueck in stuecke:
+        if isinstance(stueck, str):
+            text += stueck
+        elif isinstance(stueck, Rohaufruf):
+            aufrufe.append(stueck)
+        elif isinstance(stueck, Gedanke):
+            denken += text_in(stueck.inhalt)
+        elif isinstance(stueck, Widerruf):
+            aufrufe.clear()
+        elif streng:
+            teil = als_text(getattr(stueck, "roh", stueck))[:60]
+            raise Zeilenfehler(f"the model's message has the unknown part {teil}")
+        elif isinstance(stueck, VomAnbieter) and stueck.aufruf:
+            beim_anbieter.append(stueck.aufruf)
+        # What may be a call must not escape `verboten`.
+        elif isinstance(stueck, Unbekanntes) and (aufruf := rohaufruf(als_objekt(stueck.roh))).name:
+            beim_anbieter.append(aufruf)
+    return Nachricht(Rolle.MODELL, text, tuple(aufrufe), (), denken, tuple(beim_anbieter))
 
 
-def als_nachrichten(verlauf: Any) -> list[Any]:
-    """Interactions also takes the parts of the user's message in place of a history."""
-    eintraege = verlauf if isinstance(verlauf, list) else [verlauf]
-    erster = eintraege[0] if eintraege else None
-    if isinstance(erster, dict) and "role" not in erster and _hat_art(erster, ("text", *_MEDIEN)):
-        return [{"type": "user_input", "content": eintraege}]
-    return eintraege
+def lies_nachricht(eintrag: Any, streng: bool = False) -> Nachricht:
+    """With `streng`, the model's message is refused if it has more than words, reasoning and calls.
+
+    That is for one that is to be judged, where a call of no known shape must not pass for words.
+    """
+    rolle, stuecke = rolle_von(eintrag), stuecke_in(eintrag)
+    if rolle is Rolle.MODELL:
+        return _vom_modell(stuecke, streng)
+    ergebnisse: list[Werkzeugergebnis] = []
+    for stueck in stuecke:
+        if isinstance(stueck, Rueckgabe):
+            ergebnisse.append(_ergebnis(stueck))
+        elif isinstance(stueck, str) and stueck.startswith(ERGEBNISMARKE):
+            ergebnisse += map(Werkzeugergebnis, _markierte(stueck))
+    text = _text(stuecke)
+    if rolle is Rolle.WERKZEUG or (rolle is Rolle.NUTZER and text.startswith(ERGEBNISMARKE)):
+        rolle, text = Rolle.WERKZEUG, ""
+    return Nachricht(rolle, text, (), tuple(ergebnisse))
+
+
+def rohe_ergebnisse(baustein: Any) -> Iterator[Any]:
+    """All that tools returned in it, the provider's too, with nothing unwrapped or left out."""
+    if rolle_von(baustein) is Rolle.WERKZEUG:
+        yield baustein
+        return
+    for stueck in stuecke_in(baustein):
+        if isinstance(stueck, str):
+            yield from _markierte(stueck)
+        elif isinstance(stueck, Rueckgabe):
+            yield stueck.roh
+        elif isinstance(stueck, VomAnbieter):
+            yield stueck.ergebnis

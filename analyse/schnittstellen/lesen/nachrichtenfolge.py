@@ -6,32 +6,21 @@ from msgspec import Raw
 
 from analyse.begriffe import Nachricht, Rolle
 from analyse.jsonwerte import lade, schreibe, zerlege
-from analyse.schnittstellen.lesen.anfrage import AUFTAKTFELDER, ERGEBNISMARKE, GESPRAECHSFELDER
-from analyse.schnittstellen.lesen.nachrichten import als_nachrichten, rolle_von, text_in
-from analyse.schnittstellen.lesen.spur import rohaufrufe_in
-from analyse.schnittstellen.lesen.verlauf import ergebnisse_in
-from analyse.schnittstellen.schnittstelle import MODELLROLLEN, SYSTEMROLLEN
+from analyse.schnittstellen.lesen.anfrage import AUFTAKTFELDER, GESPRAECHSFELDER, nachrichten_in
+from analyse.schnittstellen.lesen.bauplan import eintraege_in
+from analyse.schnittstellen.lesen.nachrichten import lies_nachricht, text_in
+
+
+def _ist_eintrag(roh: Raw) -> bool:
+    return b'"role"' in bytes(roh) or eintraege_in([wert := lade(roh)])[0] is wert
 
 
 def _rohe(koerper: dict[str, Raw]) -> list[Raw]:
     if (feld := next((koerper[f] for f in GESPRAECHSFELDER if f in koerper), None)) is None:
         return []
-    if isinstance(rohe := zerlege(feld), list) and (not rohe or b'"role"' in bytes(rohe[0])):
+    if isinstance(rohe := zerlege(feld), list) and all(map(_ist_eintrag, rohe[:1])):
         return rohe
-    return [Raw(schreibe(eintrag)) for eintrag in als_nachrichten(lade(feld))]
-
-
-def _nachricht(roh: Raw) -> Nachricht:
-    rolle, text = rolle_von(wert := lade(roh)), text_in(wert)
-    if rolle in SYSTEMROLLEN:
-        return Nachricht(Rolle.SYSTEM, text)
-    if rolle in MODELLROLLEN:
-        worte = "" if wert.get("type") == "reasoning" else text
-        return Nachricht(Rolle.MODELL, worte, tuple(rohaufrufe_in(wert)))
-    ergebnisse = tuple(ergebnisse_in(wert))
-    if rolle == "user" and not text.startswith(ERGEBNISMARKE):
-        return Nachricht(Rolle.NUTZER, text, (), ergebnisse)
-    return Nachricht(Rolle.WERKZEUG, "", (), ergebnisse)
+    return [Raw(schreibe(eintrag)) for eintrag in nachrichten_in(koerper)]
 
 
 class Nachrichtenfolge:
@@ -46,7 +35,7 @@ class Nachrichtenfolge:
 
     def __getitem__(self, stelle: int) -> Nachricht:
         if stelle not in self._gelesene:
-            self._gelesene[stelle] = _nachricht(self.rohe[stelle])
+            self._gelesene[stelle] = lies_nachricht(lade(self.rohe[stelle]))
         return self._gelesene[stelle]
 
     def __iter__(self) -> Iterator[Nachricht]:
@@ -60,4 +49,4 @@ class Nachrichtenfolge:
             if nachricht.rolle is not Rolle.SYSTEM:
                 break
             texte.append(nachricht.text)
-        return "\n".join(texte)
+        return "\n".join(filter(None, texte))

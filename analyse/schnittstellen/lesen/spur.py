@@ -4,32 +4,20 @@ Call ids repeat between rounds or are missing, so only what was said counts.
 """
 
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from itertools import accumulate, dropwhile, takewhile
 from typing import Any
 
 from msgspec import Raw, Struct
 
-from analyse.begriffe import Antwort, Rohaufruf
+from analyse.begriffe import Antwort, Rolle
 from analyse.fehler import Zeilenfehler
-from analyse.jsonwerte import lade, normalform, pruefsumme
-from analyse.schnittstellen.anbieter.responseeintraege import clientaufruf
+from analyse.jsonwerte import als_text, lade, normalform, pruefsumme
+from analyse.schnittstellen.bausteine import Rueckgabe
 from analyse.schnittstellen.lesen.anfrage import nachrichten_in
-from analyse.schnittstellen.lesen.nachrichten import rolle_von, text_in
-from analyse.schnittstellen.lesen.verlauf import verpackte_ergebnisse
-from analyse.schnittstellen.schnittstelle import MODELLROLLEN, SYSTEMROLLEN
-
-_ARGUMENTFELDER = ("arguments", "input", "args")
-_BEHAELTER = (
-    "tool_calls",
-    "function",
-    "function_call",
-    "functionCall",
-    "toolUse",
-    "content",
-    "parts",
-)
+from analyse.schnittstellen.lesen.bauplan import rolle_von, stuecke_in
+from analyse.schnittstellen.lesen.nachrichten import lies_nachricht, text_in
 
 
 class Anfang(Struct, frozen=True):
@@ -52,40 +40,18 @@ def _aufruf(name: Any, argumente: Any) -> Any:
     return [name, argumente or {}]
 
 
-def _aufrufe_in(teil: Any) -> Iterator[Rohaufruf]:
-    if isinstance(teil, list):
-        aufrufe: list[Any] = []
-        for stueck in teil:
-            if isinstance(stueck, dict) and stueck.get("type") == "fallback":
-                aufrufe.clear()
-            aufrufe += _aufrufe_in(stueck)
-        yield from aufrufe
-    elif not isinstance(teil, dict) or teil.get("type") == "server_tool_use":
-        return
-    elif "call_id" in teil and (eingebaut := clientaufruf(teil)):
-        yield eingebaut
-    elif "name" in teil and "role" not in teil:
-        argumente = next((teil[f] for f in _ARGUMENTFELDER if teil.get(f) is not None), None)
-        kennung = teil.get("call_id") or teil.get("id") or teil.get("toolUseId")
-        yield Rohaufruf(teil["name"], argumente, str(kennung) if kennung else None)
-    elif isinstance(teil.get("function"), dict) and teil.get("id"):
-        for aufruf in _aufrufe_in(teil["function"]):
-            yield Rohaufruf(aufruf.name, aufruf.arguments, str(teil["id"]))
-    else:
-        yield from _aufrufe_in(list(map(teil.get, _BEHAELTER)))
-
-
-def rohaufrufe_in(nachricht: Any) -> list[Rohaufruf]:
-    """The native calls in a message of the model."""
-    return list(_aufrufe_in(nachricht))
-
-
 def _nachricht(wert: Any) -> _Nachricht:
-    if rolle_von(wert) not in MODELLROLLEN:
-        return _Nachricht(False, [], text_in(wert).split(), verpackte_ergebnisse(wert))
-    worte = "" if wert.get("type") == "reasoning" else text_in(wert)
-    aufrufe = [_aufruf(aufruf.name, aufruf.arguments) for aufruf in _aufrufe_in(wert)]
-    return _Nachricht(True, aufrufe, worte.split(), [])
+    nachricht = lies_nachricht(wert)
+    aufrufe = [_aufruf(aufruf.name, aufruf.arguments) for aufruf in nachricht.aufrufe]
+    # Histories may differ in no more than a document's id.
+    mit_huelle = (
+        s.inhalt for s in stuecke_in(wert) if isinstance(s, Rueckgabe) and not text_in(s.inhalt)
+    )
+    ergebnisse = [
+        *(e.text for e in nachricht.ergebnisse),
+        *(als_text(i) for i in mit_huelle if i and isinstance(i, list)),
+    ]
+    return _Nachricht(nachricht.rolle is Rolle.MODELL, aufrufe, nachricht.text.split(), ergebnisse)
 
 
 def _marke(nachrichten: Sequence[_Nachricht]) -> int:
@@ -103,7 +69,7 @@ def antwortmarke(antwort: Antwort) -> int:
 
 class Spur:
     def __init__(self, koerper: dict[str, Raw]) -> None:
-        alle = (n for n in nachrichten_in(koerper) if rolle_von(n) not in SYSTEMROLLEN)
+        alle = (n for n in nachrichten_in(koerper) if rolle_von(n) is not Rolle.SYSTEM)
         self._nachrichten = list(map(_nachricht, alle))
         texte = map(normalform, self._nachrichten)
         self._summen = list(accumulate(texte, lambda s, text: zlib.crc32(text, s), initial=0))

@@ -9,7 +9,7 @@ from msgspec import Struct
 from analyse.begriffe import Aufruf
 from analyse.jsonwerte import als_text
 from analyse.protokoll.werkzeuge import Werkzeuge
-from analyse.schnittstellen.lesen.anfrage import ERGEBNISMARKE
+from analyse.schnittstellen.bausteine import ERGEBNISMARKE
 from analyse.schnittstellen.schnittstelle import WERKZEUGABSCHNITT
 from analyse.schnittstellen.senden.modellzug import Nachricht, aufruf_in_chatform, ohne_aufrufe
 
