@@ -8,7 +8,7 @@ import json
 import math
 import zlib
 from collections.abc import Callable
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TypeVar
 
 import msgspec
 from msgspec import Raw
@@ -16,40 +16,40 @@ from msgspec import Raw
 from analyse.fehler import Zeilenfehler
 from analyse.grenzen import ZU_TIEF
 
+T = TypeVar("T")
 Jsontext = str | bytes | Raw
 Zerlegt = list[Raw] | dict[str, Raw] | str | int | float | bool | None
 
-_dekodiere = msgspec.json.Decoder().decode
-_zerlege = msgspec.json.Decoder(Zerlegt).decode
 _kodiere = msgspec.json.Encoder().encode
 _kodiere_sortiert = msgspec.json.Encoder(order="sorted").encode
 
 
-def _lies(text: Jsontext, schnell: Callable[[Any], Any], duldsam: Callable[[Any], Any]) -> Any:
-    try:
+def _leser(typ: Any, duldsam: Callable[[Any], T]) -> Callable[[Jsontext], T]:
+    schnell: Callable[[Jsontext], T] = msgspec.json.Decoder(typ).decode
+
+    def lies(text: Jsontext) -> T:
         try:
-            return schnell(text)
-        except ValueError:
-            return duldsam(text if isinstance(text, str) else bytes(text))
-    except RecursionError:
-        raise Zeilenfehler(ZU_TIEF) from None
+            try:
+                return schnell(text)
+            except ValueError:
+                return duldsam(text if isinstance(text, str) else bytes(text))
+        except RecursionError:
+            raise Zeilenfehler(ZU_TIEF) from None
 
-
-def lade(text: Jsontext) -> Any:
-    """The value of a JSON text, as tolerant as Python's own reader. Raises ValueError."""
-    return _lies(text, _dekodiere, json.loads)
+    return lies
 
 
 def _zerlege_duldsam(text: str | bytes) -> Any:
-    if isinstance(wert := json.loads(text), dict):
+    # Given bytes, `json` would guess their encoding.
+    if isinstance(wert := json.loads(text if isinstance(text, str) else text.decode()), dict):
         return {name: Raw(json.dumps(teil).encode()) for name, teil in wert.items()}
     return [Raw(json.dumps(teil).encode()) for teil in wert] if isinstance(wert, list) else wert
 
 
-def zerlege(text: Jsontext) -> Zerlegt:
-    """As `lade`, but the entries of a list or an object stay undecoded."""
-    zerlegt: Zerlegt = _lies(text, _zerlege, _zerlege_duldsam)
-    return zerlegt
+# The value of a JSON text, as tolerant as Python's own reader. Raises ValueError.
+lade: Callable[[Jsontext], Any] = _leser(Any, json.loads)
+# The same, but the entries of a list or an object stay undecoded.
+zerlege: Callable[[Jsontext], Zerlegt] = _leser(Zerlegt, _zerlege_duldsam)
 
 
 def _keine_konstante(name: str) -> NoReturn:
@@ -63,12 +63,13 @@ def _endliche_zahl(text: str) -> float:
 
 
 STRIKT = json.JSONDecoder(parse_constant=_keine_konstante, parse_float=_endliche_zahl)
+_lade_strikt = _leser(Any, STRIKT.decode)
 
 
 def lade_strikt(text: str) -> Any:
     """The value of a JSON text that a model wrote. Raises ValueError."""
     try:
-        return _lies(text, _dekodiere, STRIKT.decode)
+        return _lade_strikt(text)
     except Zeilenfehler as fehler:
         raise ValueError(str(fehler)) from None
 

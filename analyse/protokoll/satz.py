@@ -23,16 +23,17 @@ def ist_leer(zeile: bytes) -> bool:
     return len(zeile) < 1024 and not zeile.removeprefix(codecs.BOM_UTF8).strip(b" \t\r\n\x1a")
 
 
-def lade_satz(zeile: bytes, lies: Callable[[str], Any] = lade) -> Any:
+def lade_satz(zeile: bytes, lies: Callable[[bytes], Any] = lambda b: lade(b.decode())) -> Any:
     """The JSON value on a line of UTF-8."""
-    for platzhalter in (entpacken.ZU_LANGE_ZEILE, entpacken.ABGERISSEN):
-        if zeile.rstrip().endswith(platzhalter):
-            raise Zeilenfehler(platzhalter[2:].decode())
-    if zeile.startswith(_ERSATZ):
-        raise Zeilenfehler(zeile.removeprefix(_ERSATZ).decode(errors="replace").strip()[:300])
     try:
-        return lies(zeile.removeprefix(codecs.BOM_UTF8).rstrip(b"\r\n").decode())
+        return lies(zeile.removeprefix(codecs.BOM_UTF8).rstrip(b"\r\n"))
     except ValueError as fehler:
+        for platzhalter in (entpacken.ZU_LANGE_ZEILE, entpacken.ABGERISSEN):
+            if zeile.rstrip().endswith(platzhalter):
+                raise Zeilenfehler(platzhalter[2:].decode()) from None
+        if zeile.startswith(_ERSATZ):
+            grund = zeile.removeprefix(_ERSATZ).decode(errors="replace").strip()
+            raise Zeilenfehler(grund[:300]) from None
         spalte = f" at column {fehler.pos + 1}" if hasattr(fehler, "pos") else ""
         raise Zeilenfehler(f"not valid JSON ({ursache(fehler)}{spalte})") from None
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import cache
 from types import GenericAlias
 from typing import Any, TypeVar, cast
@@ -81,9 +80,15 @@ class Ereignisse:
     def umrisse(self) -> Iterator[dict[str, Any]]:
         """The events as far as recognising them needs: their keys, `type` and `object`."""
         # One of the shortcuts in docs/leistung.md: the first one is not decoded in depth.
-        with suppress(ValueError):
-            if self._stuecke and isinstance(erstes := zerlege(self._stuecke[0]), dict):
-                yield erstes | {n: lade(erstes[n]) for n in ("type", "object") if n in erstes}
+        try:
+            erstes: Any = zerlege(self._stuecke[0]) if self._stuecke else None
+        except ValueError:
+            erstes = None
+        if isinstance(erstes, dict):
+            for name in ("type", "object"):
+                if name in erstes:
+                    erstes[name] = lade(erstes[name])
+            yield erstes
         yield from self
 
     def als(self, typ: type[T]) -> list[T]:
