@@ -18,7 +18,19 @@ _LISTENFELDER = ("tools", "werkzeuge", "functions", "functiondeclarations", "fun
 _FELDER = {"type", "name", "description", "strict", "function", "custom", "result"}
 _FELDER |= {*_SCHEMAFELDER, *_LISTENFELDER, "parameters_json_schema", "toolspec"}
 # Built-in tools of Responses that the application runs. They have a type and no name.
-CLIENTWERKZEUGE = ("apply_patch", "shell", "local_shell", "computer", "tool_search")
+CLIENTWERKZEUGE = ("apply_patch", "shell", "local_shell", "computer", "tool_search", "video_read")
+_MAUS_UND_TASTEN = """double_click hold_key key left_click left_click_drag left_mouse_down
+    left_mouse_up middle_click mouse_move right_click screenshot scroll triple_click type wait zoom
+    """
+# By such a type, without its date, the names that are called. The toolsets are Anthropic's.
+_EINGEBAUTE = {art: art for art in CLIENTWERKZEUGE} | {
+    "video_read": "video_read video_metadata",
+    "computer_use_preview": "computer",
+    "computer_toolset": _MAUS_UND_TASTEN + "cursor_position",
+    "browser_toolset": f"""{_MAUS_UND_TASTEN} close_tab file_upload find form_input get_page_text
+        hover javascript_exec list_tabs navigate new_tab read_console read_network read_page
+        scroll_to switch_tab""",
+}
 
 
 class Werkzeuge:
@@ -103,16 +115,19 @@ def werkzeuge_aus(wert: object) -> Werkzeuge | None:
     if not wert:
         return None
     raeume: dict[str | None, dict[str, Any]] = {}
-    arten = set()
+    eingebaute: dict[str, list[str]] = {}
     for eintrag in _eintraege(wert):
         if isinstance(name := eintrag.felder.get("name"), str):
             raeume.setdefault(eintrag.namensraum, {})[name] = _funktion(eintrag.felder)
-        else:
-            arten.add(str(eintrag.felder.get("type")).removesuffix("_use_preview"))
+        elif (art := str(eintrag.felder.get("type")).rstrip("_0123456789")) in _EINGEBAUTE:
+            eingebaute[art] = _EINGEBAUTE[art].split()
     if not raeume:
         return None
     namensraeume = {raum: Werkzeuge(funktionen) for raum, funktionen in raeume.items() if raum}
-    return Werkzeuge(_alle_funktionen(raeume), arten.intersection(CLIENTWERKZEUGE), namensraeume)
+    for art, namen in eingebaute.items():
+        if art.endswith("_toolset"):
+            namensraeume[art.removesuffix("_toolset")] = Werkzeuge({}, namen)
+    return Werkzeuge(_alle_funktionen(raeume), set().union(*eingebaute.values()), namensraeume)
 
 
 def _aus_json(text: bytes) -> Werkzeuge | None:

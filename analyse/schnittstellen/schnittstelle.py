@@ -62,6 +62,14 @@ class Gedaechtnis(Struct, frozen=True):
     vererbt: tuple[str, ...] = ()  # fields that the server remembers too
 
 
+class Nachladung(Struct, frozen=True):
+    """Where an entry of a history offers more tools."""
+
+    art: str  # the entry's type, or with `als_teil` that of a part of it
+    pfad: tuple[str, ...]  # from the entry, through any lists
+    als_teil: bool = False
+
+
 class Schnittstelle(Struct, frozen=True, kw_only=True):
     """A plain answer is read as a stream of one event."""
 
@@ -81,8 +89,7 @@ class Schnittstelle(Struct, frozen=True, kw_only=True):
     # One tool in the interface's shape, from the chat form's `function`; and the list of them.
     werkzeug: Callable[[Koerper], Koerper] = lambda f: {"type": "function", "function": f}
     werkzeugliste: Callable[[list[Koerper]], list[Koerper]] = list
-    # The entries of `input` that offer more tools: by their type, the field that lists them.
-    nachgeladen: dict[str, str] = {}
+    nachgeladen: tuple[Nachladung, ...] = ()
     gedaechtnis: Gedaechtnis | None = None
     fortsetzung: tuple[str, ...] = ()  # with one of these, it asks for the rest of an answer
 

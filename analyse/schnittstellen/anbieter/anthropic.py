@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from msgspec import Struct, to_builtins
+from msgspec import UNSET, Struct, to_builtins
 
 from analyse.begriffe import Antwort, Ende, Rohaufruf, Rolle
 from analyse.protokoll.format import als_roh, objekt_in
@@ -27,6 +27,7 @@ from analyse.schnittstellen.schnittstelle import (
     Adresse,
     Gedaechtnis,
     Koerper,
+    Nachladung,
     Schnittstelle,
     bearer,
     tokens,
@@ -43,6 +44,7 @@ class _Block(Struct, omit_defaults=True):
     thinking: str | None = None
     id: str | None = None
     name: str | None = None
+    toolset_name: str | None = None
     input: Any = None
     signature: str | None = None
     data: Any = None
@@ -111,7 +113,11 @@ def _lies(rohe: Ereignisse, erstes: dict[str, Any]) -> Antwort:
     return Antwort(
         "".join(block.text or "" for block in bloecke),
         "".join(block.thinking or "" for block in bloecke),
-        tuple(Rohaufruf(b.name, b.input, b.id) for b in bloecke if b.type == "tool_use"),
+        tuple(
+            Rohaufruf(b.name, b.input, b.id, b.toolset_name or UNSET)
+            for b in bloecke
+            if b.type == "tool_use"
+        ),
         stopp,
         tokens_ein=tokens_ein,
         tokens_aus=tokens_aus,
@@ -148,7 +154,8 @@ def _ueblicher_pfad(anfrage: Koerper) -> str | None:
 
 
 def _aufruf(block: Koerper) -> Rohaufruf:
-    return Rohaufruf(block.get("name"), block.get("input"), als_kennung(block.get("id")))
+    kennung, satz = als_kennung(block.get("id")), block.get("toolset_name")
+    return Rohaufruf(block.get("name"), block.get("input"), kennung, satz or UNSET)
 
 
 def _rueckgabe(block: Koerper) -> list[Any]:
@@ -200,6 +207,13 @@ ANTHROPIC = Schnittstelle(
     mit_auftakt=lambda anfrage, auftakt: anfrage | {"system": auftakt},
     werkzeug=_werkzeug,
     ueblicher_pfad=_ueblicher_pfad,
+    nachgeladen=(
+        Nachladung("tool_addition", ("content", "tool", "definition"), als_teil=True),
+        # A compaction keeps those of the messages that it replaces.
+        Nachladung(
+            "tool_addition", ("content", "tool_changes", "tool", "definition"), als_teil=True
+        ),
+    ),
     gedaechtnis=Gedaechtnis(
         (("thread", "previous_message_id"),), (), als_liste, _zug, ("system", "tools")
     ),

@@ -25,6 +25,7 @@ from analyse.schnittstellen.schnittstelle import (
     Adresse,
     Gedaechtnis,
     Koerper,
+    Nachladung,
     Schnittstelle,
     tokens,
     verbinde,
@@ -208,7 +209,10 @@ INTERACTIONS = Schnittstelle(
         "type": "function",
         **{name: wert for name, wert in funktion.items() if name != "strict"},
     },
-    nachgeladen={"system_input": "added_tools", "tool_search_result": "result"},
+    nachgeladen=(
+        Nachladung("system_input", ("added_tools",)),
+        Nachladung("tool_search_result", ("result",)),
+    ),
     gedaechtnis=Gedaechtnis((("previous_interaction_id",),), (), _eintraege, _zug),
     verlauf=_VERLAUF,
     adressen=(

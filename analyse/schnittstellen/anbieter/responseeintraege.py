@@ -25,7 +25,8 @@ from analyse.schnittstellen.schnittstelle import Koerper
 
 _AUFRUFE = ("function_call", "custom_tool_call")
 _AUFRUFENDEN = ("_call", "_approval_request")
-_CLIENTAUFRUFE = tuple(f"{name}_call" for name in CLIENTWERKZEUGE)
+_VIDEOFELDER = ("video_id", "start_seconds", "end_seconds", "modalities", "frames", "compression")
+_CLIENTAUFRUFE = tuple(f"{name}_call" for name in (*CLIENTWERKZEUGE, "video_metadata"))
 
 
 class _Teil(Struct):
@@ -50,6 +51,12 @@ class Eintrag(Struct, omit_defaults=True):
     actions: Any = None
     execution: Any = None
     environment: Any = None
+    video_id: Any = None
+    start_seconds: Any = None
+    end_seconds: Any = None
+    modalities: Any = None
+    frames: Any = None
+    compression: Any = None
 
 
 _FELDER = frozenset(Eintrag.__struct_fields__)
@@ -65,7 +72,7 @@ def _ist_aufruf(eintrag: Eintrag) -> bool:
     """Whether the application has to run it."""
     if eintrag.type not in _CLIENTAUFRUFE:
         return eintrag.type in _AUFRUFE
-    if eintrag.type == "tool_search_call":
+    if eintrag.type == "tool_search_call" or eintrag.type.startswith("video_"):
         return bool(eintrag.execution == "client")
     return not isinstance(eintrag.environment, dict) or eintrag.environment.get("type") == "local"
 
@@ -75,6 +82,8 @@ def als_rohaufruf(eintrag: Eintrag) -> Rohaufruf:
     if eintrag.type in _CLIENTAUFRUFE:
         folge = eintrag.actions and {"actions": eintrag.actions}
         argumente = eintrag.operation or folge or eintrag.action or eintrag.arguments
+        if eintrag.type.startswith("video_"):
+            argumente = {n: w for n in _VIDEOFELDER if (w := getattr(eintrag, n)) is not None}
         return Rohaufruf(eintrag.type.removesuffix("_call"), argumente, eintrag.call_id)
     freitext = eintrag.type == "custom_tool_call"
     argumente = {"input": eintrag.input} if freitext else eintrag.arguments

@@ -22,6 +22,7 @@ from analyse.schnittstellen.schnittstelle import (
     Adresse,
     Gedaechtnis,
     Koerper,
+    Nachladung,
     Schnittstelle,
     ist_system,
     tokens,
@@ -165,7 +166,12 @@ RESPONSES = Schnittstelle(
     mit_auftakt=_mit_auftakt,
     # Unlike Chat Completions, this interface is strict unless told otherwise.
     werkzeug=lambda funktion: {"type": "function", "strict": False, **funktion},
-    nachgeladen={"additional_tools": "tools", "tool_search_output": "tools"},
+    nachgeladen=(
+        Nachladung("additional_tools", ("tools",)),
+        Nachladung("tool_search_output", ("tools",)),
+        Nachladung("configuration_update", ("tools", "add", "definition")),
+        Nachladung("configuration_update", ("tools", "replace", "definition")),
+    ),
     gedaechtnis=Gedaechtnis(
         (("previous_response_id",),), (("conversation",), ("conversation", "id")), _eintraege, _zug
     ),

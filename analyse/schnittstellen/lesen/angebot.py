@@ -1,13 +1,13 @@
 """The tools that a request offers, wherever they stand in it, and how others take their place."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from msgspec import Raw
 
-from analyse.jsonwerte import schreibe, zerlege
-from analyse.protokoll.format import objekt_in
+from analyse.jsonwerte import lade, schreibe, zerlege
 from analyse.protokoll.werkzeuge import Werkzeuge, werkzeuge_aus, werkzeuge_aus_json
+from analyse.schnittstellen.bausteine import als_liste, als_objekt
 from analyse.schnittstellen.lesen.antwort import SCHNITTSTELLEN
 from analyse.schnittstellen.schnittstelle import Koerper, Schnittstelle
 
@@ -15,33 +15,46 @@ WERKZEUGFELDER = ("tools", "functions")
 # Objects that hold the list among other settings, each with its field.
 WERKZEUGHUELLEN = {s.werkzeugort[0]: s.werkzeugort[1] for s in SCHNITTSTELLEN if s.werkzeugort[1:]}
 
-_NACHGELADEN = {art: feld for s in SCHNITTSTELLEN for art, feld in s.nachgeladen.items()}
-_MARKEN = [f'"{art}"'.encode() for art in _NACHGELADEN]
+_NACHLADUNGEN = [nachladung for s in SCHNITTSTELLEN for nachladung in s.nachgeladen]
+# By the field of a history, the words without which it offers nothing.
+_MARKEN = {
+    feld: {
+        f'"{n.art}"'.encode() for s in SCHNITTSTELLEN if feld in s.gespraech for n in s.nachgeladen
+    }
+    for feld in [s.gespraech[0] for s in SCHNITTSTELLEN if s.nachgeladen]
+}
 
 
-def _laedt_nach(eintrag: Raw) -> bool:
-    return any(map(bytes(eintrag).__contains__, _MARKEN))
+def _pfade_in(eintrag: Any) -> list[tuple[str, ...]]:
+    art = als_objekt(eintrag).get("type")
+    return [n.pfad for n in _NACHLADUNGEN if n.als_teil or n.art == art]
 
 
-def _listenfeld(eintrag: Any) -> str | None:
-    feld = _NACHGELADEN.get(str(eintrag.get("type"))) if isinstance(eintrag, dict) else None
-    return feld if feld and isinstance(eintrag.get(feld), list) else None
+def _werkzeuge_bei(wert: Any, pfad: tuple[str, ...]) -> list[Any]:
+    werte = [wert]
+    for feld in pfad:
+        werte = [teil for aussen in werte for teil in als_liste(als_objekt(aussen).get(feld))]
+    return [werkzeug for werkzeug in werte if isinstance(werkzeug, dict)]
 
 
-def _nachgeladene(verlauf: Raw) -> Iterator[Any]:
-    """A history may be long, so only the entries that mention such a type are decoded."""
-    rohe = zerlege(verlauf)
-    eintraege = map(objekt_in, filter(_laedt_nach, rohe if isinstance(rohe, list) else ()))
-    return (eintrag[feld] for eintrag in eintraege if (feld := _listenfeld(eintrag)))
+def _nachgeladene(eintraege: Iterable[Any]) -> list[Any]:
+    return [w for e in eintraege for pfad in _pfade_in(e) for w in _werkzeuge_bei(e, pfad)]
+
+
+def _nennt(roh: Raw, marken: set[bytes]) -> bool:
+    return any(map(bytes(roh).__contains__, marken))
 
 
 def angebot_in(koerper: dict[str, Raw]) -> Werkzeuge | None:
+    """A history may be long, so only the entries that mention more tools are decoded."""
     liste = koerper.get("tools") or koerper.get("functions")
-    if "input" in koerper and _laedt_nach(koerper["input"]):
-        weitere = list(_nachgeladene(koerper["input"]))
-        if weitere and liste and bytes(liste) != b"null":
-            weitere.insert(0, liste)
-        liste = Raw(schreibe(weitere)) if weitere else liste
+    for feld, marken in _MARKEN.items():
+        if feld in koerper and _nennt(koerper[feld], marken):
+            rohe = (roh for roh in als_liste(zerlege(koerper[feld])) if isinstance(roh, Raw))
+            if weitere := _nachgeladene(lade(roh) for roh in rohe if _nennt(roh, marken)):
+                liste = Raw(
+                    schreibe([liste, weitere] if liste and bytes(liste) != b"null" else weitere)
+                )
     liste = liste or next(filter(None, map(koerper.get, WERKZEUGHUELLEN)), None)
     return werkzeuge_aus_json(liste) if liste else None
 
@@ -75,10 +88,22 @@ class Werkzeugtausch:
                 self._vergeben.add(namen[0])
                 yield self._schnittstelle.werkzeug(self._neue[namen[0]] | {"name": eintrag["name"]})
 
-    def _im_verlauf(self, eintrag: Any) -> Any:
-        if not (feld := _listenfeld(eintrag)):
-            return eintrag
-        return eintrag | {feld: list(self._an_ort_und_stelle(eintrag[feld]))}
+    def _getauscht(self, wert: Any, pfad: tuple[str, ...]) -> list[Any]:
+        """The value with the new tools, or nothing where it held just one that is gone."""
+        if isinstance(wert, list):
+            return [[neu for teil in wert for neu in self._getauscht(teil, pfad)]]
+        if not pfad:
+            return list(self._an_ort_und_stelle([wert]))
+        if pfad[0] not in als_objekt(wert):
+            return [wert]
+        return [wert | {pfad[0]: neu} for neu in self._getauscht(wert[pfad[0]], pfad[1:])]
+
+    def _im_verlauf(self, eintrag: Any) -> list[Any]:
+        """Servers refuse a message that is left empty."""
+        eintraege = [eintrag]
+        for pfad in _pfade_in(eintrag):
+            eintraege = self._getauscht(eintraege, pfad)[0]
+        return [neu for neu in eintraege if neu == eintrag or neu.get("content") != []]
 
     def _liste(self, bisher: Any) -> list[Any]:
         """The provider's own tools stay."""
@@ -93,9 +118,9 @@ class Werkzeugtausch:
         """None for a request that offers no tools as such."""
         if anfrage.get("functions"):
             return anfrage | {"functions": list(self._neue.values())}
-        verlauf = anfrage.get("input")
-        if nachgeladen := isinstance(verlauf, list) and any(map(_listenfeld, verlauf)):
-            anfrage = anfrage | {"input": list(map(self._im_verlauf, anfrage["input"]))}
+        verlauf = anfrage.get(ort := self._schnittstelle.gespraech[0])
+        if nachgeladen := isinstance(verlauf, list) and _nachgeladene(verlauf):
+            anfrage = anfrage | {ort: [neu for e in anfrage[ort] for neu in self._im_verlauf(e)]}
         *huelle, feld = self._schnittstelle.werkzeugort
         behaelter = anfrage.get(huelle[0]) if huelle else anfrage
         if not isinstance(behaelter, dict) or not (behaelter.get(feld) or nachgeladen):

@@ -140,6 +140,11 @@ def test_geminis_limit_in_any_spelling(huelle, name):
         {"type": "additional_tools", "role": "developer", "tools": [F]},
         {"type": "tool_search_output", "tools": [{"type": "namespace", "name": "n", "tools": [F]}]},
         {"type": "system_input", "added_tools": [F]},
+        {"type": "configuration_update", "tools": {"add": [{"definition": F}]}},
+        {
+            "type": "configuration_update",
+            "tools": {"replace": [{"reference": {}}, {"definition": F}]},
+        },
     ],
 )
 @pytest.mark.parametrize("oben", [{}, {"tools": None}, {"tools": [{"name": "g"}]}])
@@ -149,6 +154,56 @@ def test_tools_in_the_history_are_offered_and_replaced(eintrag, oben):
     abwandlung = Abwandlung(None, None, "New.", {}, werkzeuge_aus([{"name": "f"}]))
     neu = abwandlung.wende_an(Sendung("/v1/responses", anfrage), "").koerper
     assert (hinweise(neu, {"arguments": "{}"}), neu["tools"], len(neu["input"])) == ([], [], 2)
+
+
+def anthropics_hinweise(anfrage, **aufruf):
+    block = {"type": "tool_use", "name": "f", "input": {}, **aufruf}
+    antwort = {"type": "message", "stop_reason": "tool_use", "content": [block]}
+    return list(beurteile_zeile(zeile(anfrage, antwort)).urteil.hinweise)
+
+
+@pytest.mark.parametrize("verdichtet", [False, True])
+def test_a_tool_that_anthropic_is_given_later_is_offered_and_replaced(verdichtet):
+    werkzeug = {"type": "tool_definition", "definition": {"name": "f", "input_schema": SCHEMA}}
+    block = {"type": "tool_addition", "tool": werkzeug}
+    block = {"type": "compaction", "tool_changes": [block]} if verdichtet else block
+    nachrichten = [{"role": "user", "content": "?"}, {"role": "system", "content": [block]}]
+    anfrage = {"messages": nachrichten, "tools": [{"name": "g"}]}
+
+    def mit(name):
+        abwandlung = Abwandlung(None, None, None, {}, werkzeuge_aus([{"name": name}]))
+        return abwandlung.wende_an(Sendung("/v1/messages", anfrage), "").koerper
+
+    assert anthropics_hinweise(anfrage) == ["schema_verletzt"]
+    assert (anthropics_hinweise(mit("f")), mit("f")["tools"]) == ([], [])
+    assert anthropics_hinweise(mit("g")) == ["unbekanntes_werkzeug"]
+    assert len(mit("g")["messages"]) == 1 + verdichtet
+
+
+@pytest.mark.parametrize(
+    ("aufruf", "erwartet"),
+    [
+        ({"name": "navigate", "toolset_name": "browser"}, []),
+        ({"name": "navigate"}, []),
+        ({"name": "wait", "toolset_name": "browser"}, []),
+        ({"name": "wait"}, ["schema_verletzt"]),
+        ({"name": "fly", "toolset_name": "browser"}, ["unbekanntes_werkzeug"]),
+        ({"name": "zoom", "toolset_name": "computer"}, ["unbekanntes_werkzeug"]),
+    ],
+)
+def test_a_toolset_offers_its_members(aufruf, erwartet):
+    werkzeuge = [{"name": "wait", "input_schema": SCHEMA}, {"type": "browser_toolset_20260801"}]
+    assert anthropics_hinweise({"tools": werkzeuge}, **aufruf) == erwartet
+
+
+@pytest.mark.parametrize("name", ["video_read", "video_metadata"])
+@pytest.mark.parametrize("wer", ["client", "server"])
+def test_a_video_is_read_by_the_application_or_the_provider(name, wer):
+    eintrag = {"type": f"{name}_call", "call_id": "c", "execution": wer, "video_id": "a"}
+    antwort = {"object": "response", "status": "completed", "output": [eintrag]}
+    urteil = beurteile_zeile(zeile({"tools": [F, {"type": "video_read"}]}, antwort)).urteil
+    erwartet = [(name, {"video_id": "a"})] if wer == "client" else []
+    assert ([(a.name, a.arguments) for a in urteil.ist], urteil.hinweise) == (erwartet, ())
 
 
 def test_each_namespace_has_its_own_schema():
