@@ -4,6 +4,7 @@ import os
 from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack
 
 from analyse.begriffe import Aufruf, Befund, Urteil
+from analyse.darstellung.meldungen import in_worten
 from analyse.dialekte.eigener import Parserfunktion, Unlesbar
 from analyse.erwartung.aufruftext import soll_aus
 from analyse.erwartung.projektdatei import lies_vorgaben
@@ -65,7 +66,7 @@ def beurteile(
     beurteilt = beurteile_zeile(
         zeile, lade_optionen(parser, dialekt=dialekt, regeln=lies_regeln(**regeln))
     )
-    warne(*beurteilt.warnungen())
+    warne(*map(in_worten, beurteilt.warnungen()))
     return beurteilt.urteil
 
 
@@ -110,7 +111,7 @@ def lies_lauf(
         raise Eingabefehler(f"`je` must be antwort or runde, not {je}")
     with Lader(_optionen(parser, faelle, werkzeuge, dialekt, wie_gespeichert, regeln)) as lader:
         laeufe = lader.laeufe([os.fspath(lauf)], zusatz=Inhalte)
-        warne(*warnungen_von(laeufe))
+        warne(*map(in_worten, warnungen_von(laeufe)))
         return flache_tabelle(laeufe, je=je)
 
 
@@ -134,5 +135,5 @@ def vergleiche(
     with Lader(_optionen(parser, faelle, werkzeuge, dialekt, wie_gespeichert, regeln)) as lader:
         paare = lader.laufpaare([os.fspath(alt), os.fspath(neu)], je_einer=True)
         ergebnis = stelle_gegenueber(paare, Umfang(ERKLAERT_FUER_PROGRAMME))
-    warne(*ergebnis.warnungen)
+    warne(*map(in_worten, ergebnis.warnungen))
     return fuer_programme(ergebnis.vergleiche[0])

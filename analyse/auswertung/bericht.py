@@ -28,6 +28,7 @@ from analyse.laeufe.tabellen import (
     ist,
     zaehle,
 )
+from analyse.meldung import Warnung
 
 _MAX_K = 10
 _UMGEWERTET = pl.col("gespeichert") != pl.col("befund")
@@ -95,7 +96,7 @@ class Bericht(Struct, frozen=True):
     histogramm: Histogramm | None
     falltabelle: list[Fallzeile]
     fallnamen: dict[str, Fallname]
-    warnungen: list[str]
+    warnungen: list[Warnung]
 
 
 def stufenfolge(text: str) -> list[tuple[str, int, str]]:

@@ -20,6 +20,7 @@ from analyse.laeufe.lauf import Lauf
 from analyse.laeufe.regelwirkung import Regelwirkung, warnungen_von, wirkungen_je_lauf
 from analyse.laeufe.runden import RUNDE
 from analyse.laeufe.tabellen import ist
+from analyse.meldung import Warnung
 from analyse.protokoll.antwortbeleg import Antwortkoerper
 from analyse.schnittstellen.lesen.anfrage import eingabe_von
 from analyse.urteil.aufrufdiff import gegen_ziel
@@ -80,7 +81,7 @@ class Fallansicht(Struct, frozen=True):
     runden: list[Rundenansicht]
     fallnamen: dict[str, Fallname]
     regeln: dict[str, list[Regelwirkung]]  # by run
-    warnungen: list[str]
+    warnungen: list[Warnung]
 
 
 def _schrittansicht(lauf: Lauf, nummer: int, beurteilt: BeurteilteZeile) -> Schrittansicht:

@@ -12,6 +12,7 @@ from analyse.fehler import Eingabefehler
 from analyse.laeufe.lauf import Lauf
 from analyse.laeufe.regelwirkung import warnungen_von
 from analyse.laeufe.tabellen import BEANTWORTET, GESCHNITTEN, ist, zaehle
+from analyse.meldung import Warnung
 
 KLASSEN = 16
 # With a wider spread, equal bins would put nearly everything into the first.
@@ -48,7 +49,7 @@ class Histogramm(Struct, frozen=True):
 
 class Latenz(Struct, frozen=True):
     histogramm: Histogramm
-    warnungen: list[str]
+    warnungen: list[Warnung]
 
 
 def _zeiten(zeilen: pl.DataFrame, spalte: str, welche: pl.Expr = BEANTWORTET) -> pl.Series:

@@ -64,6 +64,13 @@ def gewicht(anzahlen: Sequence[int]) -> tuple[int, int]:
     return abs(anzahlen[-1] - anzahlen[0]), max(anzahlen)
 
 
+def mit_mangel(runden: pl.DataFrame, art: str) -> pl.Expr:
+    """Which of these rounds have a fault of this kind."""
+    listen = runden["maengel"].drop_nulls().unique()
+    mit = [liste for liste in listen if any(mangel.art == art for mangel in _maengel_in(liste))]
+    return pl.col("maengel").is_in(mit)
+
+
 def runden_je_mangel(
     runden: pl.DataFrame, arten: Collection[str], hoechstens: int
 ) -> Iterator[tuple[Mangel, pl.DataFrame]]:

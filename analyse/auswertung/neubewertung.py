@@ -11,6 +11,7 @@ from analyse.laeufe.lauf import Lauf
 from analyse.laeufe.neubewertung import Ausgang, Kopie, Umwertung
 from analyse.laeufe.regelwirkung import Regelwirkung, regelwarnungen, wirkungen_je_lauf
 from analyse.laeufe.tabellen import haeufigkeiten
+from analyse.meldung import Warnung
 
 
 class Uebergang(Struct, frozen=True):
@@ -34,7 +35,7 @@ class Neubewertung(Struct, frozen=True):
     runden: dict[str, int]  # the verdicts of those with an expectation of the whole
     regeln: dict[str, list[Regelwirkung]]  # by run
     fallnamen: dict[str, Fallname]
-    warnungen: list[str]
+    warnungen: list[Warnung]
 
 
 def neubewertung(kopie: Kopie, laeufe: Sequence[Lauf]) -> Neubewertung:

@@ -3,9 +3,8 @@
 import shlex
 from collections.abc import Iterator
 
-import polars as pl
-
 from analyse.auswertung.fallnamen import fallnamen
+from analyse.auswertung.maengel import mit_mangel
 from analyse.auswertung.vergleich.ergebnis import Abhilfe, Gegenueberstellung, Vergleich
 from analyse.befehle.optionen import Laufoptionen
 from analyse.begriffe import Schrankenart
@@ -35,8 +34,7 @@ def _annehmbare(vergleich: Vergleich, neu: Lauf, mit_faellen: bool) -> list[str]
     faelle = [
         w.fall for w in vergleich.verschlechtert + vergleich.rueckfaelle if w.fall in an_aufrufen
     ]
-    maengel = pl.col("maengel").cast(pl.String)
-    verbotene = set(neu.runden.filter(maengel.str.contains('"verboten"'))["fall"])
+    verbotene = set(neu.runden.filter(mit_mangel(neu.runden, "verboten"))["fall"])
     faelle = [f for f in faelle + vergleich.andere_frage_schlechter if f not in verbotene]
     namen = fallnamen([neu], faelle)
     ids = [(fall in namen and namen[fall].name) or fall for fall in faelle]

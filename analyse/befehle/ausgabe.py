@@ -19,6 +19,7 @@ from analyse.befehle.optionen import Berichtsoptionen
 from analyse.begriffe import Befund
 from analyse.darstellung.bloecke import Ansicht
 from analyse.darstellung.formate import Ergebnis, setze
+from analyse.darstellung.meldungen import in_worten
 from analyse.darstellung.zeichen import als_ascii
 from analyse.laeufe.angleichung import Laufpaar
 from analyse.laeufe.auswahl import Auswahl
@@ -88,7 +89,7 @@ def liefere(
 ) -> None:
     melde_warnungen(
         _VERSCHWIEGEN if any(_nennt(text, fall) for fall in ansicht.decknamen) else text
-        for text in ergebnis.warnungen
+        for text in map(in_worten, ergebnis.warnungen)
     )
     if ziel is None:
         _drucke(ergebnis, ansicht)

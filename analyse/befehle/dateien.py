@@ -40,6 +40,7 @@ def export(
     """A flat table with a row per answer or round, as .parquet or .csv."""
     from analyse.auswertung.export import flache_tabelle
     from analyse.befehle import eingabe
+    from analyse.darstellung.meldungen import in_worten
     from analyse.darstellung.tabellendatei import exportiere, ist_parquet
     from analyse.laeufe.auswahl import Auswahl
     from analyse.laeufe.regelwirkung import warnungen_von
@@ -49,7 +50,7 @@ def export(
     ist_parquet(ziel)
     with eingabe.lader_fuer(ein) as lader:
         gelesen = lader.laeufe(laeufe, Auswahl(ein.tag, ein.stufe, befund), Inhalte)
-        melde_warnungen(warnungen_von(gelesen))
+        melde_warnungen(map(in_worten, warnungen_von(gelesen)))
         tabelle = flache_tabelle(gelesen, befund or (), je)
     exportiere(tabelle, ziel, ueberschreiben)
     gib_aus([f"Wrote {tabelle.height:,} rows to {ziel}.\n"])

@@ -1,6 +1,7 @@
 """The documents of `bericht` and `latenz`."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -23,17 +24,15 @@ _ORTE = {
 }
 
 
-def _neu_beurteilt(lauf: Laufbericht, knapp: bool) -> Iterator[Block]:
+def _neu_beurteilt(lauf: Laufbericht, ansicht: Ansicht) -> Iterator[Block]:
     """A verdict that follows from a new `soll` is no sign that the reading has changed."""
+    satz = partial(ansicht.sprache, name=lauf.name)
     if erstmals := lauf.erstmals_mit_soll:
-        yield Absatz(
-            f"{lauf.name}: {w.anzahl(erstmals, 'answer')} without a soll got one.", "leise"
-        )
+        yield Absatz(satz("{name}: {n:#answer} without {a soll} got one.", n=erstmals), "leise")
     if anderes := lauf.mit_anderem_soll:
-        antworten = w.anzahl(anderes, "answer")
-        yield Absatz(f"{lauf.name}: another soll changed the verdict on {antworten}.")
+        yield Absatz(satz("{name}: another {soll} changed the verdict on {n:#answer}.", n=anderes))
     geaendert = lauf.neu_beurteilt - erstmals - anderes
-    if geaendert or not (knapp or erstmals or anderes):
+    if geaendert or not (ansicht.knapp or erstmals or anderes):
         anteil = w.von(geaendert, lauf.gespeichert)
         ton: Ton = "normal" if geaendert else "leise"
         yield Absatz(f"{lauf.name}: judged afresh, which changed {anteil} stored verdicts.", ton)
@@ -53,7 +52,7 @@ def herkunft(lauf: Laufbericht, ansicht: Ansicht) -> Iterator[Block]:
         rest = f"; {w.anzahl(frisch, 'line')} without one judged afresh" if frisch else ""
         yield Absatz(f"{name}: stored verdicts{rest}.", "leise")
     elif lauf.gespeichert:
-        yield from _neu_beurteilt(lauf, ansicht.knapp)
+        yield from _neu_beurteilt(lauf, ansicht)
     if quelle := lauf.veroeffentlicht:
         gleiche = w.von(quelle.gleich, quelle.runden)
         yield Absatz(f"{name}: agrees with the published verdict in {gleiche} rounds.")

@@ -5,6 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from analyse.auswertung.latenz import Histogramm
+from analyse.darstellung.sprache import FACHLICH, SCHLICHT, Sprache
 
 Ton = Literal["normal", "stark", "gut", "schlecht", "leise"]
 
@@ -24,6 +25,10 @@ class Ansicht(Struct, frozen=True):
 
     def name(self, fall: str) -> str:
         return self.namen.get(fall, fall)
+
+    @property
+    def sprache(self) -> Sprache:
+        return SCHLICHT if self.format == "html" else FACHLICH
 
     @property
     def gezeigt(self) -> int | None:

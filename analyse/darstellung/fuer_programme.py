@@ -4,10 +4,12 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from msgspec import UNSET, Struct
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
-from analyse.auswertung.vergleich.ergebnis import Schranke
+from analyse.auswertung.rat.ergebnis import Rat
+from analyse.auswertung.vergleich.ergebnis import Aenderung, Schranke
 from analyse.darstellung.meldungen import in_worten
+from analyse.darstellung.ratstexte import ratstext
 from analyse.darstellung.vergleich.schranke import geprueft, grund
 from analyse.darstellung.zeichen import json_ohne_steuerzeichen
 from analyse.jsonwerte import schreibe
@@ -25,8 +27,21 @@ def _schranke(schranke: Schranke) -> dict[str, Any]:
     }
 
 
+def _rat(rat: Rat) -> dict[str, Any]:
+    felder = ("befehl", "anzahl", "anteil", "fall", "probe")
+    return {"art": rat.art, **asdict(ratstext(rat)), **{f: getattr(rat, f) for f in felder}}
+
+
+def _aenderung(aenderung: Aenderung) -> Aenderung:
+    von = "" if aenderung.fall is None else f" of {aenderung.fall}"
+    return replace(aenderung, name=aenderung.name + von, fall=UNSET)
+
+
 _FELDER: dict[str, Callable[[Any], Any]] = {
     "warnungen": lambda alle: list(map(in_worten, alle)),
+    "rat": lambda alle: list(map(_rat, alle)),
+    "aenderungen": lambda alle: list(map(_aenderung, alle)),
+    "laeufe": lambda alle: list(map(fuer_programme, alle)),
     "vergleiche": lambda alle: list(map(fuer_programme, alle)),
     "schranke": lambda schranke: schranke and _schranke(schranke),
     "schrankentests": lambda _: UNSET,

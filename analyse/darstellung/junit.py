@@ -17,6 +17,7 @@ from analyse.begriffe import Befund, Schrankenart
 from analyse.darstellung import wortlaut as w
 from analyse.darstellung.bloecke import Ansicht
 from analyse.darstellung.einzelfall import kurze_gruende
+from analyse.darstellung.meldungen import in_worten
 from analyse.darstellung.vergleich.faelle import fallwechsel, verluste
 from analyse.darstellung.vergleich.schranke import schrankensatz
 from analyse.darstellung.zeichen import als_eine_zeile
@@ -151,8 +152,8 @@ def als_junit(ergebnis: Bericht | Gegenueberstellung, ansicht: Ansicht) -> str:
             wurzel.append(_suite(f"{paar.alt} -> {paar.neu}", tests))
         if ergebnis.schranke:
             wurzel.append(_suite("gate", [_zur_schranke(ergebnis.schranke)]))
-    if ergebnis.warnungen:
-        SubElement(wurzel[0], "system-err").text = "\n".join(map(_text, ergebnis.warnungen))
+    if warnungen := [_text(in_worten(warnung)) for warnung in ergebnis.warnungen]:
+        SubElement(wurzel[0], "system-err").text = "\n".join(warnungen)
     _zaehle(wurzel)
     indent(wurzel)
     return f'<?xml version="1.0" encoding="utf-8"?>\n{tostring(wurzel, encoding="unicode")}\n'

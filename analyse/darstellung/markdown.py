@@ -20,7 +20,9 @@ from analyse.darstellung.bloecke import (
 )
 from analyse.darstellung.histogramm import beschriftung, zeichne
 from analyse.darstellung.kurve import zeichne_kurve
+from analyse.darstellung.meldungen import in_worten
 from analyse.darstellung.zeichen import als_eine_zeile, entschaerfe
+from analyse.meldung import Warnung
 
 # Backslashes do not stop GitHub from linking addresses and mentions, so such words become code.
 _AKTIV = re.compile(r"[\\`*\[\]<|~&$@#]|://|www\.|(?<![^\W_])_|_(?![^\W_])|:\w+:")
@@ -116,13 +118,15 @@ def _passende(stuecke: Iterable[str], platz: int) -> Iterator[str]:
     yield from [_GEKUERZT] if gekuerzt else ()
 
 
-def als_markdown(bloecke: Iterable[Block], warnungen: list[str], begrenzt: bool) -> Iterator[str]:
+def als_markdown(
+    bloecke: Iterable[Block], warnungen: list[Warnung], begrenzt: bool
+) -> Iterator[str]:
     """Warnings follow the verdict, since the document's readers never see stderr."""
     alle = list(bloecke)
     kopf = list(takewhile(lambda block: isinstance(block, Absatz | Befehl), alle))
     if begrenzt and kopf and isinstance(urteil := kopf[0], Absatz) and len(urteil.text) > _MAX_SATZ:
         kopf[0] = replace(urteil, text=f"{urteil.text[:_MAX_SATZ]} ...")
-    zitate = (f"> **Warning:** {_prosa(warnung)}" for warnung in warnungen)
+    zitate = (f"> **Warning:** {_prosa(in_worten(warnung))}" for warnung in warnungen)
     teile = chain(map(_block, kopf), zitate, map(_block, alle[len(kopf) :]))
     stuecke = (f"{teil}\n\n" for teil in teile)
     return _passende(stuecke, MAX_KOMMENTAR) if begrenzt else stuecke

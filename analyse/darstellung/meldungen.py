@@ -1,7 +1,10 @@
-"""The wording of each kind of `Meldung`. `{anzahl}` is the number of its cases, unless it says."""
+"""The wording of each `Meldung`, whose cases give it `{anzahl}`, `{beispiel}` and `{namen}`."""
+
+import shlex
 
 from analyse.darstellung.sprache import FACHLICH, Sprache
-from analyse.meldung import Warnung
+from analyse.erwartung.regeln import Regel
+from analyse.meldung import Meldung, Warnung
 
 _GRUENDE = {
     "verlorene_faelle": "cases lost, unanswered or without {soll}: {anzahl}",
@@ -39,13 +42,75 @@ _VORBEHALTE = {
     "in {anzahl:#answer} of {name}",
     "nur_platzhalter": "credentials only by their placeholders, in {anzahl:#answer} of {name}",
     "nie_gelungen": "not {anzahl:#failing case} of {--faelle}"
-    "{anderes_soll:? or with a changed {soll}} that {alt}{vorher:?the run before} "
-    "did not pass either",
+    "{anderes_soll:? or with a changed {soll}} that "
+    "{vorher:?the run before}{vorher:!{alt}} did not pass either",
 }
-WORTLAUTE = _GRUENDE | _VORBEHALTE
+_ZUM_VERGLEICH = {
+    "anderer_parser": "{name} was read with the parser {parser}, which {anderer} has not met."
+    "{tipp:? Pass --parser to treat both alike.}",
+    "neueres_soll": "Cases of {name} with a newer {soll} in a later run: {anzahl}. "
+    "{gespeichert:?The stored verdicts ignore it}{gespeichert:!They are judged against that}.",
+    "soll_unerfuellbar": "Cases whose newer {soll} names a tool that {name} did not offer: "
+    "{anzahl}. There each run keeps its own.",
+    "zu_viele_aenderungen": "The requests differ in {anzahl} ways; only the {geprueft} most "
+    "frequent were examined.",
+    "modell_und_auftakt": "{alt} and {neu} differ in both the model and the AUFTAKT (system "
+    "prompt), so the effects of the two cannot be told apart.",
+    "andere_frage": "Cases left out of the test, since their question changed: {anzahl}.",
+    "anders_parallel": "{alt} and {neu} ran at different concurrency; their latencies are not "
+    "alike.",
+    "kopien_wie_gespeichert": "Re-scored copies are compared as stored, without "
+    "{--parser, --dialekt or --faelle}.",
+}
+_ZUM_LAUF = {
+    "am_ort": "{ort}: {was}",
+    "doppelte_runde": "{datei}, line {zeile}: repeats an earlier line's round of {beispiel}. "
+    "Each repeat counts as one more round; {tag} has {anzahl}.",
+    "endet_frueh": "{datei}: dialogues of {tag} that stop early without having failed: {anzahl}. "
+    "They count as request errors.",
+    "erwartet_geschwaerztes": "{datei}: cases of {tag} that cannot be checked, since they expect "
+    "a value that was redacted: {anzahl}, such as {beispiel}. "
+    'Expect its placeholder, or {{"$beliebig": true}}.',
+    "abgezweigt": "{datei}: conversations of {tag} that part from the history they were given: "
+    "{anzahl}. Each is judged up to there{tipp:?; only `lauf` can tell how it goes on}.",
+    "fruehere_regeln": "{name} was last judged with rules that are not in force here: {regeln}",
+    "regel_ohne_treffer": "{regel:gross} matched nothing"
+    "{nur_runden:?; it does not apply to a step-by-step {`soll`}}.",
+    "stufe_ohne_treffer": "{--stufe:gross} {stufe} matches no line.",
+    "befund_ohne_treffer": "{--befund:gross} {befund} matches no answer.",
+    "faelle_ohne_treffer": "{--faelle:gross} names no case of {name}.",
+}
+_ZU_DEN_FAELLEN = {
+    "fall_ohne_zeile": "The case {beispiel} meets no line, so it is not judged. {naechstes}",
+    "naechste_id": "The nearest id is {beispiel}.",
+    "frage_vergeben": "Its question was asked, but counts for a longer chat or for a later case.",
+    "naechste_frage": "Its question, and the nearest recorded one: {fragen}"
+    "{anzahl:?, which goes by the id {beispiel}}",
+    "weitere_ohne_zeile": "Nor do {anzahl:,} more: {namen}",
+    "soll_ohne_werkzeug": "the {soll} of {fall} names {werkzeug}, which is not offered",
+    "soll_gegen_schema": "the {soll} of {fall} violates the schema of {ort}: {verstoss}",
+    "weitere_sollfehler": "faults of {a soll} beyond those named: {anzahl}",
+}
+WORTLAUTE = _GRUENDE | _VORBEHALTE | _ZUM_VERGLEICH | _ZUM_LAUF | _ZU_DEN_FAELLEN
+_MAX_NAMEN = 100
+
+
+def _wert(wert: object, sprache: Sprache) -> object:
+    if isinstance(wert, tuple):
+        return " ".join(str(_wert(teil, sprache)) for teil in wert)
+    if isinstance(wert, Regel):
+        return f"{sprache.begriff(f'--{wert.option}')} {shlex.quote(wert.muster)}"
+    return in_worten(wert, sprache) if isinstance(wert, Meldung) else wert
 
 
 def in_worten(meldung: Warnung, sprache: Sprache = FACHLICH) -> str:
     if isinstance(meldung, str):
         return meldung
-    return sprache(WORTLAUTE[meldung.art], **{"anzahl": len(meldung.faelle), **meldung.werte})
+    faelle = meldung.faelle
+    werte: dict[str, object] = {
+        "anzahl": len(faelle),
+        "beispiel": faelle[0] if faelle else "",
+        "namen": ", ".join(faelle[:_MAX_NAMEN]) + (", ..." if len(faelle) > _MAX_NAMEN else "."),
+    }
+    werte |= {name: _wert(wert, sprache) for name, wert in meldung.werte.items()}
+    return sprache(WORTLAUTE[meldung.art], **werte)

@@ -11,10 +11,8 @@ from typing import Any
 
 from msgspec import UNSET, Struct, structs
 
-from analyse.auswertung.rat.betrieb import VOR_BEFEHL
 from analyse.dialekte.familien import DIALEKTE
 from analyse.erwartung.wertdiff import Unterschied
-from analyse.jsonwerte import STRIKT
 from analyse.protokoll.antwortbeleg import GESPEICHERT
 from analyse.urteil.befund import NATIV
 
@@ -37,7 +35,7 @@ _ERLAUBT = {
     "Regelwirkung": "option",
     "Schnitte": "orte tokengrenzen",
     "Haeufung": "werkzeug art argument stattdessen anzahlen faelle",
-    "Rat": "art beobachtung ursache fall",
+    "Rat": "art abart werte fall",
     "Histogramm": "kanten reihen",
     "Serie": "name anzahlen dauer_s geschnitten",
     "Fallzeile": "fall stufe staende einzelheiten wechsel",
@@ -53,7 +51,7 @@ _ERLAUBT = {
     "Meldung": "art werte lauf faelle",
     "Luecken": "runden zuege soll antworten",
     "Nachgeholt": "befund",
-    "Aenderung": "bereich name",
+    "Aenderung": "bereich name fall",
     "Uebergang": "alt neu",
     "Fallwechsel": "fall stufe alt neu ursache gespraech",
     "Schranke": "gruende geprueft vorbehalte art",
@@ -102,7 +100,6 @@ def _einstellung(aenderung: Any, wert: Any) -> Any:
 # The fields of which a part stays.
 _GEKUERZT: dict[str, Callable[[Any], Any]] = {
     "Laufbericht.datei": lambda lauf: Path(lauf.datei).name,
-    "Rat.versuch": lambda rat: rat.versuch.removesuffix(VOR_BEFEHL),
     # A regular expression may quote a result or a question.
     "Regelwirkung.muster": lambda r: r.muster if r.option in ("frei", "ignoriere") else "...",
     "Einzelheit.unlesbar": _ohne_fremden_grund,
@@ -120,13 +117,13 @@ _GEKUERZT: dict[str, Callable[[Any], Any]] = {
     "Aenderung.neu": lambda aenderung: _einstellung(aenderung, aenderung.neu),
     # The others come from reading, and may quote a line.
     "Gegenueberstellung.warnungen": lambda alle: [
-        text for text in alle.warnungen if any(text in v.warnungen for v in alle.vergleiche)
+        w for w in alle.warnungen if any(w in v.warnungen for v in alle.vergleiche)
     ],
 }
-_MATCHER = '{"$'
+_MATCHER = '{"$'  # in place of a tool's name it is shown as its JSON, and may quote anything
 _NACH_ID = ("fallnamen", "verbotene")
 # These stay even where a question of one word gave an id that equals them.
-_EIGENE_WORTE = ("art", "befund", "beiseite", "bereich", "option", "ursache")
+_EIGENE_WORTE = ("abart", "art", "befund", "beiseite", "bereich", "option", "ursache")
 _felder = cache(structs.fields)
 
 
@@ -148,17 +145,6 @@ def _erlaubtes(wert: Any) -> Any:
     return [_erlaubtes(teil) for teil in wert] if isinstance(wert, list) else wert
 
 
-def _ohne_muster(text: str) -> str:
-    """A matcher in place of a tool's name is shown as its JSON, and may quote anything."""
-    while (anfang := text.find(_MATCHER)) >= 0:
-        try:
-            ende = STRIKT.raw_decode(text, anfang)[1]
-        except ValueError:
-            ende = len(text)
-        text = f"{text[:anfang]}(a pattern){text[ende:]}"
-    return text
-
-
 def _ohne_zitate(wert: Any, decknamen: dict[str, str], feld: str = "") -> Any:
     if isinstance(wert, Struct):
         teile = structs.asdict(wert).items()
@@ -170,7 +156,9 @@ def _ohne_zitate(wert: Any, decknamen: dict[str, str], feld: str = "") -> Any:
         return [_ohne_zitate(teil, decknamen, feld) for teil in wert]
     if type(wert) is not str:
         return wert
-    return _ohne_muster(wert if feld in _EIGENE_WORTE else decknamen.get(wert, wert))
+    if _MATCHER in wert:
+        return "(a pattern)"
+    return wert if feld in _EIGENE_WORTE else decknamen.get(wert, wert)
 
 
 def ohne_inhalte(ergebnis: Any, decknamen: dict[str, str]) -> Any:

@@ -6,16 +6,18 @@ from analyse.auswertung.bericht import Laufbericht
 from analyse.auswertung.rat.ergebnis import Rat
 from analyse.darstellung import wortlaut as w
 from analyse.darstellung.bloecke import Ansicht, Block, Eintrag, Titel
+from analyse.darstellung.ratstexte import ratstext
 
 
 def eintrag(rat: Rat, ansicht: Ansicht) -> Eintrag:
+    text = ratstext(rat)
     einsatz = f"At stake: {100 * rat.anteil:.1f} points. " if rat.anteil else ""
     beispiel = f"Example: {ansicht.name(rat.fall)}." if rat.fall else ""
     # On one screen, what to try says enough of the cause, unless the verdicts are in doubt.
     mit_ursache = not (ansicht.knapp and rat.anteil) or rat.ist_zweifel
-    ursache = [f"Likely cause: {rat.ursache}"] if mit_ursache else []
-    saetze = (einsatz + beispiel, *ursache, f"Try: {rat.versuch}")
-    return Eintrag(rat.beobachtung, (rat.probe,) if rat.probe else (), saetze, rat.befehl)
+    ursache = [f"Likely cause: {text.ursache}"] if mit_ursache else []
+    saetze = (einsatz + beispiel, *ursache, f"Try: {text.versuch}")
+    return Eintrag(text.beobachtung, (rat.probe,) if rat.probe else (), saetze, rat.befehl)
 
 
 def zweifel(laeufe: list[Laufbericht], ansicht: Ansicht) -> Iterator[Block]:

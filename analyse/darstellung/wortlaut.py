@@ -7,8 +7,9 @@ from analyse.auswertung.aufwand import Aufwand
 from analyse.auswertung.fallzeilen import Stand
 from analyse.auswertung.latenz import Verteilung
 from analyse.auswertung.maengel import Haeufung
-from analyse.auswertung.mehrzahl import mit_nomen
 from analyse.darstellung.bloecke import Absatz, Ansicht, Block
+from analyse.darstellung.sprache import FACHLICH, Sprache
+from analyse.darstellung.sprache import anzahl as anzahl
 from analyse.erwartung.regeln import Regel
 from analyse.laeufe.fallname import Fallname
 from analyse.laeufe.regelwirkung import Regelwirkung
@@ -31,8 +32,6 @@ _REGELEINHEITEN = {
 }
 _MAX_FRAGE = 64
 
-anzahl = mit_nomen
-
 
 def von(teil: int, ganzes: int) -> str:
     return f"{teil:,} of {ganzes:,}"
@@ -54,8 +53,8 @@ def faktor(verhaeltnis: float) -> str:
     return f"{verhaeltnis:.2f}" if verhaeltnis >= 0.1 else f"{verhaeltnis:.2g}"
 
 
-def p_wert(p: float | None) -> str:
-    return "-" if p is None else "< 0.0001" if p < 0.0001 else f"{p:.3g}"
+def p_wert(p: float | None, gleich: str = "") -> str:
+    return "-" if p is None else "< 0.0001" if p < 0.0001 else f"{gleich}{p:.3g}"
 
 
 def sekunden(dauer: float | None) -> str:
@@ -133,19 +132,18 @@ def _menge(wert: float) -> str:
     )
 
 
-def aufwand(*seiten: Aufwand) -> str:
+def aufwand(*seiten: Aufwand, sprache: Sprache = FACHLICH) -> str:
     """Of one run, or from the old to the new. What is unknown is left out."""
-    teile = []
+    teile, pfeil = [], sprache(" {->} ")
     for feld, einheit in (
-        ("zuege", "steps"),
+        ("zuege", "step" if [seite.zuege for seite in seiten] == [1] else "steps"),
         ("tokens_ein", "tokens in"),
         ("tokens_aus", "tokens out"),
     ):
         if None not in (werte := [getattr(seite, feld) for seite in seiten]):
-            einheit = einheit.replace("steps", "step") if werte == [1] else einheit
-            teile.append(f"{' -> '.join(map(_menge, werte))} {einheit}")
+            teile.append(f"{pfeil.join(map(_menge, werte))} {einheit}")
     if all(seite.dauer_s is not None for seite in seiten):
-        teile.append(" -> ".join(sekunden(seite.dauer_s) for seite in seiten))
+        teile.append(pfeil.join(sekunden(seite.dauer_s) for seite in seiten))
     return ", ".join(teile)
 
 

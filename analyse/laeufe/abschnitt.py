@@ -12,6 +12,7 @@ from msgspec import Struct
 
 from analyse.fehler import Eingabefehler, Zeilenfehler
 from analyse.grenzen import ZU_TIEF
+from analyse.meldung import Warnung
 from analyse.protokoll.quelle import Quelle
 from analyse.protokoll.satz import ist_leer
 from analyse.protokoll.zeile import Zeile, lies_zeile
@@ -35,7 +36,7 @@ class Zeilenfund(Struct, frozen=True, gc=False):
 class Sammler(Protocol[B_co]):
     """Takes a section's lines in order, and bundles what it made of them for the main process."""
 
-    def nimm(self, fund: Zeilenfund) -> Etappen[list[str]]:
+    def nimm(self, fund: Zeilenfund) -> Etappen[list[Warnung]]:
         """Gives back any warnings about the line."""
 
     def uebergehe(self, nummer: int, text: bytes) -> None: ...
@@ -50,7 +51,7 @@ class Ertrag(Struct):
     zeilen: int
     gelesen: int = 0
     uebersprungen: dict[int, str] = {}  # why, by line
-    warnungen: dict[str, int] = {}  # each with its first line
+    warnungen: dict[Warnung, int] = {}  # each with its first line
     buendel: Any = None
 
 

@@ -9,6 +9,7 @@ from analyse.fehler import Eingabefehler
 from analyse.importe.formate import BEKANNTE
 from analyse.laeufe.abschnitt import Abschnitt, B_co, Ertrag, Sammler, Zeilenabbruch, bearbeite
 from analyse.laeufe.prozesse import Parallelitaet, verteile
+from analyse.meldung import Meldung, Warnung, am_ort
 from analyse.protokoll.quelle import Quelle
 from analyse.urteil import sollpruefung
 
@@ -41,10 +42,10 @@ class Durchgang(Generic[B_co]):
         self._auftrag, self._parallelitaet = _Auftrag(quelle, neuer_sammler), parallelitaet
         self._name, self._groesse = quelle.name, quelle.groesse
         self._positionen, self._nummern = list(stellen or ()), list((stellen or {}).values())
-        self._gruende: list[str] = []
-        # By their text, with the place where each came first.
-        self._warnungen: dict[str, str] = {}
-        self._sollwarnungen: dict[str, str] = {}  # apart, so that they crowd out no others
+        self._gruende: list[tuple[str, str]] = []  # places of skipped lines, and why
+        # With the place where each came first.
+        self._warnungen: dict[Warnung, str] = {}
+        self._sollwarnungen: dict[Warnung, str] = {}  # apart, so that they crowd out no others
         self._sollfehler: set[int] = set()  # the hashes of all of those, named or not
         self.uebersprungen = 0
 
@@ -63,14 +64,14 @@ class Durchgang(Generic[B_co]):
         self.uebersprungen += len(ertrag.uebersprungen)
         platz = _MAX_MELDUNGEN - len(self._gruende)
         for zeile, grund in sorted(ertrag.uebersprungen.items())[:platz]:
-            self._gruende.append(f"{self._ort(davor + zeile)}: skipped: {grund}")
-        for text, zeile in ertrag.warnungen.items():
+            self._gruende.append((self._ort(davor + zeile), grund))
+        for warnung, zeile in ertrag.warnungen.items():
             genannte, hoechstens = self._warnungen, _MAX_MELDUNGEN
-            if sollpruefung.ist_sollwarnung(text):
+            if isinstance(warnung, Meldung) and warnung.art in sollpruefung.SOLLFEHLER:
                 genannte, hoechstens = self._sollwarnungen, sollpruefung.MAX_GENANNTE
-                self._sollfehler.add(hash(text))
+                self._sollfehler.add(hash(warnung))
             if len(genannte) < hoechstens:
-                genannte.setdefault(text, f"{self._ort(davor + zeile)}: {text}")
+                genannte.setdefault(warnung, self._ort(davor + zeile))
 
     def __iter__(self) -> Iterator[tuple[int, B_co]]:
         abschnitte, davor, gelesen = self._abschnitte(), 0, 0
@@ -87,16 +88,17 @@ class Durchgang(Generic[B_co]):
             zeile, grund = abbruch.args
             raise Eingabefehler(f"{self._ort(davor + zeile)}: {grund}") from None
         if not gelesen and self._gruende:
-            grund = self._gruende[0].replace(": skipped:", ":", 1)
+            ort, grund = self._gruende[0]
             bekannte = "" if self._auftrag.quelle.vorbehalte else f" {BEKANNTE}"
-            raise Eingabefehler(f"{grund}. No line of this file is usable.{bekannte}")
+            raise Eingabefehler(f"{ort}: {grund}. No line of this file is usable.{bekannte}")
         if not gelesen:
             raise Eingabefehler(f"{self._name}: the file is empty")
 
-    def warnungen(self) -> list[str]:
-        warnungen = [*self._auftrag.quelle.warnungen, *self._gruende]
+    def warnungen(self) -> list[Warnung]:
+        warnungen: list[Warnung] = [*self._auftrag.quelle.warnungen]
+        warnungen += (f"{ort}: skipped: {grund}" for ort, grund in self._gruende)
         if weitere := self.uebersprungen - len(self._gruende):
             warnungen.append(f"{self._name}: lines skipped beyond those named: {weitere}")
-        warnungen += [*self._warnungen.values(), *self._sollwarnungen.values()]
-        ungenannte = sollpruefung.ungenannte(len(self._sollfehler))
-        return warnungen + [f"{self._name}: {text}" for text in ungenannte]
+        ungenannte = dict.fromkeys(sollpruefung.ungenannte(len(self._sollfehler)), self._name)
+        orte = [*self._warnungen.items(), *self._sollwarnungen.items(), *ungenannte.items()]
+        return warnungen + [am_ort(ort, warnung) for warnung, ort in orte]

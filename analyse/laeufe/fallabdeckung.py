@@ -10,10 +10,10 @@ from analyse.erwartung.wertdiff import pfeil
 from analyse.jsonwerte import ohne_surrogate
 from analyse.laeufe.fallname import fallname
 from analyse.laeufe.lauf import Lauf, zeilen_bei
+from analyse.meldung import Meldung, meldung
 from analyse.schnittstellen.lesen.anfrage import ist_abgeleitet
 
 _MAX_ERKLAERTE = 10
-_MAX_GENANNTE = 100
 _MAX_VERGLICHENE = 2000
 _VERGLICHENE_LAENGE = 200
 
@@ -59,26 +59,24 @@ def _kandidaten(laeufe: Sequence[Lauf]) -> dict[str, str]:
     return ohne_fall or mit_fall
 
 
-def _naechstes(fall: Fallkorrektur, kandidaten: dict[str, str]) -> str:
+def _naechstes(fall: Fallkorrektur, kandidaten: dict[str, str]) -> Meldung:
     kurze = {frage[-_VERGLICHENE_LAENGE:]: k for k, frage in kandidaten.items() if frage}
     if not (fall.frage and kurze):
-        return f"The nearest id is {get_close_matches(fall.name or '', kandidaten, 1, 0)[0]}."
+        return meldung("naechste_id", get_close_matches(fall.name or "", kandidaten, 1, 0))
     kennung = kurze[get_close_matches(fall.frage[-_VERGLICHENE_LAENGE:], kurze, 1, 0)[0]]
     if kandidaten[kennung] == fall.frage and ist_abgeleitet(kennung):
-        return "Its question was asked, but counts for a longer chat or for a later case."
-    mit_id = "" if ist_abgeleitet(kennung) else f", which goes by the id {kennung}"
-    beide = pfeil(fall.frage, kandidaten[kennung])
-    return f"Its question, and the nearest recorded one: {beide}{mit_id}"
+        return meldung("frage_vergeben")
+    fragen = ohne_surrogate(pfeil(fall.frage, kandidaten[kennung]))
+    return meldung("naechste_frage", [] if ist_abgeleitet(kennung) else [kennung], fragen=fragen)
 
 
-def warnungen_zur_abdeckung(laeufe: Sequence[Lauf]) -> Iterator[str]:
+def warnungen_zur_abdeckung(laeufe: Sequence[Lauf]) -> Iterator[Meldung]:
     """Of the cases that no run has."""
     nirgends = set.intersection(*(set(lauf.ungetroffen) for lauf in laeufe))
     faelle = [laeufe[0].optionen.korrekturen[n] for n in laeufe[0].ungetroffen if n in nirgends]
     kandidaten = _kandidaten(laeufe) if faelle else {}
-    for fall in faelle[:_MAX_ERKLAERTE]:
-        satz = f"The case {fall.name} meets no line, so it is not judged."
-        yield ohne_surrogate(f"{satz} {_naechstes(fall, kandidaten)}")
-    if weitere := [str(fall.name) for fall in faelle[_MAX_ERKLAERTE:]]:
-        namen = ", ".join(weitere[:_MAX_GENANNTE]) + (", ..." if weitere[_MAX_GENANNTE:] else ".")
-        yield ohne_surrogate(f"Nor do {len(weitere):,} more: {namen}")
+    namen = [ohne_surrogate(str(fall.name)) for fall in faelle]
+    for fall, name in zip(faelle[:_MAX_ERKLAERTE], namen, strict=False):
+        yield meldung("fall_ohne_zeile", [name], naechstes=_naechstes(fall, kandidaten))
+    if weitere := namen[_MAX_ERKLAERTE:]:
+        yield meldung("weitere_ohne_zeile", weitere)

@@ -24,6 +24,7 @@ from analyse.laeufe.runden import bereinige
 from analyse.laeufe.spalten import Spaltensammler, Summen, Zusatz
 from analyse.laeufe.tabellen import ist, sammle, zaehle
 from analyse.laeufe.verbund import KEIN_WUNSCH, Verbund, Verbundwunsch
+from analyse.meldung import Meldung, meldung
 from analyse.protokoll.quelle import Quelle
 from analyse.schnittstellen.lesen.anfrage import ANSCHLUSSFELDER
 from analyse.urteil.urteilsoptionen import Urteilsoptionen
@@ -123,7 +124,7 @@ class Lader(ExitStack):
                 verloren=verloren,
             )
 
-    def _pruefe_treffer(self, laeufe: list[Lauf], auswahl: Auswahl) -> list[str]:
+    def _pruefe_treffer(self, laeufe: list[Lauf], auswahl: Auswahl) -> list[Meldung]:
         """Warnings of selectors that match nothing."""
         for lauf in (lauf for lauf in laeufe if lauf.antworten.is_empty()):
             stufen = " or ".join(auswahl.stufen or ())
@@ -137,10 +138,10 @@ class Lader(ExitStack):
 
         ohne_fall = ohne(pl.col("aus_faellen")) if self._optionen.korrekturen else []
         leere = [s for s in auswahl.stufen or () if nirgends(pl.col("stufe") == s)]
-        warnungen = [f"--stufe {stufe} matches no line" for stufe in leere]
-        warnungen += [f"--faelle names no case of {name}" for name in ohne_fall]
         if auswahl.streng and (leere or len(ohne_fall) == len(laeufe)):
-            raise Eingabefehler(f"{'; '.join(warnungen)}; a gate passes only what it has checked")
+            fehler = [f"--stufe {stufe} matches no line" for stufe in leere]
+            fehler += [f"--faelle names no case of {name}" for name in ohne_fall]
+            raise Eingabefehler(f"{'; '.join(fehler)}; a gate passes only what it has checked")
         # No error under a gate: it cannot be mistyped, and the gate does not depend on it.
         fehlende = [
             befund
@@ -148,8 +149,11 @@ class Lader(ExitStack):
             if nirgends(ist(befund))
             and not any(zaehle(lauf.runden, ist(befund)) for lauf in laeufe)
         ]
-        warnungen += (f"--befund {befund} matches no answer" for befund in fehlende)
-        return [f"{warnung}." for warnung in warnungen]
+        return [
+            *(meldung("stufe_ohne_treffer", stufe=stufe) for stufe in leere),
+            *(meldung("faelle_ohne_treffer", name=name) for name in ohne_fall),
+            *(meldung("befund_ohne_treffer", befund=befund) for befund in fehlende),
+        ]
 
     def _lade(
         self, angaben: Sequence[str], auswahl: Auswahl, zusatz: Zusatz, optionen: Urteilsoptionen

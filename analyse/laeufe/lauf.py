@@ -15,6 +15,7 @@ from analyse.laeufe.gespraeche import Verlauf, Verlaufsleser, gespraeche_aus
 from analyse.laeufe.runden import RUNDE, faelle_aus, runden_aus
 from analyse.laeufe.spalten import Kennzahlen as Kennzahlen
 from analyse.laeufe.tabellen import ist, zaehle
+from analyse.meldung import Warnung
 from analyse.protokoll.quelle import Quelle
 from analyse.protokoll.zeile import Zeile, lies_zeile
 from analyse.urteil.beurteilung import BeurteilteZeile, beurteile_zeile
@@ -39,7 +40,7 @@ class Lauf(Struct, frozen=True, dict=True):
     antworten: pl.DataFrame  # `Kennzahlen`, and `doppelt` for a repeat of an earlier line's round
     ganz: bool  # no stage was left out
     uebersprungen: int
-    lesewarnungen: list[str]
+    lesewarnungen: list[Warnung]
     verloren: bool  # its recording says that it lost lines
     ungetroffen: list[str] = []  # cases of --faelle that meet none of its lines
 

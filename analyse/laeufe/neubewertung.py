@@ -20,6 +20,7 @@ from analyse.laeufe.auswahl import Laufkennung, benenne, waehle
 from analyse.laeufe.durchgang import Durchgang
 from analyse.laeufe.fallname import Fallname, fallname, ist_hash
 from analyse.laeufe.prozesse import Parallelitaet
+from analyse.meldung import Warnung
 from analyse.protokoll.antwortbeleg import GespeicherteLesung
 from analyse.protokoll.ausgabedatei import ganze_datei, packer
 from analyse.protokoll.format import NICHTS, objekt_in, rohe_felder, zeilentext
@@ -53,7 +54,7 @@ class Kopie(Struct, frozen=True):
     umwertungen: list[Umwertung]
     fallnamen: dict[str, Fallname]
     uebersprungen: int
-    warnungen: list[str]
+    warnungen: list[Warnung]
 
 
 class _Teil(Struct, frozen=True):
@@ -68,7 +69,7 @@ def _kennung(zeile: Zeile) -> Laufkennung:
 
 
 class _Kennungssammler(list[Laufkennung]):
-    def nimm(self, fund: Zeilenfund) -> Etappen[list[str]]:
+    def nimm(self, fund: Zeilenfund) -> Etappen[list[Warnung]]:
         yield
         self.append(_kennung(fund.zeile))
         return []
@@ -120,7 +121,7 @@ class Umschrift(Struct):
         marke = {"bewertung": self._marke(zeile.marke)}
         return felder | korrigierte | beurteilt.abgeleitete_felder() | marke
 
-    def nimm(self, fund: Zeilenfund) -> Etappen[list[str]]:
+    def nimm(self, fund: Zeilenfund) -> Etappen[list[Warnung]]:
         zeile = fund.zeile
         if self.laeufe and _kennung(zeile) not in self.laeufe:
             return []

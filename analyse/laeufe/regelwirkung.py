@@ -9,6 +9,7 @@ from analyse.erwartung.regeln import Regel
 from analyse.jsonwerte import lade
 from analyse.laeufe.lauf import Lauf
 from analyse.laeufe.warnungen import laufwarnungen
+from analyse.meldung import Meldung, Warnung, meldung
 from analyse.urteil.regeltreffer import Regeltreffer
 
 
@@ -38,27 +39,21 @@ def wirkungen_je_lauf(laeufe: Sequence[Lauf]) -> dict[str, list[Regelwirkung]]:
     return {lauf.name: regelwirkungen(lauf) for lauf in laeufe if lauf.optionen.regeln}
 
 
-def _nicht_mehr_in_kraft(lauf: Lauf) -> Iterator[str]:
-    heute = lauf.optionen.regeln.alle()
-    if fehlende := [str(regel) for regel in lauf.fruehere_regeln.alle() if regel not in heute]:
-        regeln = " ".join(fehlende)
-        yield f"{lauf.name} was last judged with rules that are not in force here: {regeln}"
-
-
-def regelwarnungen(laeufe: Sequence[Lauf]) -> Iterator[str]:
+def regelwarnungen(laeufe: Sequence[Lauf]) -> Iterator[Meldung]:
     for wirkungen in zip(*map(regelwirkungen, laeufe), strict=True):
         if not any(wirkung.anzahl or wirkung.im_soll for wirkung in wirkungen):
             regel = Regel(wirkungen[0].option, wirkungen[0].muster)
             nur_runden = regel.option in ("frei", "fehlschlag") and all(
                 lauf.gespraeche.is_empty() for lauf in laeufe
             )
-            grund = "; it does not apply to a step-by-step `soll`" if nur_runden else ""
-            yield f"{regel} matched nothing{grund}."
+            yield meldung("regel_ohne_treffer", regel=regel, nur_runden=nur_runden)
     for lauf in laeufe:
-        yield from _nicht_mehr_in_kraft(lauf)
+        heute = lauf.optionen.regeln.alle()
+        if fehlende := tuple(regel for regel in lauf.fruehere_regeln.alle() if regel not in heute):
+            yield meldung("fruehere_regeln", name=lauf.name, regeln=fehlende)
 
 
-def warnungen_von(laeufe: Sequence[Lauf]) -> list[str]:
+def warnungen_von(laeufe: Sequence[Lauf]) -> list[Warnung]:
     """All warnings about these runs, each once."""
-    eigene = (text for lauf in laeufe for text in laufwarnungen(lauf))
+    eigene = (warnung for lauf in laeufe for warnung in laufwarnungen(lauf))
     return list(dict.fromkeys([*eigene, *regelwarnungen(laeufe)]))

@@ -16,6 +16,7 @@ from analyse.begriffe import Befund
 from analyse.erwartung.muster import maskiere
 from analyse.jsonwerte import als_text, ohne_surrogate, pruefsumme, schreibe
 from analyse.laeufe.abschnitt import Zeilenfund
+from analyse.meldung import Warnung
 from analyse.protokoll.felder import MAX_GANZZAHL
 from analyse.protokoll.platzhalter import ohne_nummern
 from analyse.schnittstellen.lesen.anfrage import ANSCHLUSSFELDER, eingabe_von, letzte_frage
@@ -224,7 +225,7 @@ class Spaltensammler:
         self._optionen, self._zusatz = optionen, zusatz
         self._werte: list[tuple[Any, ...]] = []
 
-    def nimm(self, fund: Zeilenfund) -> Etappen[list[str]]:
+    def nimm(self, fund: Zeilenfund) -> Etappen[list[Warnung]]:
         beurteilt = yield from beurteile_in_etappen(fund.zeile, self._optionen)
         werte = astuple(Kennzahlen.von(fund, beurteilt, self._zusatz is Inhalte))
         yield

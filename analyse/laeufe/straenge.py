@@ -13,6 +13,7 @@ from analyse.erwartung.muster import maskiere
 from analyse.jsonwerte import pruefsumme
 from analyse.laeufe.abschnitt import Zeilenfund
 from analyse.laeufe.auswahl import Laufkennung
+from analyse.meldung import Warnung
 from analyse.protokoll.platzhalter import ohne_nummern
 from analyse.schnittstellen.lesen.anfrage import fallkennung, gespraech, ist_abgeleitet
 from analyse.schnittstellen.lesen.spur import Anfang, Spur, antwortmarke
@@ -84,7 +85,7 @@ class Gliedsammler(list[Glied]):
     def __init__(self, masken: Sequence[str]) -> None:
         self._masken = masken
 
-    def nimm(self, fund: Zeilenfund) -> Etappen[list[str]]:
+    def nimm(self, fund: Zeilenfund) -> Etappen[list[Warnung]]:
         yield
         zeile, koerper = fund.zeile, fund.zeile.anfrage.koerper
         # What `lauf` has named is in its place.

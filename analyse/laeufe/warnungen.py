@@ -1,36 +1,24 @@
 """What is amiss with a run, whatever is done with it."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import polars as pl
 
 from analyse.laeufe.lauf import Lauf
 from analyse.laeufe.tabellen import zaehle
+from analyse.meldung import Warnung, meldung
 
 
-def laufwarnungen(lauf: Lauf) -> Iterator[str]:
+def laufwarnungen(lauf: Lauf) -> Iterator[Warnung]:
     yield from lauf.lesewarnungen
-    datei, tag = lauf.quelle.name, lauf.namen.tag
+    zum_lauf = partial(meldung, datei=lauf.quelle.name, tag=lauf.namen.tag)
     doppelte = lauf.antworten.select("zeile", "fall", "doppelt").filter("doppelt")
     if doppelte.height:
-        yield (
-            f"{datei}, line {doppelte['zeile'][0]}: repeats an earlier line's round of "
-            f"{doppelte['fall'][0]}. Each repeat counts as one more round; {tag} has "
-            f"{doppelte.height}."
-        )
+        yield zum_lauf("doppelte_runde", doppelte["fall"].to_list(), zeile=doppelte["zeile"][0])
     if unfertige := zaehle(lauf.runden, pl.col("unfertig")):
-        yield (
-            f"{datei}: dialogues of {tag} that stop early without having failed: {unfertige}. "
-            "They count as request errors."
-        )
+        yield zum_lauf("endet_frueh", anzahl=unfertige)
     if lauf.unpruefbare:
-        yield (
-            f"{datei}: cases of {tag} that cannot be checked, since they expect a value that "
-            f"was redacted: {len(lauf.unpruefbare)}, such as {lauf.unpruefbare[0]}. Expect its "
-            'placeholder, or {"$beliebig": true}.'
-        )
+        yield zum_lauf("erwartet_geschwaerztes", lauf.unpruefbare)
     if abgezweigte := zaehle(lauf.gespraeche, pl.col("abgezweigt")):
-        yield (
-            f"{datei}: conversations of {tag} that part from the history they were given: "
-            f"{abgezweigte}. Each is judged up to there; only `lauf` can tell how it goes on."
-        )
+        yield zum_lauf("abgezweigt", anzahl=abgezweigte)

@@ -30,7 +30,8 @@ def _je_eine_zeile(angabe: str, spalte: str) -> Iterator[Iterator[tuple[int, Zei
 
     with Lader() as lader:
         lauf = lader.lauf(angabe, zusatz=Summen)
-        warne(*lauf.lesewarnungen)
+        # What could not be read matters here, but not how the run would be judged.
+        warne(*(text for text in lauf.lesewarnungen if isinstance(text, str)))
         orte = lauf.antworten.drop_nulls(spalte).unique(spalte, keep="first", maintain_order=True)
         stellen = orte.select("zeile", "position").iter_rows()
         yield ((nummer, lauf.zeile_bei(position)) for nummer, position in stellen)

@@ -13,6 +13,7 @@ from analyse.erwartung.regeln import ohne_treffer
 from analyse.erwartung.rundenziel import lies_worte, lies_ziel, zieltext
 from analyse.erwartung.soll import lies_soll
 from analyse.erwartung.verdeckt import im_zweifel
+from analyse.meldung import Meldung, Warnung
 from analyse.protokoll.antwortbeleg import GESPEICHERT, Antwortkoerper
 from analyse.protokoll.format import fehlen_ergebnisse
 from analyse.protokoll.platzhalter import hat_platzhalter
@@ -67,7 +68,7 @@ class BeurteilteZeile(Struct, frozen=True, gc=False):
         """An unclosed call at the limit may satisfy a loose `soll` and still be cut."""
         return self.lesung.offen and Hinweis.LIMIT_ERREICHT in self.urteil.hinweise
 
-    def _zum_soll(self) -> Iterator[str]:
+    def _zum_soll(self) -> Iterator[Meldung]:
         zeile, werkzeuge, regeln = self.zeile, self.anfrage.werkzeuge, self.optionen.regeln
         # An answer that meets both `soll` and the schema shows that they agree.
         belegt = self.urteil.gelungen and _GEGEN_DAS_ANGEBOT.isdisjoint(self.urteil.hinweise)
@@ -76,9 +77,10 @@ class BeurteilteZeile(Struct, frozen=True, gc=False):
         if self.ziel and not zeile.zug:
             yield from sollwarnungen(zeile.fall, lies_ziel(self.ziel).soll, werkzeuge, regeln)
 
-    def warnungen(self) -> list[str]:
+    def warnungen(self) -> list[Warnung]:
         """What could not be read or checked, short of costing the verdict."""
-        warnungen = self.zeile.verluste + schemafehler(self.lesung, self.anfrage.werkzeuge)
+        warnungen: list[Warnung] = [*self.zeile.verluste]
+        warnungen += schemafehler(self.lesung, self.anfrage.werkzeuge)
         if stopp := unbekannter_stopp(self.antwort):
             warnungen.append(stopp)
         if verloren := verlorener_aufruf(self.zeile, self.antwort, self.lesung):

@@ -8,12 +8,13 @@ from analyse.erwartung.matcher import matcher_in
 from analyse.erwartung.regeln import Regeln
 from analyse.erwartung.soll import Aufrufliste, Erwartet, Soll
 from analyse.jsonwerte import schreibe
+from analyse.meldung import Meldung, meldung
 from analyse.protokoll.werkzeuge import Werkzeuge
 from analyse.urteil.schema import Verstoss, verletzt_schema, verstoesse
 
 # There may be a warning for every case, so the others are only counted.
 MAX_GENANNTE = 10
-_ANFANG = "the soll of "
+SOLLFEHLER = ("soll_ohne_werkzeug", "soll_gegen_schema")
 _MAX_ALTERNATIVEN = 8
 _MAX_MELDUNG = 160
 
@@ -84,15 +85,17 @@ def _gegen_schema(erwartet: Erwartet, werkzeuge: Werkzeuge, regeln: Regeln) -> V
     return None
 
 
-def _fehler(erwartet: Erwartet, werkzeuge: Werkzeuge, regeln: Regeln) -> str | None:
+def _fehler(fall: str, erwartet: Erwartet, werkzeuge: Werkzeuge, regeln: Regeln) -> Meldung | None:
     if not isinstance(name := erwartet.name, str) or name in werkzeuge.eingebaute:
         return None
     if name not in werkzeuge.funktionen:
-        return f"names {name}, which is not offered"
+        return meldung("soll_ohne_werkzeug", fall=fall, werkzeug=name)
     if not (verstoss := _gegen_schema(erwartet, werkzeuge, regeln)):
         return None
     ort = ".".join(map(str, (name, *verstoss.ort)))
-    return f"violates the schema of {ort}: {verstoss.meldung[:_MAX_MELDUNG]}"
+    return meldung(
+        "soll_gegen_schema", fall=fall, ort=ort, verstoss=verstoss.meldung[:_MAX_MELDUNG]
+    )
 
 
 def ist_schlicht_gueltig(soll: Aufrufliste | None, werkzeuge: Werkzeuge) -> bool:
@@ -106,24 +109,20 @@ def ist_schlicht_gueltig(soll: Aufrufliste | None, werkzeuge: Werkzeuge) -> bool
 
 def sollwarnungen(
     fall: str, soll: Soll | None, werkzeuge: Werkzeuge | None, regeln: Regeln
-) -> Iterator[str]:
+) -> Iterator[Meldung]:
     """At most one, and only if every variant has a fault. An alternative may suit another run."""
     if not (soll and werkzeuge):
         return
     fehler = []
     for variante in soll:
-        gefundene = (_fehler(erwartet, werkzeuge, regeln) for erwartet in variante.aufrufe or ())
+        gefundene = (_fehler(fall, e, werkzeuge, regeln) for e in variante.aufrufe or ())
         if not (erster := next(filter(None, gefundene), None)):
             return
         fehler.append(erster)
-    yield f"{_ANFANG}{fall} {fehler[0]}"
+    yield fehler[0]
 
 
-def ist_sollwarnung(warnung: str) -> bool:
-    return warnung.startswith(_ANFANG)
-
-
-def ungenannte(anzahl: int) -> list[str]:
+def ungenannte(anzahl: int) -> list[Meldung]:
     """What stands for those of so many warnings that are not named."""
     weitere = anzahl - MAX_GENANNTE
-    return [f"faults of a soll beyond those named: {weitere}"] if weitere > 0 else []
+    return [meldung("weitere_sollfehler", anzahl=weitere)] if weitere > 0 else []

@@ -4,6 +4,7 @@ import weakref
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from analyse.darstellung.meldungen import in_worten
 from analyse.fehler import warne
 from analyse.laeufe.lader import Lader
 from analyse.schnittstellen.adressen import modellpfad
@@ -25,7 +26,7 @@ class Abspieler(Clienttransport):
         if lauf is not None:
             weakref.finalize(self, (lader := Lader()).close)
             gelesen = lader.lauf(lauf)
-            warne(*gelesen.lesewarnungen)
+            warne(*map(in_worten, gelesen.lesewarnungen))
             self._beantworte = Vorrat(gelesen, masken).beantworte
 
     def _antwort(self, anfrage: Any, koerper: bytes) -> Any:

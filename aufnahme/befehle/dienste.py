@@ -54,6 +54,7 @@ def wiedergabe(
 
     # Listening comes first, so that a client that starts soon after waits instead of failing.
     with lausche(host, port) as anschluss:
+        from analyse.darstellung.meldungen import in_worten
         from analyse.laeufe.lader import Lader
         from analyse.laeufe.warnungen import laufwarnungen
         from aufnahme.abspielen.antwortindex import Vorrat
@@ -61,7 +62,7 @@ def wiedergabe(
 
         with Lader() as lader:
             gelesen = lader.lauf(lauf)
-            melde_warnungen(laufwarnungen(gelesen))
+            melde_warnungen(map(in_worten, laufwarnungen(gelesen)))
             vorrat = Vorrat(gelesen, projekt.vorgaben.regeln(maskiere=maskiere).maskiere)
             ort = f"{adresse(anschluss)}/v1"
             melde(f"Listening on {ort} with {vorrat.anfragen} answers. Ctrl-C stops.")

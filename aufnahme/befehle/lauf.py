@@ -71,14 +71,15 @@ def _waehle(
 
 
 def _warnungen_zum_soll(faelle: "list[Fall]", angebot: "Werkzeuge", regeln: "Regeln") -> list[str]:
+    from analyse.darstellung.meldungen import in_worten
     from analyse.erwartung.soll import lies_soll
     from analyse.urteil.sollpruefung import MAX_GENANNTE, sollwarnungen, ungenannte
 
     warnungen: list[str] = []
     for fall in faelle:
         for soll in (*(zug.soll for zug in fall.zuege), fall.ziel and fall.ziel.soll_gesamt):
-            warnungen += sollwarnungen(fall.id, lies_soll(soll), angebot, regeln)
-    return warnungen[:MAX_GENANNTE] + ungenannte(len(warnungen))
+            warnungen += map(in_worten, sollwarnungen(fall.id, lies_soll(soll), angebot, regeln))
+    return warnungen[:MAX_GENANNTE] + list(map(in_worten, ungenannte(len(warnungen))))
 
 
 def _warnungen_zum_plan(

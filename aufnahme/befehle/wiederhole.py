@@ -39,6 +39,7 @@ def wiederhole(
     """Send a run's requests again, with another server, model, limit, system prompt or tools."""
     from msgspec.structs import asdict
 
+    from analyse.darstellung.meldungen import in_worten
     from analyse.geheimnisse import ohne_geheime_felder
     from analyse.laeufe.lader import Auswahl, Lader
     from analyse.laeufe.warnungen import laufwarnungen
@@ -62,7 +63,7 @@ def wiederhole(
         einstellungen["werkzeuge"] = angebot.in_chatform()
     with Lader() as lader:
         alt = lader.lauf(lauf, Auswahl(stufen=senden.stufe))
-        melde_warnungen(laufwarnungen(alt))
+        melde_warnungen(map(in_worten, laufwarnungen(alt)))
         if alt.erste.anfrage.nachgebaut:
             melde_warnungen([_NACHGEBAUT])
         wahl = Wahl(nur or (), senden.fall or (), ohne_schon_falsche)

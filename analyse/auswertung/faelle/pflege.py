@@ -28,6 +28,7 @@ from analyse.laeufe.fallname import Fallname, lesbare_id
 from analyse.laeufe.lauf import Lauf
 from analyse.laeufe.regelwirkung import warnungen_von
 from analyse.laeufe.tabellen import GELUNGEN
+from analyse.meldung import Warnung
 from analyse.schnittstellen.lesen.anfrage import ist_abgeleitet
 
 
@@ -58,7 +59,7 @@ class Fallpflege(Struct):
     gescheitert: dict[str, str] = {}  # the run's verdicts against the file as it is now
     regeln: list[str] = []
     fallnamen: dict[str, Fallname] = {}
-    warnungen: list[str] = []
+    warnungen: list[Warnung] = []
 
 
 class Wunsch(Struct, frozen=True):

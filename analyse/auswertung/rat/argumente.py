@@ -8,9 +8,9 @@ import polars as pl
 from msgspec import UNSET, Struct
 from msgspec.structs import replace
 
-from analyse.auswertung.maengel import runden_je_mangel
-from analyse.auswertung.rat.ergebnis import Lage, Rat, in_runden
-from analyse.auswertung.rat.werte import Abweichung, abweichung, ist_erfunden, wortstaemme
+from analyse.auswertung.maengel import mit_mangel, runden_je_mangel
+from analyse.auswertung.rat.ergebnis import Lage, Rat
+from analyse.auswertung.rat.werte import abweichung, ist_erfunden, wortstaemme
 from analyse.begriffe import Aufruf, Befund, Mangel
 from analyse.erwartung.aufrufpaare import Paar, je_argument
 from analyse.erwartung.matcher import passt
@@ -22,47 +22,6 @@ from analyse.urteil.beurteilung import BeurteilteZeile
 
 MAX_PROBEN = 200
 _PROBEN_JE_ARGUMENT = 20
-
-
-class _Wortlaut(Struct, frozen=True):
-    wie: str
-    ursache: str
-    versuch: str
-
-
-_WORTLAUTE: dict[Abweichung | str, _Wortlaut] = {
-    Abweichung.TYP: _Wortlaut(
-        "has the wrong type",
-        "The value is right, but its JSON type is not.",
-        "Turn on constrained decoding, or show a value of the right type in its description.",
-    ),
-    Abweichung.SCHREIBUNG: _Wortlaut(
-        "differs only in letter case",
-        "The model does not know which spelling is wanted.",
-        "List the values as an `enum`. If case does not matter, expect them as `$text`.",
-    ),
-    Abweichung.FORMAT: _Wortlaut(
-        "has the right content in another format",
-        "The model does not know which format is wanted.",
-        "Give the format and an example in its description.",
-    ),
-    Abweichung.WERT: _Wortlaut(
-        "has another value",
-        "The model misreads the question, or what the argument means.",
-        "Say in its description what belongs there and in which unit, with an example.",
-    ),
-    "fehlt": _Wortlaut(
-        "is left out",
-        "The model takes it for optional.",
-        "Make it `required`, or say in its description when it must be given.",
-    ),
-    "zuviel": _Wortlaut(
-        "is given unasked",
-        "The model fills in what it could leave out.",
-        "Say in its description when to leave it out. If it does no harm, expect it as "
-        "`$optional` or pass --ignoriere.",
-    ),
-}
 
 
 class _Probe(Struct, frozen=True):
@@ -101,7 +60,7 @@ def _werte(probe: _Probe, mangel: Mangel) -> Iterator[_Werte]:
 
 
 def _zum_argument(lage: Lage, mangel: Mangel, runden: pl.DataFrame) -> Iterator[Rat]:
-    je_art: dict[Abweichung | str, list[_Werte]] = {}
+    je_art: dict[str, list[_Werte]] = {}
     for probe in _proben(lage.lauf, runden, _PROBEN_JE_ARGUMENT):
         for werte in _werte(probe, mangel):
             art = abweichung(werte.soll, werte.ist) if mangel.art == "falsch" else mangel.art
@@ -109,12 +68,8 @@ def _zum_argument(lage: Lage, mangel: Mangel, runden: pl.DataFrame) -> Iterator[
     if not je_art:
         return
     art = max(je_art, key=lambda art: len(je_art[art]))
-    wortlaut, beispiel = _WORTLAUTE[art], je_art[art][0]
-    ort, wie_oft = f"{mangel.werkzeug}.{mangel.detail}", in_runden(runden.height)
-    beobachtung = f"{ort} {wortlaut.wie}, {wie_oft}."
-    if len(je_art) > 1:
-        beobachtung = f"{ort} is wrong {wie_oft}. Most often it {wortlaut.wie}."
-    rat = lage.belege(Rat("argument", beobachtung, wortlaut.ursache, wortlaut.versuch), runden)
+    ort, beispiel = f"{mangel.werkzeug}.{mangel.detail}", je_art[art][0]
+    rat = lage.belege(Rat("argument", art, {"ort": ort, "gemischt": len(je_art) > 1}), runden)
     probe_als_text = f"{ort}: {pfeil(beispiel.soll, beispiel.ist)}"
     yield replace(rat, fall=lage.fall_bei(beispiel.position), probe=probe_als_text)
 
@@ -143,21 +98,17 @@ def _erfundene(probe: _Probe) -> dict[str, Any]:
 
 
 def _zu_erfundenen(lage: Lage) -> Iterator[Rat]:
-    mit_fremdem = pl.col("maengel").cast(pl.String).str.contains('"zuviel"', literal=True)
+    mit_fremdem = mit_mangel(lage.gescheitert, "zuviel")
     runden = lage.gescheitert.filter(ist(Befund.AUFRUF_ZUVIEL) | mit_fremdem)
     proben = list(_proben(lage.lauf, runden, MAX_PROBEN)) if runden.height else []
     if not (funde := {p.position: werte for p in proben if (werte := _erfundene(p))}):
         return
     anzahl = round(len(funde) * runden.height / len(proben))
-    wie_oft = in_runden(anzahl, geschaetzt=len(proben) < runden.height)
     ((ort, _),) = Counter(ort for werte in funde.values() for ort in werte).most_common(1)
     position = next(position for position, werte in funde.items() if ort in werte)
     yield Rat(
         "erfunden",
-        f"Invents a value that is not written in the question, {wie_oft}, most often for {ort}.",
-        "The model fills an argument rather than ask for it or leave it out.",
-        "Tell it never to guess and to ask for what is missing. Take example values out of the "
-        "descriptions, and require only what is needed.",
+        werte={"ort": ort, "geschaetzt": len(proben) < runden.height},
         anzahl=anzahl,
         anteil=lage.anteil(anzahl),
         fall=lage.fall_bei(position),

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import polars as pl
 
 from analyse.auswertung.maengel import runden_je_mangel
-from analyse.auswertung.rat.ergebnis import Lage, Rat, in_runden
+from analyse.auswertung.rat.ergebnis import Lage, Rat
 from analyse.begriffe import Befund, Hinweis, Mangel
 from analyse.laeufe.tabellen import BEANTWORTET, hat, ist, zaehle
 from analyse.urteil.beurteilung import BeurteilteZeile
@@ -40,19 +40,9 @@ def _zu_ungefragten(lage: Lage) -> Iterator[Rat]:
         return
     antworten, erwartet = lage.lauf.antworten, pl.col("soll_worte").fill_null(False)
     alle = zaehle(antworten, erwartet & BEANTWORTET)
-    beobachtung = f"Calls a tool in {runden.height:,} of {alle:,} answers that should be words."
-    ursache = "The model reaches for a tool even where none fits or a value is missing."
-    versuch = (
-        "Say in the system prompt when to answer or ask back instead of calling, with an example "
-        "of each."
-    )
     # An answer to a tool's result is no refusal.
-    if not zaehle(antworten, _IN_WORTEN & (pl.col("zug") == 0)):
-        beobachtung = (
-            f"Never declines or asks back: calls a tool unasked {in_runden(runden.height)}."
-        )
-        versuch += " Check that `tool_choice` does not force a call."
-    yield lage.belege(Rat("keine_worte", beobachtung, ursache, versuch), runden)
+    abart = "manchmal" if zaehle(antworten, _IN_WORTEN & (pl.col("zug") == 0)) else "immer"
+    yield lage.belege(Rat("keine_worte", abart, {"alle": alle}), runden)
 
 
 def _zu_ausgebliebenen(lage: Lage) -> Iterator[Rat]:
@@ -60,16 +50,8 @@ def _zu_ausgebliebenen(lage: Lage) -> Iterator[Rat]:
         return
     antworten = lage.lauf.antworten
     alle = zaehle(antworten, ~pl.col("soll_worte").fill_null(True) & BEANTWORTET)
-    beobachtung = f"Gives no call in {runden.height:,} of {alle:,} answers that should have one."
-    if zaehle(antworten, pl.col("dialekt").is_not_null() | pl.col("ruft_auf")):
-        ursache = "The model does not see that a tool fits, or asks back needlessly."
-        versuch = "Say in each tool's description when to use it, in the words that users choose."
-    else:
-        wie_oft = in_runden(runden.height)
-        beobachtung = f"Always answers in words, if at all: misses a call {wie_oft}."
-        ursache = "The tools may not reach the model: some chat templates drop them."
-        versuch = "Check the server's chat template, or put the tools into the prompt."
-    yield lage.belege(Rat("nur_worte", beobachtung, ursache, versuch), runden)
+    ruft_auf = zaehle(antworten, pl.col("dialekt").is_not_null() | pl.col("ruft_auf"))
+    yield lage.belege(Rat("nur_worte", "manchmal" if ruft_auf else "immer", {"alle": alle}), runden)
 
 
 def _staemme(*namen: str) -> set[str]:
@@ -88,48 +70,23 @@ def _ist_nachschlag(beurteilt: BeurteilteZeile, gerufen: str, erwartet: str) -> 
     return not _LIEST.search(erwartet) and not gegenstand.isdisjoint(_staemme(gerufen))
 
 
-def _zum_nachschlagen(nachschlag: str, wo: str, anzahl: int) -> Rat:
-    return Rat(
-        "nachschlagen",
-        f"Looks up with {nachschlag} {wo}, {in_runden(anzahl)}.",
-        "The model may want its result before the real call.",
-        f"If that is fine, expect `soll_gesamt` and pass --frei {nachschlag}. If not, say in "
-        "the descriptions that no lookup is needed.",
-    )
-
-
 def _zum_mangel(lage: Lage, mangel: Mangel, runden: pl.DataFrame) -> Rat | None:
     erwartet, gerufen = mangel.werkzeug, mangel.detail or mangel.werkzeug
+    werte: dict[str, str | float] = {"gerufen": gerufen, "erwartet": erwartet}
     if mangel.art == "unerwartet":
-        liest = _LIEST.search(gerufen)
-        return _zum_nachschlagen(gerufen, "unasked", runden.height) if liest else None
+        return Rat("nachschlagen", "ungefragt", werte) if _LIEST.search(gerufen) else None
     if _ist_nachschlag(lage.lauf.beurteile_bei(runden["position"][0]), gerufen, erwartet):
-        return _zum_nachschlagen(gerufen, f"where {erwartet} is due", runden.height)
-    return Rat(
-        "verwechselt",
-        f"Calls {gerufen} in place of {erwartet}, {in_runden(runden.height)}.",
-        "Their names or descriptions do not tell the two apart.",
-        f"Say in the description of {gerufen} what it is not for, and name {erwartet} there.",
-    )
+        return Rat("nachschlagen", "stattdessen", werte)
+    return Rat("verwechselt", werte=werte)
 
 
 def _zu_ausgelassenen(lage: Lage, hoechstens: int) -> Iterator[Rat]:
     """Calls that are missing beside others, or from a whole conversation."""
     runden = lage.gescheitert.filter(ist(Befund.AUFRUF_FEHLT), _NEBEN_ANDEREN | _IM_GESPRAECH)
     for mangel, betroffene in runden_je_mangel(runden, ["nicht_aufgerufen"], hoechstens):
-        ursache = "The model, or its chat template, stops short of the calls that are due at once."
-        versuch = (
-            "Say that one answer may hold several calls, and check `parallel_tool_calls`. If "
-            "one after the other is fine, expect `soll_gesamt`."
-        )
-        if 2 * zaehle(betroffene, _IM_GESPRAECH) > betroffene.height:
-            ursache = "The model ends the conversation early, or gives up after a failed call."
-            versuch = (
-                "See in `analyse zeige` where it stops. Let a tool's error say what to do next, "
-                "and name the steps in the system prompt."
-            )
-        beobachtung = f"Does not get to {mangel.werkzeug}, {in_runden(betroffene.height)}."
-        yield lage.belege(Rat("ausgelassen", beobachtung, ursache, versuch), betroffene)
+        im_gespraech = 2 * zaehle(betroffene, _IM_GESPRAECH) > betroffene.height
+        abart = "im_gespraech" if im_gespraech else "neben_anderen"
+        yield lage.belege(Rat("ausgelassen", abart, {"werkzeug": mangel.werkzeug}), betroffene)
 
 
 def zur_auswahl(lage: Lage, hoechstens: int) -> Iterator[Rat]:

@@ -13,7 +13,6 @@ from analyse.begriffe import Befund, Hinweis
 from analyse.laeufe.lauf import Lauf
 from analyse.laeufe.tabellen import BEANTWORTET, GELUNGEN, GESCHNITTEN, hat, ist, zaehle
 
-VOR_BEFEHL = " This sends only those requests again:"
 _VORSCHLAG_AB = 2048
 _MIN_FUER_KALTSTART = 5
 _MIN_KALTSTART_S = 0.1  # less than this is a new connection, not a model that loads
@@ -25,59 +24,16 @@ class _Regel(Struct, frozen=True):
 
     art: str
     bedingung: pl.Expr
-    beobachtung: str
-    ursache: str
-    versuch: str
     auch_gelungene: bool = False
 
 
 _REGELN = (
-    _Regel(
-        "unbekanntes_format",
-        hat(Hinweis.UNBEKANNTES_FORMAT),
-        "Answers judged as words that look like a call",
-        "The model writes calls in a format that is not known here, so these verdicts may be "
-        "wrong, refusals included.",
-        "Read them with --parser DATEI.py:FUNKTION.",
-        auch_gelungene=True,
-    ),
-    _Regel(
-        "nur_im_text",
-        hat(Hinweis.NUR_IM_TEXT) & GELUNGEN,
-        "Correct calls that arrived only as text",
-        "The server's parser does not know this model's format. They count as successes here, "
-        "but an application would see no call.",
-        "Set the server's tool-call parser or chat template for this model.",
-        auch_gelungene=True,
-    ),
-    _Regel(
-        "aufruf_im_denken",
-        hat(Hinweis.AUFRUF_IM_DENKEN),
-        "Answers that left a complete call inside their reasoning",
-        "The model never closed its reasoning, or the server's reasoning parser kept the call.",
-        "Check the chat template and reasoning parser, or switch thinking off.",
-    ),
-    _Regel(
-        "formatfehler",
-        ist(Befund.FORMATFEHLER),
-        "Answers with a call that is unreadable, and not for lack of tokens",
-        "The model does not keep to the syntax of a call.",
-        "Turn on constrained decoding, or check that the chat template is this model's.",
-    ),
-    _Regel(
-        "schema_verletzt",
-        hat(Hinweis.SCHEMA_VERLETZT) & ~GESCHNITTEN,
-        "Answers with arguments that violate the tool's schema",
-        "Nothing holds the model to the schema's types and required arguments.",
-        "Turn on strict or constrained decoding, or put an example into the description.",
-    ),
-    _Regel(
-        "anfragefehler",
-        ist(Befund.ANFRAGEFEHLER),
-        "Requests that got no answer",
-        "The server or the connection failed, not the model. They still lower the rate.",
-        "List them with --befund anfragefehler, and record them again.",
-    ),
+    _Regel("unbekanntes_format", hat(Hinweis.UNBEKANNTES_FORMAT), auch_gelungene=True),
+    _Regel("nur_im_text", hat(Hinweis.NUR_IM_TEXT) & GELUNGEN, auch_gelungene=True),
+    _Regel("aufruf_im_denken", hat(Hinweis.AUFRUF_IM_DENKEN)),
+    _Regel("formatfehler", ist(Befund.FORMATFEHLER)),
+    _Regel("schema_verletzt", hat(Hinweis.SCHEMA_VERLETZT) & ~GESCHNITTEN),
+    _Regel("anfragefehler", ist(Befund.ANFRAGEFEHLER)),
 )
 
 
@@ -99,14 +55,10 @@ def _nach_regel(lage: Lage, regel: _Regel) -> Iterator[Rat]:
         runden = betroffene.filter(regel.bedingung, "mit_soll").n_unique(["fall", "runde"])
     else:
         runden = zaehle(lage.gescheitert, regel.bedingung)
-    position, versuch = _erste(lauf, regel.bedingung), regel.versuch
-    if regel.art == "anfragefehler" and _selbst_gesendet(lauf):
-        versuch = f"{versuch.removesuffix('.')} with --fortsetzen."
+    position = _erste(lauf, regel.bedingung)
     rat = Rat(
         regel.art,
-        f"{regel.beobachtung}: {anzahl}.",
-        regel.ursache,
-        versuch,
+        werte={"selbst_gesendet": _selbst_gesendet(lauf)},
         anzahl=anzahl,
         anteil=lage.anteil(runden),
         fall=lage.fall_bei(position),
@@ -129,25 +81,12 @@ def _befehl(lauf: Lauf, schnitte: Schnitte) -> str | None:
 
 def _zum_limit(lage: Lage, schnitte: Schnitte) -> Rat:
     lauf, offene = lage.lauf, schnitte.zu_gewinnen
-    beobachtung = f"Answers cut at the token limit: {schnitte.anzahl}."
-    if schnitte.schon_falsch:
-        beobachtung += f" A higher limit can win {f'at most {offene}' if offene else 'none'}."
-    befehl = _befehl(lauf, schnitte)
-    if not offene:
-        ursache = "The model goes wrong before it runs out of tokens."
-        versuch = "Mend that first; `analyse zeige` shows where each went wrong."
-    elif 2 * schnitte.orte.get("denken", 0) > schnitte.anzahl:
-        ursache = "Reasoning uses up the tokens before a call is written."
-        versuch = "Raise the limit or shorten the reasoning."
-    else:
-        ursache = "The limit is too low for these answers, or the model runs on without stopping."
-        versuch = "Raise the limit."
+    im_denken = 2 * schnitte.orte.get("denken", 0) > schnitte.anzahl
     return Rat(
         "abgeschnitten",
-        beobachtung,
-        ursache,
-        versuch + (VOR_BEFEHL if befehl else ""),
-        befehl,
+        "schon_falsch" if not offene else "im_denken" if im_denken else "zu_knapp",
+        {"schon_falsch": schnitte.schon_falsch, "offene": offene},
+        _befehl(lauf, schnitte),
         schnitte.anzahl,
         lage.anteil(zaehle(lage.gescheitert, _NOCH_ZU_RETTEN)),
         lage.fall_bei(_erste(lauf, _NOCH_ZU_RETTEN if offene else GESCHNITTEN)),
@@ -161,18 +100,9 @@ def _zur_schnittdauer(lauf: Lauf, limit: Rat) -> Iterator[Rat]:
     ).row(0)
     if geschnitten is None:
         return
-    vergleich = "" if fertig is None else f", finished ones {fertig:.2f} s"
-    yield replace(
-        limit,
-        art="schnitt_latenz",
-        beobachtung=f"Truncated answers took a median of {geschnitten:.2f} s{vergleich}.",
-        ursache="A truncated answer only looks fast: it was stopped before it was done."
-        if fertig is not None and geschnitten < fertig
-        else "They ran up to the limit, and with a higher one they will take longer still.",
-        versuch="Judge latency after raising the limit.",
-        befehl=None,
-        anteil=None,
-    )
+    abart = "alle" if fertig is None else "kuerzer" if geschnitten < fertig else "laenger"
+    werte = {"geschnitten": geschnitten, "fertig": fertig}
+    yield Rat("schnitt_latenz", abart, werte, anzahl=limit.anzahl, fall=limit.fall)
 
 
 def _zum_kaltstart(lage: Lage) -> Iterator[Rat]:
@@ -187,11 +117,8 @@ def _zum_kaltstart(lage: Lage) -> Iterator[Rat]:
     if erste > max(2 * median, p95, median + _MIN_KALTSTART_S):
         yield Rat(
             "kaltstart",
-            f"The first request was slow: {erste:.2f} s, against a median of {median:.2f} s.",
-            "The model was still loading, or the prompt cache was cold.",
-            "Record with --aufwaermen 1."
-            if _selbst_gesendet(lage.lauf)
-            else "Send the server one request before the recording starts.",
+            "selbst_gesendet" if _selbst_gesendet(lage.lauf) else "mitgeschnitten",
+            {"erste": erste, "median": median},
             anzahl=1,
             fall=lage.fall_bei(_erste(lage.lauf, gemessen)),
         )

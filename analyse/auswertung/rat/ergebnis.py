@@ -6,7 +6,6 @@ import polars as pl
 from msgspec import Struct
 from msgspec.structs import replace
 
-from analyse.auswertung.mehrzahl import mit_nomen
 from analyse.begriffe import Hinweis
 from analyse.laeufe.lauf import Lauf
 from analyse.laeufe.tabellen import GELUNGEN, zaehle
@@ -15,13 +14,13 @@ from analyse.laeufe.tabellen import GELUNGEN, zaehle
 class Rat(Struct, frozen=True):
     """`anzahl` counts what was observed, and `anteil` the most that mending it can add to the rate.
 
+    `art` and `abart` choose the wording in `darstellung/ratstexte.py`, and `werte` fill it in.
     `fall` is an example. Only `probe` and `befehl` hold anything but names and figures.
     """
 
     art: str
-    beobachtung: str
-    ursache: str
-    versuch: str
+    abart: str = ""
+    werte: dict[str, str | float] = {}
     befehl: str | None = None
     anzahl: int = 0
     anteil: float | None = None
@@ -60,7 +59,3 @@ class Lage:
         """With these failed rounds as its evidence, and the first as its example."""
         fall = self.fall_bei(runden["position"][0])
         return replace(rat, anzahl=runden.height, anteil=self.anteil(runden.height), fall=fall)
-
-
-def in_runden(anzahl: int, geschaetzt: bool = False) -> str:
-    return f"in {'about ' if geschaetzt else ''}{mit_nomen(anzahl, 'round')}"

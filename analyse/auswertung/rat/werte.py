@@ -2,7 +2,7 @@
 
 import re
 from decimal import Decimal
-from enum import Enum, auto
+from enum import StrEnum, auto
 from typing import Any
 
 from analyse.erwartung.matcher import matcher_in, passt
@@ -14,7 +14,9 @@ _ISO_BUCHSTABE = re.compile(r"(?<=\d)(?:T(?=\d)|Z\Z)")
 _WORTSTAMM = 5  # letters that count, so that another ending is the same word
 
 
-class Abweichung(Enum):
+class Abweichung(StrEnum):
+    """The nearest miss first."""
+
     TYP = auto()
     SCHREIBUNG = auto()
     FORMAT = auto()
@@ -63,7 +65,7 @@ def abweichung(soll: Any, ist: Any) -> Abweichung:
     if art in ("$optional", "$text", "$bfcl_text", "$woertlich"):
         return abweichung(angabe, ist)
     if art == "$eins_von" and angabe:
-        return min((abweichung(teil, ist) for teil in angabe), key=lambda a: a.value)
+        return min((abweichung(teil, ist) for teil in angabe), key=list(Abweichung).index)
     if _ist_anderer_typ(soll, ist):
         return Abweichung.TYP
     if not (isinstance(soll, str) and isinstance(ist, str)):

@@ -30,6 +30,7 @@ from analyse.laeufe.auswahl import Auswahl
 from analyse.laeufe.gespraeche import Verlauf
 from analyse.laeufe.lauf import Lauf
 from analyse.laeufe.tabellen import BEANTWORTET
+from analyse.meldung import Warnung
 
 # What a browser still opens at once.
 MAX_BYTES = 30_000_000
@@ -72,7 +73,7 @@ class Mappe(Struct, frozen=True):
     gekuerzt: bool
 
     @property
-    def warnungen(self) -> list[str]:
+    def warnungen(self) -> list[Warnung]:
         return self.ergebnis.warnungen
 
     @property

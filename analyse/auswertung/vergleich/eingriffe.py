@@ -173,8 +173,8 @@ def _an_faellen(alt: Lauf, neu: Lauf, bereich: str, faelle: list[str]) -> Iterat
         )
     paare = list(zip(*seiten, strict=False))
     a, b = next((paar for paar in paare if not ist_gleich(*paar)), (UNSET, UNSET))
-    name = f"{'question' if bereich == 'frage' else 'soll'} of {faelle[0]}"
-    yield Aenderung(bereich, name, a, b, faelle=len(faelle), varianten=len(faelle))
+    name = "question" if bereich == "frage" else "soll"
+    yield Aenderung(bereich, name, a, b, faelle=len(faelle), varianten=len(faelle), fall=faelle[0])
 
 
 def _mit_wortdiff(aenderung: Aenderung) -> Aenderung:

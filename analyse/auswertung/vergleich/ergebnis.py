@@ -14,7 +14,7 @@ from analyse.auswertung.neubewertung import Uebergang
 from analyse.begriffe import Schrankenart
 from analyse.erwartung.wertdiff import Unterschied
 from analyse.laeufe.fallname import Fallname
-from analyse.meldung import Meldung
+from analyse.meldung import Meldung, Warnung
 
 LISTEN = (
     "verschlechtert",
@@ -42,6 +42,7 @@ class Aenderung(Struct, frozen=True):
     wortdiff: str | None = None
     faelle: int | None = None
     varianten: int = 1
+    fall: str | None = None  # the example, where a question or a `soll` changed
 
 
 class Aufrufpaar(Struct, frozen=True):
@@ -182,7 +183,7 @@ class Vergleich(Paartest, frozen=True, kw_only=True):
     andere_frage: list[str]
     andere_frage_schlechter: list[str]
     anderes_soll: list[str]
-    warnungen: list[str]
+    warnungen: list[Meldung]
     eingriffe: list[str]  # the changes that can stand behind the cause `modell`
     durch_soll: Sollgewinn | None
     weiter_gescheitert: int  # the paired cases that succeed in neither run
@@ -271,7 +272,7 @@ class Gegenueberstellung(Struct, frozen=True):
     schranke: Schranke | None
     falltabelle: list[Fallzeile]
     fallnamen: dict[str, Fallname]
-    warnungen: list[str]
+    warnungen: list[Warnung]
     bester: str | None
     reihe: Reihe | None
     einig: list[Einigkeit]

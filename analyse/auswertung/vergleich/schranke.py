@@ -209,8 +209,7 @@ def _vorbehalte(art: Schrankenart | None, prueflinge: Sequence[Pruefling]) -> It
     if art not in (None, Schrankenart.AUFRUFE):
         faelle = sorted({fall for pruefling in prueflinge for fall in _nie_gelungene(pruefling)})
         geaendert = any(pruefling.vergleich.anderes_soll for pruefling in prueflinge)
-        alt = "" if vorher else erster
-        yield from _bei("nie_gelungen", faelle, anderes_soll=geaendert, alt=alt, vorher=vorher)
+        yield from _bei("nie_gelungen", faelle, anderes_soll=geaendert, alt=erster, vorher=vorher)
 
 
 def pruefe(anspruch: Anspruch, prueflinge: Sequence[Pruefling]) -> Schranke:

@@ -5,44 +5,32 @@ from collections.abc import Iterator
 from analyse.auswertung.vergleich.eingriffe import MAX_PAARE, Aenderungen
 from analyse.laeufe.angleichung import Laufpaar, Seite
 from analyse.laeufe.lauf import Lauf
+from analyse.meldung import Meldung, meldung
 
 
-def _zur_beurteilung(seite: Seite, anderer: Lauf) -> Iterator[str]:
+def _zur_beurteilung(seite: Seite, anderer: Lauf) -> Iterator[Meldung]:
     lauf = seite.lauf
     for parser in sorted(set(lauf.parser) - set(anderer.parser)):
-        yield (
-            f"{lauf.name} was read with the parser {parser}, which {anderer.name} has not met. "
-            "Pass --parser to treat both alike."
-        )
+        yield meldung("anderer_parser", name=lauf.name, parser=parser, anderer=anderer.name)
     if ersetzte := seite.neueres_soll - seite.unerfuellbar:
         gespeichert = lauf.optionen.wie_gespeichert
-        folge = "The stored verdicts ignore it" if gespeichert else "They are judged against that"
-        yield f"Cases of {lauf.name} with a newer soll in a later run: {ersetzte}. {folge}."
+        yield meldung("neueres_soll", name=lauf.name, anzahl=ersetzte, gespeichert=gespeichert)
     if seite.unerfuellbar:
-        yield (
-            f"Cases whose newer soll names a tool that {lauf.name} did not offer: "
-            f"{seite.unerfuellbar}. There each run keeps its own."
-        )
+        yield meldung("soll_unerfuellbar", name=lauf.name, anzahl=seite.unerfuellbar)
 
 
-def vorbehalte(paar: Laufpaar, aenderungen: Aenderungen) -> Iterator[str]:
-    beide = f"{paar.alt.lauf.name} and {paar.neu.lauf.name}"
+def vorbehalte(paar: Laufpaar, aenderungen: Aenderungen) -> Iterator[Meldung]:
+    alt, neu = paar.alt.lauf, paar.neu.lauf
     for arten in aenderungen.zu_viele:
-        yield (
-            f"The requests differ in {arten} ways; only the {MAX_PAARE} most frequent were "
-            "examined."
-        )
+        yield meldung("zu_viele_aenderungen", anzahl=arten, geprueft=MAX_PAARE)
     if {"auftakt", "modell"} <= {aenderung.bereich for aenderung in aenderungen.liste}:
-        yield (
-            f"{beide} differ in both the model and the AUFTAKT (system prompt), so the effects "
-            "of the two cannot be told apart."
-        )
+        yield meldung("modell_und_auftakt", alt=alt.name, neu=neu.name)
     for fragen in (a for a in aenderungen.liste if a.bereich == "frage"):
-        yield f"Cases left out of the test, since their question changed: {fragen.faelle}."
+        yield meldung("andere_frage", anzahl=fragen.faelle)
     if any((a.bereich, a.name) == ("lauf", "parallel") for a in aenderungen.liste):
-        yield f"{beide} ran at different concurrency; their latencies are not alike."
+        yield meldung("anders_parallel", alt=alt.name, neu=neu.name)
     if not paar.kopien:
-        yield from _zur_beurteilung(paar.alt, paar.neu.lauf)
-        yield from _zur_beurteilung(paar.neu, paar.alt.lauf)
+        yield from _zur_beurteilung(paar.alt, neu)
+        yield from _zur_beurteilung(paar.neu, alt)
     elif paar.optionen.neu_lesen or paar.optionen.korrekturen:
-        yield "Re-scored copies are compared as stored, without --parser, --dialekt or --faelle."
+        yield meldung("kopien_wie_gespeichert")

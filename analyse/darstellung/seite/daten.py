@@ -10,8 +10,8 @@ from analyse.auswertung.seitendaten.mappe import Mappe
 from analyse.auswertung.vergleich.ergebnis import Gegenueberstellung
 from analyse.darstellung.bloecke import Ansicht
 from analyse.darstellung.seite import wechsel
+from analyse.darstellung.seite.bedeutungen import BEFUNDE, HINWEISE
 from analyse.darstellung.seite.register import Register
-from analyse.darstellung.seite.sprache import BEFUNDE, HINWEISE
 from analyse.darstellung.zeichen import UNSICHTBAR, json_ohne_steuerzeichen
 from analyse.jsonwerte import schreibe
 

@@ -11,11 +11,12 @@ from markupsafe import Markup
 from analyse.auswertung.seitendaten.mappe import MAX_TEXT, Mappe
 from analyse.darstellung import achsen, bericht, kurve, wortlaut
 from analyse.darstellung.bloecke import Ansicht
-from analyse.darstellung.seite import daten, sprache, wechsel
+from analyse.darstellung.meldungen import in_worten
+from analyse.darstellung.ratstexte import ratstext
+from analyse.darstellung.seite import bedeutungen, daten, wechsel
 from analyse.darstellung.seite.kopfzeile import kopfzeile
 from analyse.darstellung.seite.register import Register, adresse
 from analyse.darstellung.seite.zahlen import zahlentafel
-from analyse.darstellung.sprache import SCHLICHT
 from analyse.darstellung.vergleich import eingriffe, reihe, schlagzeile, schranke
 from analyse.darstellung.zeichen import entschaerfe
 
@@ -33,7 +34,7 @@ def _sichtbar(wert: object) -> object:
     return entschaerfe(wert) if isinstance(wert, str) and not isinstance(wert, Markup) else wert
 
 
-def _umgebung() -> jinja2.Environment:
+def _umgebung(ansicht: Ansicht) -> jinja2.Environment:
     umgebung = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__, "vorlagen"),
         autoescape=True,
@@ -47,8 +48,9 @@ def _umgebung() -> jinja2.Environment:
         "prozent": wortlaut.prozent,
         "punkte": wortlaut.punkte,
         "sekunden": wortlaut.sekunden,
-        "schlicht": sprache.schlicht,
-        "bedeutung": lambda befund: sprache.BEFUNDE[befund].kurz,
+        "in_worten": partial(in_worten, sprache=ansicht.sprache),
+        "ratstext": partial(ratstext, sprache=ansicht.sprache),
+        "bedeutung": lambda befund: bedeutungen.BEFUNDE[befund].kurz,
         "lage": lambda anteil: f"{100 * anteil:.2f}%",
     }
     return umgebung
@@ -57,7 +59,7 @@ def _umgebung() -> jinja2.Environment:
 def als_html(mappe: Mappe, ansicht: Ansicht) -> str:
     register = Register(mappe.faelle)
     skript = '"use strict";\n' + _dateien("skripte/{}.js", _SKRIPTE)
-    umgebung = _umgebung()
+    umgebung = _umgebung(ansicht)
     umgebung.globals |= {
         "mappe": mappe,
         "ergebnis": mappe.ergebnis,
@@ -72,8 +74,8 @@ def als_html(mappe: Mappe, ansicht: Ansicht) -> str:
         "reihe": reihe,
         "schlagzeile": schlagzeile,
         "schrankenworte": schranke,
-        "sage": SCHLICHT,
-        "sprache": sprache,
+        "sprache": ansicht.sprache,
+        "BEFUNDE": bedeutungen.BEFUNDE,
         "wechsel": wechsel,
         "kopfzeile": kopfzeile,
     }

@@ -9,7 +9,7 @@ from analyse.auswertung.vergleich.ergebnis import (
     Vergleich,
     Vergleichsart,
 )
-from analyse.darstellung.seite.sprache import schlicht
+from analyse.darstellung.sprache import SCHLICHT
 from analyse.darstellung.vergleich.faelle import LISTEN, nicht_verglichene, nur_in, verluste
 
 
@@ -24,7 +24,7 @@ def _ids(liste: list[Fallwechsel]) -> list[str]:
 
 
 def _aus(listen: dict[str, list[str]], ton: str) -> list[Wechsel]:
-    return [Wechsel(schlicht(titel), ton, faelle) for titel, faelle in listen.items() if faelle]
+    return [Wechsel(titel, ton, faelle) for titel, faelle in listen.items() if faelle]
 
 
 def zu_beachten(vergleich: Vergleich) -> list[Wechsel]:
@@ -33,7 +33,7 @@ def zu_beachten(vergleich: Vergleich) -> list[Wechsel]:
         LISTEN["rueckfaelle"]: _ids(vergleich.rueckfaelle),
         LISTEN["neue_aufrufe"]: vergleich.mit_neuen_aufrufen,
     }
-    verlorene, uebrige = verluste(vergleich), nicht_verglichene(vergleich)
+    verlorene, uebrige = verluste(vergleich, SCHLICHT), nicht_verglichene(vergleich, SCHLICHT)
     if vergleich.art is Vergleichsart.AUSWAHL:
         # What was not sent again must not bury what was.
         uebrige[nur_in(vergleich.alt)] = verlorene.pop(nur_in(vergleich.alt))

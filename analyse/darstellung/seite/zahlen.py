@@ -8,8 +8,8 @@ from analyse.auswertung.bericht import Laufbericht
 from analyse.auswertung.seitendaten.gruppen import Laufgruppen
 from analyse.auswertung.seitendaten.mappe import Mappe
 from analyse.darstellung import wortlaut as w
+from analyse.darstellung.seite.bedeutungen import BEFUNDE, HINWEISE
 from analyse.darstellung.seite.register import Register, adresse
-from analyse.darstellung.seite.sprache import BEFUNDE, HINWEISE
 
 MAX_MAENGEL = 15
 

@@ -76,7 +76,7 @@ def _reihe(ergebnis: Gegenueberstellung, reihe: Reihe, ansicht: Ansicht) -> Iter
         ]
         yield from (Absatz(satz, "schlecht") for satz in saetze[-ansicht.eintraege :])
         yield from w.weitere(len(saetze), ansicht.eintraege)
-        yield from unterschiede(ergebnis)
+        yield from unterschiede(ergebnis, ansicht)
     yield from rest
     yield from rueckschritte(ergebnis, ansicht) if ansicht.knapp else ()
 

@@ -49,10 +49,10 @@ def hat_werte(aenderung: Aenderung) -> bool:
 
 
 def titel(aenderung: Aenderung, ansicht: Ansicht) -> str:
-    kopf = f"{'tool ' if aenderung.bereich == 'werkzeug' else ''}{aenderung.name}"
-    if aenderung.bereich in ("frage", "soll"):
-        was, von, fall = kopf.partition(" of ")
-        kopf = was + von + ansicht.name(fall)
+    name = aenderung.name
+    kopf = f"tool {name}" if aenderung.bereich == "werkzeug" else ansicht.sprache.begriff(name)
+    if aenderung.fall is not None:
+        kopf += f" of {ansicht.name(aenderung.fall)}"
     weitere = f" (one of {aenderung.varianten:,} such changes)" if aenderung.varianten > 1 else ""
     return kopf + weitere
 

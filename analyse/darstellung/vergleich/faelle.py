@@ -13,6 +13,7 @@ from analyse.auswertung.vergleich.ergebnis import (
 from analyse.begriffe import Befund
 from analyse.darstellung import wortlaut as w
 from analyse.darstellung.bloecke import Absatz, Ansicht, Block, Eintrag, Titel
+from analyse.darstellung.sprache import FACHLICH, Sprache
 from analyse.darstellung.vergleich.schlagzeile import ursache
 from analyse.erwartung.wertdiff import Unterschied
 
@@ -153,7 +154,7 @@ def nur_in(lauf: str) -> str:
     return f"Only in {lauf}"
 
 
-def verluste(vergleich: Vergleich) -> dict[str, list[str]]:
+def verluste(vergleich: Vergleich, sprache: Sprache = FACHLICH) -> dict[str, list[str]]:
     """Beside the worse cases, those in which the new run has less than the old."""
     verbotene: dict[str, list[str]] = defaultdict(list)
     for fall, werkzeuge in vergleich.verbotene.items():
@@ -161,26 +162,27 @@ def verluste(vergleich: Vergleich) -> dict[str, list[str]]:
     return {
         **verbotene,
         nur_in(vergleich.alt): vergleich.nur_alt,
-        "Lost to request errors or a missing soll": vergleich.ausgefallen,
+        sprache("Lost to request errors or a missing {soll}"): vergleich.ausgefallen,
         "Not checkable, since they expect a redacted value": vergleich.unpruefbar,
         "Worse, and with a changed question": vergleich.andere_frage_schlechter,
         "Worse as delivered to the application": vergleich.durch_server,
         "With fewer rounds than the others": vergleich.luecken.runden,
         f"Breaking off where {vergleich.alt} went on": vergleich.luecken.zuege,
-        "With a step that lost its soll": vergleich.luecken.soll,
+        sprache("With a step that lost its {soll}"): vergleich.luecken.soll,
         "With more rounds that got no answer": vergleich.luecken.antworten,
     }
 
 
-def nicht_verglichene(vergleich: Vergleich) -> dict[str, list[str]]:
+def nicht_verglichene(vergleich: Vergleich, sprache: Sprache = FACHLICH) -> dict[str, list[str]]:
     """Cases that are no loss, yet are not compared like for like."""
     listen = {
         nur_in(vergleich.neu): vergleich.nur_neu,
         "Left out, since their question changed": vergleich.andere_frage,
-        "With a changed soll": vergleich.anderes_soll,
+        sprache("With a changed {soll}"): vergleich.anderes_soll,
     }
     if vergleich.gepaart:
-        listen[f"Without an answer or a soll in {vergleich.alt}"] = vergleich.ungewertet
+        titel = sprache("Without an answer or {a soll} in {alt}", alt=vergleich.alt)
+        listen[titel] = vergleich.ungewertet
     return listen
 
 

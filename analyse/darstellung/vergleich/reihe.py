@@ -24,7 +24,7 @@ def rang(reihe: Reihe, ansicht: Ansicht) -> str:
     return f"{satz} It is ahead of every other run."
 
 
-def einschraenkungen(ergebnis: Gegenueberstellung, reihe: Reihe) -> Iterator[str]:
+def einschraenkungen(ergebnis: Gegenueberstellung, reihe: Reihe, ansicht: Ansicht) -> Iterator[str]:
     groesstes = max(reihe.glieder, key=lambda glied: glied.faelle)
     kleinstes = min(reihe.glieder, key=lambda glied: glied.faelle)
     if groesstes.faelle > reihe.faelle:
@@ -35,17 +35,17 @@ def einschraenkungen(ergebnis: Gegenueberstellung, reihe: Reihe) -> Iterator[str
         yield f"{satz}."
     bis_zum_besten = [glied.name for glied in reihe.glieder].index(reihe.bester)
     if gewinne := [v for v in ergebnis.vergleiche[:bis_zum_besten] if v.durch_soll]:
-        yield f"In {kurzname(ergebnis, gewinne[-1].neu)}, {zum_soll(gewinne[-1])}."
+        yield f"In {kurzname(ergebnis, gewinne[-1].neu)}, {zum_soll(gewinne[-1], ansicht.sprache)}."
     if als_text := ergebnis.lauf(reihe.bester).hinweise.get(Hinweis.NUR_IM_TEXT):
         yield f"The best run has {w.anzahl(als_text, 'answer')} whose calls came only as text."
 
 
 def reihenfazit(ergebnis: Gegenueberstellung, reihe: Reihe, ansicht: Ansicht) -> str:
-    return " ".join([rang(reihe, ansicht), *einschraenkungen(ergebnis, reihe)])
+    return " ".join([rang(reihe, ansicht), *einschraenkungen(ergebnis, reihe, ansicht)])
 
 
-def unterschiede(ergebnis: Gegenueberstellung) -> Iterator[Block]:
-    namen = [name for vergleich in ergebnis.vergleiche for name in vergleich.eingriffe]
+def unterschiede(ergebnis: Gegenueberstellung, ansicht: Ansicht) -> Iterator[Block]:
+    namen = [ansicht.sprache.begriff(name) for v in ergebnis.vergleiche for name in v.eingriffe]
     if any(ist_grenze(a) for vergleich in ergebnis.vergleiche for a in vergleich.aenderungen):
         namen.insert(0, "token limit")
     if namen:

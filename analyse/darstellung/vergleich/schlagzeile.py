@@ -10,14 +10,15 @@ from analyse.begriffe import Hinweis
 from analyse.darstellung import wortlaut as w
 from analyse.darstellung.bericht import fehlende_runden
 from analyse.darstellung.bloecke import Absatz, Ansicht, Block, Ton
+from analyse.darstellung.sprache import FACHLICH, Sprache
 
 _URSACHEN = {"limit": "limit", "lesung": "reading", "erwartung": "expectation"}
 _MAX_EINGRIFFE = 3
 
 
-def ursache(name: str, vergleich: Vergleich) -> str:
+def ursache(name: str, vergleich: Vergleich, sprache: Sprache = FACHLICH) -> str:
     """What the limit does not explain goes by the name of what was changed."""
-    eingriffe = vergleich.eingriffe or ["model"]
+    eingriffe = list(map(sprache.begriff, vergleich.eingriffe)) or ["model"]
     if len(eingriffe) > _MAX_EINGRIFFE:
         eingriffe = [*eingriffe[: _MAX_EINGRIFFE - 1], "another change"]
     return " and ".join(_URSACHEN.get(teil) or " or ".join(eingriffe) for teil in name.split("+"))
@@ -32,8 +33,7 @@ def gleiche_faelle(alt: Laufbericht, neu: Laufbericht, gepaart: Paarquote) -> bo
 
 
 def _p(vergleich: Vergleich, p_wert: float) -> str:
-    zahl = w.p_wert(p_wert)
-    p = f"p {zahl}" if zahl.startswith("<") else f"p = {zahl}"
+    p = f"p {w.p_wert(p_wert, '= ')}"
     return p if vergleich.p_exakt else f"{p} (approximate)"
 
 
@@ -76,11 +76,11 @@ def _paarsaetze(vergleich: Vergleich, gepaart: Paarquote) -> Iterator[Block]:
         yield Absatz(f"Single cases beyond noise: {besser:,} better, {schlechter:,} worse.")
 
 
-def zum_soll(vergleich: Vergleich) -> str:
+def zum_soll(vergleich: Vergleich, sprache: Sprache = FACHLICH) -> str:
     if not (gewinn := vergleich.durch_soll):
         return ""
     faelle = w.anzahl(gewinn.faelle, "case")
-    return f"{w.punkte(gewinn.aenderung)} points rest on a changed soll, in {faelle}"
+    return f"{w.punkte(gewinn.aenderung)} points rest on a changed {sprache('{soll}')}, in {faelle}"
 
 
 _UNZUGESTELLT = {

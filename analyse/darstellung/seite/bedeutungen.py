@@ -1,6 +1,4 @@
-"""Words for someone who got only the file, and knows neither our terms nor our options."""
-
-import re
+"""What verdicts and hints mean, for someone who got only the file."""
 
 from msgspec import Struct
 
@@ -47,42 +45,3 @@ HINWEISE: dict[str, str] = {
     Hinweis.AUFGELEGT: "the application had stopped waiting for it",
     OFFENER_AUFRUF: "the last call has no result",
 }
-
-REGELN = {
-    "frei": "free tool",
-    "fehlschlag": "failed result",
-    "ignoriere": "ignored argument",
-    "maskiere": "masked text",
-}
-
-_BEDIENUNG = re.compile(r"`|(?<![\w-])--[a-z]{3,}")
-_RAT_ZU_OPTIONEN = re.compile(
-    r" \(--[a-z-]+\)|(?:; pass|; run it with|, unless|\. Pass) --[a-z-]+[^.;]*"
-)
-_UMSCHREIBUNGEN = {
-    "without --parser, --dialekt or --faelle": "without being read or judged anew",
-    "--faelle": "the file of cases",
-    "--stufe": "the chosen stage",
-    "--befund": "the chosen verdict",
-    "--werkzeuge-im-prompt": "tools in the prompt",
-    **{f"--{option}": f"the rule for the {regel}" for option, regel in REGELN.items()},
-    "a soll": "an expectation",
-    **{
-        f"{wort} soll": f"{wort} expectation"
-        for wort in ("no", "its", "without", "missing", "changed", "newer", "another", "the")
-    },
-    "step-by-step `soll`": "step-by-step expectation",
-    "no `soll`": "no expectation",
-}
-_UMSCHRIEBEN = re.compile(rf"(?<![\w-])(?:{'|'.join(map(re.escape, _UMSCHREIBUNGEN))})(?![\w-])")
-
-
-def ist_fuer_bediener(text: str) -> bool:
-    """Whether it names an option, a command or a field, which the recipient cannot use."""
-    return _BEDIENUNG.search(text) is not None
-
-
-def schlicht(satz: str) -> str:
-    """A sentence that was written for the terminal, without its advice on options."""
-    text = _UMSCHRIEBEN.sub(lambda t: _UMSCHREIBUNGEN[t[0]], _RAT_ZU_OPTIONEN.sub("", satz))
-    return text[0].upper() + text[1:] if satz.startswith("--") else text
