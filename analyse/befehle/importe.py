@@ -20,12 +20,13 @@ Tag = Annotated[
 def _schreibe(
     einfuhr: "Einfuhr", tag: str | None, faelle: str | None, ziel: Path, ueberschreiben: bool
 ) -> None:
+    from analyse.darstellung.meldungen import in_worten
     from analyse.laeufe.einfuhr import schreibe_protokoll
     from analyse.laeufe.optionen import lade_optionen
 
     einfuhr.eingaben.extend([faelle] if faelle else ())
     befunde = schreibe_protokoll(einfuhr, tag, lade_optionen(faelle=faelle), ziel, ueberschreiben)
-    melde_warnungen(einfuhr.warnungen)
+    melde_warnungen(map(in_worten, einfuhr.warnungen))
     liste = ", ".join(f"{befund} {anzahl:,}" for befund, anzahl in befunde.most_common())
     gib_aus([als_eine_zeile(f"Imported {befunde.total():,} lines into {ziel}: {liste}.") + "\n"])
 

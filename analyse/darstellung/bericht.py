@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from analyse.auswertung.bericht import Bericht, Laufbericht
 from analyse.auswertung.fallzeilen import Fallzeile
 from analyse.auswertung.schnitte import Schnitte
+from analyse.darstellung import kennzahlen
 from analyse.darstellung import wortlaut as w
 from analyse.darstellung.bloecke import Absatz, Ansicht, Block, Daten, Eintrag, Tabelle, Titel, Ton
 from analyse.darstellung.einzelfall import kurze_gruende
@@ -100,10 +101,11 @@ def _tabellen(lauf: Laufbericht, ansicht: Ansicht) -> Iterator[Block]:
         ]
         yield Tabelle(["Stage", "gelungen", "rate", "median"], reihen)
         yield from w.weitere(len(lauf.stufen), hoechstens, "stage")
+    befunde = kennzahlen.befunde(lauf)
     if ansicht.knapp:
-        yield Absatz(f"Rounds by verdict: {w.aufzaehlung(lauf.befunde)}.")
+        yield Absatz(f"Rounds by verdict: {kennzahlen.aufgereiht(befunde)}.")
     else:
-        yield Tabelle(["Verdict", "rounds"], [[name, f"{n:,}"] for name, n in lauf.befunde.items()])
+        yield Tabelle(["Verdict", "rounds"], [[zahl.name, zahl.text] for zahl in befunde])
 
 
 def zu_den_schnitten(schnitte: Schnitte) -> Iterator[Block]:
@@ -164,14 +166,16 @@ def _lauf(lauf: Laufbericht, ansicht: Ansicht) -> Iterator[Block]:
     yield from gespraechsverlauf(lauf)
     yield from _tabellen(lauf, ansicht)
     yield from zu_den_schnitten(lauf.schnitte)
-    if lauf.hinweise:
-        yield Absatz(f"Hints: {w.aufzaehlung(lauf.hinweise)}.")
+    weitere = [zahl for zahl in kennzahlen.betrieb(lauf) if zahl.wert and not zahl.erzaehlt]
+    for titel, zahlen in (("Figures", weitere), ("Hints", kennzahlen.hinweise(lauf))):
+        if zahlen:
+            yield Absatz(f"{titel}: {kennzahlen.aufgereiht(zahlen)}.")
     if lauf.dialekte and not (ansicht.knapp and list(lauf.dialekte) == [NATIV]):
         yield Absatz(f"Calls were written as: {w.aufzaehlung(lauf.dialekte)}.")
     yield from bestaendigkeit(lauf, ansicht)
     # Where room is short, the advice names the same faults.
     if lauf.maengel and not (lauf.rat and gezeigt and gezeigt < 10):
-        reihen = [[Daten(w.mangel(m)), f"{m.anzahlen[0]:,}"] for m in lauf.maengel[:gezeigt]]
+        reihen = [[Daten(zahl.name), zahl.text] for zahl in kennzahlen.maengel(lauf)[:gezeigt]]
         yield Tabelle(["What fails most", "rounds"], reihen)
         yield from w.weitere(len(lauf.maengel), gezeigt)
 

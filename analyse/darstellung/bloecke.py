@@ -7,7 +7,7 @@ from msgspec import Struct
 from analyse.auswertung.latenz import Histogramm
 from analyse.darstellung.sprache import FACHLICH, SCHLICHT, Sprache
 
-Ton = Literal["normal", "stark", "gut", "schlecht", "leise"]
+Ton = Literal["normal", "stark", "gut", "achtung", "schlecht", "leise"]
 
 
 class Ansicht(Struct, frozen=True):

@@ -64,6 +64,12 @@ _ZUM_VERGLEICH = {
 }
 _ZUM_LAUF = {
     "am_ort": "{ort}: {was}",
+    "gelesen_als": "{datei}: read as {format}.{luecken:? {luecken}}",
+    "ohne_rohe_antwort": "Some answers have no raw response, and Inspect may have repaired their "
+    "arguments, which hides format errors{tipp:?; run it with --log-model-api}.",
+    "ohne_werkzeuge": "It has no raw bodies, and no tool definitions{tipp:? (--werkzeuge)}.",
+    "nur_zusicherungen": "A test is one request, and its assertions are no {`soll`}"
+    "{tipp:?; pass --faelle}.",
     "doppelte_runde": "{datei}, line {zeile}: repeats an earlier line's round of {beispiel}. "
     "Each repeat counts as one more round; {tag} has {anzahl}.",
     "endet_frueh": "{datei}: dialogues of {tag} that stop early without having failed: {anzahl}. "

@@ -189,12 +189,12 @@ _ZU_ARGUMENTEN = {
         "descriptions, and require only what is needed.",
     ),
 }
-_TEXTE = _ZUM_BETRIEB | _ZUR_AUSWAHL | _ZU_ARGUMENTEN
+TEXTE = _ZUM_BETRIEB | _ZUR_AUSWAHL | _ZU_ARGUMENTEN
 _VOR_BEFEHL = "{tipp:?{befehl:? This sends only those requests again:}}"
 
 
 def ratstext(rat: Rat, sprache: Sprache = FACHLICH) -> Ratstext:
-    text = _TEXTE[f"{rat.art} {rat.abart}" if rat.abart else rat.art]
+    text = TEXTE[f"{rat.art} {rat.abart}" if rat.abart else rat.art]
     muster = text.beobachtung, text.ursache, text.versuch + _VOR_BEFEHL
     return Ratstext(
         *(sprache(m, anzahl=rat.anzahl, befehl=rat.befehl, **rat.werte) for m in muster)

@@ -22,7 +22,14 @@ from analyse.darstellung.histogramm import beschriftung, zeichne
 from analyse.darstellung.kurve import zeichne_kurve
 from analyse.darstellung.zeichen import als_eine_zeile, entschaerfe
 
-_STILE = {"stark": "bold", "gut": "green", "schlecht": "red", "leise": "dim", "normal": "none"}
+_STILE = {
+    "stark": "bold",
+    "gut": "green",
+    "achtung": "yellow",
+    "schlecht": "red",
+    "leise": "dim",
+    "normal": "none",
+}
 _MAX_KURVENBREITE = 100
 _SPALTENABSTAND = "   "
 

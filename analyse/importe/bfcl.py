@@ -14,6 +14,7 @@ from analyse.importe.bfcl_dateien import Kategorie, eintraege, kategorien, nach_
 from analyse.importe.bfcl_soll import als_json_schema, soll_aus
 from analyse.importe.funde import FORMFEHLER, Einfuhr, Fremdantwort
 from analyse.jsonwerte import als_text
+from analyse.meldung import Warnung
 
 _MIT_ANTWORTEN = {
     *("simple", "simple_python", "multiple", "parallel", "parallel_multiple"),
@@ -53,7 +54,7 @@ class _Probe(Struct, frozen=True):
 
 
 def _proben(
-    kategorie: Kategorie, daten: Path, scores: Path | None, warnungen: list[str]
+    kategorie: Kategorie, daten: Path, scores: Path | None, warnungen: list[Warnung]
 ) -> Iterator[_Probe]:
     fragen = nach_id(kategorie.in_daten(daten), "question", "function")
     antworten: dict[str, dict[str, Any]] = dict.fromkeys(fragen, {})  # noqa: RUF024 - never changed
@@ -159,7 +160,7 @@ def lies_bfcl(
     ergebnisse: Path, daten: Path, scores: Path | None, max_tokens: int | None
 ) -> Einfuhr:
     alle, proben, fremde = kategorien(ergebnisse), list[_Probe](), []
-    warnungen: list[str] = []
+    warnungen: list[Warnung] = []
     for kategorie in alle:
         if kategorie.name in _MIT_ANTWORTEN or kategorie.name in _FESTES_SOLL:
             proben += _proben(kategorie, daten, scores, warnungen)

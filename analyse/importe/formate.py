@@ -17,6 +17,7 @@ from analyse.importe import (
     vcr,
 )
 from analyse.importe.funde import Fremdfund
+from analyse.meldung import Warnung
 
 
 class Fremdformat(Struct, frozen=True):
@@ -25,7 +26,7 @@ class Fremdformat(Struct, frozen=True):
     name: str
     erkennt: Callable[[dict[str, Any]], bool]
     lies: Callable[[dict[str, Any]], Iterable[Fremdfund]]
-    luecke: str = ""
+    luecke: Warnung = ""
     verbinde: Callable[[list[Any]], Iterable[Fremdfund]] = lambda _: ()
     # Its steps never go on in another file.
     abgeschlossen: bool = False

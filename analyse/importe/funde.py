@@ -9,6 +9,7 @@ from msgspec import Raw, Struct
 
 from analyse.fehler import Zeilenfehler
 from analyse.jsonwerte import pruefsumme, schreibe
+from analyse.meldung import Warnung
 from analyse.protokoll.format import objekt_in
 
 T = TypeVar("T")
@@ -39,7 +40,7 @@ class Fremdantwort(Struct, kw_only=True):
     geheime: Iterable[str] = ()  # credentials that stood around it, such as in headers
     kennung: int | None = None  # a `kennzahl`, by which a copy of it and its span are known
     vom_sdk: bool = False  # an SDK's own span, which may lack the parent that it repeats
-    luecke: str = ""  # what cannot be told, beyond what its format never can
+    luecke: Warnung = ""  # what cannot be told, beyond what its format never can
     eintrag: int | None = None  # its number, where a file is one record of many entries
 
 
@@ -57,7 +58,7 @@ class Fremdgespraech(Struct, kw_only=True):
     nachrichten: list[dict[str, Any]]
     schritte: list[Gespraechsschritt]
     geheime: Iterable[str] = ()
-    luecke: str = ""
+    luecke: Warnung = ""
     eintrag: int | None = None
 
 
@@ -103,7 +104,7 @@ class Einfuhr(Struct, frozen=True):
 
     funde: Iterable[tuple[str, Fremdantwort | Fremdgespraech]]
     eingaben: list[str]
-    warnungen: list[str]
+    warnungen: list[Warnung]
 
 
 def kennzahl(*werte: object) -> int:

@@ -18,6 +18,7 @@ from analyse.importe.nachbau import (
     json_oder_text,
 )
 from analyse.jsonwerte import schreibe
+from analyse.meldung import meldung
 from analyse.protokoll.werkzeuge import werkzeuge_aus
 
 _OPERATIONEN = ("chat", "text_completion", "generate_content")
@@ -38,7 +39,7 @@ _WAHL = "gen_ai.choice"
 _ROLLEN = {f"gen_ai.{rolle}.message": rolle for rolle in ("system", "user", "assistant", "tool")}
 _DENKEN = ("reasoning", "thinking")
 _LUECKE = "It has no raw bodies, so arguments are as its instrumentation read them."
-_OHNE_WERKZEUGE = "It has no raw bodies, and no tool definitions (--werkzeuge)."
+_OHNE_WERKZEUGE = meldung("ohne_werkzeuge")
 _OHNE_INHALT = (
     "Spans without content tell only truncations, errors and latency. Record with "
     "OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT=span_only (older packages: true; "

@@ -20,11 +20,9 @@ from analyse.importe.funde import (
 )
 from analyse.importe.inspect_log import kopf_und_proben, mit_anhaengen
 from analyse.importe.inspect_probe import Probe, hat_rohes, modellereignisse, soll_im_ziel
+from analyse.meldung import meldung
 
-_OHNE_ROH = (
-    "Some answers have no raw response, and Inspect may have repaired their arguments, which hides "
-    "format errors; run it with --log-model-api."
-)
+_OHNE_ROH = meldung("ohne_rohe_antwort")
 _UNFERTIG = "The evaluation did not finish, so samples may be missing."
 
 

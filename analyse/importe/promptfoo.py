@@ -11,11 +11,12 @@ from analyse.geheimnisse import geheime_um
 from analyse.importe.funde import FORMFEHLER, Fremdantwort, Fremdfund, je_eintrag, liste
 from analyse.importe.nachbau import antwortfelder, chataufruf, json_oder_text
 from analyse.jsonwerte import als_text, lade, normalform, pruefsumme
+from analyse.meldung import meldung
 from analyse.protokoll.format import objekt_in
 from analyse.schnittstellen.lesen.anfrage import fallkennung, gespraech_in
 from analyse.schnittstellen.lesen.antwort import lies_antwort
 
-LUECKE = "A test is one request, and its assertions are no `soll`; pass --faelle."
+LUECKE = meldung("nur_zusicherungen")
 _ANFRAGEFEHLER = 2  # 1 is a failed assertion
 _PARAMETER = ("tools", "functions", "tool_choice", "temperature", "top_p", "seed", "instructions")
 _GRENZEN = ("max_tokens", "max_completion_tokens", "max_output_tokens")

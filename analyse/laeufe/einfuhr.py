@@ -50,9 +50,8 @@ def schreibe_protokoll(
             except FORMFEHLER as fehler:
                 raise Eingabefehler(f"{ort}: {schaden_durch(fehler).grund}") from None
         if not befunde:
-            raise Eingabefehler(
-                " ".join([f"{einfuhr.eingaben[0]}: nothing to import.", *einfuhr.warnungen])
-            )
+            gruende = (text for text in einfuhr.warnungen if isinstance(text, str))
+            raise Eingabefehler(" ".join([f"{einfuhr.eingaben[0]}: nothing to import.", *gruende]))
 
     alle = zeilen()
     stapel = iter(lambda: b"".join(islice(alle, _STAPEL)), b"")

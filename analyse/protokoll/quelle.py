@@ -17,6 +17,7 @@ from msgspec.structs import replace
 
 from analyse.fehler import Eingabefehler, Zeilenfehler, warne
 from analyse.grenzen import MAX_ZEILE
+from analyse.meldung import Warnung
 from analyse.protokoll import entpacken
 from analyse.protokoll.dateiname import STDIN, mit_dateiname, oeffne_strom
 from analyse.protokoll.kodierung import UTF8, finde_kodierung, kodierungswarnungen
@@ -40,7 +41,7 @@ class Quelle(Struct, frozen=True, dict=True):
     # Of a copy with other lines than its original: that, and the line that each of its own is from.
     original: "Quelle | None" = None
     herkunft: tuple[int, ...] = ()
-    vorbehalte: tuple[str, ...] = ()
+    vorbehalte: tuple[Warnung, ...] = ()
     # Where that is not a line of the file `name`: for each, the words before its number.
     orte: tuple[str, ...] = ()
 
@@ -77,7 +78,7 @@ class Quelle(Struct, frozen=True, dict=True):
         return zeile if self.kodierung == UTF8 else text.encode()
 
     @property
-    def warnungen(self) -> list[str]:
+    def warnungen(self) -> list[Warnung]:
         if self.original:
             return [*self.original.warnungen, *self.vorbehalte]
         return [*kodierungswarnungen(self.name, self.kodierung), *self.vorbehalte]
@@ -143,7 +144,7 @@ def saetze(name: str, darf_leer_sein: bool = False) -> list[Satz]:
     """All records of a small file. Any damage is fatal."""
     gelesen = []
     with oeffne(name) as quelle:
-        warne(*quelle.warnungen)
+        warne(*kodierungswarnungen(name, quelle.kodierung))
         for nummer, (_, zeile) in enumerate(quelle.zeilen_zwischen(0, quelle.groesse), 1):
             if not ist_leer(zeile):
                 with in_zeile(name, nummer):

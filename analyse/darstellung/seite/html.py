@@ -14,10 +14,9 @@ from analyse.darstellung.bloecke import Ansicht
 from analyse.darstellung.meldungen import in_worten
 from analyse.darstellung.ratstexte import ratstext
 from analyse.darstellung.seite import bedeutungen, daten, wechsel
-from analyse.darstellung.seite.kopfzeile import kopfzeile
 from analyse.darstellung.seite.register import Register, adresse
 from analyse.darstellung.seite.zahlen import zahlentafel
-from analyse.darstellung.vergleich import eingriffe, reihe, schlagzeile, schranke
+from analyse.darstellung.vergleich import eingriffe, einleitung, reihe, schlagzeile, schranke
 from analyse.darstellung.zeichen import entschaerfe
 
 # They share one scope, and each may use those before it.
@@ -70,6 +69,7 @@ def als_html(mappe: Mappe, ansicht: Ansicht) -> str:
         "achsen": achsen,
         "aenderungen": eingriffe,
         "bericht": bericht,
+        "einleitung": einleitung,
         "kurve": kurve,
         "reihe": reihe,
         "schlagzeile": schlagzeile,
@@ -77,7 +77,6 @@ def als_html(mappe: Mappe, ansicht: Ansicht) -> str:
         "sprache": ansicht.sprache,
         "BEFUNDE": bedeutungen.BEFUNDE,
         "wechsel": wechsel,
-        "kopfzeile": kopfzeile,
     }
     return umgebung.get_template("seite.html").render(
         zahlentafel=zahlentafel(mappe, register),

@@ -12,6 +12,7 @@ from analyse.darstellung.bloecke import Absatz, Ansicht, Befehl, Block, Daten, T
 from analyse.darstellung.neubewertung import uebergangstabelle
 from analyse.darstellung.vergleich import faelle
 from analyse.darstellung.vergleich.eingriffe import aenderungen
+from analyse.darstellung.vergleich.einleitung import einleitung, vorbehalte
 from analyse.darstellung.vergleich.kennzahlen import kennzahlen
 from analyse.darstellung.vergleich.reihe import (
     kurzname,
@@ -20,7 +21,7 @@ from analyse.darstellung.vergleich.reihe import (
     rueckschritte,
     unterschiede,
 )
-from analyse.darstellung.vergleich.schlagzeile import fazit, schlagzeile, vorbehalte
+from analyse.darstellung.vergleich.schlagzeile import schlagzeile
 from analyse.darstellung.vergleich.schranke import schrankensatz
 
 
@@ -86,7 +87,7 @@ def _paare(ergebnis: Gegenueberstellung, ansicht: Ansicht) -> Iterator[Block]:
         alt, neu = ergebnis.lauf(vergleich.alt), ergebnis.lauf(vergleich.neu)
         if len(ergebnis.vergleiche) > 1:
             yield Titel(f"=== {vergleich.alt} -> {vergleich.neu} ===")
-        yield from schlagzeile(alt, neu, vergleich, ansicht)
+        yield from einleitung(alt, neu, vergleich, ansicht)
         yield from _paar(alt, neu, vergleich, ansicht)
 
 
@@ -104,7 +105,8 @@ def _fazit(ergebnis: Gegenueberstellung, ansicht: Ansicht) -> Iterator[Block]:
         yield Absatz(reihenfazit(ergebnis, ergebnis.reihe, ansicht), "stark", abgesetzt=True)
         return
     for nummer, vergleich in enumerate(ergebnis.vergleiche):
-        yield Absatz(fazit(vergleich), "stark", abgesetzt=not nummer)
+        fazit = f"{vergleich.alt} -> {vergleich.neu}: {schlagzeile(vergleich).fazit}."
+        yield Absatz(fazit, "stark", abgesetzt=not nummer)
 
 
 def dokument(ergebnis: Gegenueberstellung, ansicht: Ansicht) -> Iterator[Block]:

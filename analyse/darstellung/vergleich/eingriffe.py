@@ -8,11 +8,22 @@ from analyse.auswertung.vergleich.ergebnis import Aenderung, Vergleich
 from analyse.auswertung.vergleich.wortdiff import Stueck, wortstuecke
 from analyse.darstellung import wortlaut as w
 from analyse.darstellung.bloecke import Ansicht, Block, Eintrag, Titel
+from analyse.darstellung.sprache import FACHLICH, Sprache
 from analyse.erwartung.wertdiff import pfeil, werttexte
 
 _ZEICHEN_JE_EINTRAG = 60  # of a word diff, for each entry that a list may have
 _MIN_ZEICHEN = 150
 _KURZE_STELLE = 30
+_URSACHEN = {"limit": "limit", "lesung": "reading", "erwartung": "expectation"}
+_MAX_EINGRIFFE = 3
+
+
+def ursache(name: str, vergleich: Vergleich, sprache: Sprache = FACHLICH) -> str:
+    """What the limit does not explain goes by the name of what was changed."""
+    eingriffe = list(map(sprache.begriff, vergleich.eingriffe)) or ["model"]
+    if len(eingriffe) > _MAX_EINGRIFFE:
+        eingriffe = [*eingriffe[: _MAX_EINGRIFFE - 1], "another change"]
+    return " and ".join(_URSACHEN.get(teil) or " or ".join(eingriffe) for teil in name.split("+"))
 
 
 def _gekuerzt(zeile: str, ansicht: Ansicht) -> str:

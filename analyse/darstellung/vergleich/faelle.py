@@ -14,7 +14,7 @@ from analyse.begriffe import Befund
 from analyse.darstellung import wortlaut as w
 from analyse.darstellung.bloecke import Absatz, Ansicht, Block, Eintrag, Titel
 from analyse.darstellung.sprache import FACHLICH, Sprache
-from analyse.darstellung.vergleich.schlagzeile import ursache
+from analyse.darstellung.vergleich.eingriffe import ursache
 from analyse.erwartung.wertdiff import Unterschied
 
 LISTEN = {

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from analyse.importe.funde import Span
 from analyse.laeufe.fremd.entwurf import Platzangabe
+from analyse.meldung import Warnung
 
 
 class Verweis(Struct, gc=False, array_like=True):
@@ -36,9 +37,9 @@ class Verzeichnis(Struct):
     verweise: list[Verweis] = []
     spans: dict[int, Span] = {}
     zeilen: int = 0
-    luecken: dict[int, dict[str, None]] = {}  # by the rows of the formats that were met
+    luecken: dict[int, dict[Warnung, None]] = {}  # by the rows of the formats that were met
     leere_dateien: list[str] = []
-    warnungen: list[str] = []
+    warnungen: list[Warnung] = []
 
     def ergaenze(self, teil: "Verzeichnis") -> None:
         self.verweise += teil.verweise

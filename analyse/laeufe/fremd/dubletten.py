@@ -9,6 +9,7 @@ from analyse.importe.formate import FORMATE
 from analyse.importe.funde import Span
 from analyse.laeufe.fremd.ablage import Verweis
 from analyse.laeufe.fremd.einordnung import Einordnung, Platz
+from analyse.meldung import Warnung
 
 # What an instrumentation may spend before the SDK's own span begins.
 _VORLAUF_S = 0.02
@@ -23,7 +24,7 @@ def _umschliesst(aussen: Verweis, innen: Verweis) -> bool:
     return vorlauf < _VORLAUF_S and 0 < vorlauf + innen.dauer_s <= aussen.dauer_s
 
 
-def ohne_kopien(verweise: list[Verweis], warnungen: list[str]) -> list[Verweis]:
+def ohne_kopien(verweise: list[Verweis], warnungen: list[Warnung]) -> list[Verweis]:
     """Takes them sorted by their start. A copy has its original's start and id."""
     einmalige: list[Verweis] = []
     for _, gleichzeitige in groupby(verweise, lambda verweis: verweis.rang):
@@ -68,7 +69,7 @@ def _nach_faellen(verweise: list[Verweis]) -> dict[str, list[int]]:
 
 
 def plaetze_von(
-    verweise: list[Verweis], im_ordner: bool, warnungen: list[str]
+    verweise: list[Verweis], im_ordner: bool, warnungen: list[Warnung]
 ) -> list[Platz | None]:
     """Case by case, so that the index holds only one."""
     plaetze: list[Platz | None] = [None] * len(verweise)

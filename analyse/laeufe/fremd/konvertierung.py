@@ -27,6 +27,7 @@ from analyse.laeufe.fremd.umwandlung import (
     wandle_dateien,
 )
 from analyse.laeufe.prozesse import Parallelitaet, verteile
+from analyse.meldung import Warnung, meldung
 from analyse.protokoll.format import NICHTS, objekt_in, rohe_felder
 from analyse.protokoll.quelle import Quelle, oeffne
 
@@ -115,10 +116,11 @@ def _einige(namen: list[str]) -> str:
     return ", ".join(namen[:_MAX_GENANNTE]) + (", ..." if namen[_MAX_GENANNTE:] else ".")
 
 
-def _vorbehalte(name: str, verzeichnis: Verzeichnis, im_ordner: bool) -> Iterator[str]:
+def _vorbehalte(name: str, verzeichnis: Verzeichnis, im_ordner: bool) -> Iterator[Warnung]:
     for reihe, luecken in verzeichnis.luecken.items():
         format = FORMATE[reihe]
-        yield " ".join(filter(None, [f"{name}: read as {format.name}.", format.luecke, *luecken]))
+        alle = tuple(filter(None, [format.luecke, *luecken]))
+        yield meldung("gelesen_als", datei=name, format=format.name, luecken=alle)
     if leere := [os.path.relpath(datei, name) for datei in verzeichnis.leere_dateien]:
         yield f"{name}: files that hold no exchange: {len(leere):,}, namely {_einige(leere)}"
     tags = list(dict.fromkeys(s.platz.tag for s in verzeichnis.verweise if s.platz and s.platz.tag))

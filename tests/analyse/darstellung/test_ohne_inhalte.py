@@ -60,3 +60,11 @@ def test_the_id_of_a_chat_that_broke_off_before_its_last_message(analyse, datei)
         datei(name, gespraech(ERSTATTE, **zeile))
     assert "schmidt" in analyse("bericht", "neu", "--format", "junit").out
     assert not [text for text in ausgaben(analyse, "junit") if "schmidt" in text]
+
+
+@pytest.mark.parametrize("format", FORMATE)
+def test_the_id_of_a_case_whose_soll_changed(format, analyse, datei):
+    for name, soll in (("alt", BUCHE), ("neu", ERSTATTE)):
+        datei(name, gespraech(BUCHE, fall="anna-schmidt", frage="Anna Schmidt", soll_gesamt=[soll]))
+    assert "soll of anna-schmidt" in analyse("vergleich", "alt", "neu").out
+    assert not [text for text in ausgaben(analyse, format) if "schmidt" in text]

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from analyse.begriffe import OFFENER_AUFRUF, Befund, Hinweis
-from analyse.darstellung.seite import sprache
+from analyse.darstellung.seite import bedeutungen
 from tests.analyse.darstellung.seite import (
     AGENT,
     BILDSCHIRM,
@@ -239,8 +239,8 @@ def test_the_keyboard_is_enough(oeffne, gemischt):
 
 
 def test_every_verdict_and_hint_has_its_meaning():
-    assert set(sprache.BEFUNDE) == set(Befund)
-    assert set(sprache.HINWEISE) == {*Hinweis, OFFENER_AUFRUF}
+    assert set(bedeutungen.BEFUNDE) == set(Befund)
+    assert set(bedeutungen.HINWEISE) == {*Hinweis, OFFENER_AUFRUF}
 
 
 def test_no_text_names_an_option(oeffne, datei):
@@ -256,20 +256,6 @@ def test_no_text_names_an_option(oeffne, datei):
     ):
         text = "".join(oeffne(*befehl).locator("main > :not(#liste), ul").all_text_contents())
         assert not re.findall(r".{0,60}(?:--[a-z]+|\bsoll\b|`).{0,20}", text)
-
-
-@pytest.mark.parametrize(
-    ("satz_", "schlicht"),
-    [
-        ("v was read by p. Pass --parser to treat both alike.", "v was read by p."),
-        ("x: it hides errors; run it with --log-model-api.", "x: it hides errors."),
-        ("There are no tool definitions (--werkzeuge).", "There are no tool definitions."),
-        ("not 2 cases of --faelle that fail", "not 2 cases of the file of cases that fail"),
-        ("--frei get_* matched nothing.", "The rule for the free tool get_* matched nothing."),
-    ],
-)
-def test_a_warning_keeps_its_fact_and_loses_its_option(satz_, schlicht):
-    assert sprache.schlicht(satz_) == schlicht
 
 
 def test_a_large_page_lists_all_cases_and_says_what_it_left_out(oeffne, datei, monkeypatch):
