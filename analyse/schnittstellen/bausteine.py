@@ -75,7 +75,7 @@ class Verlaufsform(Struct, frozen=True, kw_only=True):
     # The text in a part of a result, if it has one that is not in `text`.
     dokument: Callable[[Koerper], Any] = lambda teil: None
     # Makes entries of what may stand in their place.
-    eintraege: Callable[[list[Any]], list[Any]] = lambda verlauf: verlauf
+    eintraege: Callable[[list[Any]], list[Any]] | None = None
 
 
 def als_liste(wert: Any) -> list[Any]:

@@ -19,7 +19,7 @@ from analyse.protokoll.zeile import Anfragebeleg
 from analyse.schnittstellen.lesen.angebot import WERKZEUGFELDER, WERKZEUGHUELLEN, angebot_in
 from analyse.schnittstellen.lesen.antwort import SCHNITTSTELLEN
 from analyse.schnittstellen.lesen.bauplan import eintraege_in, rolle_von
-from analyse.schnittstellen.lesen.nachrichten import lies_nachricht, text_in
+from analyse.schnittstellen.lesen.nachrichten import frage_in, text_in
 from analyse.schnittstellen.schnittstelle import WERKZEUGABSCHNITT
 
 GRENZPFADE = tuple(dict.fromkeys(pfad for s in SCHNITTSTELLEN for pfad in s.grenze))
@@ -30,7 +30,9 @@ ABGELEITET = "frage-"
 _ABGELEITET = re.compile(ABGELEITET + "[0-9a-f]{12}")
 GEDAECHTNISSE = [s.gedaechtnis for s in SCHNITTSTELLEN if s.gedaechtnis]
 ANSCHLUSSFELDER = {pfad[0] for g in GEDAECHTNISSE for pfad in g.vorgaenger + g.faden}
+FORTSETZUNGSFELDER = [feld for s in SCHNITTSTELLEN for feld in s.fortsetzung]
 _KEINE_PARAMETER = {*AUFTAKTFELDER, *GESPRAECHSFELDER, *ANSCHLUSSFELDER, *WERKZEUGFELDER}
+_KEINE_PARAMETER.update(FORTSETZUNGSFELDER)
 
 
 class Anfrage(Struct, frozen=True, gc=False):
@@ -113,10 +115,9 @@ def gespraech(koerper: dict[str, Raw]) -> Anfrageverlauf:
     auftakt = [text_in(lade(koerper[f])) for f in AUFTAKTFELDER if f in koerper]
     fragen, zuege, bei_frage, beantwortete, vorige = [], 0, 0, 0, Rolle.SYSTEM
     for eintrag in nachrichten_in(koerper):
-        # Of most messages, only the role is needed.
         if (rolle := rolle_von(eintrag)) is Rolle.SYSTEM:
-            auftakt.append(lies_nachricht(eintrag).text)
-        elif rolle is Rolle.NUTZER and (text := lies_nachricht(eintrag).text):
+            auftakt.append(text_in(eintrag))
+        elif rolle is Rolle.NUTZER and (text := frage_in(eintrag)):
             fragen.append(text)
             bei_frage = zuege
         elif rolle is Rolle.MODELL and rolle is not vorige:

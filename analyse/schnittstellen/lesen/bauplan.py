@@ -13,9 +13,11 @@ ERGEBNISARTEN = tuple(art for form in FORMEN for art in form.ergebnisarten)
 _ARTEN = {art: bauart for form in FORMEN for art, bauart in form.arten.items()}
 _SCHLUESSEL = {feld: lies for form in FORMEN for feld, lies in form.schluessel.items()}
 _BEIFELDER = {feld: lies for form in FORMEN for feld, lies in form.beifelder.items()}
+_UMFORMUNGEN = [form.eintraege for form in FORMEN if form.eintraege]
 _TEXTFELDER = [feld for form in FORMEN for feld in form.textfelder]
 _MEDIENFELDER = {feld for form in FORMEN for feld in form.medienfelder}
 _MEDIENSCHLUESSEL = [{feld} for form in FORMEN for feld in form.medienschluessel]
+_FREMDE_ROLLE = Bauart(rolle=Rolle.WERKZEUG)  # neither asks nor answers
 INNENFELDER = {*_TEXTFELDER, *_SCHLUESSEL, *_BEIFELDER}
 
 
@@ -28,17 +30,16 @@ def _bauart(art: str) -> Bauart | None:
 def eintraege_in(verlauf: Any) -> list[Any]:
     """In the value of a request's field that has its history."""
     eintraege = als_liste(verlauf)
-    for form in FORMEN:
-        eintraege = form.eintraege(eintraege)
+    for mit_eintraegen in _UMFORMUNGEN:
+        eintraege = mit_eintraegen(eintraege)
     return eintraege
 
 
 def rolle_von(eintrag: Any) -> Rolle:
-    """Who has an unknown role neither asks nor answers."""
     if not isinstance(eintrag, dict):
         return Rolle.NUTZER
     if name := eintrag.get("role"):
-        return bauart.rolle if (bauart := ROLLEN.get(str(name))) else Rolle.WERKZEUG
+        return ROLLEN.get(str(name), _FREMDE_ROLLE).rolle
     if "type" not in eintrag:
         return Rolle.NUTZER
     return bauart.rolle if (bauart := _bauart(str(eintrag["type"]))) else Rolle.MODELL
@@ -60,7 +61,7 @@ def lies_baustein(baustein: Koerper) -> list[Any]:
     bauart = None if art is None else _bauart(str(art))
     lies = bauart.lies if bauart else None
     if name:
-        lies = lies or ROLLEN.get(str(name), Bauart()).lies
+        lies = lies or ROLLEN.get(str(name), _FREMDE_ROLLE).lies
         stuecke = lies(baustein) if lies else _inhalt(baustein, True)
         for feld, wert in baustein.items():
             if feld in _BEIFELDER and wert:

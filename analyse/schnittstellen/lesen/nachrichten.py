@@ -63,8 +63,19 @@ def _text(stuecke: list[Any]) -> str:
     return "".join(texte)
 
 
+def _blosse_worte(eintrag: Any) -> str | None:
+    """A shortcut: most messages have only a role and a text."""
+    schlicht = isinstance(eintrag, dict) and len(eintrag) == 2 and "role" in eintrag
+    return text if schlicht and isinstance(text := eintrag.get("content"), str) else None
+
+
 def text_in(inhalt: Any) -> str:
-    return inhalt if isinstance(inhalt, str) else _text(stuecke_in(inhalt))
+    return _blosse_worte(inhalt) or _text(stuecke_in(inhalt))
+
+
+def frage_in(eintrag: Any) -> str:
+    """The `text` of a user's message, without the cost of reading its results."""
+    return "" if (text := text_in(eintrag)).startswith(ERGEBNISMARKE) else text
 
 
 def _vom_modell(stuecke: list[Any], streng: bool) -> Nachricht:
@@ -96,7 +107,10 @@ def lies_nachricht(eintrag: Any, streng: bool = False) -> Nachricht:
 
     That is for one that is to be judged, where a call of no known shape must not pass for words.
     """
-    rolle, stuecke = rolle_von(eintrag), stuecke_in(eintrag)
+    rolle, worte = rolle_von(eintrag), _blosse_worte(eintrag)
+    if worte and rolle is not Rolle.WERKZEUG and not worte.startswith(ERGEBNISMARKE):
+        return Nachricht(rolle, worte)
+    stuecke = stuecke_in(eintrag)
     if rolle is Rolle.MODELL:
         return _vom_modell(stuecke, streng)
     ergebnisse: list[Werkzeugergebnis] = []

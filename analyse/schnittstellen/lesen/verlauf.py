@@ -10,14 +10,17 @@ from msgspec import Raw, Struct
 
 from analyse.begriffe import Nachricht, Rolle, Werkzeugergebnis
 from analyse.schnittstellen.bausteine import Rueckgabe
-from analyse.schnittstellen.lesen.anfrage import GEDAECHTNISSE, GESPRAECHSFELDER, wert_bei
-from analyse.schnittstellen.lesen.antwort import SCHNITTSTELLEN
+from analyse.schnittstellen.lesen.anfrage import (
+    FORTSETZUNGSFELDER,
+    GEDAECHTNISSE,
+    GESPRAECHSFELDER,
+    wert_bei,
+)
 from analyse.schnittstellen.lesen.bauplan import FORMEN, INNENFELDER, lies_baustein
 from analyse.schnittstellen.lesen.nachrichtenfolge import Nachrichtenfolge
 
 _VORGAENGER = [pfad for g in GEDAECHTNISSE for pfad in g.vorgaenger]
 _FAEDEN = [pfad for g in GEDAECHTNISSE for pfad in g.faden]
-_FORTSETZUNGEN = [feld for s in SCHNITTSTELLEN for feld in s.fortsetzung]
 _KENNFELDER = {feld for form in FORMEN for feld in form.kennfelder}
 _VERWEISARTEN = [art for form in FORMEN for art in form.verweisarten]
 
@@ -35,7 +38,7 @@ def anschluss_von(koerper: dict[str, Raw]) -> Anschluss:
         werte = (wert_bei(koerper, pfad) for pfad in pfade)
         return next((wert for wert in werte if isinstance(wert, str)), None)
 
-    fortsetzung = any(wert_bei(koerper, (feld,)) for feld in _FORTSETZUNGEN)
+    fortsetzung = any(wert_bei(koerper, (feld,)) for feld in FORTSETZUNGSFELDER)
     return Anschluss(erste_kennung(_VORGAENGER), erste_kennung(_FAEDEN), fortsetzung)
 
 
