@@ -4,7 +4,6 @@ import shlex
 from collections.abc import Iterator
 
 import polars as pl
-from msgspec import Struct
 from msgspec.structs import replace
 
 from analyse.auswertung.rat.ergebnis import Lage, Rat
@@ -17,24 +16,17 @@ _VORSCHLAG_AB = 2048
 _MIN_FUER_KALTSTART = 5
 _MIN_KALTSTART_S = 0.1  # less than this is a new connection, not a model that loads
 _NOCH_ZU_RETTEN = GESCHNITTEN & ~hat(Hinweis.SCHON_FALSCH)
-
-
-class _Regel(Struct, frozen=True):
-    """Advice on the answers that meet a condition. `auch_gelungene`: a success is in doubt too."""
-
-    art: str
-    bedingung: pl.Expr
-    auch_gelungene: bool = False
-
-
-_REGELN = (
-    _Regel("unbekanntes_format", hat(Hinweis.UNBEKANNTES_FORMAT), auch_gelungene=True),
-    _Regel("nur_im_text", hat(Hinweis.NUR_IM_TEXT) & GELUNGEN, auch_gelungene=True),
-    _Regel("aufruf_im_denken", hat(Hinweis.AUFRUF_IM_DENKEN)),
-    _Regel("formatfehler", ist(Befund.FORMATFEHLER)),
-    _Regel("schema_verletzt", hat(Hinweis.SCHEMA_VERLETZT) & ~GESCHNITTEN),
-    _Regel("anfragefehler", ist(Befund.ANFRAGEFEHLER)),
-)
+# Advice on the answers that meet a condition. With these, a success is in doubt too.
+_AUCH_GELUNGENE = {
+    "unbekanntes_format": hat(Hinweis.UNBEKANNTES_FORMAT),
+    "nur_im_text": hat(Hinweis.NUR_IM_TEXT) & GELUNGEN,
+}
+_BEDINGUNGEN = _AUCH_GELUNGENE | {
+    "aufruf_im_denken": hat(Hinweis.AUFRUF_IM_DENKEN),
+    "formatfehler": ist(Befund.FORMATFEHLER),
+    "schema_verletzt": hat(Hinweis.SCHEMA_VERLETZT) & ~GESCHNITTEN,
+    "anfragefehler": ist(Befund.ANFRAGEFEHLER),
+}
 
 
 def _selbst_gesendet(lauf: Lauf) -> bool:
@@ -46,18 +38,18 @@ def _erste(lauf: Lauf, bedingung: pl.Expr) -> int:
     return int(lauf.antworten.select(pl.col("position").filter(bedingung).first()).item())
 
 
-def _nach_regel(lage: Lage, regel: _Regel) -> Iterator[Rat]:
+def _zur_bedingung(lage: Lage, art: str, bedingung: pl.Expr) -> Iterator[Rat]:
     lauf = lage.lauf
-    if not (anzahl := zaehle(lauf.antworten, regel.bedingung)):
+    if not (anzahl := zaehle(lauf.antworten, bedingung)):
         return
-    if regel.auch_gelungene:
+    if art in _AUCH_GELUNGENE:
         betroffene = lauf.antworten.select("fall", "runde", "befund", "hinweise", "mit_soll")
-        runden = betroffene.filter(regel.bedingung, "mit_soll").n_unique(["fall", "runde"])
+        runden = betroffene.filter(bedingung, "mit_soll").n_unique(["fall", "runde"])
     else:
-        runden = zaehle(lage.gescheitert, regel.bedingung)
-    position = _erste(lauf, regel.bedingung)
+        runden = zaehle(lage.gescheitert, bedingung)
+    position = _erste(lauf, bedingung)
     rat = Rat(
-        regel.art,
+        art,
         werte={"selbst_gesendet": _selbst_gesendet(lauf)},
         anzahl=anzahl,
         anteil=lage.anteil(runden),
@@ -128,6 +120,6 @@ def zum_betrieb(lage: Lage, schnitte: Schnitte) -> Iterator[Rat]:
     if schnitte.anzahl:
         yield (limit := _zum_limit(lage, schnitte))
         yield from _zur_schnittdauer(lage.lauf, limit)
-    for regel in _REGELN:
-        yield from _nach_regel(lage, regel)
+    for art, bedingung in _BEDINGUNGEN.items():
+        yield from _zur_bedingung(lage, art, bedingung)
     yield from _zum_kaltstart(lage)
