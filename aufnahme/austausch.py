@@ -62,7 +62,7 @@ class Austausch:
         self._ankuenfte: list[tuple[int, float]] = []
         self._start = time.perf_counter()
 
-    def _laufzeit(self) -> float:
+    def laufzeit(self) -> float:
         return round(time.perf_counter() - self._start, 4)
 
     def beginne_antwort(self, status: int, inhaltstyp: str | None) -> None:
@@ -73,11 +73,11 @@ class Austausch:
             self.fehler = f"the response is larger than the limit of {MAX_ANTWORT // 2**20} MiB"
             return
         self._daten += stueck
-        self._ankuenfte.append((len(self._daten), self._laufzeit()))
+        self._ankuenfte.append((len(self._daten), self.laufzeit()))
 
     def stille_s(self) -> float:
         """Since the last piece arrived. Without any, there is no end to it."""
-        return self._laufzeit() - self._ankuenfte[-1][1] if self._ankuenfte else math.inf
+        return self.laufzeit() - self._ankuenfte[-1][1] if self._ankuenfte else math.inf
 
     def ist_ganz(self) -> bool:
         try:
@@ -86,7 +86,7 @@ class Austausch:
             return False
 
     def beende(self, fehler: str | None = None) -> None:
-        self.dauer_s, self.fehler = self._laufzeit(), self.fehler or fehler
+        self.dauer_s, self.fehler = self.laufzeit(), self.fehler or fehler
 
     @property
     def antwort(self) -> str | None:

@@ -3,7 +3,7 @@
 import json
 from dataclasses import dataclass
 
-from analyse.schnittstellen.lesen.anfrage import fallkennung
+from analyse.protokoll.fallkennung import fallkennung
 from tests.drahtformate import Skizze, chat
 from tests.saetze import aufruf, werkzeug
 

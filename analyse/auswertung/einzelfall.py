@@ -11,7 +11,7 @@ from analyse.erwartung.wertdiff import Unterschied
 from analyse.schnittstellen.lesen.anfrage import letzte_frage
 from analyse.urteil.aufrufdiff import gegen_soll, gegen_ziel, vor_dem_schnitt
 from analyse.urteil.beurteilung import BeurteilteZeile
-from analyse.urteil.runde import Runde
+from analyse.urteil.runde import BeurteilteRunde
 
 _AUSSCHNITT = 34  # characters on each side, so that the excerpt fits a narrow terminal
 
@@ -96,7 +96,7 @@ def einzelheit(name: str, beurteilt: BeurteilteZeile) -> Einzelheit:
     )
 
 
-def mit_rundenurteil(einzeln: Einzelheit, runde: Runde) -> Einzelheit:
+def mit_rundenurteil(einzeln: Einzelheit, runde: BeurteilteRunde) -> Einzelheit:
     """The answer that stands for a round with an expectation of the whole, with what that says."""
     if not runde.rundenziel:
         return einzeln

@@ -42,9 +42,9 @@ def _je_runde(lauf: Lauf) -> pl.DataFrame:
     )
     aufrufe = pl.DataFrame(
         (
-            (v.fall, v.nummer, ohne_surrogate(als_text([a.aufruf for a in v.runde.gezaehlte])))
-            for v in lauf.verlaeufe(lauf.runden)
-            if not v.runde.ohne_inhalt
+            (v.fall, v.nummer, ohne_surrogate(als_text([a.aufruf for a in v.gezaehlte])))
+            for v in lauf.runden_zu(lauf.runden)
+            if not v.ohne_inhalt
         ),
         {"fall": pl.String, "runde": pl.Int64, "aufrufe": pl.String},
         orient="row",

@@ -9,13 +9,11 @@ from msgspec import Struct
 from analyse.auswertung.aufwand import Aufwand, aufwand_je_runde
 from analyse.auswertung.einzelfall import Einzelheit, einzelheit
 from analyse.auswertung.fallnamen import fallnamen, finde_fall
-from analyse.auswertung.transkript import Ausfuehrung, Wortwechsel, transkript
 from analyse.begriffe import OFFENER_AUFRUF, Befund
 from analyse.erwartung.wertdiff import Unterschied
 from analyse.fehler import Eingabefehler
 from analyse.jsonwerte import lade
 from analyse.laeufe.fallname import Fallname
-from analyse.laeufe.gespraeche import Verlauf
 from analyse.laeufe.lauf import Lauf
 from analyse.laeufe.regelwirkung import Regelwirkung, warnungen_von, wirkungen_je_lauf
 from analyse.laeufe.runden import RUNDE
@@ -25,6 +23,8 @@ from analyse.protokoll.antwortbeleg import Antwortkoerper
 from analyse.schnittstellen.lesen.anfrage import eingabe_von
 from analyse.urteil.aufrufdiff import gegen_ziel
 from analyse.urteil.beurteilung import BeurteilteZeile
+from analyse.urteil.runde import BeurteilteRunde
+from analyse.urteil.rundenaufrufe import Rundenaufruf
 
 
 class Schrittansicht(Struct, frozen=True):
@@ -100,37 +100,36 @@ def _schrittansicht(lauf: Lauf, nummer: int, beurteilt: BeurteilteZeile) -> Schr
     )
 
 
-def _aufrufansicht(ausfuehrung: Ausfuehrung) -> Aufrufansicht:
-    aufruf = ausfuehrung.aufruf
+def _aufrufansicht(aufruf: Rundenaufruf) -> Aufrufansicht:
+    ergebnis = aufruf.versuch.ergebnis
     return Aufrufansicht(
         aufruf.versuch.name,
         aufruf.versuch.arguments,
-        ausfuehrung.ergebnis,
+        ergebnis.text if ergebnis else None,
         aufruf.zaehlt,
         aufruf.verboten,
         list(map(str, aufruf.beiseite)),
     )
 
 
-def _zugansicht(wechsel: Wortwechsel) -> Zugansicht:
-    aufrufe = list(map(_aufrufansicht, wechsel.ausfuehrungen))
-    return Zugansicht(wechsel.schritt.zeile.zug, wechsel.fragen, wechsel.schritt.worte, aufrufe)
+def _zugansicht(runde: BeurteilteRunde, index: int) -> Zugansicht:
+    schritt, aufrufe = runde.schritte[index], (a for a in runde.aufrufe if a.index == index)
+    return Zugansicht(
+        schritt.zug, schritt.fragen, schritt.worte or "", list(map(_aufrufansicht, aufrufe))
+    )
 
 
-def _rundenansicht(
-    name: str, verlauf: Verlauf, schritte: list[BeurteilteZeile], aufwand: Aufwand
-) -> Rundenansicht:
-    runde = verlauf.runde
+def _rundenansicht(name: str, runde: BeurteilteRunde, aufwand: Aufwand) -> Rundenansicht:
     return Rundenansicht(
         name,
-        verlauf.nummer,
+        runde.nummer,
         runde.urteil.befund,
         [OFFENER_AUFRUF] if runde.offen else [],
         runde.ist_gespraech,
         lade(runde.rundenziel) if runde.rundenziel else None,
         gegen_ziel(runde),
         aufwand,
-        list(map(_zugansicht, transkript(runde, schritte))),
+        [_zugansicht(runde, index) for index in range(len(runde.schritte))],
     )
 
 
@@ -158,16 +157,14 @@ def fallansicht(
         antworten = _gewaehlte_antworten(lauf, fall, runde, befunde)
         nummern = dict(antworten.select("position", "zeile").iter_rows())
         aufwand = aufwand_je_runde(lauf, antworten.select(RUNDE))
-        for verlauf in lauf.verlaeufe(antworten):
-            schritte = {position: lauf.beurteile_bei(position) for position in verlauf.positionen}
+        for nummer in antworten["runde"].unique().sort():
+            ganze = lauf.runde(fall, nummer)
             austausche += [
-                _schrittansicht(lauf, nummern[p], s) for p, s in schritte.items() if p in nummern
+                _schrittansicht(lauf, nummern[position], antwort)
+                for position, antwort in zip(ganze.positionen, ganze.antworten, strict=True)
+                if position in nummern
             ]
-            runden.append(
-                _rundenansicht(
-                    lauf.name, verlauf, list(schritte.values()), aufwand[fall, verlauf.nummer]
-                )
-            )
+            runden.append(_rundenansicht(lauf.name, ganze, aufwand[fall, nummer]))
         if fall not in lauf.antworten["fall"]:
             warnungen.append(f"{lauf.name} has no case {angabe}.")
     if not austausche:

@@ -7,8 +7,9 @@ import polars as pl
 
 from analyse.fehler import Eingabefehler
 from analyse.laeufe.fallname import Fallname, fallname, ist_hash, zitiert
-from analyse.laeufe.lauf import Lauf, zeilen_bei
-from analyse.schnittstellen.lesen.anfrage import fallkennung, gespraech
+from analyse.laeufe.lauf import Lauf
+from analyse.protokoll.fallkennung import fallkennung
+from analyse.schnittstellen.lesen.anfrage import gespraech
 
 _MAX_VORSCHLAGSSUCHE = 5000
 
@@ -23,9 +24,7 @@ def fallnamen(laeufe: Sequence[Lauf], faelle: Iterable[str]) -> dict[str, Fallna
             pl.col("fall").is_in(offene)
         )
         erste = zeilen.sort("zug", "position").unique("fall", keep="first").sort("position")
-        for fall, zeile in zip(
-            erste["fall"], zeilen_bei(lauf.quelle, erste["position"]), strict=True
-        ):
+        for fall, zeile in zip(erste["fall"], lauf.quelle.zeilen(erste["position"]), strict=True):
             namen[fall] = fallname(zeile, lauf.optionen)
     return {fall: namen[fall] for fall in gesuchte if fall in namen}
 
@@ -37,7 +36,7 @@ def _fragen_je_id(lauf: Lauf) -> Iterator[tuple[str, list[str]]]:
         lauf.antworten.select("fall", "zug", "position").sort("zug").unique("fall", keep="last")
     )
     positionen = sorted(ort for fall, _, ort in letzte.iter_rows() if not ist_hash(fall))
-    for zeile in zeilen_bei(lauf.quelle, positionen):
+    for zeile in lauf.quelle.zeilen(positionen):
         anfrage = zeile.anfrage
         fragen = [*gespraech(anfrage.koerper).fragen, *filter(None, [anfrage.frage])]
         # The id of a chat that broke off may quote a message that was never sent.

@@ -75,13 +75,13 @@ def _orte(lauf: Lauf, befunde: Sequence[Befund]) -> dict[str, _Fallort]:
 
 def einzelheiten_bei(lauf: Lauf, positionen: list[int]) -> dict[int, Einzelheit]:
     """For the answers that decided their rounds."""
-    gespraeche, alle = lauf.verlauf_je_position(positionen), {}
+    gespraeche, alle = lauf.runde_je_position(positionen), {}
     for position in positionen:
-        einzeln, verlauf = (
+        einzeln, runde = (
             einzelheit(lauf.name, lauf.beurteile_bei(position)),
             gespraeche.get(position),
         )
-        alle[position] = mit_rundenurteil(einzeln, verlauf.runde) if verlauf else einzeln
+        alle[position] = mit_rundenurteil(einzeln, runde) if runde else einzeln
     return alle
 
 

@@ -64,15 +64,12 @@ def vergleich(
     from analyse.befehle.abhilfe import abhilfen
     from analyse.darstellung.vergleich.schranke import schrankensatz
     from analyse.laeufe.auswahl import Auswahl
-    from analyse.laeufe.verbund import Verbundwunsch
 
     eingabe.pruefe_ausgabe(aus.ziel, aus.ueberschreiben, laeufe, ein)
     ansicht = ausgabe.berichtsansicht(aus)
     mit_schranke = bool(schranke) or max_latenzfaktor is not None
     anspruch = Anspruch(schranke, max_latenzfaktor) if mit_schranke else None
     with eingabe.lader_fuer(ein) as lader:
-        if schranke is Schrankenart.AUFRUFE:
-            lader.verbinde_nach(Verbundwunsch.GANZE_IDS)
         auswahl = Auswahl(ein.tag, ein.stufe, aus.befund, mit_schranke)
         paare = lader.laufpaare(laeufe, auswahl, gegen_vorigen=gegen == "vorher")
         ergebnis = stelle_gegenueber(paare, ausgabe.umfang(ansicht, aus.befund), anspruch)

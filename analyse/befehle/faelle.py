@@ -63,7 +63,6 @@ def faelle(
     from analyse.darstellung.bloecke import Ansicht
     from analyse.erwartung.korrektur import korrekturen_aus
     from analyse.laeufe.auswahl import Auswahl
-    from analyse.laeufe.verbund import Verbundwunsch
 
     if not (ziel := ziel or (Path(ein.falldatei) if ein.falldatei else None)):
         raise Eingabefehler("name the file of cases with -o, or as `faelle` in analyse.toml")
@@ -71,7 +70,7 @@ def faelle(
     wunsch = Wunsch(uebernimm or (), variante or ())
     with eingabe.lader_fuer(ein, mit_faellen=False) as lader:
         korrekturen = korrekturen_aus(bestand.faelle, regeln.maskiere)
-        lader.nimm_faelle(korrekturen, Verbundwunsch.ALLE_CHATS)
+        lader.nimm_faelle(korrekturen, alle_chats=True)
         gelesen = lader.lauf(lauf, Auswahl(stufen=stufe))
         pflege, bearbeitung = pflege_faelle(bestand, gelesen, wunsch)
         if not pflege.faelle:

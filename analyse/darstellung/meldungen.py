@@ -14,6 +14,8 @@ _GRUENDE = {
     "abgebrochen": "cases that break off where {alt} went on: {anzahl}",
     "soll_verloren": "cases with a step that lost its {soll}: {anzahl}",
     "mehr_unlesbare": "more unreadable lines: {danach}, against {davor}",
+    "unklar": "conversations of {name} that may belong to any of several rounds, which the headers "
+    "X-Aufnahme-Fall and X-Aufnahme-Runde would decide: {anzahl}",
     "zeilen_verloren": "its recorder lost lines",
     "mehr_anfragefehler": "more request errors: {danach} of {runden}, against {davor} of {alte}",
     "verschobene_anfragefehler": "cases with more request errors: {anzahl}",
@@ -77,6 +79,9 @@ _ZUM_LAUF = {
     "erwartet_geschwaerztes": "{datei}: cases of {tag} that cannot be checked, since they expect "
     "a value that was redacted: {anzahl}, such as {beispiel}. "
     'Expect its placeholder, or {{"$beliebig": true}}.',
+    "mehrdeutig": "{datei}: conversations of {tag} that ran while calls of several rounds waited, "
+    "and that nothing ties to one of them: {anzahl}, such as {beispiel}. Each counts as a round of "
+    "its own, and no gate passes. Send X-Aufnahme-Fall and X-Aufnahme-Runde with every request.",
     "abgezweigt": "{datei}: conversations of {tag} that part from the history they were given: "
     "{anzahl}. Each is judged up to there{tipp:?; only `lauf` can tell how it goes on}.",
     "fruehere_regeln": "{name} was last judged with rules that are not in force here: {regeln}",

@@ -22,11 +22,11 @@ from analyse.geheimnisse import ohne_geheimes
 from analyse.grenzen import ZU_TIEF, pruefe_tiefe
 from analyse.jsonwerte import als_text
 from analyse.protokoll import felder
+from analyse.protokoll.fallkennung import ABGELEITET, fallkennung
 from analyse.protokoll.satz import Satz
 from analyse.protokoll.textdatei import lies_textdatei
 from analyse.protokoll.werkzeuge import Werkzeuge
 from analyse.protokoll.zeile import Erwartung, Rundenziel
-from analyse.schnittstellen.lesen.anfrage import ABGELEITET, fallkennung
 
 MAX_ZUEGE = 10
 _MAX_MELDUNGEN = 20

@@ -16,9 +16,10 @@ from analyse.erwartung.muster import maskiere
 from analyse.erwartung.verdeckt import ersatz_fuer
 from analyse.geheimnisse import Suche, nach_form, ohne_geheimes
 from analyse.jsonwerte import schreibe
+from analyse.protokoll.fallkennung import fallkennung
 from analyse.protokoll.platzhalter import UNBEKANNTER, hat_platzhalter
 from analyse.protokoll.zeile import Erwartung, Rundenziel, Zeile
-from analyse.schnittstellen.lesen.anfrage import fallkennung, gespraech, ist_abgeleitet
+from analyse.schnittstellen.lesen.anfrage import gespraech
 
 
 class Sollkorrektur(Struct, frozen=True):
@@ -40,6 +41,7 @@ class Fallkorrektur(Struct, frozen=True):
     warnung: str | None = None  # for each line that it meets
     gefragt: list[str] = []  # the user's messages up to the end of the lines that it is for
     herkunft: str | None = None
+    auftakt: str | None = None  # picks its rounds among those that ask the same
     schluessel: list[str] = []  # the values with a key's shape that it expects
 
     @property
@@ -70,6 +72,7 @@ def _korrektur(fall: Fall, zuege: list[Zug]) -> Fallkorrektur:
         fragen_soll=fall.fragen_soll,
         gefragt=fall.fragen,
         herkunft=fall.herkunft,
+        auftakt=fall.auftakt,
         schluessel=list(nach_form([list(je_zug.values()), fall.ziel])),
     )
 
@@ -106,9 +109,10 @@ def korrekturen_aus(faelle: list[Fall], masken: Sequence[str] = ()) -> Korrektur
     genaue: dict[str, list[Fallkorrektur]] = defaultdict(list)
     maskierte: dict[str, list[Fallkorrektur]] = defaultdict(list)
     for fragen, korrektur in (paar for fall in faelle for paar in _nach_fragen(fall)):
-        genaue[fallkennung(fragen)].append(korrektur)
+        auftakt = [] if korrektur.auftakt is None else ["", korrektur.auftakt]
+        genaue[fallkennung(fragen + auftakt)].append(korrektur)
         knappe = fragen if korrektur.fragen else list(map(_wie_getippt, fragen))
-        for kennung in {fallkennung(maskiere(f, masken)) for f in (fragen, knappe)}:
+        for kennung in {fallkennung(maskiere(f, masken)) for f in (fragen, knappe) if not auftakt}:
             maskierte[kennung].append(korrektur)
     korrekturen: Korrekturen = {}
     for kennung, alle in (maskierte | genaue).items():
@@ -124,32 +128,19 @@ def korrekturen_aus(faelle: list[Fall], masken: Sequence[str] = ()) -> Korrektur
     return korrekturen | {fall.id: _korrektur(fall, fall.zuege) for fall in faelle}
 
 
-def fuer_geschwaerzte_fragen(
-    gestellte: Iterable[Sequence[str]], korrekturen: Korrekturen, masken: Sequence[str]
-) -> Korrekturen:
-    """Further entries, for masked questions that are one case's but for credentials."""
-    alle = [k for kennung, k in korrekturen.items() if k.name and ist_abgeleitet(kennung)]
-    geschwaerzte = [k for k in alle if hat_platzhalter(k.gefragt)]
-    weitere: Korrekturen = {}
-    for fragen in (f for f in gestellte if fallkennung(f) not in korrekturen):
-        passende = {
-            k.name: k
-            for k in (alle if hat_platzhalter(fragen) else geschwaerzte)
-            if len(k.gefragt) == len(fragen) and ersatz_fuer(maskiere(k.gefragt, masken), fragen)
-        }
-        if len(passende) == 1:
-            (k,) = passende.values()
-            weitere[fallkennung(fragen)] = replace(k, fragen=k.fragen and list(fragen))
-    return weitere
-
-
-def korrektur_fuer(
-    zeile: Zeile, korrekturen: Korrekturen, masken: Sequence[str]
+def fuer_geschwaerzte_frage(
+    fragen: Sequence[str], faelle: Iterable[Fallkorrektur], masken: Sequence[str]
 ) -> Fallkorrektur | None:
-    korrektur = korrekturen.get(zeile.fall)
-    if korrektur or not (masken and korrekturen and ist_abgeleitet(zeile.fall)):
-        return korrektur
-    return korrekturen.get(fallkennung(maskiere(gespraech(zeile.anfrage.koerper).fragen, masken)))
+    """The one case that has these masked questions but for credentials."""
+    geschwaerzt = hat_platzhalter(fragen)
+    passende = {
+        fall.name: fall
+        for fall in faelle
+        if len(fall.gefragt) == len(fragen) and fall.auftakt is None
+        if geschwaerzt or hat_platzhalter(fall.gefragt)
+        if ersatz_fuer(maskiere(fall.gefragt, masken), fragen)
+    }
+    return next(iter(passende.values())) if len(passende) == 1 else None
 
 
 def _vereine(bisher: Rundenziel | None, korrektur: Fallkorrektur) -> Rundenziel | None:
@@ -196,12 +187,12 @@ def _wie_geschwaerzt(
 
 
 def korrigiere(zeile: Zeile, korrekturen: Korrekturen, masken: Sequence[str] = ()) -> Zeile:
-    if zeile.ohne_inhalt or not (korrektur := korrektur_fuer(zeile, korrekturen, masken)):
+    if zeile.ohne_inhalt or zeile.nebenanfrage or not (korrektur := korrekturen.get(zeile.fall)):
         return zeile
     korrektur = _wie_geschwaerzt(korrektur, zeile, masken)
     # `wiederhole --nur` sends single steps on purpose, which make no whole round.
     erwartung, einzeln = zeile.erwartung, bool(zeile.kopf.nur)
-    if zug := korrektur.zuege.get(zeile.zug):
+    if not zeile.unter and (zug := korrektur.zuege.get(zeile.zug)):
         erwartung = _mit_zug(erwartung, zug, einzeln)
     if (erwartung.ziel or korrektur.ziel) and not einzeln:
         ziel = _vereine(erwartung.ziel, korrektur)

@@ -12,8 +12,9 @@ from analyse.importe.funde import FORMFEHLER, Fremdantwort, Fremdfund, je_eintra
 from analyse.importe.nachbau import antwortfelder, chataufruf, json_oder_text
 from analyse.jsonwerte import als_text, lade, normalform, pruefsumme
 from analyse.meldung import meldung
+from analyse.protokoll.fallkennung import fallkennung
 from analyse.protokoll.format import objekt_in
-from analyse.schnittstellen.lesen.anfrage import fallkennung, gespraech_in
+from analyse.schnittstellen.lesen.anfrage import gespraech_in
 from analyse.schnittstellen.lesen.antwort import lies_antwort
 
 LUECKE = meldung("nur_zusicherungen")

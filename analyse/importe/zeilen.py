@@ -12,8 +12,9 @@ from analyse.begriffe import Rolle
 from analyse.geheimnisse import schwaerze
 from analyse.grenzen import MAX_FEHLERTEXT
 from analyse.importe.funde import Fremdantwort, Fremdgespraech, kennzahl
+from analyse.protokoll.fallkennung import fallkennung
 from analyse.protokoll.format import FORMAT, als_roh, anfragefelder, zeittext
-from analyse.schnittstellen.lesen.anfrage import fallkennung, gespraech
+from analyse.schnittstellen.lesen.anfrage import gespraech
 from analyse.schnittstellen.lesen.bauplan import rolle_von
 
 Zeilenwerte = dict[str, Any]

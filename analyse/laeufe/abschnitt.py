@@ -30,7 +30,8 @@ class Zeilenfund(Struct, frozen=True, gc=False):
     nummer: int
     position: int
     text: bytes
-    zeile: Zeile
+    gespeichert: Zeile
+    zeile: Zeile  # in its place
 
 
 class Sammler(Protocol[B_co]):
@@ -60,7 +61,10 @@ def _bearbeite_zeile(
 ) -> Etappen[None]:
     try:
         text = quelle.als_utf8(roh)
-        fund = Zeilenfund(nummer, position, text, lies_zeile(text))
+        gespeichert = lies_zeile(text)
+        fund = Zeilenfund(
+            nummer, position, text, gespeichert, quelle.am_platz(position, gespeichert)
+        )
         yield
         for warnung in (yield from sammler.nimm(fund)):
             ertrag.warnungen.setdefault(warnung, nummer)

@@ -5,9 +5,9 @@ import polars as pl
 from analyse.begriffe import UNAUFFAELLIG
 from analyse.laeufe.lauf import Lauf
 from analyse.laeufe.runden import RUNDE
-from analyse.laeufe.tabellen import GINGE_WEITER, ist
+from analyse.laeufe.tabellen import EIGENE, GINGE_WEITER, ist
 
-SCHRITT = ["fall", "zug"]
+SCHRITT = ["fall", "zug", "unterzug"]
 
 
 def abweichende_schritte(alt: pl.DataFrame, neu: pl.DataFrame, spalte: str) -> pl.DataFrame:
@@ -53,7 +53,7 @@ def fragen_bis_zum_ende(antworten: pl.DataFrame) -> pl.DataFrame:
     """Per case, the fewest and most messages of the user in a round that nothing cut short."""
     ganz = (ist(*UNAUFFAELLIG) & ~GINGE_WEITER).get(pl.col("zug").arg_max())
     # Step by step, since a request need not hold all messages so far.
-    runden = antworten.group_by(RUNDE).agg(ganz=ganz, fragen=pl.sum("fragt"))
+    runden = antworten.filter(EIGENE).group_by(RUNDE).agg(ganz=ganz, fragen=pl.sum("fragt"))
     return runden.filter("ganz").group_by("fall").agg(von=pl.min("fragen"), bis=pl.max("fragen"))
 
 
@@ -61,8 +61,9 @@ def _andere_gespraeche(alt: pl.DataFrame, neu: pl.DataFrame, geplant: bool) -> s
     """Their steps shift, so they are compared at the start and by the user's messages so far."""
     erster = pl.col("zug") == 0
     faelle = set(abweichende_faelle(alt.filter(erster), neu.filter(erster), "frage_summe"))
-    nach_fragen = alt.with_columns(zug="fragen"), neu.with_columns(zug="fragen")
-    faelle.update(abweichende_faelle(*nach_fragen, "frage_summe"))
+    nummer = pl.col("zug").rank("dense").over(RUNDE)
+    davor, danach = (seite.filter("fragt").with_columns(zug=nummer) for seite in (alt, neu))
+    faelle.update(abweichende_faelle(davor, danach, "frage_summe"))
     # One side was stopped at a call by its plan, and the other was let go on.
     am_planende = pl.col("ruft_auf") & (pl.col("zug") + 1 == pl.col("zuege_soll"))
     ohne_plan = pl.col("zuege_soll").is_null() & pl.col("ziel").is_not_null()

@@ -11,7 +11,7 @@ import polars as pl
 from msgspec import Struct
 from msgspec.structs import replace
 
-from analyse.erwartung.korrektur import Fallkorrektur, Korrekturen, korrektur_fuer
+from analyse.erwartung.korrektur import Fallkorrektur, Korrekturen
 from analyse.erwartung.soll import lies_soll
 from analyse.jsonwerte import ohne_surrogate
 from analyse.laeufe.durchgang import Durchgang
@@ -125,9 +125,7 @@ def _gegen_neueres_soll(lauf: Lauf, neuerer: Lauf, parallelitaet: Parallelitaet)
         zeile, korrektur = erwartung.zeile, erwartung.korrektur
         faelle.add(zeile.fall)
         if _ist_erfuellbar(korrektur, zeile, optionen):
-            bisher = korrekturen.get(zeile.fall) or korrektur_fuer(
-                zeile, optionen.korrekturen, optionen.regeln.maskiere
-            )
+            bisher = korrekturen.get(zeile.fall) or optionen.korrekturen.get(zeile.fall)
             korrekturen[zeile.fall] = (bisher or Fallkorrektur()).ergaenze(korrektur)
         else:
             unerfuellbare.add(zeile.fall)

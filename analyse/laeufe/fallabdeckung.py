@@ -5,13 +5,13 @@ from difflib import get_close_matches
 
 import polars as pl
 
-from analyse.erwartung.korrektur import Fallkorrektur, korrektur_fuer
+from analyse.erwartung.korrektur import Fallkorrektur
 from analyse.erwartung.wertdiff import pfeil
 from analyse.jsonwerte import ohne_surrogate
 from analyse.laeufe.fallname import fallname
-from analyse.laeufe.lauf import Lauf, zeilen_bei
+from analyse.laeufe.lauf import Lauf
 from analyse.meldung import Meldung, meldung
-from analyse.schnittstellen.lesen.anfrage import ist_abgeleitet
+from analyse.protokoll.fallkennung import ist_abgeleitet
 
 _MAX_ERKLAERTE = 10
 _MAX_VERGLICHENE = 2000
@@ -25,12 +25,8 @@ def _erste_zeilen(lauf: Lauf) -> pl.DataFrame:
 
 def getroffene(lauf: Lauf) -> Iterator[tuple[str, Fallkorrektur]]:
     """The run's ids, each with the case of --faelle that applies to it."""
-    korrekturen, masken = lauf.optionen.korrekturen, lauf.optionen.regeln.maskiere
-    for fall, position, _ in _erste_zeilen(lauf).filter("aus_faellen").iter_rows():
-        korrektur = korrekturen.get(fall) or korrektur_fuer(
-            lauf.zeile_bei(position), korrekturen, masken
-        )
-        if korrektur:
+    for fall in _erste_zeilen(lauf).filter("aus_faellen")["fall"]:
+        if korrektur := lauf.optionen.korrekturen.get(fall):
             yield fall, korrektur
 
 
@@ -52,7 +48,7 @@ def _kandidaten(laeufe: Sequence[Lauf]) -> dict[str, str]:
     ohne_fall: dict[str, str] = {}
     for lauf in laeufe:
         orte = _erste_zeilen(lauf).sort("aus_faellen", maintain_order=True).head(_MAX_VERGLICHENE)
-        zeilen = zeilen_bei(lauf.quelle, orte["position"])
+        zeilen = lauf.quelle.zeilen(orte["position"])
         for zeile, aus_faellen in zip(zeilen, orte["aus_faellen"], strict=True):
             fragen = mit_fall if aus_faellen else ohne_fall
             fragen[zeile.fall] = fallname(zeile, lauf.optionen).frage or ""

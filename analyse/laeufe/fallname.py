@@ -5,9 +5,9 @@ import unicodedata
 
 from msgspec import Struct
 
-from analyse.erwartung.korrektur import korrektur_fuer
+from analyse.protokoll.fallkennung import ist_abgeleitet
 from analyse.protokoll.zeile import Zeile
-from analyse.schnittstellen.lesen.anfrage import gespraech, ist_abgeleitet
+from analyse.schnittstellen.lesen.anfrage import gespraech
 from analyse.urteil.urteilsoptionen import Urteilsoptionen
 
 # A UUID or a long run of hexadecimal digits, perhaps behind a word.
@@ -52,7 +52,7 @@ def zitiert(kennung: str, fragen: list[str]) -> bool:
 
 
 def fallname(zeile: Zeile, optionen: Urteilsoptionen) -> Fallname:
-    korrektur = korrektur_fuer(zeile, optionen.korrekturen, optionen.regeln.maskiere)
+    korrektur = optionen.korrekturen.get(zeile.fall)
     name = korrektur.name if korrektur else None
     frage = " / ".join(gespraech(zeile.anfrage.koerper).fragen) or zeile.anfrage.frage
     return Fallname(None if not name or ist_hash(name) else name, frage)

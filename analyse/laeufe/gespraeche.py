@@ -1,24 +1,28 @@
-"""Conversations: the rounds whose calls count together, each taken to the judge from its rows.
+"""The rounds that need more than their steps' verdicts, each taken to the judge as a whole.
 
-Those are the rounds with an expectation of the whole, and those without any `soll`.
+Those are the rounds with an expectation of the whole or without any `soll`, and those with a
+sub-agent, a second attempt or a failed call.
 """
 
 from collections.abc import Callable, Iterator
 from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 import msgspec
 import polars as pl
 from msgspec import Struct
 
-from analyse.begriffe import UNZUGESTELLT, Befund, Fortgang
 from analyse.erwartung.regeln import Regeln
 from analyse.erwartung.rundenziel import lies_ziel
 from analyse.jsonwerte import lade, schreibe
-from analyse.laeufe.runden import RUNDE, URTEIL
-from analyse.laeufe.tabellen import hat, nach_faellen
-from analyse.urteil.runde import Runde
-from analyse.urteil.schritt import Beitrag, Schritt, Tat, Vorlauf
+from analyse.laeufe.runden import FOLGE, RUNDE, URTEIL
+from analyse.laeufe.tabellen import EIGENE, nach_faellen
+from analyse.runden.runde import mit_ergebnissen
+from analyse.runden.schritt import Schritt
+from analyse.urteil.beurteilung import BeurteilteZeile
+from analyse.urteil.runde import BeurteilteRunde
+from analyse.urteil.schritt import fehlen_ergebnisse, hat_luecke, schritte_aus
 
 _SPALTEN: dict[str, Any] = {
     "fall": pl.String,
@@ -28,112 +32,81 @@ _SPALTEN: dict[str, Any] = {
     "offen": pl.Boolean,
     "abgezweigt": pl.Boolean,
     "ueberwunden": pl.UInt32,
+    "gescheiterte": pl.UInt32,  # calls whose result is flagged, or matches --fehlschlag
     "rufsumme": pl.UInt64,  # equal for the same counted calls, in any order
     "werkzeuge": pl.Categorical,  # as JSON: all that it attempted to call
     "fehlschlaege": pl.Categorical,  # as JSON: the pattern for each call that one set aside
     "maengel": pl.Categorical,
     **URTEIL,
 }
-_lies_beitrag = msgspec.json.Decoder(Beitrag).decode
 
 
-class Verlauf(Struct, frozen=True):
-    """A round, and where its steps stand in the file."""
-
-    fall: str
-    nummer: int
-    runde: Runde
-    positionen: list[int]
+def _schritt(text: str, position: int, ziel: str | None) -> Schritt:
+    return msgspec.convert(lade(text) | {"position": position, "ziel": ziel}, Schritt)
 
 
-class _Schrittzeile(Struct, frozen=True, gc=False):
-    fall: str
-    runde: int
-    position: int
-    zug: int
-    zuege_soll: int | None
-    befund: str
-    mit_soll: bool
-    fortgang: str | None
-    tat: str
-    ziel: str | None
-    beitrag: str | None
-    unzugestellt: bool
+def _genuegen(schritte: list[Schritt]) -> bool:
+    """A line alone cannot know all that its round will ask of it."""
+    mit_worten = any(lies_ziel(ziel).worte for ziel in {s.ziel for s in schritte} if ziel)
+    letzte: dict[object, Schritt] = {}
+    for schritt in schritte:
+        voriger, letzte[schritt.agent] = letzte.get(schritt.agent), schritt
+        if fehlen_ergebnisse(schritt, voriger) or (mit_worten and schritt.worte is None):
+            return False
+        if not schritt.agent and hat_luecke(schritt, voriger):
+            return False
+    return True
 
 
-def _beitrag(text: str) -> Beitrag:
-    try:
-        return _lies_beitrag(text)
-    except msgspec.DecodeError:
-        # A model's text may hold a lone surrogate.
-        return msgspec.convert(lade(text), Beitrag)
-
-
-class Verlaufsleser(Struct, frozen=True):
-    """`nachlesen` fetches a line again that did not know what its round would ask of it."""
+class Rundenleser(Struct, frozen=True):
+    """Takes a round from its rows where those will do, and else from its lines."""
 
     regeln: Regeln
     erster_zug: int
-    nachlesen: Callable[[int, Vorlauf], Beitrag]
+    beurteile: Callable[[list[int]], Iterator[BeurteilteZeile]]
+    nebenanfragen: pl.DataFrame  # those within rounds, which may bring results
 
-    def _schritt(self, zeile: _Schrittzeile, mit_worten: bool, voriger: Schritt | None) -> Schritt:
-        beitrag = _beitrag(zeile.beitrag) if zeile.beitrag else None
-        davor, luecke = voriger and voriger.beitrag, zeile.zug > (voriger.zug + 1 if voriger else 0)
-        kennungen = [v.id for v in davor.versuche] if davor and not any(davor.ergebnisse) else []
-        if (
-            beitrag is None
-            or luecke
-            or (mit_worten and beitrag.worte is None)
-            or 0 < len(beitrag.vorige) < len(kennungen)
-        ):
-            zuege = zeile.zug - self.erster_zug if luecke else None
-            beitrag = self.nachlesen(zeile.position, Vorlauf(kennungen, zuege))
-        return Schritt(
-            zeile.zuege_soll,
-            Befund(zeile.befund),
-            zeile.mit_soll,
-            zeile.unzugestellt,
-            Fortgang(zeile.fortgang) if zeile.fortgang else None,
-            Tat(zeile.tat),
-            zeile.zug,
-            zeile.ziel,
-            beitrag,
-        )
+    def _aus_zeilen(self, fall: str, nummer: int, positionen: list[int]) -> BeurteilteRunde:
+        antworten = dict(zip(positionen, self.beurteile(positionen), strict=True))
+        schritte = schritte_aus(antworten.items(), self.erster_zug)
+        gezeigte = [antworten[schritt.position] for schritt in schritte]
+        return BeurteilteRunde(fall, nummer, schritte, self.regeln, self.erster_zug, gezeigte)
 
-    def verlaeufe(self, antworten: pl.DataFrame) -> Iterator[Verlauf]:
+    def runden(self, antworten: pl.DataFrame, mit_texten: bool) -> Iterator[BeurteilteRunde]:
         """From the rows of whole rounds."""
-        tabelle = antworten.with_columns(unzugestellt=hat(*UNZUGESTELLT))
-        tabelle = tabelle.select(_Schrittzeile.__struct_fields__).sort(*RUNDE, "zug", "position")
-        alle = (_Schrittzeile(*werte) for werte in tabelle.iter_rows())
-        for (fall, nummer), gruppe in groupby(alle, lambda zeile: (zeile.fall, zeile.runde)):
-            zeilen = list(gruppe)
-            mit_worten = any(lies_ziel(z).worte for z in {zeile.ziel for zeile in zeilen} if z)
-            schritte: list[Schritt] = []
-            for zeile in zeilen:
-                schritte.append(
-                    self._schritt(zeile, mit_worten, schritte[-1] if schritte else None)
-                )
-            runde = Runde(schritte, self.regeln, self.erster_zug)
-            yield Verlauf(fall, nummer, runde, [zeile.position for zeile in zeilen])
+        alle = antworten.select(spalten := (*RUNDE, *FOLGE, "schritt", "ziel"))
+        if self.nebenanfragen.height:
+            alle = pl.concat([alle, self.nebenanfragen.select(spalten).join(alle, RUNDE, "semi")])
+        alle = alle.sort(*RUNDE, *FOLGE).select(*RUNDE, "schritt", "position", "ziel")
+        for (fall, nummer), gruppe in groupby(alle.iter_rows(), itemgetter(0, 1)):
+            zeilen = [werte[2:] for werte in gruppe]
+            if not mit_texten and all(text for text, _, _ in zeilen):
+                schritte = [_schritt(*werte) for werte in zeilen]
+                if _genuegen(schritte):
+                    schritte = mit_ergebnissen(schritte)
+                    yield BeurteilteRunde(fall, nummer, schritte, self.regeln, self.erster_zug)
+                    continue
+            yield self._aus_zeilen(fall, nummer, [position for _, position, _ in zeilen])
 
 
-def _rufsumme(runde: Runde) -> int:
+def _rufsumme(runde: BeurteilteRunde) -> int:
     unlesbar = runde.endet_unlesbar or runde.hohler_aufruf is not None
     return hash((*runde.vergleichsformen, unlesbar)) % 2**64
 
 
-def _werte(verlauf: Verlauf) -> dict[str, Any]:
-    runde = verlauf.runde
+def _werte(runde: BeurteilteRunde) -> dict[str, Any]:
     beiseite = [r.muster for a in runde.aufrufe for r in a.beiseite if r.option == "fehlschlag"]
+    ergebnisse = [aufruf.versuch.ergebnis for aufruf in runde.aufrufe]
     maengel = runde.maengel
     return {
-        "fall": verlauf.fall,
-        "runde": verlauf.nummer,
+        "fall": runde.fall,
+        "runde": runde.nummer,
         "ziel": runde.rundenziel,
         "je_zug": runde.je_zug,
         "offen": runde.offen,
         "abgezweigt": runde.abzweig is not None,
         "ueberwunden": runde.ueberwunden,
+        "gescheiterte": sum(bool(e.gescheitert or e.fehlschlaege) for e in ergebnisse if e),
         "rufsumme": _rufsumme(runde),
         "werkzeuge": schreibe(sorted(runde.werkzeuge)).decode(),
         "fehlschlaege": schreibe(beiseite).decode() if beiseite else None,
@@ -142,10 +115,12 @@ def _werte(verlauf: Verlauf) -> dict[str, Any]:
     }
 
 
-def gespraeche_aus(antworten: pl.DataFrame, leser: Verlaufsleser) -> pl.DataFrame:
-    mit_ziel, teile = pl.col("ziel").is_not_null(), [pl.DataFrame(schema=_SPALTEN)]
-    if antworten.select((mit_ziel | ~pl.col("mit_soll")).any()).item():
-        gemeint = (mit_ziel.any() | ~pl.col("mit_soll").any()).over(RUNDE)
+def gespraeche_aus(antworten: pl.DataFrame, leser: Rundenleser) -> pl.DataFrame:
+    verlangt = pl.col("ziel").is_not_null() | ~EIGENE | pl.col("mit_fehlerflagge")
+    teile = [pl.DataFrame(schema=_SPALTEN)]
+    if antworten.select((verlangt | ~pl.col("mit_soll")).any()).item():
+        gemeint = (verlangt.any() | ~pl.col("mit_soll").any()).over(RUNDE)
         for teil in nach_faellen(antworten):
-            teile.append(pl.DataFrame(map(_werte, leser.verlaeufe(teil.filter(gemeint))), _SPALTEN))
+            runden = leser.runden(teil.filter(gemeint), mit_texten=False)
+            teile.append(pl.DataFrame(map(_werte, runden), _SPALTEN))
     return pl.concat(teile)

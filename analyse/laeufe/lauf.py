@@ -11,21 +11,16 @@ from analyse.begriffe import Befund
 from analyse.erwartung.regeln import KEINE_REGELN, Regeln, lies_regeln
 from analyse.fehler import Eingabefehler
 from analyse.laeufe.auswahl import Laufname
-from analyse.laeufe.gespraeche import Verlauf, Verlaufsleser, gespraeche_aus
+from analyse.laeufe.gespraeche import Rundenleser, gespraeche_aus
 from analyse.laeufe.runden import RUNDE, faelle_aus, runden_aus
 from analyse.laeufe.spalten import Kennzahlen as Kennzahlen
-from analyse.laeufe.tabellen import ist, zaehle
+from analyse.laeufe.tabellen import EIGENE, ist, zaehle
 from analyse.meldung import Warnung
 from analyse.protokoll.quelle import Quelle
-from analyse.protokoll.zeile import Zeile, lies_zeile
+from analyse.protokoll.zeile import Zeile
 from analyse.urteil.beurteilung import BeurteilteZeile, beurteile_zeile
-from analyse.urteil.runde import Rundenurteil
-from analyse.urteil.schritt import beitrag_von
+from analyse.urteil.runde import BeurteilteRunde, Rundenurteil
 from analyse.urteil.urteilsoptionen import Urteilsoptionen
-
-
-def zeilen_bei(quelle: Quelle, positionen: Iterable[int]) -> Iterator[Zeile]:
-    return (lies_zeile(quelle.als_utf8(text)) for _, text in quelle.zeilen_bei(positionen))
 
 
 class Lauf(Struct, frozen=True, dict=True):
@@ -38,6 +33,8 @@ class Lauf(Struct, frozen=True, dict=True):
     optionen: Urteilsoptionen
     erste: Zeile  # stands for all in what a recording shares
     antworten: pl.DataFrame  # `Kennzahlen`, and `doppelt` for a repeat of an earlier line's round
+    nebenanfragen: pl.DataFrame  # `Kennzahlen` too; those with an `unterzug` belong to a round
+    ueberwundene_fehler: int  # failed requests that were asked again, and are not in `antworten`
     ganz: bool  # no stage was left out
     uebersprungen: int
     lesewarnungen: list[Warnung]
@@ -45,53 +42,59 @@ class Lauf(Struct, frozen=True, dict=True):
     ungetroffen: list[str] = []  # cases of --faelle that meet none of its lines
 
     @cached_property
-    def _verlaufsleser(self) -> Verlaufsleser:
+    def _rundenleser(self) -> Rundenleser:
         # Some logs count their steps from 1.
         erster_zug = self.antworten.select(pl.col("zug").min().clip(upper_bound=1)).item()
-        return Verlaufsleser(
-            self.optionen.regeln,
-            erster_zug,
-            lambda position, davor: beitrag_von(self.beurteile_bei(position), True, davor),
-        )
+        in_runden = self.nebenanfragen.filter(~EIGENE)
+        return Rundenleser(self.optionen.regeln, erster_zug, self._beurteile, in_runden)
 
     @cached_property
     def gespraeche(self) -> pl.DataFrame:
-        return gespraeche_aus(self.antworten, self._verlaufsleser)
+        return gespraeche_aus(self.antworten, self._rundenleser)
 
     @cached_property
     def runden(self) -> pl.DataFrame:
         return runden_aus(self.antworten, self.gespraeche)
 
-    def verlaeufe(self, runden: pl.DataFrame) -> Iterator[Verlauf]:
-        """The rounds that these rows name by `fall` and `runde`, in any order."""
-        return self._verlaufsleser.verlaeufe(
-            self.antworten.join(runden.select(RUNDE), on=RUNDE, how="semi")
-        )
-
-    def verlaeufe_bei(self, positionen: Iterable[int]) -> Iterator[Verlauf]:
-        """The rounds that these lines are part of."""
-        gesucht = pl.col("position").is_in(list(positionen))
-        return self.verlaeufe(self.antworten.select(*RUNDE, "position").filter(gesucht))
-
-    def verlauf_je_position(self, positionen: Iterable[int]) -> dict[int, Verlauf]:
-        """Empty, and nothing is read, where no round is judged as a whole."""
-        verlaeufe = self.verlaeufe_bei(positionen) if self.gespraeche["ziel"].count() else ()
-        return {position: verlauf for verlauf in verlaeufe for position in verlauf.positionen}
-
     @property
     def faelle(self) -> pl.DataFrame:
         return faelle_aus(self.runden)
 
+    def runden_zu(
+        self, zeilen: pl.DataFrame, mit_texten: bool = False
+    ) -> Iterator[BeurteilteRunde]:
+        """The rounds that these rows name by `fall` and `runde`, sorted by those."""
+        antworten = self.antworten.join(zeilen.select(RUNDE), on=RUNDE, how="semi")
+        return self._rundenleser.runden(antworten, mit_texten)
+
+    def runde(self, fall: str, nummer: int) -> BeurteilteRunde:
+        """With its texts and its judged lines, for whatever is shown."""
+        antworten = self.antworten.filter(fall=fall, runde=nummer)
+        return next(self._rundenleser.runden(antworten, mit_texten=True))
+
+    def runden_bei(self, positionen: Iterable[int]) -> Iterator[BeurteilteRunde]:
+        """The rounds that these lines are part of."""
+        gesucht = pl.col("position").is_in(list(positionen))
+        return self.runden_zu(self.antworten.select(*RUNDE, "position").filter(gesucht))
+
+    def runde_je_position(self, positionen: Iterable[int]) -> dict[int, BeurteilteRunde]:
+        """Empty, and nothing is read, where no round is judged as a whole."""
+        runden = self.runden_bei(positionen) if self.gespraeche["ziel"].count() else ()
+        return {position: runde for runde in runden for position in runde.positionen}
+
     def zeile_bei(self, position: int) -> Zeile:
-        (zeile,) = zeilen_bei(self.quelle, [position])
-        return zeile
+        return next(self.quelle.zeilen([position]))
+
+    def _beurteile(self, positionen: Iterable[int]) -> Iterator[BeurteilteZeile]:
+        return (beurteile_zeile(zeile, self.optionen) for zeile in self.quelle.zeilen(positionen))
 
     def beurteile_bei(self, position: int) -> BeurteilteZeile:
         """For what is shown: the tables keep no texts."""
-        return beurteile_zeile(self.zeile_bei(position), self.optionen)
+        return next(self._beurteile([position]))
 
-    def kennzahlen(self) -> Iterator[Kennzahlen]:
-        return (convert(werte, Kennzahlen) for werte in self.antworten.iter_rows(named=True))
+    def kennzahlen(self, mit_nebenanfragen: bool = False) -> Iterator[Kennzahlen]:
+        tabellen = (self.antworten, self.nebenanfragen) if mit_nebenanfragen else (self.antworten,)
+        return (convert(w, Kennzahlen) for t in tabellen for w in t.iter_rows(named=True))
 
     def rundenurteile(self) -> dict[tuple[str, int], Rundenurteil]:
         """By case and round."""

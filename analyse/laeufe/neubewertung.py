@@ -25,7 +25,7 @@ from analyse.protokoll.antwortbeleg import GespeicherteLesung
 from analyse.protokoll.ausgabedatei import ganze_datei, packer
 from analyse.protokoll.format import NICHTS, objekt_in, rohe_felder, zeilentext
 from analyse.protokoll.quelle import Quelle
-from analyse.protokoll.zeile import Kopiermarke, Zeile
+from analyse.protokoll.zeile import ORTSANGABEN, Kopiermarke, Zeile
 from analyse.urteil.beurteilung import BeurteilteZeile, Etappen, beurteile_in_etappen
 from analyse.urteil.urteilsoptionen import Urteilsoptionen
 
@@ -86,6 +86,16 @@ def _korrigierte_felder(vorher: Zeile, nachher: Zeile) -> dict[str, Any]:
     return {name: wert for name, wert in neu.items() if schreibe(wert) != schreibe(alt[name])}
 
 
+def _platzfelder(fund: Zeilenfund, zeile: Zeile) -> dict[str, Any]:
+    """Those that the joiner changed. A case is made for its lines' places, which then stay."""
+    felder = {}
+    if fund.zeile is not fund.gespeichert:
+        alt, neu = fund.gespeichert.platzfelder(), zeile.platzfelder()
+        felder = {name: wert for name, wert in neu.items() if wert != alt[name]}
+    fest = zeile is not fund.zeile and zeile.angegeben != ORTSANGABEN
+    return felder | ({"angegeben": sorted(ORTSANGABEN)} if fest else {})
+
+
 class Umschrift(Struct):
     """Rewrites one section. With `laeufe`, the lines of all other runs are left out."""
 
@@ -110,10 +120,11 @@ class Umschrift(Struct):
         felder: dict[str, Any] = rohe_felder(fund.text)
         korrigierte = {} if zeile is fund.zeile else _korrigierte_felder(fund.zeile, zeile)
         ersetzte = ["ist", "form_ok"] if isinstance(zeile.beleg, GespeicherteLesung) else []
+        korrigierte |= _platzfelder(fund, zeile)
         if ersetzte := [*ersetzte, *korrigierte]:
             frueher = objekt_in(felder.get("urspruenglich", NICHTS))
             felder["urspruenglich"] = {name: felder.get(name) for name in ersetzte} | frueher
-        if zeile.stufe != fund.zeile.stufe:
+        if zeile.stufe != fund.gespeichert.stufe:
             felder["stufe"] = zeile.stufe
         # Later commands must read the line with the same tools.
         if werkzeuge and beurteilt.anfrage.werkzeuge is werkzeuge:

@@ -14,7 +14,7 @@ from analyse.laeufe.andere_fragen import (
     mit_anderen_schritten,
     mit_anderer_frage,
 )
-from analyse.laeufe.lauf import Lauf, zeilen_bei
+from analyse.laeufe.lauf import Lauf
 from analyse.protokoll.zeile import Zeile
 
 
@@ -43,8 +43,8 @@ def _ueberholte_schritte(alt: pl.DataFrame, neu: pl.DataFrame) -> pl.DataFrame:
 def _neuere_schritte(alt: Lauf, neu: Lauf) -> Iterator[NeuereErwartung]:
     korrekturen, masken = neu.optionen.korrekturen, neu.optionen.regeln.maskiere
     schritte = _ueberholte_schritte(alt.antworten, neu.antworten).sort("position")
-    eigene = zeilen_bei(alt.quelle, schritte["position"])
-    spaetere = zeilen_bei(neu.quelle, schritte["position_neu"])
+    eigene = alt.quelle.zeilen(schritte["position"])
+    spaetere = neu.quelle.zeilen(schritte["position_neu"])
     for zeile, neue in zip(eigene, spaetere, strict=True):
         heute = korrigiere(neue, korrekturen, masken).erwartung
         # No `worte` is a newer expectation too, which None would leave open.

@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 import polars as pl
 
-from analyse.begriffe import UNAUFFAELLIG, UNZUGESTELLT, Fortgang
+from analyse.begriffe import UNAUFFAELLIG, Fortgang
 from analyse.laeufe.tabellen import (
     BEANTWORTET,
     BEFUND,
@@ -18,15 +18,15 @@ from analyse.laeufe.tabellen import (
     GEWERTET,
     GINGE_WEITER,
     TEIL,
-    hat,
     ist,
     nach_faellen,
 )
-from analyse.urteil.runde import beurteile_runde
-from analyse.urteil.schritt import Schritt
+from analyse.runden.schritt import Schritt
+from analyse.urteil.runde import BeurteilteRunde
 
 SCHLUESSEL = ("fall", "runde", "zug")
 RUNDE = ("fall", "runde")
+FOLGE = ("zug", "unterzug", "position")
 _GEPLANT = pl.col("zuege_soll").fill_null(1)
 # A dialogue may fail before it reaches its first `soll`. Other rounds show that its case has one.
 _ZAEHLT = pl.col("mit_soll") | (~ist(*UNAUFFAELLIG) & pl.col("mit_soll").any().over("fall"))
@@ -41,9 +41,8 @@ _ZAEHLER = {
     "geliefert": pl.col("geliefert") & GEWERTET,
 }
 _VERGLICHENE = [name for name in _ZAEHLER if name != "bewertet"]
-_ALS_SCHRITT = pl.struct(
-    "zuege_soll", "befund", "mit_soll", "fortgang", "tat", unzugestellt=hat(*UNZUGESTELLT)
-)
+_SCHRITTSPALTEN = ("befund", "mit_soll", "zuege_soll", "unzugestellt", "fortgang", "tat")
+_ALS_SCHRITT = pl.struct(_SCHRITTSPALTEN)
 URTEIL: dict[str, Any] = {
     "befund": BEFUND,
     "entscheidend": pl.UInt32,
@@ -93,7 +92,8 @@ def bereinige(antworten: pl.DataFrame) -> pl.DataFrame:
     """
     schmal = antworten.select(
         pl.col("fall").hash(),
-        *("runde", "zug", "zuege_soll", "fortgang", "befund", "gespeichert", "aufgelegt"),
+        *("runde", "zuege_soll", "fortgang", "befund", "gespeichert", "aufgelegt"),
+        zug=pl.col("zug").cast(pl.Int64) * 2**16 + pl.col("unterzug"),
     )
     bleiben = pl.concat(
         map(_zaehlende_stellen, nach_faellen(schmal.with_row_index("stelle")))
@@ -115,21 +115,22 @@ def bereinige(antworten: pl.DataFrame) -> pl.DataFrame:
 def _urteile(verlaeufe: pl.Series) -> pl.DataFrame:
     """A run has few different courses of a round, so each is judged once."""
     arten = verlaeufe.unique()
-    urteile = list(map(beurteile_runde, msgspec.convert(arten.to_list(), list[list[Schritt]])))
+    runden = msgspec.convert(arten.to_list(), list[list[Schritt]])
+    urteile = [BeurteilteRunde("", 0, schritte).urteil for schritte in runden]
     nummern = verlaeufe.hash().replace_strict(
         arten.hash(), range(len(arten)), return_dtype=pl.UInt32
     )
     return pl.DataFrame(msgspec.to_builtins(urteile), URTEIL)[nummern]
 
 
-def _dialoge(schritte: pl.DataFrame, mit_ziel: pl.DataFrame) -> pl.DataFrame:
+def _dialoge(schritte: pl.DataFrame, beurteilte: pl.DataFrame) -> pl.DataFrame:
     runden = (
-        schritte.sort("zug", maintain_order=True)
+        schritte.sort("zug", "unterzug", maintain_order=True)
         .group_by(RUNDE)
         .agg("stelle", verlauf=_ALS_SCHRITT)
     )
-    ganze = runden.join(mit_ziel, on=RUNDE).select(*RUNDE, "stelle", *URTEIL)
-    uebrige = runden.join(mit_ziel, on=RUNDE, how="anti")
+    ganze = runden.join(beurteilte, on=RUNDE).select(*RUNDE, "stelle", *URTEIL)
+    uebrige = runden.join(beurteilte, on=RUNDE, how="anti")
     uebrige = uebrige.hstack(_urteile(uebrige["verlauf"])).drop("verlauf")
     return (
         pl.concat([ganze, uebrige])
@@ -141,28 +142,26 @@ def _dialoge(schritte: pl.DataFrame, mit_ziel: pl.DataFrame) -> pl.DataFrame:
 def runden_aus(antworten: pl.DataFrame, gespraeche: pl.DataFrame) -> pl.DataFrame:
     """One row per round, with its verdict and the position of the line that decides it.
 
-    Rounds with an expectation of the whole have been judged already, in `gespraeche`.
+    Those in `gespraeche` have been judged already.
     """
     runden = antworten.select(*RUNDE, "stufe", "maengel", "position", "doppelt")
-    mit_ziel = gespraeche.drop_nulls("ziel")
     mehrere = (pl.col("zug") != 0) | (_GEPLANT > 1) | GINGE_WEITER
     # Without dialogues nothing needs grouping, and the rounds share the answers' columns.
-    if mit_ziel.is_empty() and not antworten.select(mehrere.any()).item():
+    if gespraeche.is_empty() and not antworten.select(mehrere.any()).item():
         teile = (teil.select(pl.concat_list(_ALS_SCHRITT)) for teil in antworten.iter_slices(TEIL))
         return runden.hstack(pl.concat(_urteile(teil.to_series()) for teil in teile))
     schritte = antworten.select(
         pl.col("fall").hash(),
-        *("runde", "zug", "zuege_soll", "befund", "mit_soll", "fortgang", "tat", "hinweise"),
+        *("runde", "zug", "unterzug", *_SCHRITTSPALTEN),
         stelle=STELLE,
     )
-    beurteilte = mit_ziel.select(pl.col("fall").hash(), "runde", *URTEIL)
+    beurteilte = gespraeche.select(pl.col("fall").hash(), "runde", *URTEIL)
     urteile = pl.concat(_dialoge(teil, beurteilte) for teil in nach_faellen(schritte)).sort(
         "stelle"
     )
     runden = runden.filter(_maske(antworten, urteile["stelle"])).hstack(urteile.drop("stelle"))
-    return (
-        runden.update(mit_ziel.select(*RUNDE, "maengel"), on=RUNDE) if mit_ziel.height else runden
-    )
+    maengel = gespraeche.select(*RUNDE, "maengel").drop_nulls()
+    return runden.update(maengel, on=RUNDE) if maengel.height else runden
 
 
 def zaehle_je_fall(runden: pl.DataFrame, *zaehler: str, **kleinste: pl.Expr) -> pl.DataFrame:

@@ -10,20 +10,31 @@ from collections.abc import Sequence
 from typing import Annotated, Any, Self
 
 from msgspec import Struct
-from msgspec.structs import astuple
+from msgspec.structs import astuple, replace
 
 from analyse.begriffe import Befund
 from analyse.erwartung.muster import maskiere
 from analyse.jsonwerte import als_text, ohne_surrogate, pruefsumme, schreibe
 from analyse.laeufe.abschnitt import Zeilenfund
 from analyse.meldung import Warnung
+from analyse.protokoll.fallkennung import ist_abgeleitet
 from analyse.protokoll.felder import MAX_GANZZAHL
 from analyse.protokoll.platzhalter import ohne_nummern
-from analyse.schnittstellen.lesen.anfrage import ANSCHLUSSFELDER, eingabe_von, letzte_frage
+from analyse.protokoll.zeile import ORTSANGABEN, Zeile
+from analyse.runden.glied import Glied
+from analyse.runden.verlaufsende import verlaufsende
+from analyse.schnittstellen.lesen.anfrage import ANSCHLUSSFELDER, Eingabe, eingabe_von, letzte_frage
+from analyse.schnittstellen.lesen.nachrichtenfolge import Nachrichtenfolge
 from analyse.schnittstellen.lesen.serverfehler import ist_timeout
 from analyse.urteil.beurteilung import BeurteilteZeile, Etappen, beurteile_in_etappen
 from analyse.urteil.regeltreffer import regeltreffer
-from analyse.urteil.schritt import beitrag_von, tat_von
+from analyse.urteil.schritt import (
+    glied_von,
+    hat_fehlerflagge,
+    ist_unzugestellt,
+    schritt_von,
+    tat_von,
+)
 from analyse.urteil.urteilsoptionen import Urteilsoptionen
 
 Text = Annotated[str | None, "String"]
@@ -50,6 +61,9 @@ class Kennzahlen(Struct, frozen=True, gc=False):
     stufe: Wort
     runde: Annotated[int, "Int64"]
     zug: Annotated[int, "Int32"]
+    unterzug: Annotated[int, "Int16"]  # its `Unterort.nummer`, or 0 for the step itself
+    nebenanfrage: Wahrheit
+    unklar: Wahrheit
     zuege_soll: Ganzzahl
     mit_soll: Wahrheit
     soll_worte: Annotated[bool | None, "Boolean"]  # its `soll` is met by words, not by calls
@@ -58,12 +72,13 @@ class Kennzahlen(Struct, frozen=True, gc=False):
     fortgang: Wort
     tat: Wort
     veroeffentlicht: Annotated[bool | None, "Boolean"]
-    beitrag: Text  # as JSON, where its round is not judged step by step alone
+    schritt: Text  # as JSON and without texts, where its round is not judged step by step alone
+    mit_fehlerflagge: Wahrheit
+    unzugestellt: Wahrheit
     regeltreffer: Wort  # as JSON
     mit_anfrage: Wahrheit
     aufgelegt: Wahrheit
     verloren: Wahrheit
-    lose: Wahrheit  # a first step that may go on from one that the server holds
     befund: Befundwert
     gespeichert: Befundwert
     hinweise: Wort  # separated by blanks
@@ -84,10 +99,10 @@ class Kennzahlen(Struct, frozen=True, gc=False):
     @classmethod
     def von(cls, fund: Zeilenfund, beurteilt: BeurteilteZeile, mit_aufrufen: bool) -> Self:
         zeile, urteil, antwort = beurteilt.zeile, beurteilt.urteil, beurteilt.antwort
-        mit_beitrag = mit_aufrufen or beurteilt.ziel or zeile.erwartung.soll is None
+        schritt = None
+        if mit_aufrufen or beurteilt.ziel or zeile.erwartung.soll is None:
+            schritt = schreibe(replace(schritt_von(beurteilt), ziel=None)).decode()
         mit_regeln = beurteilt.optionen.regeln
-        anfrage = zeile.anfrage
-        gehalten = bool(anfrage.alte_fragen) or not ANSCHLUSSFELDER.isdisjoint(anfrage.koerper)
         return cls(
             zeile=fund.nummer,
             position=fund.position,
@@ -97,6 +112,9 @@ class Kennzahlen(Struct, frozen=True, gc=False):
             stufe=zeile.stufe or "",
             runde=zeile.runde,
             zug=zeile.zug,
+            unterzug=zeile.unterzug,
+            nebenanfrage=zeile.nebenanfrage,
+            unklar=zeile.unklar,
             zuege_soll=zeile.erwartung.zuege,
             mit_soll=zeile.erwartung.soll is not None,
             soll_worte=None if urteil.schritte_soll is None else not urteil.schritte_soll,
@@ -105,12 +123,13 @@ class Kennzahlen(Struct, frozen=True, gc=False):
             fortgang=zeile.fortgang and zeile.fortgang.value,
             tat=tat_von(beurteilt).value,
             veroeffentlicht=zeile.veroeffentlicht,
-            beitrag=schreibe(beitrag_von(beurteilt)).decode() if mit_beitrag else None,
+            schritt=schritt,
+            mit_fehlerflagge=not beurteilt.ziel and hat_fehlerflagge(zeile),
+            unzugestellt=ist_unzugestellt(beurteilt),
             regeltreffer=schreibe(regeltreffer(beurteilt)).decode() if mit_regeln else None,
             mit_anfrage=bool(zeile.anfrage.koerper),
             aufgelegt=zeile.aufgelegt,
             verloren=zeile.verloren,
-            lose=not zeile.zug and gehalten,
             befund=urteil.befund,
             gespeichert=beurteilt.gespeichert,
             hinweise=" ".join(urteil.hinweise),
@@ -134,14 +153,27 @@ def _textsumme(text: str | None) -> int | None:
     return None if text is None else zlib.crc32(text.encode(errors="surrogatepass"))
 
 
+def _neue_fragen(zeile: Zeile, eingabe: Eingabe) -> str | None:
+    """None, where that is unknown, or not the user's to say."""
+    if zeile.unter:
+        return None
+    if not (zeile.zug and zeile.anfrage.koerper) or zeile.anfrage.aufgabe:
+        return eingabe.frage or None
+    ende = verlaufsende(Nachrichtenfolge(zeile.anfrage.koerper))
+    vom_nutzer = zeile.erwartung.zuege or (ende.modellzug and not ende.ergebnisse)
+    gehalten = not (
+        ende.modellzug or ende.ergebnisse or ANSCHLUSSFELDER.isdisjoint(zeile.anfrage.koerper)
+    )
+    return "\n".join(ende.fragen) if vom_nutzer or gehalten else ""
+
+
 class Summen(Struct, frozen=True, gc=False):
     """For comparisons: whether a part of the same step differs between two runs."""
 
     soll_summe: Summe
     ist_summe: Summe
-    frage_summe: Summe
-    fragen: Annotated[int, "UInt16"]  # the user's messages so far
-    fragt: Wahrheit  # one of them is new
+    frage_summe: Summe  # of the user's messages that are new in it
+    fragt: Wahrheit
     mit_worten: Wahrheit  # beside its `soll`
     auftakt_summe: Summe
     parameter_summe: Summe
@@ -157,16 +189,16 @@ class Summen(Struct, frozen=True, gc=False):
         )
         soll = (erwartung.soll, erwartung.reihenfolge, erwartung.worte)
         masken = beurteilt.optionen.regeln.maskiere
-        frage = eingabe.frage and " ".join(maskiere(ohne_nummern(eingabe.frage), masken).split())
+        neue = _neue_fragen(beurteilt.zeile, eingabe)
+        frage = neue and " ".join(maskiere(ohne_nummern(neue), masken).split())
         # Parameters that are only spelled differently cost one diff, which then finds nothing.
         parameter = eingabe.rohe_parameter
         ganze_anfrage = beleg.koerper and not beleg.nachgebaut
         return cls(
             soll_summe=None if erwartung.soll is None else pruefsumme(soll),
             ist_summe=pruefsumme((urteil.ist, urteil.form_ok)),
-            frage_summe=_textsumme(frage if eingabe.frage else None),
-            fragen=min(eingabe.fragen, 2**16 - 1),
-            fragt=eingabe.fragt,
+            frage_summe=_textsumme(frage),
+            fragt=bool(neue and beleg.koerper and not beleg.aufgabe),
             mit_worten=bool(erwartung.worte),
             auftakt_summe=_textsumme(maskiere(eingabe.auftakt, masken)),
             parameter_summe=zlib.crc32(schreibe((beleg.pfad, parameter))) if parameter else None,
@@ -218,14 +250,32 @@ def _ohne_surrogate(spalte: Sequence[Any]) -> Sequence[Any]:
     return spalte
 
 
-class Spaltensammler:
-    """Judges each line, and bundles the rows as columns."""
+class Buendel(Struct, frozen=True):
+    spalten: list[Sequence[Any]]
+    glieder: list[Glied]
 
-    def __init__(self, optionen: Urteilsoptionen, zusatz: Zusatz) -> None:
-        self._optionen, self._zusatz = optionen, zusatz
+
+def _ist_zu_verbinden(zeile: Zeile) -> bool:
+    """Also where only its case, or which run it is of, is left to find."""
+    offen = zeile.angegeben != ORTSANGABEN or "beginn" in zeile.kopf.felder
+    return bool(zeile.anfrage.koerper) and (offen or ist_abgeleitet(zeile.fall))
+
+
+class Spaltensammler:
+    """Judges each line, and bundles the rows as columns.
+
+    Unless the file is `verbunden`, a line that has no sure place gives only its `Glied`.
+    """
+
+    def __init__(self, optionen: Urteilsoptionen, zusatz: Zusatz, verbunden: bool = True) -> None:
+        self._optionen, self._zusatz, self._verbunden = optionen, zusatz, verbunden
         self._werte: list[tuple[Any, ...]] = []
+        self._glieder: list[Glied] = []
 
     def nimm(self, fund: Zeilenfund) -> Etappen[list[Warnung]]:
+        if not self._verbunden and _ist_zu_verbinden(fund.zeile):
+            self._glieder.append(glied_von(fund.zeile, fund.position, self._optionen))
+            return []
         beurteilt = yield from beurteile_in_etappen(fund.zeile, self._optionen)
         werte = astuple(Kennzahlen.von(fund, beurteilt, self._zusatz is Inhalte))
         yield
@@ -235,5 +285,23 @@ class Spaltensammler:
     def uebergehe(self, nummer: int, text: bytes) -> None:
         pass
 
-    def buendel(self) -> list[Sequence[Any]]:
-        return [_ohne_surrogate(spalte) for spalte in zip(*self._werte, strict=True)]
+    def buendel(self) -> Buendel:
+        spalten = [_ohne_surrogate(spalte) for spalte in zip(*self._werte, strict=True)]
+        return Buendel(spalten, self._glieder)
+
+
+class Gliedsammler(list[Glied]):
+    def __init__(self, optionen: Urteilsoptionen) -> None:
+        self._optionen = optionen
+
+    def nimm(self, fund: Zeilenfund) -> Etappen[list[Warnung]]:
+        yield
+        if _ist_zu_verbinden(fund.zeile):
+            self.append(glied_von(fund.zeile, fund.position, self._optionen))
+        return []
+
+    def uebergehe(self, nummer: int, text: bytes) -> None:
+        pass
+
+    def buendel(self) -> list[Glied]:
+        return list(self)

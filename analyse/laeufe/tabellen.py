@@ -1,13 +1,14 @@
 """A pass's rows as one polars frame, and the expressions that name its parts."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, get_type_hints
 
 import polars as pl
 
 from analyse.begriffe import Befund, Fortgang, Hinweis
-from analyse.laeufe.durchgang import Durchgang
-from analyse.laeufe.spalten import Kennzahlen, Zusatz
+from analyse.erwartung.rundenziel import rundenziel_aus
+from analyse.laeufe.spalten import Buendel, Kennzahlen, Zusatz
+from analyse.protokoll.zeile import Rundenziel
 
 BEFUND = pl.Enum([befund.value for befund in Befund])
 # Python values take ten times the memory of their columns, so they are converted in batches.
@@ -34,16 +35,19 @@ ANDERE_AUFRUFE = ist(
     Befund.FALSCHE_ARGUMENTE,
     Befund.FALSCHE_REIHENFOLGE,
 )
+# The round's own steps: no sub-agent's, and no attempts that were made again.
+EIGENE = pl.col("unterzug") == 0
 GEWERTET = pl.col("mit_soll") & BEANTWORTET
 GINGE_WEITER = (
     pl.col("fortgang").is_in([Fortgang.WEITER.value, Fortgang.GESTOPPT.value]).fill_null(False)
 )
 
 
-def erwartet(feld: str, wert: str = "") -> pl.Expr:
-    """Whether a line's expectation of its round has this field, or has it with this JSON."""
-    ziel = pl.col("ziel").cast(pl.String)
-    return ziel.str.contains(f'"{feld}":{wert}', literal=True).fill_null(False)
+def erwartet(rahmen: pl.DataFrame, bedingung: Callable[[Rundenziel], object]) -> pl.Expr:
+    """Whether a line's expectation of its round meets this condition."""
+    ziele = rahmen["ziel"].drop_nulls().unique()
+    passende = [ziel for ziel in ziele if bedingung(rundenziel_aus(ziel))]
+    return pl.col("ziel").cast(pl.String).is_in(passende).fill_null(False)
 
 
 def fall_ids(rahmen: pl.DataFrame, bedingung: pl.Expr) -> list[str]:
@@ -85,11 +89,11 @@ def _rahmen(spalten: dict[str, list[Any]], schema: dict[str, Any]) -> pl.DataFra
     )
 
 
-def sammle(durchgang: Durchgang[list[Sequence[Any]]], zusatz: Zusatz) -> pl.DataFrame:
+def sammle(buendel: Iterable[tuple[int, Buendel]], zusatz: Zusatz) -> pl.DataFrame:
     schema, teile = _schema(Kennzahlen, zusatz), []
     spalten: dict[str, list[Any]] = {name: [] for name in schema}
-    for davor, buendel in durchgang:
-        for (name, spalte), werte in zip(spalten.items(), buendel, strict=False):
+    for davor, eines in buendel:
+        for (name, spalte), werte in zip(spalten.items(), eines.spalten, strict=False):
             spalte += [davor + nummer for nummer in werte] if name == "zeile" else werte
         if len(spalten["zeile"]) >= _STAPEL:
             teile.append(_rahmen(spalten, schema))

@@ -6,7 +6,7 @@ from functools import partial
 import polars as pl
 
 from analyse.laeufe.lauf import Lauf
-from analyse.laeufe.tabellen import zaehle
+from analyse.laeufe.tabellen import fall_ids, zaehle
 from analyse.meldung import Warnung, meldung
 
 
@@ -20,5 +20,7 @@ def laufwarnungen(lauf: Lauf) -> Iterator[Warnung]:
         yield zum_lauf("endet_frueh", anzahl=unfertige)
     if lauf.unpruefbare:
         yield zum_lauf("erwartet_geschwaerztes", lauf.unpruefbare)
+    if unklare := fall_ids(lauf.antworten, pl.col("unklar")):
+        yield zum_lauf("mehrdeutig", unklare)
     if abgezweigte := zaehle(lauf.gespraeche, pl.col("abgezweigt")):
         yield zum_lauf("abgezweigt", anzahl=abgezweigte)

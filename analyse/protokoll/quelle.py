@@ -7,13 +7,12 @@ import hashlib
 import os
 import shutil
 import tempfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from typing import IO
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from analyse.fehler import Eingabefehler, Zeilenfehler, warne
 from analyse.grenzen import MAX_ZEILE
@@ -21,7 +20,8 @@ from analyse.meldung import Warnung
 from analyse.protokoll import entpacken
 from analyse.protokoll.dateiname import STDIN, mit_dateiname, oeffne_strom
 from analyse.protokoll.kodierung import UTF8, finde_kodierung, kodierungswarnungen
-from analyse.protokoll.satz import Satz, ersatzzeile, in_zeile, ist_leer, lade_satz
+from analyse.protokoll.satz import Satz, in_zeile, ist_leer, lade_satz
+from analyse.protokoll.zeile import Platz, Zeile, lies_zeile
 
 _PUFFER = 2**18
 
@@ -44,6 +44,8 @@ class Quelle(Struct, frozen=True, dict=True):
     vorbehalte: tuple[Warnung, ...] = ()
     # Where that is not a line of the file `name`: for each, the words before its number.
     orte: tuple[str, ...] = ()
+    # By position, the lines that belong elsewhere than they say.
+    plaetze: Mapping[int, Platz] = {}
 
     def zeilennummer(self, nummer: int) -> int:
         """As the user's file has it."""
@@ -76,6 +78,13 @@ class Quelle(Struct, frozen=True, dict=True):
         except UnicodeError:
             raise Zeilenfehler("the line has bytes that do not fit the file's encoding") from None
         return zeile if self.kodierung == UTF8 else text.encode()
+
+    def am_platz(self, position: int, zeile: Zeile) -> Zeile:
+        return zeile.am_platz(platz) if (platz := self.plaetze.get(position)) else zeile
+
+    def zeilen(self, positionen: Iterable[int]) -> Iterator[Zeile]:
+        for position, roh in self.zeilen_bei(positionen):
+            yield self.am_platz(position, lies_zeile(self.als_utf8(roh)))
 
     @property
     def warnungen(self) -> list[Warnung]:
@@ -121,23 +130,6 @@ def oeffne(name: str) -> Iterator[Quelle]:
                 alle = iter(lambda: _naechste_zeile(zeilen), b"")
                 kodierung = UTF8 if archiv else finde_kodierung(alle)
         yield Quelle(name, pfad, os.path.getsize(pfad), kodierung)
-
-
-@contextmanager
-def abschrift(original: Quelle, schreibe_um: Callable[[int, bytes], bytes]) -> Iterator[Quelle]:
-    """A temporary copy in which each line is what `schreibe_um` makes of its position and text."""
-    with tempfile.TemporaryDirectory(prefix="analyse-") as ordner:
-        with open(pfad := os.path.join(ordner, "kopie"), "wb") as ziel:
-            for position, roh in original.zeilen_zwischen(0, original.groesse):
-                try:
-                    neue = roh if ist_leer(roh) else schreibe_um(position, original.als_utf8(roh))
-                except Zeilenfehler as fehler:
-                    neue = ersatzzeile(str(fehler))
-                ziel.write(neue.rstrip(b"\r\n") + b"\n")
-        groesse = os.path.getsize(pfad)
-        yield replace(
-            original, pfad=pfad, groesse=groesse, kodierung=UTF8, original=original, vorbehalte=()
-        )
 
 
 def saetze(name: str, darf_leer_sein: bool = False) -> list[Satz]:

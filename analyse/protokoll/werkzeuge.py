@@ -41,7 +41,9 @@ class Werkzeuge:
         funktionen: dict[str, dict[str, Any]],
         eingebaute: Collection[str] = (),
         namensraeume: "dict[str, Werkzeuge] | None" = None,
+        wartende: Collection[str] = (),
     ) -> None:
+        self.wartende = wartende  # built in, and do nothing but wait for other calls to end
         self.funktionen, self.eingebaute, self._namensraeume = funktionen, eingebaute, namensraeume
 
     def im_namensraum(self, namensraum: str | None) -> "Werkzeuge":
@@ -116,10 +118,13 @@ def werkzeuge_aus(wert: object) -> Werkzeuge | None:
         return None
     raeume: dict[str | None, dict[str, Any]] = {}
     eingebaute: dict[str, list[str]] = {}
+    wartende = set()
     for eintrag in _eintraege(wert):
+        art = str(eintrag.felder.get("type")).rstrip("_0123456789")
         if isinstance(name := eintrag.felder.get("name"), str):
+            wartende |= {name} if art == "wait" else set()
             raeume.setdefault(eintrag.namensraum, {})[name] = _funktion(eintrag.felder)
-        elif (art := str(eintrag.felder.get("type")).rstrip("_0123456789")) in _EINGEBAUTE:
+        elif art in _EINGEBAUTE:
             eingebaute[art] = _EINGEBAUTE[art].split()
     if not raeume:
         return None
@@ -127,7 +132,9 @@ def werkzeuge_aus(wert: object) -> Werkzeuge | None:
     for art, namen in eingebaute.items():
         if art.endswith("_toolset"):
             namensraeume[art.removesuffix("_toolset")] = Werkzeuge({}, namen)
-    return Werkzeuge(_alle_funktionen(raeume), set().union(*eingebaute.values()), namensraeume)
+    return Werkzeuge(
+        _alle_funktionen(raeume), set().union(*eingebaute.values()), namensraeume, wartende
+    )
 
 
 def _aus_json(text: bytes) -> Werkzeuge | None:

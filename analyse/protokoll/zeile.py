@@ -1,10 +1,10 @@
 """A protocol line as a typed value. Its stored fields are interpreted here, once."""
 
 from functools import lru_cache
-from typing import Any
+from typing import Any, TypeVar
 
-from msgspec import UNSET, Raw, Struct
-from msgspec.structs import astuple, replace
+from msgspec import UNSET, Raw, Struct, ValidationError, convert
+from msgspec.structs import asdict, astuple, replace
 
 from analyse.begriffe import Befund, Fortgang
 from analyse.fehler import Zeilenfehler
@@ -14,9 +14,13 @@ from analyse.protokoll.antwortbeleg import (
     FrueheresUrteil,
     antwortbeleg,
 )
+from analyse.protokoll.fallkennung import ist_abgeleitet
 from analyse.protokoll.format import NICHTS, Zeilenfelder, lies_felder, objekt_in
 
+T = TypeVar("T")
+
 _BEFUNDE = {befund.value: befund for befund in Befund}
+ORTSANGABEN = frozenset(("runde", "zug"))
 _SOLLFELDER = ("soll", "soll_gesamt")
 _FORTGAENGE = {fortgang.value: fortgang for fortgang in Fortgang}
 
@@ -121,6 +125,34 @@ class Umfeld(Struct, frozen=True, omit_defaults=True):
     faden: str | None = None  # shared by the steps of a conversation that a log holds whole
 
 
+_OHNE_UMFELD = Umfeld()
+
+
+class Unterort(Struct, frozen=True, omit_defaults=True):
+    """Where an answer stands that belongs to a step of its round, but is not that step."""
+
+    nummer: int  # its place: below 0 before that step, above 0 after it
+    ersetzt: bool = False  # its request was sent again
+    # In a sub-agent: the `nummer` of the answer that called it, or 0, and the index of the call.
+    von: int | None = None
+    aufruf: int = 0
+
+
+class Platz(Struct, frozen=True, gc=False):
+    """Where a line stands in its run."""
+
+    fall: str
+    runde: int
+    zug: int
+    stufe: str | None = None
+    unter: Unterort | None = None
+    nebenanfrage: bool = False  # without `unter`, it is in no round
+    unklar: bool = False  # its conversation may be part of another round
+    bricht_ab: bool = False  # the chat that its case lists was to go on
+    kopf: Laufkopf | None = None  # its run's, where that is not its own
+    delegierte: tuple[str, ...] = ()  # in a first step: tools that only other agents offer
+
+
 class Zeile(Struct, frozen=True, gc=False):
     tag: str
     kopf: Laufkopf
@@ -145,6 +177,42 @@ class Zeile(Struct, frozen=True, gc=False):
     ohne_inhalt: bool = False  # its question or its answer was not logged, so nothing is expected
     aufgelegt: bool = False  # the application had stopped waiting when the answer came
     verloren: bool = False  # other lines of its recording could not be written
+    ergebnisfehler: Any = None  # for each of `ergebnisse`, whether it is flagged as an error
+    angegeben: frozenset[str] = ORTSANGABEN  # which of those are stated, and no recorder's guess
+    umfeld: Umfeld = _OHNE_UMFELD
+    unter: Unterort | None = None
+    nebenanfrage: bool = False
+    unklar: bool = False
+    delegierte: tuple[str, ...] = ()
+    erneut: bool = False  # an SDK calls it a retry
+
+    @property
+    def unterzug(self) -> int:
+        return self.unter.nummer if self.unter else 0
+
+    @property
+    def platz(self) -> Platz:
+        return Platz(
+            self.fall, self.runde, self.zug, self.stufe, self.unter, self.nebenanfrage, self.unklar
+        )
+
+    def am_platz(self, platz: Platz) -> "Zeile":
+        felder = asdict(platz) | {"kopf": platz.kopf or self.kopf}
+        fortgang = Fortgang.WEITER if felder.pop("bricht_ab") else self.fortgang
+        return replace(self, **felder, fortgang=fortgang)
+
+    def platzfelder(self) -> dict[str, Any]:
+        """As a line stores them; None stands for what is absent."""
+        return {
+            "lauf": self.kopf.felder or None,
+            "fall": self.fall,
+            "runde": self.runde,
+            "zug": self.zug,
+            "unter": self.unter,
+            "nebenanfrage": self.nebenanfrage or None,
+            "unklar": self.unklar or None,
+            "fortgang": self.fortgang,
+        }
 
 
 @lru_cache(maxsize=64)
@@ -196,20 +264,38 @@ def _veroeffentlicht(roh: Raw) -> bool | None:
     return gelungen if isinstance(gelungen, bool) else None
 
 
+def _als(typ: type[T], name: str, wert: dict[str, Any]) -> T:
+    try:
+        return convert(wert, typ)
+    except ValidationError as fehler:
+        raise Zeilenfehler(f"`{name}` is malformed: {fehler}") from None
+
+
+def _angegeben(f: Zeilenfelder, kopf: Laufkopf, erwartung: Erwartung) -> frozenset[str]:
+    """A plan or an expectation is made for a place. So is a line that no recorder wrote."""
+    if kopf.runden or kopf.geplant or erwartung.soll is not None or erwartung.ziel:
+        return ORTSANGABEN
+    if f.angegeben is not None:
+        return ORTSANGABEN.intersection(map(str, f.angegeben))
+    geraten = f.anfrage and (kopf.id or ist_abgeleitet(f.fall))
+    return frozenset() if geraten else ORTSANGABEN
+
+
 def zeile_aus(f: Zeilenfelder, verluste: list[str] | None = None) -> Zeile:
     if not f.fall:
         raise Zeilenfehler("not a protocol line: it has no `fall`")
     werkzeuge = None if f.werkzeuge is NICHTS else f.werkzeuge
     befund = _BEFUNDE.get(f.befund.lower()) if f.befund else None
     dialekt = None if f.dialekt is UNSET else f.dialekt
+    kopf, erwartung = _kopf(bytes(f.lauf)), Erwartung() if f.ohne_inhalt else _erwartung(f)
     return Zeile(
         tag=f.tag or "",
-        kopf=_kopf(bytes(f.lauf)),
+        kopf=kopf,
         fall=f.fall,
         stufe=f.stufe,
         runde=f.runde or 0,
         zug=f.zug or 0,
-        erwartung=Erwartung() if f.ohne_inhalt else _erwartung(f),
+        erwartung=erwartung,
         anfrage=Anfragebeleg(
             f.pfad,
             f.anfrage or {},
@@ -237,6 +323,13 @@ def zeile_aus(f: Zeilenfelder, verluste: list[str] | None = None) -> Zeile:
         ohne_inhalt=bool(f.ohne_inhalt),
         aufgelegt=bool(f.aufgelegt),
         verloren=bool(f.verloren),
+        ergebnisfehler=f.ergebnisfehler,
+        angegeben=_angegeben(f, kopf, erwartung),
+        umfeld=_als(Umfeld, "umfeld", f.umfeld) if f.umfeld else _OHNE_UMFELD,
+        unter=_als(Unterort, "unter", f.unter) if f.unter else None,
+        nebenanfrage=bool(f.nebenanfrage),
+        unklar=bool(f.unklar),
+        erneut=(f.versuche or 1) > 1,
     )
 
 

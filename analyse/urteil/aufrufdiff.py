@@ -14,7 +14,7 @@ from analyse.erwartung.soll import Aufrufliste, Erwartet
 from analyse.erwartung.wertdiff import Unterschied, unterschiede
 from analyse.urteil.befund import Variantentreffer
 from analyse.urteil.beurteilung import BeurteilteZeile
-from analyse.urteil.runde import Runde
+from analyse.urteil.runde import BeurteilteRunde
 from analyse.urteil.vor_dem_schnitt import bisher_in, falsche_paare
 
 
@@ -81,7 +81,7 @@ def _zu_worten(erwartete: list[Any], gesagt: str) -> Iterator[Unterschied]:
     return (Unterschied("worte", "geaendert", m, gesagt) for m in erwartete if not passt(m, gesagt))
 
 
-def jenseits_der_aufrufe(runde: Runde) -> list[Unterschied]:
+def jenseits_der_aufrufe(runde: BeurteilteRunde) -> list[Unterschied]:
     """What failed a round although its counted calls may be right."""
     befund = runde.urteil.befund
     if befund is Befund.ZU_LANG:
@@ -93,7 +93,7 @@ def jenseits_der_aufrufe(runde: Runde) -> list[Unterschied]:
     return [Unterschied(aufruf.name, "verboten", neu=aufruf.arguments) for aufruf in verbotene]
 
 
-def fehlstellen_der_runde(runde: Runde) -> Iterator[Fehlstelle]:
+def fehlstellen_der_runde(runde: BeurteilteRunde) -> Iterator[Fehlstelle]:
     """Their indices are those of the counted calls."""
     yield from map(Fehlstelle, gefunden := jenseits_der_aufrufe(runde))
     if not runde.abgleich or runde.urteil.befund is Befund.ANFRAGEFEHLER:
@@ -107,7 +107,7 @@ def fehlstellen_der_runde(runde: Runde) -> Iterator[Fehlstelle]:
     yield from _an_aufrufen(rest, runde.abgleich, runde.endet_unlesbar)
 
 
-def gegen_ziel(runde: Runde) -> list[Unterschied]:
+def gegen_ziel(runde: BeurteilteRunde) -> list[Unterschied]:
     return [stelle.unterschied for stelle in fehlstellen_der_runde(runde)]
 
 

@@ -74,7 +74,7 @@ class BeurteilteZeile(Struct, frozen=True, gc=False):
         belegt = self.urteil.gelungen and _GEGEN_DAS_ANGEBOT.isdisjoint(self.urteil.hinweise)
         if werkzeuge and not (belegt or ist_schlicht_gueltig(self.variante.soll, werkzeuge)):
             yield from sollwarnungen(zeile.fall, lies_soll(zeile.erwartung.soll), werkzeuge, regeln)
-        if self.ziel and not zeile.zug:
+        if self.ziel and not (zeile.zug or zeile.unter or zeile.delegierte):
             yield from sollwarnungen(zeile.fall, lies_ziel(self.ziel).soll, werkzeuge, regeln)
 
     def warnungen(self) -> list[Warnung]:
@@ -90,8 +90,9 @@ class BeurteilteZeile(Struct, frozen=True, gc=False):
         if self.erwartet_worte and Hinweis.ROH_UNVOLLSTAENDIG in self.urteil.hinweise:
             warnungen.append("`worte` was held against a text that is incomplete")
         warnungen += self._zum_soll()
-        if self.ziel and not self.zeile.zug and (werkzeuge := self.anfrage.werkzeuge):
-            namen = [*werkzeuge.funktionen, *werkzeuge.eingebaute]
+        erster = not (self.zeile.zug or self.zeile.unter)
+        if self.ziel and erster and (werkzeuge := self.anfrage.werkzeuge):
+            namen = [*werkzeuge.funktionen, *werkzeuge.eingebaute, *self.zeile.delegierte]
             leere = ohne_treffer(lies_ziel(self.ziel).verboten, namen)
             warnungen += (
                 f"`verboten` has {muster}, which fits no offered tool" for muster in leere

@@ -39,7 +39,7 @@ def regeltreffer(beurteilt: BeurteilteZeile) -> Regeltreffer:
         yield from regeln.treffer_in(name, argumente, erwartet)
 
     soll = lies_soll(erwartung.soll)
-    if soll is None and beurteilt.ziel and not beurteilt.zeile.zug:
+    if soll is None and beurteilt.ziel and not (beurteilt.zeile.zug or beurteilt.zeile.unter):
         soll = lies_ziel(beurteilt.ziel).soll
     erwartete = [erwartet for variante in soll or () for erwartet in variante.aufrufe or ()]
     gesagt = [r for a in beurteilt.urteil.ist for r in in_aufruf(a.name, a.arguments, False)]

@@ -1,99 +1,24 @@
-"""What one answer brings into the verdict on its round.
+"""From judged lines to the steps of their round."""
 
-A result is long, and the judge needs only which rules find it a failure, so only that is kept.
-"""
+from collections.abc import Iterable, Iterator
 
-from collections.abc import Collection, Iterator, Sequence
-from enum import StrEnum, auto
+from msgspec.structs import replace
 
-from msgspec import Struct
-
-from analyse.begriffe import UNZUGESTELLT, Befund, Fortgang, Werkzeugergebnis
+from analyse.begriffe import UNZUGESTELLT, Ende, Werkzeugergebnis
+from analyse.erwartung.regeln import Regeln
 from analyse.jsonwerte import lade
 from analyse.protokoll.zeile import Zeile
-from analyse.schnittstellen.lesen.anfrage import gespraech
+from analyse.runden.glied import Glied, glied_aus
+from analyse.runden.runde import mit_ergebnissen
+from analyse.runden.schritt import Ergebnis, Schritt, Tat, Versuch
+from analyse.runden.verlaufsende import ergebnisse_zu, fragen_in, verlaufsende
+from analyse.schnittstellen.lesen.anfrage import lies_anfrage
 from analyse.schnittstellen.lesen.nachrichten import ergebnistext
-from analyse.schnittstellen.lesen.verlauf import letzte_ergebnisse
+from analyse.schnittstellen.lesen.nachrichtenfolge import Nachrichtenfolge
+from analyse.urteil.belege import antwort_von, lesung_von
 from analyse.urteil.beurteilung import BeurteilteZeile
-from analyse.urteil.versuche import Versuch, nebenversuche_in, versuche_im_verlauf, versuche_in
-
-
-class Tat(StrEnum):
-    """What kind of answer it is. One that is unreadable may have acted."""
-
-    HANDELT = auto()
-    SCHLAEGT_NACH = auto()
-    SPRICHT = auto()
-    SCHWEIGT = auto()
-
-
-class Ergebnisvermerk(Struct, frozen=True, array_like=True):
-    """A call's result, as the patterns of --fehlschlag that it matches."""
-
-    id: str | None
-    fehlschlaege: list[str]
-
-
-class Fragenstand(Struct, frozen=True, array_like=True):
-    """The user's messages: those that a step adds to its round, and all that the round plans."""
-
-    neu: int
-    geplant: int
-
-
-class Beitrag(Struct, frozen=True, array_like=True):
-    """What an answer did. `vorige` are the results that its request has for the step before."""
-
-    versuche: list[Versuch]
-    ergebnisse: list[Ergebnisvermerk | None]
-    vorige: list[Ergebnisvermerk]
-    lesbar: bool
-    worte: str | None  # only where somebody asks for them
-    abgezweigt: bool
-    fragen: Fragenstand | None  # only where a chat is planned
-    ohne_inhalt: bool = False
-    wortlos: bool = False  # it is known to have no words
-    nebenversuche: list[Versuch] = []  # that count only if they are forbidden
-    aufgelegt: bool = False
-    fremdes_soll: bool = False
-
-
-class Schritt(Struct, frozen=True):
-    """A round that is judged only step by step needs no `beitrag`."""
-
-    zuege_soll: int | None
-    befund: Befund
-    mit_soll: bool
-    unzugestellt: bool
-    fortgang: Fortgang | None = None
-    tat: Tat = Tat.HANDELT
-    zug: int = 0
-    ziel: str | None = None
-    beitrag: Beitrag | None = None
-
-
-class Vorlauf(Struct, frozen=True):
-    """What only the round knows of the steps before a line."""
-
-    kennungen: Collection[str | None] = ()  # of the calls in the step before
-    zuege: int | None = None  # their number, if some were not recorded and only its history tells
-
-
-_UNBEKANNT = Vorlauf()
-
-
-def eigene_ergebnisse(zeile: Zeile) -> list[Werkzeugergebnis | None]:
-    wert = lade(zeile.ergebnisse)
-    alle = wert if isinstance(wert, list) else [wert]
-    return [None if teil is None else Werkzeugergebnis(ergebnistext(teil)) for teil in alle]
-
-
-def _fragenstand(zeile: Zeile) -> Fragenstand | None:
-    if not (zeile.erwartung.fragen and zeile.anfrage.koerper):
-        return None
-    verlauf = gespraech(zeile.anfrage.koerper)
-    neu = verlauf.neue_fragen if zeile.zug else len(verlauf.fragen)
-    return Fragenstand(neu, zeile.erwartung.fragen)
+from analyse.urteil.urteilsoptionen import Urteilsoptionen
+from analyse.urteil.versuche import nebenversuche_in, versuche_im_verlauf, versuche_in
 
 
 def tat_von(beurteilt: BeurteilteZeile) -> Tat:
@@ -105,55 +30,123 @@ def tat_von(beurteilt: BeurteilteZeile) -> Tat:
     return Tat.SPRICHT if beurteilt.antwort.text is None or lesung.worte else Tat.SCHWEIGT
 
 
-def beitrag_von(
-    beurteilt: BeurteilteZeile, mit_worten: bool = False, davor: Vorlauf = _UNBEKANNT
-) -> Beitrag:
-    zeile, lesung, regeln = beurteilt.zeile, beurteilt.lesung, beurteilt.optionen.regeln
-    vorige = letzte_ergebnisse(zeile.anfrage.koerper, davor.kennungen) if zeile.zug else []
-    nebenversuche = list(nebenversuche_in(beurteilt))
-    if davor.zuege is not None or not zeile.zug:
-        nebenversuche += versuche_im_verlauf(beurteilt, davor.zuege or 0)
-    text = beurteilt.antwort.text
-
-    def vermerk(ergebnis: Werkzeugergebnis) -> Ergebnisvermerk:
-        return Ergebnisvermerk(ergebnis.id, regeln.fehlschlaege(ergebnis.text))
-
-    return Beitrag(
-        versuche_in(beurteilt),
-        [vermerk(ergebnis) if ergebnis else None for ergebnis in eigene_ergebnisse(zeile)],
-        list(map(vermerk, vorige)),
-        lesung.bruch is None,
-        beurteilt.worte if mit_worten or beurteilt.erwartet_worte else None,
-        zeile.abgezweigt,
-        _fragenstand(zeile),
-        zeile.ohne_inhalt,
-        text is not None and not (text.strip() if beurteilt.antwort.aufrufe else lesung.worte),
-        nebenversuche,
-        zeile.aufgelegt,
-        zeile.erwartung.fremd,
-    )
+def ist_unzugestellt(beurteilt: BeurteilteZeile) -> bool:
+    """Also where the server refused the answer with an error, and we judge it all the same."""
+    verweigert = beurteilt.antwort.fehler is not None and beurteilt.antwort.ende is Ende.NORMAL
+    return verweigert or any(hinweis in UNZUGESTELLT for hinweis in beurteilt.urteil.hinweise)
 
 
-def verstummte(schritte: Sequence[Schritt]) -> Iterator[int]:
-    """The empty answers that leave the user's message with nothing but lookups."""
-    gehandelt = False
-    for index, schritt in enumerate(schritte):
-        if schritt.tat is Tat.SCHWEIGT and not gehandelt:
-            yield index
-        if schritt.tat is not Tat.SCHLAEGT_NACH:
-            gehandelt = schritt.tat is Tat.HANDELT
+def hat_fehlerflagge(zeile: Zeile) -> bool:
+    """For a result that it stores, or that its request brings."""
+    if zeile.ergebnisfehler or not (zeile.zug and zeile.anfrage.koerper):
+        return bool(zeile.ergebnisfehler)
+    ende = verlaufsende(Nachrichtenfolge(zeile.anfrage.koerper))
+    return any(ergebnis.gescheitert for ergebnis in ende.ergebnisse)
 
 
-def schritt_von(beurteilt: BeurteilteZeile) -> Schritt:
-    zeile, urteil = beurteilt.zeile, beurteilt.urteil
+def glied_von(zeile: Zeile, position: int, optionen: Urteilsoptionen) -> Glied:
+    """For the joiner, which comes before any verdict."""
+    antwort, angebot = antwort_von(zeile), lies_anfrage(zeile.anfrage, None).werkzeuge
+    lesung = lesung_von(zeile, antwort, angebot or optionen.werkzeuge, optionen)
+    return glied_aus(zeile, position, antwort, lesung, angebot, optionen.regeln.maskiere)
+
+
+def _ergebnis(roh: Werkzeugergebnis, regeln: Regeln, mit_text: bool) -> Ergebnis:
+    """Under any --fehlschlag, a flag counts as a match."""
+    muster = regeln.fehlschlaege(roh.text) or regeln.fehlschlag[: roh.gescheitert]
+    return Ergebnis(roh.text if mit_text else "", roh.id, roh.name, roh.gescheitert, tuple(muster))
+
+
+def _gespeicherte_ergebnisse(zeile: Zeile) -> Iterator[Werkzeugergebnis | None]:
+    wert, fehler = lade(zeile.ergebnisse), dict(enumerate(zeile.ergebnisfehler or ()))
+    for stelle, teil in enumerate(wert if isinstance(wert, list) else [wert]):
+        gescheitert = fehler.get(stelle) is True
+        yield (
+            None if teil is None else Werkzeugergebnis(ergebnistext(teil), None, None, gescheitert)
+        )
+
+
+def _versuche(beurteilt: BeurteilteZeile, mit_texten: bool) -> list[Versuch]:
+    versuche, regeln = versuche_in(beurteilt), beurteilt.optionen.regeln
+    for stelle, roh in zip(
+        range(len(versuche)), _gespeicherte_ergebnisse(beurteilt.zeile), strict=False
+    ):
+        if roh:
+            versuche[stelle] = replace(
+                versuche[stelle], ergebnis=_ergebnis(roh, regeln, mit_texten)
+            )
+    wartende = beurteilt.anfrage.werkzeuge.wartende if beurteilt.anfrage.werkzeuge else ()
+    return [replace(v, wartet=True) if v.name in wartende else v for v in versuche]
+
+
+def schritt_von(beurteilt: BeurteilteZeile, position: int = 0, mit_texten: bool = False) -> Schritt:
+    """As far as its own line tells."""
+    zeile, lesung, text = beurteilt.zeile, beurteilt.lesung, beurteilt.antwort.text
+    folge, regeln = Nachrichtenfolge(zeile.anfrage.koerper), beurteilt.optionen.regeln
+    ende, nebenversuche = verlaufsende(folge), list(nebenversuche_in(beurteilt))
+    fragen = ende.fragen if zeile.anfrage.koerper else list(filter(None, [zeile.anfrage.frage]))
+    if (ende.modellzug or ende.vorgabe) and not (zeile.zug or zeile.unter):
+        fragen = fragen_in(folge)
+        nebenversuche += versuche_im_verlauf(beurteilt, folge, 0)
     return Schritt(
-        zeile.erwartung.zuege,
-        urteil.befund,
-        zeile.erwartung.soll is not None,
-        any(hinweis in UNZUGESTELLT for hinweis in urteil.hinweise),
-        zeile.fortgang,
-        tat_von(beurteilt),
-        zeile.zug,
-        beurteilt.ziel,
-        beitrag_von(beurteilt) if beurteilt.ziel else None,
+        beurteilt.urteil.befund,
+        mit_soll=zeile.erwartung.soll is not None,
+        zuege_soll=zeile.erwartung.zuege,
+        unzugestellt=ist_unzugestellt(beurteilt),
+        fortgang=zeile.fortgang,
+        tat=tat_von(beurteilt),
+        position=position,
+        zug=zeile.zug,
+        unter=zeile.unter,
+        nebenanfrage=zeile.nebenanfrage,
+        auftakt=(folge.auftakt or zeile.anfrage.auftakt or "") if mit_texten else "",
+        fragen=fragen if mit_texten else [""] * len(fragen),
+        mitgebracht=[_ergebnis(roh, regeln, mit_texten) for roh in ende.ergebnisse],
+        worte=beurteilt.worte if mit_texten or beurteilt.erwartet_worte else None,
+        versuche=_versuche(beurteilt, mit_texten),
+        nebenversuche=nebenversuche,
+        ziel=beurteilt.ziel,
+        fremdes_soll=zeile.erwartung.fremd,
+        fragen_soll=zeile.erwartung.fragen if zeile.anfrage.koerper else None,
+        lesbar=lesung.bruch is None,
+        wortlos=text is not None
+        and not (text.strip() if beurteilt.antwort.aufrufe else lesung.worte),
+        abgezweigt=zeile.abgezweigt,
+        ohne_inhalt=zeile.ohne_inhalt,
+        aufgelegt=zeile.aufgelegt,
     )
+
+
+def hat_luecke(schritt: Schritt, voriger: Schritt | None) -> bool:
+    return schritt.zug > (voriger.zug + 1 if voriger else 0)
+
+
+def fehlen_ergebnisse(schritt: Schritt, voriger: Schritt | None) -> bool:
+    """Its request has results for some calls of the step before, and may have more further back."""
+    if not voriger or any(versuch.ergebnis for versuch in voriger.versuche):
+        return False
+    return 0 < len(schritt.mitgebracht) < len(voriger.versuche)
+
+
+def schritte_aus(
+    antworten: Iterable[tuple[int, BeurteilteZeile]], erster_zug: int = 0
+) -> list[Schritt]:
+    """With their texts, and with what only the step before tells where to look for."""
+    schritte: list[Schritt] = []
+    letzte: dict[object, Schritt] = {}
+    for position, beurteilt in antworten:
+        schritt, regeln = schritt_von(beurteilt, position, True), beurteilt.optionen.regeln
+        voriger = letzte.get(schritt.agent)
+        if voriger and fehlen_ergebnisse(schritt, voriger):
+            folge = Nachrichtenfolge(beurteilt.zeile.anfrage.koerper)
+            alle = ergebnisse_zu(folge, [versuch.id for versuch in voriger.versuche if versuch.id])
+            schritt = replace(schritt, mitgebracht=[_ergebnis(e, regeln, True) for e in alle])
+        if not schritt.agent and hat_luecke(schritt, voriger):
+            folge = Nachrichtenfolge(beurteilt.zeile.anfrage.koerper)
+            fruehere = versuche_im_verlauf(beurteilt, folge, schritt.zug - erster_zug)
+            schritt = replace(schritt, nebenversuche=[*schritt.nebenversuche, *fruehere])
+            if not voriger:
+                schritt = replace(schritt, fragen=fragen_in(folge) or schritt.fragen)
+        schritte.append(schritt)
+        letzte[schritt.agent] = schritt
+    return mit_ergebnissen(schritte)

@@ -10,11 +10,12 @@ from analyse.begriffe import ZERBROCHEN, Befund
 from analyse.erwartung.rundenziel import zieltext
 from analyse.erwartung.soll import BELIEBIG
 from analyse.protokoll.zeile import Rundenziel
-from analyse.urteil.runde import Runde
-from analyse.urteil.schritt import verstummte
+from analyse.urteil.runde import BeurteilteRunde, verstummte
 
 
-def ohne_erwartung(runde: Runde, nachgeschlagene: Collection[str] = ()) -> Runde:
+def ohne_erwartung(
+    runde: BeurteilteRunde, nachgeschlagene: Collection[str] = ()
+) -> BeurteilteRunde:
     """The round as a conversation of which any calls would do. Its prohibitions stay.
 
     Lookups with the tools in `nachgeschlagene` count, so that a diff shows them.
@@ -42,14 +43,14 @@ class Verhalten(Struct, frozen=True):
     verstummt: int  # its empty answers
 
     @classmethod
-    def von(cls, runde: Runde) -> "Verhalten":
+    def von(cls, runde: BeurteilteRunde) -> "Verhalten":
         runde = ohne_erwartung(runde)
         nachgeschlagene = () if runde.gezaehlte else (a for a in runde.aufrufe if a.gilt)
         return cls(
             runde.vergleichsformen,
             runde.urteil.befund is Befund.ANFRAGEFEHLER,
             runde.schritte[-1].befund in ZERBROCHEN,
-            any(schritt.unzugestellt for schritt in runde.schritte),
+            runde.unzugestellt,
             frozenset(aufruf.versuch.name for aufruf in nachgeschlagene),
             len(list(verstummte(runde.schritte))),
         )

@@ -1,9 +1,6 @@
 """The calls that a line shows to have been attempted, readable or not."""
 
 from collections.abc import Iterator
-from typing import Any
-
-from msgspec import Struct
 
 from analyse.begriffe import Lesung, Rohaufruf
 from analyse.dialekte.netz import namen_in_aufrufsyntax
@@ -11,16 +8,10 @@ from analyse.erwartung.regeln import passt_auf
 from analyse.erwartung.rundenziel import lies_ziel
 from analyse.fehler import Zeilenfehler
 from analyse.protokoll.aufrufe import Aufruffehler, lies_aufruf
-from analyse.schnittstellen.lesen.verlauf import letzte_modellnachrichten
+from analyse.runden.schritt import Versuch
+from analyse.runden.verlaufsende import rueckwaerts
+from analyse.schnittstellen.lesen.nachrichtenfolge import Nachrichtenfolge
 from analyse.urteil.beurteilung import BeurteilteZeile
-
-
-class Versuch(Struct, frozen=True, array_like=True):
-    """An attempted call. One that is unreadable has no `arguments`."""
-
-    name: str
-    arguments: dict[str, Any] | None
-    id: str | None = None
 
 
 def _nativer(roh: Rohaufruf) -> Versuch:
@@ -61,11 +52,20 @@ def nebenversuche_in(beurteilt: BeurteilteZeile) -> Iterator[Versuch]:
         yield from _im_text(antwort.text, beurteilt.lies(antwort.text), beurteilt)
 
 
-def versuche_im_verlauf(beurteilt: BeurteilteZeile, zuege: int) -> Iterator[Versuch]:
+def versuche_im_verlauf(
+    beurteilt: BeurteilteZeile, folge: Nachrichtenfolge, zuege: int
+) -> Iterator[Versuch]:
     """In the part of its history that is its round's, which holds at least `zuege` answers."""
-    zeile = beurteilt.zeile
-    fragen = zeile.erwartung.fragen or 1
-    for nachricht in letzte_modellnachrichten(zeile.anfrage.koerper, fragen, zuege):
-        yield from map(_nativer, (*nachricht.aufrufe, *nachricht.anbieteraufrufe))
-        if text := nachricht.text:
-            yield from _im_text(text, beurteilt.lies(text), beurteilt)
+    fragen = beurteilt.zeile.erwartung.fragen or 1
+    for ende in rueckwaerts(folge):
+        if ende.vorgabe:
+            yield from _im_text(ende.vorgabe, beurteilt.lies(ende.vorgabe), beurteilt)
+        # What comes with a result is no new question.
+        fragen -= 0 if ende.ergebnisse and not beurteilt.zeile.erwartung.zuege else len(ende.fragen)
+        if fragen <= 0 and zuege <= 0:
+            return
+        zuege -= 1
+        for nachricht in ende.modellzug:
+            yield from map(_nativer, (*nachricht.aufrufe, *nachricht.anbieteraufrufe))
+            if text := nachricht.text:
+                yield from _im_text(text, beurteilt.lies(text), beurteilt)

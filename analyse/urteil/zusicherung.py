@@ -12,12 +12,27 @@ from analyse.erwartung.regeln import Regeln
 from analyse.fehler import Eingabefehler
 from analyse.jsonwerte import als_json_wert, als_text
 from analyse.protokoll.zeile import Erwartung, Zeile
+from analyse.runden.benennung import Benennung
+from analyse.runden.index import plaetze_im_lauf
+from analyse.runden.runde import mit_ergebnissen
+from analyse.runden.schritt import Schritt
 from analyse.schnittstellen.lesen.anfrage import gespraech
 from analyse.urteil.aufrufdiff import gegen_ziel
 from analyse.urteil.beurteilung import BeurteilteZeile, beurteile_zeile
-from analyse.urteil.runde import Runde
-from analyse.urteil.schritt import Vorlauf, beitrag_von, schritt_von
+from analyse.urteil.runde import BeurteilteRunde
+from analyse.urteil.schritt import glied_von, schritt_von
 from analyse.urteil.urteilsoptionen import Urteilsoptionen
+
+
+def _gespraeche(zeilen: Sequence[Zeile], optionen: Urteilsoptionen) -> list[list[Zeile]]:
+    """As the joiner finds them, without side requests and errors that were overcome."""
+    glieder = [glied_von(zeile, stelle, optionen) for stelle, zeile in enumerate(zeilen)]
+    plaetze = plaetze_im_lauf(glieder, Benennung({}, ()))
+    runden: dict[tuple[str, int], dict[tuple[int, int], Zeile]] = defaultdict(dict)
+    for stelle, zeile in enumerate(zeilen):
+        if not (zeile := zeile.am_platz(plaetze.get(stelle, zeile.platz))).nebenanfrage:
+            runden[zeile.fall, zeile.runde][zeile.zug, zeile.unterzug] = zeile
+    return [[schritte[ort] for ort in sorted(schritte)] for schritte in runden.values()]
 
 
 def _endet_zerbrochen(zeilen: list[BeurteilteZeile], spaetere: list[list[BeurteilteZeile]]) -> bool:
@@ -28,20 +43,18 @@ def _endet_zerbrochen(zeilen: list[BeurteilteZeile], spaetere: list[list[Beurtei
     return not any(andere[: len(fragen)] == fragen for andere in weitere)
 
 
-def _als_runde(beurteilte: list[BeurteilteZeile], regeln: Regeln) -> tuple[Runde, BeurteilteZeile]:
-    """Conversation after conversation, and its last answer. One that ends broken comes last."""
-    nach_runde: dict[tuple[str, int], list[BeurteilteZeile]] = defaultdict(list)
-    for beurteilt in beurteilte:
-        nach_runde[beurteilt.zeile.fall, beurteilt.zeile.runde].append(beurteilt)
-    alle = list(nach_runde.values())
-    nummern = sorted(range(len(alle)), key=lambda n: _endet_zerbrochen(alle[n], alle[n + 1 :]))
-    folge = [beurteilt for nummer in nummern for beurteilt in alle[nummer]]
-    schritte = []
-    for nummer, beurteilt in enumerate(folge):
-        kennungen = [aufruf.id for aufruf in folge[nummer - 1].antwort.aufrufe] if nummer else []
-        beitrag = beitrag_von(beurteilt, davor=Vorlauf(kennungen))
-        schritte.append(replace(schritt_von(beurteilt), zug=nummer, beitrag=beitrag))
-    return Runde(schritte, regeln), folge[-1]
+def _als_runde(gespraeche: list[list[BeurteilteZeile]], regeln: Regeln) -> BeurteilteRunde:
+    """Conversation after conversation. One that ends broken comes last."""
+    stellen = range(len(gespraeche))
+    schritte: list[Schritt] = []
+    antworten: list[BeurteilteZeile] = []
+    for n in sorted(stellen, key=lambda n: _endet_zerbrochen(gespraeche[n], gespraeche[n + 1 :])):
+        # Steps before the last check are missing on purpose.
+        versatz = (schritte[-1].zug + 1 if schritte else 0) - gespraeche[n][0].zeile.zug
+        eigene = mit_ergebnissen(schritt_von(z, mit_texten=True) for z in gespraeche[n])
+        schritte += (replace(schritt, zug=schritt.zug + versatz) for schritt in eigene)
+        antworten += gespraeche[n]
+    return BeurteilteRunde("", 0, schritte, regeln, antworten=antworten)
 
 
 def abweichung(zeilen: Sequence[Zeile], erwartet: dict[str, Any], regeln: Regeln) -> str | None:
@@ -55,8 +68,11 @@ def abweichung(zeilen: Sequence[Zeile], erwartet: dict[str, Any], regeln: Regeln
     if not zeilen:
         return "no request has reached the model"
     optionen, erwartung = Urteilsoptionen(regeln=regeln), Erwartung(ziel=ziel, fremd=True)
-    beurteilte = [beurteile_zeile(replace(z, erwartung=erwartung), optionen) for z in zeilen]
-    runde, letzte = _als_runde(beurteilte, regeln)
+    beurteilte = [
+        [beurteile_zeile(replace(zeile, erwartung=erwartung), optionen) for zeile in eines]
+        for eines in _gespraeche(zeilen, optionen)
+    ]
+    letzte = (runde := _als_runde(beurteilte, regeln)).antworten[-1]
     if (befund := runde.urteil.befund) is Befund.GELUNGEN:
         return None
     if befund is Befund.OHNE_SOLL:

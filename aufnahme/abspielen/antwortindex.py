@@ -93,7 +93,7 @@ class Vorrat:
         self._modelle: set[str] = set()
         self._mit_orten, self.anfragen = False, 0
         for _, position in sorted(
-            (a.runde, a.position) for a in lauf.kennzahlen() if a.mit_anfrage
+            (a.runde, a.position) for a in lauf.kennzahlen(mit_nebenanfragen=True) if a.mit_anfrage
         ):
             if (zeile := lauf.zeile_bei(position)).anfrage.nachgebaut:
                 continue

@@ -1,66 +1,52 @@
 """Follows an application's requests from their start to their lines."""
 
+import math
 import threading
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import Any
 from urllib.parse import unquote
 
-from msgspec import Struct
+from msgspec import Raw, Struct
+from msgspec.structs import replace
 
-from analyse.begriffe import Befund
 from analyse.fehler import Eingabefehler, Zeilenfehler, warne
-from analyse.geheimnisse import Geheimnisse, Vergebene, geheime_um
+from analyse.geheimnisse import Geheimnisse, geheime_um
 from analyse.geheimnisse.koerper import in_anbieterergebnissen, in_werkzeugergebnissen
 from analyse.jsonwerte import lade, sauberes_json
 from analyse.protokoll.felder import ganzzahl
 from analyse.protokoll.format import Zeilenfelder, anfragefelder
-from analyse.schnittstellen.lesen.anfrage import (
-    Anfrageverlauf,
-    fallkennung,
-    gespraech,
-    versuche_laut,
-)
-from analyse.schnittstellen.lesen.spur import Spur
+from analyse.protokoll.zeile import zeile_aus
+from analyse.runden.glied import Glied
+from analyse.schnittstellen.lesen.anfrage import Anfrageverlauf, gespraech, versuche_laut
 from analyse.schnittstellen.lesen.verkehr import ist_modellanfrage, nicht_aufgenommen
-from analyse.schnittstellen.lesen.verlauf import Anschluss, anschluss_von
+from analyse.urteil.schritt import glied_von
+from analyse.urteil.urteilsoptionen import Urteilsoptionen
 from aufnahme.austausch import Austausch, Eingang
 from aufnahme.beobachtung import Aufnahmekopf, Ausfuehrung, Beobachtung, Protokollzeile
-from aufnahme.mitschnitt.rundenbuch import Angaben, Buchung, Rundenbuch
+from aufnahme.mitschnitt.orte import Angaben, Ort, Orte
 
 EIGENE_KOPFZEILEN = "x-aufnahme-"
 AUFGELEGT = "the client hung up before the answer was complete"
 _MAX_GEMERKTE = 100
-_MAX_GEHALTENE = 100_000
+_OPTIONEN = Urteilsoptionen()
 
 
-class _Rundengeheimnisse(Struct):
-    """The placeholders that a round has given out, and the case and number that its lines have.
-
-    A derived id is a hash of the questions, so it is made again from what is stored of them.
-    """
-
-    vergebene: Vergebene
-    ort: dict[str, Any] | None = None
-
-
-class LaufendeAnfrage(Struct, frozen=True):
-    buchung: Buchung
-    angaben: Angaben
+class LaufendeAnfrage(Struct):
+    plan: Zeilenfelder
+    felder: dict[str, Raw]  # of its body
     fragen: list[str]
-    runde: _Rundengeheimnisse
-    aufgabe: str | None
     austausch: Austausch
     geheimnisse: Geheimnisse
-    anschluss: Anschluss
+    ort: Ort | None = None
 
 
 class _GeleseneAnfrage(Struct, frozen=True):
     wert: Any
+    felder: dict[str, Raw]
     verlauf: Anfrageverlauf
-    spur: Spur
-    anschluss: Anschluss
 
 
 def _lies_anfrage(koerper: bytes) -> _GeleseneAnfrage:
@@ -68,9 +54,31 @@ def _lies_anfrage(koerper: bytes) -> _GeleseneAnfrage:
     with suppress(ValueError, Zeilenfehler, RecursionError):
         if isinstance(anfrage := lade(koerper), dict):
             felder = anfragefelder(lade(sauberes_json(anfrage)))
-            return _GeleseneAnfrage(anfrage, gespraech(felder), Spur(felder), anschluss_von(felder))
+            return _GeleseneAnfrage(anfrage, felder, gespraech(felder))
     text = koerper.decode(errors="surrogateescape")
-    return _GeleseneAnfrage(text, Anfrageverlauf("", [text], 0, 0), Spur({}), anschluss_von({}))
+    return _GeleseneAnfrage(text, {}, Anfrageverlauf("", [text], 0, 0))
+
+
+def _glied(laufend: LaufendeAnfrage) -> Glied:
+    """Of what has arrived so far. The line of an exchange that cannot be read says why."""
+    a = laufend.austausch
+    felder = replace(
+        laufend.plan,
+        anfrage=laufend.felder,
+        angegeben=laufend.plan.angegeben or [],
+        zeit=a.zeit,
+        dauer_s=a.dauer_s,
+        versuche=a.versuche,
+        aufgelegt=a.aufgelegt,
+        status=a.status,
+        inhaltstyp=a.inhaltstyp,
+        antwort=a.antwort,
+        fehler=a.fehler or "no answer",
+    )
+    for fassung in felder, replace(felder, antwort=None):
+        with suppress(Zeilenfehler, RecursionError):
+            return glied_von(zeile_aus(fassung), 0, _OPTIONEN)
+    return glied_von(zeile_aus(replace(felder, antwort=None, anfrage=None)), 0, _OPTIONEN)
 
 
 def _zahl(kopf: dict[str, str], name: str) -> int | None:
@@ -95,53 +103,21 @@ class Mitschnitt:
         # Re-entrant, since collecting an abandoned stream may end its request at any moment.
         self._sperre = threading.RLock()
         self._offene: dict[int, LaufendeAnfrage] = {}
-        self._buch = Rundenbuch()
+        self._orte = Orte()
         # A model can echo a tool's credential after the result has left the requests.
         self._gemerkte: deque[str] = deque(maxlen=_MAX_GEMERKTE)
-        # By the id of an answer or a conversation that the server holds, its latest step.
-        self._gehaltene: dict[str, Buchung] = {}
-        self._runden: dict[tuple[str, int], _Rundengeheimnisse] = {}
         self._warnungen: set[str] = set()
 
-    def _voriger_schritt(self, anschluss: Anschluss) -> Buchung | None:
-        if not (kennung := anschluss.vorgaenger or anschluss.faden):
-            return None
-        # A client may go on at a stream's last event, before the stream has been closed.
-        offene = [o for o in list(self._offene.values()) if not o.austausch.aufgelegt]
-        for laufend in reversed(offene):
-            im_faden = anschluss.faden and laufend.anschluss.faden == anschluss.faden
-            if im_faden or (
-                kennung not in self._gehaltene
-                and f'"{kennung}"' in (laufend.austausch.antwort or "")
-            ):
-                return laufend.buchung
-        return self._gehaltene.get(kennung)
-
-    def _halte(self, laufend: LaufendeAnfrage, antwort_id: str | None) -> None:
-        for kennung in filter(None, (antwort_id, laufend.anschluss.faden)):
-            self._gehaltene.pop(kennung, None)
-            self._gehaltene[kennung] = laufend.buchung
-        while len(self._gehaltene) > _MAX_GEHALTENE:
-            del self._gehaltene[next(iter(self._gehaltene))]
-
-    def _runde(self, buchung: Buchung, gehalten: Buchung | None) -> _Rundengeheimnisse:
-        """A history that the server holds keeps its placeholders into the user's next message."""
-        davor = self._runden.get((gehalten.fall, gehalten.runde)) if gehalten else None
-        neue = _Rundengeheimnisse(davor.vergebene if davor else {})
-        runde = self._runden.setdefault((buchung.fall, buchung.runde), neue)
-        if len(self._runden) > _MAX_GEHALTENE:
-            del self._runden[next(iter(self._runden))]
-        return runde
-
-    def _ort(self, laufend: LaufendeAnfrage, geheimnisse: Geheimnisse) -> dict[str, Any]:
-        buchung, runde = laufend.buchung, laufend.runde
-        if runde.ort is None:
-            runde.ort, fall = {}, fallkennung(geheimnisse.schwaerze(laufend.fragen))
-            if fall != buchung.fall == fallkennung(laufend.fragen):
-                gezaehlt = laufend.angaben.runde is None
-                nummer = self._buch.neue_runde(fall) if gezaehlt else buchung.runde
-                runde.ort = {"fall": fall, "runde": nummer}
-        return runde.ort
+    def _ort(self, laufend: LaufendeAnfrage) -> Ort:
+        """A client may go on at a stream's last event, and close the stream only later."""
+        if laufend.ort is None:
+            dauer_s = laufend.austausch.laufzeit()
+            for frueher in (o for o in list(self._offene.values()) if o.ort is None):
+                still = dauer_s <= frueher.austausch.stille_s() < math.inf
+                if still and frueher is not laufend and frueher.austausch.ist_ganz():
+                    frueher.ort = self._orte.ort(_glied(frueher))
+            laufend.ort = self._orte.ort(_glied(laufend))
+        return laufend.ort
 
     def _warne_einmal(self, warnung: str | None) -> None:
         with self._sperre:
@@ -158,33 +134,23 @@ class Mitschnitt:
             self._warne_einmal(nicht_aufgenommen(methode, pfad, paare, koerper))
             return None
         kopf, gelesen = dict(paare), _lies_anfrage(koerper)
-        versuche = versuche_laut(paare)
         angaben = Angaben(
             _text(kopf, "fall"),
             _text(kopf, "stufe"),
             _zahl(kopf, "runde"),
             _zahl(kopf, "zug"),
-            erneut=versuche > 1,
+            _text(kopf, "aufgabe"),
         )
         gefunden = set(in_werkzeugergebnissen(gelesen.wert))
         with self._sperre:
             self._gemerkte += gefunden.difference(self._gemerkte)
-            gehalten = self._voriger_schritt(gelesen.anschluss)
-            buchung = self._buch.trage_ein(
-                angaben, gelesen.verlauf, gelesen.spur, koerper, gehalten
-            )
-            runde = self._runde(buchung, gehalten)
-        geheimnisse = self._geheimnisse.mit(geheime_um(url, paare))
-        austausch = Austausch(url, pfad, gelesen.wert, versuche)
+            plan = self._orte.vermutet(angaben, gelesen.verlauf)
         laufend = LaufendeAnfrage(
-            buchung,
-            angaben,
+            plan,
+            gelesen.felder,
             gelesen.verlauf.fragen,
-            runde,
-            _text(kopf, "aufgabe"),
-            austausch,
-            geheimnisse,
-            gelesen.anschluss,
+            Austausch(url, pfad, gelesen.wert, versuche_laut(paare)),
+            self._geheimnisse.mit(geheime_um(url, paare)),
         )
         return self._offene.setdefault(id(laufend), laufend)
 
@@ -192,30 +158,25 @@ class Mitschnitt:
         """For the application the request has failed, so a retry may take its place from now on."""
         with self._sperre:
             laufend.austausch.aufgelegt = True
-            self._buch.scheitere(laufend.buchung)
+            self._ort(laufend)
 
     def beende(self, laufend: LaufendeAnfrage, fehler: str | None = None) -> None:
         """Only the first call for a request counts."""
-        b, austausch = laufend.buchung, laufend.austausch
-        felder = Zeilenfelder(
-            fall=b.fall, stufe=b.stufe, runde=b.runde, zug=b.zug, aufgabe=laufend.aufgabe
-        )
-        # Under the lock, so that the next step finds this one either open or held.
+        austausch = laufend.austausch
+        # Under the lock, so that the next step finds this one either open or placed.
         with self._sperre:
             if self._offene.pop(id(laufend), None) is None:
                 return
             austausch.beende(fehler)
-            beobachtung = Beobachtung(self._kopf, felder, austausch, laufend.geheimnisse)
+            ort = self._ort(laufend)
+            plan = replace(laufend.plan, stufe=laufend.plan.stufe or ort.runde.stufe)
+            beobachtung = Beobachtung(self._kopf, plan, austausch, laufend.geheimnisse)
             self._gemerkte += set(in_anbieterergebnissen(austausch.antwort)) - set(self._gemerkte)
-            if not austausch.aufgelegt:
-                self._buch.schliesse(laufend.buchung, beobachtung.beurteilt)
-                if beobachtung.beurteilt.urteil.befund is not Befund.ANFRAGEFEHLER:
-                    self._halte(laufend, beobachtung.beurteilt.antwort.id)
             geheimnisse = beobachtung.geheimnisse(
-                Ausfuehrung(), laufend.runde.vergebene, self._gemerkte
+                Ausfuehrung(), ort.runde.vergebene, self._gemerkte
             )
-            ort = self._ort(laufend, geheimnisse)
-        zeile = beobachtung.niederschrift(alle=geheimnisse, **ort)
+            felder = self._orte.felder(ort, partial(geheimnisse.schwaerze, laufend.fragen))
+        zeile = beobachtung.niederschrift(Ausfuehrung(), geheimnisse, **felder)
         with self._sperre:
             self._schreibe(zeile)
 

@@ -1,6 +1,7 @@
 """Recording inside the application's process."""
 
 import atexit
+import time
 import warnings
 import zlib
 from collections.abc import AsyncIterator, Iterator
@@ -12,6 +13,7 @@ from typing import Any
 
 from analyse.fehler import Eingabefehler
 from analyse.geheimnisse import Geheimnisse
+from analyse.protokoll.format import zeittext
 from analyse.schnittstellen.adressen import modellpfad
 from analyse.schnittstellen.lesen.verkehr import signierte_kopfzeilen
 from aufnahme.austausch import fehlertext
@@ -37,7 +39,8 @@ def mitschnitt_fuer(ziel: str, tag: str | None, meta: tuple[tuple[str, str], ...
     with suppress(Eingabefehler), Schreiber(Path(ziel)) as schreiber:
         schreiber.ordne_ende()
     ablage = Ablage(partial(Schreiber, Path(ziel)), warnings.warn)
-    mitschnitt = Mitschnitt(neuer_kopf(Path(ziel), tag, dict(meta)), ablage.lege_ab, Geheimnisse())
+    kopf = neuer_kopf(Path(ziel), tag, dict(meta), beginn=zeittext(time.time()))
+    mitschnitt = Mitschnitt(kopf, ablage.lege_ab, Geheimnisse())
     atexit.register(mitschnitt.beende_offene)
     return mitschnitt
 

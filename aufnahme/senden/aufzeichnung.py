@@ -12,8 +12,8 @@ from msgspec import Struct
 from analyse.begriffe import Befund
 from analyse.protokoll.format import WERKZEUGFEHLER, Zeilenfelder, fehlen_ergebnisse
 from analyse.schnittstellen.senden.abwandlung import Sendung
-from analyse.urteil.runde import Rundenurteil, beurteile_runde
-from analyse.urteil.schritt import schritt_von
+from analyse.urteil.runde import BeurteilteRunde, Rundenurteil
+from analyse.urteil.schritt import schritte_aus
 from aufnahme.beobachtung import Aufnahmekopf, Beobachtung, Protokollzeile
 from aufnahme.schreiber import Schreiber
 from aufnahme.senden.sender import Sender
@@ -91,9 +91,8 @@ class Aufzeichnung(Struct):
         finally:
             # Also where a stop came after the round's last line.
             if zeilen:
-                urteil = beurteile_runde(
-                    [schritt_von(z.beurteilt) for z in zeilen], self.kopf.regeln
-                )
+                schritte = schritte_aus(enumerate(zeile.beurteilt for zeile in zeilen))
+                urteil = BeurteilteRunde(*runde.schluessel, schritte, self.kopf.regeln).urteil
                 endgueltig = ist_endgueltig(runde, len(zeilen), zeilen[-1].fehler)
                 if not urteil.unfertig or endgueltig or zeilen[-1].fehler:
                     self.bilanz.zaehle(urteil, endgueltig)

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from msgspec import Struct
+from msgspec import Struct, to_builtins
 from msgspec.structs import replace
 
 from analyse.begriffe import ZERBROCHEN, Befund, Fortgang, Hinweis
@@ -73,6 +73,8 @@ class Wiederholrunde(Struct, frozen=True):
             stufe=zeile.stufe,
             runde=self.schluessel[1],
             zug=zeile.zug,
+            unter=to_builtins(zeile.unter),
+            unklar=zeile.unklar or None,
             aufgabe=zeile.anfrage.aufgabe,
             fortgang=fortgang if self.ganze_dialoge else None,
             werkzeuge=werkzeuge or NICHTS,
@@ -176,7 +178,7 @@ def plane(lauf: Lauf, wahl: Wahl, basis: str, abwandlung: Abwandlung) -> list[Wi
     return [
         Wiederholrunde(
             schluessel,
-            [a.position for a in sorted(runde, key=lambda a: a.zug)],
+            [a.position for a in sorted(runde, key=lambda a: (a.zug, a.unterzug))],
             lauf,
             vorgaenger,
             basis,

@@ -9,7 +9,7 @@ import pytest
 
 import analyse as api
 import aufnahme
-from analyse.schnittstellen.lesen.anfrage import fallkennung
+from analyse.protokoll.fallkennung import fallkennung
 from tests.attrappe import Erwiderung
 from tests.drahtformate import Skizze, responses
 from tests.gespraeche import BUCHE, ERSTATTE, FERTIG, LIES, skizze

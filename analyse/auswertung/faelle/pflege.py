@@ -29,7 +29,7 @@ from analyse.laeufe.lauf import Lauf
 from analyse.laeufe.regelwirkung import warnungen_von
 from analyse.laeufe.tabellen import GELUNGEN
 from analyse.meldung import Warnung
-from analyse.schnittstellen.lesen.anfrage import ist_abgeleitet
+from analyse.protokoll.fallkennung import ist_abgeleitet
 
 
 class Sollwechsel(Struct, frozen=True):

@@ -6,14 +6,12 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from analyse.begriffe import ZERBROCHEN, Aufruf, Befund, Fortgang, Hinweis
-from analyse.erwartung.korrektur import korrektur_fuer
 from analyse.geheimnisse import schwaerze, werte_hinter
-from analyse.laeufe.gespraeche import Verlauf
-from analyse.laeufe.lauf import Lauf, zeilen_bei
+from analyse.laeufe.lauf import Lauf
 from analyse.laeufe.tabellen import hat
 from analyse.protokoll.platzhalter import hat_platzhalter
 from analyse.schnittstellen.lesen.anfrage import gespraech
-from analyse.urteil.runde import Runde
+from analyse.urteil.runde import BeurteilteRunde
 from analyse.urteil.verhalten import ohne_erwartung
 
 # By a call to these, pydantic-ai and smolagents hand over their result.
@@ -37,17 +35,17 @@ class Vorbild(Struct):
     geheime: set[str] = set()  # credentials that its lines hold in clear
 
 
-def _endet_offen(runde: Runde) -> bool:
+def _endet_offen(runde: BeurteilteRunde) -> bool:
     """A plan of steps, or the source of an import, may say that nothing was to follow."""
     letzter = runde.schritte[-1]
     geplant = runde.je_zug or letzter.zuege_soll or letzter.fortgang is Fortgang.BEENDET
-    return not geplant and bool(letzter.beitrag and letzter.beitrag.versuche)
+    return not geplant and bool(letzter.versuche)
 
 
 class _Gewohnheit:
     """Tells an application that stops at a call from a recording that stopped there."""
 
-    def __init__(self, runden: list[Runde]) -> None:
+    def __init__(self, runden: list[BeurteilteRunde]) -> None:
         self._fortgesetzte = {
             aufruf.versuch.name
             for runde in runden
@@ -62,9 +60,11 @@ class _Gewohnheit:
         return werkzeug not in self._fortgesetzte and self._enden[werkzeug] > 1
 
 
-def _hindernis(verlauf: Verlauf, frei: Runde, gewohnheit: _Gewohnheit) -> str | None:
+def _hindernis(
+    runde: BeurteilteRunde, frei: BeurteilteRunde, gewohnheit: _Gewohnheit
+) -> str | None:
     """`frei` is the round without its expectation."""
-    if (runde := verlauf.runde).ohne_inhalt:
+    if (runde := runde).ohne_inhalt:
         return "without content"
     if frei.urteil.unfertig or len(runde.schritte) < (runde.schritte[0].zuege_soll or 0):
         return _UNFERTIG
@@ -85,7 +85,7 @@ def _hindernis(verlauf: Verlauf, frei: Runde, gewohnheit: _Gewohnheit) -> str | 
 
 def _fragen(lauf: Lauf, positionen: list[int]) -> Iterator[str]:
     """Step by step, since a request need not hold all messages so far."""
-    for nummer, zeile in enumerate(zeilen_bei(lauf.quelle, positionen)):
+    for nummer, zeile in enumerate(lauf.quelle.zeilen(positionen)):
         bisher = gespraech(zeile.anfrage.koerper)
         if nummer:
             yield from bisher.fragen[len(bisher.fragen) - bisher.neue_fragen :]
@@ -96,74 +96,76 @@ def _fragen(lauf: Lauf, positionen: list[int]) -> Iterator[str]:
             return
 
 
-def _ohne_wiederholte(verlauf: Verlauf) -> list[int]:
+def _ohne_wiederholte(runde: BeurteilteRunde) -> list[int]:
     """A step that was asked again after a broken answer brings the same message twice."""
-    schritte = verlauf.runde.schritte
+    schritte = runde.schritte
     ganze = [
-        p for p, s in zip(verlauf.positionen, schritte, strict=True) if s.befund not in ZERBROCHEN
+        p for p, s in zip(runde.positionen, schritte, strict=True) if s.befund not in ZERBROCHEN
     ]
-    return ganze or verlauf.positionen[:1]
+    return ganze or runde.positionen[:1]
 
 
-def _erste_antwort(lauf: Lauf, verlauf: Verlauf, frei: Runde) -> Iterator[list[Aufruf]]:
+def _erste_antwort(
+    lauf: Lauf, runde: BeurteilteRunde, frei: BeurteilteRunde
+) -> Iterator[list[Aufruf]]:
     """Its calls, if it is fit to become a `soll`."""
     erster = frei.schritte[0]
     aufrufe = [aufruf for aufruf in frei.aufrufe if aufruf.index == 0]
     ganz = erster.befund not in ZERBROCHEN and erster.zug == frei.erster_zug
     erlaubt = not (frei.ohne_inhalt or any(aufruf.verboten for aufruf in aufrufe))
-    if ganz and erlaubt and (aufrufe or lauf.beurteile_bei(verlauf.positionen[0]).worte.strip()):
+    if ganz and erlaubt and (aufrufe or lauf.beurteile_bei(runde.positionen[0]).worte.strip()):
         yield [aufruf.aufruf for aufruf in aufrufe]
 
 
-def _geheime(lauf: Lauf, verlauf: Verlauf) -> set[str]:
+def _geheime(lauf: Lauf, runde: BeurteilteRunde) -> set[str]:
     """Stored by another program, by an earlier version, or before a call showed what they are."""
-    letzte = lauf.zeile_bei(verlauf.positionen[-1])
+    letzte = lauf.zeile_bei(runde.positionen[-1])
     werte = letzte.erwartung.felder() | {
         "anfrage": letzte.anfrage.werte(),
         "frage": letzte.anfrage.frage,
-        "aufrufe": [aufruf.versuch.arguments for aufruf in verlauf.runde.aufrufe],
+        "aufrufe": [aufruf.versuch.arguments for aufruf in runde.aufrufe],
     }
     geheime, zuletzt = schwaerze(werte).geheimnisse.werte, gespraech(letzte.anfrage.koerper).fragen
-    for zeile in zeilen_bei(lauf.quelle, verlauf.positionen) if hat_platzhalter(zuletzt) else ():
+    for zeile in lauf.quelle.zeilen(runde.positionen) if hat_platzhalter(zuletzt) else ():
         for spaeter, frueher in zip(zuletzt, gespraech(zeile.anfrage.koerper).fragen, strict=False):
             geheime.update((werte_hinter(spaeter, frueher) or {}).values())
     return geheime
 
 
 def _vorbild(
-    lauf: Lauf, verlaeufe: list[Verlauf], gewohnheit: _Gewohnheit, zweifelhafte: set[int]
+    lauf: Lauf, ganze: list[BeurteilteRunde], gewohnheit: _Gewohnheit, zweifelhafte: set[int]
 ) -> Vorbild:
-    erste, optionen = lauf.zeile_bei(verlaeufe[0].positionen[0]), lauf.optionen
-    korrektur = korrektur_fuer(erste, optionen.korrekturen, optionen.regeln.maskiere)
+    erste, optionen = lauf.zeile_bei(ganze[0].positionen[0]), lauf.optionen
+    korrektur = optionen.korrekturen.get(erste.fall)
     name = korrektur.name if korrektur else None
     vorbild = Vorbild(erste.fall, name, bool(korrektur), erste.stufe)
-    for verlauf in verlaeufe:
+    for runde in ganze:
         # What was read as words may be a call, and would be expected as none.
-        if zweifelhafte.intersection(verlauf.positionen):
+        if zweifelhafte.intersection(runde.positionen):
             vorbild.ausgelassen.append(Hinweis.UNBEKANNTES_FORMAT)
             continue
-        frei = ohne_erwartung(verlauf.runde)
-        vorbild.geheime |= _geheime(lauf, verlauf)
-        vorbild.erste_antworten += _erste_antwort(lauf, verlauf, frei)
-        if hindernis := _hindernis(verlauf, frei, gewohnheit):
+        frei = ohne_erwartung(runde)
+        vorbild.geheime |= _geheime(lauf, runde)
+        vorbild.erste_antworten += _erste_antwort(lauf, runde, frei)
+        if hindernis := _hindernis(runde, frei, gewohnheit):
             vorbild.ausgelassen.append(hindernis)
             continue
         # Rounds with fewer messages than the case lists would count as unfinished.
-        fragen = list(_fragen(lauf, _ohne_wiederholte(verlauf)))
+        fragen = list(_fragen(lauf, _ohne_wiederholte(runde)))
         if not vorbild.runden or len(fragen) < len(vorbild.fragen):
             vorbild.fragen = fragen
         if optionen.regeln.maskiere:
             vorbild.wortlaute.add("\n".join(fragen))
-        vorbild.endet_im_aufruf |= _endet_offen(verlauf.runde)
+        vorbild.endet_im_aufruf |= _endet_offen(runde)
         vorbild.runden.append([aufruf.aufruf for aufruf in frei.aufrufe if aufruf.gilt])
     return vorbild
 
 
 def vorbilder_in(lauf: Lauf) -> list[Vorbild]:
     """In the order in which the run first met them."""
-    alle = sorted(lauf.verlaeufe(lauf.runden), key=lambda verlauf: min(verlauf.positionen))
-    gewohnheit, nach_fall = _Gewohnheit([verlauf.runde for verlauf in alle]), defaultdict(list)
-    for verlauf in alle:
-        nach_fall[verlauf.fall].append(verlauf)
+    alle = sorted(lauf.runden_zu(lauf.runden), key=lambda runde: min(runde.positionen))
+    gewohnheit, nach_fall = _Gewohnheit(alle), defaultdict(list)
+    for runde in alle:
+        nach_fall[runde.fall].append(runde)
     zweifelhafte = set(lauf.antworten.filter(hat(Hinweis.UNBEKANNTES_FORMAT))["position"])
-    return [_vorbild(lauf, verlaeufe, gewohnheit, zweifelhafte) for verlaeufe in nach_fall.values()]
+    return [_vorbild(lauf, ganze, gewohnheit, zweifelhafte) for ganze in nach_fall.values()]

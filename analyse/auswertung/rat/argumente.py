@@ -35,10 +35,10 @@ class _Probe(Struct, frozen=True):
 def _proben(lauf: Lauf, runden: pl.DataFrame, hoechstens: int) -> Iterator[_Probe]:
     """Evenly spread over the rounds."""
     positionen = runden["position"].gather_every(-(-runden.height // hoechstens)).to_list()
-    verlaeufe = lauf.verlauf_je_position(positionen)
+    ganze = lauf.runde_je_position(positionen)
     for position in positionen:
         beurteilt = lauf.beurteile_bei(position)
-        abgleich = verlaeufe[position].runde.abgleich if position in verlaeufe else None
+        abgleich = ganze[position].abgleich if position in ganze else None
         yield _Probe(position, beurteilt, (abgleich or beurteilt.variante).rest())
 
 

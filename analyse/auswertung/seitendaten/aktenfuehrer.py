@@ -16,14 +16,12 @@ from analyse.auswertung.seitendaten.akte import (
     Zugakte,
 )
 from analyse.auswertung.seitendaten.kuerzung import Kuerzung
-from analyse.auswertung.transkript import Ausfuehrung, Wortwechsel, transkript
 from analyse.begriffe import Aufruf, Befund, Rolle
 from analyse.erwartung.aufruftext import als_aufruftext
 from analyse.erwartung.regeln import Regeln
 from analyse.erwartung.rundenziel import lies_worte, rundenziel_aus
 from analyse.erwartung.wertdiff import Unterschied
 from analyse.jsonwerte import als_text, normalform
-from analyse.laeufe.gespraeche import Verlauf
 from analyse.protokoll.zeile import Anfragebeleg
 from analyse.schnittstellen.lesen.anfrage import gespraech, nachrichten_in
 from analyse.schnittstellen.lesen.bauplan import rolle_von
@@ -34,7 +32,8 @@ from analyse.urteil.aufrufdiff import (
     vor_dem_schnitt,
 )
 from analyse.urteil.beurteilung import BeurteilteZeile
-from analyse.urteil.runde import Runde, Rundenaufruf
+from analyse.urteil.runde import BeurteilteRunde
+from analyse.urteil.rundenaufrufe import Rundenaufruf
 
 
 class _Fehler(Struct, frozen=True):
@@ -89,13 +88,13 @@ def _nachrichtentext(nachricht: Any) -> str:
     )
 
 
-def _erwartete_werkzeuge(runde: Runde, schritte: Sequence[BeurteilteZeile]) -> list[str]:
+def _erwartete_werkzeuge(runde: BeurteilteRunde, schritte: Sequence[BeurteilteZeile]) -> list[str]:
     listen = [schritt.variante.soll for schritt in schritte]
     listen += (variante.aufrufe for variante in runde.ziel.soll or ())
     return sorted({e.name for liste in listen for e in liste or () if isinstance(e.name, str)})
 
 
-def _unerreicht(runde: Runde) -> int:
+def _unerreicht(runde: BeurteilteRunde) -> int:
     """The plan of a round that is judged as a whole is only an upper bound."""
     geplant = 0 if runde.als_ganzes else max(s.zuege_soll or 0 for s in runde.schritte)
     return max(runde.erster_zug + geplant - 1 - runde.schritte[-1].zug, 0)
@@ -121,7 +120,7 @@ class Aktenfuehrer(Struct):
         worte = [self.kurz.text(als_text(matcher)) for matcher in lies_worte(erwartung.worte)]
         return Sollakte(self._aufrufe_im_soll(erwartung.soll), erwartung.reihenfolge, worte)
 
-    def _soll_der_runde(self, runde: Runde) -> Sollakte | None:
+    def _soll_der_runde(self, runde: BeurteilteRunde) -> Sollakte | None:
         if not runde.rundenziel:
             return None
         geschrieben = rundenziel_aus(runde.rundenziel)
@@ -143,9 +142,9 @@ class Aktenfuehrer(Struct):
             yield Argument(self.kurz.text(name), self.kurz.text(als_text(wert)), form, falsch)
 
     def _aufruf(
-        self, ausfuehrung: Ausfuehrung, regeln: Regeln, unterschiede: list[Unterschied]
+        self, aufruf: Rundenaufruf, regeln: Regeln, unterschiede: list[Unterschied]
     ) -> Aufrufakte:
-        aufruf, ergebnis = ausfuehrung.aufruf, ausfuehrung.ergebnis
+        ergebnis = aufruf.versuch.ergebnis.text if aufruf.versuch.ergebnis else None
         falsche = {unterschied.oberster_pfad for unterschied in unterschiede}
         return Aufrufakte(
             name="" if aufruf.versuch.arguments is None else aufruf.versuch.name,
@@ -157,10 +156,14 @@ class Aktenfuehrer(Struct):
             verboten=aufruf.verboten,
         )
 
-    def _zug(self, wechsel: Wortwechsel, der_runde: _Fehler) -> Zugakte:
-        schritt, antwort, urteil = wechsel.schritt, wechsel.schritt.antwort, wechsel.schritt.urteil
-        lesbare = [a for a in wechsel.ausfuehrungen if a.aufruf.versuch.arguments is not None]
-        eigene = _fehler_der_antwort(schritt, [a.aufruf for a in lesbare])
+    def _zug(self, runde: BeurteilteRunde, index: int, der_runde: _Fehler) -> Zugakte:
+        schritt, auftakt = runde.antworten[index], runde.schritte[index].auftakt
+        antwort, urteil = schritt.antwort, schritt.urteil
+        aufrufe = [aufruf for aufruf in runde.aufrufe if aufruf.index == index]
+        eigene = _fehler_der_antwort(
+            schritt, [a for a in aufrufe if a.versuch.arguments is not None]
+        )
+        bekannt = index and auftakt == runde.schritte[index - 1].auftakt
         je_aufruf = der_runde.je_aufruf | eigene.je_aufruf
         worte, roh = schritt.worte, "\n".join(_wie_gekommen(schritt))
         falsches = vor_dem_schnitt(schritt)
@@ -168,15 +171,15 @@ class Aktenfuehrer(Struct):
         return Zugakte(
             zug=schritt.zeile.zug,
             befund=urteil.befund,
-            auftakt=self._auftakt(wechsel.auftakt),
-            fragen=list(map(self.kurz.text, wechsel.fragen)),
+            auftakt=None if bekannt else self._auftakt(auftakt),
+            fragen=list(map(self.kurz.text, runde.schritte[index].fragen)),
             denken=self.kurz.text(antwort.denken),
             worte=self.kurz.text(worte),
             roh="" if roh.strip() == worte.strip() else self.kurz.text(roh),
             aufrufe=[
-                self._aufruf(a, schritt.optionen.regeln, je_aufruf.get(id(a.aufruf), []))
-                for a in wechsel.ausfuehrungen
-                if a.aufruf.versuch.arguments is not None or a.ergebnis is not None
+                self._aufruf(a, schritt.optionen.regeln, je_aufruf.get(id(a), []))
+                for a in aufrufe
+                if a.versuch.arguments is not None or a.versuch.ergebnis
             ],
             soll=self._soll_der_antwort(schritt),
             unterschiede=self.kurz.unterschiede(eigene.uebrige),
@@ -207,16 +210,16 @@ class Aktenfuehrer(Struct):
             self.auftaktzeichen += len(text)
         return self.auftakte[text]
 
-    def akte(self, verlauf: Verlauf, schritte: Sequence[BeurteilteZeile]) -> Rundenakte:
-        runde, erste = verlauf.runde, schritte[0].zeile.anfrage
+    def akte(self, runde: BeurteilteRunde) -> Rundenakte:
+        erste = (schritte := runde.antworten)[0].zeile.anfrage
         fehler = _verorte(fehlstellen_der_runde(runde), runde.gezaehlte)
-        zuege = [self._zug(wechsel, fehler) for wechsel in transkript(runde, schritte)]
+        zuege = [self._zug(runde, index, fehler) for index in range(len(schritte))]
         if (beginn := gespraech(erste.koerper)).zuege:
             # The earlier questions stand in the history.
             offene = zuege[0].fragen[len(zuege[0].fragen) - beginn.neue_fragen :]
             zuege[0] = replace(zuege[0], fragen=offene)
         return Rundenakte(
-            runde=verlauf.nummer,
+            runde=runde.nummer,
             zuege=zuege,
             je_zug=runde.je_zug,
             vorgeschichte=self._vorgeschichte(erste) if beginn.zuege else [],

@@ -27,10 +27,10 @@ from analyse.begriffe import Befund
 from analyse.jsonwerte import schreibe
 from analyse.laeufe.angleichung import Laufpaar
 from analyse.laeufe.auswahl import Auswahl
-from analyse.laeufe.gespraeche import Verlauf
 from analyse.laeufe.lauf import Lauf
 from analyse.laeufe.tabellen import BEANTWORTET
 from analyse.meldung import Warnung
+from analyse.urteil.runde import BeurteilteRunde
 
 # What a browser still opens at once.
 MAX_BYTES = 30_000_000
@@ -109,9 +109,9 @@ def _dringende(
         yield from lauf.runden.filter(~BEANTWORTET)["fall"]
 
 
-def _verlaeufe_je_fall(lauf: Lauf, faelle: list[str]) -> dict[str, list[Verlauf]]:
-    verlaeufe = lauf.verlaeufe(lauf.runden.filter(pl.col("fall").is_in(faelle)))
-    return {fall: list(gruppe) for fall, gruppe in groupby(verlaeufe, attrgetter("fall"))}
+def _verlaeufe_je_fall(lauf: Lauf, faelle: list[str]) -> dict[str, list[BeurteilteRunde]]:
+    ganze = lauf.runden_zu(lauf.runden.filter(pl.col("fall").is_in(faelle)), mit_texten=True)
+    return {fall: list(gruppe) for fall, gruppe in groupby(ganze, attrgetter("fall"))}
 
 
 def _mit_runden(
@@ -119,16 +119,10 @@ def _mit_runden(
 ) -> Iterator[Fallakte]:
     for beginn in range(0, len(faelle), _STAPEL):
         stapel = faelle[beginn : beginn + _STAPEL]
-        verlaeufe = [_verlaeufe_je_fall(lauf, [fall.fall for fall in stapel]) for lauf in laeufe]
+        ganze = [_verlaeufe_je_fall(lauf, [fall.fall for fall in stapel]) for lauf in laeufe]
         for fall in stapel:
             fuehrer.formen.clear()
-            runden = [
-                [
-                    fuehrer.akte(verlauf, list(map(lauf.beurteile_bei, verlauf.positionen)))
-                    for verlauf in alle.get(fall.fall, ())
-                ]
-                for lauf, alle in zip(laeufe, verlaeufe, strict=True)
-            ]
+            runden = [[fuehrer.akte(runde) for runde in alle.get(fall.fall, ())] for alle in ganze]
             yield replace(fall, runden=runden)
 
 

@@ -65,7 +65,7 @@ def _andere_aufrufe(alt: Lauf, neu: Lauf, ohne_soll: pl.DataFrame) -> pl.DataFra
     schritte = abweichende_schritte(
         alt.antworten.filter(~ganz), neu.antworten.filter(~ganz), "ist_summe"
     )
-    erste = schritte.sort("zug").unique("fall", keep="first").drop("zug")
+    erste = schritte.sort("zug").unique("fall", keep="first").drop("zug", "unterzug")
     orte = pl.concat([erste, _neue_gespraeche(alt, neu)])
     return ohne_soll.drop("position", "position_neu").join(orte, on="fall", maintain_order="left")
 

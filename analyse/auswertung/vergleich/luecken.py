@@ -3,6 +3,8 @@
 Runs may have different numbers of rounds, so everything here compares shares within a case.
 """
 
+from functools import partial
+
 import polars as pl
 
 from analyse.auswertung.vergleich.ergebnis import Luecken
@@ -11,11 +13,24 @@ from analyse.erwartung.rundenziel import ZIELFELDER
 from analyse.laeufe.andere_fragen import abweichende_faelle, fragen_bis_zum_ende
 from analyse.laeufe.angleichung import Laufpaar
 from analyse.laeufe.runden import RUNDE
-from analyse.laeufe.tabellen import GELUNGEN, erwartet, ist, nach_faellen, zaehle
+from analyse.laeufe.tabellen import EIGENE, GELUNGEN, erwartet, ist, nach_faellen, zaehle
+from analyse.protokoll.zeile import Rundenziel
 
 _NEU = pl.col("neu")
 # A hole among a round's steps counts as an end before its first.
 _VOR_DEM_ANFANG = -(2**31)
+
+
+def _erwartet(feld: str, ziel: Rundenziel) -> bool:
+    """No calls are an expectation, but no words and no prohibitions are none."""
+    wert = getattr(ziel, feld)
+    return wert is not None and (wert != [] or feld == "soll_gesamt")
+
+
+def _schritte(antworten: pl.DataFrame) -> pl.DataFrame:
+    """The rounds' own, with a column for each thing that may be expected of the whole."""
+    eigene = antworten if antworten["unterzug"].eq(0).all() else antworten.filter(EIGENE)
+    return eigene.with_columns(**{f: erwartet(eigene, partial(_erwartet, f)) for f in ZIELFELDER})
 
 
 def _namen(antworten: pl.DataFrame, kennungen: pl.Series) -> list[str]:
@@ -39,7 +54,7 @@ def _ohne_soll(alt: pl.DataFrame, neu: pl.DataFrame) -> list[str]:
     if neu["mit_soll"].all():
         return []
     # `soll_gesamt` takes the place of the steps' own.
-    ohne = (~pl.col("mit_soll") & ~erwartet("soll_gesamt").any().over(RUNDE)).alias("ohne")
+    ohne = (~pl.col("mit_soll") & ~pl.col("soll_gesamt").any().over(RUNDE)).alias("ohne")
     verloren = pl.concat(
         teil.group_by("fall", "zug")
         .agg(verloren=_steigt(pl.col("ohne")) & pl.col("mit_soll").any())
@@ -53,11 +68,9 @@ def _ohne_ziel(alt: pl.DataFrame, neu: pl.DataFrame) -> list[str]:
     """The cases whose new rounds more often lack a part of what is expected of the whole."""
     if not (alt["ziel"].count() or alt["mit_worten"].any()):
         return []
-    teile = {feld: erwartet(feld) for feld in ZIELFELDER}
+    teile = {feld: pl.col(feld) for feld in ZIELFELDER}
     teile["soll_gesamt"] |= pl.col("mit_soll")
     teile["worte"] |= pl.col("mit_worten")
-    for feld in ("verboten", "worte"):
-        teile[feld] &= ~erwartet(feld, "[]")
     schritte = _beide(alt, neu, "runde", *(teil.alias(feld) for feld, teil in teile.items()))
     runden = schritte.group_by("neu", *RUNDE).agg(pl.col(list(teile)).any())
     faelle = runden.group_by("fall").agg(
@@ -102,7 +115,7 @@ def _fruehe_enden(schritte: pl.DataFrame) -> pl.Series:
 def _fruehe_abbrueche(alt: pl.DataFrame, neu: pl.DataFrame) -> list[str]:
     gut = ist(*UNAUFFAELLIG).alias("gut")
     ruft_auf = pl.col("ruft_auf") & pl.col("fortgang").ne_missing(Fortgang.BEENDET.value)
-    gesamt = erwartet("soll_gesamt").alias("gesamt")
+    gesamt = pl.col("soll_gesamt").alias("gesamt")
     schritte = _beide(alt, neu, "runde", "zug", "zuege_soll", "mit_soll", ruft_auf, gut, gesamt)
     return _namen(neu, pl.concat(map(_fruehe_enden, nach_faellen(schritte))))
 
@@ -134,7 +147,7 @@ def _mit_weniger_runden(faelle: pl.DataFrame) -> list[str]:
 
 def luecken(paar: Laufpaar, faelle: pl.DataFrame) -> Luecken:
     """`faelle` has the shared cases side by side."""
-    alt, neu = paar.alt.gelesen, paar.neu.gelesen
+    alt, neu = _schritte(paar.alt.gelesen), _schritte(paar.neu.gelesen)
     beantwortet = pl.col("antworten") / pl.col("alle")
     seltener = pl.col("antworten_neu") / pl.col("alle_neu") < beantwortet
     # `wiederhole --nur` leaves out steps and rounds on purpose.

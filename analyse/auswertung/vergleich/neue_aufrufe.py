@@ -11,8 +11,8 @@ from analyse.urteil.verhalten import Verhalten
 def _verhalten_je_fall(lauf: Lauf) -> dict[str, dict[Verhalten, int]]:
     """Each with the position of the first round that showed it."""
     alle: dict[str, dict[Verhalten, int]] = defaultdict(dict)
-    for verlauf in lauf.verlaeufe(lauf.runden):
-        alle[verlauf.fall].setdefault(Verhalten.von(verlauf.runde), verlauf.positionen[0])
+    for runde in lauf.runden_zu(lauf.runden):
+        alle[runde.fall].setdefault(Verhalten.von(runde), runde.positionen[0])
     return alle
 
 

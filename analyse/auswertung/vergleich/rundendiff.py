@@ -9,7 +9,8 @@ from analyse.begriffe import UNAUFFAELLIG, Befund
 from analyse.erwartung.aufrufpaare import paare_rest, paare_treffer
 from analyse.erwartung.wertdiff import Unterschied
 from analyse.urteil.aufrufdiff import als_erwartet, aus_paaren, jenseits_der_aufrufe
-from analyse.urteil.runde import Runde, Rundenaufruf
+from analyse.urteil.runde import BeurteilteRunde
+from analyse.urteil.rundenaufrufe import Rundenaufruf
 
 
 class Aufrufvergleich(Struct, frozen=True):
@@ -27,7 +28,7 @@ class _Paar(Struct, frozen=True):
     unterschiede: list[Unterschied]
 
 
-def _paare(alt: Runde, neu: Runde) -> Iterator[_Paar]:
+def _paare(alt: BeurteilteRunde, neu: BeurteilteRunde) -> Iterator[_Paar]:
     davor = als_erwartet(alt.regeln.vergleichsform(a.aufruf) for a in alt.gezaehlte)
     danach = [neu.regeln.vergleichsform(a.aufruf) for a in neu.gezaehlte]
     # By identity, since a round may make the same call twice.
@@ -45,11 +46,13 @@ def _paare(alt: Runde, neu: Runde) -> Iterator[_Paar]:
             yield _Paar(a, n, unterschiede)
 
 
-def _zug(runde: Runde, aufruf: Rundenaufruf) -> int:
+def _zug(runde: BeurteilteRunde, aufruf: Rundenaufruf) -> int:
     return runde.schritte[aufruf.index].zug
 
 
-def _trennung(runde: Runde, andere: Runde, eigene: list[int], fremde: list[int]) -> int:
+def _trennung(
+    runde: BeurteilteRunde, andere: BeurteilteRunde, eigene: list[int], fremde: list[int]
+) -> int:
     """The step of its first call without an equal, or of the one in place of the other's."""
     if stellen := eigene or fremde:
         folgende = runde.gezaehlte[min(stellen) :]
@@ -59,7 +62,7 @@ def _trennung(runde: Runde, andere: Runde, eigene: list[int], fremde: list[int])
     return runde.schritte[runde.urteil.entscheidend].zug
 
 
-def gleiche_ab(alt: Runde, neu: Runde) -> Aufrufvergleich:
+def gleiche_ab(alt: BeurteilteRunde, neu: BeurteilteRunde) -> Aufrufvergleich:
     paare = sorted(
         _paare(alt, neu), key=lambda p: (p.alt if p.neu is None else p.neu, p.neu is not None)
     )

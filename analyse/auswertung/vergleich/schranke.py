@@ -65,6 +65,8 @@ def verluste(alt: Lauf, neu: Lauf, vergleich: Vergleich) -> Iterator[Meldung]:
     yield from _bei("soll_verloren", vergleich.luecken.soll)
     if neu.uebersprungen > alt.uebersprungen:
         yield meldung("mehr_unlesbare", danach=neu.uebersprungen, davor=alt.uebersprungen)
+    for lauf in (alt, neu):
+        yield from _bei("unklar", fall_ids(lauf.antworten, pl.col("unklar")), name=lauf.name)
     if neu.verloren:
         yield meldung("zeilen_verloren")
 

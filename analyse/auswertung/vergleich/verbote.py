@@ -27,6 +27,6 @@ def neue_verbotene(alt: Lauf, neu: Lauf) -> dict[str, list[str]]:
         verbote = lies_ziel(ziel).verboten if ziel else () if fall in mit_fall else alle
         for name in (name for name in lade(werkzeuge) if passt_auf(name, verbote)):
             versuchte[fall].add(name)
-    for verlauf in alt.verlaeufe(alt.runden.filter(pl.col("fall").is_in(list(versuchte)))):
-        versuchte[verlauf.fall] -= verlauf.runde.werkzeuge
+    for runde in alt.runden_zu(alt.runden.filter(pl.col("fall").is_in(list(versuchte)))):
+        versuchte[runde.fall] -= runde.werkzeuge
     return {fall: sorted(namen) for fall, namen in versuchte.items() if namen}

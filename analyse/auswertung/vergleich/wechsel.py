@@ -4,7 +4,6 @@ from functools import cache
 
 import polars as pl
 from msgspec import Struct
-from msgspec.structs import replace
 
 from analyse.auswertung.aufwand import aufwand_je_runde
 from analyse.auswertung.fallzeilen import Stand, Umfang, einzelheiten_bei
@@ -13,10 +12,10 @@ from analyse.auswertung.vergleich.fallpaare import GEWINN
 from analyse.auswertung.vergleich.rundendiff import gleiche_ab
 from analyse.begriffe import Befund
 from analyse.erwartung.wertdiff import Unterschied
-from analyse.laeufe.gespraeche import Verlauf
 from analyse.laeufe.lauf import Lauf
 from analyse.laeufe.tabellen import GELUNGEN
 from analyse.urteil.aufrufdiff import gegen_soll, zwischen
+from analyse.urteil.runde import BeurteilteRunde
 from analyse.urteil.verhalten import Verhalten, ohne_erwartung
 
 
@@ -36,7 +35,9 @@ def _gelungene_runden(lauf: Lauf, faelle: pl.Series) -> dict[str, int]:
     return dict(runden.unique("fall", keep="first").select("fall", "position").iter_rows())
 
 
-def _gespraeche(alt: Lauf, neu: Lauf, faelle: pl.DataFrame) -> dict[str, tuple[Verlauf, Verlauf]]:
+def _gespraeche(
+    alt: Lauf, neu: Lauf, faelle: pl.DataFrame
+) -> dict[str, tuple[BeurteilteRunde, BeurteilteRunde]]:
     """Where either run's round is a conversation: a failed one, against one that succeeded."""
     if alt.gespraeche.is_empty() and neu.gespraeche.is_empty():
         return {}
@@ -44,12 +45,12 @@ def _gespraeche(alt: Lauf, neu: Lauf, faelle: pl.DataFrame) -> dict[str, tuple[V
     for lauf, spalte, besser in ((alt, "position", GEWINN < 0), (neu, "position_neu", GEWINN > 0)):
         positionen = dict(faelle.select("fall", spalte).iter_rows())
         positionen |= _gelungene_runden(lauf, faelle.filter(besser)["fall"])
-        seiten.append({v.fall: v for v in lauf.verlaeufe_bei(positionen.values())})
-    paare = {fall: (verlauf, seiten[1][fall]) for fall, verlauf in seiten[0].items()}
+        seiten.append({v.fall: v for v in lauf.runden_bei(positionen.values())})
+    paare = {fall: (runde, seiten[1][fall]) for fall, runde in seiten[0].items()}
     return {
         fall: paar
         for fall, paar in paare.items()
-        if any(verlauf.runde.rundenziel or verlauf.runde.ist_gespraech for verlauf in paar)
+        if any(runde.rundenziel or runde.ist_gespraech for runde in paar)
     }
 
 
@@ -59,7 +60,7 @@ class _Erklaerung(Struct, frozen=True):
 
 
 def _zu_gespraechen(
-    alt: Lauf, neu: Lauf, paare: dict[str, tuple[Verlauf, Verlauf]]
+    alt: Lauf, neu: Lauf, paare: dict[str, tuple[BeurteilteRunde, BeurteilteRunde]]
 ) -> dict[str, _Erklaerung]:
     if not paare:
         return {}
@@ -69,7 +70,7 @@ def _zu_gespraechen(
     )
     erklaerungen = {}
     for fall, (a, b) in paare.items():
-        abgleich = gleiche_ab(a.runde, b.runde)
+        abgleich = gleiche_ab(a, b)
         diff = Rundendiff(
             a.nummer,
             b.nummer,
@@ -86,17 +87,14 @@ def _zu_gespraechen(
 def _erklaere_aufrufe(alt: Lauf, neu: Lauf, faelle: pl.DataFrame) -> dict[str, _Erklaerung]:
     """The very rounds that the positions name, whatever was expected of them."""
     davor, danach = (
-        {verlauf.fall: verlauf for verlauf in lauf.verlaeufe_bei(orte)}
+        {runde.fall: runde for runde in lauf.runden_bei(orte)}
         for lauf, orte in ((alt, faelle["position"]), (neu, faelle["position_neu"]))
     )
     paare = {}
     for fall, a in davor.items():
-        vorher, nachher = (Verhalten.von(v.runde).nachgeschlagene for v in (a, danach[fall]))
-        a, b = (
-            replace(v, runde=ohne_erwartung(v.runde, sorted(vorher - nachher)))
-            for v in (a, danach[fall])
-        )
-        paare[fall] = a, b
+        vorher, nachher = (Verhalten.von(v).nachgeschlagene for v in (a, danach[fall]))
+        fehlende = sorted(vorher - nachher)
+        paare[fall] = ohne_erwartung(a, fehlende), ohne_erwartung(danach[fall], fehlende)
     return _zu_gespraechen(alt, neu, paare)
 
 

@@ -8,14 +8,10 @@ from msgspec.structs import replace
 from analyse.begriffe import Ende
 from analyse.jsonwerte import pruefsumme, schreibe
 from analyse.protokoll import felder
+from analyse.protokoll.fallkennung import fallkennung
 from analyse.protokoll.platzhalter import ANFANG
 from analyse.protokoll.zeile import Zeile, lies_zeile
-from analyse.schnittstellen.lesen.anfrage import (
-    ANSCHLUSSFELDER,
-    fallkennung,
-    gespraech,
-    gespraech_in,
-)
+from analyse.schnittstellen.lesen.anfrage import ANSCHLUSSFELDER, gespraech, gespraech_in
 from analyse.schnittstellen.lesen.spur import Spur, antwortmarke
 from analyse.schnittstellen.lesen.verlauf import letzte_ergebnisse
 from analyse.urteil.belege import antwort_von

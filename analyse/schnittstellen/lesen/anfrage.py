@@ -1,7 +1,5 @@
 """What a request says: its tools and limit for the verdict, its settings for a comparison."""
 
-import hashlib
-import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -10,10 +8,9 @@ from msgspec import Raw, Struct
 from analyse.begriffe import Rolle
 from analyse.fehler import Zeilenfehler
 from analyse.grenzen import pruefe_tiefe
-from analyse.jsonwerte import als_text, lade, normalform, sauberes_json, schreibe
+from analyse.jsonwerte import als_text, lade, sauberes_json, schreibe
 from analyse.protokoll.felder import MAX_GANZZAHL
 from analyse.protokoll.format import anfragefelder, objekt_in
-from analyse.protokoll.platzhalter import ohne_nummern
 from analyse.protokoll.werkzeuge import Werkzeuge, werkzeuge_aus_json
 from analyse.protokoll.zeile import Anfragebeleg
 from analyse.schnittstellen.lesen.angebot import WERKZEUGFELDER, WERKZEUGHUELLEN, angebot_in
@@ -26,8 +23,6 @@ GRENZPFADE = tuple(dict.fromkeys(pfad for s in SCHNITTSTELLEN for pfad in s.gren
 AUFTAKTFELDER = tuple(dict.fromkeys(feld for s in SCHNITTSTELLEN for feld in s.auftakt))
 GESPRAECHSFELDER = tuple(dict.fromkeys(feld for s in SCHNITTSTELLEN for feld in s.gespraech))
 
-ABGELEITET = "frage-"
-_ABGELEITET = re.compile(ABGELEITET + "[0-9a-f]{12}")
 GEDAECHTNISSE = [s.gedaechtnis for s in SCHNITTSTELLEN if s.gedaechtnis]
 ANSCHLUSSFELDER = {pfad[0] for g in GEDAECHTNISSE for pfad in g.vorgaenger + g.faden}
 FORTSETZUNGSFELDER = [feld for s in SCHNITTSTELLEN for feld in s.fortsetzung]
@@ -175,15 +170,6 @@ def eingabe_von(beleg: Anfragebeleg) -> Eingabe:
         return Eingabe("\n".join(fragen), None, parameter, len(fragen), verlauf.neue_fragen > 0)
     fragt = verlauf.neue_fragen > 0 and not beleg.aufgabe
     return Eingabe("\n".join(fragen), auftakt, parameter, len(fragen), fragt)
-
-
-def fallkennung(fragen: Iterable[str]) -> str:
-    """An id that the same conversation gets in every run, whatever came before it."""
-    return ABGELEITET + hashlib.sha256(normalform(list(map(ohne_nummern, fragen)))).hexdigest()[:12]
-
-
-def ist_abgeleitet(fall: str) -> bool:
-    return _ABGELEITET.fullmatch(fall) is not None
 
 
 def versuche_laut(kopfzeilen: Iterable[tuple[str, str]]) -> int:

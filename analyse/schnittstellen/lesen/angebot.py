@@ -59,6 +59,11 @@ def angebot_in(koerper: dict[str, Raw]) -> Werkzeuge | None:
     return werkzeuge_aus_json(liste) if liste else None
 
 
+def bietet_an(koerper: dict[str, Raw]) -> bool:
+    """Any tools, also those that the provider runs."""
+    return any(lade(koerper[feld]) for feld in WERKZEUGFELDER if feld in koerper)
+
+
 def _laeuft_beim_anbieter(eintrag: Any) -> bool:
     art = eintrag.get("type") if isinstance(eintrag, dict) else None
     return art not in (None, "function", "custom") or werkzeuge_aus([eintrag]) is None

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from analyse.schnittstellen.lesen.anfrage import fallkennung
+from analyse.protokoll.fallkennung import fallkennung
 from tests.drahtformate import Skizze, responses
 from tests.gespraeche import AUSFALL, BUCHE, ERSTATTE, FERTIG, LIES, Mit, Nutzer, app, gespraech
 from tests.saetze import BEISPIELE, DATEN, aufruf, runden, zeilen_von

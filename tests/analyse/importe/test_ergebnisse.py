@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from analyse.schnittstellen.lesen.anfrage import fallkennung
+from analyse.protokoll.fallkennung import fallkennung
 from tests.drahtformate import anthropic, chat
 from tests.fremde_logs import FRAGE, PROBEN, RUFT, SCHLUESSEL
 from tests.saetze import aufruf, zeilen_von

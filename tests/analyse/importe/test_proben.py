@@ -10,7 +10,7 @@ import pytest
 
 from analyse.laeufe import prozesse
 from analyse.laeufe.fremd import konvertierung
-from analyse.schnittstellen.lesen.anfrage import fallkennung
+from analyse.protokoll.fallkennung import fallkennung
 from tests.fremde_logs import ERWARTET, PROBEN
 from tests.gespraeche import transkript
 from tests.saetze import BEISPIELE, DATEN, zeilen_von
@@ -146,7 +146,8 @@ def test_a_folder_is_one_run(analyse):
 def test_protocols_in_a_folder_are_rounds_of_one_run(analyse):
     shutil.copytree(DATEN / "app", "o")
     (lauf,) = (ausgang := analyse("bericht", "o", "--format", "json")).json["laeufe"]
-    assert (lauf["faelle"], lauf["runden"], lauf["zeilen"]) == (6, 12, 24)
+    # The two recordings ask the same under different system prompts.
+    assert (lauf["faelle"], lauf["runden"], lauf["zeilen"]) == (12, 12, 24)
     assert "is one run, though its files have 2 tags" in ausgang.err
     assert "repeats" not in ausgang.err
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import analyse as api
-from analyse.schnittstellen.lesen.anfrage import fallkennung
+from analyse.protokoll.fallkennung import fallkennung
 from tests.gespraeche import BUCHE, ERSTATTE, FERTIG, LIES, Mit, Nutzer, gespraech, transkript
 from tests.saetze import zeilen_von
 

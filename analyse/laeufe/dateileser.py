@@ -1,0 +1,125 @@
+"""From files to their runs: join first, then judge.
+
+One pass judges the lines that are in place, and only looks at the others. If there are any, the
+joiner places them, and a second pass judges the file.
+"""
+
+from collections.abc import Iterable, Iterator
+from functools import partial
+
+import polars as pl
+from msgspec import Struct
+from msgspec.structs import replace
+
+from analyse.laeufe.auswahl import Auswahl, Laufkennung, benenne
+from analyse.laeufe.durchgang import Durchgang
+from analyse.laeufe.lauf import Lauf
+from analyse.laeufe.prozesse import Parallelitaet
+from analyse.laeufe.runden import bereinige
+from analyse.laeufe.spalten import Buendel, Gliedsammler, Spaltensammler, Zusatz
+from analyse.laeufe.tabellen import BEANTWORTET, sammle, zaehle
+from analyse.protokoll.quelle import Quelle
+from analyse.protokoll.zeile import Platz
+from analyse.runden.aufnahmen import nach_laeufen
+from analyse.runden.benennung import Benennung
+from analyse.runden.glied import Glied
+from analyse.runden.index import plaetze_im_lauf
+from analyse.urteil.urteilsoptionen import Urteilsoptionen
+
+
+class Dateitabelle(Struct):
+    """`teile` is a list so that its user can take the rows out, and hold the only reference."""
+
+    quelle: Quelle
+    teile: list[pl.DataFrame]
+    durchgang: Durchgang[Buendel]
+    glieder: list[Glied]
+
+
+class Dateileser(Struct, frozen=True):
+    optionen: Urteilsoptionen
+    zusatz: Zusatz
+    parallelitaet: Parallelitaet
+    alle_chats: bool = False
+
+    def _lies(self, quelle: Quelle, verbunden: bool) -> Dateitabelle:
+        sammler = partial(Spaltensammler, self.optionen, self.zusatz, verbunden)
+        tabelle = Dateitabelle(quelle, [], Durchgang(quelle, sammler, self.parallelitaet), [])
+
+        def mit_gliedern() -> Iterator[tuple[int, Buendel]]:
+            for davor, buendel in tabelle.durchgang:
+                tabelle.glieder += buendel.glieder
+                yield davor, buendel
+
+        tabelle.teile.append(sammle(mit_gliedern(), self.zusatz))
+        return tabelle
+
+    def _mit_plaetzen(self, quelle: Quelle, glieder: list[Glied], benennung: Benennung) -> Quelle:
+        plaetze: dict[int, Platz] = {}
+        for lauf in nach_laeufen(glieder):
+            plaetze |= plaetze_im_lauf(lauf, benennung, self.alle_chats)
+        glieder.clear()
+        return replace(quelle, plaetze=plaetze)
+
+    def tabellen(self, quellen: Iterable[Quelle]) -> Iterator[Dateitabelle]:
+        """Files that are read together get the same ids for the same cases."""
+        alle, korrekturen = (
+            [self._lies(quelle, False) for quelle in quellen],
+            self.optionen.korrekturen,
+        )
+        genannte: set[str] = set()
+        for tabelle in alle if korrekturen and any(tabelle.glieder for tabelle in alle) else ():
+            genannte.update(
+                tabelle.teile[0]["fall"].unique(), (g.platz.fall for g in tabelle.glieder)
+            )
+        benennung = Benennung(korrekturen, self.optionen.regeln.maskiere, genannte)
+        verbundene = [
+            self._mit_plaetzen(t.quelle, t.glieder, benennung) if t.glieder else None for t in alle
+        ]
+        for tabelle, quelle in zip(alle, verbundene, strict=True):
+            yield self._lies(quelle, True) if quelle else tabelle
+
+    def verbunden(self, quelle: Quelle) -> Quelle:
+        """Without judging, for a copy. A mask finds a line's case, but changes no stored id."""
+        durchgang = Durchgang(quelle, partial(Gliedsammler, self.optionen), self.parallelitaet)
+        glieder = [glied for _, teil in durchgang for glied in teil]
+        masken = self.optionen.regeln.maskiere
+        return self._mit_plaetzen(
+            quelle, glieder, Benennung(self.optionen.korrekturen, masken, zum_speichern=True)
+        )
+
+
+def laeufe_in(tabelle: Dateitabelle, optionen: Urteilsoptionen, auswahl: Auswahl) -> Iterator[Lauf]:
+    quelle, teile = tabelle.quelle, tabelle.teile
+    if quelle.herkunft:
+        nummern = pl.Series("zeile", quelle.herkunft, pl.UInt32).gather(teile[0]["zeile"] - 1)
+        teile[0] = teile[0].with_columns(nummern)
+    kennungen = teile[0].lazy().select("tag", "lauf").unique(maintain_order=True).collect().rows()
+    alle = benenne(quelle.name, [Laufkennung(*kennung) for kennung in kennungen])
+    if len(alle) > 1:
+        teile[:] = teile[0].partition_by("tag", "lauf", maintain_order=True)
+    for namen, antworten in zip(alle, teile, strict=True):
+        (erste,), verloren = (
+            quelle.zeilen(antworten["position"].head(1)),
+            antworten["verloren"].any(),
+        )
+        if auswahl.stufen:
+            antworten = antworten.filter(pl.col("stufe").cast(pl.String).is_in(auswahl.stufen))
+        if (nebenanfragen := antworten.filter("nebenanfrage")).height:
+            antworten = antworten.filter(~pl.col("nebenanfrage"))
+        fehler, antworten = zaehle(antworten, ~BEANTWORTET), bereinige(antworten)
+        yield Lauf(
+            name=namen.in_datei,
+            namen=namen,
+            angabe=f"{quelle.name}:{namen.in_datei}" if len(alle) > 1 else quelle.name,
+            quelle=quelle,
+            optionen=optionen,
+            erste=erste,
+            antworten=antworten,
+            nebenanfragen=nebenanfragen,
+            ueberwundene_fehler=fehler - zaehle(antworten, ~BEANTWORTET),
+            ganz=not auswahl.stufen,
+            uebersprungen=tabelle.durchgang.uebersprungen,
+            lesewarnungen=tabelle.durchgang.warnungen(),
+            verloren=verloren,
+        )

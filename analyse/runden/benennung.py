@@ -1,0 +1,210 @@
+"""Which case a round is of, where nobody has named it. One of these serves all runs of a command.
+
+Questions that differ only in masked text are one case. One question under several system prompts
+or sets of tools is several, and each pairs with the one most like it in the runs before.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Mapping
+from functools import cache
+
+from msgspec import Struct
+
+from analyse.erwartung.korrektur import Fallkorrektur, Korrekturen, fuer_geschwaerzte_frage
+from analyse.erwartung.muster import maskiere
+from analyse.protokoll.fallkennung import fallkennung, ist_abgeleitet
+from analyse.protokoll.platzhalter import hat_platzhalter, ohne_nummern
+from analyse.runden.chats import Chat
+from analyse.runden.rahmen import Rahmen, rahmen_von
+from analyse.runden.strang import Fragen, Strang, ist_fest
+
+# More are no roles, but a prompt that differs in every request.
+_MAX_GEPAARTE = 20
+
+
+class _Frage(Struct, frozen=True):
+    """What rounds share that may be one case. `eigene_id` keeps apart what a mask would not."""
+
+    verglichen: Fragen
+    eigene_id: str | None = None
+
+
+def _rahmen(strang: Strang) -> Rahmen | None:
+    """A chat's first: who answers later may be the model's choice."""
+    while strang.davor and strang.davor.heutiger is not strang:
+        strang = strang.davor.heutiger
+    return None if ist_fest(strang.erstes) else strang.rahmen
+
+
+def _paare(neue: list[Rahmen], bekannte: Mapping[Rahmen, str]) -> Iterator[tuple[Rahmen, str]]:
+    freie, vergebene = set(neue), set[str]()
+    alle = [(r, r) for r in neue if r in bekannte]
+    if len(neue) <= _MAX_GEPAARTE >= len(bekannte):
+        alle += sorted(((n, b) for n in neue for b in bekannte), key=lambda p: -p[0].naehe(p[1]))
+    for neu, bekannt in alle:
+        if neu in freie and bekannte[bekannt] not in vergebene:
+            freie.remove(neu)
+            vergebene.add(bekannte[bekannt])
+            yield neu, bekannte[bekannt]
+
+
+class Benennung:
+    """Adds to `korrekturen` each id that it gives to a round of one of those cases.
+
+    `genannte` are the ids that the runs' lines have from `lauf` or a header. `zum_speichern`, masks
+    find a round's case but merge no ids.
+    """
+
+    def __init__(
+        self,
+        korrekturen: Korrekturen,
+        masken: tuple[str, ...],
+        genannte: Collection[str] = (),
+        zum_speichern: bool = False,
+    ) -> None:
+        self._zum_speichern = zum_speichern
+        self._korrekturen, self._masken, self._genannte = korrekturen, masken, genannte
+        self._vergleichbar = cache(lambda frage: ohne_nummern(maskiere(frage, masken)))
+        self._faelle = {id: k for id, k in korrekturen.items() if ist_abgeleitet(id) and k.name}
+        self._geschwaerzt = hat_platzhalter([fall.gefragt for fall in self._faelle.values()])
+        self._mit_auftakt: dict[Fragen, dict[str, Fallkorrektur]] = defaultdict(dict)
+        for kennung, fall in self._faelle.items():
+            if fall.auftakt is not None:
+                self._mit_auftakt[self.vergleichbar(tuple(fall.gefragt))][kennung] = fall
+        self._erste_ids: dict[_Frage, str] = {}
+        self._bekannte: dict[_Frage, dict[Rahmen, str]] = defaultdict(dict)
+
+    def vergleichbar(self, fragen: Fragen) -> Fragen:
+        return tuple(map(self._vergleichbar, fragen))
+
+    def _fall_fuer(self, fragen: Fragen) -> Fallkorrektur | None:
+        """By its messages alone."""
+        if not self._korrekturen:
+            return None
+        verglichen = self.vergleichbar(fragen)
+        kennungen = map(fallkennung, dict.fromkeys((fragen, verglichen)))
+        if fall := next(filter(None, map(self._korrekturen.get, kennungen)), None):
+            return fall
+        if self._geschwaerzt or hat_platzhalter(fragen):
+            return fuer_geschwaerzte_frage(verglichen, self._faelle.values(), self._masken)
+        return None
+
+    def _laut_auftakt(self, fragen: Fragen, rahmen: Rahmen | None) -> str | None:
+        """The id of the case whose `auftakt` is this prompt, or else the longest part of it."""
+        faelle = self._mit_auftakt.get(self.vergleichbar(fragen), {}) if self._mit_auftakt else {}
+        texte = {
+            k: rahmen_von(f.auftakt or "", (), self._masken).auftakt for k, f in faelle.items()
+        }
+        passende = (k for k, text in texte.items() if rahmen and text in rahmen.auftakt)
+        return max(passende, key=lambda kennung: len(texte[kennung]), default=None)
+
+    def chats(self, straenge: list[Strang]) -> list[Fragen]:
+        """Those that a case lists, as the run words them where a credential makes a difference."""
+        gelistete = [tuple(fall.fragen) for fall in self._faelle.values() if fall.fragen]
+        gestellte = dict.fromkeys(s.fragen for s in straenge if gelistete and s.fragen[1:])
+        geschwaerzte = (f for f in gestellte if self._geschwaerzt or hat_platzhalter(f))
+        return gelistete + [f for f in geschwaerzte if (fall := self._fall_fuer(f)) and fall.fragen]
+
+    def hat_frage(self, fragen: Fragen) -> bool:
+        mit_auftakt = bool(self._mit_auftakt) and self.vergleichbar(fragen) in self._mit_auftakt
+        return mit_auftakt or self._fall_fuer(fragen) is not None
+
+    def hat_fall(self, strang: Strang) -> bool:
+        eigene_id = not strang.benannt and strang.erstes.platz.fall in self._korrekturen
+        return eigene_id or self.hat_frage(strang.fragen)
+
+    def verlangt(self, strang: Strang, gestellte: Collection[Fragen]) -> bool:
+        """Whether a request without tools is a round. `gestellte` were asked with tools."""
+        if self._laut_auftakt(strang.fragen, strang.rahmen):
+            return True
+        verglichen = self.vergleichbar(strang.fragen)
+        bekannt = _Frage(verglichen) in self._erste_ids or self.hat_fall(strang)
+        return bekannt and verglichen not in gestellte
+
+    def _eigene_id(self, strang: Strang) -> tuple[Fragen, str]:
+        """Its id as it stands, with the messages that this stems from, if it does."""
+        gespeichert, frage = strang.erstes.platz.fall, strang.erstes.anfrage.frage
+        if strang.zweig_von and strang.zweig_von.heutiger.stationen:
+            return self._eigene_id(strang.zweig_von.heutiger)
+        if not frage or fallkennung((*frage.fruehere, *frage.neue)[frage.alte :]) != gespeichert:
+            return (), gespeichert
+        # A turn whose history was held or trimmed is named after all of it, unless a case says no.
+        if gespeichert in self._korrekturen and not self.hat_frage(strang.fragen):
+            return frage.neue, gespeichert
+        return strang.fragen, fallkennung(strang.fragen)
+
+    def _ids_je_rahmen(
+        self, frage: _Frage, fragen: Fragen, fall: str, rahmen: list[Rahmen]
+    ) -> dict[Rahmen, str]:
+        bekannte = self._bekannte[frage]
+        ids = {r: kennung for r in rahmen if (kennung := self._laut_auftakt(fragen, r))}
+        freie = {r: kennung for r, kennung in bekannte.items() if kennung not in ids.values()}
+        ids |= _paare([r for r in rahmen if r not in ids], freie)
+        for einer in (r for r in rahmen if r not in ids):
+            eigene = fallkennung((*frage.verglichen, einer.auftakt, *einer.werkzeuge))
+            ids[einer] = eigene if rahmen[1:] or bekannte else fall
+        bekannte |= ids
+        return ids
+
+    def _benenne_gruppe(
+        self, frage: _Frage, fragen: Fragen, eigene: dict[Strang, str]
+    ) -> dict[Strang, str]:
+        fall = self._erste_ids.setdefault(frage, next(iter(eigene.values())))
+        rahmen = {strang: _rahmen(strang) for strang in eigene}
+        ids = self._ids_je_rahmen(
+            frage, fragen, fall, list(filter(None, dict.fromkeys(rahmen.values())))
+        )
+        # A round that does not show its prompt goes with the commonest.
+        haeufigste = Counter(ids[r] for r in rahmen.values() if r).most_common(1)
+        sonst = haeufigste[0][0] if haeufigste else fall
+        benannte = {
+            s: ids[r] if r else self._laut_auftakt(fragen, s.rahmen) or sonst
+            for s, r in rahmen.items()
+        }
+        korrektur = self._korrekturen.get(next(iter(eigene.values()))) or self._fall_fuer(fragen)
+        for kennung in benannte.values() if korrektur else ():
+            self._korrekturen.setdefault(kennung, korrektur or Fallkorrektur())
+        return benannte
+
+    def _gruppen(
+        self, straenge: list[Strang], chats: Mapping[Strang, Chat]
+    ) -> dict[_Frage, dict[Strang, tuple[Fragen, str]]]:
+        gruppen: dict[_Frage, dict[Strang, tuple[Fragen, str]]] = defaultdict(dict)
+        for strang in straenge:
+            chat = chats.get(strang)
+            fragen, fall = (
+                (chat.fragen, fallkennung(chat.fragen)) if chat else self._eigene_id(strang)
+            )
+            verglichen = self.vergleichbar(fragen)
+            gemeinsam = self._korrekturen.get(fallkennung(verglichen)) if self._masken else None
+            mehrdeutig = gemeinsam and gemeinsam.name is None and fall in self._korrekturen
+            gruppen[_Frage(verglichen, fall if mehrdeutig or not fragen else None)][strang] = (
+                fragen,
+                fall,
+            )
+        return gruppen
+
+    def _mit_fallnamen(self, ids: dict[Strang, str]) -> dict[Strang, str]:
+        """A case's own id, where another run has it. Not for a dialogue's part, nor for several."""
+        faelle = {id: k for id in set(ids.values()) if (k := self._korrekturen.get(id))}
+        anzahl = Counter(fall.name for fall in faelle.values())
+        namen = {
+            kennung: name
+            for kennung, fall in faelle.items()
+            if (name := fall.name) and name in self._genannte and anzahl[name] == 1
+            if self._korrekturen[name].zuege == fall.zuege
+        }
+        return {strang: namen.get(kennung, kennung) for strang, kennung in ids.items()}
+
+    def benenne(self, straenge: list[Strang], chats: Mapping[Strang, Chat]) -> dict[Strang, str]:
+        """The ids of one run's rounds that have no name."""
+        ids: dict[Strang, str] = {}
+        for frage, gruppe in self._gruppen(straenge, chats).items():
+            # Questions stay apart where their own lines expect different things.
+            getrennt = self._zum_speichern or len({strang.erstes.erwartet for strang in gruppe}) > 1
+            teile: dict[_Frage, dict[Strang, str]] = defaultdict(dict)
+            for strang, (_, fall) in gruppe.items():
+                teile[_Frage(frage.verglichen, fall) if getrennt else frage][strang] = fall
+            for teil, eigene in teile.items():
+                ids |= self._benenne_gruppe(teil, gruppe[next(iter(eigene))][0], eigene)
+        return self._mit_fallnamen(ids)

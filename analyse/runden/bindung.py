@@ -1,0 +1,154 @@
+"""How surely a conversation that seems to start afresh was caused by a step of another."""
+
+import re
+from collections.abc import Iterator
+from enum import IntEnum
+from functools import cached_property
+
+from msgspec import Struct
+
+from analyse.runden.glied import Gerufen, schlicht
+from analyse.runden.strang import Station, Strang, folgt_auf, vereinbar
+
+# A shorter text recurs by chance: an order's id, a place, "Done".
+_EIGENER_TEXT = 20
+_KUERZESTER_TEXT = 2
+_FRAGENANFANG = 200
+_UEBERGABE = re.compile(
+    r"(?i)(transfer|switch|route|escalate)_?(back_?)?to(?!_?human)|hand_?off|delegate"
+)
+
+
+class Staerke(IntEnum):
+    ZEIT = 1  # it ran while the call waited
+    LOSE = 2  # and a short text, a case's id or a trace fits too
+    FEST = 3
+    GENANNT = 4  # its trace has it under the call
+
+
+class Bindung(Struct, frozen=True):
+    staerke: Staerke
+    station: Station
+    aufruf: int = 0
+    texte: int = 0  # how many of its question and its answer recur at the call
+
+    @property
+    def guete(self) -> tuple[int, int, bool]:
+        """One who takes over inside a sub-agent is nearer to that than to the outer call."""
+        return self.staerke, self.texte, self.station.danach is None
+
+
+def _enthaelt(text: str, teil: str) -> bool:
+    return len(teil) >= _KUERZESTER_TEXT and f" {teil}" in f" {text}"
+
+
+class Anfang(Struct, dict=True):
+    """A conversation's start, with what is looked for in it."""
+
+    strang: Strang
+
+    @cached_property
+    def text(self) -> str:
+        frage = self.strang.erstes.anfrage.frage
+        return schlicht(" ".join((*self.strang.fragen, frage.vorgabe if frage else "")))
+
+    def wiederholt(self, worte: str) -> bool:
+        return len(worte) >= _EIGENER_TEXT and worte in self.text
+
+    def zitiert(self, anderer: Strang) -> bool:
+        """Whether it has the other's question."""
+        frage = anderer.fragen[-1] if anderer.fragen else ""
+        return _enthaelt(self.text, schlicht(frage, _FRAGENANFANG))
+
+    def _steht_in(self, aufruf: Gerufen) -> Iterator[str]:
+        """The arguments that are its task, or a part of it."""
+        return (t for t in aufruf.texte if _enthaelt(self.text, t) or _enthaelt(t, self.text))
+
+    def _ist_auftrag(self, aufruf: Gerufen, aufrufer: Strang) -> bool:
+        """Not if the call only repeats its own question, which others may be asked too."""
+        texte = (t for t in self._steht_in(aufruf) if t == self.text or len(t) >= _EIGENER_TEXT)
+        return any(text not in Anfang(aufrufer).text for text in texte)
+
+    def _gehoert_dazu(self, station: Station) -> bool:
+        """By a case's id or a trace, either of which may hold several rounds."""
+        spur, fall = self.strang.erstes.umfeld.spur, self.strang.benannt
+        return bool(spur and spur == station.glied.umfeld.spur) or bool(
+            fall and fall == station.strang.oberster.benannt
+        )
+
+    def _in_derselben_runde(self, station: Station) -> bool:
+        genannt = "runde" in self.strang.erstes.angegeben and "runde" in station.glied.angegeben
+        return genannt and bool(self.strang.benannt) and self._gehoert_dazu(station)
+
+    def _kommt_in_frage(self, station: Station) -> bool:
+        eigener, anderer = self.strang, station.strang
+        if (eigener.fragen, eigener.rahmen) == (anderer.fragen, anderer.rahmen):
+            return False
+        spuren = {eigener.erstes.umfeld.spur, station.glied.umfeld.spur} - {None}
+        verbunden = len(spuren) < 2 and vereinbar(eigener.erstes, anderer.oberster.erstes)
+        return verbunden and folgt_auf(eigener.erstes, station.glied)
+
+    def an_wartende(self, station: Station, danach: Station) -> Iterator[Bindung]:
+        """To each call of a step whose results came after it had begun."""
+        if not self._kommt_in_frage(station):
+            return
+        letzte, aufrufer = self.strang.letzte, station.strang
+        innerhalb = letzte.rang < danach.erster_rang and folgt_auf(danach.glieder[0], letzte.glied)
+        worte, ergebnisse = letzte.glied.antwort.worte, danach.glied.anfrage.ergebnisse
+        aufrufe = station.glied.antwort.aufrufe
+        for nummer, aufruf in enumerate(aufrufe):
+            eigene = (
+                ergebnisse[nummer : nummer + 1] if len(ergebnisse) == len(aufrufe) else ergebnisse
+            )
+            geliefert = innerhalb and any(_enthaelt(ergebnis, worte) for ergebnis in eigene)
+            texte = any(self._steht_in(aufruf)) + geliefert
+            anderer_agent = self.strang.rahmen != aufrufer.rahmen
+            eigene_worte = len(worte) >= _EIGENER_TEXT and self.strang.fragen != aufrufer.fragen
+            belege = (
+                # Another task for the same agent may well name what this one looks up.
+                self._ist_auftrag(aufruf, aufrufer) and (innerhalb or anderer_agent),
+                geliefert and eigene_worte and anderer_agent,
+                self.strang.mit_werkzeugen and self._in_derselben_runde(station),
+            )
+            if any(belege):
+                yield Bindung(Staerke.FEST, station, nummer, texte)
+            elif innerhalb and (self.strang.mit_werkzeugen or geliefert):
+                lose = texte or self._gehoert_dazu(station)
+                yield Bindung(Staerke.LOSE if lose else Staerke.ZEIT, station, nummer, texte)
+
+    def _setzt_fort(self, station: Station) -> bool:
+        """It has the step's conversation in another form: folded, summarised, or handed on."""
+        eigener, anderer, antwort = self.strang, station.strang, station.glied.antwort
+        if self._in_derselben_runde(station):
+            return True
+        andere_werkzeuge = eigener.erstes.anfrage.werkzeuge != anderer.erstes.anfrage.werkzeuge
+        if eigener.fragen == anderer.fragen or not anderer.mit_werkzeugen:
+            return False
+        if andere_werkzeuge and eigener.benannt and eigener.benannt == anderer.benannt:
+            return True
+        if not antwort.aufrufe:
+            neu = self.wiederholt(antwort.worte) and not Anfang(anderer).wiederholt(antwort.worte)
+            return neu and andere_werkzeuge
+        if anderer.fragen and eigener.fragen[: len(anderer.fragen)] == anderer.fragen:
+            return eigener.rahmen == anderer.rahmen
+        frage = eigener.erstes.anfrage.frage
+        roh = " ".join((*eigener.fragen, frage.vorgabe if frage else ""))
+        genannte = (
+            a for a in antwort.aufrufe if a.name in roh and a.name not in str(anderer.fragen)
+        )
+        return any(genannte) and self.zitiert(anderer)
+
+    def an_letzte(self, station: Station) -> Iterator[Bindung]:
+        """To a step that nothing has gone on from, as the one who takes over."""
+        eigener, anderer = self.strang, station.strang
+        if not (eigener.rahmen and self._kommt_in_frage(station)):
+            return
+        if eigener.mit_werkzeugen and self._setzt_fort(station):
+            yield Bindung(Staerke.FEST, station, texte=self.zitiert(anderer))
+        for aufruf in station.glied.antwort.aufrufe if eigener.rahmen != anderer.rahmen else ():
+            if self.text in aufruf.texte and self._ist_auftrag(aufruf, anderer):
+                yield Bindung(Staerke.FEST, station, texte=1)
+            elif _UEBERGABE.search(aufruf.name):
+                texte = self.zitiert(anderer) or any(self._steht_in(aufruf))
+                fest = texte or self._gehoert_dazu(station)
+                yield Bindung(Staerke.FEST if fest else Staerke.ZEIT, station, texte=texte)

@@ -1,0 +1,49 @@
+"""What a question is asked under. One question under two of these is two cases."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+
+from msgspec import Struct
+
+from analyse.erwartung.muster import MASKE, maskiere
+from analyse.protokoll.platzhalter import ohne_nummern
+
+_MONAT = (
+    r"(?:jan|feb|m[aä]r|apr|ma[iy]|ju[nl]|aug|sep|o[ck]t|nov|de[cz])"
+    r"(?:uary?|ruary?|ch|z|il|[eyi]|ust|t?ember|t|ober)?\b\.?"
+)
+_DATEN_UND_IDS = (
+    r"\d{4}-\d\d-\d\d(?:T[\d:.]+)?|\d\d?[./]\d\d?[./]\d{2,4}|\d{4}/\d\d?/\d\d?",
+    r"\d\d?:\d\d(?::[\d.]+)?(?: ?[ap]m\b)?",
+    rf"(?:\d\d?(?:st|nd|rd|th|\.)? (?:of )?)?{_MONAT}(?: \d\d?(?:st|nd|rd|th)?\b)?,?(?: \d{{4}})?",
+    r"(?:mon|tues|wednes|thurs|fri|satur|sun)day|(?:mon|diens|donners|frei|sams|sonn)tag|mittwoch",
+    r"(?:mon|tue|wed|thu|fri|sat|sun)\b",
+    # A short number by itself may be a limit or a level, which makes another case.
+    r"(?=[\w-]{0,80}\d)[\w-]{5,}",
+    r"\w{0,20}(?:id|nr|no|number|session|request|ticket)\W{1,4}[\w-]{0,4}\d\w*",
+)
+_WECHSELND = re.compile(rf"\b(?:{'|'.join(_DATEN_UND_IDS)})|#\d+", re.IGNORECASE)
+
+
+class Rahmen(Struct, frozen=True, gc=False, cache_hash=True):
+    """The system prompt as it is compared, and the names of the offered tools."""
+
+    auftakt: str
+    werkzeuge: tuple[str, ...] = ()
+
+    def naehe(self, anderer: "Rahmen") -> float:
+        """From 0 to 2: the shares of tools and of words that both have."""
+        worte = _anteil(self.auftakt.split(), anderer.auftakt.split())
+        return _anteil(self.werkzeuge, anderer.werkzeuge) + worte
+
+
+def _anteil(eine: Iterable[str], andere: Iterable[str]) -> float:
+    a, b = set(eine), set(andere)
+    return len(a & b) / len(a | b) if a or b else 1
+
+
+@lru_cache(maxsize=64)
+def rahmen_von(auftakt: str, werkzeuge: tuple[str, ...], masken: tuple[str, ...]) -> Rahmen:
+    text = _WECHSELND.sub(MASKE, maskiere(ohne_nummern(auftakt), masken))
+    return Rahmen(" ".join(text.split()), werkzeuge)

@@ -1,0 +1,115 @@
+"""Puts each sub-agent under its call, and each agent that takes over behind the one before.
+
+An agent that also starts conversations of its own in the run needs a firm tie. Any other belongs
+to the one call that can have caused it.
+"""
+
+from collections import deque
+from collections.abc import Callable, Iterator
+from operator import attrgetter
+
+from analyse.runden.bindung import Anfang, Bindung, Staerke
+from analyse.runden.strang import Station, Strang, Unteragent
+
+_MAX_ENDEN = 32  # conversations that have just ended, and may be taken over
+
+
+class _Umschau:
+    """Goes through a run in order, and knows the steps that could have caused what begins now."""
+
+    def __init__(self) -> None:
+        self._wartende: list[Station] = []
+        self._enden: deque[Station] = deque(maxlen=_MAX_ENDEN)
+        self._laut_spur: dict[tuple[str, str], Bindung] = {}
+
+    def merke(self, station: Station) -> None:
+        aufrufe, spur = station.glied.antwort.aufrufe, station.glied.umfeld.spur
+        if station.danach is None:
+            self._enden.append(station)
+        elif aufrufe:
+            self._wartende.append(station)
+        for nummer, aufruf in enumerate(aufrufe if spur else ()):
+            for name in filter(None, (aufruf.id, aufruf.name)):
+                self._laut_spur[str(spur), name] = Bindung(Staerke.GENANNT, station, nummer)
+
+    def bindungen(self, strang: Strang) -> list[Bindung]:
+        anfang, rang, umfeld = Anfang(strang), strang.stationen[0].erster_rang, strang.erstes.umfeld
+        self._wartende = [s for s in self._wartende if s.danach and s.danach.erster_rang > rang]
+        if genannte := self._laut_spur.get((umfeld.spur or "", umfeld.aufruf or "")):
+            return [genannte]
+        alle = [b for s in self._wartende if s.danach for b in anfang.an_wartende(s, s.danach)]
+        alle += (bindung for station in self._enden for bindung in anfang.an_letzte(station))
+        # A trace that names only the tool leaves a choice among its calls.
+        if genannte := self._laut_spur.get((umfeld.spur or "", umfeld.werkzeug or "")):
+            return [b for b in alle if b.staerke is Staerke.FEST] or [genannte]
+        return alle
+
+
+def _mit_bindungen(straenge: list[Strang]) -> Iterator[tuple[Strang, list[Bindung]]]:
+    umschau = _Umschau()
+    stationen = (station for strang in straenge for station in strang.stationen)
+    vergangene = deque(sorted(stationen, key=attrgetter("rang")))
+    freie = (strang for strang in straenge if strang.ist_frei and not strang.zweig_von)
+    for strang in sorted(freie, key=lambda strang: strang.stationen[0].erster_rang):
+        while vergangene[0].rang < strang.stationen[0].erster_rang:
+            umschau.merke(vergangene.popleft())
+        yield strang, umschau.bindungen(strang)
+
+
+def _besetzt(bindung: Bindung) -> int:
+    return sum(agent.aufruf == bindung.aufruf for agent in bindung.station.unteragenten)
+
+
+def _beste(bindungen: list[Bindung]) -> list[Bindung]:
+    """Of equal ones, those whose call has the fewest sub-agents yet; the latest first."""
+    guete = max((*b.guete, -_besetzt(b)) for b in bindungen)
+    beste = (b for b in bindungen if (*b.guete, -_besetzt(b)) == guete)
+    return sorted(beste, key=lambda bindung: -bindung.station.rang)
+
+
+def _ist_entschieden(beste: list[Bindung]) -> bool:
+    """Rounds of one case that gave the same task can change places without harm."""
+    runden = {bindung.station.strang.oberster for bindung in beste}
+    faelle = {(runde.benannt or runde.fragen, runde.rahmen) for runde in runden}
+    erste = beste[0]
+    return len(runden) == 1 or (len(faelle) == 1 and (erste.texte > 0 or not erste.station.danach))
+
+
+def _binde(strang: Strang, station: Station, aufruf: int) -> None:
+    if station.danach is None:
+        station.danach = strang.stationen[0]
+        station.strang.nimm_auf(strang)
+    else:
+        _ordne_unter(strang, station, aufruf)
+
+
+def _ordne_unter(strang: Strang, station: Station, aufruf: int) -> None:
+    strang.aufrufer = station
+    station.unteragenten.append(Unteragent(aufruf, strang))
+
+
+def _gilt_noch(bindung: Bindung, strang: Strang, war_letzte: set[Station]) -> bool:
+    """Only one can take over."""
+    vergeben = bindung.station in war_letzte and bindung.station.danach is not None
+    eigener = bindung.station.strang.oberster is strang
+    return not eigener and (not vergeben or bindung.staerke is Staerke.GENANNT)
+
+
+def binde_unteragenten(straenge: list[Strang], hat_fall: Callable[[Strang], bool]) -> None:
+    alle = list(_mit_bindungen(straenge))
+    selbstaendige = {strang.rahmen for strang, bindungen in alle if not (bindungen or strang.davor)}
+    war_letzte = {strang.letzte for strang in straenge if strang.letzte.danach is None}
+    for strang, bindungen in alle:
+        voriger = strang.davor.heutiger if strang.davor else None
+        if voriger and not voriger.aufrufer:
+            continue
+        bindungen = [bindung for bindung in bindungen if _gilt_noch(bindung, strang, war_letzte)]
+        if not voriger and (strang.rahmen in selbstaendige or hat_fall(strang)):
+            bindungen = [bindung for bindung in bindungen if bindung.staerke >= Staerke.FEST]
+        if bindungen and _ist_entschieden(beste := _beste(bindungen)):
+            _binde(strang, beste[0].station, beste[0].aufruf)
+        elif voriger and voriger.aufrufer:
+            # A sub-agent's own chat.
+            voriger.nimm_auf(strang)
+        else:
+            strang.unklar = bool(bindungen) and strang.mit_werkzeugen

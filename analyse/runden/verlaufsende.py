@@ -1,0 +1,70 @@
+"""What a request adds to the step before it. A history is read from its end, and no further."""
+
+from collections.abc import Collection, Iterator
+
+from msgspec import Struct
+
+from analyse.begriffe import Nachricht, Rolle, Werkzeugergebnis
+from analyse.schnittstellen.lesen.nachrichtenfolge import Nachrichtenfolge
+
+
+class Verlaufsende(Struct, frozen=True, gc=False):
+    """The model's last turn, which starts at `stelle`, and what has followed it."""
+
+    stelle: int
+    modellzug: list[Nachricht]
+    fragen: list[str]
+    ergebnisse: list[Werkzeugergebnis]
+    vorgabe: str  # words at the very end, from which the model is to go on
+    laenge: int  # of the history without those
+
+
+def verlaufsende(folge: Nachrichtenfolge, bis: int | None = None) -> Verlaufsende:
+    """Of the messages before `bis`."""
+    laenge, vorgabe = len(folge) if bis is None else bis, ""
+    while laenge and (letzte := folge[laenge - 1]).rolle is Rolle.MODELL and not letzte.aufrufe:
+        laenge, vorgabe = laenge - 1, letzte.text + vorgabe
+    danach = laenge
+    while danach and folge[danach - 1].rolle is not Rolle.MODELL:
+        danach -= 1
+    stelle = danach
+    while stelle and folge[stelle - 1].rolle is Rolle.MODELL:
+        stelle -= 1
+    neue = [folge[nummer] for nummer in range(danach, laenge)]
+    return Verlaufsende(
+        stelle,
+        [folge[nummer] for nummer in range(stelle, danach)],
+        fragen_in(neue),
+        [ergebnis for nachricht in neue for ergebnis in nachricht.ergebnisse],
+        vorgabe,
+        laenge,
+    )
+
+
+def fragen_in(nachrichten: Collection[Nachricht] | Nachrichtenfolge) -> list[str]:
+    return [n.text for n in nachrichten if n.rolle is Rolle.NUTZER and n.text]
+
+
+def rueckwaerts(folge: Nachrichtenfolge) -> Iterator[Verlaufsende]:
+    """Turn by turn, to the start."""
+    yield (ende := verlaufsende(folge))
+    while ende.modellzug:
+        yield (ende := verlaufsende(folge, ende.stelle))
+
+
+def ergebnisse_zu(folge: Nachrichtenfolge, kennungen: Collection[str]) -> list[Werkzeugergebnis]:
+    """Those after the model's last turn.
+
+    Some applications put each result right behind its call. Only the ids of that turn's calls
+    tell this from several turns, and so lead further back.
+    """
+    ergebnisse: list[Werkzeugergebnis] = []
+    fehlende = set(kennungen)
+    for ende in rueckwaerts(folge):
+        gefundene = {ergebnis.id for ergebnis in ende.ergebnisse}
+        if ergebnisse and not (gefundene and gefundene <= fehlende):
+            break
+        ergebnisse[:0] = ende.ergebnisse
+        if not (ergebnisse and (fehlende := fehlende - gefundene)):
+            break
+    return ergebnisse
