@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from analyse.auswertung.bericht import Bericht
 from analyse.auswertung.fallnamen import decknamen
 from analyse.auswertung.fallzeilen import ERKLAERT_FUER_PROGRAMME, Umfang
-from analyse.auswertung.seitendaten.mappe import Mappe, lege_an
+from analyse.auswertung.seitendaten.seite import Seitendaten, seitendaten_zu
 from analyse.auswertung.vergleich.ergebnis import Gegenueberstellung
 from analyse.befehle.konsole import gib_aus, melde, melde_warnungen
 from analyse.befehle.optionen import Berichtsoptionen
@@ -58,14 +58,14 @@ def fuers_format(
     paare: Sequence[Laufpaar],
     auswahl: Auswahl,
     ansicht: Ansicht,
-) -> Ergebnis | Mappe:
+) -> Ergebnis | Seitendaten:
     """The page needs more of the runs than their result, while their loader is open."""
     if ansicht.format != "html":
         return ergebnis
-    return lege_an(ergebnis, laeufe, paare, auswahl, ansicht.alle)
+    return seitendaten_zu(ergebnis, laeufe, paare, auswahl, ansicht.alle)
 
 
-def _drucke(ergebnis: Ergebnis | Mappe, ansicht: Ansicht) -> None:
+def _drucke(ergebnis: Ergebnis | Seitendaten, ansicht: Ansicht) -> None:
     if ansicht.format != "text" and hasattr(sys.stdout, "reconfigure"):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     if sys.stdout.isatty():
@@ -82,7 +82,7 @@ def _nennt(text: str, fall: str) -> bool:
 
 
 def liefere(
-    ergebnis: Ergebnis | Mappe,
+    ergebnis: Ergebnis | Seitendaten,
     ansicht: Ansicht,
     ziel: Path | None = None,
     ueberschreiben: bool = False,

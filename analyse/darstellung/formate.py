@@ -10,7 +10,7 @@ from analyse.auswertung.faelle.pflege import Fallpflege
 from analyse.auswertung.fallansicht import Fallansicht
 from analyse.auswertung.latenz import Latenz
 from analyse.auswertung.neubewertung import Neubewertung
-from analyse.auswertung.seitendaten.mappe import Mappe
+from analyse.auswertung.seitendaten.seite import Seitendaten
 from analyse.auswertung.vergleich.ergebnis import Gegenueberstellung
 from analyse.darstellung import bericht, fallansicht, fallpflege, neubewertung
 from analyse.darstellung.bloecke import Ansicht, Block
@@ -66,16 +66,16 @@ _FORMATE: dict[str, Callable[[Any, Iterable[Block], Ansicht], Iterable[str]]] = 
 }
 
 
-def _als_html(mappe: Mappe, ansicht: Ansicht) -> str:
+def _als_html(seite: Seitendaten, ansicht: Ansicht) -> str:
     # Loaded only here, since no other format needs templates.
     from analyse.darstellung.seite.html import als_html
 
-    return als_html(mappe, replace(ansicht, namen=anzeigenamen(mappe.ergebnis.fallnamen)))
+    return als_html(seite, replace(ansicht, namen=anzeigenamen(seite.ergebnis.fallnamen)))
 
 
-def setze(ergebnis: Ergebnis | Mappe, ansicht: Ansicht) -> Iterable[str]:
+def setze(ergebnis: Ergebnis | Seitendaten, ansicht: Ansicht) -> Iterable[str]:
     ergebnis = ohne_inhalte(ergebnis, ansicht.decknamen) if ansicht.ohne_inhalte else ergebnis
-    if isinstance(ergebnis, Mappe):
+    if isinstance(ergebnis, Seitendaten):
         return [_als_html(ergebnis, ansicht)]
     if not isinstance(ergebnis, Latenz):
         ansicht = replace(ansicht, namen=anzeigenamen(ergebnis.fallnamen))

@@ -6,7 +6,7 @@ from markupsafe import Markup
 
 from analyse.auswertung.bericht import stufenfolge
 from analyse.auswertung.seitendaten.akte import Rundenakte
-from analyse.auswertung.seitendaten.mappe import Mappe
+from analyse.auswertung.seitendaten.seite import Seitendaten
 from analyse.auswertung.vergleich.ergebnis import Gegenueberstellung
 from analyse.darstellung.bloecke import Ansicht
 from analyse.darstellung.seite import wechsel
@@ -28,7 +28,7 @@ def _werkzeuge(je_lauf: list[list[Rundenakte]]) -> list[str]:
     return sorted(namen.union(*(runde.erwartete_werkzeuge for runde in runden)) - {""})
 
 
-def _paare(mappe: Mappe, register: Register) -> list[dict[str, Any]]:
+def _paare(seite: Seitendaten, register: Register) -> list[dict[str, Any]]:
     """A report has one, without runs."""
 
     def mit_stellen(alle: list[wechsel.Wechsel]) -> list[dict[str, Any]]:
@@ -36,15 +36,15 @@ def _paare(mappe: Mappe, register: Register) -> list[dict[str, Any]]:
             {"titel": w.titel, "ton": w.ton, "faelle": register.stellen(w.faelle)} for w in alle
         ]
 
-    if not isinstance(ergebnis := mappe.ergebnis, Gegenueberstellung):
-        return [{"wechsel": mit_stellen(wechsel.im_bericht(mappe))}]
+    if not isinstance(ergebnis := seite.ergebnis, Gegenueberstellung):
+        return [{"wechsel": mit_stellen(wechsel.im_bericht(seite))}]
     return [
         {"alt": v.alt, "neu": v.neu, "wechsel": mit_stellen(wechsel.im_vergleich(ergebnis, v, t))}
-        for v, t in zip(ergebnis.vergleiche, mappe.paare, strict=True)
+        for v, t in zip(ergebnis.vergleiche, seite.paare, strict=True)
     ]
 
 
-def verzeichnis(mappe: Mappe, register: Register, ansicht: Ansicht) -> Markup:
+def verzeichnis(seite: Seitendaten, register: Register, ansicht: Ansicht) -> Markup:
     faelle = [
         {
             "id": fall.fall,
@@ -53,17 +53,17 @@ def verzeichnis(mappe: Mappe, register: Register, ansicht: Ansicht) -> Markup:
             "befunde": fall.befunde,
             "werkzeuge": _werkzeuge(fall.runden or []),
         }
-        for fall in mappe.faelle
+        for fall in seite.faelle
     ]
-    stufen = {stufe for fall in mappe.faelle for stufe in fall.stufen if stufe is not None}
+    stufen = {stufe for fall in seite.faelle for stufe in fall.stufen if stufe is not None}
     return _als_skriptinhalt(
         {
-            "laeufe": [lauf.name for lauf in mappe.ergebnis.laeufe],
-            "paare": _paare(mappe, register),
+            "laeufe": [lauf.name for lauf in seite.ergebnis.laeufe],
+            "paare": _paare(seite, register),
             "gruppen": list(register.gruppen.items()),
             "faelle": faelle,
             "stufen": sorted(stufen, key=stufenfolge),
-            "auftakte": mappe.auftakte,
+            "auftakte": seite.auftakte,
             "ohne_inhalte": ansicht.ohne_inhalte,
             "befunde": {str(befund): bedeutung for befund, bedeutung in BEFUNDE.items()},
             "hinweise": {str(hinweis): text for hinweis, text in HINWEISE.items()},
@@ -72,6 +72,6 @@ def verzeichnis(mappe: Mappe, register: Register, ansicht: Ansicht) -> Markup:
     )
 
 
-def akten(mappe: Mappe) -> Markup:
+def akten(seite: Seitendaten) -> Markup:
     """In the order of the cases, of which those without rounds are the last."""
-    return _als_skriptinhalt(*(fall.runden for fall in mappe.faelle if fall.runden is not None))
+    return _als_skriptinhalt(*(fall.runden for fall in seite.faelle if fall.runden is not None))

@@ -8,7 +8,7 @@ from importlib.resources import files
 import jinja2
 from markupsafe import Markup
 
-from analyse.auswertung.seitendaten.mappe import MAX_TEXT, Mappe
+from analyse.auswertung.seitendaten.seite import MAX_TEXT, Seitendaten
 from analyse.darstellung import achsen, bericht, kurve, wortlaut
 from analyse.darstellung.bloecke import Ansicht
 from analyse.darstellung.meldungen import in_worten
@@ -55,13 +55,13 @@ def _umgebung(ansicht: Ansicht) -> jinja2.Environment:
     return umgebung
 
 
-def als_html(mappe: Mappe, ansicht: Ansicht) -> str:
-    register = Register(mappe.faelle)
+def als_html(seite: Seitendaten, ansicht: Ansicht) -> str:
+    register = Register(seite.faelle)
     skript = '"use strict";\n' + _dateien("skripte/{}.js", _SKRIPTE)
     umgebung = _umgebung(ansicht)
     umgebung.globals |= {
-        "mappe": mappe,
-        "ergebnis": mappe.ergebnis,
+        "seite": seite,
+        "ergebnis": seite.ergebnis,
         "ansicht": ansicht,
         "adresse": adresse,
         "gruppe": register.gruppe,
@@ -79,10 +79,10 @@ def als_html(mappe: Mappe, ansicht: Ansicht) -> str:
         "wechsel": wechsel,
     }
     return umgebung.get_template("seite.html").render(
-        zahlentafel=zahlentafel(mappe, register),
+        zahlentafel=zahlentafel(seite, register),
         # Called last, when the templates have noted all their groups.
-        verzeichnis=partial(daten.verzeichnis, mappe, register, ansicht),
-        akten=daten.akten(mappe),
+        verzeichnis=partial(daten.verzeichnis, seite, register, ansicht),
+        akten=daten.akten(seite),
         max_text=MAX_TEXT,
         stil=Markup(_dateien("stile/{}.css", _STILE)),
         skript=Markup(skript),

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from urllib.parse import urlencode
 
-from analyse.auswertung.seitendaten.mappe import Fallakte
+from analyse.auswertung.seitendaten.seite import Seitenfall
 
 
 def adresse(**zustand: str | None) -> str:
@@ -13,7 +13,7 @@ def adresse(**zustand: str | None) -> str:
 
 
 class Register:
-    def __init__(self, faelle: Sequence[Fallakte]) -> None:
+    def __init__(self, faelle: Sequence[Seitenfall]) -> None:
         self._stellen = {fall.fall: stelle for stelle, fall in enumerate(faelle)}
         self.gruppen: dict[str, list[int]] = {}
 

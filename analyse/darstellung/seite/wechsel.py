@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from analyse.auswertung.seitendaten.mappe import Mappe, Paarteil
+from analyse.auswertung.seitendaten.seite import Paarteil, Seitendaten
 from analyse.auswertung.vergleich.ergebnis import (
     Fallwechsel,
     Gegenueberstellung,
@@ -60,9 +60,9 @@ def im_vergleich(
     ]
 
 
-def im_bericht(mappe: Mappe) -> list[Wechsel]:
-    gescheitert = [fall for teil in mappe.laeufe for fall in teil.gruppen.gescheitert]
-    wackelnd = [fall for lauf in mappe.ergebnis.laeufe for fall in lauf.wackelnd]
+def im_bericht(seite: Seitendaten) -> list[Wechsel]:
+    gescheitert = [fall for teil in seite.laeufe for fall in teil.gruppen.gescheitert]
+    wackelnd = [fall for lauf in seite.ergebnis.laeufe for fall in lauf.wackelnd]
     return [Wechsel("Failing", "schlecht", gescheitert), Wechsel("Flaky", "achtung", wackelnd)]
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from msgspec import Struct
 
 from analyse.auswertung.bericht import Laufbericht
-from analyse.auswertung.seitendaten.mappe import Mappe
+from analyse.auswertung.seitendaten.seite import Seitendaten
 from analyse.darstellung import kennzahlen
 from analyse.darstellung.kennzahlen import Kennzahl
 from analyse.darstellung.seite.bedeutungen import BEFUNDE, HINWEISE
@@ -39,15 +39,15 @@ class Zahlenreihe(Struct, frozen=True):
     je_lauf: dict[str, Zelle] = {}
 
 
-def _reihen(abschnitt: _Abschnitt, mappe: Mappe, register: Register) -> list[Zahlenreihe]:
-    laeufe = mappe.ergebnis.laeufe
+def _reihen(abschnitt: _Abschnitt, seite: Seitendaten, register: Register) -> list[Zahlenreihe]:
+    laeufe = seite.ergebnis.laeufe
     je_lauf = [list(abschnitt.zahlen(lauf)) for lauf in laeufe]
     reihen: dict[str, Zahlenreihe] = {}
     for zahl in (zahl for zahlen in je_lauf for zahl in zahlen[: abschnitt.hoechstens]):
         if zahl.wert or abschnitt.mit_nullen:
             bedeutung = abschnitt.bedeutungen.get(zahl.name)
             reihen[zahl.name] = Zahlenreihe(bedeutung or zahl.name, zahl.name if bedeutung else "")
-    for lauf, teil, zahlen in zip(laeufe, mappe.laeufe, je_lauf, strict=True):
+    for lauf, teil, zahlen in zip(laeufe, seite.laeufe, je_lauf, strict=True):
         for zahl in zahlen:
             if (reihe := reihen.get(zahl.name)) and zahl.wert is not None:
                 ziel = adresse(lauf=lauf.name, befund=zahl.befund)
@@ -57,5 +57,5 @@ def _reihen(abschnitt: _Abschnitt, mappe: Mappe, register: Register) -> list[Zah
     return list(reihen.values())
 
 
-def zahlentafel(mappe: Mappe, register: Register) -> dict[str, list[Zahlenreihe]]:
-    return {titel: _reihen(abschnitt, mappe, register) for titel, abschnitt in _ABSCHNITTE.items()}
+def zahlentafel(seite: Seitendaten, register: Register) -> dict[str, list[Zahlenreihe]]:
+    return {titel: _reihen(abschnitt, seite, register) for titel, abschnitt in _ABSCHNITTE.items()}

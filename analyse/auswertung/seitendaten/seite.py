@@ -38,7 +38,7 @@ MAX_TEXT = 10_000
 _STAPEL = 500  # cases whose rounds are looked up together
 
 
-class Fallakte(Struct, frozen=True):
+class Seitenfall(Struct, frozen=True):
     """Per run: its stage, each round's verdict, and the rounds unless they were left out."""
 
     fall: str
@@ -57,7 +57,7 @@ class Paarteil(Struct, frozen=True):
     stufen: list[Stufenquoten]
 
 
-class Mappe(Struct, frozen=True):
+class Seitendaten(Struct, frozen=True):
     """`laeufe` and `paare` follow the result's lists.
 
     The chosen `stufen` have narrowed everything, and the chosen `befunde` only the `faelle`.
@@ -66,7 +66,7 @@ class Mappe(Struct, frozen=True):
     ergebnis: Bericht | Gegenueberstellung
     laeufe: list[Laufteil]
     paare: list[Paarteil]
-    faelle: list[Fallakte]
+    faelle: list[Seitenfall]
     stufen: list[str]
     befunde: list[Befund]
     auftakte: list[str]
@@ -81,13 +81,15 @@ class Mappe(Struct, frozen=True):
         return self.ergebnis.vergleiche if isinstance(self.ergebnis, Gegenueberstellung) else []
 
 
-def _ohne_runden(laeufe: Sequence[Lauf], befunde: Sequence[Befund]) -> dict[str, Fallakte]:
-    gewaehlt, faelle = mit_befund(laeufe, befunde), dict[str, Fallakte]()
+def _ohne_runden(laeufe: Sequence[Lauf], befunde: Sequence[Befund]) -> dict[str, Seitenfall]:
+    gewaehlt, faelle = mit_befund(laeufe, befunde), dict[str, Seitenfall]()
     for nummer, lauf in enumerate(laeufe):
         je_fall = lauf.runden.filter(gewaehlt).group_by("fall", maintain_order=True)
         tabelle = je_fall.agg(pl.first("stufe"), pl.col("befund").sort_by("runde"))
         for fall, stufe, urteile in tabelle.iter_rows():
-            akte = faelle.setdefault(fall, Fallakte(fall, [None] * len(laeufe), [[]] * len(laeufe)))
+            akte = faelle.setdefault(
+                fall, Seitenfall(fall, [None] * len(laeufe), [[]] * len(laeufe))
+            )
             akte.stufen[nummer], akte.befunde[nummer] = stufe, urteile
     return faelle
 
@@ -115,8 +117,8 @@ def _verlaeufe_je_fall(lauf: Lauf, faelle: list[str]) -> dict[str, list[Beurteil
 
 
 def _mit_runden(
-    faelle: list[Fallakte], laeufe: Sequence[Lauf], fuehrer: Aktenfuehrer
-) -> Iterator[Fallakte]:
+    faelle: list[Seitenfall], laeufe: Sequence[Lauf], fuehrer: Aktenfuehrer
+) -> Iterator[Seitenfall]:
     for beginn in range(0, len(faelle), _STAPEL):
         stapel = faelle[beginn : beginn + _STAPEL]
         ganze = [_verlaeufe_je_fall(lauf, [fall.fall for fall in stapel]) for lauf in laeufe]
@@ -126,7 +128,7 @@ def _mit_runden(
             yield replace(fall, runden=runden)
 
 
-def _soweit_platz_ist(faelle: Iterator[Fallakte], fuehrer: Aktenfuehrer) -> Iterator[Fallakte]:
+def _soweit_platz_ist(faelle: Iterator[Seitenfall], fuehrer: Aktenfuehrer) -> Iterator[Seitenfall]:
     belegt = 0
     for fall in faelle:
         yield fall
@@ -135,13 +137,13 @@ def _soweit_platz_ist(faelle: Iterator[Fallakte], fuehrer: Aktenfuehrer) -> Iter
             return
 
 
-def lege_an(
+def seitendaten_zu(
     ergebnis: Bericht | Gegenueberstellung,
     laeufe: Sequence[Lauf],
     paare: Sequence[Laufpaar],
     auswahl: Auswahl,
     ganz: bool,
-) -> Mappe:
+) -> Seitendaten:
     """`ganz` lifts the limits."""
     vergleiche = ergebnis.vergleiche if isinstance(ergebnis, Gegenueberstellung) else []
     laufteile = [
@@ -160,7 +162,7 @@ def lege_an(
     volle = _mit_runden(faelle, laeufe, fuehrer)
     genaue = list(volle if ganz else _soweit_platz_ist(volle, fuehrer))
     namen = ergebnis.fallnamen | fallnamen(laeufe, (fall.fall for fall in genaue))
-    return Mappe(
+    return Seitendaten(
         ergebnis=replace(ergebnis, fallnamen=namen),
         laeufe=laufteile,
         paare=paarteile,
