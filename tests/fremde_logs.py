@@ -2,14 +2,22 @@
 
 import json
 
+from analyse.laeufe.fremd.konvertierung import als_protokoll
+from analyse.laeufe.prozesse import Parallelitaet
 from tests.drahtformate import Skizze, chat
-from tests.saetze import DATEN
+from tests.saetze import DATEN, zeilen_von
 
 PROBEN = DATEN / "fremde-logs"
 ERWARTET = json.loads((PROBEN / "erwartet.json").read_text())
 SCHLUESSEL = "geheim-0123456789abcdef"
 FRAGE = {"model": "m", "messages": [{"role": "user", "content": "Grüße"}]}
 RUFT = Skizze(aufrufe=(("notiere", '{"text": "Grüße"}'),))
+
+
+def kopie(log, ganze_anfragen=False):
+    """The lines that the loader gets to see."""
+    with als_protokoll(str(log), Parallelitaet(), ganze_anfragen) as quelle:
+        return zeilen_von(quelle.pfad)
 
 
 def _huelle(wert):

@@ -24,7 +24,7 @@ def zeige(
     from analyse.darstellung.bloecke import Ansicht
     from analyse.laeufe.auswahl import Auswahl
 
-    with eingabe.lader_fuer(ein) as lader:
+    with eingabe.lader_fuer(ein, ganze_anfragen=True) as lader:
         gelesen = lader.laeufe(laeufe, Auswahl(ein.tag, ein.stufe, befund))
         ergebnis = fallansicht(gelesen, fall, runde, befund or ())
     ausgabe.liefere(ergebnis, Ansicht(format, mit_koerpern=roh))

@@ -23,7 +23,7 @@ def bewerte(
 
     eingabe.pruefe_ausgabe(ziel, ueberschreiben, [lauf], ein)
     ansicht = Ansicht(format, alle)
-    with eingabe.lader_fuer(ein) as lader:
+    with eingabe.lader_fuer(ein, ganze_anfragen=True) as lader:
         kopie = lader.kopiere(lauf, ziel, ueberschreiben, ausgabe.umfang(ansicht).erklaert)
         ergebnis = neubewertung(kopie, lader.laeufe_der_kopie(kopie))
     ausgabe.liefere(ergebnis, ansicht)

@@ -42,9 +42,14 @@ def _parallelitaet(kerne: int | None) -> Iterator[Parallelitaet]:
 
 
 @contextmanager
-def lader_fuer(o: Leseoptionen, mit_faellen: bool = True) -> Iterator[Lader]:
+def lader_fuer(
+    o: Leseoptionen, mit_faellen: bool = True, ganze_anfragen: bool = False
+) -> Iterator[Lader]:
     gespeichert = isinstance(o, Laufoptionen) and o.wie_gespeichert
     faelle = o.falldatei if mit_faellen else None
     optionen = lade_optionen(o.parser, faelle, o.werkzeugdatei, o.dialekt, gespeichert, o.regeln())
-    with _parallelitaet(o.kerne) as parallelitaet, Lader(optionen, parallelitaet) as lader:
+    with (
+        _parallelitaet(o.kerne) as parallelitaet,
+        Lader(optionen, parallelitaet, ganze_anfragen) as lader,
+    ):
         yield lader

@@ -69,7 +69,9 @@ def _antwort(eintrag: dict[str, Any], danach: list[Any]) -> dict[str, Any]:
     return {
         "roh_inhalt": nachricht.text,
         "denken": nachricht.denken or None,
-        "aufrufe": [{"name": a.name, "arguments": a.arguments} for a in nachricht.aufrufe],
+        "aufrufe": [
+            {"name": a.name, "arguments": a.arguments, "id": a.id} for a in nachricht.aufrufe
+        ],
         **ergebnisfelder(ordne_zu(kennungen, [], gefundene) if kennungen else gefundene),
     }
 
@@ -114,8 +116,8 @@ def lies(roh: dict[str, Any]) -> Iterator[Fremdfund]:
     werte = {name: satz[name] for name in (*_UEBERNOMMEN, "soll") if satz.get(name) is not None}
     if "soll" in werte and schritte[1:]:
         raise Zeilenfehler("`soll` is for one answer; a conversation takes `soll_gesamt`")
-    # What is expected of the whole record makes one round of it, too.
-    if (kennung := _kennung(satz)) or not werte.keys().isdisjoint(ZIELFELDER):
+    # An expectation is made for the whole record, and so makes one round of it too.
+    if (kennung := _kennung(satz)) or not werte.keys().isdisjoint(("soll", *ZIELFELDER)):
         werte |= {"fall": kennung, "zug": 0}
     werte["anfrage"] = {name: satz[name] for name in _ANFRAGEFELDER if satz.get(name) is not None}
     yield Fremdgespraech(

@@ -14,8 +14,10 @@ from analyse.grenzen import MAX_FEHLERTEXT
 from analyse.importe.funde import Fremdantwort, Fremdgespraech, kennzahl
 from analyse.protokoll.fallkennung import fallkennung
 from analyse.protokoll.format import FORMAT, als_roh, anfragefelder, zeittext
+from analyse.protokoll.platzhalter import hat_platzhalter
 from analyse.schnittstellen.lesen.anfrage import gespraech
 from analyse.schnittstellen.lesen.bauplan import rolle_von
+from analyse.schnittstellen.lesen.nachrichten import frage_in
 
 Zeilenwerte = dict[str, Any]
 # All answers without a question are rounds of this one case, so that two such traces compare.
@@ -47,42 +49,47 @@ def _aus_antwort(antwort: Fremdantwort) -> Zeilenwerte:
     }
 
 
-def _neues_in(verlauf: Sequence[int], rollen: list[Rolle]) -> list[int]:
-    """Of a history, only the system prompt, the model's previous turn and what followed it."""
-    von_hinten = reversed(range(len(verlauf)))
-    ab = next((n for n in von_hinten if rollen[verlauf[n]] is Rolle.MODELL), 0)
-    auftakt = takewhile(lambda stelle: rollen[stelle] is Rolle.SYSTEM, verlauf if ab else ())
-    return [*auftakt, *verlauf[ab:]]
+class _Nachrichten:
+    """Those of one conversation, each read and encoded once. A history lists their places."""
+
+    def __init__(self, eintraege: list[Any]) -> None:
+        self.rohe, self._rollen = list(map(als_roh, eintraege)), list(map(rolle_von, eintraege))
+        paare = zip(eintraege, self._rollen, strict=True)
+        self._fragen = [frage_in(e) if rolle is Rolle.NUTZER else "" for e, rolle in paare]
+
+    def fragen(self, verlauf: Iterable[int]) -> Iterator[str]:
+        return filter(None, map(self._fragen.__getitem__, verlauf))
+
+    def ende(self, verlauf: Sequence[int]) -> list[int]:
+        """Only the system prompt, the model's previous turn and what followed it."""
+        ab = len(verlauf)
+        # The model's messages at the very end are of the turn that is under way.
+        for vom_modell in (True, False, True):
+            while ab and (self._rollen[verlauf[ab - 1]] is Rolle.MODELL) is vom_modell:
+                ab -= 1
+        auftakt = takewhile(lambda stelle: self._rollen[stelle] is Rolle.SYSTEM, verlauf[:ab])
+        return [*auftakt, *verlauf[ab:]]
 
 
-def _geschaetzte_orte(
-    nachrichten: list[Any], verlaeufe: list[Sequence[int]]
+def _feste_orte(
+    werte: Zeilenwerte, nachrichten: _Nachrichten, verlaeufe: list[Sequence[int]]
+) -> Iterator[Zeilenwerte]:
+    fall = werte["fall"] if "fall" in werte else fallkennung(nachrichten.fragen(verlaeufe[-1]))
+    for nummer in range(len(verlaeufe)):
+        yield {"fall": fall, "zug": werte["zug"] + nummer, "angegeben": _ANGEGEBEN}
+
+
+def _abgeleitete_orte(
+    nachrichten: _Nachrichten, verlaeufe: list[Sequence[int]]
 ) -> Iterator[Zeilenwerte]:
     """As the proxy would name the steps. Each of these histories goes on from the one before."""
-    umfeld = {"faden": f"{kennzahl(nachrichten):x}"}
-    fragen, fall, zug, gelesen = list[str](), fallkennung([]), -1, 0
+    umfeld = {"faden": f"{kennzahl(nachrichten.rohe):x}"}
+    fall, zug, gelesen = fallkennung([]), 0, 0
     for verlauf in verlaeufe:
-        neue = gespraech({"messages": als_roh([nachrichten[n] for n in verlauf[gelesen:]])}).fragen
-        fragen += neue
-        fall, zug, gelesen = (
-            fallkennung(fragen) if neue else fall,
-            0 if neue else zug + 1,
-            len(verlauf),
-        )
+        if any(nachrichten.fragen(verlauf[gelesen:])):
+            fall, zug = fallkennung(nachrichten.fragen(verlauf)), 0
         yield {"fall": fall, "zug": zug, "angegeben": [], "umfeld": umfeld}
-
-
-def _orte(
-    werte: Zeilenwerte, nachrichten: list[Any], verlaeufe: list[Sequence[int]]
-) -> Iterable[Zeilenwerte]:
-    if "zug" not in werte:
-        return _geschaetzte_orte(nachrichten, verlaeufe)
-    fall = werte.get("fall")
-    if fall is None:
-        ganzer = als_roh([nachrichten[n] for n in verlaeufe[-1]])
-        fall = fallkennung(gespraech({"messages": ganzer}).fragen)
-    zuege = range(werte["zug"], werte["zug"] + len(verlaeufe))
-    return ({"fall": fall, "zug": zug, "angegeben": _ANGEGEBEN} for zug in zuege)
+        zug, gelesen = zug + 1, len(verlauf)
 
 
 def _aus_gespraech(fund: Fremdgespraech, ganze_anfragen: bool) -> Iterator[Zeilenwerte]:
@@ -92,20 +99,26 @@ def _aus_gespraech(fund: Fremdgespraech, ganze_anfragen: bool) -> Iterator[Zeile
     ganzes["schritte"] = [_ohne_leere(schritt.werte) for schritt in fund.schritte]
     werte = schwaerze(ganzes, fund.geheime).felder()
     schritte, anfrage = werte.pop("schritte"), werte.pop("anfrage")
-    nachrichten, rahmen = list(map(als_roh, anfrage.pop("messages"))), anfragefelder(anfrage)
-    rollen = list(map(rolle_von, fund.nachrichten))
+    nachrichten, rahmen = _Nachrichten(anfrage.pop("messages")), anfragefelder(anfrage)
     verlaeufe = [schritt.verlauf for schritt in fund.schritte]
-    orte = _orte(werte, nachrichten, verlaeufe)
+    orte = _abgeleitete_orte(nachrichten, verlaeufe)
+    if "zug" in werte:
+        orte = _feste_orte(werte, nachrichten, verlaeufe)
+    # A case's credentials are matched with their placeholders by all questions so far.
+    ganze_anfragen |= hat_platzhalter(list(nachrichten.fragen(verlaeufe[-1])))
     for nummer, (schritt, verlauf, ort) in enumerate(zip(schritte, verlaeufe, orte, strict=True)):
-        stellen = verlauf if ganze_anfragen or not nummer else _neues_in(verlauf, rollen)
-        koerper = (
-            rahmen | schritt.get("anfrage", {}) | {"messages": [nachrichten[n] for n in stellen]}
-        )
-        yield werte | ort | schritt | {"anfrage": koerper}
+        if nummer and not ganze_anfragen:
+            schritt["frage"] = next(nachrichten.fragen(reversed(verlauf)), None)
+            verlauf = nachrichten.ende(verlauf)
+        eigene = schritt.get("anfrage", {}) | {"messages": [nachrichten.rohe[n] for n in verlauf]}
+        yield werte | ort | schritt | {"anfrage": rahmen | eigene}
 
 
 def zeilen_aus(fund: Fremdantwort | Fremdgespraech, ganze_anfragen: bool) -> Iterable[Zeilenwerte]:
-    """Without `ganze_anfragen`, a conversation's later steps leave out what came before them."""
+    """Without `ganze_anfragen`, a conversation's later steps have only the end of their history.
+
+    The user's last message then stands in `frage`.
+    """
     if isinstance(fund, Fremdantwort):
         return [_aus_antwort(fund)]
     return _aus_gespraech(fund, ganze_anfragen)

@@ -41,13 +41,20 @@ def _mit_abdeckung(laeufe: list[Lauf], auswahl: Auswahl) -> list[Lauf]:
 
 
 class Lader(ExitStack):
-    """Holds the files' temporary copies until its `with` block ends."""
+    """Holds the files' temporary copies until its `with` block ends.
+
+    Where a log holds a conversation whole, only with `ganze_anfragen` has each step its history.
+    """
 
     def __init__(
-        self, optionen: Urteilsoptionen = _STANDARD, parallelitaet: Parallelitaet = _EIN_KERN
+        self,
+        optionen: Urteilsoptionen = _STANDARD,
+        parallelitaet: Parallelitaet = _EIN_KERN,
+        ganze_anfragen: bool = False,
     ) -> None:
         super().__init__()
         self._optionen, self._parallelitaet, self._alle_chats = optionen, parallelitaet, False
+        self._ganze_anfragen = ganze_anfragen
         self._quellen: dict[str, Quelle] = {}
 
     def nimm_faelle(self, korrekturen: Korrekturen, alle_chats: bool = False) -> None:
@@ -59,7 +66,8 @@ class Lader(ExitStack):
 
     def _quelle(self, angabe: str) -> Quelle:
         if (datei := zerlege(angabe).datei) not in self._quellen:
-            self._quellen[datei] = self.enter_context(als_protokoll(datei, self._parallelitaet))
+            kopie = als_protokoll(datei, self._parallelitaet, self._ganze_anfragen)
+            self._quellen[datei] = self.enter_context(kopie)
         return self._quellen[datei]
 
     def _laeufe_je_datei(

@@ -108,8 +108,8 @@ class Verbinder:
 
     def _gehaltene(self, glied: Glied) -> Station | None:
         """Local servers repeat their ids, so it is the latest."""
-        anschluss = glied.anfrage.anschluss
-        im_faden = glied.umfeld.faden if glied.anfrage.wiederholt else None
+        anfrage, anschluss = glied.anfrage, glied.anfrage.anschluss
+        im_faden = glied.umfeld.faden if anfrage.wiederholt or anfrage.vorgabe else None
         if not (kennung := anschluss.vorgaenger or anschluss.faden or im_faden):
             return None
         alle = self._neueste("gehalten", kennung)
@@ -229,6 +229,9 @@ class Verbinder:
     def _fragt_neu(self, glied: Glied, davor: Station) -> bool:
         """A message that comes with a result, or in place of one, is the application's."""
         if not (frage := glied.anfrage.frage) or not frage.neue:
+            return False
+        # A transcript has two messages of the model in a row, and the first had this question.
+        if glied.umfeld.faden and glied.anfrage.vorgabe:
             return False
         if fall := benannter_fall(glied):
             return fall != davor.strang.benannt

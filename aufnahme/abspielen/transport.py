@@ -24,7 +24,7 @@ class Abspieler(Clienttransport):
         self._beantworte: Callable[[Eingang], Erwiderung] = lambda _: _OHNE_LAUF
         self.fehltreffer: list[str] = []
         if lauf is not None:
-            weakref.finalize(self, (lader := Lader()).close)
+            weakref.finalize(self, (lader := Lader(ganze_anfragen=True)).close)
             gelesen = lader.lauf(lauf)
             warne(*map(in_worten, gelesen.lesewarnungen))
             self._beantworte = Vorrat(gelesen, masken).beantworte

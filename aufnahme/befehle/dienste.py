@@ -60,7 +60,7 @@ def wiedergabe(
         from aufnahme.abspielen.antwortindex import Vorrat
         from aufnahme.abspielen.dienst import bediene
 
-        with Lader() as lader:
+        with Lader(ganze_anfragen=True) as lader:
             gelesen = lader.lauf(lauf)
             melde_warnungen(map(in_worten, laufwarnungen(gelesen)))
             vorrat = Vorrat(gelesen, projekt.vorgaben.regeln(maskiere=maskiere).maskiere)

@@ -61,7 +61,7 @@ def wiederhole(
     # A recording without this option must have the checksums that it always had.
     if einstellungen.pop("werkzeuge") and angebot:
         einstellungen["werkzeuge"] = angebot.in_chatform()
-    with Lader() as lader:
+    with Lader(ganze_anfragen=True) as lader:
         alt = lader.lauf(lauf, Auswahl(stufen=senden.stufe))
         melde_warnungen(map(in_worten, laufwarnungen(alt)))
         if alt.erste.anfrage.nachgebaut:

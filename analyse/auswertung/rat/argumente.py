@@ -85,8 +85,20 @@ def _ungefragte(probe: _Probe) -> Iterator[Aufruf]:
             yield Aufruf(aufruf.name, {name: aufruf.arguments[name] for name in fremde})
 
 
-def _erfundene(probe: _Probe) -> dict[str, Any]:
-    if not (gesagt := was_gesagt_wurde(probe.beurteilt.zeile.anfrage)):
+def _gesagtes(lauf: Lauf, probe: _Probe) -> str | None:
+    """Where its line lacks the history, its round's first line and the later steps have it."""
+    zeile = probe.beurteilt.zeile
+    if (gesagt := was_gesagt_wurde(zeile.anfrage)) or not zeile.zug:
+        return gesagt
+    runde = lauf.runde(zeile.fall, zeile.runde)
+    bisher = [schritt for schritt in runde.schritte if schritt.zug <= zeile.zug]
+    texte = (text for s in bisher for text in (*s.fragen, *(e.text for e in s.mitgebracht)))
+    anfang = was_gesagt_wurde(runde.antworten[0].zeile.anfrage)
+    return anfang and "\n".join([anfang, *texte])
+
+
+def _erfundene(lauf: Lauf, probe: _Probe) -> dict[str, Any]:
+    if not (gesagt := _gesagtes(lauf, probe)):
         return {}
     bekannte = wortstaemme(gesagt)
     return {
@@ -101,7 +113,7 @@ def _zu_erfundenen(lage: Lage) -> Iterator[Rat]:
     mit_fremdem = mit_mangel(lage.gescheitert, "zuviel")
     runden = lage.gescheitert.filter(ist(Befund.AUFRUF_ZUVIEL) | mit_fremdem)
     proben = list(_proben(lage.lauf, runden, MAX_PROBEN)) if runden.height else []
-    if not (funde := {p.position: werte for p in proben if (werte := _erfundene(p))}):
+    if not (funde := {p.position: werte for p in proben if (werte := _erfundene(lage.lauf, p))}):
         return
     anzahl = round(len(funde) * runden.height / len(proben))
     ((ort, _),) = Counter(ort for werte in funde.values() for ort in werte).most_common(1)

@@ -7,7 +7,7 @@ from typing import Any
 from msgspec import Struct
 
 from analyse.importe.funde import Span
-from analyse.laeufe.fremd.entwurf import Platzangabe
+from analyse.laeufe.fremd.rundenzaehler import Rundenangabe
 from analyse.meldung import Warnung
 
 
@@ -21,7 +21,7 @@ class Verweis(Struct, gc=False, array_like=True):
     ablage: str = ""
     von: int = 0
     laenge: int = 0
-    platz: Platzangabe | None = None
+    runde: Rundenangabe | None = None
     schluessel: str | None = None  # of a half
     rang: float = 0
     kennung: int | None = None
@@ -38,12 +38,14 @@ class Verzeichnis(Struct):
     spans: dict[int, Span] = {}
     zeilen: int = 0
     luecken: dict[int, dict[Warnung, None]] = {}  # by the rows of the formats that were met
+    tags: dict[str, None] = {}  # that the lines of a folder had
     leere_dateien: list[str] = []
     warnungen: list[Warnung] = []
 
     def ergaenze(self, teil: "Verzeichnis") -> None:
         self.verweise += teil.verweise
         self.spans |= teil.spans
+        self.tags |= teil.tags
         self.zeilen += teil.zeilen
         self.leere_dateien += teil.leere_dateien
         self.warnungen += teil.warnungen

@@ -1,4 +1,4 @@
-"""From a foreign file or a folder to its copy: convert, join the halves, sort, and place."""
+"""From a foreign file or a folder to its copy: convert, join the halves, sort, and write."""
 
 import os
 import tempfile
@@ -8,18 +8,15 @@ from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 from sys import intern
-from typing import Any
 
 from analyse.fehler import Eingabefehler
 from analyse.importe.formate import BEKANNTE, FORMATE, format_von
-from analyse.importe.funde import Span
 from analyse.jsonwerte import schreibe
 from analyse.laeufe.fremd.ablage import Verweis, Verzeichnis, texte_von
-from analyse.laeufe.fremd.dubletten import ohne_doppelte, ohne_kopien, plaetze_von
-from analyse.laeufe.fremd.einordnung import Platz
-from analyse.laeufe.fremd.entwurf import mit_platz
+from analyse.laeufe.fremd.dubletten import ohne_doppelte, ohne_kopien
+from analyse.laeufe.fremd.rundenzaehler import GLEICHE_ID, Rundenzaehler
 from analyse.laeufe.fremd.saetze import erster_bekannter_satz, ist_am_stueck
-from analyse.laeufe.fremd.spuren import vermerke_gescheiterte, werkzeugspan_um
+from analyse.laeufe.fremd.spuren import umfeld_in, vermerke_gescheiterte, werkzeugspan_um
 from analyse.laeufe.fremd.umwandlung import (
     Auftrag,
     Umwandler,
@@ -28,7 +25,7 @@ from analyse.laeufe.fremd.umwandlung import (
 )
 from analyse.laeufe.prozesse import Parallelitaet, verteile
 from analyse.meldung import Warnung, meldung
-from analyse.protokoll.format import NICHTS, objekt_in, rohe_felder
+from analyse.protokoll.format import rohe_felder
 from analyse.protokoll.quelle import Quelle, oeffne
 
 _ABSCHNITT = 4 * 2**20
@@ -83,48 +80,32 @@ def _verbinde_haelften(verzeichnis: Verzeichnis, auftrag: Auftrag) -> None:
     verzeichnis.ergaenze(umwandler.verzeichnis)
 
 
-def _mit_nachtrag(text: bytes, verweis: Verweis, spans: dict[int, Span]) -> bytes:
-    if not ((span := werkzeugspan_um(verweis.kennung, spans)) or verweis.nachtrag):
-        return text
-    felder: dict[str, Any] = rohe_felder(text) | (verweis.nachtrag or {})
-    if span:
-        angaben = {"aufruf": span.aufruf, "werkzeug": span.werkzeug}
-        felder["umfeld"] = objekt_in(felder.get("umfeld", NICHTS)) | {
-            n: w for n, w in angaben.items() if w
-        }
-    return schreibe(felder)
-
-
-def _schreibe(
-    pfad: str,
-    verweise: list[Verweis],
-    plaetze: list[Platz | None],
-    im_ordner: bool,
-    spans: dict[int, Span],
-) -> None:
+def _schreibe(pfad: str, verzeichnis: Verzeichnis, im_ordner: bool) -> None:
+    """Each line with what only the others could tell."""
+    verweise, zaehler = verzeichnis.verweise, Rundenzaehler(im_ordner)
     with open(pfad, "wb", 2**20) as ziel:
-        for verweis, platz, text in zip(verweise, plaetze, texte_von(verweise), strict=True):
-            if not (platz and (angabe := verweis.platz)):
-                ziel.write(text + b"\n")
-                continue
-            kopf = {} if im_ordner else {"tag": angabe.tag, "lauf": angabe.lauf}
-            ort = {"fall": angabe.fall, "runde": platz.runde, "zug": platz.zug}
-            ziel.write(mit_platz(_mit_nachtrag(text, verweis, spans), kopf | ort))
+        for verweis, text in zip(verweise, texte_von(verweise), strict=True):
+            nachtrag = dict(verweis.nachtrag or ())
+            if verweis.runde:
+                nachtrag["runde"] = zaehler.runde(verweis.runde, verweis.datei)
+            if span := werkzeugspan_um(verweis.kennung, verzeichnis.spans):
+                nachtrag["umfeld"] = umfeld_in(span, text)
+            ziel.write((schreibe(rohe_felder(text) | nachtrag) if nachtrag else text) + b"\n")
+    verzeichnis.warnungen += [GLEICHE_ID] if zaehler.mehrdeutig else ()
 
 
 def _einige(namen: list[str]) -> str:
     return ", ".join(namen[:_MAX_GENANNTE]) + (", ..." if namen[_MAX_GENANNTE:] else ".")
 
 
-def _vorbehalte(name: str, verzeichnis: Verzeichnis, im_ordner: bool) -> Iterator[Warnung]:
+def _vorbehalte(name: str, verzeichnis: Verzeichnis) -> Iterator[Warnung]:
     for reihe, luecken in verzeichnis.luecken.items():
         format = FORMATE[reihe]
         alle = tuple(filter(None, [format.luecke, *luecken]))
         yield meldung("gelesen_als", datei=name, format=format.name, luecken=alle)
     if leere := [os.path.relpath(datei, name) for datei in verzeichnis.leere_dateien]:
         yield f"{name}: files that hold no exchange: {len(leere):,}, namely {_einige(leere)}"
-    tags = list(dict.fromkeys(s.platz.tag for s in verzeichnis.verweise if s.platz and s.platz.tag))
-    if im_ordner and tags[1:]:
+    if (tags := list(verzeichnis.tags))[1:]:
         yield f"{name}: is one run, though its files have {len(tags):,} tags: {_einige(tags)}"
     yield from verzeichnis.warnungen
 
@@ -132,7 +113,7 @@ def _vorbehalte(name: str, verzeichnis: Verzeichnis, im_ordner: bool) -> Iterato
 def _als_quelle(
     name: str, original: Quelle | None, verzeichnis: Verzeichnis, auftrag: Auftrag
 ) -> Quelle:
-    ablage, im_ordner, spans = auftrag.ablageordner, auftrag.im_ordner, verzeichnis.spans
+    ablage, spans = auftrag.ablageordner, verzeichnis.spans
     _verbinde_haelften(verzeichnis, auftrag)
     verzeichnis.verweise.sort(key=lambda verweis: verweis.rang)
     if not (
@@ -143,8 +124,8 @@ def _als_quelle(
         rat = "" if arten else f" {BEKANNTE}"
         raise Eingabefehler(f"{name}{gelesen} no exchange with a model.{rat}")
     vermerke_gescheiterte(verweise, spans)
-    plaetze = plaetze_von(verweise, im_ordner, verzeichnis.warnungen)
-    _schreibe(pfad := os.path.join(ablage, "kopie"), verweise, plaetze, im_ordner, spans)
+    verzeichnis.verweise = verweise
+    _schreibe(pfad := os.path.join(ablage, "kopie"), verzeichnis, auftrag.im_ordner)
     for entwurf in (datei for datei in Path(ablage).iterdir() if datei.name != "kopie"):
         entwurf.unlink()
     return Quelle(
@@ -153,19 +134,24 @@ def _als_quelle(
         os.path.getsize(pfad),
         original=original,
         herkunft=tuple(verweis.nummer for verweis in verweise),
-        vorbehalte=tuple(_vorbehalte(name, verzeichnis, im_ordner)),
+        vorbehalte=tuple(_vorbehalte(name, verzeichnis)),
         orte=tuple(intern(f"{s.datei}, {'entry' if s.ist_eintrag else 'line'}") for s in verweise),
     )
 
 
 @contextmanager
-def als_protokoll(name: str, parallelitaet: Parallelitaet) -> Iterator[Quelle]:
-    """A protocol is itself. Any copy lasts as long as the block."""
+def als_protokoll(
+    name: str, parallelitaet: Parallelitaet, ganze_anfragen: bool = False
+) -> Iterator[Quelle]:
+    """A protocol is itself. Any copy lasts as long as the block.
+
+    Only with `ganze_anfragen` does each step of a whole conversation repeat all before it.
+    """
     with ExitStack() as offene:
         quelle = None if os.path.isdir(name) else offene.enter_context(oeffne(name))
         if not quelle or ist_am_stueck(quelle) or format_von(erster_bekannter_satz(quelle)):
             ablage = offene.enter_context(tempfile.TemporaryDirectory(prefix="analyse-"))
-            auftrag = Auftrag(ablage, im_ordner=not quelle, ganze_anfragen=True)
+            auftrag = Auftrag(ablage, not quelle, ganze_anfragen)
             verzeichnis = (
                 _aus_datei(quelle, auftrag, parallelitaet)
                 if quelle

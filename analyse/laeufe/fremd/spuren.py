@@ -7,12 +7,14 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from typing import Any
 
 from analyse.begriffe import Rohaufruf, Werkzeugergebnis
 from analyse.fehler import Zeilenfehler
 from analyse.importe.funde import Span, Werkzeugfehler, argumentsumme
 from analyse.importe.nachbau import ergebnisfelder
 from analyse.laeufe.fremd.ablage import Verweis, texte_von
+from analyse.protokoll.format import NICHTS, objekt_in, rohe_felder
 from analyse.protokoll.platzhalter import ANFANG, GESCHWAERZT
 from analyse.protokoll.zeile import lies_zeile
 from analyse.schnittstellen.lesen.verlauf import letzte_ergebnisse
@@ -32,6 +34,13 @@ def _vorfahren(kennung: int | None, spans: dict[int, Span]) -> Iterator[int]:
 def werkzeugspan_um(kennung: int | None, spans: dict[int, Span]) -> Span | None:
     obere = filter(None, map(spans.get, _vorfahren(kennung, spans)))
     return next((span for span in obere if span.aufruf or span.werkzeug), None)
+
+
+def umfeld_in(werkzeugspan: Span, zeile: bytes) -> dict[str, Any]:
+    """That of a line which ran within this call."""
+    angaben = {"aufruf": werkzeugspan.aufruf, "werkzeug": werkzeugspan.werkzeug}
+    bisher = objekt_in(rohe_felder(zeile).get("umfeld", NICHTS))
+    return bisher | {name: wert for name, wert in angaben.items() if wert}
 
 
 def _ebene(kennung: int | None, spans: dict[int, Span]) -> int | None:
@@ -56,7 +65,7 @@ class _Schritt:
         self.vorige: dict[str | None, str] = {}  # the results in its request, by their call's id
         self.fehler: dict[int, Werkzeugfehler | None] = {}  # by the place of the call
         with suppress(Zeilenfehler):
-            self.aufrufe = antwort_von(zeile := lies_zeile(b'{"fall":"-",' + text[1:])).aufrufe
+            self.aufrufe = antwort_von(zeile := lies_zeile(text)).aufrufe
             self.vorige = {e.id: e.text for e in letzte_ergebnisse(zeile.anfrage.koerper) if e.id}
 
     def nimm(self, span: Span) -> bool:

@@ -17,19 +17,20 @@ from analyse.importe.funde import (
     Haelfte,
     Schaden,
     Span,
+    kennzahl,
     schaden_durch,
 )
 from analyse.importe.zeilen import zeilen_aus
 from analyse.jsonwerte import lade, schreibe
 from analyse.laeufe.fremd.ablage import Verweis, Verzeichnis, texte_von
-from analyse.laeufe.fremd.entwurf import ORTSFELDER, eigener_platz, entwirf
+from analyse.laeufe.fremd.rundenzaehler import Rundenangabe, rundenangabe
 from analyse.laeufe.fremd.saetze import (
     beginnt_wie_ein_log,
     erster_bekannter_satz,
     ist_am_stueck,
     saetze_am_stueck,
 )
-from analyse.protokoll.format import rohe_felder
+from analyse.protokoll.format import als_roh, objekt_in, rohe_felder
 from analyse.protokoll.quelle import Quelle, oeffne
 from analyse.protokoll.satz import ersatzzeile, ist_leer, lade_satz
 from analyse.protokoll.zeile import lies_zeile
@@ -63,6 +64,15 @@ class Umwandler:
         self.verzeichnis.verweise.append(verweis)
         self._laenge += self._ablage.write(text)
 
+    def _nimm_zeile(self, werte: dict[str, Any], satz: Verweis, runde: Rundenangabe | None) -> None:
+        if self._auftrag.im_ordner:
+            tag, _ = werte.pop("tag", None), werte.pop("lauf", None)
+            self.verzeichnis.tags |= {str(tag): None} if tag else {}
+            if not runde and (satz.format is None or FORMATE[satz.format].abgeschlossen):
+                datei = {"datei": f"{kennzahl(satz.datei):x}"}
+                werte["umfeld"] = objekt_in(als_roh(werte.get("umfeld"))) | datei
+        self._lege_ab(schreibe(werte), satz, runde=runde)
+
     def _nimm_fund(self, fund: Fremdfund, satz: Verweis) -> None:
         if isinstance(fund, Span):
             self.verzeichnis.spans[fund.kennung] = fund
@@ -81,10 +91,9 @@ class Umwandler:
             satz.dauer_s = (fund.kennung and fund.werte.get("dauer_s")) or 0
         try:
             for werte in zeilen_aus(fund, self._auftrag.ganze_anfragen):
-                text, platz = entwirf(werte, fund)
-                self._lege_ab(text, satz, platz=platz)
+                self._nimm_zeile(werte, satz, rundenangabe(werte) if werte["angegeben"] else None)
         except FORMFEHLER as fehler:
-            self._lege_ab(ersatzzeile(schaden_durch(fehler).grund), satz)
+            self._lege_ab(ersatzzeile(schaden_durch(fehler).grund), satz, kennung=None)
 
     def _nimm(self, lies: Callable[[Any], Iterable[Fremdfund]], wert: Any, satz: Verweis) -> None:
         try:
@@ -99,10 +108,11 @@ class Umwandler:
 
     def _nimm_protokollzeile(self, text: bytes, satz: Verweis) -> None:
         """It is checked here, so that no unknown record is ever copied."""
-        lies_zeile(text)
-        felder: dict[str, Any] = rohe_felder(text)
-        platz = eigener_platz({name: lade(felder.pop(name, b"null")) for name in ORTSFELDER})
-        self._lege_ab(schreibe(felder), satz, platz=replace(platz, runde=platz.runde or 0))
+        zeile, runde = lies_zeile(text), None
+        werte = rohe_felder(text) | {"tag": zeile.tag or None, "angegeben": sorted(zeile.angegeben)}
+        if "runde" in zeile.angegeben:
+            runde = Rundenangabe(zeile.fall, zeile.tag, zeile.kopf.id, zeile.runde, zeile.zug)
+        self._nimm_zeile(werte, satz, runde)
 
     def nimm_zeilen(self, quelle: Quelle, bereich: range) -> None:
         for nummer, (_, roh) in enumerate(quelle.zeilen_zwischen(bereich.start, bereich.stop), 1):

@@ -140,7 +140,8 @@ def was_gesagt_wurde(beleg: Anfragebeleg) -> str | None:
     """All that the model was told, results included. None where a line does not have all of it."""
     if not beleg.koerper:
         return beleg.frage and f"{beleg.auftakt or ''}\n{beleg.frage}"
-    if not ANSCHLUSSFELDER.isdisjoint(beleg.koerper):
+    # Beside a request, `frage` tells that this has only the end of its history.
+    if beleg.frage or not ANSCHLUSSFELDER.isdisjoint(beleg.koerper):
         return None
     eingabe, nachrichten = eingabe_von(beleg), nachrichten_in(beleg.koerper)
     # After the first question; as JSON, since each interface nests its results differently.

@@ -6,10 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from analyse.laeufe.fremd.konvertierung import als_protokoll
-from analyse.laeufe.prozesse import Parallelitaet
-from tests.fremde_logs import PROBEN, ergebnis, genai, ruft, span, spur, text
-from tests.saetze import zeilen_von
+from tests.fremde_logs import PROBEN, ergebnis, genai, kopie, ruft, span, spur, text
 
 FRAGE, FERTIG = text("user", "Los"), text("assistant", "Fertig")
 GESCHEITERT = {"status": {"code": 2, "message": "Boom"}}
@@ -36,11 +33,6 @@ werkzeug = WERKZEUGSPANS["genai"]
 
 def unter(eltern, nummer, werte, **felder):
     return span(nummer, werte, parentSpanId=f"s{eltern}", **felder)
-
-
-def kopie(name):
-    with als_protokoll(str(name), Parallelitaet()) as quelle:
-        return zeilen_von(quelle.pfad)
 
 
 @pytest.fixture
