@@ -18,9 +18,10 @@ from analyse.importe.funde import Fremdfund, Fremdgespraech, Gespraechsschritt
 from analyse.importe.nachbau import ergebnisfelder
 from analyse.jsonwerte import als_text
 from analyse.protokoll import felder
+from analyse.runden.runde import ordne_zu
+from analyse.runden.schritt import Ergebnis, Versuch
 from analyse.schnittstellen.lesen.bauplan import ROLLEN, rolle_von
 from analyse.schnittstellen.lesen.nachrichten import lies_nachricht
-from analyse.schnittstellen.lesen.verlauf import ordne_zu
 
 _KENNFELDER = (
     "fall",
@@ -64,15 +65,19 @@ def _mit_aufrufliste(nachricht: dict[str, Any]) -> dict[str, Any]:
 
 def _antwort(eintrag: dict[str, Any], danach: list[Any]) -> dict[str, Any]:
     nachricht = lies_nachricht(_mit_aufrufliste(eintrag), streng=True)
-    kennungen = [aufruf.id for aufruf in nachricht.aufrufe]
-    gefundene = [ergebnis for n in map(lies_nachricht, danach) for ergebnis in n.ergebnisse]
+    versuche = [Versuch(str(aufruf.name), None, aufruf.id) for aufruf in nachricht.aufrufe]
+    gefundene = [
+        Ergebnis(e.text, e.id, e.name, e.gescheitert)
+        for spaetere in map(lies_nachricht, danach)
+        for e in spaetere.ergebnisse
+    ]
     return {
         "roh_inhalt": nachricht.text,
         "denken": nachricht.denken or None,
         "aufrufe": [
             {"name": a.name, "arguments": a.arguments, "id": a.id} for a in nachricht.aufrufe
         ],
-        **ergebnisfelder(ordne_zu(kennungen, [], gefundene) if kennungen else gefundene),
+        **ergebnisfelder(ordne_zu(versuche, gefundene) if versuche else gefundene),
     }
 
 

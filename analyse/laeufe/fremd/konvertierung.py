@@ -17,12 +17,7 @@ from analyse.laeufe.fremd.dubletten import ohne_doppelte, ohne_kopien
 from analyse.laeufe.fremd.rundenzaehler import GLEICHE_ID, Rundenzaehler
 from analyse.laeufe.fremd.saetze import erster_bekannter_satz, ist_am_stueck
 from analyse.laeufe.fremd.spuren import umfeld_in, vermerke_gescheiterte, werkzeugspan_um
-from analyse.laeufe.fremd.umwandlung import (
-    Auftrag,
-    Umwandler,
-    wandle_abschnitt,
-    wandle_dateien,
-)
+from analyse.laeufe.fremd.umwandlung import Auftrag, Umwandler, wandle_abschnitt, wandle_dateien
 from analyse.laeufe.prozesse import Parallelitaet, verteile
 from analyse.meldung import Warnung, meldung
 from analyse.protokoll.format import rohe_felder
@@ -74,9 +69,7 @@ def _verbinde_haelften(verzeichnis: Verzeichnis, auftrag: Auftrag) -> None:
     with Umwandler(auftrag) as umwandler:
         for teile in haelften.values():
             umwandler.nimm_haelften(teile)
-    verzeichnis.verweise = [
-        verweis for verweis in verzeichnis.verweise if verweis.schluessel is None
-    ]
+    verzeichnis.verweise = [v for v in verzeichnis.verweise if v.schluessel is None]
     verzeichnis.ergaenze(umwandler.verzeichnis)
 
 
@@ -115,10 +108,9 @@ def _als_quelle(
 ) -> Quelle:
     ablage, spans = auftrag.ablageordner, verzeichnis.spans
     _verbinde_haelften(verzeichnis, auftrag)
-    verzeichnis.verweise.sort(key=lambda verweis: verweis.rang)
-    if not (
-        verweise := ohne_doppelte(ohne_kopien(verzeichnis.verweise, verzeichnis.warnungen), spans)
-    ):
+    verweise = sorted(verzeichnis.verweise, key=lambda verweis: verweis.rang)
+    verweise = ohne_doppelte(ohne_kopien(verweise, verzeichnis.warnungen), spans)
+    if not verweise:
         arten = " and ".join(FORMATE[reihe].name for reihe in verzeichnis.luecken)
         gelesen = f", read as {arten}, holds" if arten else ": holds"
         rat = "" if arten else f" {BEKANNTE}"
@@ -135,7 +127,7 @@ def _als_quelle(
         original=original,
         herkunft=tuple(verweis.nummer for verweis in verweise),
         vorbehalte=tuple(_vorbehalte(name, verzeichnis)),
-        orte=tuple(intern(f"{s.datei}, {'entry' if s.ist_eintrag else 'line'}") for s in verweise),
+        orte=tuple(intern(f"{v.datei}, {'entry' if v.ist_eintrag else 'line'}") for v in verweise),
     )
 
 

@@ -17,7 +17,8 @@ from analyse.laeufe.fremd.ablage import Verweis, texte_von
 from analyse.protokoll.format import NICHTS, objekt_in, rohe_felder
 from analyse.protokoll.platzhalter import ANFANG, GESCHWAERZT
 from analyse.protokoll.zeile import lies_zeile
-from analyse.schnittstellen.lesen.verlauf import letzte_ergebnisse
+from analyse.runden.verlaufsende import verlaufsende
+from analyse.schnittstellen.lesen.nachrichtenfolge import Nachrichtenfolge
 from analyse.urteil.belege import antwort_von
 
 # A damaged trace may have a span among its own ancestors.
@@ -66,7 +67,8 @@ class _Schritt:
         self.fehler: dict[int, Werkzeugfehler | None] = {}  # by the place of the call
         with suppress(Zeilenfehler):
             self.aufrufe = antwort_von(zeile := lies_zeile(text)).aufrufe
-            self.vorige = {e.id: e.text for e in letzte_ergebnisse(zeile.anfrage.koerper) if e.id}
+            ende = verlaufsende(Nachrichtenfolge(zeile.anfrage.koerper))
+            self.vorige = {e.id: e.text for e in ende.ergebnisse if e.id}
 
     def nimm(self, span: Span) -> bool:
         """Whether the span may be of one of its calls. Of several attempts, the last counts."""

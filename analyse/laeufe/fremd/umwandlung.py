@@ -66,8 +66,9 @@ class Umwandler:
 
     def _nimm_zeile(self, werte: dict[str, Any], satz: Verweis, runde: Rundenangabe | None) -> None:
         if self._auftrag.im_ordner:
-            tag, _ = werte.pop("tag", None), werte.pop("lauf", None)
-            self.verzeichnis.tags |= {str(tag): None} if tag else {}
+            werte.pop("lauf", None)
+            if tag := werte.pop("tag", None):
+                self.verzeichnis.tags[str(tag)] = None
             if not runde and (satz.format is None or FORMATE[satz.format].abgeschlossen):
                 datei = {"datei": f"{kennzahl(satz.datei):x}"}
                 werte["umfeld"] = objekt_in(als_roh(werte.get("umfeld"))) | datei

@@ -138,3 +138,9 @@ def test_a_value_from_an_early_result_is_not_invented(ort, erfunden, datei, beri
 def test_an_id_that_quotes_an_early_question_is_hidden(analyse, datei):
     lauf = datei("t", [transkript(*CHAT, id="buche-nummer-1", soll_gesamt=[])])
     assert "buche-nummer" not in analyse("bericht", lauf, "--ohne-inhalte", "--format", "json").out
+
+
+def test_a_repeat_sends_whole_requests(aufnahme, modell, datei):
+    lauf = datei("t", [transkript(*CHAT, id="a", model="m")])
+    aufnahme("wiederhole", lauf, "--url", modell.url, "-o", "p")
+    assert sorted(len(zeile["anfrage"]["messages"]) for zeile in zeilen_von("p")) == [1, 3, 5, 7]

@@ -6,12 +6,14 @@ from analyse.geheimnisse.koerper import in_werkzeugergebnissen
 from analyse.protokoll.format import anfragefelder, felder_aus
 from analyse.protokoll.werkzeuge import werkzeuge_aus
 from analyse.protokoll.zeile import zeile_aus
+from analyse.runden.verlaufsende import verlaufsende
 from analyse.schnittstellen.lesen.anfrage import eingabe_von, gespraech_in, lies_anfrage
-from analyse.schnittstellen.lesen.antwort import lies_antwort
-from analyse.schnittstellen.lesen.spur import Spur, antwortmarke
-from analyse.schnittstellen.lesen.verlauf import letzte_ergebnisse, ohne_aufrufkennungen
+from analyse.schnittstellen.lesen.nachrichtenfolge import Nachrichtenfolge
+from analyse.schnittstellen.lesen.verlauf import ohne_aufrufkennungen
 from analyse.schnittstellen.senden.abwandlung import Abwandlung, Sendung
 from analyse.urteil.beurteilung import beurteile_zeile
+from analyse.urteil.schritt import glied_von
+from analyse.urteil.urteilsoptionen import Urteilsoptionen
 from tests import drahtformate as d
 from tests.drahtformate import Skizze
 from tests.saetze import WERKZEUGE
@@ -79,6 +81,14 @@ def zeile(anfrage, antwort=None):
     return zeile_aus(felder_aus({"fall": "a", "anfrage": anfrage, "antwort": antwort}))
 
 
+def letzte_ergebnisse(felder):
+    return verlaufsende(Nachrichtenfolge(felder)).ergebnisse
+
+
+def glied(anfrage, antwort=None):
+    return glied_von(zeile(anfrage, antwort), 0, Urteilsoptionen())
+
+
 def hinweise(anfrage, *aufrufe):
     eintraege = [{"type": "function_call", "name": "f", **aufruf} for aufruf in aufrufe]
     antwort = {"object": "response", "status": "completed", "output": eintraege}
@@ -94,7 +104,7 @@ def test_the_history_reads_alike(schreibe):
     assert set(in_werkzeugergebnissen(anfrage)) == {"geheim-0123456789"}
     assert ohne_aufrufkennungen(anfrage) == ohne_aufrufkennungen(schreibe("other"))
     antwort = getattr(d, schreibe.__name__)(Skizze(aufrufe=(("f", '{"x": 1}'),)))
-    assert Spur(felder).letzte_antwort() == antwortmarke(lies_antwort(antwort))
+    assert glied(anfrage).anfrage.wiederholt[0] == glied(anfrage, antwort).antwort.marke
 
 
 @pytest.mark.parametrize(("pfad", "schreibe"), NEUE.items())
@@ -263,4 +273,4 @@ def test_a_result_is_unwrapped(nachricht, text):
 
 def test_a_wrapper_tells_histories_apart():
     a, b = ({"messages": [vom_werkzeug(dokument("x", id=kennung))]} for kennung in "ab")
-    assert Spur(anfragefelder(a)).ganz != Spur(anfragefelder(b)).ganz
+    assert glied(a).anfrage.roh != glied(b).anfrage.roh
