@@ -9,6 +9,8 @@ from msgspec import Struct
 from analyse.auswertung.aufwand import Aufwand, aufwand_je_runde
 from analyse.auswertung.einzelfall import Einzelheit, einzelheit
 from analyse.auswertung.fallnamen import fallnamen, finde_fall
+from analyse.auswertung.kuerzung import Ungekuerzt
+from analyse.auswertung.transkript import Schrittansicht, Transkript
 from analyse.begriffe import OFFENER_AUFRUF, Befund
 from analyse.erwartung.wertdiff import Unterschied
 from analyse.fehler import Eingabefehler
@@ -16,18 +18,18 @@ from analyse.jsonwerte import lade
 from analyse.laeufe.fallname import Fallname
 from analyse.laeufe.lauf import Lauf
 from analyse.laeufe.regelwirkung import Regelwirkung, warnungen_von, wirkungen_je_lauf
-from analyse.laeufe.runden import RUNDE
-from analyse.laeufe.tabellen import ist
+from analyse.laeufe.runden import FOLGE, RUNDE
+from analyse.laeufe.tabellen import EIGENE, ist
 from analyse.meldung import Warnung
 from analyse.protokoll.antwortbeleg import Antwortkoerper
+from analyse.protokoll.zeile import Unterort
 from analyse.schnittstellen.lesen.anfrage import eingabe_von
 from analyse.urteil.aufrufdiff import gegen_ziel
 from analyse.urteil.beurteilung import BeurteilteZeile
 from analyse.urteil.runde import BeurteilteRunde
-from analyse.urteil.rundenaufrufe import Rundenaufruf
 
 
-class Schrittansicht(Struct, frozen=True):
+class Austausch(Struct, frozen=True):
     """An answer with its request and results. `anfrage` and `antwort` are the bodies."""
 
     zeile: int
@@ -39,26 +41,7 @@ class Schrittansicht(Struct, frozen=True):
     ergebnisse: Any
     anfrage: Any
     antwort: Any
-
-
-class Aufrufansicht(Struct, frozen=True):
-    """`arguments` is None if it is unreadable. `beiseite` are the rules that set it aside."""
-
-    name: str
-    arguments: dict[str, Any] | None
-    ergebnis: str | None
-    zaehlt: bool
-    verboten: bool
-    beiseite: list[str]
-
-
-class Zugansicht(Struct, frozen=True):
-    """`fragen` are the user's messages since the step before."""
-
-    zug: int
-    fragen: list[str]
-    worte: str
-    aufrufe: list[Aufrufansicht]
+    unter: Unterort | None
 
 
 class Rundenansicht(Struct, frozen=True):
@@ -72,22 +55,23 @@ class Rundenansicht(Struct, frozen=True):
     ziel: dict[str, Any] | None
     unterschiede: list[Unterschied]
     aufwand: Aufwand
-    zuege: list[Zugansicht]
+    zuege: list[Schrittansicht]
 
 
 class Fallansicht(Struct, frozen=True):
     fall: str
-    austausche: list[Schrittansicht]
+    austausche: list[Austausch]
     runden: list[Rundenansicht]
+    nebenanfragen: list[Austausch]  # those of these rounds
     fallnamen: dict[str, Fallname]
     regeln: dict[str, list[Regelwirkung]]  # by run
     warnungen: list[Warnung]
 
 
-def _schrittansicht(lauf: Lauf, nummer: int, beurteilt: BeurteilteZeile) -> Schrittansicht:
+def _austausch(lauf: Lauf, nummer: int, beurteilt: BeurteilteZeile) -> Austausch:
     zeile, werkzeuge = beurteilt.zeile, beurteilt.anfrage.werkzeuge
     eingabe = eingabe_von(zeile.anfrage)
-    return Schrittansicht(
+    return Austausch(
         nummer,
         zeile.stufe,
         einzelheit(lauf.name, beurteilt),
@@ -97,25 +81,7 @@ def _schrittansicht(lauf: Lauf, nummer: int, beurteilt: BeurteilteZeile) -> Schr
         lade(zeile.ergebnisse),
         zeile.anfrage.werte() or None,
         zeile.beleg.inhalt if isinstance(zeile.beleg, Antwortkoerper) else None,
-    )
-
-
-def _aufrufansicht(aufruf: Rundenaufruf) -> Aufrufansicht:
-    ergebnis = aufruf.versuch.ergebnis
-    return Aufrufansicht(
-        aufruf.versuch.name,
-        aufruf.versuch.arguments,
-        ergebnis.text if ergebnis else None,
-        aufruf.zaehlt,
-        aufruf.verboten,
-        list(map(str, aufruf.beiseite)),
-    )
-
-
-def _zugansicht(runde: BeurteilteRunde, index: int) -> Zugansicht:
-    schritt, aufrufe = runde.schritte[index], (a for a in runde.aufrufe if a.index == index)
-    return Zugansicht(
-        schritt.zug, schritt.fragen, schritt.worte or "", list(map(_aufrufansicht, aufrufe))
+        zeile.unter,
     )
 
 
@@ -129,7 +95,7 @@ def _rundenansicht(name: str, runde: BeurteilteRunde, aufwand: Aufwand) -> Runde
         lade(runde.rundenziel) if runde.rundenziel else None,
         gegen_ziel(runde),
         aufwand,
-        [_zugansicht(runde, index) for index in range(len(runde.schritte))],
+        Transkript(runde, Ungekuerzt()).schritte(),
     )
 
 
@@ -148,11 +114,17 @@ def _gewaehlte_antworten(
     return antworten.filter(ist(*befunde) | pl.col("runde").is_in(ganze["runde"].implode()))
 
 
+def _nebenanfragen(lauf: Lauf, antworten: pl.DataFrame) -> list[Austausch]:
+    zeilen = lauf.nebenanfragen.filter(~EIGENE).join(antworten, on=RUNDE, how="semi")
+    orte = zeilen.sort("runde", *FOLGE).select("zeile", "position").iter_rows()
+    return [_austausch(lauf, nummer, lauf.beurteile_bei(position)) for nummer, position in orte]
+
+
 def fallansicht(
     laeufe: Sequence[Lauf], angabe: str, runde: int | None, befunde: Sequence[Befund]
 ) -> Fallansicht:
     fall, warnungen = finde_fall(laeufe, angabe), warnungen_von(laeufe)
-    austausche, runden = [], []
+    austausche, runden, nebenanfragen = [], [], []
     for lauf in laeufe:
         antworten = _gewaehlte_antworten(lauf, fall, runde, befunde)
         nummern = dict(antworten.select("position", "zeile").iter_rows())
@@ -160,14 +132,15 @@ def fallansicht(
         for nummer in antworten["runde"].unique().sort():
             ganze = lauf.runde(fall, nummer)
             austausche += [
-                _schrittansicht(lauf, nummern[position], antwort)
+                _austausch(lauf, nummern[position], antwort)
                 for position, antwort in zip(ganze.positionen, ganze.antworten, strict=True)
                 if position in nummern
             ]
             runden.append(_rundenansicht(lauf.name, ganze, aufwand[fall, nummer]))
+        nebenanfragen += _nebenanfragen(lauf, antworten)
         if fall not in lauf.antworten["fall"]:
             warnungen.append(f"{lauf.name} has no case {angabe}.")
     if not austausche:
         raise Eingabefehler(f"{laeufe[0].quelle.name}: no line of {angabe} passes the filters")
-    regeln = wirkungen_je_lauf(laeufe)
-    return Fallansicht(fall, austausche, runden, fallnamen(laeufe, [fall]), regeln, warnungen)
+    namen, regeln = fallnamen(laeufe, [fall]), wirkungen_je_lauf(laeufe)
+    return Fallansicht(fall, austausche, runden, nebenanfragen, namen, regeln, warnungen)

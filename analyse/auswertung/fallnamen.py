@@ -8,10 +8,18 @@ import polars as pl
 from analyse.fehler import Eingabefehler
 from analyse.laeufe.fallname import Fallname, fallname, ist_hash, zitiert
 from analyse.laeufe.lauf import Lauf
+from analyse.laeufe.tabellen import EIGENE
 from analyse.protokoll.fallkennung import fallkennung
 from analyse.schnittstellen.lesen.anfrage import gespraech
 
 _MAX_VORSCHLAGSSUCHE = 5000
+
+
+def _eigene_zeilen(lauf: Lauf, faelle: Sequence[str]) -> pl.DataFrame:
+    """In the order of their steps. A sub-agent is not asked the case's question."""
+    zeilen = lauf.antworten.select("fall", "zug", "unterzug", "position")
+    zeilen = zeilen.filter(pl.col("fall").is_in(faelle))
+    return zeilen.filter(EIGENE | ~EIGENE.any().over("fall")).sort("zug", "position")
 
 
 def fallnamen(laeufe: Sequence[Lauf], faelle: Iterable[str]) -> dict[str, Fallname]:
@@ -20,10 +28,7 @@ def fallnamen(laeufe: Sequence[Lauf], faelle: Iterable[str]) -> dict[str, Fallna
     for lauf in laeufe:
         if not (offene := [fall for fall in gesuchte if fall not in namen]):
             break
-        zeilen = lauf.antworten.select("fall", "zug", "position").filter(
-            pl.col("fall").is_in(offene)
-        )
-        erste = zeilen.sort("zug", "position").unique("fall", keep="first").sort("position")
+        erste = _eigene_zeilen(lauf, offene).unique("fall", keep="first").sort("position")
         for fall, zeile in zip(erste["fall"], lauf.quelle.zeilen(erste["position"]), strict=True):
             namen[fall] = fallname(zeile, lauf.optionen)
     return {fall: namen[fall] for fall in gesuchte if fall in namen}
@@ -31,16 +36,16 @@ def fallnamen(laeufe: Sequence[Lauf], faelle: Iterable[str]) -> dict[str, Fallna
 
 def _fragen_je_id(lauf: Lauf) -> Iterator[tuple[str, list[str]]]:
     yield from ((k.name, k.gefragt) for k in lauf.optionen.korrekturen.values() if k.name)
-    # A chat's last line has all its questions.
-    letzte = (
-        lauf.antworten.select("fall", "zug", "position").sort("zug").unique("fall", keep="last")
-    )
-    positionen = sorted(ort for fall, _, ort in letzte.iter_rows() if not ist_hash(fall))
-    for zeile in lauf.quelle.zeilen(positionen):
+    zeilen = _eigene_zeilen(lauf, [f for f in lauf.antworten["fall"].unique() if not ist_hash(f)])
+    # A chat's last line has all its questions, unless its history was trimmed or handed over.
+    erste, letzte = (set(zeilen.unique("fall", keep=k)["position"]) for k in ("first", "last"))
+    positionen = sorted(erste | letzte)
+    for position, zeile in zip(positionen, lauf.quelle.zeilen(positionen), strict=True):
         anfrage = zeile.anfrage
         fragen = [*gespraech(anfrage.koerper).fragen, *filter(None, [anfrage.frage])]
         # The id of a chat that broke off may quote a message that was never sent.
-        yield zeile.fall, [zeile.fall] if len(fragen) < (zeile.erwartung.fragen or 0) else fragen
+        abgebrochen = position in letzte and len(fragen) < (zeile.erwartung.fragen or 0)
+        yield zeile.fall, [zeile.fall] if abgebrochen else fragen
 
 
 def decknamen(laeufe: Sequence[Lauf]) -> dict[str, str]:

@@ -103,4 +103,10 @@ class Kurve(Struct, frozen=True):
     bester: int
 
 
-Block = Titel | Absatz | Tabelle | Eintrag | Roh | Befehl | Histogramm | Kurve
+class Einschub(Struct, frozen=True):
+    """Blocks that are set off as part of the one before."""
+
+    bloecke: "list[Block]"
+
+
+Block = Titel | Absatz | Tabelle | Eintrag | Roh | Einschub | Befehl | Histogramm | Kurve

@@ -2,35 +2,32 @@
 
 import json
 from collections.abc import Iterator
+from itertools import zip_longest
 
-from analyse.auswertung.fallansicht import (
-    Aufrufansicht,
-    Fallansicht,
-    Rundenansicht,
-    Schrittansicht,
-    Zugansicht,
-)
+from analyse.auswertung.fallansicht import Austausch, Fallansicht, Rundenansicht
+from analyse.auswertung.transkript import Aufrufansicht, Schrittansicht
 from analyse.begriffe import ZERBROCHEN
 from analyse.darstellung import wortlaut as w
-from analyse.darstellung.bloecke import Absatz, Ansicht, Block, Eintrag, Roh, Titel
+from analyse.darstellung.bloecke import Absatz, Ansicht, Block, Einschub, Eintrag, Roh, Titel
 from analyse.darstellung.einzelfall import ausgaben, eckdaten, kurze_gruende
+from analyse.erwartung.wertdiff import werttext
 from analyse.jsonwerte import als_text
 
 
-def _anfrage(schritt: Schrittansicht, davor: Schrittansicht | None) -> Iterator[Block]:
-    """What is the same as in the exchange before is not repeated."""
-    if schritt.parameter and not (davor and davor.parameter == schritt.parameter):
-        yield Roh("Parameters", als_text(schritt.parameter))
-    if schritt.werkzeuge and not (davor and davor.werkzeuge == schritt.werkzeuge):
-        yield Roh("Tools", ", ".join(schritt.werkzeuge))
-    if schritt.auftakt and not (davor and davor.auftakt == schritt.auftakt):
-        yield Roh("System prompt", schritt.auftakt)
+def _anfrage(austausch: Austausch, davor: Austausch | None, mittendrin: bool) -> Iterator[Block]:
+    """What is the same as in its agent's exchange before is not repeated."""
+    if austausch.parameter and not (davor and davor.parameter == austausch.parameter):
+        yield Roh("Parameters", als_text(austausch.parameter))
+    if austausch.werkzeuge and not (davor and davor.werkzeuge == austausch.werkzeuge):
+        yield Roh("Tools", ", ".join(austausch.werkzeuge))
+    if austausch.auftakt and not (davor and davor.auftakt == austausch.auftakt):
+        yield Roh("A new system prompt" if mittendrin else "System prompt", austausch.auftakt)
 
 
-def _koerper(schritt: Schrittansicht) -> Iterator[Block]:
+def _koerper(austausch: Austausch) -> Iterator[Block]:
     for titel, koerper in (
-        ("Request body", schritt.anfrage),
-        ("Response body", schritt.antwort),
+        ("Request body", austausch.anfrage),
+        ("Response body", austausch.antwort),
     ):
         if isinstance(koerper, str):
             yield Roh(titel, koerper)
@@ -38,53 +35,122 @@ def _koerper(schritt: Schrittansicht) -> Iterator[Block]:
             yield Roh(titel, json.dumps(koerper, ensure_ascii=False, indent=2))
 
 
-def _ergebnisse(schritt: Schrittansicht, zug: Zugansicht) -> list[object]:
-    if schritt.ergebnisse:
-        return schritt.ergebnisse if isinstance(schritt.ergebnisse, list) else [schritt.ergebnisse]
-    return [aufruf.ergebnis for aufruf in zug.aufrufe if aufruf.ergebnis is not None]
+def _ist_delegiert(schritt: Schrittansicht) -> bool:
+    return schritt.unter is not None and schritt.unter.von is not None
 
 
-def _antwort(schritt: Schrittansicht, zug: Zugansicht) -> Iterator[Block]:
-    e = schritt.einzelheit
-    if e.inhalt:
-        yield from [Roh("Question", e.inhalt.frage)] if e.inhalt.frage else ()
-        yield from ausgaben(e.inhalt)
-    if gruende := kurze_gruende(e, ganz=True):
-        yield Eintrag("What is wrong (soll -> ist)", tuple(gruende))
-    for ergebnis in _ergebnisse(schritt, zug):
-        yield Roh("Tool result", ergebnis if isinstance(ergebnis, str) else als_text(ergebnis))
+def _ist_ersetzt(schritt: Schrittansicht) -> bool:
+    return schritt.unter is not None and schritt.unter.ersetzt
 
 
-def _aufruf(zug: int, aufruf: Aufrufansicht) -> Iterator[Block]:
+def _ergebnis(aufruf: Aufrufansicht | None, ergebnis: object) -> Roh:
+    titel = "Tool result, failed" if aufruf and aufruf.gescheitert else "Tool result"
+    return Roh(titel, ergebnis if isinstance(ergebnis, str) else als_text(ergebnis))
+
+
+def _aufruf(name: str, aufruf: Aufrufansicht) -> Roh:
     vermerke = ["forbidden"] if aufruf.verboten else []
-    if not (aufruf.zaehlt or aufruf.verboten):
+    if aufruf.ungezaehlt:
         grund = " ".join(aufruf.beiseite) or "its answer is broken or has another run's history"
         vermerke = [f"not counted: {grund}"]
     argumente = "(unreadable)" if aufruf.arguments is None else als_text(aufruf.arguments)
-    yield Roh(", ".join([f"Step {zug}, call", *vermerke]), f"{aufruf.name} {argumente}")
-    yield Roh("Tool result", "(none recorded)" if aufruf.ergebnis is None else aufruf.ergebnis)
+    return Roh(", ".join([f"{name}, call", *vermerke]), f"{aufruf.name} {argumente}")
 
 
-def _gespraechszug(schritt: Schrittansicht, zug: Zugansicht) -> Iterator[Block]:
-    e = schritt.einzelheit
-    yield from (Roh("User", frage) for frage in zug.fragen)
-    if e.inhalt and e.inhalt.denken:
-        yield Roh(f"Step {zug.zug}, reasoning", e.inhalt.denken)
+def _gesagtes(name: str, austausch: Austausch, schritt: Schrittansicht) -> Iterator[Block]:
+    e = austausch.einzelheit
+    yield from (Roh("Task" if _ist_delegiert(schritt) else "User", f) for f in schritt.fragen)
+    if schritt.denken:
+        yield Roh(f"{name}, reasoning", schritt.denken)
     if e.befund in ZERBROCHEN and e.inhalt:
-        yield Absatz(
-            f"Step {zug.zug} is {e.befund}. Line {schritt.zeile}: {eckdaten(e)}", "schlecht"
-        )
+        yield Absatz(f"{name} is {e.befund}. Line {austausch.zeile}: {eckdaten(e)}", "schlecht")
         yield from (
             roh for roh in ausgaben(e.inhalt) if roh.titel not in ("Reasoning", "soll", "ist")
         )
-    elif zug.worte or not zug.aufrufe:
-        yield Roh(f"Step {zug.zug}, model", zug.worte or "(empty)")
+    elif schritt.worte or not schritt.aufrufe:
+        yield Roh(f"{name}, model", schritt.worte or "(empty)")
     if gruende := kurze_gruende(e, ganz=True):
         yield Eintrag("What is wrong", tuple(gruende))
     if e.hinweise and e.befund not in ZERBROCHEN:
-        yield Absatz(f"Hints on step {zug.zug}: {' '.join(e.hinweise)}", "leise")
-    for aufruf in zug.aufrufe:
-        yield from _aufruf(zug.zug, aufruf)
+        yield Absatz(f"Hints on {name.lower()}: {' '.join(e.hinweise)}", "leise")
+
+
+class _Agent:
+    """The steps of one agent in a round. Of those that a filter hides, only sub-agents show."""
+
+    def __init__(
+        self,
+        austausche: dict[object, Austausch],
+        ansicht: Ansicht,
+        davor: Austausch | None = None,
+    ) -> None:
+        self._austausche, self._ansicht, self.davor = austausche, ansicht, davor
+
+    def _unteragent(self, aufruf: Aufrufansicht) -> Iterator[Block]:
+        agent = _Agent(self._austausche, self._ansicht)
+        if bloecke := list(agent.schritte(aufruf.unteragent)):
+            yield Einschub(bloecke)
+
+    def _antwort(self, austausch: Austausch, schritt: Schrittansicht) -> Iterator[Block]:
+        e, gespeichert = austausch.einzelheit, austausch.ergebnisse or []
+        if e.inhalt:
+            yield from [Roh("Question", e.inhalt.frage)] if e.inhalt.frage else ()
+            yield from ausgaben(e.inhalt)
+        if gruende := kurze_gruende(e, ganz=True):
+            yield Eintrag("What is wrong (soll -> ist)", tuple(gruende))
+        ergebnisse = gespeichert if isinstance(gespeichert, list) else [gespeichert]
+        for aufruf, ergebnis in zip_longest(schritt.aufrufe, ergebnisse):
+            yield from self._unteragent(aufruf) if aufruf else ()
+            if aufruf and ergebnis is None:
+                ergebnis = aufruf.ergebnis
+            if ergebnis is not None:
+                yield _ergebnis(aufruf, ergebnis)
+
+    def _im_gespraech(
+        self, name: str, austausch: Austausch, schritt: Schrittansicht
+    ) -> Iterator[Block]:
+        yield from _gesagtes(name, austausch, schritt)
+        for aufruf in schritt.aufrufe:
+            yield _aufruf(name, aufruf)
+            yield from self._unteragent(aufruf)
+            yield _ergebnis(
+                aufruf, "(none recorded)" if aufruf.ergebnis is None else aufruf.ergebnis
+            )
+
+    def schritte(
+        self, schritte: list[Schrittansicht], titel: str | None = None, dialog: bool = False
+    ) -> Iterator[Block]:
+        """With a `titel`, each answer stands by itself under that."""
+        for nummer, schritt in enumerate(schritte):
+            if not (austausch := self._austausche.get((schritt.zug, schritt.unter))):
+                yield from (b for aufruf in schritt.aufrufe for b in self._unteragent(aufruf))
+                continue
+            name = f"Step {schritt.zug}"
+            if _ist_delegiert(schritt):
+                fruehere = (s for s in schritte[:nummer] if _ist_delegiert(s))
+                name = f"Sub-agent's step {sum(not _ist_ersetzt(s) for s in fruehere)}"
+            name += " (an attempt that was made again)" if _ist_ersetzt(schritt) else ""
+            if titel:
+                zusatz = f", {name.lower()}" if dialog or schritt.unter else ""
+                yield Titel(f"{titel}{zusatz}: {schritt.befund}")
+                yield Absatz(f"Line {austausch.zeile}: {eckdaten(austausch.einzelheit)}")
+            yield from _anfrage(austausch, self.davor, nummer > 0 and schritt.auftakt is not None)
+            if titel:
+                yield from self._antwort(austausch, schritt)
+            else:
+                yield from self._im_gespraech(name, austausch, schritt)
+            yield from _koerper(austausch) if self._ansicht.mit_koerpern else ()
+            self.davor = austausch
+
+
+def _nebenanfrage(austausch: Austausch, ansicht: Ansicht) -> Iterator[Block]:
+    e = austausch.einzelheit
+    texte = {"asked": e.inhalt.frage, "answered": e.inhalt.roh_inhalt} if e.inhalt else {}
+    yield Eintrag(
+        f"Side request after step {e.zug}, not judged. Line {austausch.zeile}: {eckdaten(e)}",
+        tuple(f"{was}: {werttext(text)}" for was, text in texte.items() if text),
+    )
+    yield from _koerper(austausch) if ansicht.mit_koerpern else ()
 
 
 def _ziel(runde: Rundenansicht) -> Iterator[Block]:
@@ -98,13 +164,15 @@ def _ziel(runde: Rundenansicht) -> Iterator[Block]:
         yield Eintrag(f"What is wrong with the round (soll -> ist): {runde.befund}", gruende)
 
 
+def _in_runde(austausche: list[Austausch], runde: Rundenansicht) -> Iterator[Austausch]:
+    gesucht = runde.lauf, runde.runde
+    return (a for a in austausche if (a.einzelheit.lauf, a.einzelheit.runde) == gesucht)
+
+
 def dokument(fall: Fallansicht, ansicht: Ansicht) -> Iterator[Block]:
-    dialog = any(schritt.einzelheit.zug for schritt in fall.austausche)
+    dialog = any(austausch.einzelheit.zug for austausch in fall.austausche)
     stufe = fall.austausche[0].stufe
     name = ansicht.name(fall.fall) + (f" ({stufe})" if stufe else "")
-    schritte = {
-        (s.einzelheit.lauf, s.einzelheit.runde, s.einzelheit.zug): s for s in fall.austausche
-    }
     davor = None
     for runde in fall.runden:
         titel = f"{name} in {runde.lauf}, round {runde.runde}"
@@ -113,17 +181,12 @@ def dokument(fall: Fallansicht, ansicht: Ansicht) -> Iterator[Block]:
             yield Absatz(
                 "; ".join([w.aufwand(runde.aufwand), *(f"hint: {h}" for h in runde.hinweise)])
             )
-        for zug in runde.zuege:
-            if not (schritt := schritte.get((runde.lauf, runde.runde, zug.zug))):
-                continue
-            if not runde.gespraech:
-                e = schritt.einzelheit
-                yield Titel(f"{titel}{f', step {e.zug}' if dialog else ''}: {e.befund}")
-                yield Absatz(f"Line {schritt.zeile}: {eckdaten(e)}")
-            yield from _anfrage(schritt, davor)
-            yield from (_gespraechszug if runde.gespraech else _antwort)(schritt, zug)
-            yield from _koerper(schritt) if ansicht.mit_koerpern else ()
-            davor = schritt
+        austausche = _in_runde(fall.austausche, runde)
+        agent = _Agent({(a.einzelheit.zug, a.unter): a for a in austausche}, ansicht, davor)
+        yield from agent.schritte(runde.zuege, None if runde.gespraech else titel, dialog)
+        davor = agent.davor
+        for austausch in _in_runde(fall.nebenanfragen, runde):
+            yield from _nebenanfrage(austausch, ansicht)
         yield from _ziel(runde)
     if fall.regeln or fall.fall in ansicht.namen:
         yield Titel("Notes")

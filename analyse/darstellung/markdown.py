@@ -12,6 +12,7 @@ from analyse.darstellung.bloecke import (
     Befehl,
     Block,
     Daten,
+    Einschub,
     Eintrag,
     Kurve,
     Roh,
@@ -96,6 +97,8 @@ def _block(block: Block) -> str:
             return _eintrag(block)
         case Roh():
             return f"{block.titel}:\n\n{_codeblock(entschaerfe(block.text))}"
+        case Einschub():
+            return "> " + "\n\n".join(map(_block, block.bloecke)).replace("\n", "\n> ")
         case Befehl():
             return f"{_prosa(block.wann)}:\n\n{_codeblock(als_eine_zeile(block.text))}"
         case Histogramm():

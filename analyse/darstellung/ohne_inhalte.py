@@ -62,11 +62,12 @@ _ERLAUBT = {
     "anders_veroeffentlicht",
     "Paargruppen": "gepaart weiter_gescheitert uebergaenge",
     "Stufenquoten": "stufe je_lauf",
-    "Seitenfall": "fall stufen befunde runden",
-    "Rundenakte": "zuege erwartete_werkzeuge",
-    "Zugakte": "befund aufrufe hinweise dialekt finish_reason",
-    "Aufrufakte": "name argumente beiseite",
-    "Argument": "name",
+    "Seitenfall": "fall stufen befunde runden ausrichtungen werkzeuge",
+    "Ausrichtung": "teile abweichungen",
+    "Abweichung": "argumente",
+    "Seitenrunde": "schritte",
+    "Schrittansicht": "befund unter aufrufe hinweise dialekt finish_reason",
+    "Aufrufansicht": "ungezaehlt falsche unteragent",
 }
 
 
@@ -106,10 +107,15 @@ _GEKUERZT: dict[str, Callable[[Any], Any]] = {
     "Einzelheit.unterschiede": lambda einzelheit: _nur_namen(einzelheit.unterschiede),
     # A name that breaks off may be any text.
     "Einzelheit.schon_falsch": lambda _: None,
-    "Zugakte.unlesbar": _ohne_fremden_grund,
-    "Zugakte.unterschiede": lambda zug: _nur_namen(zug.unterschiede),
-    "Rundenakte.unterschiede": lambda runde: _nur_namen(runde.unterschiede),
-    "Aufrufakte.unterschiede": lambda aufruf: _nur_namen(aufruf.unterschiede),
+    "Aufrufansicht.name": lambda aufruf: "" if aufruf.arguments is None else aufruf.name,
+    "Aufrufansicht.arguments": lambda aufruf: aufruf.arguments and dict.fromkeys(aufruf.arguments),
+    "Aufrufansicht.ergebnis": lambda aufruf: aufruf.ergebnis and "",
+    "Aufrufansicht.unterschiede": lambda aufruf: _nur_namen(aufruf.unterschiede),
+    # An alignment counts them.
+    "Schrittansicht.fragen": lambda schritt: [""] * len(schritt.fragen),
+    "Schrittansicht.unlesbar": _ohne_fremden_grund,
+    "Schrittansicht.unterschiede": lambda schritt: _nur_namen(schritt.unterschiede),
+    "Seitenrunde.unterschiede": lambda runde: _nur_namen(runde.unterschiede),
     "Einigkeit.unterschiede": lambda einig: _nur_namen(einig.unterschiede),
     "Fallwechsel.unterschiede": lambda wechsel: _nur_namen(wechsel.unterschiede),
     "Fallwechsel.noch_falsch": lambda wechsel: _nur_namen(wechsel.noch_falsch),
@@ -123,7 +129,7 @@ _GEKUERZT: dict[str, Callable[[Any], Any]] = {
 _MATCHER = '{"$'  # in place of a tool's name it is shown as its JSON, and may quote anything
 _NACH_ID = ("fallnamen", "verbotene")
 # These stay even where a question of one word gave an id that equals them.
-_EIGENE_WORTE = ("abart", "art", "befund", "beiseite", "bereich", "option", "ursache")
+_EIGENE_WORTE = ("abart", "art", "befund", "bereich", "option", "ungezaehlt", "ursache")
 _felder = cache(structs.fields)
 
 

@@ -12,6 +12,7 @@ from analyse.darstellung.bloecke import (
     Absatz,
     Befehl,
     Block,
+    Einschub,
     Eintrag,
     Kurve,
     Roh,
@@ -32,6 +33,7 @@ _STILE = {
 }
 _MAX_KURVENBREITE = 100
 _SPALTENABSTAND = "   "
+_RAND = "  | "
 
 
 class Textsatz:
@@ -99,20 +101,27 @@ class Textsatz:
             yield from self._umbrich(titel, "stark") + self._umbrich(kennzahlen)
             yield from zeichne(histogramm, reihe, self._breite)
 
+    def _absatz(self, absatz: Absatz) -> list[str]:
+        if absatz.am_stueck:
+            return [self._toene(als_eine_zeile(absatz.text), absatz.ton)]
+        return self._umbrich(absatz.text, absatz.ton)
+
     def _block(self, block: Block) -> Iterable[str]:
         match block:
             case Titel():
                 return self._umbrich(block.text, "stark")
-            case Absatz(am_stueck=True):
-                return [self._toene(als_eine_zeile(block.text), block.ton)]
             case Absatz():
-                return self._umbrich(block.text, block.ton)
+                return self._absatz(block)
             case Tabelle():
                 return self._tabelle(block)
             case Eintrag():
                 return self._eintrag(block)
             case Roh():
                 return [self._toene(f"--- {block.titel}", "leise"), entschaerfe(block.text)]
+            case Einschub():
+                innen = Textsatz(max(self._breite - len(_RAND), 40), self._farbe)
+                zeilen = "".join(innen.zeilen(block.bloecke)).split("\n")[:-1]
+                return [_RAND + zeile for zeile in zeilen]
             case Befehl():
                 return ["", *self._umbrich(f"{block.wann}:"), f"  {als_eine_zeile(block.text)}"]
             case Histogramm():

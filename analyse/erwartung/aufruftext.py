@@ -102,6 +102,15 @@ def _argumenttext(argumente: dict[str, Any]) -> str:
     return "..." if argumente == BELIEBIG else ", ".join(paare)
 
 
+def zum_lesen(soll: Any) -> str:
+    """One expected call for a reader: as call text if it is plain, and else as JSON."""
+    match soll:
+        case {"name": str(name), "arguments": dict(argumente), **rest} if not rest:
+            if argumente == BELIEBIG or not matcher_in(argumente)[0]:
+                return f"{name}({_argumenttext(argumente)})"
+    return als_text(soll)
+
+
 def als_aufruftext(soll: Any) -> str | None:
     """Only for a plain list of calls that would be read back equal."""
     try:

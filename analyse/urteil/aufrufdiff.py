@@ -1,6 +1,6 @@
 """How an answer or a round differs from what was expected, and an answer from another."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from msgspec import UNSET, Struct
@@ -10,7 +10,7 @@ from analyse.erwartung.aufrufpaare import Paar, paare_rest, paare_treffer
 from analyse.erwartung.matcher import passe_an, passt
 from analyse.erwartung.regeln import Regeln
 from analyse.erwartung.rundenziel import lies_worte
-from analyse.erwartung.soll import Aufrufliste, Erwartet
+from analyse.erwartung.soll import Erwartet
 from analyse.erwartung.wertdiff import Unterschied, unterschiede
 from analyse.urteil.befund import Variantentreffer
 from analyse.urteil.beurteilung import BeurteilteZeile
@@ -18,7 +18,7 @@ from analyse.urteil.runde import BeurteilteRunde
 from analyse.urteil.vor_dem_schnitt import bisher_in, falsche_paare
 
 
-def aus_paaren(paare: list[Paar], war_unlesbar: bool, ist_unlesbar: bool) -> Iterator[Unterschied]:
+def _aus_paaren(paare: list[Paar], war_unlesbar: bool, ist_unlesbar: bool) -> Iterator[Unterschied]:
     for soll, ist in paare:
         if soll and ist and passt(soll.name, ist.name):
             erwartet = passe_an(soll.arguments, ist.arguments)
@@ -47,7 +47,7 @@ def _an_aufrufen(
     # By identity, since the same call may be made twice.
     nummern = {id(aufruf): nummer for nummer, aufruf in enumerate(abgleich.ist)}
     for soll, ist in paare:
-        for unterschied in aus_paaren([(soll, ist)], False, ist_unlesbar):
+        for unterschied in _aus_paaren([(soll, ist)], False, ist_unlesbar):
             yield Fehlstelle(unterschied, nummern.get(id(ist)))
 
 
@@ -73,7 +73,7 @@ def vor_dem_schnitt(beurteilt: BeurteilteZeile) -> list[Unterschied] | None:
         return []
     bisher = bisher_in(beurteilt.lesung, beurteilt.optionen.regeln)
     return list(
-        aus_paaren(list(falsche_paare(bisher, beurteilt.variante.soll or ())), False, False)
+        _aus_paaren(list(falsche_paare(bisher, beurteilt.variante.soll or ())), False, False)
     )
 
 
@@ -85,7 +85,8 @@ def jenseits_der_aufrufe(runde: BeurteilteRunde) -> list[Unterschied]:
     """What failed a round although its counted calls may be right."""
     befund = runde.urteil.befund
     if befund is Befund.ZU_LANG:
-        grenze, zuege = runde.ziel.max_zuege or len(runde.schritte), len(runde.schritte)
+        zuege = sum(not schritt.agent for schritt in runde.schritte)
+        grenze = runde.ziel.max_zuege or zuege
         return [Unterschied("max_zuege", "geaendert", grenze, zuege if zuege > grenze else "more")]
     if befund is Befund.FALSCHE_WORTE:
         return list(_zu_worten(runde.fehlende_worte, runde.worte))
@@ -111,13 +112,41 @@ def gegen_ziel(runde: BeurteilteRunde) -> list[Unterschied]:
     return [stelle.unterschied for stelle in fehlstellen_der_runde(runde)]
 
 
-def als_erwartet(aufrufe: Iterable[Aufruf]) -> Aufrufliste:
-    """A model's arguments are never matchers, whatever they look like."""
-    return tuple(Erwartet(aufruf.name, {"$woertlich": aufruf.arguments}) for aufruf in aufrufe)
+class Gegenstueck(Struct, frozen=True):
+    """An old call and a new one by their indices, or one that has no counterpart."""
+
+    alt: int | None
+    neu: int | None
+    ungleich: Paar | None = None
+
+    @property
+    def vertauscht(self) -> bool:
+        """Another tool was called in its place."""
+        soll, ist = self.ungleich or (None, None)
+        return bool(soll and ist and soll.name != ist.name)
+
+    def unterschiede(self, war_unlesbar: bool, ist_unlesbar: bool) -> list[Unterschied]:
+        return list(
+            _aus_paaren([self.ungleich] if self.ungleich else [], war_unlesbar, ist_unlesbar)
+        )
+
+
+def gegenstuecke(alt: Sequence[Aufruf], neu: Sequence[Aufruf]) -> list[Gegenstueck]:
+    """Which old call a new one stands for: an equal one, else the nearest to its tool, else any.
+
+    The calls are given as `Regeln.vergleichsform` makes them.
+    """
+    # A model's arguments are never matchers, whatever they look like.
+    davor = tuple(Erwartet(aufruf.name, {"$woertlich": aufruf.arguments}) for aufruf in alt)
+    # By identity, since the same call may be made twice.
+    stelle = {id(aufruf): nummer for seite in (davor, neu) for nummer, aufruf in enumerate(seite)}
+    treffer = paare_treffer(davor, neu)
+    return [Gegenstueck(a, n) for a, n in treffer.items()] + [
+        Gegenstueck(stelle.get(id(soll)), stelle.get(id(ist)), (soll, ist))
+        for soll, ist in paare_rest(davor, neu, treffer)
+    ]
 
 
 def zwischen(alt: Urteil, neu: Urteil, regeln: Regeln) -> list[Unterschied]:
-    davor = als_erwartet(map(regeln.vergleichsform, alt.ist))
-    danach = list(map(regeln.vergleichsform, neu.ist))
-    paare = paare_rest(davor, danach, paare_treffer(davor, danach))
-    return list(aus_paaren(paare, bool(alt.bruch), bool(neu.bruch)))
+    paare = gegenstuecke(*(list(map(regeln.vergleichsform, urteil.ist)) for urteil in (alt, neu)))
+    return [u for paar in paare for u in paar.unterschiede(bool(alt.bruch), bool(neu.bruch))]

@@ -11,16 +11,15 @@ from msgspec.structs import replace
 from analyse.auswertung.bericht import Bericht
 from analyse.auswertung.fallnamen import fallnamen
 from analyse.auswertung.fallzeilen import mit_befund
+from analyse.auswertung.kuerzung import Kuerzung
 from analyse.auswertung.seitendaten import stufen
-from analyse.auswertung.seitendaten.akte import Rundenakte
-from analyse.auswertung.seitendaten.aktenfuehrer import Aktenfuehrer
+from analyse.auswertung.seitendaten.fall import Seitenfall, mit_runden
 from analyse.auswertung.seitendaten.gruppen import (
     Laufgruppen,
     Paargruppen,
     laufgruppen,
     paargruppen,
 )
-from analyse.auswertung.seitendaten.kuerzung import Kuerzung
 from analyse.auswertung.seitendaten.stufen import Stufenquoten
 from analyse.auswertung.vergleich.ergebnis import Gegenueberstellung, Vergleich, Vergleichsart
 from analyse.begriffe import Befund
@@ -35,16 +34,8 @@ from analyse.urteil.runde import BeurteilteRunde
 # What a browser still opens at once.
 MAX_BYTES = 30_000_000
 MAX_TEXT = 10_000
+MAX_AUSRICHTUNGEN = 100  # pairs of different rounds in one case
 _STAPEL = 500  # cases whose rounds are looked up together
-
-
-class Seitenfall(Struct, frozen=True):
-    """Per run: its stage, each round's verdict, and the rounds unless they were left out."""
-
-    fall: str
-    stufen: list[str | None]
-    befunde: list[list[str]]
-    runden: list[list[Rundenakte]] | None = None
 
 
 class Laufteil(Struct, frozen=True):
@@ -87,10 +78,10 @@ def _ohne_runden(laeufe: Sequence[Lauf], befunde: Sequence[Befund]) -> dict[str,
         je_fall = lauf.runden.filter(gewaehlt).group_by("fall", maintain_order=True)
         tabelle = je_fall.agg(pl.first("stufe"), pl.col("befund").sort_by("runde"))
         for fall, stufe, urteile in tabelle.iter_rows():
-            akte = faelle.setdefault(
+            eintrag = faelle.setdefault(
                 fall, Seitenfall(fall, [None] * len(laeufe), [[]] * len(laeufe))
             )
-            akte.stufen[nummer], akte.befunde[nummer] = stufe, urteile
+            eintrag.stufen[nummer], eintrag.befunde[nummer] = stufe, urteile
     return faelle
 
 
@@ -111,29 +102,29 @@ def _dringende(
         yield from lauf.runden.filter(~BEANTWORTET)["fall"]
 
 
-def _verlaeufe_je_fall(lauf: Lauf, faelle: list[str]) -> dict[str, list[BeurteilteRunde]]:
+def _runden_je_fall(lauf: Lauf, faelle: list[str]) -> dict[str, list[BeurteilteRunde]]:
     ganze = lauf.runden_zu(lauf.runden.filter(pl.col("fall").is_in(faelle)), mit_texten=True)
     return {fall: list(gruppe) for fall, gruppe in groupby(ganze, attrgetter("fall"))}
 
 
 def _mit_runden(
-    faelle: list[Seitenfall], laeufe: Sequence[Lauf], fuehrer: Aktenfuehrer
+    faelle: list[Seitenfall], laeufe: Sequence[Lauf], kurz: Kuerzung, max_ausrichtungen: int | None
 ) -> Iterator[Seitenfall]:
     for beginn in range(0, len(faelle), _STAPEL):
         stapel = faelle[beginn : beginn + _STAPEL]
-        ganze = [_verlaeufe_je_fall(lauf, [fall.fall for fall in stapel]) for lauf in laeufe]
+        ganze = [_runden_je_fall(lauf, [fall.fall for fall in stapel]) for lauf in laeufe]
         for fall in stapel:
-            fuehrer.formen.clear()
-            runden = [[fuehrer.akte(runde) for runde in alle.get(fall.fall, ())] for alle in ganze]
-            yield replace(fall, runden=runden)
+            yield mit_runden(
+                fall, [alle.get(fall.fall, ()) for alle in ganze], kurz, max_ausrichtungen
+            )
 
 
-def _soweit_platz_ist(faelle: Iterator[Seitenfall], fuehrer: Aktenfuehrer) -> Iterator[Seitenfall]:
+def _soweit_platz_ist(faelle: Iterator[Seitenfall], kurz: Kuerzung) -> Iterator[Seitenfall]:
     belegt = 0
     for fall in faelle:
         yield fall
         belegt += len(schreibe(fall))
-        if belegt + fuehrer.auftaktzeichen > MAX_BYTES:
+        if belegt + kurz.auftaktzeichen > MAX_BYTES:
             return
 
 
@@ -158,9 +149,9 @@ def seitendaten_zu(
     folge = dict.fromkeys([*_dringende(laeufe, laufteile, vergleiche), *je_id])
     faelle = [je_id[fall] for fall in folge if fall in je_id]
 
-    fuehrer = Aktenfuehrer(Kuerzung(None if ganz else MAX_TEXT))
-    volle = _mit_runden(faelle, laeufe, fuehrer)
-    genaue = list(volle if ganz else _soweit_platz_ist(volle, fuehrer))
+    kurz = Kuerzung(None if ganz else MAX_TEXT)
+    volle = _mit_runden(faelle, laeufe, kurz, None if ganz else MAX_AUSRICHTUNGEN)
+    genaue = list(volle if ganz else _soweit_platz_ist(volle, kurz))
     namen = ergebnis.fallnamen | fallnamen(laeufe, (fall.fall for fall in genaue))
     return Seitendaten(
         ergebnis=replace(ergebnis, fallnamen=namen),
@@ -169,6 +160,6 @@ def seitendaten_zu(
         faelle=genaue + faelle[len(genaue) :],
         stufen=list(auswahl.stufen or ()),
         befunde=list(auswahl.befunde or ()),
-        auftakte=list(fuehrer.auftakte),
-        gekuerzt=fuehrer.kurz.gekuerzt,
+        auftakte=list(kurz.auftakte),
+        gekuerzt=kurz.gekuerzt,
     )

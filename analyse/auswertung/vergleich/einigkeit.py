@@ -15,7 +15,8 @@ from analyse.laeufe.tabellen import ANDERE_AUFRUFE, GELUNGEN
 def _andere_antworten(lauf: Lauf, nummer: int) -> pl.DataFrame:
     """Per failed round, a checksum of its step and what the model called there or over all."""
     runden = lauf.runden.select(*RUNDE, "position", "befund").filter(ANDERE_AUFRUFE)
-    schritte = lauf.antworten.select("position", summe=pl.struct("zug", "ist_summe").hash())
+    summe = pl.struct("zug", "unterzug", "ist_summe").hash()
+    schritte = lauf.antworten.select("position", summe=summe)
     ganze = lauf.gespraeche.drop_nulls("ziel").select(*RUNDE, summe="rufsumme")
     runden = runden.join(schritte, on="position").update(ganze, on=RUNDE)
     return runden.select(pl.col("fall").hash(), "summe", "position", lauf=pl.lit(nummer, pl.UInt32))

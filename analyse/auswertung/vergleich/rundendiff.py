@@ -6,9 +6,8 @@ from msgspec import Struct
 
 from analyse.auswertung.vergleich.ergebnis import Aufrufpaar
 from analyse.begriffe import UNAUFFAELLIG, Befund
-from analyse.erwartung.aufrufpaare import paare_rest, paare_treffer
 from analyse.erwartung.wertdiff import Unterschied
-from analyse.urteil.aufrufdiff import als_erwartet, aus_paaren, jenseits_der_aufrufe
+from analyse.urteil.aufrufdiff import gegenstuecke, jenseits_der_aufrufe
 from analyse.urteil.runde import BeurteilteRunde
 from analyse.urteil.rundenaufrufe import Rundenaufruf
 
@@ -29,24 +28,17 @@ class _Paar(Struct, frozen=True):
 
 
 def _paare(alt: BeurteilteRunde, neu: BeurteilteRunde) -> Iterator[_Paar]:
-    davor = als_erwartet(alt.regeln.vergleichsform(a.aufruf) for a in alt.gezaehlte)
-    danach = [neu.regeln.vergleichsform(a.aufruf) for a in neu.gezaehlte]
-    # By identity, since a round may make the same call twice.
-    stelle = {
-        id(aufruf): nummer for seite in (davor, danach) for nummer, aufruf in enumerate(seite)
-    }
-    treffer = paare_treffer(davor, danach)
-    yield from (_Paar(a, n, []) for a, n in treffer.items())
-    for soll, ist in paare_rest(davor, danach, treffer):
-        unterschiede = list(aus_paaren([(soll, ist)], alt.endet_unlesbar, neu.endet_unlesbar))
-        a, n = stelle.get(id(soll)), stelle.get(id(ist))
-        if soll and ist and soll.name != ist.name:
-            yield from (_Paar(a, None, unterschiede), _Paar(None, n, []))
+    formen = ([r.regeln.vergleichsform(a.aufruf) for a in r.gezaehlte] for r in (alt, neu))
+    for paar in gegenstuecke(*formen):
+        unterschiede = paar.unterschiede(alt.endet_unlesbar, neu.endet_unlesbar)
+        if paar.vertauscht:
+            yield from (_Paar(paar.alt, None, unterschiede), _Paar(None, paar.neu, []))
         else:
-            yield _Paar(a, n, unterschiede)
+            yield _Paar(paar.alt, paar.neu, unterschiede)
 
 
 def _zug(runde: BeurteilteRunde, aufruf: Rundenaufruf) -> int:
+    """A sub-agent's calls are made in the step that called it."""
     return runde.schritte[aufruf.index].zug
 
 

@@ -19,13 +19,14 @@ from analyse.urteil.runde import BeurteilteRunde
 from analyse.urteil.verhalten import Verhalten, ohne_erwartung
 
 
-def _gegenstuecke(schlechter: Lauf, besser: Lauf, positionen: pl.Series) -> dict[int, int]:
+def _gegenantworten(schlechter: Lauf, besser: Lauf, positionen: pl.Series) -> dict[int, int]:
     """For failed answers, the other run's answer to the same step: a successful one, if any."""
     gesucht = pl.col("position").is_in(positionen.implode())
-    hier = schlechter.antworten.select("fall", "zug", "position").filter(gesucht)
-    dort = besser.antworten.select("fall", "zug", dort="position", gut=GELUNGEN)
+    schritt = ("fall", "zug", "unterzug")
+    hier = schlechter.antworten.select(*schritt, "position").filter(gesucht)
+    dort = besser.antworten.select(*schritt, dort="position", gut=GELUNGEN)
     dort = dort.filter(pl.col("fall").is_in(hier["fall"].implode()))
-    paare = hier.join(dort, on=["fall", "zug"]).sort("gut", "dort", descending=[False, True])
+    paare = hier.join(dort, on=schritt).sort("gut", "dort", descending=[False, True])
     return dict(paare.select("position", "dort").iter_rows())
 
 
@@ -101,8 +102,8 @@ def _erklaere_aufrufe(alt: Lauf, neu: Lauf, faelle: pl.DataFrame) -> dict[str, _
 def _erklaere(alt: Lauf, neu: Lauf, faelle: pl.DataFrame) -> dict[str, _Erklaerung]:
     erklaerungen = _zu_gespraechen(alt, neu, _gespraeche(alt, neu, faelle))
     faelle = faelle.filter(~pl.col("fall").is_in(list(erklaerungen)))
-    in_neu = _gegenstuecke(alt, neu, faelle.filter(GEWINN > 0)["position"])
-    in_alt = _gegenstuecke(neu, alt, faelle.filter(GEWINN < 0)["position_neu"])
+    in_neu = _gegenantworten(alt, neu, faelle.filter(GEWINN > 0)["position"])
+    in_alt = _gegenantworten(neu, alt, faelle.filter(GEWINN < 0)["position_neu"])
     for fall, a, b in faelle.select("fall", "position", "position_neu").iter_rows():
         davor, danach = alt.beurteile_bei(in_alt.get(b, a)), neu.beurteile_bei(in_neu.get(a, b))
         worte = gegen_soll(danach) if danach.urteil.befund is Befund.FALSCHE_WORTE else []

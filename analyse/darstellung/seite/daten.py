@@ -5,7 +5,6 @@ from typing import Any
 from markupsafe import Markup
 
 from analyse.auswertung.bericht import stufenfolge
-from analyse.auswertung.seitendaten.akte import Rundenakte
 from analyse.auswertung.seitendaten.seite import Seitendaten
 from analyse.auswertung.vergleich.ergebnis import Gegenueberstellung
 from analyse.darstellung.bloecke import Ansicht
@@ -20,12 +19,6 @@ def _als_skriptinhalt(*werte: object) -> Markup:
     """A line of JSON each. Without "<", nothing in it can end its script element."""
     text = json_ohne_steuerzeichen(b"\n".join(map(schreibe, werte)).decode())
     return Markup(text.replace("<", "\\u003c"))
-
-
-def _werkzeuge(je_lauf: list[list[Rundenakte]]) -> list[str]:
-    runden = [runde for runden in je_lauf for runde in runden]
-    namen = {aufruf.name for runde in runden for zug in runde.zuege for aufruf in zug.aufrufe}
-    return sorted(namen.union(*(runde.erwartete_werkzeuge for runde in runden)) - {""})
 
 
 def _paare(seite: Seitendaten, register: Register) -> list[dict[str, Any]]:
@@ -51,7 +44,7 @@ def verzeichnis(seite: Seitendaten, register: Register, ansicht: Ansicht) -> Mar
             "name": ansicht.name(fall.fall),
             "stufen": fall.stufen,
             "befunde": fall.befunde,
-            "werkzeuge": _werkzeuge(fall.runden or []),
+            "werkzeuge": fall.werkzeuge,
         }
         for fall in seite.faelle
     ]
@@ -72,6 +65,9 @@ def verzeichnis(seite: Seitendaten, register: Register, ansicht: Ansicht) -> Mar
     )
 
 
-def akten(seite: Seitendaten) -> Markup:
+def gespraeche(seite: Seitendaten) -> Markup:
     """In the order of the cases, of which those without rounds are the last."""
-    return _als_skriptinhalt(*(fall.runden for fall in seite.faelle if fall.runden is not None))
+    genaue = (fall for fall in seite.faelle if fall.runden is not None)
+    return _als_skriptinhalt(
+        *({"runden": f.runden, "ausrichtungen": f.ausrichtungen} for f in genaue)
+    )

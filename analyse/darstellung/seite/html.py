@@ -20,7 +20,7 @@ from analyse.darstellung.vergleich import eingriffe, einleitung, reihe, schlagze
 from analyse.darstellung.zeichen import entschaerfe
 
 # They share one scope, and each may use those before it.
-_SKRIPTE = "daten elemente adresse liste ausrichtung zug gespraeche rundenwahl fall start"
+_SKRIPTE = "daten elemente adresse liste reihen schritt gespraeche rundenwahl fall start"
 _STILE = "grund uebersicht liste fall"
 
 
@@ -82,7 +82,7 @@ def als_html(seite: Seitendaten, ansicht: Ansicht) -> str:
         zahlentafel=zahlentafel(seite, register),
         # Called last, when the templates have noted all their groups.
         verzeichnis=partial(daten.verzeichnis, seite, register, ansicht),
-        akten=daten.akten(seite),
+        gespraeche=daten.gespraeche(seite),
         max_text=MAX_TEXT,
         stil=Markup(_dateien("stile/{}.css", _STILE)),
         skript=Markup(skript),

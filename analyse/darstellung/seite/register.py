@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from urllib.parse import urlencode
 
-from analyse.auswertung.seitendaten.seite import Seitenfall
+from analyse.auswertung.seitendaten.fall import Seitenfall
 
 
 def adresse(**zustand: str | None) -> str:

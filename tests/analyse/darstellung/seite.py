@@ -13,7 +13,7 @@ def namen(seite):
 
 def reihen(seite):
     """The open case's rows of steps, as the text of each cell."""
-    return seite.locator(".reihe:has(.zug)").evaluate_all(
+    return seite.locator(".reihe:has(.schritt)").evaluate_all(
         "reihen => reihen.map(reihe => [...reihe.children].map(zelle => zelle.innerText))"
     )
 

@@ -44,7 +44,7 @@ def test_conversations_are_aligned_by_their_calls_with_each_fault_marked(oeffne,
     assert (nachschlag[0], "free call, not counted" in nachschlag[1]) == ("", True)
     assert all(f"nr: {2**60}" in zelle for zelle in buchung)
     assert schluss[1] == "Ended after step 1."
-    assert seite.locator(".beiseite").evaluate("e => getComputedStyle(e).opacity < 0.8")
+    assert seite.locator(".beiseite > b").evaluate("e => getComputedStyle(e).opacity < 0.8")
     assert seite.locator(".argument.falsch").inner_text().startswith("notiz")
     assert seite.locator("mark").all_inner_texts() == ["M\\u00fcller", "Mu\\u0308ller"]
     seite.click("#runde-1-1")
@@ -62,6 +62,26 @@ def test_without_an_expectation_the_round_and_argument_that_changed_are_shown(oe
     for zusatz, markiert in (((), ["nr: 2", "nr: 9"]), (("--ohne-inhalte",), ["nr", "nr"])):
         seite = oeffne("vergleich", *dateien, "--ignoriere", "buche.notiz", *zusatz, bei="fall=a")
         assert seite.locator(".anders").all_inner_texts() == markiert
+
+
+def test_any_rounds_are_aligned_up_to_a_limit_that_the_page_states(oeffne, datei, monkeypatch):
+    def lauf(name, *davor):
+        runden_ = ((*davor, aufruf("buche", nr=n, notiz=name), FERTIG) for n in range(2))
+        return datei(name, [z for n, r in enumerate(runden_) for z in gespraech(*r, runde=n)])
+
+    befehl = "vergleich", lauf("a", LIES), lauf("b"), lauf("c", LIES, ERSTATTE)
+    for wahl in ("0.0-1.1-2.0", "2.1-0.1-1.0"):
+        seite = oeffne(*befehl, bei=f"fall=a&runden={wahl}")
+        assert [sum("buche" in zelle for zelle in r) for r in reihen(seite)] == [0, 0, 3, 0]
+        assert seite.locator(".anders").count() == 6
+    monkeypatch.setattr("analyse.auswertung.seitendaten.seite.MAX_AUSRICHTUNGEN", 4)
+    for wahl, zusatz, gesagt in (
+        ("1.1-2.1", (), 0),
+        ("0.0-1.0", (), 1),
+        ("0.0-1.0", ["--alle"], 0),
+    ):
+        seite = oeffne(*befehl, *zusatz, bei=f"fall=a&runden={wahl}")
+        assert seite.inner_text("dialog").count("too many different rounds") == gesagt
 
 
 def test_a_transition_opens_on_the_round_that_made_it(oeffne, datei):
@@ -95,7 +115,7 @@ def test_a_phone_in_the_dark_shows_both_runs(oeffne):
     assert rot[0][0] < 50 < 200 < rot[0][1]
     assert rot[1][1] < 50 < 200 < rot[1][0]
     assert ueberstand(seite) == [0, 0]
-    kaesten = [zelle.bounding_box() for zelle in seite.locator(".zug").all()]
+    kaesten = [zelle.bounding_box() for zelle in seite.locator(".schritt").all()]
     assert all(k["width"] > 300 and k["x"] + k["width"] <= 390 for k in kaesten)
     assert "neu, round 0: step 0" in seite.locator("dialog").inner_text()
 

@@ -8,18 +8,17 @@ for (const wechsel of daten.paare.flatMap((paar) => paar.wechsel)) {
   wechsel.faelle = new Set(wechsel.faelle);
 }
 
-let aktenzeilen;
+let gespraechszeilen;
 
-// Per run, the case's rounds; null if they were left out.
-function rundenVon(fall) {
-  aktenzeilen ??= feld("akten").textContent.split("\n");
-  return JSON.parse(aktenzeilen[fall.stelle] || "null");
+// The case's rounds per run, and their alignments; neither if they were left out.
+function gespraecheVon(fall) {
+  gespraechszeilen ??= feld("gespraeche").textContent.split("\n");
+  return JSON.parse(gespraechszeilen[fall.stelle] || "{}");
 }
 
-// Equal for the calls of a case that count as equal.
-function aufrufform({ name, argumente = [] }) {
-  const verglichene = argumente.filter((argument) => "form" in argument);
-  return JSON.stringify([name, verglichene.map((a) => `${a.name}=${a.form}`).sort()]);
+// With those of sub-agents.
+function alleSchritte(schritte = []) {
+  return schritte.flatMap((s) => [s, ...s.aufrufe.flatMap((a) => alleSchritte(a.unteragent))]);
 }
 
 const zahl = (anzahl) => anzahl.toLocaleString("en-US");

@@ -22,7 +22,7 @@ function fallinhalt(id, treffer) {
   const fall = jeId.get(id);
   if (!fall)
     return [fallkopf(id, fall, treffer), element("p", "This file does not have that case.")];
-  const runden = rundenVon(fall);
+  const { runden, ausrichtungen } = gespraecheVon(fall);
   const gewaehlte = gewaehlteRunden(fall, runden);
   const spalte = ({ lauf, index }) => ({
     name: `${daten.laeufe[lauf]}, round ${runden[lauf][index].runde}`,
@@ -45,7 +45,7 @@ function fallinhalt(id, treffer) {
     daten.ohne_inhalte &&
       element("p.leise", "Questions, answers, values and results are left out of this file."),
     runden
-      ? gespraeche(gewaehlte.map(spalte))
+      ? gespraeche(gewaehlte.map(spalte), ausrichtungen)
       : element("p.vorbehalte", "This case's conversations are left out, to keep the file small."),
     fall.name !== fall.id && element("p.eckdaten", `The case's id is ${fall.id}.`),
   ];

@@ -1,5 +1,6 @@
 // Rounds as columns: their verdicts, what was expected, and then their aligned steps.
 const laufname = (spalte) => element("span.laufname", `${spalte.name}: `);
+const istDelegiert = (schritt) => typeof schritt.unter?.von === "number";
 
 // A row of cells, or one cell across if all columns have the same.
 function vergleichsreihe(klasse, spalten, werte, titel, inhalt) {
@@ -17,13 +18,16 @@ function vergleichsreihe(klasse, spalten, werte, titel, inhalt) {
 }
 
 // In a long conversation the faults are far down, so its head names them.
-function fehlerliste(zug) {
-  const alle = [zug, ...(zug.aufrufe ?? [])].flatMap((teil) => teil.unterschiede ?? []);
-  return alle.map((u) => element("p", `Step ${zug.zug}: `, ueberschrift(u)));
+function fehlerliste(schritt) {
+  const alle = [schritt, ...schritt.aufrufe].flatMap((teil) => teil.unterschiede ?? []);
+  const ort = `Step ${schritt.zug}${istDelegiert(schritt) ? ", in a sub-agent" : ""}: `;
+  return alle.map((u) => element("p", ort, ueberschrift(u)));
 }
 
 function rundenkopf({ name, befund, runde }) {
   const { ton, satz } = daten.befunde[befund];
+  const schritte = alleSchritte(runde.schritte);
+  const fehler = runde.schritte.findLast((s) => s.fehler && !s.unter?.ersetzt)?.fehler;
   const notizen = [
     runde.unfertig
       ? "It stops early without having failed, so nobody knows how it would have ended."
@@ -38,52 +42,52 @@ function rundenkopf({ name, befund, runde }) {
     `div.zelle.${ton}`,
     element("h3", `${name}: `, befundtext(befund), " ", element("code", befund)),
     element("p.leise", notizen.filter(Boolean).join(" ")),
-    runde.zuege
-      .filter((zug) => zug.fehler)
-      .slice(-1)
-      .map((zug) => element("pre", zug.fehler.slice(0, 200))),
+    fehler && element("pre", fehler.slice(0, 200)),
     runde.unterschiede?.map(unterschied),
-    runde.zuege.length > 1 && runde.zuege.map(fehlerliste),
+    schritte.length > 1 && schritte.map(fehlerliste),
   );
 }
 
-function zugzelle(teil, spalte, reihe) {
+function schrittzelle(teil, spalte) {
   if (!teil) return element("div.zelle");
+  const { nummer, schritt, runde } = teil;
   if (teil.ende) {
-    return element("div.zelle.unerreicht", laufname(spalte), `Ended after step ${teil.nummer}.`);
+    return element("div.zelle.unerreicht", laufname(spalte), `Ended after step ${nummer}.`);
   }
-  const titel = [`${spalte.name}: step ${teil.nummer}`];
-  if (!teil.zug) {
+  const name = `${spalte.name}: step ${nummer}`;
+  if (!schritt) {
     const weitere = teil.weitere ? `, nor were ${zahl(teil.weitere)} more` : "";
-    return element("div.zelle.unerreicht", element("h4", titel), `Never reached${weitere}.`);
+    return element("div.zelle.unerreicht", element("h4", name), `Never reached${weitere}.`);
   }
-  const { zug } = teil;
-  const beurteilt = zug.befund !== "ohne_soll";
-  const nachbarn = reihe.filter((anderer) => anderer?.zug && anderer !== teil);
   return element(
-    `div.zelle.zug.${beurteilt ? daten.befunde[zug.befund].ton : ""}`,
-    element("h4", titel, beurteilt && [" · ", befundtext(zug.befund)]),
-    zuginhalt(teil, nachbarn),
+    `div.zelle.schritt.${schritt.befund === "ohne_soll" ? "" : daten.befunde[schritt.befund].ton}`,
+    schrittkopf(istDelegiert(schritt) ? `${name}, in a sub-agent` : name, schritt),
+    schritt !== runde.schritte[0] && auftakt(schritt, "A new system prompt"),
+    schrittinhalt(schritt, runde),
   );
 }
 
 function gespraechsreihen(reihe, spalten) {
-  if (!istZugreihe(reihe)) {
-    const fragen = reihe.map((teil) => teil?.frage);
+  if (!istSchrittreihe(reihe)) {
+    const fragen = reihe.map((teil) => teil?.frage || undefined);
     return vergleichsreihe("nutzer", spalten, fragen, "User", (frage) => element("p.rede", frage));
   }
-  const solls = reihe.map((teil) => teil?.zug?.soll ?? undefined);
+  const solls = reihe.map((teil) => teil?.schritt?.soll ?? undefined);
   return [
     vergleichsreihe("soll", spalten, solls, "Expected", erwartung),
     element(
       "div.reihe",
-      reihe.map((teil, n) => zugzelle(teil, spalten[n], reihe)),
+      reihe.map((teil, n) => schrittzelle(teil, spalten[n])),
     ),
   ];
 }
 
-function gespraeche(spalten) {
-  const runden = spalten.map(({ runde }) => runde);
+function gespraeche(spalten, ausrichtungen) {
+  const paare = spalten.map((a) => spalten.map((b) => ausrichtung(a.runde, b.runde, ausrichtungen)));
+  const runden = spalten.map(({ runde }, n) => ({
+    ...runde,
+    abweichungen: paare[n].flatMap((paar) => paar.abweichungen),
+  }));
   const reihe = (titel, wertVon, inhalt) =>
     vergleichsreihe(
       "soll",
@@ -92,7 +96,7 @@ function gespraeche(spalten) {
       titel,
       inhalt,
     );
-  const reihen = ausgerichtet(runden);
+  const reihen = reihenVon(runden, ausrichtungen);
   const nachrichten = (alle) =>
     alle.map(({ rolle, text }) => [element("h4", rolle), element("pre", text)]);
   return [
@@ -100,7 +104,7 @@ function gespraeche(spalten) {
     reihe("Expected of the whole round", (runde) => runde.soll, erwartung),
     reihe(
       "",
-      (runde) => daten.auftakte[runde.zuege[0].auftakt],
+      (runde) => daten.auftakte[runde.schritte[0].auftakt],
       (text) => gefaltet("System prompt", element("pre", text)),
     ),
     reihe(
@@ -108,6 +112,11 @@ function gespraeche(spalten) {
       (runde) => runde.vorgeschichte,
       (alle) => gefaltet("The history that it was given", nachrichten(alle)),
     ),
+    paare.flat().some((paar) => paar.fehlt) &&
+      element(
+        "p.vorbehalte",
+        "This case has too many different rounds to align them all. Here, steps stand in their own order, and changed arguments are not marked.",
+      ),
     reihen.some(istVersetzt) &&
       element(
         "p.eckdaten",

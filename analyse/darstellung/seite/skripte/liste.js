@@ -2,20 +2,23 @@
 const SEITE = 100;
 const MAX_PUNKTE = 8;
 const DURCHSUCHT = new Set([
-  ...["fragen", "denken", "worte", "roh", "fehler", "name", "wert", "ergebnis", "text"],
-  ...["aufrufe", "verboten", "pfad", "erwartete_werkzeuge"],
+  ...["fragen", "denken", "worte", "roh", "fehler", "name", "ergebnis", "text"],
+  ...["aufrufe", "verboten", "pfad"],
 ]);
 
 const schlicht = (text) => text.normalize("NFC").toLowerCase();
 
 function texteIn(wert, name) {
   if (typeof wert === "string") return DURCHSUCHT.has(name) ? [wert] : [];
+  if (name === "arguments") return Object.entries(wert ?? {}).flat();
   if (Array.isArray(wert)) return wert.flatMap((teil) => texteIn(teil, name));
   return Object.entries(wert ?? {}).flatMap(([feldname, teil]) => texteIn(teil, feldname));
 }
 
 function suchtext(fall) {
-  fall.suchtext ??= schlicht([fall.id, fall.name, ...texteIn(rundenVon(fall))].join("\n"));
+  fall.suchtext ??= schlicht(
+    [fall.id, fall.name, ...fall.werkzeuge, ...texteIn(gespraecheVon(fall).runden)].join("\n"),
+  );
   return fall.suchtext;
 }
 
@@ -89,7 +92,7 @@ function listenspalten() {
 
 function fallzeile(fall, spalten) {
   const verweis = mit(element("a", fall.name), { href: adresse({ fall: fall.id, runden: null }) });
-  const frage = rundenVon(fall)?.flat()[0]?.zuege[0].fragen?.at(-1);
+  const frage = gespraecheVon(fall).runden?.flat()[0]?.schritte[0].fragen?.at(-1);
   const mitFrage = frage && fall.name === fall.id;
   const zeile = element(
     "tr.fall",

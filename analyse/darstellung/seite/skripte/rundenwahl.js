@@ -6,11 +6,6 @@ function erfolgsanteil(befunde) {
   return befunde.filter(istGelungen).length / befunde.filter((b) => b !== "anfragefehler").length;
 }
 
-function rundenform({ zuege }) {
-  const gezaehlte = zuege.flatMap((zug) => zug.aufrufe ?? []).filter((a) => !a.beiseite);
-  return gezaehlte.map(aufrufform).sort().join();
-}
-
 // The round that shows best how a run differs from the others. The first wish that can be met wins.
 function typischeRunde(fall, runden, lauf, andere) {
   const befunde = fall.befunde[lauf];
@@ -19,7 +14,7 @@ function typischeRunde(fall, runden, lauf, andere) {
   const besser = andere.some((a) => erfolgsanteil(fall.befunde[a]) < erfolgsanteil(befunde));
   const haeufiger = (art) =>
     andere.some((a) => anteil(fall.befunde[a], art) < anteil(befunde, art));
-  const formen = runden?.map((alle) => alle.map(rundenform));
+  const formen = runden?.map((alle) => alle.map((runde) => runde.rufform));
   const einmalig = (index) =>
     formen && andere.some((a) => !formen[a].includes(formen[lauf][index]));
   const wuensche = [

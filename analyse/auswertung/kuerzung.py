@@ -1,6 +1,7 @@
-"""Long texts and values, shortened for the page with a note of what is missing."""
+"""How texts and values enter a transcript: as they are, or shortened for the page."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from msgspec import UNSET, Struct
 
@@ -14,11 +15,27 @@ def _ausgelassen(anzahl: int) -> str:
     return f"[... {anzahl:,} characters left out ...]"
 
 
-class Kuerzung(Struct):
-    """`gekuerzt` tells whether any text was longer than `max_text` characters."""
+class Ungekuerzt(Struct):
+    def text(self, text: str) -> str:
+        return text
+
+    def auftakt(self, text: str) -> str:
+        return text
+
+    def argumente(self, argumente: dict[str, Any]) -> dict[str, Any]:
+        return argumente
+
+    def unterschiede(self, unterschiede: Sequence[Unterschied]) -> list[Unterschied]:
+        return list(unterschiede)
+
+
+class Kuerzung(Ungekuerzt):
+    """Values become JSON text, since a browser would round numbers."""
 
     max_text: int | None
-    gekuerzt: bool = False
+    gekuerzt: bool = False  # a text was longer than that
+    auftakte: dict[str, int] = {}
+    auftaktzeichen: int = 0
 
     def text(self, text: str) -> str:
         """Start and end stay, since a cut or a call is usually at the end."""
@@ -26,6 +43,16 @@ class Kuerzung(Struct):
             return text
         self.gekuerzt, halb = True, self.max_text // 2
         return f"{text[:halb]}{_ausgelassen(len(text) - 2 * halb)}{text[-halb:]}"
+
+    def auftakt(self, text: str) -> str:
+        """Each system prompt is kept once, and a step gets its number."""
+        if (text := self.text(text)) not in self.auftakte:
+            self.auftakte[text] = len(self.auftakte)
+            self.auftaktzeichen += len(text)
+        return str(self.auftakte[text])
+
+    def argumente(self, argumente: dict[str, Any]) -> dict[str, Any]:
+        return {name: self.text(als_text(wert)) for name, wert in argumente.items()}
 
     def _unterschied(self, unterschied: Unterschied) -> Unterschied:
         """With its values as text, in which the place where they part is never left out."""

@@ -1,0 +1,147 @@
+"""A case as the page shows it: its rounds, and how any two of them stand side by side."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from itertools import combinations, islice, product
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from analyse.auswertung.kuerzung import Kuerzung
+from analyse.auswertung.seitendaten.ausrichtung import Ausrichtung, Rundenform, richte_aus
+from analyse.auswertung.transkript import Schrittansicht, Sollansicht, Transkript
+from analyse.begriffe import Rolle
+from analyse.erwartung.wertdiff import Unterschied
+from analyse.jsonwerte import als_text
+from analyse.schnittstellen.lesen.anfrage import gespraech, nachrichten_in
+from analyse.schnittstellen.lesen.bauplan import rolle_von
+from analyse.urteil.runde import BeurteilteRunde
+
+_ROLLENNAMEN = dict(zip(Rolle, ("system", "user", "assistant", "tool"), strict=True))
+
+
+class Nachricht(Struct, frozen=True):
+    rolle: str
+    text: str
+
+
+class Seitenrunde(Struct, frozen=True, omit_defaults=True):
+    runde: int
+    schritte: list[Schrittansicht]
+    form: int  # equal for the rounds of a case that align alike
+    rufform: int  # equal for those with the same counted calls, in any order
+    je_zug: bool = False
+    vorgeschichte: list[Nachricht] = []  # of a first request in which the model has spoken already
+    soll: Sollansicht | None = None
+    unterschiede: list[Unterschied] = []
+    unerreicht: int = 0  # planned steps after the last
+    unfertig: bool = False
+    offen: bool = False
+    abzweig: int | None = None  # the step after which a repeat had another run's history
+    veroeffentlicht: bool | None = None
+
+
+class Seitenfall(Struct, frozen=True):
+    """Per run: its stage, each round's verdict, and the rounds unless they were left out."""
+
+    fall: str
+    stufen: list[str | None]
+    befunde: list[list[str]]
+    runden: list[list[Seitenrunde]] | None = None
+    ausrichtungen: dict[str, Ausrichtung] = {}  # by two forms, as in "0 2"
+    werkzeuge: list[str] = []  # that were called or expected
+
+
+def _nachrichtentext(nachricht: Any) -> str:
+    """As JSON unless it is plain words, since it may hold calls in any interface's shape."""
+    schlicht = isinstance(nachricht, dict) and nachricht.keys() == {"role", "content"}
+    if schlicht and isinstance(nachricht["content"], str):
+        return nachricht["content"]
+    return als_text(nachricht)
+
+
+def _werkzeuge(runde: BeurteilteRunde) -> Iterator[str]:
+    yield from (a.versuch.name for a in runde.aufrufe if a.versuch.arguments is not None)
+    listen = [beurteilt.variante.soll for beurteilt in runde.antworten]
+    listen += (variante.aufrufe for variante in runde.ziel.soll or ())
+    yield from (e.name for liste in listen for e in liste or () if isinstance(e.name, str))
+
+
+def _unerreicht(runde: BeurteilteRunde) -> int:
+    """The plan of a round that is judged as a whole is only an upper bound."""
+    geplant = 0 if runde.als_ganzes else max(s.zuege_soll or 0 for s in runde.schritte)
+    return max(runde.erster_zug + geplant - 1 - runde.schritte[-1].zug, 0)
+
+
+class _Formen(Struct):
+    """Those of one case. They get numbers rather than checksums, which would give values away."""
+
+    je_zug: bool
+    alle: list[Rundenform] = []
+    _nummern: dict[Hashable, int] = {}
+    _rufformen: dict[Hashable, int] = {}
+
+    def form(self, runde: BeurteilteRunde, schritte: list[Schrittansicht]) -> int:
+        form = Rundenform.von(runde, schritte, self.je_zug)
+        if (nummer := self._nummern.setdefault(form.schluessel, len(self.alle))) == len(self.alle):
+            self.alle.append(form)
+        return nummer
+
+    def rufform(self, runde: BeurteilteRunde) -> int:
+        return self._rufformen.setdefault(runde.vergleichsformen, len(self._rufformen))
+
+
+def _seitenrunde(runde: BeurteilteRunde, formen: _Formen, kurz: Kuerzung) -> Seitenrunde:
+    transkript, koerper = Transkript(runde, kurz), runde.antworten[0].zeile.anfrage.koerper
+    schritte, vorgeschichte = transkript.schritte(), []
+    if (beginn := gespraech(koerper)).zuege:
+        vorgeschichte = [
+            Nachricht(_ROLLENNAMEN[rolle_von(nachricht)], kurz.text(_nachrichtentext(nachricht)))
+            for nachricht in nachrichten_in(koerper)
+        ]
+        # The earlier questions stand in the history.
+        fragen = schritte[0].fragen
+        schritte[0] = replace(schritte[0], fragen=fragen[len(fragen) - beginn.neue_fragen :])
+    return Seitenrunde(
+        runde=runde.nummer,
+        schritte=schritte,
+        form=formen.form(runde, schritte),
+        rufform=formen.rufform(runde),
+        je_zug=runde.je_zug,
+        vorgeschichte=vorgeschichte,
+        soll=transkript.soll(),
+        unterschiede=transkript.unterschiede,
+        unerreicht=_unerreicht(runde),
+        unfertig=runde.urteil.unfertig,
+        offen=runde.offen,
+        abzweig=None if runde.abzweig is None else runde.schritte[runde.abzweig].zug,
+        veroeffentlicht=runde.antworten[runde.urteil.entscheidend].zeile.veroeffentlicht,
+    )
+
+
+def _formpaare(je_lauf: list[list[Seitenrunde]]) -> Iterator[tuple[int, int]]:
+    """Those that a reader can put side by side, each once, and the latest runs' first."""
+    formen = [dict.fromkeys(runde.form for runde in runden) for runden in je_lauf[::-1] if runden]
+    gesehene = set()
+    for spaetere, fruehere in combinations(formen if formen[1:] else formen * 2, 2):
+        for a, b in product(spaetere, fruehere):
+            if a != b and (paar := (min(a, b), max(a, b))) not in gesehene:
+                gesehene.add(paar)
+                yield paar
+
+
+def mit_runden(
+    fall: Seitenfall,
+    je_lauf: Sequence[Sequence[BeurteilteRunde]],
+    kurz: Kuerzung,
+    max_ausrichtungen: int | None,
+) -> Seitenfall:
+    alle = [runde for runden in je_lauf for runde in runden]
+    formen = _Formen(all(runde.je_zug for runde in alle))
+    gezeigte = [[_seitenrunde(runde, formen, kurz) for runde in runden] for runden in je_lauf]
+    ausrichtungen = {
+        f"{a} {b}": richte_aus(formen.alle[a], formen.alle[b])
+        for a, b in islice(_formpaare(gezeigte), max_ausrichtungen)
+    }
+    werkzeuge = sorted({name for runde in alle for name in _werkzeuge(runde) if name})
+    return replace(fall, runden=gezeigte, ausrichtungen=ausrichtungen, werkzeuge=werkzeuge)

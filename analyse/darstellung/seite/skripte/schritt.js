@@ -1,0 +1,187 @@
+// One step of a round: what the model said and called, what came back, and what is wrong with it.
+const LANGER_TEXT = 500;
+const UNSCHEINBAR = /[^\S ]|\p{Cf}/gu;
+const WORTZEICHEN = /[\p{L}\p{M}\p{N}_]/u;
+const BEISEITE = {
+  frei: "free call, not counted",
+  fehlschlag: "the call failed, not counted",
+  verworfen: "not counted",
+};
+const ARTEN = {
+  geaendert: "differs",
+  fehlt: "is missing",
+  zuviel: "was not expected",
+  verboten: "is forbidden",
+  werkzeug: "was expected, and another tool was called",
+  ist_unlesbar: "was expected, and no readable call matches it",
+};
+const MARKIERUNGEN = { falsch: "Not as expected", anders: "Differs between the runs" };
+const PFADE = new Map([
+  ["worte", "What the model said"],
+  ["max_zuege", "The number of steps"],
+]);
+
+// The text, with the words marked that differ from the other's. Look-alikes are spelled out there.
+function markiert(text, anderer, ton) {
+  if (anderer === undefined) return element("pre", text);
+  const [a, b] = [[...text], [...anderer]];
+  let [vorn, hinten] = [0, 0];
+  const kuerzere = Math.min(a.length, b.length);
+  while (vorn < kuerzere && a[vorn] === b[vorn]) vorn++;
+  while (vorn + hinten < kuerzere && a.at(-1 - hinten) === b.at(-1 - hinten)) hinten++;
+  while (vorn && WORTZEICHEN.test(a[vorn - 1])) vorn--;
+  while (hinten && WORTZEICHEN.test(a.at(-hinten))) hinten--;
+  const aehnlich = text.normalize("NFKC") === anderer.normalize("NFKC");
+  const mitte = a.slice(vorn, a.length - hinten).join("");
+  return element(
+    "pre",
+    a.slice(0, vorn).join(""),
+    element(`mark.${ton}`, mitte.replace(aehnlich ? /[^ -~]/gu : UNSCHEINBAR, ausgeschrieben)),
+    a.slice(a.length - hinten).join(""),
+  );
+}
+
+const marke = (ton, text) => text && [" ", element(`span.marke.${ton}`, text)];
+const ueberschrift = ({ pfad, art }) => [element("b", PFADE.get(pfad) ?? pfad), ` ${ARTEN[art]}`];
+
+function unterschied({ pfad, art, alt, neu }) {
+  const seite = (titel, wert, anderer, ton) =>
+    wert !== undefined &&
+    element("div", element("span.leise", titel), markiert(wert, anderer, ton));
+  return element(
+    "div.unterschied",
+    ueberschrift({ pfad, art }),
+    seite("expected", alt, neu, "gut"),
+    seite("actual", neu, alt, "schlecht"),
+  );
+}
+
+function langerText(titel, text) {
+  if (text.length <= LANGER_TEXT) return [element("h4", titel), element("pre", text || "(empty)")];
+  return gefaltet(
+    `${titel}: ${text.slice(0, 120)} … (${zahl(text.length)} characters)`,
+    element("pre", text),
+  );
+}
+
+// Without a fault to show, an argument is marked where its counterpart has another value.
+function argumente(aufruf, runde) {
+  const ohneUrteil = !(runde.je_zug || runde.soll?.aufrufe || aufruf.ungezaehlt);
+  const weichtAb = (name) =>
+    runde.abweichungen.some((a) => a.links === aufruf.nummer && a.argumente.includes(name));
+  return Object.entries(aufruf.arguments ?? {}).map(([name, wert]) => {
+    const anders = ohneUrteil && weichtAb(name);
+    const art = aufruf.falsche?.includes(name) ? "falsch" : anders ? "anders" : "";
+    const zeile = element(`pre.argument.${art}`, name, wert !== null && `: ${wert}`);
+    return mit(zeile, { title: MARKIERUNGEN[art] ?? "" });
+  });
+}
+
+function ergebnis({ ergebnis: text, gescheitert }, runde) {
+  if (text === null) {
+    return !runde.je_zug && element("div.ergebnis.eckdaten", "No result was recorded.");
+  }
+  return (
+    !daten.ohne_inhalte &&
+    element(
+      `div.ergebnis.${gescheitert ? "gescheitert" : ""}`,
+      langerText(gescheitert ? "Result, failed" : "Result", text),
+    )
+  );
+}
+
+function unteragent(schritte, runde) {
+  let nummer = 0;
+  const zeige = (schritt, n) => {
+    const name = `Sub-agent's step ${schritt.unter.ersetzt ? nummer : nummer++}`;
+    return element(
+      "div",
+      auftakt(schritt, n ? "A new system prompt" : "Sub-agent's system prompt"),
+      schritt.fragen.map((frage) => frage && langerText("Task", frage)),
+      schrittkopf(name, schritt),
+      schrittinhalt(schritt, runde),
+    );
+  };
+  return element("div.unteragent", schritte.map(zeige));
+}
+
+// An unreadable call is in its step's raw output, and shows again only for what came of it.
+function aufrufkasten(aufruf, runde) {
+  if (!aufruf.arguments && aufruf.ergebnis === null && !aufruf.unteragent?.length) return null;
+  return element(
+    `div.aufruf.${aufruf.ungezaehlt ? "beiseite" : ""}`,
+    element("b", aufruf.arguments ? aufruf.name : "(an unreadable call)"),
+    marke("leise", BEISEITE[aufruf.ungezaehlt]),
+    marke("schlecht", aufruf.verboten && "forbidden"),
+    marke("schlecht", aufruf.gescheitert && aufruf.ungezaehlt !== "fehlschlag" && "failed"),
+    argumente(aufruf, runde),
+    aufruf.unterschiede?.map(unterschied),
+    aufruf.unteragent?.length && unteragent(aufruf.unteragent, runde),
+    ergebnis(aufruf, runde),
+  );
+}
+
+function erwartung(soll) {
+  const aufrufe = soll.aufrufe;
+  return [
+    aufrufe?.length === 0 && element("p", "No call."),
+    aufrufe?.map((text) => element("pre", text)),
+    soll.geordnet && aufrufe?.length > 1 && element("p", "In this order."),
+    soll.worte?.map((matcher) => element("p", "Words that match ", element("code", matcher))),
+    soll.verboten?.length &&
+      element("p", "Never a call to ", element("code", soll.verboten.join(", "))),
+    soll.max_zuege && element("p", `At most ${soll.max_zuege} steps.`),
+  ];
+}
+
+function unlesbar({ grund, davor, danach }) {
+  const stelle =
+    typeof davor === "string" && element("pre", davor, element("mark.schlecht", "⌃", danach));
+  return element("div.unterschied", element("b", "Unreadable"), `: ${grund}`, stelle);
+}
+
+function eckdaten({ dauer_s, tokens_aus, tokengrenze, finish_reason, dialekt }) {
+  const teile = [
+    typeof dauer_s === "number" && `${dauer_s.toFixed(dauer_s < 0.1 ? 3 : 2)} s`,
+    tokens_aus && `${tokens_aus}${tokengrenze ? ` of ${tokengrenze}` : ""} tokens`,
+    finish_reason && `ended by ${finish_reason}`,
+    dialekt && dialekt !== "nativ" && `read as ${dialekt}`,
+  ];
+  return element("div.eckdaten", teile.filter(Boolean).join(" · "));
+}
+
+function auftakt(schritt, titel) {
+  const text = daten.auftakte[schritt.auftakt];
+  return text && gefaltet(titel, element("pre", text));
+}
+
+function schrittkopf(name, { befund, unter }) {
+  return element(
+    "h4",
+    name,
+    befund !== "ohne_soll" && [" · ", befundtext(befund)],
+    marke("leise", unter?.ersetzt && "an attempt that was made again"),
+  );
+}
+
+function schrittinhalt(schritt, runde) {
+  const { worte, roh, aufrufe, fehler } = schritt;
+  const zerbrochen = schritt.unlesbar || schritt.befund === "abgeschnitten";
+  const leer = !(worte || roh || aufrufe.length || fehler || daten.ohne_inhalte);
+  return [
+    schritt.denken && gefaltet("Reasoning", element("pre", schritt.denken)),
+    worte && !(zerbrochen && roh) && element("p.rede", worte),
+    leer && element("p.leise", "(no text and no call)"),
+    zerbrochen && roh && element("pre", roh),
+    aufrufe.map((aufruf) => aufrufkasten(aufruf, runde)),
+    fehler && element("div.fehler", element("b", "Error"), element("pre", fehler)),
+    schritt.unlesbar && unlesbar(schritt.unlesbar),
+    (schritt.schon_falsch?.length ? schritt.schon_falsch : schritt.unterschiede)?.map(unterschied),
+    schritt.hinweise?.map((h) => [
+      mit(element("span.marke.achtung", daten.hinweise[h]), { title: h }),
+      " ",
+    ]),
+    !zerbrochen && roh && gefaltet("Raw output", element("pre", roh)),
+    eckdaten(schritt),
+  ];
+}
