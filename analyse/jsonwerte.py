@@ -106,9 +106,12 @@ def _einfacher_wert(wert: object) -> object:
     raise TypeError(f"{type(wert).__name__} is not a JSON value")
 
 
+_fuer_menschen = json.JSONEncoder(ensure_ascii=False, default=_einfacher_wert).encode
+
+
 def als_text(wert: object) -> str:
     """JSON on one line, spaced for people."""
-    return json.dumps(wert, ensure_ascii=False, default=_einfacher_wert)
+    return _fuer_menschen(wert)
 
 
 def als_json_wert(wert: object) -> Any:

@@ -16,7 +16,8 @@ from analyse.meldung import Warnung
 from analyse.protokoll.quelle import Quelle
 from analyse.protokoll.satz import ist_leer
 from analyse.protokoll.zeile import Zeile, lies_zeile
-from analyse.urteil.beurteilung import Etappen
+from analyse.urteil.beurteilung import BeurteilteZeile, Etappen, beurteile_in_etappen
+from analyse.urteil.urteilsoptionen import Urteilsoptionen
 
 _STAPEL = 64
 B_co = TypeVar("B_co", covariant=True)
@@ -83,6 +84,20 @@ def im_gleichschritt(arbeiten: Iterator[Etappen[None]]) -> None:
     """
     while stapel := list(islice(arbeiten, _STAPEL)):
         deque(zip_longest(*stapel), maxlen=0)
+
+
+def beurteile_zeilen(
+    zeilen: Iterator[Zeile], optionen: Urteilsoptionen
+) -> Iterator[BeurteilteZeile]:
+    """For lines that a pass has taken before."""
+
+    def beurteile(zeile: Zeile) -> Etappen[None]:
+        beurteilte[id(zeile)] = yield from beurteile_in_etappen(zeile, optionen)
+
+    while stapel := list(islice(zeilen, _STAPEL)):
+        beurteilte: dict[int, BeurteilteZeile] = {}
+        im_gleichschritt(map(beurteile, stapel))
+        yield from (beurteilte[id(zeile)] for zeile in stapel)
 
 
 def bearbeite(quelle: Quelle, abschnitt: Abschnitt, sammler: Sammler[Any]) -> Ertrag:

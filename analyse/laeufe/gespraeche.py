@@ -4,7 +4,7 @@ Those are the rounds with an expectation of the whole or without any `soll`, and
 sub-agent, a second attempt or a failed call.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 from operator import itemgetter
 from typing import Any
@@ -63,11 +63,12 @@ class Rundenleser(Struct, frozen=True):
 
     regeln: Regeln
     erster_zug: int
-    beurteile: Callable[[list[int]], Iterator[BeurteilteZeile]]
+    beurteile: Callable[[Iterable[int]], Iterator[BeurteilteZeile]]
     nebenanfragen: pl.DataFrame  # those within rounds, which may bring results
 
-    def _aus_zeilen(self, fall: str, nummer: int, positionen: list[int]) -> BeurteilteRunde:
-        antworten = dict(zip(positionen, self.beurteile(positionen), strict=True))
+    def _aus_zeilen(
+        self, fall: str, nummer: int, antworten: dict[int, BeurteilteZeile]
+    ) -> BeurteilteRunde:
         schritte = schritte_aus(antworten.items(), self.erster_zug)
         gezeigte = [antworten[schritt.position] for schritt in schritte]
         return BeurteilteRunde(fall, nummer, schritte, self.regeln, self.erster_zug, gezeigte)
@@ -78,6 +79,8 @@ class Rundenleser(Struct, frozen=True):
         if self.nebenanfragen.height:
             alle = pl.concat([alle, self.nebenanfragen.select(spalten).join(alle, RUNDE, "semi")])
         alle = alle.sort(*RUNDE, *FOLGE).select(*RUNDE, "schritt", "position", "ziel")
+        # In one go, so that the lines of short rounds are judged together too.
+        vorab = self.beurteile(alle["position"]) if mit_texten else None
         for (fall, nummer), gruppe in groupby(alle.iter_rows(), itemgetter(0, 1)):
             zeilen = [werte[2:] for werte in gruppe]
             if not mit_texten and all(text for text, _, _ in zeilen):
@@ -86,7 +89,9 @@ class Rundenleser(Struct, frozen=True):
                     schritte = mit_ergebnissen(schritte)
                     yield BeurteilteRunde(fall, nummer, schritte, self.regeln, self.erster_zug)
                     continue
-            yield self._aus_zeilen(fall, nummer, [position for _, position, _ in zeilen])
+            positionen = [position for _, position, _ in zeilen]
+            beurteilte = zip(positionen, vorab or self.beurteile(positionen), strict=False)
+            yield self._aus_zeilen(fall, nummer, dict(beurteilte))
 
 
 def _rufsumme(runde: BeurteilteRunde) -> int:

@@ -10,6 +10,7 @@ from msgspec import Struct, convert
 from analyse.begriffe import Befund
 from analyse.erwartung.regeln import KEINE_REGELN, Regeln, lies_regeln
 from analyse.fehler import Eingabefehler
+from analyse.laeufe.abschnitt import beurteile_zeilen
 from analyse.laeufe.auswahl import Laufname
 from analyse.laeufe.gespraeche import Rundenleser, gespraeche_aus
 from analyse.laeufe.runden import RUNDE, faelle_aus, runden_aus
@@ -18,7 +19,7 @@ from analyse.laeufe.tabellen import EIGENE, ist, zaehle
 from analyse.meldung import Warnung
 from analyse.protokoll.quelle import Quelle
 from analyse.protokoll.zeile import Zeile
-from analyse.urteil.beurteilung import BeurteilteZeile, beurteile_zeile
+from analyse.urteil.beurteilung import BeurteilteZeile
 from analyse.urteil.runde import BeurteilteRunde, Rundenurteil
 from analyse.urteil.urteilsoptionen import Urteilsoptionen
 
@@ -86,7 +87,7 @@ class Lauf(Struct, frozen=True, dict=True):
         return next(self.quelle.zeilen([position]))
 
     def _beurteile(self, positionen: Iterable[int]) -> Iterator[BeurteilteZeile]:
-        return (beurteile_zeile(zeile, self.optionen) for zeile in self.quelle.zeilen(positionen))
+        return beurteile_zeilen(self.quelle.zeilen(positionen), self.optionen)
 
     def beurteile_bei(self, position: int) -> BeurteilteZeile:
         """For what is shown: the tables keep no texts."""
