@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from analyse.auswertung.faelle.annahme import varianten_in
+from analyse.auswertung.faelle.beispiel import GESCHEITERT
 from analyse.auswertung.faelle.pflege import Fallpflege, Sollwechsel
 from analyse.darstellung import wortlaut as w
 from analyse.darstellung.bloecke import Absatz, Ansicht, Block, Eintrag, Titel
@@ -17,8 +18,9 @@ def _varianten(soll: Any) -> list[str]:
 
 def _eintrag(wechsel: Sollwechsel) -> Eintrag:
     alte, neue = _varianten(wechsel.alt), _varianten(wechsel.neu)
-    zeilen = [f"{'=' if variante in neue else '-'} {variante}" for variante in alte]
-    zeilen += (f"+ {variante}" for variante in neue if variante not in alte)
+    beide = set(alte) & set(neue)
+    zeilen = [f"{'=' if variante in beide else '-'} {variante}" for variante in alte]
+    zeilen += (f"+ {variante}" for variante in neue if variante not in beide)
     return Eintrag(wechsel.fall, tuple(zeilen))
 
 
@@ -27,6 +29,10 @@ def _notizen(pflege: Fallpflege, ansicht: Ansicht) -> Iterator[Block]:
         yield Absatz(f"Not accepted: {fall}, since {grund}.", "schlecht")
     if pflege.ausgelassene_runden:
         yield Absatz(f"Rounds left out: {w.aufzaehlung(pflege.ausgelassene_runden)}.")
+    if GESCHEITERT in pflege.ausgelassene_runden:
+        yield Absatz("With --fehlschlag, a round's other calls are taken without the failed one.")
+    if pflege.gescheiterte_aufrufe:
+        yield Absatz(f"Calls left out for failing: {w.aufzaehlung(pflege.gescheiterte_aufrufe)}.")
     if pflege.enden_im_aufruf:
         yield Absatz(
             f"New cases that end in a call without a result: {pflege.enden_im_aufruf:,}. They "
@@ -35,6 +41,7 @@ def _notizen(pflege: Fallpflege, ansicht: Ansicht) -> Iterator[Block]:
     gescheiterte = [f"{ansicht.name(f)} ({befund})" for f, befund in pflege.gescheitert.items()]
     listen = {
         "Nothing to accept in": pflege.unveraendert,
+        "Accepted with a call that failed": pflege.mit_gescheitertem,
         "Without a whole round, and so without a case": pflege.ohne_vorbild,
         "Questions that differ in masked text, and whose calls differ too, are one case that "
         "allows them all": pflege.zusammengelegt,

@@ -1,5 +1,6 @@
 """Observed calls as a `soll`: by themselves, in place of one, or as further variants of it."""
 
+from itertools import chain
 from typing import Any
 
 from msgspec import Struct
@@ -9,10 +10,12 @@ from analyse.begriffe import Aufruf, Befund
 from analyse.erwartung.matcher import darf_fehlen, matcher_in, passt
 from analyse.erwartung.regeln import Regeln
 from analyse.erwartung.soll import BELIEBIG, Soll, Variante, lies_soll
+from analyse.erwartung.variantenregister import Variantenregister
 from analyse.jsonwerte import normalform
 from analyse.urteil.gesamtabgleich import Gesamtabgleich, gesamtabgleich
 
 Aufrufe = list[Aufruf]
+_KEINE: Soll = (Variante(()),)
 
 
 def _woertlich(wert: Any) -> Any:
@@ -62,22 +65,32 @@ class Annahme(Struct, frozen=True):
         regeln = self.regeln if self.im_ganzen else replace(self.regeln, frei=())
         return gesamtabgleich(aufrufe, soll, regeln)
 
-    def _erfuellt(self, soll: Any, aufrufe: Aufrufe) -> bool:
-        varianten = lies_soll(soll, self.geordnet) or ()
-        return self._abgleich(varianten, aufrufe).treffer.befund is Befund.GELUNGEN
+    def _soll(self, wert: Any) -> Soll:
+        return lies_soll(wert, self.geordnet) or ()
+
+    def _erfuellt(self, soll: Soll, aufrufe: Aufrufe) -> bool:
+        return bool(soll) and self._abgleich(soll, aufrufe).treffer.befund is Befund.GELUNGEN
+
+    def _form(self, aufrufe: Aufrufe) -> tuple[bytes, ...]:
+        formen = [normalform(self.regeln.vergleichsform(aufruf)) for aufruf in aufrufe]
+        return tuple(formen if self.geordnet else sorted(formen))
 
     def _verschiedene(self, runden: list[Aufrufe]) -> list[Aufrufe]:
         erste: dict[tuple[bytes, ...], Aufrufe] = {}
         for aufrufe in runden:
-            formen = [normalform(self.regeln.vergleichsform(aufruf)) for aufruf in aufrufe]
-            erste.setdefault(tuple(formen if self.geordnet else sorted(formen)), aufrufe)
+            erste.setdefault(self._form(aufrufe), aufrufe)
         return list(erste.values())
 
-    def _variante(self, aufrufe: Aufrufe, vorlage: Any) -> list[dict[str, Any]]:
-        erste = (lies_soll(vorlage) or ())[:1]
+    def verhalten(self, runden: list[Aufrufe]) -> frozenset[tuple[bytes, ...]]:
+        """Equal for rounds that made the same calls, as far as those count."""
+        gezaehlte = ([r[n] for n in self._abgleich(_KEINE, r).gezaehlte] for r in runden)
+        return frozenset(map(self._form, gezaehlte))
+
+    def _variante(self, aufrufe: Aufrufe, erste: Soll) -> list[dict[str, Any]]:
+        """`erste` is the first variant so far, if there is one."""
         bisherige = [erwartet for variante in erste for erwartet in variante.aufrufe or ()]
         # A lookup that was expected by name stays so.
-        gezaehlte = self._abgleich(erste or (Variante(()),), aufrufe).gezaehlte
+        gezaehlte = self._abgleich(erste or _KEINE, aufrufe).gezaehlte
         if not gezaehlte:
             # Without these, an answer that was made up would pass.
             werkzeuge = dict.fromkeys(aufruf.name for aufruf in aufrufe)
@@ -102,14 +115,23 @@ class Annahme(Struct, frozen=True):
         Any lookups satisfy [], so that stays only for a round without a call.
         """
         bisherige = [v for v in varianten_in(soll) if v != [] or not all(runden)]
-        varianten = [v for v in bisherige if any(self._erfuellt(v, r) for r in runden)]
+        gelesene = list(map(self._soll, bisherige))
+        register = Variantenregister(self.regeln, tuple(chain.from_iterable(gelesene)))
+        erfuellte = {
+            id(v) for r in runden for v in register.kandidaten(r) if self._erfuellt((v,), r)
+        }
+        paare = zip(bisherige, gelesene, strict=True)
+        varianten = [wert for wert, alle in paare if not erfuellte.isdisjoint(map(id, alle))]
         return self._ergaenzt(varianten, runden, soll)
 
     def erweiterung(self, soll: Any, runden: list[Aufrufe]) -> Any:
         return self._ergaenzt(varianten_in(soll), runden, soll)
 
     def _ergaenzt(self, varianten: list[Any], runden: list[Aufrufe], vorlage: Any) -> Any:
+        register = Variantenregister(self.regeln, tuple(chain(*map(self._soll, varianten))))
+        erste = (lies_soll(vorlage) or ())[:1]
         for aufrufe in self._verschiedene(runden):
-            if not any(self._erfuellt(variante, aufrufe) for variante in varianten):
-                varianten.append(self._variante(aufrufe, vorlage))
+            if not self._erfuellt(register.kandidaten(aufrufe), aufrufe):
+                varianten.append(self._variante(aufrufe, erste))
+                register.nimm(self._soll(varianten[-1]))
         return vorlage if varianten == varianten_in(vorlage) else _eins_von(varianten)

@@ -1,16 +1,17 @@
 """What a run adds to a file of cases, and which of its expectations it replaces."""
 
-from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 from fnmatch import fnmatchcase
-from itertools import count
 from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from analyse.auswertung.faelle.annahme import Annahme
+from analyse.auswertung.faelle.annahme import Annahme, Aufrufe
+from analyse.auswertung.faelle.beispiel import Beispiel
+from analyse.auswertung.faelle.kopffelder import Kopffelder
 from analyse.auswertung.faelle.sollquellen import Vorbild, vorbilder_in
 from analyse.auswertung.fallnamen import fallnamen
 from analyse.erwartung.fallbestand import Fallbestand
@@ -24,7 +25,7 @@ from analyse.fehler import Eingabefehler, Zeilenfehler
 from analyse.geheimnisse import Geheimnisse, ohne_geheimes
 from analyse.jsonwerte import als_json_wert, als_text, ist_gleich
 from analyse.laeufe.fallabdeckung import getroffene
-from analyse.laeufe.fallname import Fallname, lesbare_id
+from analyse.laeufe.fallname import Fallname
 from analyse.laeufe.lauf import Lauf
 from analyse.laeufe.regelwirkung import warnungen_von
 from analyse.laeufe.tabellen import GELUNGEN
@@ -51,7 +52,9 @@ class Fallpflege(Struct):
     geaenderte: list[Sollwechsel] = []
     unveraendert: list[str] = []  # named, and already as the run has them
     abgelehnt: dict[str, str] = {}
-    ausgelassene_runden: dict[str, int] = {}  # of conversations that had no case, by reason
+    ausgelassene_runden: dict[str, int] = {}  # by reason
+    gescheiterte_aufrufe: dict[str, int] = {}  # left out of the rounds that were taken, by tool
+    mit_gescheitertem: list[str] = []  # cases that expect a failed call, on request
     ohne_vorbild: list[str] = []  # conversations that therefore still have none
     enden_im_aufruf: int = 0  # new cases that were taken as whole although no answer followed
     zusammengelegt: list[str] = []  # new cases whose variants belong to different questions
@@ -69,11 +72,9 @@ class Wunsch(Struct, frozen=True):
     variante: Sequence[str]
 
 
-def _freie_id(frage: str, vergeben: set[str]) -> str:
-    kandidaten = (lesbare_id(frage) + (f"-{n}" if n > 1 else "") for n in count(1))
-    freie: str = next(kandidat for kandidat in kandidaten if kandidat not in vergeben)
-    vergeben.add(freie)
-    return freie
+class _Auftrag(Struct, frozen=True):
+    ersetzen: bool
+    beim_namen: bool  # not by a pattern, which asks for no failed call
 
 
 def _geheime_beliebig(soll: Any, bisher: Any, vorbilder: list[Vorbild]) -> Any:
@@ -83,19 +84,10 @@ def _geheime_beliebig(soll: Any, bisher: Any, vorbilder: list[Vorbild]) -> Any:
     return mit_blaettern(soll, lambda w: w if geheime.schwaerze(w) == w else BELIEBIG)
 
 
-def _neuer_fall(vorbild: Vorbild, regeln: Regeln, vergeben: set[str]) -> dict[str, Any]:
-    """Only a derived id can be replaced, since only its lines are found by their question."""
-    fragen = vorbild.fragen if all(frage.strip() for frage in vorbild.fragen) else []
-    fragen = Geheimnisse(vorbild.geheime).nummeriert(fragen, {}).schwaerze(fragen)
-    lesbar = ist_abgeleitet(vorbild.fall) and fragen
-    soll = _geheime_beliebig(Annahme(regeln).ersatz(None, vorbild.runden), None, [vorbild])
-    felder = {
-        "id": _freie_id(fragen[-1], vergeben) if lesbar else vorbild.fall,
-        "stufe": vorbild.stufe,
-        "frage": fragen if fragen[1:] else next(iter(fragen), None),
-        "soll_gesamt": soll,
-    }
-    return {name: wert for name, wert in felder.items() if wert not in (None, "")}
+def _neuer_fall(vorbild: Vorbild, kopffelder: Kopffelder, regeln: Regeln) -> Any:
+    soll = Annahme(regeln).ersatz(None, _aufrufe(vorbild.runden))
+    erwartung = {"soll_gesamt": _geheime_beliebig(soll, None, [vorbild])}
+    return als_json_wert(kopffelder.fuer(vorbild) | erwartung)
 
 
 def _genannte(
@@ -115,26 +107,51 @@ def _genannte(
     return genannte
 
 
-def _gruende(vorbilder: list[Vorbild]) -> str:
-    return ", ".join(sorted({grund for vorbild in vorbilder for grund in vorbild.ausgelassen}))
+def _vermerke(pflege: Fallpflege, beispiele: Iterable[Beispiel]) -> None:
+    """What of these rounds has not become an expectation."""
+    runden, aufrufe = pflege.ausgelassene_runden, pflege.gescheiterte_aufrufe
+    for beispiel in beispiele:
+        if grund := beispiel.hindernis:
+            runden[str(grund)] = runden.get(grund, 0) + 1
+        for werkzeug in beispiel.gescheiterte:
+            aufrufe[werkzeug] = aufrufe.get(werkzeug, 0) + 1
 
 
-def _wechsel(fall: Fall, vorbilder: list[Vorbild], regeln: Regeln, ersetzen: bool) -> Sollwechsel:
-    """Raises Zeilenfehler with the reason why it cannot be accepted."""
+def _beispiele(vorbilder: list[Vorbild], annahme: Annahme) -> list[Beispiel]:
+    """Those of one case. Raises Zeilenfehler with the reason why it cannot be accepted."""
     if not vorbilder:
         raise Zeilenfehler("the run has no line of it")
-    if fall.schleife or fall.zuege[0].soll is None:
-        feld, alt = "soll_gesamt", fall.ziel and fall.ziel.soll_gesamt
-        annahme = Annahme(regeln, _ist_geordnet(fall))
-        runden = [runde for vorbild in vorbilder for runde in vorbild.runden]
+    je_id = {v.fall: v.runden if annahme.im_ganzen else v.erste_antworten for v in vorbilder}
+    # What an admin did must not become a variant for a guest.
+    rollen = [_aufrufe(alle) for fall, alle in je_id.items() if ist_abgeleitet(fall)]
+    if rollen[1:] and len(set(map(annahme.verhalten, rollen))) > 1:
+        raise Zeilenfehler(
+            "it applies under several system prompts or sets of tools, whose calls differ; "
+            "give it an `auftakt`, or one of their derived ids as its `id`"
+        )
+    return [beispiel for alle in je_id.values() for beispiel in alle]
+
+
+def _aufrufe(beispiele: list[Beispiel]) -> list[Aufrufe]:
+    return [beispiel.aufrufe for beispiel in beispiele if not beispiel.hindernis]
+
+
+def _wechsel(
+    pflege: Fallpflege, fall: Fall, vorbilder: list[Vorbild], regeln: Regeln, auftrag: _Auftrag
+) -> Sollwechsel:
+    im_ganzen = bool(fall.schleife) or fall.zuege[0].soll is None
+    alt = (fall.ziel and fall.ziel.soll_gesamt) if im_ganzen else fall.zuege[0].soll
+    annahme = Annahme(regeln, _ist_geordnet(fall), im_ganzen)
+    if runden := _aufrufe(beispiele := _beispiele(vorbilder, annahme)):
+        _vermerke(pflege, beispiele)
+    elif auftrag.beim_namen and (runden := [b.aufrufe for b in beispiele if b.aufrufe]):
+        pflege.mit_gescheitertem.append(fall.id)
     else:
-        feld, alt = "soll", fall.zuege[0].soll
-        annahme = Annahme(regeln, _ist_geordnet(fall), im_ganzen=False)
-        runden = [runde for vorbild in vorbilder for runde in vorbild.erste_antworten]
-    if not runden:
-        raise Zeilenfehler(f"no round of it is whole ({_gruende(vorbilder)})")
-    neu = (annahme.ersatz if ersetzen else annahme.erweiterung)(alt, runden)
-    return Sollwechsel(fall.id, feld, alt, als_json_wert(_geheime_beliebig(neu, alt, vorbilder)))
+        gruende = ", ".join(sorted({str(beispiel.hindernis) for beispiel in beispiele}))
+        raise Zeilenfehler(f"no round of it is whole ({gruende})")
+    neu = (annahme.ersatz if auftrag.ersetzen else annahme.erweiterung)(alt, runden)
+    neu = als_json_wert(_geheime_beliebig(neu, alt, vorbilder))
+    return Sollwechsel(fall.id, "soll_gesamt" if im_ganzen else "soll", alt, neu)
 
 
 def _erwartet_nichts(fall: Fall) -> bool:
@@ -166,7 +183,10 @@ def _nimm_an(
         try:
             if bestand.hat_zuege(nummer):
                 raise Zeilenfehler("it has `zuege`, whose steps must be edited by hand")
-            wechsel = _wechsel(fall, nach_name[fall.id], regeln, fall.id in ersetzte)
+            auftrag = _Auftrag(
+                fall.id in ersetzte, fall.id in (*wunsch.uebernimm, *wunsch.variante)
+            )
+            wechsel = _wechsel(pflege, fall, nach_name[fall.id], regeln, auftrag)
         except Zeilenfehler as fehler:
             pflege.abgelehnt[fall.id] = str(fehler)
             continue
@@ -185,19 +205,19 @@ def pflege_faelle(
     vorbilder, regeln = vorbilder_in(lauf), lauf.optionen.regeln
     pflege = Fallpflege(regeln=list(map(str, regeln.alle())))
     ohne_fall = [vorbild for vorbild in vorbilder if not vorbild.hat_fall]
-    vergeben = {fall.id for fall in bestand.faelle} | {vorbild.fall for vorbild in vorbilder}
-    taugliche = [vorbild for vorbild in ohne_fall if vorbild.runden]
-    neue = [als_json_wert(_neuer_fall(vorbild, regeln, vergeben)) for vorbild in taugliche]
+    kopffelder = Kopffelder(vorbilder, bestand.faelle, regeln.maskiere)
+    taugliche = [vorbild for vorbild in ohne_fall if _aufrufe(vorbild.runden)]
+    neue = [_neuer_fall(vorbild, kopffelder, regeln) for vorbild in taugliche]
     pflege.neue = [Sollwechsel(f["id"], "soll_gesamt", None, f["soll_gesamt"]) for f in neue]
-    pflege.ausgelassene_runden = dict(Counter(str(g) for v in ohne_fall for g in v.ausgelassen))
-    pflege.ohne_vorbild = [vorbild.fall for vorbild in ohne_fall if not vorbild.runden]
-    pflege.enden_im_aufruf = sum(vorbild.endet_im_aufruf for vorbild in ohne_fall)
+    _vermerke(pflege, (runde for vorbild in ohne_fall for runde in vorbild.runden))
+    pflege.ohne_vorbild = [vorbild.fall for vorbild in ohne_fall if not _aufrufe(vorbild.runden)]
+    pflege.enden_im_aufruf = sum(any(r.endet_im_aufruf for r in v.runden) for v in ohne_fall)
     pflege.faelle = len(bestand.faelle) + len(neue)
     aenderungen = _nimm_an(pflege, bestand, vorbilder, wunsch, regeln)
     pflege.zusammengelegt = [
         fall["id"]
         for fall, vorbild in zip(neue, taugliche, strict=True)
-        if len(vorbild.wortlaute) > 1 and isinstance(fall["soll_gesamt"], dict)
+        if regeln.maskiere and len(vorbild.wortlaute) > 1 and isinstance(fall["soll_gesamt"], dict)
     ]
     offene = {vorbild.name for vorbild in vorbilder} - {w.fall for w in pflege.geaenderte}
     pflege.ohne_soll = [f.id for f in bestand.faelle if f.id in offene and _erwartet_nichts(f)]

@@ -1,22 +1,28 @@
-"""A run's cases, each with the rounds that are fit to become its expectation."""
+"""A run's cases, each with what picks its rounds, and what those offer as its expectation."""
 
-from collections import Counter, defaultdict
 from collections.abc import Iterator
+from itertools import pairwise
 
+import polars as pl
 from msgspec import Struct
 
-from analyse.begriffe import ZERBROCHEN, Aufruf, Befund, Fortgang, Hinweis
+from analyse.auswertung.faelle.beispiel import Beispiel, Gewohnheit, erste_antwort, ganze_runde
+from analyse.begriffe import Hinweis
 from analyse.geheimnisse import schwaerze, werte_hinter
 from analyse.laeufe.lauf import Lauf
+from analyse.laeufe.runden import RUNDE
 from analyse.laeufe.tabellen import hat
 from analyse.protokoll.platzhalter import hat_platzhalter
-from analyse.schnittstellen.lesen.anfrage import gespraech
+from analyse.runden.verlaufsende import fragen_in
+from analyse.schnittstellen.lesen.nachrichtenfolge import Nachrichtenfolge
 from analyse.urteil.runde import BeurteilteRunde
 from analyse.urteil.verhalten import ohne_erwartung
 
-# By a call to these, pydantic-ai and smolagents hand over their result.
-_SCHLUSSWERKZEUGE = ("final_result", "final_answer")
-_UNFERTIG = "unfinished"
+_ZWEIFEL = {
+    # What was read as words may be a call, and would be expected as none.
+    Hinweis.UNBEKANNTES_FORMAT: hat(Hinweis.UNBEKANNTES_FORMAT),
+    "perhaps part of another round": pl.col("unklar"),
+}
 
 
 class Vorbild(Struct):
@@ -26,146 +32,78 @@ class Vorbild(Struct):
     name: str | None
     hat_fall: bool
     stufe: str | None
-    fragen: list[str] = []
-    wortlaute: set[str] = set()  # of its questions, where masks have made them one case
-    runden: list[list[Aufruf]] = []  # the calls of each that count or are free
-    erste_antworten: list[list[Aufruf]] = []  # for a case that is judged by its one answer
-    endet_im_aufruf: bool = False  # one of those rounds, where no plan says that it should
-    ausgelassen: list[str] = []  # for each other round, why
+    position: int  # of its first line
+    auftakt: str
+    fragen: list[str]
+    wortlaute: set[str] = set()  # of its questions, which masks may have made one case
+    runden: list[Beispiel] = []
+    erste_antworten: list[Beispiel] = []  # for a case that is judged by its one answer
     geheime: set[str] = set()  # credentials that its lines hold in clear
 
 
-def _endet_offen(runde: BeurteilteRunde) -> bool:
-    """A plan of steps, or the source of an import, may say that nothing was to follow."""
-    letzter = runde.schritte[-1]
-    geplant = runde.je_zug or letzter.zuege_soll or letzter.fortgang is Fortgang.BEENDET
-    return not geplant and bool(letzter.versuche)
+def _fragen(runde: BeurteilteRunde) -> list[str]:
+    # A simulated user's later messages differ in every round.
+    return runde.eigene[0].fragen if runde.antworten[0].zeile.anfrage.aufgabe else runde.fragen
 
 
-class _Gewohnheit:
-    """Tells an application that stops at a call from a recording that stopped there."""
-
-    def __init__(self, runden: list[BeurteilteRunde]) -> None:
-        self._fortgesetzte = {
-            aufruf.versuch.name
-            for runde in runden
-            for aufruf in runde.aufrufe
-            if aufruf.index + 1 < len(runde.schritte)
-        }
-        self._enden = Counter(r.aufrufe[-1].versuch.name for r in runden if _endet_offen(r))
-
-    def hoert_auf_bei(self, werkzeug: str) -> bool:
-        if not self._fortgesetzte or werkzeug.startswith(_SCHLUSSWERKZEUGE):
-            return True
-        return werkzeug not in self._fortgesetzte and self._enden[werkzeug] > 1
+def _spaeter_geschwaerzte(runde: BeurteilteRunde) -> Iterator[str]:
+    """A message is stored in clear until a call shows that it holds a credential."""
+    paare = zip(runde.schritte, runde.antworten, strict=True)
+    anfragen = [antwort.zeile.anfrage.koerper for schritt, antwort in paare if not schritt.unter]
+    if not any(map(hat_platzhalter, anfragen)):
+        return
+    gestellte = set(runde.fragen)
+    verlaeufe = ([folge.auftakt, *fragen_in(folge)] for folge in map(Nachrichtenfolge, anfragen))
+    for davor, danach in pairwise(verlaeufe):
+        for frueher, spaeter in zip(davor, danach, strict=False):
+            if spaeter not in gestellte:
+                yield from (werte_hinter(spaeter, frueher) or {}).values()
 
 
-def _hindernis(
-    runde: BeurteilteRunde, frei: BeurteilteRunde, gewohnheit: _Gewohnheit
-) -> str | None:
-    """`frei` is the round without its expectation."""
-    if (runde := runde).ohne_inhalt:
-        return "without content"
-    if frei.urteil.unfertig or len(runde.schritte) < (runde.schritte[0].zuege_soll or 0):
-        return _UNFERTIG
-    # A plan of steps may end in a lookup.
-    am_aufruf = frei.urteil.befund is Befund.KEINE_ANTWORT and frei.offen
-    if frei.urteil.befund is not Befund.GELUNGEN and not am_aufruf:
-        verboten = frei.urteil.befund is Befund.AUFRUF_ZUVIEL
-        return "with a forbidden call" if verboten else frei.urteil.befund
-    # A repeat's later steps answer another history than its own.
-    if frei.abzweig is not None and frei.offen:
-        return _UNFERTIG
-    if _endet_offen(runde):
-        letzter = frei.aufrufe[-1]
-        weiter = letzter.beiseite or not gewohnheit.hoert_auf_bei(letzter.versuch.name)
-        return _UNFERTIG if weiter else None
-    return None
-
-
-def _fragen(lauf: Lauf, positionen: list[int]) -> Iterator[str]:
-    """Step by step, since a request need not hold all messages so far."""
-    for nummer, zeile in enumerate(lauf.quelle.zeilen(positionen)):
-        bisher = gespraech(zeile.anfrage.koerper)
-        if nummer:
-            yield from bisher.fragen[len(bisher.fragen) - bisher.neue_fragen :]
-        else:
-            yield from bisher.fragen or filter(None, [zeile.anfrage.frage])
-        # A simulated user's later messages differ in every round.
-        if zeile.anfrage.aufgabe:
-            return
-
-
-def _ohne_wiederholte(runde: BeurteilteRunde) -> list[int]:
-    """A step that was asked again after a broken answer brings the same message twice."""
-    schritte = runde.schritte
-    ganze = [
-        p for p, s in zip(runde.positionen, schritte, strict=True) if s.befund not in ZERBROCHEN
-    ]
-    return ganze or runde.positionen[:1]
-
-
-def _erste_antwort(
-    lauf: Lauf, runde: BeurteilteRunde, frei: BeurteilteRunde
-) -> Iterator[list[Aufruf]]:
-    """Its calls, if it is fit to become a `soll`."""
-    erster = frei.schritte[0]
-    aufrufe = [aufruf for aufruf in frei.aufrufe if aufruf.index == 0]
-    ganz = erster.befund not in ZERBROCHEN and erster.zug == frei.erster_zug
-    erlaubt = not (frei.ohne_inhalt or any(aufruf.verboten for aufruf in aufrufe))
-    if ganz and erlaubt and (aufrufe or lauf.beurteile_bei(runde.positionen[0]).worte.strip()):
-        yield [aufruf.aufruf for aufruf in aufrufe]
-
-
-def _geheime(lauf: Lauf, runde: BeurteilteRunde) -> set[str]:
+def _geheime(runde: BeurteilteRunde) -> set[str]:
     """Stored by another program, by an earlier version, or before a call showed what they are."""
-    letzte = lauf.zeile_bei(runde.positionen[-1])
-    werte = letzte.erwartung.felder() | {
-        "anfrage": letzte.anfrage.werte(),
-        "frage": letzte.anfrage.frage,
-        "aufrufe": [aufruf.versuch.arguments for aufruf in runde.aufrufe],
+    erste, versuche = runde.antworten[0].zeile, [aufruf.versuch for aufruf in runde.aufrufe]
+    werte = erste.erwartung.felder() | {
+        "anfrage": erste.anfrage.werte(),
+        "frage": [[s.auftakt, s.fragen, s.worte] for s in runde.schritte],
+        "aufrufe": [versuch.arguments for versuch in versuche],
+        "ergebnisse": [versuch.ergebnis.text for versuch in versuche if versuch.ergebnis],
     }
-    geheime, zuletzt = schwaerze(werte).geheimnisse.werte, gespraech(letzte.anfrage.koerper).fragen
-    for zeile in lauf.quelle.zeilen(runde.positionen) if hat_platzhalter(zuletzt) else ():
-        for spaeter, frueher in zip(zuletzt, gespraech(zeile.anfrage.koerper).fragen, strict=False):
-            geheime.update((werte_hinter(spaeter, frueher) or {}).values())
-    return geheime
+    return schwaerze(werte).geheimnisse.werte.union(_spaeter_geschwaerzte(runde))
 
 
-def _vorbild(
-    lauf: Lauf, ganze: list[BeurteilteRunde], gewohnheit: _Gewohnheit, zweifelhafte: set[int]
-) -> Vorbild:
-    erste, optionen = lauf.zeile_bei(ganze[0].positionen[0]), lauf.optionen
-    korrektur = optionen.korrekturen.get(erste.fall)
-    name = korrektur.name if korrektur else None
-    vorbild = Vorbild(erste.fall, name, bool(korrektur), erste.stufe)
-    for runde in ganze:
-        # What was read as words may be a call, and would be expected as none.
-        if zweifelhafte.intersection(runde.positionen):
-            vorbild.ausgelassen.append(Hinweis.UNBEKANNTES_FORMAT)
-            continue
-        frei = ohne_erwartung(runde)
-        vorbild.geheime |= _geheime(lauf, runde)
-        vorbild.erste_antworten += _erste_antwort(lauf, runde, frei)
-        if hindernis := _hindernis(runde, frei, gewohnheit):
-            vorbild.ausgelassen.append(hindernis)
-            continue
-        # Rounds with fewer messages than the case lists would count as unfinished.
-        fragen = list(_fragen(lauf, _ohne_wiederholte(runde)))
-        if not vorbild.runden or len(fragen) < len(vorbild.fragen):
-            vorbild.fragen = fragen
-        if optionen.regeln.maskiere:
-            vorbild.wortlaute.add("\n".join(fragen))
-        vorbild.endet_im_aufruf |= _endet_offen(runde)
-        vorbild.runden.append([aufruf.aufruf for aufruf in frei.aufrufe if aufruf.gilt])
-    return vorbild
+def _beginne(runde: BeurteilteRunde, lauf: Lauf) -> Vorbild:
+    korrektur, erster = lauf.optionen.korrekturen.get(runde.fall), runde.eigene[0]
+    name, stufe = korrektur.name if korrektur else None, runde.antworten[0].zeile.stufe
+    return Vorbild(
+        runde.fall, name, bool(korrektur), stufe, erster.position, erster.auftakt, _fragen(runde)
+    )
 
 
 def vorbilder_in(lauf: Lauf) -> list[Vorbild]:
     """In the order in which the run first met them."""
-    alle = sorted(lauf.runden_zu(lauf.runden), key=lambda runde: min(runde.positionen))
-    gewohnheit, nach_fall = _Gewohnheit(alle), defaultdict(list)
-    for runde in alle:
-        nach_fall[runde.fall].append(runde)
-    zweifelhafte = set(lauf.antworten.filter(hat(Hinweis.UNBEKANNTES_FORMAT))["position"])
-    return [_vorbild(lauf, ganze, gewohnheit, zweifelhafte) for ganze in nach_fall.values()]
+    gewohnheit = Gewohnheit(lauf.runden_zu(lauf.runden))
+    zweifel = {
+        runde: grund
+        for grund, bedingung in _ZWEIFEL.items()
+        for runde in lauf.antworten.filter(bedingung).select(RUNDE).iter_rows()
+    }
+    vorbilder: dict[str, Vorbild] = {}
+    for runde in lauf.runden_zu(lauf.runden, mit_texten=True):
+        vorbild = vorbilder[runde.fall] = vorbilder.get(runde.fall) or _beginne(runde, lauf)
+        vorbild.position = min(vorbild.position, *runde.positionen)
+        vorbild.geheime |= _geheime(runde)
+        if grund := zweifel.get((runde.fall, runde.nummer)):
+            ganze = erste = Beispiel(hindernis=grund)
+        else:
+            frei = ohne_erwartung(runde)
+            ganze, erste = ganze_runde(runde, frei, gewohnheit), erste_antwort(frei)
+        if not ganze.hindernis:
+            # Rounds with fewer messages than the case lists would count as unfinished.
+            fragen = _fragen(runde)
+            if not vorbild.wortlaute or len(fragen) < len(vorbild.fragen):
+                vorbild.fragen, vorbild.auftakt = fragen, runde.eigene[0].auftakt
+            vorbild.wortlaute.add("\n".join(fragen))
+        vorbild.runden.append(ganze)
+        vorbild.erste_antworten.append(erste)
+    return sorted(vorbilder.values(), key=lambda vorbild: vorbild.position)

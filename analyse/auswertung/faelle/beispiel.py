@@ -1,0 +1,97 @@
+"""What one round offers as an expectation, or why it offers none."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from msgspec import Struct
+
+from analyse.begriffe import ZERBROCHEN, Aufruf, Befund, Fortgang
+from analyse.urteil.runde import BeurteilteRunde
+from analyse.urteil.rundenaufrufe import Rundenaufruf
+
+# By a call to these, pydantic-ai and smolagents hand over their result.
+_SCHLUSSWERKZEUGE = ("final_result", "final_answer")
+_UNFERTIG, _OHNE_INHALT, _VERBOTEN = "unfinished", "without content", "with a forbidden call"
+GESCHEITERT = "with a failed call"
+
+
+class Beispiel(Struct, frozen=True):
+    """With a `hindernis`, it has calls only if those may be accepted on request."""
+
+    aufrufe: list[Aufruf] = []
+    hindernis: str | None = None
+    gescheiterte: list[str] = []  # the tools of the failed calls that `aufrufe` lacks
+    endet_im_aufruf: bool = False  # where no plan says that it should
+
+
+def _offenes_ende(runde: BeurteilteRunde) -> str | None:
+    """The tool that it ends in, unless a plan or an import says that nothing was to follow."""
+    letzter = runde.eigene[-1]
+    geplant = runde.je_zug or letzter.zuege_soll or letzter.fortgang is Fortgang.BEENDET
+    return letzter.versuche[-1].name if letzter.versuche and not geplant else None
+
+
+class Gewohnheit:
+    """Tells an application that stops at a call from a recording that stopped there."""
+
+    def __init__(self, runden: Iterable[BeurteilteRunde]) -> None:
+        self._fortgesetzte, self._enden = set[str](), Counter[str | None]()
+        for runde in runden:
+            self._fortgesetzte.update(v.name for s in runde.schritte[:-1] for v in s.versuche)
+            self._enden[_offenes_ende(runde)] += 1
+
+    def hoert_auf_bei(self, werkzeug: str) -> bool:
+        if not self._fortgesetzte or werkzeug.startswith(_SCHLUSSWERKZEUGE):
+            return True
+        return werkzeug not in self._fortgesetzte and self._enden[werkzeug] > 1
+
+
+def _hindernis(frei: BeurteilteRunde, ende: str | None, gewohnheit: Gewohnheit) -> str | None:
+    if frei.ohne_inhalt:
+        return _OHNE_INHALT
+    if frei.urteil.unfertig or len(frei.eigene) < (frei.eigene[0].zuege_soll or 0):
+        return _UNFERTIG
+    # A plan of steps may end in a lookup.
+    am_aufruf = frei.urteil.befund is Befund.KEINE_ANTWORT and frei.offen
+    if frei.urteil.befund is not Befund.GELUNGEN and not am_aufruf:
+        return _VERBOTEN if frei.urteil.befund is Befund.AUFRUF_ZUVIEL else frei.urteil.befund
+    # A repeat's later steps answer another history than its own.
+    if frei.abzweig is not None and frei.offen:
+        return _UNFERTIG
+    if ende and (frei.aufrufe[-1].beiseite or not gewohnheit.hoert_auf_bei(ende)):
+        return _UNFERTIG
+    return None
+
+
+def _ist_gescheitert(aufruf: Rundenaufruf) -> bool:
+    ergebnis = aufruf.versuch.ergebnis
+    return bool(ergebnis and (ergebnis.gescheitert or ergebnis.fehlschlaege))
+
+
+def ganze_runde(runde: BeurteilteRunde, frei: BeurteilteRunde, gewohnheit: Gewohnheit) -> Beispiel:
+    """For a `soll_gesamt`. `frei` is the round without its expectation."""
+    if hindernis := _hindernis(frei, ende := _offenes_ende(runde), gewohnheit):
+        return Beispiel(hindernis=hindernis)
+    gescheiterte = [a for a in frei.aufrufe if _ist_gescheitert(a) and not a.verworfen]
+    heile = [a.aufruf for a in frei.aufrufe if a.gilt and not _ist_gescheitert(a)]
+    # Without them, the round would fail its own case, or that would take no call for right.
+    if any(aufruf.zaehlt for aufruf in gescheiterte) or (gescheiterte and not heile):
+        return Beispiel([aufruf.aufruf for aufruf in frei.aufrufe if aufruf.gilt], GESCHEITERT)
+    return Beispiel(heile, None, [aufruf.versuch.name for aufruf in gescheiterte], bool(ende))
+
+
+def erste_antwort(frei: BeurteilteRunde) -> Beispiel:
+    """For a `soll`."""
+    erster = frei.eigene[0]
+    aufrufe = [aufruf for aufruf in frei.aufrufe if frei.schritte[aufruf.index] is erster]
+    hindernisse: dict[str, bool] = {
+        _OHNE_INHALT: frei.ohne_inhalt,
+        _UNFERTIG: erster.zug != frei.erster_zug,
+        _VERBOTEN: any(aufruf.verboten for aufruf in aufrufe),
+        erster.befund: erster.befund in ZERBROCHEN,
+        Befund.KEINE_ANTWORT: not (aufrufe or (erster.worte or "").strip()),
+    }
+    if hindernis := next(filter(hindernisse.get, hindernisse), None):
+        return Beispiel(hindernis=hindernis)
+    gescheitert = any(map(_ist_gescheitert, aufrufe))
+    return Beispiel([aufruf.aufruf for aufruf in aufrufe], GESCHEITERT if gescheitert else None)
