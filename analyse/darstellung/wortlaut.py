@@ -113,10 +113,15 @@ def _kurze_frage(frage: str) -> str:
     return f'"{frage}"'
 
 
+def _rolle(name: Fallname) -> str:
+    merkmale = " ".join(name.mit or name.ohne)
+    return merkmale and f" ({'with' if name.mit else 'without'} {merkmale})"
+
+
 def anzeigenamen(fallnamen: Mapping[str, Fallname]) -> dict[str, str]:
     """Cases that would look alike keep their ids too."""
     alle = {
-        fall: n.name or _kurze_frage(n.frage or "")
+        fall: (n.name or _kurze_frage(n.frage or "")) + _rolle(n)
         for fall, n in fallnamen.items()
         if n.name or n.frage
     }

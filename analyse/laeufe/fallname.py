@@ -19,11 +19,16 @@ _UMLAUTE = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
 _MIN_GEMEINSAME = 3
 
 
-class Fallname(Struct, frozen=True):
-    """Its id in --faelle, and the user's messages."""
+class Fallname(Struct, frozen=True, omit_defaults=True):
+    """Its id in --faelle, and the user's messages.
+
+    Beside others that ask the same, `mit` and `ohne` are words of the system prompt, or tools.
+    """
 
     name: str | None
     frage: str | None
+    mit: list[str] = []
+    ohne: list[str] = []
 
 
 def ist_hash(fall: str) -> bool:

@@ -147,7 +147,7 @@ class Umschrift(Struct):
         if alt and alt is not neu:
             umwertung = Umwertung(fund.nummer, zeile.fall, zeile.runde, zeile.zug, alt, neu)
             self._umwertungen.append(umwertung)
-            if ist_hash(zeile.fall):
+            if ist_hash(zeile.fall) and not (zeile.unter or zeile.nebenanfrage):
                 self._fallnamen[zeile.fall] = fallname(zeile, self.optionen)
         return beurteilt.warnungen()
 

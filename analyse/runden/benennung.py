@@ -142,7 +142,7 @@ class Benennung:
         ids |= _paare([r for r in rahmen if r not in ids], freie)
         for einer in (r for r in rahmen if r not in ids):
             eigene = fallkennung((*frage.verglichen, einer.auftakt, *einer.werkzeuge))
-            ids[einer] = eigene if rahmen[1:] or bekannte else fall
+            ids[einer] = eigene if rahmen[1:] or bekannte or eigene in self._faelle else fall
         bekannte |= ids
         return ids
 

@@ -23,7 +23,7 @@ _DATEN_UND_IDS = (
     r"(?=[\w-]{0,80}\d)[\w-]{5,}",
     r"\w{0,20}(?:id|nr|no|number|session|request|ticket)\W{1,4}[\w-]{0,4}\d\w*",
 )
-_WECHSELND = re.compile(rf"\b(?:{'|'.join(_DATEN_UND_IDS)})|#\d+", re.IGNORECASE)
+_WECHSELND = re.compile(rf"\b(?:{'|'.join(_DATEN_UND_IDS)})|#\d+|\[redacted\]", re.IGNORECASE)
 
 
 class Rahmen(Struct, frozen=True, gc=False, cache_hash=True):

@@ -14,7 +14,7 @@ from analyse.protokoll.zeile import Rundenziel
 from analyse.runden.runde import Runde
 from analyse.runden.schritt import Schritt, Tat, Versuch
 from analyse.urteil.befund import Variantentreffer
-from analyse.urteil.gesamtabgleich import Gesamtabgleich, gesamtabgleich
+from analyse.urteil.gesamtabgleich import Gesamtabgleich, gesamtabgleich, naechste_varianten
 
 _OHNE_ZIEL = Ziel(None, [], [], None)
 
@@ -117,7 +117,11 @@ class RundeMitRegeln(Runde, frozen=True, dict=True):
         if (soll := self.ziel.soll) is None:
             return None
         ist = [aufruf.aufruf for aufruf in self._nach_regeln if aufruf.gilt]
-        soll = self.regeln.ohne_freie(soll) if self.ziel.referenz else soll
+        soll = (
+            self.regeln.ohne_freie(soll)
+            if self.ziel.referenz
+            else naechste_varianten(ist, self.rundenziel or "", self.regeln)
+        )
         fremd = any(schritt.fremdes_soll for schritt in self.schritte)
         return gesamtabgleich(ist, soll, self.regeln, fremd)
 

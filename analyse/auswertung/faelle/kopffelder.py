@@ -1,7 +1,7 @@
 """The fields by which a new case finds its rounds again: `id`, `frage` and perhaps `auftakt`."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import count
 from typing import Any
 
@@ -30,15 +30,20 @@ class Kopffelder:
         self._masken = masken
         self._vergeben = {fall.id for fall in faelle} | {vorbild.fall for vorbild in vorbilder}
         self._nummern: dict[str, Iterator[int]] = defaultdict(lambda: count(2))
-        # By question, the prompts of the cases that ask it.
-        self._auftakte: dict[str, Counter[str]] = defaultdict(Counter)
+        # By question: how many cases ask it, and the prompts that cannot pick one of them.
+        self._fragende = Counter(self._frage(fall.fragen) for fall in faelle if fall.auftakt)
+        self._untaugliche: dict[str, set[str]] = defaultdict(set)
+        gesehene: set[tuple[str, str]] = set()
         for vorbild in (vorbild for vorbild in vorbilder if ist_abgeleitet(vorbild.fall)):
-            self._zur_frage(_geschwaerzt(vorbild)[1])[self._verglichen(vorbild.auftakt)] += 1
-        for fall in (fall for fall in faelle if fall.auftakt):
-            self._zur_frage(fall.fragen).setdefault(self._verglichen(fall.auftakt or ""), 1)
+            auftakt, fragen = _geschwaerzt(vorbild)
+            frage, eigener = self._frage(fragen), self._verglichen(vorbild.auftakt)
+            if (frage, eigener) in gesehene or eigener != self._verglichen(auftakt):
+                self._untaugliche[frage].add(eigener)
+            gesehene.add((frage, eigener))
+            self._fragende[frage] += 1
 
-    def _zur_frage(self, fragen: Sequence[str]) -> Counter[str]:
-        return self._auftakte[fallkennung(maskiere(list(fragen), self._masken))]
+    def _frage(self, fragen: list[str]) -> str:
+        return fallkennung(maskiere(fragen, self._masken))
 
     def _verglichen(self, auftakt: str) -> str:
         return rahmen_von(auftakt, (), self._masken).auftakt
@@ -53,12 +58,10 @@ class Kopffelder:
     def fuer(self, vorbild: Vorbild) -> dict[str, Any]:
         """Where others ask the same, its prompt picks its rounds, or failing that its own id."""
         auftakt, fragen = _geschwaerzt(vorbild)
-        auftakte, eigener = self._zur_frage(fragen), self._verglichen(auftakt)
-        allein = auftakte.total() == 1
+        frage, eigener = self._frage(fragen), self._verglichen(vorbild.auftakt)
+        allein = self._fragende[frage] == 1
         # An `auftakt` also picks the prompts that it is a part of, unless those have their own.
-        am_auftakt = auftakte[eigener] == 1 and not any(
-            eigener in anderer for anderer, anzahl in auftakte.items() if anzahl > 1
-        )
+        am_auftakt = not any(eigener in anderer for anderer in self._untaugliche[frage])
         lesbar = ist_abgeleitet(vorbild.fall) and fragen and (allein or am_auftakt)
         felder = {
             "id": self._freie_id(fragen[-1]) if lesbar else vorbild.fall,
