@@ -87,7 +87,9 @@ def fallnamen(laeufe: Sequence[Lauf], faelle: Iterable[str]) -> dict[str, Fallna
 def _fragen_je_id(lauf: Lauf) -> Iterator[tuple[str, list[str]]]:
     yield from ((k.name, k.gefragt) for k in lauf.optionen.korrekturen.values() if k.name)
     laengste = lauf.antworten.select(*RUNDE, "zug").sort("zug").unique("fall", keep="last")
-    lesbare = laengste.filter(pl.Series([not ist_hash(f) for f in laengste["fall"]], dtype=pl.Boolean))
+    lesbare = laengste.filter(
+        pl.Series([not ist_hash(f) for f in laengste["fall"]], dtype=pl.Boolean)
+    )
     for runde in lauf.runden_zu(lesbare, mit_texten=True):
         erste = runde.antworten[0].zeile
         fragen = [frage for schritt in runde.eigene for frage in schritt.fragen]

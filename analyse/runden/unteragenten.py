@@ -60,11 +60,18 @@ def _besetzt(bindung: Bindung) -> int:
     return sum(agent.aufruf == bindung.aufruf for agent in bindung.station.unteragenten)
 
 
+def _rueckkehr(station: Station) -> int:
+    return station.danach.erster_rang if station.danach else 0
+
+
 def _beste(bindungen: list[Bindung]) -> list[Bindung]:
-    """Of equal ones, those whose call has the fewest sub-agents yet; the latest first."""
+    """Of equal ones, those whose call has the fewest sub-agents yet.
+
+    First the call that returned soonest, since a sub-agent that begins later may need the others.
+    """
     guete = max((*b.guete, -_besetzt(b)) for b in bindungen)
     beste = (b for b in bindungen if (*b.guete, -_besetzt(b)) == guete)
-    return sorted(beste, key=lambda bindung: -bindung.station.rang)
+    return sorted(beste, key=lambda bindung: (_rueckkehr(bindung.station), -bindung.station.rang))
 
 
 def _ist_entschieden(beste: list[Bindung]) -> bool:
