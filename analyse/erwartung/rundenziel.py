@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
+from operator import is_
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import astuple
 
 from analyse.erwartung.fallfelder import RUNDENFELDER
 from analyse.erwartung.matcher import matcher_in, pruefe
@@ -71,9 +73,26 @@ def _verbotene(wert: Any) -> list[str]:
     return alle
 
 
+class _Dasselbe(Struct, frozen=True):
+    """Compares by the identity of its values, which costs nothing however large they are."""
+
+    ziel: Rundenziel
+
+    def __hash__(self) -> int:
+        return id(self.ziel.soll_gesamt)
+
+    def __eq__(self, anderes: Any) -> bool:
+        return all(map(is_, astuple(self.ziel), astuple(anderes.ziel)))
+
+
+@lru_cache(maxsize=16)
+def _text(dasselbe: _Dasselbe) -> str:
+    return normalform(dasselbe.ziel).decode()
+
+
 def zieltext(ziel: Rundenziel) -> str:
-    """Equal for equal expectations."""
-    return normalform(ziel).decode()
+    """Equal for equal expectations. A case gives all its lines the very same values."""
+    return _text(_Dasselbe(ziel))
 
 
 def rundenziel_aus(text: str) -> Rundenziel:

@@ -1,15 +1,17 @@
 """Finds the variants of a `soll` that some calls could meet, without trying them all."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from functools import lru_cache
 from typing import Any
 
 from msgspec.structs import replace
 
 from analyse.begriffe import Aufruf
-from analyse.erwartung.matcher import matcher_in
+from analyse.erwartung.matcher import WENIGE, matcher_in
 from analyse.erwartung.muster import maskiere
 from analyse.erwartung.regeln import Regeln
+from analyse.erwartung.rundenziel import lies_ziel
 from analyse.erwartung.soll import Soll, Variante
 
 
@@ -46,3 +48,18 @@ class Variantenregister:
         merkmale = {(), *self._merkmale([[a.name, a.arguments] for a in aufrufe], False)}
         nummern = (nummer for merkmal in merkmale for nummer in self._faecher.get(merkmal, ()))
         return tuple(self._varianten[nummer] for nummer in sorted(nummern))
+
+
+@lru_cache(maxsize=16)
+def _register(ziel: str, regeln: Regeln) -> Variantenregister:
+    return Variantenregister(regeln, lies_ziel(ziel).soll or ())
+
+
+def engere_wahl(
+    aufrufe: Iterable[Aufruf], ziel: str, regeln: Regeln, erfuellt: Callable[[Soll], bool]
+) -> Soll:
+    """The `soll` of a `ziel`. Of many variants only the candidates, if the calls meet one."""
+    if len(soll := lies_ziel(ziel).soll or ()) <= WENIGE:
+        return soll
+    kandidaten = _register(ziel, regeln).kandidaten(aufrufe)
+    return kandidaten if kandidaten and erfuellt(kandidaten) else soll

@@ -4,19 +4,16 @@ A free call counts where the expectation names it, and is excused where it is su
 """
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from analyse.begriffe import Aufruf, Befund
 from analyse.erwartung.aufrufpaare import moegliche_treffer, paare_rest, trifft
-from analyse.erwartung.matcher import WENIGE, passt
+from analyse.erwartung.matcher import passt
 from analyse.erwartung.paarung import groesste_zuordnung
 from analyse.erwartung.regeln import Regeln
-from analyse.erwartung.rundenziel import lies_ziel
 from analyse.erwartung.soll import BELIEBIG, Aufrufliste, Erwartet, Soll, Variante
-from analyse.erwartung.variantenregister import Variantenregister
 from analyse.erwartung.verdeckt import im_zweifel
 from analyse.protokoll.platzhalter import hat_platzhalter
 from analyse.urteil.befund import Variantentreffer, gegen_varianten, guete
@@ -58,20 +55,6 @@ def _benannte(variante: Variante, ist: Sequence[Aufruf], frei: Sequence[bool]) -
     # A lookup with a wrong argument is to show as that, and not as a missing call.
     nahe = {id(a) for e, a in paare_rest(soll, ist, treffer) if e and a and _benennt(e, a)}
     return {*treffer.values(), *(i for i, aufruf in enumerate(ist) if id(aufruf) in nahe)}
-
-
-@lru_cache(maxsize=16)
-def _register(ziel: str, regeln: Regeln) -> Variantenregister:
-    return Variantenregister(regeln, lies_ziel(ziel).soll or ())
-
-
-def naechste_varianten(aufrufe: Sequence[Aufruf], ziel: str, regeln: Regeln) -> Soll:
-    """Of many, only those that the calls could meet, if they do meet one."""
-    if len(soll := lies_ziel(ziel).soll or ()) <= WENIGE:
-        return soll
-    moegliche = _register(ziel, regeln).kandidaten(aufrufe)
-    treffer = gesamtabgleich(aufrufe, moegliche, regeln).treffer if moegliche else None
-    return moegliche if treffer and treffer.befund is Befund.GELUNGEN else soll
 
 
 def gesamtabgleich(

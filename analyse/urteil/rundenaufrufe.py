@@ -9,12 +9,14 @@ from msgspec.structs import replace
 from analyse.begriffe import ZERBROCHEN, Aufruf, Befund
 from analyse.erwartung.regeln import KEINE_REGELN, Regel, Regeln, passt_auf
 from analyse.erwartung.rundenziel import Ziel, lies_ziel, rundenziel_aus, zieltext
+from analyse.erwartung.soll import Soll
+from analyse.erwartung.variantenregister import engere_wahl
 from analyse.jsonwerte import normalform
 from analyse.protokoll.zeile import Rundenziel
 from analyse.runden.runde import Runde
 from analyse.runden.schritt import Schritt, Tat, Versuch
 from analyse.urteil.befund import Variantentreffer
-from analyse.urteil.gesamtabgleich import Gesamtabgleich, gesamtabgleich, naechste_varianten
+from analyse.urteil.gesamtabgleich import Gesamtabgleich, gesamtabgleich
 
 _OHNE_ZIEL = Ziel(None, [], [], None)
 
@@ -117,11 +119,14 @@ class RundeMitRegeln(Runde, frozen=True, dict=True):
         if (soll := self.ziel.soll) is None:
             return None
         ist = [aufruf.aufruf for aufruf in self._nach_regeln if aufruf.gilt]
-        soll = (
-            self.regeln.ohne_freie(soll)
-            if self.ziel.referenz
-            else naechste_varianten(ist, self.rundenziel or "", self.regeln)
-        )
+
+        def erfuellt(varianten: Soll) -> bool:
+            return gesamtabgleich(ist, varianten, self.regeln).treffer.befund is Befund.GELUNGEN
+
+        if self.ziel.referenz:
+            soll = self.regeln.ohne_freie(soll)
+        else:
+            soll = engere_wahl(ist, self.rundenziel or "", self.regeln, erfuellt)
         fremd = any(schritt.fremdes_soll for schritt in self.schritte)
         return gesamtabgleich(ist, soll, self.regeln, fremd)
 

@@ -121,15 +121,15 @@ def _beispiele(vorbilder: list[Vorbild], annahme: Annahme) -> list[Beispiel]:
     """Those of one case. Raises Zeilenfehler with the reason why it cannot be accepted."""
     if not vorbilder:
         raise Zeilenfehler("the run has no line of it")
-    je_id = {v.fall: v.runden if annahme.im_ganzen else v.erste_antworten for v in vorbilder}
+    paare = [(v.fall, v.runden if annahme.im_ganzen else v.erste_antworten) for v in vorbilder]
     # What an admin did must not become a variant for a guest.
-    rollen = [_aufrufe(alle) for fall, alle in je_id.items() if ist_abgeleitet(fall)]
+    rollen = [_aufrufe(alle) for fall, alle in paare if ist_abgeleitet(fall)]
     if rollen[1:] and len(set(map(annahme.verhalten, rollen))) > 1:
         raise Zeilenfehler(
             "it applies under several system prompts or sets of tools, whose calls differ; "
-            "give it an `auftakt`, or one of their derived ids as its `id`"
+            "give it an `auftakt` that only one has, or the derived id of one as its `id`"
         )
-    return [beispiel for alle in je_id.values() for beispiel in alle]
+    return [beispiel for _, alle in paare for beispiel in alle]
 
 
 def _aufrufe(beispiele: list[Beispiel]) -> list[Aufrufe]:

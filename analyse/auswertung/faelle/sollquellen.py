@@ -12,7 +12,9 @@ from analyse.geheimnisse import schwaerze, werte_hinter
 from analyse.laeufe.lauf import Lauf
 from analyse.laeufe.runden import RUNDE
 from analyse.laeufe.tabellen import hat
+from analyse.protokoll.fallkennung import fallkennung
 from analyse.protokoll.platzhalter import hat_platzhalter
+from analyse.runden.rahmen import Rahmen, rahmen_von
 from analyse.runden.verlaufsende import fragen_in
 from analyse.schnittstellen.lesen.nachrichtenfolge import Nachrichtenfolge
 from analyse.urteil.runde import BeurteilteRunde
@@ -42,8 +44,15 @@ class Vorbild(Struct):
 
 
 def _fragen(runde: BeurteilteRunde) -> list[str]:
+    erster, *weitere = runde.eigene
     # A simulated user's later messages differ in every round.
-    return runde.eigene[0].fragen if runde.antworten[0].zeile.anfrage.aufgabe else runde.fragen
+    if runde.antworten[0].zeile.anfrage.aufgabe:
+        return erster.fragen
+    # After words, a summary or a handoff looks like a message. A derived id tells whether it is.
+    alle = set(runde.fragen)
+    letzte = [frage for schritt in weitere for frage in schritt.fragen[-1:] if frage in alle]
+    lesarten = erster.fragen + letzte, erster.fragen
+    return next((f for f in lesarten if fallkennung(f) == runde.fall), runde.fragen)
 
 
 def _spaeter_geschwaerzte(runde: BeurteilteRunde) -> Iterator[str]:
@@ -80,6 +89,13 @@ def _beginne(runde: BeurteilteRunde, lauf: Lauf) -> Vorbild:
     )
 
 
+def _rolle(runde: BeurteilteRunde, lauf: Lauf) -> Rahmen | None:
+    """An `auftakt` may be a part of several prompts, whose rounds then share an id."""
+    if (korrektur := lauf.optionen.korrekturen.get(runde.fall)) and korrektur.auftakt:
+        return rahmen_von(runde.eigene[0].auftakt, (), lauf.optionen.regeln.maskiere)
+    return None
+
+
 def vorbilder_in(lauf: Lauf) -> list[Vorbild]:
     """In the order in which the run first met them."""
     gewohnheit = Gewohnheit(lauf.runden_zu(lauf.runden))
@@ -88,9 +104,10 @@ def vorbilder_in(lauf: Lauf) -> list[Vorbild]:
         for grund, bedingung in _ZWEIFEL.items()
         for runde in lauf.antworten.filter(bedingung).select(RUNDE).iter_rows()
     }
-    vorbilder: dict[str, Vorbild] = {}
+    vorbilder: dict[tuple[str, Rahmen | None], Vorbild] = {}
     for runde in lauf.runden_zu(lauf.runden, mit_texten=True):
-        vorbild = vorbilder[runde.fall] = vorbilder.get(runde.fall) or _beginne(runde, lauf)
+        rolle = runde.fall, _rolle(runde, lauf)
+        vorbild = vorbilder[rolle] = vorbilder.get(rolle) or _beginne(runde, lauf)
         vorbild.position = min(vorbild.position, *runde.positionen)
         vorbild.geheime |= _geheime(runde)
         if grund := zweifel.get((runde.fall, runde.nummer)):
