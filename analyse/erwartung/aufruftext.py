@@ -103,11 +103,10 @@ def _argumenttext(argumente: dict[str, Any]) -> str:
 
 
 def zum_lesen(soll: Any) -> str:
-    """One expected call for a reader: as call text if it is plain, and else as JSON."""
+    """One expected call as call text, or else as JSON. It is never read back."""
     match soll:
         case {"name": str(name), "arguments": dict(argumente), **rest} if not rest:
-            if argumente == BELIEBIG or not matcher_in(argumente)[0]:
-                return f"{name}({_argumenttext(argumente)})"
+            return f"{name}({_argumenttext(argumente)})"
     return als_text(soll)
 
 

@@ -89,13 +89,24 @@ def _aufrufpaare(links: Rundenform, rechts: Rundenform) -> dict[int, int]:
     return paare
 
 
-def _bloecke(links: Sequence[Hashable], rechts: Sequence[Hashable]) -> Sequence[Sequence[int]]:
-    """Runs of equal entries, by their two starts and their length. The last is empty."""
-    return SequenceMatcher(None, links, rechts, autojunk=False).get_matching_blocks()
+def _der_reihe_nach(links: Sequence[_Teil], rechts: Sequence[_Teil]) -> Iterator[tuple[int, int]]:
+    """Parts of one kind pair up as soon as they can. Else the side with more of them goes on."""
+    a = b = 0
+    while a < len(links) and b < len(rechts):
+        if links[a].art == rechts[b].art:
+            yield a, b
+            a, b = a + 1, b + 1
+        elif (links[a].art == "versuch", len(links) - a) > (
+            rechts[b].art == "versuch",
+            len(rechts) - b,
+        ):
+            a += 1
+        else:
+            b += 1
 
 
 def _reihen(links: Rundenform, rechts: Rundenform, paare: dict[int, int]) -> Iterator[list[int]]:
-    """Between the parts that belong together, those of one kind pair up in order."""
+    """A step goes with the counterpart of its first counted call, or else of its first call."""
     orte = {nummer: teil for teil in links.teile for nummer in teil.aufrufe}
 
     def marke(teil: _Teil) -> Hashable:
@@ -103,14 +114,12 @@ def _reihen(links: Rundenform, rechts: Rundenform, paare: dict[int, int]) -> Ite
             return orte[paare[min(gepaarte, key=lambda n: (n not in rechts.gezaehlte, n))]]
         return None if teil.marke is None else teil
 
+    marken = [t if t.aufrufe or t.marke is not None else object() for t in links.teile]
+    gleiche = SequenceMatcher(None, marken, list(map(marke, rechts.teile)), autojunk=False)
     a = b = 0
-    for bis_a, bis_b, laenge in _bloecke(
-        [teil if teil.aufrufe or teil.marke is not None else object() for teil in links.teile],
-        list(map(marke, rechts.teile)),
-    ):
-        arten = [t.art for t in links.teile[a:bis_a]], [t.art for t in rechts.teile[b:bis_b]]
-        for ab_a, ab_b, anzahl in _bloecke(*arten) if all(arten) else ():
-            yield from ([a + ab_a + n, b + ab_b + n] for n in range(anzahl))
+    for bis_a, bis_b, laenge in gleiche.get_matching_blocks():
+        dazwischen = _der_reihe_nach(links.teile[a:bis_a], rechts.teile[b:bis_b])
+        yield from ([a + n, b + m] for n, m in dazwischen)
         yield from ([bis_a + n, bis_b + n] for n in range(laenge))
         a, b = bis_a + laenge, bis_b + laenge
 

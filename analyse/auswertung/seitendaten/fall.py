@@ -20,7 +20,7 @@ from analyse.urteil.runde import BeurteilteRunde
 _ROLLENNAMEN = dict(zip(Rolle, ("system", "user", "assistant", "tool"), strict=True))
 
 
-class Nachricht(Struct, frozen=True):
+class Verlaufseintrag(Struct, frozen=True):
     rolle: str
     text: str
 
@@ -31,7 +31,9 @@ class Seitenrunde(Struct, frozen=True, omit_defaults=True):
     form: int  # equal for the rounds of a case that align alike
     rufform: int  # equal for those with the same counted calls, in any order
     je_zug: bool = False
-    vorgeschichte: list[Nachricht] = []  # of a first request in which the model has spoken already
+    vorgeschichte: list[
+        Verlaufseintrag
+    ] = []  # of a first request in which the model has spoken already
     soll: Sollansicht | None = None
     unterschiede: list[Unterschied] = []
     unerreicht: int = 0  # planned steps after the last
@@ -96,7 +98,9 @@ def _seitenrunde(runde: BeurteilteRunde, formen: _Formen, kurz: Kuerzung) -> Sei
     schritte, vorgeschichte = transkript.schritte(), []
     if (beginn := gespraech(koerper)).zuege:
         vorgeschichte = [
-            Nachricht(_ROLLENNAMEN[rolle_von(nachricht)], kurz.text(_nachrichtentext(nachricht)))
+            Verlaufseintrag(
+                _ROLLENNAMEN[rolle_von(nachricht)], kurz.text(_nachrichtentext(nachricht))
+            )
             for nachricht in nachrichten_in(koerper)
         ]
         # The earlier questions stand in the history.
