@@ -67,10 +67,11 @@ class Benennung:
         self._vergleichbar = cache(lambda frage: ohne_nummern(maskiere(frage, masken)))
         self._faelle = {id: k for id, k in korrekturen.items() if ist_abgeleitet(id) and k.name}
         self._geschwaerzt = hat_platzhalter([fall.gefragt for fall in self._faelle.values()])
-        self._mit_auftakt: dict[Fragen, dict[str, Fallkorrektur]] = defaultdict(dict)
+        self._mit_auftakt: dict[Fragen, dict[str, str]] = defaultdict(dict)
         for kennung, fall in self._faelle.items():
             if fall.auftakt is not None:
-                self._mit_auftakt[self.vergleichbar(tuple(fall.gefragt))][kennung] = fall
+                text = rahmen_von(fall.auftakt, (), masken).auftakt
+                self._mit_auftakt[self.vergleichbar(tuple(fall.gefragt))][kennung] = text
         self._erste_ids: dict[_Frage, str] = {}
         self._bekannte: dict[_Frage, dict[Rahmen, str]] = defaultdict(dict)
 
@@ -91,10 +92,7 @@ class Benennung:
 
     def _laut_auftakt(self, fragen: Fragen, rahmen: Rahmen | None) -> str | None:
         """The id of the case whose `auftakt` is this prompt, or else the longest part of it."""
-        faelle = self._mit_auftakt.get(self.vergleichbar(fragen), {}) if self._mit_auftakt else {}
-        texte = {
-            k: rahmen_von(f.auftakt or "", (), self._masken).auftakt for k, f in faelle.items()
-        }
+        texte = self._mit_auftakt.get(self.vergleichbar(fragen), {}) if self._mit_auftakt else {}
         passende = (k for k, text in texte.items() if rahmen and text in rahmen.auftakt)
         return max(passende, key=lambda kennung: len(texte[kennung]), default=None)
 
