@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from analyse.laeufe.lauf import Lauf
 from analyse.laeufe.runden import RUNDE
-from analyse.laeufe.tabellen import BEANTWORTET, nach_faellen, zaehle
+from analyse.laeufe.tabellen import BEANTWORTET, EIGENE, nach_faellen, zaehle
 
 _SUMMEN = ("tokens_ein", "tokens_aus", "dauer_s")
 GROESSEN = ("zuege", *_SUMMEN)
@@ -39,23 +39,41 @@ class Gespraeche(Struct, frozen=True):
     offen: int
 
 
+class Nebenanfragen(Struct, frozen=True):
+    """All of a run's, whether or not they could be put with a round."""
+
+    anzahl: int
+    tokens_ein: int | None
+    tokens_aus: int | None
+
+
 def _summe(spalte: str) -> pl.Expr:
     werte = pl.col(spalte).filter(BEANTWORTET)
     summe = werte.sum().round(9) if spalte == "dauer_s" else werte.cast(pl.Int64).sum()
     return pl.when(werte.null_count() == 0, werte.len() > 0).then(summe).alias(spalte)
 
 
-def je_runde(antworten: pl.DataFrame) -> pl.DataFrame:
-    teile = nach_faellen(antworten.select(*RUNDE, "befund", *_SUMMEN))
-    return pl.concat(
-        teil.group_by(RUNDE).agg(BEANTWORTET.sum().alias("zuege"), *map(_summe, _SUMMEN))
-        for teil in teile
-    )
+def je_runde(lauf: Lauf, runden: pl.DataFrame | None = None) -> pl.DataFrame:
+    """Of these rounds, or of all. A side request adds its tokens, and is no step."""
+    spalten = (*RUNDE, "befund", "nebenanfrage", *_SUMMEN)
+    neben = lauf.nebenanfragen.filter(~EIGENE).select(spalten).with_columns(dauer_s=0.0)
+    antworten = pl.concat([lauf.antworten.select(spalten), neben], rechunk=False)
+    if runden is not None:
+        antworten = antworten.join(runden.select(RUNDE), on=RUNDE, how="semi")
+    zuege = (BEANTWORTET & ~pl.col("nebenanfrage")).sum().alias("zuege")
+    teile = nach_faellen(antworten)
+    return pl.concat(teil.group_by(RUNDE).agg(zuege, *map(_summe, _SUMMEN)) for teil in teile)
+
+
+def nebenanfragen(lauf: Lauf) -> Nebenanfragen | None:
+    if (alle := lauf.nebenanfragen).is_empty():
+        return None
+    return Nebenanfragen(alle.height, *alle.select(map(_summe, _SUMMEN[:2])).row(0))
 
 
 def beantwortete_runden(lauf: Lauf) -> pl.DataFrame:
     """One that a request error cut short would look cheap."""
-    return je_runde(lauf.antworten).join(lauf.runden.filter(BEANTWORTET), on=RUNDE, how="semi")
+    return je_runde(lauf).join(lauf.runden.filter(BEANTWORTET), on=RUNDE, how="semi")
 
 
 def _mittel(tabelle: pl.DataFrame) -> Aufwand:
@@ -63,7 +81,7 @@ def _mittel(tabelle: pl.DataFrame) -> Aufwand:
 
 
 def aufwand_je_runde(lauf: Lauf, runden: pl.DataFrame) -> dict[tuple[str, int], Aufwand]:
-    tabelle = je_runde(lauf.antworten.join(runden.select(RUNDE), on=RUNDE, how="semi"))
+    tabelle = je_runde(lauf, runden)
     return {(fall, runde): Aufwand(*werte) for fall, runde, *werte in tabelle.iter_rows()}
 
 

@@ -7,7 +7,7 @@ import polars as pl
 from msgspec import Struct
 
 from analyse.auswertung import statistik
-from analyse.auswertung.aufwand import Gespraeche, gespraeche
+from analyse.auswertung.aufwand import Gespraeche, Nebenanfragen, gespraeche, nebenanfragen
 from analyse.auswertung.fallnamen import fallnamen
 from analyse.auswertung.fallzeilen import Fallzeile, Umfang, erklaerte_faelle, falltabelle
 from analyse.auswertung.latenz import Histogramm, Verteilung, histogramm, verteilung
@@ -89,6 +89,9 @@ class Laufbericht(Struct, frozen=True):
     erstmals_mit_soll: int
     mit_anderem_soll: int
     verloren: bool
+    nebenanfragen: Nebenanfragen | None
+    ueberwundene_fehler: int  # failed requests that were asked again
+    gescheiterte_aufrufe: int  # whose result is flagged, or matches --fehlschlag
 
 
 class Bericht(Struct, frozen=True):
@@ -196,6 +199,9 @@ def laufbericht(lauf: Lauf, mit_rat: bool = True) -> Laufbericht:
             zeilen, _UMGEWERTET & ~_OHNE_SOLL_GESPEICHERT & pl.col("aus_faellen")
         ),
         verloren=lauf.verloren,
+        nebenanfragen=nebenanfragen(lauf),
+        ueberwundene_fehler=lauf.ueberwundene_fehler.height,
+        gescheiterte_aufrufe=zaehle(lauf.gespraeche, pl.col("gescheiterte")),
     )
 
 

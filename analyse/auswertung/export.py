@@ -9,30 +9,35 @@ from analyse.begriffe import OFFENER_AUFRUF, Befund, Hinweis
 from analyse.jsonwerte import als_text, ohne_surrogate
 from analyse.laeufe.lauf import Lauf
 from analyse.laeufe.runden import RUNDE
-from analyse.laeufe.tabellen import GELUNGEN, hat, ist
+from analyse.laeufe.tabellen import EIGENE, GELUNGEN, hat, ist
 
 _SPALTEN = (
     *("tag", "lauf", "zeile", "fall", "stufe", "runde", "zug", "befund", "gelungen", "hinweise"),
     *("dialekt", "form_ok", "treffer", "schritte_soll", "schritte_ist", "finish_reason"),
     *("schnitt", "dauer_s", "erstes_token_s", "tokens_ein", "tokens_aus", "tokengrenze"),
     *("modell", "zeit", "frage", "soll", "ist", "roh_inhalt", "fehler"),
+    *("unterzug", "nebenanfrage"),
 )
 
 
 _RUNDENSPALTEN = (
     *("tag", "lauf", "fall", "stufe", "runde", "befund", "gelungen", "hinweise", *GROESSEN),
-    *("ueberwunden", "veroeffentlicht", "frage", "ziel", "aufrufe"),
+    *("ueberwunden", "veroeffentlicht", "frage", "ziel", "aufrufe", "gescheiterte"),
 )
 _HINWEISE = [pl.when(hat(hinweis)).then(pl.lit(hinweis.value)) for hinweis in Hinweis]
 
 
 def _je_antwort(lauf: Lauf) -> pl.DataFrame:
-    return lauf.antworten.with_columns(hinweise=pl.concat_list(_HINWEISE))
+    antworten = lauf.antworten
+    if lauf.nebenanfragen.height:
+        neben = lauf.nebenanfragen.with_columns(pl.when(~EIGENE).then(pl.col(*RUNDE, "zug")))
+        antworten = pl.concat([antworten.drop("doppelt"), neben]).sort("position")
+    return antworten.with_columns(hinweise=pl.concat_list(_HINWEISE))
 
 
 def _je_runde(lauf: Lauf) -> pl.DataFrame:
     aus_antworten = (
-        lauf.antworten.sort("zug")
+        lauf.antworten.sort("zug", "unterzug")
         .group_by(RUNDE)
         .agg(
             pl.col("lauf", "frage").first(),
@@ -50,11 +55,11 @@ def _je_runde(lauf: Lauf) -> pl.DataFrame:
         orient="row",
     )
     runden = lauf.runden
-    gespraeche = lauf.gespraeche.select(*RUNDE, "ziel", "offen", "ueberwunden")
-    for tabelle in (aus_antworten, je_runde(lauf.antworten), aufrufe, gespraeche):
+    gespraeche = lauf.gespraeche.select(*RUNDE, "ziel", "offen", "ueberwunden", "gescheiterte")
+    for tabelle in (aus_antworten, je_runde(lauf), aufrufe, gespraeche):
         runden = runden.join(tabelle, on=RUNDE, how="left", maintain_order="left")
     return runden.with_columns(
-        pl.col("ueberwunden").fill_null(0),
+        pl.col("ueberwunden", "gescheiterte").fill_null(0),
         hinweise=pl.concat_list(*_HINWEISE, pl.when("offen").then(pl.lit(OFFENER_AUFRUF))),
     )
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from msgspec import Struct
 
+from analyse.auswertung.aufwand import Nebenanfragen
 from analyse.auswertung.bericht import Laufbericht
 from analyse.auswertung.seitendaten.gruppen import Laufgruppen
 from analyse.auswertung.vergleich.ergebnis import Vergleich
@@ -24,6 +25,7 @@ class Kennzahl(Struct, frozen=True):
     faktor: Callable[[Vergleich], float | None] = lambda _: None  # new to old, case by case
     erzaehlt: bool = False  # `bericht` has a sentence on it already
     wichtig: bool = True  # a comparison has room for it on one screen
+    selten: bool = False  # it is shown only where a run has any
 
     @property
     def text(self) -> str:
@@ -48,12 +50,19 @@ def umfang(lauf: Laufbericht) -> Iterator[Kennzahl]:
 
 def betrieb(lauf: Laufbericht) -> list[Kennzahl]:
     zahl, zeiten, schema = partial(Kennzahl, erzaehlt=True), lauf.dauer_s, Hinweis.SCHEMA_VERLETZT
-    zeit = partial(zahl, zeige=w.sekunden)
+    zeit, selten = partial(zahl, zeige=w.sekunden), partial(Kennzahl, selten=True)
+    neben = lauf.nebenanfragen or Nebenanfragen(0, 0, 0)
+    ein, aus = neben.tokens_ein, neben.tokens_aus
+    neben_tokens = None if ein is None or aus is None else ein + aus
     return [
         zahl("truncations", lauf.schnitte.anzahl, lambda g: g.geschnitten),
         zahl("format errors", lauf.befunde.get(Befund.FORMATFEHLER, 0), befund=Befund.FORMATFEHLER),
         zahl("schema violations", lauf.hinweise.get(schema, 0), partial(_mit_hinweis, schema)),
         zahl("request errors", lauf.anfragefehler, befund=Befund.ANFRAGEFEHLER),
+        selten("errors overcome by a retry", lauf.ueberwundene_fehler, lambda g: g.ueberwunden),
+        selten("failed calls", lauf.gescheiterte_aufrufe, lambda g: g.gescheiterte_aufrufe),
+        selten("side requests", neben.anzahl, lambda g: g.nebenanfragen),
+        selten("side requests' tokens", neben_tokens, lambda g: g.nebenanfragen),
         zahl("timeouts", zeiten.timeouts, lambda g: g.timeouts),
         zeit(
             "latency, median", zeiten.median, lambda g: g.ab_median, faktor=lambda v: v.latenzfaktor

@@ -27,7 +27,8 @@ _ERLAUBT = {
     "Einigkeit": "fall laeufe",
     "Fallname": "name",
     "Laufbericht": "tag name intervall befunde stufen dauer_s erstes_token_s schnitte hinweise "
-    "dialekte maengel wackelnd pass_k parser rat gespraeche regeln veroeffentlicht",
+    "dialekte maengel wackelnd pass_k parser rat gespraeche regeln veroeffentlicht "
+    "nebenanfragen",
     "Gespraeche": "mittel",
     "Aufwandspaar": "alt neu",
     "Rundendiff": "aufrufe aufwand_alt aufwand_neu",
@@ -59,7 +60,7 @@ _ERLAUBT = {
     "Laufteil": "gruppen stufen",
     "Paarteil": "gruppen stufen",
     "Laufgruppen": "gescheitert geschnitten timeouts hinweise maengel klassen ab_median ab_p95 "
-    "anders_veroeffentlicht",
+    "anders_veroeffentlicht ueberwunden gescheiterte_aufrufe nebenanfragen",
     "Paargruppen": "gepaart weiter_gescheitert uebergaenge",
     "Stufenquoten": "stufe je_lauf",
     "Seitenfall": "fall stufen befunde runden ausrichtungen werkzeuge",

@@ -17,7 +17,7 @@ from analyse.laeufe.lauf import Lauf
 from analyse.laeufe.prozesse import Parallelitaet
 from analyse.laeufe.runden import bereinige
 from analyse.laeufe.spalten import Buendel, Gliedsammler, Spaltensammler, Zusatz
-from analyse.laeufe.tabellen import BEANTWORTET, sammle, zaehle
+from analyse.laeufe.tabellen import BEANTWORTET, sammle
 from analyse.protokoll.quelle import Quelle
 from analyse.protokoll.zeile import Platz
 from analyse.runden.aufnahmen import nach_laeufen
@@ -107,7 +107,8 @@ def laeufe_in(tabelle: Dateitabelle, optionen: Urteilsoptionen, auswahl: Auswahl
             antworten = antworten.filter(pl.col("stufe").cast(pl.String).is_in(auswahl.stufen))
         if (nebenanfragen := antworten.filter("nebenanfrage")).height:
             antworten = antworten.filter(~pl.col("nebenanfrage"))
-        fehler, antworten = zaehle(antworten, ~BEANTWORTET), bereinige(antworten)
+        fehler = antworten.select(pl.col("fall", "position").filter(~BEANTWORTET))
+        antworten = bereinige(antworten)
         yield Lauf(
             name=namen.in_datei,
             namen=namen,
@@ -117,7 +118,7 @@ def laeufe_in(tabelle: Dateitabelle, optionen: Urteilsoptionen, auswahl: Auswahl
             erste=erste,
             antworten=antworten,
             nebenanfragen=nebenanfragen,
-            ueberwundene_fehler=fehler - zaehle(antworten, ~BEANTWORTET),
+            ueberwundene_fehler=fehler.join(antworten.select("position"), "position", "anti"),
             ganz=not auswahl.stufen,
             uebersprungen=tabelle.durchgang.uebersprungen,
             lesewarnungen=tabelle.durchgang.warnungen(),

@@ -35,7 +35,7 @@ class Lauf(Struct, frozen=True, dict=True):
     erste: Zeile  # stands for all in what a recording shares
     antworten: pl.DataFrame  # `Kennzahlen`, and `doppelt` for a repeat of an earlier line's round
     nebenanfragen: pl.DataFrame  # `Kennzahlen` too; those with an `unterzug` belong to a round
-    ueberwundene_fehler: int  # failed requests that were asked again, and are not in `antworten`
+    ueberwundene_fehler: pl.DataFrame  # `fall` and `position` of failed requests, asked again
     ganz: bool  # no stage was left out
     uebersprungen: int
     lesewarnungen: list[Warnung]

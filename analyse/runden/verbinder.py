@@ -77,6 +77,17 @@ def _ist_offen(station: Station, glied: Glied) -> bool:
     return nebenbei and glied.anfrage.bietet_werkzeuge
 
 
+def _erster_zug(glied: Glied) -> int:
+    """Above 0, it shows that steps are missing. Words put in the model's mouth are no step."""
+    anfrage, zug = glied.anfrage, glied.platz.zug
+    if "zug" in glied.angegeben:
+        return zug
+    mit_verlauf = anfrage.wiederholt or anfrage.ergebnisse or anfrage.anschluss.vorgaenger
+    return (
+        max(zug - (anfrage.vorgabe is not None), 0) if mit_verlauf or benannter_fall(glied) else 0
+    )
+
+
 class Verbinder:
     """`hat_fall` tells whether a case lists these messages, wherever the last of them came."""
 
@@ -288,9 +299,7 @@ class Verbinder:
             return self._setze_fort(glied, davor)
         if davor := self._laut_platz(glied):
             return self._setze_fort(glied, davor, glied.platz.zug - davor.glied.platz.zug)
-        # Words that the application put in the model's mouth are no step.
-        vorgegeben = glied.anfrage.vorgabe is not None and "zug" not in glied.angegeben
-        return self._beginne(glied, None, max(glied.platz.zug - vorgegeben, 0))
+        return self._beginne(glied, None, _erster_zug(glied))
 
     def nimm(self, glied: Glied) -> Station:
         """Takes a run's exchanges in the order in which they began."""

@@ -12,7 +12,7 @@ from analyse.auswertung.vergleich.laufpaar import NIE_GELUNGEN, paarung
 from analyse.begriffe import OFFENER_AUFRUF, Hinweis
 from analyse.laeufe.angleichung import Laufpaar
 from analyse.laeufe.lauf import Lauf
-from analyse.laeufe.tabellen import BEANTWORTET, GELUNGEN, GESCHNITTEN, GEWERTET, hat
+from analyse.laeufe.tabellen import BEANTWORTET, EIGENE, GELUNGEN, GESCHNITTEN, GEWERTET, hat
 
 
 class Laufgruppen(Struct, frozen=True):
@@ -27,6 +27,9 @@ class Laufgruppen(Struct, frozen=True):
     ab_median: list[str]
     ab_p95: list[str]
     anders_veroeffentlicht: list[str]
+    ueberwunden: list[str]
+    gescheiterte_aufrufe: list[str]
+    nebenanfragen: list[str]
 
 
 class Paargruppen(Struct, frozen=True):
@@ -66,6 +69,9 @@ def laufgruppen(lauf: Lauf, bericht: Laufbericht, histogramm: Histogramm | None)
         anders_veroeffentlicht=_ids(
             runden, pl.col("mit_soll"), pl.col("veroeffentlicht") != GELUNGEN
         ),
+        ueberwunden=lauf.ueberwundene_fehler["fall"].unique(maintain_order=True).to_list(),
+        gescheiterte_aufrufe=_ids(lauf.gespraeche, pl.col("gescheiterte") > 0),
+        nebenanfragen=_ids(lauf.nebenanfragen, ~EIGENE),
     )
 
 

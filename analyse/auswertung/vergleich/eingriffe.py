@@ -13,8 +13,10 @@ from analyse.auswertung.vergleich.wortdiff import wortdiff
 from analyse.erwartung.muster import maskiere
 from analyse.erwartung.wertdiff import unterschiede
 from analyse.jsonwerte import ist_gleich
+from analyse.laeufe.andere_fragen import SCHRITT
 from analyse.laeufe.angleichung import Laufpaar
 from analyse.laeufe.lauf import Lauf
+from analyse.laeufe.tabellen import EIGENE
 from analyse.protokoll.zeile import Anfragebeleg, Zeile
 from analyse.schnittstellen.lesen.anfrage import GRENZPFADE, eingabe_von, lies_anfrage
 
@@ -74,19 +76,25 @@ def _anfragepaare(alt: Lauf, neu: Lauf, spalte: str) -> pl.DataFrame:
     werte = [lauf.antworten[spalte].drop_nulls().unique() for lauf in (alt, neu)]
     if len(werte[0]) == len(werte[1]) == 1 and werte[0][0] == werte[1][0]:
         return pl.DataFrame()
+    ort = [*SCHRITT, "runde"]
+    # Which of a run's agents takes a later step is the model's choice, and no change of ours.
+    spaeter = (pl.col("zug") != 0) | ~EIGENE
+    anderer_agent = pl.col("wert").is_in(werte[1].implode()) | pl.col("wert_neu").is_in(
+        werte[0].implode()
+    )
     a, b = (
         lauf.antworten.lazy()
-        .select(pl.col("fall").hash(), "zug", "runde", "position", "mit_anfrage", wert=spalte)
+        .select(pl.col("fall").hash(), *ort[1:], "position", "mit_anfrage", wert=spalte)
         .drop_nulls()
         # The nth round meets the nth, so that a seed per round is no change.
         .with_columns(pl.col("runde") - pl.col("runde").min())
-        .unique(["fall", "zug", "runde"], keep="first")
+        .unique(ort, keep="first")
         for lauf in (alt, neu)
     )
     return (
         # An import's account of a request is not comparable with a request as sent.
-        a.join(b, on=["fall", "zug", "runde", "mit_anfrage"], suffix="_neu")
-        .filter(pl.col("wert") != pl.col("wert_neu"))
+        a.join(b, on=[*ort, "mit_anfrage"], suffix="_neu")
+        .filter(pl.col("wert") != pl.col("wert_neu"), ~(spaeter & anderer_agent))
         .group_by("wert", "wert_neu")
         .agg(pl.col("position", "position_neu").min(), faelle=pl.col("fall").unique())
         .sort(pl.col("faelle").list.len(), "position", descending=[True, False])
@@ -166,7 +174,7 @@ def _an_faellen(alt: Lauf, neu: Lauf, bereich: str, faelle: list[str]) -> Iterat
         return
     seiten = []
     for lauf in (alt, neu):
-        schritte = lauf.antworten.filter(pl.col("fall") == faelle[0]).unique("zug", keep="first")
+        schritte = lauf.antworten.filter(EIGENE, fall=faelle[0]).unique("zug", keep="first")
         zeilen = map(lauf.zeile_bei, schritte.sort("zug")["position"])
         seiten.append(
             [eingabe_von(z.anfrage).frage if bereich == "frage" else _soll(z) for z in zeilen]

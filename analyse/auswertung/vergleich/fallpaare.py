@@ -15,7 +15,7 @@ from analyse.begriffe import Befund
 from analyse.laeufe.andere_fragen import gespraechsfaelle
 from analyse.laeufe.lauf import Lauf
 from analyse.laeufe.runden import SCHLUESSEL
-from analyse.laeufe.tabellen import BEANTWORTET, GELUNGEN, ist, nach_faellen
+from analyse.laeufe.tabellen import BEANTWORTET, EIGENE, GELUNGEN, ist, nach_faellen
 
 
 def _als_ganzzahl(name: str) -> pl.Expr:
@@ -125,6 +125,10 @@ def faelle_je_uebergang(alt: pl.DataFrame, neu: pl.DataFrame) -> dict[tuple[str,
 def _messwerte(lauf: Lauf, spalte: str, gespraeche: pl.Series, ohne: list[str]) -> pl.DataFrame:
     """A conversation's steps do not pair, so its round counts as one."""
     werte = lauf.antworten.select("fall", "zug", wert=pl.when(BEANTWORTET).then(spalte))
+    if not lauf.antworten.select(EIGENE.all()).item():
+        # A step has cost what its attempts and its sub-agents have, too.
+        schritte = werte.with_columns(lauf.antworten["runde"]).drop_nulls()
+        werte = schritte.group_by("fall", "runde", "zug").agg(pl.sum("wert")).drop("runde")
     if not gespraeche.is_empty():
         ganz = pl.col("fall").is_in(gespraeche.implode())
         runden = beantwortete_runden(lauf).filter(ganz).select("fall", zug=0, wert=spalte)

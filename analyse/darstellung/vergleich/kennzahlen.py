@@ -36,7 +36,7 @@ def _weitere(
 ) -> Iterator[list[str]]:
     for a, b in zip(betrieb(alt), betrieb(neu), strict=True):
         bekannt = a.wert is not None or b.wert is not None
-        if (a.wichtig and (a.wert or b.wert)) if knapp else bekannt:
+        if (a.wichtig and (a.wert or b.wert)) if knapp or a.selten else bekannt:
             faktor = a.faktor(vergleich)
             yield [a.name, a.text, b.text, f"x{w.faktor(faktor)}" if faktor else ""]
 
