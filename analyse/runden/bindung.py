@@ -60,6 +60,10 @@ class Anfang(Struct, dict=True):
         frage = anderer.fragen[-1] if anderer.fragen else ""
         return _enthaelt(self.text, schlicht(frage, _FRAGENANFANG))
 
+    def nennt_aufruf(self, station: Station) -> bool:
+        aufrufe = station.glied.antwort.aufrufe
+        return any(self.wiederholt(text) for aufruf in aufrufe for text in aufruf.texte)
+
     def _steht_in(self, aufruf: Gerufen) -> Iterator[str]:
         """The arguments that are its task, or a part of it."""
         return (t for t in aufruf.texte if _enthaelt(self.text, t) or _enthaelt(t, self.text))
@@ -108,11 +112,14 @@ class Anfang(Struct, dict=True):
                 # Another task for the same agent may well name what this one looks up.
                 self._ist_auftrag(aufruf, aufrufer) and (innerhalb or anderer_agent),
                 geliefert and eigene_worte and anderer_agent,
-                self.strang.mit_werkzeugen and self._in_derselben_runde(station),
+                self._in_derselben_runde(station),
             )
+            # Without tools, one that only quotes the call may be a guard or a summary.
+            if not (self.strang.mit_werkzeugen or geliefert):
+                continue
             if any(belege):
                 yield Bindung(Staerke.FEST, station, nummer, texte)
-            elif innerhalb and (self.strang.mit_werkzeugen or geliefert):
+            elif innerhalb:
                 lose = texte or self._gehoert_dazu(station)
                 yield Bindung(Staerke.LOSE if lose else Staerke.ZEIT, station, nummer, texte)
 

@@ -4,38 +4,40 @@ from bisect import bisect
 from collections import deque
 from collections.abc import Callable, Iterator
 
+from operator import attrgetter, itemgetter
+
 from analyse.runden.bindung import Anfang
 from analyse.runden.glied import schlicht
-from analyse.runden.strang import Strang, vereinbar
+from analyse.runden.strang import Station, Strang, vereinbar
 
-_NACHBARN = 16  # on either side, the conversations that a side request may be about
+_NACHBARN = 32  # on either side, the conversations that a side request may be about
 
 
 def _rang(strang: Strang) -> int:
     return strang.stationen[0].erster_rang
 
 
-def _handelt_von(anfang: Anfang, runde: Strang) -> bool:
-    strang = anfang.strang
-    if not vereinbar(strang.erstes, runde.erstes):
-        return False
-    spur = strang.erstes.umfeld.spur
-    dazu = strang.benannt or (spur and spur == runde.erstes.umfeld.spur)
-    return anfang.zitiert(runde) or bool(dazu and strang.benannt == runde.benannt)
+class _Gespraeche:
+    """A run's conversations with tools, by when they began and when they ended."""
 
+    def __init__(self, straenge: list[Strang]) -> None:
+        self.alle = sorted((strang for strang in straenge if strang.mit_werkzeugen), key=_rang)
+        marken = ((rang, s) for s in self.alle for rang in {_rang(s), s.letzte.rang})
+        self._marken = sorted(marken, key=itemgetter(0))
 
-def _anlass(strang: Strang, runden: list[Strang]) -> Strang | None:
-    """The conversation that it is about. `runden` are in order."""
-    if strang.davor and (davor := strang.davor.heutiger).stationen:
-        return davor
-    anfang, stelle = Anfang(strang), bisect(runden, _rang(strang), key=_rang)
-    nachbarn = runden[max(stelle - _NACHBARN, 0) : stelle + _NACHBARN]
-
-    def abstand(runde: Strang) -> tuple[bool, int, int]:
-        raenge = _rang(runde) - _rang(strang), _rang(strang) - runde.letzte.rang
-        return not anfang.zitiert(runde), len(runde.letzte.nebenanfragen), max(*raenge, 0)
-
-    return min((r for r in nachbarn if _handelt_von(anfang, r)), key=abstand, default=None)
+    def anlass(self, strang: Strang) -> Strang | None:
+        """The one that a request without tools is about."""
+        if strang.davor:
+            return strang.davor.heutiger
+        anfang, rang, spur = Anfang(strang), _rang(strang), strang.erstes.umfeld.spur
+        stelle, funde = bisect(self._marken, rang, key=itemgetter(0)), {}
+        for marke, teil in self._marken[max(stelle - _NACHBARN, 0) : stelle + _NACHBARN]:
+            runde = teil.heutiger
+            genannt = strang.benannt or (spur and spur == runde.erstes.umfeld.spur)
+            zitiert = anfang.zitiert(teil) or anfang.nennt_aufruf(runde.letzte)
+            if vereinbar(strang.erstes, runde.erstes) and (zitiert or (genannt and strang.benannt == runde.benannt)):
+                funde[not genannt, not zitiert, len(runde.letzte.nebenanfragen), abs(marke - rang)] = runde
+        return funde[min(funde)] if funde else None
 
 
 def _endet_ohne_werkzeuge(strang: Strang) -> bool:
@@ -46,44 +48,39 @@ def _endet_ohne_werkzeuge(strang: Strang) -> bool:
     return strang.ist_frei and strang.stationen[-2].glied.anfrage.bietet_werkzeuge
 
 
-def _nach_zusammenfassung(strang: Strang, verfasser: Strang, runden: list[Strang]) -> None:
-    """Joins a conversation to the one whose summary it starts from."""
-    worte = verfasser.letzte.glied.antwort.worte
+def _nach_zusammenfassung(strang: Strang, zusammenfassung: Station, gespraeche: _Gespraeche) -> None:
+    verfasser, worte = zusammenfassung.strang, zusammenfassung.glied.antwort.worte
     if verfasser.mit_werkzeugen:
         verfasser.stelle_beiseite()
-    davor = verfasser if verfasser.mit_werkzeugen else _anlass(verfasser, runden)
-    if not (davor and davor.stationen and _rang(davor) < _rang(strang)):
+    davor = verfasser if verfasser.mit_werkzeugen else gespraeche.anlass(verfasser)
+    if not davor or davor.letzte.rang > _rang(strang):
         return
-    if davor.letzte.danach and davor.letzte.danach.strang is not verfasser:
+    if davor.letzte.danach not in (None, zusammenfassung):
         return
     davor.letzte.danach = strang.stationen[0]
-    neue = tuple(f for f in strang.fragen if worte not in schlicht(f))
+    neue = [frage for frage in strang.fragen if worte not in schlicht(frage)]
     if davor.letzte.glied.antwort.aufrufe or strang.benannt or not neue:
         davor.nimm_auf(strang)
     else:
-        strang.davor, strang.neue_fragen = davor, neue[-1:]
+        strang.davor, strang.neue_fragen = davor, (neue[-1],)
 
 
 def verbinde_zusammenfassungen(straenge: list[Strang]) -> None:
     """A request that repeats a summary goes on from what was summarised."""
-    runden = sorted((strang for strang in straenge if strang.mit_werkzeugen), key=_rang)
-    ohne = (s for s in straenge if _endet_ohne_werkzeuge(s) or not s.mit_werkzeugen)
-    kommende = deque(sorted((s for s in ohne if s.ist_frei), key=lambda s: s.letzte.rang))
-    verfasser: deque[Strang] = deque(maxlen=2 * _NACHBARN)
-    for strang in (
-        [s for s in runden if s.ist_frei and s.rahmen and not s.davor] if kommende else ()
-    ):
-        while kommende and kommende[0].letzte.rang < _rang(strang):
-            verfasser.appendleft(kommende.popleft())
+    ohne = (s for s in straenge if s.ist_frei and (_endet_ohne_werkzeuge(s) or not s.mit_werkzeugen))
+    if not (kommende := deque(sorted((s.letzte for s in ohne), key=attrgetter("rang")))):
+        return
+    gespraeche, letzte = _Gespraeche(straenge), deque[Station](maxlen=_NACHBARN)
+    for strang in [s for s in gespraeche.alle if s.ist_frei and s.rahmen and not s.davor]:
+        while kommende and kommende[0].rang < _rang(strang):
+            letzte.appendleft(kommende.popleft())
         anfang = Anfang(strang)
-        for einer in verfasser:
-            worte = einer.heutiger.letzte.glied.antwort.worte
+        for station in letzte:
             # A title may well repeat the question.
-            if anfang.wiederholt(worte) and not Anfang(einer.heutiger).wiederholt(worte):
-                verfasser.remove(einer)
-                _nach_zusammenfassung(strang, einer.heutiger, runden)
-                if not strang.stationen:
-                    runden.remove(strang)
+            worte = station.glied.antwort.worte
+            if anfang.wiederholt(worte) and not Anfang(station.strang).wiederholt(worte):
+                letzte.remove(station)
+                _nach_zusammenfassung(strang, station, gespraeche)
                 break
 
 
@@ -110,11 +107,11 @@ def stelle_nebenanfragen_beiseite(
     for strang in straenge:
         while _endet_ohne_werkzeuge(strang) and not strang.letzte.glied.anfrage.ergebnisse:
             strang.stelle_beiseite()
-    runden = sorted((strang for strang in straenge if strang.mit_werkzeugen), key=_rang)
-    angeboten, lose = any(runde.erstes.anfrage.bietet_werkzeuge for runde in runden), []
+    gespraeche, lose = _Gespraeche(straenge), []
+    angeboten = any(runde.erstes.anfrage.bietet_werkzeuge for runde in gespraeche.alle)
     for strang in [s for s in _verdaechtige(straenge) if not ist_verlangt(s)]:
         gespeichert = strang.erstes.platz.nebenanfrage
-        if (anlass := _anlass(strang, runden)) and (angeboten or not strang.davor):
+        if (anlass := gespraeche.anlass(strang)) and (angeboten or not strang.davor):
             anlass.letzte.nebenanfragen += strang.glieder()
             strang.stationen, strang.aufgegangen = [], anlass
         elif angeboten or gespeichert:

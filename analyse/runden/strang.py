@@ -52,6 +52,7 @@ class Station(Struct, eq=False):
     erster_rang: int
     versuche: list[Glied] = []  # the earlier ones
     danach: "Station | None" = None
+    rueckkehr: "Station | None" = None  # the first to go on from it, even as a side request
     gehalten: Glied | None = None  # what its request names, where a server holds the history
     unteragenten: list[Unteragent] = []
     nebenanfragen: list[Glied] = []

@@ -14,6 +14,10 @@ from analyse.runden.strang import Station, Strang, Unteragent
 _MAX_ENDEN = 32  # conversations that have just ended, and may be taken over
 
 
+def _rueckkehr(station: Station) -> Station:
+    return station.rueckkehr or station.danach or station
+
+
 class _Umschau:
     """Goes through a run in order, and knows the steps that could have caused what begins now."""
 
@@ -26,7 +30,7 @@ class _Umschau:
         aufrufe, spur = station.glied.antwort.aufrufe, station.glied.umfeld.spur
         if station.danach is None:
             self._enden.append(station)
-        elif aufrufe:
+        if aufrufe and (station.rueckkehr or station.danach):
             self._wartende.append(station)
         for nummer, aufruf in enumerate(aufrufe if spur else ()):
             for name in filter(None, (aufruf.id, aufruf.name)):
@@ -34,10 +38,10 @@ class _Umschau:
 
     def bindungen(self, strang: Strang) -> list[Bindung]:
         anfang, rang, umfeld = Anfang(strang), strang.stationen[0].erster_rang, strang.erstes.umfeld
-        self._wartende = [s for s in self._wartende if s.danach and s.danach.erster_rang > rang]
+        self._wartende = [s for s in self._wartende if _rueckkehr(s).erster_rang > rang]
         if genannte := self._laut_spur.get((umfeld.spur or "", umfeld.aufruf or "")):
             return [genannte]
-        alle = [b for s in self._wartende if s.danach for b in anfang.an_wartende(s, s.danach)]
+        alle = [b for s in self._wartende for b in anfang.an_wartende(s, _rueckkehr(s))]
         alle += (bindung for station in self._enden for bindung in anfang.an_letzte(station))
         # A trace that names only the tool leaves a choice among its calls.
         if genannte := self._laut_spur.get((umfeld.spur or "", umfeld.werkzeug or "")):
@@ -106,7 +110,8 @@ def binde_unteragenten(straenge: list[Strang], hat_fall: Callable[[Strang], bool
     alle = list(_mit_bindungen(straenge))
     selbstaendige = {strang.rahmen for strang, bindungen in alle if not (bindungen or strang.davor)}
     war_letzte = {strang.letzte for strang in straenge if strang.letzte.danach is None}
-    for strang, bindungen in alle:
+    # A title that is asked for during a handoff must not take the place of the one who takes over.
+    for strang, bindungen in sorted(alle, key=lambda paar: not paar[0].mit_werkzeugen):
         voriger = strang.davor.heutiger if strang.davor else None
         if voriger and not voriger.aufrufer:
             continue

@@ -233,7 +233,7 @@ class Verbinder:
     def _haenge_an(self, strang: Strang, glied: Glied, davor: Station | None, zug: int) -> Station:
         station = Station(strang, zug, glied, rang := next(self._raenge), rang)
         if davor:
-            davor.danach = station
+            davor.danach, davor.rueckkehr = station, davor.rueckkehr or station
         strang.stationen.append(station)
         return station
 

@@ -55,7 +55,7 @@ def test_the_rounds_are_those_that_were_generated(saat, form):
 def test_so_they_are_through_the_proxy_and_in_a_copy(dienst, modell, analyse):
     aufgaben, spannen = erzeuge(100)
     antworten = []
-    modell.antwort = lambda _: Erwiderung(json.dumps(antworten[-1][1]), antworten[-1][0])
+    modell.sonst = lambda _: Erwiderung(json.dumps(antworten[-1][1]), antworten[-1][0])
     proxy = dienst("proxy", "--url", modell.url, "-o", "p.jsonl")
     with httpx.Client() as client:
         agenten.sende(client, f"{proxy.url}/v1/chat/completions", spannen, antworten)
