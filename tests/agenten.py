@@ -61,7 +61,11 @@ def ergebnis(kennung, text="ok"):
 
 def anfrage(auftakt, verlauf, werkzeuge="", modell="m"):
     angebot = {"tools": [werkzeug(name) for name in werkzeuge.split()]} if werkzeuge else {}
-    return {"model": modell, "messages": [{"role": "system", "content": auftakt}, *verlauf], **angebot}
+    return {
+        "model": modell,
+        "messages": [{"role": "system", "content": auftakt}, *verlauf],
+        **angebot,
+    }
 
 
 def austausch(koerper, antwort, **kopf):
@@ -107,7 +111,12 @@ class Aufgabe:
 
     def __init__(self, zufall, frage, eigene_ids):
         self.zufall, self.frage, self.eigene_ids = zufall, frage, eigene_ids
-        self.spur, self.aufrufe, self.antworten, self.nebenanfragen = f"t{next(self._kennungen)}", [], 0, 0
+        self.spur, self.aufrufe, self.antworten, self.nebenanfragen = (
+            f"t{next(self._kennungen)}",
+            [],
+            0,
+            0,
+        )
 
     def _fragt(self, eltern, koerper, antwort):
         spanne = austausch(koerper, antwort)
@@ -130,7 +139,11 @@ class Aufgabe:
 
     def _aufruf(self, nummer, name, **argumente):
         self.aufrufe.append({"name": name, "arguments": argumente})
-        return f"call_{next(self._kennungen):012}" if self.eigene_ids else f"c{nummer}", name, argumente
+        return (
+            f"call_{next(self._kennungen):012}" if self.eigene_ids else f"c{nummer}",
+            name,
+            argumente,
+        )
 
     def _text(self, anfang):
         return f"{anfang} {self.zufall.getrandbits(40):x}, as the customer wishes"
@@ -149,8 +162,12 @@ class Aufgabe:
         kurz, art = self._text("So far we did step"), self.zufall.randrange(3)
         bitte = [*verlauf, nutzer("Condense the above.")] if art else [nutzer(json.dumps(verlauf))]
         yield from self._nebenbei(eltern, anfrage(auftakt if art else "Summarise.", bitte), kurz)
-        letzter_zug = max(n for n, nachricht in enumerate(verlauf) if nachricht["role"] == "assistant")
-        return [[nutzer(kurz), *verlauf[letzter_zug:]], [verlauf[0], nutzer(kurz)], [nutzer(kurz)]][art]
+        letzter_zug = max(
+            n for n, nachricht in enumerate(verlauf) if nachricht["role"] == "assistant"
+        )
+        return [[nutzer(kurz), *verlauf[letzter_zug:]], [verlauf[0], nutzer(kurz)], [nutzer(kurz)]][
+            art
+        ]
 
     def _arbeitet(self, eltern, rahmen, verlauf, tiefe=0):
         zufall, (auftakt, werkzeuge), frage = self.zufall, rahmen, verlauf[0]
@@ -162,12 +179,18 @@ class Aufgabe:
                 else self._aufruf(n, art, nr=zufall.randrange(10**6))
                 for n in range(zufall.choice([1, 1, 2]))
             ]
-            yield from self._schritt(eltern, anfrage(auftakt, verlauf, werkzeuge), ruft(*aufrufe), not zug)
+            yield from self._schritt(
+                eltern, anfrage(auftakt, verlauf, werkzeuge), ruft(*aufrufe), not zug
+            )
             texte = ["ok"] * len(aufrufe)
             if art == "frage_amt":
                 agenten = [self._delegiert(eltern, aufruf, tiefe) for aufruf in aufrufe]
                 texte = yield from _zugleich(zufall, agenten, 2)
-            verlauf = [*verlauf, ruft(*aufrufe), *(ergebnis(a[0], t) for a, t in zip(aufrufe, texte, strict=True))]
+            verlauf = [
+                *verlauf,
+                ruft(*aufrufe),
+                *(ergebnis(a[0], t) for a, t in zip(aufrufe, texte, strict=True)),
+            ]
             if (wurf := zufall.random()) < 0.15:
                 verlauf = [*verlauf, nutzer("Reminder: keep it short.")]
             elif wurf < 0.3:
@@ -177,17 +200,25 @@ class Aufgabe:
         if not tiefe and "transfer" in werkzeuge and zufall.random() < 0.3:
             return (yield from self._uebergibt(eltern, rahmen, verlauf, frage, not schritte))
         schluss = self._text("Finished job")
-        yield from self._schritt(eltern, anfrage(auftakt, verlauf, werkzeuge), worte(schluss), not schritte)
+        yield from self._schritt(
+            eltern, anfrage(auftakt, verlauf, werkzeuge), worte(schluss), not schritte
+        )
         return schluss
 
     def _uebergibt(self, eltern, rahmen, verlauf, frage, erster):
         aufruf = self._aufruf(0, "transfer_to_office")
-        yield from self._schritt(eltern, anfrage(rahmen[0], verlauf, rahmen[1]), ruft(aufruf), erster)
+        yield from self._schritt(
+            eltern, anfrage(rahmen[0], verlauf, rahmen[1]), ruft(aufruf), erster
+        )
         ganz = [*verlauf, ruft(aufruf), ergebnis(aufruf[0], "Transferred.")]
         gefaltet = [nutzer(f"Earlier, the user said: {frage['content']} Then: transfer_to_office")]
         # Rounds of one question that hand over nothing else can change places.
         danach = self.zufall.choice([ganz, gefaltet, [frage]] if self.einzig else [ganz])
-        return (yield from self._arbeitet(eltern, ("You run the office.", "lies buche frage_amt"), danach))
+        return (
+            yield from self._arbeitet(
+                eltern, ("You run the office.", "lies buche frage_amt"), danach
+            )
+        )
 
     def _titel(self, eltern):
         koerper = anfrage("Give the chat a title.", [nutzer(self.frage)], modell="klein")
@@ -243,13 +274,21 @@ def _har_eintrag(spanne):
     return {
         "startedDateTime": datetime.fromtimestamp(_EPOCHE + spanne.beginn, UTC).isoformat(),
         "time": 1000 * (spanne.ende - spanne.beginn),
-        "request": {"method": "POST", "url": URL, "headers": [], "postData": {"text": json.dumps(spanne.anfrage)}},
+        "request": {
+            "method": "POST",
+            "url": URL,
+            "headers": [],
+            "postData": {"text": json.dumps(spanne.anfrage)},
+        },
         "response": {"status": status, "content": {"text": json.dumps(koerper)}},
     }
 
 
 def als_har(datei, spannen):
-    return _schreibe(datei, [{"log": {"version": "1.2", "entries": list(map(_har_eintrag, _austausche(spannen)))}}])
+    return _schreibe(
+        datei,
+        [{"log": {"version": "1.2", "entries": list(map(_har_eintrag, _austausche(spannen)))}}],
+    )
 
 
 def _in_teilen(nachricht):
@@ -271,7 +310,10 @@ def _span(spanne, nummern):
         }
     elif spanne.anfrage:
         angebot = [{"type": "function", **w["function"]} for w in spanne.anfrage.get("tools", ())]
-        mehr = {"gen_ai.request.model": spanne.anfrage["model"], "gen_ai.tool.definitions": angebot and json.dumps(angebot)}
+        mehr = {
+            "gen_ai.request.model": spanne.anfrage["model"],
+            "gen_ai.tool.definitions": angebot and json.dumps(angebot),
+        }
         eingabe, ausgabe = list(map(_in_teilen, spanne.anfrage["messages"])), None
         if isinstance(spanne.antwort, int):
             felder["status"] = {"code": 2, "message": f"Error code: {spanne.antwort}"}

@@ -13,6 +13,7 @@ from msgspec.structs import replace
 
 from analyse.erwartung.falldatei import Fall, Zug
 from analyse.erwartung.muster import maskiere
+from analyse.erwartung.soll import lies_soll
 from analyse.erwartung.verdeckt import ersatz_fuer
 from analyse.geheimnisse import Suche, nach_form, ohne_geheimes
 from analyse.jsonwerte import schreibe
@@ -48,6 +49,13 @@ class Fallkorrektur(Struct, frozen=True):
     def frage(self) -> str:
         """Fit to be shown."""
         return str(ohne_geheimes(" / ".join(self.gefragt)))
+
+    @property
+    def werkzeuge(self) -> set[str]:
+        """Those that it expects by name."""
+        alle = [zug.soll for zug in self.zuege.values()] + [self.ziel and self.ziel.soll_gesamt]
+        varianten = (variante for soll in alle for variante in lies_soll(soll) or ())
+        return {erwartet.anzeige for variante in varianten for erwartet in variante.aufrufe or ()}
 
     def ergaenze(self, neuere: "Fallkorrektur") -> "Fallkorrektur":
         ziel = _vereine(self.ziel, neuere)

@@ -18,6 +18,7 @@ from analyse.laeufe.prozesse import Parallelitaet
 from analyse.laeufe.runden import bereinige
 from analyse.laeufe.spalten import Buendel, Gliedsammler, Spaltensammler, Zusatz
 from analyse.laeufe.tabellen import BEANTWORTET, sammle
+from analyse.meldung import meldung
 from analyse.protokoll.quelle import Quelle
 from analyse.protokoll.zeile import Platz
 from analyse.runden.aufnahmen import nach_laeufen
@@ -59,7 +60,9 @@ class Dateileser(Struct, frozen=True):
         for lauf in nach_laeufen(glieder):
             plaetze |= plaetze_im_lauf(lauf, benennung, self.alle_chats)
         glieder.clear()
-        return replace(quelle, plaetze=plaetze)
+        geteilte, benennung.geteilte = benennung.geteilte, []
+        vorbehalte = [meldung("geteilte_frage", geteilte, datei=quelle.name)] if geteilte else []
+        return replace(quelle, plaetze=plaetze, vorbehalte=(*quelle.vorbehalte, *vorbehalte))
 
     def tabellen(self, quellen: Iterable[Quelle]) -> Iterator[Dateitabelle]:
         """Files that are read together get the same ids for the same cases."""

@@ -9,12 +9,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Raw, Struct
 from msgspec.structs import replace
 
 from analyse.begriffe import Befund
 from analyse.grenzen import MAX_ZEILE, ZU_LANG
-from analyse.jsonwerte import ohne_surrogate, schreibe
+from analyse.jsonwerte import lade, normalform, ohne_surrogate, schreibe
 from analyse.laeufe.abschnitt import Zeilenfund
 from analyse.laeufe.auswahl import Laufkennung, benenne, waehle
 from analyse.laeufe.durchgang import Durchgang
@@ -86,14 +86,17 @@ def _korrigierte_felder(vorher: Zeile, nachher: Zeile) -> dict[str, Any]:
     return {name: wert for name, wert in neu.items() if schreibe(wert) != schreibe(alt[name])}
 
 
-def _platzfelder(fund: Zeilenfund, zeile: Zeile) -> dict[str, Any]:
-    """Those that the joiner changed. A case is made for its lines' places, which then stay."""
-    felder = {}
-    if fund.zeile is not fund.gespeichert:
-        alt, neu = fund.gespeichert.platzfelder(), zeile.platzfelder()
-        felder = {name: wert for name, wert in neu.items() if wert != alt[name]}
-    fest = zeile is not fund.zeile and zeile.angegeben != ORTSANGABEN
-    return felder | ({"angegeben": sorted(ORTSANGABEN)} if fest else {})
+def _platzfelder(fund: Zeilenfund, rohe: dict[str, Raw], mit_faellen: bool) -> dict[str, Any]:
+    """Those that the joiner changed. Cases are made for their lines' places, which then stay."""
+    zeile, offen = fund.zeile, fund.zeile.angegeben != ORTSANGABEN
+    if zeile is fund.gespeichert and not offen:
+        return {}
+    felder = zeile.platzfelder() | (
+        {"angegeben": sorted(ORTSANGABEN)} if mit_faellen and offen else {}
+    )
+    return {
+        n: w for n, w in felder.items() if normalform(w) != normalform(lade(rohe.get(n, NICHTS)))
+    }
 
 
 class Umschrift(Struct):
@@ -120,7 +123,7 @@ class Umschrift(Struct):
         felder: dict[str, Any] = rohe_felder(fund.text)
         korrigierte = {} if zeile is fund.zeile else _korrigierte_felder(fund.zeile, zeile)
         ersetzte = ["ist", "form_ok"] if isinstance(zeile.beleg, GespeicherteLesung) else []
-        korrigierte |= _platzfelder(fund, zeile)
+        korrigierte |= _platzfelder(fund, felder, bool(self.optionen.korrekturen))
         if ersetzte := [*ersetzte, *korrigierte]:
             frueher = objekt_in(felder.get("urspruenglich", NICHTS))
             felder["urspruenglich"] = {name: felder.get(name) for name in ersetzte} | frueher

@@ -15,7 +15,7 @@ from analyse.protokoll.antwortbeleg import (
     antwortbeleg,
 )
 from analyse.protokoll.fallkennung import ist_abgeleitet
-from analyse.protokoll.format import NICHTS, Zeilenfelder, lies_felder, objekt_in
+from analyse.protokoll.format import NICHTS, Zeilenfelder, felder_aus, lies_felder, objekt_in
 
 T = TypeVar("T")
 
@@ -281,6 +281,16 @@ def _angegeben(f: Zeilenfelder, kopf: Laufkopf, erwartung: Erwartung) -> frozens
     return frozenset() if geraten else ORTSANGABEN
 
 
+def _wie_aufgenommen(f: Zeilenfelder, ursprung: dict[str, Any]) -> Zeilenfelder:
+    """A copy has the places that the joiner gave. To join again, it needs those that it had."""
+    ort = felder_aus(
+        {"fall": f.fall, "runde": f.runde, "zug": f.zug}
+        | {name: ursprung[name] for name in ("fall", "runde", "zug") if name in ursprung}
+    )
+    offen = dict.fromkeys(("unter", "nebenanfrage", "unklar"))
+    return replace(f, fall=ort.fall or f.fall, runde=ort.runde, zug=ort.zug, **offen)
+
+
 def zeile_aus(f: Zeilenfelder, verluste: list[str] | None = None) -> Zeile:
     if not f.fall:
         raise Zeilenfehler("not a protocol line: it has no `fall`")
@@ -288,6 +298,8 @@ def zeile_aus(f: Zeilenfelder, verluste: list[str] | None = None) -> Zeile:
     befund = _BEFUNDE.get(f.befund.lower()) if f.befund else None
     dialekt = None if f.dialekt is UNSET else f.dialekt
     kopf, erwartung = _kopf(bytes(f.lauf)), Erwartung() if f.ohne_inhalt else _erwartung(f)
+    if (angegeben := _angegeben(f, kopf, erwartung)) != ORTSANGABEN and f.urspruenglich:
+        f = _wie_aufgenommen(f, f.urspruenglich)
     return Zeile(
         tag=f.tag or "",
         kopf=kopf,
@@ -324,7 +336,7 @@ def zeile_aus(f: Zeilenfelder, verluste: list[str] | None = None) -> Zeile:
         aufgelegt=bool(f.aufgelegt),
         verloren=bool(f.verloren),
         ergebnisfehler=f.ergebnisfehler,
-        angegeben=_angegeben(f, kopf, erwartung),
+        angegeben=angegeben,
         umfeld=_als(Umfeld, "umfeld", f.umfeld) if f.umfeld else _OHNE_UMFELD,
         unter=_als(Unterort, "unter", f.unter) if f.unter else None,
         nebenanfrage=bool(f.nebenanfrage),

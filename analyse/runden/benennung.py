@@ -36,6 +36,13 @@ def _rahmen(strang: Strang) -> Rahmen | None:
     return None if ist_fest(strang.erstes) else strang.rahmen
 
 
+def _stammt_von_frage(strang: Strang) -> bool:
+    """Whether its stored id is the one that its first request gives."""
+    if not (frage := strang.erstes.anfrage.frage):
+        return False
+    return fallkennung((*frage.fruehere, *frage.neue)[frage.alte :]) == strang.erstes.platz.fall
+
+
 def _paare(neue: list[Rahmen], bekannte: Mapping[Rahmen, str]) -> Iterator[tuple[Rahmen, str]]:
     freie, vergebene = set(neue), set[str]()
     alle = [(r, r) for r in neue if r in bekannte]
@@ -46,6 +53,17 @@ def _paare(neue: list[Rahmen], bekannte: Mapping[Rahmen, str]) -> Iterator[tuple
             freie.remove(neu)
             vergebene.add(bekannte[bekannt])
             yield neu, bekannte[bekannt]
+
+
+def _gemeinte(fall: Fallkorrektur, rahmen: list[Rahmen]) -> list[Rahmen]:
+    """Not a guard or a router, which shares no tool with an agent that could meet the case."""
+    erwartete = fall.werkzeuge if rahmen[1:] else set()
+    bekannte = {n for einer in rahmen if erwartete & set(einer.werkzeuge) for n in einer.werkzeuge}
+    return [
+        einer
+        for einer in rahmen
+        if not (bekannte and bekannte.isdisjoint(einer.werkzeuge or bekannte))
+    ]
 
 
 class Benennung:
@@ -72,6 +90,7 @@ class Benennung:
             if fall.auftakt is not None:
                 text = rahmen_von(fall.auftakt, (), masken).auftakt
                 self._mit_auftakt[self.vergleichbar(tuple(fall.gefragt))][kennung] = text
+        self.geteilte: list[str] = []  # cases that share their question, unless by `auftakt`
         self._erste_ids: dict[_Frage, str] = {}
         self._bekannte: dict[_Frage, dict[Rahmen, str]] = defaultdict(dict)
 
@@ -124,8 +143,11 @@ class Benennung:
         gespeichert, frage = strang.erstes.platz.fall, strang.erstes.anfrage.frage
         if strang.zweig_von and strang.zweig_von.heutiger.stationen:
             return self._eigene_id(strang.zweig_von.heutiger)
-        if not frage or fallkennung((*frage.fruehere, *frage.neue)[frage.alte :]) != gespeichert:
-            return (), gespeichert
+        if not frage or not _stammt_von_frage(strang):
+            # It was named before. Only a single message can still find a case.
+            weitere = (s.glied.anfrage for s in strang.stationen[1:])
+            im_chat = any(anfrage.frage and not anfrage.ergebnisse for anfrage in weitere)
+            return () if im_chat or not strang.rahmen else strang.fragen, gespeichert
         # A turn whose history was held or trimmed is named after all of it, unless a case says no.
         if gespeichert in self._korrekturen and not self.hat_frage(strang.fragen):
             return frage.neue, gespeichert
@@ -147,22 +169,21 @@ class Benennung:
     def _benenne_gruppe(
         self, frage: _Frage, fragen: Fragen, eigene: dict[Strang, str]
     ) -> dict[Strang, str]:
-        fall = self._erste_ids.setdefault(frage, next(iter(eigene.values())))
-        rahmen = {strang: _rahmen(strang) for strang in eigene}
-        ids = self._ids_je_rahmen(
-            frage, fragen, fall, list(filter(None, dict.fromkeys(rahmen.values())))
-        )
+        erste = next(iter(eigene.values()))
+        fall, rahmen = self._erste_ids.setdefault(frage, erste), {s: _rahmen(s) for s in eigene}
+        haeufige = [einer for einer, _ in Counter(filter(None, rahmen.values())).most_common()]
+        ids = self._ids_je_rahmen(frage, fragen, fall, haeufige)
+        if korrektur := self._korrekturen.get(erste) or self._fall_fuer(fragen):
+            for kennung in [ids[einer] for einer in _gemeinte(korrektur, haeufige)] or [fall]:
+                self._korrekturen.setdefault(kennung, korrektur)
+        if haeufige[1:] and not all(self._laut_auftakt(fragen, einer) for einer in haeufige):
+            self.geteilte += ids.values()
         # A round that does not show its prompt goes with the commonest.
-        haeufigste = Counter(ids[r] for r in rahmen.values() if r).most_common(1)
-        sonst = haeufigste[0][0] if haeufigste else fall
-        benannte = {
-            s: ids[r] if r else self._laut_auftakt(fragen, s.rahmen) or sonst
-            for s, r in rahmen.items()
+        sonst = ids[haeufige[0]] if haeufige else fall
+        return {
+            strang: ids[einer] if einer else self._laut_auftakt(fragen, strang.rahmen) or sonst
+            for strang, einer in rahmen.items()
         }
-        korrektur = self._korrekturen.get(next(iter(eigene.values()))) or self._fall_fuer(fragen)
-        for kennung in benannte.values() if korrektur else ():
-            self._korrekturen.setdefault(kennung, korrektur or Fallkorrektur())
-        return benannte
 
     def _gruppen(
         self, straenge: list[Strang], chats: Mapping[Strang, Chat]
@@ -176,7 +197,14 @@ class Benennung:
             verglichen = self.vergleichbar(fragen)
             gemeinsam = self._korrekturen.get(fallkennung(verglichen)) if self._masken else None
             mehrdeutig = gemeinsam and gemeinsam.name is None and fall in self._korrekturen
-            gruppen[_Frage(verglichen, fall if mehrdeutig or not fragen else None)][strang] = (
+            gruppen[
+                _Frage(
+                    verglichen,
+                    fall
+                    if mehrdeutig or not (chat or strang.zweig_von or _stammt_von_frage(strang))
+                    else None,
+                )
+            ][strang] = (
                 fragen,
                 fall,
             )

@@ -7,7 +7,8 @@ The evidence, strongest first: what is stated and the history (`verbinder`), the
 from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import count
+from itertools import count, filterfalse
+from operator import attrgetter
 
 from msgspec.structs import replace
 
@@ -146,10 +147,28 @@ def _kopf(glieder: Sequence[Glied], vereinte: int) -> Laufkopf | None:
     return kopf if any(glied.kopf.id != kopf.id for glied in glieder) else None
 
 
+def _mitgezogene(
+    beiwerk: list[Glied], glieder: Sequence[Glied], plaetze: dict[int, Platz]
+) -> dict[int, Platz]:
+    """A line that states the step to which it belongs goes where that goes."""
+    ort = attrgetter("platz.fall", "platz.runde", "platz.zug")
+    ziele = {ort(g): plaetze[g.position] for g in glieder if beiwerk and g.position in plaetze}
+    return {
+        glied.position: replace(
+            glied.platz, fall=ziel.fall, runde=ziel.runde, zug=ziel.zug, kopf=ziel.kopf
+        )
+        for glied in beiwerk
+        if (ziel := ziele.get(ort(glied)))
+    }
+
+
 def plaetze_im_lauf(
     glieder: Sequence[Glied], benennung: Benennung, alle_chats: bool = False
 ) -> dict[int, Platz]:
     """By position. `alle_chats` makes one round of each chat, even if no case lists it."""
+    beiwerk = [g for g in glieder if ist_fest(g) and (g.platz.unter or g.platz.nebenanfrage)]
+    if not (glieder := list(filterfalse(set(beiwerk).__contains__, glieder))):
+        return {}
     straenge, lose = _straenge(glieder, benennung)
     namenlose = [strang for strang in straenge if not strang.benannt]
     gelistete, chats = benennung.chats(namenlose), {}
@@ -168,4 +187,4 @@ def plaetze_im_lauf(
         plaetze |= {glied.position: platz for glied, platz in belegungen if platz != glied.platz}
     for glied in (glied for strang in lose for glied in strang.glieder()):
         plaetze[glied.position] = replace(glied.platz, unter=None, nebenanfrage=True, kopf=kopf)
-    return plaetze
+    return plaetze | _mitgezogene(beiwerk, glieder, plaetze)

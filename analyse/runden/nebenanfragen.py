@@ -3,7 +3,6 @@
 from bisect import bisect
 from collections import deque
 from collections.abc import Callable, Iterator
-
 from operator import attrgetter, itemgetter
 
 from analyse.runden.bindung import Anfang
@@ -35,8 +34,12 @@ class _Gespraeche:
             runde = teil.heutiger
             genannt = strang.benannt or (spur and spur == runde.erstes.umfeld.spur)
             zitiert = anfang.zitiert(teil) or anfang.nennt_aufruf(runde.letzte)
-            if vereinbar(strang.erstes, runde.erstes) and (zitiert or (genannt and strang.benannt == runde.benannt)):
-                funde[not genannt, not zitiert, len(runde.letzte.nebenanfragen), abs(marke - rang)] = runde
+            if vereinbar(strang.erstes, runde.erstes) and (
+                zitiert or (genannt and strang.benannt == runde.benannt)
+            ):
+                funde[
+                    not genannt, not zitiert, len(runde.letzte.nebenanfragen), abs(marke - rang)
+                ] = runde
         return funde[min(funde)] if funde else None
 
 
@@ -48,7 +51,9 @@ def _endet_ohne_werkzeuge(strang: Strang) -> bool:
     return strang.ist_frei and strang.stationen[-2].glied.anfrage.bietet_werkzeuge
 
 
-def _nach_zusammenfassung(strang: Strang, zusammenfassung: Station, gespraeche: _Gespraeche) -> None:
+def _nach_zusammenfassung(
+    strang: Strang, zusammenfassung: Station, gespraeche: _Gespraeche
+) -> None:
     verfasser, worte = zusammenfassung.strang, zusammenfassung.glied.antwort.worte
     if verfasser.mit_werkzeugen:
         verfasser.stelle_beiseite()
@@ -67,7 +72,9 @@ def _nach_zusammenfassung(strang: Strang, zusammenfassung: Station, gespraeche: 
 
 def verbinde_zusammenfassungen(straenge: list[Strang]) -> None:
     """A request that repeats a summary goes on from what was summarised."""
-    ohne = (s for s in straenge if s.ist_frei and (_endet_ohne_werkzeuge(s) or not s.mit_werkzeugen))
+    ohne = (
+        s for s in straenge if s.ist_frei and (_endet_ohne_werkzeuge(s) or not s.mit_werkzeugen)
+    )
     if not (kommende := deque(sorted((s.letzte for s in ohne), key=attrgetter("rang")))):
         return
     gespraeche, letzte = _Gespraeche(straenge), deque[Station](maxlen=_NACHBARN)
@@ -110,10 +117,9 @@ def stelle_nebenanfragen_beiseite(
     gespraeche, lose = _Gespraeche(straenge), []
     angeboten = any(runde.erstes.anfrage.bietet_werkzeuge for runde in gespraeche.alle)
     for strang in [s for s in _verdaechtige(straenge) if not ist_verlangt(s)]:
-        gespeichert = strang.erstes.platz.nebenanfrage
         if (anlass := gespraeche.anlass(strang)) and (angeboten or not strang.davor):
             anlass.letzte.nebenanfragen += strang.glieder()
             strang.stationen, strang.aufgegangen = [], anlass
-        elif angeboten or gespeichert:
+        elif angeboten:
             lose.append(strang)
     return lose

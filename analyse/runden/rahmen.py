@@ -21,9 +21,11 @@ _DATEN_UND_IDS = (
     r"(?:mon|tue|wed|thu|fri|sat|sun)\b",
     # A short number by itself may be a limit or a level, which makes another case.
     r"(?=[\w-]{0,80}\d)[\w-]{5,}",
-    r"\w{0,20}(?:id|nr|no|number|session|request|ticket)\W{1,4}[\w-]{0,4}\d\w*",
 )
-_WECHSELND = re.compile(rf"\b(?:{'|'.join(_DATEN_UND_IDS)})|#\d+|\[redacted\]", re.IGNORECASE)
+_WECHSELND = re.compile(rf"\b(?:{'|'.join(_DATEN_UND_IDS)})|\[redacted\]", re.IGNORECASE)
+_BENANNTE_ID = re.compile(
+    r"(?i)((?:[\W_](?:id|nr|no|number|session|request|ticket))\W{1,4}|#)[\w-]{0,80}\d[\w-]*"
+)
 
 
 class Rahmen(Struct, frozen=True, gc=False, cache_hash=True):
@@ -45,5 +47,6 @@ def _anteil(eine: Iterable[str], andere: Iterable[str]) -> float:
 
 @lru_cache(maxsize=64)
 def rahmen_von(auftakt: str, werkzeuge: tuple[str, ...], masken: tuple[str, ...]) -> Rahmen:
-    text = _WECHSELND.sub(MASKE, maskiere(ohne_nummern(auftakt), masken))
+    text = _BENANNTE_ID.sub(rf"\1{MASKE}", f" {maskiere(ohne_nummern(auftakt), masken)}")
+    text = _WECHSELND.sub(MASKE, text)
     return Rahmen(" ".join(text.split()), werkzeuge)

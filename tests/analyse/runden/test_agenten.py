@@ -1,4 +1,4 @@
-"""What makes one round, for each thing that real agents do, and for each that only looks like it."""
+"""What makes one round: each thing that real agents do, and each that only looks like it."""
 
 import json
 import subprocess
@@ -95,7 +95,8 @@ def test_the_samples_are_one_round_each(analyse, name, optionen, befund):
     optionen = [*optionen, *(["--faelle", *faelle] if faelle else []), "--format", "json"]
     ausgang = analyse("bericht", PROBEN / f"{name}.jsonl", *optionen)
     (lauf,) = ausgang.json["laeufe"]
-    assert lauf["befunde"] == {befund: 1}
+    # Gemini's file has another question too.
+    assert lauf["befunde"] == {befund: 1} | ({"ohne_soll": 1} if name == "gemini" else {})
     assert "offered" not in ausgang.err
     assert name != "unteragent-tokens" or lauf["gespraeche"]["mittel"]["tokens_ein"] == 400
 
@@ -129,7 +130,10 @@ def test_a_case_makes_a_round_of_a_request_without_tools(lauf, bericht, faelle):
     datei = lauf(schritte(BUCHE, FERTIG), titel(), titel("Hello"))
     assert bericht(datei)["runden"] == 1
     assert bericht(datei, *faelle({"frage": "Hello", "soll": []}))["gelungen"] == 1
-    beide = {"id": "a", "soll_gesamt": [BUCHE]}, {"id": "t", "auftakt": "Write a title.", "soll": []}
+    beide = (
+        {"id": "a", "soll_gesamt": [BUCHE]},
+        {"id": "t", "auftakt": "Write a title.", "soll": []},
+    )
     assert bericht(datei, *faelle(*beide))["befunde"] == {"gelungen": 2}
 
 
@@ -321,7 +325,10 @@ def mit_flagge(zeilen):
     [
         lambda: mit_flagge(gespraech(BUCHE, FERTIG, soll_gesamt=[BUCHE])),
         lambda: gespraech(BUCHE, soll=[BUCHE], ergebnisse=["No."], ergebnisfehler=[True]),
-        lambda: [z | {"soll": s} for z, s in zip(mit_flagge(gespraech(BUCHE, FERTIG)), [[BUCHE], []], strict=True)],
+        lambda: [
+            z | {"soll": s}
+            for z, s in zip(mit_flagge(gespraech(BUCHE, FERTIG)), [[BUCHE], []], strict=True)
+        ],
     ],
 )
 def test_a_flagged_call_is_judged_as_made_and_fails_as_delivered(datei, analyse, bericht, neu):
@@ -355,14 +362,20 @@ def test_geminis_results_go_by_name(datei, bericht):
 
 def test_transcripts_that_look_alike_are_never_joined(datei, bericht):
     ohne_werkzeuge = transkript(FERTIG) | {"tools": None}
-    assert bericht(datei("t.jsonl", [transkript(BUCHE), ohne_werkzeuge, transkript(BUCHE, FERTIG)]))["runden"] == 3
+    assert (
+        bericht(datei("t.jsonl", [transkript(BUCHE), ohne_werkzeuge, transkript(BUCHE, FERTIG)]))[
+            "runden"
+        ]
+        == 3
+    )
 
 
 PROZESS = """
 import sys, httpx, aufnahme
 from tests import agenten as a
 antwort = a.antwort_auf(a.austausch({}, a.worte("ok")))[1]
-transport = aufnahme.transport("app.jsonl", innen=httpx.MockTransport(lambda _: httpx.Response(200, json=antwort)))
+modell = httpx.MockTransport(lambda _: httpx.Response(200, json=antwort))
+transport = aufnahme.transport("app.jsonl", innen=modell)
 print(flush=True)
 for frage in sys.stdin:
     httpx.Client(transport=transport).post(a.URL, json=a.anfrage("s", [a.nutzer(frage)], "lies"))
@@ -374,7 +387,10 @@ def test_workers_that_share_a_file_are_one_run_and_a_later_start_is_another(anal
 
     def zugleich(*fragen):
         rohr = subprocess.PIPE
-        alle = [subprocess.Popen([sys.executable, "-c", PROZESS], stdin=rohr, stdout=rohr) for _ in fragen]
+        alle = [
+            subprocess.Popen([sys.executable, "-c", PROZESS], stdin=rohr, stdout=rohr)
+            for _ in fragen
+        ]
         assert all(prozess.stdout.readline() for prozess in alle)
         for prozess, frage in zip(alle, fragen, strict=True):
             prozess.communicate(frage, timeout=30)

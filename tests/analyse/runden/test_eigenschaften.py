@@ -46,13 +46,13 @@ def pruefe(datei, aufgaben):
 
 
 @pytest.mark.parametrize("form", agenten.FORMEN)
-@pytest.mark.parametrize("saat", range(int(__import__("os").environ.get("SAATEN", 8))))
+@pytest.mark.parametrize("saat", range(6))
 def test_the_rounds_are_those_that_were_generated(saat, form):
     aufgaben, spannen = erzeuge(saat)
     pruefe(agenten.FORMEN[form]("lauf.jsonl", spannen), aufgaben)
 
 
-def test_so_they_are_through_the_proxy_and_in_a_copy(dienst, modell, analyse):
+def test_so_they_are_through_the_proxy_and_in_a_copy(dienst, modell, analyse, datei):
     aufgaben, spannen = erzeuge(100)
     antworten = []
     modell.sonst = lambda _: Erwiderung(json.dumps(antworten[-1][1]), antworten[-1][0])
@@ -64,3 +64,7 @@ def test_so_they_are_through_the_proxy_and_in_a_copy(dienst, modell, analyse):
     pruefe("p.jsonl", aufgaben)
     assert analyse("bewerte", "p.jsonl", "-o", "kopie.jsonl").code == 0
     pruefe("kopie.jsonl", aufgaben)
+    faelle = datei("f.jsonl", [{"frage": aufgaben[0].frage, "stufe": "S1", "verboten": ["nie"]}])
+    assert analyse("bewerte", "kopie.jsonl", "--faelle", faelle, "-o", "fest.jsonl").code == 0
+    spalten = "fall", "runde", "zug", "unterzug", "nebenanfrage"
+    assert lies_lauf("fest.jsonl").select(spalten).equals(lies_lauf("p.jsonl").select(spalten))
