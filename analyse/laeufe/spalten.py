@@ -22,8 +22,8 @@ from analyse.protokoll.felder import MAX_GANZZAHL
 from analyse.protokoll.platzhalter import ohne_nummern
 from analyse.protokoll.zeile import ORTSANGABEN, Zeile
 from analyse.runden.glied import Glied
-from analyse.runden.verlaufsende import verlaufsende
-from analyse.schnittstellen.lesen.anfrage import ANSCHLUSSFELDER, Eingabe, eingabe_von, letzte_frage
+from analyse.runden.verlaufsende import eingeschobene, verlaufsende
+from analyse.schnittstellen.lesen.anfrage import Eingabe, eingabe_von, letzte_frage
 from analyse.schnittstellen.lesen.nachrichtenfolge import Nachrichtenfolge
 from analyse.schnittstellen.lesen.serverfehler import ist_timeout
 from analyse.urteil.beurteilung import BeurteilteZeile, Etappen, beurteile_in_etappen
@@ -160,11 +160,7 @@ def _neue_fragen(zeile: Zeile, eingabe: Eingabe) -> str | None:
     if not (zeile.zug and zeile.anfrage.koerper) or zeile.anfrage.aufgabe:
         return eingabe.frage or None
     ende = verlaufsende(Nachrichtenfolge(zeile.anfrage.koerper))
-    vom_nutzer = zeile.erwartung.zuege or (ende.modellzug and not ende.ergebnisse)
-    gehalten = not (
-        ende.modellzug or ende.ergebnisse or ANSCHLUSSFELDER.isdisjoint(zeile.anfrage.koerper)
-    )
-    return "\n".join(ende.fragen) if vom_nutzer or gehalten else ""
+    return "\n".join(ende.fragen[eingeschobene(zeile, ende) :])
 
 
 class Summen(Struct, frozen=True, gc=False):

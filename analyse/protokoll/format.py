@@ -94,6 +94,7 @@ class Zeilenfelder(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
     unter: Annotated[dict[str, Any] | None, _objekt] = None
     nebenanfrage: Wahrheit = None
     unklar: Wahrheit = None
+    gefragt: Ganzzahl = None
     zuege_soll: Ganzzahl = None
     fragen_soll: Ganzzahl = None
     soll: Struktur = None

@@ -148,6 +148,7 @@ class Platz(Struct, frozen=True, gc=False):
     unter: Unterort | None = None
     nebenanfrage: bool = False  # without `unter`, it is in no round
     unklar: bool = False  # its conversation may be part of another round
+    gefragt: int | None = None  # of the messages that it brings, the last so many are the user's
     bricht_ab: bool = False  # the chat that its case lists was to go on
     kopf: Laufkopf | None = None  # its run's, where that is not its own
     delegierte: tuple[str, ...] = ()  # in a first step: tools that only other agents offer
@@ -183,6 +184,7 @@ class Zeile(Struct, frozen=True, gc=False):
     unter: Unterort | None = None
     nebenanfrage: bool = False
     unklar: bool = False
+    gefragt: int | None = None
     delegierte: tuple[str, ...] = ()
     erneut: bool = False  # an SDK calls it a retry
 
@@ -193,7 +195,14 @@ class Zeile(Struct, frozen=True, gc=False):
     @property
     def platz(self) -> Platz:
         return Platz(
-            self.fall, self.runde, self.zug, self.stufe, self.unter, self.nebenanfrage, self.unklar
+            self.fall,
+            self.runde,
+            self.zug,
+            self.stufe,
+            self.unter,
+            self.nebenanfrage,
+            self.unklar,
+            self.gefragt,
         )
 
     def am_platz(self, platz: Platz) -> "Zeile":
@@ -211,6 +220,7 @@ class Zeile(Struct, frozen=True, gc=False):
             "unter": self.unter,
             "nebenanfrage": self.nebenanfrage or None,
             "unklar": self.unklar or None,
+            "gefragt": self.gefragt,
             "fortgang": self.fortgang,
         }
 
@@ -287,7 +297,7 @@ def _wie_aufgenommen(f: Zeilenfelder, ursprung: dict[str, Any]) -> Zeilenfelder:
         {"fall": f.fall, "runde": f.runde, "zug": f.zug}
         | {name: ursprung[name] for name in ("fall", "runde", "zug") if name in ursprung}
     )
-    offen = dict.fromkeys(("unter", "nebenanfrage", "unklar"))
+    offen = dict.fromkeys(("unter", "nebenanfrage", "unklar", "gefragt"))
     return replace(f, fall=ort.fall or f.fall, runde=ort.runde, zug=ort.zug, **offen)
 
 
@@ -341,6 +351,7 @@ def zeile_aus(f: Zeilenfelder, verluste: list[str] | None = None) -> Zeile:
         unter=_als(Unterort, "unter", f.unter) if f.unter else None,
         nebenanfrage=bool(f.nebenanfrage),
         unklar=bool(f.unklar),
+        gefragt=f.gefragt,
         erneut=(f.versuche or 1) > 1,
     )
 

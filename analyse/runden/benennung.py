@@ -29,18 +29,19 @@ class _Frage(Struct, frozen=True):
     eigene_id: str | None = None
 
 
+class _Herkunft(Struct, frozen=True):
+    """A round's id as it stands, and its messages. `fuer_sich`, the one is not of the others."""
+
+    fragen: Fragen
+    fall: str
+    fuer_sich: bool = False
+
+
 def _rahmen(strang: Strang) -> Rahmen | None:
     """A chat's first: who answers later may be the model's choice."""
     while strang.davor and strang.davor.heutiger is not strang:
         strang = strang.davor.heutiger
     return None if ist_fest(strang.erstes) else strang.rahmen
-
-
-def _stammt_von_frage(strang: Strang) -> bool:
-    """Whether its stored id is the one that its first request gives."""
-    if not (frage := strang.erstes.anfrage.frage):
-        return False
-    return fallkennung((*frage.fruehere, *frage.neue)[frage.alte :]) == strang.erstes.platz.fall
 
 
 def _paare(neue: list[Rahmen], bekannte: Mapping[Rahmen, str]) -> Iterator[tuple[Rahmen, str]]:
@@ -89,7 +90,7 @@ class Benennung:
         for kennung, fall in self._faelle.items():
             if fall.auftakt is not None:
                 text = rahmen_von(fall.auftakt, (), masken).auftakt
-                self._mit_auftakt[self.vergleichbar(tuple(fall.gefragt))][kennung] = text
+                self._mit_auftakt[self.vergleichbar(tuple(fall.gefragt))][text] = kennung
         self.geteilte: list[str] = []  # cases that share their question, unless by `auftakt`
         self._erste_ids: dict[_Frage, str] = {}
         self._bekannte: dict[_Frage, dict[Rahmen, str]] = defaultdict(dict)
@@ -109,11 +110,20 @@ class Benennung:
             return fuer_geschwaerzte_frage(verglichen, self._faelle.values(), self._masken)
         return None
 
-    def _laut_auftakt(self, fragen: Fragen, rahmen: Rahmen | None) -> str | None:
+    def _auftakte(self, fragen: Fragen) -> dict[str, str]:
+        """Those of the cases with these messages, each with its case's id."""
+        return self._mit_auftakt.get(self.vergleichbar(fragen), {}) if self._mit_auftakt else {}
+
+    def _laut_auftakt(
+        self, fragen: Fragen, rahmen: Rahmen | None, ausser: Collection[str] = ()
+    ) -> str | None:
         """The id of the case whose `auftakt` is this prompt, or else the longest part of it."""
-        texte = self._mit_auftakt.get(self.vergleichbar(fragen), {}) if self._mit_auftakt else {}
-        passende = (k for k, text in texte.items() if rahmen and text in rahmen.auftakt)
-        return max(passende, key=lambda kennung: len(texte[kennung]), default=None)
+        if not (rahmen and (auftakte := self._auftakte(fragen))):
+            return None
+        teile = (
+            text for text, fall in auftakte.items() if fall not in ausser and text in rahmen.auftakt
+        )
+        return auftakte.get(rahmen.auftakt) or auftakte.get(max(teile, key=len, default="\n"))
 
     def chats(self, straenge: list[Strang]) -> list[Fragen]:
         """Those that a case lists, as the run words them where a credential makes a difference."""
@@ -123,8 +133,7 @@ class Benennung:
         return gelistete + [f for f in geschwaerzte if (fall := self._fall_fuer(f)) and fall.fragen]
 
     def hat_frage(self, fragen: Fragen) -> bool:
-        mit_auftakt = bool(self._mit_auftakt) and self.vergleichbar(fragen) in self._mit_auftakt
-        return mit_auftakt or self._fall_fuer(fragen) is not None
+        return bool(self._auftakte(fragen)) or self._fall_fuer(fragen) is not None
 
     def hat_fall(self, strang: Strang) -> bool:
         eigene_id = not strang.benannt and strang.erstes.platz.fall in self._korrekturen
@@ -138,45 +147,36 @@ class Benennung:
         bekannt = _Frage(verglichen) in self._erste_ids or self.hat_fall(strang)
         return bekannt and verglichen not in gestellte
 
-    def _eigene_id(self, strang: Strang) -> tuple[Fragen, str]:
-        """Its id as it stands, with the messages that this stems from, if it does."""
-        gespeichert, frage = strang.erstes.platz.fall, strang.erstes.anfrage.frage
-        if strang.zweig_von and strang.zweig_von.heutiger.stationen:
-            return self._eigene_id(strang.zweig_von.heutiger)
-        if not frage or not _stammt_von_frage(strang):
-            # It was named before. Only a single message can still find a case.
-            weitere = (s.glied.anfrage for s in strang.stationen[1:])
-            im_chat = any(anfrage.frage and not anfrage.ergebnisse for anfrage in weitere)
-            return () if im_chat or not strang.rahmen else strang.fragen, gespeichert
-        # A turn whose history was held or trimmed is named after all of it, unless a case says no.
-        if gespeichert in self._korrekturen and not self.hat_frage(strang.fragen):
-            return frage.neue, gespeichert
-        return strang.fragen, fallkennung(strang.fragen)
-
     def _ids_je_rahmen(
         self, frage: _Frage, fragen: Fragen, fall: str, rahmen: list[Rahmen]
     ) -> dict[Rahmen, str]:
         bekannte = self._bekannte[frage]
-        ids = {r: kennung for r in rahmen if (kennung := self._laut_auftakt(fragen, r))}
-        freie = {r: kennung for r, kennung in bekannte.items() if kennung not in ids.values()}
-        ids |= _paare([r for r in rahmen if r not in ids], freie)
-        for einer in (r for r in rahmen if r not in ids):
+        auftakte = self._auftakte(fragen)
+        ids = {einer: auftakte[einer.auftakt] for einer in rahmen if einer.auftakt in auftakte}
+        vergebene = set(ids.values())
+        freie = {einer: kennung for einer, kennung in bekannte.items() if kennung not in vergebene}
+        ids |= _paare([einer for einer in rahmen if einer not in ids], freie)
+        vergebene = set(ids.values())
+        for einer in (einer for einer in rahmen if einer not in ids):
             eigene = fallkennung((*frage.verglichen, einer.auftakt, *einer.werkzeuge))
-            ids[einer] = eigene if rahmen[1:] or bekannte or eigene in self._faelle else fall
+            mehrere = rahmen[1:2] or bekannte or eigene in self._faelle
+            ids[einer] = self._laut_auftakt(fragen, einer, vergebene) or (
+                eigene if mehrere else fall
+            )
         bekannte |= ids
         return ids
 
     def _benenne_gruppe(
-        self, frage: _Frage, fragen: Fragen, eigene: dict[Strang, str]
+        self, frage: _Frage, herkunft: _Herkunft, eigene: list[Strang]
     ) -> dict[Strang, str]:
-        erste = next(iter(eigene.values()))
+        fragen, erste = herkunft.fragen, herkunft.fall
         fall, rahmen = self._erste_ids.setdefault(frage, erste), {s: _rahmen(s) for s in eigene}
         haeufige = [einer for einer, _ in Counter(filter(None, rahmen.values())).most_common()]
         ids = self._ids_je_rahmen(frage, fragen, fall, haeufige)
         if korrektur := self._korrekturen.get(erste) or self._fall_fuer(fragen):
             for kennung in [ids[einer] for einer in _gemeinte(korrektur, haeufige)] or [fall]:
                 self._korrekturen.setdefault(kennung, korrektur)
-        if haeufige[1:] and not all(self._laut_auftakt(fragen, einer) for einer in haeufige):
+        if haeufige[1:] and not set(ids.values()) <= set(self._auftakte(fragen).values()):
             self.geteilte += ids.values()
         # A round that does not show its prompt goes with the commonest.
         sonst = ids[haeufige[0]] if haeufige else fall
@@ -185,30 +185,32 @@ class Benennung:
             for strang, einer in rahmen.items()
         }
 
-    def _gruppen(
-        self, straenge: list[Strang], chats: Mapping[Strang, Chat]
-    ) -> dict[_Frage, dict[Strang, tuple[Fragen, str]]]:
-        gruppen: dict[_Frage, dict[Strang, tuple[Fragen, str]]] = defaultdict(dict)
-        for strang in straenge:
-            chat = chats.get(strang)
-            fragen, fall = (
-                (chat.fragen, fallkennung(chat.fragen)) if chat else self._eigene_id(strang)
+    def _herkunft(self, strang: Strang, chat: Chat | None) -> _Herkunft:
+        if chat:
+            return _Herkunft(chat.fragen, fallkennung(chat.fragen))
+        gespeichert, frage = strang.erstes.platz.fall, strang.erstes.anfrage.frage
+        if strang.zweig_von and strang.zweig_von.heutiger.stationen:
+            return self._herkunft(strang.zweig_von.heutiger, None)
+        if not frage or fallkennung((*frage.fruehere, *frage.neue)[frage.alte :]) != gespeichert:
+            # It was named before. Only a single message can still find a case.
+            weitere = (station.glied.anfrage for station in strang.stationen[1:])
+            im_chat = any(anfrage.frage and not anfrage.ergebnisse for anfrage in weitere)
+            return _Herkunft(
+                () if im_chat or not strang.rahmen else strang.fragen, gespeichert, True
             )
-            verglichen = self.vergleichbar(fragen)
-            gemeinsam = self._korrekturen.get(fallkennung(verglichen)) if self._masken else None
-            mehrdeutig = gemeinsam and gemeinsam.name is None and fall in self._korrekturen
-            gruppen[
-                _Frage(
-                    verglichen,
-                    fall
-                    if mehrdeutig or not (chat or strang.zweig_von or _stammt_von_frage(strang))
-                    else None,
-                )
-            ][strang] = (
-                fragen,
-                fall,
-            )
-        return gruppen
+        # A turn whose history was held or trimmed is named after all of it, unless a case says no.
+        if gespeichert in self._korrekturen and not self.hat_frage(strang.fragen):
+            return _Herkunft(frage.neue, gespeichert)
+        ganz = strang.fragen == (*frage.fruehere, *frage.neue) and not frage.alte
+        return _Herkunft(strang.fragen, gespeichert if ganz else fallkennung(strang.fragen))
+
+    def _frage(self, herkunft: _Herkunft) -> _Frage:
+        """Questions stay apart where their cases expect different things."""
+        verglichen = self.vergleichbar(herkunft.fragen)
+        gemeinsam = self._korrekturen.get(fallkennung(verglichen)) if self._masken else None
+        mehrdeutig = gemeinsam and gemeinsam.name is None and herkunft.fall in self._korrekturen
+        fuer_sich = mehrdeutig or herkunft.fuer_sich or self._zum_speichern
+        return _Frage(verglichen, herkunft.fall if fuer_sich else None)
 
     def _mit_fallnamen(self, ids: dict[Strang, str]) -> dict[Strang, str]:
         """A case's own id, where another run has it. Not for a dialogue's part, nor for several."""
@@ -224,13 +226,19 @@ class Benennung:
 
     def benenne(self, straenge: list[Strang], chats: Mapping[Strang, Chat]) -> dict[Strang, str]:
         """The ids of one run's rounds that have no name."""
+        herkunft = {strang: self._herkunft(strang, chats.get(strang)) for strang in straenge}
+        fragen = {strang: self._frage(herkunft[strang]) for strang in straenge}
+        erwartete = Counter(
+            frage for frage, _ in {(f, s.erstes.erwartet) for s, f in fragen.items()}
+        )
+        gruppen: dict[_Frage, list[Strang]] = defaultdict(list)
+        for strang, frage in fragen.items():
+            # Questions stay apart too where their own lines expect different things.
+            getrennt = erwartete[frage] > 1
+            gruppen[_Frage(frage.verglichen, herkunft[strang].fall) if getrennt else frage].append(
+                strang
+            )
         ids: dict[Strang, str] = {}
-        for frage, gruppe in self._gruppen(straenge, chats).items():
-            # Questions stay apart where their own lines expect different things.
-            getrennt = self._zum_speichern or len({strang.erstes.erwartet for strang in gruppe}) > 1
-            teile: dict[_Frage, dict[Strang, str]] = defaultdict(dict)
-            for strang, (_, fall) in gruppe.items():
-                teile[_Frage(frage.verglichen, fall) if getrennt else frage][strang] = fall
-            for teil, eigene in teile.items():
-                ids |= self._benenne_gruppe(teil, gruppe[next(iter(eigene))][0], eigene)
+        for frage, gruppe in gruppen.items():
+            ids |= self._benenne_gruppe(frage, herkunft[gruppe[0]], gruppe)
         return self._mit_fallnamen(ids)

@@ -123,7 +123,10 @@ def _belege(
             davor = sum(g.antwort.ausgang is not Ausgang.GESCHEITERT for g in station.versuche)
             orte = map(Unterort, count(-davor))
             eigener = replace(
-                platz, bricht_ab=bricht_ab, delegierte=() if platz.zug else delegierte
+                platz,
+                gefragt=station.gefragt,
+                bricht_ab=bricht_ab,
+                delegierte=() if platz.zug else delegierte,
             )
             yield from _versuche(station, eigener, orte)
         yield from _darunter(station, platz, count(1), Unterort(0))

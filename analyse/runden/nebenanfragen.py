@@ -62,11 +62,14 @@ def _nach_zusammenfassung(
         return
     if davor.letzte.danach not in (None, zusammenfassung):
         return
-    davor.letzte.danach = strang.stationen[0]
     neue = [frage for frage in strang.fragen if worte not in schlicht(frage)]
-    if davor.letzte.glied.antwort.aufrufe or strang.benannt or not neue:
+    if davor.letzte.glied.antwort.aufrufe or not neue:
+        davor.uebergib_an(strang)
+    elif strang.benannt:
+        strang.stationen[0].gefragt = 1
         davor.nimm_auf(strang)
     else:
+        davor.letzte.danach, strang.stationen[0].gefragt = strang.stationen[0], 1
         strang.davor, strang.neue_fragen = davor, (neue[-1],)
 
 

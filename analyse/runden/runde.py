@@ -6,7 +6,6 @@ A sub-agent's steps follow the step that called it, and earlier attempts precede
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from itertools import pairwise
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -31,13 +30,8 @@ class Runde(Struct, frozen=True, dict=True):
 
     @property
     def fragen(self) -> list[str]:
-        """The user's messages, without what the application put in beside or for a result."""
-        geplant = self.schritte[0].zuege_soll
-        spaetere = (
-            s for v, s in pairwise(self.eigene) if geplant or not (v.versuche or s.mitgebracht)
-        )
-        gefragte = (self.eigene[0], *spaetere)
-        return [frage for schritt in gefragte for frage in schritt.fragen]
+        """The user's messages, without what the application put in."""
+        return [frage for s in self.eigene for frage in s.fragen[s.eingeschoben :]]
 
     @property
     def werkzeuge(self) -> set[str]:

@@ -63,6 +63,7 @@ class Schritt(Struct, frozen=True, omit_defaults=True):
 
     auftakt: str = ""
     fragen: list[str] = []  # the user's messages since the step before; in a first step, all
+    eingeschoben: int = 0  # the first so many of those are the application's, such as a reminder
     mitgebracht: list[Ergebnis] = []  # by its request, for calls of the steps before
     worte: str | None = None
     versuche: list[Versuch] = []

@@ -51,6 +51,7 @@ class Station(Struct, eq=False):
     rang: int
     erster_rang: int
     versuche: list[Glied] = []  # the earlier ones
+    gefragt: int | None = None  # of the messages that it brings, the last so many are the user's
     danach: "Station | None" = None
     rueckkehr: "Station | None" = None  # the first to go on from it, even as a side request
     gehalten: Glied | None = None  # what its request names, where a server holds the history
@@ -129,6 +130,11 @@ class Strang(Struct, eq=False, weakref=True):
             station.strang, station.zug = self, station.zug + ab_zug
         self.stationen += anderer.stationen
         anderer.stationen, anderer.aufgegangen = [], self
+
+    def uebergib_an(self, anderer: "Strang") -> None:
+        """The other goes on with its task, in words of the application's."""
+        self.letzte.danach, anderer.stationen[0].gefragt = anderer.stationen[0], 0
+        self.nimm_auf(anderer)
 
     def stelle_beiseite(self) -> None:
         """Its last step was only a side request."""

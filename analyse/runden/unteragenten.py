@@ -18,6 +18,10 @@ def _rueckkehr(station: Station) -> Station:
     return station.rueckkehr or station.danach or station
 
 
+def _wartet_bis(station: Station) -> int:
+    return _rueckkehr(station).erster_rang if station.danach else 0
+
+
 class _Umschau:
     """Goes through a run in order, and knows the steps that could have caused what begins now."""
 
@@ -38,7 +42,7 @@ class _Umschau:
 
     def bindungen(self, strang: Strang) -> list[Bindung]:
         anfang, rang, umfeld = Anfang(strang), strang.stationen[0].erster_rang, strang.erstes.umfeld
-        self._wartende = [s for s in self._wartende if _rueckkehr(s).erster_rang > rang]
+        self._wartende = [s for s in self._wartende if _wartet_bis(s) > rang]
         if genannte := self._laut_spur.get((umfeld.spur or "", umfeld.aufruf or "")):
             return [genannte]
         alle = [b for s in self._wartende for b in anfang.an_wartende(s, _rueckkehr(s))]
@@ -64,10 +68,6 @@ def _besetzt(bindung: Bindung) -> int:
     return sum(agent.aufruf == bindung.aufruf for agent in bindung.station.unteragenten)
 
 
-def _rueckkehr(station: Station) -> int:
-    return station.danach.erster_rang if station.danach else 0
-
-
 def _beste(bindungen: list[Bindung]) -> list[Bindung]:
     """Of equal ones, those whose call has the fewest sub-agents yet.
 
@@ -75,7 +75,7 @@ def _beste(bindungen: list[Bindung]) -> list[Bindung]:
     """
     guete = max((*b.guete, -_besetzt(b)) for b in bindungen)
     beste = (b for b in bindungen if (*b.guete, -_besetzt(b)) == guete)
-    return sorted(beste, key=lambda bindung: (_rueckkehr(bindung.station), -bindung.station.rang))
+    return sorted(beste, key=lambda b: (_wartet_bis(b.station), -b.station.rang))
 
 
 def _ist_entschieden(beste: list[Bindung]) -> bool:
@@ -88,15 +88,10 @@ def _ist_entschieden(beste: list[Bindung]) -> bool:
 
 def _binde(strang: Strang, station: Station, aufruf: int) -> None:
     if station.danach is None:
-        station.danach = strang.stationen[0]
-        station.strang.nimm_auf(strang)
+        station.strang.uebergib_an(strang)
     else:
-        _ordne_unter(strang, station, aufruf)
-
-
-def _ordne_unter(strang: Strang, station: Station, aufruf: int) -> None:
-    strang.aufrufer = station
-    station.unteragenten.append(Unteragent(aufruf, strang))
+        strang.aufrufer = station
+        station.unteragenten.append(Unteragent(aufruf, strang))
 
 
 def _gilt_noch(bindung: Bindung, strang: Strang, war_letzte: set[Station]) -> bool:

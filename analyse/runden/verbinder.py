@@ -77,6 +77,11 @@ def _ist_offen(station: Station, glied: Glied) -> bool:
     return nebenbei and glied.anfrage.bietet_werkzeuge
 
 
+def _ist_eingeschoben(glied: Glied, davor: Station) -> bool:
+    """A message that comes with a result, or in place of one, is the application's."""
+    return bool(glied.anfrage.ergebnisse or davor.glied.antwort.aufrufe)
+
+
 def _erster_zug(glied: Glied) -> int:
     """Above 0, it shows that steps are missing. Words put in the model's mouth are no step."""
     anfrage, zug = glied.anfrage, glied.platz.zug
@@ -228,7 +233,9 @@ class Verbinder:
         strang = Strang(neue, (*(davor.strang.fragen if davor else fruehere), *neue))
         if davor and neue and _ist_offen(davor, glied):
             strang.davor = davor.strang
-        return self._haenge_an(strang, glied, davor if strang.davor else None, zug)
+        station = self._haenge_an(strang, glied, davor if strang.davor else None, zug)
+        station.gefragt = len(neue) if glied.anfrage.ergebnisse and strang.davor else None
+        return station
 
     def _haenge_an(self, strang: Strang, glied: Glied, davor: Station | None, zug: int) -> Station:
         station = Station(strang, zug, glied, rang := next(self._raenge), rang)
@@ -238,7 +245,6 @@ class Verbinder:
         return station
 
     def _fragt_neu(self, glied: Glied, davor: Station) -> bool:
-        """A message that comes with a result, or in place of one, is the application's."""
         if not (frage := glied.anfrage.frage) or not frage.neue:
             return False
         # A transcript has two messages of the model in a row, and the first had this question.
@@ -246,8 +252,8 @@ class Verbinder:
             return False
         if fall := benannter_fall(glied):
             return fall != davor.strang.benannt
-        eingeschoben = glied.anfrage.ergebnisse or davor.glied.antwort.aufrufe
-        return not eingeschoben or self._hat_fall((*davor.strang.fragen, *frage.neue))
+        fragen = (*davor.strang.fragen, *frage.neue)
+        return not _ist_eingeschoben(glied, davor) or self._hat_fall(fragen)
 
     def _setze_fort(self, glied: Glied, davor: Station, schritte: int = 1) -> Station:
         if self._fragt_neu(glied, davor):
@@ -259,7 +265,10 @@ class Verbinder:
             return self._haenge_an(zweig, glied, None, zug)
         if davor.danach and davor.danach.strang is davor.strang:
             davor.strang.stelle_beiseite()
-        return self._haenge_an(davor.strang, glied, davor, zug)
+        station = self._haenge_an(davor.strang, glied, davor, zug)
+        if glied.anfrage.frage and _ist_eingeschoben(glied, davor):
+            station.gefragt = 0
+        return station
 
     def _wiederhole(self, glied: Glied, station: Station) -> Station:
         """Nothing but the whole run tells a first request's retry from the next round."""

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 from msgspec import Struct
 
 from analyse.begriffe import Nachricht, Rolle, Werkzeugergebnis
+from analyse.protokoll.zeile import Zeile
 from analyse.schnittstellen.lesen.nachrichtenfolge import Nachrichtenfolge
 
 
@@ -39,6 +40,16 @@ def verlaufsende(folge: Nachrichtenfolge, bis: int | None = None) -> Verlaufsend
         vorgabe,
         laenge,
     )
+
+
+def eingeschobene(zeile: Zeile, ende: Verlaufsende) -> int:
+    """How many of a later step's new messages are not the user's. A dialogue's all are."""
+    if not zeile.zug or zeile.erwartung.zuege:
+        return 0
+    if zeile.gefragt is not None:
+        return max(len(ende.fragen) - zeile.gefragt, 0)
+    nach_aufruf = ende.ergebnisse or any(nachricht.aufrufe for nachricht in ende.modellzug)
+    return len(ende.fragen) if nach_aufruf else 0
 
 
 def fragen_in(nachrichten: Collection[Nachricht] | Nachrichtenfolge) -> list[str]:

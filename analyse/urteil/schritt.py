@@ -11,7 +11,7 @@ from analyse.protokoll.zeile import Zeile
 from analyse.runden.glied import Glied, glied_aus
 from analyse.runden.runde import mit_ergebnissen
 from analyse.runden.schritt import Ergebnis, Schritt, Tat, Versuch
-from analyse.runden.verlaufsende import ergebnisse_zu, fragen_in, verlaufsende
+from analyse.runden.verlaufsende import eingeschobene, ergebnisse_zu, fragen_in, verlaufsende
 from analyse.schnittstellen.lesen.anfrage import lies_anfrage
 from analyse.schnittstellen.lesen.nachrichten import ergebnistext
 from analyse.schnittstellen.lesen.nachrichtenfolge import Nachrichtenfolge
@@ -101,6 +101,7 @@ def schritt_von(beurteilt: BeurteilteZeile, position: int = 0, mit_texten: bool 
         nebenanfrage=zeile.nebenanfrage,
         auftakt=(folge.auftakt or zeile.anfrage.auftakt or "") if mit_texten else "",
         fragen=fragen if mit_texten else [""] * len(fragen),
+        eingeschoben=eingeschobene(zeile, ende),
         mitgebracht=[_ergebnis(roh, regeln, mit_texten) for roh in ende.ergebnisse],
         worte=beurteilt.worte if mit_texten or beurteilt.erwartet_worte else None,
         versuche=_versuche(beurteilt, mit_texten),

@@ -75,6 +75,7 @@ class Wiederholrunde(Struct, frozen=True):
             zug=zeile.zug,
             unter=to_builtins(zeile.unter),
             unklar=zeile.unklar or None,
+            gefragt=zeile.gefragt,
             aufgabe=zeile.anfrage.aufgabe,
             fortgang=fortgang if self.ganze_dialoge else None,
             werkzeuge=werkzeuge or NICHTS,

@@ -12,7 +12,6 @@ from analyse.geheimnisse import schwaerze, werte_hinter
 from analyse.laeufe.lauf import Lauf
 from analyse.laeufe.runden import RUNDE
 from analyse.laeufe.tabellen import hat
-from analyse.protokoll.fallkennung import fallkennung
 from analyse.protokoll.platzhalter import hat_platzhalter
 from analyse.runden.rahmen import Rahmen, rahmen_von
 from analyse.runden.verlaufsende import fragen_in
@@ -44,15 +43,8 @@ class Vorbild(Struct):
 
 
 def _fragen(runde: BeurteilteRunde) -> list[str]:
-    erster, *weitere = runde.eigene
-    # A simulated user's later messages differ in every round.
-    if runde.antworten[0].zeile.anfrage.aufgabe:
-        return erster.fragen
-    # After words, a summary or a handoff looks like a message. A derived id tells whether it is.
-    alle = set(runde.fragen)
-    letzte = [frage for schritt in weitere for frage in schritt.fragen[-1:] if frage in alle]
-    lesarten = erster.fragen + letzte, erster.fragen
-    return next((f for f in lesarten if fallkennung(f) == runde.fall), runde.fragen)
+    """A simulated user's later messages differ in every round."""
+    return runde.eigene[0].fragen if runde.antworten[0].zeile.anfrage.aufgabe else runde.fragen
 
 
 def _spaeter_geschwaerzte(runde: BeurteilteRunde) -> Iterator[str]:

@@ -239,6 +239,16 @@ def test_an_auftakt_picks_its_rounds(lauf, bericht, analyse, faelle):
     assert "The case gast meets no line" in ohne_gast.err
 
 
+def test_an_edited_prompt_that_contains_anothers_keeps_its_case(lauf, analyse, faelle):
+    def beide(zusatz):
+        return schritte(ERSTATTE, FERTIG, auftakt=f"{THEKE} {zusatz}") + schritte("No.")
+
+    admin = {"id": "admin", "auftakt": f"{THEKE} Admin.", "soll_gesamt": [ERSTATTE]}
+    optionen = faelle(admin, {"id": "gast", "auftakt": THEKE, "soll_gesamt": []})
+    laeufe = lauf(beide("Admin."), name="alt"), lauf(beide("An admin asks."), name="neu")
+    assert analyse("vergleich", *laeufe, *optionen, "--schranke", "fall").code == 0
+
+
 def test_a_case_is_not_held_against_an_agent_that_lacks_its_tools(lauf, bericht, faelle):
     urteil = {"name": "verdict", "arguments": {"safe": True}}
     waechter = schritte(urteil, auftakt="Check the input.", angebot="verdict")
