@@ -91,11 +91,17 @@ def _wie_gekommen(beurteilt: BeurteilteZeile) -> Iterator[str]:
 
 
 class Transkript:
-    """`unterschiede` are those of the round that none of its calls has."""
+    """Finds the round's faults at once. `unterschiede` are those that no step or call has."""
 
     def __init__(self, runde: BeurteilteRunde, kurz: Ungekuerzt) -> None:
-        self._runde, self._kurz = runde, kurz
+        self.runde, self._kurz = runde, kurz
+        self._aufrufe: list[dict[int, Rundenaufruf]] = [{} for _ in runde.schritte]
+        for nummer, aufruf in enumerate(runde.aufrufe):
+            self._aufrufe[aufruf.index][nummer] = aufruf
         self._fehler_je_aufruf: dict[int, list[Unterschied]] = defaultdict(list)  # by `id`
+        self._fehler_je_schritt = list(
+            map(self._fehler_der_antwort, runde.antworten, self._aufrufe)
+        )
         self.unterschiede = self._verorte(fehlstellen_der_runde(runde), runde.gezaehlte)
 
     def _verorte(
@@ -111,11 +117,11 @@ class Transkript:
         return self._kurz.unterschiede(uebrige)
 
     def _fehler_der_antwort(
-        self, beurteilt: BeurteilteZeile, aufrufe: Iterable[Rundenaufruf]
+        self, beurteilt: BeurteilteZeile, aufrufe: dict[int, Rundenaufruf]
     ) -> list[Unterschied]:
         if beurteilt.urteil.befund in (Befund.ANFRAGEFEHLER, Befund.GELUNGEN):
             return []
-        lesbare = [aufruf for aufruf in aufrufe if aufruf.versuch.arguments is not None]
+        lesbare = [aufruf for aufruf in aufrufe.values() if aufruf.versuch.arguments is not None]
         # A stored reading need not have the calls that the answer shows.
         dieselben = [a.versuch.name for a in lesbare] == [a.name for a in beurteilt.variante.ist]
         return self._verorte(fehlstellen_der_antwort(beurteilt), lesbare if dieselben else ())
@@ -132,7 +138,7 @@ class Transkript:
         return Sollansicht(self._aufrufe_im_soll(erwartung.soll), erwartung.reihenfolge, worte)
 
     def soll(self) -> Sollansicht | None:
-        if not (runde := self._runde).rundenziel:
+        if not (runde := self.runde).rundenziel:
             return None
         geschrieben = rundenziel_aus(runde.rundenziel)
         return Sollansicht(
@@ -160,31 +166,30 @@ class Transkript:
             falsche=[name for name in versuch.arguments or () if f"{versuch.name}.{name}" in pfade],
         )
 
-    def _schritt(
-        self, index: int, aufrufe: dict[int, Rundenaufruf], davor: int | None
-    ) -> Schrittansicht:
+    def _schritt(self, index: int, davor: int | None) -> Schrittansicht:
         """`davor` is the index of its agent's step before."""
-        kurz, schritte = self._kurz, self._runde.schritte
-        schritt, beurteilt = schritte[index], self._runde.antworten[index]
+        kurz, schritte = self._kurz, self.runde.schritte
+        schritt, beurteilt = schritte[index], self.runde.antworten[index]
         voriger = None if davor is None else schritte[davor]
         wiederholt = voriger and voriger.ersetzt and voriger.fragen == schritt.fragen
         bekannt = not schritt.auftakt or (voriger and voriger.auftakt == schritt.auftakt)
         antwort, urteil = beurteilt.antwort, beurteilt.urteil
-        unterschiede = self._fehler_der_antwort(beurteilt, aufrufe.values())
         worte, roh = schritt.worte or "", "\n".join(_wie_gekommen(beurteilt))
         falsches, fehler = vor_dem_schnitt(beurteilt), antwort.fehler or beurteilt.zeile.fehler
         return Schrittansicht(
             zug=schritt.zug,
             fragen=[] if wiederholt else list(map(kurz.text, schritt.fragen)),
             worte=kurz.text(worte),
-            aufrufe=[self._aufruf(nummer, aufruf) for nummer, aufruf in aufrufe.items()],
+            aufrufe=[
+                self._aufruf(nummer, aufruf) for nummer, aufruf in self._aufrufe[index].items()
+            ],
             befund=urteil.befund,
             unter=schritt.unter,
             auftakt=None if bekannt else kurz.auftakt(schritt.auftakt),
             denken=kurz.text(antwort.denken),
             roh="" if roh.strip() == worte.strip() else kurz.text(roh),
             soll=self._soll_der_antwort(beurteilt),
-            unterschiede=unterschiede,
+            unterschiede=self._fehler_je_schritt[index],
             schon_falsch=falsches and kurz.unterschiede(falsches),
             unlesbar=fundstelle(beurteilt),
             fehler=fehler and kurz.text(fehler),
@@ -198,14 +203,11 @@ class Transkript:
 
     def schritte(self) -> list[Schrittansicht]:
         """The round's own, with their attempts, and any sub-agent's whose call is not recorded."""
-        aufrufe: list[dict[int, Rundenaufruf]] = [{} for _ in self._runde.schritte]
-        for nummer, aufruf in enumerate(self._runde.aufrufe):
-            aufrufe[aufruf.index][nummer] = aufruf
         oberste: list[Schrittansicht] = []
         unteragenten: dict[object, list[Schrittansicht]] = {}
         letzte: dict[object, int] = {}
-        for index, schritt in enumerate(self._runde.schritte):
-            ansicht = self._schritt(index, aufrufe[index], letzte.get(agent := schritt.agent))
+        for index, schritt in enumerate(self.runde.schritte):
+            ansicht = self._schritt(index, letzte.get(agent := schritt.agent))
             letzte[agent] = index
             unteragenten.get(agent, oberste).append(ansicht)
             unterzug = schritt.unter.nummer if schritt.unter else 0

@@ -79,6 +79,7 @@ class _Formen(Struct):
     """Those of one case. They get numbers rather than checksums, which would give values away."""
 
     je_zug: bool
+    mit_wahl: bool  # a run has several rounds, of which the page picks one by its calls
     alle: list[Rundenform] = []
     _nummern: dict[Hashable, int] = {}
     _rufformen: dict[Hashable, int] = {}
@@ -90,11 +91,13 @@ class _Formen(Struct):
         return nummer
 
     def rufform(self, runde: BeurteilteRunde) -> int:
-        return self._rufformen.setdefault(runde.vergleichsformen, len(self._rufformen))
+        formen = runde.vergleichsformen if self.mit_wahl else ()
+        return self._rufformen.setdefault(formen, len(self._rufformen))
 
 
-def _seitenrunde(runde: BeurteilteRunde, formen: _Formen, kurz: Kuerzung) -> Seitenrunde:
-    transkript, koerper = Transkript(runde, kurz), runde.antworten[0].zeile.anfrage.koerper
+def _seitenrunde(transkript: Transkript, formen: _Formen, kurz: Kuerzung) -> Seitenrunde:
+    runde = transkript.runde
+    koerper = runde.antworten[0].zeile.anfrage.koerper
     schritte, vorgeschichte = transkript.schritte(), []
     if (beginn := gespraech(koerper)).zuege:
         vorgeschichte = [
@@ -136,13 +139,13 @@ def _formpaare(je_lauf: list[list[Seitenrunde]]) -> Iterator[tuple[int, int]]:
 
 def mit_runden(
     fall: Seitenfall,
-    je_lauf: Sequence[Sequence[BeurteilteRunde]],
+    je_lauf: Sequence[Sequence[Transkript]],
     kurz: Kuerzung,
     max_ausrichtungen: int | None,
 ) -> Seitenfall:
-    alle = [runde for runden in je_lauf for runde in runden]
-    formen = _Formen(all(runde.je_zug for runde in alle))
-    gezeigte = [[_seitenrunde(runde, formen, kurz) for runde in runden] for runden in je_lauf]
+    alle = [transkript.runde for transkripte in je_lauf for transkript in transkripte]
+    formen = _Formen(all(runde.je_zug for runde in alle), max(map(len, je_lauf)) > 1)
+    gezeigte = [[_seitenrunde(t, formen, kurz) for t in transkripte] for transkripte in je_lauf]
     ausrichtungen = {
         f"{a} {b}": richte_aus(formen.alle[a], formen.alle[b])
         for a, b in islice(_formpaare(gezeigte), max_ausrichtungen)

@@ -21,6 +21,7 @@ from analyse.auswertung.seitendaten.gruppen import (
     paargruppen,
 )
 from analyse.auswertung.seitendaten.stufen import Stufenquoten
+from analyse.auswertung.transkript import Transkript
 from analyse.auswertung.vergleich.ergebnis import Gegenueberstellung, Vergleich, Vergleichsart
 from analyse.begriffe import Befund
 from analyse.jsonwerte import schreibe
@@ -29,13 +30,12 @@ from analyse.laeufe.auswahl import Auswahl
 from analyse.laeufe.lauf import Lauf
 from analyse.laeufe.tabellen import BEANTWORTET
 from analyse.meldung import Warnung
-from analyse.urteil.runde import BeurteilteRunde
 
 # What a browser still opens at once.
 MAX_BYTES = 30_000_000
 MAX_TEXT = 10_000
 MAX_AUSRICHTUNGEN = 100  # pairs of different rounds in one case
-_STAPEL = 500  # cases whose rounds are looked up together
+_STAPEL = 250  # cases whose rounds are looked up together
 
 
 class Laufteil(Struct, frozen=True):
@@ -102,9 +102,11 @@ def _dringende(
         yield from lauf.runden.filter(~BEANTWORTET)["fall"]
 
 
-def _runden_je_fall(lauf: Lauf, faelle: list[str]) -> dict[str, list[BeurteilteRunde]]:
-    ganze = lauf.runden_zu(lauf.runden.filter(pl.col("fall").is_in(faelle)), mit_texten=True)
-    return {fall: list(gruppe) for fall, gruppe in groupby(ganze, attrgetter("fall"))}
+def _transkripte(lauf: Lauf, faelle: list[str], kurz: Kuerzung) -> dict[str, list[Transkript]]:
+    """Each stage takes all rounds before the next begins, which keeps its code in the cache."""
+    runden = list(lauf.runden_zu(lauf.runden.filter(pl.col("fall").is_in(faelle)), mit_texten=True))
+    transkripte = (Transkript(runde, kurz) for runde in runden)
+    return {fall: list(gruppe) for fall, gruppe in groupby(transkripte, attrgetter("runde.fall"))}
 
 
 def _mit_runden(
@@ -112,7 +114,7 @@ def _mit_runden(
 ) -> Iterator[Seitenfall]:
     for beginn in range(0, len(faelle), _STAPEL):
         stapel = faelle[beginn : beginn + _STAPEL]
-        ganze = [_runden_je_fall(lauf, [fall.fall for fall in stapel]) for lauf in laeufe]
+        ganze = [_transkripte(lauf, [fall.fall for fall in stapel], kurz) for lauf in laeufe]
         for fall in stapel:
             yield mit_runden(
                 fall, [alle.get(fall.fall, ()) for alle in ganze], kurz, max_ausrichtungen
