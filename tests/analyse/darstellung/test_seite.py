@@ -234,7 +234,7 @@ def test_the_keyboard_is_enough(oeffne, gemischt):
     zweiter = namen(seite)[1]
     assert seite.inner_text("#falltitel").startswith(zweiter)
     tasten.press("Escape")
-    seite.wait_for_function("!location.hash.includes('fall')")
+    seite.wait_for_url(lambda ort: "fall" not in ort.partition("#")[2])
     assert seite.evaluate("document.activeElement.textContent") == zweiter
 
 
