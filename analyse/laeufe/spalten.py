@@ -30,7 +30,6 @@ from analyse.urteil.beurteilung import BeurteilteZeile, Etappen, beurteile_in_et
 from analyse.urteil.regeltreffer import regeltreffer
 from analyse.urteil.schritt import (
     glied_von,
-    hat_fehlerflagge,
     ist_unzugestellt,
     schritt_von,
     tat_von,
@@ -99,9 +98,9 @@ class Kennzahlen(Struct, frozen=True, gc=False):
     @classmethod
     def von(cls, fund: Zeilenfund, beurteilt: BeurteilteZeile, mit_aufrufen: bool) -> Self:
         zeile, urteil, antwort = beurteilt.zeile, beurteilt.urteil, beurteilt.antwort
-        schritt = None
-        if mit_aufrufen or beurteilt.ziel or zeile.erwartung.soll is None:
-            schritt = schreibe(replace(schritt_von(beurteilt), ziel=None)).decode()
+        # A later step may bring the flag of a call that failed.
+        ganz = mit_aufrufen or beurteilt.ziel or zeile.erwartung.soll is None
+        schritt = schritt_von(beurteilt) if ganz or zeile.zug or zeile.ergebnisfehler else None
         mit_regeln = beurteilt.optionen.regeln
         return cls(
             zeile=fund.nummer,
@@ -123,8 +122,8 @@ class Kennzahlen(Struct, frozen=True, gc=False):
             fortgang=zeile.fortgang and zeile.fortgang.value,
             tat=tat_von(beurteilt).value,
             veroeffentlicht=zeile.veroeffentlicht,
-            schritt=schritt,
-            mit_fehlerflagge=not beurteilt.ziel and hat_fehlerflagge(zeile),
+            schritt=schreibe(replace(schritt, ziel=None)).decode() if ganz and schritt else None,
+            mit_fehlerflagge=schritt is not None and schritt.mit_fehlerflagge,
             unzugestellt=ist_unzugestellt(beurteilt),
             regeltreffer=schreibe(regeltreffer(beurteilt)).decode() if mit_regeln else None,
             mit_anfrage=bool(zeile.anfrage.koerper),

@@ -1,14 +1,14 @@
 """How surely a conversation that seems to start afresh was caused by a step of another."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from enum import IntEnum
 from functools import cached_property
 
 from msgspec import Struct
 
 from analyse.runden.glied import Gerufen, schlicht
-from analyse.runden.strang import Station, Strang, folgt_auf, vereinbar
+from analyse.runden.strang import Fragen, Station, Strang, folgt_auf, vereinbar
 
 # A shorter text recurs by chance: an order's id, a place, "Done".
 _EIGENER_TEXT = 20
@@ -38,8 +38,39 @@ class Bindung(Struct, frozen=True):
         return self.staerke, self.texte, self.station.danach is None
 
 
+def _fragenanfang(strang: Strang) -> str:
+    return schlicht(strang.fragen[-1], _FRAGENANFANG) if strang.fragen else ""
+
+
 def _enthaelt(text: str, teil: str) -> bool:
     return len(teil) >= _KUERZESTER_TEXT and f" {teil}" in f" {text}"
+
+
+class Schluss(Struct, frozen=True):
+    """A conversation's last step, with the least that one who takes over must have of it.
+
+    Most starts have nothing to do with most ends, and this tells so quickly.
+    """
+
+    station: Station
+    fragen: Fragen
+    fall: str | None
+    stichwort: str | None  # its question where it ends in a call, else its words
+    argumente: tuple[str, ...]
+    uebergibt: bool
+
+    @classmethod
+    def von(cls, station: Station) -> "Schluss":
+        strang, antwort = station.strang, station.glied.antwort
+        stichwort = antwort.worte if len(antwort.worte) >= _EIGENER_TEXT else None
+        return cls(
+            station,
+            strang.fragen,
+            strang.benannt,
+            _fragenanfang(strang) if antwort.aufrufe else stichwort,
+            tuple(text for aufruf in antwort.aufrufe for text in aufruf.texte),
+            any(_UEBERGABE.search(aufruf.name) for aufruf in antwort.aufrufe),
+        )
 
 
 class Anfang(Struct, dict=True):
@@ -57,8 +88,7 @@ class Anfang(Struct, dict=True):
 
     def zitiert(self, anderer: Strang) -> bool:
         """Whether it has the other's question."""
-        frage = anderer.fragen[-1] if anderer.fragen else ""
-        return _enthaelt(self.text, schlicht(frage, _FRAGENANFANG))
+        return _enthaelt(self.text, _fragenanfang(anderer))
 
     def nennt_aufruf(self, station: Station) -> bool:
         aufrufe = station.glied.antwort.aufrufe
@@ -145,7 +175,14 @@ class Anfang(Struct, dict=True):
         )
         return any(genannte) and self.zitiert(anderer)
 
-    def an_letzte(self, station: Station) -> Iterator[Bindung]:
+    def an_schluesse(self, schluesse: Iterable[Schluss]) -> Iterator[Bindung]:
+        text, fragen, fall = self.text, self.strang.fragen, self.strang.benannt
+        for s in schluesse:
+            zitiert = s.stichwort and s.stichwort in text and s.fragen != fragen
+            if zitiert or s.uebergibt or text in s.argumente or (fall and fall == s.fall):
+                yield from self._an_letzte(s.station)
+
+    def _an_letzte(self, station: Station) -> Iterator[Bindung]:
         """To a step that nothing has gone on from, as the one who takes over."""
         eigener, anderer = self.strang, station.strang
         if not (eigener.rahmen and self._kommt_in_frage(station)):

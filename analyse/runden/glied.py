@@ -164,7 +164,8 @@ def _anfragemarken(
 ) -> Anfragemarken:
     folge = Nachrichtenfolge(zeile.anfrage.koerper)
     ende, frage = verlaufsende(folge), None
-    davor, marke = verlaufsende(folge, ende.stelle), _marke(ende.modellzug)
+    davor = verlaufsende(folge, ende.stelle) if ende.modellzug else None
+    marke = _marke(ende.modellzug) if davor else 0
     # A system prompt may change from step to step.
     beginn = next((n for n, m in enumerate(folge) if m.rolle is not Rolle.SYSTEM), 0)
     summen = [0]
@@ -181,7 +182,9 @@ def _anfragemarken(
         roh=summen[-1],
         stand=_stand(ende, marke),
         roh_davor=summen[max(ende.stelle - beginn, 0)],
-        stand_davor=_stand(davor, _marke(davor.modellzug)) if ende.modellzug else 0,
+        stand_davor=_stand(davor, _marke(davor.modellzug) if davor.modellzug else 0)
+        if davor
+        else 0,
         wiederholt=(marke, *gesagt[-1:]) if ende.modellzug else (),
         ergebnis_zu=min((e.id for e in ende.ergebnisse if e.id), default=None),
         ergebnisse=tuple(schlicht(e.text, _ERGEBNISANFANG) for e in ende.ergebnisse),

@@ -79,6 +79,12 @@ class Schritt(Struct, frozen=True, omit_defaults=True):
     aufgelegt: bool = False
 
     @property
+    def mit_fehlerflagge(self) -> bool:
+        return any(v.gescheitert for v in self.versuche) or any(
+            e.gescheitert for e in self.mitgebracht
+        )
+
+    @property
     def ersetzt(self) -> bool:
         """Its request was sent again."""
         return self.unter is not None and self.unter.ersetzt

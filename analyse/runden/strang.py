@@ -82,7 +82,8 @@ class Strang(Struct, eq=False, weakref=True):
 
     @property
     def erstes(self) -> Glied:
-        return self.stationen[0].glieder[0]
+        erste = self.stationen[0]
+        return erste.versuche[0] if erste.versuche else erste.glied
 
     @property
     def letzte(self) -> Station:

@@ -8,7 +8,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from operator import attrgetter
 
-from analyse.runden.bindung import Anfang, Bindung, Staerke
+from analyse.runden.bindung import Anfang, Bindung, Schluss, Staerke
 from analyse.runden.strang import Station, Strang, Unteragent
 
 _MAX_ENDEN = 32  # conversations that have just ended, and may be taken over
@@ -27,13 +27,13 @@ class _Umschau:
 
     def __init__(self) -> None:
         self._wartende: list[Station] = []
-        self._enden: deque[Station] = deque(maxlen=_MAX_ENDEN)
+        self._enden: deque[Schluss] = deque(maxlen=_MAX_ENDEN)
         self._laut_spur: dict[tuple[str, str], Bindung] = {}
 
     def merke(self, station: Station) -> None:
         aufrufe, spur = station.glied.antwort.aufrufe, station.glied.umfeld.spur
         if station.danach is None:
-            self._enden.append(station)
+            self._enden.append(Schluss.von(station))
         if aufrufe and (station.rueckkehr or station.danach):
             self._wartende.append(station)
         for nummer, aufruf in enumerate(aufrufe if spur else ()):
@@ -46,7 +46,7 @@ class _Umschau:
         if genannte := self._laut_spur.get((umfeld.spur or "", umfeld.aufruf or "")):
             return [genannte]
         alle = [b for s in self._wartende for b in anfang.an_wartende(s, _rueckkehr(s))]
-        alle += (bindung for station in self._enden for bindung in anfang.an_letzte(station))
+        alle += anfang.an_schluesse(self._enden)
         # A trace that names only the tool leaves a choice among its calls.
         if genannte := self._laut_spur.get((umfeld.spur or "", umfeld.werkzeug or "")):
             return [b for b in alle if b.staerke is Staerke.FEST] or [genannte]

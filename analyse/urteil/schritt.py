@@ -36,14 +36,6 @@ def ist_unzugestellt(beurteilt: BeurteilteZeile) -> bool:
     return verweigert or any(hinweis in UNZUGESTELLT for hinweis in beurteilt.urteil.hinweise)
 
 
-def hat_fehlerflagge(zeile: Zeile) -> bool:
-    """For a result that it stores, or that its request brings."""
-    if zeile.ergebnisfehler or not (zeile.zug and zeile.anfrage.koerper):
-        return bool(zeile.ergebnisfehler)
-    ende = verlaufsende(Nachrichtenfolge(zeile.anfrage.koerper))
-    return any(ergebnis.gescheitert for ergebnis in ende.ergebnisse)
-
-
 def glied_von(zeile: Zeile, position: int, optionen: Urteilsoptionen) -> Glied:
     """For the joiner, which comes before any verdict."""
     antwort, angebot = antwort_von(zeile), lies_anfrage(zeile.anfrage, None).werkzeuge
