@@ -39,6 +39,11 @@ def _leser(typ: Any, duldsam: Callable[[Any], T]) -> Callable[[Jsontext], T]:
     return lies
 
 
+def leser_fuer(typ: type[T]) -> Callable[[Jsontext], T]:
+    """For JSON that was written from a value of this type."""
+    return _leser(typ, lambda text: msgspec.convert(json.loads(text), typ))
+
+
 def _zerlege_duldsam(text: str | bytes) -> Any:
     # Given bytes, `json` would guess their encoding.
     if isinstance(wert := json.loads(text if isinstance(text, str) else text.decode()), dict):

@@ -19,7 +19,7 @@ from analyse.protokoll.zeile import Zeile, lies_zeile
 from analyse.urteil.beurteilung import BeurteilteZeile, Etappen, beurteile_in_etappen
 from analyse.urteil.urteilsoptionen import Urteilsoptionen
 
-_STAPEL = 64
+STAPEL = 64
 B_co = TypeVar("B_co", covariant=True)
 # A range of bytes, or the positions of single lines.
 Abschnitt = range | list[int]
@@ -49,7 +49,7 @@ class Zeilenabbruch(Exception):
     """A fault that ends the pass. Its arguments are the line's number and the cause."""
 
 
-class Ertrag(Struct):
+class Abschnittsbericht(Struct):
     zeilen: int
     gelesen: int = 0
     uebersprungen: dict[int, str] = {}  # why, by line
@@ -58,7 +58,12 @@ class Ertrag(Struct):
 
 
 def _bearbeite_zeile(
-    quelle: Quelle, nummer: int, position: int, roh: bytes, sammler: Sammler[Any], ertrag: Ertrag
+    quelle: Quelle,
+    nummer: int,
+    position: int,
+    roh: bytes,
+    sammler: Sammler[Any],
+    bericht: Abschnittsbericht,
 ) -> Etappen[None]:
     try:
         text = quelle.als_utf8(roh)
@@ -68,10 +73,10 @@ def _bearbeite_zeile(
         )
         yield
         for warnung in (yield from sammler.nimm(fund)):
-            ertrag.warnungen.setdefault(warnung, nummer)
-        ertrag.gelesen += 1
+            bericht.warnungen.setdefault(warnung, nummer)
+        bericht.gelesen += 1
     except (Zeilenfehler, RecursionError) as fehler:
-        ertrag.uebersprungen[nummer] = str(fehler) if isinstance(fehler, Zeilenfehler) else ZU_TIEF
+        bericht.uebersprungen[nummer] = str(fehler) if isinstance(fehler, Zeilenfehler) else ZU_TIEF
         sammler.uebergehe(nummer, roh)
     except Eingabefehler as fehler:
         raise Zeilenabbruch(nummer, str(fehler)) from None
@@ -80,9 +85,9 @@ def _bearbeite_zeile(
 def im_gleichschritt(arbeiten: Iterator[Etappen[None]]) -> None:
     """Lines go through each stage together.
 
-    That keeps the stage's code in the processor's cache, and takes a fifth to a third less time.
+    That keeps the stage's code in the processor's cache, and takes a quarter less time.
     """
-    while stapel := list(islice(arbeiten, _STAPEL)):
+    while stapel := list(islice(arbeiten, STAPEL)):
         deque(zip_longest(*stapel), maxlen=0)
 
 
@@ -94,23 +99,23 @@ def beurteile_zeilen(
     def beurteile(zeile: Zeile) -> Etappen[None]:
         beurteilte[id(zeile)] = yield from beurteile_in_etappen(zeile, optionen)
 
-    while stapel := list(islice(zeilen, _STAPEL)):
+    while stapel := list(islice(zeilen, STAPEL)):
         beurteilte: dict[int, BeurteilteZeile] = {}
         im_gleichschritt(map(beurteile, stapel))
         yield from (beurteilte[id(zeile)] for zeile in stapel)
 
 
-def bearbeite(quelle: Quelle, abschnitt: Abschnitt, sammler: Sammler[Any]) -> Ertrag:
+def bearbeite(quelle: Quelle, abschnitt: Abschnitt, sammler: Sammler[Any]) -> Abschnittsbericht:
     if isinstance(abschnitt, range):
         zeilen = list(quelle.zeilen_zwischen(abschnitt.start, abschnitt.stop))
     else:
         zeilen = list(quelle.zeilen_bei(abschnitt))
-    ertrag = Ertrag(len(zeilen))
+    bericht = Abschnittsbericht(len(zeilen))
     arbeiten = (
-        _bearbeite_zeile(quelle, nummer, position, roh, sammler, ertrag)
+        _bearbeite_zeile(quelle, nummer, position, roh, sammler, bericht)
         for nummer, (position, roh) in enumerate(zeilen, 1)
         if not ist_leer(roh)
     )
     im_gleichschritt(arbeiten)
-    ertrag.buendel = sammler.buendel()
-    return ertrag
+    bericht.buendel = sammler.buendel()
+    return bericht

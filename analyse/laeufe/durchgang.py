@@ -7,7 +7,14 @@ from msgspec import Struct
 
 from analyse.fehler import Eingabefehler
 from analyse.importe.formate import BEKANNTE
-from analyse.laeufe.abschnitt import Abschnitt, B_co, Ertrag, Sammler, Zeilenabbruch, bearbeite
+from analyse.laeufe.abschnitt import (
+    Abschnitt,
+    Abschnittsbericht,
+    B_co,
+    Sammler,
+    Zeilenabbruch,
+    bearbeite,
+)
 from analyse.laeufe.prozesse import Parallelitaet, verteile
 from analyse.meldung import Meldung, Warnung, am_ort
 from analyse.protokoll.quelle import Quelle
@@ -22,7 +29,7 @@ class _Auftrag(Struct, frozen=True):
     quelle: Quelle
     neuer_sammler: Callable[[], Sammler[Any]]
 
-    def erledige(self, abschnitt: Abschnitt) -> Ertrag:
+    def erledige(self, abschnitt: Abschnitt) -> Abschnittsbericht:
         return bearbeite(self.quelle, abschnitt, self.neuer_sammler())
 
 
@@ -60,12 +67,12 @@ class Durchgang(Generic[B_co]):
             return f"{self._name}, line {self._nummern[nummer - 1]}"
         return self._auftrag.quelle.ort(nummer)
 
-    def _verbuche(self, ertrag: Ertrag, davor: int) -> None:
-        self.uebersprungen += len(ertrag.uebersprungen)
+    def _verbuche(self, bericht: Abschnittsbericht, davor: int) -> None:
+        self.uebersprungen += len(bericht.uebersprungen)
         platz = _MAX_MELDUNGEN - len(self._gruende)
-        for zeile, grund in sorted(ertrag.uebersprungen.items())[:platz]:
+        for zeile, grund in sorted(bericht.uebersprungen.items())[:platz]:
             self._gruende.append((self._ort(davor + zeile), grund))
-        for warnung, zeile in ertrag.warnungen.items():
+        for warnung, zeile in bericht.warnungen.items():
             genannte, hoechstens = self._warnungen, _MAX_MELDUNGEN
             if isinstance(warnung, Meldung) and warnung.art in sollpruefung.SOLLFEHLER:
                 genannte, hoechstens = self._sollwarnungen, sollpruefung.MAX_GENANNTE
@@ -76,14 +83,14 @@ class Durchgang(Generic[B_co]):
     def __iter__(self) -> Iterator[tuple[int, B_co]]:
         abschnitte, davor, gelesen = self._abschnitte(), 0, 0
         gesamt = len(abschnitte) * ABSCHNITT
-        ertraege = verteile(
+        berichte = verteile(
             self._auftrag.erledige, abschnitte, self._parallelitaet, self._name, gesamt
         )
         try:
-            for ertrag in ertraege:
-                self._verbuche(ertrag, davor)
-                yield davor, ertrag.buendel
-                davor, gelesen = davor + ertrag.zeilen, gelesen + ertrag.gelesen
+            for bericht in berichte:
+                self._verbuche(bericht, davor)
+                yield davor, bericht.buendel
+                davor, gelesen = davor + bericht.zeilen, gelesen + bericht.gelesen
         except Zeilenabbruch as abbruch:
             zeile, grund = abbruch.args
             raise Eingabefehler(f"{self._ort(davor + zeile)}: {grund}") from None

@@ -12,10 +12,11 @@ from typing import Any
 import msgspec
 import polars as pl
 from msgspec import Struct
+from msgspec.structs import replace
 
 from analyse.erwartung.regeln import Regeln
 from analyse.erwartung.rundenziel import lies_ziel
-from analyse.jsonwerte import lade, schreibe
+from analyse.jsonwerte import leser_fuer, schreibe
 from analyse.laeufe.runden import FOLGE, RUNDE, URTEIL
 from analyse.laeufe.tabellen import EIGENE, nach_faellen
 from analyse.runden.runde import mit_ergebnissen
@@ -41,8 +42,11 @@ _SPALTEN: dict[str, Any] = {
 }
 
 
+_lies_schritt = leser_fuer(Schritt)
+
+
 def _schritt(text: str, position: int, ziel: str | None) -> Schritt:
-    return msgspec.convert(lade(text) | {"position": position, "ziel": ziel}, Schritt)
+    return replace(_lies_schritt(text), position=position, ziel=ziel)
 
 
 def _genuegen(schritte: list[Schritt]) -> bool:

@@ -22,14 +22,15 @@ from analyse.protokoll.felder import MAX_GANZZAHL
 from analyse.protokoll.platzhalter import ohne_nummern
 from analyse.protokoll.zeile import ORTSANGABEN, Zeile
 from analyse.runden.glied import Glied
+from analyse.runden.schritt import Schritt
 from analyse.runden.verlaufsende import eingeschobene, verlaufsende
 from analyse.schnittstellen.lesen.anfrage import Eingabe, eingabe_von, letzte_frage
 from analyse.schnittstellen.lesen.nachrichtenfolge import Nachrichtenfolge
 from analyse.schnittstellen.lesen.serverfehler import ist_timeout
 from analyse.urteil.beurteilung import BeurteilteZeile, Etappen, beurteile_in_etappen
+from analyse.urteil.glied import glied_in_etappen
 from analyse.urteil.regeltreffer import regeltreffer
 from analyse.urteil.schritt import (
-    glied_von,
     ist_unzugestellt,
     schritt_von,
     tat_von,
@@ -71,7 +72,7 @@ class Kennzahlen(Struct, frozen=True, gc=False):
     fortgang: Wort
     tat: Wort
     veroeffentlicht: Annotated[bool | None, "Boolean"]
-    schritt: Text  # as JSON and without texts, where its round is not judged step by step alone
+    schritt: Text  # as JSON and without texts, unless its verdict is all that matters
     mit_fehlerflagge: Wahrheit
     unzugestellt: Wahrheit
     regeltreffer: Wort  # as JSON
@@ -96,11 +97,8 @@ class Kennzahlen(Struct, frozen=True, gc=False):
     modell: Wort
 
     @classmethod
-    def von(cls, fund: Zeilenfund, beurteilt: BeurteilteZeile, mit_aufrufen: bool) -> Self:
+    def von(cls, fund: Zeilenfund, beurteilt: BeurteilteZeile, schritt: Schritt | None) -> Self:
         zeile, urteil, antwort = beurteilt.zeile, beurteilt.urteil, beurteilt.antwort
-        # A later step may bring the flag of a call that failed.
-        ganz = mit_aufrufen or beurteilt.ziel or zeile.erwartung.soll is None
-        schritt = schritt_von(beurteilt) if ganz or zeile.zug or zeile.ergebnisfehler else None
         mit_regeln = beurteilt.optionen.regeln
         return cls(
             zeile=fund.nummer,
@@ -120,9 +118,9 @@ class Kennzahlen(Struct, frozen=True, gc=False):
             aus_faellen=zeile is not fund.zeile,
             ziel=beurteilt.ziel,
             fortgang=zeile.fortgang and zeile.fortgang.value,
-            tat=tat_von(beurteilt).value,
+            tat=(schritt.tat if schritt else tat_von(beurteilt)).value,
             veroeffentlicht=zeile.veroeffentlicht,
-            schritt=schreibe(replace(schritt, ziel=None)).decode() if ganz and schritt else None,
+            schritt=schreibe(replace(schritt, ziel=None)).decode() if schritt else None,
             mit_fehlerflagge=schritt is not None and schritt.mit_fehlerflagge,
             unzugestellt=ist_unzugestellt(beurteilt),
             regeltreffer=schreibe(regeltreffer(beurteilt)).decode() if mit_regeln else None,
@@ -250,6 +248,12 @@ class Buendel(Struct, frozen=True):
     glieder: list[Glied]
 
 
+def _steht_fuer_sich(beurteilt: BeurteilteZeile) -> bool:
+    """A first step with a `soll` and no more, whose verdict is all that its round may need."""
+    zeile = beurteilt.zeile
+    return not (beurteilt.ziel or zeile.erwartung.soll is None or zeile.zug or zeile.ergebnisfehler)
+
+
 def _ist_zu_verbinden(zeile: Zeile) -> bool:
     """Also where only its case, or which run it is of, is left to find."""
     offen = zeile.angegeben != ORTSANGABEN or "beginn" in zeile.kopf.felder
@@ -269,10 +273,16 @@ class Spaltensammler:
 
     def nimm(self, fund: Zeilenfund) -> Etappen[list[Warnung]]:
         if not self._verbunden and _ist_zu_verbinden(fund.zeile):
-            self._glieder.append(glied_von(fund.zeile, fund.position, self._optionen))
+            self._glieder.append(
+                (yield from glied_in_etappen(fund.zeile, fund.position, self._optionen))
+            )
             return []
         beurteilt = yield from beurteile_in_etappen(fund.zeile, self._optionen)
-        werte = astuple(Kennzahlen.von(fund, beurteilt, self._zusatz is Inhalte))
+        schritt = None
+        if self._zusatz is Inhalte or not _steht_fuer_sich(beurteilt):
+            schritt = schritt_von(beurteilt)
+            yield
+        werte = astuple(Kennzahlen.von(fund, beurteilt, schritt))
         yield
         self._werte.append(werte + astuple(self._zusatz.von(beurteilt)) if self._zusatz else werte)
         return beurteilt.warnungen()
@@ -290,9 +300,8 @@ class Gliedsammler(list[Glied]):
         self._optionen = optionen
 
     def nimm(self, fund: Zeilenfund) -> Etappen[list[Warnung]]:
-        yield
         if _ist_zu_verbinden(fund.zeile):
-            self.append(glied_von(fund.zeile, fund.position, self._optionen))
+            self.append((yield from glied_in_etappen(fund.zeile, fund.position, self._optionen)))
         return []
 
     def uebergehe(self, nummer: int, text: bytes) -> None:

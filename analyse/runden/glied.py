@@ -159,7 +159,7 @@ def _frage(zeile: Zeile, folge: Nachrichtenfolge, ende: Verlaufsende, rahmen: Ra
     )
 
 
-def _anfragemarken(
+def anfragemarken(
     zeile: Zeile, werkzeuge: Werkzeuge | None, masken: tuple[str, ...]
 ) -> Anfragemarken:
     folge = Nachrichtenfolge(zeile.anfrage.koerper)
@@ -228,12 +228,11 @@ def sekunden_von(zeit: str | None) -> float | None:
 def glied_aus(
     zeile: Zeile,
     position: int,
+    anfrage: Anfragemarken,
     antwort: Antwort,
     lesung: Lesung,
-    werkzeuge: Werkzeuge | None,
     masken: tuple[str, ...],
 ) -> Glied:
-    """`werkzeuge` are those that its request offered."""
     beginn, dauer_s = sekunden_von(zeile.zeit), None if zeile.aufgelegt else zeile.dauer_s
     erwartung, text = zeile.erwartung, antwort.text or ""
     erwartet = erwartung.soll is not None or erwartung.ziel
@@ -248,7 +247,7 @@ def glied_aus(
         None if beginn is None or dauer_s is None else beginn + dauer_s,
         zeile.erneut,
         pruefsumme(maskiere(erwartung.felder(), masken)) if erwartet else 0,
-        _anfragemarken(zeile, werkzeuge, masken),
+        anfrage,
         Antwortmarken(
             _ausgang(zeile, antwort, lesung),
             _marke([Nachricht(Rolle.MODELL, text, antwort.aufrufe)]),

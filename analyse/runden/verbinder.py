@@ -19,7 +19,7 @@ from analyse.runden.strang import (
     vereinbar,
 )
 
-FENSTER = 20_000  # the exchanges that a request may go on from
+FENSTER = 10_000  # the exchanges that a request may go on from
 _MAX_KANDIDATEN = 32
 _MAX_PAUSE_S = 120  # before an application asks its first request again
 # Shorter ids and answers recur in other conversations.

@@ -22,24 +22,22 @@ class Verlaufsende(Struct, frozen=True, gc=False):
 
 def verlaufsende(folge: Nachrichtenfolge, bis: int | None = None) -> Verlaufsende:
     """Of the messages before `bis`."""
-    laenge, vorgabe = len(folge) if bis is None else bis, ""
-    while laenge and (letzte := folge[laenge - 1]).rolle is Rolle.MODELL and not letzte.aufrufe:
-        laenge, vorgabe = laenge - 1, letzte.text + vorgabe
-    danach = laenge
-    while danach and folge[danach - 1].rolle is not Rolle.MODELL:
-        danach -= 1
-    stelle = danach
-    while stelle and folge[stelle - 1].rolle is Rolle.MODELL:
+    stelle = laenge = len(folge) if bis is None else bis
+    vorgabe, neue, modellzug = "", list[Nachricht](), list[Nachricht]()
+    while stelle:
+        nachricht = folge[stelle - 1]
+        if nachricht.rolle is not Rolle.MODELL:
+            if modellzug:
+                break
+            neue.append(nachricht)
+        elif stelle == laenge and not nachricht.aufrufe:
+            laenge, vorgabe = laenge - 1, nachricht.text + vorgabe
+        else:
+            modellzug.append(nachricht)
         stelle -= 1
-    neue = [folge[nummer] for nummer in range(danach, laenge)]
-    return Verlaufsende(
-        stelle,
-        [folge[nummer] for nummer in range(stelle, danach)],
-        fragen_in(neue),
-        [ergebnis for nachricht in neue for ergebnis in nachricht.ergebnisse],
-        vorgabe,
-        laenge,
-    )
+    neue.reverse()
+    ergebnisse = [ergebnis for nachricht in neue for ergebnis in nachricht.ergebnisse]
+    return Verlaufsende(stelle, modellzug[::-1], fragen_in(neue), ergebnisse, vorgabe, laenge)
 
 
 def eingeschobene(zeile: Zeile, ende: Verlaufsende) -> int:

@@ -218,10 +218,13 @@ def beurteile_in_etappen(original: Zeile, optionen: Urteilsoptionen) -> Etappen[
     )
 
 
-def beurteile_zeile(zeile: Zeile, optionen: Urteilsoptionen = _STANDARD) -> BeurteilteZeile:
-    etappen = beurteile_in_etappen(zeile, optionen)
+def ohne_pause(etappen: Etappen[T]) -> T:
     try:
         while True:
             next(etappen)
     except StopIteration as ende:
-        return cast(BeurteilteZeile, ende.value)
+        return cast(T, ende.value)
+
+
+def beurteile_zeile(zeile: Zeile, optionen: Urteilsoptionen = _STANDARD) -> BeurteilteZeile:
+    return ohne_pause(beurteile_in_etappen(zeile, optionen))

@@ -8,16 +8,12 @@ from analyse.begriffe import UNZUGESTELLT, Ende, Werkzeugergebnis
 from analyse.erwartung.regeln import Regeln
 from analyse.jsonwerte import lade
 from analyse.protokoll.zeile import Zeile
-from analyse.runden.glied import Glied, glied_aus
 from analyse.runden.runde import mit_ergebnissen
 from analyse.runden.schritt import Ergebnis, Schritt, Tat, Versuch
 from analyse.runden.verlaufsende import eingeschobene, ergebnisse_zu, fragen_in, verlaufsende
-from analyse.schnittstellen.lesen.anfrage import lies_anfrage
 from analyse.schnittstellen.lesen.nachrichten import ergebnistext
 from analyse.schnittstellen.lesen.nachrichtenfolge import Nachrichtenfolge
-from analyse.urteil.belege import antwort_von, lesung_von
 from analyse.urteil.beurteilung import BeurteilteZeile
-from analyse.urteil.urteilsoptionen import Urteilsoptionen
 from analyse.urteil.versuche import nebenversuche_in, versuche_im_verlauf, versuche_in
 
 
@@ -34,13 +30,6 @@ def ist_unzugestellt(beurteilt: BeurteilteZeile) -> bool:
     """Also where the server refused the answer with an error, and we judge it all the same."""
     verweigert = beurteilt.antwort.fehler is not None and beurteilt.antwort.ende is Ende.NORMAL
     return verweigert or any(hinweis in UNZUGESTELLT for hinweis in beurteilt.urteil.hinweise)
-
-
-def glied_von(zeile: Zeile, position: int, optionen: Urteilsoptionen) -> Glied:
-    """For the joiner, which comes before any verdict."""
-    antwort, angebot = antwort_von(zeile), lies_anfrage(zeile.anfrage, None).werkzeuge
-    lesung = lesung_von(zeile, antwort, angebot or optionen.werkzeuge, optionen)
-    return glied_aus(zeile, position, antwort, lesung, angebot, optionen.regeln.maskiere)
 
 
 def _ergebnis(roh: Werkzeugergebnis, regeln: Regeln, mit_text: bool) -> Ergebnis:

@@ -19,8 +19,9 @@ from analyse.runden.schritt import Schritt
 from analyse.schnittstellen.lesen.anfrage import gespraech
 from analyse.urteil.aufrufdiff import gegen_ziel
 from analyse.urteil.beurteilung import BeurteilteZeile, beurteile_zeile
+from analyse.urteil.glied import glied_von
 from analyse.urteil.runde import BeurteilteRunde
-from analyse.urteil.schritt import glied_von, schritt_von
+from analyse.urteil.schritt import schritt_von
 from analyse.urteil.urteilsoptionen import Urteilsoptionen
 
 

@@ -22,7 +22,7 @@ from analyse.protokoll.zeile import zeile_aus
 from analyse.runden.glied import Glied
 from analyse.schnittstellen.lesen.anfrage import Anfrageverlauf, gespraech, versuche_laut
 from analyse.schnittstellen.lesen.verkehr import ist_modellanfrage, nicht_aufgenommen
-from analyse.urteil.schritt import glied_von
+from analyse.urteil.glied import glied_von
 from analyse.urteil.urteilsoptionen import Urteilsoptionen
 from aufnahme.austausch import Austausch, Eingang
 from aufnahme.beobachtung import Aufnahmekopf, Ausfuehrung, Beobachtung, Protokollzeile

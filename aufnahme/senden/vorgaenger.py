@@ -5,7 +5,7 @@ from analyse.protokoll.zeile import Zeile
 from analyse.runden.verbinder import Verbinder
 from analyse.schnittstellen.lesen.anfrage import ANSCHLUSSFELDER
 from analyse.schnittstellen.senden.serververlauf import ist_ausschreibbar
-from analyse.urteil.schritt import glied_von
+from analyse.urteil.glied import glied_von
 
 
 class Vorgaenger:

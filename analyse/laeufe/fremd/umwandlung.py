@@ -14,6 +14,7 @@ from analyse.importe.funde import (
     FORMFEHLER,
     Fremdantwort,
     Fremdfund,
+    Fremdgespraech,
     Haelfte,
     Schaden,
     Span,
@@ -22,6 +23,7 @@ from analyse.importe.funde import (
 )
 from analyse.importe.zeilen import zeilen_aus
 from analyse.jsonwerte import lade, schreibe
+from analyse.laeufe.abschnitt import STAPEL
 from analyse.laeufe.fremd.ablage import Verweis, Verzeichnis, texte_von
 from analyse.laeufe.fremd.rundenzaehler import Rundenangabe, rundenangabe
 from analyse.laeufe.fremd.saetze import (
@@ -51,11 +53,13 @@ class Umwandler:
         nummer, self._name = tempfile.mkstemp(dir=auftrag.ablageordner)
         self._ablage: IO[bytes] = os.fdopen(nummer, "wb", _PUFFER)
         self._auftrag, self._laenge, self.verzeichnis = auftrag, 0, Verzeichnis()
+        self._wartende: list[tuple[Fremdfund, Verweis]] = []
 
     def __enter__(self) -> "Umwandler":
         return self
 
     def __exit__(self, *_: object) -> None:
+        self._arbeite_auf()
         self._ablage.close()
 
     def _lege_ab(self, text: bytes, satz: Verweis, **weiteres: Any) -> None:
@@ -96,12 +100,23 @@ class Umwandler:
         except FORMFEHLER as fehler:
             self._lege_ab(ersatzzeile(schaden_durch(fehler).grund), satz, kennung=None)
 
+    def _arbeite_auf(self) -> None:
+        wartende, self._wartende = self._wartende, []
+        for fund, satz in wartende:
+            self._nimm_fund(fund, satz)
+
+    def _merke(self, fund: Fremdfund, satz: Verweis) -> None:
+        """Small finds are read and then converted in batches, as lines are judged."""
+        self._wartende.append((fund, satz))
+        if len(self._wartende) >= STAPEL or isinstance(fund, Fremdgespraech):
+            self._arbeite_auf()
+
     def _nimm(self, lies: Callable[[Any], Iterable[Fremdfund]], wert: Any, satz: Verweis) -> None:
         try:
             for fund in lies(wert):
-                self._nimm_fund(fund, satz)
+                self._merke(fund, satz)
         except FORMFEHLER as fehler:
-            self._nimm_fund(schaden_durch(fehler), satz)
+            self._merke(schaden_durch(fehler), satz)
 
     def _nimm_satz(self, wert: Any, format: Fremdformat, datei: str, zeile: int) -> None:
         self.verzeichnis.luecken.setdefault(reihe := FORMATE.index(format), {})
@@ -109,6 +124,7 @@ class Umwandler:
 
     def _nimm_protokollzeile(self, text: bytes, satz: Verweis) -> None:
         """It is checked here, so that no unknown record is ever copied."""
+        self._arbeite_auf()
         zeile, runde = lies_zeile(text), None
         werte = rohe_felder(text) | {"tag": zeile.tag or None, "angegeben": sorted(zeile.angegeben)}
         if "runde" in zeile.angegeben:
@@ -126,7 +142,7 @@ class Umwandler:
                 else:
                     self._nimm_protokollzeile(text, Verweis(quelle.name, nummer))
             except Zeilenfehler as fehler:
-                self._lege_ab(ersatzzeile(str(fehler)), Verweis(quelle.name, nummer))
+                self._merke(Schaden(str(fehler)), Verweis(quelle.name, nummer))
 
     def nimm_am_stueck(self, quelle: Quelle) -> None:
         for wert in saetze_am_stueck(quelle):
@@ -152,7 +168,8 @@ class Umwandler:
                 self.verzeichnis.warnungen += quelle.warnungen if ist_log else ()
         except Eingabefehler as fehler:
             if ist_log or beginnt_wie_ein_log(datei):
-                self._lege_ab(ersatzzeile(str(fehler).removeprefix(datei)[2:]), Verweis(datei, 1))
+                self._merke(Schaden(str(fehler).removeprefix(datei)[2:]), Verweis(datei, 1))
+        self._arbeite_auf()
         if len(self.verzeichnis.verweise) == bisher:
             self.verzeichnis.leere_dateien.append(datei)
 

@@ -15,6 +15,7 @@ from analyse.schnittstellen.lesen.bauplan import FORMEN, INNENFELDER, lies_baust
 
 _VORGAENGER = [pfad for g in GEDAECHTNISSE for pfad in g.vorgaenger]
 _FAEDEN = [pfad for g in GEDAECHTNISSE for pfad in g.faden]
+_ANSCHLUSSFELDER = {*(pfad[0] for pfad in _VORGAENGER + _FAEDEN), *FORTSETZUNGSFELDER}
 _KENNFELDER = {feld for form in FORMEN for feld in form.kennfelder}
 _VERWEISARTEN = [art for form in FORMEN for art in form.verweisarten]
 
@@ -27,7 +28,13 @@ class Anschluss(Struct, frozen=True):
     fortsetzung: bool = False  # an SDK asks for the rest of an unfinished answer
 
 
+_OHNE_ANSCHLUSS = Anschluss(None, None)
+
+
 def anschluss_von(koerper: dict[str, Raw]) -> Anschluss:
+    if _ANSCHLUSSFELDER.isdisjoint(koerper):
+        return _OHNE_ANSCHLUSS
+
     def erste_kennung(pfade: list[tuple[str, ...]]) -> str | None:
         werte = (wert_bei(koerper, pfad) for pfad in pfade)
         return next((wert for wert in werte if isinstance(wert, str)), None)
