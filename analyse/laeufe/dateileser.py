@@ -4,6 +4,7 @@ One pass judges the lines that are in place, and only looks at the others. If th
 joiner places them, and a second pass judges the file.
 """
 
+import gc
 from collections.abc import Iterable, Iterator
 from functools import partial
 
@@ -26,6 +27,8 @@ from analyse.runden.benennung import Benennung
 from analyse.runden.glied import Glied
 from analyse.runden.index import plaetze_im_lauf
 from analyse.urteil.urteilsoptionen import Urteilsoptionen
+
+_VIELE_GLIEDER = 5000
 
 
 class Dateitabelle(Struct):
@@ -64,23 +67,28 @@ class Dateileser(Struct, frozen=True):
         vorbehalte = [meldung("geteilte_frage", geteilte, datei=quelle.name)] if geteilte else []
         return replace(quelle, plaetze=plaetze, vorbehalte=(*quelle.vorbehalte, *vorbehalte))
 
-    def tabellen(self, quellen: Iterable[Quelle]) -> Iterator[Dateitabelle]:
+    def _verbinde(self, alle: list[Dateitabelle]) -> list[Quelle | None]:
         """Files that are read together get the same ids for the same cases."""
-        alle, korrekturen = (
-            [self._lies(quelle, False) for quelle in quellen],
-            self.optionen.korrekturen,
-        )
-        genannte: set[str] = set()
-        for tabelle in alle if korrekturen and any(tabelle.glieder for tabelle in alle) else ():
+        korrekturen, genannte = self.optionen.korrekturen, set[str]()
+        for tabelle in alle if korrekturen else ():
             genannte.update(
                 tabelle.teile[0]["fall"].unique(), (g.platz.fall for g in tabelle.glieder)
             )
         benennung = Benennung(korrekturen, self.optionen.regeln.maskiere, genannte)
-        verbundene = [
+        return [
             self._mit_plaetzen(t.quelle, t.glieder, benennung) if t.glieder else None for t in alle
         ]
-        for tabelle, quelle in zip(alle, verbundene, strict=True):
-            yield self._lies(quelle, True) if quelle else tabelle
+
+    def tabellen(self, quellen: Iterable[Quelle]) -> list[Dateitabelle]:
+        alle = [self._lies(quelle, verbunden=False) for quelle in quellen]
+        if not (glieder := sum(len(tabelle.glieder) for tabelle in alle)):
+            return alle
+        verbundene = self._verbinde(alle)
+        # Steps and strands refer to each other, and the tables are about to need their room.
+        if glieder > _VIELE_GLIEDER:
+            gc.collect()
+        paare = zip(alle, verbundene, strict=True)
+        return [self._lies(quelle, verbunden=True) if quelle else t for t, quelle in paare]
 
     def verbunden(self, quelle: Quelle) -> Quelle:
         """Without judging, for a copy. A mask finds a line's case, but changes no stored id."""

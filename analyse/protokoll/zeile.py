@@ -21,6 +21,7 @@ T = TypeVar("T")
 
 _BEFUNDE = {befund.value: befund for befund in Befund}
 ORTSANGABEN = frozenset(("runde", "zug"))
+_OHNE_ANGABEN = frozenset[str]()
 _SOLLFELDER = ("soll", "soll_gesamt")
 _FORTGAENGE = {fortgang.value: fortgang for fortgang in Fortgang}
 
@@ -114,7 +115,7 @@ class Anfragebeleg(Struct, frozen=True, gc=False):
         return {name: lade(wert) for name, wert in self.koerper.items()}
 
 
-class Umfeld(Struct, frozen=True, omit_defaults=True):
+class Umfeld(Struct, frozen=True, omit_defaults=True, gc=False):
     """What a log states about where an exchange happened."""
 
     spur: str | None = None  # the id of its trace, if its span has a parent
@@ -286,9 +287,9 @@ def _angegeben(f: Zeilenfelder, kopf: Laufkopf, erwartung: Erwartung) -> frozens
     if kopf.runden or kopf.geplant or erwartung.soll is not None or erwartung.ziel:
         return ORTSANGABEN
     if f.angegeben is not None:
-        return ORTSANGABEN.intersection(map(str, f.angegeben))
+        return ORTSANGABEN.intersection(map(str, f.angegeben)) or _OHNE_ANGABEN
     geraten = f.anfrage and (kopf.id or ist_abgeleitet(f.fall))
-    return frozenset() if geraten else ORTSANGABEN
+    return _OHNE_ANGABEN if geraten else ORTSANGABEN
 
 
 def _wie_aufgenommen(f: Zeilenfelder, ursprung: dict[str, Any]) -> Zeilenfelder:

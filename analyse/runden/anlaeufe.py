@@ -29,7 +29,8 @@ def _hole_nach(strang: Strang, erlaubte: int, auch_zerbrochene: bool) -> int:
     while anzahl < erlaubte and davor and len(davor.stationen) == 1 and not davor.letzte.danach:
         if not auch_zerbrochene and _ausgang(davor) is Ausgang.ZERBROCHEN:
             break
-        station.versuche[:0], station.erster_rang = davor.letzte.glieder, davor.letzte.erster_rang
+        station.versuche = davor.letzte.glieder + station.versuche
+        station.erster_rang = davor.letzte.erster_rang
         davor.stationen, davor.aufgegangen = [], strang
         anzahl, davor = anzahl + 1, davor.anlauf_von
     return anzahl

@@ -22,13 +22,6 @@ from analyse.runden.strang import Fragen, Strang, ist_fest
 _MAX_GEPAARTE = 20
 
 
-class _Frage(Struct, frozen=True):
-    """What rounds share that may be one case. `eigene_id` keeps apart what a mask would not."""
-
-    verglichen: Fragen
-    eigene_id: str | None = None
-
-
 class _Herkunft(Struct, frozen=True):
     """A round's id as it stands, and its messages. `fuer_sich`, the one is not of the others."""
 
@@ -83,7 +76,7 @@ class Benennung:
     ) -> None:
         self._zum_speichern = zum_speichern
         self._korrekturen, self._masken, self._genannte = korrekturen, masken, genannte
-        self._vergleichbar = cache(lambda frage: ohne_nummern(maskiere(frage, masken)))
+        self._maskiert = cache(lambda frage: ohne_nummern(maskiere(frage, masken)))
         self._faelle = {id: k for id, k in korrekturen.items() if ist_abgeleitet(id) and k.name}
         self._geschwaerzt = hat_platzhalter([fall.gefragt for fall in self._faelle.values()])
         self._mit_auftakt: dict[Fragen, dict[str, str]] = defaultdict(dict)
@@ -92,11 +85,11 @@ class Benennung:
                 text = rahmen_von(fall.auftakt, (), masken).auftakt
                 self._mit_auftakt[self.vergleichbar(tuple(fall.gefragt))][text] = kennung
         self.geteilte: list[str] = []  # cases that share their question, unless by `auftakt`
-        self._erste_ids: dict[_Frage, str] = {}
-        self._bekannte: dict[_Frage, dict[Rahmen, str]] = defaultdict(dict)
+        self._erste_ids: dict[str, str] = {}
+        self._bekannte: dict[str, tuple[tuple[Rahmen, str], ...]] = {}
 
     def vergleichbar(self, fragen: Fragen) -> Fragen:
-        return tuple(map(self._vergleichbar, fragen))
+        return tuple(map(self._maskiert if self._masken else ohne_nummern, fragen))
 
     def _fall_fuer(self, fragen: Fragen) -> Fallkorrektur | None:
         """By its messages alone."""
@@ -143,14 +136,17 @@ class Benennung:
         """Whether a request without tools is a round. `gestellte` were asked with tools."""
         if self._laut_auftakt(strang.fragen, strang.rahmen):
             return True
-        verglichen = self.vergleichbar(strang.fragen)
-        bekannt = _Frage(verglichen) in self._erste_ids or self.hat_fall(strang)
-        return bekannt and verglichen not in gestellte
+        bekannt = self._kennung(strang.fragen) in self._erste_ids or self.hat_fall(strang)
+        return bekannt and self.vergleichbar(strang.fragen) not in gestellte
 
     def _ids_je_rahmen(
-        self, frage: _Frage, fragen: Fragen, fall: str, rahmen: list[Rahmen]
+        self, gruppe: str, fragen: Fragen, fall: str, rahmen: list[Rahmen]
     ) -> dict[Rahmen, str]:
-        bekannte = self._bekannte[frage]
+        bekannte = dict(self._bekannte.get(gruppe, ()))
+        # As nearly always.
+        if not (rahmen[1:] or bekannte or self._faelle):
+            self._bekannte[gruppe] = tuple((einer, fall) for einer in rahmen)
+            return dict.fromkeys(rahmen, fall)
         auftakte = self._auftakte(fragen)
         ids = {einer: auftakte[einer.auftakt] for einer in rahmen if einer.auftakt in auftakte}
         vergebene = set(ids.values())
@@ -158,21 +154,21 @@ class Benennung:
         ids |= _paare([einer for einer in rahmen if einer not in ids], freie)
         vergebene = set(ids.values())
         for einer in (einer for einer in rahmen if einer not in ids):
-            eigene = fallkennung((*frage.verglichen, einer.auftakt, *einer.werkzeuge))
+            eigene = fallkennung((*self.vergleichbar(fragen), einer.auftakt, *einer.werkzeuge))
             mehrere = rahmen[1:2] or bekannte or eigene in self._faelle
             ids[einer] = self._laut_auftakt(fragen, einer, vergebene) or (
                 eigene if mehrere else fall
             )
-        bekannte |= ids
+        self._bekannte[gruppe] = tuple((bekannte | ids).items())
         return ids
 
     def _benenne_gruppe(
-        self, frage: _Frage, herkunft: _Herkunft, eigene: list[Strang]
+        self, gruppe: str, herkunft: _Herkunft, eigene: list[Strang]
     ) -> dict[Strang, str]:
         fragen, erste = herkunft.fragen, herkunft.fall
-        fall, rahmen = self._erste_ids.setdefault(frage, erste), {s: _rahmen(s) for s in eigene}
+        fall, rahmen = self._erste_ids.setdefault(gruppe, erste), {s: _rahmen(s) for s in eigene}
         haeufige = [einer for einer, _ in Counter(filter(None, rahmen.values())).most_common()]
-        ids = self._ids_je_rahmen(frage, fragen, fall, haeufige)
+        ids = self._ids_je_rahmen(gruppe, fragen, fall, haeufige)
         if korrektur := self._korrekturen.get(erste) or self._fall_fuer(fragen):
             for kennung in [ids[einer] for einer in _gemeinte(korrektur, haeufige)] or [fall]:
                 self._korrekturen.setdefault(kennung, korrektur)
@@ -204,13 +200,17 @@ class Benennung:
         ganz = strang.fragen == (*frage.fruehere, *frage.neue) and not frage.alte
         return _Herkunft(strang.fragen, gespeichert if ganz else fallkennung(strang.fragen))
 
-    def _frage(self, herkunft: _Herkunft) -> _Frage:
-        """Questions stay apart where their cases expect different things."""
-        verglichen = self.vergleichbar(herkunft.fragen)
-        gemeinsam = self._korrekturen.get(fallkennung(verglichen)) if self._masken else None
+    def _kennung(self, fragen: Fragen) -> str:
+        """The same for all messages that differ only in masked text."""
+        return fallkennung(self.vergleichbar(fragen))
+
+    def _gruppe(self, herkunft: _Herkunft) -> str:
+        """What rounds share that may be one case. Not so if their cases expect different things."""
+        if herkunft.fuer_sich or self._zum_speichern or not self._masken:
+            return herkunft.fall
+        gemeinsam = self._korrekturen.get(kennung := self._kennung(herkunft.fragen))
         mehrdeutig = gemeinsam and gemeinsam.name is None and herkunft.fall in self._korrekturen
-        fuer_sich = mehrdeutig or herkunft.fuer_sich or self._zum_speichern
-        return _Frage(verglichen, herkunft.fall if fuer_sich else None)
+        return herkunft.fall if mehrdeutig else kennung
 
     def _mit_fallnamen(self, ids: dict[Strang, str]) -> dict[Strang, str]:
         """A case's own id, where another run has it. Not for a dialogue's part, nor for several."""
@@ -226,19 +226,20 @@ class Benennung:
 
     def benenne(self, straenge: list[Strang], chats: Mapping[Strang, Chat]) -> dict[Strang, str]:
         """The ids of one run's rounds that have no name."""
-        herkunft = {strang: self._herkunft(strang, chats.get(strang)) for strang in straenge}
-        fragen = {strang: self._frage(herkunft[strang]) for strang in straenge}
-        erwartete = Counter(
-            frage for frage, _ in {(f, s.erstes.erwartet) for s, f in fragen.items()}
-        )
-        gruppen: dict[_Frage, list[Strang]] = defaultdict(list)
-        for strang, frage in fragen.items():
-            # Questions stay apart too where their own lines expect different things.
-            getrennt = erwartete[frage] > 1
-            gruppen[_Frage(frage.verglichen, herkunft[strang].fall) if getrennt else frage].append(
-                strang
-            )
+        gruppen: dict[str, list[Strang]] = defaultdict(list)
+        for strang in straenge:
+            gruppen[self._gruppe(self._herkunft(strang, chats.get(strang)))].append(strang)
         ids: dict[Strang, str] = {}
-        for frage, gruppe in gruppen.items():
-            ids |= self._benenne_gruppe(frage, herkunft[gruppe[0]], gruppe)
-        return self._mit_fallnamen(ids)
+        while gruppen:
+            gruppe, eigene = gruppen.popitem()
+            teile: dict[str, list[Strang]] = defaultdict(list)
+            # Nor if their own lines do.
+            getrennt = len({strang.erstes.erwartet for strang in eigene}) > 1
+            for strang in eigene:
+                teile[
+                    self._herkunft(strang, chats.get(strang)).fall if getrennt else gruppe
+                ].append(strang)
+            for teil, gleiche in teile.items():
+                herkunft = self._herkunft(gleiche[0], chats.get(gleiche[0]))
+                ids |= self._benenne_gruppe(teil, herkunft, gleiche)
+        return self._mit_fallnamen(ids) if self._genannte else ids

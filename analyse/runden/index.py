@@ -7,6 +7,7 @@ The evidence, strongest first: what is stated and the history (`verbinder`), the
 from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from itertools import count, filterfalse
 from operator import attrgetter
 
@@ -55,26 +56,30 @@ def _straenge(glieder: Sequence[Glied], benennung: Benennung) -> tuple[list[Stra
     for strang in _oberste(alle):
         if strang.davor and (davor := strang.davor.heutiger) is not strang:
             strang.davor, strang.fragen = davor, (*davor.fragen, *strang.neue_fragen)
-    gestellte = {benennung.vergleichbar(s.fragen) for s in _oberste(alle) if s.mit_werkzeugen}
-    lose = stelle_nebenanfragen_beiseite(_oberste(alle), lambda s: benennung.verlangt(s, gestellte))
+    mit_werkzeugen = [strang for strang in _oberste(alle) if strang.mit_werkzeugen]
+    gestellte = cache(lambda: {benennung.vergleichbar(s.fragen) for s in mit_werkzeugen})
+    lose = stelle_nebenanfragen_beiseite(
+        _oberste(alle), lambda s: benennung.verlangt(s, gestellte())
+    )
     ohne = set(lose)
     return [strang for strang in _oberste(alle) if strang not in ohne], lose
 
 
 def _nummern(ids: dict[Strang, str], glieder: Sequence[Glied]) -> dict[Strang, int]:
     """A round keeps its number. Those of what proved to be no round close up."""
-    bleiben = {s: s.erstes.platz.runde for s, fall in ids.items() if s.erstes.platz.fall == fall}
-    behaltene = {(ids[strang], nummer) for strang, nummer in bleiben.items()}
-    entfallene: dict[str, list[int]] = defaultdict(list)
-    for fall, nummer in sorted({(g.platz.fall, g.platz.runde) for g in glieder} - behaltene):
-        entfallene[fall].append(nummer)
-    nummern = {s: n for s, n in bleiben.items() if "runde" in s.erstes.angegeben}
-    belegte = {(ids[strang], nummer) for strang, nummer in nummern.items()}
-    for strang, nummer in bleiben.items():
-        nummer -= bisect(entfallene[ids[strang]], nummer)
-        if strang not in nummern and (ids[strang], nummer) not in belegte:
+    ort = attrgetter("platz.fall", "platz.runde")
+    bleibende = [strang for strang, fall in ids.items() if strang.erstes.platz.fall == fall]
+    entfallene: dict[str, list[int]] = {}
+    for fall, nummer in sorted(set(map(ort, glieder)).difference(ort(s.erstes) for s in bleibende)):
+        entfallene.setdefault(fall, []).append(nummer)
+    nummern = {s: s.erstes.platz.runde for s in bleibende if "runde" in s.erstes.angegeben}
+    belegte = {ort(strang.erstes) for strang in nummern}
+    for strang in bleibende:
+        fall, nummer = ort(strang.erstes)
+        nummer -= bisect(entfallene.get(fall, ()), nummer)
+        if strang not in nummern and (fall, nummer) not in belegte:
             nummern[strang] = nummer
-            belegte.add((ids[strang], nummer))
+            belegte.add((fall, nummer))
     zaehler: dict[str, Iterator[int]] = defaultdict(count)
     for strang, fall in ids.items():
         if strang not in nummern:

@@ -117,11 +117,13 @@ def stelle_nebenanfragen_beiseite(
     for strang in straenge:
         while _endet_ohne_werkzeuge(strang) and not strang.letzte.glied.anfrage.ergebnisse:
             strang.stelle_beiseite()
+    if not (nebenanfragen := [s for s in _verdaechtige(straenge) if not ist_verlangt(s)]):
+        return []
     gespraeche, lose = _Gespraeche(straenge), []
     angeboten = any(runde.erstes.anfrage.bietet_werkzeuge for runde in gespraeche.alle)
-    for strang in [s for s in _verdaechtige(straenge) if not ist_verlangt(s)]:
+    for strang in nebenanfragen:
         if (anlass := gespraeche.anlass(strang)) and (angeboten or not strang.davor):
-            anlass.letzte.nebenanfragen += strang.glieder()
+            anlass.letzte.nebenanfragen += tuple(strang.glieder())
             strang.stationen, strang.aufgegangen = [], anlass
         elif angeboten:
             lose.append(strang)

@@ -50,17 +50,17 @@ class Station(Struct, eq=False):
     glied: Glied
     rang: int
     erster_rang: int
-    versuche: list[Glied] = []  # the earlier ones
+    versuche: tuple[Glied, ...] = ()  # the earlier ones
     gefragt: int | None = None  # of the messages that it brings, the last so many are the user's
     danach: "Station | None" = None
     rueckkehr: "Station | None" = None  # the first to go on from it, even as a side request
     gehalten: Glied | None = None  # what its request names, where a server holds the history
-    unteragenten: list[Unteragent] = []
-    nebenanfragen: list[Glied] = []
+    unteragenten: tuple[Unteragent, ...] = ()
+    nebenanfragen: tuple[Glied, ...] = ()
 
     @property
-    def glieder(self) -> list[Glied]:
-        return [*self.versuche, self.glied]
+    def glieder(self) -> tuple[Glied, ...]:
+        return *self.versuche, self.glied
 
     @property
     def mit_werkzeugen(self) -> bool:

@@ -91,7 +91,7 @@ def _binde(strang: Strang, station: Station, aufruf: int) -> None:
         station.strang.uebergib_an(strang)
     else:
         strang.aufrufer = station
-        station.unteragenten.append(Unteragent(aufruf, strang))
+        station.unteragenten += (Unteragent(aufruf, strang),)
 
 
 def _gilt_noch(bindung: Bindung, strang: Strang, war_letzte: set[Station]) -> bool:
@@ -102,9 +102,13 @@ def _gilt_noch(bindung: Bindung, strang: Strang, war_letzte: set[Station]) -> bo
 
 
 def binde_unteragenten(straenge: list[Strang], hat_fall: Callable[[Strang], bool]) -> None:
-    alle = list(_mit_bindungen(straenge))
-    selbstaendige = {strang.rahmen for strang, bindungen in alle if not (bindungen or strang.davor)}
-    war_letzte = {strang.letzte for strang in straenge if strang.letzte.danach is None}
+    alle, selbstaendige = [], set()
+    for strang, bindungen in _mit_bindungen(straenge):
+        if bindungen or strang.davor:
+            alle.append((strang, bindungen))
+        else:
+            selbstaendige.add(strang.rahmen)
+    war_letzte = {b.station for _, bindungen in alle for b in bindungen if not b.station.danach}
     # A title that is asked for during a handoff must not take the place of the one who takes over.
     for strang, bindungen in sorted(alle, key=lambda paar: not paar[0].mit_werkzeugen):
         voriger = strang.davor.heutiger if strang.davor else None

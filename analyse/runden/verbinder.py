@@ -230,7 +230,7 @@ class Verbinder:
     def _beginne(self, glied: Glied, davor: Station | None, zug: int) -> Station:
         frage = glied.anfrage.frage
         neue, fruehere = (frage.neue, frage.fruehere) if frage else ((), ())
-        strang = Strang(neue, (*(davor.strang.fragen if davor else fruehere), *neue))
+        strang = Strang(neue, (davor.strang.fragen if davor else fruehere) + neue)
         if davor and neue and _ist_offen(davor, glied):
             strang.davor = davor.strang
         station = self._haenge_an(strang, glied, davor if strang.davor else None, zug)
@@ -275,7 +275,7 @@ class Verbinder:
         davor, anfrage = station.glied, glied.anfrage
         sicher = glied.erneut or "runde" in glied.angegeben or anfrage.anschluss.fortsetzung
         if sicher or station.zug or station.strang.davor or davor.antwort.marke == anfrage.vorgabe:
-            station.versuche.append(davor)
+            station.versuche += (davor,)
             station.glied, station.rang = glied, next(self._raenge)
             return station
         neue = self._beginne(glied, None, 0)
