@@ -33,7 +33,7 @@ def _hat_tokens(daten: bytes) -> bool:
     return bool(antwort.text or antwort.denken or antwort.aufrufe)
 
 
-class Eingang(Struct, frozen=True):
+class Httpanfrage(Struct, frozen=True):
     """An application's request, to a server or a transport of ours."""
 
     methode: str

@@ -7,16 +7,16 @@ import sys
 from types import ModuleType
 from typing import Any, Self
 
-from aufnahme.austausch import Eingang
+from aufnahme.austausch import Httpanfrage
 
 
 def bibliothek_von(anfrage: Any) -> ModuleType:
     return sys.modules[type(anfrage).__module__.partition(".")[0]]
 
 
-def eingang_von(anfrage: Any, koerper: bytes) -> Eingang:
+def httpanfrage_von(anfrage: Any, koerper: bytes) -> Httpanfrage:
     url = anfrage.url
-    return Eingang(anfrage.method, str(url), url.path, anfrage.headers.multi_items(), koerper)
+    return Httpanfrage(anfrage.method, str(url), url.path, anfrage.headers.multi_items(), koerper)
 
 
 class Clienttransport:

@@ -30,7 +30,7 @@ class Aufwandspaar(Struct, frozen=True):
     neu: Aufwand
 
 
-class Gespraeche(Struct, frozen=True):
+class Gespraechszahlen(Struct, frozen=True):
     """The rounds without a step's `soll`. `ueberwunden` are broken answers before the last."""
 
     runden: int
@@ -89,13 +89,13 @@ def _mehrzuegig(lauf: Lauf) -> bool:
     return lauf.antworten.height > lauf.runden.height
 
 
-def gespraeche(lauf: Lauf) -> Gespraeche | None:
+def gespraeche(lauf: Lauf) -> Gespraechszahlen | None:
     ganze = lauf.gespraeche.filter(~pl.col("je_zug"))
     if ganze.is_empty() or not (_mehrzuegig(lauf) or ganze["ziel"].count()):
         return None
     runden = beantwortete_runden(lauf).join(ganze, on=RUNDE, how="semi")
     ueberwunden, offen = (zaehle(ganze, pl.col(name)) for name in ("ueberwunden", "offen"))
-    return Gespraeche(ganze.height, _mittel(runden), ueberwunden, offen)
+    return Gespraechszahlen(ganze.height, _mittel(runden), ueberwunden, offen)
 
 
 def aufwandspaar(alt: Lauf, neu: Lauf, ohne: Sequence[str]) -> Aufwandspaar | None:

@@ -7,7 +7,7 @@ import polars as pl
 from msgspec import Struct
 
 from analyse.auswertung import statistik
-from analyse.auswertung.aufwand import Gespraeche, Nebenanfragen, gespraeche, nebenanfragen
+from analyse.auswertung.aufwand import Gespraechszahlen, Nebenanfragen, gespraeche, nebenanfragen
 from analyse.auswertung.fallnamen import fallnamen
 from analyse.auswertung.fallzeilen import Fallzeile, Umfang, erklaerte_faelle, falltabelle
 from analyse.auswertung.latenz import Histogramm, Verteilung, histogramm, verteilung
@@ -82,7 +82,7 @@ class Laufbericht(Struct, frozen=True):
     wie_gespeichert: bool
     parser: list[str]
     rat: list[Rat]
-    gespraeche: Gespraeche | None
+    gespraeche: Gespraechszahlen | None
     regeln: list[Regelwirkung]
     veroeffentlicht: Uebereinstimmung | None
     # Of `neu_beurteilt`, the answers that had no `soll` then, and those that have another now.

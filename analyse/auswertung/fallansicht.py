@@ -23,7 +23,7 @@ from analyse.laeufe.tabellen import EIGENE, ist
 from analyse.meldung import Warnung
 from analyse.protokoll.antwortbeleg import Antwortkoerper
 from analyse.protokoll.zeile import Unterort
-from analyse.schnittstellen.lesen.anfrage import eingabe_von
+from analyse.schnittstellen.lesen.anfrage import prompt_von
 from analyse.urteil.aufrufdiff import gegen_ziel
 from analyse.urteil.beurteilung import BeurteilteZeile
 from analyse.urteil.runde import BeurteilteRunde
@@ -70,7 +70,7 @@ class Fallansicht(Struct, frozen=True):
 
 def _austausch(lauf: Lauf, nummer: int, beurteilt: BeurteilteZeile) -> Austausch:
     zeile, werkzeuge = beurteilt.zeile, beurteilt.anfrage.werkzeuge
-    eingabe = eingabe_von(zeile.anfrage)
+    eingabe = prompt_von(zeile.anfrage)
     return Austausch(
         nummer,
         zeile.stufe,

@@ -15,7 +15,7 @@ from analyse.protokoll.werkzeuge import Werkzeuge
 _SCHLUSSZEILE = rf"\n(?:{SCHLUSSMARKEN})|(?:{SCHLUSSMARKEN})\n"
 
 
-class _Ernte(Struct):
+class _Gelesenes(Struct):
     """What the marked, or the unmarked, forms have read so far."""
 
     aufrufe: list[Aufruf]
@@ -42,7 +42,7 @@ class _Leser:
         self._leere()
 
     def _leere(self) -> None:
-        self.markiert, self.unmarkiert = _Ernte([]), _Ernte([])
+        self.markiert, self.unmarkiert = _Gelesenes([]), _Gelesenes([])
         self.prosa: list[str] = []
         self.ungelesen: list[Strecke] = []  # the prose that no form has understood
         self.geprueft = 0  # pieces of prose that are known to be only frame
@@ -57,35 +57,38 @@ class _Leser:
             schliesst_an = self.ungelesen and self.ungelesen[-1].bis == von
             self.ungelesen.append(Strecke(self.ungelesen.pop().von if schliesst_an else von, bis))
 
-    def _ernte_fuer(self, form: Form, start: int) -> _Ernte:
+    def _gelesenes_fuer(self, form: Form, start: int) -> _Gelesenes:
         """Its first attempt decides how far it is to be believed."""
-        ernte = self.markiert if form.markiert else self.unmarkiert
-        if ernte.dialekt:
-            return ernte
+        gelesenes = self.markiert if form.markiert else self.unmarkiert
+        if gelesenes.dialekt:
+            return gelesenes
         if form.markiert:
-            ernte.vielleicht_entwurf = not self.denken and self._hat_worte()
+            gelesenes.vielleicht_entwurf = not self.denken and self._hat_worte()
         else:
-            ernte.vielleicht_entwurf = start > self.text.erstes_wort()
-            ernte.vielleicht_satz = form.am_anfang
-        return ernte
+            gelesenes.vielleicht_entwurf = start > self.text.erstes_wort()
+            gelesenes.vielleicht_satz = form.am_anfang
+        return gelesenes
 
     def _form(self, eintrag: Dialektform, start: int, stelle: int) -> int:
-        ernte = self._ernte_fuer(eintrag.form, start)
+        gelesenes = self._gelesenes_fuer(eintrag.form, start)
         try:
             fund = eintrag.form.lies(self.text, start, stelle)
         except Aufruffehler as fehler:
-            ernte.fragment = KAPUTT if ernte.bruch else _fragment(fehler, eintrag.form)
-            ernte.bruch = ernte.bruch or Bruch(fehler.grund, fehler.stelle)
-            ernte.dialekt = ernte.dialekt or eintrag.dialekt
+            gelesenes.fragment = KAPUTT if gelesenes.bruch else _fragment(fehler, eintrag.form)
+            gelesenes.bruch = gelesenes.bruch or Bruch(fehler.grund, fehler.stelle)
+            gelesenes.dialekt = gelesenes.dialekt or eintrag.dialekt
             return max(self._nach_bruch(stelle, fehler.stelle), start + 1)
         if not fund.aufrufe:
             ende = max(fund.ende, start + 1)
             self._merke_prosa(start, ende, eintrag.form.markiert and ende > stelle)
             return ende
-        ernte.aufrufe += fund.aufrufe
+        gelesenes.aufrufe += fund.aufrufe
         # The end of the text did not break a call that another one follows.
-        ernte.fragment = KAPUTT if ernte.bruch else None
-        ernte.dialekt, ernte.offen = ernte.dialekt or fund.dialekt or eintrag.dialekt, fund.offen
+        gelesenes.fragment = KAPUTT if gelesenes.bruch else None
+        gelesenes.dialekt, gelesenes.offen = (
+            gelesenes.dialekt or fund.dialekt or eintrag.dialekt,
+            fund.offen,
+        )
         return fund.ende
 
     def _nach_bruch(self, von: int, bis: int) -> int:
@@ -129,7 +132,7 @@ class _Leser:
             self.geprueft += 1
         return self.mit_worten
 
-    def _ernte(self) -> _Ernte:
+    def _gelesenes(self) -> _Gelesenes:
         for strecke in self.ungelesen:
             if self.markiert.bruch:
                 break
@@ -137,8 +140,8 @@ class _Leser:
         # Beside a marked call, an unmarked one is the model talking about it.
         return self.markiert if self.markiert.dialekt or self.markiert.bruch else self.unmarkiert
 
-    def _verdacht(self, ernte: _Ernte) -> str | None:
-        if ernte.aufrufe or ernte.bruch or not self.text.werkzeuge:
+    def _verdacht(self, gelesenes: _Gelesenes) -> str | None:
+        if gelesenes.aufrufe or gelesenes.bruch or not self.text.werkzeuge:
             return None
         proben = (verdacht_in(self.text, strecke) for strecke in self.ungelesen)
         return next(filter(None, proben), None)
@@ -155,20 +158,20 @@ class _Leser:
             else:
                 stelle = self._schlussmarke(*treffer.span())
         self._merke_prosa(stelle, len(inhalt))
-        ernte = self._ernte()
-        if len(ernte.aufrufe) > MAX_AUFRUFE:
+        gelesenes = self._gelesenes()
+        if len(gelesenes.aufrufe) > MAX_AUFRUFE:
             raise Zeilenfehler(ZU_VIELE)
         return Lesung(
-            tuple(ernte.aufrufe),
-            ernte.bruch,
-            ernte.dialekt,
+            tuple(gelesenes.aufrufe),
+            gelesenes.bruch,
+            gelesenes.dialekt,
             self._hat_worte(),
             "\n".join(self.denken),
-            ernte.offen,
-            verdacht=self._verdacht(ernte),
-            fragment=ernte.fragment,
-            vielleicht_entwurf=ernte.vielleicht_entwurf,
-            vielleicht_satz=ernte.vielleicht_satz,
+            gelesenes.offen,
+            verdacht=self._verdacht(gelesenes),
+            fragment=gelesenes.fragment,
+            vielleicht_entwurf=gelesenes.vielleicht_entwurf,
+            vielleicht_satz=gelesenes.vielleicht_satz,
         )
 
 

@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 
 from analyse.importe.funde import FORMFEHLER, Fremdfund, je_eintrag, liste, zeitpunkt
-from analyse.importe.httpaustausch import Anruf, Httpnachricht, geheime_in, modellantwort
+from analyse.importe.httpaustausch import Httpaustausch, Httpnachricht, geheime_in, modellantwort
 
 
 def erkennt(satz: dict[str, Any]) -> bool:
@@ -29,9 +29,9 @@ def _nachricht(teil: dict[str, Any], inhalt: dict[str, Any]) -> Httpnachricht:
     return Httpnachricht(kopfzeilen, text or None)
 
 
-def _anruf(eintrag: dict[str, Any]) -> Anruf:
+def _austausch(eintrag: dict[str, Any]) -> Httpaustausch:
     anfrage, antwort = eintrag["request"], eintrag.get("response") or {}
-    return Anruf(
+    return Httpaustausch(
         anfrage["method"],
         anfrage["url"],
         _nachricht(anfrage, anfrage.get("postData") or {}),
@@ -41,7 +41,7 @@ def _anruf(eintrag: dict[str, Any]) -> Anruf:
 
 
 def _lies_eintrag(geheime: list[str], eintrag: dict[str, Any]) -> Iterator[Fremdfund]:
-    for antwort in modellantwort(_anruf(eintrag), geheime):
+    for antwort in modellantwort(_austausch(eintrag), geheime):
         with suppress(*FORMFEHLER):
             beginn = datetime.fromisoformat(eintrag["startedDateTime"])
             antwort.beginn = zeitpunkt(beginn.timestamp())
@@ -52,4 +52,4 @@ def _lies_eintrag(geheime: list[str], eintrag: dict[str, Any]) -> Iterator[Fremd
 
 def lies(satz: dict[str, Any]) -> Iterator[Fremdfund]:
     eintraege = liste("entries", satz["log"]["entries"])
-    return je_eintrag(eintraege, partial(_lies_eintrag, geheime_in(eintraege, _anruf)))
+    return je_eintrag(eintraege, partial(_lies_eintrag, geheime_in(eintraege, _austausch)))

@@ -39,7 +39,7 @@ class Httpnachricht(Struct, frozen=True):
         return daten.decode(errors="surrogateescape")
 
 
-class Anruf(Struct, frozen=True):
+class Httpaustausch(Struct, frozen=True):
     methode: str
     url: str
     anfrage: Httpnachricht
@@ -75,36 +75,36 @@ def _ohne_kennungen(pfad: str) -> str:
     return "/".join(sichere) + ende
 
 
-def modellantwort(anruf: Anruf, geheime: list[str]) -> Iterator[Fremdantwort]:
+def modellantwort(austausch: Httpaustausch, geheime: list[str]) -> Iterator[Fremdantwort]:
     """Nothing, for any other request. Of the headers only the content type is kept."""
-    pfad = unquote(urlsplit(anruf.url).path)
-    if anruf.methode.upper() != "POST" or KEINE_ANTWORT.search(pfad):
+    pfad = unquote(urlsplit(austausch.url).path)
+    if austausch.methode.upper() != "POST" or KEINE_ANTWORT.search(pfad):
         return
     if BINAERE_PFADE.search(pfad):
         raise Zeilenfehler(BINAERER_STROM)
-    if not _gilt_einem_modell(pfad, gesendet := _gesendet(anruf.anfrage)):
+    if not _gilt_einem_modell(pfad, gesendet := _gesendet(austausch.anfrage)):
         return
-    if gesendet is None and anruf.anfrage.koerper:
+    if gesendet is None and austausch.anfrage.koerper:
         raise Zeilenfehler("the request's body is not a JSON object")
-    inhalt, gescheitert = anruf.antwort.inhalt, not 200 <= anruf.status < 300
+    inhalt, gescheitert = austausch.antwort.inhalt, not 200 <= austausch.status < 300
     werte = {
         "pfad": _ohne_kennungen(pfad),
-        "abfrage": dauerhafte_abfrage(anruf.url),
+        "abfrage": dauerhafte_abfrage(austausch.url),
         "anfrage": gesendet,
-        "versuche": versuche_laut(anruf.anfrage.kopfzeilen),
-        "status": anruf.status or None,
-        "inhaltstyp": anruf.antwort.kopfzeile("content-type") or None,
-        "antwort": inhalt if anruf.status else None,
-        "fehler": None if anruf.status else "the request got no response",
+        "versuche": versuche_laut(austausch.anfrage.kopfzeilen),
+        "status": austausch.status or None,
+        "inhaltstyp": austausch.antwort.kopfzeile("content-type") or None,
+        "antwort": inhalt if austausch.status else None,
+        "fehler": None if austausch.status else "the request got no response",
         "ohne_inhalt": gesendet is None or (inhalt is None and not gescheitert) or None,
     }
     yield Fremdantwort(werte=werte, geheime=geheime)
 
 
-def geheime_in(eintraege: list[Any], anruf_aus: Callable[[Any], Anruf]) -> list[str]:
+def geheime_in(eintraege: list[Any], austausch_aus: Callable[[Any], Httpaustausch]) -> list[str]:
     """Of a whole recording, since one request's key may turn up in another's error."""
     geheime: set[str] = set()
     for eintrag in eintraege:
         with suppress(*FORMFEHLER):
-            geheime.update(anruf_aus(eintrag).geheime())
+            geheime.update(austausch_aus(eintrag).geheime())
     return list(geheime)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from analyse.importe.funde import Fremdfund, je_eintrag, liste
-from analyse.importe.httpaustausch import Anruf, Httpnachricht, geheime_in, modellantwort
+from analyse.importe.httpaustausch import Httpaustausch, Httpnachricht, geheime_in, modellantwort
 
 LUECKE = "It has no times."
 ALS_YAML = re.compile(
@@ -35,14 +35,14 @@ def _nachricht(teil: dict[str, Any]) -> Httpnachricht:
     return Httpnachricht(kopfzeilen, koerper)
 
 
-def _anruf(eintrag: dict[str, Any]) -> Anruf:
+def _austausch(eintrag: dict[str, Any]) -> Httpaustausch:
     anfrage, antwort = eintrag["request"], eintrag["response"]
     status = antwort["status_code"] if "status_code" in antwort else antwort["status"]["code"]
     beide = _nachricht(anfrage), _nachricht(antwort)
-    return Anruf(anfrage["method"], anfrage["uri"], *beide, int(status))
+    return Httpaustausch(anfrage["method"], anfrage["uri"], *beide, int(status))
 
 
 def lies(satz: dict[str, Any]) -> Iterator[Fremdfund]:
     eintraege = liste("interactions", satz["interactions"])
-    geheime = geheime_in(eintraege, _anruf)
-    return je_eintrag(eintraege, lambda eintrag: modellantwort(_anruf(eintrag), geheime))
+    geheime = geheime_in(eintraege, _austausch)
+    return je_eintrag(eintraege, lambda eintrag: modellantwort(_austausch(eintrag), geheime))

@@ -99,7 +99,7 @@ def _platzfelder(fund: Zeilenfund, rohe: dict[str, Raw], mit_faellen: bool) -> d
     }
 
 
-class Umschrift(Struct):
+class Abschnittsbewerter(Struct):
     """Rewrites one section. With `laeufe`, the lines of all other runs are left out."""
 
     optionen: Urteilsoptionen
@@ -187,7 +187,7 @@ def schreibe_kopie(
     """`genannt` caps the changed lines that are named."""
     laeufe = _waehle_laeufe(quelle, tag, parallelitaet) if tag else None
     durchgang = Durchgang(
-        quelle, partial(Umschrift, optionen, ziel, quelle.hash, laeufe), parallelitaet
+        quelle, partial(Abschnittsbewerter, optionen, ziel, quelle.hash, laeufe), parallelitaet
     )
     ausgaenge, umwertungen = Counter[Ausgang](), list[Umwertung]()
     namen: dict[str, Fallname] = {}

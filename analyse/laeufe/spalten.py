@@ -24,7 +24,7 @@ from analyse.protokoll.zeile import ORTSANGABEN, Zeile
 from analyse.runden.glied import Glied
 from analyse.runden.schritt import Schritt
 from analyse.runden.verlaufsende import eingeschobene, verlaufsende
-from analyse.schnittstellen.lesen.anfrage import Eingabe, eingabe_von, letzte_frage
+from analyse.schnittstellen.lesen.anfrage import Prompt, letzte_frage, prompt_von
 from analyse.schnittstellen.lesen.nachrichtenfolge import Nachrichtenfolge
 from analyse.schnittstellen.lesen.serverfehler import ist_timeout
 from analyse.urteil.beurteilung import BeurteilteZeile, Etappen, beurteile_in_etappen
@@ -150,7 +150,7 @@ def _textsumme(text: str | None) -> int | None:
     return None if text is None else zlib.crc32(text.encode(errors="surrogatepass"))
 
 
-def _neue_fragen(zeile: Zeile, eingabe: Eingabe) -> str | None:
+def _neue_fragen(zeile: Zeile, eingabe: Prompt) -> str | None:
     """None, where that is unknown, or not the user's to say."""
     if zeile.unter:
         return None
@@ -176,7 +176,7 @@ class Summen(Struct, frozen=True, gc=False):
     def von(cls, beurteilt: BeurteilteZeile) -> Self:
         beleg, erwartung = beurteilt.zeile.anfrage, beurteilt.zeile.erwartung
         eingabe, werkzeuge, urteil = (
-            eingabe_von(beleg),
+            prompt_von(beleg),
             beurteilt.anfrage.werkzeuge,
             beurteilt.urteil,
         )

@@ -13,7 +13,7 @@ from analyse.laeufe.fremd.saetze import ist_lauf
 from analyse.protokoll.textdatei import lies_textdatei
 from analyse.protokoll.werkzeuge import Werkzeuge, lies_werkzeuge
 from analyse.protokoll.zeile import Zeile
-from analyse.schnittstellen.lesen.anfrage import eingabe_von, lies_anfrage
+from analyse.schnittstellen.lesen.anfrage import lies_anfrage, prompt_von
 
 
 def _nennt_lauf(angabe: str) -> bool:
@@ -60,7 +60,7 @@ def auftakt_von(angabe: str, masken: Sequence[str] = ()) -> str:
     if not _nennt_lauf(angabe):
         return lies_textdatei(angabe).text.removesuffix("\n")
     with _je_eine_zeile(angabe, "auftakt_summe") as zeilen:
-        texte = {n: text for n, z in zeilen if (text := eingabe_von(z.anfrage).auftakt)}
+        texte = {n: text for n, z in zeilen if (text := prompt_von(z.anfrage).auftakt)}
     if not (erster := next(iter(texte.values()), None)):
         raise Eingabefehler(f"{angabe}: no request of this run has a system prompt")
     for nummer, text in texte.items():

@@ -96,7 +96,7 @@ class Erwartung(Struct, frozen=True, gc=False):
         }
 
 
-class Anfragebeleg(Struct, frozen=True, gc=False):
+class Anfrage(Struct, frozen=True, gc=False):
     """The request as sent, and what a line tells about it that has no `koerper`."""
 
     pfad: str | None
@@ -163,7 +163,7 @@ class Zeile(Struct, frozen=True, gc=False):
     runde: int
     zug: int
     erwartung: Erwartung
-    anfrage: Anfragebeleg
+    anfrage: Anfrage
     beleg: Antwortbeleg
     fehler: str | None
     ergebnisse: Raw
@@ -319,7 +319,7 @@ def zeile_aus(f: Zeilenfelder, verluste: list[str] | None = None) -> Zeile:
         runde=f.runde or 0,
         zug=f.zug or 0,
         erwartung=erwartung,
-        anfrage=Anfragebeleg(
+        anfrage=Anfrage(
             f.pfad,
             f.anfrage or {},
             werkzeuge,

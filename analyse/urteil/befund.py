@@ -8,7 +8,7 @@ from analyse.erwartung import aufrufpaare
 from analyse.erwartung.soll import BELIEBIG, Aufrufliste, Erwartet, Soll, Variante
 from analyse.protokoll.antwortbeleg import GESPEICHERT
 from analyse.protokoll.werkzeuge import Werkzeuge
-from analyse.schnittstellen.lesen.anfrage import Anfrage
+from analyse.schnittstellen.lesen.anfrage import Anfragerahmen
 from analyse.urteil.schema import angebot_fuer, letztem_fehlt_pflichtargument, verletzt_schema
 
 NATIV = "nativ"
@@ -79,7 +79,7 @@ def _gegen_soll(
 def _befund(
     antwort: Antwort,
     lesung: Lesung,
-    anfrage: Anfrage,
+    anfrage: Anfragerahmen,
     soll: Aufrufliste | None,
     treffer: int,
     variante: Variante,
@@ -109,7 +109,7 @@ def guete(variante: Variantentreffer) -> tuple[bool, bool, int, int]:
 
 
 def beste_variante(
-    antwort: Antwort, lesung: Lesung, anfrage: Anfrage, soll: Soll | None
+    antwort: Antwort, lesung: Lesung, anfrage: Anfragerahmen, soll: Soll | None
 ) -> Variantentreffer:
     """Judges against the variant that the answer comes closest to."""
     if soll is None:
@@ -126,7 +126,7 @@ def beste_variante(
 
 def gegen_varianten(ist: tuple[Aufruf, ...], soll: Soll) -> Variantentreffer:
     """For calls that are known to be whole, such as a round's."""
-    return beste_variante(Antwort(None), Lesung(ist), Anfrage(None, False, None), soll)
+    return beste_variante(Antwort(None), Lesung(ist), Anfragerahmen(None, False, None), soll)
 
 
 def _aufruf_im_denken(antwort: Antwort, lesung: Lesung, werkzeuge: Werkzeuge | None) -> bool:
@@ -134,7 +134,7 @@ def _aufruf_im_denken(antwort: Antwort, lesung: Lesung, werkzeuge: Werkzeuge | N
     return any(gedanke and lies_text(gedanke, werkzeuge).aufrufe for gedanke in gedanken)
 
 
-def _hinweise_zu_aufrufen(lesung: Lesung, anfrage: Anfrage) -> list[Hinweis]:
+def _hinweise_zu_aufrufen(lesung: Lesung, anfrage: Anfragerahmen) -> list[Hinweis]:
     hinweise = []
     if anfrage.nativ and lesung.dialekt not in (NATIV, GESPEICHERT):
         hinweise.append(Hinweis.NUR_IM_TEXT)
@@ -154,7 +154,7 @@ def _hinweise_zu_aufrufen(lesung: Lesung, anfrage: Anfrage) -> list[Hinweis]:
 
 
 def _hinweise(
-    antwort: Antwort, lesung: Lesung, anfrage: Anfrage, variante: Variantentreffer
+    antwort: Antwort, lesung: Lesung, anfrage: Anfragerahmen, variante: Variantentreffer
 ) -> tuple[Hinweis, ...]:
     if variante.befund is Befund.ANFRAGEFEHLER:
         return ()
@@ -193,7 +193,7 @@ def _maengel(variante: Variantentreffer) -> tuple[Mangel, ...]:
 
 
 def urteile(
-    antwort: Antwort, lesung: Lesung, anfrage: Anfrage, variante: Variantentreffer
+    antwort: Antwort, lesung: Lesung, anfrage: Anfragerahmen, variante: Variantentreffer
 ) -> Urteil:
     befund = variante.befund
     return Urteil(

@@ -18,7 +18,7 @@ from analyse.protokoll.antwortbeleg import GESPEICHERT, Antwortkoerper
 from analyse.protokoll.format import fehlen_ergebnisse
 from analyse.protokoll.platzhalter import hat_platzhalter
 from analyse.protokoll.zeile import Erwartung, Zeile
-from analyse.schnittstellen.lesen.anfrage import Anfrage, lies_anfrage
+from analyse.schnittstellen.lesen.anfrage import Anfragerahmen, lies_anfrage
 from analyse.schnittstellen.lesen.antwort import unbekannter_stopp
 from analyse.urteil.befund import Variantentreffer, beste_variante, urteile
 from analyse.urteil.belege import antwort_von, lesung_von, textlesung, verlorener_aufruf, worte_von
@@ -37,7 +37,7 @@ class BeurteilteZeile(Struct, frozen=True, gc=False):
     """`zeile` has any corrected expectation in place; `gespeichert` is its stored verdict."""
 
     zeile: Zeile
-    anfrage: Anfrage
+    anfrage: Anfragerahmen
     antwort: Antwort
     lesung: Lesung
     variante: Variantentreffer
@@ -121,7 +121,11 @@ class BeurteilteZeile(Struct, frozen=True, gc=False):
 
 
 def _variante(
-    zeile: Zeile, anfrage: Anfrage, antwort: Antwort, lesung: Lesung, optionen: Urteilsoptionen
+    zeile: Zeile,
+    anfrage: Anfragerahmen,
+    antwort: Antwort,
+    lesung: Lesung,
+    optionen: Urteilsoptionen,
 ) -> Variantentreffer:
     erwartung, regeln, verglichen = zeile.erwartung, optionen.regeln, lesung
     soll = lies_soll(erwartung.soll, erwartung.reihenfolge)
@@ -161,7 +165,7 @@ def _fruehere_lesung(zeile: Zeile, heute: Lesung) -> Lesung:
 
 
 def _frueherer_befund(
-    zeile: Zeile, anfrage: Anfrage, antwort: Antwort, lesung: Lesung, heute: Befund | None
+    zeile: Zeile, anfrage: Anfragerahmen, antwort: Antwort, lesung: Lesung, heute: Befund | None
 ) -> Befund | None:
     """The course stores only success or failure; its own reading tells which failure.
 

@@ -25,7 +25,7 @@ from analyse.schnittstellen.anbieter.chat import CHATPFAD
 from analyse.schnittstellen.ereignisse import ist_sse
 from analyse.schnittstellen.lesen.anfrage import gespraech_in
 from analyse.schnittstellen.lesen.verlauf import ohne_aufrufkennungen
-from aufnahme.austausch import Eingang, eigener_fehler
+from aufnahme.austausch import Httpanfrage, eigener_fehler
 
 _PFAD = "(path)"
 _ORT = "(deployment)"
@@ -81,7 +81,7 @@ def _inhaltstyp(beleg: Antwortkoerper, koerper: bytes) -> str:
     return "application/x-ndjson" if b"}\n{" in koerper else "application/json"
 
 
-class Vorrat:
+class Antwortindex:
     """Holds positions, not lines. Equal requests get successive rounds, then start over."""
 
     def __init__(self, lauf: Lauf, masken: Sequence[str] = ()) -> None:
@@ -124,7 +124,7 @@ class Vorrat:
     def _inhalt_von(self, zeile: Zeile) -> dict[str, Any]:
         return self._vergleichsform(_inhalt(zeile.anfrage.pfad, zeile.anfrage.werte()))
 
-    def _gesuchte(self, anfrage: Eingang, gesendet: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    def _gesuchte(self, anfrage: Httpanfrage, gesendet: dict[str, Any]) -> Iterator[dict[str, Any]]:
         """As it would be stored, and as it came: a protocol may hold a credential in clear."""
         klar, bekannte = (
             _inhalt(anfrage.pfad, gesendet),
@@ -179,7 +179,7 @@ class Vorrat:
         koerper = _als_bytes(inhalt)
         return Erwiderung(beleg.status or 200, koerper, _inhaltstyp(beleg, koerper), zeile)
 
-    def beantworte(self, anfrage: Eingang) -> Erwiderung:
+    def beantworte(self, anfrage: Httpanfrage) -> Erwiderung:
         if anfrage.methode == "GET" and anfrage.pfad.endswith("/models"):
             modelle = [{"id": name, "object": "model"} for name in sorted(self._modelle) if name]
             return Erwiderung(200, schreibe({"object": "list", "data": modelle}))

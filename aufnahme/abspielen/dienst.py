@@ -8,8 +8,8 @@ from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
 
 from analyse.protokoll.zeile import Zeile
-from aufnahme.abspielen.antwortindex import Vorrat
-from aufnahme.austausch import Eingang
+from aufnahme.abspielen.antwortindex import Antwortindex
+from aufnahme.austausch import Httpanfrage
 
 _EREIGNISENDE = re.compile(rb"(?<=\n\n)|(?<=\r\n\r\n)|(?<=\}\n)(?=\{)")
 
@@ -25,10 +25,10 @@ async def _im_takt(zeile: Zeile, koerper: bytes) -> AsyncIterator[bytes]:
         yield stueck
 
 
-def bediene(vorrat: Vorrat, im_takt: bool, anfrage: Request, koerper: bytes) -> Response:
+def bediene(index: Antwortindex, im_takt: bool, anfrage: Request, koerper: bytes) -> Response:
     pfad, kopfzeilen = anfrage.scope["path"], anfrage.headers.items()
-    antwort = vorrat.beantworte(
-        Eingang(anfrage.method, str(anfrage.url), pfad, kopfzeilen, koerper)
+    antwort = index.beantworte(
+        Httpanfrage(anfrage.method, str(anfrage.url), pfad, kopfzeilen, koerper)
     )
     kopf = {"content-type": antwort.inhaltstyp}
     if im_takt and antwort.zeile:

@@ -8,9 +8,9 @@ from analyse.darstellung.meldungen import in_worten
 from analyse.fehler import warne
 from analyse.laeufe.lader import Lader
 from analyse.schnittstellen.adressen import modellpfad
-from aufnahme.abspielen.antwortindex import Erwiderung, Vorrat, ohne_aufnahme
-from aufnahme.austausch import Eingang
-from aufnahme.clienttransport import Clienttransport, bibliothek_von, eingang_von
+from aufnahme.abspielen.antwortindex import Antwortindex, Erwiderung, ohne_aufnahme
+from aufnahme.austausch import Httpanfrage
+from aufnahme.clienttransport import Clienttransport, bibliothek_von, httpanfrage_von
 
 NIE_AUFGENOMMEN = "is no request for a model's answer, and so is never recorded"
 _OHNE_LAUF = ohne_aufnahme(404, "there is no such recording")
@@ -21,16 +21,16 @@ class Abspieler(Clienttransport):
 
     def __init__(self, lauf: str | None, masken: Sequence[str]) -> None:
         """Without a run, every request is a miss."""
-        self._beantworte: Callable[[Eingang], Erwiderung] = lambda _: _OHNE_LAUF
+        self._beantworte: Callable[[Httpanfrage], Erwiderung] = lambda _: _OHNE_LAUF
         self.fehltreffer: list[str] = []
         if lauf is not None:
             weakref.finalize(self, (lader := Lader(ganze_anfragen=True)).close)
             gelesen = lader.lauf(lauf)
             warne(*map(in_worten, gelesen.lesewarnungen))
-            self._beantworte = Vorrat(gelesen, masken).beantworte
+            self._beantworte = Antwortindex(gelesen, masken).beantworte
 
     def _antwort(self, anfrage: Any, koerper: bytes) -> Any:
-        antwort = self._beantworte(eingang := eingang_von(anfrage, koerper))
+        antwort = self._beantworte(eingang := httpanfrage_von(anfrage, koerper))
         if antwort.fehltreffer and not modellpfad(eingang.pfad):
             antwort = ohne_aufnahme(404, f"{eingang.pfad} {NIE_AUFGENOMMEN}")
         if antwort.fehltreffer:

@@ -57,13 +57,13 @@ def wiedergabe(
         from analyse.darstellung.meldungen import in_worten
         from analyse.laeufe.lader import Lader
         from analyse.laeufe.warnungen import laufwarnungen
-        from aufnahme.abspielen.antwortindex import Vorrat
+        from aufnahme.abspielen.antwortindex import Antwortindex
         from aufnahme.abspielen.dienst import bediene
 
         with Lader(ganze_anfragen=True) as lader:
             gelesen = lader.lauf(lauf)
             melde_warnungen(map(in_worten, laufwarnungen(gelesen)))
-            vorrat = Vorrat(gelesen, projekt.vorgaben.regeln(maskiere=maskiere).maskiere)
+            index = Antwortindex(gelesen, projekt.vorgaben.regeln(maskiere=maskiere).maskiere)
             ort = f"{adresse(anschluss)}/v1"
-            melde(f"Listening on {ort} with {vorrat.anfragen} answers. Ctrl-C stops.")
-            diene(anschluss, partial(bediene, vorrat, echtzeit))
+            melde(f"Listening on {ort} with {index.anfragen} answers. Ctrl-C stops.")
+            diene(anschluss, partial(bediene, index, echtzeit))

@@ -24,7 +24,7 @@ from analyse.schnittstellen.lesen.anfrage import Anfrageverlauf, gespraech, vers
 from analyse.schnittstellen.lesen.verkehr import ist_modellanfrage, nicht_aufgenommen
 from analyse.urteil.glied import glied_von
 from analyse.urteil.urteilsoptionen import Urteilsoptionen
-from aufnahme.austausch import Austausch, Eingang
+from aufnahme.austausch import Austausch, Httpanfrage
 from aufnahme.beobachtung import Aufnahmekopf, Ausfuehrung, Beobachtung, Protokollzeile
 from aufnahme.mitschnitt.orte import Angaben, Ort, Orte
 
@@ -126,7 +126,7 @@ class Mitschnitt:
             self._warnungen.add(warnung)
         warne(warnung)
 
-    def beginne(self, anfrage: Eingang) -> LaufendeAnfrage | None:
+    def beginne(self, anfrage: Httpanfrage) -> LaufendeAnfrage | None:
         """None if it is not recorded. Raises Eingabefehler for a malformed header of ours."""
         methode, url, pfad = anfrage.methode, anfrage.url, anfrage.pfad
         paare = [(name.lower(), wert) for name, wert in anfrage.kopfzeilen]

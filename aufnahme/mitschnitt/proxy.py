@@ -13,7 +13,7 @@ from starlette.types import Receive, Scope, Send
 
 from analyse.fehler import Eingabefehler
 from analyse.schnittstellen.adressen import gesendeter_pfad_unter
-from aufnahme.austausch import Austausch, Eingang, fehlertext
+from aufnahme.austausch import Austausch, Httpanfrage, fehlertext
 from aufnahme.endpunkt import NACH_STROM, VERBINDUNG_S, Endpunkt
 from aufnahme.mitschnitt.mitschnitt import (
     AUFGELEGT,
@@ -151,7 +151,7 @@ class Proxy:
                 extensions={"timeout": {"connect": VERBINDUNG_S}},
             )
             kopf = httpx.Headers(anfrage.headers.raw).multi_items()
-            eingang = Eingang(anfrage.method, url, unquote(pfad), kopf, koerper)
+            eingang = Httpanfrage(anfrage.method, url, unquote(pfad), kopf, koerper)
             laufend = self.mitschnitt.beginne(eingang)
         except Eingabefehler as fehler:
             return fehlerantwort(400, str(fehler))

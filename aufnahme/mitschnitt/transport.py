@@ -18,7 +18,7 @@ from analyse.schnittstellen.adressen import modellpfad
 from analyse.schnittstellen.lesen.verkehr import signierte_kopfzeilen
 from aufnahme.austausch import fehlertext
 from aufnahme.beobachtung import neuer_kopf
-from aufnahme.clienttransport import Clienttransport, bibliothek_von, eingang_von
+from aufnahme.clienttransport import Clienttransport, bibliothek_von, httpanfrage_von
 from aufnahme.mitschnitt.ablage import Ablage
 from aufnahme.mitschnitt.mitschnitt import (
     AUFGELEGT,
@@ -119,7 +119,7 @@ class Transport(Clienttransport):
         return self._innere[art]
 
     def _beginne(self, anfrage: Any, koerper: bytes) -> LaufendeAnfrage | None:
-        kopf, laufend = anfrage.headers, self._mitschnitt.beginne(eingang_von(anfrage, koerper))
+        kopf, laufend = anfrage.headers, self._mitschnitt.beginne(httpanfrage_von(anfrage, koerper))
         # What the copy is unpacked with knows no other compression.
         fremde = any(art in kopf.get("accept-encoding", "") for art in ("br", "zstd"))
         if laufend and fremde and "accept-encoding" not in signierte_kopfzeilen(kopf.items()):

@@ -11,14 +11,14 @@ from msgspec import Struct
 
 from analyse.begriffe import Befund
 from analyse.protokoll.format import WERKZEUGFEHLER, Zeilenfelder, fehlen_ergebnisse
-from analyse.schnittstellen.senden.abwandlung import Sendung
+from analyse.schnittstellen.senden.abwandlung import Sendeanfrage
 from analyse.urteil.runde import BeurteilteRunde, Rundenurteil
 from analyse.urteil.schritt import schritte_aus
 from aufnahme.beobachtung import Aufnahmekopf, Beobachtung, Protokollzeile
 from aufnahme.schreiber import Schreiber
 from aufnahme.senden.sender import Sender
 
-Sende = Callable[[Zeilenfelder, Sendung], Awaitable[Beobachtung]]
+Sende = Callable[[Zeilenfelder, Sendeanfrage], Awaitable[Beobachtung]]
 Schreibe = Callable[[Protokollzeile], None]
 _VERSATZ_S = 0.005
 _OHNE_FALL = Zeilenfelder(fall="-")
@@ -31,7 +31,7 @@ class GeplanteRunde(Protocol):
     def schluessel(self) -> tuple[str, int]: ...
     @property
     def schritte(self) -> int | None: ...
-    def erste_sendung(self) -> Sendung: ...
+    def erste_sendung(self) -> Sendeanfrage: ...
     async def spiele(self, sende: Sende, schreibe: Schreibe) -> None: ...
 
 

@@ -13,7 +13,7 @@ from analyse.erwartung.falldatei import Fall, Zug, zugfelder
 from analyse.erwartung.rundenziel import lies_ziel, zieltext
 from analyse.geheimnisse import Vergebene
 from analyse.protokoll.format import NICHTS, Zeilenfelder, als_roh
-from analyse.schnittstellen.senden.abwandlung import Sendung
+from analyse.schnittstellen.senden.abwandlung import Sendeanfrage
 from analyse.schnittstellen.senden.chatanfrage import Anfragemuster, nutzerzug
 from analyse.schnittstellen.senden.modellzug import Nachricht, modellzug
 from analyse.urteil.beurteilung import BeurteilteZeile
@@ -39,8 +39,8 @@ class Fallrunde(Struct, frozen=True):
     def schritte(self) -> int | None:
         return len(self.fall.zuege) or None
 
-    def erste_sendung(self) -> Sendung:
-        return Sendung(self.pfad, self.muster.anfrage(nutzerzug(self._zug(0, 0, False).frage)))
+    def erste_sendung(self) -> Sendeanfrage:
+        return Sendeanfrage(self.pfad, self.muster.anfrage(nutzerzug(self._zug(0, 0, False).frage)))
 
     def _zug(self, nummer: int, gestellt: int, nach_aufruf: bool) -> Zug:
         """In a conversation, the user speaks again once the model has answered in words."""
@@ -103,7 +103,7 @@ class Fallrunde(Struct, frozen=True):
             zug = self._zug(nummer, gestellt, nach_aufruf)
             verlauf += nutzerzug(zug.frage)
             gestellt += bool(zug.frage)
-            sendung = Sendung(self.pfad, self.muster.anfrage(verlauf))
+            sendung = Sendeanfrage(self.pfad, self.muster.anfrage(verlauf))
             gesagt = await sende(self._plan(nummer, zug), sendung)
             beurteilt = gesagt.beurteilt
             fortgang = self._fortgang(nummer, gestellt, beurteilt)

@@ -22,7 +22,7 @@ from analyse.schnittstellen.lesen.serverfehler import (
     meldet_kein_guthaben,
     verschweigt_fehler,
 )
-from analyse.schnittstellen.senden.abwandlung import Sendung
+from analyse.schnittstellen.senden.abwandlung import Sendeanfrage
 from aufnahme.austausch import Austausch, fehlertext
 from aufnahme.beobachtung import Aufnahmekopf, Beobachtung
 from aufnahme.endpunkt import NACH_STROM, VERBINDUNG_S, Endpunkt
@@ -150,7 +150,11 @@ class Sender:
             )
 
     async def sende(
-        self, client: httpx.AsyncClient, kopf: Aufnahmekopf, plan: Zeilenfelder, sendung: Sendung
+        self,
+        client: httpx.AsyncClient,
+        kopf: Aufnahmekopf,
+        plan: Zeilenfelder,
+        sendung: Sendeanfrage,
     ) -> Beobachtung:
         """The last attempt. Raises Eingabefehler for a wrong key, model or URL.
 

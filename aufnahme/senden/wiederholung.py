@@ -16,7 +16,7 @@ from analyse.protokoll.werkzeuge import Werkzeuge
 from analyse.protokoll.zeile import Zeile
 from analyse.schnittstellen.adressen import ueblicher_pfad
 from analyse.schnittstellen.lesen.anfrage import lies_anfrage
-from analyse.schnittstellen.senden.abwandlung import Abwandlung, Sendung
+from analyse.schnittstellen.senden.abwandlung import Abwandlung, Sendeanfrage
 from analyse.schnittstellen.senden.serververlauf import mit_vorgeschichte
 from analyse.urteil.beurteilung import BeurteilteZeile
 from aufnahme.beobachtung import Ausfuehrung
@@ -43,7 +43,7 @@ class Wiederholrunde(Struct, frozen=True):
     abwandlung: Abwandlung
     ganze_dialoge: bool
 
-    def _schritt(self, position: int) -> tuple[Zeilenfelder, Sendung]:
+    def _schritt(self, position: int) -> tuple[Zeilenfelder, Sendeanfrage]:
         zeile = self.quelle.zeile_bei(position)
         koerper = {n: wert for n, wert in zeile.anfrage.werte().items() if wert != GESCHWAERZT}
         pfad = zeile.anfrage.pfad or ueblicher_pfad(koerper)
@@ -53,7 +53,7 @@ class Wiederholrunde(Struct, frozen=True):
             ganz = mit_vorgeschichte(pfad, koerper, davor)
             koerper, alte_fragen = ganz.koerper, ganz.alte_fragen if davor else None
         sendung = self.abwandlung.wende_an(
-            Sendung(pfad, koerper, zeile.anfrage.abfrage), self.basis
+            Sendeanfrage(pfad, koerper, zeile.anfrage.abfrage), self.basis
         )
         return replace(self._plan(zeile, position), alte_fragen=alte_fragen), sendung
 
@@ -86,7 +86,7 @@ class Wiederholrunde(Struct, frozen=True):
     def schritte(self) -> int:
         return len(self.positionen)
 
-    def erste_sendung(self) -> Sendung:
+    def erste_sendung(self) -> Sendeanfrage:
         _, sendung = self._schritt(self.positionen[0])
         return sendung
 

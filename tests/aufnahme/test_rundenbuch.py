@@ -7,7 +7,7 @@ from collections import defaultdict
 import pytest
 
 from analyse.geheimnisse.ersetzung import Geheimnisse
-from aufnahme.austausch import Eingang
+from aufnahme.austausch import Httpanfrage
 from aufnahme.beobachtung import Aufnahmekopf
 from aufnahme.mitschnitt.mitschnitt import Mitschnitt
 from tests import drahtformate
@@ -48,7 +48,7 @@ def gespraech(mitschnitt, name, nummern, zufall):
         for versuch, status in enumerate([500] * (zufall.random() < 0.2) + [200]):
             kopf = [("x-stainless-retry-count", str(versuch))]
             laufend = mitschnitt.beginne(
-                Eingang("POST", "", pfad, kopf, json.dumps({feld: verlauf}).encode())
+                Httpanfrage("POST", "", pfad, kopf, json.dumps({feld: verlauf}).encode())
             )
             yield
             antwort = getattr(drahtformate, name)(Skizze(aufrufe=(("f", f'{{"n": {nummer}}}'),)))

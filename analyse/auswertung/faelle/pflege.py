@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from analyse.auswertung.faelle.annahme import Annahme, Aufrufe
 from analyse.auswertung.faelle.beispiel import Beispiel
 from analyse.auswertung.faelle.kopffelder import Kopffelder
-from analyse.auswertung.faelle.sollquellen import Vorbild, vorbilder_in
+from analyse.auswertung.faelle.sollquellen import Sollquelle, sollquellen_in
 from analyse.auswertung.fallnamen import fallnamen
 from analyse.erwartung.fallbestand import Fallbestand
 from analyse.erwartung.falldatei import Fall
@@ -77,25 +77,25 @@ class _Auftrag(Struct, frozen=True):
     beim_namen: bool  # not by a pattern, which asks for no failed call
 
 
-def _geheime_beliebig(soll: Any, bisher: Any, vorbilder: list[Vorbild]) -> Any:
+def _geheime_beliebig(soll: Any, bisher: Any, sollquellen: list[Sollquelle]) -> Any:
     """Any value will do in their place, since the next recording has only a placeholder there."""
     geschrieben = als_text(bisher)
-    geheime = Geheimnisse(w for v in vorbilder for w in v.geheime if w not in geschrieben)
+    geheime = Geheimnisse(w for v in sollquellen for w in v.geheime if w not in geschrieben)
     return mit_blaettern(soll, lambda w: w if geheime.schwaerze(w) == w else BELIEBIG)
 
 
-def _neuer_fall(vorbild: Vorbild, kopffelder: Kopffelder, regeln: Regeln) -> Any:
-    soll = Annahme(regeln).ersatz(None, _aufrufe(vorbild.runden))
-    erwartung = {"soll_gesamt": _geheime_beliebig(soll, None, [vorbild])}
-    return als_json_wert(kopffelder.fuer(vorbild) | erwartung)
+def _neuer_fall(sollquelle: Sollquelle, kopffelder: Kopffelder, regeln: Regeln) -> Any:
+    soll = Annahme(regeln).ersatz(None, _aufrufe(sollquelle.runden))
+    erwartung = {"soll_gesamt": _geheime_beliebig(soll, None, [sollquelle])}
+    return als_json_wert(kopffelder.fuer(sollquelle) | erwartung)
 
 
 def _genannte(
-    muster: Sequence[str], faelle: list[Fall], vorbilder: list[Vorbild], neue: set[str]
+    muster: Sequence[str], faelle: list[Fall], sollquellen: list[Sollquelle], neue: set[str]
 ) -> set[str]:
     """A pattern means only cases that the run has."""
     ids, genannte = {fall.id for fall in faelle}, set()
-    im_lauf = {vorbild.fall: vorbild.name for vorbild in vorbilder if vorbild.name}
+    im_lauf = {sollquelle.fall: sollquelle.name for sollquelle in sollquellen if sollquelle.name}
     for angabe in muster:
         if angabe in ids or angabe in im_lauf:
             genannte.add(angabe if angabe in ids else im_lauf[angabe])
@@ -117,11 +117,11 @@ def _vermerke(pflege: Fallpflege, beispiele: Iterable[Beispiel]) -> None:
             aufrufe[werkzeug] = aufrufe.get(werkzeug, 0) + 1
 
 
-def _beispiele(vorbilder: list[Vorbild], annahme: Annahme) -> list[Beispiel]:
+def _beispiele(sollquellen: list[Sollquelle], annahme: Annahme) -> list[Beispiel]:
     """Those of one case. Raises Zeilenfehler with the reason why it cannot be accepted."""
-    if not vorbilder:
+    if not sollquellen:
         raise Zeilenfehler("the run has no line of it")
-    paare = [(v.fall, v.runden if annahme.im_ganzen else v.erste_antworten) for v in vorbilder]
+    paare = [(v.fall, v.runden if annahme.im_ganzen else v.erste_antworten) for v in sollquellen]
     # What an admin did must not become a variant for a guest.
     rollen = [_aufrufe(alle) for fall, alle in paare if ist_abgeleitet(fall)]
     if rollen[1:] and len(set(map(annahme.verhalten, rollen))) > 1:
@@ -137,12 +137,12 @@ def _aufrufe(beispiele: list[Beispiel]) -> list[Aufrufe]:
 
 
 def _wechsel(
-    pflege: Fallpflege, fall: Fall, vorbilder: list[Vorbild], regeln: Regeln, auftrag: _Auftrag
+    pflege: Fallpflege, fall: Fall, sollquellen: list[Sollquelle], regeln: Regeln, auftrag: _Auftrag
 ) -> Sollwechsel:
     im_ganzen = bool(fall.schleife) or fall.zuege[0].soll is None
     alt = (fall.ziel and fall.ziel.soll_gesamt) if im_ganzen else fall.zuege[0].soll
     annahme = Annahme(regeln, _ist_geordnet(fall), im_ganzen)
-    if runden := _aufrufe(beispiele := _beispiele(vorbilder, annahme)):
+    if runden := _aufrufe(beispiele := _beispiele(sollquellen, annahme)):
         _vermerke(pflege, beispiele)
     elif auftrag.beim_namen and (runden := [b.aufrufe for b in beispiele if b.aufrufe]):
         pflege.mit_gescheitertem.append(fall.id)
@@ -150,7 +150,7 @@ def _wechsel(
         gruende = ", ".join(sorted({str(beispiel.hindernis) for beispiel in beispiele}))
         raise Zeilenfehler(f"no round of it is whole ({gruende})")
     neu = (annahme.ersatz if auftrag.ersetzen else annahme.erweiterung)(alt, runden)
-    neu = als_json_wert(_geheime_beliebig(neu, alt, vorbilder))
+    neu = als_json_wert(_geheime_beliebig(neu, alt, sollquellen))
     return Sollwechsel(fall.id, "soll_gesamt" if im_ganzen else "soll", alt, neu)
 
 
@@ -165,18 +165,18 @@ def _ist_geordnet(fall: Fall) -> bool:
 def _nimm_an(
     pflege: Fallpflege,
     bestand: Fallbestand,
-    vorbilder: list[Vorbild],
+    sollquellen: list[Sollquelle],
     wunsch: Wunsch,
     regeln: Regeln,
 ) -> list[Feldaenderung]:
     faelle, neue = bestand.faelle, {wechsel.fall for wechsel in pflege.neue}
-    ersetzte = _genannte(wunsch.uebernimm, faelle, vorbilder, neue)
-    erweiterte = _genannte(wunsch.variante, faelle, vorbilder, neue)
+    ersetzte = _genannte(wunsch.uebernimm, faelle, sollquellen, neue)
+    erweiterte = _genannte(wunsch.variante, faelle, sollquellen, neue)
     if beide := ersetzte & erweiterte:
         raise Eingabefehler(f"--uebernimm and --variante both name {min(beide)}")
     nach_name, aenderungen = defaultdict(list), []
-    for vorbild in vorbilder:
-        nach_name[vorbild.name].append(vorbild)
+    for sollquelle in sollquellen:
+        nach_name[sollquelle.name].append(sollquelle)
     for nummer, fall in enumerate(faelle):
         if fall.id not in ersetzte and fall.id not in erweiterte:
             continue
@@ -202,24 +202,28 @@ def _nimm_an(
 def pflege_faelle(
     bestand: Fallbestand, lauf: Lauf, wunsch: Wunsch
 ) -> tuple[Fallpflege, Bearbeitung]:
-    vorbilder, regeln = vorbilder_in(lauf), lauf.optionen.regeln
+    sollquellen, regeln = sollquellen_in(lauf), lauf.optionen.regeln
     pflege = Fallpflege(regeln=list(map(str, regeln.alle())))
-    ohne_fall = [vorbild for vorbild in vorbilder if not vorbild.hat_fall]
-    kopffelder = Kopffelder(vorbilder, bestand.faelle, regeln.maskiere)
-    taugliche = [vorbild for vorbild in ohne_fall if _aufrufe(vorbild.runden)]
-    neue = [_neuer_fall(vorbild, kopffelder, regeln) for vorbild in taugliche]
+    ohne_fall = [sollquelle for sollquelle in sollquellen if not sollquelle.hat_fall]
+    kopffelder = Kopffelder(sollquellen, bestand.faelle, regeln.maskiere)
+    taugliche = [sollquelle for sollquelle in ohne_fall if _aufrufe(sollquelle.runden)]
+    neue = [_neuer_fall(sollquelle, kopffelder, regeln) for sollquelle in taugliche]
     pflege.neue = [Sollwechsel(f["id"], "soll_gesamt", None, f["soll_gesamt"]) for f in neue]
-    _vermerke(pflege, (runde for vorbild in ohne_fall for runde in vorbild.runden))
-    pflege.ohne_vorbild = [vorbild.fall for vorbild in ohne_fall if not _aufrufe(vorbild.runden)]
+    _vermerke(pflege, (runde for sollquelle in ohne_fall for runde in sollquelle.runden))
+    pflege.ohne_vorbild = [
+        sollquelle.fall for sollquelle in ohne_fall if not _aufrufe(sollquelle.runden)
+    ]
     pflege.enden_im_aufruf = sum(any(r.endet_im_aufruf for r in v.runden) for v in ohne_fall)
     pflege.faelle = len(bestand.faelle) + len(neue)
-    aenderungen = _nimm_an(pflege, bestand, vorbilder, wunsch, regeln)
+    aenderungen = _nimm_an(pflege, bestand, sollquellen, wunsch, regeln)
     pflege.zusammengelegt = [
         fall["id"]
-        for fall, vorbild in zip(neue, taugliche, strict=True)
-        if regeln.maskiere and len(vorbild.wortlaute) > 1 and isinstance(fall["soll_gesamt"], dict)
+        for fall, sollquelle in zip(neue, taugliche, strict=True)
+        if regeln.maskiere
+        and len(sollquelle.wortlaute) > 1
+        and isinstance(fall["soll_gesamt"], dict)
     ]
-    offene = {vorbild.name for vorbild in vorbilder} - {w.fall for w in pflege.geaenderte}
+    offene = {sollquelle.name for sollquelle in sollquellen} - {w.fall for w in pflege.geaenderte}
     pflege.ohne_soll = [f.id for f in bestand.faelle if f.id in offene and _erwartet_nichts(f)]
     vermerk = f"Made under these rules: {' '.join(pflege.regeln)}" if regeln else ""
     return pflege, Bearbeitung(aenderungen, neue, vermerk)

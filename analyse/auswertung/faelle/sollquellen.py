@@ -26,7 +26,7 @@ _ZWEIFEL = {
 }
 
 
-class Vorbild(Struct):
+class Sollquelle(Struct):
     """`name` is the id of the case that it has in the file already."""
 
     fall: str
@@ -73,10 +73,10 @@ def _geheime(runde: BeurteilteRunde) -> set[str]:
     return schwaerze(werte).geheimnisse.werte.union(_spaeter_geschwaerzte(runde))
 
 
-def _beginne(runde: BeurteilteRunde, lauf: Lauf) -> Vorbild:
+def _beginne(runde: BeurteilteRunde, lauf: Lauf) -> Sollquelle:
     korrektur, erster = lauf.optionen.korrekturen.get(runde.fall), runde.eigene[0]
     name, stufe = korrektur.name if korrektur else None, runde.antworten[0].zeile.stufe
-    return Vorbild(
+    return Sollquelle(
         runde.fall, name, bool(korrektur), stufe, erster.position, erster.auftakt, _fragen(runde)
     )
 
@@ -88,7 +88,7 @@ def _rolle(runde: BeurteilteRunde, lauf: Lauf) -> Rahmen | None:
     return None
 
 
-def vorbilder_in(lauf: Lauf) -> list[Vorbild]:
+def sollquellen_in(lauf: Lauf) -> list[Sollquelle]:
     """In the order in which the run first met them."""
     gewohnheit = Gewohnheit(lauf.runden_zu(lauf.runden))
     zweifel = {
@@ -96,12 +96,12 @@ def vorbilder_in(lauf: Lauf) -> list[Vorbild]:
         for grund, bedingung in _ZWEIFEL.items()
         for runde in lauf.antworten.filter(bedingung).select(RUNDE).iter_rows()
     }
-    vorbilder: dict[tuple[str, Rahmen | None], Vorbild] = {}
+    sollquellen: dict[tuple[str, Rahmen | None], Sollquelle] = {}
     for runde in lauf.runden_zu(lauf.runden, mit_texten=True):
         rolle = runde.fall, _rolle(runde, lauf)
-        vorbild = vorbilder[rolle] = vorbilder.get(rolle) or _beginne(runde, lauf)
-        vorbild.position = min(vorbild.position, *runde.positionen)
-        vorbild.geheime |= _geheime(runde)
+        sollquelle = sollquellen[rolle] = sollquellen.get(rolle) or _beginne(runde, lauf)
+        sollquelle.position = min(sollquelle.position, *runde.positionen)
+        sollquelle.geheime |= _geheime(runde)
         if grund := zweifel.get((runde.fall, runde.nummer)):
             ganze = erste = Beispiel(hindernis=grund)
         else:
@@ -110,9 +110,9 @@ def vorbilder_in(lauf: Lauf) -> list[Vorbild]:
         if not ganze.hindernis:
             # Rounds with fewer messages than the case lists would count as unfinished.
             fragen = _fragen(runde)
-            if not vorbild.wortlaute or len(fragen) < len(vorbild.fragen):
-                vorbild.fragen, vorbild.auftakt = fragen, runde.eigene[0].auftakt
-            vorbild.wortlaute.add("\n".join(fragen))
-        vorbild.runden.append(ganze)
-        vorbild.erste_antworten.append(erste)
-    return sorted(vorbilder.values(), key=lambda vorbild: vorbild.position)
+            if not sollquelle.wortlaute or len(fragen) < len(sollquelle.fragen):
+                sollquelle.fragen, sollquelle.auftakt = fragen, runde.eigene[0].auftakt
+            sollquelle.wortlaute.add("\n".join(fragen))
+        sollquelle.runden.append(ganze)
+        sollquelle.erste_antworten.append(erste)
+    return sorted(sollquellen.values(), key=lambda sollquelle: sollquelle.position)

@@ -17,8 +17,8 @@ from analyse.laeufe.andere_fragen import SCHRITT
 from analyse.laeufe.angleichung import Laufpaar
 from analyse.laeufe.lauf import Lauf
 from analyse.laeufe.tabellen import EIGENE
-from analyse.protokoll.zeile import Anfragebeleg, Zeile
-from analyse.schnittstellen.lesen.anfrage import GRENZPFADE, eingabe_von, lies_anfrage
+from analyse.protokoll.zeile import Anfrage, Zeile
+from analyse.schnittstellen.lesen.anfrage import GRENZPFADE, lies_anfrage, prompt_von
 
 # Runs whose every case has its own tools or prompt would otherwise diff them all.
 MAX_PAARE = 200
@@ -35,8 +35,8 @@ def _aus(bereich: str, alt: Any, neu: Any, wurzel: str = "") -> Iterator[Aenderu
         yield Aenderung(bereich, unterschied.pfad, unterschied.alt, unterschied.neu)
 
 
-def _parameter(alt: Anfragebeleg, neu: Anfragebeleg) -> Iterator[Aenderung]:
-    a, b = eingabe_von(alt).parameter, eingabe_von(neu).parameter
+def _parameter(alt: Anfrage, neu: Anfrage) -> Iterator[Aenderung]:
+    a, b = prompt_von(alt).parameter, prompt_von(neu).parameter
     if alt.nachgebaut != neu.nachgebaut:
         # What one kind of log lacks is unknown, and the limit may go by another name.
         a, b = ({name: seite[name] for name in a if name in b} for seite in (a, b))
@@ -51,12 +51,12 @@ def _parameter(alt: Anfragebeleg, neu: Anfragebeleg) -> Iterator[Aenderung]:
         yield from _aus("lauf", alt.pfad, neu.pfad, "pfad")
 
 
-def _auftakt(masken: Sequence[str], alt: Anfragebeleg, neu: Anfragebeleg) -> Iterator[Aenderung]:
-    a, b = (maskiere(eingabe_von(seite).auftakt, masken) for seite in (alt, neu))
+def _auftakt(masken: Sequence[str], alt: Anfrage, neu: Anfrage) -> Iterator[Aenderung]:
+    a, b = (maskiere(prompt_von(seite).auftakt, masken) for seite in (alt, neu))
     return _aus("auftakt", a, b, "system prompt")
 
 
-def _werkzeuge(alt: Anfragebeleg, neu: Anfragebeleg) -> Iterator[Aenderung]:
+def _werkzeuge(alt: Anfrage, neu: Anfrage) -> Iterator[Aenderung]:
     a, b = (
         w.funktionen if (w := lies_anfrage(seite, None).werkzeuge) else {} for seite in (alt, neu)
     )
@@ -105,7 +105,7 @@ def _anfragepaare(alt: Lauf, neu: Lauf, spalte: str) -> pl.DataFrame:
 
 def _in_anfragen(alt: Lauf, neu: Lauf, zu_viele: list[int]) -> list[Aenderung]:
     gruppen: dict[tuple[str, str], list[tuple[Aenderung, pl.Series]]] = {}
-    teile: dict[str, Callable[[Anfragebeleg, Anfragebeleg], Iterator[Aenderung]]] = {
+    teile: dict[str, Callable[[Anfrage, Anfrage], Iterator[Aenderung]]] = {
         "parameter_summe": _parameter,
         "auftakt_summe": partial(_auftakt, neu.optionen.regeln.maskiere),
         "werkzeug_summe": _werkzeuge,
@@ -177,7 +177,7 @@ def _an_faellen(alt: Lauf, neu: Lauf, bereich: str, faelle: list[str]) -> Iterat
         schritte = lauf.antworten.filter(EIGENE, fall=faelle[0]).unique("zug", keep="first")
         zeilen = map(lauf.zeile_bei, schritte.sort("zug")["position"])
         seiten.append(
-            [eingabe_von(z.anfrage).frage if bereich == "frage" else _soll(z) for z in zeilen]
+            [prompt_von(z.anfrage).frage if bereich == "frage" else _soll(z) for z in zeilen]
         )
     paare = list(zip(*seiten, strict=False))
     a, b = next((paar for paar in paare if not ist_gleich(*paar)), (UNSET, UNSET))

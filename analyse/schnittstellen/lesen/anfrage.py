@@ -12,7 +12,7 @@ from analyse.jsonwerte import als_text, lade, sauberes_json, schreibe
 from analyse.protokoll.felder import MAX_GANZZAHL
 from analyse.protokoll.format import anfragefelder, objekt_in
 from analyse.protokoll.werkzeuge import Werkzeuge, werkzeuge_aus_json
-from analyse.protokoll.zeile import Anfragebeleg
+from analyse.protokoll.zeile import Anfrage
 from analyse.schnittstellen.lesen.angebot import WERKZEUGFELDER, WERKZEUGHUELLEN, angebot_in
 from analyse.schnittstellen.lesen.antwort import SCHNITTSTELLEN
 from analyse.schnittstellen.lesen.bauplan import eintraege_in, rolle_von
@@ -30,7 +30,7 @@ _KEINE_PARAMETER = {*AUFTAKTFELDER, *GESPRAECHSFELDER, *ANSCHLUSSFELDER, *WERKZE
 _KEINE_PARAMETER.update(FORTSETZUNGSFELDER)
 
 
-class Anfrage(Struct, frozen=True, gc=False):
+class Anfragerahmen(Struct, frozen=True, gc=False):
     """What a verdict needs to know of the request. `nativ`: it offered the tools as such."""
 
     werkzeuge: Werkzeuge | None
@@ -38,7 +38,7 @@ class Anfrage(Struct, frozen=True, gc=False):
     tokengrenze: int | None
 
 
-class Eingabe(Struct, frozen=True, gc=False):
+class Prompt(Struct, frozen=True, gc=False):
     """What the model was given besides the tools, as far as a line tells it."""
 
     frage: str | None
@@ -92,11 +92,11 @@ def _tokengrenze(felder: dict[str, Raw]) -> int | None:
     return None
 
 
-def lies_anfrage(beleg: Anfragebeleg, sonst: Werkzeuge | None) -> Anfrage:
+def lies_anfrage(beleg: Anfrage, sonst: Werkzeuge | None) -> Anfragerahmen:
     """The request as sent counts first, then what the line tells, then the tools in `sonst`."""
     native = angebot_in(beleg.koerper)
     werkzeuge = native or (beleg.werkzeuge and werkzeuge_aus_json(beleg.werkzeuge)) or sonst
-    return Anfrage(werkzeuge, bool(native), _tokengrenze(beleg.koerper) or beleg.tokengrenze)
+    return Anfragerahmen(werkzeuge, bool(native), _tokengrenze(beleg.koerper) or beleg.tokengrenze)
 
 
 def nachrichten_in(koerper: dict[str, Raw]) -> list[Any]:
@@ -131,29 +131,29 @@ def gespraech_in(anfrage: dict[str, Any]) -> Anfrageverlauf:
     return gespraech(anfragefelder(lade(sauberes_json(anfrage))))
 
 
-def letzte_frage(beleg: Anfragebeleg) -> str | None:
+def letzte_frage(beleg: Anfrage) -> str | None:
     fragen = gespraech(beleg.koerper).fragen
     return fragen[-1] if fragen else beleg.frage
 
 
-def was_gesagt_wurde(beleg: Anfragebeleg) -> str | None:
+def was_gesagt_wurde(beleg: Anfrage) -> str | None:
     """All that the model was told, results included. None where a line does not have all of it."""
     if not beleg.koerper:
         return beleg.frage and f"{beleg.auftakt or ''}\n{beleg.frage}"
     # Beside a request, `frage` tells that this has only the end of its history.
     if beleg.frage or not ANSCHLUSSFELDER.isdisjoint(beleg.koerper):
         return None
-    eingabe, nachrichten = eingabe_von(beleg), nachrichten_in(beleg.koerper)
+    prompt, nachrichten = prompt_von(beleg), nachrichten_in(beleg.koerper)
     # After the first question; as JSON, since each interface nests its results differently.
     weitere = [n for n in nachrichten if rolle_von(n) in (Rolle.NUTZER, Rolle.WERKZEUG)][1:]
     als_worte = als_text(weitere).replace("\\n", " ")
-    return eingabe.frage and f"{eingabe.auftakt}\n{eingabe.frage}\n{als_worte}"
+    return prompt.frage and f"{prompt.auftakt}\n{prompt.frage}\n{als_worte}"
 
 
-def eingabe_von(beleg: Anfragebeleg) -> Eingabe:
+def prompt_von(beleg: Anfrage) -> Prompt:
     if not beleg.koerper:
         grenze = {"tokengrenze": beleg.tokengrenze} if beleg.tokengrenze else {}
-        return Eingabe(beleg.aufgabe or beleg.frage, beleg.auftakt, grenze)
+        return Prompt(beleg.aufgabe or beleg.frage, beleg.auftakt, grenze)
     verlauf = gespraech(beleg.koerper)
     auftakt, im_prompt, _ = verlauf.auftakt.partition(WERKZEUGABSCHNITT)
     parameter: dict[str, Any] = {
@@ -168,9 +168,9 @@ def eingabe_von(beleg: Anfragebeleg) -> Eingabe:
     if beleg.alte_fragen is not None and not beleg.aufgabe:
         # It is held against the request that it repeats, which showed only what was new.
         fragen = fragen[beleg.alte_fragen :]
-        return Eingabe("\n".join(fragen), None, parameter, len(fragen), verlauf.neue_fragen > 0)
+        return Prompt("\n".join(fragen), None, parameter, len(fragen), verlauf.neue_fragen > 0)
     fragt = verlauf.neue_fragen > 0 and not beleg.aufgabe
-    return Eingabe("\n".join(fragen), auftakt, parameter, len(fragen), fragt)
+    return Prompt("\n".join(fragen), auftakt, parameter, len(fragen), fragt)
 
 
 def versuche_laut(kopfzeilen: Iterable[tuple[str, str]]) -> int:

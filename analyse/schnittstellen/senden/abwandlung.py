@@ -24,7 +24,7 @@ from analyse.schnittstellen.schnittstelle import (
 from analyse.schnittstellen.senden.chatanfrage import werkzeugabschnitt
 
 
-class Sendung(Struct, frozen=True):
+class Sendeanfrage(Struct, frozen=True):
     """A request as it is to be sent."""
 
     pfad: str
@@ -64,7 +64,7 @@ class Abwandlung(Struct, frozen=True):
     extra: dict[str, Any]
     werkzeuge: Werkzeuge | None = None
 
-    def wende_an(self, damals: Sendung, basis: str) -> Sendung:
+    def wende_an(self, damals: Sendeanfrage, basis: str) -> Sendeanfrage:
         """`basis` is the path of the new server's base URL."""
         pfad, anfrage = aufgenommener_pfad_unter(damals.pfad, basis), damals.koerper | self.extra
         schnittstelle = schnittstelle_von(pfad)
@@ -78,4 +78,6 @@ class Abwandlung(Struct, frozen=True):
             anfrage = schnittstelle.mit_auftakt(anfrage, self.auftakt)
         if self.werkzeuge:
             anfrage = _mit_werkzeugen(anfrage, schnittstelle, self.werkzeuge)
-        return Sendung(pfad, anfrage, damals.abfrage if kennt_abfrage(basis, damals.pfad) else None)
+        return Sendeanfrage(
+            pfad, anfrage, damals.abfrage if kennt_abfrage(basis, damals.pfad) else None
+        )

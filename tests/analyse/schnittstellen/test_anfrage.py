@@ -7,10 +7,10 @@ from analyse.protokoll.format import anfragefelder, felder_aus
 from analyse.protokoll.werkzeuge import werkzeuge_aus
 from analyse.protokoll.zeile import zeile_aus
 from analyse.runden.verlaufsende import verlaufsende
-from analyse.schnittstellen.lesen.anfrage import eingabe_von, gespraech_in, lies_anfrage
+from analyse.schnittstellen.lesen.anfrage import gespraech_in, lies_anfrage, prompt_von
 from analyse.schnittstellen.lesen.nachrichtenfolge import Nachrichtenfolge
 from analyse.schnittstellen.lesen.verlauf import ohne_aufrufkennungen
-from analyse.schnittstellen.senden.abwandlung import Abwandlung, Sendung
+from analyse.schnittstellen.senden.abwandlung import Abwandlung, Sendeanfrage
 from analyse.urteil.beurteilung import beurteile_zeile
 from analyse.urteil.schritt import glied_von
 from analyse.urteil.urteilsoptionen import Urteilsoptionen
@@ -111,12 +111,12 @@ def test_the_history_reads_alike(schreibe):
 def test_limit_prompt_and_tools_are_read_and_replaced(pfad, schreibe):
     def gelesen(anfrage):
         beleg = zeile(anfrage).anfrage
-        angebot, eingabe = lies_anfrage(beleg, None), eingabe_von(beleg)
+        angebot, eingabe = lies_anfrage(beleg, None), prompt_von(beleg)
         assert "required" not in str(eingabe.parameter)
         return angebot.tokengrenze, eingabe.auftakt, angebot.werkzeuge.funktionen
 
     neue = werkzeuge_aus(WERKZEUGE)
-    sendung = Abwandlung(None, 9, "New.", {}, neue).wende_an(Sendung(pfad, schreibe("c")), "")
+    sendung = Abwandlung(None, 9, "New.", {}, neue).wende_an(Sendeanfrage(pfad, schreibe("c")), "")
     assert gelesen(schreibe("c")) == (7, "Be brief.", {"f": {"name": "f", "parameters": SCHEMA}})
     assert gelesen(sendung.koerper) == (9, "New.", neue.funktionen)
     assert sendung.koerper.keys() == schreibe("c").keys()
@@ -139,7 +139,7 @@ def test_another_picture_is_another_question(mit_bild):
 @pytest.mark.parametrize("huelle", ["generationConfig", "generation_config"])
 @pytest.mark.parametrize("name", ["maxOutputTokens", "max_output_tokens", "temperature"])
 def test_geminis_limit_in_any_spelling(huelle, name):
-    alt = Sendung("/v1/models/m:generateContent", {huelle: {name: 1}})
+    alt = Sendeanfrage("/v1/models/m:generateContent", {huelle: {name: 1}})
     neu = Abwandlung(None, 9, None, {}).wende_an(alt, "").koerper
     assert (list(neu), lies_anfrage(zeile(neu).anfrage, None).tokengrenze) == ([huelle], 9)
 
@@ -162,7 +162,7 @@ def test_tools_in_the_history_are_offered_and_replaced(eintrag, oben):
     anfrage = {"input": [{"role": "user", "content": "additional_tools"}, eintrag], **oben}
     assert hinweise(anfrage, {"arguments": "{}"}) == ["schema_verletzt"]
     abwandlung = Abwandlung(None, None, "New.", {}, werkzeuge_aus([{"name": "f"}]))
-    neu = abwandlung.wende_an(Sendung("/v1/responses", anfrage), "").koerper
+    neu = abwandlung.wende_an(Sendeanfrage("/v1/responses", anfrage), "").koerper
     assert (hinweise(neu, {"arguments": "{}"}), neu["tools"], len(neu["input"])) == ([], [], 2)
 
 
@@ -182,7 +182,7 @@ def test_a_tool_that_anthropic_is_given_later_is_offered_and_replaced(verdichtet
 
     def mit(name):
         abwandlung = Abwandlung(None, None, None, {}, werkzeuge_aus([{"name": name}]))
-        return abwandlung.wende_an(Sendung("/v1/messages", anfrage), "").koerper
+        return abwandlung.wende_an(Sendeanfrage("/v1/messages", anfrage), "").koerper
 
     assert anthropics_hinweise(anfrage) == ["schema_verletzt"]
     assert (anthropics_hinweise(mit("f")), mit("f")["tools"]) == ([], [])
