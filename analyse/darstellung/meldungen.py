@@ -80,8 +80,8 @@ _ZUM_LAUF = {
     "a value that was redacted: {anzahl}, such as {beispiel}. "
     'Expect its placeholder, or {{"$beliebig": true}}.',
     "geteilte_frage": "{datei}: cases that ask the same as another, under another system prompt or "
-    "other tools: {anzahl}, such as {beispiel}. If they are one case, pass --maskiere for the text "
-    "that differs, or send X-Aufnahme-Fall.",
+    "other tools: {anzahl}, such as {beispiel}. If they are one case, mask the text that "
+    "differs{tipp:? with --maskiere}, or send X-Aufnahme-Fall.",
     "mehrdeutig": "{datei}: conversations of {tag} that ran while calls of several rounds waited, "
     "and that nothing ties to one of them: {anzahl}, such as {beispiel}. Each counts as a round of "
     "its own, and no gate passes. Send X-Aufnahme-Fall and X-Aufnahme-Runde with every request.",

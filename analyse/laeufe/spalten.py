@@ -281,7 +281,8 @@ class Spaltensammler:
         schritt = None
         if self._zusatz is Inhalte or not _steht_fuer_sich(beurteilt):
             schritt = schritt_von(beurteilt)
-            yield
+        # Every line pauses equally often, or the rows would lose their order.
+        yield
         werte = astuple(Kennzahlen.von(fund, beurteilt, schritt))
         yield
         self._werte.append(werte + astuple(self._zusatz.von(beurteilt)) if self._zusatz else werte)

@@ -66,7 +66,7 @@ def schritt_von(beurteilt: BeurteilteZeile, position: int = 0, mit_texten: bool 
     folge, regeln = Nachrichtenfolge(zeile.anfrage.koerper), beurteilt.optionen.regeln
     ende, nebenversuche = verlaufsende(folge), list(nebenversuche_in(beurteilt))
     fragen = ende.fragen if zeile.anfrage.koerper else list(filter(None, [zeile.anfrage.frage]))
-    if (ende.modellzug or ende.vorgabe) and not (zeile.zug or zeile.unter):
+    if (ende.modellzug or ende.laenge < len(folge)) and not (zeile.zug or zeile.unter):
         fragen = fragen_in(folge)
         nebenversuche += versuche_im_verlauf(beurteilt, folge, 0)
     return Schritt(

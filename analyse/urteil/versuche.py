@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from analyse.begriffe import Lesung, Rohaufruf
+from analyse.begriffe import Lesung, Rohaufruf, Rolle
 from analyse.dialekte.netz import namen_in_aufrufsyntax
 from analyse.erwartung.regeln import passt_auf
 from analyse.erwartung.rundenziel import lies_ziel
@@ -56,16 +56,16 @@ def versuche_im_verlauf(
     beurteilt: BeurteilteZeile, folge: Nachrichtenfolge, zuege: int
 ) -> Iterator[Versuch]:
     """In the part of its history that is its round's, which holds at least `zuege` answers."""
-    fragen = beurteilt.zeile.erwartung.fragen or 1
+    fragen, ab = beurteilt.zeile.erwartung.fragen or 1, len(folge)
     for ende in rueckwaerts(folge):
-        if ende.vorgabe:
-            yield from _im_text(ende.vorgabe, beurteilt.lies(ende.vorgabe), beurteilt)
+        ab = min(ab, ende.laenge)
         # What comes with a result is no new question.
         fragen -= 0 if ende.ergebnisse and not beurteilt.zeile.erwartung.zuege else len(ende.fragen)
         if fragen <= 0 and zuege <= 0:
-            return
-        zuege -= 1
-        for nachricht in ende.modellzug:
+            break
+        ab, zuege = ende.stelle, zuege - 1
+    for nachricht in map(folge.__getitem__, range(ab, len(folge))):
+        if nachricht.rolle is Rolle.MODELL:
             yield from map(_nativer, (*nachricht.aufrufe, *nachricht.anbieteraufrufe))
             if text := nachricht.text:
                 yield from _im_text(text, beurteilt.lies(text), beurteilt)

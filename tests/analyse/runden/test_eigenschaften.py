@@ -64,7 +64,7 @@ def test_so_they_are_through_the_proxy_and_in_a_copy(dienst, modell, analyse, da
     pruefe("p.jsonl", aufgaben)
     assert analyse("bewerte", "p.jsonl", "-o", "kopie.jsonl").code == 0
     pruefe("kopie.jsonl", aufgaben)
-    faelle = datei("f.jsonl", [{"frage": aufgaben[0].frage, "stufe": "S1", "verboten": ["nie"]}])
+    faelle = datei("f.jsonl", [{"frage": aufgaben[0].frage, "stufe": "S1", "verboten": ["buche"]}])
     assert analyse("bewerte", "kopie.jsonl", "--faelle", faelle, "-o", "fest.jsonl").code == 0
     spalten = "fall", "runde", "zug", "unterzug", "nebenanfrage"
     assert lies_lauf("fest.jsonl").select(spalten).equals(lies_lauf("p.jsonl").select(spalten))

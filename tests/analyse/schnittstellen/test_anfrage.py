@@ -12,7 +12,7 @@ from analyse.schnittstellen.lesen.nachrichtenfolge import Nachrichtenfolge
 from analyse.schnittstellen.lesen.verlauf import ohne_aufrufkennungen
 from analyse.schnittstellen.senden.abwandlung import Abwandlung, Sendeanfrage
 from analyse.urteil.beurteilung import beurteile_zeile
-from analyse.urteil.schritt import glied_von
+from analyse.urteil.glied import glied_von
 from analyse.urteil.urteilsoptionen import Urteilsoptionen
 from tests import drahtformate as d
 from tests.drahtformate import Skizze
