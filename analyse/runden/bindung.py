@@ -7,7 +7,7 @@ from functools import cached_property
 
 from msgspec import Struct
 
-from analyse.runden.glied import Gerufen, schlicht
+from analyse.runden.glied import ANFANG, Gerufen, schlicht
 from analyse.runden.strang import Fragen, Station, Strang, folgt_auf, vereinbar
 
 # A shorter text recurs by chance: an order's id, a place, "Done".
@@ -43,7 +43,14 @@ def _fragenanfang(strang: Strang) -> str:
 
 
 def _enthaelt(text: str, teil: str) -> bool:
-    return len(teil) >= _KUERZESTER_TEXT and f" {teil}" in f" {text}"
+    """From a word's start, in scripts that have blanks."""
+    rand = " " if teil[:1].isascii() else ""
+    return len(teil) >= _KUERZESTER_TEXT and f"{rand}{teil}" in f" {text}"
+
+
+def _ist_eigen(text: str) -> bool:
+    """In bytes, since a character of Chinese says as much as several letters."""
+    return len(text.encode(errors="replace")) >= _EIGENER_TEXT
 
 
 class Schluss(Struct, frozen=True):
@@ -62,7 +69,7 @@ class Schluss(Struct, frozen=True):
     @classmethod
     def von(cls, station: Station) -> "Schluss":
         strang, antwort = station.strang, station.glied.antwort
-        stichwort = antwort.worte if len(antwort.worte) >= _EIGENER_TEXT else None
+        stichwort = antwort.worte if _ist_eigen(antwort.worte) else None
         return cls(
             station,
             strang.fragen,
@@ -84,7 +91,7 @@ class Anfang(Struct, dict=True):
         return schlicht(" ".join((*self.strang.fragen, frage.vorgabe if frage else "")))
 
     def wiederholt(self, worte: str) -> bool:
-        return len(worte) >= _EIGENER_TEXT and worte in self.text
+        return _ist_eigen(worte) and worte in self.text
 
     def zitiert(self, anderer: Strang) -> bool:
         """Whether it has the other's question."""
@@ -100,7 +107,7 @@ class Anfang(Struct, dict=True):
 
     def _ist_auftrag(self, aufruf: Gerufen, aufrufer: Strang) -> bool:
         """Not if the call only repeats its own question, which others may be asked too."""
-        texte = (t for t in self._steht_in(aufruf) if t == self.text or len(t) >= _EIGENER_TEXT)
+        texte = (t for t in self._steht_in(aufruf) if t == self.text or _ist_eigen(t))
         return any(text not in Anfang(aufrufer).text for text in texte)
 
     def _gehoert_dazu(self, station: Station) -> bool:
@@ -137,7 +144,7 @@ class Anfang(Struct, dict=True):
             geliefert = innerhalb and any(_enthaelt(ergebnis, worte) for ergebnis in eigene)
             texte = any(self._steht_in(aufruf)) + geliefert
             anderer_agent = self.strang.rahmen != aufrufer.rahmen
-            eigene_worte = len(worte) >= _EIGENER_TEXT and self.strang.fragen != aufrufer.fragen
+            eigene_worte = _ist_eigen(worte) and self.strang.fragen != aufrufer.fragen
             belege = (
                 # Another task for the same agent may well name what this one looks up.
                 self._ist_auftrag(aufruf, aufrufer) and (innerhalb or anderer_agent),
@@ -175,12 +182,14 @@ class Anfang(Struct, dict=True):
         )
         return any(genannte) and self.zitiert(anderer)
 
-    def an_schluesse(self, schluesse: Iterable[Schluss]) -> Iterator[Bindung]:
+    def an_schluesse(self, schluesse: Iterable[Schluss], ab_rang: int) -> Iterator[Bindung]:
+        """Time alone ties it only to a handoff since `ab_rang`, when the last start was."""
         text, fragen, fall = self.text, self.strang.fragen, self.strang.benannt
         for s in schluesse:
             zitiert = s.stichwort and s.stichwort in text and s.fragen != fragen
-            if zitiert or s.uebergibt or text in s.argumente or (fall and fall == s.fall):
-                yield from self._an_letzte(s.station)
+            if zitiert or s.uebergibt or text[:ANFANG] in s.argumente or (fall and fall == s.fall):
+                mindestens = Staerke.ZEIT if s.station.rang >= ab_rang else Staerke.FEST
+                yield from (b for b in self._an_letzte(s.station) if b.staerke >= mindestens)
 
     def _an_letzte(self, station: Station) -> Iterator[Bindung]:
         """To a step that nothing has gone on from, as the one who takes over."""
@@ -190,9 +199,9 @@ class Anfang(Struct, dict=True):
         if eigener.mit_werkzeugen and self._setzt_fort(station):
             yield Bindung(Staerke.FEST, station, texte=self.zitiert(anderer))
         for aufruf in station.glied.antwort.aufrufe if eigener.rahmen != anderer.rahmen else ():
-            if self.text in aufruf.texte and self._ist_auftrag(aufruf, anderer):
+            if self.text[:ANFANG] in aufruf.texte and self._ist_auftrag(aufruf, anderer):
                 yield Bindung(Staerke.FEST, station, texte=1)
             elif _UEBERGABE.search(aufruf.name):
-                texte = self.zitiert(anderer) or any(self._steht_in(aufruf))
+                texte = self.zitiert(anderer) or self._ist_auftrag(aufruf, anderer)
                 fest = texte or self._gehoert_dazu(station)
                 yield Bindung(Staerke.FEST if fest else Staerke.ZEIT, station, texte=texte)

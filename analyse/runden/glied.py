@@ -28,7 +28,7 @@ from analyse.schnittstellen.lesen.angebot import bietet_an
 from analyse.schnittstellen.lesen.nachrichtenfolge import Nachrichtenfolge
 from analyse.schnittstellen.lesen.verlauf import Anschluss, anschluss_von
 
-_ANFANG = 80  # characters by which a text is known again in another
+ANFANG = 80  # characters by which a text is known again in another
 _ERGEBNISANFANG = 240  # a framework may put words of its own before a sub-agent's
 _MAX_TEXTE = 3
 _NAMENLOSE = ("",)  # tools that the provider runs
@@ -207,7 +207,7 @@ def _gerufene(antwort: Antwort, lesung: Lesung) -> Iterable[Gerufen]:
     kennungen = iter([roh.id for roh in antwort.aufrufe] if lesung.bruch is None else ())
     for aufruf in lesung.aufrufe:
         texte = sorted(islice(_texte_in(aufruf.arguments), 100), key=len, reverse=True)
-        anfaenge = (schlicht(text, _ANFANG) for text in texte[:_MAX_TEXTE])
+        anfaenge = (schlicht(text, ANFANG) for text in texte[:_MAX_TEXTE])
         yield Gerufen(aufruf.name, next(kennungen, None), tuple(filter(None, anfaenge)))
 
 
@@ -253,6 +253,6 @@ def glied_aus(
             _marke([Nachricht(Rolle.MODELL, text, antwort.aufrufe)]),
             antwort.id,
             tuple(_gerufene(antwort, lesung)),
-            "" if lesung.aufrufe else schlicht(text.replace(lesung.denken, ""), _ANFANG),
+            "" if lesung.aufrufe else schlicht(text.replace(lesung.denken, ""), ANFANG),
         ),
     )

@@ -28,6 +28,7 @@ class _Umschau:
     def __init__(self) -> None:
         self._wartende: list[Station] = []
         self._enden: deque[Schluss] = deque(maxlen=_MAX_ENDEN)
+        self._letzter_anfang = 0
         self._laut_spur: dict[tuple[str, str], Bindung] = {}
 
     def merke(self, station: Station) -> None:
@@ -46,7 +47,8 @@ class _Umschau:
         if genannte := self._laut_spur.get((umfeld.spur or "", umfeld.aufruf or "")):
             return [genannte]
         alle = [b for s in self._wartende for b in anfang.an_wartende(s, _rueckkehr(s))]
-        alle += anfang.an_schluesse(self._enden)
+        alle += anfang.an_schluesse(self._enden, self._letzter_anfang)
+        self._letzter_anfang = rang if strang.mit_werkzeugen else self._letzter_anfang
         # A trace that names only the tool leaves a choice among its calls.
         if genannte := self._laut_spur.get((umfeld.spur or "", umfeld.werkzeug or "")):
             return [b for b in alle if b.staerke is Staerke.FEST] or [genannte]

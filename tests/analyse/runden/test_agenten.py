@@ -213,6 +213,21 @@ def test_single_steps_whose_calls_are_never_run_stay_apart(lauf, bericht):
     assert bericht(lauf(*teile))["runden"] == 3
 
 
+def test_routing_tests_take_no_later_conversation_for_a_handoff(lauf, analyse):
+    weiter = {"name": "transfer_to_office", "arguments": {}}
+    routen = [schritte(weiter, frage=f"Route {n}.", angebot=weiter["name"]) for n in range(3)]
+    buero = [schritte(BUCHE, FERTIG, frage=f"Book {n}.", auftakt="Office.") for n in range(2)]
+    ausgang = analyse("bericht", lauf(*routen, *buero), "--format", "json")
+    assert (ausgang.json["laeufe"][0]["runden"], ausgang.err) == (5, "")
+
+
+def test_a_task_in_chinese_ties_its_sub_agent(lauf):
+    a, b = (schritte(amt(f"把{n}号船改到星期天"), FERTIG, frage=f"船{n}") for n in "一二")
+    innen = schritte(ERSTATTE, "好", frage="任务是把二号船改到星期天。", auftakt="Clerk.")
+    runden = lies_lauf(lauf([a[0], b[0], *innen, a[1], b[1]]), je="runde")
+    assert sorted(runden.select("frage", "zuege").rows()) == [("船一", 2), ("船二", 4)]
+
+
 def rollen(gast, zusatz="", **mehr):
     admin = schritte(ERSTATTE, FERTIG, auftakt=f"You run the desk. The user is an admin.{zusatz}")
     auftakt = f"You run the desk. The user is a guest.{zusatz}"
