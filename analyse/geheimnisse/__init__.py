@@ -4,7 +4,7 @@ from analyse.geheimnisse.ersetzung import Geheimnisse, Vergebene, ohne_geheime_f
 from analyse.geheimnisse.funde import nach_form
 from analyse.geheimnisse.klartext import werte_hinter
 from analyse.geheimnisse.textstellen import Suche
-from analyse.geheimnisse.zeile import Schwaerzung, ohne_geheimes, schwaerze
+from analyse.geheimnisse.zeile import Schwaerzung, Zeilenwerte, ohne_geheimes, schwaerze
 from analyse.geheimnisse.zugang import geheime_um
 
 __all__ = [
@@ -12,6 +12,7 @@ __all__ = [
     "Schwaerzung",
     "Suche",
     "Vergebene",
+    "Zeilenwerte",
     "geheime_um",
     "nach_form",
     "ohne_geheime_felder",

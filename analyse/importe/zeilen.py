@@ -9,7 +9,7 @@ from itertools import takewhile
 from typing import Any
 
 from analyse.begriffe import Rolle
-from analyse.geheimnisse import schwaerze
+from analyse.geheimnisse import Zeilenwerte, schwaerze
 from analyse.grenzen import MAX_FEHLERTEXT
 from analyse.importe.funde import Fremdantwort, Fremdgespraech, kennzahl
 from analyse.protokoll.fallkennung import fallkennung
@@ -19,7 +19,6 @@ from analyse.schnittstellen.lesen.anfrage import gespraech
 from analyse.schnittstellen.lesen.bauplan import rolle_von
 from analyse.schnittstellen.lesen.nachrichten import frage_in
 
-Zeilenwerte = dict[str, Any]
 # All answers without a question are rounds of this one case, so that two such traces compare.
 OHNE_INHALT = "ohne-inhalt"
 _ANGEGEBEN = ["runde", "zug"]
@@ -107,7 +106,7 @@ def _aus_gespraech(fund: Fremdgespraech, ganze_anfragen: bool) -> Iterator[Zeile
     # A case's credentials are matched with their placeholders by all questions so far.
     ganze_anfragen |= hat_platzhalter(list(nachrichten.fragen(verlaeufe[-1])))
     for nummer, (schritt, verlauf, ort) in enumerate(zip(schritte, verlaeufe, orte, strict=True)):
-        if nummer and not ganze_anfragen:
+        if nummer and ort["zug"] and not ganze_anfragen:
             schritt["frage"] = next(nachrichten.fragen(reversed(verlauf)), None)
             verlauf = nachrichten.ende(verlauf)
         eigene = schritt.get("anfrage", {}) | {"messages": [nachrichten.rohe[n] for n in verlauf]}
@@ -115,7 +114,7 @@ def _aus_gespraech(fund: Fremdgespraech, ganze_anfragen: bool) -> Iterator[Zeile
 
 
 def zeilen_aus(fund: Fremdantwort | Fremdgespraech, ganze_anfragen: bool) -> Iterable[Zeilenwerte]:
-    """Without `ganze_anfragen`, a conversation's later steps have only the end of their history.
+    """Without `ganze_anfragen`, a round's later steps have only the end of their history.
 
     The user's last message then stands in `frage`.
     """

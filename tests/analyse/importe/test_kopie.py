@@ -63,6 +63,14 @@ def test_a_later_step_has_only_what_is_new(datei):
     assert kurze == ganze
 
 
+def test_a_later_case_of_a_chat_has_all_that_came_before(analyse, datei):
+    lauf = datei("t", [transkript(*CHAT)])
+    assert [len(zeile["anfrage"]["messages"]) for zeile in kopie(lauf)] == [1, 2, 5, 2]
+    anderer = datei("u", [transkript(*CHAT[:3], LIES, FERTIG)])
+    namen = analyse("vergleich", lauf, anderer, "--format", "json").json["fallnamen"]
+    assert namen[fallkennung([ERSTE, "Die 1."])]["frage"] == f"{ERSTE} / Die 1."
+
+
 def test_a_copy_grows_as_its_conversation_does(datei):
     def je_zug(zuege):
         zeilen = kopie(datei("t", [transkript(*[LIES] * zuege, id="a")]))
