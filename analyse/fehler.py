@@ -11,6 +11,17 @@ class Zeilenfehler(Eingabefehler):
     """One record is unusable. Whoever knows its file and line adds them."""
 
 
+class Sollfehler(Zeilenfehler):
+    """A fault in the syntax of `soll`, which other fields share. `rest` follows their name."""
+
+    def __init__(self, rest: str, feld: str = "soll") -> None:
+        super().__init__(rest, feld)
+        self.rest, self.feld = rest, feld
+
+    def __str__(self) -> str:
+        return f"`{self.feld}`{self.rest}"
+
+
 class Textfehler(Eingabefehler):
     """A file's text is unusable. Whoever knows the file's name puts it in front."""
 

@@ -8,7 +8,7 @@ from analyse.dialekte.form import NAME, Text
 from analyse.dialekte.scanner.python import Pythonleser
 from analyse.erwartung.matcher import matcher_in
 from analyse.erwartung.soll import BELIEBIG
-from analyse.fehler import Zeilenfehler
+from analyse.fehler import Sollfehler, Zeilenfehler
 from analyse.grenzen import pruefe_tiefe
 from analyse.jsonwerte import als_text, ist_gleich
 from analyse.protokoll import felder
@@ -42,8 +42,8 @@ def _ist_aufruftext(wert: Any) -> bool:
 
 def _aufrufe_in(text: str) -> list[Any]:
     if _VERNEINUNG.fullmatch(text):
-        raise Zeilenfehler(
-            f"`soll` is {als_text(text.strip())}; write [] to expect no call, or leave it empty "
+        raise Sollfehler(
+            f" is {als_text(text.strip())}; write [] to expect no call, or leave it empty "
             "to expect nothing"
         )
     if re.fullmatch(NAME, text.strip()):
@@ -59,7 +59,7 @@ def _aufrufe_in(text: str) -> list[Any]:
         rat = '; write text in straight quotes, as in f(id="7")' if rest else ""
         if fehler.grund == "unterminated string":
             rat = "; YAML takes a blank and # for a comment, unless the whole text is in quotes"
-        raise Zeilenfehler(f"`soll` is not call text: {fehler.grund} {stelle}{rat}") from None
+        raise Sollfehler(f" is not call text: {fehler.grund} {stelle}{rat}") from None
     return [{"name": aufruf.name, "arguments": aufruf.arguments} for aufruf in aufrufe]
 
 
@@ -93,8 +93,8 @@ def soll_aus(name: str, wert: Any) -> Any:
             return _aufrufe_in(wert or "false")
         pruefe_tiefe(wert := felder.struktur(name, wert))
         return _entfaltet(wert)
-    except Zeilenfehler as fehler:
-        raise Zeilenfehler(str(fehler).replace("`soll`", f"`{name}`", 1)) from None
+    except Sollfehler as fehler:
+        raise Sollfehler(fehler.rest, name) from None
 
 
 def _argumenttext(argumente: dict[str, Any]) -> str:

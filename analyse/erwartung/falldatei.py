@@ -17,7 +17,7 @@ from analyse.erwartung.matcher import matcher_in
 from analyse.erwartung.regeln import ohne_treffer
 from analyse.erwartung.rundenziel import im_feld, lies_worte, lies_ziel, zieltext
 from analyse.erwartung.soll import Erwartet, Soll, lies_soll
-from analyse.fehler import Eingabefehler, Zeilenfehler, warne
+from analyse.fehler import Eingabefehler, Sollfehler, Zeilenfehler, warne
 from analyse.geheimnisse import ohne_geheimes
 from analyse.grenzen import ZU_TIEF, pruefe_tiefe
 from analyse.jsonwerte import als_text
@@ -88,7 +88,7 @@ def _pruefe_gegen(erwartet: Erwartet, werkzeuge: Werkzeuge) -> None:
     namen = angabe if art == "$eins_von" else [erwartet.name]
     for name in (name for name in namen if isinstance(name, str)):
         if name not in werkzeuge.funktionen:
-            raise Zeilenfehler(f"`soll` names the unknown tool {name}")
+            raise Sollfehler(f" names the unknown tool {name}")
     schema = werkzeuge.schema(erwartet.name) if not art else {"additionalProperties": True}
     offen = ("additionalProperties", "patternProperties", "$ref", "allOf", "anyOf", "oneOf")
     if matcher_in(erwartet.arguments)[0] or any(
@@ -98,7 +98,7 @@ def _pruefe_gegen(erwartet: Erwartet, werkzeuge: Werkzeuge) -> None:
     bekannt = schema.get("properties")
     for name in erwartet.arguments:
         if isinstance(bekannt, dict) and name not in bekannt:
-            raise Zeilenfehler(f"`soll` gives {erwartet.name} the unknown argument {name}")
+            raise Sollfehler(f" gives {erwartet.name} the unknown argument {name}")
 
 
 def _pruefe_soll(soll: Soll | None, werkzeuge: Werkzeuge | None) -> None:

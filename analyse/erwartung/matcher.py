@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from analyse.erwartung.muster import maskiere, regexfehler, trifft_ganz
 from analyse.erwartung.paarung import groesste_zuordnung
-from analyse.fehler import Zeilenfehler
+from analyse.fehler import Sollfehler, Zeilenfehler
 from analyse.grenzen import MAX_TIEFE, ZU_TIEF, pruefe_tiefe
 from analyse.jsonwerte import als_text, ist_gleich, mit_ganzen_zahlen, normalform
 from analyse.protokoll.platzhalter import hat_platzhalter
@@ -218,13 +218,13 @@ def passt_soweit(soll: Any, ist: Any) -> bool:
 def _pruefe_matcher(soll: dict[str, Any], name: str, tiefe: int) -> None:
     if name not in MATCHER or len(soll) > 1:
         fehler = "is not a matcher" if name not in MATCHER else "must be its object's only key"
-        raise Zeilenfehler(
-            f'`soll`: {name} {fehler}; wrap a literal value in {{"$woertlich": ...}}. '
+        raise Sollfehler(
+            f': {name} {fehler}; wrap a literal value in {{"$woertlich": ...}}. '
             f"The matchers are {', '.join(n for n in MATCHER if n not in (MASKIERT, VERDECKT))}"
         )
     matcher, angabe = MATCHER[name], soll[name]
     if not matcher.gueltig(angabe):
-        raise Zeilenfehler(f"`soll`: {name} takes {matcher.verlangt}, not {als_text(angabe)[:60]}")
+        raise Sollfehler(f": {name} takes {matcher.verlangt}, not {als_text(angabe)[:60]}")
     (pruefe if matcher.verschachtelt else pruefe_tiefe)(angabe, tiefe + 1)
 
 

@@ -13,7 +13,7 @@ from analyse.erwartung.fallfelder import RUNDENFELDER
 from analyse.erwartung.matcher import matcher_in, pruefe
 from analyse.erwartung.regeln import musterfehler
 from analyse.erwartung.soll import Soll, lies_soll
-from analyse.fehler import Zeilenfehler
+from analyse.fehler import Sollfehler, Zeilenfehler
 from analyse.jsonwerte import als_text, lade, normalform
 from analyse.protokoll.zeile import Rundenziel
 
@@ -31,13 +31,12 @@ class Ziel(Struct, frozen=True):
 
 @contextmanager
 def im_feld(name: str) -> Iterator[None]:
-    """For a field in the syntax of `soll`, whose messages speak of that."""
+    """Names the field in any fault of its value."""
     try:
         yield
     except Zeilenfehler as fehler:
-        text = str(fehler)
-        umbenannt = text.replace("`soll`", f"`{name}`", 1)
-        raise Zeilenfehler(f"`{name}`: {text}" if umbenannt == text else umbenannt) from None
+        rest = fehler.rest if isinstance(fehler, Sollfehler) else f": {fehler}"
+        raise Sollfehler(rest, name) from None
 
 
 def _wortmatcher(wert: Any) -> Any:

@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from analyse.erwartung.matcher import matcher_in, pruefe
-from analyse.fehler import Zeilenfehler
+from analyse.fehler import Sollfehler, Zeilenfehler
 from analyse.grenzen import MAX_AUFRUFE, ZU_VIELE, pruefe_tiefe
 from analyse.jsonwerte import als_text
 from analyse.protokoll.aufrufe import Aufruffehler, gespeicherter_aufruf, lies_argumente
@@ -46,12 +46,12 @@ Soll = tuple[Variante, ...]
 def _lies_erwartung(wert: Any) -> Erwartet:
     roh = gespeicherter_aufruf(wert)
     if not ((isinstance(roh.name, str) and roh.name) or matcher_in(roh.name)[0]):
-        raise Zeilenfehler("`soll`: a call has no name")
+        raise Sollfehler(": a call has no name")
     try:
         ist_objekt = isinstance(roh.arguments, dict)
         argumente = roh.arguments if ist_objekt else lies_argumente(roh.arguments)
     except Aufruffehler as fehler:
-        raise Zeilenfehler(f"`soll`: {fehler.grund}") from None
+        raise Sollfehler(f": {fehler.grund}") from None
     pruefe(argumente if type(roh.name) is str else [roh.name, argumente])
     return Erwartet(roh.name, argumente)
 
@@ -82,7 +82,7 @@ def _statt_aufruf(wert: Any) -> list[Aufrufliste]:
         return [
             (_lies_erwartung([roh.name, BELIEBIG if roh.arguments is None else roh.arguments]),)
         ]
-    raise Zeilenfehler(f"`soll`: {name} cannot stand for a call")
+    raise Sollfehler(f": {name} cannot stand for a call")
 
 
 def _aus_liste(aufrufe: list[Any], geordnet: bool) -> list[Variante]:
@@ -90,7 +90,7 @@ def _aus_liste(aufrufe: list[Any], geordnet: bool) -> list[Variante]:
         raise Zeilenfehler(ZU_VIELE)
     stellen = [_statt_aufruf(aufruf) for aufruf in aufrufe]
     if math.prod(map(len, stellen)) > MAX_VARIANTEN:
-        raise Zeilenfehler(f"`soll` has more alternatives than the limit of {MAX_VARIANTEN}")
+        raise Sollfehler(f" has more alternatives than the limit of {MAX_VARIANTEN}")
     return [Variante(tuple(chain.from_iterable(wahl)), geordnet) for wahl in product(*stellen)]
 
 
@@ -122,5 +122,5 @@ def lies_soll(wert: Any, reihenfolge: bool = False) -> Soll | None:
     if type(wert) is list and 0 < len(wert) <= MAX_AUFRUFE and all(map(_ist_schlicht, wert)):
         return (Variante(tuple(map(_lies_erwartung, wert)), reihenfolge),)
     if not (varianten := _varianten(wert, reihenfolge)):
-        raise Zeilenfehler("`soll`: $eins_von lists no alternative")
+        raise Sollfehler(": $eins_von lists no alternative")
     return tuple(varianten)
