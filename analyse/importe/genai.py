@@ -14,12 +14,12 @@ from analyse.importe.nachbau import (
     aus_json,
     chataufruf,
     chatergebnis,
-    ist_fehler,
     json_oder_text,
 )
 from analyse.jsonwerte import schreibe
 from analyse.meldung import meldung
 from analyse.protokoll.werkzeuge import werkzeuge_aus
+from analyse.schnittstellen.bausteine import ist_geflaggt
 
 _OPERATIONEN = ("chat", "text_completion", "generate_content")
 _EINSTELLUNGEN = (
@@ -108,7 +108,7 @@ def _in_chatform(nachricht: dict[str, Any]) -> Iterator[dict[str, Any]]:
             aufrufe.append(chataufruf(teil.get("id"), teil["name"], teil.get("arguments")))
         elif art == "tool_call_response":
             ergebnis = json_oder_text(teil.get("response", teil.get("result")))
-            yield chatergebnis(teil.get("id"), ergebnis, ist_fehler(teil))
+            yield chatergebnis(teil.get("id"), ergebnis, ist_geflaggt(teil))
         elif art in _DENKEN:
             gedanken.append(teil.get("content") or "")
         elif rolle == "user":
@@ -131,7 +131,7 @@ def _aus_ereignis(ereignis: Ereignis) -> dict[str, Any]:
         raise _OhneInhalt
     nachricht = {"role": inhalt.get("role", rolle), "content": inhalt.get("content", "")}
     if rolle == "tool":
-        nachricht = chatergebnis(inhalt.get("id"), nachricht["content"], ist_fehler(inhalt))
+        nachricht = chatergebnis(inhalt.get("id"), nachricht["content"], ist_geflaggt(inhalt))
     if aufrufe:
         nachricht["tool_calls"] = [chataufruf(k, f["name"], f.get("arguments")) for k, f in aufrufe]
     return nachricht

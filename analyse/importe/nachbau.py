@@ -38,12 +38,6 @@ def chatergebnis(kennung: Any, inhalt: Any, gescheitert: bool) -> dict[str, Any]
     return nachricht | {"is_error": True} if gescheitert else nachricht
 
 
-def ist_fehler(ergebnis: dict[str, Any]) -> bool:
-    """Whether a result is flagged as Anthropic, MCP or LangChain would."""
-    flagge = ergebnis.get("is_error") or ergebnis.get("isError")
-    return flagge is True or ergebnis.get("status") == "error"
-
-
 def ergebnisfelder(ergebnisse: Sequence[Werkzeugergebnis | None]) -> dict[str, Any]:
     """A line's fields for its calls' results."""
     fehler = [ergebnis is not None and ergebnis.gescheitert for ergebnis in ergebnisse]

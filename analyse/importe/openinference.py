@@ -6,8 +6,9 @@ from typing import Any
 from analyse.fehler import Zeilenfehler
 from analyse.geheimnisse import geheime_um
 from analyse.importe.funde import Fremdantwort, als_gesendet
-from analyse.importe.nachbau import Werkzeuglauf, antwortfelder, aus_json, chataufruf, ist_fehler
+from analyse.importe.nachbau import Werkzeuglauf, antwortfelder, aus_json, chataufruf
 from analyse.protokoll.format import objekt_in
+from analyse.schnittstellen.bausteine import ist_geflaggt
 from analyse.schnittstellen.lesen.anfrage import GESPRAECHSFELDER
 from analyse.schnittstellen.lesen.antwort import lies_antwort
 
@@ -49,7 +50,7 @@ def werkzeuglauf(attribute: dict[str, Any]) -> Werkzeuglauf | None:
         attribute.get("tool.name"),
         attribute.get("input.value"),
         nachricht.get("content", ausgabe),
-        ist_fehler(nachricht),
+        ist_geflaggt(nachricht),
     )
 
 
@@ -98,7 +99,7 @@ def _verlauf(attribute: dict[str, Any], argumente: dict[str, Any]) -> list[dict[
     verlauf = list(map(_nachricht, _liste(attribute, "llm.input_messages")))
     eigene = next(iter(argumente.get("messages") or ()), None)
     for nachricht, eigen in zip(verlauf, eigene if isinstance(eigene, list) else (), strict=False):
-        if ist_fehler(_langchainfelder(eigen)):
+        if ist_geflaggt(_langchainfelder(eigen)):
             nachricht["is_error"] = True
     return verlauf
 

@@ -57,10 +57,10 @@ def wiederhole(
     angebot = werkzeuge_von(werkzeuge) if werkzeuge else None
     auftakt = senden.auftakt and auftakt_von(senden.auftakt, projekt.vorgaben.regeln().maskiere)
     abwandlung = Abwandlung(modell, senden.max_tokens, auftakt, extra, angebot)
-    einstellungen = asdict(abwandlung) | {"extra": ohne_geheime_felder(extra)}
-    # A recording without this option must have the checksums that it always had.
-    if einstellungen.pop("werkzeuge") and angebot:
-        einstellungen["werkzeuge"] = angebot.in_chatform()
+    einstellungen = asdict(abwandlung) | {
+        "extra": ohne_geheime_felder(extra),
+        "werkzeuge": angebot and angebot.in_chatform(),
+    }
     with Lader(ganze_anfragen=True) as lader:
         alt = lader.lauf(lauf, Auswahl(stufen=senden.stufe))
         melde_warnungen(map(in_worten, laufwarnungen(alt)))

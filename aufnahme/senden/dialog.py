@@ -15,7 +15,7 @@ from analyse.geheimnisse import Vergebene
 from analyse.protokoll.format import NICHTS, Zeilenfelder, als_roh
 from analyse.schnittstellen.senden.abwandlung import Sendeanfrage
 from analyse.schnittstellen.senden.chatanfrage import Anfragemuster, nutzerzug
-from analyse.schnittstellen.senden.modellzug import Nachricht, modellzug
+from analyse.schnittstellen.senden.modellzug import Chatnachricht, modellzug
 from analyse.urteil.beurteilung import BeurteilteZeile
 from aufnahme.beobachtung import Ausfuehrung
 from aufnahme.senden import ausfuehrung as ergebnisse
@@ -96,7 +96,7 @@ class Fallrunde(Struct, frozen=True):
             await ergebnisse.vom_server(sitzung, beurteilt, verboten, ausfuehrung)
 
     async def _spiele(self, sende: Sende, schreibe: Schreibe, sitzung: Sitzung | None) -> None:
-        verlauf: list[Nachricht] = []
+        verlauf: list[Chatnachricht] = []
         vergebene: Vergebene = {}
         gestellt, nach_aufruf = 0, False
         for nummer in range(self.fall.max_zuege):

@@ -30,7 +30,7 @@ def _abweichungen(damals: dict[str, Any], heute: dict[str, Any]) -> list[str]:
     summen = damals.get("pruefsummen")
     a = damals | (summen if isinstance(summen, dict) else {})
     b = heute | heute["pruefsummen"]
-    # `geplant` follows from the other settings, and older protocols lack it.
+    # `geplant` follows from the other settings, and is no option that a refusal could name.
     namen = (a.keys() | b.keys()) - {"id", "pruefsummen", "geplant"}
     return sorted(n for n in namen if a.get(n) != b.get(n))
 

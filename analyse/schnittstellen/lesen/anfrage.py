@@ -44,8 +44,6 @@ class Prompt(Struct, frozen=True, gc=False):
     frage: str | None
     auftakt: str | None
     rohe_parameter: dict[str, Any]  # undecoded
-    fragen: int = 1  # the user's messages that make up `frage`
-    fragt: bool = False  # one of them is new in this request
 
     @property
     def parameter(self) -> dict[str, Any]:
@@ -167,10 +165,8 @@ def prompt_von(beleg: Anfrage) -> Prompt:
     fragen = [beleg.aufgabe] if beleg.aufgabe else verlauf.fragen
     if beleg.alte_fragen is not None and not beleg.aufgabe:
         # It is held against the request that it repeats, which showed only what was new.
-        fragen = fragen[beleg.alte_fragen :]
-        return Prompt("\n".join(fragen), None, parameter, len(fragen), verlauf.neue_fragen > 0)
-    fragt = verlauf.neue_fragen > 0 and not beleg.aufgabe
-    return Prompt("\n".join(fragen), auftakt, parameter, len(fragen), fragt)
+        return Prompt("\n".join(fragen[beleg.alte_fragen :]), None, parameter)
+    return Prompt("\n".join(fragen), auftakt, parameter)
 
 
 def versuche_laut(kopfzeilen: Iterable[tuple[str, str]]) -> int:

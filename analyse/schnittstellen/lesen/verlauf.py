@@ -6,6 +6,7 @@ from msgspec import Raw, Struct
 
 from analyse.schnittstellen.bausteine import Rueckgabe
 from analyse.schnittstellen.lesen.anfrage import (
+    ANSCHLUSSFELDER,
     FORTSETZUNGSFELDER,
     GEDAECHTNISSE,
     GESPRAECHSFELDER,
@@ -15,7 +16,7 @@ from analyse.schnittstellen.lesen.bauplan import FORMEN, INNENFELDER, lies_baust
 
 _VORGAENGER = [pfad for g in GEDAECHTNISSE for pfad in g.vorgaenger]
 _FAEDEN = [pfad for g in GEDAECHTNISSE for pfad in g.faden]
-_ANSCHLUSSFELDER = {*(pfad[0] for pfad in _VORGAENGER + _FAEDEN), *FORTSETZUNGSFELDER}
+_ANSCHLUSSFELDER = {*ANSCHLUSSFELDER, *FORTSETZUNGSFELDER}
 _KENNFELDER = {feld for form in FORMEN for feld in form.kennfelder}
 _VERWEISARTEN = [art for form in FORMEN for art in form.verweisarten]
 

@@ -11,7 +11,7 @@ from analyse.jsonwerte import als_text
 from analyse.protokoll.werkzeuge import Werkzeuge
 from analyse.schnittstellen.bausteine import ERGEBNISMARKE
 from analyse.schnittstellen.schnittstelle import WERKZEUGABSCHNITT
-from analyse.schnittstellen.senden.modellzug import Nachricht, aufruf_in_chatform, ohne_aufrufe
+from analyse.schnittstellen.senden.modellzug import Chatnachricht, aufruf_in_chatform, ohne_aufrufe
 
 # OpenAI's rule. MCP allows more, and so do most local servers.
 _WERKZEUGNAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
@@ -40,7 +40,7 @@ def chatparameter(
     }
 
 
-def nutzerzug(frage: str | None) -> list[Nachricht]:
+def nutzerzug(frage: str | None) -> list[Chatnachricht]:
     return [{"role": "user", "content": frage}] if frage else []
 
 
@@ -74,18 +74,18 @@ class Anfragemuster(Struct, frozen=True):
         abschnitt = werkzeugabschnitt(self.werkzeuge)
         return f"{self.auftakt}\n\n{abschnitt}" if self.auftakt else abschnitt
 
-    def anfrage(self, verlauf: list[Nachricht]) -> dict[str, Any]:
+    def anfrage(self, verlauf: list[Chatnachricht]) -> dict[str, Any]:
         system = [{"role": "system", "content": text}] if (text := self._systemtext()) else []
         werkzeuge = {} if self.im_prompt else {"tools": self.werkzeuge.in_chatform()}
         return {**self.parameter, "messages": [*system, *verlauf], **werkzeuge}
 
     def rueckmeldung(
         self,
-        zug: Nachricht,
+        zug: Chatnachricht,
         aufrufe: Sequence[Aufruf],
         schritt: int,
         ergebnisse: Sequence[str | None],
-    ) -> list[Nachricht]:
+    ) -> list[Chatnachricht]:
         """The model's turn, and the results of its calls."""
         if not aufrufe:
             return [zug]

@@ -12,7 +12,7 @@ from analyse.schnittstellen.aufrufstuecke import stuecke_je_aufruf
 from analyse.schnittstellen.ereignisse import Ereignisse
 from analyse.schnittstellen.schnittstelle import verbinde
 
-Nachricht = dict[str, Any]
+Chatnachricht = dict[str, Any]
 
 _TEXTFELDER = {"content", "refusal", "reasoning", "reasoning_content", "arguments", "input"}
 _TEXTFELDER |= {"text", "thinking", "summary"}
@@ -59,12 +59,12 @@ def _vereine(stuecke: list[Any], feld: str = "") -> Any:
     return next(filter(None, reversed(stuecke)), stuecke[-1])
 
 
-def _aufrufe_in(nachricht: Nachricht) -> list[dict[str, Any]]:
+def _aufrufe_in(nachricht: Chatnachricht) -> list[dict[str, Any]]:
     alte_form = nachricht.get("function_call")
     return nachricht.get("tool_calls") or ([{"function": alte_form}] if alte_form else [])
 
 
-def ohne_aufrufe(zug: Nachricht) -> Nachricht:
+def ohne_aufrufe(zug: Chatnachricht) -> Chatnachricht:
     return {n: wert for n, wert in zug.items() if n not in ("tool_calls", "function_call")}
 
 
@@ -73,7 +73,7 @@ def _erste_wahlen(koerper: str) -> list[dict[str, Any]]:
     return [w for wahlen in alle for w in [w for w in wahlen if not int(w.get("index") or 0)][:1]]
 
 
-def _nachrichten_in(wahl: dict[str, Any]) -> list[Nachricht]:
+def _nachrichten_in(wahl: dict[str, Any]) -> list[Chatnachricht]:
     if wahl.get("delta") is not None:
         return [wahl["delta"]]
     return wahl.get("messages") or [wahl.get("message") or {}]
@@ -89,7 +89,7 @@ def _aus_deltas(stuecke: list[dict[str, Any]], gelesen: Rohaufruf) -> dict[str, 
     return aufruf | ({"id": gelesen.id} if gelesen.id else {})
 
 
-def modellzug(koerper: str, antwort: Antwort) -> Nachricht:
+def modellzug(koerper: str, antwort: Antwort) -> Chatnachricht:
     """`antwort` is what was read from `koerper`. Its calls and the turn's correspond one to one."""
     wahlen = _erste_wahlen(koerper)
     strom = any(wahl.get("delta") is not None for wahl in wahlen)
