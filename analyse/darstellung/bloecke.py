@@ -27,6 +27,11 @@ class Ansicht(Struct, frozen=True):
         return self.namen.get(fall, fall)
 
     @property
+    def braucht_verlaeufe(self) -> bool:
+        """The page shows whole histories, and without contents no id may quote one."""
+        return self.format == "html" or self.ohne_inhalte
+
+    @property
     def sprache(self) -> Sprache:
         return SCHLICHT if self.format == "html" else FACHLICH
 

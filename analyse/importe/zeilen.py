@@ -59,15 +59,16 @@ class _Nachrichten:
     def fragen(self, verlauf: Iterable[int]) -> Iterator[str]:
         return filter(None, map(self._fragen.__getitem__, verlauf))
 
-    def ende(self, verlauf: Sequence[int]) -> list[int]:
-        """Only the system prompt, the model's previous turn and what followed it."""
+    def ende(self, verlauf: Sequence[int], mit_fragen: bool) -> list[int]:
+        """The system prompt, perhaps the user's messages, and all from the model's last turn on."""
         ab = len(verlauf)
         # The model's messages at the very end are of the turn that is under way.
         for vom_modell in (True, False, True):
             while ab and (self._rollen[verlauf[ab - 1]] is Rolle.MODELL) is vom_modell:
                 ab -= 1
         auftakt = takewhile(lambda stelle: self._rollen[stelle] is Rolle.SYSTEM, verlauf[:ab])
-        return [*auftakt, *verlauf[ab:]]
+        fragen = filter(self._fragen.__getitem__, verlauf[:ab] if mit_fragen else ())
+        return [*auftakt, *fragen, *verlauf[ab:]]
 
 
 def _feste_orte(
@@ -106,15 +107,16 @@ def _aus_gespraech(fund: Fremdgespraech, ganze_anfragen: bool) -> Iterator[Zeile
     # A case's credentials are matched with their placeholders by all questions so far.
     ganze_anfragen |= hat_platzhalter(list(nachrichten.fragen(verlaeufe[-1])))
     for nummer, (schritt, verlauf, ort) in enumerate(zip(schritte, verlaeufe, orte, strict=True)):
-        if nummer and ort["zug"] and not ganze_anfragen:
+        if nummer and not ganze_anfragen:
             schritt["frage"] = next(nachrichten.fragen(reversed(verlauf)), None)
-            verlauf = nachrichten.ende(verlauf)
+            # A case is known by all its questions.
+            verlauf = nachrichten.ende(verlauf, mit_fragen=not ort["zug"])
         eigene = schritt.get("anfrage", {}) | {"messages": [nachrichten.rohe[n] for n in verlauf]}
         yield werte | ort | schritt | {"anfrage": rahmen | eigene}
 
 
 def zeilen_aus(fund: Fremdantwort | Fremdgespraech, ganze_anfragen: bool) -> Iterable[Zeilenwerte]:
-    """Without `ganze_anfragen`, a round's later steps have only the end of their history.
+    """Without `ganze_anfragen`, a conversation's later steps have only the end of their history.
 
     The user's last message then stands in `frage`.
     """

@@ -65,10 +65,13 @@ def test_a_later_step_has_only_what_is_new(datei):
 
 def test_a_later_case_of_a_chat_has_all_that_came_before(analyse, datei):
     lauf = datei("t", [transkript(*CHAT)])
-    assert [len(zeile["anfrage"]["messages"]) for zeile in kopie(lauf)] == [1, 2, 5, 2]
+    assert [len(zeile["anfrage"]["messages"]) for zeile in kopie(lauf)] == [1, 2, 3, 2]
     anderer = datei("u", [transkript(*CHAT[:3], LIES, FERTIG)])
     namen = analyse("vergleich", lauf, anderer, "--format", "json").json["fallnamen"]
     assert namen[fallkennung([ERSTE, "Die 1."])]["frage"] == f"{ERSTE} / Die 1."
+    seite = analyse("bericht", lauf, "--format", "html").out
+    verlauf, _ = json.JSONDecoder().raw_decode(seite.partition('"vorgeschichte":')[2])
+    assert [e["rolle"] for e in verlauf] == ["user", "assistant", "tool", "assistant", "user"]
 
 
 def test_a_copy_grows_as_its_conversation_does(datei):
