@@ -31,7 +31,7 @@ def _je_antwort(lauf: Lauf) -> pl.DataFrame:
     antworten = lauf.antworten
     if lauf.nebenanfragen.height:
         neben = lauf.nebenanfragen.with_columns(pl.when(~EIGENE).then(pl.col(*RUNDE, "zug")))
-        antworten = pl.concat([antworten.drop("doppelt"), neben]).sort("position")
+        antworten = pl.concat([antworten, neben]).sort("position")
     return antworten.with_columns(hinweise=pl.concat_list(_HINWEISE))
 
 

@@ -33,7 +33,7 @@ class Lauf(Struct, frozen=True, dict=True):
     quelle: Quelle
     optionen: Urteilsoptionen
     erste: Zeile  # stands for all in what a recording shares
-    antworten: pl.DataFrame  # `Kennzahlen`, and `doppelt` for a repeat of an earlier line's round
+    antworten: pl.DataFrame  # `Kennzahlen`
     nebenanfragen: pl.DataFrame  # `Kennzahlen` too; those with an `unterzug` belong to a round
     ueberwundene_fehler: pl.DataFrame  # `fall` and `position` of failed requests, asked again
     ganz: bool  # no stage was left out

@@ -105,10 +105,11 @@ def bereinige(antworten: pl.DataFrame) -> pl.DataFrame:
             [antworten.drop_in_place(name).filter(maske) for name in antworten.columns]
         )
     if not bleiben["frueher"].max():
-        return antworten.with_columns(doppelt=pl.lit(False))
+        return antworten
     runde, davor = pl.col("runde"), pl.lit(bleiben["frueher"])
     return antworten.with_columns(
-        runde=runde + davor * (runde.max() - runde.min() + 1), doppelt=davor > 0
+        runde=runde + davor * (runde.max() - runde.min() + 1),
+        doppelt=pl.col("doppelt") | (davor > 0),
     )
 
 

@@ -64,6 +64,7 @@ class Kennzahlen(Struct, frozen=True, gc=False):
     unterzug: Annotated[int, "Int16"]  # its `Unterort.nummer`, or 0 for the step itself
     nebenanfrage: Wahrheit
     unklar: Wahrheit
+    doppelt: Wahrheit  # it repeats an earlier line's round, and has been given another
     zuege_soll: Ganzzahl
     mit_soll: Wahrheit
     soll_worte: Annotated[bool | None, "Boolean"]  # its `soll` is met by words, not by calls
@@ -112,6 +113,7 @@ class Kennzahlen(Struct, frozen=True, gc=False):
             unterzug=zeile.unterzug,
             nebenanfrage=zeile.nebenanfrage,
             unklar=zeile.unklar,
+            doppelt=zeile.doppelt,
             zuege_soll=zeile.erwartung.zuege,
             mit_soll=zeile.erwartung.soll is not None,
             soll_worte=None if urteil.schritte_soll is None else not urteil.schritte_soll,

@@ -150,6 +150,7 @@ class Platz(Struct, frozen=True, gc=False):
     nebenanfrage: bool = False  # without `unter`, it is in no round
     unklar: bool = False  # its conversation may be part of another round
     gefragt: int | None = None  # of the messages that it brings, the last so many are the user's
+    doppelt: bool = False  # it states a round that another conversation has already
     bricht_ab: bool = False  # the chat that its case lists was to go on
     kopf: Laufkopf | None = None  # its run's, where that is not its own
     delegierte: tuple[str, ...] = ()  # in a first step: tools that only other agents offer
@@ -186,6 +187,7 @@ class Zeile(Struct, frozen=True, gc=False):
     nebenanfrage: bool = False
     unklar: bool = False
     gefragt: int | None = None
+    doppelt: bool = False
     delegierte: tuple[str, ...] = ()
     erneut: bool = False  # an SDK calls it a retry
 

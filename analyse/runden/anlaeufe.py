@@ -36,17 +36,24 @@ def _hole_nach(strang: Strang, erlaubte: int, auch_zerbrochene: bool) -> int:
     return anzahl
 
 
-def vereine_anlaeufe(straenge: list[Strang]) -> None:
-    """Only those that got a whole answer in the end."""
-    if not any(strang.anlauf_von for strang in straenge):
-        return
+def vereine_anlaeufe(straenge: list[Strang], frueher: dict[str, int]) -> None:
+    """Only those that got a whole answer in the end.
+
+    `frueher` has the rounds of each question that an earlier run repeated, and gains this run's.
+    """
     gruppen = _nach_fragen(straenge)
     glatte = [len(g) for g in gruppen if not any(strang.anlauf_von for strang in g)]
-    runden = min(multimode(glatte), default=0)
+    ueblich = min(multimode(glatte), default=0)
+    belegt = glatte.count(ueblich) > 1
     wiederholt = any(_ausgang(strang) is Ausgang.GANZ for g in gruppen for strang in g[:-1])
-    # Without a question that shows how long the loop is, only errors may go: they blame no model.
-    auch_zerbrochene = bool(glatte) or not wiederholt
-    for gruppe in gruppen:
+    for gruppe in (gruppe for gruppe in gruppen if gruppe[1:]):
+        fall, zerbrochen = gruppe[0].erstes.platz.fall, Ausgang.ZERBROCHEN in map(_ausgang, gruppe)
+        # An error blames no model, so it takes more to call its sequel a loop.
+        runden = ueblich if zerbrochen or belegt else 0
+        runden = len(gruppe) if frueher.get(fall) == len(gruppe) else runden
         erlaubte = len(gruppe) - runden if len(gruppe) >= runden else len(gruppe)
         for strang in [strang for strang in gruppe if _ausgang(strang) is Ausgang.GANZ]:
-            erlaubte -= _hole_nach(strang, erlaubte, auch_zerbrochene)
+            erlaubte -= _hole_nach(
+                strang, erlaubte, auch_zerbrochene=bool(glatte) or not wiederholt
+            )
+        frueher.setdefault(fall, sum(bool(strang.stationen) for strang in gruppe))

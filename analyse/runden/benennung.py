@@ -84,6 +84,7 @@ class Benennung:
             if fall.auftakt is not None:
                 text = rahmen_von(fall.auftakt, (), masken).auftakt
                 self._mit_auftakt[self.vergleichbar(tuple(fall.gefragt))][text] = kennung
+        self.anlaeufe: dict[str, int] = {}  # by question, how often the runs so far began it
         self.geteilte: list[str] = []  # cases that share their question, unless by `auftakt`
         self._erste_ids: dict[str, str] = {}
         self._bekannte: dict[str, tuple[tuple[Rahmen, str], ...]] = {}
@@ -131,6 +132,10 @@ class Benennung:
     def hat_fall(self, strang: Strang) -> bool:
         eigene_id = not strang.benannt and strang.erstes.platz.fall in self._korrekturen
         return eigene_id or self.hat_frage(strang.fragen)
+
+    def hat_eigenen_fall(self, strang: Strang, aufrufer: Strang) -> bool:
+        eigene_frage = strang.fragen != aufrufer.fragen and self.hat_fall(strang)
+        return eigene_frage or self._laut_auftakt(strang.fragen, strang.rahmen) is not None
 
     def verlangt(self, strang: Strang, gestellte: Collection[Fragen]) -> bool:
         """Whether a request without tools is a round. `gestellte` were asked with tools."""

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterable, Iterator
 from enum import IntEnum
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from msgspec import Struct
 
 from analyse.runden.glied import ANFANG, Gerufen, schlicht
+from analyse.runden.rahmen import Rahmen
 from analyse.runden.strang import Fragen, Station, Strang, folgt_auf, vereinbar
 
 # A shorter text recurs by chance: an order's id, a place, "Done".
@@ -15,7 +16,8 @@ _EIGENER_TEXT = 20
 _KUERZESTER_TEXT = 2
 _FRAGENANFANG = 200
 _UEBERGABE = re.compile(
-    r"(?i)(transfer|switch|route|escalate)_?(back_?)?to(?!_?human)|hand_?off|delegate"
+    r"(?i)(transfer|switch|route|escalate)_?(back_?)?to(?!_?human)|hand_?o(ff|ver)|delegate"
+    r"|(?<!human_)agent$"
 )
 
 
@@ -40,6 +42,11 @@ class Bindung(Struct, frozen=True):
 
 def _fragenanfang(strang: Strang) -> str:
     return schlicht(strang.fragen[-1], _FRAGENANFANG) if strang.fragen else ""
+
+
+@lru_cache(maxsize=64)
+def _auftakt(rahmen: Rahmen | None) -> str:
+    return schlicht(rahmen.auftakt) if rahmen else ""
 
 
 def _enthaelt(text: str, teil: str) -> bool:
@@ -103,12 +110,17 @@ class Anfang(Struct, dict=True):
 
     def _steht_in(self, aufruf: Gerufen) -> Iterator[str]:
         """The arguments that are its task, or a part of it."""
-        return (t for t in aufruf.texte if _enthaelt(self.text, t) or _enthaelt(t, self.text))
+        for text in aufruf.texte:
+            im_auftakt = _ist_eigen(text) and text in _auftakt(self.strang.rahmen)
+            if im_auftakt or _enthaelt(self.text, text) or _enthaelt(text, self.text):
+                yield text
 
     def _ist_auftrag(self, aufruf: Gerufen, aufrufer: Strang) -> bool:
         """Not if the call only repeats its own question, which others may be asked too."""
         texte = (t for t in self._steht_in(aufruf) if t == self.text or _ist_eigen(t))
-        return any(text not in Anfang(aufrufer).text for text in texte)
+        return any(
+            t not in Anfang(aufrufer).text and t not in _auftakt(aufrufer.rahmen) for t in texte
+        )
 
     def _gehoert_dazu(self, station: Station) -> bool:
         """By a case's id or a trace, either of which may hold several rounds."""
@@ -127,7 +139,7 @@ class Anfang(Struct, dict=True):
             return False
         spuren = {eigener.erstes.umfeld.spur, station.glied.umfeld.spur} - {None}
         verbunden = len(spuren) < 2 and vereinbar(eigener.erstes, anderer.oberster.erstes)
-        return verbunden and folgt_auf(eigener.erstes, station.glied)
+        return verbunden and folgt_auf(eigener.erstes, station.wartet_ab.glied)
 
     def an_wartende(self, station: Station, danach: Station) -> Iterator[Bindung]:
         """To each call of a step whose results came after it had begun."""
@@ -163,13 +175,12 @@ class Anfang(Struct, dict=True):
     def _setzt_fort(self, station: Station) -> bool:
         """It has the step's conversation in another form: folded, summarised, or handed on."""
         eigener, anderer, antwort = self.strang, station.strang, station.glied.antwort
-        if self._in_derselben_runde(station):
-            return True
         andere_werkzeuge = eigener.erstes.anfrage.werkzeuge != anderer.erstes.anfrage.werkzeuge
-        if eigener.fragen == anderer.fragen or not anderer.mit_werkzeugen:
+        if not anderer.mit_werkzeugen:
             return False
-        if andere_werkzeuge and eigener.benannt and eigener.benannt == anderer.benannt:
-            return True
+        im_fall = andere_werkzeuge and eigener.benannt and eigener.benannt == anderer.benannt
+        if im_fall or eigener.fragen == anderer.fragen:
+            return bool(im_fall and (antwort.aufrufe or eigener.fragen != anderer.fragen))
         if not antwort.aufrufe:
             neu = self.wiederholt(antwort.worte) and not Anfang(anderer).wiederholt(antwort.worte)
             return neu and andere_werkzeuge
@@ -183,12 +194,14 @@ class Anfang(Struct, dict=True):
         return any(genannte) and self.zitiert(anderer)
 
     def an_schluesse(self, schluesse: Iterable[Schluss], ab_rang: int) -> Iterator[Bindung]:
-        """Time alone ties it only to a handoff since `ab_rang`, when the last start was."""
+        """A loose tie counts only to a step since `ab_rang`, when the last start was."""
         text, fragen, fall = self.text, self.strang.fragen, self.strang.benannt
         for s in schluesse:
             zitiert = s.stichwort and s.stichwort in text and s.fragen != fragen
-            if zitiert or s.uebergibt or text[:ANFANG] in s.argumente or (fall and fall == s.fall):
-                mindestens = Staerke.ZEIT if s.station.rang >= ab_rang else Staerke.FEST
+            zuletzt = s.station.rang >= ab_rang
+            genannt = text[:ANFANG] in s.argumente or (zuletzt and s.argumente)
+            if zitiert or s.uebergibt or genannt or (fall and fall == s.fall):
+                mindestens = Staerke.ZEIT if zuletzt else Staerke.FEST
                 yield from (b for b in self._an_letzte(s.station) if b.staerke >= mindestens)
 
     def _an_letzte(self, station: Station) -> Iterator[Bindung]:
@@ -196,6 +209,8 @@ class Anfang(Struct, dict=True):
         eigener, anderer = self.strang, station.strang
         if not (eigener.rahmen and self._kommt_in_frage(station)):
             return
+        # A test of single steps leaves every call unanswered, and so says nothing by that.
+        fuehrt_aus = bool(eigener.stationen[1:])
         if eigener.mit_werkzeugen and self._setzt_fort(station):
             yield Bindung(Staerke.FEST, station, texte=self.zitiert(anderer))
         for aufruf in station.glied.antwort.aufrufe if eigener.rahmen != anderer.rahmen else ():
@@ -203,5 +218,11 @@ class Anfang(Struct, dict=True):
                 yield Bindung(Staerke.FEST, station, texte=1)
             elif _UEBERGABE.search(aufruf.name):
                 texte = self.zitiert(anderer) or self._ist_auftrag(aufruf, anderer)
-                fest = texte or self._gehoert_dazu(station)
-                yield Bindung(Staerke.FEST if fest else Staerke.ZEIT, station, texte=texte)
+                if texte or self._gehoert_dazu(station):
+                    yield Bindung(Staerke.FEST, station, texte=texte)
+                elif fuehrt_aus:
+                    yield Bindung(Staerke.ZEIT, station)
+            elif self._ist_auftrag(aufruf, anderer) and (
+                fuehrt_aus or not eigener.letzte.glied.antwort.aufrufe
+            ):
+                yield Bindung(Staerke.LOSE, station, texte=1)

@@ -20,7 +20,7 @@ from analyse.runden.chats import Chat, vereine_chats
 from analyse.runden.glied import Ausgang, Glied
 from analyse.runden.nebenanfragen import stelle_nebenanfragen_beiseite, verbinde_zusammenfassungen
 from analyse.runden.strang import Station, Strang, ist_fest
-from analyse.runden.unteragenten import binde_unteragenten
+from analyse.runden.unteragenten import binde_unteragenten, vereine_genannte
 from analyse.runden.verbinder import Verbinder
 
 Belegung = tuple[Glied, Platz]
@@ -50,9 +50,9 @@ def _straenge(glieder: Sequence[Glied], benennung: Benennung) -> tuple[list[Stra
     verbinder = Verbinder(benennung.hat_frage)
     alle = list(dict.fromkeys(verbinder.nimm(glied).strang for glied in _der_reihe_nach(glieder)))
     del verbinder
-    vereine_anlaeufe(alle)
+    vereine_anlaeufe(alle, benennung.anlaeufe)
     verbinde_zusammenfassungen(_oberste(alle))
-    binde_unteragenten(_oberste(alle), benennung.hat_fall)
+    binde_unteragenten(_oberste(alle), benennung.hat_eigenen_fall)
     for strang in _oberste(alle):
         if strang.davor and (davor := strang.davor.heutiger) is not strang:
             strang.davor, strang.fragen = davor, (*davor.fragen, *strang.neue_fragen)
@@ -62,6 +62,7 @@ def _straenge(glieder: Sequence[Glied], benennung: Benennung) -> tuple[list[Stra
         _oberste(alle), lambda s: benennung.verlangt(s, gestellte())
     )
     ohne = set(lose)
+    vereine_genannte([strang for strang in _oberste(alle) if strang not in ohne])
     return [strang for strang in _oberste(alle) if strang not in ohne], lose
 
 
@@ -72,12 +73,12 @@ def _nummern(ids: dict[Strang, str], glieder: Sequence[Glied]) -> dict[Strang, i
     entfallene: dict[str, list[int]] = {}
     for fall, nummer in sorted(set(map(ort, glieder)).difference(ort(s.erstes) for s in bleibende)):
         entfallene.setdefault(fall, []).append(nummer)
-    nummern = {s: s.erstes.platz.runde for s in bleibende if "runde" in s.erstes.angegeben}
-    belegte = {ort(strang.erstes) for strang in nummern}
-    for strang in bleibende:
-        fall, nummer = ort(strang.erstes)
-        nummer -= bisect(entfallene.get(fall, ()), nummer)
-        if strang not in nummern and (fall, nummer) not in belegte:
+    nummern, belegte = dict[Strang, int](), set[tuple[str, int]]()
+    for strang in sorted(bleibende, key=lambda strang: "runde" not in strang.erstes.angegeben):
+        (fall, nummer), genannt = ort(strang.erstes), "runde" in strang.erstes.angegeben
+        nummer -= 0 if genannt else bisect(entfallene.get(fall, ()), nummer)
+        strang.doppelt = genannt and (fall, nummer) in belegte
+        if (fall, nummer) not in belegte:
             nummern[strang] = nummer
             belegte.add((fall, nummer))
     zaehler: dict[str, Iterator[int]] = defaultdict(count)
@@ -117,7 +118,9 @@ def _darunter(
 def _belege(
     strang: Strang, runde: Platz, chat: Chat | None, delegierte: tuple[str, ...]
 ) -> Iterator[Belegung]:
-    runde = replace(runde, stufe=strang.erstes.platz.stufe, unklar=strang.unklar)
+    runde = replace(
+        runde, stufe=strang.erstes.platz.stufe, unklar=strang.unklar, doppelt=strang.doppelt
+    )
     for station in strang.stationen:
         platz, glied = replace(runde, zug=station.zug), station.glied
         bricht_ab = bool(chat and chat.bricht_ab) and station is strang.letzte

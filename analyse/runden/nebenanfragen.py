@@ -58,7 +58,7 @@ def _nach_zusammenfassung(
     if verfasser.mit_werkzeugen:
         verfasser.stelle_beiseite()
     davor = verfasser if verfasser.mit_werkzeugen else gespraeche.anlass(verfasser)
-    if not davor or davor.letzte.rang > _rang(strang):
+    if not davor or davor.letzte.rang >= _rang(strang):
         return
     if davor.letzte.danach not in (None, zusammenfassung):
         return

@@ -14,17 +14,18 @@ _MONAT = (
     r"(?:uary?|ruary?|ch|z|il|[eyi]|ust|t?ember|t|ober)?\b\.?"
 )
 _DATEN_UND_IDS = (
+    r"\d{4}年\d\d?月\d\d?日",
     r"\d{4}-\d\d-\d\d(?:T[\d:.]+)?|\d\d?[./]\d\d?[./]\d{2,4}|\d{4}/\d\d?/\d\d?",
     r"\d\d?:\d\d(?::[\d.]+)?(?: ?[ap]m\b)?",
     rf"(?:\d\d?(?:st|nd|rd|th|\.)? (?:of )?)?{_MONAT}(?: \d\d?(?:st|nd|rd|th)?\b)?,?(?: \d{{4}})?",
     r"(?:mon|tues|wednes|thurs|fri|satur|sun)day|(?:mon|diens|donners|frei|sams|sonn)tag|mittwoch",
     r"(?:mon|tue|wed|thu|fri|sat|sun)\b",
-    # A short number by itself may be a limit or a level, which makes another case.
-    r"(?=[\w-]{0,80}\d)[\w-]{5,}",
+    # A number of up to six digits may be a limit, and a word with a digit or two a level.
+    r"\d{7,}\b|(?=[\w-]{0,80}[a-z])(?=(?:[a-z_-]{0,20}\d){3})[\w-]+",
 )
-_WECHSELND = re.compile(rf"\b(?:{'|'.join(_DATEN_UND_IDS)})|\[redacted\]", re.IGNORECASE)
+_WECHSELND = re.compile(rf"\b(?:{'|'.join(_DATEN_UND_IDS)})|\[redacted\]", re.IGNORECASE | re.ASCII)
 _BENANNTE_ID = re.compile(
-    r"(?i)((?:[\W_](?:id|nr|no|number|session|request|ticket))\W{1,4}|#)[\w-]{0,80}\d[\w-]*"
+    r"(?ia)((?:[\W_](?:id|nr|no|number|session|request|ticket|customer|order))\W{1,4}|#)[\w-]{0,80}\d[\w-]*"
 )
 
 

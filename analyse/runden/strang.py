@@ -54,6 +54,7 @@ class Station(Struct, eq=False):
     gefragt: int | None = None  # of the messages that it brings, the last so many are the user's
     danach: "Station | None" = None
     rueckkehr: "Station | None" = None  # the first to go on from it, even as a side request
+    zwilling: "Station | None" = None  # an earlier one that nothing tells from it
     gehalten: Glied | None = None  # what its request names, where a server holds the history
     unteragenten: tuple[Unteragent, ...] = ()
     nebenanfragen: tuple[Glied, ...] = ()
@@ -61,6 +62,11 @@ class Station(Struct, eq=False):
     @property
     def glieder(self) -> tuple[Glied, ...]:
         return *self.versuche, self.glied
+
+    @property
+    def wartet_ab(self) -> "Station":
+        """Twins may have got each other's results, so each has waited since the first did."""
+        return self.zwilling if self.zwilling and self.zwilling.danach and self.danach else self
 
     @property
     def mit_werkzeugen(self) -> bool:
@@ -78,6 +84,7 @@ class Strang(Struct, eq=False, weakref=True):
     anlauf_von: "Strang | None" = None  # it asks what that one asked in vain
     aufrufer: Station | None = None  # of a sub-agent
     aufgegangen: "Strang | None" = None  # in this one, which has its steps now
+    doppelt: bool = False  # it states the round of another
     unklar: bool = False  # it belongs to one of several rounds
 
     @property

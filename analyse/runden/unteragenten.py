@@ -6,7 +6,6 @@ to the one call that can have caused it.
 
 from collections import deque
 from collections.abc import Callable, Iterator
-from operator import attrgetter
 
 from analyse.runden.bindung import Anfang, Bindung, Schluss, Staerke
 from analyse.runden.strang import Station, Strang, Unteragent
@@ -58,10 +57,10 @@ class _Umschau:
 def _mit_bindungen(straenge: list[Strang]) -> Iterator[tuple[Strang, list[Bindung]]]:
     umschau = _Umschau()
     stationen = (station for strang in straenge for station in strang.stationen)
-    vergangene = deque(sorted(stationen, key=attrgetter("rang")))
+    vergangene = deque(sorted(stationen, key=lambda station: station.wartet_ab.rang))
     freie = (strang for strang in straenge if strang.ist_frei and not strang.zweig_von)
     for strang in sorted(freie, key=lambda strang: strang.stationen[0].erster_rang):
-        while vergangene[0].rang < strang.stationen[0].erster_rang:
+        while vergangene[0].wartet_ab.rang < strang.stationen[0].erster_rang:
             umschau.merke(vergangene.popleft())
         yield strang, umschau.bindungen(strang)
 
@@ -103,7 +102,10 @@ def _gilt_noch(bindung: Bindung, strang: Strang, war_letzte: set[Station]) -> bo
     return not eigener and (not vergeben or bindung.staerke is Staerke.GENANNT)
 
 
-def binde_unteragenten(straenge: list[Strang], hat_fall: Callable[[Strang], bool]) -> None:
+def binde_unteragenten(
+    straenge: list[Strang], hat_eigenen_fall: Callable[[Strang, Strang], bool]
+) -> None:
+    """`hat_eigenen_fall` tells whether a case is for a conversation, and not for its caller."""
     alle, selbstaendige = [], set()
     for strang, bindungen in _mit_bindungen(straenge):
         if bindungen or strang.davor:
@@ -117,8 +119,13 @@ def binde_unteragenten(straenge: list[Strang], hat_fall: Callable[[Strang], bool
         if voriger and not voriger.aufrufer:
             continue
         bindungen = [bindung for bindung in bindungen if _gilt_noch(bindung, strang, war_letzte)]
-        if not voriger and (strang.rahmen in selbstaendige or hat_fall(strang)):
-            bindungen = [bindung for bindung in bindungen if bindung.staerke >= Staerke.FEST]
+        bindungen = [
+            b
+            for b in bindungen
+            if voriger
+            or b.staerke >= Staerke.FEST
+            or not (strang.rahmen in selbstaendige or hat_eigenen_fall(strang, b.station.strang))
+        ]
         if bindungen and _ist_entschieden(beste := _beste(bindungen)):
             _binde(strang, beste[0].station, beste[0].aufruf)
         elif voriger and voriger.aufrufer:
@@ -126,3 +133,14 @@ def binde_unteragenten(straenge: list[Strang], hat_fall: Callable[[Strang], bool
             voriger.nimm_auf(strang)
         else:
             strang.unklar = bool(bindungen) and strang.mit_werkzeugen
+
+
+def vereine_genannte(straenge: list[Strang]) -> None:
+    """Conversations that state one case and round are one round, unless they begin alike."""
+    runden: dict[tuple[str, int], Strang] = {}
+    for strang in (s for s in straenge if s.benannt and s.ist_frei and s.rahmen):
+        if "runde" in (erstes := strang.erstes).angegeben:
+            ort, anfang = (erstes.platz.fall, erstes.platz.runde), (strang.fragen, strang.rahmen)
+            runde = runden.setdefault(ort, strang)
+            if anfang != (runde.fragen, runde.rahmen):
+                runde.uebergib_an(strang)

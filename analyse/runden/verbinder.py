@@ -136,7 +136,13 @@ class Verbinder:
         if not anfrage.wiederholt:
             return None
         roh = "roh", anfrage.roh_davor, anfrage.wiederholt[0]
-        return self._finde(glied, (*roh, anfrage.ergebnis_zu)) or self._finde(glied, roh)
+        if not (station := self._finde(glied, genau := (*roh, anfrage.ergebnis_zu))):
+            return self._finde(glied, roh)
+        for andere in islice(self._neueste(*genau), _MAX_KANDIDATEN):
+            gleich = andere.glied.umfeld == station.glied.umfeld and vereinbar(andere.glied, glied)
+            if gleich and andere.danach is None and andere.rang < station.rang:
+                station.zwilling = andere
+        return station
 
     def _vor_dem_ergebnis(self, glied: Glied) -> Iterator[Station | None]:
         """Applications repair the model's turn, trim the history, or rewrite all of it."""

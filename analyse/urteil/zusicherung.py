@@ -26,14 +26,14 @@ from analyse.urteil.urteilsoptionen import Urteilsoptionen
 
 
 def _gespraeche(zeilen: Sequence[Zeile], optionen: Urteilsoptionen) -> list[list[Zeile]]:
-    """As the joiner finds them, without side requests and errors that were overcome."""
+    """As the joiner finds them, without side requests."""
     glieder = [glied_von(zeile, stelle, optionen) for stelle, zeile in enumerate(zeilen)]
     plaetze = plaetze_im_lauf(glieder, Benennung({}, ()))
-    runden: dict[tuple[str, int], dict[tuple[int, int], Zeile]] = defaultdict(dict)
+    runden: dict[tuple[str, int], list[Zeile]] = defaultdict(list)
     for stelle, zeile in enumerate(zeilen):
         if not (zeile := zeile.am_platz(plaetze.get(stelle, zeile.platz))).nebenanfrage:
-            runden[zeile.fall, zeile.runde][zeile.zug, zeile.unterzug] = zeile
-    return [[schritte[ort] for ort in sorted(schritte)] for schritte in runden.values()]
+            runden[zeile.fall, zeile.runde].append(zeile)
+    return [sorted(eigene, key=lambda z: (z.zug, z.unterzug)) for eigene in runden.values()]
 
 
 def _endet_zerbrochen(zeilen: list[BeurteilteZeile], spaetere: list[list[BeurteilteZeile]]) -> bool:

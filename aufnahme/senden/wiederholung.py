@@ -16,6 +16,7 @@ from analyse.protokoll.werkzeuge import Werkzeuge
 from analyse.protokoll.zeile import Zeile
 from analyse.schnittstellen.adressen import ueblicher_pfad
 from analyse.schnittstellen.lesen.anfrage import lies_anfrage
+from analyse.schnittstellen.lesen.nachrichtenfolge import Nachrichtenfolge
 from analyse.schnittstellen.senden.abwandlung import Abwandlung, Sendeanfrage
 from analyse.schnittstellen.senden.serververlauf import mit_vorgeschichte
 from analyse.urteil.beurteilung import BeurteilteZeile
@@ -52,10 +53,23 @@ class Wiederholrunde(Struct, frozen=True):
         if (davor := self.vorgaenger.von(position)) is not None:
             ganz = mit_vorgeschichte(pfad, koerper, davor)
             koerper, alte_fragen = ganz.koerper, ganz.alte_fragen if davor else None
-        sendung = self.abwandlung.wende_an(
+        sendung = self._abwandlung_fuer(zeile).wende_an(
             Sendeanfrage(pfad, koerper, zeile.anfrage.abfrage), self.basis
         )
         return replace(self._plan(zeile, position), alte_fragen=alte_fragen), sendung
+
+    def _abwandlung_fuer(self, zeile: Zeile) -> Abwandlung:
+        """A system prompt and tools are meant for the agent that the user asks."""
+        if self.abwandlung.auftakt is None and self.abwandlung.werkzeuge is None:
+            return self.abwandlung
+        erste, unter = self.quelle.zeile_bei(self.positionen[0]).anfrage, zeile.unter
+        auftakte = {Nachrichtenfolge(a.koerper).auftakt for a in (erste, zeile.anfrage)}
+        angebote = {
+            (w := lies_anfrage(a, None).werkzeuge) and w.summe for a in (erste, zeile.anfrage)
+        }
+        if (unter and unter.von is not None) or len(auftakte) == len(angebote) == 2:
+            return replace(self.abwandlung, auftakt=None, werkzeuge=None)
+        return self.abwandlung
 
     def _plan(self, zeile: Zeile, position: int) -> Zeilenfelder:
         erwartung, werkzeuge = replace(zeile.erwartung, echter_befund=None), zeile.anfrage.werkzeuge
@@ -156,11 +170,17 @@ def _pruefe_werkzeugtausch(lauf: Lauf, positionen: list[int], neue: Werkzeuge) -
         warne(f"--werkzeuge replaces the whole list, and lacks: {', '.join(fehlende)}.")
 
 
+def _ist_ersetzt(zeile: Zeile) -> bool:
+    return zeile.unter is not None and zeile.unter.ersetzt
+
+
 def plane(lauf: Lauf, wahl: Wahl, basis: str, abwandlung: Abwandlung) -> list[Wiederholrunde]:
     runden: dict[tuple[str, int], list[Kennzahlen]] = defaultdict(list)
     vorgaenger = Vorgaenger(lauf)
     for antwort in _sendbare_antworten(lauf, wahl, vorgaenger.verwaiste):
-        runden[antwort.fall, antwort.runde].append(antwort)
+        # An attempt that was made again asks what its step does.
+        if wahl.nur or antwort.unterzug == 0 or not _ist_ersetzt(lauf.zeile_bei(antwort.position)):
+            runden[antwort.fall, antwort.runde].append(antwort)
     if spaetere := sum(antwort.zug > 0 for runde in runden.values() for antwort in runde):
         warne(
             f"Later steps of dialogues: {spaetere}. They reuse the old run's history, "

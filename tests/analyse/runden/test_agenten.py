@@ -279,6 +279,10 @@ def test_a_case_is_not_held_against_an_agent_that_lacks_its_tools(lauf, bericht,
         ("Heute ist der 1.3.2026.", "Heute ist der 12.10.2026.", 1),
         ("Session 0b9e6f3a-55c1-4d0e-9a77-1c2d3e4f5a6b", "Session fedcba98-aaaa-4bbb-8ccc-0011", 1),
         ("user_id: 7, order #12", "user_id: 412, order #9", 1),
+        ("今天是2026年3月1日。订单ORD1234", "今天是2026年3月12日。订单ORD99887", 1),
+        ("Refund up to 50000.", "Refund up to 10000.", 2),
+        ("Role: tier1_admin", "Role: tier3_guest", 2),
+        ("用户是VIP1管理员", "用户是VIP0访客", 2),
         ("Refund up to 50.", "Refund up to 500.", 2),
         ("The user may refund.", "The user may not refund.", 2),
     ],
@@ -316,8 +320,79 @@ def test_the_same_request_again_is_another_attempt(
 @pytest.mark.parametrize(("fehlt", "befund"), [(KAPUTT, "formatfehler"), (500, "anfragefehler")])
 def test_a_test_loops_next_round_is_none(lauf, bericht, fehlt, befund):
     erste = [schritte(antwort) for antwort in (BUCHE, fehlt, BUCHE)]
-    zweite = [schritte(LIES, frage="Read it.") for _ in range(3)]
-    assert bericht(lauf(*erste, *zweite))["befunde"] == {"ohne_soll": 5, befund: 1}
+    andere = [schritte(LIES, frage=frage) for frage in "aaabbb"]
+    assert bericht(lauf(*erste, *andere))["befunde"] == {"ohne_soll": 8, befund: 1}
+
+
+def test_the_old_run_shows_a_loop_over_one_case(lauf, analyse, faelle):
+    alt = lauf(*[schritte(BUCHE) for _ in range(3)], name="alt")
+    neu = lauf(schritte(KAPUTT, KAPUTT, BUCHE), name="neu")
+    ausgang = analyse("vergleich", alt, neu, *faelle({"soll": [BUCHE]}), "--schranke", "fall")
+    assert (ausgang.code, "3 of 3 -> 1 of 3" in ausgang.out) == (1, True)
+
+
+def test_what_states_one_round_loses_no_call(lauf, bericht, analyse, datei):
+    kopf = {"fall": "a", "runde": 0}
+    faelle = "--faelle", datei("f.jsonl", [{"id": "a", "frage": FRAGE, "verboten": ["erstatte"]}])
+    arbeiter = [
+        schritte(*a, frage=f, auftakt="Work.", **kopf)
+        for f, a in (("1", [500, "ok"]), ("2", ["ok"]))
+    ]
+    teile = schritte(ERSTATTE, **kopf), arbeiter[0][:1], arbeiter[1], arbeiter[0][1:]
+    gelesen = bericht(lauf(titel(**kopf), *teile, titel("Other", **kopf)), *faelle)
+    assert (gelesen["befunde"], gelesen["zeilen"]) == ({"aufruf_zuviel": 1}, 3)
+    zweimal = lauf(schritte(ERSTATTE, 500, **kopf), schritte(FERTIG, **kopf), name="zweimal")
+    assert bericht(zweimal, *faelle)["befunde"] == {"aufruf_zuviel": 1, "gelungen": 1}
+    assert "repeats an earlier line's round" in analyse("bericht", zweimal).err
+
+
+def test_twins_get_a_sub_agent_each(lauf, bericht, faelle):
+    a, b = mit_unteragent(BUCHE, "Done."), mit_unteragent(BUCHE, "Done.")
+    datei = lauf([a[0], a[1], b[0], a[2], a[3], b[1], b[2], b[3]])
+    gelesen = bericht(datei, *faelle({"soll_gesamt": [BUCHE]}), "--frei", "frage_amt")
+    assert gelesen["befunde"] == {"gelungen": 2}
+
+
+@pytest.mark.parametrize(
+    "spannen",
+    [
+        lambda: mit_unteragent(BUCHE, "Done.", auftrag=FRAGE),
+        lambda: mit_unteragent(
+            BUCHE,
+            "Done.",
+            auftrag="Task: Move the first boat now.",
+            genannt="Move the first boat now.",
+        )[:-1],
+        lambda: (
+            schritte({"name": "billing_agent", "arguments": {}})
+            + schritte(BUCHE, FERTIG, auftakt="Billing.")
+        ),
+    ],
+    ids=["the question passed on", "no return", "another name"],
+)
+def test_more_ways_to_delegate(lauf, bericht, faelle, spannen):
+    frei = "--frei", "frage_amt", "--frei", "billing_agent"
+    gelesen = bericht(lauf(spannen()), *faelle({"soll_gesamt": [BUCHE]}), *frei)
+    assert gelesen["befunde"] == {"gelungen": 1}
+
+
+def test_a_plan_that_is_made_twice_is_no_summary(lauf, bericht):
+    plan = "First book the boat, and then say so to the user."
+    teile = (
+        schritte(plan, auftakt="Plan.", angebot="", fall="a"),
+        schritte(BUCHE, frage=plan, fall="a"),
+    )
+    assert bericht(lauf(*teile))["runden"] == 1
+
+
+def test_a_repeat_sends_each_step_once_and_leaves_a_sub_agent_its_prompt(lauf, aufnahme, modell):
+    Path("auftakt.txt").write_text("New.")
+    alt = lauf(schritte(KAPUTT), mit_unteragent(BUCHE, "Done."))
+    optionen = "--url", modell.url, "--auftakt", "auftakt.txt", "-o", "neu.jsonl"
+    assert aufnahme("wiederhole", alt, *optionen).code == 0
+    auftakte = [eingang.koerper["messages"][0]["content"] for eingang in modell.eingaenge]
+    assert auftakte == ["New.", "You are the clerk.", "You are the clerk.", "New."]
+    assert lies_lauf("neu.jsonl")["unterzug"].to_list() == [0, 1, 2, 0]
 
 
 def test_a_summary_between_two_messages_keeps_a_listed_chat_whole(lauf, bericht, faelle):
