@@ -71,6 +71,14 @@ class Ende(StrEnum):
     VERWORFEN = auto()  # the server rejected the model's call
 
 
+class Verlaeufe(StrEnum):
+    """Which steps get their whole history, where a log holds a conversation only once."""
+
+    KEINE = auto()
+    ERSTE = auto()  # of each round
+    ALLE = auto()
+
+
 class Schrankenart(StrEnum):
     FALL = auto()
     SIGNIFIKANT = auto()

@@ -2,6 +2,7 @@
 
 import json
 
+from analyse.begriffe import Verlaeufe
 from analyse.laeufe.fremd.konvertierung import als_protokoll
 from analyse.laeufe.prozesse import Parallelitaet
 from tests.drahtformate import Skizze, chat
@@ -14,9 +15,9 @@ FRAGE = {"model": "m", "messages": [{"role": "user", "content": "Grüße"}]}
 RUFT = Skizze(aufrufe=(("notiere", '{"text": "Grüße"}'),))
 
 
-def kopie(log, ganze_anfragen=False):
+def kopie(log, ganze=Verlaeufe.KEINE):
     """The lines that the loader gets to see."""
-    with als_protokoll(str(log), Parallelitaet(), ganze_anfragen) as quelle:
+    with als_protokoll(str(log), Parallelitaet(), ganze) as quelle:
         return zeilen_von(quelle.pfad)
 
 

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from typer import Argument, Option
 
 from analyse.befehle import optionen as o
+from analyse.begriffe import Verlaeufe
 
 
 def zeige(
@@ -24,7 +25,7 @@ def zeige(
     from analyse.darstellung.bloecke import Ansicht
     from analyse.laeufe.auswahl import Auswahl
 
-    with eingabe.lader_fuer(ein, ganze_anfragen=True) as lader:
+    with eingabe.lader_fuer(ein, ganze=Verlaeufe.ALLE) as lader:
         gelesen = lader.laeufe(laeufe, Auswahl(ein.tag, ein.stufe, befund))
         ergebnis = fallansicht(gelesen, fall, runde, befund or ())
     ausgabe.liefere(ergebnis, Ansicht(format, mit_koerpern=roh))

@@ -17,7 +17,7 @@ def bericht(laeufe: o.Laeufe, aus: o.Berichtsoptionen, ein: o.Laufoptionen) -> N
 
     eingabe.pruefe_ausgabe(aus.ziel, aus.ueberschreiben, laeufe, ein)
     ansicht = ausgabe.berichtsansicht(aus)
-    with eingabe.lader_fuer(ein, ganze_anfragen=ansicht.braucht_verlaeufe) as lader:
+    with eingabe.lader_fuer(ein, ganze=ansicht.verlaeufe) as lader:
         auswahl = Auswahl(ein.tag, ein.stufe, aus.befund)
         gelesen = lader.laeufe(laeufe, auswahl)
         ergebnis = bericht(gelesen, ausgabe.umfang(ansicht, aus.befund))
@@ -69,7 +69,7 @@ def vergleich(
     ansicht = ausgabe.berichtsansicht(aus)
     mit_schranke = bool(schranke) or max_latenzfaktor is not None
     anspruch = Anspruch(schranke, max_latenzfaktor) if mit_schranke else None
-    with eingabe.lader_fuer(ein, ganze_anfragen=ansicht.braucht_verlaeufe) as lader:
+    with eingabe.lader_fuer(ein, ganze=ansicht.verlaeufe) as lader:
         auswahl = Auswahl(ein.tag, ein.stufe, aus.befund, mit_schranke)
         paare = lader.laufpaare(laeufe, auswahl, gegen_vorigen=gegen == "vorher")
         ergebnis = stelle_gegenueber(paare, ausgabe.umfang(ansicht, aus.befund), anspruch)

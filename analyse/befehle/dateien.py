@@ -6,6 +6,7 @@ from typer import Option
 
 from analyse.befehle import optionen as o
 from analyse.befehle.konsole import gib_aus, melde_warnungen
+from analyse.begriffe import Verlaeufe
 
 
 def bewerte(
@@ -23,7 +24,7 @@ def bewerte(
 
     eingabe.pruefe_ausgabe(ziel, ueberschreiben, [lauf], ein)
     ansicht = Ansicht(format, alle)
-    with eingabe.lader_fuer(ein, ganze_anfragen=True) as lader:
+    with eingabe.lader_fuer(ein, ganze=Verlaeufe.ALLE) as lader:
         kopie = lader.kopiere(lauf, ziel, ueberschreiben, ausgabe.umfang(ansicht).erklaert)
         ergebnis = neubewertung(kopie, lader.laeufe_der_kopie(kopie))
     ausgabe.liefere(ergebnis, ansicht)

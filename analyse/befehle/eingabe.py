@@ -8,6 +8,7 @@ from pathlib import Path
 
 from analyse.befehle.konsole import als_eine_zeile, fortschrittsbalken
 from analyse.befehle.optionen import Laufoptionen, Leseoptionen
+from analyse.begriffe import Verlaeufe
 from analyse.laeufe.auswahl import zerlege
 from analyse.laeufe.lader import Lader
 from analyse.laeufe.optionen import lade_optionen
@@ -43,13 +44,13 @@ def _parallelitaet(kerne: int | None) -> Iterator[Parallelitaet]:
 
 @contextmanager
 def lader_fuer(
-    o: Leseoptionen, mit_faellen: bool = True, ganze_anfragen: bool = False
+    o: Leseoptionen, mit_faellen: bool = True, ganze: Verlaeufe = Verlaeufe.KEINE
 ) -> Iterator[Lader]:
     gespeichert = isinstance(o, Laufoptionen) and o.wie_gespeichert
     faelle = o.falldatei if mit_faellen else None
     optionen = lade_optionen(o.parser, faelle, o.werkzeugdatei, o.dialekt, gespeichert, o.regeln())
     with (
         _parallelitaet(o.kerne) as parallelitaet,
-        Lader(optionen, parallelitaet, ganze_anfragen) as lader,
+        Lader(optionen, parallelitaet, ganze) as lader,
     ):
         yield lader

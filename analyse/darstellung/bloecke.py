@@ -5,6 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from analyse.auswertung.latenz import Histogramm
+from analyse.begriffe import Verlaeufe
 from analyse.darstellung.sprache import FACHLICH, SCHLICHT, Sprache
 
 Ton = Literal["normal", "stark", "gut", "achtung", "schlecht", "leise"]
@@ -27,9 +28,11 @@ class Ansicht(Struct, frozen=True):
         return self.namen.get(fall, fall)
 
     @property
-    def braucht_verlaeufe(self) -> bool:
-        """The page shows whole histories, and without contents no id may quote one."""
-        return self.format == "html" or self.ohne_inhalte
+    def verlaeufe(self) -> Verlaeufe:
+        """Without contents no id may quote one, and the page shows what came before a round."""
+        if self.ohne_inhalte:
+            return Verlaeufe.ALLE
+        return Verlaeufe.ERSTE if self.format == "html" else Verlaeufe.KEINE
 
     @property
     def sprache(self) -> Sprache:

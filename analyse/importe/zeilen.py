@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import takewhile
 from typing import Any
 
-from analyse.begriffe import Rolle
+from analyse.begriffe import Rolle, Verlaeufe
 from analyse.geheimnisse import Zeilenwerte, schwaerze
 from analyse.grenzen import MAX_FEHLERTEXT
 from analyse.importe.funde import Fremdantwort, Fremdgespraech, kennzahl
@@ -92,7 +92,7 @@ def _abgeleitete_orte(
         zug, gelesen = zug + 1, len(verlauf)
 
 
-def _aus_gespraech(fund: Fremdgespraech, ganze_anfragen: bool) -> Iterator[Zeilenwerte]:
+def _aus_gespraech(fund: Fremdgespraech, ganze: Verlaeufe) -> Iterator[Zeilenwerte]:
     """It is scrubbed as one, so no step keeps what only a later one shows to be a credential."""
     ganzes = _ohne_leere({"format": FORMAT} | fund.werte)
     ganzes["anfrage"] = ganzes.get("anfrage", {}) | {"messages": fund.nachrichten}
@@ -105,9 +105,9 @@ def _aus_gespraech(fund: Fremdgespraech, ganze_anfragen: bool) -> Iterator[Zeile
     if "zug" in werte:
         orte = _feste_orte(werte, nachrichten, verlaeufe)
     # A case's credentials are matched with their placeholders by all questions so far.
-    ganze_anfragen |= hat_platzhalter(list(nachrichten.fragen(verlaeufe[-1])))
+    alle = ganze is Verlaeufe.ALLE or hat_platzhalter(list(nachrichten.fragen(verlaeufe[-1])))
     for nummer, (schritt, verlauf, ort) in enumerate(zip(schritte, verlaeufe, orte, strict=True)):
-        if nummer and not ganze_anfragen:
+        if nummer and not (alle or (ganze is Verlaeufe.ERSTE and not ort["zug"])):
             schritt["frage"] = next(nachrichten.fragen(reversed(verlauf)), None)
             # A case is known by all its questions.
             verlauf = nachrichten.ende(verlauf, mit_fragen=not ort["zug"])
@@ -115,11 +115,11 @@ def _aus_gespraech(fund: Fremdgespraech, ganze_anfragen: bool) -> Iterator[Zeile
         yield werte | ort | schritt | {"anfrage": rahmen | eigene}
 
 
-def zeilen_aus(fund: Fremdantwort | Fremdgespraech, ganze_anfragen: bool) -> Iterable[Zeilenwerte]:
-    """Without `ganze_anfragen`, a conversation's later steps have only the end of their history.
+def zeilen_aus(fund: Fremdantwort | Fremdgespraech, ganze: Verlaeufe) -> Iterable[Zeilenwerte]:
+    """But for the `ganze`, a conversation's later steps have only the end of their history.
 
     The user's last message then stands in `frage`.
     """
     if isinstance(fund, Fremdantwort):
         return [_aus_antwort(fund)]
-    return _aus_gespraech(fund, ganze_anfragen)
+    return _aus_gespraech(fund, ganze)

@@ -6,6 +6,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from analyse.begriffe import Verlaeufe
 from analyse.fehler import Eingabefehler
 from analyse.importe.funde import FORMFEHLER, Einfuhr, schaden_durch
 from analyse.importe.zeilen import zeilen_aus
@@ -44,7 +45,7 @@ def schreibe_protokoll(
             if fund.luecke and fund.luecke not in einfuhr.warnungen:
                 einfuhr.warnungen.append(fund.luecke)
             try:
-                for werte in zeilen_aus(fund, ganze_anfragen=True):
+                for werte in zeilen_aus(fund, ganze=Verlaeufe.ALLE):
                     befunde[(werte := _mit_urteil(werte, optionen))["befund"]] += 1
                     yield zeilentext(werte) + b"\n"
             except FORMFEHLER as fehler:

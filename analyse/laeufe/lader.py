@@ -8,6 +8,7 @@ from pathlib import Path
 import polars as pl
 from msgspec.structs import replace
 
+from analyse.begriffe import Verlaeufe
 from analyse.erwartung.korrektur import Korrekturen
 from analyse.fehler import Eingabefehler
 from analyse.laeufe.angleichung import Laufpaar, fuer_kopien, laufpaare, sind_kopien
@@ -41,20 +42,17 @@ def _mit_abdeckung(laeufe: list[Lauf], auswahl: Auswahl) -> list[Lauf]:
 
 
 class Lader(ExitStack):
-    """Holds the files' temporary copies until its `with` block ends.
-
-    Where a log holds a conversation whole, only with `ganze_anfragen` has each step its history.
-    """
+    """Holds the files' temporary copies until its `with` block ends."""
 
     def __init__(
         self,
         optionen: Urteilsoptionen = _STANDARD,
         parallelitaet: Parallelitaet = _EIN_KERN,
-        ganze_anfragen: bool = False,
+        ganze: Verlaeufe = Verlaeufe.KEINE,
     ) -> None:
         super().__init__()
         self._optionen, self._parallelitaet, self._alle_chats = optionen, parallelitaet, False
-        self._ganze_anfragen = ganze_anfragen
+        self._ganze = ganze
         self._quellen: dict[str, Quelle] = {}
 
     def nimm_faelle(self, korrekturen: Korrekturen, alle_chats: bool = False) -> None:
@@ -66,7 +64,7 @@ class Lader(ExitStack):
 
     def _quelle(self, angabe: str) -> Quelle:
         if (datei := zerlege(angabe).datei) not in self._quellen:
-            kopie = als_protokoll(datei, self._parallelitaet, self._ganze_anfragen)
+            kopie = als_protokoll(datei, self._parallelitaet, self._ganze)
             self._quellen[datei] = self.enter_context(kopie)
         return self._quellen[datei]
 

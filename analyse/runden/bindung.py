@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 from msgspec import Struct
 
 from analyse.runden.glied import ANFANG, Gerufen, schlicht
-from analyse.runden.rahmen import Rahmen
+from analyse.runden.rahmen import Rahmen, ohne_wechselndes
 from analyse.runden.strang import Fragen, Station, Strang, folgt_auf, vereinbar
 
 # A shorter text recurs by chance: an order's id, a place, "Done".
@@ -47,6 +47,10 @@ def _fragenanfang(strang: Strang) -> str:
 @lru_cache(maxsize=64)
 def _auftakt(rahmen: Rahmen | None) -> str:
     return schlicht(rahmen.auftakt) if rahmen else ""
+
+
+def _steht_im_auftakt(text: str, strang: Strang) -> bool:
+    return _ist_eigen(text) and schlicht(ohne_wechselndes(text)) in _auftakt(strang.rahmen)
 
 
 def _enthaelt(text: str, teil: str) -> bool:
@@ -111,7 +115,7 @@ class Anfang(Struct, dict=True):
     def _steht_in(self, aufruf: Gerufen) -> Iterator[str]:
         """The arguments that are its task, or a part of it."""
         for text in aufruf.texte:
-            im_auftakt = _ist_eigen(text) and text in _auftakt(self.strang.rahmen)
+            im_auftakt = _steht_im_auftakt(text, self.strang)
             if im_auftakt or _enthaelt(self.text, text) or _enthaelt(text, self.text):
                 yield text
 
@@ -119,7 +123,7 @@ class Anfang(Struct, dict=True):
         """Not if the call only repeats its own question, which others may be asked too."""
         texte = (t for t in self._steht_in(aufruf) if t == self.text or _ist_eigen(t))
         return any(
-            t not in Anfang(aufrufer).text and t not in _auftakt(aufrufer.rahmen) for t in texte
+            t not in Anfang(aufrufer).text and not _steht_im_auftakt(t, aufrufer) for t in texte
         )
 
     def _gehoert_dazu(self, station: Station) -> bool:

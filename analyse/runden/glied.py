@@ -87,6 +87,7 @@ class Antwortmarken(Struct, frozen=True, gc=False):
     id: str | None
     aufrufe: tuple[Gerufen, ...]
     worte: str
+    ruft_auf: bool  # or may have: it is unreadable, the provider's, or was not logged
 
     @property
     def kennung(self) -> str | None:
@@ -254,5 +255,6 @@ def glied_aus(
             antwort.id,
             tuple(_gerufene(antwort, lesung)),
             "" if lesung.aufrufe else schlicht(text.replace(lesung.denken, ""), ANFANG),
+            lesung.versucht or bool(antwort.anbieteraufrufe) or zeile.ohne_inhalt,
         ),
     )

@@ -46,8 +46,11 @@ def _anteil(eine: Iterable[str], andere: Iterable[str]) -> float:
     return len(a & b) / len(a | b) if a or b else 1
 
 
+def ohne_wechselndes(text: str) -> str:
+    return _WECHSELND.sub(MASKE, _BENANNTE_ID.sub(rf"\1{MASKE}", f" {text}"))
+
+
 @lru_cache(maxsize=64)
 def rahmen_von(auftakt: str, werkzeuge: tuple[str, ...], masken: tuple[str, ...]) -> Rahmen:
-    text = _BENANNTE_ID.sub(rf"\1{MASKE}", f" {maskiere(ohne_nummern(auftakt), masken)}")
-    text = _WECHSELND.sub(MASKE, text)
+    text = ohne_wechselndes(maskiere(ohne_nummern(auftakt), masken))
     return Rahmen(" ".join(text.split()), werkzeuge)

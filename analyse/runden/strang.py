@@ -70,7 +70,7 @@ class Station(Struct, eq=False):
 
     @property
     def mit_werkzeugen(self) -> bool:
-        return self.glied.anfrage.bietet_werkzeuge or bool(self.glied.antwort.aufrufe)
+        return self.glied.anfrage.bietet_werkzeuge or any(g.antwort.ruft_auf for g in self.glieder)
 
 
 class Strang(Struct, eq=False, weakref=True):

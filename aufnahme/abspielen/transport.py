@@ -4,6 +4,7 @@ import weakref
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from analyse.begriffe import Verlaeufe
 from analyse.darstellung.meldungen import in_worten
 from analyse.fehler import warne
 from analyse.laeufe.lader import Lader
@@ -24,7 +25,7 @@ class Abspieler(Clienttransport):
         self._beantworte: Callable[[Httpanfrage], Erwiderung] = lambda _: _OHNE_LAUF
         self.fehltreffer: list[str] = []
         if lauf is not None:
-            weakref.finalize(self, (lader := Lader(ganze_anfragen=True)).close)
+            weakref.finalize(self, (lader := Lader(ganze=Verlaeufe.ALLE)).close)
             gelesen = lader.lauf(lauf)
             warne(*map(in_worten, gelesen.lesewarnungen))
             self._beantworte = Antwortindex(gelesen, masken).beantworte

@@ -8,6 +8,7 @@ import typer
 
 from analyse.befehle import optionen as gemeinsam
 from analyse.befehle.konsole import UNVOLLSTAENDIG, gib_aus, melde, melde_warnungen
+from analyse.begriffe import Verlaeufe
 from aufnahme.befehle import optionen as o
 
 _LOKAL = "127.0.0.1"
@@ -60,7 +61,7 @@ def wiedergabe(
         from aufnahme.abspielen.antwortindex import Antwortindex
         from aufnahme.abspielen.dienst import bediene
 
-        with Lader(ganze_anfragen=True) as lader:
+        with Lader(ganze=Verlaeufe.ALLE) as lader:
             gelesen = lader.lauf(lauf)
             melde_warnungen(map(in_worten, laufwarnungen(gelesen)))
             index = Antwortindex(gelesen, projekt.vorgaben.regeln(maskiere=maskiere).maskiere)

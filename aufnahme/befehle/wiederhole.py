@@ -7,7 +7,7 @@ from typer import Option
 
 from analyse.befehle import optionen as gemeinsam
 from analyse.befehle.konsole import melde_warnungen
-from analyse.begriffe import Befund, Hinweis
+from analyse.begriffe import Befund, Hinweis, Verlaeufe
 from analyse.fehler import Eingabefehler
 from aufnahme.befehle import optionen as o
 
@@ -61,7 +61,7 @@ def wiederhole(
         "extra": ohne_geheime_felder(extra),
         "werkzeuge": angebot and angebot.in_chatform(),
     }
-    with Lader(ganze_anfragen=True) as lader:
+    with Lader(ganze=Verlaeufe.ALLE) as lader:
         alt = lader.lauf(lauf, Auswahl(stufen=senden.stufe))
         melde_warnungen(map(in_worten, laufwarnungen(alt)))
         if alt.erste.anfrage.nachgebaut:

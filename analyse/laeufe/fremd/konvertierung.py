@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 from sys import intern
 
+from analyse.begriffe import Verlaeufe
 from analyse.fehler import Eingabefehler
 from analyse.importe.formate import BEKANNTE, FORMATE, format_von
 from analyse.jsonwerte import schreibe
@@ -133,17 +134,14 @@ def _als_quelle(
 
 @contextmanager
 def als_protokoll(
-    name: str, parallelitaet: Parallelitaet, ganze_anfragen: bool = False
+    name: str, parallelitaet: Parallelitaet, ganze: Verlaeufe = Verlaeufe.KEINE
 ) -> Iterator[Quelle]:
-    """A protocol is itself. Any copy lasts as long as the block.
-
-    Only with `ganze_anfragen` does each step of a whole conversation repeat all before it.
-    """
+    """A protocol is itself. Any copy lasts as long as the block."""
     with ExitStack() as offene:
         quelle = None if os.path.isdir(name) else offene.enter_context(oeffne(name))
         if not quelle or ist_am_stueck(quelle) or format_von(erster_bekannter_satz(quelle)):
             ablage = offene.enter_context(tempfile.TemporaryDirectory(prefix="analyse-"))
-            auftrag = Auftrag(ablage, not quelle, ganze_anfragen)
+            auftrag = Auftrag(ablage, not quelle, ganze)
             verzeichnis = (
                 _aus_datei(quelle, auftrag, parallelitaet)
                 if quelle

@@ -8,6 +8,7 @@ from typing import IO, Any
 from msgspec import Struct
 from msgspec.structs import replace
 
+from analyse.begriffe import Verlaeufe
 from analyse.fehler import Eingabefehler, Zeilenfehler
 from analyse.importe.formate import FORMATE, Fremdformat, format_von
 from analyse.importe.funde import (
@@ -45,7 +46,7 @@ class Auftrag(Struct, frozen=True):
 
     ablageordner: str
     im_ordner: bool
-    ganze_anfragen: bool
+    ganze: Verlaeufe
 
 
 class Umwandler:
@@ -95,7 +96,7 @@ class Umwandler:
             satz.ohne_inhalt, satz.vom_sdk = bool(fund.werte.get("ohne_inhalt")), fund.vom_sdk
             satz.dauer_s = (fund.kennung and fund.werte.get("dauer_s")) or 0
         try:
-            for werte in zeilen_aus(fund, self._auftrag.ganze_anfragen):
+            for werte in zeilen_aus(fund, self._auftrag.ganze):
                 self._nimm_zeile(werte, satz, rundenangabe(werte) if werte["angegeben"] else None)
         except FORMFEHLER as fehler:
             self._lege_ab(ersatzzeile(schaden_durch(fehler).grund), satz, kennung=None)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from analyse.begriffe import Verlaeufe
 from analyse.protokoll.fallkennung import fallkennung
 from tests.fremde_logs import PROBEN, interaktion, kopie
 from tests.gespraeche import BUCHE, FERTIG, LIES, Mit, Nutzer, transkript
@@ -49,7 +50,7 @@ def test_an_exchange_tells_its_retries_and_in_a_folder_its_file(datei):
 
 def test_a_later_step_has_only_what_is_new(datei):
     lauf = datei("t", [mit_auftakt(transkript(*CHAT, id="a"))])
-    kurze, ganze = kopie(lauf), kopie(lauf, ganze_anfragen=True)
+    kurze, ganze = kopie(lauf), kopie(lauf, ganze=Verlaeufe.ALLE)
     assert [[n["role"] for n in zeile["anfrage"]["messages"]] for zeile in kurze] == [
         ["system", "user"],
         ["system", "assistant", "tool"],

@@ -137,6 +137,11 @@ def test_a_case_makes_a_round_of_a_request_without_tools(lauf, bericht, faelle):
     assert bericht(datei, *faelle(*beide))["befunde"] == {"gelungen": 2}
 
 
+def test_a_broken_call_is_no_side_request(lauf, bericht):
+    datei = lauf(schritte(BUCHE, FERTIG), schritte(KAPUTT, frage="Other.", angebot=""))
+    assert bericht(datei)["befunde"] == {"ohne_soll": 1, "formatfehler": 1}
+
+
 def test_where_no_request_offers_tools_each_is_a_round(lauf, bericht):
     assert bericht(lauf(titel(), titel(), titel("Hello")))["runden"] == 3
 
@@ -219,6 +224,13 @@ def test_routing_tests_take_no_later_conversation_for_a_handoff(lauf, analyse):
     buero = [schritte(BUCHE, FERTIG, frage=f"Book {n}.", auftakt="Office.") for n in range(2)]
     ausgang = analyse("bericht", lauf(*routen, *buero), "--format", "json")
     assert (ausgang.json["laeufe"][0]["runden"], ausgang.err) == (5, "")
+
+
+def test_a_task_in_the_system_prompt_ties_its_sub_agent(lauf):
+    a, b = (schritte(amt(f"Move boat {n} to Sunday now."), FERTIG, frage=n) for n in "12")
+    innen = schritte(ERSTATTE, "Done.", frage="Go.", auftakt="Task: Move boat 2 to Sunday now.")
+    runden = lies_lauf(lauf([a[0], b[0], *innen, a[1], b[1]]), je="runde")
+    assert sorted(runden.select("frage", "zuege").rows()) == [("1", 2), ("2", 4)]
 
 
 def test_a_task_in_chinese_ties_its_sub_agent(lauf):
