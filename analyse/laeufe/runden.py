@@ -61,6 +61,9 @@ def _ohne_ersetzte(antworten: pl.DataFrame) -> pl.DataFrame:
     letzte = pl.struct(SCHLUESSEL).is_last_distinct() & ~erwartet.any().over(SCHLUESSEL)
     antworten = antworten.filter(erwartet | letzte)
     beginn = pl.col("zug") == pl.col("zug").min().over(RUNDE)
+    gilt = BEANTWORTET | pl.struct(SCHLUESSEL).is_last_distinct()
+    # A first request that failed began no attempt, so its retry abandons none.
+    antworten = antworten.filter(gilt | ~beginn)
     antworten = antworten.with_columns(beginn=beginn, damals=pl.coalesce("gespeichert", "befund"))
     antworten = antworten.with_columns(anlauf=pl.col("beginn").cum_sum().over(RUNDE).clip(1))
     anlauf = (*RUNDE, "anlauf")
@@ -71,8 +74,7 @@ def _ohne_ersetzte(antworten: pl.DataFrame) -> pl.DataFrame:
         | ~BEANTWORTET.last()
     ).over(anlauf)
     ueberholt = pl.col("anlauf") < pl.col("anlauf").max().over(RUNDE)
-    antworten = antworten.filter(~(ueberholt & aufgegeben))
-    return antworten.filter(BEANTWORTET | pl.struct(SCHLUESSEL).is_last_distinct())
+    return antworten.filter(~(ueberholt & aufgegeben)).filter(gilt)
 
 
 def _zaehlende_stellen(antworten: pl.DataFrame) -> pl.DataFrame:

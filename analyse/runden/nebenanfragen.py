@@ -55,6 +55,8 @@ def _nach_zusammenfassung(
     strang: Strang, zusammenfassung: Station, gespraeche: _Gespraeche
 ) -> None:
     verfasser, worte = zusammenfassung.strang, zusammenfassung.glied.antwort.worte
+    if zusammenfassung is not verfasser.letzte:
+        return
     if verfasser.mit_werkzeugen:
         verfasser.stelle_beiseite()
     davor = verfasser if verfasser.mit_werkzeugen else gespraeche.anlass(verfasser)

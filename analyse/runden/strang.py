@@ -54,6 +54,7 @@ class Station(Struct, eq=False):
     gefragt: int | None = None  # of the messages that it brings, the last so many are the user's
     danach: "Station | None" = None
     rueckkehr: "Station | None" = None  # the first to go on from it, even as a side request
+    beansprucht: bool = False  # a later request may be its retry, so no other is
     zwilling: "Station | None" = None  # an earlier one that nothing tells from it
     gehalten: Glied | None = None  # what its request names, where a server holds the history
     unteragenten: tuple[Unteragent, ...] = ()

@@ -72,7 +72,7 @@ def _naehe(glied: Glied, station: Station) -> tuple[bool, ...]:
 def _ist_offen(station: Station, glied: Glied) -> bool:
     """A request without tools may be a side request, and so keeps no other from its step."""
     if (danach := station.danach) is None:
-        return True
+        return not (station.beansprucht and glied.anfrage.stand == station.glied.anfrage.stand)
     nebenbei = station.mit_werkzeugen and not danach.mit_werkzeugen and danach.danach is None
     return nebenbei and glied.anfrage.bietet_werkzeuge
 
@@ -269,7 +269,7 @@ class Verbinder:
             # A second branch. It lacks the steps before it, which then shows.
             zweig = Strang(davor.strang.neue_fragen, davor.strang.fragen, zweig_von=davor.strang)
             return self._haenge_an(zweig, glied, None, zug)
-        if davor.danach and davor.danach.strang is davor.strang:
+        if davor.danach is davor.strang.letzte:
             davor.strang.stelle_beiseite()
         station = self._haenge_an(davor.strang, glied, davor, zug)
         if glied.anfrage.frage and _ist_eingeschoben(glied, davor):
@@ -287,7 +287,7 @@ class Verbinder:
         neue = self._beginne(glied, None, 0)
         pause = 0 if glied.beginn is None else glied.beginn - (davor.ende or glied.beginn)
         if pause <= _MAX_PAUSE_S and davor.umfeld.spur == glied.umfeld.spur:
-            neue.strang.anlauf_von = station.strang
+            neue.strang.anlauf_von, station.beansprucht = station.strang, True
         return neue
 
     def _an_festem_platz(self, glied: Glied, gehalten: Station | None) -> Station:

@@ -336,6 +336,14 @@ def test_a_test_loops_next_round_is_none(lauf, bericht, fehlt, befund):
     assert bericht(lauf(*erste, *andere))["befunde"] == {"ohne_soll": 8, befund: 1}
 
 
+def test_two_errors_at_once_get_a_retry_each(lauf, bericht):
+    fehler, spaeter = schritte(429, 429), [*schritte(FERTIG), *schritte(FERTIG)]
+    spannen = nacheinander(*fehler, *spaeter)
+    fehler[1].beginn = 0.1
+    gelesen = bericht(FORMEN["har"]("lauf.har", spannen))
+    assert (gelesen["befunde"], gelesen["ueberwundene_fehler"]) == ({"ohne_soll": 2}, 2)
+
+
 def test_the_old_run_shows_a_loop_over_one_case(lauf, analyse, faelle):
     alt = lauf(*[schritte(BUCHE) for _ in range(3)], name="alt")
     neu = lauf(schritte(KAPUTT, KAPUTT, BUCHE), name="neu")

@@ -68,3 +68,50 @@ def test_so_they_are_through_the_proxy_and_in_a_copy(dienst, modell, analyse, da
     assert analyse("bewerte", "kopie.jsonl", "--faelle", faelle, "-o", "fest.jsonl").code == 0
     spalten = "fall", "runde", "zug", "unterzug", "nebenanfrage"
     assert lies_lauf("fest.jsonl").select(spalten).equals(lies_lauf("p.jsonl").select(spalten))
+
+
+TEXTE = ["Book boat 1.", "Please put the boat on Sunday morning", "hi", "订船", ""]
+
+
+def _wirre_anfrage(zufall, bisher):
+    """Afresh, the same again, or going on from an earlier exchange with any part of it lost."""
+    if not bisher or zufall.random() < 0.3:
+        return [agenten.nutzer(zufall.choice(TEXTE[:-1]))]
+    davor = zufall.choice(bisher[-4:])
+    verlauf = davor.anfrage["messages"][1:]
+    if isinstance(davor.antwort, int) or zufall.random() < 0.2:
+        return verlauf
+    gerufene = davor.antwort.get("tool_calls", ())
+    neue = [agenten.ergebnis(aufruf["id"], zufall.choice(TEXTE)) for aufruf in gerufene]
+    neue += [agenten.nutzer(zufall.choice(TEXTE[:-1]))] * (not neue or zufall.random() < 0.25)
+    return [*verlauf, davor.antwort, *neue][zufall.choice([0, 0, 0, 1, -1]) :]
+
+
+def wirrer_verkehr(zufall):
+    spannen, mit_fall, mit_runde = [], zufall.choice([0, 0.3, 1]), zufall.choice([0, 0.5, 1])
+    for nummer in range(zufall.randrange(4, 20)):
+        angebot = zufall.choice(["", *["lies transfer_to_x"] * 3])
+        name = zufall.choice(["lies", "transfer_to_x"])
+        argumente = zufall.choice(['{"a":', *[{"t": zufall.choice(TEXTE), "n": nummer}] * 5])
+        aufruf = agenten.ruft((zufall.choice(["c0", f"call_{nummer:012}"]), name, argumente))
+        antwort = zufall.choice([500, *[agenten.worte(zufall.choice(TEXTE)), aufruf] * 3])
+        kopf = {"fall": zufall.choice("ab")} if zufall.random() < mit_fall else {}
+        kopf |= {"runde": zufall.randrange(2)} if zufall.random() < mit_runde else {}
+        koerper = agenten.anfrage(zufall.choice("AAB"), _wirre_anfrage(zufall, spannen), angebot)
+        spannen.append(agenten.austausch(koerper, antwort, **kopf))
+    return agenten.nacheinander(*spannen)
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("saat", [*range(30), 924, 1275])
+def test_no_answer_of_chaotic_traffic_is_lost_and_no_call_is_in_no_round(saat, datei):
+    spannen = wirrer_verkehr(zufall := random.Random(saat))
+    lauf = zufall.choice(list(agenten.FORMEN.values()))("lauf.jsonl", spannen)
+    faelle = datei("f.jsonl", [{"frage": TEXTE[:2], "verboten": ["lies"]}]) if saat % 2 else None
+    antworten = lies_lauf(lauf, faelle=faelle)
+    beantwortete = [spanne.antwort for spanne in spannen if isinstance(spanne.antwort, dict)]
+    assert (antworten["befund"] != "anfragefehler").sum() == len(beantwortete)
+    assert set(antworten.filter("nebenanfrage")["ist"]) <= {"[]"}
+    in_runden = lies_lauf(lauf, faelle=faelle, je="runde")["zuege"].sum()
+    nebenbei = (antworten.filter("nebenanfrage")["befund"] != "anfragefehler").sum()
+    assert in_runden + nebenbei == len(beantwortete)
