@@ -18,7 +18,7 @@ from tests.saetze import BEISPIELE, DATEN, WURZEL
 
 SEITEN = [WURZEL / "README.md", *sorted((WURZEL / "docs").glob("*.md"))]
 UMGEBUNG = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
-for name in os.environ.keys() & {"BFCL_DATEN", "TAU_DATEN"}:
+for name in os.environ.keys() & {"BFCL_DATEN", "TAU_DATEN", "AGENTEN_DATEN"}:
     UMGEBUNG[name] = os.path.abspath(os.environ[name])
 ACTIONLINT = os.environ.get("ACTIONLINT") or shutil.which("actionlint")
 PORT = re.compile(r"--port ([1-9]\d*)")

@@ -69,6 +69,19 @@ def kategorien(ergebnisse: Path) -> list[Kategorie]:
     return alle
 
 
+def scores_zu(ergebnisse: Path) -> Path | None:
+    """Beside the results, or at the same place below `score` as those are below `result`."""
+    stamm, endung, packung = ergebnisse.name.rpartition("_result.json")
+    ordner = [ergebnisse.parent]
+    ordner += (
+        wurzel.with_name("score") / ergebnisse.resolve().parent.relative_to(wurzel)
+        for wurzel in ergebnisse.resolve().parents
+        if wurzel.name == "result"
+    )
+    dateien = (o / f"{stamm}_score.json{p}" for o in ordner for p in (packung, "") if endung)
+    return next(filter(Path.is_file, dateien), None)
+
+
 def eintraege(datei: Path, *felder: str, ab: int = 0) -> list[tuple[int, dict[str, Any]]]:
     """A file's entries with their line numbers, each known to have these fields."""
     alle = [(satz.zeile, satz.wert) for satz in saetze(str(datei))[ab:]]

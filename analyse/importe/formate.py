@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from analyse.importe import (
     batch,
+    bfcl_gespraeche,
     har,
     inspect,
     litellm,
@@ -16,7 +17,7 @@ from analyse.importe import (
     transkript,
     vcr,
 )
-from analyse.importe.funde import Fremdfund
+from analyse.importe.funde import Beilage, Fremdfund
 from analyse.meldung import Warnung
 
 
@@ -30,6 +31,7 @@ class Fremdformat(Struct, frozen=True):
     verbinde: Callable[[list[Any]], Iterable[Fremdfund]] = lambda _: ()
     # Its steps never go on in another file.
     abgeschlossen: bool = False
+    beilage: Callable[[str], Beilage] = lambda _: Beilage()  # by the log's path
 
 
 _OHNE_STOPP = (
@@ -47,6 +49,13 @@ FORMATE = (
     Fremdformat("promptfoo's results", promptfoo.erkennt, promptfoo.lies, promptfoo.LUECKE),
     Fremdformat("an Inspect log", inspect.erkennt, inspect.lies),
     Fremdformat("batch results", batch.erkennt, batch.lies, batch.LUECKE, batch.verbinde),
+    Fremdformat(
+        "BFCL's multi-turn results",
+        bfcl_gespraeche.erkennt,
+        bfcl_gespraeche.lies,
+        bfcl_gespraeche.LUECKE,
+        beilage=bfcl_gespraeche.beilage,
+    ),
 )
 BEKANNTE = f"Besides protocols, these are read: {', '.join(format.name for format in FORMATE)}."
 

@@ -99,6 +99,14 @@ class Schaden(Struct, frozen=True):
 Fremdfund = Fremdantwort | Fremdgespraech | Span | Haelfte | Schaden
 
 
+class Beilage(Struct, frozen=True):
+    """What the files beside a log tell, as further fields for each of its records."""
+
+    dateien: list[str] = []
+    felder: dict[str, Any] = {}
+    luecke: Warnung = ""
+
+
 class Einfuhr(Struct, frozen=True):
     """What an `import` command reads: each find, after the place that a message about it names."""
 

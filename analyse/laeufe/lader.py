@@ -29,9 +29,21 @@ from analyse.urteil.urteilsoptionen import Urteilsoptionen
 _ALLES, _STANDARD, _EIN_KERN = Auswahl(), Urteilsoptionen(), Parallelitaet()
 
 
+def _eigener_pfad(datei: str, dateien: list[str]) -> str:
+    """The file's name, or among files of that name, the folders that not all of those lie in."""
+    name, pfade = Path(datei).name, map(Path, dateien)
+    ordner = [set(pfad.parent.parts) for pfad in pfade if pfad.name == name]
+    eigene = [teil for teil in Path(datei).parent.parts if teil not in set.intersection(*ordner)]
+    return "/".join(filter("/".__ne__, eigene)) or name
+
+
 def _mit_eindeutigen_namen(laeufe: list[Lauf]) -> list[Lauf]:
     anzahl = Counter(lauf.name for lauf in laeufe)
-    namen = [Path(lauf.quelle.name).name if anzahl[lauf.name] > 1 else lauf.name for lauf in laeufe]
+    dateien = [lauf.quelle.name for lauf in laeufe if anzahl[lauf.name] > 1]
+    namen = [
+        _eigener_pfad(lauf.quelle.name, dateien) if anzahl[lauf.name] > 1 else lauf.name
+        for lauf in laeufe
+    ]
     return [replace(lauf, name=name) for lauf, name in zip(laeufe, nummeriere(namen), strict=True)]
 
 

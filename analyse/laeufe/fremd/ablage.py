@@ -40,6 +40,7 @@ class Verzeichnis(Struct):
     luecken: dict[int, dict[Warnung, None]] = {}  # by the rows of the formats that were met
     tags: dict[str, None] = {}  # that the lines of a folder had
     leere_dateien: list[str] = []
+    beilagen: set[str] = set()  # the real paths of files that only tell of others
     warnungen: list[Warnung] = []
 
     def ergaenze(self, teil: "Verzeichnis") -> None:
@@ -48,6 +49,7 @@ class Verzeichnis(Struct):
         self.tags |= teil.tags
         self.zeilen += teil.zeilen
         self.leere_dateien += teil.leere_dateien
+        self.beilagen |= teil.beilagen
         self.warnungen += teil.warnungen
         for reihe, luecken in teil.luecken.items():
             self.luecken.setdefault(reihe, {}).update(luecken)

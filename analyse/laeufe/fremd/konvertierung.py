@@ -97,7 +97,10 @@ def _vorbehalte(name: str, verzeichnis: Verzeichnis) -> Iterator[Warnung]:
         format = FORMATE[reihe]
         alle = tuple(filter(None, [format.luecke, *luecken]))
         yield meldung("gelesen_als", datei=name, format=format.name, luecken=alle)
-    if leere := [os.path.relpath(datei, name) for datei in verzeichnis.leere_dateien]:
+    ungenutzte = (
+        d for d in verzeichnis.leere_dateien if os.path.realpath(d) not in verzeichnis.beilagen
+    )
+    if leere := [os.path.relpath(datei, name) for datei in ungenutzte]:
         yield f"{name}: files that hold no exchange: {len(leere):,}, namely {_einige(leere)}"
     if (tags := list(verzeichnis.tags))[1:]:
         yield f"{name}: is one run, though its files have {len(tags):,} tags: {_einige(tags)}"

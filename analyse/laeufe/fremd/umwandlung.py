@@ -13,6 +13,7 @@ from analyse.fehler import Eingabefehler, Zeilenfehler
 from analyse.importe.formate import FORMATE, Fremdformat, format_von
 from analyse.importe.funde import (
     FORMFEHLER,
+    Beilage,
     Fremdantwort,
     Fremdfund,
     Fremdgespraech,
@@ -55,6 +56,7 @@ class Umwandler:
         self._ablage: IO[bytes] = os.fdopen(nummer, "wb", _PUFFER)
         self._auftrag, self._laenge, self.verzeichnis = auftrag, 0, Verzeichnis()
         self._wartende: list[tuple[Fremdfund, Verweis]] = []
+        self._beilagen: dict[tuple[str, str], Beilage] = {}
 
     def __enter__(self) -> "Umwandler":
         return self
@@ -120,8 +122,12 @@ class Umwandler:
             self._merke(schaden_durch(fehler), satz)
 
     def _nimm_satz(self, wert: Any, format: Fremdformat, datei: str, zeile: int) -> None:
-        self.verzeichnis.luecken.setdefault(reihe := FORMATE.index(format), {})
-        self._nimm(format.lies, wert, Verweis(datei, zeile, format=reihe))
+        luecken = self.verzeichnis.luecken.setdefault(reihe := FORMATE.index(format), {})
+        if not (beilage := self._beilagen.get((format.name, datei))):
+            beilage = self._beilagen[format.name, datei] = format.beilage(datei)
+            self.verzeichnis.beilagen.update(map(os.path.realpath, beilage.dateien))
+            luecken[beilage.luecke] = None
+        self._nimm(format.lies, wert | beilage.felder, Verweis(datei, zeile, format=reihe))
 
     def _nimm_protokollzeile(self, text: bytes, satz: Verweis) -> None:
         """It is checked here, so that no unknown record is ever copied."""
