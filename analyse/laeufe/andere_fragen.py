@@ -2,10 +2,11 @@
 
 import polars as pl
 
-from analyse.begriffe import UNAUFFAELLIG
+from analyse.begriffe import UNAUFFAELLIG, Hinweis
+from analyse.erwartung.verdeckt import ersatz_fuer
 from analyse.laeufe.lauf import Lauf
 from analyse.laeufe.runden import RUNDE
-from analyse.laeufe.tabellen import EIGENE, GINGE_WEITER, ist
+from analyse.laeufe.tabellen import EIGENE, GINGE_WEITER, hat, ist
 
 SCHRITT = ["fall", "zug", "unterzug"]
 
@@ -83,6 +84,18 @@ def gespraechsfaelle(alt: Lauf, neu: Lauf) -> pl.Series:
     ].unique()
 
 
+def _nur_anders_geschwaerzt(alt: Lauf, neu: Lauf, faelle: set[str]) -> set[str]:
+    """A question loses a credential only in the run whose call shows it to be one."""
+    gemeint = hat(Hinweis.GESCHWAERZT) & pl.col("fall").is_in(faelle)
+    faelle = _faelle(alt.antworten, gemeint) | _faelle(neu.antworten, gemeint)
+    erste = pl.col("fall").is_in(faelle) & pl.col("fall").is_first_distinct()
+    davor, danach = (
+        {r.fall: r.fragen for r in lauf.runden_zu(lauf.runden.filter(erste), mit_texten=True)}
+        for lauf in (alt, neu)
+    )
+    return {f for f, a in davor.items() if len(a) == len(danach[f]) and ersatz_fuer(a, danach[f])}
+
+
 def mit_anderer_frage(alt: Lauf, neu: Lauf) -> list[str]:
     a, b = alt.antworten, neu.antworten
     if (gespraeche := gespraechsfaelle(alt, neu)).is_empty():
@@ -91,4 +104,5 @@ def mit_anderer_frage(alt: Lauf, neu: Lauf) -> list[str]:
     geplant = bool(alt.erste.kopf.runden and neu.erste.kopf.runden)
     anders = _andere_gespraeche(a.filter(ganz), b.filter(ganz), geplant)
     anders.update(mit_anderen_schritten(a.filter(~ganz), b.filter(~ganz)))
+    anders -= _nur_anders_geschwaerzt(alt, neu, anders) if anders else set()
     return [fall for fall in a["fall"].unique(maintain_order=True) if fall in anders]

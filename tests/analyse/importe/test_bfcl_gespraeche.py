@@ -89,6 +89,16 @@ def test_a_question_after_a_broken_call_is_the_users(vergleich):
     assert vergleich([alt], [neu])["andere_frage"] == []
 
 
+@pytest.mark.parametrize(("neue_frage", "andere"), [("Nimm", 0), ("Vergiss", 1)])
+def test_a_password_that_only_one_run_used_changes_no_question(neue_frage, andere, vergleich):
+    anmeldung = schritt([{"login": '{"password": "Geheim123"}'}], "ok")
+    alt, neu = (
+        json.loads(json.dumps(eintrag(0, zug)).replace("Frage 0", f"{frage} Geheim123"))
+        for frage, zug in (("Nimm", [anmeldung, schritt([])]), (neue_frage, [schritt([])]))
+    )
+    assert len(vergleich([alt], [neu])["andere_frage"]) == andere
+
+
 def test_the_score_file_is_found_in_both_layouts():
     schreibe("result/m/multi_turn", "score/m/multi_turn")
     for lauf in schreibe("a"), f"a/{ERGEBNISSE}", "result/m":
