@@ -78,9 +78,15 @@ _ZUM_BETRIEB = {
         "Nothing holds the model to the schema's types and required arguments.",
         "Turn on strict or constrained decoding, or put an example into the description.",
     ),
+    "fehlschlag": Ratstext(
+        "Failed calls of {werkzeug}: {geschaetzt:?about }{anzahl:,}, in {runden:#round}.",
+        "The model passes what the tool cannot use, or the tool itself is broken.",
+        "If the call was at fault, put the rule that it broke into the tool's description, and "
+        "let the error say what to do next.",
+    ),
     "anfragefehler": Ratstext(
         "Requests that got no answer: {anzahl}.",
-        "The server or the connection failed, not the model. They still lower the rate.",
+        "The server or the connection failed, not the model. A rate counts them as failed.",
         "{tipp:?List them with --befund anfragefehler, and record them again"
         "{selbst_gesendet:? with --fortsetzen}.}",
     ),
@@ -93,10 +99,14 @@ _WANN_WORTE = (
 )
 _NACHSCHLAG = (
     "The model may want its result before the real call.",
-    "{tipp:?If that is fine, expect `soll_gesamt` and pass --frei {gerufen}. If not, say in the "
-    "descriptions that no lookup is needed.}",
+    "{tipp:?If that is fine, {ganz:!expect `soll_gesamt` and }pass --frei {gerufen}. If not, say "
+    "in the descriptions that no lookup is needed.}",
 )
-_AUSGELASSEN = "Does not get to {werkzeug}, in {anzahl:#round}."
+_NICHT_ANGEBOTEN = Ratstext(
+    "Calls {gerufen}, which is not offered, in {anzahl:#round}.",
+    "The model makes the name up, or shortens a real one.",
+    "Turn on strict or constrained decoding, or give the tools plainer names.",
+)
 _ZUR_AUSWAHL = {
     "keine_worte manchmal": Ratstext(
         "Calls a tool in {anzahl:,} of {alle:,} answers that should be words.",
@@ -126,17 +136,20 @@ _ZUR_AUSWAHL = {
     ),
     "verwechselt": Ratstext(
         "Calls {gerufen} in place of {erwartet}, in {anzahl:#round}.",
-        "Their names or descriptions do not tell the two apart.",
+        "Their names or descriptions do not tell the two apart, or the model skips a step.",
         "Say in the description of {gerufen} what it is not for, and name {erwartet} there.",
     ),
+    "verwechselt unbekannt": _NICHT_ANGEBOTEN,
+    "nachschlagen unbekannt": _NICHT_ANGEBOTEN,
     "ausgelassen neben_anderen": Ratstext(
-        _AUSGELASSEN,
+        "{nie:?Does not get to {werkzeug}}{nie:!Makes only some of the calls that are due}, in "
+        "{anzahl:#round}.",
         "The model, or its chat template, stops short of the calls that are due at once.",
         "Say that one answer may hold several calls{tipp:?, and check `parallel_tool_calls`. If "
         "one after the other is fine, expect `soll_gesamt`}.",
     ),
     "ausgelassen im_gespraech": Ratstext(
-        _AUSGELASSEN,
+        "Does not get to {werkzeug}, in {anzahl:#round}.",
         "The model ends the conversation early, or gives up after a failed call.",
         "{tipp:?See in `analyse zeige` where it stops. }Let a tool's error say what to do next, "
         "and name the steps in the system prompt.",
@@ -149,6 +162,9 @@ def _zum_argument(wie: str, ursache: str, versuch: str) -> Ratstext:
     return Ratstext(davor + wie + "{gemischt:!, in {anzahl:#round}}.", ursache, versuch)
 
 
+_ERZWINGEN = "{gegen_schema:?The schema says so already: turn on strict or constrained decoding.}"
+
+
 _ZU_ARGUMENTEN = {
     "argument typ": _zum_argument(
         "has the wrong type",
@@ -158,7 +174,8 @@ _ZU_ARGUMENTEN = {
     "argument schreibung": _zum_argument(
         "differs only in letter case",
         "The model does not know which spelling is wanted.",
-        "{tipp:?List the values as an `enum`. If case does not matter, expect them as `$text`.}",
+        _ERZWINGEN + "{gegen_schema:!List the allowed values in its schema.}"
+        "{tipp:? If case does not matter, expect them as `$text`.}",
     ),
     "argument format": _zum_argument(
         "has the right content in another format",
@@ -168,12 +185,12 @@ _ZU_ARGUMENTEN = {
     "argument wert": _zum_argument(
         "has another value",
         "The model misreads the question, or what the argument means.",
-        "Say in its description what belongs there and in which unit, with an example.",
+        "Say in its description what belongs there: the unit, an example, or where to look it up.",
     ),
     "argument fehlt": _zum_argument(
         "is left out",
         "The model takes it for optional.",
-        "{tipp:?Make it `required`, or say in its description when it must be given.}",
+        _ERZWINGEN + "{gegen_schema:!Require it, or say in its description when it must be given.}",
     ),
     "argument zuviel": _zum_argument(
         "is given unasked",
@@ -181,12 +198,27 @@ _ZU_ARGUMENTEN = {
         "Say in its description when to leave it out.{tipp:? If it does no harm, expect it as "
         "`$optional` or pass --ignoriere.}",
     ),
+    "argument unbekannt": _zum_argument(
+        "is given though the tool has no such argument",
+        "The model takes it from another tool, or misses a way to say this.",
+        "Turn on strict or constrained decoding, or add the argument to the tool.",
+    ),
+    "argument pflicht": _zum_argument(
+        "is required by the schema but not expected",
+        "The {soll} lacks it, or expects a call that cannot be made yet.",
+        "Add it to the {soll}{tipp:?, as `$beliebig` if any value will do}. If the model should "
+        "ask for it, expect no call.",
+    ),
+    "argument soll": _zum_argument(
+        "is expected with a value that the schema forbids",
+        "The {soll} and the schema contradict each other.",
+        "Correct one of them.",
+    ),
     "erfunden": Ratstext(
-        "Invents a value that is not written in the question, in {geschaetzt:?about }"
+        "Invents or recalls an id or a name that it was not given, in {geschaetzt:?about }"
         "{anzahl:#round}, most often for {ort}.",
-        "The model fills an argument rather than ask for it or leave it out.",
-        "Tell it never to guess and to ask for what is missing. Take example values out of the "
-        "descriptions, and require only what is needed.",
+        "The model guesses rather than ask for what is missing, or look it up.",
+        "Tell it never to guess, and to ask for what is missing.",
     ),
 }
 TEXTE = _ZUM_BETRIEB | _ZUR_AUSWAHL | _ZU_ARGUMENTEN

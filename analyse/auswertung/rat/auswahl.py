@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 import polars as pl
+from msgspec.structs import replace
 
 from analyse.auswertung.maengel import runden_je_mangel
 from analyse.auswertung.rat.ergebnis import Lage, Rat
@@ -12,11 +13,11 @@ from analyse.laeufe.tabellen import BEANTWORTET, hat, ist, zaehle
 from analyse.urteil.beurteilung import BeurteilteZeile
 
 # A schema does not say whether a tool only reads. Its name mostly does.
-_LIEST = re.compile(
-    r"(?:^|[._-])(?:get|list|search|find|look_?up|query|read|fetch|check|show|describe|retrieve"
-    r"|such|liste|lies|lese|finde|zeige|hole|pruefe)",
-    re.IGNORECASE,
+_LESEND = re.compile(
+    r"\b(?:get|list|search|find|look ?up|query|read|fetch|check(?! in\b| out\b)|show|describe"
+    r"|retrieve|such|lies|lese|zeige|hole|pruefe)e?\b"
 )
+_SCHREIBEND = re.compile(r"\b(?:add|create|update|set|mark|save|send|replace|remove|delete)\b")
 _WORT = re.compile(r"[A-Z]?[a-z]{3,}")
 _STAMM = 4
 _IN_WORTEN = ~pl.col("ruft_auf") & (
@@ -24,7 +25,6 @@ _IN_WORTEN = ~pl.col("ruft_auf") & (
 )
 _UNGEFRAGT = pl.col("soll_worte").fill_null(False) & ist(Befund.AUFRUF_ZUVIEL)
 _IM_GESPRAECH = pl.col("soll_worte").is_null()
-_NEBEN_ANDEREN = pl.col("ruft_auf")
 _OHNE_AUFRUF = (
     ~pl.col("soll_worte").fill_null(True)
     & ~pl.col("ruft_auf")
@@ -54,39 +54,62 @@ def _zu_ausgebliebenen(lage: Lage) -> Iterator[Rat]:
     yield lage.belege(Rat("nur_worte", "manchmal" if ruft_auf else "immer", {"alle": alle}), runden)
 
 
+def _liest(werkzeug: str) -> bool:
+    worte = " ".join(re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", werkzeug)).lower()
+    return bool(_LESEND.search(worte) and not _SCHREIBEND.search(worte))
+
+
 def _staemme(*namen: str) -> set[str]:
     return {wort.lower()[:_STAMM] for name in namen for wort in _WORT.findall(name)}
 
 
 def _ist_nachschlag(beurteilt: BeurteilteZeile, gerufen: str, erwartet: str) -> bool:
     """It reads, and either lists all there is, or is about what the due call would change."""
-    if not _LIEST.search(gerufen):
+    if not _liest(gerufen):
         return False
     if any(aufruf.name == gerufen and not aufruf.arguments for aufruf in beurteilt.urteil.ist):
         return True
     werkzeuge = beurteilt.anfrage.werkzeuge
     felder = werkzeuge.schema(erwartet).get("properties") if werkzeuge else None
     gegenstand = _staemme(erwartet, *(felder if isinstance(felder, dict) else ()))
-    return not _LIEST.search(erwartet) and not gegenstand.isdisjoint(_staemme(gerufen))
+    return not _liest(erwartet) and not gegenstand.isdisjoint(_staemme(gerufen))
 
 
 def _zum_mangel(lage: Lage, mangel: Mangel, runden: pl.DataFrame) -> Rat | None:
     erwartet, gerufen = mangel.werkzeug, mangel.detail or mangel.werkzeug
-    werte: dict[str, str | float] = {"gerufen": gerufen, "erwartet": erwartet}
+    beurteilt = lage.lauf.beurteile_bei(runden["position"][0])
+    im_gespraech = zaehle(runden, _IM_GESPRAECH) == runden.height
+    werte: dict[str, str | float] = {"gerufen": gerufen, "erwartet": erwartet, "ganz": im_gespraech}
     if mangel.art == "unerwartet":
-        return Rat("nachschlagen", "ungefragt", werte) if _LIEST.search(gerufen) else None
-    if _ist_nachschlag(lage.lauf.beurteile_bei(runden["position"][0]), gerufen, erwartet):
-        return Rat("nachschlagen", "stattdessen", werte)
-    return Rat("verwechselt", werte=werte)
+        if not _liest(gerufen):
+            return None
+        rat = Rat("nachschlagen", "ungefragt", werte)
+    elif (im_gespraech and _liest(gerufen)) or _ist_nachschlag(beurteilt, gerufen, erwartet):
+        rat = Rat("nachschlagen", "stattdessen", werte)
+    else:
+        rat = Rat("verwechselt", werte=werte)
+    angebot, hinweise = beurteilt.anfrage.werkzeuge, beurteilt.urteil.hinweise
+    if angebot and Hinweis.UNBEKANNTES_WERKZEUG in hinweise and gerufen not in angebot.funktionen:
+        return replace(rat, abart="unbekannt")
+    return rat
 
 
 def _zu_ausgelassenen(lage: Lage, hoechstens: int) -> Iterator[Rat]:
-    """Calls that are missing beside others, or from a whole conversation."""
-    runden = lage.gescheitert.filter(ist(Befund.AUFRUF_FEHLT), _NEBEN_ANDEREN | _IM_GESPRAECH)
-    for mangel, betroffene in runden_je_mangel(runden, ["nicht_aufgerufen"], hoechstens):
-        im_gespraech = 2 * zaehle(betroffene, _IM_GESPRAECH) > betroffene.height
-        abart = "im_gespraech" if im_gespraech else "neben_anderen"
-        yield lage.belege(Rat("ausgelassen", abart, {"werkzeug": mangel.werkzeug}), betroffene)
+    """Calls that are missing from a whole conversation, or beside others."""
+    runden = lage.gescheitert.filter(ist(Befund.AUFRUF_FEHLT))
+    ganze, arten = runden.filter(_IM_GESPRAECH), ["nicht_aufgerufen"]
+    for mangel, betroffene in runden_je_mangel(ganze, arten, hoechstens):
+        rat = Rat("ausgelassen", "im_gespraech", {"werkzeug": mangel.werkzeug})
+        yield lage.belege(rat, betroffene)
+    # Stopping short is one fault, whichever tools it hits.
+    runden = runden.filter(~_IM_GESPRAECH, "ruft_auf")
+    for mangel, betroffene in runden_je_mangel(runden, arten, 1):
+        ist_aufrufe = lage.lauf.beurteile_bei(betroffene["position"][0]).urteil.ist
+        nie = betroffene.height == runden.height and all(
+            aufruf.name != mangel.werkzeug for aufruf in ist_aufrufe
+        )
+        werte: dict[str, str | float] = {"werkzeug": mangel.werkzeug, "nie": nie}
+        yield lage.belege(Rat("ausgelassen", "neben_anderen", werte), runden)
 
 
 def zur_auswahl(lage: Lage, hoechstens: int) -> Iterator[Rat]:
@@ -94,7 +117,9 @@ def zur_auswahl(lage: Lage, hoechstens: int) -> Iterator[Rat]:
     yield from _zu_ausgebliebenen(lage)
     yield from _zu_ausgelassenen(lage, hoechstens)
     runden = lage.gescheitert.filter(~_UNGEFRAGT)
-    for art in ("verwechselt", "unerwartet"):
-        for mangel, betroffene in runden_je_mangel(runden, [art], hoechstens):
+    # Where a conversation has too many calls or too few, those left over are paired by chance.
+    getauscht = runden.filter(~_IM_GESPRAECH | ist(Befund.FALSCHES_WERKZEUG))
+    for art, alle in (("verwechselt", getauscht), ("unerwartet", runden)):
+        for mangel, betroffene in runden_je_mangel(alle, [art], hoechstens):
             if rat := _zum_mangel(lage, mangel, betroffene):
                 yield lage.belege(rat, betroffene)

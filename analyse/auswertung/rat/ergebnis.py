@@ -1,5 +1,6 @@
 """A piece of advice, and the failed rounds that it is drawn from."""
 
+from collections.abc import Iterator
 from functools import cached_property
 
 import polars as pl
@@ -7,8 +8,12 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from analyse.begriffe import Hinweis
+from analyse.erwartung.aufrufpaare import Paar
 from analyse.laeufe.lauf import Lauf
 from analyse.laeufe.tabellen import GELUNGEN, zaehle
+from analyse.urteil.beurteilung import BeurteilteZeile
+
+MAX_PROBEN = 200
 
 
 class Rat(Struct, frozen=True):
@@ -33,6 +38,19 @@ class Rat(Struct, frozen=True):
         return self.art == Hinweis.UNBEKANNTES_FORMAT
 
 
+class Probe(Struct, frozen=True):
+    """A failed round, with its calls that did not match."""
+
+    position: int
+    beurteilt: BeurteilteZeile
+    paare: list[Paar]
+
+
+def stichprobe(runden: pl.DataFrame, hoechstens: int) -> pl.DataFrame:
+    """Evenly spread."""
+    return runden.gather_every(-(-runden.height // hoechstens) or 1)
+
+
 class Lage:
     """A run, as advice looks at it."""
 
@@ -47,6 +65,15 @@ class Lage:
         runden = runden.filter("mit_soll", ~GELUNGEN).drop("mit_soll")
         antworten = self.lauf.antworten.select("position", "hinweise", "ruft_auf", "soll_worte")
         return runden.join(antworten, on="position", maintain_order="left")
+
+    def proben(self, runden: pl.DataFrame, hoechstens: int) -> Iterator[Probe]:
+        """The tables hold no values, so some of these rounds are read again."""
+        positionen = stichprobe(runden, hoechstens)["position"].to_list()
+        ganze = self.lauf.runde_je_position(positionen)
+        for position in positionen:
+            beurteilt = self.lauf.beurteile_bei(position)
+            abgleich = ganze[position].abgleich if position in ganze else None
+            yield Probe(position, beurteilt, (abgleich or beurteilt.variante).rest())
 
     def anteil(self, runden: int) -> float | None:
         return runden / self.bewertet if self.bewertet else None

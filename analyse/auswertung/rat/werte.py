@@ -1,4 +1,4 @@
-"""What is wrong with a value: how it misses the expected one, and whether it was made up."""
+"""How a value misses the expected one."""
 
 import re
 from decimal import Decimal
@@ -6,12 +6,11 @@ from enum import StrEnum, auto
 from typing import Any
 
 from analyse.erwartung.matcher import matcher_in, passt
-from analyse.jsonwerte import als_text, lade
+from analyse.jsonwerte import lade
 
 _STUECK = re.compile(r"\d+|[^\W\d_]+")
 _DEZIMALZAHL = re.compile(r"[-+]?\d+(?:[.,]\d+)?")
 _ISO_BUCHSTABE = re.compile(r"(?<=\d)(?:T(?=\d)|Z\Z)")
-_WORTSTAMM = 5  # letters that count, so that another ending is the same word
 
 
 class Abweichung(StrEnum):
@@ -23,9 +22,8 @@ class Abweichung(StrEnum):
     WERT = auto()
 
 
-def _stuecke(wert: Any) -> list[str]:
+def _stuecke(text: str) -> list[str]:
     """Its words and numbers, without case and leading zeros."""
-    text = wert if isinstance(wert, str) else als_text(wert)
     return [s.lstrip("0") if s.isdecimal() else s for s in _STUECK.findall(text.casefold())]
 
 
@@ -73,18 +71,3 @@ def abweichung(soll: Any, ist: Any) -> Abweichung:
     if soll.casefold() == ist.casefold():
         return Abweichung.SCHREIBUNG
     return Abweichung.FORMAT if _ist_anderes_format(soll, ist) else Abweichung.WERT
-
-
-def wortstaemme(gesagt: str) -> set[str]:
-    return {stueck[:_WORTSTAMM] for stueck in _stuecke(gesagt)}
-
-
-def ist_erfunden(wert: Any, bekannte: set[str]) -> bool:
-    """Whether most of it is not among the `wortstaemme` the model was told. In doubt it is not.
-
-    Truth values, 0 and 1 are a choice rather than an invention, and are never spelled out.
-    """
-    if wert is None or wert in (0, 1):
-        return False
-    stuecke = [stueck[:_WORTSTAMM] for stueck in _stuecke(wert) if stueck]
-    return 2 * sum(stueck in bekannte for stueck in stuecke) < len(stuecke)

@@ -261,6 +261,7 @@ class Einigkeit(Struct, frozen=True):
     fall: str
     laeufe: list[str]
     unterschiede: list[Unterschied] | None
+    modelle: int  # how many different ones those runs are known to be of
 
 
 class Gegenueberstellung(Struct, frozen=True):

@@ -198,7 +198,10 @@ def ungepaarte_faelle(vergleich: Vergleich, ansicht: Ansicht) -> Iterator[Block]
 def einige_faelle(einig: list[Einigkeit], ansicht: Ansicht) -> Iterator[Block]:
     if not einig:
         return
-    yield Titel(f"Is the soll wrong? Runs agree on another answer ({len(einig):,})")
+    if all(eintrag.modelle > 1 for eintrag in einig):
+        yield Titel(f"Is the soll wrong? Runs agree on another answer ({len(einig):,})")
+    else:
+        yield Titel(f"The same other answer in runs that may be of one model ({len(einig):,})")
     if ansicht.knapp:
         yield Eintrag(w.namen([eintrag.fall for eintrag in einig], ansicht))
         return

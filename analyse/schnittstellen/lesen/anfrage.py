@@ -1,5 +1,6 @@
 """What a request says: its tools and limit for the verdict, its settings for a comparison."""
 
+import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -28,6 +29,9 @@ ANSCHLUSSFELDER = {pfad[0] for g in GEDAECHTNISSE for pfad in g.vorgaenger + g.f
 FORTSETZUNGSFELDER = [feld for s in SCHNITTSTELLEN for feld in s.fortsetzung]
 _KEINE_PARAMETER = {*AUFTAKTFELDER, *GESPRAECHSFELDER, *ANSCHLUSSFELDER, *WERKZEUGFELDER}
 _KEINE_PARAMETER.update(FORTSETZUNGSFELDER)
+_MEDIEN = re.compile(
+    r'"(?:input_)?(?:image|audio|video|document|file|inline)(?:s|_url|_?[dD]ata)?"'
+)
 
 
 class Anfragerahmen(Struct, frozen=True, gc=False):
@@ -135,17 +139,15 @@ def letzte_frage(beleg: Anfrage) -> str | None:
 
 
 def was_gesagt_wurde(beleg: Anfrage) -> str | None:
-    """All that the model was told, results included. None where a line does not have all of it."""
+    """All that the model was told. None where a line lacks a part, or that part is no text."""
     if not beleg.koerper:
         return beleg.frage and f"{beleg.auftakt or ''}\n{beleg.frage}"
     # Beside a request, `frage` tells that this has only the end of its history.
     if beleg.frage or not ANSCHLUSSFELDER.isdisjoint(beleg.koerper):
         return None
-    prompt, nachrichten = prompt_von(beleg), nachrichten_in(beleg.koerper)
-    # After the first question; as JSON, since each interface nests its results differently.
-    weitere = [n for n in nachrichten if rolle_von(n) in (Rolle.NUTZER, Rolle.WERKZEUG)][1:]
-    als_worte = als_text(weitere).replace("\\n", " ")
-    return prompt.frage and f"{prompt.auftakt}\n{prompt.frage}\n{als_worte}"
+    if _MEDIEN.search(als_text(nachrichten_in(beleg.koerper))):
+        return None
+    return prompt_von(beleg).frage and als_text(beleg.werte())
 
 
 def prompt_von(beleg: Anfrage) -> Prompt:

@@ -1,8 +1,21 @@
 """Advice says only what the figures support, with the most at stake first."""
 
+import json
+
 import pytest
 
-from tests.saetze import BEISPIELE, RICHTIG, WERKZEUGE, aufruf, hermes, runden, satz, werkzeug
+from tests.gespraeche import Mit, transkript
+from tests.saetze import (
+    BEISPIELE,
+    DATEN,
+    RICHTIG,
+    WERKZEUGE,
+    aufruf,
+    hermes,
+    runden,
+    satz,
+    werkzeug,
+)
 
 
 @pytest.fixture
@@ -100,6 +113,135 @@ def test_a_value_is_invented_only_if_nothing_told_it(rat):
     assert "erfunden" not in mit("oltmanns, 03-04", soll=[RICHTIG])
     assert "erfunden" in mit("K-4711")
     assert "erfunden" not in rat([antwort("a", [], aufruf(text="K-4711"))])
+
+
+SUCHE = werkzeug("search", query="string", order_id="string")
+SUCHE["function"]["description"] = "Finds products, such as Billy, or orders, such as B-200."
+BILD = {"type": "image_url", "image_url": {"url": "data:image/png;base64,AAAA"}}
+
+
+@pytest.mark.parametrize(
+    ("frage", "argumente", "erfunden"),
+    [
+        ("Do you sell lamps?", {"query": "lamp"}, False),
+        ("do you sell batteries?", {"query": "Battery"}, False),
+        ("gibt es schreibtischlampen?", {"query": "Lampe"}, False),
+        ("Something to sit on?", {"query": "chair"}, False),
+        ("Haben Sie Stühle?", {"query": "Chairs"}, False),
+        ("東京の天気は?", {"query": "Tokyo"}, False),
+        ("погода в москве", {"query": "Moscow"}, False),
+        ("weather in zürich", {"query": "Zurich"}, False),
+        ("Who governs in Atlanta?", {"query": "United States"}, False),
+        ("A shelf, please.", {"query": "Billy", "order_id": "B-200"}, False),
+        ("Three for tomorrow at noon.", {"n": 3, "day": "2027-03-04T12:00", "all": "True"}, False),
+        ("At most 50k.", {"limit": 50000}, False),
+        ("Where is order 47 11?", {"order_id": "ORD-004711"}, False),
+        ("The third order.", {"order_id": "3"}, False),
+        ("Write to ann at acme dot com.", {"to": "ann@acme.com"}, False),
+        ([{"type": "text", "text": "Where is this?"}, BILD], {"order_id": "A-999"}, False),
+        ("Where is my order?", {"order_id": 12345}, True),
+        ("Where is order A-100?", {"query": "A-999"}, True),
+        ("注文はどこですか", {"order_id": "A-999"}, True),
+        ("Write to Ann.", {"to": "ann@acme.com"}, True),
+        ("What is the weather like?", {"query": "New York"}, True),
+    ],
+)
+def test_in_doubt_a_value_is_not_invented(frage, argumente, erfunden, rat):
+    anfrage = {"messages": [{"role": "user", "content": frage}], "tools": [SUCHE]}
+    alle = rat([antwort("a", [], aufruf("search", **argumente), anfrage=anfrage)])
+    assert ("erfunden" in alle) == erfunden
+
+
+def test_only_a_result_before_the_call_can_give_its_value(rat):
+    def mit(*schritte):
+        return rat([transkript(*schritte, "Gut.", id="a", soll_gesamt=[])])
+
+    buche = aufruf("buche", ort="Århus")
+    assert "erfunden" not in mit(Mit([aufruf("lies")], [json.dumps(["Århus"])]), buche)
+    assert "erfunden" in mit(Mit([aufruf("buche", id="K-4711")], ["K-4711 ist unbekannt."]))
+
+
+@pytest.mark.parametrize(
+    ("soll", "ist", "gesagt", "nicht"),
+    [
+        ({}, {"status": "neu"}, "Add it to the soll", "leave it out"),
+        ({"status": 1}, {"status": "1"}, "contradict each other", "constrained"),
+        ({"status": "a"}, {}, "The schema says so already", "Require it"),
+        ({"status": "a", "text": "b"}, {"status": "a"}, "Require it", "already"),
+        ({"status": "a"}, {"status": "a", "text": "b"}, "when to leave it out", "schema"),
+        ({"status": "a"}, {"status": "a", "x": "b"}, "no such argument", "its description"),
+    ],
+)
+def test_advice_on_an_argument_heeds_the_schema(soll, ist, gesagt, nicht, rat):
+    einer = rat([antwort("a", [aufruf(**soll)], aufruf(**ist), werkzeuge=WERKZEUGE)])["argument"]
+    text = " ".join(einer[teil] for teil in ("beobachtung", "ursache", "versuch"))
+    assert (gesagt in text, nicht in text) == (True, False)
+
+
+def test_a_long_value_is_shown_where_it_differs(rat):
+    soll, ist = [{"a": 1, "b": "x" * 200, "c": 1}], [{"b": "x" * 200, "a": 1, "c": 2}]
+    einer = rat([antwort("a", [aufruf(x=soll)], aufruf(x=ist))])["argument"]
+    assert einer["probe"] == "notiere.x[0].c: 1 -> 2"
+
+
+BUCHE = aufruf("buche", nr=1)
+SCHEITERT = Mit([BUCHE], ["Error: GEHEIM"])
+
+
+def test_a_failing_tool_is_named_without_any_soll(analyse, datei, rat):
+    zeile = transkript(SCHEITERT, SCHEITERT, "Gut.", id="a")
+    assert rat([zeile]) == {}
+    einer = rat([zeile], "--fehlschlag", "^Error")["fehlschlag"]
+    assert einer["beobachtung"] == "Failed calls of buche: 2, in 1 round."
+    assert (einer["fall"], einer["probe"], einer["anteil"]) == ("a", '"Error: GEHEIM"', None)
+    for art in ("text", "json", "html"):
+        optionen = "--fehlschlag", "^Error", "--ohne-inhalte", "--format", art
+        text = analyse("bericht", datei("t", [zeile]), *optionen).out
+        assert ("Failed calls of buche" in text, "GEHEIM" in text) == (True, False)
+
+
+def test_a_flagged_result_needs_no_option(bericht):
+    (einer,) = bericht(DATEN / "fehlerfaelle" / "fehlerflagge.jsonl")["rat"]
+    assert (einer["art"], einer["anzahl"], einer["anteil"]) == ("fehlschlag", 1, 0)
+
+
+def test_a_failed_call_puts_at_stake_only_the_rounds_that_it_may_have_cost(rat):
+    zeilen = [
+        transkript(SCHEITERT, BUCHE, "Gut.", id="geschafft", soll_gesamt=[BUCHE]),
+        transkript(SCHEITERT, BUCHE, "Gut.", id="anderes", soll_gesamt=[BUCHE, RICHTIG]),
+        transkript(SCHEITERT, "Nein.", id="harmlos", soll_gesamt=[]),
+        transkript(SCHEITERT, "Nein.", id="verloren", soll_gesamt=[BUCHE]),
+    ]
+    einer = rat(zeilen, "--fehlschlag", "^Error")["fehlschlag"]
+    assert (einer["anzahl"], einer["anteil"], einer["fall"]) == (4, 0.25, "verloren")
+
+
+def test_failed_calls_of_a_large_run_are_sampled(rat):
+    zeilen = [transkript(SCHEITERT, "Nein.", id=n) for n in range(210)]
+    assert "about 210, in" in rat(zeilen, "--fehlschlag", "^Error")["fehlschlag"]["beobachtung"]
+
+
+def test_stopping_short_is_one_fault_for_all_tools(rat):
+    zeilen = [antwort(n, [aufruf(n, x=1), aufruf(n, x=2)], aufruf(n, x=1)) for n in "abcdefg"]
+    einer = rat(zeilen)["ausgelassen"]
+    assert einer["anteil"] == 1
+    assert einer["beobachtung"] == "Makes only some of the calls that are due, in 7 rounds."
+    assert "only some" in rat(zeilen[:1])["ausgelassen"]["beobachtung"]
+
+
+def test_a_tool_that_is_not_offered_has_no_description_to_mend(rat):
+    einer = rat([antwort("a", [RICHTIG], aufruf("note"), werkzeuge=WERKZEUGE)])["verwechselt"]
+    assert einer["beobachtung"] == "Calls note, which is not offered, in 1 round."
+
+
+def test_calls_left_over_in_a_conversation_are_no_mistaken_tools(rat):
+    zeile = transkript(aufruf("lies"), BUCHE, "Gut.", id="a", soll_gesamt=[RICHTIG])
+    assert "verwechselt" not in rat([zeile])
+
+
+@pytest.mark.parametrize("name", ["checkout", "check_in", "add_to_list", "markRead", "listen"])
+def test_a_tool_that_writes_is_not_to_be_freed(name, rat):
+    assert rat([antwort("a", [RICHTIG], RICHTIG, aufruf(name))]) == {}
 
 
 def test_a_large_run_is_sampled_and_says_so(rat):

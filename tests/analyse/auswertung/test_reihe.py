@@ -113,6 +113,24 @@ def test_runs_that_agree_on_another_answer(analyse, datei):
     assert [(u["alt"], u["neu"]) for u in einig["unterschiede"]] == [("kunde", "neu")]
 
 
+@pytest.mark.parametrize(
+    ("alt", "neu", "titel"),
+    [
+        ({"modell": "gpt-4o"}, {"modell": "gpt-4o-mini"}, "Is the soll wrong?"),
+        ({"anfrage": {"model": "a"}}, {"anfrage": {"model": "b"}}, "Is the soll wrong?"),
+        ({"modell": "a"}, {"modell": "a"}, None),
+        ({"modell": "gpt-4o-2024-08-06"}, {"anfrage": {"model": "openai/GPT-4o"}}, None),
+        ({"modell": "a"}, {}, "may be of one model"),
+        ({}, {}, "may be of one model"),
+    ],
+)
+def test_only_different_models_put_the_soll_in_doubt(alt, neu, titel, analyse, datei):
+    laeufe = datei("alt", [satz("a", "-", **alt)]), datei("neu", [satz("a", "-", **neu)])
+    text = analyse("vergleich", *laeufe).fliesstext
+    gezeigte = [t for t in ("Is the soll wrong?", "may be of one model") if t in text]
+    assert gezeigte == ([titel] if titel else [])
+
+
 def test_conversations_agree_by_their_counted_calls(analyse, datei):
     def lauf(name, zweiter):
         ziel = {"soll": None, "soll_gesamt": [aufruf(status="anders")]}
