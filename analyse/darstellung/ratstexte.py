@@ -149,7 +149,7 @@ _ZUR_AUSWAHL = {
         "one after the other is fine, expect `soll_gesamt`}.",
     ),
     "ausgelassen im_gespraech": Ratstext(
-        "Does not get to {werkzeug}, in {anzahl:#round}.",
+        "Does not get to {nie:!every call of }{werkzeug}, in {anzahl:#round}.",
         "The model ends the conversation early, or gives up after a failed call.",
         "{tipp:?See in `analyse zeige` where it stops. }Let a tool's error say what to do next, "
         "and name the steps in the system prompt.",

@@ -8,7 +8,7 @@ from msgspec import UNSET, Struct
 from msgspec.structs import replace
 
 from analyse.auswertung.maengel import runden_je_mangel
-from analyse.auswertung.rat.ergebnis import Lage, Probe, Rat
+from analyse.auswertung.rat.ergebnis import PROBEN_JE_MANGEL, Lage, Probe, Rat
 from analyse.auswertung.rat.werte import abweichung
 from analyse.begriffe import Aufruf, Mangel
 from analyse.erwartung.aufrufpaare import je_argument
@@ -17,8 +17,6 @@ from analyse.erwartung.wertdiff import pfeil, unterschiede
 from analyse.jsonwerte import schreibe
 from analyse.protokoll.werkzeuge import Werkzeuge
 from analyse.urteil.schema import verstoesse
-
-_PROBEN_JE_ARGUMENT = 20
 
 
 class _Fehlgriff(Struct, frozen=True):
@@ -74,7 +72,7 @@ def _fehlgriffe(probe: Probe, mangel: Mangel) -> Iterator[tuple[str, _Fehlgriff]
 
 def _zum_argument(lage: Lage, mangel: Mangel, runden: pl.DataFrame) -> Iterator[Rat]:
     je_art: dict[str, list[_Fehlgriff]] = {}
-    for probe in lage.proben(runden, _PROBEN_JE_ARGUMENT):
+    for probe in lage.proben(runden, PROBEN_JE_MANGEL):
         for art, fehlgriff in _fehlgriffe(probe, mangel):
             je_art.setdefault(art, []).append(fehlgriff)
     if not je_art:

@@ -7,7 +7,7 @@ import polars as pl
 from msgspec.structs import replace
 
 from analyse.auswertung.maengel import runden_je_mangel
-from analyse.auswertung.rat.ergebnis import Lage, Rat
+from analyse.auswertung.rat.ergebnis import PROBEN_JE_MANGEL, Lage, Rat, stichprobe
 from analyse.begriffe import Befund, Hinweis, Mangel
 from analyse.laeufe.tabellen import BEANTWORTET, hat, ist, zaehle
 from analyse.urteil.beurteilung import BeurteilteZeile
@@ -99,7 +99,9 @@ def _zu_ausgelassenen(lage: Lage, hoechstens: int) -> Iterator[Rat]:
     runden = lage.gescheitert.filter(ist(Befund.AUFRUF_FEHLT))
     ganze, arten = runden.filter(_IM_GESPRAECH), ["nicht_aufgerufen"]
     for mangel, betroffene in runden_je_mangel(ganze, arten, hoechstens):
-        rat = Rat("ausgelassen", "im_gespraech", {"werkzeug": mangel.werkzeug})
+        proben = lage.lauf.runden_bei(stichprobe(betroffene, PROBEN_JE_MANGEL)["position"])
+        nie = all(a.versuch.name != mangel.werkzeug for runde in proben for a in runde.gezaehlte)
+        rat = Rat("ausgelassen", "im_gespraech", {"werkzeug": mangel.werkzeug, "nie": nie})
         yield lage.belege(rat, betroffene)
     # Stopping short is one fault, whichever tools it hits.
     runden = runden.filter(~_IM_GESPRAECH, "ruft_auf")

@@ -14,6 +14,7 @@ from analyse.laeufe.tabellen import GELUNGEN, zaehle
 from analyse.urteil.beurteilung import BeurteilteZeile
 
 MAX_PROBEN = 200
+PROBEN_JE_MANGEL = 20
 
 
 class Rat(Struct, frozen=True):

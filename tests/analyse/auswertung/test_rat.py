@@ -229,6 +229,11 @@ def test_stopping_short_is_one_fault_for_all_tools(rat):
     assert "only some" in rat(zeilen[:1])["ausgelassen"]["beobachtung"]
 
 
+def test_a_tool_that_was_called_too_seldom_was_reached(rat):
+    zeile = transkript(BUCHE, "Gut.", id="a", soll_gesamt=[BUCHE, aufruf("buche", nr=2)])
+    assert "every call of buche" in rat([zeile])["ausgelassen"]["beobachtung"]
+
+
 def test_a_tool_that_is_not_offered_has_no_description_to_mend(rat):
     einer = rat([antwort("a", [RICHTIG], aufruf("note"), werkzeuge=WERKZEUGE)])["verwechselt"]
     assert einer["beobachtung"] == "Calls note, which is not offered, in 1 round."
