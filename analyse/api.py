@@ -87,6 +87,7 @@ def _optionen(
         dialekt,
         wie_gespeichert,
         vorgaben.regeln(**regeln),
+        preise=vorgaben.preise,
     )
 
 

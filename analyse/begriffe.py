@@ -106,6 +106,19 @@ class Rohaufruf(Struct, frozen=True, gc=False):
     namensraum: str | UnsetType = UNSET  # in the JSON only where there is one
 
 
+class Verbrauch(Struct, frozen=True, gc=False):
+    """What an answer used. The input includes the cache's tokens, and the output the reasoning."""
+
+    tokens_ein: int | None = None
+    tokens_aus: int | None = None
+    tokens_cache: int | None = None  # read from it
+    tokens_cache_schreiben: int | None = None
+    tokens_denken: int | None = None
+    kosten: float | None = None  # dollars, as the data states them
+    am_limit: tuple[int, ...] | None = None  # what the limit may count, if not just `tokens_aus`
+    berechnet: "Verbrauch | None" = None  # where a provider bills other counts than these
+
+
 class Antwort(Struct, frozen=True, gc=False):
     """One answer, free of its wire format. `text` is None where an import lost it."""
 
@@ -114,8 +127,7 @@ class Antwort(Struct, frozen=True, gc=False):
     aufrufe: tuple[Rohaufruf, ...] = ()
     stopp: str | None = None
     ende: Ende = Ende.NORMAL
-    tokens_ein: int | None = None
-    tokens_aus: int | None = None
+    verbrauch: Verbrauch = Verbrauch()
     modell: str | None = None
     fehler: str | None = None
     id: str | None = None  # where a later request can go on from it by this alone

@@ -1,33 +1,22 @@
-"""What a round takes: steps, tokens and seconds. One unknown part makes its sum unknown."""
-
-from collections.abc import Sequence
+"""What a round takes: steps, tokens, dollars, seconds. One unknown part makes its sum unknown."""
 
 import polars as pl
 from msgspec import Struct
 
+from analyse.auswertung.verbrauch import summe
 from analyse.laeufe.lauf import Lauf
-from analyse.laeufe.runden import RUNDE
-from analyse.laeufe.tabellen import BEANTWORTET, EIGENE, nach_faellen, zaehle
-
-_SUMMEN = ("tokens_ein", "tokens_aus", "dauer_s")
-GROESSEN = ("zuege", *_SUMMEN)
+from analyse.laeufe.runden import RUNDE, SCHLUESSEL
+from analyse.laeufe.tabellen import BEANTWORTET, EIGENE, VERBRAUCH, nach_faellen, zaehle
 
 
-class Aufwand(Struct, frozen=True):
+class Aufwand(Struct, frozen=True, omit_defaults=True):
     """Of one round, or a mean."""
 
     zuege: float | None
     tokens_ein: float | None
     tokens_aus: float | None
     dauer_s: float | None
-
-
-class Aufwandspaar(Struct, frozen=True):
-    """Means over the cases that have the figure in both runs, equally weighted."""
-
-    faelle: int
-    alt: Aufwand
-    neu: Aufwand
+    kosten: float | None = None
 
 
 class Gespraechszahlen(Struct, frozen=True):
@@ -47,28 +36,39 @@ class Nebenanfragen(Struct, frozen=True):
     tokens_aus: int | None
 
 
-def _summe(spalte: str) -> pl.Expr:
-    werte = pl.col(spalte).filter(BEANTWORTET)
-    summe = werte.sum().round(9) if spalte == "dauer_s" else werte.cast(pl.Int64).sum()
-    return pl.when(werte.null_count() == 0, werte.len() > 0).then(summe).alias(spalte)
+def anfragen(lauf: Lauf) -> pl.DataFrame:
+    """All that rounds caused. A side request or a replaced answer adds usage, and is no step."""
+    spalten = (*SCHLUESSEL, "befund", *VERBRAUCH)
+    schritte = lauf.antworten.select(*spalten, "dauer_s", "erstes_token_s", schritt=BEANTWORTET)
+    weitere = [lauf.nebenanfragen.filter(~EIGENE).select(spalten), lauf.ersetzte.select(spalten)]
+    return pl.concat([schritte, *(w for w in weitere if w.height)], how="diagonal", rechunk=False)
+
+
+def summiere(zeilen: pl.DataFrame) -> pl.DataFrame:
+    """Those of `anfragen`, by round. The wait for the first token is a mean, and not a sum."""
+    dauer = pl.col("dauer_s").filter("schritt")
+    summen = [
+        pl.col("schritt").sum().alias("zuege"),
+        pl.when(dauer.null_count() == 0, dauer.len() > 0).then(dauer.sum().round(9)),
+        pl.col("erstes_token_s").filter("schritt").mean(),
+        *(summe(spalte) for spalte in VERBRAUCH if zeilen[spalte].count()),
+    ]
+    runden = pl.concat(teil.group_by(RUNDE).agg(summen) for teil in nach_faellen(zeilen))
+    leere = zeilen.clear().select(summe(s) for s in VERBRAUCH if s not in runden.columns)
+    return runden.with_columns(spalte.clear(runden.height) for spalte in leere)
 
 
 def je_runde(lauf: Lauf, runden: pl.DataFrame | None = None) -> pl.DataFrame:
-    """Of these rounds, or of all. A side request adds its tokens, and is no step."""
-    spalten = (*RUNDE, "befund", "nebenanfrage", *_SUMMEN)
-    neben = lauf.nebenanfragen.filter(~EIGENE).select(spalten).with_columns(dauer_s=0.0)
-    antworten = pl.concat([lauf.antworten.select(spalten), neben], rechunk=False)
-    if runden is not None:
-        antworten = antworten.join(runden.select(RUNDE), on=RUNDE, how="semi")
-    zuege = (BEANTWORTET & ~pl.col("nebenanfrage")).sum().alias("zuege")
-    teile = nach_faellen(antworten)
-    return pl.concat(teil.group_by(RUNDE).agg(zuege, *map(_summe, _SUMMEN)) for teil in teile)
+    """Of these rounds, or of all."""
+    if runden is None:
+        return summiere(anfragen(lauf))
+    return summiere(anfragen(lauf).join(runden.select(RUNDE), on=RUNDE, how="semi"))
 
 
 def nebenanfragen(lauf: Lauf) -> Nebenanfragen | None:
     if (alle := lauf.nebenanfragen).is_empty():
         return None
-    return Nebenanfragen(alle.height, *alle.select(map(_summe, _SUMMEN[:2])).row(0))
+    return Nebenanfragen(alle.height, *alle.select(summe("tokens_ein"), summe("tokens_aus")).row(0))
 
 
 def beantwortete_runden(lauf: Lauf) -> pl.DataFrame:
@@ -77,40 +77,22 @@ def beantwortete_runden(lauf: Lauf) -> pl.DataFrame:
 
 
 def _mittel(tabelle: pl.DataFrame) -> Aufwand:
-    return Aufwand(*tabelle.select(pl.col(GROESSEN).mean().round(9)).row(0))
+    return Aufwand(*tabelle.select(pl.col(Aufwand.__struct_fields__).mean().round(9)).row(0))
 
 
 def aufwand_je_runde(lauf: Lauf, runden: pl.DataFrame) -> dict[tuple[str, int], Aufwand]:
-    tabelle = je_runde(lauf, runden)
+    tabelle = je_runde(lauf, runden).select(*RUNDE, *Aufwand.__struct_fields__)
     return {(fall, runde): Aufwand(*werte) for fall, runde, *werte in tabelle.iter_rows()}
 
 
-def _mehrzuegig(lauf: Lauf) -> bool:
+def ist_mehrzuegig(lauf: Lauf) -> bool:
     return lauf.antworten.height > lauf.runden.height
 
 
 def gespraeche(lauf: Lauf) -> Gespraechszahlen | None:
     ganze = lauf.gespraeche.filter(~pl.col("je_zug"))
-    if ganze.is_empty() or not (_mehrzuegig(lauf) or ganze["ziel"].count()):
+    if ganze.is_empty() or not (ist_mehrzuegig(lauf) or ganze["ziel"].count()):
         return None
     runden = beantwortete_runden(lauf).join(ganze, on=RUNDE, how="semi")
     ueberwunden, offen = (zaehle(ganze, pl.col(name)) for name in ("ueberwunden", "offen"))
     return Gespraechszahlen(ganze.height, _mittel(runden), ueberwunden, offen)
-
-
-def aufwandspaar(alt: Lauf, neu: Lauf, ohne: Sequence[str]) -> Aufwandspaar | None:
-    if not (_mehrzuegig(alt) or _mehrzuegig(neu)):
-        return None
-    a, b = (
-        beantwortete_runden(lauf).group_by("fall").agg(pl.col(GROESSEN).mean())
-        for lauf in (alt, neu)
-    )
-    paare = a.join(b, on="fall", suffix="_neu").filter(~pl.col("fall").is_in(ohne))
-
-    def seite(eigene: str, andere: str) -> Aufwand:
-        bekannte = {g: pl.when(pl.col(g + andere).is_not_null()).then(g + eigene) for g in GROESSEN}
-        return _mittel(paare.select(**bekannte))
-
-    return (
-        Aufwandspaar(paare.height, seite("", "_neu"), seite("_neu", "")) if paare.height else None
-    )

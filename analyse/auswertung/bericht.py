@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import polars as pl
 from msgspec import Struct
+from msgspec.structs import asdict
 
 from analyse.auswertung import statistik
 from analyse.auswertung.aufwand import Gespraechszahlen, Nebenanfragen, gespraeche, nebenanfragen
@@ -15,6 +16,7 @@ from analyse.auswertung.maengel import Haeufung, haeufungen
 from analyse.auswertung.rat.ergebnis import Rat
 from analyse.auswertung.rat.rangfolge import ratschlaege
 from analyse.auswertung.schnitte import Schnitte, schnitte
+from analyse.auswertung.verbrauch import Laufverbrauch, laufverbrauch
 from analyse.begriffe import OFFENER_AUFRUF, Befund, Hinweis
 from analyse.laeufe.fallname import Fallname
 from analyse.laeufe.lauf import Lauf
@@ -49,7 +51,7 @@ class Uebereinstimmung(Struct, frozen=True):
     gleich: int
 
 
-class Laufbericht(Struct, frozen=True):
+class Laufbericht(Laufverbrauch, frozen=True):
     """Rates and `befunde` count rounds; hints, dialects, cuts and times count answers."""
 
     tag: str
@@ -161,6 +163,7 @@ def laufbericht(lauf: Lauf, mit_rat: bool = True) -> Laufbericht:
     wackelt = pl.col("gelungen").is_between(0, pl.col("runden"), closed="none")
     befunde = haeufigkeiten(lauf.runden["befund"])
     return Laufbericht(
+        **asdict(laufverbrauch(lauf, gelungen)),
         tag=lauf.namen.tag,
         name=lauf.name,
         datei=lauf.quelle.name,

@@ -87,7 +87,7 @@ def einzelheit(name: str, beurteilt: BeurteilteZeile) -> Einzelheit:
         urteil.dialekt,
         antwort.stopp,
         zeile.dauer_s,
-        antwort.tokens_aus,
+        antwort.verbrauch.tokens_aus,
         beurteilt.anfrage.tokengrenze,
         fundstelle(beurteilt),
         gegen_soll(beurteilt) if beantwortet else [],

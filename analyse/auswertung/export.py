@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from analyse.auswertung.aufwand import GROESSEN, je_runde
+from analyse.auswertung.aufwand import je_runde
 from analyse.begriffe import OFFENER_AUFRUF, Befund, Hinweis
 from analyse.jsonwerte import als_text, ohne_surrogate
 from analyse.laeufe.lauf import Lauf
@@ -16,13 +16,15 @@ _SPALTEN = (
     *("dialekt", "form_ok", "treffer", "schritte_soll", "schritte_ist", "finish_reason"),
     *("schnitt", "dauer_s", "erstes_token_s", "tokens_ein", "tokens_aus", "tokengrenze"),
     *("modell", "zeit", "frage", "soll", "ist", "roh_inhalt", "fehler"),
-    *("unterzug", "nebenanfrage"),
+    *("unterzug", "nebenanfrage", "tokens_cache", "tokens_denken", "kosten"),
 )
 
 
 _RUNDENSPALTEN = (
-    *("tag", "lauf", "fall", "stufe", "runde", "befund", "gelungen", "hinweise", *GROESSEN),
+    *("tag", "lauf", "fall", "stufe", "runde", "befund", "gelungen", "hinweise", "zuege"),
+    *("tokens_ein", "tokens_aus", "dauer_s"),
     *("ueberwunden", "veroeffentlicht", "frage", "ziel", "aufrufe", "gescheiterte"),
+    *("tokens_cache", "tokens_denken", "kosten"),
 )
 _HINWEISE = [pl.when(hat(hinweis)).then(pl.lit(hinweis.value)) for hinweis in Hinweis]
 

@@ -48,8 +48,11 @@ class Histogramm(Struct, frozen=True):
 
 
 class Latenz(Struct, frozen=True):
+    """`groesse` is the time that is drawn, and that each series then has as its `dauer_s`."""
+
     histogramm: Histogramm
     warnungen: list[Warnung]
+    groesse: str
 
 
 def _zeiten(zeilen: pl.DataFrame, spalte: str, welche: pl.Expr = BEANTWORTET) -> pl.Series:
@@ -117,9 +120,9 @@ def histogramm(gruppen: Sequence[tuple[str, pl.DataFrame]]) -> Histogramm | None
 
 
 def _gruppen(
-    lauf: Lauf, nach: str | None, befunde: Sequence[Befund]
+    lauf: Lauf, nach: str | None, befunde: Sequence[Befund], groesse: str
 ) -> list[tuple[str, pl.DataFrame]]:
-    zeilen = lauf.antworten.select("stufe", "befund", "dauer_s", "timeout")
+    zeilen = lauf.antworten.select("stufe", "befund", "timeout", dauer_s=groesse)
     zeilen = zeilen.filter(ist(*befunde)) if befunde else zeilen
     if not nach:
         return [(lauf.name, zeilen)]
@@ -127,11 +130,14 @@ def _gruppen(
     return [(f"{lauf.name} {teil[nach][0] or '-'}", teil) for teil in teile]
 
 
-def latenz(laeufe: Sequence[Lauf], nach: str | None, befunde: Sequence[Befund]) -> Latenz:
-    gruppen = [gruppe for lauf in laeufe for gruppe in _gruppen(lauf, nach, befunde)]
+def latenz(
+    laeufe: Sequence[Lauf], nach: str | None, befunde: Sequence[Befund], groesse: str
+) -> Latenz:
+    gruppen = [gruppe for lauf in laeufe for gruppe in _gruppen(lauf, nach, befunde, groesse)]
     if len(gruppen) > MAX_REIHEN:
         raise Eingabefehler(f"that makes {len(gruppen)} histograms; narrow it to {MAX_REIHEN}")
     if not (bild := histogramm(gruppen)):
         dateien = ", ".join(dict.fromkeys(lauf.quelle.name for lauf in laeufe))
-        raise Eingabefehler(f"{dateien}: no selected answer has a `dauer_s`")
-    return Latenz(bild, warnungen_von(laeufe))
+        rat = "" if groesse == "dauer_s" else "; only a stream has one, as with `lauf --strom`"
+        raise Eingabefehler(f"{dateien}: no selected answer has a `{groesse}`{rat}")
+    return Latenz(bild, warnungen_von(laeufe), groesse)

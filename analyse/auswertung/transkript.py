@@ -197,7 +197,7 @@ class Transkript:
             dialekt=urteil.dialekt,
             finish_reason=antwort.stopp,
             dauer_s=beurteilt.zeile.dauer_s,
-            tokens_aus=antwort.tokens_aus,
+            tokens_aus=antwort.verbrauch.tokens_aus,
             tokengrenze=beurteilt.anfrage.tokengrenze,
         )
 

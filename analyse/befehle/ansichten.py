@@ -37,6 +37,9 @@ def latenz(
     nach: Annotated[
         Literal["stufe", "befund"] | None, Option(help="A histogram per stage or verdict.")
     ] = None,
+    erstes_token: Annotated[
+        bool, Option("--erstes-token", help="The time to a stream's first token, not to its end.")
+    ] = False,
     format: o.Format = "text",
     befund: o.Befunde = None,
 ) -> None:
@@ -48,5 +51,7 @@ def latenz(
 
     with eingabe.lader_fuer(ein) as lader:
         gelesen = lader.laeufe(laeufe, Auswahl(ein.tag, ein.stufe, befund))
-        ergebnis = latenz(gelesen, nach, befund or ())
+        ergebnis = latenz(
+            gelesen, nach, befund or (), "erstes_token_s" if erstes_token else "dauer_s"
+        )
     ausgabe.liefere(ergebnis, Ansicht(format))

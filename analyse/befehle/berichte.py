@@ -52,6 +52,14 @@ def vergleich(
             help="Exit 1 if the median or mean latency ratio is above X.",
         ),
     ] = None,
+    max_kostenfaktor: Annotated[
+        float | None,
+        typer.Option(
+            min=0,
+            metavar="X",
+            help="Exit 1 if a round costs more than X times as much, or a cost is unknown.",
+        ),
+    ] = None,
     gegen: Annotated[
         Literal["erster", "vorher"],
         typer.Option(help="What each later run is held against, also by the gate."),
@@ -67,8 +75,8 @@ def vergleich(
 
     eingabe.pruefe_ausgabe(aus.ziel, aus.ueberschreiben, laeufe, ein)
     ansicht = ausgabe.berichtsansicht(aus)
-    mit_schranke = bool(schranke) or max_latenzfaktor is not None
-    anspruch = Anspruch(schranke, max_latenzfaktor) if mit_schranke else None
+    mit_schranke = bool(schranke) or max_latenzfaktor is not None or max_kostenfaktor is not None
+    anspruch = Anspruch(schranke, max_latenzfaktor, max_kostenfaktor) if mit_schranke else None
     with eingabe.lader_fuer(ein, ganze=ansicht.verlaeufe) as lader:
         auswahl = Auswahl(ein.tag, ein.stufe, aus.befund, mit_schranke)
         paare = lader.laufpaare(laeufe, auswahl, gegen_vorigen=gegen == "vorher")

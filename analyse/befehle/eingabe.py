@@ -48,7 +48,15 @@ def lader_fuer(
 ) -> Iterator[Lader]:
     gespeichert = isinstance(o, Laufoptionen) and o.wie_gespeichert
     faelle = o.falldatei if mit_faellen else None
-    optionen = lade_optionen(o.parser, faelle, o.werkzeugdatei, o.dialekt, gespeichert, o.regeln())
+    optionen = lade_optionen(
+        o.parser,
+        faelle,
+        o.werkzeugdatei,
+        o.dialekt,
+        gespeichert,
+        o.regeln(),
+        preise=o.vorgaben.preise,
+    )
     with (
         _parallelitaet(o.kerne) as parallelitaet,
         Lader(optionen, parallelitaet, ganze) as lader,

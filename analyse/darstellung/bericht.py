@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from analyse.auswertung.bericht import Bericht, Laufbericht
 from analyse.auswertung.fallzeilen import Fallzeile
+from analyse.auswertung.latenz import Latenz
 from analyse.auswertung.schnitte import Schnitte
 from analyse.darstellung import kennzahlen
 from analyse.darstellung import wortlaut as w
@@ -163,6 +164,8 @@ def _lauf(lauf: Laufbericht, ansicht: Ansicht) -> Iterator[Block]:
     yield from _kopf(lauf, ansicht)
     if lauf.gespraeche and lauf.gespraeche.mittel.zuege is not None:
         yield Absatz(f"Mean per conversation: {w.aufwand(lauf.gespraeche.mittel)}.")
+    if summen := kennzahlen.summensatz(lauf):
+        yield Absatz(summen)
     yield from gespraechsverlauf(lauf)
     yield from _tabellen(lauf, ansicht)
     yield from zu_den_schnitten(lauf.schnitte)
@@ -193,6 +196,12 @@ def _latenz(bericht: Bericht) -> Iterator[Block]:
             yield Absatz(f"{lauf.name}: {w.latenzsatz(lauf.dauer_s)}.")
     if bericht.histogramm:
         yield bericht.histogramm
+
+
+def latenzdokument(latenz: Latenz, _: Ansicht) -> Iterator[Block]:
+    if latenz.groesse == "erstes_token_s":
+        yield Titel("Time to the first token")
+    yield latenz.histogramm
 
 
 def _faelle(faelle: Sequence[Fallzeile], ansicht: Ansicht) -> Iterator[Block]:

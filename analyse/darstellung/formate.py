@@ -30,7 +30,7 @@ _DOKUMENTE: dict[type, Callable[[Any, Ansicht], Iterable[Block]]] = {
     Bericht: bericht.dokument,
     Gegenueberstellung: vergleich.dokument,
     Fallansicht: fallansicht.dokument,
-    Latenz: lambda latenz, _: [latenz.histogramm],
+    Latenz: bericht.latenzdokument,
     Neubewertung: neubewertung.dokument,
     Fallpflege: fallpflege.dokument,
 }

@@ -35,6 +35,14 @@ _GRUENDE = {
     "keine_latenzen": "there are no latencies to hold against the bound",
     "latenz": "latency x{faktor:.2f}, above the bound of x{grenze:g}",
     "latenzmittel": "latency x{faktor:.2f} in the geometric mean, above the bound of x{grenze:g}",
+    "ohne_preis": "the cost of {anzahl:#answer} of {name} is unknown, for lack of a price"
+    "{tipp:? (add {tabelle} with `ein` and `aus` to analyse.toml)}",
+    "ohne_tokens": "the cost of {anzahl:#answer} of {name} is unknown, for lack of token counts"
+    "{tipp:? (prices in [preise.MODELL] need them, and a stream may have them only with "
+    "`stream_options.include_usage`)}",
+    "keine_kosten": "no case has a cost in both runs to hold against the bound",
+    "kosten_statt_keiner": "it has a cost where {alt} had none, which is above any bound",
+    "kosten": "cost x{faktor:.2f}, above the bound of x{grenze:g}",
 }
 # These go on from "Checked: ...".
 _VORBEHALTE = {

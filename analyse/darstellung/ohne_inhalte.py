@@ -12,6 +12,7 @@ from typing import Any
 from msgspec import UNSET, Struct, structs
 
 from analyse.dialekte.familien import DIALEKTE
+from analyse.erwartung.preise import tabellenkopf
 from analyse.erwartung.wertdiff import Unterschied
 from analyse.protokoll.antwortbeleg import GESPEICHERT
 from analyse.urteil.befund import NATIV
@@ -28,7 +29,7 @@ _ERLAUBT = {
     "Fallname": "name",
     "Laufbericht": "tag name intervall befunde stufen dauer_s erstes_token_s schnitte hinweise "
     "dialekte maengel wackelnd pass_k parser rat gespraeche regeln veroeffentlicht "
-    "nebenanfragen",
+    "nebenanfragen teilsummen",
     "Gespraechszahlen": "mittel",
     "Aufwandspaar": "alt neu",
     "Rundendiff": "aufrufe aufwand_alt aufwand_neu",
@@ -47,9 +48,10 @@ _ERLAUBT = {
     "Vergleich": f"{_PAARTEST} alt neu art geliefert durch_server luecken ursachen stufen "
     "nachgeholt aenderungen uebergaenge maengel verbessert verschlechtert anders_gescheitert "
     "andere_aufrufe nur_alt nur_neu ausgefallen ungewertet andere_frage andere_frage_schlechter "
-    "anderes_soll aufwand neue_aufrufe mit_neuen_aufrufen warnungen eingriffe durch_soll "
+    "anderes_soll groessen aufwand "
+    "neue_aufrufe mit_neuen_aufrufen warnungen eingriffe durch_soll "
     "verbotene ohne_zeile unpruefbar rueckfaelle verluste",
-    "Meldung": "art werte lauf faelle",
+    "Meldung": "art lauf faelle",
     "Luecken": "runden zuege soll antworten",
     "Nachgeholt": "befund",
     "Aenderung": "bereich name fall",
@@ -122,6 +124,10 @@ _GEKUERZT: dict[str, Callable[[Any], Any]] = {
     "Fallwechsel.noch_falsch": lambda wechsel: _nur_namen(wechsel.noch_falsch),
     "Aenderung.alt": lambda aenderung: _einstellung(aenderung, aenderung.alt),
     "Aenderung.neu": lambda aenderung: _einstellung(aenderung, aenderung.neu),
+    # A model's name may be a path.
+    "Meldung.werte": lambda m: (
+        m.werte | ({"tabelle": tabellenkopf(None)} if "tabelle" in m.werte else {})
+    ),
     # The others come from reading, and may quote a line.
     "Gegenueberstellung.warnungen": lambda alle: [
         w for w in alle.warnungen if any(w in v.warnungen for v in alle.vergleiche)

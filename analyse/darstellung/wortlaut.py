@@ -1,5 +1,6 @@
 """How figures, differences and long lists are put into words."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -8,7 +9,6 @@ from analyse.auswertung.fallzeilen import Stand
 from analyse.auswertung.latenz import Verteilung
 from analyse.auswertung.maengel import Haeufung
 from analyse.darstellung.bloecke import Absatz, Ansicht, Block
-from analyse.darstellung.sprache import FACHLICH, Sprache
 from analyse.darstellung.sprache import anzahl as anzahl
 from analyse.erwartung.regeln import Regel
 from analyse.laeufe.fallname import Fallname
@@ -61,6 +61,13 @@ def sekunden(dauer: float | None) -> str:
     if dauer is None:
         return "-"
     return f"{dauer:.2f} s" if dauer >= 0.1 or not dauer else f"{1000 * dauer:.3g} ms"
+
+
+def dollar(betrag: float) -> str:
+    """With at least three digits, since one answer may cost a fraction of a cent."""
+    stellen = 2 if not 0 < betrag < 1 else min(2 - math.floor(math.log10(betrag)), 12)
+    ganze, _, rest = f"{betrag:,.{stellen}f}".partition(".")
+    return f"${ganze}.{rest.rstrip('0'):0<2}"
 
 
 def aufzaehlung(anzahlen: Mapping[str, int]) -> str:
@@ -129,7 +136,7 @@ def anzeigenamen(fallnamen: Mapping[str, Fallname]) -> dict[str, str]:
     return {fall: f"{name} [{fall}]" if gleiche[name] > 1 else name for fall, name in alle.items()}
 
 
-def _menge(wert: float) -> str:
+def menge(wert: float) -> str:
     return (
         f"{wert:,.0f}"
         if wert >= 100 or wert == int(wert)
@@ -137,16 +144,18 @@ def _menge(wert: float) -> str:
     )
 
 
-def aufwand(*seiten: Aufwand, sprache: Sprache = FACHLICH) -> str:
+def aufwand(*seiten: Aufwand) -> str:
     """Of one run, or from the old to the new. What is unknown is left out."""
-    teile, pfeil = [], sprache(" {->} ")
+    teile, pfeil = [], " -> "
     for feld, einheit in (
         ("zuege", "step" if [seite.zuege for seite in seiten] == [1] else "steps"),
         ("tokens_ein", "tokens in"),
         ("tokens_aus", "tokens out"),
     ):
         if None not in (werte := [getattr(seite, feld) for seite in seiten]):
-            teile.append(f"{pfeil.join(map(_menge, werte))} {einheit}")
+            teile.append(f"{pfeil.join(map(menge, werte))} {einheit}")
+    if None not in (kosten := [seite.kosten for seite in seiten]):
+        teile.append(pfeil.join(dollar(betrag or 0) for betrag in kosten))
     if all(seite.dauer_s is not None for seite in seiten):
         teile.append(pfeil.join(sekunden(seite.dauer_s) for seite in seiten))
     return ", ".join(teile)

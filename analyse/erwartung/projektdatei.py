@@ -9,6 +9,7 @@ from typing import Any
 
 from msgspec import Struct
 
+from analyse.erwartung.preise import Preise, lies_preise
 from analyse.erwartung.regeln import Angabe, Regeln, lies_regeln
 from analyse.fehler import Eingabefehler, warne
 from analyse.protokoll.textdatei import lies_textdatei
@@ -17,6 +18,7 @@ EIGENE_DATEI, PROJEKTDATEI = "analyse.toml", "pyproject.toml"
 _REGELN = Regeln.__struct_fields__
 _DATEIEN = ("faelle", "werkzeuge")
 _ABSCHNITT = re.compile(r"""(?:tool["']?\s*\.\s*|^\s*)["']?analyse["']?\s*[\].=]""", re.MULTILINE)
+_MODELL_OHNE_ZITAT = re.compile(r"""^\s*\[[\w.]*preise\.[\w.-]*[^\w.\]"'-]""", re.MULTILINE)
 
 
 class Vorgaben(Struct, frozen=True):
@@ -30,16 +32,23 @@ class Vorgaben(Struct, frozen=True):
     def regeln(self, **angaben: Angabe) -> Regeln:
         return lies_regeln(**angaben | {n: self.wert(n, angaben.get(n)) for n in _REGELN})
 
+    @property
+    def preise(self) -> Preise:
+        preise: Preise = self.werte.get("preise", ())
+        return preise
+
 
 def _geprueft(name: str, wert: Any, ordner: Path) -> Any:
     if name == "parser":
         raise Eingabefehler("a file never names code to load; pass --parser")
+    if name == "preise":
+        return lies_preise(wert)
     if name in _DATEIEN:
         if not (isinstance(wert, str) and wert):
             raise Eingabefehler(f"`{name}` must be a file's name in quotes")
         return os.fspath(ordner / wert)
     if name not in _REGELN:
-        alle = (*_REGELN, *_DATEIEN)
+        alle = (*_REGELN, *_DATEIEN, "preise")
         rat = (f"is `{fast}` meant?" for fast in get_close_matches(name.lower(), alle, 1))
         raise Eingabefehler(f"unknown key `{name}`; {next(rat, 'the keys are ' + ', '.join(alle))}")
     if not all(isinstance(teil, str) for teil in (wert if isinstance(wert, list) else [wert])):
@@ -61,6 +70,8 @@ def _lies(pfad: Path) -> Vorgaben | None:
         return Vorgaben(str(pfad), {n: _geprueft(n, w, pfad.parent) for n, w in werte.items()})
     except tomllib.TOMLDecodeError as fehler:
         rat = "; a regular expression goes in single quotes" if "\\" in str(fehler) else ""
+        if _MODELL_OHNE_ZITAT.search(text):
+            rat += '; a model\'s name goes in quotes, as in [preise."openai/gpt-4.1"]'
         raise Eingabefehler(f"{pfad}: not valid TOML: {fehler}{rat}") from None
     except (AttributeError, TypeError, ValueError, RecursionError):
         raise Eingabefehler(f"{pfad}: the defaults must be one table of keys") from None

@@ -6,6 +6,7 @@ from typing import Any
 
 from msgspec import Raw, Struct
 
+from analyse.begriffe import Verbrauch
 from analyse.fehler import Zeilenfehler
 from analyse.importe.funde import Fremdantwort
 from analyse.importe.nachbau import (
@@ -15,11 +16,13 @@ from analyse.importe.nachbau import (
     chataufruf,
     chatergebnis,
     json_oder_text,
+    verbrauchsfelder,
 )
 from analyse.jsonwerte import schreibe
 from analyse.meldung import meldung
 from analyse.protokoll.werkzeuge import werkzeuge_aus
 from analyse.schnittstellen.bausteine import ist_geflaggt
+from analyse.schnittstellen.verbrauch import dollar, tokens, verbrauch_aus
 
 _OPERATIONEN = ("chat", "text_completion", "generate_content")
 _EINSTELLUNGEN = (
@@ -28,8 +31,6 @@ _EINSTELLUNGEN = (
 _PARAMETER = {f"gen_ai.request.{name}": name for name in _EINSTELLUNGEN.split()}
 _ZAHLEN = {
     "gen_ai.response.model": "modell",
-    "gen_ai.usage.input_tokens": "tokens_ein",
-    "gen_ai.usage.output_tokens": "tokens_aus",
     "gen_ai.response.time_to_first_chunk": "erstes_token_s",
     "gen_ai.request.max_tokens": "tokengrenze",
 }
@@ -202,8 +203,29 @@ def _stoppgrund(attribute: dict[str, Any], ereignisse: list[Ereignis], sonst: An
     return "tool_calls" if grund == "tool_call" else grund
 
 
+def _verbrauch(attribute: dict[str, Any]) -> Verbrauch:
+    """The convention's name comes first, then older ones and those of single tracers."""
+
+    def erste(*namen: str) -> int | None:
+        vorhandene = (lang for name in namen if (lang := f"gen_ai.usage.{name}") in attribute)
+        return tokens(attribute, next(vorhandene, ""))
+
+    return verbrauch_aus(
+        erste("input_tokens", "prompt_tokens"),
+        erste("output_tokens", "completion_tokens"),
+        cache=erste("cache_read.input_tokens", "cache_read_input_tokens"),
+        geschrieben=erste(
+            "cache_creation.input_tokens", "cache_write.input_tokens", "cache_creation_input_tokens"
+        ),
+        denken=erste("reasoning.output_tokens", "reasoning_tokens", "details.reasoning_tokens"),
+        gesamt=erste("total_tokens"),
+        kosten=dollar(attribute.get("operation.cost", attribute.get("gen_ai.usage.cost"))),
+    )
+
+
 def lies(attribute: dict[str, Any], ereignisse: list[Ereignis], gescheitert: bool) -> Fremdantwort:
     werte = {name: attribute[lang] for lang, name in _ZAHLEN.items() if lang in attribute}
+    werte |= verbrauchsfelder(_verbrauch(attribute))
     try:
         verlauf = _verlauf(attribute, ereignisse)
         werte |= (ausgabe := _ausgabe(attribute, ereignisse) if verlauf else {})

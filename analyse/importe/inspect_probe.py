@@ -4,17 +4,24 @@ from collections.abc import Iterator
 from itertools import takewhile
 from typing import Any
 
-from analyse.begriffe import Werkzeugergebnis
+from analyse.begriffe import Verbrauch, Werkzeugergebnis
 from analyse.erwartung.matcher import matcher_in
 from analyse.fehler import Zeilenfehler
 from analyse.importe.funde import Gespraechsschritt, als_gesendet
 from analyse.importe.inspect_log import aus_vorrat
-from analyse.importe.nachbau import antwortfelder, chataufruf, chatergebnis, ergebnisfelder
+from analyse.importe.nachbau import (
+    antwortfelder,
+    chataufruf,
+    chatergebnis,
+    ergebnisfelder,
+    verbrauchsfelder,
+)
 from analyse.jsonwerte import lade, schreibe
 from analyse.protokoll.aufrufe import gespeicherter_aufruf
 from analyse.protokoll.werkzeuge import werkzeuge_aus
 from analyse.schnittstellen.lesen.antwort import lies_antwort
 from analyse.schnittstellen.lesen.nachrichten import ergebnistext
+from analyse.schnittstellen.verbrauch import dollar, tokens, verbrauch_aus
 
 Ereignis = dict[str, Any]
 
@@ -96,6 +103,19 @@ def _in_chatform(nachricht: dict[str, Any]) -> dict[str, Any]:
     return {"role": rolle, "content": text} | {name: wert for name, wert in felder.items() if wert}
 
 
+def _verbrauch(ereignis: Ereignis) -> Verbrauch:
+    zahlen = ereignis["output"].get("usage") or {}
+    return verbrauch_aus(
+        tokens(zahlen, "input_tokens", "input_tokens_cache_read", "input_tokens_cache_write"),
+        tokens(zahlen, "output_tokens"),
+        cache=tokens(zahlen, "input_tokens_cache_read"),
+        geschrieben=tokens(zahlen, "input_tokens_cache_write"),
+        denken=tokens(zahlen, "reasoning_tokens"),
+        gesamt=tokens(zahlen, "total_tokens"),
+        kosten=dollar(zahlen.get("total_cost")),
+    )
+
+
 def hat_rohes(ereignis: Ereignis) -> bool:
     try:
         lies_antwort((ereignis.get("call") or {}).get("response") or {})
@@ -136,7 +156,8 @@ class Probe:
         anfrage = als_gesendet((aufruf := ereignis["call"]).get("request") or {})
         if bereiche := aufruf.get("call_refs"):
             anfrage[aufruf.get("call_key") or "messages"] = aus_vorrat(bereiche, self._anfragen)
-        return {"anfrage": anfrage, "antwort": aufruf["response"], **self._beobachtet(ereignis)}
+        antwort = {"antwort": aufruf["response"], "kosten": _verbrauch(ereignis).kosten}
+        return {"anfrage": anfrage, **antwort, **self._beobachtet(ereignis)}
 
     def nachgebaut(self, ereignis: Ereignis) -> Gespraechsschritt:
         verlauf = [self._stelle(_in_chatform(n)) for n in ereignis.get("input") or ()]
@@ -145,7 +166,7 @@ class Probe:
         self._stelle(antwort := _in_chatform(wahl["message"]))
         for ergebnis in filter(None, self._ergebnisse[id(ereignis)]):
             self._stelle(chatergebnis(None, ergebnis.text, ergebnis.gescheitert))
-        werkzeuge, verbrauch = werkzeuge_aus(ereignis.get("tools")), ausgabe.get("usage") or {}
+        werkzeuge = werkzeuge_aus(ereignis.get("tools"))
         anfrage = {"model": ausgabe.get("model"), "tools": werkzeuge and werkzeuge.in_chatform()}
         werte = {
             "nachgebaut": "inspect",
@@ -153,8 +174,7 @@ class Probe:
             "modell": ausgabe.get("model"),
             **antwortfelder(antwort),
             "finish_reason": wahl.get("stop_reason"),
-            "tokens_ein": verbrauch.get("input_tokens"),
-            "tokens_aus": verbrauch.get("output_tokens"),
+            **verbrauchsfelder(_verbrauch(ereignis)),
             **self._beobachtet(ereignis),
         }
         bereiche = ereignis.get("input_refs") or []

@@ -6,8 +6,10 @@ from typing import Any
 from analyse.fehler import Zeilenfehler
 from analyse.geheimnisse import geheime_um
 from analyse.importe.funde import Fremdantwort, Fremdfund, als_gesendet, kennzahl, zeitpunkt
+from analyse.importe.nachbau import verbrauchsfelder
 from analyse.jsonwerte import schreibe
 from analyse.schnittstellen.lesen.antwort import lies_antwort
+from analyse.schnittstellen.verbrauch import dollar
 
 LUECKE = "Its answers are as LiteLLM rewrote them."
 _MODELLANFRAGEN = ("completion", "responses", "anthropic_messages", "generate_content")
@@ -50,7 +52,7 @@ def _ohne_inhalt(koerper: Any) -> dict[str, Any]:
         antwort = lies_antwort(koerper or {})
     except Zeilenfehler:
         return {}
-    zahlen = {"tokens_ein": antwort.tokens_ein, "tokens_aus": antwort.tokens_aus}
+    zahlen = verbrauchsfelder(antwort.verbrauch)
     return {"finish_reason": antwort.stopp, "modell": antwort.modell, **zahlen}
 
 
@@ -58,6 +60,8 @@ def lies(satz: dict[str, Any]) -> Iterator[Fremdfund]:
     if not any(art in satz["call_type"] for art in _MODELLANFRAGEN):
         return
     werte: dict[str, Any] = {"nachgebaut": "litellm", **_zeiten(satz)}
+    # It writes 0 where it has no price, and for an answer from its own cache.
+    werte["kosten"] = dollar(satz.get("response_cost") or satz.get("saved_cache_cost")) or None
     if verborgen := not satz.get("messages") or _ENTFERNT in schreibe(satz["messages"]):
         werte["ohne_inhalt"] = True
     else:

@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import asdict
 
-from analyse.begriffe import Werkzeugergebnis
+from analyse.begriffe import Verbrauch, Werkzeugergebnis
 from analyse.jsonwerte import lade, schreibe
+from analyse.protokoll.format import Zeilenfelder
 
 
 class Werkzeuglauf(Struct, frozen=True):
@@ -45,6 +47,12 @@ def ergebnisfelder(ergebnisse: Sequence[Werkzeugergebnis | None]) -> dict[str, A
         "ergebnisse": [ergebnis and ergebnis.text for ergebnis in ergebnisse] or None,
         "ergebnisfehler": fehler if any(fehler) else None,
     }
+
+
+def verbrauchsfelder(verbrauch: Verbrauch) -> dict[str, Any]:
+    """A line's fields for what its answer used, as far as that is known."""
+    werte = asdict(verbrauch).items()
+    return {n: w for n, w in werte if w is not None and n in Zeilenfelder.__struct_fields__}
 
 
 def antwortfelder(nachricht: dict[str, Any]) -> dict[str, Any]:

@@ -3,25 +3,28 @@
 from contextlib import suppress
 from typing import Any
 
+from analyse.begriffe import Verbrauch
 from analyse.fehler import Zeilenfehler
 from analyse.geheimnisse import geheime_um
 from analyse.importe.funde import Fremdantwort, als_gesendet
-from analyse.importe.nachbau import Werkzeuglauf, antwortfelder, aus_json, chataufruf
+from analyse.importe.nachbau import (
+    Werkzeuglauf,
+    antwortfelder,
+    aus_json,
+    chataufruf,
+    verbrauchsfelder,
+)
 from analyse.protokoll.format import objekt_in
 from analyse.schnittstellen.bausteine import ist_geflaggt
 from analyse.schnittstellen.lesen.anfrage import GESPRAECHSFELDER
 from analyse.schnittstellen.lesen.antwort import lies_antwort
+from analyse.schnittstellen.verbrauch import dollar, tokens, verbrauch_aus
 
 ERSTES_TOKEN = "First Token Stream Event"
 # A framework's own, and not what was sent.
 _UNZUVERLAESSIG = ("_", "model_name", "stream")
 _VERBORGEN = "__REDACTED__"
-_ZAHLEN = {
-    "llm.model_name": "modell",
-    "llm.token_count.prompt": "tokens_ein",
-    "llm.token_count.completion": "tokens_aus",
-    "llm.finish_reason": "finish_reason",
-}
+_ANGABEN = {"llm.model_name": "modell", "llm.finish_reason": "finish_reason"}
 _NUR_KOPIEN = "Some spans have no raw bodies, so arguments are as their instrumentation read them."
 _OHNE_INHALT = (
     "Spans without content tell only truncations, errors and latency. Record without "
@@ -146,6 +149,17 @@ def _ausgabe(attribute: dict[str, Any]) -> dict[str, Any]:
     return antwortfelder({"content": text, "tool_calls": aufrufe}) | _von_langchain(ausgabe)
 
 
+def _verbrauch(attribute: dict[str, Any]) -> Verbrauch:
+    return verbrauch_aus(
+        tokens(attribute, "llm.token_count.prompt"),
+        tokens(attribute, "llm.token_count.completion"),
+        cache=tokens(attribute, "llm.token_count.prompt_details.cache_read"),
+        geschrieben=tokens(attribute, "llm.token_count.prompt_details.cache_write"),
+        denken=tokens(attribute, "llm.token_count.completion_details.reasoning"),
+        gesamt=tokens(attribute, "llm.token_count.total"),
+    )
+
+
 def lies(attribute: dict[str, Any], gescheitert: bool) -> Fremdantwort:
     argumente = objekt_in(attribute.get("input.value") or "")
     einstellungen = objekt_in(attribute.get("llm.invocation_parameters") or "")
@@ -153,7 +167,9 @@ def lies(attribute: dict[str, Any], gescheitert: bool) -> Fremdantwort:
     vollstaendig = bool(werte) or gescheitert
     luecke = _NUR_KOPIEN if "aufrufe" in werte else ""
     if "antwort" not in werte:
-        werte = {n: attribute[lang] for lang, n in _ZAHLEN.items() if lang in attribute} | werte
+        werte = {n: attribute[lang] for lang, n in _ANGABEN.items() if lang in attribute} | werte
+        werte |= verbrauchsfelder(_verbrauch(attribute))
+    werte["kosten"] = dollar(attribute.get("llm.cost.total"))
     werte["anfrage"] = gesendet or _nachgebaut(attribute, argumente, einstellungen)
     werte["nachgebaut"] = None if gesendet else "openinference"
     if not (vollstaendig and werte["anfrage"]):

@@ -6,16 +6,18 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
+from analyse.begriffe import Verbrauch
 from analyse.fehler import Zeilenfehler
 from analyse.geheimnisse import geheime_um
 from analyse.importe.funde import FORMFEHLER, Fremdantwort, Fremdfund, je_eintrag, liste
-from analyse.importe.nachbau import antwortfelder, chataufruf, json_oder_text
+from analyse.importe.nachbau import antwortfelder, chataufruf, json_oder_text, verbrauchsfelder
 from analyse.jsonwerte import als_text, lade, normalform, pruefsumme
 from analyse.meldung import meldung
 from analyse.protokoll.fallkennung import fallkennung
 from analyse.protokoll.format import objekt_in
 from analyse.schnittstellen.lesen.anfrage import gespraech_in
 from analyse.schnittstellen.lesen.antwort import lies_antwort
+from analyse.schnittstellen.verbrauch import dollar, tokens, verbrauch_aus
 
 LUECKE = meldung("nur_zusicherungen")
 _ANFRAGEFEHLER = 2  # 1 is a failed assertion
@@ -60,6 +62,22 @@ def _nachricht(ausgabe: Any) -> dict[str, Any]:
     return {"content": text, "tool_calls": aufrufe}
 
 
+def _verbrauch(antwort: dict[str, Any]) -> Verbrauch:
+    """promptfoo writes 0 for what it does not know."""
+    # An answer from its own cache counts all its tokens as `cached`. Otherwise those are Gemini's.
+    zahlen = {} if antwort.get("cached") else antwort.get("tokenUsage") or {}
+    teile = zahlen.get("completionDetails")
+    return verbrauch_aus(
+        tokens(zahlen, "prompt"),
+        tokens(zahlen, "completion"),
+        cache=tokens(teile, "cacheReadInputTokens") or tokens(zahlen, "cached") or None,
+        geschrieben=tokens(teile, "cacheCreationInputTokens") or None,
+        denken=tokens(teile, "reasoning") or None,
+        gesamt=tokens(zahlen, "total"),
+        kosten=dollar(antwort.get("cost")) or None,
+    )
+
+
 def _ausgang(reihe: dict[str, Any]) -> dict[str, Any]:
     antwort = reihe.get("response") or {}
     if antwort.get("error") or (
@@ -71,14 +89,11 @@ def _ausgang(reihe: dict[str, Any]) -> dict[str, Any]:
     with suppress(Zeilenfehler):
         if antwort.get("raw"):
             lies_antwort(antwort["raw"])
-            return {"antwort": antwort["raw"]}
-    # A cached answer counts all its tokens as cached.
-    verbrauch = {} if antwort.get("cached") else antwort.get("tokenUsage") or {}
+            return {"antwort": antwort["raw"], "kosten": _verbrauch(antwort).kosten}
     felder = {"ohne_inhalt": True} if antwort.get("output") is None else {}
     return (felder or antwortfelder(_nachricht(antwort["output"]))) | {
         "finish_reason": antwort.get("finishReason"),
-        "tokens_ein": verbrauch.get("prompt"),
-        "tokens_aus": verbrauch.get("completion"),
+        **verbrauchsfelder(_verbrauch(antwort)),
     }
 
 

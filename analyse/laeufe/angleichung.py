@@ -73,7 +73,10 @@ def sind_kopien(a: Zeile, quelle_a: Quelle, b: Zeile, quelle_b: Quelle) -> bool:
 
 def fuer_kopien(optionen: Urteilsoptionen) -> Urteilsoptionen:
     return Urteilsoptionen(
-        werkzeuge=optionen.werkzeuge, wie_gespeichert=True, regeln=optionen.regeln
+        werkzeuge=optionen.werkzeuge,
+        wie_gespeichert=True,
+        regeln=optionen.regeln,
+        preise=optionen.preise,
     )
 
 

@@ -16,9 +16,9 @@ from analyse.laeufe.auswahl import Auswahl, Laufkennung, benenne
 from analyse.laeufe.durchgang import Durchgang
 from analyse.laeufe.lauf import Lauf
 from analyse.laeufe.prozesse import Parallelitaet
-from analyse.laeufe.runden import bereinige
+from analyse.laeufe.runden import SCHLUESSEL, bereinige
 from analyse.laeufe.spalten import Buendel, Gliedsammler, Spaltensammler, Zusatz
-from analyse.laeufe.tabellen import BEANTWORTET, sammle
+from analyse.laeufe.tabellen import VERBRAUCH, sammle
 from analyse.meldung import meldung
 from analyse.protokoll.quelle import Quelle
 from analyse.protokoll.zeile import Platz
@@ -118,8 +118,13 @@ def laeufe_in(tabelle: Dateitabelle, optionen: Urteilsoptionen, auswahl: Auswahl
             antworten = antworten.filter(pl.col("stufe").cast(pl.String).is_in(auswahl.stufen))
         if (nebenanfragen := antworten.filter("nebenanfrage")).height:
             antworten = antworten.filter(~pl.col("nebenanfrage"))
-        fehler = antworten.select(pl.col("fall", "position").filter(~BEANTWORTET))
+        alle_zeilen = antworten.select(*SCHLUESSEL, "position", "befund", "modell", *VERBRAUCH)
         antworten = bereinige(antworten)
+        ersetzte = alle_zeilen.clear()
+        if antworten.height < alle_zeilen.height:
+            ersetzte = alle_zeilen.filter(
+                ~pl.col("position").is_in(antworten["position"].implode())
+            )
         yield Lauf(
             name=namen.in_datei,
             namen=namen,
@@ -129,7 +134,7 @@ def laeufe_in(tabelle: Dateitabelle, optionen: Urteilsoptionen, auswahl: Auswahl
             erste=erste,
             antworten=antworten,
             nebenanfragen=nebenanfragen,
-            ueberwundene_fehler=fehler.join(antworten.select("position"), "position", "anti"),
+            ersetzte=ersetzte,
             ganz=not auswahl.stufen,
             uebersprungen=tabelle.durchgang.uebersprungen,
             lesewarnungen=tabelle.durchgang.warnungen(),

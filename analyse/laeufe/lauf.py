@@ -15,7 +15,7 @@ from analyse.laeufe.auswahl import Laufname
 from analyse.laeufe.gespraeche import Rundenleser, gespraeche_aus
 from analyse.laeufe.runden import RUNDE, faelle_aus, runden_aus
 from analyse.laeufe.spalten import Kennzahlen as Kennzahlen
-from analyse.laeufe.tabellen import EIGENE, ist, zaehle
+from analyse.laeufe.tabellen import BEANTWORTET, EIGENE, ist, zaehle
 from analyse.meldung import Warnung
 from analyse.protokoll.quelle import Quelle
 from analyse.protokoll.zeile import Zeile
@@ -35,7 +35,7 @@ class Lauf(Struct, frozen=True, dict=True):
     erste: Zeile  # stands for all in what a recording shares
     antworten: pl.DataFrame  # `Kennzahlen`
     nebenanfragen: pl.DataFrame  # `Kennzahlen` too; those with an `unterzug` belong to a round
-    ueberwundene_fehler: pl.DataFrame  # `fall` and `position` of failed requests, asked again
+    ersetzte: pl.DataFrame  # the place, verdict and usage of the lines that a retry replaced
     ganz: bool  # no stage was left out
     uebersprungen: int
     lesewarnungen: list[Warnung]
@@ -60,6 +60,10 @@ class Lauf(Struct, frozen=True, dict=True):
     @property
     def faelle(self) -> pl.DataFrame:
         return faelle_aus(self.runden)
+
+    @property
+    def ueberwundene_fehler(self) -> pl.DataFrame:
+        return self.ersetzte.filter(~BEANTWORTET)
 
     def runden_zu(
         self, zeilen: pl.DataFrame, mit_texten: bool = False

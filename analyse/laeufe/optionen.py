@@ -14,6 +14,7 @@ from analyse.dialekte.eigener import Parser, Parserfunktion, absturz
 from analyse.dialekte.familien import DIALEKTE
 from analyse.erwartung.falldatei import lies_faelle
 from analyse.erwartung.korrektur import korrekturen_aus
+from analyse.erwartung.preise import Preise
 from analyse.erwartung.regeln import KEINE_REGELN, Regeln
 from analyse.fehler import Eingabefehler
 from analyse.laeufe.werkzeuge_aus_lauf import werkzeuge_von
@@ -58,6 +59,7 @@ def lade_optionen(
     dialekt: str | None = None,
     wie_gespeichert: bool = False,
     regeln: Regeln = KEINE_REGELN,
+    preise: Preise = (),
 ) -> Urteilsoptionen:
     if dialekt is not None and dialekt not in DIALEKTE:
         raise Eingabefehler(f"--dialekt must be one of {', '.join(DIALEKTE)}, not {dialekt}")
@@ -73,4 +75,5 @@ def lade_optionen(
         ),
         wie_gespeichert=wie_gespeichert,
         regeln=regeln,
+        preise=preise,
     )

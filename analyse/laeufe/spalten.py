@@ -29,6 +29,7 @@ from analyse.schnittstellen.lesen.nachrichtenfolge import Nachrichtenfolge
 from analyse.schnittstellen.lesen.serverfehler import ist_timeout
 from analyse.urteil.beurteilung import BeurteilteZeile, Etappen, beurteile_in_etappen
 from analyse.urteil.glied import glied_in_etappen
+from analyse.urteil.kosten import rechnung
 from analyse.urteil.regeltreffer import regeltreffer
 from analyse.urteil.schritt import (
     ist_unzugestellt,
@@ -42,6 +43,7 @@ Wort = Annotated[str | None, "Categorical"]  # text with few distinct values
 Ganzzahl = Annotated[int | None, "Int32"]
 Summe = Annotated[int | None, "UInt32"]
 Sekunden = Annotated[float | None, "Float64"]
+Dollar = Annotated[float | None, "Float64"]
 Wahrheit = Annotated[bool, "Boolean"]
 Befundwert = Annotated[Befund | None, "Befund"]
 
@@ -94,13 +96,22 @@ class Kennzahlen(Struct, frozen=True, gc=False):
     timeout: Wahrheit
     tokens_ein: Ganzzahl
     tokens_aus: Ganzzahl
+    tokens_cache: Ganzzahl
+    tokens_denken: Ganzzahl
+    kosten: Dollar
     tokengrenze: Ganzzahl
     modell: Wort
 
     @classmethod
-    def von(cls, fund: Zeilenfund, beurteilt: BeurteilteZeile, schritt: Schritt | None) -> Self:
+    def von(
+        cls,
+        fund: Zeilenfund,
+        beurteilt: BeurteilteZeile,
+        schritt: Schritt | None,
+        kosten: float | None,
+    ) -> Self:
         zeile, urteil, antwort = beurteilt.zeile, beurteilt.urteil, beurteilt.antwort
-        mit_regeln = beurteilt.optionen.regeln
+        mit_regeln, verbrauch = beurteilt.optionen.regeln, antwort.verbrauch
         return cls(
             zeile=fund.nummer,
             position=fund.position,
@@ -141,8 +152,11 @@ class Kennzahlen(Struct, frozen=True, gc=False):
             dauer_s=zeile.dauer_s,
             erstes_token_s=zeile.erstes_token_s,
             timeout=antwort.fehler is not None and ist_timeout(antwort.fehler),
-            tokens_ein=_zaehler(antwort.tokens_ein),
-            tokens_aus=_zaehler(antwort.tokens_aus),
+            tokens_ein=_zaehler(verbrauch.tokens_ein),
+            tokens_aus=_zaehler(verbrauch.tokens_aus),
+            tokens_cache=_zaehler(verbrauch.tokens_cache),
+            tokens_denken=_zaehler(verbrauch.tokens_denken),
+            kosten=kosten,
             tokengrenze=beurteilt.anfrage.tokengrenze,
             modell=antwort.modell,
         )
@@ -285,10 +299,11 @@ class Spaltensammler:
             schritt = schritt_von(beurteilt)
         # Every line pauses equally often, or the rows would lose their order.
         yield
-        werte = astuple(Kennzahlen.von(fund, beurteilt, schritt))
+        berechnet = rechnung(beurteilt)
+        werte = astuple(Kennzahlen.von(fund, beurteilt, schritt, berechnet.kosten))
         yield
         self._werte.append(werte + astuple(self._zusatz.von(beurteilt)) if self._zusatz else werte)
-        return beurteilt.warnungen()
+        return [*beurteilt.warnungen(), *berechnet.warnungen]
 
     def uebergehe(self, nummer: int, text: bytes) -> None:
         pass

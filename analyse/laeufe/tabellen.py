@@ -14,6 +14,7 @@ BEFUND = pl.Enum([befund.value for befund in Befund])
 # Python values take ten times the memory of their columns, so they are converted in batches.
 _STAPEL = 10_000
 TEIL = 60_000
+VERBRAUCH = ("tokens_ein", "tokens_cache", "tokens_aus", "tokens_denken", "kosten")
 
 
 def ist(*befunde: Befund, spalte: str = "befund") -> pl.Expr:

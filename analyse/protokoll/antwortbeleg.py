@@ -9,7 +9,7 @@ from typing import Any
 
 from msgspec import UNSET, Struct
 
-from analyse.begriffe import Antwort, Befund, Bruch, Ende, Lesung
+from analyse.begriffe import Antwort, Befund, Bruch, Ende, Lesung, Verbrauch
 from analyse.fehler import Zeilenfehler
 from analyse.jsonwerte import ist_gleich
 from analyse.protokoll import felder
@@ -25,6 +25,7 @@ class Antwortkoerper(Struct, frozen=True, gc=False):
     inhalt: str | list[Any] | dict[str, Any]
     status: int | None
     inhaltstyp: str | None
+    kosten: float | None = None  # as a log states them beside the body
 
 
 class GespeicherteLesung(Struct, frozen=True, gc=False):
@@ -76,24 +77,30 @@ def _fremde_lesung(f: Zeilenfelder) -> Lesung | None:
 
 def _geparste_antwort(f: Zeilenfelder, fremd: Lesung | None) -> Antwort:
     aufrufe, stopp = gespeicherte_aufrufe(f.aufrufe), f.finish_reason
+    verbrauch = Verbrauch(
+        f.tokens_ein,
+        f.tokens_aus,
+        f.tokens_cache,
+        f.tokens_cache_schreiben,
+        f.tokens_denken,
+        f.kosten,
+    )
     if f.status and not 200 <= f.status < 300:
         return Antwort(fehler=f.fehler or f"HTTP {f.status}")
     # Where the course has a stop reason, text or call, `fehler` was its parser's.
     kam_etwas = f.roh_inhalt or aufrufe or (fremd and fremd.aufrufe)
     if f.fehler and not stopp and not (kam_etwas and f.format is None):
-        return Antwort(f.roh_inhalt, fehler=f.fehler)
+        return Antwort(f.roh_inhalt, verbrauch=verbrauch, modell=f.modell, fehler=f.fehler)
     nur_aufrufe = f.aufrufe is not None or fremd is not None or f.ohne_inhalt
     if f.roh_inhalt is None and not (nur_aufrufe or stopp or f.denken):
         raise Zeilenfehler("no trace of an answer: no `antwort`, `roh_inhalt`, `ist` or `fehler`")
     text = f.roh_inhalt if nur_aufrufe else f.roh_inhalt or ""
-    return Antwort(
-        text, f.denken or "", aufrufe, stopp, Ende.NORMAL, f.tokens_ein, f.tokens_aus, f.modell
-    )
+    return Antwort(text, f.denken or "", aufrufe, stopp, Ende.NORMAL, verbrauch, f.modell)
 
 
 def antwortbeleg(f: Zeilenfelder) -> Antwortbeleg:
     if f.antwort is not None:
-        return Antwortkoerper(f.antwort, f.status, f.inhaltstyp)
+        return Antwortkoerper(f.antwort, f.status, f.inhaltstyp, f.kosten)
     fremd = _fremde_lesung(f) if f.aufrufe is None and not f.ohne_inhalt else None
     antwort, text = _geparste_antwort(f, fremd), f.roh_inhalt or ""
     if fremd is None:

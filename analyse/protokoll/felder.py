@@ -69,13 +69,21 @@ def _aus_text(name: str, wert: str, tausender: str) -> float:
     return float(wert.replace(",", "."))
 
 
-def sekunden(name: str, wert: object) -> float | None:
+def _menge(name: str, wert: object, einheit: str) -> float | None:
     if fehlt(wert):
         return None
     zahl = _aus_text(name, wert, tausender=",") if isinstance(wert, str) else wert
     if isinstance(zahl, bool) or not isinstance(zahl, int | float) or not 0 <= zahl <= MAX_GANZZAHL:
-        raise _ablehnung(name, wert, "a number of seconds")
+        raise _ablehnung(name, wert, f"a number of {einheit}")
     return float(zahl)
+
+
+def sekunden(name: str, wert: object) -> float | None:
+    return _menge(name, wert, "seconds")
+
+
+def dollar(name: str, wert: object) -> float | None:
+    return _menge(name, wert, "dollars")
 
 
 def ganzzahl(name: str, wert: object) -> int | None:

@@ -25,7 +25,8 @@ WERKZEUGFEHLER = "tool failure: "
 OHNE_WERKZEUGE = "no tool results: "
 # An unreadable one costs only itself. Skipping its answer would change the rate.
 _NEBENWERTE = {"zeit", "dauer_s", "erstes_token_s", "versuche", "modell", "inhaltstyp"}
-_NEBENWERTE |= {"tokens_ein", "tokens_aus", "tokengrenze"}
+_NEBENWERTE |= {"tokens_ein", "tokens_aus", "tokens_denken", "tokengrenze", "kosten"}
+_NEBENWERTE |= {"tokens_cache", "tokens_cache_schreiben"}
 
 
 def objekt_in(feld: Raw | bytes | str) -> dict[str, Any]:
@@ -73,6 +74,7 @@ _MAX = felder.MAX_GANZZAHL
 Text = Annotated[str | None, felder.text]
 Ganzzahl = Annotated[Annotated[int, Meta(ge=-_MAX, le=_MAX)] | None, felder.ganzzahl]
 Sekunden = Annotated[Annotated[float, Meta(ge=0, le=_MAX)] | None, felder.sekunden]
+Dollar = Annotated[Annotated[float, Meta(ge=0, le=_MAX)] | None, felder.dollar]
 Wahrheit = Annotated[bool | None, felder.wahrheit]
 Struktur = Annotated[list[Any] | dict[str, Any] | None, felder.struktur]
 Beliebig = Annotated[Any, felder.wert_oder_text]
@@ -135,6 +137,10 @@ class Zeilenfelder(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
     modell: Text = None
     tokens_ein: Ganzzahl = None
     tokens_aus: Ganzzahl = None
+    tokens_cache: Ganzzahl = None
+    tokens_cache_schreiben: Ganzzahl = None
+    tokens_denken: Ganzzahl = None
+    kosten: Dollar = None
     ergebnisse: Roh = NICHTS
     ergebnisfehler: Struktur = None
     veroeffentlicht: Roh = NICHTS

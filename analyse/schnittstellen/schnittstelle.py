@@ -6,8 +6,7 @@ from typing import Any
 from msgspec import Struct
 
 from analyse.begriffe import Antwort, Ende
-from analyse.fehler import Eingabefehler, Zeilenfehler
-from analyse.protokoll.felder import ganzzahl
+from analyse.fehler import Eingabefehler
 from analyse.schnittstellen.bausteine import Koerper as Koerper
 from analyse.schnittstellen.bausteine import Verlaufsform, als_objekt
 from analyse.schnittstellen.ereignisse import Ereignisse
@@ -101,18 +100,6 @@ class Schnittstelle(Struct, frozen=True, kw_only=True):
 def nach_grund(gruende: dict[Ende, str]) -> dict[str, Ende]:
     """From each end's stop reasons, separated by blanks."""
     return {grund: ende for ende, worte in gruende.items() for grund in worte.split()}
-
-
-def tokens(verbrauch: Any, *namen: str) -> int | None:
-    """The sum of these counts in a usage object. An unreadable one must not cost the answer."""
-    summe = None
-    for name in namen if isinstance(verbrauch, dict) else ():
-        try:
-            anzahl = n if type(n := verbrauch.get(name)) is int else ganzzahl(name, n)
-        except Zeilenfehler:
-            return None
-        summe = summe if anzahl is None else (summe or 0) + anzahl
-    return summe
 
 
 def verbinde(stuecke: list[str]) -> str:

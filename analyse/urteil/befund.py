@@ -37,12 +37,14 @@ class Variantentreffer(Struct, frozen=True, gc=False):
 
 
 def _limit_vermutet(antwort: Antwort, tokengrenze: int | None) -> bool:
-    if antwort.ende is Ende.LIMIT or not tokengrenze or antwort.tokens_aus is None:
+    aus = antwort.verbrauch.tokens_aus
+    if antwort.ende is Ende.LIMIT or not tokengrenze or tokengrenze < 0 or aus is None:
         return False
     # With nothing of the answer to look at, a stated end in calls is believed.
     if antwort.text is None and not antwort.aufrufe and antwort.stopp == "tool_calls":
         return False
-    return tokengrenze > 0 and 0 <= tokengrenze - antwort.tokens_aus <= 1
+    anzahlen = antwort.verbrauch.am_limit or (aus,)
+    return tokengrenze in anzahlen or tokengrenze - 1 in anzahlen
 
 
 def _wirkt_geschnitten(

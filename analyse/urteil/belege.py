@@ -33,6 +33,9 @@ def _aus_koerper(koerper: Antwortkoerper, fehler: str | None) -> Antwort:
         if not fehler:
             raise
         return fehlschlag(fehler)
+    # A log's own figure is an estimate, while a body's was charged.
+    if koerper.kosten is not None and antwort.verbrauch.kosten is None:
+        antwort = replace(antwort, verbrauch=replace(antwort.verbrauch, kosten=koerper.kosten))
     return replace(antwort, fehler=fehler) if fehler and antwort.ende is Ende.ABBRUCH else antwort
 
 

@@ -4,6 +4,7 @@ from msgspec import Struct
 
 from analyse.dialekte.eigener import Parser
 from analyse.erwartung.korrektur import Korrekturen
+from analyse.erwartung.preise import Preise
 from analyse.erwartung.regeln import KEINE_REGELN, Regeln
 from analyse.protokoll.werkzeuge import Werkzeuge
 
@@ -16,3 +17,4 @@ class Urteilsoptionen(Struct, frozen=True):
     korrekturen: Korrekturen = {}
     wie_gespeichert: bool = False
     regeln: Regeln = KEINE_REGELN
+    preise: Preise = ()

@@ -5,12 +5,13 @@ from typing import Any
 
 from msgspec import UNSET, Struct
 
-from analyse.auswertung.aufwand import Aufwand, Aufwandspaar
+from analyse.auswertung.aufwand import Aufwand
 from analyse.auswertung.bericht import Laufbericht
 from analyse.auswertung.fallzeilen import Fallzeile, Stand
 from analyse.auswertung.latenz import Histogramm
 from analyse.auswertung.maengel import Haeufung
 from analyse.auswertung.neubewertung import Uebergang
+from analyse.auswertung.vergleich.groessen import Aufwandspaar, Wertpaar
 from analyse.begriffe import Schrankenart
 from analyse.erwartung.wertdiff import Unterschied
 from analyse.laeufe.fallname import Fallname
@@ -162,6 +163,8 @@ class Vergleich(Paartest, frozen=True, kw_only=True):
     stufen: dict[str, Paarquote]
     latenzfaktor: float | None
     tokenfaktor: float | None
+    kostenfaktor: float | None
+    groessen: dict[str, Wertpaar]
     aufwand: Aufwandspaar | None
     nachgeholt: list[Nachgeholt]
     aenderungen: list[Aenderung]
@@ -214,6 +217,8 @@ class Pruefumfang(Struct, frozen=True):
     beurteilte: int | None
     latenzfaelle: int | None
     max_latenzfaktor: float | None
+    kostenfaelle: int | None
+    max_kostenfaktor: float | None
 
 
 class Schranke(Struct, frozen=True):

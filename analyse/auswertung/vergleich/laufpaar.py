@@ -8,13 +8,13 @@ import polars as pl
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
-from analyse.auswertung.aufwand import aufwandspaar
 from analyse.auswertung.fallzeilen import Umfang, mit_befund
 from analyse.auswertung.maengel import haeufungen
 from analyse.auswertung.vergleich import fallpaare, ursachen
 from analyse.auswertung.vergleich.eingriffe import aenderungen
 from analyse.auswertung.vergleich.ergebnis import Fallwechsel, Vergleich, Vergleichsart, Zaehlweise
 from analyse.auswertung.vergleich.fallpaare import GEPAART, GEWINN, GEWINN_GELIEFERT
+from analyse.auswertung.vergleich.groessen import aufwandspaar, groessen, kostenfaktor
 from analyse.auswertung.vergleich.luecken import luecken
 from analyse.auswertung.vergleich.massstab import am_massstab
 from analyse.auswertung.vergleich.neue_aufrufe import neue_aufrufe
@@ -132,6 +132,7 @@ def vergleiche_paar(
     solls = sorted(_mit_anderem_soll(paar) - set(fragen))
     eingriffe = aenderungen(paar, fragen, solls)
     latenz, tokens = (fallpaare.faktor(alt, neu, s, fragen) for s in ("dauer_s", "tokens_aus"))
+    wertpaare = groessen(alt, neu, fragen, auswahl=art is Vergleichsart.AUSWAHL)
 
     gepaart = paarung(paar, fragen)
     geteilte, runden = gepaart.geteilte, gepaart.runden
@@ -182,7 +183,9 @@ def vergleiche_paar(
         stufen=fallpaare.paarquoten(paare, pl.col("stufe_neu")),
         latenzfaktor=latenz.wert,
         tokenfaktor=tokens.wert,
-        aufwand=aufwandspaar(alt, neu, fragen) if art is not Vergleichsart.AUSWAHL else None,
+        kostenfaktor=kostenfaktor(alt, neu, wertpaare),
+        groessen=wertpaare,
+        aufwand=aufwandspaar(wertpaare) if art is not Vergleichsart.AUSWAHL else None,
         nachgeholt=fallpaare.nachgeholte_antworten(alt, neu) if _ist_nachgeholt(paar) else [],
         aenderungen=eingriffe.liste,
         uebergaenge=uebergaenge,

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from analyse.auswertung.bericht import Laufbericht
 from analyse.auswertung.statistik import MIN_GEAENDERTE
+from analyse.auswertung.verbrauch import ohne_kosten
 from analyse.auswertung.vergleich.ergebnis import (
     Paartest,
     Pruefumfang,
@@ -18,6 +19,7 @@ from analyse.auswertung.vergleich.ergebnis import (
     Zaehlweise,
 )
 from analyse.begriffe import TESTENDE, Befund, Hinweis, Schrankenart
+from analyse.erwartung.preise import tabellenkopf
 from analyse.laeufe.angleichung import Laufpaar
 from analyse.laeufe.lauf import Lauf
 from analyse.laeufe.tabellen import BEANTWORTET, GELUNGEN, GEWERTET, fall_ids, hat, ist, zaehle
@@ -29,6 +31,7 @@ _UNFERTIG = pl.col("unfertig")
 class Anspruch(Struct, frozen=True):
     art: Schrankenart | None = None
     max_latenzfaktor: float | None = None
+    max_kostenfaktor: float | None = None
 
 
 class Pruefling(Struct, frozen=True):
@@ -164,6 +167,29 @@ def _an_latenzen(grenze: float, pruefling: Pruefling) -> Iterator[Meldung]:
         yield meldung("latenzmittel", faktor=mittel, grenze=grenze)
 
 
+def _ohne_kosten(lauf: Lauf) -> Iterator[Meldung]:
+    zeilen, name = ohne_kosten(lauf), lauf.name
+    gezaehlt = pl.col("tokens_ein").is_not_null() & pl.col("tokens_aus").is_not_null()
+    if modelle := zeilen.filter(gezaehlt)["modell"].to_list():
+        faelle, tabelle = fall_ids(zeilen, gezaehlt), tabellenkopf(modelle[0])
+        yield meldung("ohne_preis", faelle, name=name, anzahl=len(modelle), tabelle=tabelle)
+    anzahl = zeilen.height - len(modelle)
+    yield from _bei("ohne_tokens", fall_ids(zeilen, ~gezaehlt), name=name, anzahl=anzahl)
+
+
+def _an_kosten(grenze: float, pruefling: Pruefling) -> Iterator[Meldung]:
+    paar, faktor = pruefling.vergleich.groessen.get("kosten"), pruefling.vergleich.kostenfaktor
+    seiten = pruefling.paar.alt, pruefling.paar.neu
+    if unbekannte := [grund for seite in seiten for grund in _ohne_kosten(seite.lauf)]:
+        yield from unbekannte
+    elif not (paar and paar.faelle):
+        yield meldung("keine_kosten")
+    elif faktor is None:
+        yield meldung("kosten_statt_keiner", alt=pruefling.alt.name)
+    elif not faktor <= grenze:
+        yield meldung("kosten", faktor=faktor, grenze=grenze)
+
+
 def _gruende(anspruch: Anspruch, pruefling: Pruefling) -> Iterator[Meldung]:
     yield from pruefling.vergleich.verluste
     if anspruch.art not in TESTENDE:
@@ -172,6 +198,8 @@ def _gruende(anspruch: Anspruch, pruefling: Pruefling) -> Iterator[Meldung]:
         yield from _an_faellen(anspruch.art, pruefling)
     if anspruch.max_latenzfaktor is not None:
         yield from _an_latenzen(anspruch.max_latenzfaktor, pruefling)
+    if anspruch.max_kostenfaktor is not None:
+        yield from _an_kosten(anspruch.max_kostenfaktor, pruefling)
 
 
 def _umfang(anspruch: Anspruch, pruefling: Pruefling) -> Pruefumfang:
@@ -183,7 +211,11 @@ def _umfang(anspruch: Anspruch, pruefling: Pruefling) -> Pruefumfang:
         gepaart = vergleich.schrankentests[0].test.gepaart
         beurteilte = gepaart.faelle if gepaart else 0
     latenzfaelle = None if grenze is None else vergleich.latenzfaelle
-    return Pruefumfang(neu.runden, neu.faelle, beurteilte, latenzfaelle, grenze)
+    kosten, kostengrenze = vergleich.groessen.get("kosten"), anspruch.max_kostenfaktor
+    kostenfaelle = None if kostengrenze is None else kosten.faelle if kosten else 0
+    return Pruefumfang(
+        neu.runden, neu.faelle, beurteilte, latenzfaelle, grenze, kostenfaelle, kostengrenze
+    )
 
 
 def _nie_gelungene(pruefling: Pruefling) -> set[str]:

@@ -9,7 +9,7 @@ import jinja2
 from markupsafe import Markup
 
 from analyse.auswertung.seitendaten.seite import MAX_TEXT, Seitendaten
-from analyse.darstellung import achsen, bericht, kurve, wortlaut
+from analyse.darstellung import achsen, bericht, kennzahlen, kurve, wortlaut
 from analyse.darstellung.bloecke import Ansicht
 from analyse.darstellung.meldungen import in_worten
 from analyse.darstellung.ratstexte import ratstext
@@ -70,6 +70,7 @@ def als_html(seite: Seitendaten, ansicht: Ansicht) -> str:
         "aenderungen": eingriffe,
         "bericht": bericht,
         "einleitung": einleitung,
+        "kennzahlen": kennzahlen,
         "kurve": kurve,
         "reihe": reihe,
         "schlagzeile": schlagzeile,

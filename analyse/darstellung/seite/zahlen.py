@@ -22,6 +22,8 @@ class _Abschnitt(Struct, frozen=True):
 _ABSCHNITTE = {
     "In all": _Abschnitt(kennzahlen.umfang, mit_nullen=True),
     "Rounds by verdict": _Abschnitt(kennzahlen.befunde, {n: b.kurz for n, b in BEFUNDE.items()}),
+    "Tokens": _Abschnitt(kennzahlen.tokens),
+    "Cost": _Abschnitt(kennzahlen.kosten),
     "Errors and times": _Abschnitt(kennzahlen.betrieb),
     "Answers": _Abschnitt(kennzahlen.hinweise, HINWEISE),
     "Rounds by their commonest faults": _Abschnitt(kennzahlen.maengel, hoechstens=15),

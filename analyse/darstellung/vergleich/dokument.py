@@ -20,6 +20,7 @@ from analyse.darstellung.vergleich.reihe import (
     reihenkopf,
     rueckschritte,
     unterschiede,
+    verschiebungen,
 )
 from analyse.darstellung.vergleich.schlagzeile import schlagzeile
 from analyse.darstellung.vergleich.schranke import schrankensatz
@@ -36,12 +37,6 @@ def _tabellen(vergleich: Vergleich, gezeigt: int | None) -> Iterator[Block]:
         yield from w.weitere(len(maengel), gezeigt)
 
 
-def _faktoren(vergleich: Vergleich) -> Iterator[Block]:
-    faktoren = {"latency": vergleich.latenzfaktor, "output tokens": vergleich.tokenfaktor}
-    if teile := [f"{name} x{w.faktor(faktor)}" for name, faktor in faktoren.items() if faktor]:
-        yield Absatz(f"In the median case, {vergleich.neu} has {' and '.join(teile)}.")
-
-
 def _paar(
     alt: Laufbericht, neu: Laufbericht, vergleich: Vergleich, ansicht: Ansicht
 ) -> Iterator[Block]:
@@ -55,7 +50,6 @@ def _paar(
     )
     yield from kennzahlen(alt, neu, vergleich, ansicht)
     if not ansicht.knapp:
-        yield from _faktoren(vergleich)
         yield from _tabellen(vergleich, ansicht.gezeigt)
 
 
@@ -79,6 +73,7 @@ def _reihe(ergebnis: Gegenueberstellung, reihe: Reihe, ansicht: Ansicht) -> Iter
         yield from w.weitere(len(saetze), ansicht.eintraege)
         yield from unterschiede(ergebnis, ansicht)
     yield from rest
+    yield from verschiebungen(ergebnis, ansicht) if ansicht.knapp else ()
     yield from rueckschritte(ergebnis, ansicht) if ansicht.knapp else ()
 
 

@@ -119,7 +119,3 @@ def einleitung(
     else:
         yield Absatz(FACHLICH(OHNE_PAARE))
     yield from lieferung(alt, neu, vergleich)
-    # Where few rounds have a second step, the table's latency says as much.
-    if (paar := vergleich.aufwand) and (not ansicht.knapp or alt.gespraeche or neu.gespraeche):
-        faelle = w.anzahl(paar.faelle, "shared case")
-        yield Absatz(f"Mean per round, over {faelle}: {w.aufwand(paar.alt, paar.neu)}.")

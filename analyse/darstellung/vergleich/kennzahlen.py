@@ -6,7 +6,7 @@ from analyse.auswertung.bericht import Laufbericht, Stufe, stufenfolge
 from analyse.auswertung.vergleich.ergebnis import Paarquote, Vergleich
 from analyse.darstellung import wortlaut as w
 from analyse.darstellung.bloecke import Ansicht, Block, Tabelle
-from analyse.darstellung.kennzahlen import betrieb
+from analyse.darstellung.kennzahlen import betrieb, kosten, wandel
 from analyse.darstellung.vergleich.einleitung import gleiche_faelle
 
 _MAX_NAME = 16
@@ -34,11 +34,14 @@ def _wichtige(stufen: list[str], vergleich: Vergleich, hoechstens: int | None) -
 def _weitere(
     alt: Laufbericht, neu: Laufbericht, vergleich: Vergleich, knapp: bool
 ) -> Iterator[list[str]]:
-    for a, b in zip(betrieb(alt), betrieb(neu), strict=True):
-        bekannt = a.wert is not None or b.wert is not None
-        if (a.wichtig and (a.wert or b.wert)) if knapp or a.selten else bekannt:
-            faktor = a.faktor(vergleich)
-            yield [a.name, a.text, b.text, f"x{w.faktor(faktor)}" if faktor else ""]
+    # Where every round is one answer, the rows on the answers' latency say as much.
+    for zahl in wandel(vergleich, ohne=None if "zuege" in vergleich.groessen else "dauer_s"):
+        if zahl.bewegt or not knapp:
+            yield [zahl.name, zahl.alt, zahl.neu, zahl.faktor]
+    for a, b in zip(kosten(alt) + betrieb(alt), kosten(neu) + betrieb(neu), strict=True):
+        bekannt, wichtig = a.wert is not None or b.wert is not None, a.wichtig or b.wichtig
+        if (wichtig and (a.wert or b.wert)) if knapp or a.selten else bekannt:
+            yield [a.name, a.text, b.text, a.wandel(vergleich)]
 
 
 def kennzahlen(

@@ -7,6 +7,7 @@ from analyse.auswertung.vergleich.ursachen import ist_grenze
 from analyse.begriffe import Hinweis
 from analyse.darstellung import wortlaut as w
 from analyse.darstellung.bloecke import Absatz, Ansicht, Block, Eintrag, Kurve, Tabelle, Titel
+from analyse.darstellung.kennzahlen import bewegtes
 from analyse.darstellung.vergleich.faelle import verluste
 from analyse.darstellung.vergleich.schlagzeile import zum_soll
 
@@ -113,6 +114,19 @@ def rueckschritte(ergebnis: Gegenueberstellung, ansicht: Ansicht) -> Iterator[Bl
         )
         yield from eintraege[: ansicht.dringende]
         yield from w.weitere(len(eintraege), ansicht.dringende)
+
+
+def verschiebungen(ergebnis: Gegenueberstellung, ansicht: Ansicht) -> Iterator[Block]:
+    """The figures that moved, the latest run's first."""
+    eintraege = [
+        Eintrag(f"{kurzname(ergebnis, v.alt)} -> {kurzname(ergebnis, v.neu)}: {'; '.join(zahlen)}")
+        for v in reversed(ergebnis.vergleiche)
+        if (zahlen := bewegtes(v))
+    ]
+    if eintraege:
+        yield Titel("Figures that moved")
+        yield from eintraege[: ansicht.gezeigt]
+        yield from w.weitere(len(eintraege), ansicht.gezeigt)
 
 
 def reihenkopf(ergebnis: Gegenueberstellung, reihe: Reihe, ansicht: Ansicht) -> Iterator[Block]:

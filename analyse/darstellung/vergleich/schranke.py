@@ -36,6 +36,9 @@ def _umfang(umfang: Pruefumfang, laeufe: str, art: Schrankenart | None) -> str:
     if (faktor := umfang.max_latenzfaktor) is not None:
         faelle = f"{umfang.latenzfaelle:,} of its {umfang.faelle:,} cases"
         teile.append(f"the mean and the median latency of {faelle} against x{faktor:g}")
+    if (faktor := umfang.max_kostenfaktor) is not None:
+        faelle = f"{umfang.kostenfaelle:,} of its {umfang.faelle:,} cases"
+        teile.append(f"the cost of {faelle} against x{faktor:g}")
     if not art:
         return f"{' and '.join(teile)}, but no verdicts"
     faelle = f"{umfang.beurteilte:,} of its {umfang.faelle:,} cases"

@@ -4,7 +4,7 @@ from typing import Any
 
 from msgspec import UNSET, Struct, to_builtins
 
-from analyse.begriffe import Antwort, Ende, Rohaufruf, Rolle
+from analyse.begriffe import Antwort, Ende, Rohaufruf, Rolle, Verbrauch
 from analyse.protokoll.format import als_roh, objekt_in
 from analyse.schnittstellen.anbieter.bedrock import MODELLPFAD
 from analyse.schnittstellen.aufrufstuecke import argumenttext
@@ -30,9 +30,9 @@ from analyse.schnittstellen.schnittstelle import (
     Nachladung,
     Schnittstelle,
     bearer,
-    tokens,
     verbinde,
 )
+from analyse.schnittstellen.verbrauch import genannte_kosten, letzter_stand, tokens
 
 _VERSION = "2026-10-21"
 _EINGABE = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
@@ -100,16 +100,34 @@ def _ereignisse(rohe: Ereignisse) -> list[_Ereignis]:
     return [e.message if isinstance(e.message, _Ereignis) else e for e in rohe.als(_Ereignis)]
 
 
+def _verbrauch(zahlen: dict[str, Any]) -> Verbrauch:
+    """Compactions, advisors and declined models are only in `iterations`, and not at the top."""
+    teile = list(map(als_objekt, als_liste(zahlen.get("iterations"))))
+    if not any(teil.get("type") in ("message", "fallback_message") for teil in teile):
+        teile.append(zahlen)
+
+    def summe(*namen: str) -> int | None:
+        anzahlen = [n for teil in teile if (n := tokens(teil, *namen)) is not None]
+        return sum(anzahlen) if anzahlen else None
+
+    eigene = tokens(zahlen, "output_tokens")
+    return Verbrauch(
+        None if summe("input_tokens") is None else summe(*_EINGABE),
+        summe("output_tokens"),
+        summe("cache_read_input_tokens"),
+        summe("cache_creation_input_tokens"),
+        tokens(zahlen.get("output_tokens_details"), "thinking_tokens"),
+        genannte_kosten(zahlen),
+        am_limit=None if eigene is None else (eigene,),
+    )
+
+
 def _lies(rohe: Ereignisse, erstes: dict[str, Any]) -> Antwort:
     bloecke = _bloecke(ereignisse := _ereignisse(rohe))
-    stopp = modell = tokens_ein = tokens_aus = None
+    stopp = modell = None
     for e in ereignisse:
         stopp = e.stop_reason or (e.delta.stop_reason if e.delta else None) or stopp
         modell = e.model or modell
-        if (anzahl := tokens(e.usage, "output_tokens")) is not None:
-            tokens_aus = anzahl
-        if tokens(e.usage, "input_tokens") is not None:
-            tokens_ein = tokens(e.usage, *_EINGABE)
     return Antwort(
         "".join(block.text or "" for block in bloecke),
         "".join(block.thinking or "" for block in bloecke),
@@ -119,8 +137,7 @@ def _lies(rohe: Ereignisse, erstes: dict[str, Any]) -> Antwort:
             if b.type == "tool_use"
         ),
         stopp,
-        tokens_ein=tokens_ein,
-        tokens_aus=tokens_aus,
+        verbrauch=_verbrauch(letzter_stand(e.usage for e in ereignisse)),
         modell=modell,
         fehler=None if stopp or erstes.get("type") == "message" else OHNE_STOPP,
         id=next((e.id for e in ereignisse if isinstance(e.id, str)), None),

@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from analyse.begriffe import Antwort, Ende, Rohaufruf
+from analyse.begriffe import Antwort, Ende, Rohaufruf, Verbrauch
 from analyse.jsonwerte import als_text
 from analyse.schnittstellen.bausteine import (
     Gedanke,
@@ -18,7 +18,8 @@ from analyse.schnittstellen.bausteine import (
 )
 from analyse.schnittstellen.ereignisse import Ereignisse
 from analyse.schnittstellen.lesen.serverfehler import OHNE_STOPP, fehlertext
-from analyse.schnittstellen.schnittstelle import Adresse, Koerper, Schnittstelle, tokens, verbinde
+from analyse.schnittstellen.schnittstelle import Adresse, Koerper, Schnittstelle, verbinde
+from analyse.schnittstellen.verbrauch import letzter_stand, tokens
 
 BINAERER_STROM = "Bedrock's streams are binary and cannot be read; ask without streaming"
 # A model may be named by its ARN, which has slashes.
@@ -113,7 +114,7 @@ def _lies(rohe: Ereignisse, erstes: dict[str, Any]) -> Antwort:
     ereignisse = [e.message_stop or e.metadata or e for e in rohe.als(_Ereignis)]
     bloecke = _bloecke(ereignisse)
     stopp = next((e.stop_reason for e in ereignisse if e.stop_reason), None)
-    verbrauch = next((e.usage for e in ereignisse if e.usage), None)
+    zahlen = letzter_stand(e.usage for e in ereignisse)
     gedanken = (block.reasoning_content for block in bloecke if block.reasoning_content)
     aufrufe = [block.tool_use for block in bloecke if block.tool_use]
     return Antwort(
@@ -125,8 +126,12 @@ def _lies(rohe: Ereignisse, erstes: dict[str, Any]) -> Antwort:
             if a.type != "server_tool_use"
         ),
         stopp,
-        tokens_ein=tokens(verbrauch, *_EINGABE),
-        tokens_aus=tokens(verbrauch, "outputTokens"),
+        verbrauch=Verbrauch(
+            tokens(zahlen, *_EINGABE),
+            tokens(zahlen, "outputTokens"),
+            tokens(zahlen, "cacheReadInputTokens"),
+            tokens(zahlen, "cacheWriteInputTokens"),
+        ),
         fehler=None if stopp else _ausnahme(rohe) or OHNE_STOPP,
         anbieteraufrufe=tuple(
             Rohaufruf(a.name, a.input) for a in aufrufe if a.type == "server_tool_use"

@@ -4,7 +4,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from analyse.begriffe import Antwort, Ende, Rohaufruf, Rolle
+from analyse.begriffe import Antwort, Ende, Rohaufruf, Rolle, Verbrauch
 from analyse.fehler import Zeilenfehler
 from analyse.protokoll.aufrufe import rohaufruf
 from analyse.schnittstellen.aufrufstuecke import Aufrufstueck, Funktion, aufrufe_aus
@@ -30,9 +30,9 @@ from analyse.schnittstellen.schnittstelle import (
     Schnittstelle,
     bearer,
     nach_grund,
-    tokens,
     verbinde,
 )
+from analyse.schnittstellen.verbrauch import genannte_kosten, letzter_stand, tokens, verbrauch_aus
 
 CHATPFAD = "/chat/completions"
 _LIMIT = ("length", "model_length", "max_tokens", "max_output_tokens")
@@ -113,12 +113,27 @@ class _Gesagtes(Struct, gc=False):
             self.nimm(nachricht)
 
 
+def _verbrauch(zahlen: dict[str, Any]) -> Verbrauch:
+    """The second names are DeepSeek's and LiteLLM's."""
+    eingabe = zahlen.get("prompt_tokens_details")
+    cache, geschrieben = tokens(eingabe, "cached_tokens"), tokens(eingabe, "cache_write_tokens")
+    return verbrauch_aus(
+        tokens(zahlen, "prompt_tokens"),
+        tokens(zahlen, "completion_tokens"),
+        cache=tokens(zahlen, "prompt_cache_hit_tokens") if cache is None else cache,
+        geschrieben=geschrieben or tokens(zahlen, "cache_creation_input_tokens"),
+        denken=tokens(zahlen.get("completion_tokens_details"), "reasoning_tokens"),
+        gesamt=tokens(zahlen, "total_tokens"),
+        kosten=genannte_kosten(zahlen),
+    )
+
+
 def _lies(rohe: Ereignisse, erstes: dict[str, Any]) -> Antwort:
     gesagt = _Gesagtes()
     stopp = ursprung = modell = fehler = None
-    verbrauch, strom, leer = None, False, True
-    for ereignis in rohe.als(_Ereignis):
-        verbrauch, modell = ereignis.usage or verbrauch, ereignis.model or modell
+    ereignisse, strom, leer = rohe.als(_Ereignis), False, True
+    for ereignis in ereignisse:
+        modell = ereignis.model or modell
         for wahl in ereignis.choices or ():
             if wahl.index:
                 continue
@@ -144,8 +159,7 @@ def _lies(rohe: Ereignisse, erstes: dict[str, Any]) -> Antwort:
         tuple(a for a in alle if a not in erledigte) if erledigte else alle,
         stopp,
         Ende.NORMAL,
-        tokens(verbrauch, "prompt_tokens"),
-        tokens(verbrauch, "completion_tokens"),
+        _verbrauch(letzter_stand([e.usage for e in ereignisse if e.usage])),
         modell,
         fehlertext(fehler) if fehler else None,
         stopp_des_anbieters=ursprung,

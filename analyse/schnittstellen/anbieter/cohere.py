@@ -3,8 +3,9 @@
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from analyse.begriffe import Antwort, Ende
+from analyse.begriffe import Antwort, Ende, Verbrauch
 from analyse.schnittstellen.aufrufstuecke import Aufrufstueck, aufrufe_aus
 from analyse.schnittstellen.bausteine import (
     Verlaufsform,
@@ -15,7 +16,8 @@ from analyse.schnittstellen.bausteine import (
 )
 from analyse.schnittstellen.ereignisse import Ereignisse
 from analyse.schnittstellen.lesen.serverfehler import OHNE_STOPP
-from analyse.schnittstellen.schnittstelle import Adresse, Koerper, Schnittstelle, tokens, verbinde
+from analyse.schnittstellen.schnittstelle import Adresse, Koerper, Schnittstelle, verbinde
+from analyse.schnittstellen.verbrauch import tokens
 
 _ANFAENGE = ("message-start", "content-delta", "tool-plan-delta", "tool-call-start", "message-end")
 
@@ -44,6 +46,16 @@ class _Ereignis(Struct):
     usage: Any = None
 
 
+def _verbrauch(zahlen: dict[str, Any]) -> Verbrauch:
+    """`tokens` is what the model saw, with a template that is not billed."""
+    gesehen, berechnet = (
+        Verbrauch(tokens(teil, "input_tokens"), tokens(teil, "output_tokens")) if teil else None
+        for teil in (zahlen.get("tokens"), zahlen.get("billed_units"))
+    )
+    cache = tokens(zahlen, "cached_tokens")
+    return replace(gesehen or berechnet or Verbrauch(), tokens_cache=cache, berechnet=berechnet)
+
+
 def _lies(rohe: Ereignisse, erstes: dict[str, Any]) -> Antwort:
     teile: list[_Teil] = []
     stuecke: list[Aufrufstueck] = []
@@ -59,14 +71,12 @@ def _lies(rohe: Ereignisse, erstes: dict[str, Any]) -> Antwort:
                 stueck.index = ereignis.index
                 stuecke.append(stueck)
     stopp = schluss.finish_reason
-    verbrauch = schluss.usage.get("tokens") if isinstance(schluss.usage, dict) else None
     return Antwort(
         verbinde([teil.text or "" for teil in teile]),
         verbinde([teil.thinking or "" for teil in teile]),
         aufrufe_aus(stuecke, erstes.get("type") in _ANFAENGE, stopp == "MAX_TOKENS"),
         stopp,
-        tokens_ein=tokens(verbrauch, "input_tokens"),
-        tokens_aus=tokens(verbrauch, "output_tokens"),
+        verbrauch=_verbrauch(als_objekt(schluss.usage)),
         fehler=schluss.error or (None if stopp else OHNE_STOPP),
     )
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec import Struct, field
 
-from analyse.begriffe import Antwort, Ende, Rohaufruf
+from analyse.begriffe import Antwort, Ende, Rohaufruf, Verbrauch
 from analyse.fehler import Zeilenfehler
 from analyse.schnittstellen.bausteine import (
     Bauart,
@@ -24,9 +24,9 @@ from analyse.schnittstellen.schnittstelle import (
     Koerper,
     Schnittstelle,
     nach_grund,
-    tokens,
     verbinde,
 )
+from analyse.schnittstellen.verbrauch import letzter_stand, tokens
 
 _AUS_DEM_SDK = "this is a dump of Gemini's SDK and of no known shape; record the body"
 
@@ -67,13 +67,23 @@ class _Ereignis(Struct, rename="camel"):
     model_version: str | None = None
 
 
+def _verbrauch(zahlen: dict[str, Any]) -> Verbrauch:
+    ein = tokens(zahlen, "promptTokenCount", "toolUsePromptTokenCount")
+    aus = tokens(zahlen, "candidatesTokenCount", "thoughtsTokenCount")
+    # A count of 0 is left out, as for an empty answer.
+    if aus is None and ein and ein == tokens(zahlen, "totalTokenCount"):
+        aus = 0
+    cache, denken = tokens(zahlen, "cachedContentTokenCount"), tokens(zahlen, "thoughtsTokenCount")
+    return Verbrauch(ein, aus, cache, tokens_denken=denken)
+
+
 def _lies(rohe: Ereignisse, erstes: dict[str, Any]) -> Antwort:
     if "usage_metadata" in erstes or "model_version" in erstes:
         raise Zeilenfehler(_AUS_DEM_SDK)
     teile: list[_Teil] = []
-    stopp = sperre = modell = verbrauch = None
-    for ereignis in rohe.als(_Ereignis):
-        verbrauch, modell = ereignis.usage_metadata or verbrauch, ereignis.model_version or modell
+    stopp = sperre = modell = None
+    for ereignis in (ereignisse := rohe.als(_Ereignis)):
+        modell = ereignis.model_version or modell
         sperre = (ereignis.prompt_feedback or _Sperre()).block_reason or sperre
         for kandidat in [k for k in ereignis.candidates or () if not k.index][:1]:
             teile += (kandidat.content or _Inhalt()).parts or ()
@@ -89,8 +99,7 @@ def _lies(rohe: Ereignisse, erstes: dict[str, Any]) -> Antwort:
         tuple(Rohaufruf(aufruf.name, aufruf.args, aufruf.id) for aufruf in aufrufe),
         sperre or stopp,
         Ende.FILTER if sperre else Ende.NORMAL,
-        tokens(verbrauch, "promptTokenCount"),
-        tokens(verbrauch, "candidatesTokenCount", "thoughtsTokenCount"),
+        _verbrauch(letzter_stand(e.usage_metadata for e in ereignisse)),
         modell,
         None if sperre or stopp else "the answer ended without a stop reason",
     )

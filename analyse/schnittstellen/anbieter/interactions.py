@@ -4,7 +4,7 @@ from typing import Any
 
 from msgspec import Struct, to_builtins
 
-from analyse.begriffe import Antwort, Ende, Rohaufruf, Rolle
+from analyse.begriffe import Antwort, Ende, Rohaufruf, Rolle, Verbrauch
 from analyse.fehler import Zeilenfehler
 from analyse.protokoll.format import als_roh, objekt_in
 from analyse.schnittstellen.anbieter.gemini import google_schluessel
@@ -27,9 +27,9 @@ from analyse.schnittstellen.schnittstelle import (
     Koerper,
     Nachladung,
     Schnittstelle,
-    tokens,
     verbinde,
 )
+from analyse.schnittstellen.verbrauch import letzter_stand, tokens
 
 _EREIGNISSE = ("interaction.created", "interaction.completed", "step.start", "step.delta")
 _EINGABEN = ("user_input", "function_result")
@@ -111,13 +111,22 @@ def _ereignisse(rohe: Ereignisse) -> list[_Ereignis]:
     return [ereignis.interaction or ereignis for ereignis in rohe.als(_Ereignis)]
 
 
+def _verbrauch(zahlen: dict[str, Any]) -> Verbrauch:
+    return Verbrauch(
+        tokens(zahlen, "total_input_tokens", "total_tool_use_tokens"),
+        tokens(zahlen, "total_output_tokens", "total_thought_tokens"),
+        tokens(zahlen, "total_cached_tokens"),
+        tokens_denken=tokens(zahlen, "total_thought_tokens"),
+    )
+
+
 def _lies(rohe: Ereignisse, erstes: dict[str, Any]) -> Antwort:
     if "outputs" in erstes and "steps" not in erstes:
         raise Zeilenfehler("this interaction has `outputs` for `steps`, and is of no known shape")
     schritte = _schritte(ereignisse := _ereignisse(rohe))
-    stopp = verbrauch = modell = fehler = None
+    stopp = modell = fehler = None
     for e in ereignisse:
-        stopp, verbrauch, modell = e.status or stopp, e.usage or verbrauch, e.model or modell
+        stopp, modell = e.status or stopp, e.model or modell
         fehler = e.errors[0] if e.errors and e.status == "failed" else fehler
     fehler = fehler or next((schritt.error for schritt in schritte if schritt.error), None)
     if rohe.strom and stopp in ("in_progress", "queued"):
@@ -129,8 +138,7 @@ def _lies(rohe: Ereignisse, erstes: dict[str, Any]) -> Antwort:
         stopp,
         # Unlike in Responses, the word stands for the limit here.
         Ende.LIMIT if stopp == "incomplete" else Ende.NORMAL,
-        tokens(verbrauch, "total_input_tokens"),
-        tokens(verbrauch, "total_output_tokens", "total_thought_tokens"),
+        _verbrauch(letzter_stand(e.usage for e in ereignisse)),
         modell,
         fehlertext(fehler) if fehler else None if stopp else OHNE_STOPP,
         next((e.id for e in ereignisse if e.id and isinstance(e.id, str)), None),

@@ -5,7 +5,7 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import asdict
 
-from analyse.begriffe import Antwort, Ende
+from analyse.begriffe import Antwort, Ende, Verbrauch
 from analyse.protokoll.aufrufe import rohaufruf
 from analyse.schnittstellen.bausteine import (
     Verlaufsform,
@@ -18,9 +18,9 @@ from analyse.schnittstellen.schnittstelle import (
     Koerper,
     Schnittstelle,
     mit_systemnachricht,
-    tokens,
     verbinde,
 )
+from analyse.schnittstellen.verbrauch import tokens
 
 
 class _Nachricht(Struct):
@@ -37,6 +37,7 @@ class _Ereignis(Struct):
     done: bool = False
     done_reason: str | None = None
     prompt_eval_count: Any = None
+    prompt_eval_cached_count: Any = None
     eval_count: Any = None
     model: str | None = None
 
@@ -46,14 +47,17 @@ def _lies(rohe: Ereignisse, erstes: dict[str, Any]) -> Antwort:
     nachrichten = [
         e.message or _Nachricht(e.response, e.thinking, e.tool_calls) for e in ereignisse
     ]
-    verbrauch = asdict(letztes := ereignisse[-1])
+    zahlen = asdict(letztes := ereignisse[-1])
     return Antwort(
         verbinde([nachricht.content or "" for nachricht in nachrichten]),
         verbinde([nachricht.thinking or "" for nachricht in nachrichten]),
         tuple(rohaufruf(aufruf) for n in nachrichten for aufruf in n.tool_calls or ()),
         letztes.done_reason,
-        tokens_ein=tokens(verbrauch, "prompt_eval_count"),
-        tokens_aus=tokens(verbrauch, "eval_count"),
+        verbrauch=Verbrauch(
+            tokens(zahlen, "prompt_eval_count"),
+            tokens(zahlen, "eval_count"),
+            tokens(zahlen, "prompt_eval_cached_count"),
+        ),
         modell=letztes.model,
         fehler=None if letztes.done and letztes.done_reason else OHNE_STOPP,
     )

@@ -5,7 +5,7 @@ from typing import Any
 from msgspec import Struct, to_builtins
 from msgspec.structs import replace
 
-from analyse.begriffe import Antwort, Ende
+from analyse.begriffe import Antwort, Ende, Verbrauch
 from analyse.schnittstellen.anbieter.responseeintraege import (
     VERLAUF,
     Eintrag,
@@ -16,6 +16,7 @@ from analyse.schnittstellen.anbieter.responseeintraege import (
     text_von,
 )
 from analyse.schnittstellen.aufrufstuecke import argumenttext
+from analyse.schnittstellen.bausteine import als_objekt
 from analyse.schnittstellen.ereignisse import Ereignisse
 from analyse.schnittstellen.lesen.serverfehler import OHNE_STOPP, fehlertext
 from analyse.schnittstellen.schnittstelle import (
@@ -25,9 +26,9 @@ from analyse.schnittstellen.schnittstelle import (
     Nachladung,
     Schnittstelle,
     ist_system,
-    tokens,
     verbinde,
 )
+from analyse.schnittstellen.verbrauch import genannte_kosten, tokens, verbrauch_aus
 
 
 class _Abbruch(Struct):
@@ -103,6 +104,18 @@ def _response(rohe: Ereignisse, erstes: dict[str, Any]) -> _Response:
     return replace(response, output=mit_gestreamten(schluss, gestreamte) if schluss else gestreamte)
 
 
+def _verbrauch(zahlen: dict[str, Any]) -> Verbrauch:
+    return verbrauch_aus(
+        tokens(zahlen, "input_tokens"),
+        tokens(zahlen, "output_tokens"),
+        cache=tokens(zahlen.get("input_tokens_details"), "cached_tokens"),
+        geschrieben=tokens(zahlen.get("input_tokens_details"), "cache_write_tokens"),
+        denken=tokens(zahlen.get("output_tokens_details"), "reasoning_tokens"),
+        gesamt=tokens(zahlen, "total_tokens"),
+        kosten=genannte_kosten(zahlen),
+    )
+
+
 def _lies(rohe: Ereignisse, erstes: dict[str, Any]) -> Antwort:
     response, fehler = _response(rohe, erstes), None
     eintraege = response.output or []
@@ -117,8 +130,7 @@ def _lies(rohe: Ereignisse, erstes: dict[str, Any]) -> Antwort:
         tuple(map(als_rohaufruf, offene_aufrufe(eintraege))),
         stopp,
         Ende.ABBRUCH if response.status == "incomplete" else Ende.NORMAL,
-        tokens(response.usage, "input_tokens"),
-        tokens(response.usage, "output_tokens"),
+        _verbrauch(als_objekt(response.usage)),
         response.model,
         fehler,
         response.id if isinstance(response.id, str) else None,

@@ -27,7 +27,11 @@ def urteil(antwort, soll=(RICHTIG,), **felder):
 @pytest.mark.parametrize("schreibe", d.MIT_AUFRUFEN)
 def test_text_reasoning_calls_and_tokens(schreibe, strom):
     antwort = lies_antwort(schreibe(GANZ, strom))
-    assert (antwort.text, antwort.denken, antwort.tokens_aus) == (GANZ.text, GANZ.denken, 7)
+    assert (antwort.text, antwort.denken, antwort.verbrauch.tokens_aus) == (
+        GANZ.text,
+        GANZ.denken,
+        7,
+    )
     assert urteil(schreibe(GANZ, strom)).befund == "gelungen"
 
 

@@ -1,0 +1,80 @@
+"""What the readers of token counts and costs share. An unreadable figure costs only itself."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from analyse.begriffe import Verbrauch
+from analyse.fehler import Zeilenfehler
+from analyse.protokoll import felder
+from analyse.schnittstellen.bausteine import als_objekt
+
+_TICKS_JE_DOLLAR = 1e10  # xAI's
+
+
+def tokens(zahlen: Any, *namen: str) -> int | None:
+    """The sum of these counts in a usage object."""
+    summe = None
+    for name in namen if isinstance(zahlen, dict) else ():
+        if (anzahl := zahlen.get(name)) is None:
+            continue
+        try:
+            anzahl = anzahl if type(anzahl) is int else felder.ganzzahl(name, anzahl)
+        except Zeilenfehler:
+            return None
+        summe = summe if anzahl is None else (summe or 0) + anzahl
+    return summe
+
+
+def dollar(wert: Any) -> float | None:
+    try:
+        return None if wert is None else felder.dollar("kosten", wert)
+    except Zeilenfehler:
+        return None
+
+
+def letzter_stand(staende: Iterable[Any]) -> dict[str, Any]:
+    """A stream's counts are running totals, and one that an event leaves out keeps its value."""
+    zahlen: dict[str, Any] = {}
+    for stand in staende:
+        if isinstance(stand, dict):
+            zahlen = zahlen | {n: w for n, w in stand.items() if w is not None} if zahlen else stand
+    return zahlen
+
+
+def genannte_kosten(zahlen: dict[str, Any]) -> float | None:
+    """What OpenRouter and xAI add to a usage object, whichever interface they speak."""
+    if isinstance(ticks := zahlen.get("cost_in_usd_ticks"), int | float) and 0 <= ticks < 1e18:
+        return ticks / _TICKS_JE_DOLLAR
+    if not zahlen.get("is_byok"):
+        return dollar(zahlen.get("cost"))
+    # With the user's own key at the provider, `cost` is only the router's fee.
+    anbieter = dollar(als_objekt(zahlen.get("cost_details")).get("upstream_inference_cost"))
+    return None if anbieter is None else anbieter + (dollar(zahlen.get("cost")) or 0)
+
+
+def verbrauch_aus(
+    ein: int | None,
+    aus: int | None,
+    *,
+    cache: int | None = None,
+    geschrieben: int | None = None,
+    denken: int | None = None,
+    gesamt: int | None = None,
+    kosten: float | None = None,
+) -> Verbrauch:
+    """For counts that should include the cache and the reasoning, and on some servers do not.
+
+    Those give themselves away by a larger total, or by a part that exceeds its whole.
+    """
+    im_cache, am_limit = (cache or 0) + (geschrieben or 0), None
+    if ein == aus == 0 and not im_cache:  # a stand-in, since no request is empty
+        return Verbrauch(kosten=kosten)
+    rest = gesamt - ein - aus if gesamt and ein is not None and aus is not None else None
+    if ein is not None and im_cache and (im_cache > ein or im_cache == rest != denken):
+        ein, rest = ein + im_cache, rest and rest - im_cache
+    if rest is None and aus is not None and denken and denken > aus:
+        rest = denken
+    if aus is not None and rest and rest > 0:
+        # Some of these servers hold the reasoning against the limit, and some do not.
+        aus, denken, am_limit = aus + rest, denken or rest, (aus, aus + rest)
+    return Verbrauch(ein, aus, cache, geschrieben, denken, kosten, am_limit)
