@@ -76,6 +76,7 @@ def _optionen(
     werkzeuge: Pfad | None,
     dialekt: str | None,
     wie_gespeichert: bool,
+    erfolg: str | None,
     regeln: _Regelangaben,
 ) -> Urteilsoptionen:
     """With the project's defaults, so that a notebook gets the figures that the commands print."""
@@ -88,6 +89,7 @@ def _optionen(
         wie_gespeichert,
         vorgaben.regeln(**regeln),
         preise=vorgaben.preise,
+        erfolg=vorgaben.wert("erfolg", erfolg),
     )
 
 
@@ -100,6 +102,7 @@ def lies_lauf(
     werkzeuge: Pfad | None = None,
     dialekt: str | None = None,
     wie_gespeichert: bool = False,
+    erfolg: str | None = None,
     **regeln: Unpack[_Regelangaben],
 ) -> "pl.DataFrame":
     """A protocol, or `DATEI:TAG`, as a table with a row per answer or per round."""
@@ -110,7 +113,8 @@ def lies_lauf(
 
     if je not in ("antwort", "runde"):
         raise Eingabefehler(f"`je` must be antwort or runde, not {je}")
-    with Lader(_optionen(parser, faelle, werkzeuge, dialekt, wie_gespeichert, regeln)) as lader:
+    optionen = _optionen(parser, faelle, werkzeuge, dialekt, wie_gespeichert, erfolg, regeln)
+    with Lader(optionen) as lader:
         laeufe = lader.laeufe([os.fspath(lauf)], zusatz=Inhalte)
         warne(*map(in_worten, warnungen_von(laeufe)))
         return flache_tabelle(laeufe, je=je)
@@ -125,6 +129,7 @@ def vergleiche(
     werkzeuge: Pfad | None = None,
     dialekt: str | None = None,
     wie_gespeichert: bool = False,
+    erfolg: str | None = None,
     **regeln: Unpack[_Regelangaben],
 ) -> "Vergleich":
     """Compares two runs. The result has the fields of an entry of `vergleiche` in the JSON."""
@@ -133,7 +138,8 @@ def vergleiche(
     from analyse.darstellung.fuer_programme import fuer_programme
     from analyse.laeufe.lader import Lader
 
-    with Lader(_optionen(parser, faelle, werkzeuge, dialekt, wie_gespeichert, regeln)) as lader:
+    optionen = _optionen(parser, faelle, werkzeuge, dialekt, wie_gespeichert, erfolg, regeln)
+    with Lader(optionen) as lader:
         paare = lader.laufpaare([os.fspath(alt), os.fspath(neu)], je_einer=True)
         ergebnis = stelle_gegenueber(paare, Umfang(ERKLAERT_FUER_PROGRAMME))
     warne(*map(in_worten, ergebnis.warnungen))

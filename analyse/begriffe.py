@@ -22,6 +22,7 @@ class Befund(StrEnum):
     FALSCHE_REIHENFOLGE = auto()
     FALSCHE_WORTE = auto()
     ZU_LANG = auto()  # of a round only, where it is tried before those above
+    GESCHEITERT = auto()  # of a round only, by the outcome that its log states
     GELUNGEN = auto()
 
 

@@ -25,6 +25,8 @@ from analyse.laeufe.runden import STELLE, zaehle_je_fall
 from analyse.laeufe.tabellen import (
     BEANTWORTET,
     GELUNGEN,
+    NACH_AUSGANG,
+    OHNE_AUSGANG,
     haeufigkeiten,
     hat,
     ist,
@@ -87,6 +89,8 @@ class Laufbericht(Laufverbrauch, frozen=True):
     gespraeche: Gespraechszahlen | None
     regeln: list[Regelwirkung]
     veroeffentlicht: Uebereinstimmung | None
+    ausgaenge: dict[str, int]  # the rounds that their log's outcome decides, by its field
+    ohne_ausgang: int  # those that have no verdict for lack of it
     # Of `neu_beurteilt`, the answers that had no `soll` then, and those that have another now.
     erstmals_mit_soll: int
     mit_anderem_soll: int
@@ -138,11 +142,17 @@ def _pass_k(faelle: pl.DataFrame) -> dict[int, float]:
     return {k: statistik.pass_hoch(k, anzahlen) for k in range(1, ueblich + 1) if ueblich > 1}
 
 
+def mit_zwei_urteilen(lauf: Lauf) -> pl.DataFrame:
+    """The rounds that have a published verdict, and another by their calls."""
+    antworten = lauf.antworten.select("position", "veroeffentlicht", "erfolg").filter(~NACH_AUSGANG)
+    runden = lauf.runden.filter("mit_soll")
+    return runden.join(antworten.drop_nulls("veroeffentlicht"), "position", maintain_order="left")
+
+
 def _uebereinstimmung(lauf: Lauf) -> Uebereinstimmung | None:
     if not lauf.antworten["veroeffentlicht"].count():
         return None
-    runden = lauf.runden.join(lauf.antworten.select("position", "veroeffentlicht"), on="position")
-    runden = runden.filter("mit_soll").drop_nulls("veroeffentlicht")
+    runden = mit_zwei_urteilen(lauf)
     gleich = zaehle(runden, pl.col("veroeffentlicht") == GELUNGEN)
     return Uebereinstimmung(runden.height, gleich) if runden.height else None
 
@@ -197,6 +207,8 @@ def laufbericht(lauf: Lauf, mit_rat: bool = True) -> Laufbericht:
         gespraeche=gespraeche(lauf),
         regeln=regelwirkungen(lauf),
         veroeffentlicht=_uebereinstimmung(lauf),
+        ausgaenge=haeufigkeiten(lauf.gespraeche.filter(~OHNE_AUSGANG)["erfolg"]),
+        ohne_ausgang=zaehle(lauf.gespraeche, OHNE_AUSGANG),
         erstmals_mit_soll=zaehle(zeilen, _UMGEWERTET & _OHNE_SOLL_GESPEICHERT & pl.col("mit_soll")),
         mit_anderem_soll=zaehle(
             zeilen, _UMGEWERTET & ~_OHNE_SOLL_GESPEICHERT & pl.col("aus_faellen")

@@ -97,12 +97,13 @@ def einzelheit(name: str, beurteilt: BeurteilteZeile) -> Einzelheit:
 
 
 def mit_rundenurteil(einzeln: Einzelheit, runde: BeurteilteRunde) -> Einzelheit:
-    """The answer that stands for a round with an expectation of the whole, with what that says."""
-    if not runde.rundenziel:
+    """The answer that stands for a round that is judged as a whole, with what that says."""
+    if not (runde.rundenziel or runde.ausgang):
         return einzeln
     inhalt = einzeln.inhalt
     if inhalt and runde.als_ganzes:
         gezaehlte = tuple(aufruf.aufruf for aufruf in runde.gezaehlte)
-        inhalt = replace(inhalt, soll=rundenziel_aus(runde.rundenziel).soll_gesamt, ist=gezaehlte)
+        soll = rundenziel_aus(runde.rundenziel).soll_gesamt if runde.rundenziel else None
+        inhalt = replace(inhalt, soll=soll, ist=gezaehlte)
     unterschiede = [*gegen_ziel(runde), *einzeln.unterschiede]
     return replace(einzeln, befund=runde.urteil.befund, unterschiede=unterschiede, inhalt=inhalt)

@@ -12,6 +12,7 @@ from analyse.auswertung.fallnamen import fallnamen, finde_fall
 from analyse.auswertung.kuerzung import Ungekuerzt
 from analyse.auswertung.transkript import Schrittansicht, Transkript
 from analyse.begriffe import OFFENER_AUFRUF, Befund
+from analyse.erwartung.erfolg import Rundenausgang
 from analyse.erwartung.wertdiff import Unterschied
 from analyse.fehler import Eingabefehler
 from analyse.jsonwerte import lade
@@ -19,7 +20,7 @@ from analyse.laeufe.fallname import Fallname
 from analyse.laeufe.lauf import Lauf
 from analyse.laeufe.regelwirkung import Regelwirkung, warnungen_von, wirkungen_je_lauf
 from analyse.laeufe.runden import FOLGE, RUNDE
-from analyse.laeufe.tabellen import EIGENE, ist
+from analyse.laeufe.tabellen import EIGENE, MIT_MASSSTAB, ist
 from analyse.meldung import Warnung
 from analyse.protokoll.antwortbeleg import Antwortkoerper
 from analyse.protokoll.zeile import Unterort
@@ -53,6 +54,7 @@ class Rundenansicht(Struct, frozen=True):
     hinweise: list[str]
     gespraech: bool
     ziel: dict[str, Any] | None
+    ausgang: Rundenausgang | None  # if that decides
     unterschiede: list[Unterschied]
     aufwand: Aufwand
     zuege: list[Schrittansicht]
@@ -93,6 +95,7 @@ def _rundenansicht(name: str, runde: BeurteilteRunde, aufwand: Aufwand) -> Runde
         [OFFENER_AUFRUF] if runde.offen else [],
         runde.ist_gespraech,
         lade(runde.rundenziel) if runde.rundenziel else None,
+        runde.ausgang,
         gegen_ziel(runde),
         aufwand,
         Transkript(runde, Ungekuerzt()).schritte(),
@@ -108,9 +111,7 @@ def _gewaehlte_antworten(
     )
     if not befunde:
         return antworten
-    ganze = lauf.gespraeche.filter(
-        pl.col("fall") == fall, pl.col("ziel").is_not_null(), ist(*befunde)
-    )
+    ganze = lauf.gespraeche.filter(pl.col("fall") == fall, MIT_MASSSTAB, ist(*befunde))
     return antworten.filter(ist(*befunde) | pl.col("runde").is_in(ganze["runde"].implode()))
 
 

@@ -10,7 +10,7 @@ from analyse.laeufe.fallname import Fallname
 from analyse.laeufe.lauf import Lauf
 from analyse.laeufe.neubewertung import Ausgang, Kopie, Umwertung
 from analyse.laeufe.regelwirkung import Regelwirkung, regelwarnungen, wirkungen_je_lauf
-from analyse.laeufe.tabellen import haeufigkeiten
+from analyse.laeufe.tabellen import MIT_MASSSTAB, haeufigkeiten
 from analyse.meldung import Warnung
 
 
@@ -32,7 +32,7 @@ class Neubewertung(Struct, frozen=True):
     uebergaenge: list[Uebergang]
     umwertungen: list[Umwertung]
     parser: dict[str, int]
-    runden: dict[str, int]  # the verdicts of those with an expectation of the whole
+    runden: dict[str, int]  # the verdicts of those that are judged as a whole
     regeln: dict[str, list[Regelwirkung]]  # by run
     fallnamen: dict[str, Fallname]
     warnungen: list[Warnung]
@@ -42,7 +42,7 @@ def neubewertung(kopie: Kopie, laeufe: Sequence[Lauf]) -> Neubewertung:
     """`laeufe` are those of the copy, if it has more to tell than its lines."""
     runden = Counter[str]()
     for lauf in laeufe:
-        runden.update(haeufigkeiten(lauf.gespraeche.drop_nulls("ziel")["befund"]))
+        runden.update(haeufigkeiten(lauf.gespraeche.filter(MIT_MASSSTAB)["befund"]))
 
     def zaehle_nach(merkmal: Callable[[Ausgang], Any]) -> dict[Any, int]:
         anzahlen = Counter(filter(None, map(merkmal, kopie.ausgaenge.elements())))

@@ -24,7 +24,7 @@ def _befehl(lauf: Lauf, ziel: str, ein: Laufoptionen, faelle: list[str]) -> str:
     worte += (wort for fall in faelle for wort in _option("uebernimm", fall))
     for name in ("frei", "fehlschlag", "ignoriere", "maskiere", "stufe"):
         worte += (wort for wert in getattr(ein, name) or () for wort in _option(name, wert))
-    for name in ("parser", "dialekt", "werkzeuge"):
+    for name in ("parser", "dialekt", "werkzeuge", "erfolg"):
         worte += _option(name, wert) if (wert := getattr(ein, name)) else ()
     return shlex.join([*worte, *["--ohne-vorgaben"] * ein.ohne_vorgaben])
 

@@ -56,6 +56,7 @@ def lader_fuer(
         gespeichert,
         o.regeln(),
         preise=o.vorgaben.preise,
+        erfolg=o.vorgaben.wert("erfolg", o.erfolg),
     )
     with (
         _parallelitaet(o.kerne) as parallelitaet,

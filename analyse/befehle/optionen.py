@@ -102,6 +102,14 @@ class Leseoptionen(Regeloptionen):
         ),
     ] = None
     faelle: Faelle = None
+    erfolg: Annotated[
+        str | None,
+        Option(
+            metavar="NAME",
+            help="The log's field that decides a round, as reward or 'score>=0.8'. "
+            "'soll' judges by the calls.",
+        ),
+    ] = None
     werkzeuge: Annotated[
         str | None,
         Option(metavar="DATEI", help="Tools, or a run that has them, for lines that name none."),

@@ -14,6 +14,8 @@ from analyse.darstellung import wortlaut as w
 from analyse.darstellung.bloecke import Absatz, Ansicht, Block, Daten, Eintrag, Tabelle, Titel, Ton
 from analyse.darstellung.einzelfall import kurze_gruende
 from analyse.darstellung.rat import ratschlaege
+from analyse.darstellung.sprache import FACHLICH
+from analyse.erwartung.erfolg import GELUNGEN
 from analyse.urteil.befund import NATIV
 
 _MIN_RAT = 3
@@ -38,6 +40,21 @@ def _neu_beurteilt(lauf: Laufbericht, ansicht: Ansicht) -> Iterator[Block]:
         anteil = w.von(geaendert, lauf.gespeichert)
         ton: Ton = "normal" if geaendert else "leise"
         yield Absatz(f"{lauf.name}: judged afresh, which changed {anteil} stored verdicts.", ton)
+
+
+def massstab(lauf: Laufbericht) -> Iterator[Absatz]:
+    """Whose verdicts they are, if not ours."""
+    if not (lauf.ausgaenge or lauf.ohne_ausgang):
+        return
+    satz = FACHLICH(
+        "{name}: its log's own outcome{felder:? ({felder})} decides {runden} rounds"
+        "{ohne:?; without it, and so without a verdict: {ohne:,}}.",
+        name=lauf.name,
+        felder=", ".join(feld for feld in lauf.ausgaenge if feld != GELUNGEN),
+        runden=w.von(sum(lauf.ausgaenge.values()), lauf.runden),
+        ohne=lauf.ohne_ausgang,
+    )
+    yield Absatz(satz, "schlecht" if lauf.ohne_ausgang else "normal")
 
 
 def herkunft(lauf: Laufbericht, ansicht: Ansicht) -> Iterator[Block]:
@@ -88,6 +105,7 @@ def _kopf(lauf: Laufbericht, ansicht: Ansicht) -> Iterator[Block]:
     fehler = f", with {w.anzahl(lauf.anfragefehler, 'request error')}" if lauf.anfragefehler else ""
     umfang = f"{w.anzahl(lauf.faelle, 'case')}, {w.anzahl(lauf.runden, 'round')}{fehler}"
     yield Absatz(f"{umfang}; {w.anzahl(lauf.zeilen, 'line')} of {lauf.datei}.")
+    yield from massstab(lauf)
     yield from fehlende_runden(lauf)
     yield from w.regelsatz(lauf.name, lauf.regeln)
     yield from herkunft(lauf, ansicht)

@@ -10,6 +10,7 @@ from analyse.begriffe import ZERBROCHEN
 from analyse.darstellung import wortlaut as w
 from analyse.darstellung.bloecke import Absatz, Ansicht, Block, Einschub, Eintrag, Roh, Titel
 from analyse.darstellung.einzelfall import ausgaben, eckdaten, kurze_gruende
+from analyse.erwartung.erfolg import GELUNGEN, Rundenausgang
 from analyse.erwartung.wertdiff import werttext
 from analyse.jsonwerte import als_text
 
@@ -153,6 +154,14 @@ def _nebenanfrage(austausch: Austausch, ansicht: Ansicht) -> Iterator[Block]:
     yield from _koerper(austausch) if ansicht.mit_koerpern else ()
 
 
+def _ausgang(ausgang: Rundenausgang) -> str:
+    if ausgang.gelungen is None:
+        return "Its log lacks its outcome."
+    wert = als_text(ausgang.wert).removesuffix(".0")
+    feld = "" if ausgang.erfolg == GELUNGEN else f" ({ausgang.erfolg}: {wert})"
+    return f"Its log's own outcome is {'a success' if ausgang.gelungen else 'a failure'}{feld}."
+
+
 def _ziel(runde: Rundenansicht) -> Iterator[Block]:
     if runde.ziel:
         felder = (
@@ -181,6 +190,7 @@ def dokument(fall: Fallansicht, ansicht: Ansicht) -> Iterator[Block]:
             yield Absatz(
                 "; ".join([w.aufwand(runde.aufwand), *(f"hint: {h}" for h in runde.hinweise)])
             )
+        yield from [Absatz(_ausgang(runde.ausgang))] if runde.ausgang else ()
         austausche = _in_runde(fall.austausche, runde)
         agent = _Agent({(a.einzelheit.zug, a.unter): a for a in austausche}, ansicht, davor)
         yield from agent.schritte(runde.zuege, None if runde.gespraech else titel, dialog)

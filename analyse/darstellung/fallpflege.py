@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from analyse.auswertung.faelle.annahme import varianten_in
-from analyse.auswertung.faelle.beispiel import GESCHEITERT
+from analyse.auswertung.faelle.beispiel import GESCHEITERT, OHNE_ERFOLG
 from analyse.auswertung.faelle.pflege import Fallpflege, Sollwechsel
 from analyse.darstellung import wortlaut as w
 from analyse.darstellung.bloecke import Absatz, Ansicht, Block, Eintrag, Titel
@@ -31,6 +31,8 @@ def _notizen(pflege: Fallpflege, ansicht: Ansicht) -> Iterator[Block]:
         yield Absatz(f"Rounds left out: {w.aufzaehlung(pflege.ausgelassene_runden)}.")
     if GESCHEITERT in pflege.ausgelassene_runden:
         yield Absatz("With --fehlschlag, a round's other calls are taken without the failed one.")
+    if OHNE_ERFOLG in pflege.ausgelassene_runden:
+        yield Absatz("With --erfolg soll, rounds are taken whatever their outcome.")
     if pflege.gescheiterte_aufrufe:
         yield Absatz(f"Calls left out for failing: {w.aufzaehlung(pflege.gescheiterte_aufrufe)}.")
     if pflege.enden_im_aufruf:
@@ -41,7 +43,7 @@ def _notizen(pflege: Fallpflege, ansicht: Ansicht) -> Iterator[Block]:
     gescheiterte = [f"{ansicht.name(f)} ({befund})" for f, befund in pflege.gescheitert.items()]
     listen = {
         "Nothing to accept in": pflege.unveraendert,
-        "Accepted with a call that failed": pflege.mit_gescheitertem,
+        "Accepted with a call that failed, or without success": pflege.mit_gescheitertem,
         "Without a whole round, and so without a case": pflege.ohne_vorbild,
         "Questions that differ in masked text, and whose calls differ too, are one case that "
         "allows them all": pflege.zusammengelegt,

@@ -15,6 +15,7 @@ from analyse.auswertung.fallzeilen import Fallzeile
 from analyse.auswertung.vergleich.ergebnis import Gegenueberstellung, Schranke, Vergleich
 from analyse.begriffe import Befund, Schrankenart
 from analyse.darstellung import wortlaut as w
+from analyse.darstellung.bericht import massstab
 from analyse.darstellung.bloecke import Ansicht
 from analyse.darstellung.einzelfall import kurze_gruende
 from analyse.darstellung.meldungen import in_worten
@@ -53,7 +54,7 @@ def _im_lauf(fall: Fallzeile, nummer: int, ansicht: Ansicht) -> _Test | None:
         name,
         fall.stufe,
         "error" if stand.befund == Befund.ANFRAGEFEHLER else "failure",
-        stand.befund + runden,
+        stand.befund + " by its log's own outcome" * (stand.befund == Befund.GESCHEITERT) + runden,
         kurze_gruende(einzelheit, ansicht.alle) if einzelheit else (),
     )
 
@@ -70,6 +71,7 @@ def _vollstaendigkeit(lauf: Laufbericht) -> Iterator[_Test]:
         "recordings that lost lines": int(lauf.verloren),
         "unreadable lines": lauf.uebersprungen,
         "rounds without an answer": lauf.anfragefehler,
+        "rounds that lack their outcome": lauf.ohne_ausgang,
     }
     if gruende := [f"{was}: {anzahl:,}" for was, anzahl in fehlend.items() if anzahl]:
         yield _Test("(the run is complete)", "", "error", "; ".join(gruende))
@@ -127,7 +129,7 @@ def _zaehle(element: Element) -> None:
         element.set(name, str(len(element.findall(f".//testcase/{ausgang}"))))
 
 
-def _suite(name: str, tests: Iterable[_Test]) -> Element:
+def _suite(name: str, tests: Iterable[_Test], *laeufe: Laufbericht) -> Element:
     suite = Element("testsuite", name=_text(name))
     for test in tests:
         klasse = f"{name}.{test.stufe}" if test.stufe else name
@@ -137,6 +139,8 @@ def _suite(name: str, tests: Iterable[_Test]) -> Element:
             ausgang.text = "\n".join(map(_text, [test.meldung, *test.zeilen]))
         elif test.meldung:
             SubElement(element, "system-out").text = _text(test.meldung)
+    if saetze := [_text(satz.text) for lauf in laeufe for satz in massstab(lauf)]:
+        SubElement(suite, "system-out").text = "\n".join(saetze)
     _zaehle(suite)
     return suite
 
@@ -145,11 +149,12 @@ def als_junit(ergebnis: Bericht | Gegenueberstellung, ansicht: Ansicht) -> str:
     wurzel = Element("testsuites", name="analyse")
     if isinstance(ergebnis, Bericht):
         for nummer, lauf in enumerate(ergebnis.laeufe):
-            wurzel.append(_suite(lauf.name, _zum_lauf(ergebnis, nummer, ansicht)))
+            wurzel.append(_suite(lauf.name, _zum_lauf(ergebnis, nummer, ansicht), lauf))
     else:
         for nummer, paar in enumerate(ergebnis.vergleiche, 1):
             tests = _zum_vergleich(ergebnis, nummer, ansicht)
-            wurzel.append(_suite(f"{paar.alt} -> {paar.neu}", tests))
+            laeufe = map(ergebnis.lauf, (paar.alt, paar.neu))
+            wurzel.append(_suite(f"{paar.alt} -> {paar.neu}", tests, *laeufe))
         if ergebnis.schranke:
             wurzel.append(_suite("gate", [_zur_schranke(ergebnis.schranke)]))
     if warnungen := [_text(in_worten(warnung)) for warnung in ergebnis.warnungen]:

@@ -31,6 +31,9 @@ _GRUENDE = {
     "verbotene": "cases with a new call of a forbidden tool: {anzahl}",
     "ohne_zeile": "cases of {--faelle} that meet no line: {anzahl}",
     "unpruefbar": "cases that cannot be checked, since they expect a redacted value: {anzahl}",
+    "ohne_ausgang": "cases with a round that lacks its outcome: {anzahl}",
+    "ohne_schwelle": "cases with a score that needs a threshold{tipp:? (--erfolg)}: {anzahl}",
+    "ungleich_beurteilt": "cases that only one run judges by an outcome: {anzahl}",
     "mehr_ohne_latenz": "more answers without a latency: {danach}, against {davor}",
     "keine_latenzen": "there are no latencies to hold against the bound",
     "latenz": "latency x{faktor:.2f}, above the bound of x{grenze:g}",
@@ -50,6 +53,7 @@ _VORBEHALTE = {
     "nicht_einzeln": "not {anzahl:#worse case} of {name} singly, for lack of rounds",
     "nicht_unbekanntes_format": "not what looks like calls in an unknown format, "
     "in {anzahl:#answer} of {name}",
+    "nicht_ohne_ausgang": "not the rounds of {name} that lack their outcome, in {anzahl:#case}",
     "nur_platzhalter": "credentials only by their placeholders, in {anzahl:#answer} of {name}",
     "nie_gelungen": "not {anzahl:#failing case} of {--faelle}"
     "{anderes_soll:? or with a changed {soll}} that "
@@ -67,6 +71,8 @@ _ZUM_VERGLEICH = {
     "modell_und_auftakt": "{alt} and {neu} differ in both the model and the AUFTAKT (system "
     "prompt), so the effects of the two cannot be told apart.",
     "andere_frage": "Cases left out of the test, since their question changed: {anzahl}.",
+    "anderer_massstab": "Cases that only one of {alt} and {neu} judges by its log's outcome: "
+    "{anzahl}. Their rates are not alike{tipp:?; pass --faelle or --erfolg soll}.",
     "anders_parallel": "{alt} and {neu} ran at different concurrency; their latencies are not "
     "alike.",
     "kopien_wie_gespeichert": "Re-scored copies are compared as stored, without "
@@ -78,8 +84,8 @@ _ZUM_LAUF = {
     "ohne_rohe_antwort": "Some answers have no raw response, and Inspect may have repaired their "
     "arguments, which hides format errors{tipp:?; run it with --log-model-api}.",
     "ohne_werkzeuge": "It has no raw bodies, and no tool definitions{tipp:? (--werkzeuge)}.",
-    "nur_zusicherungen": "A test is one request, and its assertions are no {`soll`}"
-    "{tipp:?; pass --faelle}.",
+    "nur_zusicherungen": "A test is one request, and its assertions give only its outcome"
+    "{tipp:?; to judge its calls, pass --faelle}.",
     "doppelte_runde": "{datei}, line {zeile}: repeats an earlier line's round of {beispiel}. "
     "Each repeat counts as one more round; {tag} has {anzahl}.",
     "endet_frueh": "{datei}: dialogues of {tag} that stop early without having failed: {anzahl}. "
@@ -87,6 +93,13 @@ _ZUM_LAUF = {
     "erwartet_geschwaerztes": "{datei}: cases of {tag} that cannot be checked, since they expect "
     "a value that was redacted: {anzahl}, such as {beispiel}. "
     'Expect its placeholder, or {{"$beliebig": true}}.',
+    "ausgang_fehlt": "{datei}: rounds of {tag} that lack their outcome ({erfolg}): "
+    "{anzahl}, such as {beispiel}. They have no verdict, and no gate passes them.",
+    "schwelle_fehlt": "{datei}: rounds of {tag} whose {erfolg} is neither 0 nor 1: "
+    "{anzahl}, such as {beispiel}. They count as failed, and no gate passes without a threshold"
+    "{tipp:?, as in --erfolg '{erfolg}>=0.8'}.",
+    "erfolg_ohne_treffer": "{--erfolg:gross} decides no round of {name}, which lacks the field "
+    "or has {a soll}.",
     "geteilte_frage": "{datei}: cases that ask the same as another, under another system prompt or "
     "other tools: {anzahl}, such as {beispiel}. If they are one case, mask the text that "
     "differs{tipp:? with --maskiere}, or send X-Aufnahme-Fall.",

@@ -28,7 +28,7 @@ _ERLAUBT = {
     "Einigkeit": "fall laeufe",
     "Fallname": "name",
     "Laufbericht": "tag name intervall befunde stufen dauer_s erstes_token_s schnitte hinweise "
-    "dialekte maengel wackelnd pass_k parser rat gespraeche regeln veroeffentlicht "
+    "dialekte maengel wackelnd pass_k parser rat gespraeche regeln veroeffentlicht ausgaenge "
     "nebenanfragen teilsummen",
     "Gespraechszahlen": "mittel",
     "Aufwandspaar": "alt neu",
@@ -68,7 +68,8 @@ _ERLAUBT = {
     "Seitenfall": "fall stufen befunde runden ausrichtungen werkzeuge",
     "Ausrichtung": "teile abweichungen",
     "Abweichung": "argumente",
-    "Seitenrunde": "schritte",
+    "Seitenrunde": "schritte ausgang",
+    "Rundenausgang": "erfolg",
     "Schrittansicht": "befund unter aufrufe hinweise dialekt finish_reason",
     "Aufrufansicht": "ungezaehlt falsche unteragent",
 }

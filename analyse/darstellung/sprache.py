@@ -17,6 +17,7 @@ _SCHLICHT = {
     "--faelle": "the file of cases",
     "--stufe": "the chosen stage",
     "--befund": "the chosen verdict",
+    "--erfolg": "the chosen outcome",
     "--frei": "the rule for the free tool",
     "--fehlschlag": "the rule for the failed result",
     "--ignoriere": "the rule for the ignored argument",

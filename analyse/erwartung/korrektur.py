@@ -51,6 +51,11 @@ class Fallkorrektur(Struct, frozen=True):
         return str(ohne_geheimes(" / ".join(self.gefragt)))
 
     @property
+    def verlangt_etwas(self) -> bool:
+        je_zug = any(zug.soll is not None for zug in self.zuege.values())
+        return je_zug or bool(self.ziel and self.ziel.verlangt_etwas)
+
+    @property
     def werkzeuge(self) -> set[str]:
         """Those that it expects by name."""
         alle = [zug.soll for zug in self.zuege.values()] + [self.ziel and self.ziel.soll_gesamt]

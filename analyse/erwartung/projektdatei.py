@@ -9,6 +9,7 @@ from typing import Any
 
 from msgspec import Struct
 
+from analyse.erwartung.erfolg import lies_erfolg
 from analyse.erwartung.preise import Preise, lies_preise
 from analyse.erwartung.regeln import Angabe, Regeln, lies_regeln
 from analyse.fehler import Eingabefehler, warne
@@ -43,12 +44,14 @@ def _geprueft(name: str, wert: Any, ordner: Path) -> Any:
         raise Eingabefehler("a file never names code to load; pass --parser")
     if name == "preise":
         return lies_preise(wert)
+    if name == "erfolg":
+        return str(lies_erfolg(wert))
     if name in _DATEIEN:
         if not (isinstance(wert, str) and wert):
             raise Eingabefehler(f"`{name}` must be a file's name in quotes")
         return os.fspath(ordner / wert)
     if name not in _REGELN:
-        alle = (*_REGELN, *_DATEIEN, "preise")
+        alle = (*_REGELN, *_DATEIEN, "erfolg", "preise")
         rat = (f"is `{fast}` meant?" for fast in get_close_matches(name.lower(), alle, 1))
         raise Eingabefehler(f"unknown key `{name}`; {next(rat, 'the keys are ' + ', '.join(alle))}")
     if not all(isinstance(teil, str) for teil in (wert if isinstance(wert, list) else [wert])):

@@ -3,6 +3,7 @@
 from analyse.geheimnisse.ersetzung import Geheimnisse, Vergebene, ohne_geheime_felder
 from analyse.geheimnisse.funde import nach_form
 from analyse.geheimnisse.klartext import werte_hinter
+from analyse.geheimnisse.namen import klingt_geheim
 from analyse.geheimnisse.textstellen import Suche
 from analyse.geheimnisse.zeile import Schwaerzung, Zeilenwerte, ohne_geheimes, schwaerze
 from analyse.geheimnisse.zugang import geheime_um
@@ -14,6 +15,7 @@ __all__ = [
     "Vergebene",
     "Zeilenwerte",
     "geheime_um",
+    "klingt_geheim",
     "nach_form",
     "ohne_geheime_felder",
     "ohne_geheimes",

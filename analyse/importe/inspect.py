@@ -7,8 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from analyse.begriffe import Fortgang
+from analyse.erwartung.erfolg import MASSGEBLICH
 from analyse.fehler import Eingabefehler
 from analyse.geheimnisse import geheime_um
+from analyse.importe.ausgang import ausgangsfelder
 from analyse.importe.funde import (
     FORMFEHLER,
     Einfuhr,
@@ -23,11 +25,30 @@ from analyse.importe.inspect_probe import Probe, hat_rohes, modellereignisse, so
 from analyse.meldung import meldung
 
 _OHNE_ROH = meldung("ohne_rohe_antwort")
+# Correct, partial, incorrect, and no answer.
+_NOTEN = {"C": 1, "P": 0.5, "I": 0, "N": 0}
 _UNFERTIG = "The evaluation did not finish, so samples may be missing."
 
 
 def erkennt(satz: dict[str, Any]) -> bool:
     return isinstance(satz.get("eval"), dict) and "model" in satz["eval"]
+
+
+def _als_zahl(wert: Any) -> Any:
+    if isinstance(wert, dict):
+        return {name: _als_zahl(teil) for name, teil in wert.items()}
+    return _NOTEN.get(wert, wert) if isinstance(wert, str) else wert
+
+
+def _wertung(log: dict[str, Any], probe: dict[str, Any]) -> dict[str, Any] | None:
+    """The log's headline score decides, or else its first. A score may be several."""
+    noten = {name: _als_zahl(s.get("value")) for name, s in (probe.get("scores") or {}).items()}
+    felder, summe = ausgangsfelder(noten), log.get("results") or {}
+    if erste := summe.get("headline") or next(iter(summe.get("scores") or ()), None):
+        richter, name = erste["scorer"], erste.get("score") or erste.get("name")
+        ist_teil = name not in (None, richter) or isinstance(noten.get(richter), dict)
+        return felder | {MASSGEBLICH: f"{richter}.{name}" if ist_teil else richter}
+    return felder | {MASSGEBLICH: next(iter(felder or noten))} if noten else None
 
 
 def _lies_probe(
@@ -43,7 +64,9 @@ def _lies_probe(
         "fall": str(satz["id"]),
         "stufe": (satz.get("metadata") or {}).get("stufe"),
         "runde": satz.get("epoch", 1) - 1,
-        "soll_gesamt": soll_im_ziel(satz),
+        "soll_gesamt": (ziel := soll_im_ziel(satz)),
+        "veroeffentlicht": (wertung := _wertung(log, satz)),
+        "referenz": False if wertung and ziel is not None else None,
     }
     abgebrochen = satz.get("error") or not ereignisse
 

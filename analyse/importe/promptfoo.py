@@ -7,8 +7,10 @@ from contextlib import suppress
 from typing import Any
 
 from analyse.begriffe import Verbrauch
+from analyse.erwartung.erfolg import MASSGEBLICH
 from analyse.fehler import Zeilenfehler
 from analyse.geheimnisse import geheime_um
+from analyse.importe.ausgang import ausgangsfelder
 from analyse.importe.funde import FORMFEHLER, Fremdantwort, Fremdfund, je_eintrag, liste
 from analyse.importe.nachbau import antwortfelder, chataufruf, json_oder_text, verbrauchsfelder
 from analyse.jsonwerte import als_text, lade, normalform, pruefsumme
@@ -95,6 +97,31 @@ def _ausgang(reihe: dict[str, Any]) -> dict[str, Any]:
         "finish_reason": antwort.get("finishReason"),
         **verbrauchsfelder(_verbrauch(antwort)),
     }
+
+
+def _wertung(reihe: dict[str, Any]) -> dict[str, Any] | None:
+    """promptfoo passes a test that asserts nothing, and fails one whose grader did."""
+    wertung = reihe.get("gradingResult") or {}
+    geprueft = (reihe.get("testCase") or {}).get("assert") or wertung.get("componentResults")
+    ist_fehler = reihe.get("failureReason") == _ANFRAGEFEHLER
+    if (
+        "success" not in reihe
+        or wertung.get("reason") == "No assertions"
+        or (ist_fehler and not geprueft)
+    ):
+        return None
+    gescheiterte = [teil for teil in wertung.get("componentResults") or () if not teil.get("pass")]
+    ohne_richter = [(teil.get("metadata") or {}).get("graderError") for teil in gescheiterte]
+    if (ist_fehler and "output" in (reihe.get("response") or {})) or (
+        ohne_richter and all(ohne_richter)
+    ):
+        return {"gelungen": None}
+    felder = {
+        "gelungen": reihe["success"],
+        "success": reihe["success"],
+        "score": reihe.get("score"),
+    }
+    return {MASSGEBLICH: "gelungen"} | ausgangsfelder((reihe.get("namedScores") or {}) | felder)
 
 
 def _verlauf(text: str) -> list[Any]:
@@ -186,7 +213,7 @@ class _Auswertung:
             "nachgebaut": "promptfoo",
             "anfrage": anfrage,
             "dauer_s": dauer / 1000 if dauer else None,
-            "veroeffentlicht": {"gelungen": reihe.get("success")},
+            "veroeffentlicht": _wertung(reihe),
             **_ausgang(reihe),
         }
         # Rows stand as they finished, while the first run is the one that others are held against.

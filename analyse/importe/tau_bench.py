@@ -5,16 +5,15 @@ from collections.abc import Iterator
 from typing import Any
 
 from analyse.begriffe import Fortgang
+from analyse.erwartung.erfolg import Erfolg
 from analyse.fehler import Zeilenfehler
 from analyse.geheimnisse import ohne_geheimes
 from analyse.grenzen import pruefe_tiefe
+from analyse.importe.ausgang import ausgangsfelder
 from analyse.importe.funde import Fremdantwort, Fremdfund, Fremdgespraech, liste
 from analyse.importe.transkript import lies_nachrichten, schritte_in
 from analyse.jsonwerte import als_text
 from analyse.protokoll import felder
-
-# As tau-bench itself tells a success.
-_TOLERANZ = 1e-6
 
 
 def erkennt(satz: dict[str, Any]) -> bool:
@@ -45,11 +44,11 @@ def _erwartung(aufgabe: Any) -> dict[str, Any]:
 
 def lies(satz: dict[str, Any]) -> Iterator[Fremdfund]:
     pruefe_tiefe(satz)
-    info, lohn = satz["info"] if isinstance(satz.get("info"), dict) else {}, satz["reward"]
+    info = satz["info"] if isinstance(satz.get("info"), dict) else {}
     fall = felder.text("task_id", satz["task_id"]) or ""
     werte = {"fall": fall, "runde": satz.get("trial"), "zug": 0}
-    if isinstance(lohn, int | float):
-        werte["veroeffentlicht"] = {"gelungen": abs(lohn - 1) <= _TOLERANZ, "reward": lohn}
+    lohn = ausgangsfelder({"reward": satz["reward"]})
+    werte["veroeffentlicht"] = {"gelungen": Erfolg("reward").ausgang(lohn).gelungen} | lohn
     if not satz["traj"]:
         # A trial that raised keeps nothing else, not even its task.
         fehler = f"the trial failed: {als_text(info.get('error'))}"

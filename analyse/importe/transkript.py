@@ -1,7 +1,7 @@
 """A whole conversation per record, as in fine-tuning files: `messages`, and perhaps `tools`.
 
-Each message of the model is one answer. With an id, the record is one round. Without one, it is
-divided and named as the proxy would have done, so that it pairs with a recording.
+Each message of the model is one answer. With an id or an outcome, the record is one round. Else it
+is divided and named as the proxy would have done, so that it pairs with a recording.
 """
 
 import re
@@ -9,11 +9,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from analyse.begriffe import Rolle
+from analyse.erwartung.erfolg import UEBLICHE
 from analyse.erwartung.fallfelder import pruefe_schreibweise
 from analyse.erwartung.rundenziel import ZIELFELDER
 from analyse.fehler import Zeilenfehler
 from analyse.geheimnisse import geheime_um
 from analyse.grenzen import pruefe_tiefe
+from analyse.importe.ausgang import ausgangsfelder
 from analyse.importe.funde import Fremdfund, Fremdgespraech, Gespraechsschritt
 from analyse.importe.nachbau import ergebnisfelder
 from analyse.jsonwerte import als_text
@@ -121,8 +123,12 @@ def lies(roh: dict[str, Any]) -> Iterator[Fremdfund]:
     werte = {name: satz[name] for name in (*_UEBERNOMMEN, "soll") if satz.get(name) is not None}
     if "soll" in werte and schritte[1:]:
         raise Zeilenfehler("`soll` is for one answer; a conversation takes `soll_gesamt`")
-    # An expectation is made for the whole record, and so makes one round of it too.
-    if (kennung := _kennung(satz)) or not werte.keys().isdisjoint(("soll", *ZIELFELDER)):
+    fremde = {n: w for n, w in satz.items() if n not in _FELDER and not n.lower().endswith("_id")}
+    if ausgang := ausgangsfelder(fremde):
+        werte |= {"veroeffentlicht": ausgang, "referenz": False if "soll_gesamt" in werte else None}
+    # An expectation or an outcome is of the whole record, and so makes one round of it too.
+    ganz = not ausgang.keys().isdisjoint(UEBLICHE)
+    if (kennung := _kennung(satz)) or ganz or not werte.keys().isdisjoint(("soll", *ZIELFELDER)):
         werte |= {"fall": kennung, "zug": 0}
     werte["anfrage"] = {name: satz[name] for name in _ANFRAGEFELDER if satz.get(name) is not None}
     yield Fremdgespraech(

@@ -77,6 +77,7 @@ def fuer_kopien(optionen: Urteilsoptionen) -> Urteilsoptionen:
         wie_gespeichert=True,
         regeln=optionen.regeln,
         preise=optionen.preise,
+        erfolg=optionen.erfolg,
     )
 
 

@@ -60,8 +60,10 @@ class Dateileser(Struct, frozen=True):
 
     def _mit_plaetzen(self, quelle: Quelle, glieder: list[Glied], benennung: Benennung) -> Quelle:
         plaetze: dict[int, Platz] = {}
+        # A score is that of a whole chat.
+        alle_chats = self.alle_chats or self.optionen.mit_eigenem_erfolg
         for lauf in nach_laeufen(glieder):
-            plaetze |= plaetze_im_lauf(lauf, benennung, self.alle_chats)
+            plaetze |= plaetze_im_lauf(lauf, benennung, alle_chats)
         glieder.clear()
         geteilte, benennung.geteilte = benennung.geteilte, []
         vorbehalte = [meldung("geteilte_frage", geteilte, datei=quelle.name)] if geteilte else []

@@ -13,7 +13,8 @@ from analyse.importe.zeilen import zeilen_aus
 from analyse.jsonwerte import schreibe
 from analyse.protokoll.ausgabedatei import schreibe_datei
 from analyse.protokoll.format import zeilentext
-from analyse.protokoll.zeile import lies_zeile
+from analyse.protokoll.zeile import Kopiermarke, lies_zeile
+from analyse.urteil.ausgang import erfolg_fuer
 from analyse.urteil.beurteilung import beurteile_zeile
 from analyse.urteil.urteilsoptionen import Urteilsoptionen
 
@@ -27,6 +28,8 @@ def _mit_urteil(werte: dict[str, Any], optionen: Urteilsoptionen) -> dict[str, A
     if ersetzte := {name: werte.get(name) for name in neu if neu[name] != alt[name]}:
         werte = werte | {name: neu[name] for name in ersetzte} | {"urspruenglich": ersetzte}
     werte = werte | {"stufe": beurteilt.zeile.stufe} | beurteilt.abgeleitete_felder()
+    if zeile.veroeffentlicht and (erfolg := erfolg_fuer(zeile, optionen)):
+        werte["bewertung"] = Kopiermarke([], None, erfolg=erfolg)
     # The other tool's kinds of failure are rough, so ours stand where both say "failed".
     if (befund := zeile.frueher.befund) and (befund == "gelungen") != werte["gelungen"]:
         werte |= {"befund": befund, "gelungen": not werte["gelungen"]}

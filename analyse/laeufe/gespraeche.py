@@ -29,6 +29,8 @@ _SPALTEN: dict[str, Any] = {
     "fall": pl.String,
     "runde": pl.Int64,
     "ziel": pl.Categorical,
+    "erfolg": pl.Categorical,  # the outcome that decides it, or that it lacks
+    "ohne_schwelle": pl.Boolean,
     "je_zug": pl.Boolean,
     "offen": pl.Boolean,
     "abgezweigt": pl.Boolean,
@@ -66,6 +68,7 @@ class Rundenleser(Struct, frozen=True):
     """Takes a round from its rows where those will do, and else from its lines."""
 
     regeln: Regeln
+    erfolg: str | None
     erster_zug: int
     beurteile: Callable[[Iterable[int]], Iterator[BeurteilteZeile]]
     nebenanfragen: pl.DataFrame  # those within rounds, which may bring results
@@ -75,7 +78,9 @@ class Rundenleser(Struct, frozen=True):
     ) -> BeurteilteRunde:
         schritte = schritte_aus(antworten.items(), self.erster_zug)
         gezeigte = [antworten[schritt.position] for schritt in schritte]
-        return BeurteilteRunde(fall, nummer, schritte, self.regeln, self.erster_zug, gezeigte)
+        return BeurteilteRunde(
+            fall, nummer, schritte, self.regeln, self.erfolg, self.erster_zug, gezeigte
+        )
 
     def runden(self, antworten: pl.DataFrame, mit_texten: bool) -> Iterator[BeurteilteRunde]:
         """From the rows of whole rounds."""
@@ -91,7 +96,9 @@ class Rundenleser(Struct, frozen=True):
                 schritte = [_schritt(*werte) for werte in zeilen]
                 if _genuegen(schritte):
                     schritte = mit_ergebnissen(schritte)
-                    yield BeurteilteRunde(fall, nummer, schritte, self.regeln, self.erster_zug)
+                    yield BeurteilteRunde(
+                        fall, nummer, schritte, self.regeln, self.erfolg, self.erster_zug
+                    )
                     continue
             positionen = [position for _, position, _ in zeilen]
             beurteilte = zip(positionen, vorab or self.beurteile(positionen), strict=False)
@@ -111,6 +118,8 @@ def _werte(runde: BeurteilteRunde) -> dict[str, Any]:
         "fall": runde.fall,
         "runde": runde.nummer,
         "ziel": runde.rundenziel,
+        "erfolg": runde.ausgang and runde.ausgang.erfolg,
+        "ohne_schwelle": runde.ausgang is not None and runde.ausgang.ohne_schwelle,
         "je_zug": runde.je_zug,
         "offen": runde.offen,
         "abgezweigt": runde.abzweig is not None,

@@ -12,6 +12,7 @@ from analyse.begriffe import Verlaeufe
 from analyse.erwartung.korrektur import Korrekturen
 from analyse.fehler import Eingabefehler
 from analyse.laeufe.angleichung import Laufpaar, fuer_kopien, laufpaare, sind_kopien
+from analyse.laeufe.ausgaenge import pruefe_erfolg
 from analyse.laeufe.auswahl import Auswahl as Auswahl
 from analyse.laeufe.auswahl import nummeriere, waehle, zerlege
 from analyse.laeufe.dateileser import Dateileser, laeufe_in
@@ -21,7 +22,7 @@ from analyse.laeufe.lauf import Lauf
 from analyse.laeufe.neubewertung import Kopie, schreibe_kopie
 from analyse.laeufe.prozesse import Parallelitaet
 from analyse.laeufe.spalten import Summen, Zusatz
-from analyse.laeufe.tabellen import ist, zaehle
+from analyse.laeufe.tabellen import NACH_AUSGANG, ist, zaehle
 from analyse.meldung import Meldung, meldung
 from analyse.protokoll.quelle import Quelle
 from analyse.urteil.urteilsoptionen import Urteilsoptionen
@@ -69,10 +70,7 @@ class Lader(ExitStack):
 
     def nimm_faelle(self, korrekturen: Korrekturen, alle_chats: bool = False) -> None:
         """For what is loaded from now on. `alle_chats` makes one round of each chat."""
-        self._optionen, self._alle_chats = (
-            replace(self._optionen, korrekturen=korrekturen),
-            alle_chats,
-        )
+        self._optionen, self._alle_chats = self._optionen.mit_faellen(korrekturen), alle_chats
 
     def _quelle(self, angabe: str) -> Quelle:
         if (datei := zerlege(angabe).datei) not in self._quellen:
@@ -85,6 +83,7 @@ class Lader(ExitStack):
     ) -> dict[str, list[Lauf]]:
         # All files are opened first, so that a typo in the last does not wait for the first.
         quellen = {quelle.name: quelle for quelle in map(self._quelle, angaben)}.values()
+        pruefe_erfolg(optionen, quellen)
         leser = Dateileser(optionen, zusatz, self._parallelitaet, self._alle_chats)
         return {
             tabelle.quelle.name: list(laeufe_in(tabelle, optionen, auswahl))
@@ -116,7 +115,9 @@ class Lader(ExitStack):
             if nirgends(ist(befund))
             and not any(zaehle(lauf.runden, ist(befund)) for lauf in laeufe)
         ]
+        ohne_erfolg = ohne(NACH_AUSGANG) if self._optionen.mit_eigenem_erfolg else []
         return [
+            *(meldung("erfolg_ohne_treffer", name=name) for name in ohne_erfolg),
             *(meldung("stufe_ohne_treffer", stufe=stufe) for stufe in leere),
             *(meldung("faelle_ohne_treffer", name=name) for name in ohne_fall),
             *(meldung("befund_ohne_treffer", befund=befund) for befund in fehlende),
@@ -183,6 +184,7 @@ class Lader(ExitStack):
 
     def kopiere(self, angabe: str, ziel: Path, ueberschreiben: bool, genannt: int | None) -> Kopie:
         quelle, tag = self._quelle(angabe), zerlege(angabe).tag
+        pruefe_erfolg(self._optionen, [quelle])
         leser = Dateileser(self._optionen, None, self._parallelitaet)
         quelle = leser.verbunden(quelle)
         return schreibe_kopie(

@@ -15,7 +15,7 @@ from analyse.laeufe.auswahl import Laufname
 from analyse.laeufe.gespraeche import Rundenleser, gespraeche_aus
 from analyse.laeufe.runden import RUNDE, faelle_aus, runden_aus
 from analyse.laeufe.spalten import Kennzahlen as Kennzahlen
-from analyse.laeufe.tabellen import BEANTWORTET, EIGENE, ist, zaehle
+from analyse.laeufe.tabellen import BEANTWORTET, EIGENE, MIT_MASSSTAB, NACH_AUSGANG, ist, zaehle
 from analyse.meldung import Warnung
 from analyse.protokoll.quelle import Quelle
 from analyse.protokoll.zeile import Zeile
@@ -47,7 +47,8 @@ class Lauf(Struct, frozen=True, dict=True):
         # Some logs count their steps from 1.
         erster_zug = self.antworten.select(pl.col("zug").min().clip(upper_bound=1)).item()
         in_runden = self.nebenanfragen.filter(~EIGENE)
-        return Rundenleser(self.optionen.regeln, erster_zug, self._beurteile, in_runden)
+        erfolg = self.antworten.select(pl.col("erfolg").drop_nulls().first()).item()
+        return Rundenleser(self.optionen.regeln, erfolg, erster_zug, self._beurteile, in_runden)
 
     @cached_property
     def gespraeche(self) -> pl.DataFrame:
@@ -84,7 +85,7 @@ class Lauf(Struct, frozen=True, dict=True):
 
     def runde_je_position(self, positionen: Iterable[int]) -> dict[int, BeurteilteRunde]:
         """Empty, and nothing is read, where no round is judged as a whole."""
-        runden = self.runden_bei(positionen) if self.gespraeche["ziel"].count() else ()
+        runden = self.runden_bei(positionen) if zaehle(self.gespraeche, MIT_MASSSTAB) else ()
         return {position: runde for runde in runden for position in runde.positionen}
 
     def zeile_bei(self, position: int) -> Zeile:
@@ -150,5 +151,6 @@ class Lauf(Struct, frozen=True, dict=True):
         erwartet = pl.col("mit_soll") | pl.col("ziel").is_not_null()
         offene = self.runden.filter(ist(Befund.OHNE_SOLL))
         if offene.height:
+            offene = offene.join(self.gespraeche.filter(NACH_AUSGANG), on=RUNDE, how="anti")
             offene = offene.join(self.antworten.filter(erwartet), on=RUNDE, how="semi")
         return offene["fall"].unique().sort().to_list()

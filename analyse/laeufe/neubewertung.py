@@ -26,6 +26,7 @@ from analyse.protokoll.ausgabedatei import ganze_datei, packer
 from analyse.protokoll.format import NICHTS, objekt_in, rohe_felder, zeilentext
 from analyse.protokoll.quelle import Quelle
 from analyse.protokoll.zeile import ORTSANGABEN, Kopiermarke, Zeile
+from analyse.urteil.ausgang import erfolg_fuer
 from analyse.urteil.beurteilung import BeurteilteZeile, Etappen, beurteile_in_etappen
 from analyse.urteil.urteilsoptionen import Urteilsoptionen
 
@@ -86,14 +87,12 @@ def _korrigierte_felder(vorher: Zeile, nachher: Zeile) -> dict[str, Any]:
     return {name: wert for name, wert in neu.items() if schreibe(wert) != schreibe(alt[name])}
 
 
-def _platzfelder(fund: Zeilenfund, rohe: dict[str, Raw], mit_faellen: bool) -> dict[str, Any]:
-    """Those that the joiner changed. Cases are made for their lines' places, which then stay."""
+def _platzfelder(fund: Zeilenfund, rohe: dict[str, Raw], fest: bool) -> dict[str, Any]:
+    """Those that the joiner changed. Those that cases or a score were meant for stay `fest`."""
     zeile, offen = fund.zeile, fund.zeile.angegeben != ORTSANGABEN
     if zeile is fund.gespeichert and not offen:
         return {}
-    felder = zeile.platzfelder() | (
-        {"angegeben": sorted(ORTSANGABEN)} if mit_faellen and offen else {}
-    )
+    felder = zeile.platzfelder() | ({"angegeben": sorted(ORTSANGABEN)} if fest and offen else {})
     return {
         n: w for n, w in felder.items() if normalform(w) != normalform(lade(rohe.get(n, NICHTS)))
     }
@@ -111,19 +110,22 @@ class Abschnittsbewerter(Struct):
     _umwertungen: list[Umwertung] = []
     _fallnamen: dict[str, Fallname] = {}
 
-    def _marke(self, bisher: Kopiermarke | None) -> Kopiermarke:
+    def _marke(self, zeile: Zeile) -> Kopiermarke:
+        bisher = zeile.marke
         parser = bisher.parser if bisher else None
         if self.optionen.neu_lesen:
             parser = self.optionen.parser.name if self.optionen.parser else None
         quellen = [*(bisher.quellen if bisher else ()), self.quellhash]
-        return Kopiermarke(quellen, parser, self.optionen.regeln.gespeichert() or None)
+        erfolg = erfolg_fuer(zeile, self.optionen) if zeile.veroeffentlicht else None
+        return Kopiermarke(quellen, parser, self.optionen.regeln.gespeichert() or None, erfolg)
 
     def _felder(self, fund: Zeilenfund, beurteilt: BeurteilteZeile) -> dict[str, Any]:
         zeile, werkzeuge = beurteilt.zeile, self.optionen.werkzeuge
         felder: dict[str, Any] = rohe_felder(fund.text)
         korrigierte = {} if zeile is fund.zeile else _korrigierte_felder(fund.zeile, zeile)
         ersetzte = ["ist", "form_ok"] if isinstance(zeile.beleg, GespeicherteLesung) else []
-        korrigierte |= _platzfelder(fund, felder, bool(self.optionen.korrekturen))
+        fest = bool(self.optionen.korrekturen) or self.optionen.mit_eigenem_erfolg
+        korrigierte |= _platzfelder(fund, felder, fest)
         if ersetzte := [*ersetzte, *korrigierte]:
             frueher = objekt_in(felder.get("urspruenglich", NICHTS))
             felder["urspruenglich"] = {name: felder.get(name) for name in ersetzte} | frueher
@@ -132,7 +134,7 @@ class Abschnittsbewerter(Struct):
         # Later commands must read the line with the same tools.
         if werkzeuge and beurteilt.anfrage.werkzeuge is werkzeuge:
             felder["werkzeuge"] = werkzeuge.in_chatform()
-        marke = {"bewertung": self._marke(zeile.marke)}
+        marke = {"bewertung": self._marke(zeile)}
         return felder | korrigierte | beurteilt.abgeleitete_felder() | marke
 
     def nimm(self, fund: Zeilenfund) -> Etappen[list[Warnung]]:
@@ -146,7 +148,7 @@ class Abschnittsbewerter(Struct):
         alt, neu, lesung = beurteilt.gespeichert, beurteilt.urteil.befund, beurteilt.lesung
         self._texte[fund.nummer] = text
         parser = lesung.dialekt if lesung.von_parser else None
-        self._ausgaenge.append(Ausgang(alt, neu, parser, bool(beurteilt.ziel)))
+        self._ausgaenge.append(Ausgang(alt, neu, parser, bool(beurteilt.ziel or beurteilt.ausgang)))
         if alt and alt is not neu:
             umwertung = Umwertung(fund.nummer, zeile.fall, zeile.runde, zeile.zug, alt, neu)
             self._umwertungen.append(umwertung)

@@ -12,6 +12,7 @@ from typing import Any
 
 from analyse.dialekte.eigener import Parser, Parserfunktion, absturz
 from analyse.dialekte.familien import DIALEKTE
+from analyse.erwartung.erfolg import lies_erfolg
 from analyse.erwartung.falldatei import lies_faelle
 from analyse.erwartung.korrektur import korrekturen_aus
 from analyse.erwartung.preise import Preise
@@ -60,6 +61,7 @@ def lade_optionen(
     wie_gespeichert: bool = False,
     regeln: Regeln = KEINE_REGELN,
     preise: Preise = (),
+    erfolg: str | None = None,
 ) -> Urteilsoptionen:
     if dialekt is not None and dialekt not in DIALEKTE:
         raise Eingabefehler(f"--dialekt must be one of {', '.join(DIALEKTE)}, not {dialekt}")
@@ -70,10 +72,10 @@ def lade_optionen(
         neu_lesen=bool(parser or dialekt),
         dialekt=dialekt,
         werkzeuge=werkzeuge_von(os.fspath(werkzeuge)) if werkzeuge else None,
-        korrekturen=korrekturen_aus(
-            lies_faelle(os.fspath(faelle)) if faelle else [], regeln.maskiere
-        ),
         wie_gespeichert=wie_gespeichert,
         regeln=regeln,
         preise=preise,
+        erfolg=None if erfolg in (None, "") else str(lies_erfolg(erfolg)),
+    ).mit_faellen(
+        korrekturen_aus(lies_faelle(os.fspath(faelle)) if faelle else [], regeln.maskiere)
     )

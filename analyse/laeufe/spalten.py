@@ -27,6 +27,7 @@ from analyse.runden.verlaufsende import eingeschobene, verlaufsende
 from analyse.schnittstellen.lesen.anfrage import Prompt, letzte_frage, prompt_von
 from analyse.schnittstellen.lesen.nachrichtenfolge import Nachrichtenfolge
 from analyse.schnittstellen.lesen.serverfehler import ist_timeout
+from analyse.urteil.ausgang import veroeffentlichter
 from analyse.urteil.beurteilung import BeurteilteZeile, Etappen, beurteile_in_etappen
 from analyse.urteil.glied import glied_in_etappen
 from analyse.urteil.kosten import rechnung
@@ -75,6 +76,7 @@ class Kennzahlen(Struct, frozen=True, gc=False):
     fortgang: Wort
     tat: Wort
     veroeffentlicht: Annotated[bool | None, "Boolean"]
+    erfolg: Wort  # the outcome that decides its round
     schritt: Text  # as JSON and without texts, unless its verdict is all that matters
     mit_fehlerflagge: Wahrheit
     unzugestellt: Wahrheit
@@ -112,6 +114,7 @@ class Kennzahlen(Struct, frozen=True, gc=False):
     ) -> Self:
         zeile, urteil, antwort = beurteilt.zeile, beurteilt.urteil, beurteilt.antwort
         mit_regeln, verbrauch = beurteilt.optionen.regeln, antwort.verbrauch
+        laut_log = veroeffentlichter(zeile, beurteilt.optionen)
         return cls(
             zeile=fund.nummer,
             position=fund.position,
@@ -132,7 +135,8 @@ class Kennzahlen(Struct, frozen=True, gc=False):
             ziel=beurteilt.ziel,
             fortgang=zeile.fortgang and zeile.fortgang.value,
             tat=(schritt.tat if schritt else tat_von(beurteilt)).value,
-            veroeffentlicht=zeile.veroeffentlicht,
+            veroeffentlicht=laut_log.gelungen if laut_log else None,
+            erfolg=beurteilt.ausgang.erfolg if beurteilt.ausgang else None,
             schritt=schreibe(replace(schritt, ziel=None)).decode() if schritt else None,
             mit_fehlerflagge=schritt is not None and schritt.mit_fehlerflagge,
             unzugestellt=ist_unzugestellt(beurteilt),

@@ -38,6 +38,10 @@ ANDERE_AUFRUFE = ist(
 )
 # The round's own steps: no sub-agent's, and no attempts that were made again.
 EIGENE = pl.col("unterzug") == 0
+# Of conversations.
+NACH_AUSGANG = pl.col("erfolg").is_not_null()
+OHNE_AUSGANG = NACH_AUSGANG & ist(Befund.OHNE_SOLL)
+MIT_MASSSTAB = pl.col("ziel").is_not_null() | NACH_AUSGANG
 GEWERTET = pl.col("mit_soll") & BEANTWORTET
 GINGE_WEITER = (
     pl.col("fortgang").is_in([Fortgang.WEITER.value, Fortgang.GESTOPPT.value]).fill_null(False)

@@ -6,7 +6,7 @@ from functools import partial
 import polars as pl
 
 from analyse.laeufe.lauf import Lauf
-from analyse.laeufe.tabellen import fall_ids, zaehle
+from analyse.laeufe.tabellen import OHNE_AUSGANG, fall_ids, zaehle
 from analyse.meldung import Warnung, meldung
 
 
@@ -20,6 +20,10 @@ def laufwarnungen(lauf: Lauf) -> Iterator[Warnung]:
         yield zum_lauf("endet_frueh", anzahl=unfertige)
     if lauf.unpruefbare:
         yield zum_lauf("erwartet_geschwaerztes", lauf.unpruefbare)
+    if (runden := lauf.gespraeche.filter(OHNE_AUSGANG)).height:
+        yield zum_lauf("ausgang_fehlt", runden["fall"].to_list(), erfolg=runden["erfolg"][0])
+    if (runden := lauf.gespraeche.filter("ohne_schwelle")).height:
+        yield zum_lauf("schwelle_fehlt", runden["fall"].to_list(), erfolg=runden["erfolg"][0])
     if unklare := fall_ids(lauf.antworten, pl.col("unklar")):
         yield zum_lauf("mehrdeutig", unklare)
     if abgezweigte := zaehle(lauf.gespraeche, pl.col("abgezweigt")):

@@ -42,6 +42,7 @@ class Kopiermarke(Struct, frozen=True, omit_defaults=True):
     quellen: list[str]
     parser: str | None
     regeln: Any = None  # those in force at the time, by option
+    erfolg: str | None = None  # what judged a line that has an outcome, if not that
 
 
 class Rundenziel(Struct, frozen=True, omit_defaults=True):
@@ -54,6 +55,11 @@ class Rundenziel(Struct, frozen=True, omit_defaults=True):
     reihenfolge: bool | None = None
     # `soll_gesamt` is one way in which a benchmark's authors solved it, lookups included.
     referenz: bool = False
+
+    @property
+    def verlangt_etwas(self) -> bool:
+        """Calls or words, as opposed to setting bounds."""
+        return self.soll_gesamt is not None or bool(self.worte)
 
     def ergaenze(self, neueres: "Rundenziel") -> "Rundenziel":
         """What the newer one leaves open stays."""
@@ -170,7 +176,7 @@ class Zeile(Struct, frozen=True, gc=False):
     ergebnisse: Raw
     fortgang: Fortgang | None
     abgezweigt: bool  # in a repeat, the later steps' history holds another answer than this
-    veroeffentlicht: bool | None  # whether it succeeded, by an import's source
+    veroeffentlicht: bytes  # its log's outcome and scores as JSON, or empty
     zeit: str | None
     dauer_s: float | None
     erstes_token_s: float | None
@@ -246,6 +252,7 @@ def _marke(roh: Raw) -> Kopiermarke:
         list(map(str, quellen)) if isinstance(quellen, list) else [],
         str(parser) if parser else None,
         marke.get("regeln"),
+        str(marke.get("erfolg") or "") or None,
     )
 
 
@@ -253,7 +260,7 @@ def _ist_referenz(f: Zeilenfelder) -> bool:
     """A benchmark's own lines show it by their published verdict, until `bewerte` replaces it."""
     ersetzt = not {"soll_gesamt", "referenz"}.isdisjoint(f.urspruenglich or ())
     eigenes = f.veroeffentlicht is not NICHTS and not ersetzt
-    return f.soll_gesamt is not None and (f.referenz or eigenes)
+    return f.soll_gesamt is not None and (eigenes if f.referenz is None else f.referenz)
 
 
 def _erwartung(f: Zeilenfelder) -> Erwartung:
@@ -270,11 +277,6 @@ def _erwartung(f: Zeilenfelder) -> Erwartung:
     return Erwartung(
         f.soll, f.reihenfolge or False, f.zuege_soll, echter, eigene, ziel, f.fragen_soll, fremd
     )
-
-
-def _veroeffentlicht(roh: Raw) -> bool | None:
-    gelungen = None if roh is NICHTS else objekt_in(roh).get("gelungen")
-    return gelungen if isinstance(gelungen, bool) else None
 
 
 def _als(typ: type[T], name: str, wert: dict[str, Any]) -> T:
@@ -338,7 +340,7 @@ def zeile_aus(f: Zeilenfelder, verluste: list[str] | None = None) -> Zeile:
         ergebnisse=f.ergebnisse,
         fortgang=_FORTGAENGE.get(f.fortgang or ""),
         abgezweigt=bool(f.abgezweigt),
-        veroeffentlicht=_veroeffentlicht(f.veroeffentlicht),
+        veroeffentlicht=b"" if f.veroeffentlicht is NICHTS else bytes(f.veroeffentlicht),
         zeit=f.zeit,
         dauer_s=f.dauer_s,
         erstes_token_s=f.erstes_token_s,

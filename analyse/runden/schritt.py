@@ -10,6 +10,7 @@ from typing import Any
 from msgspec import Struct
 
 from analyse.begriffe import Aufruf, Befund, Fortgang, Werkzeugergebnis
+from analyse.erwartung.erfolg import Rundenausgang
 from analyse.protokoll.zeile import Unterort
 
 
@@ -70,6 +71,7 @@ class Schritt(Struct, frozen=True, omit_defaults=True):
     nebenversuche: list[Versuch] = []  # that count only if they are forbidden
 
     ziel: str | None = None  # what it expects of its round
+    ausgang: Rundenausgang | None = None
     fremdes_soll: bool = False
     fragen_soll: int | None = None
     lesbar: bool = True

@@ -7,6 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from analyse.begriffe import Antwort, Befund, Hinweis, Lesung, Urteil
+from analyse.erwartung.erfolg import Rundenausgang
 from analyse.erwartung.korrektur import korrigiere
 from analyse.erwartung.matcher import passt
 from analyse.erwartung.regeln import ohne_treffer
@@ -17,9 +18,10 @@ from analyse.meldung import Meldung, Warnung
 from analyse.protokoll.antwortbeleg import GESPEICHERT, Antwortkoerper
 from analyse.protokoll.format import fehlen_ergebnisse
 from analyse.protokoll.platzhalter import hat_platzhalter
-from analyse.protokoll.zeile import Erwartung, Zeile
+from analyse.protokoll.zeile import Erwartung, Rundenziel, Zeile
 from analyse.schnittstellen.lesen.anfrage import Anfragerahmen, lies_anfrage
 from analyse.schnittstellen.lesen.antwort import unbekannter_stopp
+from analyse.urteil.ausgang import ausgang_von
 from analyse.urteil.befund import Variantentreffer, beste_variante, urteile
 from analyse.urteil.belege import antwort_von, lesung_von, textlesung, verlorener_aufruf, worte_von
 from analyse.urteil.schema import schemafehler
@@ -44,6 +46,7 @@ class BeurteilteZeile(Struct, frozen=True, gc=False):
     urteil: Urteil
     gespeichert: Befund | None
     ziel: str | None  # what it expects of its round, as `lies_ziel` takes it
+    ausgang: Rundenausgang | None  # if that decides its round
     optionen: Urteilsoptionen
 
     @property
@@ -181,19 +184,23 @@ def _frueherer_befund(
     return Befund.FALSCHE_ARGUMENTE if heute is Befund.GELUNGEN else heute
 
 
-def _pruefe_erwartung(erwartung: Erwartung) -> str | None:
+def _pruefe_erwartung(erwartung: Erwartung, nach_ausgang: bool) -> str | None:
     """A malformed field costs its line, whatever the answer. Gives back the round's expectation."""
     lies_worte(erwartung.worte)
-    if erwartung.ziel is None:
+    if (ziel := erwartung.ziel) is None:
         return None
-    lies_ziel(text := zieltext(erwartung.ziel))
+    lies_ziel(text := zieltext(ziel))
+    if nach_ausgang:
+        grenzen = Rundenziel(verboten=ziel.verboten, max_zuege=ziel.max_zuege)
+        return None if grenzen == Rundenziel() else zieltext(grenzen)
     return text
 
 
 def beurteile_in_etappen(original: Zeile, optionen: Urteilsoptionen) -> Etappen[BeurteilteZeile]:
     """Pauses after each stage, so that a pass can take many lines through it together."""
     zeile = korrigiere(original, optionen.korrekturen, optionen.regeln.maskiere)
-    ziel = _pruefe_erwartung(zeile.erwartung)
+    ausgang = ausgang_von(zeile, optionen)
+    ziel = _pruefe_erwartung(zeile.erwartung, ausgang is not None)
     anfrage = lies_anfrage(zeile.anfrage, optionen.werkzeuge)
     yield
     antwort = antwort_von(zeile)
@@ -218,7 +225,7 @@ def beurteile_in_etappen(original: Zeile, optionen: Urteilsoptionen) -> Etappen[
         urteil = replace(urteil, hinweise=(*urteil.hinweise, Hinweis.AUFGELEGT))
     yield
     return BeurteilteZeile(
-        zeile, anfrage, antwort, lesung, variante, urteil, gespeichert, ziel, optionen
+        zeile, anfrage, antwort, lesung, variante, urteil, gespeichert, ziel, ausgang, optionen
     )
 
 

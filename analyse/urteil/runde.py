@@ -8,6 +8,7 @@
 6. The words. A message that got only lookups is owed an answer.
 7. No verdict, where only a redacted value could tell.
 
+Where its log's outcome decides, that takes the place of 3 to 7.
 A sub-agent's calls count as the round's, but neither its words nor the number of its answers.
 A repeat is judged as a whole only up to the answer that parts from the history it was given.
 """
@@ -16,6 +17,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from analyse.begriffe import UNAUFFAELLIG, ZERBROCHEN, Befund, Fortgang, Mangel
 from analyse.erwartung.matcher import passt
@@ -161,9 +163,19 @@ class BeurteilteRunde(RundeMitRegeln, frozen=True, dict=True):
             angehalten and self._inhalt() in (*_VORLAEUFIG, Befund.GELUNGEN)
         )
 
+    def _nach_ausgang(self, gelungen: bool | None) -> Befund:
+        """A log's own limit of steps only explains a failure, as a broken ending does."""
+        if self._zu_lang() and (self.ziel.max_zuege or not gelungen):
+            return Befund.ZU_LANG
+        if gelungen:
+            return Befund.GELUNGEN
+        if (ende := self.gueltige[-1].befund) in ZERBROCHEN:
+            return ende
+        return Befund.OHNE_SOLL if gelungen is None else Befund.GESCHEITERT
+
     @cached_property
     def urteil(self) -> Rundenurteil:
-        mit_soll, letzter = self.je_zug or self.rundenziel is not None, len(self.gueltige) - 1
+        mit_soll, letzter = self.je_zug or self.als_ganzes, len(self.gueltige) - 1
 
         def gescheitert(befund: Befund, index: int, unfertig: bool = False) -> Rundenurteil:
             gewertet = mit_soll and befund is not Befund.OHNE_SOLL
@@ -171,6 +183,9 @@ class BeurteilteRunde(RundeMitRegeln, frozen=True, dict=True):
 
         if verbotene := [aufruf for aufruf in self.aufrufe if aufruf.verboten]:
             return gescheitert(Befund.AUFRUF_ZUVIEL, verbotene[0].index)
+        if self.ausgang:
+            befund = self._nach_ausgang(self.ausgang.gelungen)
+            return replace(gescheitert(befund, letzter), geliefert=befund is Befund.GELUNGEN)
         if self._zu_lang():
             return gescheitert(Befund.ZU_LANG, letzter)
         if (index := self._gescheiterter_schritt()) is not None:

@@ -7,6 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from analyse.begriffe import ZERBROCHEN, Aufruf, Befund
+from analyse.erwartung.erfolg import Rundenausgang
 from analyse.erwartung.regeln import KEINE_REGELN, Regel, Regeln, passt_auf
 from analyse.erwartung.rundenziel import Ziel, lies_ziel, rundenziel_aus, zieltext
 from analyse.erwartung.soll import Soll
@@ -48,6 +49,7 @@ class Rundenaufruf(Struct, frozen=True):
 
 class RundeMitRegeln(Runde, frozen=True, dict=True):
     regeln: Regeln = KEINE_REGELN
+    erfolg: str | None = None  # the outcome by which its run is judged
 
     @cached_property
     def rundenziel(self) -> str | None:
@@ -65,9 +67,17 @@ class RundeMitRegeln(Runde, frozen=True, dict=True):
     def je_zug(self) -> bool:
         return any(schritt.mit_soll for schritt in self.schritte)
 
+    @cached_property
+    def ausgang(self) -> Rundenausgang | None:
+        """None where the calls decide. A round owes the outcome that others of its run have."""
+        if not self.erfolg or self.je_zug or self.ziel.soll is not None or self.ziel.worte:
+            return None
+        genannte = (schritt.ausgang for schritt in reversed(self.schritte))
+        return next(filter(None, genannte), Rundenausgang(self.erfolg))
+
     @property
     def als_ganzes(self) -> bool:
-        return self.rundenziel is not None and not self.je_zug
+        return (self.rundenziel is not None or self.ausgang is not None) and not self.je_zug
 
     @property
     def ist_gespraech(self) -> bool:

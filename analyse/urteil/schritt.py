@@ -88,6 +88,7 @@ def schritt_von(beurteilt: BeurteilteZeile, position: int = 0, mit_texten: bool 
         versuche=_versuche(beurteilt, mit_texten),
         nebenversuche=nebenversuche,
         ziel=beurteilt.ziel,
+        ausgang=beurteilt.ausgang,
         fremdes_soll=zeile.erwartung.fremd,
         fragen_soll=zeile.erwartung.fragen if zeile.anfrage.koerper else None,
         lesbar=lesung.bruch is None,

@@ -31,7 +31,7 @@ def ohne_erwartung(
         )
         for schritt in runde.schritte
     ]
-    return replace(runde, schritte=schritte)
+    return replace(runde, schritte=schritte, erfolg=None)
 
 
 class Verhalten(Struct, frozen=True):

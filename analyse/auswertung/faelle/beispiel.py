@@ -12,7 +12,7 @@ from analyse.urteil.rundenaufrufe import Rundenaufruf
 # By a call to these, pydantic-ai and smolagents hand over their result.
 _SCHLUSSWERKZEUGE = ("final_result", "final_answer")
 _UNFERTIG, _OHNE_INHALT, _VERBOTEN = "unfinished", "without content", "with a forbidden call"
-GESCHEITERT = "with a failed call"
+GESCHEITERT, OHNE_ERFOLG = "with a failed call", "without success by their log"
 
 
 class Beispiel(Struct, frozen=True):
@@ -22,6 +22,9 @@ class Beispiel(Struct, frozen=True):
     hindernis: str | None = None
     gescheiterte: list[str] = []  # the tools of the failed calls that `aufrufe` lacks
     endet_im_aufruf: bool = False  # where no plan says that it should
+
+    def ohne_erfolg(self) -> "Beispiel":
+        return self if self.hindernis else Beispiel(self.aufrufe, OHNE_ERFOLG)
 
 
 def _offenes_ende(runde: BeurteilteRunde) -> str | None:

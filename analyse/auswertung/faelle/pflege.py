@@ -54,7 +54,7 @@ class Fallpflege(Struct):
     abgelehnt: dict[str, str] = {}
     ausgelassene_runden: dict[str, int] = {}  # by reason
     gescheiterte_aufrufe: dict[str, int] = {}  # left out of the rounds that were taken, by tool
-    mit_gescheitertem: list[str] = []  # cases that expect a failed call, on request
+    mit_gescheitertem: list[str] = []  # cases taken from a failed call or round, on request
     ohne_vorbild: list[str] = []  # conversations that therefore still have none
     enden_im_aufruf: int = 0  # new cases that were taken as whole although no answer followed
     zusammengelegt: list[str] = []  # new cases whose variants belong to different questions

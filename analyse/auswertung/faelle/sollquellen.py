@@ -8,10 +8,11 @@ from msgspec import Struct
 
 from analyse.auswertung.faelle.beispiel import Beispiel, Gewohnheit, erste_antwort, ganze_runde
 from analyse.begriffe import Hinweis
+from analyse.erwartung.erfolg import SOLL
 from analyse.geheimnisse import schwaerze, werte_hinter
 from analyse.laeufe.lauf import Lauf
 from analyse.laeufe.runden import RUNDE
-from analyse.laeufe.tabellen import hat
+from analyse.laeufe.tabellen import NACH_AUSGANG, hat, zaehle
 from analyse.protokoll.platzhalter import hat_platzhalter
 from analyse.runden.rahmen import Rahmen, rahmen_von
 from analyse.runden.verlaufsende import fragen_in
@@ -88,9 +89,18 @@ def _rolle(runde: BeurteilteRunde, lauf: Lauf) -> Rahmen | None:
     return None
 
 
+def _erfolglose(lauf: Lauf) -> set[tuple[str, int]]:
+    """By their log, even where a case judges them."""
+    laut_log = pl.col("veroeffentlicht")
+    mit_ausgaengen = zaehle(lauf.antworten, laut_log.is_not_null() | NACH_AUSGANG)
+    if lauf.optionen.erfolg == SOLL or not mit_ausgaengen:
+        return set()
+    return set(lauf.antworten.filter(~laut_log.any().over(RUNDE)).select(RUNDE).iter_rows())
+
+
 def sollquellen_in(lauf: Lauf) -> list[Sollquelle]:
     """In the order in which the run first met them."""
-    gewohnheit = Gewohnheit(lauf.runden_zu(lauf.runden))
+    gewohnheit, erfolglose = Gewohnheit(lauf.runden_zu(lauf.runden)), _erfolglose(lauf)
     zweifel = {
         runde: grund
         for grund, bedingung in _ZWEIFEL.items()
@@ -107,6 +117,8 @@ def sollquellen_in(lauf: Lauf) -> list[Sollquelle]:
         else:
             frei = ohne_erwartung(runde)
             ganze, erste = ganze_runde(runde, frei, gewohnheit), erste_antwort(frei)
+        if (runde.fall, runde.nummer) in erfolglose:
+            ganze, erste = ganze.ohne_erfolg(), erste.ohne_erfolg()
         if not ganze.hindernis:
             # Rounds with fewer messages than the case lists would count as unfinished.
             fragen = _fragen(runde)

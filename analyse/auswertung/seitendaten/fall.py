@@ -11,10 +11,12 @@ from analyse.auswertung.kuerzung import Kuerzung
 from analyse.auswertung.seitendaten.ausrichtung import Ausrichtung, Rundenform, richte_aus
 from analyse.auswertung.transkript import Schrittansicht, Sollansicht, Transkript
 from analyse.begriffe import Rolle
+from analyse.erwartung.erfolg import Rundenausgang
 from analyse.erwartung.wertdiff import Unterschied
 from analyse.jsonwerte import als_text
 from analyse.schnittstellen.lesen.anfrage import gespraech, nachrichten_in
 from analyse.schnittstellen.lesen.bauplan import rolle_von
+from analyse.urteil.ausgang import veroeffentlichter
 from analyse.urteil.runde import BeurteilteRunde
 
 _ROLLENNAMEN = dict(zip(Rolle, ("system", "user", "assistant", "tool"), strict=True))
@@ -40,7 +42,8 @@ class Seitenrunde(Struct, frozen=True, omit_defaults=True):
     unfertig: bool = False
     offen: bool = False
     abzweig: int | None = None  # the step after which a repeat had another run's history
-    veroeffentlicht: bool | None = None
+    veroeffentlicht: bool | None = None  # beside a verdict by its calls
+    ausgang: Rundenausgang | None = None
 
 
 class Seitenfall(Struct, frozen=True):
@@ -109,6 +112,8 @@ def _seitenrunde(transkript: Transkript, formen: _Formen, kurz: Kuerzung) -> Sei
         # The earlier questions stand in the history.
         fragen = schritte[0].fragen
         schritte[0] = replace(schritte[0], fragen=fragen[len(fragen) - beginn.neue_fragen :])
+    entscheidend = runde.antworten[runde.urteil.entscheidend]
+    laut_log = veroeffentlichter(entscheidend.zeile, entscheidend.optionen)
     return Seitenrunde(
         runde=runde.nummer,
         schritte=schritte,
@@ -122,7 +127,8 @@ def _seitenrunde(transkript: Transkript, formen: _Formen, kurz: Kuerzung) -> Sei
         unfertig=runde.urteil.unfertig,
         offen=runde.offen,
         abzweig=None if runde.abzweig is None else runde.schritte[runde.abzweig].zug,
-        veroeffentlicht=runde.antworten[runde.urteil.entscheidend].zeile.veroeffentlicht,
+        veroeffentlicht=laut_log.gelungen if laut_log and not runde.ausgang else None,
+        ausgang=runde.ausgang,
     )
 
 

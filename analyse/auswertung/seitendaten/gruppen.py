@@ -3,7 +3,7 @@
 import polars as pl
 from msgspec import Struct
 
-from analyse.auswertung.bericht import Laufbericht
+from analyse.auswertung.bericht import Laufbericht, mit_zwei_urteilen
 from analyse.auswertung.latenz import Histogramm, faelle_je_klasse
 from analyse.auswertung.maengel import faelle_je_haeufung
 from analyse.auswertung.vergleich.ergebnis import Vergleich
@@ -56,7 +56,6 @@ def _langsame(lauf: Lauf, grenze: float | None) -> list[str]:
 
 
 def laufgruppen(lauf: Lauf, bericht: Laufbericht, histogramm: Histogramm | None) -> Laufgruppen:
-    runden = lauf.runden.join(lauf.antworten.select("position", "veroeffentlicht"), on="position")
     return Laufgruppen(
         gescheitert=_ids(lauf.runden, GEWERTET, ~GELUNGEN),
         geschnitten=_ids(lauf.antworten, GESCHNITTEN),
@@ -66,9 +65,7 @@ def laufgruppen(lauf: Lauf, bericht: Laufbericht, histogramm: Histogramm | None)
         klassen=faelle_je_klasse(lauf.antworten, histogramm) if histogramm else [],
         ab_median=_langsame(lauf, bericht.dauer_s.median),
         ab_p95=_langsame(lauf, bericht.dauer_s.p95),
-        anders_veroeffentlicht=_ids(
-            runden, pl.col("mit_soll"), pl.col("veroeffentlicht") != GELUNGEN
-        ),
+        anders_veroeffentlicht=_ids(mit_zwei_urteilen(lauf), pl.col("veroeffentlicht") != GELUNGEN),
         ueberwunden=lauf.ueberwundene_fehler["fall"].unique(maintain_order=True).to_list(),
         gescheiterte_aufrufe=_ids(lauf.gespraeche, pl.col("gescheiterte") > 0),
         nebenanfragen=_ids(lauf.nebenanfragen, ~EIGENE),

@@ -13,7 +13,15 @@ from analyse.erwartung.rundenziel import ZIELFELDER
 from analyse.laeufe.andere_fragen import abweichende_faelle, fragen_bis_zum_ende
 from analyse.laeufe.angleichung import Laufpaar
 from analyse.laeufe.runden import RUNDE
-from analyse.laeufe.tabellen import EIGENE, GELUNGEN, erwartet, ist, nach_faellen, zaehle
+from analyse.laeufe.tabellen import (
+    EIGENE,
+    GELUNGEN,
+    NACH_AUSGANG,
+    erwartet,
+    ist,
+    nach_faellen,
+    zaehle,
+)
 from analyse.protokoll.zeile import Rundenziel
 
 _NEU = pl.col("neu")
@@ -130,7 +138,7 @@ def _kuerzere_chats(alt: pl.DataFrame, neu: pl.DataFrame) -> list[str]:
 
 def _offene_enden(alt: pl.DataFrame, neu: pl.DataFrame) -> list[str]:
     """Conversations that succeeded to their end, and now more often pass on an unanswered call."""
-    gelungene = pl.col("ziel").is_not_null() & GELUNGEN
+    gelungene = pl.col("ziel").is_not_null() & ~NACH_AUSGANG & GELUNGEN
     runden = _beide(alt.filter(gelungene), neu.filter(gelungene), "offen")
     faelle = runden.group_by("fall").agg(mehr=_steigt(pl.col("offen")))
     return _namen(neu, faelle.filter("mehr")["fall"])
@@ -153,9 +161,11 @@ def luecken(paar: Laufpaar, faelle: pl.DataFrame) -> Luecken:
     # `wiederhole --nur` leaves out steps and rounds on purpose.
     ganz = not paar.neu.lauf.erste.kopf.nur
     mit_dialogen = alt.height > paar.alt.lauf.runden.height
-    abgebrochene = _fruehe_abbrueche(alt, neu) if ganz and mit_dialogen else []
+    # An outcome tells whether a conversation went far enough.
+    offen = neu.filter(~NACH_AUSGANG) if neu["erfolg"].count() else neu
+    abgebrochene = _fruehe_abbrueche(alt, offen) if ganz and mit_dialogen else []
     if ganz and mit_dialogen and not paar.neu.lauf.geplant and paar.neu.gespraeche.height:
-        abgebrochene += _kuerzere_chats(alt, neu)
+        abgebrochene += _kuerzere_chats(alt, offen)
     if ganz:
         abgebrochene += _offene_enden(paar.alt.lauf.gespraeche, paar.neu.lauf.gespraeche)
     anders_geplant = set(abweichende_faelle(alt, neu, "zuege_soll") if abgebrochene else ())

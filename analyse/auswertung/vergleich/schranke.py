@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from analyse.auswertung.bericht import Laufbericht
 from analyse.auswertung.statistik import MIN_GEAENDERTE
 from analyse.auswertung.verbrauch import ohne_kosten
+from analyse.auswertung.vergleich.ausgaenge import ungleich_beurteilte
 from analyse.auswertung.vergleich.ergebnis import (
     Paartest,
     Pruefumfang,
@@ -22,7 +23,16 @@ from analyse.begriffe import TESTENDE, Befund, Hinweis, Schrankenart
 from analyse.erwartung.preise import tabellenkopf
 from analyse.laeufe.angleichung import Laufpaar
 from analyse.laeufe.lauf import Lauf
-from analyse.laeufe.tabellen import BEANTWORTET, GELUNGEN, GEWERTET, fall_ids, hat, ist, zaehle
+from analyse.laeufe.tabellen import (
+    BEANTWORTET,
+    GELUNGEN,
+    GEWERTET,
+    OHNE_AUSGANG,
+    fall_ids,
+    hat,
+    ist,
+    zaehle,
+)
 from analyse.meldung import Meldung, meldung
 
 _UNFERTIG = pl.col("unfertig")
@@ -148,6 +158,10 @@ def _an_faellen(art: Schrankenart, pruefling: Pruefling) -> Iterator[Meldung]:
     yield from _bei("verbotene", list(vergleich.verbotene))
     yield from _bei("ohne_zeile", vergleich.ohne_zeile)
     yield from _bei("unpruefbar", vergleich.unpruefbar)
+    gespraeche = pruefling.paar.neu.lauf.gespraeche
+    yield from _bei("ohne_ausgang", fall_ids(gespraeche, OHNE_AUSGANG))
+    yield from _bei("ohne_schwelle", fall_ids(gespraeche, pl.col("ohne_schwelle")))
+    yield from _bei("ungleich_beurteilt", ungleich_beurteilte(pruefling.paar))
 
 
 def _an_latenzen(grenze: float, pruefling: Pruefling) -> Iterator[Meldung]:
@@ -239,6 +253,8 @@ def _vorbehalte(art: Schrankenart | None, prueflinge: Sequence[Pruefling]) -> It
             faelle = pruefling.vergleich.schrankentests[0].zu_wenige_runden
             yield from _bei("nicht_einzeln", faelle, name=neu.name)
         yield from _bei_hinweis("nicht_unbekanntes_format", neu, Hinweis.UNBEKANNTES_FORMAT)
+        ohne = fall_ids(pruefling.paar.alt.lauf.gespraeche, OHNE_AUSGANG)
+        yield from _bei("nicht_ohne_ausgang", ohne, name=pruefling.alt.name)
         yield from _bei_hinweis("nur_platzhalter", neu, Hinweis.GESCHWAERZT)
     if art not in (None, Schrankenart.AUFRUFE):
         faelle = sorted({fall for pruefling in prueflinge for fall in _nie_gelungene(pruefling)})

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from analyse.auswertung.vergleich.ausgaenge import ungleich_beurteilte
 from analyse.auswertung.vergleich.eingriffe import MAX_PAARE, Aenderungen
 from analyse.laeufe.angleichung import Laufpaar, Seite
 from analyse.laeufe.lauf import Lauf
@@ -32,5 +33,7 @@ def vorbehalte(paar: Laufpaar, aenderungen: Aenderungen) -> Iterator[Meldung]:
     if not paar.kopien:
         yield from _zur_beurteilung(paar.alt, neu)
         yield from _zur_beurteilung(paar.neu, alt)
+        if faelle := ungleich_beurteilte(paar):
+            yield meldung("anderer_massstab", faelle, alt=alt.name, neu=neu.name)
     elif paar.optionen.neu_lesen or paar.optionen.korrekturen:
         yield meldung("kopien_wie_gespeichert")

@@ -28,6 +28,7 @@ BEFUNDE: dict[str, Bedeutung] = {
     Befund.FALSCHE_REIHENFOLGE: Bedeutung("wrong order", "The right calls came in another order."),
     Befund.FALSCHE_WORTE: Bedeutung("wrong words", "The model did not say what was expected."),
     Befund.ZU_LANG: Bedeutung("too many steps", "The conversation took more answers than allowed."),
+    Befund.GESCHEITERT: Bedeutung("failed", "Its log says that it did not reach its goal."),
 }
 
 HINWEISE: dict[str, str] = {

@@ -7,7 +7,13 @@ from analyse.auswertung.maengel import gewicht
 from analyse.auswertung.vergleich.ergebnis import Gegenueberstellung, Reihe, Vergleich
 from analyse.darstellung import rat
 from analyse.darstellung import wortlaut as w
-from analyse.darstellung.bericht import bestaendigkeit, fehlende_runden, gespraechsverlauf, herkunft
+from analyse.darstellung.bericht import (
+    bestaendigkeit,
+    fehlende_runden,
+    gespraechsverlauf,
+    herkunft,
+    massstab,
+)
 from analyse.darstellung.bloecke import Absatz, Ansicht, Befehl, Block, Daten, Tabelle, Titel
 from analyse.darstellung.neubewertung import uebergangstabelle
 from analyse.darstellung.vergleich import faelle
@@ -91,6 +97,7 @@ def _notizen(ergebnis: Gegenueberstellung, ansicht: Ansicht) -> Iterator[Block]:
         yield from w.regelsatz(lauf.name, lauf.regeln)
     for lauf in ergebnis.laeufe:
         yield from () if ansicht.knapp else bestaendigkeit(lauf, ansicht)
+        yield from massstab(lauf)
         yield from gespraechsverlauf(lauf)
         yield from herkunft(lauf, ansicht)
 

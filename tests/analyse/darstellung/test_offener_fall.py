@@ -161,3 +161,11 @@ def test_without_contents_nothing_of_a_conversation_is_in_the_file(oeffne, analy
         assert "left out of this file" in (text := seite.locator("dialog").inner_text())
         seite.click("#schliessen")
     assert "buche.notiz differs" in text
+
+
+def test_an_outcome_is_the_reason_and_no_reference(oeffne, datei):
+    felder = {"soll_gesamt": [aufruf("erstatte")], "veroeffentlicht": {"reward": 0}}
+    lauf = datei("p", gespraech(aufruf("buche"), "Gut.", **felder))
+    text = oeffne("bericht", lauf, bei="fall=a").locator("body").inner_text()
+    assert "Its log's own outcome is a failure (reward: 0)." in text
+    assert not [wort for wort in ("erstatte", "Published as", "Expected of") if wort in text]

@@ -78,7 +78,7 @@ def test_a_conversation_is_one_round_whose_closing_words_are_unknown(analyse):
         (2, "Frage 1", "formatfehler", 0, None, 7, 0.5),
     ]
     befunde = api.lies_lauf("a", je="runde")["befund"].to_list()
-    assert befunde[1:] == ["formatfehler", "zu_lang", "anfragefehler"]
+    assert befunde == ["gelungen", "formatfehler", "zu_lang", "anfragefehler"]
     gezeigt = analyse("zeige", "a", "multi_turn_base_0")
     assert "b.txt" in gezeigt.out
     assert "hold no exchange" not in gezeigt.err
@@ -136,3 +136,18 @@ def test_the_counts_of_real_runs(lauf, zahlen):
     gelungene = sum(veroeffentlicht(ECHTE / lauf))
     aufrufe = antworten["schritte_ist"].sum() + kaputte
     assert (antworten.height, aufrufe, kaputte, gelungene) == zahlen
+
+
+@mit_daten
+@pytest.mark.parametrize(
+    ("alt", "neu", "zahlen"),
+    [
+        ("main", "harmony-fixes", (200, 39, 15, 0.0015)),
+        ("harmony-fixes", "harmony-fixes-2", (200, 15, 15, 1)),
+    ],
+)
+def test_real_runs_compare_by_their_outcomes(alt, neu, zahlen):
+    v = api.vergleiche(ECHTE / alt, ECHTE / neu)
+    paar = v.gepaart
+    assert (paar.faelle, paar.verbessert, paar.verschlechtert, round(v.p_wert, 4)) == zahlen
+    assert (v.luecken.zuege, v.maengel) == ([], [])

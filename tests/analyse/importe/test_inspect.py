@@ -16,7 +16,7 @@ BEFUNDE = {
     "geschnitten": "abgeschnitten",
     "lang": "gelungen",
     "worte": "gelungen",
-    "ohne_ziel": "ohne_soll",
+    "ohne_ziel": "gescheitert",
     "ausfall": "anfragefehler",
 }
 
@@ -112,8 +112,8 @@ def _abgewandelt(analyse, datei, aendere):
             lambda p, e: e["call"]["response"]["choices"][0].update(finish_reason="abort"),
             "anfragefehler",
         ),
-        (lambda p, e: p.update(target='[{"name": "Alice"}]'), "ohne_soll"),
-        (lambda p, e: p.update(target='[{"name": "Alice", "alter": 3}]'), "ohne_soll"),
+        (lambda p, e: p.update(target='[{"name": "Alice"}]'), "gescheitert"),
+        (lambda p, e: p.update(target='[{"name": "Alice", "alter": 3}]'), "gescheitert"),
         (
             lambda p, e: p["events"].insert(0, e | {"role": "nutzer", "call": None, "output": {}}),
             "gelungen",

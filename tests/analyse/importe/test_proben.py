@@ -167,7 +167,7 @@ def test_an_inspect_log_is_judged_with_all_its_turns(log, antworten, analyse):
     runden = {(r["fall"], r["runde"]): r for r in antworten(lauf, je="runde")}
     befunde = {fall: runde["befund"] for (fall, nummer), runde in runden.items() if nummer}
     assert (befunde["richtig"], befunde["falsch"]) == ("gelungen", "falsche_argumente")
-    assert (befunde["ausfall"], befunde["ohne_ziel"]) == ("anfragefehler", "ohne_soll")
+    assert (befunde["ausfall"], befunde["ohne_ziel"]) == ("anfragefehler", "gescheitert")
     assert (len(runden), runden["ohne_ziel", 0]["zuege"]) == (16, 2 if log == "roh.eval" else 1)
     assert analyse("vergleich", lauf, DATEN / "inspect" / "ohne_roh.eval").code == 0
 

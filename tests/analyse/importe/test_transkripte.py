@@ -152,7 +152,7 @@ def test_synthetic_tau_bench_results(vergleich):
     gut, stumm = versuch(0, 1.0, BUCHE, "Macht 1,200."), versuch(1, 0.0, BUCHE, FERTIG)
     absturz = {"task_id": 3, "trial": 2, "reward": 0.0, "traj": [], "info": {"error": "429"}}
     Path("tau.json").write_text(json.dumps([gut, stumm, absturz], indent=2))
-    assert runden("tau.json", "fall", "runde", "befund", "veroeffentlicht") == [
+    assert runden("tau.json", "fall", "runde", "befund", "veroeffentlicht", erfolg="soll") == [
         ("3", 0, "gelungen", True),
         ("3", 1, "falsche_worte", False),
         ("3", 2, "anfragefehler", False),
@@ -164,7 +164,7 @@ def test_synthetic_tau_bench_results(vergleich):
 @pytest.mark.skipif("TAU_DATEN" not in os.environ, reason="TAU_DATEN is not set")
 def test_agreement_with_tau_benchs_rewards():
     def abweichende(**weitere):
-        regeln = {"frei": NACHFRAGEN, "fehlschlag": "^Error", **weitere}
+        regeln = {"frei": NACHFRAGEN, "fehlschlag": "^Error", "erfolg": "soll", **weitere}
         alle = runden(TAU, "fall", "runde", "gelungen", "veroeffentlicht", **regeln)
         assert len(alle) == 100
         return [(fall, runde) for fall, runde, unser, ihr in alle if unser != ihr]

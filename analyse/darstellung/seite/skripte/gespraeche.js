@@ -24,6 +24,12 @@ function fehlerliste(schritt) {
   return alle.map((u) => element("p", ort, ueberschrift(u)));
 }
 
+function ausgangssatz({ erfolg, wert, gelungen }) {
+  if (typeof gelungen !== "boolean") return "Its log lacks its outcome.";
+  const feld = erfolg === "gelungen" ? "" : ` (${erfolg}: ${wert})`;
+  return `Its log's own outcome is ${gelungen ? "a success" : "a failure"}${feld}.`;
+}
+
 function rundenkopf({ name, befund, runde }) {
   const { ton, satz } = daten.befunde[befund];
   const schritte = alleSchritte(runde.schritte);
@@ -31,7 +37,8 @@ function rundenkopf({ name, befund, runde }) {
   const notizen = [
     runde.unfertig
       ? "It stops early without having failed, so nobody knows how it would have ended."
-      : satz,
+      : !(runde.ausgang && ["gelungen", "gescheitert", "ohne_soll"].includes(befund)) && satz,
+    runde.ausgang && ausgangssatz(runde.ausgang),
     runde.offen && "Its last call has no result.",
     typeof runde.abzweig === "number" &&
       `After step ${runde.abzweig} it was given another run's history.`,
