@@ -11,18 +11,22 @@ from analyse.schnittstellen.bausteine import als_objekt
 _TICKS_JE_DOLLAR = 1e10  # xAI's
 
 
-def tokens(zahlen: Any, *namen: str) -> int | None:
+def tokens(zahlen: Any, name: str, *weitere: str) -> int | None:
     """The sum of these counts in a usage object."""
-    summe = None
-    for name in namen if isinstance(zahlen, dict) else ():
-        if (anzahl := zahlen.get(name)) is None:
-            continue
-        try:
-            anzahl = anzahl if type(anzahl) is int else felder.ganzzahl(name, anzahl)
-        except Zeilenfehler:
-            return None
-        summe = summe if anzahl is None else (summe or 0) + anzahl
-    return summe
+    if type(zahlen) is not dict:
+        return None
+    # Every answer comes here several times, mostly for one plain count.
+    if not weitere and ((anzahl := zahlen.get(name)) is None or type(anzahl) is int):
+        return anzahl
+    try:
+        anzahlen = [
+            w if (w := zahlen.get(n)) is None or type(w) is int else felder.ganzzahl(n, w)
+            for n in (name, *weitere)
+        ]
+    except Zeilenfehler:
+        return None
+    bekannte = [anzahl for anzahl in anzahlen if anzahl is not None]
+    return sum(bekannte) if bekannte else None
 
 
 def dollar(wert: Any) -> float | None:
@@ -43,10 +47,11 @@ def letzter_stand(staende: Iterable[Any]) -> dict[str, Any]:
 
 def genannte_kosten(zahlen: dict[str, Any]) -> float | None:
     """What OpenRouter and xAI add to a usage object, whichever interface they speak."""
-    if isinstance(ticks := zahlen.get("cost_in_usd_ticks"), int | float) and 0 <= ticks < 1e18:
+    ticks = zahlen.get("cost_in_usd_ticks")
+    if ticks is not None and isinstance(ticks, int | float) and 0 <= ticks < 1e18:
         return ticks / _TICKS_JE_DOLLAR
     if not zahlen.get("is_byok"):
-        return dollar(zahlen.get("cost"))
+        return dollar(zahlen["cost"]) if "cost" in zahlen else None
     # With the user's own key at the provider, `cost` is only the router's fee.
     anbieter = dollar(als_objekt(zahlen.get("cost_details")).get("upstream_inference_cost"))
     return None if anbieter is None else anbieter + (dollar(zahlen.get("cost")) or 0)

@@ -114,15 +114,21 @@ class _Gesagtes(Struct, gc=False):
 
 
 def _verbrauch(zahlen: dict[str, Any]) -> Verbrauch:
-    """The second names are DeepSeek's and LiteLLM's."""
-    eingabe = zahlen.get("prompt_tokens_details")
-    cache, geschrieben = tokens(eingabe, "cached_tokens"), tokens(eingabe, "cache_write_tokens")
+    cache = geschrieben = denken = None
+    if eingabe := zahlen.get("prompt_tokens_details"):
+        cache, geschrieben = tokens(eingabe, "cached_tokens"), tokens(eingabe, "cache_write_tokens")
+    if cache is None and "prompt_cache_hit_tokens" in zahlen:  # DeepSeek's
+        cache = tokens(zahlen, "prompt_cache_hit_tokens")
+    if "cache_creation_input_tokens" in zahlen:  # LiteLLM's
+        geschrieben = tokens(zahlen, "cache_creation_input_tokens") or geschrieben
+    if ausgabe := zahlen.get("completion_tokens_details"):
+        denken = tokens(ausgabe, "reasoning_tokens")
     return verbrauch_aus(
         tokens(zahlen, "prompt_tokens"),
         tokens(zahlen, "completion_tokens"),
-        cache=tokens(zahlen, "prompt_cache_hit_tokens") if cache is None else cache,
-        geschrieben=geschrieben or tokens(zahlen, "cache_creation_input_tokens"),
-        denken=tokens(zahlen.get("completion_tokens_details"), "reasoning_tokens"),
+        cache=cache,
+        geschrieben=geschrieben,
+        denken=denken,
         gesamt=tokens(zahlen, "total_tokens"),
         kosten=genannte_kosten(zahlen),
     )
@@ -131,8 +137,10 @@ def _verbrauch(zahlen: dict[str, Any]) -> Verbrauch:
 def _lies(rohe: Ereignisse, erstes: dict[str, Any]) -> Antwort:
     gesagt = _Gesagtes()
     stopp = ursprung = modell = fehler = None
-    ereignisse, strom, leer = rohe.als(_Ereignis), False, True
-    for ereignis in ereignisse:
+    staende, strom, leer = [], False, True
+    for ereignis in rohe.als(_Ereignis):
+        if ereignis.usage:
+            staende.append(ereignis.usage)
         modell = ereignis.model or modell
         for wahl in ereignis.choices or ():
             if wahl.index:
@@ -159,7 +167,7 @@ def _lies(rohe: Ereignisse, erstes: dict[str, Any]) -> Antwort:
         tuple(a for a in alle if a not in erledigte) if erledigte else alle,
         stopp,
         Ende.NORMAL,
-        _verbrauch(letzter_stand([e.usage for e in ereignisse if e.usage])),
+        _verbrauch(letzter_stand(staende)),
         modell,
         fehlertext(fehler) if fehler else None,
         stopp_des_anbieters=ursprung,
