@@ -33,7 +33,7 @@ _GRUENDE = {
     "unpruefbar": "cases that cannot be checked, since they expect a redacted value: {anzahl}",
     "ohne_ausgang": "cases with a round that lacks its outcome: {anzahl}",
     "ohne_schwelle": "cases with a score that needs a threshold{tipp:? (--erfolg)}: {anzahl}",
-    "ungleich_beurteilt": "cases that only one run judges by an outcome: {anzahl}",
+    "ungleich_beurteilt": "cases that the runs do not judge by the same outcome: {anzahl}",
     "mehr_ohne_latenz": "more answers without a latency: {danach}, against {davor}",
     "keine_latenzen": "there are no latencies to hold against the bound",
     "latenz": "latency x{faktor:.2f}, above the bound of x{grenze:g}",
@@ -71,8 +71,8 @@ _ZUM_VERGLEICH = {
     "modell_und_auftakt": "{alt} and {neu} differ in both the model and the AUFTAKT (system "
     "prompt), so the effects of the two cannot be told apart.",
     "andere_frage": "Cases left out of the test, since their question changed: {anzahl}.",
-    "anderer_massstab": "Cases that only one of {alt} and {neu} judges by its log's outcome: "
-    "{anzahl}. Their rates are not alike{tipp:?; pass --faelle or --erfolg soll}.",
+    "anderer_massstab": "Cases that {alt} and {neu} do not judge by the same outcome: "
+    "{anzahl}. Their rates are not alike{tipp:?; pass --faelle or --erfolg}.",
     "anders_parallel": "{alt} and {neu} ran at different concurrency; their latencies are not "
     "alike.",
     "kopien_wie_gespeichert": "Re-scored copies are compared as stored, without "

@@ -45,7 +45,8 @@ def _wertung(log: dict[str, Any], probe: dict[str, Any]) -> dict[str, Any] | Non
     noten = {name: _als_zahl(s.get("value")) for name, s in (probe.get("scores") or {}).items()}
     felder, summe = ausgangsfelder(noten), log.get("results") or {}
     if erste := summe.get("headline") or next(iter(summe.get("scores") or ()), None):
-        richter, name = erste["scorer"], erste.get("score") or erste.get("name")
+        name = erste.get("score") or erste.get("name")
+        richter = erste.get("scorer") or name
         ist_teil = name not in (None, richter) or isinstance(noten.get(richter), dict)
         return felder | {MASSGEBLICH: f"{richter}.{name}" if ist_teil else richter}
     return felder | {MASSGEBLICH: next(iter(felder or noten))} if noten else None

@@ -116,7 +116,8 @@ class Abschnittsbewerter(Struct):
         if self.optionen.neu_lesen:
             parser = self.optionen.parser.name if self.optionen.parser else None
         quellen = [*(bisher.quellen if bisher else ()), self.quellhash]
-        erfolg = erfolg_fuer(zeile, self.optionen) if zeile.veroeffentlicht else None
+        mit_wahl = zeile.veroeffentlicht or self.optionen.mit_eigenem_erfolg
+        erfolg = erfolg_fuer(zeile, self.optionen) if mit_wahl else None
         return Kopiermarke(quellen, parser, self.optionen.regeln.gespeichert() or None, erfolg)
 
     def _felder(self, fund: Zeilenfund, beurteilt: BeurteilteZeile) -> dict[str, Any]:

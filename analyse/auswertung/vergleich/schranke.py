@@ -161,7 +161,8 @@ def _an_faellen(art: Schrankenart, pruefling: Pruefling) -> Iterator[Meldung]:
     gespraeche = pruefling.paar.neu.lauf.gespraeche
     yield from _bei("ohne_ausgang", fall_ids(gespraeche, OHNE_AUSGANG))
     yield from _bei("ohne_schwelle", fall_ids(gespraeche, pl.col("ohne_schwelle")))
-    yield from _bei("ungleich_beurteilt", ungleich_beurteilte(pruefling.paar))
+    if not pruefling.paar.kopien:
+        yield from _bei("ungleich_beurteilt", ungleich_beurteilte(pruefling.paar))
 
 
 def _an_latenzen(grenze: float, pruefling: Pruefling) -> Iterator[Meldung]:

@@ -4,6 +4,7 @@ import re
 
 import polars as pl
 
+from analyse.auswertung.vergleich.ausgaenge import ungleich_beurteilte
 from analyse.auswertung.vergleich.ergebnis import Aenderung, Sollgewinn
 from analyse.auswertung.vergleich.fallpaare import DURCH_LIMIT, GEWINN, mittel
 from analyse.begriffe import Befund
@@ -18,6 +19,7 @@ _OHNE_WIRKUNG = ("stream_options", "user", "metadata", "store")
 
 def je_fall(paar: Laufpaar, anderes_soll: list[str]) -> pl.Expr:
     if paar.kopien:
+        anderes_soll = [*anderes_soll, *ungleich_beurteilte(paar)]
         antworten = paar.alt.lauf.antworten, paar.neu.lauf.antworten
         anders_gelesen = abweichende_faelle(*antworten, "ist_summe") if anderes_soll else []
         ursache = (

@@ -185,7 +185,7 @@ def test_a_gate_passes_nothing_that_it_has_not_checked(art, gruende, datei, befu
     assert gegen(*alt) == ""
     assert "forbidden tool" in gegen(alt[0], satz("a", ERSTATTE, FERTIG, reward=1))
     assert "needs a threshold" in gegen(alt[0], satz(reward=0.9))
-    assert "only one run judges by an outcome" in gegen(satz(), satz())
+    assert "do not judge by the same outcome" in gegen(satz(), satz())
     for ohne in satz(), satz(reward=None):
         assert "lacks its outcome: 1" in gegen(alt[0], ohne)
         assert befunde("neu", faelle=verbot) == [GUT, OFFEN]
@@ -196,6 +196,15 @@ def test_a_run_with_outcomes_against_one_without(gruende):
     assert "cases lost" in gruende(mit, ohne)
     assert "no case could be compared" in gruende(ohne, mit)
     assert gruende(mit, ohne, "--erfolg", "soll", art="aufrufe") == ""
+
+
+def test_a_copy_with_a_lower_threshold_is_no_progress(analyse, datei):
+    alt, neu = datei("alt", [satz(reward=1)]), datei("neu", [satz(reward=0.2)])
+    analyse("bewerte", neu, "-o", "mild", "--erfolg", "reward>0")
+    assert api.vergleiche(neu, "mild").ursachen == {"erwartung": 1, "lesung": 0}
+    aus = analyse("vergleich", alt, "mild", "--schranke", "fall")
+    assert (aus.code, "do not judge by the same outcome" in aus.err) == (1, True)
+    assert analyse("vergleich", alt, "mild", "--schranke", "fall", "--erfolg", "reward>0").code == 0
 
 
 def test_a_repeat_of_a_benchmark_is_compared_by_the_calls(vergleich):
