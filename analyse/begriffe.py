@@ -85,10 +85,13 @@ class Schrankenart(StrEnum):
     SIGNIFIKANT = auto()
     BELEGT = auto()
     AUFRUFE = auto()
+    VERHALTEN = auto()
 
 
 # The gates that allow for noise.
-TESTENDE = (Schrankenart.SIGNIFIKANT, Schrankenart.BELEGT)
+TESTENDE = (Schrankenart.SIGNIFIKANT, Schrankenart.BELEGT, Schrankenart.VERHALTEN)
+# Those that need no expectation.
+OHNE_URTEILE = (Schrankenart.AUFRUFE, Schrankenart.VERHALTEN)
 
 
 class Aufruf(Struct, frozen=True, gc=False):

@@ -163,6 +163,10 @@ def normalform(wert: object) -> bytes:
         return json.dumps(mit_ganzen_zahlen(lade(schreibe(wert))), sort_keys=True).encode()
 
 
+def textsumme(text: str) -> int:
+    return zlib.crc32(text.encode(errors="surrogatepass"))
+
+
 def pruefsumme(wert: object) -> int:
     """Tells whether one case's value changed. Too short to tell all cases apart."""
     return zlib.crc32(normalform(wert))

@@ -7,7 +7,7 @@ from analyse.auswertung.fallnamen import fallnamen
 from analyse.auswertung.maengel import mit_mangel
 from analyse.auswertung.vergleich.ergebnis import Abhilfe, Gegenueberstellung, Vergleich
 from analyse.befehle.optionen import Laufoptionen
-from analyse.begriffe import Schrankenart
+from analyse.begriffe import OHNE_URTEILE, Schrankenart
 from analyse.laeufe.lauf import Lauf
 from analyse.laeufe.tabellen import ANDERE_AUFRUFE
 
@@ -50,15 +50,24 @@ def abhilfen(
         if not ergebnis.gruende_gegen(vergleich):
             continue
         faelle = _annehmbare(vergleich, neu, bool(datei)) if art else []
-        if art is Schrankenart.AUFRUFE and (vergleich.mit_neuen_aufrufen or vergleich.nur_neu):
+        anders = (
+            art is Schrankenart.VERHALTEN
+            and vergleich.verhalten
+            and vergleich.verhalten.signifikant
+        )
+        if anders or (
+            art is Schrankenart.AUFRUFE and (vergleich.mit_neuen_aufrufen or vergleich.nur_neu)
+        ):
             wann = f"If that is intended, let {neu.name} be the old run from now on, or keep cases"
             yield Abhilfe(wann, _befehl(neu, datei or _NEUE_DATEI, ein, faelle if datei else []))
         elif faelle:
             ort = "" if datei else ", with your file of cases as FAELLE"
             wann = f"If that is intended, accept it{ort} (--variante allows both behaviours)"
             yield Abhilfe(wann, _befehl(neu, datei or "FAELLE", ein, faelle))
-        elif art not in (None, Schrankenart.AUFRUFE) and not ergebnis.laeufe[0].bewertet:
-            wann = "Without a soll, use --schranke aufrufe, or make cases and pass them as --faelle"
+        elif art not in (None, *OHNE_URTEILE) and not ergebnis.laeufe[0].bewertet:
+            wann = (
+                "Without a soll, use --schranke verhalten, or make cases and pass them as --faelle"
+            )
             yield Abhilfe(
                 wann, _befehl(laeufe[0], datei or _NEUE_DATEI, ein, ["*"] if datei else [])
             )

@@ -39,9 +39,9 @@ def vergleich(
     schranke: Annotated[
         Schrankenart | None,
         typer.Option(
-            help="Exit 1 if any case got worse (fall), on a significant drop (signifikant), "
-            "on that or a single case's drop beyond noise (belegt), "
-            "or on calls that no old round made, which needs no soll (aufrufe)."
+            help="Exit 1 if any case got worse (fall, for stable runs), on a drop beyond noise "
+            "(belegt, with a soll; signifikant looks at no single case), on other behaviour "
+            "beyond noise (verhalten, without a soll), or on any new calls (aufrufe)."
         ),
     ] = None,
     max_latenzfaktor: Annotated[

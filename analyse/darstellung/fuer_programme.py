@@ -24,6 +24,7 @@ def _schranke(schranke: Schranke) -> dict[str, Any]:
         "geprueft": geprueft(schranke),
         "art": schranke.art,
         "abhilfen": schranke.abhilfen,
+        "passender": schranke.passender,
     }
 
 

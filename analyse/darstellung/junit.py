@@ -13,14 +13,16 @@ from msgspec import Struct
 from analyse.auswertung.bericht import Bericht, Laufbericht
 from analyse.auswertung.fallzeilen import Fallzeile
 from analyse.auswertung.vergleich.ergebnis import Gegenueberstellung, Schranke, Vergleich
-from analyse.begriffe import Befund, Schrankenart
+from analyse.begriffe import OHNE_URTEILE, Befund, Schrankenart
 from analyse.darstellung import wortlaut as w
 from analyse.darstellung.bericht import massstab
 from analyse.darstellung.bloecke import Ansicht
 from analyse.darstellung.einzelfall import kurze_gruende
 from analyse.darstellung.meldungen import in_worten
 from analyse.darstellung.vergleich.faelle import fallwechsel, verluste
+from analyse.darstellung.vergleich.schlagzeile import schlagzeile
 from analyse.darstellung.vergleich.schranke import schrankensatz
+from analyse.darstellung.vergleich.verhalten import befund, merkmalstext
 from analyse.darstellung.zeichen import als_eine_zeile
 
 _ZAEHLER = {"failures": "failure", "errors": "error", "skipped": "skipped"}
@@ -84,6 +86,10 @@ def _rueckschritte(
     alle = {fall: [titel] for titel, ids in verluste(vergleich).items() for fall in ids}
     if schranke and schranke.art is Schrankenart.AUFRUFE:
         alle |= {fall: [f"Only in {vergleich.neu}"] for fall in vergleich.nur_neu}
+    if schranke and schranke.art is Schrankenart.VERHALTEN and vergleich.verhalten:
+        for merkmal in vergleich.verhalten.merkmale:
+            for fall in merkmal.faelle:
+                alle.setdefault(fall, []).append(f"Part of a finding: {merkmalstext(merkmal)}")
     for wechsel in (*vergleich.neue_aufrufe, *vergleich.verschlechtert, *vergleich.rueckfaelle):
         eintrag = fallwechsel(wechsel, vergleich, ansicht)
         alle[wechsel.fall] = [eintrag.kopf, *eintrag.daten]
@@ -94,8 +100,10 @@ def _zum_vergleich(ergebnis: Gegenueberstellung, nummer: int, ansicht: Ansicht) 
     schranke, vergleich = ergebnis.schranke, ergebnis.vergleiche[nummer - 1]
     rueckschritte = _rueckschritte(vergleich, schranke, ansicht)
     basis = ergebnis.laeufe.index(ergebnis.lauf(vergleich.alt))
-    ungeprueft = set(vergleich.nicht_nach_aufrufen)
-    nach_aufrufen = schranke and schranke.art is Schrankenart.AUFRUFE
+    ungeprueft = dict.fromkeys(vergleich.nicht_nach_aufrufen, "a run has no answer with content")
+    if schranke and schranke.art is Schrankenart.VERHALTEN:
+        ungeprueft = dict.fromkeys(vergleich.nur_neu + vergleich.andere_frage, "a new question")
+    ohne_urteile = schranke and schranke.art in OHNE_URTEILE
     for fall in ergebnis.falltabelle:
         name, stand = ansicht.name(fall.fall), fall.staende[nummer]
         if zeilen := rueckschritte.get(fall.fall):
@@ -106,15 +114,20 @@ def _zum_vergleich(ergebnis: Gegenueberstellung, nummer: int, ansicht: Ansicht) 
             else:
                 yield _Test(name, fall.stufe, "failure", zeilen[0], zeilen[1:])
         elif fall.fall in ungeprueft:
-            yield _Test(
-                name, fall.stufe, "skipped", "not checked: a run has no answer with content"
-            )
-        elif stand and (stand.befund == Befund.GELUNGEN or nach_aufrufen):
+            yield _Test(name, fall.stufe, "skipped", f"not checked: {ungeprueft[fall.fall]}")
+        elif stand and (stand.befund == Befund.GELUNGEN or ohne_urteile):
             yield _Test(name, fall.stufe)
         elif test := _im_lauf(fall, nummer, ansicht):
             davor = "no worse than before: " if fall.staende[basis] else "a new case: "
             davor = "" if stand and stand.befund == Befund.OHNE_SOLL else davor
             yield _Test(name, fall.stufe, "skipped", davor + test.meldung, test.zeilen)
+
+
+def _im_ganzen(vergleich: Vergleich) -> Iterator[str]:
+    yield f"{schlagzeile(vergleich).fazit}."
+    if test := vergleich.verhalten:
+        yield from [f"{befund(test)}."] if vergleich.gepaart else ()
+        yield from map(merkmalstext, test.merkmale)
 
 
 def _zur_schranke(schranke: Schranke) -> _Test:
@@ -154,7 +167,8 @@ def als_junit(ergebnis: Bericht | Gegenueberstellung, ansicht: Ansicht) -> str:
         for nummer, paar in enumerate(ergebnis.vergleiche, 1):
             tests = _zum_vergleich(ergebnis, nummer, ansicht)
             laeufe = map(ergebnis.lauf, (paar.alt, paar.neu))
-            wurzel.append(_suite(f"{paar.alt} -> {paar.neu}", tests, *laeufe))
+            wurzel.append(suite := _suite(f"{paar.alt} -> {paar.neu}", tests, *laeufe))
+            SubElement(suite, "system-out").text = "\n".join(map(_text, _im_ganzen(paar)))
         if ergebnis.schranke:
             wurzel.append(_suite("gate", [_zur_schranke(ergebnis.schranke)]))
     if warnungen := [_text(in_worten(warnung)) for warnung in ergebnis.warnungen]:

@@ -21,6 +21,14 @@ _GRUENDE = {
     "verschobene_anfragefehler": "cases with more request errors: {anzahl}",
     "neue_aufrufe": "cases with a round whose calls no round of {alt} made: {anzahl}",
     "neue_faelle": "cases that {alt} has no round of: {anzahl}",
+    "anderes_verhalten": "it acts differently (p = {p:.3g}), in {anzahl:#case}",
+    "zu_wenige_fuer_verhalten": "too few rounds to show any change in behaviour; record six cases, "
+    "three of two rounds, or one of four",
+    "kein_verhaltenstest": "re-scored copies and repeated failures allow no test of behaviour",
+    "nicht_wie_zuvor": "its calls differ beyond noise (p = {p:.3g}), and are not as before in "
+    "{anzahl:#case}",
+    "zuvor_ohne_test": "cases that are not as before, with too few rounds to tell that from noise "
+    "(record more rounds per case): {anzahl}",
     "nichts_verglichen": "no case could be compared",
     "einbruch": "a significant drop of {punkte:.1f} points",
     "belegt_schlechter": "cases that got worse beyond noise: {anzahl}",

@@ -17,7 +17,7 @@ from analyse.erwartung.wertdiff import Unterschied
 from analyse.protokoll.antwortbeleg import GESPEICHERT
 from analyse.urteil.befund import NATIV
 
-_PAARTEST = "gepaart intervall belegt_besser belegt_schlechter"
+_PAARTEST = "gepaart getestet intervall belegt_besser belegt_schlechter"
 _ERLAUBT = {
     "Bericht": "laeufe histogramm falltabelle fallnamen",
     "Gegenueberstellung": "laeufe vergleiche histogramm schranke falltabelle fallnamen "
@@ -50,14 +50,18 @@ _ERLAUBT = {
     "andere_aufrufe nur_alt nur_neu ausgefallen ungewertet andere_frage andere_frage_schlechter "
     "anderes_soll groessen aufwand "
     "neue_aufrufe mit_neuen_aufrufen warnungen eingriffe durch_soll "
-    "verbotene ohne_zeile unpruefbar rueckfaelle verluste",
+    "verbotene ohne_zeile unpruefbar rueckfaelle verluste verhalten wie_zuvor andere_worte",
+    "Verhaltenstest": "merkmale",
+    "Merkmalswechsel": "art ort faelle",
+    "WieZuvor": "laeufe geaenderte schlechtere ungeprueft",
+    "Wortwechsel": "fall",
     "Meldung": "art lauf faelle",
     "Luecken": "runden zuege soll antworten",
     "Nachgeholt": "befund",
     "Aenderung": "bereich name fall",
     "Uebergang": "alt neu",
     "Fallwechsel": "fall stufe alt neu ursache gespraech",
-    "Schranke": "gruende geprueft vorbehalte art",
+    "Schranke": "gruende geprueft vorbehalte art passender",
     "Seitendaten": "ergebnis laeufe paare faelle stufen befunde",
     "Laufteil": "gruppen stufen",
     "Paarteil": "gruppen stufen",
@@ -107,6 +111,7 @@ _GEKUERZT: dict[str, Callable[[Any], Any]] = {
     "Laufbericht.datei": lambda lauf: Path(lauf.datei).name,
     # A regular expression may quote a result or a question.
     "Regelwirkung.muster": lambda r: r.muster if r.option in ("frei", "ignoriere") else "...",
+    "Merkmalswechsel.name": lambda merkmal: merkmal.ort,
     "Einzelheit.unlesbar": _ohne_fremden_grund,
     "Einzelheit.unterschiede": lambda einzelheit: _nur_namen(einzelheit.unterschiede),
     # A name that breaks off may be any text.
@@ -137,7 +142,16 @@ _GEKUERZT: dict[str, Callable[[Any], Any]] = {
 _MATCHER = '{"$'  # in place of a tool's name it is shown as its JSON, and may quote anything
 _NACH_ID = ("fallnamen", "verbotene")
 # These stay even where a question of one word gave an id that equals them.
-_EIGENE_WORTE = ("abart", "art", "befund", "bereich", "option", "ungezaehlt", "ursache")
+_EIGENE_WORTE = (
+    "abart",
+    "art",
+    "befund",
+    "bereich",
+    "option",
+    "passender",
+    "ungezaehlt",
+    "ursache",
+)
 _felder = cache(structs.fields)
 
 

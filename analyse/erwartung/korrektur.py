@@ -215,6 +215,10 @@ def korrigiere(zeile: Zeile, korrekturen: Korrekturen, masken: Sequence[str] = (
         erwartung = replace(erwartung, ziel=ziel, fragen=korrektur.fragen_soll or erwartung.fragen)
     if zeile.erwartung.fremd or erwartung.aufrufe != zeile.erwartung.aufrufe:
         erwartung = replace(erwartung, fremd=True)
+    # A case that only adds to the line's expectation does not change where that came from.
+    unveraendert = erwartung.aufrufe == zeile.erwartung.aufrufe
+    herkunft = korrektur.herkunft or (zeile.erwartung.herkunft if unveraendert else None)
+    erwartung = replace(erwartung, herkunft=herkunft)
     stufe = korrektur.stufe if zeile.stufe is None else zeile.stufe
     verluste = [*zeile.verluste, korrektur.warnung] if korrektur.warnung else zeile.verluste
     return replace(zeile, erwartung=erwartung, stufe=stufe, verluste=verluste)

@@ -22,6 +22,7 @@ from analyse.laeufe.tabellen import EIGENE, nach_faellen
 from analyse.runden.runde import mit_ergebnissen
 from analyse.runden.schritt import Schritt
 from analyse.urteil.beurteilung import BeurteilteZeile
+from analyse.urteil.merkmale import als_codes, merkmale_der_ergebnisse
 from analyse.urteil.runde import BeurteilteRunde
 from analyse.urteil.schritt import fehlen_ergebnisse, hat_luecke, schritte_aus
 
@@ -39,6 +40,7 @@ _SPALTEN: dict[str, Any] = {
     "rufsumme": pl.UInt64,  # equal for the same counted calls, in any order
     "werkzeuge": pl.Categorical,  # as JSON: all that it attempted to call
     "fehlschlaege": pl.Categorical,  # as JSON: the pattern for each call that one set aside
+    "merkmale": pl.Binary,  # those of its results, as codes
     "maengel": pl.Categorical,
     **URTEIL,
 }
@@ -128,6 +130,7 @@ def _werte(runde: BeurteilteRunde) -> dict[str, Any]:
         "rufsumme": _rufsumme(runde),
         "werkzeuge": schreibe(sorted(runde.werkzeuge)).decode(),
         "fehlschlaege": schreibe(beiseite).decode() if beiseite else None,
+        "merkmale": als_codes(dict.fromkeys(merkmale_der_ergebnisse(runde))),
         "maengel": schreibe(maengel).decode() if maengel else None,
         **msgspec.to_builtins(runde.urteil),
     }

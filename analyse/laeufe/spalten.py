@@ -14,7 +14,7 @@ from msgspec.structs import astuple, replace
 
 from analyse.begriffe import Befund
 from analyse.erwartung.muster import maskiere
-from analyse.jsonwerte import als_text, ohne_surrogate, pruefsumme, schreibe
+from analyse.jsonwerte import als_text, ohne_surrogate, pruefsumme, schreibe, textsumme
 from analyse.laeufe.abschnitt import Zeilenfund
 from analyse.meldung import Warnung
 from analyse.protokoll.fallkennung import ist_abgeleitet
@@ -31,6 +31,7 @@ from analyse.urteil.ausgang import veroeffentlichter
 from analyse.urteil.beurteilung import BeurteilteZeile, Etappen, beurteile_in_etappen
 from analyse.urteil.glied import glied_in_etappen
 from analyse.urteil.kosten import rechnung
+from analyse.urteil.merkmale import als_codes, merkmale_der_antwort
 from analyse.urteil.regeltreffer import regeltreffer
 from analyse.urteil.schritt import (
     ist_unzugestellt,
@@ -167,7 +168,7 @@ class Kennzahlen(Struct, frozen=True, gc=False):
 
 
 def _textsumme(text: str | None) -> int | None:
-    return None if text is None else zlib.crc32(text.encode(errors="surrogatepass"))
+    return None if text is None else textsumme(text)
 
 
 def _neue_fragen(zeile: Zeile, eingabe: Prompt) -> str | None:
@@ -191,6 +192,8 @@ class Summen(Struct, frozen=True, gc=False):
     auftakt_summe: Summe
     parameter_summe: Summe
     werkzeug_summe: Summe
+    merkmale: Annotated[bytes, "Binary"]  # as codes
+    herkunft: Wort  # of its case
 
     @classmethod
     def von(cls, beurteilt: BeurteilteZeile) -> Self:
@@ -201,7 +204,8 @@ class Summen(Struct, frozen=True, gc=False):
             beurteilt.urteil,
         )
         soll = (erwartung.soll, erwartung.reihenfolge, erwartung.worte)
-        masken = beurteilt.optionen.regeln.maskiere
+        regeln, masken = beurteilt.optionen.regeln, beurteilt.optionen.regeln.maskiere
+        ist = list(map(regeln.vergleichsform, urteil.ist)) if regeln else urteil.ist
         neue = _neue_fragen(beurteilt.zeile, eingabe)
         frage = neue and " ".join(maskiere(ohne_nummern(neue), masken).split())
         # Parameters that are only spelled differently cost one diff, which then finds nothing.
@@ -209,13 +213,15 @@ class Summen(Struct, frozen=True, gc=False):
         ganze_anfrage = beleg.koerper and not beleg.nachgebaut
         return cls(
             soll_summe=None if erwartung.soll is None else pruefsumme(soll),
-            ist_summe=pruefsumme((urteil.ist, urteil.form_ok)),
+            ist_summe=pruefsumme((ist, urteil.form_ok)),
             frage_summe=_textsumme(frage),
             fragt=bool(neue and beleg.koerper and not beleg.aufgabe),
             mit_worten=bool(erwartung.worte),
             auftakt_summe=_textsumme(maskiere(eingabe.auftakt, masken)),
             parameter_summe=zlib.crc32(schreibe((beleg.pfad, parameter))) if parameter else None,
             werkzeug_summe=werkzeuge.summe if werkzeuge else 0 if ganze_anfrage else None,
+            merkmale=als_codes(merkmale_der_antwort(beurteilt, tat_von(beurteilt))),
+            herkunft=erwartung.herkunft,
         )
 
 

@@ -9,6 +9,7 @@ from analyse.begriffe import Befund, Fortgang, Hinweis
 from analyse.erwartung.rundenziel import rundenziel_aus
 from analyse.laeufe.spalten import Buendel, Kennzahlen, Zusatz
 from analyse.protokoll.zeile import Rundenziel
+from analyse.runden.schritt import Tat
 
 BEFUND = pl.Enum([befund.value for befund in Befund])
 # Python values take ten times the memory of their columns, so they are converted in batches.
@@ -38,6 +39,8 @@ ANDERE_AUFRUFE = ist(
 )
 # The round's own steps: no sub-agent's, and no attempts that were made again.
 EIGENE = pl.col("unterzug") == 0
+# Its answers that are no call.
+ANTWORTET = EIGENE & pl.col("tat").is_in([Tat.SPRICHT.value, Tat.SCHWEIGT.value])
 # Of conversations.
 NACH_AUSGANG = pl.col("erfolg").is_not_null()
 OHNE_AUSGANG = NACH_AUSGANG & ist(Befund.OHNE_SOLL)

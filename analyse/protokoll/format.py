@@ -26,7 +26,7 @@ OHNE_WERKZEUGE = "no tool results: "
 # An unreadable one costs only itself. Skipping its answer would change the rate.
 _NEBENWERTE = {"zeit", "dauer_s", "erstes_token_s", "versuche", "modell", "inhaltstyp"}
 _NEBENWERTE |= {"tokens_ein", "tokens_aus", "tokens_denken", "tokengrenze", "kosten"}
-_NEBENWERTE |= {"tokens_cache", "tokens_cache_schreiben"}
+_NEBENWERTE |= {"tokens_cache", "tokens_cache_schreiben", "herkunft"}
 
 
 def objekt_in(feld: Raw | bytes | str) -> dict[str, Any]:
@@ -107,6 +107,7 @@ class Zeilenfelder(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
     worte: Beliebig = None
     worte_gesamt: Beliebig = None
     max_zuege: Ganzzahl = None
+    herkunft: Text = None
     fortgang: Text = None
     abgezweigt: Wahrheit = None
     aufgelegt: Wahrheit = None

@@ -78,6 +78,7 @@ class Erwartung(Struct, frozen=True, gc=False):
     ziel: Rundenziel | None = None
     fragen: int | None = None  # the user's messages that a chat plans
     fremd: bool = False  # its calls are not those that the line was recorded with
+    herkunft: str | None = None  # the run that its case was accepted from
 
     @property
     def aufrufe(self) -> Any:
@@ -99,6 +100,7 @@ class Erwartung(Struct, frozen=True, gc=False):
             "worte": self.worte if je_zug else ziel.worte,
             "worte_gesamt": ziel.worte if je_zug else None,
             "max_zuege": ziel.max_zuege,
+            "herkunft": self.herkunft,
         }
 
 
@@ -274,8 +276,9 @@ def _erwartung(f: Zeilenfelder) -> Erwartung:
     echter = _BEFUNDE.get(f.echter_befund or "")
     eigene = f.worte if je_zug else None
     fremd = f.urspruenglich is not None and not f.urspruenglich.keys().isdisjoint(_SOLLFELDER)
+    geordnet = f.reihenfolge or False
     return Erwartung(
-        f.soll, f.reihenfolge or False, f.zuege_soll, echter, eigene, ziel, f.fragen_soll, fremd
+        f.soll, geordnet, f.zuege_soll, echter, eigene, ziel, f.fragen_soll, fremd, f.herkunft
     )
 
 

@@ -27,6 +27,7 @@ class Ergebnis(Werkzeugergebnis, frozen=True, array_like=True, omit_defaults=Tru
     """With the patterns of --fehlschlag that set its call aside."""
 
     fehlschlaege: tuple[str, ...] = ()
+    summe: int = 0  # of its text
 
 
 class Versuch(Struct, frozen=True, array_like=True, omit_defaults=True):

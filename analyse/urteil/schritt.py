@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from analyse.begriffe import UNZUGESTELLT, Ende, Werkzeugergebnis
 from analyse.erwartung.regeln import Regeln
-from analyse.jsonwerte import lade
+from analyse.jsonwerte import lade, textsumme
 from analyse.protokoll.zeile import Zeile
 from analyse.runden.runde import mit_ergebnissen
 from analyse.runden.schritt import Ergebnis, Schritt, Tat, Versuch
@@ -35,7 +35,8 @@ def ist_unzugestellt(beurteilt: BeurteilteZeile) -> bool:
 def _ergebnis(roh: Werkzeugergebnis, regeln: Regeln, mit_text: bool) -> Ergebnis:
     """Under any --fehlschlag, a flag counts as a match."""
     muster = regeln.fehlschlaege(roh.text) or regeln.fehlschlag[: roh.gescheitert]
-    return Ergebnis(roh.text if mit_text else "", roh.id, roh.name, roh.gescheitert, tuple(muster))
+    text, summe = roh.text if mit_text else "", textsumme(roh.text)
+    return Ergebnis(text, roh.id, roh.name, roh.gescheitert, tuple(muster), summe)
 
 
 def _gespeicherte_ergebnisse(zeile: Zeile) -> Iterator[Werkzeugergebnis | None]:

@@ -53,7 +53,7 @@ class Fallrunde(Struct, frozen=True):
             als_roh(self.muster.werkzeuge.in_chatform()) if self.muster.im_prompt else NICHTS
         )
         erwartet = zugfelder(zug, self.fall.ziel)
-        erwartet["fragen_soll"] = self.fall.fragen_soll
+        erwartet |= {"fragen_soll": self.fall.fragen_soll, "herkunft": self.fall.herkunft}
         erwartet |= {"zuege_soll": self.schritte, "reihenfolge": erwartet["reihenfolge"] or None}
         return Zeilenfelder(
             fall=self.fall.id,

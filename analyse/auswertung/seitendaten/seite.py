@@ -96,7 +96,9 @@ def _dringende(
         # A repeat of failures leaves the other cases out on purpose.
         yield from () if v.art is Vergleichsart.AUSWAHL else v.nur_alt
     for v in reversed(vergleiche):
+        yield from (f for m in (v.verhalten.merkmale if v.verhalten else ()) for f in m.faelle)
         yield from (w.fall for w in (*v.verbessert, *v.anders_gescheitert, *v.andere_aufrufe))
+        yield from (wechsel.fall for wechsel in v.andere_worte)
     for lauf, teil in zip(reversed(laeufe), reversed(teile), strict=True):
         yield from teil.gruppen.gescheitert
         yield from lauf.runden.filter(~BEANTWORTET)["fall"]

@@ -164,7 +164,7 @@ def _soll(zeile: Zeile) -> Any:
     return {
         n: w
         for n, w in felder
-        if w not in (None, False) and n not in ("zuege_soll", "echter_befund")
+        if w not in (None, False) and n not in ("zuege_soll", "echter_befund", "herkunft")
     }
 
 

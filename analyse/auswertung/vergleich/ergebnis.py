@@ -12,6 +12,7 @@ from analyse.auswertung.latenz import Histogramm
 from analyse.auswertung.maengel import Haeufung
 from analyse.auswertung.neubewertung import Uebergang
 from analyse.auswertung.vergleich.groessen import Aufwandspaar, Wertpaar
+from analyse.auswertung.verhalten.ergebnis import Verhaltenstest, WieZuvor
 from analyse.begriffe import Schrankenart
 from analyse.erwartung.wertdiff import Unterschied
 from analyse.laeufe.fallname import Fallname
@@ -22,6 +23,7 @@ LISTEN = (
     "verbessert",
     "anders_gescheitert",
     "andere_aufrufe",
+    "andere_worte",
     "neue_aufrufe",
     "rueckfaelle",
 )
@@ -84,6 +86,13 @@ class Fallwechsel(Struct, frozen=True, gc=False):
     noch_falsch: list[Unterschied] | None = None
 
 
+class Wortwechsel(Struct, frozen=True, gc=False):
+    """A case whose last answer has other words. `wortdiff` is None if it was not computed."""
+
+    fall: str
+    wortdiff: str | None
+
+
 class Paarquote(Struct, frozen=True):
     """Mean scores over paired cases."""
 
@@ -108,6 +117,7 @@ class Paartest(Struct, frozen=True, kw_only=True):
     """How the paired cases moved, and whether noise explains it."""
 
     gepaart: Paarquote | None
+    getestet: Paarquote | None = None  # without the cases that were made from one of the runs
     intervall: tuple[float, float] | None = None
     p_wert: float | None = None
     p_exakt: bool = False
@@ -131,6 +141,7 @@ class Schrankentest(Struct, frozen=True):
     zaehlweise: Zaehlweise
     test: Paartest
     schlechtere: list[str]
+    ohne_zuvor: list[str]  # those of them that were not made from one of the runs
     zu_wenige_runden: list[str]  # those of them that cannot be tested singly
 
 
@@ -156,6 +167,8 @@ class Vergleich(Paartest, frozen=True, kw_only=True):
     alt: str
     neu: str
     art: Vergleichsart
+    verhalten: Verhaltenstest | None  # None where no noise is involved, or no sample
+    wie_zuvor: WieZuvor | None
     geliefert: Paartest | None
     durch_server: list[str]  # cases that lost more as delivered than as judged
     luecken: Luecken
@@ -174,6 +187,7 @@ class Vergleich(Paartest, frozen=True, kw_only=True):
     verschlechtert: list[Fallwechsel]
     anders_gescheitert: list[Fallwechsel]
     andere_aufrufe: list[Fallwechsel]
+    andere_worte: list[Wortwechsel]
     # Only for --schranke aufrufe. --befund narrows the first, as it does all those above.
     neue_aufrufe: list[Fallwechsel]
     mit_neuen_aufrufen: list[str]
@@ -230,6 +244,7 @@ class Schranke(Struct, frozen=True):
     vorbehalte: list[Meldung]
     art: Schrankenart | None = None
     abhilfen: list[Abhilfe] = []
+    passender: Schrankenart | None = None  # the gate that fits, if this one failed within noise
 
 
 class Reihenglied(Struct, frozen=True):

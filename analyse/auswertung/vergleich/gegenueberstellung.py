@@ -43,6 +43,8 @@ def _genannte_faelle(vergleich: Vergleich, hoechstens: int | None) -> Iterator[s
     for liste in LISTEN:
         yield from (wechsel.fall for wechsel in getattr(vergleich, liste)[:hoechstens])
     yield from list(vergleich.verbotene)[:hoechstens]
+    for merkmal in vergleich.verhalten.merkmale if vergleich.verhalten else ():
+        yield from merkmal.faelle[:hoechstens]
     for ids in (*(getattr(vergleich, liste) for liste in _IDLISTEN), *astuple(vergleich.luecken)):
         yield from ids[:hoechstens]
 

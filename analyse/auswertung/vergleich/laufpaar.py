@@ -10,7 +10,7 @@ from msgspec.structs import asdict, replace
 
 from analyse.auswertung.fallzeilen import Umfang, mit_befund
 from analyse.auswertung.maengel import haeufungen
-from analyse.auswertung.vergleich import fallpaare, ursachen
+from analyse.auswertung.vergleich import einzelne, fallpaare, ursachen
 from analyse.auswertung.vergleich.eingriffe import aenderungen
 from analyse.auswertung.vergleich.ergebnis import Fallwechsel, Vergleich, Vergleichsart, Zaehlweise
 from analyse.auswertung.vergleich.fallpaare import GEPAART, GEWINN, GEWINN_GELIEFERT
@@ -22,14 +22,17 @@ from analyse.auswertung.vergleich.rauschen import Paartests
 from analyse.auswertung.vergleich.schranke import verluste
 from analyse.auswertung.vergleich.verbote import neue_verbotene
 from analyse.auswertung.vergleich.vorbehalte import vorbehalte
-from analyse.auswertung.vergleich.wechsel import fallwechsel, rueckfaelle
+from analyse.auswertung.vergleich.wechsel import fallwechsel, rueckfaelle, wortwechsel
+from analyse.auswertung.vergleich.wie_zuvor import gemacht_aus, wie_zuvor
+from analyse.auswertung.verhalten.ergebnis import Merkmalswechsel
+from analyse.auswertung.verhalten.pruefung import verhaltenstest
 from analyse.begriffe import UNZUGESTELLT, Hinweis, Schrankenart
 from analyse.fehler import Eingabefehler
-from analyse.laeufe.andere_fragen import abweichende_faelle, abweichende_schritte, mit_anderer_frage
+from analyse.laeufe.andere_fragen import abweichende_faelle, mit_anderer_frage
 from analyse.laeufe.angleichung import Laufpaar
-from analyse.laeufe.lauf import Lauf
 from analyse.laeufe.runden import RUNDE, faelle_aus
 from analyse.laeufe.tabellen import BEANTWORTET, fall_ids, hat, zaehle
+from analyse.urteil.merkmale import Merkmalsart
 
 _BEANTWORTET = (pl.col("antworten") > 0) & (pl.col("antworten_neu") > 0)
 _VERLOREN = (pl.col("runden") > 0) | ((pl.col("antworten") > 0) & ~_BEANTWORTET)
@@ -39,35 +42,6 @@ _ANDERER_MANGEL = (pl.col("befund") != pl.col("befund_neu")) | pl.col("maengel")
 )
 _SCHLECHTER = (GEWINN < 0) | (GEWINN_GELIEFERT < 0) | ((pl.col("gelungen") > 0) & ~GEPAART)
 _DURCH_SERVER = GEWINN.clip(upper_bound=0) > GEWINN_GELIEFERT
-
-
-def _neue_gespraeche(alt: Lauf, neu: Lauf) -> pl.DataFrame:
-    """Per case, a new round whose counted calls no old round made, and an old round."""
-    a, b = (
-        lauf.gespraeche.filter(BEANTWORTET)
-        .select(*RUNDE, "rufsumme")
-        .join(lauf.runden.select(*RUNDE, "position"), on=RUNDE)
-        for lauf in (alt, neu)
-    )
-    neue = b.join(a, on=["fall", "rufsumme"], how="anti")
-    erste, erste_neue = (seite.group_by("fall").agg(pl.min("position")) for seite in (a, neue))
-    return erste.join(erste_neue, on="fall", suffix="_neu")
-
-
-def _andere_aufrufe(alt: Lauf, neu: Lauf, ohne_soll: pl.DataFrame) -> pl.DataFrame:
-    """Cases without an expectation in both runs whose calls changed, with a line of each."""
-    if ohne_soll.is_empty():
-        return ohne_soll
-    # A case that is judged step by step in one run is compared so.
-    ganz = pl.all_horizontal(
-        pl.col("fall").is_in(lauf.gespraeche["fall"].implode()) for lauf in (alt, neu)
-    )
-    schritte = abweichende_schritte(
-        alt.antworten.filter(~ganz), neu.antworten.filter(~ganz), "ist_summe"
-    )
-    erste = schritte.sort("zug").unique("fall", keep="first").drop("zug", "unterzug")
-    orte = pl.concat([erste, _neue_gespraeche(alt, neu)])
-    return ohne_soll.drop("position", "position_neu").join(orte, on="fall", maintain_order="left")
 
 
 def _mit_anderem_soll(paar: Laufpaar) -> set[str]:
@@ -102,6 +76,20 @@ def _ist_nachgeholt(paar: Laufpaar) -> bool:
 
 def _ist_in(faelle: pl.DataFrame) -> pl.Expr:
     return pl.col("fall").hash().is_in(faelle["fall"].hash().implode())
+
+
+def _ungelistet(gefunden: list[Merkmalswechsel]) -> pl.Expr:
+    """The cases without verdicts. With them, other words matter only where they are a finding."""
+    mit_worten = [
+        f for merkmal in gefunden if merkmal.art is Merkmalsart.WORT for f in merkmal.faelle
+    ]
+    return ~GEPAART | ((GEWINN == 0) & pl.col("fall").is_in(mit_worten))
+
+
+def _befunde_zuerst(faelle: pl.DataFrame, gefunden: list[Merkmalswechsel]) -> pl.DataFrame:
+    """Those that show the strongest findings make the best examples."""
+    ohne = [~pl.col("fall").is_in(merkmal.faelle) for merkmal in gefunden[:3]]
+    return faelle.sort(ohne, maintain_order=True) if ohne and faelle.height else faelle
 
 
 class Paarung(Struct, frozen=True):
@@ -139,14 +127,21 @@ def vergleiche_paar(
     ohne_inhalt = [
         f for lauf in (alt, neu) for f in fall_ids(lauf.antworten, hat(Hinweis.OHNE_INHALT))
     ]
-    if geteilte.is_empty():
-        grund = "; answers whose content was not logged have none" if ohne_inhalt else ""
-        raise Eingabefehler(f"{alt.name} and {neu.name} have no case in common{grund}")
+    if geteilte.is_empty() and ohne_inhalt:
+        grund = "answers whose content was not logged have none"
+        raise Eingabefehler(f"{alt.name} and {neu.name} have no case in common; {grund}")
     unbekannt = pl.col("fall").is_in(ohne_inhalt)
     pruefbar = _BEANTWORTET & ~unbekannt
     geteilt, umformuliert = _ist_in(geteilte), pl.col("fall").is_in(fragen)
     # Before the large lists exist, to spare memory.
     uebergaenge, maengel = fallpaare.uebergaenge(*runden), haeufungen(*runden)
+    mit_rauschen, verhalten = art is Vergleichsart.AUFNAHMEN, None
+    if mit_rauschen:
+        verhalten = verhaltenstest(alt, neu, geteilte.filter(~umformuliert, ~unbekannt))
+    geteilte = geteilte.with_columns(
+        aus_alt=pl.col("fall").is_in(gemacht_aus(alt, neu).implode()) & mit_rauschen,
+        aus_neu=pl.col("fall").is_in(gemacht_aus(neu, alt).implode()) & mit_rauschen,
+    )
     faelle = geteilte.filter(~umformuliert).with_columns(ursache=ursachen.je_fall(paar, solls))
     paare, uebrige = faelle.filter(GEPAART), faelle.filter(~GEPAART)
 
@@ -154,18 +149,27 @@ def vergleiche_paar(
     test, geliefert = tests.teste(paare, Zaehlweise.BEURTEILT), None
     if any(zaehle(lauf.antworten, hat(*UNZUGESTELLT)) for lauf in (alt, neu)):
         geliefert = tests.teste(paare, Zaehlweise.GELIEFERT)
-    gemessene = am_massstab(paar, geteilte, schranke) if schranke else geteilte
+    mit_urteilen = schranke is not None and schranke is not Schrankenart.VERHALTEN
+    gemessene = am_massstab(paar, geteilte, schranke) if schranke and mit_urteilen else geteilte
     gemessene_paare = gemessene.filter(~umformuliert & GEPAART)
     rueckfaellige = gemessene_paare.filter(GEWINN < 0).join(
         paare.filter(GEWINN < 0), on="fall", how="anti", maintain_order="left"
     )
     nie_beantwortet = ~BEANTWORTET.any().over("fall")
 
-    def liste(auswahl: pl.DataFrame, nur_aufrufe: bool = False) -> list[Fallwechsel]:
+    def gelistet(auswahl: pl.DataFrame) -> pl.DataFrame:
         belegt = pl.col("fall").is_in(test.belegt_besser + test.belegt_schlechter)
         auswahl = auswahl.filter(mit_befund([alt, neu], umfang.befunde)).with_columns(belegt=belegt)
-        auswahl = auswahl.sort(~pl.col("belegt"), maintain_order=True)
-        return fallwechsel(alt, neu, auswahl, umfang, nur_aufrufe)
+        return auswahl.sort(~pl.col("belegt"), maintain_order=True)
+
+    def liste(auswahl: pl.DataFrame, nur_aufrufe: bool = False) -> list[Fallwechsel]:
+        return fallwechsel(alt, neu, gelistet(auswahl), umfang, nur_aufrufe)
+
+    gefunden = verhalten.merkmale if verhalten else []
+    andere_aufrufe = einzelne.andere_aufrufe(alt, neu, uebrige.filter(pruefbar))
+    andere_worte = einzelne.andere_worte(
+        alt, neu, faelle.filter(pruefbar, ~_ist_in(andere_aufrufe), _ungelistet(gefunden))
+    )
 
     neue = (
         neue_aufrufe(alt, neu, geteilte.filter(~unbekannt)) if mit_aufrufen else geteilte.clear()
@@ -176,6 +180,8 @@ def vergleiche_paar(
         alt=alt.name,
         neu=neu.name,
         art=art,
+        verhalten=verhalten,
+        wie_zuvor=wie_zuvor(alt, neu, paare),
         geliefert=geliefert,
         durch_server=fall_ids(paare, _DURCH_SERVER),
         luecken=luecken(paar, geteilte),
@@ -193,7 +199,10 @@ def vergleiche_paar(
         verbessert=liste(paare.filter(GEWINN > 0)),
         verschlechtert=liste(paare.filter(GEWINN < 0)),
         anders_gescheitert=liste(paare.filter(NIE_GELUNGEN, _ANDERER_MANGEL)),
-        andere_aufrufe=liste(_andere_aufrufe(alt, neu, uebrige.filter(pruefbar))),
+        andere_aufrufe=liste(_befunde_zuerst(andere_aufrufe, gefunden)),
+        andere_worte=wortwechsel(
+            alt, neu, gelistet(_befunde_zuerst(andere_worte, gefunden)), umfang
+        ),
         neue_aufrufe=liste(neue, nur_aufrufe=True),
         mit_neuen_aufrufen=neue["fall"].to_list(),
         nach_aufrufen=zaehle(geteilte, pruefbar) if mit_aufrufen else 0,
@@ -216,6 +225,6 @@ def vergleiche_paar(
         ohne_zeile=neu.ungetroffen,
         unpruefbar=neu.unpruefbare,
         rueckfaelle=rueckfaelle(neu, rueckfaellige, umfang),
-        schrankentests=list(tests.der_schranke(gemessene_paare)) if schranke else [],
+        schrankentests=list(tests.der_schranke(gemessene_paare)) if mit_urteilen else [],
     )
     return replace(vergleich, verluste=list(verluste(alt, neu, vergleich)))

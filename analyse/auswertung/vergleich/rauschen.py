@@ -9,8 +9,10 @@ from analyse.auswertung import statistik
 from analyse.auswertung.statistik import Vierfelder
 from analyse.auswertung.vergleich.ergebnis import Paartest, Schrankentest, Vergleichsart, Zaehlweise
 from analyse.auswertung.vergleich.fallpaare import GEWINN, differenzen, paarquoten
+from analyse.laeufe.tabellen import zaehle
 
 _FELDER = ("gelungen", "runden", "gelungen_neu", "runden_neu")
+_WIE_ZUVOR = pl.col("wie_zuvor")
 
 
 def _belegte_faelle(bewegte: pl.DataFrame) -> pl.DataFrame:
@@ -34,7 +36,10 @@ def _mit_zu_wenigen_runden(bewegte: pl.DataFrame) -> pl.DataFrame:
 
 def _paartest(paare: pl.DataFrame, art: Vergleichsart) -> Paartest:
     """Re-scored copies have no noise, and repeats of failures are no sample: they get no test."""
-    ergebnis = Paartest(gepaart=paarquoten(paare).get(""))
+    ergebnis = Paartest(gepaart=(gepaart := paarquoten(paare).get("")), getestet=gepaart)
+    if zaehle(paare, _WIE_ZUVOR):
+        paare = paare.filter(~_WIE_ZUVOR)
+        ergebnis = replace(ergebnis, getestet=paarquoten(paare).get(""))
     if paare.is_empty() or art is not Vergleichsart.AUFNAHMEN:
         return ergebnis
     anzahlen, bewegte = differenzen(paare), paare.filter(GEWINN != 0)
@@ -55,14 +60,22 @@ def _paartest(paare: pl.DataFrame, art: Vergleichsart) -> Paartest:
 
 
 def _gezaehlt(paare: pl.DataFrame, zaehlweise: Zaehlweise) -> pl.DataFrame:
+    paare = paare.with_columns(wie_zuvor=pl.any_horizontal("aus_alt", "aus_neu").fill_null(False))
     if zaehlweise is not Zaehlweise.BEURTEILT:
         paare = paare.with_columns(gelungen="geliefert", gelungen_neu="geliefert_neu")
     if zaehlweise is Zaehlweise.MIT_FEHLERN:
+        # No run is free of errors by construction. So those count, alone, in a case made from it.
+        fehler = {s: pl.col(f"alle{s}") - pl.col(f"antworten{s}") for s in ("", "_neu")}
+        allein = _WIE_ZUVOR & (pl.sum_horizontal(fehler.values()) > 0)
         paare = paare.with_columns(
-            pl.col(f"runden{seite}") + pl.col(f"alle{seite}") - pl.col(f"antworten{seite}")
-            for seite in ("", "_neu")
+            *(pl.col(f"runden{seite}") + anzahl for seite, anzahl in fehler.items()),
+            *(
+                pl.when(allein).then(f"runden{s}").otherwise(f"gelungen{s}").alias(f"gelungen{s}")
+                for s in fehler
+            ),
+            _WIE_ZUVOR & ~allein,
         )
-    return paare.select("fall", *_FELDER)
+    return paare.select("fall", *_FELDER, _WIE_ZUVOR)
 
 
 class Paartests:
@@ -87,6 +100,8 @@ class Paartests:
             if (test := self.teste(paare, zaehlweise)) is not voriger:
                 bewegte = _gezaehlt(paare, zaehlweise).filter(GEWINN != 0)
                 schlechtere = bewegte.filter(GEWINN < 0)["fall"].to_list()
+                bewegte = bewegte.filter(~_WIE_ZUVOR)
+                ohne_zuvor = bewegte.filter(GEWINN < 0)["fall"].to_list()
                 zu_wenige = _mit_zu_wenigen_runden(bewegte)["fall"] if test.zu_wenige_runden else ()
-                yield Schrankentest(zaehlweise, test, schlechtere, list(zu_wenige))
+                yield Schrankentest(zaehlweise, test, schlechtere, ohne_zuvor, list(zu_wenige))
             voriger = test

@@ -10,6 +10,7 @@ from msgspec import Struct
 from analyse.auswertung import statistik
 from analyse.auswertung.vergleich.ergebnis import Reihe, Reihenglied, Verlernt
 from analyse.auswertung.vergleich.fallpaare import differenzen, stelle_nebeneinander
+from analyse.auswertung.vergleich.wie_zuvor import gemacht_aus
 from analyse.laeufe.andere_fragen import mit_anderer_frage
 from analyse.laeufe.angleichung import sind_kopien
 from analyse.laeufe.lauf import Lauf
@@ -32,7 +33,9 @@ class _Glied(Struct, frozen=True):
 
 def _glieder(laeufe: Sequence[Lauf]) -> list[_Glied]:
     tabellen = [
-        lauf.faelle.select("fall", "gelungen", "runden").filter(pl.col("runden") > 0)
+        lauf.faelle.select("fall", "gelungen", "runden")
+        .filter(pl.col("runden") > 0)
+        .with_columns(wie_zuvor=pl.col("fall").is_in(gemacht_aus(lauf, laeufe[-1]).implode()))
         for lauf in laeufe
     ]
     umformuliert = [fall for paar in pairwise(laeufe) for fall in mit_anderer_frage(*paar)]
@@ -45,11 +48,17 @@ def _glieder(laeufe: Sequence[Lauf]) -> list[_Glied]:
     ]
 
 
+def _sind_kopien(a: _Glied, b: _Glied) -> bool:
+    return sind_kopien(a.lauf.erste, a.lauf.quelle, b.lauf.erste, b.lauf.quelle)
+
+
 def _p_wert(a: _Glied, b: _Glied) -> float | None:
-    """None for copies of one recording, which no noise separates."""
-    if sind_kopien(a.lauf.erste, a.lauf.quelle, b.lauf.erste, b.lauf.quelle):
+    """None for copies of one recording, and where all cases were made from one of the two."""
+    paare = stelle_nebeneinander(a.faelle, b.faelle)
+    paare = paare.filter(~pl.col("wie_zuvor"), ~pl.col("wie_zuvor_neu"))
+    if _sind_kopien(a, b) or paare.is_empty():
         return None
-    return statistik.vorzeichentest(differenzen(stelle_nebeneinander(a.faelle, b.faelle)))[0]
+    return statistik.vorzeichentest(differenzen(paare))[0]
 
 
 def _gegen_den_besten(glieder: list[_Glied], bester: _Glied) -> dict[str, float]:
@@ -81,7 +90,9 @@ def reihe(laeufe: Sequence[Lauf]) -> Reihe | None:
     zeilen = []
     for nummer, (glied, quote) in enumerate(zip(glieder, quoten, strict=True)):
         p_bester = korrigiert.get(glied.lauf.name)
-        gleich = quote == max(quoten) if p_bester is None else p_bester >= statistik.NIVEAU
+        gleich = p_bester is None or p_bester >= statistik.NIVEAU
+        # No noise separates copies.
+        gleich = quote == max(quoten) if _sind_kopien(glied, bester) else gleich
         zeilen.append(
             Reihenglied(
                 name=glied.lauf.name,

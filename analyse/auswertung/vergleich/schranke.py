@@ -19,7 +19,8 @@ from analyse.auswertung.vergleich.ergebnis import (
     Vergleichsart,
     Zaehlweise,
 )
-from analyse.begriffe import TESTENDE, Befund, Hinweis, Schrankenart
+from analyse.auswertung.verhalten.ergebnis import Verhaltenstest, WieZuvor
+from analyse.begriffe import OHNE_URTEILE, TESTENDE, Befund, Hinweis, Schrankenart
 from analyse.erwartung.preise import tabellenkopf
 from analyse.laeufe.angleichung import Laufpaar
 from analyse.laeufe.lauf import Lauf
@@ -36,6 +37,11 @@ from analyse.laeufe.tabellen import (
 from analyse.meldung import Meldung, meldung
 
 _UNFERTIG = pl.col("unfertig")
+_MIT_RAUSCHEN: dict[Schrankenart | None, Schrankenart] = {
+    Schrankenart.FALL: Schrankenart.BELEGT,
+    Schrankenart.AUFRUFE: Schrankenart.VERHALTEN,
+}
+_EINZELNE = {"schlechter", "schlechter_ohne_test", "neue_aufrufe"}
 
 
 class Anspruch(Struct, frozen=True):
@@ -110,19 +116,38 @@ def _neues_verhalten(vergleich: Vergleich) -> Iterator[Meldung]:
         yield meldung("nichts_verglichen")
 
 
+def _anderes_verhalten(test: Verhaltenstest | None) -> Iterator[Meldung]:
+    if not test:
+        yield meldung("kein_verhaltenstest")
+    elif test.signifikant:
+        faelle = dict.fromkeys(fall for merkmal in test.merkmale for fall in merkmal.faelle)
+        yield meldung("anderes_verhalten", list(faelle), p=test.p_wert)
+    elif test.zu_wenige:
+        yield meldung("zu_wenige_fuer_verhalten")
+
+
+def _nicht_wie_zuvor(zuvor: WieZuvor) -> Iterator[Meldung]:
+    if zuvor.signifikant:
+        yield from _bei("nicht_wie_zuvor", zuvor.schlechtere, p=zuvor.p_wert)
+    else:
+        yield from _bei("zuvor_ohne_test", zuvor.ungeprueft)
+
+
 def _belegte_einbrueche(test: Paartest, faelle: list[str], einzeln: bool) -> Iterator[Meldung]:
-    if test.gepaart and test.signifikant and test.gepaart.aenderung < 0:
-        yield meldung("einbruch", faelle, punkte=-100 * test.gepaart.aenderung)
+    if test.getestet and test.signifikant and test.getestet.aenderung < 0:
+        yield meldung("einbruch", faelle, punkte=-100 * test.getestet.aenderung)
     if einzeln:
         yield from _bei("belegt_schlechter", test.belegt_schlechter)
 
 
 def _einbrueche(art: Schrankenart, gezaehlt: Schrankentest) -> Iterator[Meldung]:
-    test, schlechtere, belegt = gezaehlt.test, gezaehlt.schlechtere, art is Schrankenart.BELEGT
+    test, belegt = gezaehlt.test, art is Schrankenart.BELEGT
     if not test.gepaart:
         yield from () if art is Schrankenart.AUFRUFE else [meldung("nichts_verglichen")]
         return
-    wenige = test.gepaart.faelle < MIN_GEAENDERTE
+    schlechtere = gezaehlt.ohne_zuvor if art in TESTENDE else gezaehlt.schlechtere
+    getestet = test.getestet if art in TESTENDE else test.gepaart
+    wenige = not getestet or getestet.faelle < MIN_GEAENDERTE
     if gezaehlt.zaehlweise is Zaehlweise.MIT_FEHLERN:
         # Errors fail these gates only beyond noise, which few cases can show only one by one.
         if art in TESTENDE:
@@ -153,6 +178,10 @@ def _an_faellen(art: Schrankenart, pruefling: Pruefling) -> Iterator[Meldung]:
         yield from _bei_hinweis("ohne_inhalt", seite.lauf, Hinweis.OHNE_INHALT)
     if art is Schrankenart.AUFRUFE:
         yield from _neues_verhalten(vergleich)
+    if art is Schrankenart.VERHALTEN:
+        yield from _anderes_verhalten(vergleich.verhalten)
+    elif art in TESTENDE and vergleich.wie_zuvor:
+        yield from _nicht_wie_zuvor(vergleich.wie_zuvor)
     yield from _rueckschritte(art, vergleich.schrankentests)
     yield from _bei("andere_frage_schlechter", vergleich.andere_frage_schlechter)
     yield from _bei("verbotene", list(vergleich.verbotene))
@@ -222,6 +251,10 @@ def _umfang(anspruch: Anspruch, pruefling: Pruefling) -> Pruefumfang:
     beurteilte = None
     if anspruch.art is Schrankenart.AUFRUFE:
         beurteilte = vergleich.nach_aufrufen
+    elif anspruch.art is Schrankenart.VERHALTEN:
+        beurteilte = (
+            vergleich.verhalten.faelle if vergleich.verhalten and vergleich.verhalten.gepaart else 0
+        )
     elif anspruch.art:
         gepaart = vergleich.schrankentests[0].test.gepaart
         beurteilte = gepaart.faelle if gepaart else 0
@@ -257,14 +290,34 @@ def _vorbehalte(art: Schrankenart | None, prueflinge: Sequence[Pruefling]) -> It
         ohne = fall_ids(pruefling.paar.alt.lauf.gespraeche, OHNE_AUSGANG)
         yield from _bei("nicht_ohne_ausgang", ohne, name=pruefling.alt.name)
         yield from _bei_hinweis("nur_platzhalter", neu, Hinweis.GESCHWAERZT)
-    if art not in (None, Schrankenart.AUFRUFE):
+    if art not in (None, *OHNE_URTEILE):
         faelle = sorted({fall for pruefling in prueflinge for fall in _nie_gelungene(pruefling)})
         geaendert = any(pruefling.vergleich.anderes_soll for pruefling in prueflinge)
         yield from _bei("nie_gelungen", faelle, anderes_soll=geaendert, alt=erster, vorher=vorher)
+
+
+def _im_rauschen(art: Schrankenart | None, vergleich: Vergleich) -> bool:
+    if art is Schrankenart.AUFRUFE:
+        return vergleich.verhalten is not None and not vergleich.verhalten.signifikant
+    tests = [gezaehlt.test for gezaehlt in vergleich.schrankentests]
+    belegt = any(list(_belegte_einbrueche(test, [], einzeln=True)) for test in tests)
+    anders = vergleich.wie_zuvor and vergleich.wie_zuvor.signifikant
+    return vergleich.art is Vergleichsart.AUFNAHMEN and not (belegt or anders)
+
+
+def _passender(
+    art: Schrankenart | None, gruende: list[Meldung], prueflinge: Sequence[Pruefling]
+) -> Schrankenart | None:
+    """Only where single cases are all that failed it."""
+    if not (gruende and {grund.art for grund in gruende} <= _EINZELNE):
+        return None
+    gescheiterte = (p.vergleich for p in prueflinge if any(g.lauf == p.neu.name for g in gruende))
+    return _MIT_RAUSCHEN.get(art) if all(_im_rauschen(art, v) for v in gescheiterte) else None
 
 
 def pruefe(anspruch: Anspruch, prueflinge: Sequence[Pruefling]) -> Schranke:
     gruende = [replace(g, lauf=p.neu.name) for p in prueflinge for g in _gruende(anspruch, p)]
     geprueft = {pruefling.neu.name: _umfang(anspruch, pruefling) for pruefling in prueflinge}
     vorbehalte = list(_vorbehalte(anspruch.art, prueflinge))
-    return Schranke(not gruende, gruende, geprueft, vorbehalte, anspruch.art)
+    passender = _passender(anspruch.art, gruende, prueflinge)
+    return Schranke(not gruende, gruende, geprueft, vorbehalte, anspruch.art, passender=passender)

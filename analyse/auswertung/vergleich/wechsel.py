@@ -7,9 +7,10 @@ from msgspec import Struct
 
 from analyse.auswertung.aufwand import aufwand_je_runde
 from analyse.auswertung.fallzeilen import Stand, Umfang, einzelheiten_bei
-from analyse.auswertung.vergleich.ergebnis import Fallwechsel, Rundendiff
+from analyse.auswertung.vergleich.ergebnis import Fallwechsel, Rundendiff, Wortwechsel
 from analyse.auswertung.vergleich.fallpaare import GEWINN
 from analyse.auswertung.vergleich.rundendiff import gleiche_ab
+from analyse.auswertung.vergleich.wortdiff import wortdiff
 from analyse.begriffe import Befund
 from analyse.erwartung.wertdiff import Unterschied
 from analyse.laeufe.lauf import Lauf
@@ -137,6 +138,18 @@ def fallwechsel(
             noch_falsch=noch_falsch.get(paar["position_neu"]),
         )
         for paar in faelle.iter_rows(named=True)
+    ]
+
+
+def wortwechsel(alt: Lauf, neu: Lauf, faelle: pl.DataFrame, umfang: Umfang) -> list[Wortwechsel]:
+    def diff(position: int, position_neu: int) -> str:
+        return wortdiff(alt.beurteile_bei(position).worte, neu.beurteile_bei(position_neu).worte)
+
+    erklaert = faelle.height if umfang.erklaert is None else umfang.erklaert
+    orte = faelle.select("fall", "position", "position_neu").iter_rows()
+    return [
+        Wortwechsel(fall, diff(a, b) if n < erklaert else None)
+        for n, (fall, a, b) in enumerate(orte)
     ]
 
 

@@ -16,7 +16,14 @@ from analyse.darstellung.ratstexte import ratstext
 from analyse.darstellung.seite import bedeutungen, daten, wechsel
 from analyse.darstellung.seite.register import Register, adresse
 from analyse.darstellung.seite.zahlen import zahlentafel
-from analyse.darstellung.vergleich import eingriffe, einleitung, reihe, schlagzeile, schranke
+from analyse.darstellung.vergleich import (
+    eingriffe,
+    einleitung,
+    reihe,
+    schlagzeile,
+    schranke,
+    verhalten,
+)
 from analyse.darstellung.zeichen import entschaerfe
 
 # They share one scope, and each may use those before it.
@@ -77,6 +84,7 @@ def als_html(seite: Seitendaten, ansicht: Ansicht) -> str:
         "schrankenworte": schranke,
         "sprache": ansicht.sprache,
         "BEFUNDE": bedeutungen.BEFUNDE,
+        "verhalten": verhalten,
         "wechsel": wechsel,
     }
     return umgebung.get_template("seite.html").render(

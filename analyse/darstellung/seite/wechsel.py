@@ -10,7 +10,13 @@ from analyse.auswertung.vergleich.ergebnis import (
     Vergleichsart,
 )
 from analyse.darstellung.sprache import SCHLICHT
-from analyse.darstellung.vergleich.faelle import LISTEN, nicht_verglichene, nur_in, verluste
+from analyse.darstellung.vergleich.faelle import (
+    LISTEN,
+    nicht_verglichene,
+    nur_in,
+    sind_beispiele,
+    verluste,
+)
 
 
 class Wechsel(Struct, frozen=True):
@@ -40,6 +46,14 @@ def zu_beachten(vergleich: Vergleich) -> list[Wechsel]:
     return [*_aus(neue, "schlecht"), *_aus(verlorene, "achtung"), *_aus(uebrige, "leise")]
 
 
+def einzelne(vergleich: Vergleich) -> list[Wechsel]:
+    listen = {
+        LISTEN["andere_aufrufe"]: _ids(vergleich.andere_aufrufe),
+        LISTEN["andere_worte"]: [wechsel.fall for wechsel in vergleich.andere_worte],
+    }
+    return _aus(listen, "leise" if sind_beispiele(vergleich) else "achtung")
+
+
 def im_vergleich(
     ergebnis: Gegenueberstellung, vergleich: Vergleich, teil: Paarteil
 ) -> list[Wechsel]:
@@ -52,7 +66,7 @@ def im_vergleich(
         *(wechsel for wechsel in beachten if wechsel.ton != "leise"),
         *_aus({"Better beyond noise": vergleich.belegt_besser}, "gut"),
         Wechsel("Better", "gut", _ids(vergleich.verbessert)),
-        *_aus({"Other calls": _ids(vergleich.andere_aufrufe)}, "achtung"),
+        *einzelne(vergleich),
         Wechsel("Flaky", "achtung", alt.wackelnd + neu.wackelnd),
         Wechsel("Still failing", "leise", teil.gruppen.weiter_gescheitert),
         *_aus({"Failing differently": _ids(vergleich.anders_gescheitert)}, "leise"),

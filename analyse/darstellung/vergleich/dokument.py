@@ -16,7 +16,7 @@ from analyse.darstellung.bericht import (
 )
 from analyse.darstellung.bloecke import Absatz, Ansicht, Befehl, Block, Daten, Tabelle, Titel
 from analyse.darstellung.neubewertung import uebergangstabelle
-from analyse.darstellung.vergleich import faelle
+from analyse.darstellung.vergleich import faelle, verhalten
 from analyse.darstellung.vergleich.eingriffe import aenderungen
 from analyse.darstellung.vergleich.einleitung import einleitung, vorbehalte
 from analyse.darstellung.vergleich.kennzahlen import kennzahlen
@@ -47,6 +47,7 @@ def _paar(
     alt: Laufbericht, neu: Laufbericht, vergleich: Vergleich, ansicht: Ansicht
 ) -> Iterator[Block]:
     yield from aenderungen(vergleich, ansicht)
+    yield from verhalten.merkmale(vergleich.verhalten, ansicht)
     yield from faelle.falllisten(
         vergleich, ansicht, "verschlechtert", "rueckfaelle", "neue_aufrufe"
     )
@@ -54,6 +55,7 @@ def _paar(
     yield from faelle.falllisten(
         vergleich, ansicht, "verbessert", "anders_gescheitert", "andere_aufrufe"
     )
+    yield from faelle.andere_worte(vergleich, ansicht)
     yield from kennzahlen(alt, neu, vergleich, ansicht)
     if not ansicht.knapp:
         yield from _tabellen(vergleich, ansicht.gezeigt)

@@ -26,7 +26,7 @@ def ursache(name: str, vergleich: Vergleich, sprache: Sprache = FACHLICH) -> str
     return " and ".join(_URSACHEN.get(teil) or " or ".join(eingriffe) for teil in name.split("+"))
 
 
-def _gekuerzt(zeile: str, ansicht: Ansicht) -> str:
+def gekuerzt(zeile: str, ansicht: Ansicht) -> str:
     hoechstens = max(_ZEICHEN_JE_EINTRAG * ansicht.eintraege, _MIN_ZEICHEN)
     if ansicht.alle or len(zeile) <= hoechstens:
         return zeile
@@ -71,7 +71,7 @@ def titel(aenderung: Aenderung, ansicht: Ansicht) -> str:
 def _eintrag(aenderung: Aenderung, ansicht: Ansicht) -> Eintrag:
     if not hat_werte(aenderung):
         return Eintrag(titel(aenderung, ansicht))
-    zeilen = (_gekuerzt(zeile, ansicht) for zeile in _zeilen(aenderung, ansicht.alle))
+    zeilen = (gekuerzt(zeile, ansicht) for zeile in _zeilen(aenderung, ansicht.alle))
     return Eintrag(f"{titel(aenderung, ansicht)}:", tuple(zeilen))
 
 

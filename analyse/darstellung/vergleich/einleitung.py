@@ -10,10 +10,15 @@ from analyse.darstellung import wortlaut as w
 from analyse.darstellung.bericht import fehlende_runden
 from analyse.darstellung.bloecke import Absatz, Ansicht, Block
 from analyse.darstellung.sprache import FACHLICH
+from analyse.darstellung.vergleich import verhalten
 from analyse.darstellung.vergleich.eingriffe import ursache
 from analyse.darstellung.vergleich.schlagzeile import schlagzeile, zum_soll
 
-OHNE_PAARE = "No case has the same question, an answer and {a soll} in both runs."
+
+def ohne_paare(alt: Laufbericht, neu: Laufbericht) -> str:
+    if alt.bewertet or neu.bewertet:
+        return "No case has the same question, an answer and {a soll} in both runs."
+    return "There is no {soll}, and so no rate."
 
 
 def gleiche_faelle(alt: Laufbericht, neu: Laufbericht, gepaart: Paarquote) -> bool:
@@ -26,10 +31,10 @@ def gleiche_faelle(alt: Laufbericht, neu: Laufbericht, gepaart: Paarquote) -> bo
 
 def _paarsaetze(vergleich: Vergleich, gepaart: Paarquote) -> Iterator[Block]:
     kopf, punkte = schlagzeile(vergleich), w.punkte(gepaart.aenderung)
-    faelle = w.anzahl(gepaart.faelle, "paired case")
+    faelle = w.anzahl(gepaart.faelle, "other paired case" if vergleich.wie_zuvor else "paired case")
     yield Absatz(f"Change: {punkte} points on {faelle}{kopf.intervall}.", kopf.ton)
     teile = [f"{ursache(n, vergleich)} {w.punkte(t)}" for n, t in vergleich.ursachen.items() if t]
-    ursachen = f" By cause: {', '.join(teile)}." if teile else ""
+    ursachen = f" By cause: {', '.join(teile)}." if teile and not vergleich.wie_zuvor else ""
     bleiben = vergleich.weiter_gescheitert
     in_beiden = f", {bleiben:,} failing in both" if bleiben else ""
     yield Absatz(
@@ -92,7 +97,10 @@ def _quoten(alt: Laufbericht, neu: Laufbericht, vergleich: Vergleich) -> Iterato
         return
     staende = " -> ".join(w.von(lauf.gelungen, lauf.bewertet) for lauf in (alt, neu))
     soll = f"; {zum_soll(vergleich)}" if vergleich.durch_soll else ""
-    if gepaart and not gleiche_faelle(alt, neu, gepaart):
+    if zuvor := vergleich.wie_zuvor:
+        yield Absatz(f"{titel}: {verhalten.geaenderte(zuvor)}", "stark")
+        yield Absatz(verhalten.zur_herkunft(zuvor))
+    elif gepaart and not gleiche_faelle(alt, neu, gepaart):
         quoten = f"{w.prozent(gepaart.alt)} -> {w.prozent(gepaart.neu)}"
         yield Absatz(f"{titel}: {quoten} gelungen in the paired cases{soll}", "stark")
         yield Absatz(f"Over all their rounds, which are not alike: {staende}.")
@@ -100,7 +108,7 @@ def _quoten(alt: Laufbericht, neu: Laufbericht, vergleich: Vergleich) -> Iterato
         quoten = f"{w.prozent(alt.quote)} -> {w.prozent(neu.quote)}"
         yield Absatz(f"{titel}: {staende} gelungen ({quoten}){soll}", "stark")
     else:
-        yield Absatz(f"{titel}: no soll", "stark")
+        yield Absatz(f"{titel}: {schlagzeile(vergleich).fazit}", "stark")
 
 
 def einleitung(
@@ -114,8 +122,11 @@ def einleitung(
             "own rate and stay out of the change.",
             "schlecht",
         )
-    if vergleich.gepaart:
-        yield from _paarsaetze(vergleich, vergleich.gepaart)
-    else:
-        yield Absatz(FACHLICH(OHNE_PAARE))
+    if vergleich.getestet:
+        yield from _paarsaetze(vergleich, vergleich.getestet)
+    elif not vergleich.gepaart:
+        yield Absatz(FACHLICH(ohne_paare(alt, neu)))
+    # Findings have a list, and without any rate this is the first line.
+    if (test := vergleich.verhalten) and not test.merkmale and (alt.bewertet or neu.bewertet):
+        yield Absatz(f"{verhalten.befund(test)}.")
     yield from lieferung(alt, neu, vergleich)

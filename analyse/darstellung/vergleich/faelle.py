@@ -14,7 +14,7 @@ from analyse.begriffe import Befund
 from analyse.darstellung import wortlaut as w
 from analyse.darstellung.bloecke import Absatz, Ansicht, Block, Eintrag, Titel
 from analyse.darstellung.sprache import FACHLICH, Sprache
-from analyse.darstellung.vergleich.eingriffe import ursache
+from analyse.darstellung.vergleich.eingriffe import gekuerzt, ursache
 from analyse.erwartung.wertdiff import Unterschied
 
 LISTEN = {
@@ -23,11 +23,24 @@ LISTEN = {
     "neue_aufrufe": "Calls that no old round made",
     "verbessert": "Better",
     "anders_gescheitert": "Failing in both, but differently",
-    "andere_aufrufe": "Other calls, without a soll",
+    "andere_aufrufe": "Other calls",
+    "andere_worte": "Other last words",
 }
 _DRINGENDE = ("verschlechtert", "rueckfaelle", "neue_aufrufe", "andere_aufrufe")
 _MAX_UNTERSCHIEDE = 6
 _MAX_AUFRUFE = 12
+_MAX_WORTDIFFS = 3
+
+
+def sind_beispiele(vergleich: Vergleich) -> bool:
+    """An agent that samples differs from itself in many single cases."""
+    test = vergleich.verhalten
+    return test is not None and not (test.signifikant or test.zu_wenige)
+
+
+def listentitel(feld: str, vergleich: Vergleich) -> str:
+    beispiele = feld in ("andere_aufrufe", "andere_worte") and sind_beispiele(vergleich)
+    return f"Examples of {LISTEN[feld].lower()}, within noise" if beispiele else LISTEN[feld]
 
 
 def _aufrufpaar(paar: Aufrufpaar) -> str:
@@ -61,6 +74,10 @@ def _in_beiden_gescheitert(wechsel: Fallwechsel) -> bool:
     return all(stand.runden and not stand.gelungen for stand in (wechsel.alt, wechsel.neu))
 
 
+def _ohne_urteile(wechsel: Fallwechsel) -> bool:
+    return wechsel.alt.befund == wechsel.neu.befund == Befund.OHNE_SOLL
+
+
 def _gezeigte_unterschiede(wechsel: Fallwechsel) -> list[Unterschied] | None:
     """Between two failures, what is still wrong matters more than what changed."""
     noch_falsch = _in_beiden_gescheitert(wechsel) and wechsel.noch_falsch is not None
@@ -76,6 +93,8 @@ def _wie(wechsel: Fallwechsel, vergleich: Vergleich, staende: str, ansicht: Ansi
     grund = f", cause: {ursache(wechsel.ursache, vergleich)}" if wechsel.ursache else ""
     if ansicht.knapp and wechsel.ursache == "modell" and not vergleich.ursachen["limit"]:
         grund = ""  # the headline names it, and no other
+    if vergleich.wie_zuvor and wechsel.ursache == "modell" and not vergleich.eingriffe:
+        grund = ""  # nothing was changed, so it may well be noise
     return f"{staende}{grund}{', beyond noise' if wechsel.belegt else ''}"
 
 
@@ -87,7 +106,9 @@ def fallwechsel(wechsel: Fallwechsel, vergleich: Vergleich, ansicht: Ansicht) ->
     zeilen = _diffzeilen(_gezeigte_unterschiede(wechsel), ansicht)
     if wechsel.gespraech and (not ansicht.knapp or ansicht.eintraege > 2):
         zeilen += _gespraech(wechsel.gespraech, ansicht.alle)
-    kopf = f"{ansicht.name(wechsel.fall)}{stufe}: {_wie(wechsel, vergleich, staende, ansicht)}"
+    kopf = f"{ansicht.name(wechsel.fall)}{stufe}"
+    if not _ohne_urteile(wechsel):
+        kopf += f": {_wie(wechsel, vergleich, staende, ansicht)}"
     return Eintrag(kopf, tuple(zeilen))
 
 
@@ -126,18 +147,20 @@ def _gruppe(gruppe: list[Fallwechsel], vergleich: Vergleich, ansicht: Ansicht) -
     zeilen = _diffzeilen(_gezeigte_unterschiede(erster), ansicht)
     # What a cut call became says nothing about the others.
     beispiel = [] if erster.ursache == "limit" else [f"e.g. {z}" for z in zeilen[:1]]
-    return Eintrag(f"{len(gruppe):,} cases, {wie}: {namen}", tuple(beispiel))
+    wie = "" if _ohne_urteile(erster) else f", {wie}"
+    return Eintrag(f"{len(gruppe):,} cases{wie}: {namen}", tuple(beispiel))
 
 
 def _liste(feld: str, vergleich: Vergleich, ansicht: Ansicht) -> Iterator[Block]:
     liste: list[Fallwechsel] = getattr(vergleich, feld)
     gezeigt, gruppen = ansicht.gezeigt, [[wechsel] for wechsel in liste]
     if ansicht.knapp:
-        gezeigt = ansicht.dringende if feld in _DRINGENDE else ansicht.eintraege
+        dringend = feld in _DRINGENDE and listentitel(feld, vergleich) == LISTEN[feld]
+        gezeigt = ansicht.dringende if dringend else ansicht.eintraege
         if len(liste) > gezeigt:
             gruppen = _gruppen(liste, nach_diff=feld in _DRINGENDE)
     zusatz = "; soll -> ist" if feld in ("anders_gescheitert", "rueckfaelle") else ""
-    yield Titel(f"{LISTEN[feld]} ({len(liste):,}{zusatz})")
+    yield Titel(f"{listentitel(feld, vergleich)} ({len(liste):,}{zusatz})")
     yield from (_gruppe(gruppe, vergleich, ansicht) for gruppe in gruppen[:gezeigt])
     yield from w.weitere(len(liste), gezeigt and sum(map(len, gruppen[:gezeigt])))
 
@@ -148,6 +171,18 @@ def falllisten(vergleich: Vergleich, ansicht: Ansicht, *felder: str) -> Iterator
         doppelt = feld == "andere_aufrufe" and vergleich.neue_aufrufe
         if getattr(vergleich, feld) and not doppelt:
             yield from _liste(feld, vergleich, ansicht)
+
+
+def andere_worte(vergleich: Vergleich, ansicht: Ansicht) -> Iterator[Block]:
+    if alle := vergleich.andere_worte:
+        gezeigt = min(ansicht.eintraege, _MAX_WORTDIFFS) if ansicht.knapp else ansicht.gezeigt
+        yield Titel(f"{listentitel('andere_worte', vergleich)} ({len(alle):,})")
+        for wechsel in alle[:gezeigt]:
+            diff = (
+                [gekuerzt(" ".join(wechsel.wortdiff.split()), ansicht)] if wechsel.wortdiff else []
+            )
+            yield Eintrag(ansicht.name(wechsel.fall), tuple(diff))
+        yield from w.weitere(len(alle), gezeigt)
 
 
 def nur_in(lauf: str) -> str:

@@ -50,7 +50,9 @@ def kennzahlen(
     """A change stands only beside the figures that it is made of."""
     gepaart, reihen, stufen = vergleich.gepaart, [], {}
     alle = sorted({*alt.stufen, *neu.stufen}, key=stufenfolge)
-    if gepaart and not gleiche_faelle(alt, neu, gepaart):
+    if vergleich.wie_zuvor and not vergleich.getestet:
+        reihen = [_gezaehlt("rounds as accepted", None, alt, neu)]
+    elif gepaart and not gleiche_faelle(alt, neu, gepaart):
         reihen = [_gepaart("rate, paired cases", gepaart)]
         stufen = {s: _gepaart(f"  {s or '-'}", paar) for s, paar in vergleich.stufen.items()}
     elif alt.bewertet or neu.bewertet:

@@ -6,9 +6,11 @@ from msgspec import Struct
 
 from analyse.auswertung.statistik import MIN_GEAENDERTE
 from analyse.auswertung.vergleich.ergebnis import Paarquote, Vergleich, Vergleichsart
+from analyse.auswertung.verhalten.ergebnis import WieZuvor
 from analyse.darstellung import wortlaut as w
 from analyse.darstellung.bloecke import Ton
 from analyse.darstellung.sprache import FACHLICH, Sprache
+from analyse.darstellung.vergleich import verhalten
 from analyse.darstellung.vergleich.faelle import verluste
 
 
@@ -66,52 +68,97 @@ def _hat_verluste(vergleich: Vergleich) -> bool:
     if vergleich.art is Vergleichsart.AUSWAHL:
         return False  # what was not sent again is not lost
     schlechtere = vergleich.belegt_schlechter, vergleich.rueckfaelle
-    return any((vergleich.verluste, *verluste(vergleich).values(), *schlechtere))
+    zuvor = vergleich.getestet and vergleich.wie_zuvor and vergleich.wie_zuvor.signifikant
+    return any((vergleich.verluste, *verluste(vergleich).values(), *schlechtere, zuvor))
 
 
-def _bewegte(vergleich: Vergleich, gepaart: Paarquote) -> Iterator[str]:
-    verloren = len(vergleich.nur_alt) + len(vergleich.ausgefallen)
-    dazu = f", {verloren:,} not compared" if verloren else ""
-    yield f"{gepaart.verbessert:,} better, {gepaart.verschlechtert:,} worse{dazu}"
+def _ausserdem(vergleich: Vergleich) -> Iterator[str]:
     if vergleich.rueckfaelle:
         yield f"{len(vergleich.rueckfaelle):,} worse than they once were"
     if vergleich.durch_server:
         yield f"{len(vergleich.durch_server):,} worse as delivered"
     if vergleich.durch_soll:
         yield zum_soll(vergleich)
+    if (test := vergleich.verhalten) and test.signifikant:
+        yield f"acts differently (p {w.p_wert(test.p_wert, '= ')})"
+
+
+def _nicht_verglichene(vergleich: Vergleich) -> str:
+    verloren = len(vergleich.nur_alt) + len(vergleich.ausgefallen)
+    return f", {verloren:,} not compared" if verloren else ""
+
+
+def _ohne_quote(vergleich: Vergleich) -> Schlagzeile:
+    if not (test := vergleich.verhalten):
+        andere = len(vergleich.mit_neuen_aufrufen or vergleich.andere_aufrufe)
+        fazit = f"no case has a verdict in both; {w.anzahl(andere, 'case')} with other calls"
+        return Schlagzeile(
+            "Other calls" if andere else "No verdict", "nothing to score", "achtung", fazit
+        )
+    fazit = verhalten.mit_erstem_merkmal(test)
+    if not test.gepaart:
+        return Schlagzeile("Other tasks", "not like for like", "achtung", fazit)
+    fazit += _nicht_verglichene(vergleich)
+    if test.signifikant:
+        return Schlagzeile("Acts differently", "sure", "achtung", fazit)
+    if test.zu_wenige:
+        return Schlagzeile("Too few rounds to tell", "not sure", "achtung", fazit)
+    if _hat_verluste(vergleich):
+        return Schlagzeile("No change beyond noise, but with losses", "not sure", "achtung", fazit)
+    return Schlagzeile("No change beyond noise", "no rate", "normal", fazit)
+
+
+def _wie_zuvor(vergleich: Vergleich, zuvor: WieZuvor) -> Schlagzeile:
+    """All paired cases were made from one of the runs."""
+    geaenderte = verhalten.geaenderte(zuvor) + _nicht_verglichene(vergleich)
+    titel, marke, ruhig = "Calls as before", "made from a run", not _hat_verluste(vergleich)
+    if zuvor.geaenderte:
+        titel = "Changed within noise" if zuvor.p_wert and not zuvor.signifikant else "Changed"
+        marke = "sure" if zuvor.signifikant else "not sure"
+    titel += "" if ruhig else ", with losses"
+    ruhig &= not (zuvor.geaenderte or (vergleich.verhalten and vergleich.verhalten.signifikant))
+    fazit = "; ".join([geaenderte, *_ausserdem(vergleich)])
+    return Schlagzeile(titel, marke, "normal" if ruhig else "achtung", fazit)
+
+
+def _rauschen(vergleich: Vergleich, getestet: Paarquote) -> str:
+    return FACHLICH(
+        _sicherheit(vergleich).satz,
+        p=f"p {w.p_wert(vergleich.p_wert, '= ')}{'' if vergleich.p_exakt else ' (approximate)'}",
+        zu_wenige=vergleich.zu_wenige,
+        geaenderte=getestet.verbessert + getestet.verschlechtert,
+        mindestens=MIN_GEAENDERTE,
+        noetige=vergleich.noetige_faelle or 0,
+    )
 
 
 def schlagzeile(vergleich: Vergleich) -> Schlagzeile:
-    if not (gepaart := vergleich.gepaart):
-        andere = len(vergleich.mit_neuen_aufrufen or vergleich.andere_aufrufe)
-        fazit = f"no case has a verdict in both; {w.anzahl(andere, 'case')} with other calls"
-        titel = "Other calls" if andere else "No verdict"
-        return Schlagzeile(titel, "nothing to score", "achtung", fazit)
-    sicherheit, besser = _sicherheit(vergleich), gepaart.aenderung > 0
-    richtung = "better" if besser else "worse" if gepaart.aenderung else "no change"
+    if not (getestet := vergleich.getestet):
+        zuvor = vergleich.wie_zuvor
+        return _wie_zuvor(vergleich, zuvor) if zuvor else _ohne_quote(vergleich)
+    sicherheit, besser = _sicherheit(vergleich), getestet.aenderung > 0
+    richtung = "better" if besser else "worse" if getestet.aenderung else "no change"
     ton: Ton
-    if not gepaart.aenderung:
+    if not getestet.aenderung:
         titel, ton = "No change overall", "normal"
     elif sicherheit.steht_fest:
         titel, ton = richtung.capitalize(), "gut" if besser else "schlecht"
     else:
         titel, ton = f"Looks {richtung}", "normal" if besser else "achtung"
     # Green must not stand above a loss that the change leaves out.
-    if gepaart.aenderung >= 0 and _hat_verluste(vergleich):
+    if getestet.aenderung >= 0 and _hat_verluste(vergleich):
         titel, ton = f"{titel}, but with losses", "achtung"
-    fazit = FACHLICH(sicherheit.fazit, richtung=richtung, punkte=w.punkte(gepaart.aenderung))
-    rauschen = FACHLICH(
-        sicherheit.satz,
-        p=f"p {w.p_wert(vergleich.p_wert, '= ')}{'' if vergleich.p_exakt else ' (approximate)'}",
-        zu_wenige=vergleich.zu_wenige,
-        geaenderte=gepaart.verbessert + gepaart.verschlechtert,
-        mindestens=MIN_GEAENDERTE,
-        noetige=vergleich.noetige_faelle or 0,
-    )
-    grenzen = vergleich.intervall
+    punkte, grenzen = w.punkte(getestet.aenderung), vergleich.intervall
     intervall = " (95 % interval {} to {})".format(*map(w.punkte, grenzen)) if grenzen else ""
-    fazit = "; ".join([fazit, *_bewegte(vergleich, gepaart)])
-    return Schlagzeile(titel, sicherheit.marke, ton, fazit, rauschen, intervall)
+    bewegte = f"{getestet.verbessert:,} better, {getestet.verschlechtert:,} worse"
+    fazit = [
+        FACHLICH(sicherheit.fazit, richtung=richtung, punkte=punkte),
+        bewegte + _nicht_verglichene(vergleich),
+        *([verhalten.geaenderte(vergleich.wie_zuvor)] if vergleich.wie_zuvor else ()),
+        *_ausserdem(vergleich),
+    ]
+    rauschen = _rauschen(vergleich, getestet)
+    return Schlagzeile(titel, sicherheit.marke, ton, "; ".join(fazit), rauschen, intervall)
 
 
 def zum_soll(vergleich: Vergleich, sprache: Sprache = FACHLICH) -> str:

@@ -13,6 +13,7 @@ _MASSSTAB = {
     Schrankenart.SIGNIFIKANT: "a significant drop",
     Schrankenart.BELEGT: "a drop beyond noise, overall or in one case",
     Schrankenart.AUFRUFE: "calls that no old round made",
+    Schrankenart.VERHALTEN: "a change in behaviour beyond noise",
 }
 _ZAEHLWEISEN: dict[object, str] = {
     Zaehlweise.GELIEFERT: "as delivered to the application, ",
@@ -42,7 +43,8 @@ def _umfang(umfang: Pruefumfang, laeufe: str, art: Schrankenart | None) -> str:
     if not art:
         return f"{' and '.join(teile)}, but no verdicts"
     faelle = f"{umfang.beurteilte:,} of its {umfang.faelle:,} cases"
-    return f"{', '.join(teile)}, and {faelle} for {_MASSSTAB[art]}, as judged and as delivered"
+    wie = "but no verdicts" if art is Schrankenart.VERHALTEN else "as judged and as delivered"
+    return f"{', '.join(teile)}, and {faelle} for {_MASSSTAB[art]}, {wie}"
 
 
 def geprueft(schranke: Schranke, sprache: Sprache = FACHLICH) -> str:
@@ -57,9 +59,17 @@ def geprueft(schranke: Schranke, sprache: Sprache = FACHLICH) -> str:
     return "; ".join(teile + [in_worten(vorbehalt, sprache) for vorbehalt in schranke.vorbehalte])
 
 
+def zum_rauschen(schranke: Schranke, sprache: Sprache = FACHLICH) -> str:
+    satz = (
+        "That difference is within noise.{tipp:? For an agent that samples, use --schranke {art}.}"
+    )
+    return sprache(satz, art=schranke.passender) if schranke.passender else ""
+
+
 def schrankensatz(schranke: Schranke) -> Absatz:
     urteil = (
         "passed" if schranke.bestanden else f"failed. {'; '.join(map(grund, schranke.gruende))}"
     )
-    text = f"Gate {urteil}. Checked: {geprueft(schranke)}."
+    saetze = f"Gate {urteil}.", zum_rauschen(schranke), f"Checked: {geprueft(schranke)}."
+    text = " ".join(filter(None, saetze))
     return Absatz(text, "gut" if schranke.bestanden else "schlecht", am_stueck=True)

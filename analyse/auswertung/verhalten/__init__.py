@@ -1,0 +1,1 @@
+"""Whether an agent acts differently beyond noise, with or without expectations."""

@@ -1,0 +1,97 @@
+"""Westfall and Young's max-T: rounds change places between two runs, within each case.
+
+Each feature is held against the largest statistic of each exchange. So equal agents give any
+finding at all in at most 5 % of comparisons, however many features there are.
+"""
+
+import numpy as np
+from msgspec import Struct
+from numpy.typing import NDArray
+
+ANORDNUNGEN = 1000  # the observed one, and the exchanges
+_SAAT = 0
+# Equal sums differ by rounding, and must still tie.
+_UNSCHAERFE = 1e-4
+
+Zahlen = NDArray[np.float32]
+
+
+class Block(Struct, frozen=True):
+    """Cases with equal numbers of rounds, by case and round. The first `alte` are the old run's."""
+
+    alte: int
+    werte: Zahlen  # and by feature; NaN where it is unknown
+    spalten: NDArray[np.intp]  # which of all features those are
+    verlaeufe: NDArray[np.uint64]  # equal for rounds that agree
+    gewichte: Zahlen  # by case
+
+
+class Maxtest(Struct, frozen=True):
+    """By feature, and last for the disagreement of the runs. `z` is positive where it rose."""
+
+    z: Zahlen
+    p_werte: NDArray[np.float64]
+    vertauschte: Zahlen  # `z` under each exchange
+
+    def gleichlauf(self, a: int, b: int) -> float:
+        """The correlation of two features."""
+        x, y = self.vertauschte[a], self.vertauschte[b]
+        return float(x @ y / np.sqrt((x @ x) * (y @ y)))
+
+
+def _als_neu(zufall: np.random.Generator, faelle: int, runden: int, alte: int) -> Zahlen:
+    """By case, round and arrangement, 1 where the round counts as new."""
+    neu = np.empty((faelle, runden, ANORDNUNGEN), np.float32)
+    offene = np.full((faelle, ANORDNUNGEN), runden - alte, np.float32)
+    for runde in range(runden - 1):
+        neu[:, runde] = zufall.random(offene.shape, np.float32) * (runden - runde) < offene
+        offene -= neu[:, runde]
+    neu[:, -1] = offene
+    neu[:, :, 0] = np.arange(runden) >= alte
+    return neu
+
+
+def _zentriert(werte: Zahlen) -> Zahlen:
+    """Less the mean of its case. What is unknown stands at that mean."""
+    bekannte = np.maximum((~np.isnan(werte)).sum(1, np.float32, keepdims=True), 1)
+    mittel: Zahlen = np.nansum(werte, 1, keepdims=True) / bekannte
+    return np.nan_to_num(werte - mittel)
+
+
+def _einig(verlaeufe: NDArray[np.uint64]) -> Zahlen:
+    """Whether each two rounds agree, less the mean of their case."""
+    runden = verlaeufe.shape[1]
+    andere = 1 - np.eye(runden, dtype=np.float32)
+    einig: Zahlen = (verlaeufe[:, :, None] == verlaeufe[:, None, :]) * andere
+    einig -= einig.sum((1, 2), keepdims=True) / andere.sum() * andere
+    return einig
+
+
+class Austausch:
+    def __init__(self, merkmale: int) -> None:
+        self._zufall = np.random.default_rng(_SAAT)
+        self._summen = np.zeros((merkmale + 1, ANORDNUNGEN), np.float32)
+
+    def nimm(self, block: Block) -> None:
+        werte, einig = _zentriert(block.werte), _einig(block.verlaeufe)
+        # No exchange matters to a case whose rounds are all alike.
+        bewegt = (abs(werte) > _UNSCHAERFE).any((1, 2)) | einig.any((1, 2))
+        werte, einig, gewichte = werte[bewegt], einig[bewegt], block.gewichte[bewegt]
+        faelle, runden = einig.shape[:2]
+        alte, neue = block.alte, runden - block.alte
+        als_neu = _als_neu(self._zufall, faelle, runden, alte)
+        # The new mean less the old is this multiple of the new rounds' centred sum.
+        werte *= gewichte[:, None, None] * (1 / alte + 1 / neue)
+        self._summen[block.spalten] += np.tensordot(werte, als_neu, ((0, 1), (0, 1)))
+        if innere := (alte * (alte - 1) + neue * (neue - 1)) / 2:
+            ueber_kreuz = (als_neu * (einig @ (1 - als_neu))).sum(1)
+            self._summen[-1] -= gewichte @ ueber_kreuz * (1 / innere + 1 / (alte * neue))
+
+    def ergebnis(self) -> Maxtest:
+        streuung = np.sqrt((self._summen**2).mean(1, keepdims=True))
+        streuung[streuung < _UNSCHAERFE] = np.inf
+        z: Zahlen = self._summen / streuung
+        # Runs that agree more with each other than with themselves do not differ.
+        betraege = np.vstack([abs(z[:-1]), z[-1:].clip(0)])
+        p_werte = (betraege.max(0) >= betraege[:, :1] - _UNSCHAERFE).mean(1)
+        return Maxtest(z[:, 0], p_werte, z[:, 1:])

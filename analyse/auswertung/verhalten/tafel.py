@@ -1,0 +1,106 @@
+"""The rounds of two runs side by side, in the order in which they are exchanged.
+
+That order depends on ids and round numbers alone, so the same runs always give the same p.
+"""
+
+import numpy as np
+import polars as pl
+from msgspec import Struct
+
+from analyse.begriffe import UNAUFFAELLIG
+from analyse.laeufe.lauf import Lauf
+from analyse.laeufe.runden import RUNDE
+from analyse.laeufe.tabellen import ANDERE_AUFRUFE, ANTWORTET, BEANTWORTET, ist, nach_faellen
+
+# More rounds of one run are dealt into equal groups, which bounds the work.
+MAX_GRUPPE = 64
+_ORT = ("fall", "neu", "runde")
+
+
+class Tafel(Struct, frozen=True):
+    """A round's `fall` is its index in `faelle`, and its `stelle` its row.
+
+    Each `einheit` is exchanged as one within its `gruppe`: a round within its case, or where the
+    runs are not `gepaart`, a case among the others. `zeilen` has the codes, by `stelle`.
+    """
+
+    faelle: pl.Series
+    runden: pl.DataFrame
+    zeilen: pl.DataFrame
+    gepaart: bool
+
+
+def _beide(tabellen: list[pl.DataFrame], faelle: pl.Series) -> pl.DataFrame:
+    """Their rows of these cases."""
+    nummer = (
+        pl.col("fall")
+        .hash()
+        .replace_strict(
+            faelle.hash(), pl.int_range(len(faelle), dtype=pl.UInt32, eager=True), default=None
+        )
+    )
+    return pl.concat(
+        tabelle.with_columns(nummer, neu=bool(neu)).drop_nulls("fall")
+        for neu, tabelle in enumerate(tabellen)
+    )
+
+
+def _runden(antworten: pl.DataFrame, urteile: pl.DataFrame, ganze: pl.DataFrame) -> pl.DataFrame:
+    """Two rounds agree if they have the same counted calls, and fail alike apart from those."""
+    summen = antworten.group_by(_ORT).agg(
+        zuege=pl.sum("beantwortet"),
+        letzte_worte=pl.max("worte_bei"),
+        unzugestellt=pl.col("unzugestellt").any(),
+        schritte=pl.col("ist_summe").cast(pl.UInt64).sum(),
+    )
+    runden = summen.join(urteile, on=_ORT).join(ganze, on=_ORT, how="left")
+    # A case that is judged step by step in one round is compared so in all.
+    ganz = pl.col("rufsumme").is_not_null().all().over("fall")
+    verlauf = pl.struct(
+        pl.when(ganz).then("rufsumme").otherwise("schritte"),
+        pl.when(~ist(*UNAUFFAELLIG) & ~ANDERE_AUFRUFE).then("befund"),
+        "unzugestellt",
+    )
+    verlauf = pl.when(BEANTWORTET).then(verlauf.hash()).otherwise(0)
+    return runden.select(*_ORT, "zuege", "letzte_worte", beantwortet=BEANTWORTET, verlauf=verlauf)
+
+
+def _in_gruppen(runden: pl.DataFrame, gepaart: bool) -> pl.DataFrame:
+    runden = runden.sort(_ORT if gepaart else ("neu", "fall", "runde"))
+    fall, neu = runden["fall"].to_numpy(), runden["neu"].to_numpy()
+    schicht = fall if gepaart else np.zeros_like(fall)
+    einheit = np.arange(runden.height) if gepaart else runden["fall"].rle_id().to_numpy()
+    seite = 2 * schicht + neu
+    nummer = einheit - einheit[seite.searchsorted(seite)]
+    anzahlen = np.zeros(schicht.max() + 1, np.int32)
+    np.maximum.at(anzahlen, schicht, nummer // MAX_GRUPPE + 1)
+    gruppen = anzahlen[schicht]
+    runden = runden.with_columns(
+        gruppe=(anzahlen.cumsum()[schicht] - 1 - nummer % gruppen).astype(np.uint32),
+        einheit=einheit.astype(np.uint32),
+        gewicht=(1 / gruppen).astype(np.float32),
+    )
+    return runden.sort("gruppe", maintain_order=True).with_row_index("stelle")
+
+
+def tafel(alt: Lauf, neu: Lauf, faelle: pl.Series, gepaart: bool = True) -> Tafel:
+    """Of these cases, which are in both runs if they are `gepaart`, and else in one each."""
+    faelle, laeufe = faelle.sort(), (alt, neu)
+    je_antwort = {"beantwortet": BEANTWORTET, "worte_bei": pl.when(ANTWORTET).then("zug")}
+    spalten = (*RUNDE, "unzugestellt", "ist_summe", "merkmale")
+    antworten = _beide([lauf.antworten.select(*spalten, **je_antwort) for lauf in laeufe], faelle)
+    urteile = _beide([lauf.runden.select(*RUNDE, "befund") for lauf in laeufe], faelle)
+    rufsumme = pl.when(~pl.col("je_zug")).then("rufsumme")
+    ganze = _beide(
+        [lauf.gespraeche.select(*RUNDE, "merkmale", rufsumme) for lauf in laeufe], faelle
+    )
+    runden = _in_gruppen(
+        pl.concat(_runden(teil, urteile, ganze) for teil in nach_faellen(antworten)), gepaart
+    )
+    orte = runden.select(*_ORT, "stelle", "letzte_worte")
+    zuletzt = (pl.col("worte_bei") == pl.col("letzte_worte")).fill_null(False)
+    zeilen = pl.concat(
+        teil.join(orte, on=_ORT).select("stelle", "merkmale", mit_worten=zuletzt)
+        for teil in nach_faellen(pl.concat([antworten, ganze], how="diagonal"))
+    )
+    return Tafel(faelle, runden.drop("letzte_worte"), zeilen.sort("stelle"), gepaart)
