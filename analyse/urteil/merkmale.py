@@ -98,7 +98,7 @@ def merkmale_der_antwort(beurteilt: BeurteilteZeile, tat: Tat) -> Iterator[Merkm
     for hinweis in urteil.hinweise:
         if art := _HINWEISE.get(hinweis):
             yield Merkmal(art)
-    if urteil.ist[1:]:
+    if urteil.ist[1:] or beurteilt.antwort.aufrufe[1:]:
         yield Merkmal(Merkmalsart.PARALLEL)
     for aufruf in map(regeln.vergleichsform, urteil.ist) if regeln else urteil.ist:
         yield Merkmal(Merkmalsart.WERKZEUG, aufruf.name)

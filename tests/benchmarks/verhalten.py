@@ -56,7 +56,9 @@ def mit_absage(nachrichten):
 
 
 def ohne_nachschlagen(nachrichten):
-    stellen = [n for n, m in enumerate(nachrichten) if "get_user_details" in str(m.get("tool_calls"))]
+    stellen = [
+        n for n, m in enumerate(nachrichten) if "get_user_details" in str(m.get("tool_calls"))
+    ]
     return [m for n, m in enumerate(nachrichten) if n not in stellen and n - 1 not in stellen]
 
 
@@ -106,7 +108,9 @@ def vergleiche(faelle, ordner, versuche, alte=2, neue=2, aenderung=None):
                 gezogene = zufall.sample(range(anzahl), alte + neue)
                 a += ((fall, nummer) for nummer in gezogene[:alte])
                 for nummer in gezogene[alte:]:
-                    b.append((fall, nummer + anzahl * (zufall.random() < AENDERUNGEN.get(aenderung, 0))))
+                    b.append(
+                        (fall, nummer + anzahl * (zufall.random() < AENDERUNGEN.get(aenderung, 0)))
+                    )
             alt, neu = _auswahl(vorrat, a), _auswahl(vorrat, b)
             yield verhaltenstest(alt, neu, stelle_nebeneinander(alt.faelle, neu.faelle))
 
