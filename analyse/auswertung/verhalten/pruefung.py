@@ -23,16 +23,16 @@ def _teste(runden: Tafel, merkmale: Codes) -> Maxtest:
     return austausch.ergebnis()
 
 
-def _zu_wenige(anzahlen: pl.DataFrame, je_fall_gespiegelt: bool = False) -> bool:
-    """Whether not even a change in every round would show, from each case's counts of rounds.
+def _schwelle(anzahlen: pl.DataFrame, je_fall_gespiegelt: bool = False) -> float:
+    """The p of a change in every round of the first few cases, from their counts of rounds.
 
     Its mirror image is as extreme: that of all cases at once, or that of each by itself.
     """
-    kleinstes = 1.0 if je_fall_gespiegelt else 2.0
+    p_wert = 1.0 if je_fall_gespiegelt else 2.0
     for alte, neue in anzahlen.head(MIN_GEAENDERTE).iter_rows():
         gespiegelt = je_fall_gespiegelt and alte == neue
-        kleinstes *= (1 + gespiegelt) / math.comb(alte + neue, min(alte, neue, MIN_GEAENDERTE))
-    return kleinstes >= NIVEAU
+        p_wert *= (1 + gespiegelt) / math.comb(alte + neue, min(alte, neue, MIN_GEAENDERTE))
+    return min(p_wert, 1.0)
 
 
 def verhaltenstest(alt: Lauf, neu: Lauf, faelle: pl.DataFrame) -> Verhaltenstest:
@@ -56,13 +56,15 @@ def verhaltenstest(alt: Lauf, neu: Lauf, faelle: pl.DataFrame) -> Verhaltenstest
         return Verhaltenstest(1.0, False, [], 0, zu_wenige=True, gepaart=True)
     merkmale = waehle_merkmale(runden := tafel(alt, neu, ids, gepaart))
     p_wert = float((test := _teste(runden, merkmale)).p_werte.min())
+    if (schwelle := _schwelle(anzahlen)) >= NIVEAU:
+        # The draw of the exchanges must not give less than is possible.
+        return Verhaltenstest(max(p_wert, schwelle), False, [], anzahl, True, gepaart)
     gefunden = list(befunde((alt, neu), runden, merkmale, test))
-    zu_wenige = not gefunden and _zu_wenige(anzahlen)
-    return Verhaltenstest(p_wert, p_wert < NIVEAU, gefunden, anzahl, zu_wenige, gepaart)
+    return Verhaltenstest(p_wert, p_wert < NIVEAU, gefunden, anzahl, False, gepaart)
 
 
 def einigkeitstest(alt: Lauf, neu: Lauf, faelle: pl.DataFrame) -> float | None:
     """The p of "rounds agree less across the runs than within"; None with too few rounds."""
-    if _zu_wenige(faelle.select("antworten", "antworten_neu"), je_fall_gespiegelt=True):
+    if _schwelle(faelle.select("antworten", "antworten_neu"), je_fall_gespiegelt=True) >= NIVEAU:
         return None
     return float(_teste(tafel(alt, neu, faelle["fall"]), np.empty(0, np.uint32)).p_werte[-1])

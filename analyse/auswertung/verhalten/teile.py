@@ -118,7 +118,8 @@ def bloecke(teil: Teil, merkmale: Codes, gepaart: bool) -> Iterator[Block]:
     einheiten = teil.runden.with_row_index("erste").filter(pl.col("einheit").is_first_distinct())
     anzahlen: Zahlen = bekannt.astype(np.float32)
     if not gepaart:
-        werte, anzahlen = (np.add.reduceat(a, einheiten["erste"]) for a in (werte, anzahlen))
+        erste = einheiten["erste"].to_numpy()
+        werte, anzahlen = np.add.reduceat(werte, erste), np.add.reduceat(anzahlen, erste)
     werte /= np.where(anzahlen, anzahlen, np.nan)
     verlaeufe = einheiten["verlauf"].to_numpy() * gepaart
     gruppen = (

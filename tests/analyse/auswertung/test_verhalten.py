@@ -1,4 +1,4 @@
-"""Whether an agent acts differently beyond noise. All runs but tau-bench's and BFCL's are synthetic."""
+"""Whether an agent acts differently beyond noise. Only tau-bench's and BFCL's runs are real."""
 
 import json
 import os
