@@ -33,12 +33,14 @@ def pytest_configure():
 
 
 def pytest_collection():
-    """On the tests' small tables, polars' threads only wait for each other and for other workers.
+    """On the tests' small tables, the libraries' threads only wait for each other and for other workers.
 
     The processes that tests start keep all threads.
     """
     with pytest.MonkeyPatch.context() as umgebung:
         umgebung.setenv("POLARS_MAX_THREADS", "1")
+        umgebung.setenv("OPENBLAS_NUM_THREADS", "1")
+        import numpy  # noqa: F401
         import polars
 
         polars.thread_pool_size()  # starts the pool

@@ -3,6 +3,8 @@
 That order depends on ids and round numbers alone, so the same runs always give the same p.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 import polars as pl
 from msgspec import Struct
@@ -10,39 +12,44 @@ from msgspec import Struct
 from analyse.begriffe import UNAUFFAELLIG
 from analyse.laeufe.lauf import Lauf
 from analyse.laeufe.runden import RUNDE
-from analyse.laeufe.tabellen import ANDERE_AUFRUFE, ANTWORTET, BEANTWORTET, ist, nach_faellen
+from analyse.laeufe.tabellen import ANDERE_AUFRUFE, ANTWORTET, BEANTWORTET, ist
 
 # More rounds of one run are dealt into equal groups, which bounds the work.
 MAX_GRUPPE = 64
+_ZEILEN_JE_ABSCHNITT = 30_000
 _ORT = ("fall", "neu", "runde")
 
 
-class Tafel(Struct, frozen=True):
-    """A round's `fall` is its index in `faelle`, and its `stelle` its row.
+class Abschnitt(Struct, frozen=True):
+    """Whole cases. A round's `fall` is its index among all, and its `stelle` its row here.
 
     Each `einheit` is exchanged as one within its `gruppe`: a round within its case, or where the
-    runs are not `gepaart`, a case among the others. `zeilen` has the codes, by `stelle`.
+    runs are not paired, a case among the others. `zeilen` has the codes, by `stelle`.
     """
 
-    faelle: pl.Series
     runden: pl.DataFrame
     zeilen: pl.DataFrame
+
+
+class Tafel(Struct, frozen=True):
+    faelle: pl.Series
+    abschnitte: list[Abschnitt]
     gepaart: bool
 
+    @property
+    def runden(self) -> pl.DataFrame:
+        return pl.concat((abschnitt.runden for abschnitt in self.abschnitte), rechunk=False)
 
-def _beide(tabellen: list[pl.DataFrame], faelle: pl.Series) -> pl.DataFrame:
-    """Their rows of these cases."""
-    nummer = (
-        pl.col("fall")
-        .hash()
-        .replace_strict(
-            faelle.hash(), pl.int_range(len(faelle), dtype=pl.UInt32, eager=True), default=None
-        )
-    )
-    return pl.concat(
-        tabelle.with_columns(nummer, neu=bool(neu)).drop_nulls("fall")
-        for neu, tabelle in enumerate(tabellen)
-    )
+
+def _aufgeteilt(
+    tabellen: list[pl.DataFrame], faelle: pl.Series, anzahl: int
+) -> Iterator[pl.DataFrame]:
+    """Both runs' rows of these cases, in so many parts."""
+    nummern = pl.int_range(len(faelle), dtype=pl.UInt32, eager=True)
+    fall = pl.col("fall").hash().replace_strict(faelle.hash(), nummern, default=None)
+    tabellen = [tabelle.with_columns(fall, neu=bool(neu)) for neu, tabelle in enumerate(tabellen)]
+    for teil in range(anzahl):
+        yield pl.concat(tabelle.filter(pl.col("fall") % anzahl == teil) for tabelle in tabellen)
 
 
 def _runden(antworten: pl.DataFrame, urteile: pl.DataFrame, ganze: pl.DataFrame) -> pl.DataFrame:
@@ -83,24 +90,32 @@ def _in_gruppen(runden: pl.DataFrame, gepaart: bool) -> pl.DataFrame:
     return runden.sort("gruppe", maintain_order=True).with_row_index("stelle")
 
 
+def _abschnitt(
+    antworten: pl.DataFrame, urteile: pl.DataFrame, ganze: pl.DataFrame, gepaart: bool
+) -> Abschnitt:
+    runden = _in_gruppen(_runden(antworten, urteile, ganze), gepaart)
+    zuletzt = (pl.col("worte_bei") == pl.col("letzte_worte")).fill_null(False)
+    zeilen = (
+        pl.concat([antworten, ganze], how="diagonal")
+        .join(runden.select(*_ORT, "stelle", "letzte_worte"), on=_ORT)
+        .select("stelle", "merkmale", mit_worten=zuletzt)
+    )
+    return Abschnitt(runden.drop("letzte_worte"), zeilen.sort("stelle"))
+
+
 def tafel(alt: Lauf, neu: Lauf, faelle: pl.Series, gepaart: bool = True) -> Tafel:
     """Of these cases, which are in both runs if they are `gepaart`, and else in one each."""
     faelle, laeufe = faelle.sort(), (alt, neu)
     je_antwort = {"beantwortet": BEANTWORTET, "worte_bei": pl.when(ANTWORTET).then("zug")}
     spalten = (*RUNDE, "unzugestellt", "ist_summe", "merkmale")
-    antworten = _beide([lauf.antworten.select(*spalten, **je_antwort) for lauf in laeufe], faelle)
-    urteile = _beide([lauf.runden.select(*RUNDE, "befund") for lauf in laeufe], faelle)
     rufsumme = pl.when(~pl.col("je_zug")).then("rufsumme")
-    ganze = _beide(
-        [lauf.gespraeche.select(*RUNDE, "merkmale", rufsumme) for lauf in laeufe], faelle
+    tabellen = (
+        [lauf.antworten.select(*spalten, **je_antwort) for lauf in laeufe],
+        [lauf.runden.select(*RUNDE, "befund") for lauf in laeufe],
+        [lauf.gespraeche.select(*RUNDE, "merkmale", rufsumme) for lauf in laeufe],
     )
-    runden = _in_gruppen(
-        pl.concat(_runden(teil, urteile, ganze) for teil in nach_faellen(antworten)), gepaart
+    anzahl = min(
+        (alt.antworten.height + neu.antworten.height) // _ZEILEN_JE_ABSCHNITT + 1, len(faelle)
     )
-    orte = runden.select(*_ORT, "stelle", "letzte_worte")
-    zuletzt = (pl.col("worte_bei") == pl.col("letzte_worte")).fill_null(False)
-    zeilen = pl.concat(
-        teil.join(orte, on=_ORT).select("stelle", "merkmale", mit_worten=zuletzt)
-        for teil in nach_faellen(pl.concat([antworten, ganze], how="diagonal"))
-    )
-    return Tafel(faelle, runden.drop("letzte_worte"), zeilen.sort("stelle"), gepaart)
+    teile = zip(*(_aufgeteilt(beide, faelle, anzahl) for beide in tabellen), strict=True)
+    return Tafel(faelle, [_abschnitt(a, u, g, gepaart) for a, u, g in teile], gepaart)

@@ -2,10 +2,12 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 import polars as pl
 from msgspec import Struct
+from msgspec.structs import astuple
 from numpy.typing import NDArray
 
 from analyse.auswertung.verhalten.austausch import Block, Zahlen
@@ -17,7 +19,7 @@ MAX_WOERTER = 100
 MAX_MERKMALE = 4000
 # A rarer feature could show nothing, and would only raise the bar for the others.
 MIN_RUNDEN = 4
-_RUNDEN_JE_TEIL = 4000
+_RUNDEN_JE_TEIL = 2000
 _ANFRAGEFEHLER = Merkmal(Merkmalsart.ANFRAGEFEHLER).code
 _ANZAHLEN = [Merkmal(Merkmalsart.AUFRUFE).code, Merkmal(Merkmalsart.ZUEGE).code]
 _ZERBROCHEN = (Merkmalsart.KAPUTTE_ARGUMENTE, Merkmalsart.FORMATFEHLER, Merkmalsart.ABGESCHNITTEN)
@@ -73,11 +75,12 @@ def _teil(runden: pl.DataFrame, zeilen: pl.DataFrame) -> Teil:
 
 
 def teile(tafel: Tafel) -> Iterator[Teil]:
-    anfaenge = tafel.runden.select(pl.col("stelle").filter(pl.col("gruppe").diff().ne_missing(0)))
-    grenzen = anfaenge.filter((pl.first() // _RUNDEN_JE_TEIL).is_first_distinct())["stelle"]
-    for von, bis in zip(grenzen, [*grenzen[1:], tafel.runden.height], strict=True):
-        ab, vor = tafel.zeilen["stelle"].search_sorted(pl.Series([von, bis]), "left")
-        yield _teil(tafel.runden[von:bis], tafel.zeilen[ab:vor])
+    for runden, zeilen in map(astuple, tafel.abschnitte):
+        anfaenge = runden["stelle"].filter(runden["gruppe"].is_first_distinct())
+        grenzen = anfaenge.filter((anfaenge // _RUNDEN_JE_TEIL).is_first_distinct())
+        for von, bis in pairwise([*grenzen, runden.height]):
+            ab, vor = zeilen["stelle"].search_sorted(pl.Series([von, bis]), "left")
+            yield _teil(runden[von:bis], zeilen[ab:vor])
 
 
 def _bewegliche(teil: Teil) -> Counter[int]:
