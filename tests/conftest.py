@@ -33,7 +33,7 @@ def pytest_configure():
 
 
 def pytest_collection():
-    """On the tests' small tables, the libraries' threads only wait for each other and for other workers.
+    """On the tests' small tables, threads only wait for each other and for other workers.
 
     The processes that tests start keep all threads.
     """

@@ -66,7 +66,8 @@ def abhilfen(
             yield Abhilfe(wann, _befehl(neu, datei or "FAELLE", ein, faelle))
         elif art not in (None, *OHNE_URTEILE) and not ergebnis.laeufe[0].bewertet:
             wann = (
-                "Without a soll, use --schranke verhalten, or make cases and pass them as --faelle"
+                "Without a soll, use --schranke verhalten, or for stable runs --schranke aufrufe"
+                ", or make cases and pass them as --faelle"
             )
             yield Abhilfe(
                 wann, _befehl(laeufe[0], datei or _NEUE_DATEI, ein, ["*"] if datei else [])

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 from msgspec import Struct
 
-from analyse.begriffe import UNAUFFAELLIG
+from analyse.begriffe import UNAUFFAELLIG, Befund
 from analyse.laeufe.lauf import Lauf
 from analyse.laeufe.runden import RUNDE
 from analyse.laeufe.tabellen import ANDERE_AUFRUFE, ANTWORTET, BEANTWORTET, ist
@@ -65,7 +65,7 @@ def _runden(antworten: pl.DataFrame, urteile: pl.DataFrame, ganze: pl.DataFrame)
     ganz = pl.col("rufsumme").is_not_null().all().over("fall")
     verlauf = pl.struct(
         pl.when(ganz).then("rufsumme").otherwise("schritte"),
-        pl.when(~ist(*UNAUFFAELLIG) & ~ANDERE_AUFRUFE).then("befund"),
+        pl.when(~ist(*UNAUFFAELLIG, Befund.GESCHEITERT) & ~ANDERE_AUFRUFE).then("befund"),
         "unzugestellt",
     )
     verlauf = pl.when(BEANTWORTET).then(verlauf.hash()).otherwise(0)

@@ -79,7 +79,7 @@ def _ausserdem(vergleich: Vergleich) -> Iterator[str]:
         yield f"{len(vergleich.durch_server):,} worse as delivered"
     if vergleich.durch_soll:
         yield zum_soll(vergleich)
-    if (test := vergleich.verhalten) and test.signifikant:
+    if (test := vergleich.verhalten) and test.signifikant and not vergleich.signifikant:
         yield f"acts differently (p {w.p_wert(test.p_wert, '= ')})"
 
 

@@ -180,7 +180,7 @@ VIELE = {f"f{n}": "+" for n in range(10)}
         (VIELE | {"f0": "+!"}, 1, 0),
         (dict.fromkeys(VIELE, "!"), 1, 1),
         ({"f0": "+"}, 1, 1),
-        ({"fremd": "+"}, 2, 2),
+        ({"fremd": "+"}, 1, 1),
     ],
 )
 def test_the_gate(neu, fall, signifikant, analyse, datei):

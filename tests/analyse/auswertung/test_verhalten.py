@@ -69,7 +69,6 @@ def befehl(analyse, datei):
         ((LIES, aufruf("buche", nr="eins"), FERTIG), "schema_verletzt", "", 0),
         ((LIES, BUCHE, aufruf("zaubere"), FERTIG), "unbekanntes_werkzeug", "", 0),
         ((LIES, BUCHE, ABSAGE), "wort", "sorry i cannot help", 0),
-        ((LIES, AUSFALL), "anfragefehler", "", 0),
     ],
 )
 def test_each_kind_of_change_is_found_with_its_cases(vergleich, schritte, art, name, vorher):
@@ -89,7 +88,6 @@ def test_each_kind_of_change_is_found_with_its_cases(vergleich, schritte, art, n
         ((LIES, BUCHE, aufruf("erstatte", nr=2), FERTIG), [("werkzeug", "erstatte")]),
         ((LIES, aufruf("buche", nr=2), FERTIG), [("wert", "buche.nr=2")]),
         ((LIES, BUCHE, ABSAGE), [("wort", "sorry i cannot help"), ("wort", "das ist erledigt")]),
-        ((LIES, AUSFALL), [("anfragefehler", "")]),
     ],
 )
 def test_features_that_say_the_same_are_shown_once(vergleich, schritte, gezeigte):
@@ -167,6 +165,14 @@ def test_a_stray_request_error_fails_no_gate_and_is_no_missing_call(befehl):
     neu = lauf(*GEWOHNT, runden=2) + lauf(LIES, AUSFALL, faelle=[0], runden=3)[-2:]
     ausgang = befehl(lauf(*GEWOHNT, runden=2), neu, "--schranke", "verhalten", "--format", "json")
     assert (ausgang.code, ausgang.json["vergleiche"][0]["verhalten"]["p_wert"] > 0.3) == (0, True)
+
+
+def test_many_request_errors_are_a_finding_and_the_only_one(vergleich):
+    neu = lauf(*GEWOHNT, faelle=range(12)) + [
+        z | {"runde": 1} for z in lauf(LIES, AUSFALL, faelle=range(12))
+    ]
+    v = vergleich(lauf(*GEWOHNT, faelle=range(12), runden=2), neu)
+    assert befunde(v) == {("anfragefehler", ""): (0, 0.5)}
 
 
 def test_runs_that_share_no_case_exchange_whole_cases_and_pass_no_gate(befehl, vergleich):

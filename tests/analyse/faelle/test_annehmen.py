@@ -236,8 +236,8 @@ def test_the_gate_on_calls_sees_new_and_lost_cases_and_those_with_a_soll(analyse
 
 def test_another_gate_without_any_soll_says_what_to_do(analyse, datei):
     lauf = datei("p", app("a", FERTIG))
-    text = analyse("vergleich", lauf, lauf, "--schranke", "fall").out
-    assert "--schranke aufrufe" in text
+    text = analyse("vergleich", lauf, lauf, "--schranke", "fall").fliesstext
+    assert "--schranke verhalten, or for stable runs --schranke aufrufe" in text
     assert "analyse faelle p -o faelle.yaml" in text
 
 
