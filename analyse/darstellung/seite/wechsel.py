@@ -12,9 +12,9 @@ from analyse.auswertung.vergleich.ergebnis import (
 from analyse.darstellung.sprache import SCHLICHT
 from analyse.darstellung.vergleich.faelle import (
     LISTEN,
+    im_rauschen,
     nicht_verglichene,
     nur_in,
-    sind_beispiele,
     verluste,
 )
 
@@ -51,7 +51,7 @@ def einzelne(vergleich: Vergleich) -> list[Wechsel]:
         LISTEN["andere_aufrufe"]: _ids(vergleich.andere_aufrufe),
         LISTEN["andere_worte"]: [wechsel.fall for wechsel in vergleich.andere_worte],
     }
-    return _aus(listen, "leise" if sind_beispiele(vergleich) else "achtung")
+    return _aus(listen, "leise" if im_rauschen(vergleich) else "achtung")
 
 
 def im_vergleich(

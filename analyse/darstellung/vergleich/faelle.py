@@ -32,15 +32,17 @@ _MAX_AUFRUFE = 12
 _MAX_WORTDIFFS = 3
 
 
-def sind_beispiele(vergleich: Vergleich) -> bool:
-    """An agent that samples differs from itself in many single cases."""
+def im_rauschen(vergleich: Vergleich) -> bool:
     test = vergleich.verhalten
     return test is not None and not (test.signifikant or test.zu_wenige)
 
 
 def listentitel(feld: str, vergleich: Vergleich) -> str:
-    beispiele = feld in ("andere_aufrufe", "andere_worte") and sind_beispiele(vergleich)
-    return f"Examples of {LISTEN[feld].lower()}, within noise" if beispiele else LISTEN[feld]
+    """An agent that samples differs from itself in many single cases."""
+    test = vergleich.verhalten
+    if feld not in ("andere_aufrufe", "andere_worte") or not test or test.zu_wenige:
+        return LISTEN[feld]
+    return f"Examples of {LISTEN[feld].lower()}{', within noise' if im_rauschen(vergleich) else ''}"
 
 
 def _aufrufpaar(paar: Aufrufpaar) -> str:
