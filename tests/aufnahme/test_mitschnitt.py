@@ -159,7 +159,7 @@ def test_a_conversation_pairs_up_across_runs(dienst, modell, analyse, datei, ber
         url = dienst("proxy", "--url", modell.url, "-o", name).url
         httpx.post(url + CHAT, json={"model": name, "messages": nachrichten})
     text = analyse("vergleich", "alt", "neu").out
-    assert ("Other calls, without a soll (1)" in text, 'status: "neu" -> "kunde"' in text) == (
+    assert ("Other calls (1)" in text, 'status: "neu" -> "kunde"' in text) == (
         True,
         True,
     )

@@ -5,10 +5,13 @@ Each comes with a line of either run, as `position` and `position_neu`.
 
 import polars as pl
 
+from analyse.auswertung.vergleich.fallpaare import GEPAART, GEWINN
+from analyse.auswertung.verhalten.ergebnis import Merkmalswechsel
 from analyse.laeufe.andere_fragen import abweichende_schritte
 from analyse.laeufe.lauf import Lauf
 from analyse.laeufe.runden import RUNDE
 from analyse.laeufe.tabellen import ANTWORTET, BEANTWORTET
+from analyse.urteil.merkmale import Merkmalsart
 
 
 def _mit_neuem(alte: pl.DataFrame, neue: pl.DataFrame) -> pl.DataFrame:
@@ -18,11 +21,18 @@ def _mit_neuem(alte: pl.DataFrame, neue: pl.DataFrame) -> pl.DataFrame:
     return erste.join(erste_neue, on="fall", suffix="_neu")
 
 
-def _an_orten(faelle: pl.DataFrame, orte: pl.DataFrame) -> pl.DataFrame:
-    return faelle.drop("position", "position_neu").join(orte, on="fall", maintain_order="left")
+def _an_orten(
+    faelle: pl.DataFrame, orte: pl.DataFrame, befunde: list[Merkmalswechsel]
+) -> pl.DataFrame:
+    """Those that show the strongest findings come first, since they make the best examples."""
+    faelle = faelle.drop("position", "position_neu").join(orte, on="fall", maintain_order="left")
+    ohne = [~pl.col("fall").is_in(befund.faelle) for befund in befunde]
+    return faelle.sort(ohne, maintain_order=True) if ohne else faelle
 
 
-def andere_aufrufe(alt: Lauf, neu: Lauf, faelle: pl.DataFrame) -> pl.DataFrame:
+def andere_aufrufe(
+    alt: Lauf, neu: Lauf, faelle: pl.DataFrame, befunde: list[Merkmalswechsel]
+) -> pl.DataFrame:
     if faelle.is_empty():
         return faelle
     # A case that is judged step by step in one run is compared so.
@@ -39,10 +49,10 @@ def andere_aufrufe(alt: Lauf, neu: Lauf, faelle: pl.DataFrame) -> pl.DataFrame:
         .join(lauf.runden.select(*RUNDE, "position"), on=RUNDE)
         for lauf in (alt, neu)
     )
-    return _an_orten(faelle, pl.concat([erste, _mit_neuem(*gespraeche)]))
+    return _an_orten(faelle, pl.concat([erste, _mit_neuem(*gespraeche)]), befunde)
 
 
-def letzte_antworten(lauf: Lauf, runden: pl.DataFrame) -> pl.DataFrame:
+def _letzte_antworten(lauf: Lauf, runden: pl.DataFrame) -> pl.DataFrame:
     """Of each of these rounds, the last answer that is no call."""
     antworten = lauf.antworten.select(*RUNDE, "zug", "unterzug", "tat", "position", "merkmale")
     antworten = antworten.join(runden.select(RUNDE), on=RUNDE, how="semi").filter(ANTWORTET)
@@ -50,10 +60,14 @@ def letzte_antworten(lauf: Lauf, runden: pl.DataFrame) -> pl.DataFrame:
     return letzte.select(*RUNDE, "position", summe=pl.col("merkmale").hash())
 
 
-def andere_worte(alt: Lauf, neu: Lauf, faelle: pl.DataFrame) -> pl.DataFrame:
-    """Letter case and punctuation aside."""
+def andere_worte(
+    alt: Lauf, neu: Lauf, faelle: pl.DataFrame, befunde: list[Merkmalswechsel]
+) -> pl.DataFrame:
+    """Letter case and punctuation aside. Beside a verdict, words matter only as a finding."""
+    im_befund = [fall for b in befunde if b.art is Merkmalsart.WORT for fall in b.faelle]
+    faelle = faelle.filter(~GEPAART | ((GEWINN == 0) & pl.col("fall").is_in(im_befund)))
     if faelle.is_empty():
         return faelle
     gemeint = BEANTWORTET & pl.col("fall").is_in(faelle["fall"].implode())
-    letzte = (letzte_antworten(lauf, lauf.runden.filter(gemeint)) for lauf in (alt, neu))
-    return _an_orten(faelle, _mit_neuem(*letzte))
+    letzte = (_letzte_antworten(lauf, lauf.runden.filter(gemeint)) for lauf in (alt, neu))
+    return _an_orten(faelle, _mit_neuem(*letzte), befunde)

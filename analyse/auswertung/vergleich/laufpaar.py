@@ -24,7 +24,6 @@ from analyse.auswertung.vergleich.verbote import neue_verbotene
 from analyse.auswertung.vergleich.vorbehalte import vorbehalte
 from analyse.auswertung.vergleich.wechsel import fallwechsel, rueckfaelle, wortwechsel
 from analyse.auswertung.vergleich.wie_zuvor import gemacht_aus, wie_zuvor
-from analyse.auswertung.verhalten.ergebnis import Merkmalswechsel
 from analyse.auswertung.verhalten.pruefung import verhaltenstest
 from analyse.begriffe import UNZUGESTELLT, Hinweis, Schrankenart
 from analyse.fehler import Eingabefehler
@@ -32,7 +31,6 @@ from analyse.laeufe.andere_fragen import abweichende_faelle, mit_anderer_frage
 from analyse.laeufe.angleichung import Laufpaar
 from analyse.laeufe.runden import RUNDE, faelle_aus
 from analyse.laeufe.tabellen import BEANTWORTET, fall_ids, hat, zaehle
-from analyse.urteil.merkmale import Merkmalsart
 
 _BEANTWORTET = (pl.col("antworten") > 0) & (pl.col("antworten_neu") > 0)
 _VERLOREN = (pl.col("runden") > 0) | ((pl.col("antworten") > 0) & ~_BEANTWORTET)
@@ -76,20 +74,6 @@ def _ist_nachgeholt(paar: Laufpaar) -> bool:
 
 def _ist_in(faelle: pl.DataFrame) -> pl.Expr:
     return pl.col("fall").hash().is_in(faelle["fall"].hash().implode())
-
-
-def _ungelistet(gefunden: list[Merkmalswechsel]) -> pl.Expr:
-    """The cases without verdicts. With them, other words matter only where they are a finding."""
-    mit_worten = [
-        f for merkmal in gefunden if merkmal.art is Merkmalsart.WORT for f in merkmal.faelle
-    ]
-    return ~GEPAART | ((GEWINN == 0) & pl.col("fall").is_in(mit_worten))
-
-
-def _befunde_zuerst(faelle: pl.DataFrame, gefunden: list[Merkmalswechsel]) -> pl.DataFrame:
-    """Those that show the strongest findings make the best examples."""
-    ohne = [~pl.col("fall").is_in(merkmal.faelle) for merkmal in gefunden[:3]]
-    return faelle.sort(ohne, maintain_order=True) if ohne and faelle.height else faelle
 
 
 class Paarung(Struct, frozen=True):
@@ -166,11 +150,9 @@ def vergleiche_paar(
         return fallwechsel(alt, neu, gelistet(auswahl), umfang, nur_aufrufe)
 
     gefunden = verhalten.merkmale if verhalten else []
-    andere_aufrufe = einzelne.andere_aufrufe(alt, neu, uebrige.filter(pruefbar))
-    andere_worte = einzelne.andere_worte(
-        alt, neu, faelle.filter(pruefbar, ~_ist_in(andere_aufrufe), _ungelistet(gefunden))
-    )
-
+    andere_aufrufe = einzelne.andere_aufrufe(alt, neu, uebrige.filter(pruefbar), gefunden)
+    gleiche_aufrufe = faelle.filter(pruefbar, ~_ist_in(andere_aufrufe))
+    andere_worte = einzelne.andere_worte(alt, neu, gleiche_aufrufe, gefunden)
     neue = (
         neue_aufrufe(alt, neu, geteilte.filter(~unbekannt)) if mit_aufrufen else geteilte.clear()
     ).with_columns(ursache=None)
@@ -199,10 +181,8 @@ def vergleiche_paar(
         verbessert=liste(paare.filter(GEWINN > 0)),
         verschlechtert=liste(paare.filter(GEWINN < 0)),
         anders_gescheitert=liste(paare.filter(NIE_GELUNGEN, _ANDERER_MANGEL)),
-        andere_aufrufe=liste(_befunde_zuerst(andere_aufrufe, gefunden)),
-        andere_worte=wortwechsel(
-            alt, neu, gelistet(_befunde_zuerst(andere_worte, gefunden)), umfang
-        ),
+        andere_aufrufe=liste(andere_aufrufe),
+        andere_worte=wortwechsel(alt, neu, gelistet(andere_worte), umfang),
         neue_aufrufe=liste(neue, nur_aufrufe=True),
         mit_neuen_aufrufen=neue["fall"].to_list(),
         nach_aufrufen=zaehle(geteilte, pruefbar) if mit_aufrufen else 0,

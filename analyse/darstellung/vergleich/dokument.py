@@ -110,7 +110,7 @@ def _fazit(ergebnis: Gegenueberstellung, ansicht: Ansicht) -> Iterator[Block]:
         return
     for nummer, vergleich in enumerate(ergebnis.vergleiche):
         fazit = f"{vergleich.alt} -> {vergleich.neu}: {schlagzeile(vergleich).fazit}."
-        yield Absatz(fazit, "stark", am_stueck=True, abgesetzt=not nummer)
+        yield Absatz(fazit, "stark", abgesetzt=not nummer)
 
 
 def dokument(ergebnis: Gegenueberstellung, ansicht: Ansicht) -> Iterator[Block]:

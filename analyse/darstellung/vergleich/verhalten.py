@@ -93,7 +93,7 @@ def geaenderte(zuvor: WieZuvor) -> str:
     if not zuvor.geaenderte:
         return f"{faelle} changed"
     if zuvor.p_wert is None:
-        return f"{faelle} changed, which cannot be told from noise"
+        return f"{faelle} changed; too few rounds to test"
     rauschen = "beyond noise" if zuvor.signifikant else "within noise"
     return f"{faelle} changed, {rauschen} (p {w.p_wert(zuvor.p_wert, '= ')})"
 
@@ -101,6 +101,6 @@ def geaenderte(zuvor: WieZuvor) -> str:
 def zur_herkunft(zuvor: WieZuvor) -> str:
     satz = 'Such cases say "as before", not "right", so their rates get no test.'
     if zuvor.geaenderte and zuvor.p_wert is None:
-        satz += " To tell a change from noise, record two or more rounds per case"
-        satz += " (four for one or two cases)."
+        satz += " With so few rounds a change cannot be told from noise: record two or more rounds"
+        satz += " per case, and four if there are only one or two cases."
     return satz

@@ -291,8 +291,8 @@ def test_cases_made_from_a_run_give_no_p_for_better_or_worse(gegen_gemachte, aus
     )
     assert len(v["wie_zuvor"]["geaenderte"]) == len(v["verschlechtert"] + v["verbessert"]) > 12
     text = gegen_gemachte(*laeufe, aus=aus).fliesstext
-    assert f"of 20 cases made from {aus[:3]} changed, which cannot be told from noise" in text
-    assert "record two or more rounds" in text
+    assert f"of 20 cases made from {aus[:3]} changed; too few rounds to test" in text
+    assert "cannot be told from noise: record two or more rounds" in text
     assert "cause" not in text.partition("What to try")[0]
 
 

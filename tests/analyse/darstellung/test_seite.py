@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 import pytest
+from playwright.sync_api import expect
 
 from analyse.begriffe import OFFENER_AUFRUF, Befund, Hinweis
 from analyse.darstellung.seite import bedeutungen
@@ -17,6 +18,7 @@ from tests.analyse.darstellung.seite import (
     reihen,
     ueberstand,
 )
+from tests.gespraeche import BUCHE, ERSTATTE, gespraech
 from tests.saetze import BEISPIELE, DATEN, aufruf, hermes, runden, satz
 
 
@@ -54,6 +56,23 @@ def test_the_headline_claims_no_more_than_is_shown(alt, neu, worte, oeffne, date
     seite = oeffne("vergleich", *dateien)
     assert seite.locator(".urteil h2").inner_text() == worte
     assert seite.locator(".urteil.gut").count() == (worte == "Better sure")
+
+
+def test_without_a_rate_the_findings_lead_and_each_leads_to_its_cases(oeffne, datei):
+    def lauf(name, erstattet, worte):
+        plaene = {f"f{n}": [BUCHE, *[ERSTATTE] * (n < erstattet), worte] for n in range(12)}
+        return datei(
+            name, [z for fall, plan in plaene.items() for z in gespraech(*plan, fall=fall)]
+        )
+
+    alt = lauf("alt", 0, "Erledigt.")
+    seite = oeffne("vergleich", alt, lauf("neu", 8, "Erledigt."))
+    assert seite.inner_text(".urteil h2") == "Acts differently sure"
+    seite.get_by_text("a call of erstatte in 0 % → 66.7 % of rounds").click()
+    expect(seite.locator(".fall td > a")).to_have_text([f"f{n}" for n in range(8)])
+    seite = oeffne("vergleich", alt, lauf("neu", 1, "Erledigt."))
+    assert seite.inner_text(".urteil h2") == "No change beyond noise no rate"
+    assert "1 case with other calls: examples, within noise." in seite.inner_text(".urteil")
 
 
 def test_nothing_is_green_above_a_run_with_gaps(oeffne, datei):

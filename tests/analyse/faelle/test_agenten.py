@@ -190,7 +190,10 @@ def test_a_failed_call_is_accepted_only_by_its_cases_id(nimm, feld):
     Path("f.yaml").write_text(f"- {{id: a, frage: a, {feld}: []}}")
     zeilen = geflaggt(app("a", Mit([ERSTATTE], ["Nein"]), FERTIG))
     assert nimm(zeilen, "--uebernimm", "*").code == 1
-    assert "Accepted with a call that failed: a" in nimm(zeilen, "--uebernimm", "a").out
+    assert (
+        "Accepted with a call that failed, or without success: a"
+        in nimm(zeilen, "--uebernimm", "a").out
+    )
     assert faelle()[0][feld] == [ERSTATTE]
     ausgang = nimm(zeilen + app("a", BUCHE, FERTIG, runde=1), "--uebernimm", "a")
     assert (faelle()[0][feld], "with a failed call 1" in ausgang.out) == ([BUCHE], True)
