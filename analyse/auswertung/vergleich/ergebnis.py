@@ -87,10 +87,12 @@ class Fallwechsel(Struct, frozen=True, gc=False):
 
 
 class Wortwechsel(Struct, frozen=True, gc=False):
-    """A case whose last answer has other words. `wortdiff` is None if it was not computed."""
+    """A case whose last answer has other words. The texts are None if they were not read."""
 
     fall: str
-    wortdiff: str | None
+    alt: str | None = None
+    neu: str | None = None
+    wortdiff: str | None = None
 
 
 class Paarquote(Struct, frozen=True):

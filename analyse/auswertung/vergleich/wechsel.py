@@ -19,6 +19,8 @@ from analyse.urteil.aufrufdiff import gegen_soll, zwischen
 from analyse.urteil.runde import BeurteilteRunde
 from analyse.urteil.verhalten import Verhalten, ohne_erwartung
 
+MIN_WORTDIFFS = 3  # even where no case is explained, as for the page
+
 
 def _gegenantworten(schlechter: Lauf, besser: Lauf, positionen: pl.Series) -> dict[int, int]:
     """For failed answers, the other run's answer to the same step: a successful one, if any."""
@@ -142,15 +144,12 @@ def fallwechsel(
 
 
 def wortwechsel(alt: Lauf, neu: Lauf, faelle: pl.DataFrame, umfang: Umfang) -> list[Wortwechsel]:
-    def diff(position: int, position_neu: int) -> str:
-        return wortdiff(alt.beurteile_bei(position).worte, neu.beurteile_bei(position_neu).worte)
-
-    erklaert = faelle.height if umfang.erklaert is None else umfang.erklaert
-    orte = faelle.select("fall", "position", "position_neu").iter_rows()
-    return [
-        Wortwechsel(fall, diff(a, b) if n < erklaert else None)
-        for n, (fall, a, b) in enumerate(orte)
-    ]
+    erklaert = faelle.height if umfang.erklaert is None else max(umfang.erklaert, MIN_WORTDIFFS)
+    alle = []
+    for fall, a, b in faelle.select("fall", "position", "position_neu")[:erklaert].iter_rows():
+        davor, danach = alt.beurteile_bei(a).worte, neu.beurteile_bei(b).worte
+        alle.append(Wortwechsel(fall, davor, danach, wortdiff(davor, danach)))
+    return alle + list(map(Wortwechsel, faelle["fall"][erklaert:]))
 
 
 def rueckfaelle(neu: Lauf, faelle: pl.DataFrame, umfang: Umfang) -> list[Fallwechsel]:

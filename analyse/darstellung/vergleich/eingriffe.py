@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from msgspec import UNSET
 
-from analyse.auswertung.vergleich.ergebnis import Aenderung, Vergleich
+from analyse.auswertung.vergleich.ergebnis import Aenderung, Vergleich, Wortwechsel
 from analyse.auswertung.vergleich.wortdiff import Stueck, wortstuecke
 from analyse.darstellung import wortlaut as w
 from analyse.darstellung.bloecke import Ansicht, Block, Eintrag, Titel
@@ -33,9 +33,9 @@ def gekuerzt(zeile: str, ansicht: Ansicht) -> str:
     return f"{zeile[:hoechstens]} ... ({len(zeile) - hoechstens:,} more characters; --alle)"
 
 
-def stuecke(aenderung: Aenderung, ganz: bool) -> list[Stueck]:
+def stuecke(aenderung: Aenderung | Wortwechsel, ganz: bool) -> list[Stueck]:
     if aenderung.wortdiff:
-        return list(wortstuecke(aenderung.alt, aenderung.neu))
+        return list(wortstuecke(aenderung.alt or "", aenderung.neu or ""))
     alt, neu = werttexte(aenderung.alt, aenderung.neu, ganz)
     return [Stueck(alt, "weg"), Stueck(" → "), Stueck(neu, "dazu")]
 

@@ -10,6 +10,7 @@ from analyse.auswertung.vergleich.ergebnis import (
     Rundendiff,
     Vergleich,
 )
+from analyse.auswertung.vergleich.wechsel import MIN_WORTDIFFS
 from analyse.begriffe import Befund
 from analyse.darstellung import wortlaut as w
 from analyse.darstellung.bloecke import Absatz, Ansicht, Block, Eintrag, Titel
@@ -29,7 +30,6 @@ LISTEN = {
 _DRINGENDE = ("verschlechtert", "rueckfaelle", "neue_aufrufe", "andere_aufrufe")
 _MAX_UNTERSCHIEDE = 6
 _MAX_AUFRUFE = 12
-_MAX_WORTDIFFS = 3
 
 
 def im_rauschen(vergleich: Vergleich) -> bool:
@@ -177,7 +177,7 @@ def falllisten(vergleich: Vergleich, ansicht: Ansicht, *felder: str) -> Iterator
 
 def andere_worte(vergleich: Vergleich, ansicht: Ansicht) -> Iterator[Block]:
     if alle := vergleich.andere_worte:
-        gezeigt = min(ansicht.eintraege, _MAX_WORTDIFFS) if ansicht.knapp else ansicht.gezeigt
+        gezeigt = min(ansicht.eintraege, MIN_WORTDIFFS) if ansicht.knapp else ansicht.gezeigt
         yield Titel(f"{listentitel('andere_worte', vergleich)} ({len(alle):,})")
         for wechsel in alle[:gezeigt]:
             diff = (

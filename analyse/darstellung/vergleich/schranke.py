@@ -60,9 +60,7 @@ def geprueft(schranke: Schranke, sprache: Sprache = FACHLICH) -> str:
 
 
 def zum_rauschen(schranke: Schranke, sprache: Sprache = FACHLICH) -> str:
-    satz = (
-        "That difference is within noise.{tipp:? For an agent that samples, use --schranke {art}.}"
-    )
+    satz = "That may well be within noise.{tipp:? For an agent that samples, use --schranke {art}.}"
     return sprache(satz, art=schranke.passender) if schranke.passender else ""
 
 

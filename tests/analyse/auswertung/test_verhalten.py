@@ -200,7 +200,9 @@ def test_single_cases_within_noise_are_examples_with_a_word_diff(befehl, verglei
     neu += lauf(LIES, ERSTATTE, FERTIG, faelle=[7])
     v = vergleich(alt, neu)
     assert [wechsel["fall"] for wechsel in v["andere_aufrufe"]] == ["f7"]
-    assert v["andere_worte"] == [{"fall": "f6", "wortdiff": "Das ist {+nicht +}erledigt."}]
+    assert [(w["fall"], w["wortdiff"]) for w in v["andere_worte"]] == [
+        ("f6", "Das ist {+nicht +}erledigt.")
+    ]
     text = befehl(alt, neu).out
     assert "Examples of other calls, within noise (1)" in text
     assert "Examples of other last words, within noise (1)" in text

@@ -73,6 +73,8 @@ def test_without_a_rate_the_findings_lead_and_each_leads_to_its_cases(oeffne, da
     seite = oeffne("vergleich", alt, lauf("neu", 1, "Erledigt."))
     assert seite.inner_text(".urteil h2") == "No change beyond noise no rate"
     assert "1 case with other calls: examples, within noise." in seite.inner_text(".urteil")
+    seite = oeffne("vergleich", alt, lauf("neu", 0, "Erledigt. <b>Nicht</b>"))
+    assert seite.locator(".urteil ins").all_inner_texts() == [" <b>Nicht</b>"] * 3
 
 
 def test_nothing_is_green_above_a_run_with_gaps(oeffne, datei):
