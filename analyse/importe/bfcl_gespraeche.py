@@ -18,6 +18,7 @@ from analyse.importe.funde import (
 )
 from analyse.importe.nachbau import chataufruf, chatergebnis, json_oder_text
 from analyse.importe.transkript import lies_nachrichten, schritte_in
+from analyse.protokoll.format import objekt_in
 from analyse.protokoll.quelle import oeffne
 from analyse.protokoll.satz import ist_leer
 
@@ -51,8 +52,15 @@ def _gescheiterte(scores: Path, ergebnisse: str) -> dict[str, Any]:
     }
     if len(gescheiterte) != (soll := summe["total_count"] - summe["correct_count"]):
         raise Eingabefehler(f"{scores}: lists {len(gescheiterte):,} of its {soll:,} failures")
+    bewertete = {str(z["id"]): z.get("model_result_raw", z.get("model_result")) for z in zeilen}
     with oeffne(ergebnisse) as quelle:
-        anzahl = sum(not ist_leer(zeile) for _, zeile in quelle.zeilen_zwischen(0, quelle.groesse))
+        anzahl = 0
+        for _, roh in quelle.zeilen_zwischen(0, quelle.groesse):
+            anzahl += not ist_leer(roh)
+            satz = objekt_in(quelle.als_utf8(roh))
+            # Results that were generated again leave the old score file where it was.
+            if bewertete.get(fall := str(satz.get("id"))) not in (None, satz.get("result")):
+                raise Eingabefehler(f"{scores}: scores another result of {fall}")
     if anzahl > summe["total_count"]:
         raise Eingabefehler(f"{scores}: scores {summe['total_count']:,} of {anzahl:,} results")
     return gescheiterte

@@ -119,6 +119,16 @@ def test_a_score_file_that_is_not_whole_passes_nothing(scores, grund, analyse):
     assert veroeffentlicht("a") == [None] * 4
 
 
+@pytest.mark.parametrize("feld", ["model_result_raw", "model_result"])
+def test_nor_does_one_of_results_that_were_generated_again(feld, analyse):
+    scores = Path(schreibe("a"), SCORES)
+    summe, erste, *rest = map(json.loads, scores.read_text().splitlines())
+    for bewertet, erwartet in (EINTRAEGE[1]["result"], True), ([[LS]], None):
+        scores.write_text("\n".join(map(json.dumps, [summe, erste | {feld: bewertet}, *rest])))
+        assert veroeffentlicht("a")[0] is erwartet
+    assert "scores another result of multi_turn_base_1" in analyse("bericht", "a").err
+
+
 def test_files_of_one_name_go_by_their_folders(analyse):
     dateien = [f"{schreibe(f'result/{name}/multi_turn')}/{ERGEBNISSE}" for name in ("alt", "neu")]
     laeufe = analyse("bericht", *dateien, "--format", "json").json["laeufe"]
