@@ -27,6 +27,8 @@ _WERTE_JE_RUNDE = 5  # each costs a pass over the conversation
 _WORT = re.compile(r"[^\W\d_]+")
 _STAMM = 4  # letters that count, so that another ending or a compound is the same word
 _KENNUNGSFELD = re.compile(r"(?:(?:^|_)(?i:(?:uu)?id)|[a-z]I[dD])s?$")
+# Headings and categories have capitals too, and the model is meant to word them itself.
+_FREIES_FELD = re.compile(r"(?i)title|subject|summary|topic|categor|genre|type|label|status")
 _KENNUNG = re.compile(r"[A-Za-z]+[-_#]?\d{3}[\w-]*")
 _NUMMER = re.compile(r"[1-9]\d{2,}")  # a smaller one may have been spelled out or counted
 _ADRESSE = re.compile(r"[\w.+-]+@([\w-]+)\.[\w.-]+")
@@ -52,8 +54,10 @@ def _merkmale(feld: str, text: str) -> list[str]:
     return _NUMMER.findall(text) if _KENNUNGSFELD.search(feld) or _KENNUNG.fullmatch(text) else []
 
 
-def _ist_name(text: str) -> bool:
-    return text.istitle() and not re.search(r"\d|^(?:True|False|None)$", text)
+def _ist_name(feld: str, text: str) -> bool:
+    if _FREIES_FELD.search(feld) or re.search(r"\d|^(?:True|False|None)$", text):
+        return False
+    return text.istitle()
 
 
 class _Wissen(Struct, frozen=True):
@@ -106,7 +110,7 @@ def _erfundene(lage: Lage, probe: Probe) -> dict[str, Any]:
         (aufruf, feld, text)
         for aufruf, feld in _ungefragte(probe)
         if type(aufruf.arguments[feld]) in (str, int)
-        if _merkmale(feld, text := str(aufruf.arguments[feld])) or _ist_name(text)
+        if _merkmale(feld, text := str(aufruf.arguments[feld])) or _ist_name(feld, text)
     ]
     if not fragliche:
         return {}

@@ -14,7 +14,7 @@ from analyse.laeufe.tabellen import ANDERE_AUFRUFE, GELUNGEN
 from analyse.schnittstellen.lesen.anfrage import prompt_von
 
 # A router's prefix, the date of a snapshot, or BFCL's mark for native calls.
-_BEIWERK = r"^.*/|[-@](?:\d{4}-?\d\d-?\d\d|latest|fc)$"
+_BEIWERK = r"^.*/|[-@:](?:\d{4}-?\d\d-?\d\d|latest|fc)$"
 
 
 def _modell(lauf: Lauf) -> pl.Expr:

@@ -139,6 +139,7 @@ BILD = {"type": "image_url", "image_url": {"url": "data:image/png;base64,AAAA"}}
         ("The third order.", {"order_id": "3"}, False),
         ("Write to ann at acme dot com.", {"to": "ann@acme.com"}, False),
         ([{"type": "text", "text": "Where is this?"}, BILD], {"order_id": "A-999"}, False),
+        ("Do you sell lamps?", {"category": "Home Decor", "title": "Product Search"}, False),
         ("Where is my order?", {"order_id": 12345}, True),
         ("Where is order A-100?", {"query": "A-999"}, True),
         ("注文はどこですか", {"order_id": "A-999"}, True),

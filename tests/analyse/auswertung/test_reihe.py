@@ -120,6 +120,7 @@ def test_runs_that_agree_on_another_answer(analyse, datei):
         ({"anfrage": {"model": "a"}}, {"anfrage": {"model": "b"}}, "Is the soll wrong?"),
         ({"modell": "a"}, {"modell": "a"}, None),
         ({"modell": "a"}, {"modell": "a-FC"}, None),
+        ({"modell": "a"}, {"modell": "a:latest"}, None),
         ({"modell": "gpt-4o-2024-08-06"}, {"anfrage": {"model": "openai/GPT-4o"}}, None),
         ({"modell": "a"}, {}, "may be of one model"),
         ({}, {}, "may be of one model"),
