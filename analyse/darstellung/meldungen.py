@@ -40,7 +40,8 @@ _GRUENDE = {
     "ohne_zeile": "cases of {--faelle} that meet no line: {anzahl}",
     "unpruefbar": "cases that cannot be checked, since they expect a redacted value: {anzahl}",
     "ohne_ausgang": "cases with a round that lacks its outcome: {anzahl}",
-    "ohne_schwelle": "cases with a score that needs a threshold{tipp:? (--erfolg)}: {anzahl}",
+    "ohne_schwelle": "cases of {name} with a score that needs a threshold{tipp:? (--erfolg)}: "
+    "{anzahl}",
     "ungleich_beurteilt": "cases that the runs do not judge by the same outcome: {anzahl}",
     "mehr_ohne_latenz": "more answers without a latency: {danach}, against {davor}",
     "keine_latenzen": "there are no latencies to hold against the bound",

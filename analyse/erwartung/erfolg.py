@@ -39,7 +39,7 @@ class Rundenausgang(Struct, frozen=True, omit_defaults=True):
     erfolg: str
     wert: bool | float | None = None
     gelungen: bool | None = None
-    ohne_schwelle: bool = False  # it is neither 0 nor 1, and nobody has said what is enough
+    ohne_schwelle: bool = False  # it is not 1, 0 or -1, and nobody has said what is enough
 
 
 def als_wert(wert: Any) -> bool | float | None:
@@ -66,7 +66,7 @@ class Erfolg(Struct, frozen=True):
         if self.vergleich:
             return Rundenausgang(str(self), wert, _VERGLEICHE[self.vergleich](wert, self.schwelle))
         gelungen = abs(wert - 1) <= _TOLERANZ
-        return Rundenausgang(self.feld, wert, gelungen, ohne_schwelle=wert > 0 and not gelungen)
+        return Rundenausgang(self.feld, wert, gelungen, not gelungen and wert not in (0, -1))
 
 
 def lies_erfolg(angabe: object) -> Erfolg:
@@ -83,13 +83,19 @@ def felder_in(veroeffentlicht: bytes) -> dict[str, Any]:
     return {name.lower(): wert for name, wert in objekt_in(veroeffentlicht).items()}
 
 
+def massgebliche(felder: dict[str, Any]) -> list[str]:
+    """Those that decide unless `--erfolg` names one."""
+    if eigenes := felder.get(MASSGEBLICH):
+        return [str(eigenes).lower()]
+    return [name for name in UEBLICHE if name in felder]
+
+
 @lru_cache(maxsize=256)
 def ausgang_in(veroeffentlicht: bytes, erfolg: str | None) -> Rundenausgang | None:
     """Remembered, since every line of a round has the same."""
     felder = felder_in(veroeffentlicht)
     if erfolg:
         return lies_erfolg(erfolg).ausgang(felder)
-    namen = [str(felder[MASSGEBLICH]).lower()] if felder.get(MASSGEBLICH) else []
-    alle = [Erfolg(name).ausgang(felder) for name in namen or UEBLICHE if namen or name in felder]
+    alle = [Erfolg(name).ausgang(felder) for name in massgebliche(felder)]
     # A clear word comes before a score. Then a failure: `success` may only say that nothing raised.
     return min(alle, key=lambda a: (a.wert is None, a.ohne_schwelle, a.gelungen), default=None)

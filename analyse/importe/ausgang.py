@@ -13,9 +13,11 @@ _MAX_FELDER = 100
 
 def _werte(felder: dict[str, Any], davor: str = "") -> Iterator[tuple[str, bool | float]]:
     for name, roh in felder.items():
+        if klingt_geheim(name):
+            continue
         if isinstance(roh, dict):
             yield from _werte(roh, f"{davor}{name}.")
-        elif (wert := als_wert(roh)) is not None and not klingt_geheim(name):
+        elif (wert := als_wert(roh)) is not None:
             yield davor + name, wert
 
 

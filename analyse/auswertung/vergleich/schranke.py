@@ -176,6 +176,9 @@ def _an_faellen(art: Schrankenart, pruefling: Pruefling) -> Iterator[Meldung]:
     vergleich = pruefling.vergleich
     for seite in (pruefling.paar.alt, pruefling.paar.neu):
         yield from _bei_hinweis("ohne_inhalt", seite.lauf, Hinweis.OHNE_INHALT)
+        # In the old run, such a score counts as a failure, and so nothing could get worse.
+        faelle = fall_ids(seite.lauf.gespraeche, pl.col("ohne_schwelle"))
+        yield from _bei("ohne_schwelle", faelle, name=seite.lauf.name)
     if art is Schrankenart.AUFRUFE:
         yield from _neues_verhalten(vergleich)
     if art is Schrankenart.VERHALTEN:
@@ -187,9 +190,7 @@ def _an_faellen(art: Schrankenart, pruefling: Pruefling) -> Iterator[Meldung]:
     yield from _bei("verbotene", list(vergleich.verbotene))
     yield from _bei("ohne_zeile", vergleich.ohne_zeile)
     yield from _bei("unpruefbar", vergleich.unpruefbar)
-    gespraeche = pruefling.paar.neu.lauf.gespraeche
-    yield from _bei("ohne_ausgang", fall_ids(gespraeche, OHNE_AUSGANG))
-    yield from _bei("ohne_schwelle", fall_ids(gespraeche, pl.col("ohne_schwelle")))
+    yield from _bei("ohne_ausgang", fall_ids(pruefling.paar.neu.lauf.gespraeche, OHNE_AUSGANG))
     if not pruefling.paar.kopien:
         yield from _bei("ungleich_beurteilt", ungleich_beurteilte(pruefling.paar))
 
