@@ -4,6 +4,7 @@ import polars as pl
 from msgspec import Struct
 
 from analyse.laeufe.lauf import Lauf
+from analyse.laeufe.runden import RUNDE
 from analyse.laeufe.tabellen import BEANTWORTET, VERBRAUCH
 
 # Servers leave these out where they are 0, so only their whole can be missing.
@@ -67,6 +68,10 @@ def laufverbrauch(lauf: Lauf, gelungen: int) -> Laufverbrauch:
             teilsummen[spalte] = Teilsumme(bekanntes, fehlende)
         else:
             summen[spalte] = bekanntes
-    kosten = summen["kosten"]
-    je_erfolg = kosten / gelungen if kosten is not None and gelungen else None
+    je_erfolg = None
+    if summen["kosten"] is not None and gelungen:
+        # A round without a verdict could not have been a success.
+        ohne_urteil = lauf.runden.select(RUNDE).filter(~lauf.runden["mit_soll"])
+        bewertete = alle.join(ohne_urteil, on=RUNDE, how="anti")
+        je_erfolg = bewertete.select(_bekanntes("kosten")).item() / gelungen
     return Laufverbrauch(**summen, kosten_je_erfolg=je_erfolg, teilsummen=teilsummen)

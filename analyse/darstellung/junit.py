@@ -18,6 +18,7 @@ from analyse.darstellung import wortlaut as w
 from analyse.darstellung.bericht import massstab
 from analyse.darstellung.bloecke import Ansicht
 from analyse.darstellung.einzelfall import kurze_gruende
+from analyse.darstellung.kennzahlen import bewegtes, summensatz
 from analyse.darstellung.meldungen import in_worten
 from analyse.darstellung.vergleich.faelle import fallwechsel, verluste
 from analyse.darstellung.vergleich.schlagzeile import schlagzeile
@@ -128,6 +129,7 @@ def _im_ganzen(vergleich: Vergleich) -> Iterator[str]:
     if test := vergleich.verhalten:
         yield from [f"{befund(test)}."] if vergleich.gepaart else ()
         yield from map(merkmalstext, test.merkmale)
+    yield from bewegtes(vergleich)
 
 
 def _zur_schranke(schranke: Schranke) -> _Test:
@@ -142,7 +144,7 @@ def _zaehle(element: Element) -> None:
         element.set(name, str(len(element.findall(f".//testcase/{ausgang}"))))
 
 
-def _suite(name: str, tests: Iterable[_Test], *laeufe: Laufbericht) -> Element:
+def _suite(name: str, tests: Iterable[_Test], saetze: Iterable[str] = ()) -> Element:
     suite = Element("testsuite", name=_text(name))
     for test in tests:
         klasse = f"{name}.{test.stufe}" if test.stufe else name
@@ -152,8 +154,8 @@ def _suite(name: str, tests: Iterable[_Test], *laeufe: Laufbericht) -> Element:
             ausgang.text = "\n".join(map(_text, [test.meldung, *test.zeilen]))
         elif test.meldung:
             SubElement(element, "system-out").text = _text(test.meldung)
-    if saetze := [_text(satz.text) for lauf in laeufe for satz in massstab(lauf)]:
-        SubElement(suite, "system-out").text = "\n".join(saetze)
+    if text := "\n".join(map(_text, filter(None, saetze))):
+        SubElement(suite, "system-out").text = text
     _zaehle(suite)
     return suite
 
@@ -162,13 +164,14 @@ def als_junit(ergebnis: Bericht | Gegenueberstellung, ansicht: Ansicht) -> str:
     wurzel = Element("testsuites", name="analyse")
     if isinstance(ergebnis, Bericht):
         for nummer, lauf in enumerate(ergebnis.laeufe):
-            wurzel.append(_suite(lauf.name, _zum_lauf(ergebnis, nummer, ansicht), lauf))
+            saetze = [*(satz.text for satz in massstab(lauf)), summensatz(lauf)]
+            wurzel.append(_suite(lauf.name, _zum_lauf(ergebnis, nummer, ansicht), saetze))
     else:
         for nummer, paar in enumerate(ergebnis.vergleiche, 1):
             tests = _zum_vergleich(ergebnis, nummer, ansicht)
             laeufe = map(ergebnis.lauf, (paar.alt, paar.neu))
-            wurzel.append(suite := _suite(f"{paar.alt} -> {paar.neu}", tests, *laeufe))
-            SubElement(suite, "system-out").text = "\n".join(map(_text, _im_ganzen(paar)))
+            saetze = [*_im_ganzen(paar), *(s.text for lauf in laeufe for s in massstab(lauf))]
+            wurzel.append(_suite(f"{paar.alt} -> {paar.neu}", tests, saetze))
         if ergebnis.schranke:
             wurzel.append(_suite("gate", [_zur_schranke(ergebnis.schranke)]))
     if warnungen := [_text(in_worten(warnung)) for warnung in ergebnis.warnungen]:

@@ -22,7 +22,7 @@ from analyse.jsonwerte import schreibe
 from analyse.meldung import meldung
 from analyse.protokoll.werkzeuge import werkzeuge_aus
 from analyse.schnittstellen.bausteine import ist_geflaggt
-from analyse.schnittstellen.verbrauch import dollar, tokens, verbrauch_aus
+from analyse.schnittstellen.verbrauch import geschaetzte_kosten, tokens, verbrauch_aus
 
 _OPERATIONEN = ("chat", "text_completion", "generate_content")
 _EINSTELLUNGEN = (
@@ -219,7 +219,9 @@ def _verbrauch(attribute: dict[str, Any]) -> Verbrauch:
         ),
         denken=erste("reasoning.output_tokens", "reasoning_tokens", "details.reasoning_tokens"),
         gesamt=erste("total_tokens"),
-        kosten=dollar(attribute.get("operation.cost", attribute.get("gen_ai.usage.cost"))),
+        kosten=geschaetzte_kosten(
+            attribute.get("operation.cost", attribute.get("gen_ai.usage.cost"))
+        ),
     )
 
 

@@ -9,7 +9,7 @@ from analyse.importe.funde import Fremdantwort, Fremdfund, als_gesendet, kennzah
 from analyse.importe.nachbau import verbrauchsfelder
 from analyse.jsonwerte import schreibe
 from analyse.schnittstellen.lesen.antwort import lies_antwort
-from analyse.schnittstellen.verbrauch import dollar
+from analyse.schnittstellen.verbrauch import geschaetzte_kosten
 
 LUECKE = "Its answers are as LiteLLM rewrote them."
 _MODELLANFRAGEN = ("completion", "responses", "anthropic_messages", "generate_content")
@@ -60,8 +60,8 @@ def lies(satz: dict[str, Any]) -> Iterator[Fremdfund]:
     if not any(art in satz["call_type"] for art in _MODELLANFRAGEN):
         return
     werte: dict[str, Any] = {"nachgebaut": "litellm", **_zeiten(satz)}
-    # It writes 0 where it has no price, and for an answer from its own cache.
-    werte["kosten"] = dollar(satz.get("response_cost") or satz.get("saved_cache_cost")) or None
+    # An answer from its own cache counts for what it would have cost.
+    werte["kosten"] = geschaetzte_kosten(satz.get("response_cost") or satz.get("saved_cache_cost"))
     if verborgen := not satz.get("messages") or _ENTFERNT in schreibe(satz["messages"]):
         werte["ohne_inhalt"] = True
     else:

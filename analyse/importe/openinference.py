@@ -18,7 +18,7 @@ from analyse.protokoll.format import objekt_in
 from analyse.schnittstellen.bausteine import ist_geflaggt
 from analyse.schnittstellen.lesen.anfrage import GESPRAECHSFELDER
 from analyse.schnittstellen.lesen.antwort import lies_antwort
-from analyse.schnittstellen.verbrauch import dollar, tokens, verbrauch_aus
+from analyse.schnittstellen.verbrauch import geschaetzte_kosten, tokens, verbrauch_aus
 
 ERSTES_TOKEN = "First Token Stream Event"
 # A framework's own, and not what was sent.
@@ -169,7 +169,7 @@ def lies(attribute: dict[str, Any], gescheitert: bool) -> Fremdantwort:
     if "antwort" not in werte:
         werte = {n: attribute[lang] for lang, n in _ANGABEN.items() if lang in attribute} | werte
         werte |= verbrauchsfelder(_verbrauch(attribute))
-    werte["kosten"] = dollar(attribute.get("llm.cost.total"))
+    werte["kosten"] = geschaetzte_kosten(attribute.get("llm.cost.total"))
     werte["anfrage"] = gesendet or _nachgebaut(attribute, argumente, einstellungen)
     werte["nachgebaut"] = None if gesendet else "openinference"
     if not (vollstaendig and werte["anfrage"]):

@@ -19,7 +19,7 @@ from analyse.protokoll.fallkennung import fallkennung
 from analyse.protokoll.format import objekt_in
 from analyse.schnittstellen.lesen.anfrage import gespraech_in
 from analyse.schnittstellen.lesen.antwort import lies_antwort
-from analyse.schnittstellen.verbrauch import dollar, tokens, verbrauch_aus
+from analyse.schnittstellen.verbrauch import geschaetzte_kosten, tokens, verbrauch_aus
 
 LUECKE = meldung("nur_zusicherungen")
 _ANFRAGEFEHLER = 2  # 1 is a failed assertion
@@ -76,7 +76,7 @@ def _verbrauch(antwort: dict[str, Any]) -> Verbrauch:
         geschrieben=tokens(teile, "cacheCreationInputTokens") or None,
         denken=tokens(teile, "reasoning") or None,
         gesamt=tokens(zahlen, "total"),
-        kosten=dollar(antwort.get("cost")) or None,
+        kosten=geschaetzte_kosten(antwort.get("cost")),
     )
 
 

@@ -18,7 +18,6 @@ from analyse.jsonwerte import als_text, ohne_surrogate, pruefsumme, schreibe, te
 from analyse.laeufe.abschnitt import Zeilenfund
 from analyse.meldung import Warnung
 from analyse.protokoll.fallkennung import ist_abgeleitet
-from analyse.protokoll.felder import MAX_GANZZAHL
 from analyse.protokoll.platzhalter import ohne_nummern
 from analyse.protokoll.zeile import ORTSANGABEN, Zeile
 from analyse.runden.glied import Glied
@@ -48,10 +47,6 @@ Sekunden = Annotated[float | None, "Float64"]
 Dollar = Annotated[float | None, "Float64"]
 Wahrheit = Annotated[bool, "Boolean"]
 Befundwert = Annotated[Befund | None, "Befund"]
-
-
-def _zaehler(wert: int | None) -> int | None:
-    return wert if wert is not None and 0 <= wert <= MAX_GANZZAHL else None
 
 
 class Kennzahlen(Struct, frozen=True, gc=False):
@@ -157,10 +152,10 @@ class Kennzahlen(Struct, frozen=True, gc=False):
             dauer_s=zeile.dauer_s,
             erstes_token_s=zeile.erstes_token_s,
             timeout=antwort.fehler is not None and ist_timeout(antwort.fehler),
-            tokens_ein=_zaehler(verbrauch.tokens_ein),
-            tokens_aus=_zaehler(verbrauch.tokens_aus),
-            tokens_cache=_zaehler(verbrauch.tokens_cache),
-            tokens_denken=_zaehler(verbrauch.tokens_denken),
+            tokens_ein=verbrauch.tokens_ein,
+            tokens_aus=verbrauch.tokens_aus,
+            tokens_cache=verbrauch.tokens_cache,
+            tokens_denken=verbrauch.tokens_denken,
             kosten=kosten,
             tokengrenze=beurteilt.anfrage.tokengrenze,
             modell=antwort.modell,

@@ -36,6 +36,11 @@ def dollar(wert: Any) -> float | None:
         return None
 
 
+def geschaetzte_kosten(wert: Any) -> float | None:
+    """Tools that reckon a cost write 0 where they have no price."""
+    return dollar(wert) or None
+
+
 def letzter_stand(staende: Iterable[Any]) -> dict[str, Any]:
     """A stream's counts are running totals, and one that an event leaves out keeps its value."""
     zahlen: dict[str, Any] = {}
@@ -72,14 +77,36 @@ def verbrauch_aus(
     Those give themselves away by a larger total, or by a part that exceeds its whole.
     """
     im_cache, am_limit = (cache or 0) + (geschrieben or 0), None
-    if ein == aus == 0 and not im_cache:  # a stand-in, since no request is empty
-        return Verbrauch(kosten=kosten)
     rest = gesamt - ein - aus if gesamt and ein is not None and aus is not None else None
     if ein is not None and im_cache and (im_cache > ein or im_cache == rest != denken):
         ein, rest = ein + im_cache, rest and rest - im_cache
     if rest is None and aus is not None and denken and denken > aus:
         rest = denken
-    if aus is not None and rest and rest > 0:
+    if ein and aus is not None and rest and rest > 0:
         # Some of these servers hold the reasoning against the limit, and some do not.
         aus, denken, am_limit = aus + rest, denken or rest, (aus, aus + rest)
     return Verbrauch(ein, aus, cache, geschrieben, denken, kosten, am_limit)
+
+
+def _glaubhaft(anzahl: int | None) -> int | None:
+    return anzahl if anzahl is not None and 0 <= anzahl <= felder.MAX_GANZZAHL else None
+
+
+def ohne_platzhalter(verbrauch: Verbrauch) -> Verbrauch:
+    """Servers and logs write 0 or -1 for what they have not counted. No request is empty."""
+    gemeldet = (
+        verbrauch.tokens_ein,
+        verbrauch.tokens_aus,
+        verbrauch.tokens_cache,
+        verbrauch.tokens_cache_schreiben,
+        verbrauch.tokens_denken,
+    )
+    ein, aus, cache, geschrieben, denken = map(_glaubhaft, gemeldet)
+    if ein is not None and (im_cache := (cache or 0) + (geschrieben or 0)) > ein:
+        ein = _glaubhaft(ein + im_cache)  # it was counted beside the input
+    if ein == 0:
+        ein, aus, cache, geschrieben, denken = None, aus or None, None, None, denken or None
+    if (ein, aus, cache, geschrieben, denken) == gemeldet:
+        return verbrauch
+    rest = verbrauch.kosten, verbrauch.am_limit, verbrauch.berechnet
+    return Verbrauch(ein, aus, cache, geschrieben, denken, *rest)

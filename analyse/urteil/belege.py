@@ -22,6 +22,7 @@ from analyse.schnittstellen.lesen.antwort import (
     fehlschlag,
     lies_antwort,
 )
+from analyse.schnittstellen.verbrauch import ohne_platzhalter
 from analyse.urteil.befund import NATIV
 from analyse.urteil.urteilsoptionen import Urteilsoptionen
 
@@ -44,12 +45,15 @@ def antwort_von(zeile: Zeile) -> Antwort:
         antwort = _aus_koerper(beleg, zeile.fehler)
         # Bedrock names the model only in the path.
         if antwort.modell is None and (modell := modell_in(zeile.anfrage.pfad or "")):
-            return replace(antwort, modell=modell)
-        return antwort
-    antwort = beleg.antwort if isinstance(beleg, GespeicherteLesung) else beleg
-    if antwort.fehler:
-        return fehlschlag(antwort.fehler, antwort)
-    return replace(antwort, ende=ende_von(antwort.stopp))
+            antwort = replace(antwort, modell=modell)
+    else:
+        antwort = beleg.antwort if isinstance(beleg, GespeicherteLesung) else beleg
+        if antwort.fehler:
+            antwort = fehlschlag(antwort.fehler, antwort)
+        else:
+            antwort = replace(antwort, ende=ende_von(antwort.stopp))
+    verbrauch = ohne_platzhalter(antwort.verbrauch)
+    return antwort if verbrauch is antwort.verbrauch else replace(antwort, verbrauch=verbrauch)
 
 
 def verlorener_aufruf(zeile: Zeile, antwort: Antwort, lesung: Lesung) -> str | None:

@@ -106,9 +106,21 @@ def test_a_report_has_totals_and_the_cost_per_success(analyse, bericht, datei):
     felder = ("tokens_ein", "tokens_cache", "tokens_aus", "tokens_denken", "kosten")
     assert [gelesen[feld] for feld in felder] == [2000, 500, 200, 60, 0.0055]
     assert gelesen["kosten_je_erfolg"] == 0.0055
-    for format in ("text", "markdown", "html"):
+    for format in ("text", "markdown", "html", "junit"):
         text = analyse("bericht", "lauf", "--format", format).fliesstext.replace("`", "")
         assert "reasoning tokens 60, cost $0.0055, cost per success $0.0055." in text
+
+
+def test_a_round_without_a_verdict_makes_no_success_dearer(bericht, datei):
+    preise()
+    gelesen = bericht(datei("lauf", [zeile("a"), zeile("b", "-"), zeile("c", soll=None)]))
+    assert (gelesen["kosten"], gelesen["kosten_je_erfolg"]) == (0.009, 0.006)
+
+
+def test_a_lines_cache_that_exceeds_its_input_was_counted_beside_it(bericht, datei):
+    preise(PREISE + "cache = 1\n")
+    gelesen = bericht(datei("lauf", [zeile(tokens_cache=3000)]))
+    assert (gelesen["tokens_ein"], gelesen["kosten"]) == (4000, 0.006)
 
 
 def test_a_total_with_an_unknown_part_says_so(analyse, bericht, datei, gegen):
@@ -145,6 +157,11 @@ def test_more_input_and_a_longer_wait_show(format, gegen):
     assert "first token per answer 0.10 s 0.50 s x5.00" in text
     assert "may be noise" not in text
     assert ("output tokens per round" in text) == (format == "markdown")
+
+
+def test_junit_names_what_moved(gegen):
+    text = gegen(lauf(), lauf(tokens_ein=10_000), "--format", "junit").out
+    assert "input tokens per round 1,000 -&gt; 10,000, x10.00" in text
 
 
 def test_a_series_names_what_moved(analyse, datei):
@@ -204,6 +221,7 @@ def test_the_gate_holds_the_mean_cost_of_a_round(neu, faktor, gegen):
         ({}, {"modell": "gross"}, 'add [preise."gross"] with `ein` and `aus`'),
         ({"modell": "gross"}, {}, "the cost of 1 answer of alt is unknown"),
         ({}, {"tokens_aus": None}, "for lack of token counts"),
+        ({}, {"tokens_ein": 0, "tokens_aus": 0}, "for lack of token counts"),
         ({"kosten": 0}, {}, "a cost where alt had none"),
         ({"frage": "So?"}, {"frage": "Anders?"}, "no case has a cost in both runs"),
     ],

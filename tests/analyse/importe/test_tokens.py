@@ -89,9 +89,11 @@ GENAI = {"gen_ai.operation.name": "chat", "operation.cost": 0.5, "gen_ai.usage.o
         | {"llm.token_count.completion": 30, "llm.token_count.completion_details.reasoning": 20},
     ],
 )
-def test_traces(attribute):
+@pytest.mark.parametrize("kosten", [0.5, 0.0])
+def test_traces(attribute, kosten):
+    attribute = {name: kosten if "cost" in name else w for name, w in attribute.items()}
     arten = {str: "stringValue", int: "intValue", float: "doubleValue"}
     paare = [{"key": name, "value": {arten[type(w)]: w}} for name, w in attribute.items()]
     span = {"traceId": "t", "spanId": "s", "attributes": paare}
     spur = {"resourceSpans": [{"scopeSpans": [{"spans": [span]}]}]}
-    assert erste_zeile(spur) == (100, 80, 30, 20, 0.5)
+    assert erste_zeile(spur) == (100, 80, 30, 20, kosten or None)

@@ -99,6 +99,15 @@ FAELLE = [
         for eigener, kosten in ((True, 3), (False, 1))
     ),
     (chat, {"prompt_tokens": 0, "completion_tokens": 0}, (None,) * 5),
+    (chat, {"prompt_tokens": 0, "completion_tokens": 0, "total_tokens": 9}, (None,) * 5),
+    (chat, {"prompt_tokens": 0, "completion_tokens": 30}, (None, None, 30, None, None)),
+    (chat, CHAT | {"prompt_tokens_details": {"cached_tokens": -1}}, (100, None, 30, None, 400)),
+    (anthropic, {"input_tokens": 0, "output_tokens": 0}, (None,) * 5),
+    (gemini, {"promptTokenCount": 0, "candidatesTokenCount": 0}, (None,) * 5),
+    (interactions, {"total_input_tokens": 0, "total_output_tokens": 0}, (None,) * 5),
+    (bedrock, {"inputTokens": 0, "outputTokens": 0}, (None,) * 5),
+    (cohere, {"tokens": {"input_tokens": 0, "output_tokens": 0}}, (None,) * 5),
+    (ollama, {"prompt_eval_count": 0, "eval_count": 0}, (None,) * 5),
     (chat, {"prompt_tokens": "many", "completion_tokens": 30}, (None, None, 30, None, None)),
     (chat, {"prompt_tokens": 10**400, "completion_tokens": 30}, (None, None, 30, None, None)),
     (

@@ -104,6 +104,7 @@ def test_an_unusable_erfolg_is_an_error(befehl, erfolg, meldung, analyse, datei)
 
 def test_a_copy_keeps_no_text_and_no_credential_of_a_record(analyse, datei):
     felder = {"reward": 1, "notiz": "privat", "login": {"password": 918273}, "user_id": 7}
+    felder["credentials"] = {"bank": 918273}
     analyse("bewerte", datei("t", [satz(**felder)]), "-o", "p")
     assert [z["veroeffentlicht"] for z in zeilen_von("p")] == [{"reward": 1}] * 2
 
@@ -146,6 +147,7 @@ def test_every_format_says_whose_verdict_it_is(befehl, format, analyse, datei):
     datei("t", [satz(reward=0), satz()])
     text = analyse(*befehl, "--format", format, "--ohne-inhalte").fliesstext.replace("\\", "")
     assert "own outcome (reward) decides 1 of 2 rounds; without it" in text
+    assert text.count("<system-out>") == (format == "junit")
 
 
 def test_a_released_protocol_is_judged_as_its_log(befunde):
@@ -189,6 +191,21 @@ def test_a_gate_passes_nothing_that_it_has_not_checked(art, gruende, datei, befu
     for ohne in satz(), satz(reward=None):
         assert "lacks its outcome: 1" in gegen(alt[0], ohne)
         assert befunde("neu", faelle=verbot) == [GUT, OFFEN]
+
+
+@pytest.mark.parametrize(
+    ("alt", "neu", "grund"),
+    [
+        ({"reward": 0.9}, {"reward": 0}, "cases of alt with a score that needs a threshold"),
+        ({"reward": -0.1}, {"reward": -7}, "needs a threshold"),
+        ({"reward": 1}, {"success": True}, "do not judge by the same outcome"),
+        ({"reward": -1}, {"reward": 1}, None),
+        ({"reward": 1, "success": False}, {"reward": 1, "success": True}, None),
+    ],
+)
+def test_a_gate_needs_one_measure_for_both_runs(alt, neu, grund, gruende):
+    gefunden = gruende([satz(**alt)], [satz(**neu)])
+    assert grund in gefunden if grund else not gefunden
 
 
 def test_a_run_with_outcomes_against_one_without(gruende):
