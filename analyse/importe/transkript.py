@@ -118,11 +118,8 @@ def _kennung(satz: dict[str, Any]) -> str | None:
 def lies(roh: dict[str, Any]) -> Iterator[Fremdfund]:
     pruefe_tiefe(satz := felder.mit_bekannten_namen(roh, _FELDER))
     nachrichten = lies_nachrichten(felder.struktur("messages", satz.pop("messages")))
-    schritte = schritte_in(nachrichten)
     pruefe_schreibweise(satz.keys())
     werte = {name: satz[name] for name in (*_UEBERNOMMEN, "soll") if satz.get(name) is not None}
-    if "soll" in werte and schritte[1:]:
-        raise Zeilenfehler("`soll` is for one answer; a conversation takes `soll_gesamt`")
     fremde = {n: w for n, w in satz.items() if n not in _FELDER and not n.lower().endswith("_id")}
     if ausgang := ausgangsfelder(fremde):
         werte |= {"veroeffentlicht": ausgang, "referenz": False if "soll_gesamt" in werte else None}
@@ -131,6 +128,12 @@ def lies(roh: dict[str, Any]) -> Iterator[Fremdfund]:
     if (kennung := _kennung(satz)) or ganz or not werte.keys().isdisjoint(("soll", *ZIELFELDER)):
         werte |= {"fall": kennung, "zug": 0}
     werte["anfrage"] = {name: satz[name] for name in _ANFRAGEFELDER if satz.get(name) is not None}
+    if ganz and Rolle.MODELL not in map(rolle_von, nachrichten):
+        # An agent that crashed has an outcome too, and skipping it would raise the rate.
+        stumm = {"fehler": "the model never answered"}
+        schritte = [Gespraechsschritt(stumm, range(len(nachrichten)))]
+    elif (schritte := schritte_in(nachrichten))[1:] and "soll" in werte:
+        raise Zeilenfehler("`soll` is for one answer; a conversation takes `soll_gesamt`")
     yield Fremdgespraech(
         werte=werte,
         nachrichten=nachrichten,

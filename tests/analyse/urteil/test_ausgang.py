@@ -117,6 +117,14 @@ def test_a_chat_without_an_id_has_one_outcome(feld, erfolg, befunde, analyse):
     assert befunde("kopie") == [GUT, SCHLECHT]
 
 
+@pytest.mark.parametrize("kennung", [{"id": "a"}, {}])
+def test_a_round_without_an_answer_still_counts(kennung, bericht, datei):
+    gut = transkript(BUCHE, FERTIG, reward=1, **kennung)
+    stumm = gut | {"messages": gut["messages"][:1], "reward": 0}
+    b = bericht(datei("t", [stumm, gut, stumm]))
+    assert (b["befunde"], b["faelle"], b["bewertet"]) == ({"anfragefehler": 2, GUT: 1}, 1, 3)
+
+
 def test_what_is_expected_of_the_calls_comes_first(befunde, datei, analyse):
     eigene = [satz("a", BUCHE, soll=[BUCHE], reward=0), satz("b", soll_gesamt=[], reward=1)]
     assert befunde(eigene) == [GUT, "aufruf_zuviel"]
