@@ -40,7 +40,13 @@ def _bloecke(seite):
     alle = re.findall(
         r"^```(sh|python|text)\n(.*?)^```", seite.read_text(), re.DOTALL | re.MULTILINE
     )
-    return [(art, block) for art, block in alle if _laeuft_hier(block)]
+    # What a command prints is left out with it, unless that is the README's first.
+    davor = ["", *(block for _, block in alle)]
+    return [
+        (art, block)
+        for (art, block), voriger in zip(alle, davor, strict=False)
+        if _laeuft_hier(voriger if art == "text" and voriger.startswith("# needs") else block)
+    ]
 
 
 def _auf_freien_ports(bloecke):

@@ -103,7 +103,7 @@ def _zum_vergleich(ergebnis: Gegenueberstellung, nummer: int, ansicht: Ansicht) 
     basis = ergebnis.laeufe.index(ergebnis.lauf(vergleich.alt))
     ungeprueft = dict.fromkeys(vergleich.nicht_nach_aufrufen, "a run has no answer with content")
     if schranke and schranke.art is Schrankenart.VERHALTEN:
-        ungeprueft = dict.fromkeys(vergleich.nur_neu + vergleich.andere_frage, "a new question")
+        ungeprueft = dict.fromkeys(vergleich.nur_neu, "a new case")
     ohne_urteile = schranke and schranke.art in OHNE_URTEILE
     for fall in ergebnis.falltabelle:
         name, stand = ansicht.name(fall.fall), fall.staende[nummer]

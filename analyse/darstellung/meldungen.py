@@ -79,7 +79,7 @@ _ZUM_VERGLEICH = {
     "frequent were examined.",
     "modell_und_auftakt": "{alt} and {neu} differ in both the model and the AUFTAKT (system "
     "prompt), so the effects of the two cannot be told apart.",
-    "andere_frage": "Cases left out of the test, since their question changed: {anzahl}.",
+    "andere_frage": "Cases left out of the rate's test, since their question changed: {anzahl}.",
     "anderer_massstab": "Cases that {alt} and {neu} do not judge by the same outcome: "
     "{anzahl}. Their rates are not alike{tipp:?; pass --faelle or --erfolg}.",
     "anders_parallel": "{alt} and {neu} ran at different concurrency; their latencies are not "

@@ -48,6 +48,9 @@ class Merkmalsart(StrEnum):
     AUFRUFE = auto()
     ZUEGE = auto()
     ABWEICHUNG = auto()  # rounds agree less across the runs than within them
+    EINZELGAENGER = auto()  # no other round of its case agrees with it
+    ABLAUF = auto()  # as ABWEICHUNG, in all calls and their steps
+    WORTLAUT = auto()  # the same, in the last words
 
 
 ARTEN: list[Merkmalsart] = list(Merkmalsart)

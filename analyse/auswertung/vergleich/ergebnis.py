@@ -174,6 +174,7 @@ class Vergleich(Paartest, frozen=True, kw_only=True):
     geliefert: Paartest | None
     durch_server: list[str]  # cases that lost more as delivered than as judged
     luecken: Luecken
+    abbrueche_im_rauschen: bool  # the old run breaks off about as often, in other cases
     ursachen: dict[str, float]
     stufen: dict[str, Paarquote]
     latenzfaktor: float | None

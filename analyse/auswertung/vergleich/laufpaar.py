@@ -15,7 +15,7 @@ from analyse.auswertung.vergleich.eingriffe import aenderungen
 from analyse.auswertung.vergleich.ergebnis import Fallwechsel, Vergleich, Vergleichsart, Zaehlweise
 from analyse.auswertung.vergleich.fallpaare import GEPAART, GEWINN, GEWINN_GELIEFERT
 from analyse.auswertung.vergleich.groessen import aufwandspaar, groessen, kostenfaktor
-from analyse.auswertung.vergleich.luecken import luecken
+from analyse.auswertung.vergleich.luecken import abbrueche_im_rauschen, luecken
 from analyse.auswertung.vergleich.massstab import am_massstab
 from analyse.auswertung.vergleich.neue_aufrufe import neue_aufrufe
 from analyse.auswertung.vergleich.rauschen import Paartests
@@ -121,7 +121,9 @@ def vergleiche_paar(
     uebergaenge, maengel = fallpaare.uebergaenge(*runden), haeufungen(*runden)
     mit_rauschen, verhalten = art is Vergleichsart.AUFNAHMEN, None
     if mit_rauschen:
-        verhalten = verhaltenstest(alt, neu, geteilte.filter(~umformuliert, ~unbekannt))
+        # Where most questions differ, as a simulated user's do, nothing else is left to check.
+        gefragte = geteilte if 2 * len(fragen) > geteilte.height else geteilte.filter(~umformuliert)
+        verhalten = verhaltenstest(alt, neu, gefragte.filter(~unbekannt))
     geteilte = geteilte.with_columns(
         aus_alt=pl.col("fall").is_in(gemacht_aus(alt, neu).implode()) & mit_rauschen,
         aus_neu=pl.col("fall").is_in(gemacht_aus(neu, alt).implode()) & mit_rauschen,
@@ -163,10 +165,11 @@ def vergleiche_paar(
         neu=neu.name,
         art=art,
         verhalten=verhalten,
-        wie_zuvor=wie_zuvor(alt, neu, paare),
+        wie_zuvor=wie_zuvor(alt, neu, paare, verhalten) if verhalten else None,
         geliefert=geliefert,
         durch_server=fall_ids(paare, _DURCH_SERVER),
-        luecken=luecken(paar, geteilte),
+        luecken=(fehlend := luecken(paar, geteilte)),
+        abbrueche_im_rauschen=abbrueche_im_rauschen(fehlend.zuege, paar),
         ursachen=ursachen.aufteilung(paare, paar.kopien),
         stufen=fallpaare.paarquoten(paare, pl.col("stufe_neu")),
         latenzfaktor=latenz.wert,

@@ -3,21 +3,24 @@
 Runs may have different numbers of rounds, so everything here compares shares within a case.
 """
 
+from fractions import Fraction
 from functools import partial
 
 import polars as pl
 
+from analyse.auswertung.statistik import NIVEAU, vorzeichentest
 from analyse.auswertung.vergleich.ergebnis import Luecken
 from analyse.begriffe import UNAUFFAELLIG, Fortgang
 from analyse.erwartung.rundenziel import ZIELFELDER
 from analyse.laeufe.andere_fragen import abweichende_faelle, fragen_bis_zum_ende
-from analyse.laeufe.angleichung import Laufpaar
+from analyse.laeufe.angleichung import Laufpaar, Seite
 from analyse.laeufe.runden import RUNDE
 from analyse.laeufe.tabellen import (
     EIGENE,
     GELUNGEN,
     NACH_AUSGANG,
     erwartet,
+    fall_ids,
     ist,
     nach_faellen,
     zaehle,
@@ -155,27 +158,38 @@ def _mit_weniger_runden(faelle: pl.DataFrame) -> list[str]:
     return faelle.filter(pl.col("alle_neu") < geplant, davor > 0)["fall"].to_list()
 
 
+def _abgebrochene(davor: Seite, danach: Seite) -> list[str]:
+    alt, neu = _schritte(davor.gelesen), _schritte(danach.gelesen)
+    mit_dialogen = alt.height > davor.lauf.runden.height
+    # An outcome tells whether a conversation went far enough.
+    offen = neu.filter(~NACH_AUSGANG) if neu["erfolg"].count() else neu
+    faelle = _fruehe_abbrueche(alt, offen) if mit_dialogen else []
+    if mit_dialogen and not danach.lauf.geplant and danach.gespraeche.height:
+        faelle += _kuerzere_chats(alt, offen)
+    faelle += _offene_enden(davor.lauf.gespraeche, danach.lauf.gespraeche)
+    anders_geplant = set(abweichende_faelle(alt, neu, "zuege_soll") if faelle else ())
+    return [fall for fall in dict.fromkeys(faelle) if fall not in anders_geplant]
+
+
+def abbrueche_im_rauschen(abgebrochene: list[str], paar: Laufpaar) -> bool:
+    """An agent that samples ends sooner here and later there. A recorder only loses steps."""
+    if not abgebrochene or not (umgekehrt := len(_abgebrochene(paar.neu, paar.alt))):
+        return False
+    p_wert, _ = vorzeichentest({Fraction(1): len(abgebrochene), Fraction(-1): umgekehrt})
+    return p_wert >= NIVEAU or umgekehrt > len(abgebrochene)
+
+
 def luecken(paar: Laufpaar, faelle: pl.DataFrame) -> Luecken:
     """`faelle` has the shared cases side by side."""
+    # `wiederhole --nur` leaves out steps and rounds on purpose.
+    ganz = not paar.neu.lauf.erste.kopf.nur
+    abgebrochene = _abgebrochene(paar.alt, paar.neu) if ganz else []
     alt, neu = _schritte(paar.alt.gelesen), _schritte(paar.neu.gelesen)
     beantwortet = pl.col("antworten") / pl.col("alle")
     seltener = pl.col("antworten_neu") / pl.col("alle_neu") < beantwortet
-    # `wiederhole --nur` leaves out steps and rounds on purpose.
-    ganz = not paar.neu.lauf.erste.kopf.nur
-    mit_dialogen = alt.height > paar.alt.lauf.runden.height
-    # An outcome tells whether a conversation went far enough.
-    offen = neu.filter(~NACH_AUSGANG) if neu["erfolg"].count() else neu
-    abgebrochene = _fruehe_abbrueche(alt, offen) if ganz and mit_dialogen else []
-    if ganz and mit_dialogen and not paar.neu.lauf.geplant and paar.neu.gespraeche.height:
-        abgebrochene += _kuerzere_chats(alt, offen)
-    if ganz:
-        abgebrochene += _offene_enden(paar.alt.lauf.gespraeche, paar.neu.lauf.gespraeche)
-    anders_geplant = set(abweichende_faelle(alt, neu, "zuege_soll") if abgebrochene else ())
     return Luecken(
         runden=_mit_weniger_runden(faelle) if ganz and not paar.neu.lauf.geplant else [],
-        zuege=[fall for fall in dict.fromkeys(abgebrochene) if fall not in anders_geplant],
+        zuege=abgebrochene,
         soll=list(dict.fromkeys([*_ohne_soll(alt, neu), *_ohne_ziel(alt, neu)])),
-        antworten=faelle.filter(seltener, pl.col("antworten_neu") < pl.col("antworten"))[
-            "fall"
-        ].to_list(),
+        antworten=fall_ids(faelle, seltener & (pl.col("antworten_neu") < pl.col("antworten"))),
     )

@@ -236,7 +236,10 @@ def _an_kosten(grenze: float, pruefling: Pruefling) -> Iterator[Meldung]:
 
 
 def _gruende(anspruch: Anspruch, pruefling: Pruefling) -> Iterator[Meldung]:
-    yield from pruefling.vergleich.verluste
+    geduldet = anspruch.art in TESTENDE and pruefling.vergleich.abbrueche_im_rauschen
+    yield from (
+        v for v in pruefling.vergleich.verluste if not (geduldet and v.art == "abgebrochen")
+    )
     if anspruch.art not in TESTENDE:
         yield from _mehr_anfragefehler(pruefling, anspruch.art)
     if anspruch.art:

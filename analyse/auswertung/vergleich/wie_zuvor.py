@@ -1,15 +1,16 @@
 """Cases that were made from one of the compared runs. They say "as before", not "right".
 
 That run meets them by construction, so an agent that samples would look worse than itself. They
-stay out of the test of the rate, and get one of whether the runs' rounds still agree.
+stay out of the test of the rate, and go by what the test of behaviour says of the counted calls.
+That test takes all cases, since those that were accepted are no fair sample.
 """
 
 import polars as pl
 
 from analyse.auswertung.statistik import NIVEAU
 from analyse.auswertung.vergleich.fallpaare import GEWINN, GEWINN_GELIEFERT
-from analyse.auswertung.verhalten.ergebnis import WieZuvor
-from analyse.auswertung.verhalten.pruefung import einigkeitstest
+from analyse.auswertung.verhalten.ergebnis import Verhaltenstest, WieZuvor
+from analyse.auswertung.verhalten.pruefung import schwelle
 from analyse.erwartung.herkunft import abstand, herkunft_aus
 from analyse.laeufe.lauf import Lauf
 from analyse.laeufe.tabellen import GELUNGEN, fall_ids, zaehle
@@ -38,13 +39,16 @@ def gemacht_aus(lauf: Lauf, *andere: Lauf) -> pl.Series:
     return erfuellt["fall"] if alle_erfuellten else gemachte
 
 
-def wie_zuvor(alt: Lauf, neu: Lauf, paare: pl.DataFrame) -> WieZuvor | None:
+def wie_zuvor(alt: Lauf, neu: Lauf, paare: pl.DataFrame, test: Verhaltenstest) -> WieZuvor | None:
     """`paare` say in `aus_alt` and `aus_neu` which run each case was made from."""
     if (faelle := paare.filter(pl.any_horizontal("aus_alt", "aus_neu"))).is_empty():
         return None
-    # With one round in each run, there is no pair within a run.
-    mehrere = pl.col("antworten") + pl.col("antworten_neu") > 2
-    p_wert = einigkeitstest(alt, neu, faelle.filter(mehrere))
+    # One round does not show how much its run varies.
+    mehrere = pl.when("aus_alt").then("antworten").otherwise("antworten_neu") > 1
+    anzahlen = faelle.filter(mehrere).select("antworten", "antworten_neu")
+    p_werte = [merkmal.p_wert for merkmal in test.merkmale if merkmal.gezaehlt]
+    p_werte += [test.p_abweichung] if schwelle(anzahlen, je_fall_gespiegelt=True) < NIVEAU else []
+    p_wert = min(p_werte, default=None)
     schlechter = (GEWINN < 0) | (GEWINN_GELIEFERT < 0)
     quellen = {alt.name: pl.col("aus_alt"), neu.name: ~pl.col("aus_alt")}
     return WieZuvor(

@@ -22,12 +22,12 @@ class Block(Struct, frozen=True):
     alte: int
     werte: Zahlen  # and by feature; NaN where it is unknown
     spalten: NDArray[np.intp]  # which of all features those are
-    verlaeufe: NDArray[np.uint64]  # equal for rounds that agree
+    verlaeufe: NDArray[np.uint32]  # and by what they may agree in; equal where they do
     gewichte: Zahlen  # by case
 
 
 class Maxtest(Struct, frozen=True):
-    """By feature, and last for the disagreement of the runs. `z` is positive where it rose."""
+    """By feature, and then by what the runs may disagree in. `z` is positive where it rose."""
 
     z: Zahlen
     p_werte: NDArray[np.float64]
@@ -58,40 +58,42 @@ def _zentriert(werte: Zahlen) -> Zahlen:
     return np.nan_to_num(werte - mittel)
 
 
-def _einig(verlaeufe: NDArray[np.uint64]) -> Zahlen:
+def _einig(verlaeufe: NDArray[np.uint32]) -> Zahlen:
     """Whether each two rounds agree, less the mean of their case."""
-    runden = verlaeufe.shape[1]
-    andere = 1 - np.eye(runden, dtype=np.float32)
-    einig: Zahlen = (verlaeufe[:, :, None] == verlaeufe[:, None, :]) * andere
-    einig -= einig.sum((1, 2), keepdims=True) / andere.sum() * andere
+    andere = 1 - np.eye(verlaeufe.shape[-1], dtype=np.float32)
+    einig: Zahlen = (verlaeufe[..., None] == verlaeufe[..., None, :]) * andere
+    einig -= einig.sum((-1, -2), keepdims=True) / andere.sum() * andere
     return einig
 
 
 class Austausch:
-    def __init__(self, merkmale: int) -> None:
+    def __init__(self, merkmale: int, verlaeufe: int) -> None:
         self._zufall = np.random.default_rng(_SAAT)
-        self._summen = np.zeros((merkmale + 1, ANORDNUNGEN), np.float32)
+        self._summen = np.zeros((merkmale, ANORDNUNGEN), np.float32)
+        self._uneinig = np.zeros((verlaeufe, ANORDNUNGEN), np.float32)
 
     def nimm(self, block: Block) -> None:
-        werte, einig = _zentriert(block.werte), _einig(block.verlaeufe)
+        werte, einig = _zentriert(block.werte), _einig(block.verlaeufe.swapaxes(1, 2))
         # No exchange matters to a case whose rounds are all alike.
-        bewegt = (abs(werte) > _UNSCHAERFE).any((1, 2)) | einig.any((1, 2))
+        bewegt = (abs(werte) > _UNSCHAERFE).any((1, 2)) | einig.any((1, 2, 3))
         werte, einig, gewichte = werte[bewegt], einig[bewegt], block.gewichte[bewegt]
-        faelle, runden = einig.shape[:2]
+        faelle, runden = werte.shape[:2]
         alte, neue = block.alte, runden - block.alte
         als_neu = _als_neu(self._zufall, faelle, runden, alte)
         # The new mean less the old is this multiple of the new rounds' centred sum.
         werte *= gewichte[:, None, None] * (1 / alte + 1 / neue)
         self._summen[block.spalten] += np.tensordot(werte, als_neu, ((0, 1), (0, 1)))
-        if innere := (alte * (alte - 1) + neue * (neue - 1)) / 2:
-            ueber_kreuz = (als_neu * (einig @ (1 - als_neu))).sum(1)
-            self._summen[-1] -= gewichte @ ueber_kreuz * (1 / innere + 1 / (alte * neue))
+        innere = (alte * (alte - 1) + neue * (neue - 1)) / 2
+        for art in np.flatnonzero(einig.any((0, 2, 3))):
+            ueber_kreuz = np.einsum("fra,fra->fa", als_neu, einig[:, art] @ (1 - als_neu))
+            self._uneinig[art] -= gewichte @ ueber_kreuz * (1 / innere + 1 / (alte * neue))
 
     def ergebnis(self) -> Maxtest:
-        streuung = np.sqrt((self._summen**2).mean(1, keepdims=True))
+        summen, merkmale = np.vstack([self._summen, self._uneinig]), len(self._summen)
+        streuung = np.sqrt((summen**2).mean(1, keepdims=True))
         streuung[streuung < _UNSCHAERFE] = np.inf
-        z: Zahlen = self._summen / streuung
+        z: Zahlen = summen / streuung
         # Runs that agree more with each other than with themselves do not differ.
-        betraege = np.vstack([abs(z[:-1]), z[-1:].clip(0)])
+        betraege = np.vstack([abs(z[:merkmale]), z[merkmale:].clip(0)])
         p_werte = (betraege.max(0) >= betraege[:, :1] - _UNSCHAERFE).mean(1)
         return Maxtest(z[:, 0], p_werte, z[:, 1:])

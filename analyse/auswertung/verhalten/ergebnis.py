@@ -8,7 +8,7 @@ from analyse.urteil.merkmale import Merkmalsart
 class Merkmalswechsel(Struct, frozen=True):
     """A finding. `ort` is its tool or argument, to which `name` adds a value or words.
 
-    `alt` and `neu` are shares of rounds, or the means of a count. For `abweichung` they are the
+    `alt` and `neu` are shares of rounds, or the means of a count. For agreement they are the
     shares of pairs of rounds that agree, within a run and across the two.
     """
 
@@ -19,6 +19,7 @@ class Merkmalswechsel(Struct, frozen=True):
     neu: float
     p_wert: float
     faelle: list[str]  # those that moved this way, the furthest first
+    gezaehlt: bool  # it is a change in the counted calls, or a fault that became commoner
 
 
 class Verhaltenstest(Struct, frozen=True):
@@ -27,6 +28,7 @@ class Verhaltenstest(Struct, frozen=True):
     merkmale: list[Merkmalswechsel]
     faelle: int
     zu_wenige: bool  # no change could show in so few rounds
+    p_abweichung: float  # that of this feature, whether or not it is a finding
     gepaart: bool  # if not, the runs' cases differ, and those may be the cause
 
 

@@ -1,29 +1,28 @@
-"""The test of two runs' behaviour, and the narrower one of whether their rounds still agree."""
+"""The test of two runs' behaviour."""
 
 import math
 
-import numpy as np
 import polars as pl
 
 from analyse.auswertung.statistik import MIN_GEAENDERTE, NIVEAU
 from analyse.auswertung.verhalten.austausch import Austausch, Maxtest
 from analyse.auswertung.verhalten.befunde import befunde
 from analyse.auswertung.verhalten.ergebnis import Verhaltenstest
-from analyse.auswertung.verhalten.tafel import Tafel, tafel
+from analyse.auswertung.verhalten.tafel import VERLAEUFE, Tafel, tafel
 from analyse.auswertung.verhalten.teile import Codes, bloecke, teile, waehle_merkmale
 from analyse.laeufe.lauf import Lauf
 from analyse.laeufe.tabellen import BEANTWORTET
 
 
 def _teste(runden: Tafel, merkmale: Codes) -> Maxtest:
-    austausch = Austausch(len(merkmale))
+    austausch = Austausch(len(merkmale), len(VERLAEUFE))
     for teil in teile(runden):
         for block in bloecke(teil, merkmale, runden.gepaart):
             austausch.nimm(block)
     return austausch.ergebnis()
 
 
-def _schwelle(anzahlen: pl.DataFrame, je_fall_gespiegelt: bool = False) -> float:
+def schwelle(anzahlen: pl.DataFrame, je_fall_gespiegelt: bool = False) -> float:
     """The p of a change in every round of the first few cases, from their counts of rounds.
 
     Its mirror image is as extreme: that of all cases at once, or that of each by itself.
@@ -36,7 +35,7 @@ def _schwelle(anzahlen: pl.DataFrame, je_fall_gespiegelt: bool = False) -> float
 
 
 def verhaltenstest(alt: Lauf, neu: Lauf, faelle: pl.DataFrame) -> Verhaltenstest:
-    """`faelle` are those that both runs ask alike, side by side.
+    """`faelle` are those that both runs have, side by side.
 
     Where those are a handful among many, as in two days' logs, whole cases are exchanged.
     """
@@ -53,18 +52,14 @@ def verhaltenstest(alt: Lauf, neu: Lauf, faelle: pl.DataFrame) -> Verhaltenstest
             ids, gepaart, anzahl = pl.concat([a, b]), False, len(a) + len(b)
             anzahlen = pl.DataFrame({"alt": len(a), "neu": len(b)})
     if not anzahl:
-        return Verhaltenstest(1.0, False, [], 0, zu_wenige=True, gepaart=True)
+        return Verhaltenstest(1.0, False, [], 0, True, 1.0, gepaart)
     merkmale = waehle_merkmale(runden := tafel(alt, neu, ids, gepaart))
-    p_wert = float((test := _teste(runden, merkmale)).p_werte.min())
-    if (schwelle := _schwelle(anzahlen)) >= NIVEAU:
+    p_werte = (test := _teste(runden, merkmale)).p_werte
+    if zu_wenige := (kleinstes := schwelle(anzahlen)) >= NIVEAU:
         # The draw of the exchanges must not give less than is possible.
-        return Verhaltenstest(max(p_wert, schwelle), False, [], anzahl, True, gepaart)
-    gefunden = list(befunde((alt, neu), runden, merkmale, test))
-    return Verhaltenstest(p_wert, p_wert < NIVEAU, gefunden, anzahl, False, gepaart)
-
-
-def einigkeitstest(alt: Lauf, neu: Lauf, faelle: pl.DataFrame) -> float | None:
-    """The p of "rounds agree less across the runs than within"; None with too few rounds."""
-    if _schwelle(faelle.select("antworten", "antworten_neu"), je_fall_gespiegelt=True) >= NIVEAU:
-        return None
-    return float(_teste(tafel(alt, neu, faelle["fall"]), np.empty(0, np.uint32)).p_werte[-1])
+        p_werte = p_werte.clip(kleinstes)
+    gefunden = [] if zu_wenige else befunde((alt, neu), runden, merkmale, test)
+    p_wert, p_abweichung = float(p_werte.min()), float(p_werte[len(merkmale)])
+    return Verhaltenstest(
+        p_wert, p_wert < NIVEAU, gefunden, anzahl, zu_wenige, p_abweichung, gepaart
+    )

@@ -13,10 +13,15 @@ from analyse.begriffe import UNAUFFAELLIG, Befund
 from analyse.laeufe.lauf import Lauf
 from analyse.laeufe.runden import RUNDE
 from analyse.laeufe.tabellen import ANDERE_AUFRUFE, ANTWORTET, BEANTWORTET, ist
+from analyse.urteil.merkmale import Merkmalsart
 
 # More rounds of one run are dealt into equal groups, which bounds the work.
 MAX_GRUPPE = 64
 _ZEILEN_JE_ABSCHNITT = 30_000
+# What rounds may agree in. Each is a column, with equal numbers for equal rounds.
+VERLAEUFE = [
+    art.value for art in (Merkmalsart.ABWEICHUNG, Merkmalsart.ABLAUF, Merkmalsart.WORTLAUT)
+]
 _ORT = ("fall", "neu", "runde")
 
 
@@ -59,17 +64,24 @@ def _runden(antworten: pl.DataFrame, urteile: pl.DataFrame, ganze: pl.DataFrame)
         letzte_worte=pl.max("worte_bei"),
         unzugestellt=pl.col("unzugestellt").any(),
         schritte=pl.col("ist_summe").cast(pl.UInt64).sum(),
+        ablauf=(pl.struct("zug", "ist_summe").hash() % 2**32).sum(),
+        wortlaut=pl.col("merkmale").hash().sort_by("worte_bei").last()
+        * pl.col("worte_bei").count().clip(0, 1),
     )
     runden = summen.join(urteile, on=_ORT).join(ganze, on=_ORT, how="left")
     # A case that is judged step by step in one round is compared so in all.
     ganz = pl.col("rufsumme").is_not_null().all().over("fall")
-    verlauf = pl.struct(
+    abweichung = pl.struct(
         pl.when(ganz).then("rufsumme").otherwise("schritte"),
         pl.when(~ist(*UNAUFFAELLIG, Befund.GESCHEITERT) & ~ANDERE_AUFRUFE).then("befund"),
         "unzugestellt",
     )
-    verlauf = pl.when(BEANTWORTET).then(verlauf.hash()).otherwise(0)
-    return runden.select(*_ORT, "zuege", "letzte_worte", beantwortet=BEANTWORTET, verlauf=verlauf)
+    summe = pl.when(BEANTWORTET).then(pl.col(VERLAEUFE).hash() % 2**32).otherwise(0).cast(pl.UInt32)
+    runden = runden.with_columns(abweichung=abweichung.hash()).with_columns(summe)
+    einzeln = ~pl.struct("fall", "abweichung").is_duplicated()
+    return runden.select(
+        *_ORT, *VERLAEUFE, "zuege", "letzte_worte", beantwortet=BEANTWORTET, einzeln=einzeln
+    )
 
 
 def _in_gruppen(runden: pl.DataFrame, gepaart: bool) -> pl.DataFrame:
@@ -94,6 +106,8 @@ def _abschnitt(
     antworten: pl.DataFrame, urteile: pl.DataFrame, ganze: pl.DataFrame, gepaart: bool
 ) -> Abschnitt:
     runden = _in_gruppen(_runden(antworten, urteile, ganze), gepaart)
+    if not gepaart:
+        runden = runden.with_columns(pl.col(VERLAEUFE) * 0, einzeln=False)
     zuletzt = (pl.col("worte_bei") == pl.col("letzte_worte")).fill_null(False)
     zeilen = (
         pl.concat([antworten, ganze], how="diagonal")
@@ -107,7 +121,7 @@ def tafel(alt: Lauf, neu: Lauf, faelle: pl.Series, gepaart: bool = True) -> Tafe
     """Of these cases, which are in both runs if they are `gepaart`, and else in one each."""
     faelle, laeufe = faelle.sort(), (alt, neu)
     je_antwort = {"beantwortet": BEANTWORTET, "worte_bei": pl.when(ANTWORTET).then("zug")}
-    spalten = (*RUNDE, "unzugestellt", "ist_summe", "merkmale")
+    spalten = (*RUNDE, "zug", "unzugestellt", "ist_summe", "merkmale")
     rufsumme = pl.when(~pl.col("je_zug")).then("rufsumme")
     tabellen = (
         [lauf.antworten.select(*spalten, **je_antwort) for lauf in laeufe],

@@ -11,10 +11,11 @@ from msgspec.structs import astuple
 from numpy.typing import NDArray
 
 from analyse.auswertung.verhalten.austausch import Block, Zahlen
-from analyse.auswertung.verhalten.tafel import Tafel
+from analyse.auswertung.verhalten.tafel import VERLAEUFE, Tafel
 from analyse.urteil.merkmale import ARTEN, ARTSTELLE, Merkmal, Merkmalsart
 
-MAX_WERTE = 8  # of an argument whose values are features
+MAX_WERTE = 8  # of an argument whose values are all features
+MIN_FAELLE = 6  # that make any other value one
 MAX_WOERTER = 100
 MAX_MERKMALE = 4000
 # A rarer feature could show nothing, and would only raise the bar for the others.
@@ -60,6 +61,7 @@ def _teil(runden: pl.DataFrame, zeilen: pl.DataFrame) -> Teil:
     je_runde = {
         Merkmalsart.ANFRAGEFEHLER: ~ganz,
         Merkmalsart.OHNE_AUFRUF: ganz & (aufrufe + anzahl(*_ZERBROCHEN) == 0),
+        Merkmalsart.EINZELGAENGER: ganz & runden["einzeln"].to_numpy(),
         Merkmalsart.AUFRUFE: ganz * aufrufe,
         Merkmalsart.ZUEGE: ganz * runden["zuege"].to_numpy(),
     }
@@ -83,27 +85,30 @@ def teile(tafel: Tafel) -> Iterator[Teil]:
             yield _teil(runden[von:bis], zeilen[ab:vor])
 
 
-def _bewegliche(teil: Teil) -> Counter[int]:
-    """By code, the rounds that have it in a group where others do not."""
+def _bewegliche(teil: Teil) -> tuple[Codes, NDArray[np.intp]]:
+    """A feature's code for each group in which only some rounds have it, and how many do."""
     gruppen = teil.runden["gruppe"].rle_id().to_numpy()
     paare, anzahlen = np.unique(_paare(gruppen[teil.stellen], teil.codes), return_counts=True)
     bewegt = anzahlen < np.bincount(gruppen)[paare >> 32]
-    codes, summen = np.unique(paare[bewegt].repeat(anzahlen[bewegt]) % 2**32, return_counts=True)
-    return Counter(dict(zip(codes.tolist(), summen.tolist(), strict=True)))
+    return paare[bewegt].astype(np.uint32), anzahlen[bewegt]
 
 
 def waehle_merkmale(tafel: Tafel) -> Codes:
     """Sorted. The choice does not look at which run a round is of, or the test would not hold."""
-    runden, werte = Counter[int](), defaultdict[int, set[int]](set)
+    runden, faelle, werte = Counter[int](), Counter[int](), defaultdict[int, set[int]](set)
     for teil in teile(tafel):
         for paar in np.unique(teil.wertepaare).tolist():
             if len(bekannte := werte[paar >> 32]) <= MAX_WERTE:
                 bekannte.add(paar % 2**32)
-        runden.update(_bewegliche(teil))
+        bewegliche, anzahlen = _bewegliche(teil)
+        runden.update(bewegliche.repeat(anzahlen).tolist())
+        faelle.update(bewegliche.tolist())
         # Free text gives every round features of its own.
         if len(runden) > 25 * MAX_MERKMALE:
             runden = Counter(dict(runden.most_common(10 * MAX_MERKMALE)))
-    wenige = [wert for alle in werte.values() if len(alle) <= MAX_WERTE for wert in alle]
+            faelle = Counter({code: faelle[code] for code in runden})
+    wenige = [code for code, anzahl in faelle.items() if anzahl >= MIN_FAELLE]
+    wenige += [wert for alle in werte.values() if len(alle) <= MAX_WERTE for wert in alle]
     codes = np.array([code for code, n in runden.most_common() if n >= MIN_RUNDEN], np.uint32)
     woerter = _von_art(codes, Merkmalsart.WORT)
     zu_selten = woerter & (woerter.cumsum() > MAX_WOERTER)
@@ -124,7 +129,7 @@ def bloecke(teil: Teil, merkmale: Codes, gepaart: bool) -> Iterator[Block]:
         erste = einheiten["erste"].to_numpy()
         werte, anzahlen = np.add.reduceat(werte, erste), np.add.reduceat(anzahlen, erste)
     werte /= np.where(anzahlen, anzahlen, np.nan)
-    verlaeufe = einheiten["verlauf"].to_numpy() * gepaart
+    verlaeufe = einheiten.select(VERLAEUFE).to_numpy()
     gruppen = (
         einheiten.with_row_index()
         .group_by("gruppe", maintain_order=True)

@@ -115,17 +115,17 @@ def fallwechsel(wechsel: Fallwechsel, vergleich: Vergleich, ansicht: Ansicht) ->
 
 
 def _gruppen(liste: list[Fallwechsel], nach_diff: bool) -> list[list[Fallwechsel]]:
-    """Cases beyond noise first, then the largest groups. Those without a diff join the first."""
-    gruppen: dict[object, list[Fallwechsel]] = {}
-    erste: dict[object, list[Fallwechsel]] = {}
+    """Cases beyond noise first, then the largest groups. By their diffs, only if all have one."""
+    nach_diff &= all(_gezeigte_unterschiede(wechsel) is not None for wechsel in liste)
+    gruppen: dict[object, list[Fallwechsel]] = defaultdict(list)
     for wechsel in liste:
-        art = (wechsel.alt.befund, wechsel.neu.befund, wechsel.ursache, wechsel.belegt)
-        unterschiede = _gezeigte_unterschiede(wechsel)
-        orte = frozenset((u.pfad, u.art) for u in unterschiede or ()) if nach_diff else None
-        gruppe = gruppen.setdefault((art, orte), [])
-        erste.setdefault(art, gruppe)
-        (gruppe if unterschiede is not None else erste[art]).append(wechsel)
-    return sorted(filter(None, gruppen.values()), key=lambda g: (not g[0].belegt, -len(g)))
+        orte = frozenset(
+            (u.pfad, u.art) for u in _gezeigte_unterschiede(wechsel) or () if nach_diff
+        )
+        gruppen[
+            wechsel.alt.befund, wechsel.neu.befund, wechsel.ursache, wechsel.belegt, orte
+        ].append(wechsel)
+    return sorted(gruppen.values(), key=lambda g: (not g[0].belegt, -len(g)))
 
 
 def _teils(wechsel: Fallwechsel) -> str:
@@ -161,7 +161,8 @@ def _liste(feld: str, vergleich: Vergleich, ansicht: Ansicht) -> Iterator[Block]
         gezeigt = ansicht.dringende if dringend else ansicht.eintraege
         if len(liste) > gezeigt:
             gruppen = _gruppen(liste, nach_diff=feld in _DRINGENDE)
-    zusatz = "; soll -> ist" if feld in ("anders_gescheitert", "rueckfaelle") else ""
+    gegen_soll = feld in ("anders_gescheitert", "rueckfaelle") and any(f.noch_falsch for f in liste)
+    zusatz = "; soll -> ist" if gegen_soll else ""
     yield Titel(f"{listentitel(feld, vergleich)} ({len(liste):,}{zusatz})")
     yield from (_gruppe(gruppe, vergleich, ansicht) for gruppe in gruppen[:gezeigt])
     yield from w.weitere(len(liste), gezeigt and sum(map(len, gruppen[:gezeigt])))

@@ -26,6 +26,7 @@ _IN_RUNDEN = {
     Art.WIEDERHOLUNG: "a repeated call with the same result",
     Art.PARALLEL: "several calls at once",
     Art.OHNE_AUFRUF: "no call",
+    Art.EINZELGAENGER: "calls that no other round of the case made",
     Art.WORT: '{inhalt:!certain words}{inhalt:?"}{name}{inhalt:?"} in the last answer',
 }
 _WORTLAUTE = {
@@ -34,6 +35,8 @@ _WORTLAUTE = {
     Art.AUFRUFE: "{alt} {->} {neu} calls per round",
     Art.ZUEGE: "{alt} {->} {neu} steps per round",
     Art.ABWEICHUNG: "other calls: a case's rounds agree {alt} within runs, {neu} across",
+    Art.ABLAUF: "other steps: a case's rounds agree {alt} within runs, {neu} across",
+    Art.WORTLAUT: "other last words: a case's rounds agree {alt} within runs, {neu} across",
 }
 _MAX_NAME = 70
 

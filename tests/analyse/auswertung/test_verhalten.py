@@ -87,7 +87,7 @@ def test_each_kind_of_change_is_found_with_its_cases(vergleich, schritte, art, n
     [
         ((LIES, BUCHE, aufruf("erstatte", nr=2), FERTIG), [("werkzeug", "erstatte")]),
         ((LIES, aufruf("buche", nr=2), FERTIG), [("wert", "buche.nr=2")]),
-        ((LIES, BUCHE, ABSAGE), [("wort", "sorry i cannot help"), ("wort", "das ist erledigt")]),
+        ((LIES, BUCHE, ABSAGE), [("wort", "sorry i cannot help")]),
     ],
 )
 def test_features_that_say_the_same_are_shown_once(vergleich, schritte, gezeigte):
@@ -106,6 +106,65 @@ def test_values_that_differ_by_case_show_as_disagreement(vergleich):
         return [z for n, plan in plaene.items() for z in lauf(*plan, faelle=[n], runden=2)]
 
     assert befunde(vergleich(mit(0), mit(100))) == {("abweichung", ""): (1, 0)}
+
+
+def eigene(plan, runden=3):
+    """Twelve cases, whose steps depend on the case and the round."""
+    return [
+        z
+        for n in range(12)
+        for r in range(runden)
+        for z in gespraech(*plan(n, r), fall=f"f{n}", runde=r)
+    ]
+
+
+def bucht(n, _runde):
+    return LIES, aufruf("buche", nr=n + 1), f"Es kostet {n}."
+
+
+@pytest.mark.parametrize(
+    ("plan", "erwartet"),
+    [
+        (
+            lambda n, r: (LIES, aufruf("buche", nr=0), bucht(n, r)[2]),
+            {("wert", "buche.nr=0"): (0, 1)},
+        ),
+        (lambda n, r: (*bucht(n, r)[:2], f"Es kostet {n + 100}."), {("wortlaut", ""): (1, 0)}),
+        (lambda n, r: (*bucht(n, r)[1::-1], bucht(n, r)[2]), {("ablauf", ""): (1, 0)}),
+        (
+            lambda n, r: (LIES, aufruf("buche", nr=n + 1 + 100 * (r == 0)), bucht(n, r)[2]),
+            {("einzelgaenger", ""): (0, pytest.approx(1 / 3))},
+        ),
+    ],
+)
+def test_a_stable_agent_with_values_of_its_own_in_each_case(vergleich, plan, erwartet):
+    assert befunde(vergleich(eigene(bucht), eigene(plan))) == erwartet
+
+
+def test_a_finding_in_few_cases_hides_none_in_many(vergleich):
+    neu = eigene(
+        lambda n, r: (*bucht(n + 100 * (n > 3), r)[:2], *[ERSTATTE] * (n <= 3), bucht(n, r)[2])
+    )
+    assert list(befunde(vergleich(eigene(bucht), neu))) == [
+        ("abweichung", ""),
+        ("werkzeug", "erstatte"),
+    ]
+
+
+def test_questions_that_mostly_differ_leave_nothing_unchecked(befehl):
+    neu = lauf(ABSAGE, frage="Buche am Dienstag.", sonst=None) + lauf(*GEWOHNT, faelle=range(8, 14))
+    assert befehl(lauf(*GEWOHNT, faelle=range(14)), neu, "--schranke", "verhalten").code == 1
+
+
+def test_early_ends_in_both_runs_are_noise_and_in_one_a_loss(befehl):
+    def mit_ende(faelle):
+        return eigene(lambda n, _: GEWOHNT[: 2 if n in faelle else 3], runden=1)
+
+    codes = [
+        befehl(mit_ende(alte), mit_ende([1, 2]), "--schranke", "verhalten").code
+        for alte in ([5], [])
+    ]
+    assert codes == [0, 1]
 
 
 @pytest.mark.parametrize("mit_soll", [False, True])
@@ -309,6 +368,13 @@ def test_their_gate_asks_whether_the_runs_still_agree(gegen_gemachte, art):
     assert (code(wackliger(1, 1), wackliger(2, 1)), code(wackliger(1, 1), wackliger(1, 1))) == (
         1,
         0,
+    )
+    # A stable agent that turns flaky. One old round does not show that it was stable.
+    flatterhaft = eigene(lambda n, r: bucht(n + 100 * (r == 0), r))
+    assert [code(eigene(bucht, runden), flatterhaft) for runden in (1, 3)] == [1, 1]
+    # Other words are not what such a case checks.
+    assert (
+        code(wackliger(1, 3), json.loads(json.dumps(wackliger(2, 3)).replace(FERTIG, "Gut."))) == 0
     )
     # The same calls, but no answer to the user, or none from the server.
     alt = lauf(*GEWOHNT, runden=4)
