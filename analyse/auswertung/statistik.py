@@ -2,8 +2,9 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from fractions import Fraction
+from itertools import islice
 from statistics import NormalDist
 from typing import TypeVar
 
@@ -141,6 +142,18 @@ def signifikante_tafeln(tafeln: Mapping[Vierfelder, int]) -> set[Vierfelder]:
     p_werte = {tafel: fishertest(tafel) for tafel in tafeln}
     korrigiert = holm(p_werte, sum(tafeln.values()), tafeln)
     return {tafel for tafel, p_wert in korrigiert.items() if p_wert < NIVEAU}
+
+
+def kleinstes_p(runden: Iterable[tuple[int, int]], je_fall_gespiegelt: bool = False) -> float:
+    """That of a change in every round of the first few cases, from their old and new counts.
+
+    Its mirror image is as extreme: that of all cases at once, or that of each by itself.
+    """
+    p_wert = 1.0 if je_fall_gespiegelt else 2.0
+    for alte, neue in islice(runden, MIN_GEAENDERTE):
+        gespiegelt = je_fall_gespiegelt and alte == neue
+        p_wert *= (1 + gespiegelt) / math.comb(alte + neue, min(alte, neue, MIN_GEAENDERTE))
+    return min(p_wert, 1.0)
 
 
 def pass_hoch(k: int, faelle: Mapping[tuple[int, int], int]) -> float:

@@ -24,7 +24,6 @@ from analyse.auswertung.vergleich.verbote import neue_verbotene
 from analyse.auswertung.vergleich.vorbehalte import vorbehalte
 from analyse.auswertung.vergleich.wechsel import fallwechsel, rueckfaelle, wortwechsel
 from analyse.auswertung.vergleich.wie_zuvor import gemacht_aus, wie_zuvor
-from analyse.auswertung.verhalten.pruefung import verhaltenstest
 from analyse.begriffe import UNZUGESTELLT, Hinweis, Schrankenart
 from analyse.fehler import Eingabefehler
 from analyse.laeufe.andere_fragen import abweichende_faelle, mit_anderer_frage
@@ -121,6 +120,9 @@ def vergleiche_paar(
     uebergaenge, maengel = fallpaare.uebergaenge(*runden), haeufungen(*runden)
     mit_rauschen, verhalten = art is Vergleichsart.AUFNAHMEN, None
     if mit_rauschen:
+        # Loaded only now, so that numpy takes no memory beside the processes that read.
+        from analyse.auswertung.verhalten.pruefung import verhaltenstest
+
         # Where most questions differ, as a simulated user's do, nothing else is left to check.
         gefragte = geteilte if 2 * len(fragen) > geteilte.height else geteilte.filter(~umformuliert)
         verhalten = verhaltenstest(alt, neu, gefragte.filter(~unbekannt))

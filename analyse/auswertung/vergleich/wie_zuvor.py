@@ -7,10 +7,9 @@ That test takes all cases, since those that were accepted are no fair sample.
 
 import polars as pl
 
-from analyse.auswertung.statistik import NIVEAU
+from analyse.auswertung.statistik import NIVEAU, kleinstes_p
 from analyse.auswertung.vergleich.fallpaare import GEWINN, GEWINN_GELIEFERT
 from analyse.auswertung.verhalten.ergebnis import Verhaltenstest, WieZuvor
-from analyse.auswertung.verhalten.pruefung import schwelle
 from analyse.erwartung.herkunft import abstand, herkunft_aus
 from analyse.laeufe.lauf import Lauf
 from analyse.laeufe.tabellen import GELUNGEN, fall_ids, zaehle
@@ -45,9 +44,11 @@ def wie_zuvor(alt: Lauf, neu: Lauf, paare: pl.DataFrame, test: Verhaltenstest) -
         return None
     # One round does not show how much its run varies.
     mehrere = pl.when("aus_alt").then("antworten").otherwise("antworten_neu") > 1
-    anzahlen = faelle.filter(mehrere).select("antworten", "antworten_neu")
+    anzahlen = faelle.filter(mehrere).select("antworten", "antworten_neu").iter_rows()
     p_werte = [merkmal.p_wert for merkmal in test.merkmale if merkmal.gezaehlt]
-    p_werte += [test.p_abweichung] if schwelle(anzahlen, je_fall_gespiegelt=True) < NIVEAU else []
+    p_werte += (
+        [test.p_abweichung] if kleinstes_p(anzahlen, je_fall_gespiegelt=True) < NIVEAU else []
+    )
     p_wert = min(p_werte, default=None)
     schlechter = (GEWINN < 0) | (GEWINN_GELIEFERT < 0)
     quellen = {alt.name: pl.col("aus_alt"), neu.name: ~pl.col("aus_alt")}

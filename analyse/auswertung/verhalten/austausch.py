@@ -20,7 +20,8 @@ class Block(Struct, frozen=True):
     """Cases with equal numbers of rounds, by case and round. The first `alte` are the old run's."""
 
     alte: int
-    werte: Zahlen  # and by feature; NaN where it is unknown
+    werte: Zahlen  # and by feature; 0 where it is unknown
+    bekannt: NDArray[np.bool_]  # the same, or one for all features
     spalten: NDArray[np.intp]  # which of all features those are
     verlaeufe: NDArray[np.uint32]  # and by what they may agree in; equal where they do
     gewichte: Zahlen  # by case
@@ -39,23 +40,23 @@ class Maxtest(Struct, frozen=True):
         return float(x @ y / np.sqrt((x @ x) * (y @ y)))
 
 
-def _als_neu(zufall: np.random.Generator, faelle: int, runden: int, alte: int) -> Zahlen:
+def _als_neu(zufall: np.random.Generator, faelle: int, runden: int, alte: int) -> NDArray[np.int8]:
     """By case, round and arrangement, 1 where the round counts as new."""
-    neu = np.empty((faelle, runden, ANORDNUNGEN), np.float32)
-    offene = np.full((faelle, ANORDNUNGEN), runden - alte, np.float32)
-    for runde in range(runden - 1):
-        neu[:, runde] = zufall.random(offene.shape, np.float32) * (runden - runde) < offene
+    neu = np.empty((faelle, runden, ANORDNUNGEN), np.int8)
+    offene = np.full((faelle, ANORDNUNGEN), runden - alte, np.int8)
+    for runde in range(runden):
+        neu[:, runde] = zufall.integers(runden - runde, size=offene.shape, dtype=np.int8) < offene
         offene -= neu[:, runde]
-    neu[:, -1] = offene
     neu[:, :, 0] = np.arange(runden) >= alte
     return neu
 
 
-def _zentriert(werte: Zahlen) -> Zahlen:
+def _zentriert(werte: Zahlen, bekannt: NDArray[np.bool_]) -> Zahlen:
     """Less the mean of its case. What is unknown stands at that mean."""
-    bekannte = np.maximum((~np.isnan(werte)).sum(1, np.float32, keepdims=True), 1)
-    mittel: Zahlen = np.nansum(werte, 1, keepdims=True) / bekannte
-    return np.nan_to_num(werte - mittel)
+    anzahl = bekannt.sum(1, np.float32, keepdims=True).clip(1)
+    zentriert: Zahlen = werte - werte.sum(1, keepdims=True) / anzahl * bekannt
+    # What rounding leaves of equal values would add up over many cases.
+    return zentriert * (abs(zentriert) > _UNSCHAERFE)
 
 
 def _einig(verlaeufe: NDArray[np.uint32]) -> Zahlen:
@@ -73,19 +74,26 @@ class Austausch:
         self._uneinig = np.zeros((verlaeufe, ANORDNUNGEN), np.float32)
 
     def nimm(self, block: Block) -> None:
-        werte, einig = _zentriert(block.werte), _einig(block.verlaeufe.swapaxes(1, 2))
+        werte, einig = (
+            _zentriert(block.werte, block.bekannt),
+            _einig(block.verlaeufe.swapaxes(1, 2)),
+        )
         # No exchange matters to a case whose rounds are all alike.
-        bewegt = (abs(werte) > _UNSCHAERFE).any((1, 2)) | einig.any((1, 2, 3))
+        bewegt = werte.any((1, 2)) | einig.any((1, 2, 3))
         werte, einig, gewichte = werte[bewegt], einig[bewegt], block.gewichte[bewegt]
         faelle, runden = werte.shape[:2]
         alte, neue = block.alte, runden - block.alte
         als_neu = _als_neu(self._zufall, faelle, runden, alte)
         # The new mean less the old is this multiple of the new rounds' centred sum.
         werte *= gewichte[:, None, None] * (1 / alte + 1 / neue)
-        self._summen[block.spalten] += np.tensordot(werte, als_neu, ((0, 1), (0, 1)))
+        # A case's last round is minus the sum of its others, which spares it a row.
+        gewaehlt = (als_neu[:, :-1] - als_neu[:, -1:]).astype(np.float32)
+        self._summen[block.spalten] += np.tensordot(werte[:, :-1], gewaehlt, ((0, 1), (0, 1)))
         innere = (alte * (alte - 1) + neue * (neue - 1)) / 2
         for art in np.flatnonzero(einig.any((0, 2, 3))):
-            ueber_kreuz = np.einsum("fra,fra->fa", als_neu, einig[:, art] @ (1 - als_neu))
+            ueber_kreuz = np.einsum(
+                "fra,fra->fa", als_neu, einig[:, art] @ (1 - als_neu).astype(np.float32)
+            )
             self._uneinig[art] -= gewichte @ ueber_kreuz * (1 / innere + 1 / (alte * neue))
 
     def ergebnis(self) -> Maxtest:

@@ -1,10 +1,8 @@
 """The test of two runs' behaviour."""
 
-import math
-
 import polars as pl
 
-from analyse.auswertung.statistik import MIN_GEAENDERTE, NIVEAU
+from analyse.auswertung.statistik import MIN_GEAENDERTE, NIVEAU, kleinstes_p
 from analyse.auswertung.verhalten.austausch import Austausch, Maxtest
 from analyse.auswertung.verhalten.befunde import befunde
 from analyse.auswertung.verhalten.ergebnis import Verhaltenstest
@@ -20,18 +18,6 @@ def _teste(runden: Tafel, merkmale: Codes) -> Maxtest:
         for block in bloecke(teil, merkmale, runden.gepaart):
             austausch.nimm(block)
     return austausch.ergebnis()
-
-
-def schwelle(anzahlen: pl.DataFrame, je_fall_gespiegelt: bool = False) -> float:
-    """The p of a change in every round of the first few cases, from their counts of rounds.
-
-    Its mirror image is as extreme: that of all cases at once, or that of each by itself.
-    """
-    p_wert = 1.0 if je_fall_gespiegelt else 2.0
-    for alte, neue in anzahlen.head(MIN_GEAENDERTE).iter_rows():
-        gespiegelt = je_fall_gespiegelt and alte == neue
-        p_wert *= (1 + gespiegelt) / math.comb(alte + neue, min(alte, neue, MIN_GEAENDERTE))
-    return min(p_wert, 1.0)
 
 
 def verhaltenstest(alt: Lauf, neu: Lauf, faelle: pl.DataFrame) -> Verhaltenstest:
@@ -55,7 +41,7 @@ def verhaltenstest(alt: Lauf, neu: Lauf, faelle: pl.DataFrame) -> Verhaltenstest
         return Verhaltenstest(1.0, False, [], 0, True, 1.0, gepaart)
     merkmale = waehle_merkmale(runden := tafel(alt, neu, ids, gepaart))
     p_werte = (test := _teste(runden, merkmale)).p_werte
-    if zu_wenige := (kleinstes := schwelle(anzahlen)) >= NIVEAU:
+    if zu_wenige := (kleinstes := kleinstes_p(anzahlen.iter_rows())) >= NIVEAU:
         # The draw of the exchanges must not give less than is possible.
         p_werte = p_werte.clip(kleinstes)
     gefunden = [] if zu_wenige else befunde((alt, neu), runden, merkmale, test)

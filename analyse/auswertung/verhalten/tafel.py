@@ -4,6 +4,7 @@ That order depends on ids and round numbers alone, so the same runs always give 
 """
 
 from collections.abc import Iterator
+from itertools import starmap
 
 import numpy as np
 import polars as pl
@@ -16,7 +17,7 @@ from analyse.laeufe.tabellen import ANDERE_AUFRUFE, ANTWORTET, BEANTWORTET, ist
 from analyse.urteil.merkmale import Merkmalsart
 
 # More rounds of one run are dealt into equal groups, which bounds the work.
-MAX_GRUPPE = 64
+MAX_GRUPPE = 60
 _ZEILEN_JE_ABSCHNITT = 30_000
 # What rounds may agree in. Each is a column, with equal numbers for equal rounds.
 VERLAEUFE = [
@@ -46,15 +47,29 @@ class Tafel(Struct, frozen=True):
         return pl.concat((abschnitt.runden for abschnitt in self.abschnitte), rechunk=False)
 
 
-def _aufgeteilt(
-    tabellen: list[pl.DataFrame], faelle: pl.Series, anzahl: int
-) -> Iterator[pl.DataFrame]:
-    """Both runs' rows of these cases, in so many parts."""
-    nummern = pl.int_range(len(faelle), dtype=pl.UInt32, eager=True)
-    fall = pl.col("fall").hash().replace_strict(faelle.hash(), nummern, default=None)
-    tabellen = [tabelle.with_columns(fall, neu=bool(neu)) for neu, tabelle in enumerate(tabellen)]
-    for teil in range(anzahl):
-        yield pl.concat(tabelle.filter(pl.col("fall") % anzahl == teil) for tabelle in tabellen)
+class _Verteiler:
+    """Deals the rows of some cases into parts, with each case's index in place of its id."""
+
+    def __init__(self, faelle: pl.Series, anzahl: int) -> None:
+        kennungen = faelle.hash()
+        self._nummern, self._kennungen, self._anzahl = (
+            kennungen.arg_sort(),
+            kennungen.sort(),
+            anzahl,
+        )
+
+    def _teile(self, tabelle: pl.DataFrame, neu: bool) -> Iterator[pl.DataFrame]:
+        eigene = tabelle["fall"].hash()
+        stellen = self._kennungen.search_sorted(eigene).clip(upper_bound=len(self._nummern) - 1)
+        fall = self._nummern[stellen].set(self._kennungen[stellen] != eigene, None).alias("fall")
+        teil = (fall % self._anzahl).cast(pl.UInt16)
+        return (
+            tabelle.drop("fall")[zeilen].with_columns(fall[zeilen], neu=neu)
+            for zeilen in ((teil == nummer).arg_true() for nummer in range(self._anzahl))
+        )
+
+    def teile(self, alt: pl.DataFrame, neu: pl.DataFrame) -> Iterator[pl.DataFrame]:
+        return map(pl.concat, zip(self._teile(alt, False), self._teile(neu, True), strict=True))
 
 
 def _runden(antworten: pl.DataFrame, urteile: pl.DataFrame, ganze: pl.DataFrame) -> pl.DataFrame:
@@ -131,5 +146,5 @@ def tafel(alt: Lauf, neu: Lauf, faelle: pl.Series, gepaart: bool = True) -> Tafe
     anzahl = min(
         (alt.antworten.height + neu.antworten.height) // _ZEILEN_JE_ABSCHNITT + 1, len(faelle)
     )
-    teile = zip(*(_aufgeteilt(beide, faelle, anzahl) for beide in tabellen), strict=True)
+    teile = zip(*starmap(_Verteiler(faelle, anzahl).teile, tabellen), strict=True)
     return Tafel(faelle, [_abschnitt(a, u, g, gepaart) for a, u, g in teile], gepaart)

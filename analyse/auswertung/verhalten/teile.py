@@ -16,7 +16,7 @@ from analyse.urteil.merkmale import ARTEN, ARTSTELLE, Merkmal, Merkmalsart
 
 MAX_WERTE = 8  # of an argument whose values are all features
 MIN_FAELLE = 6  # that make any other value one
-MAX_WOERTER = 100
+MAX_HAEUFIGE = 100  # of those, and of the words
 MAX_MERKMALE = 4000
 # A rarer feature could show nothing, and would only raise the bar for the others.
 MIN_RUNDEN = 4
@@ -107,13 +107,15 @@ def waehle_merkmale(tafel: Tafel) -> Codes:
         if len(runden) > 25 * MAX_MERKMALE:
             runden = Counter(dict(runden.most_common(10 * MAX_MERKMALE)))
             faelle = Counter({code: faelle[code] for code in runden})
-    wenige = [code for code, anzahl in faelle.items() if anzahl >= MIN_FAELLE]
-    wenige += [wert for alle in werte.values() if len(alle) <= MAX_WERTE for wert in alle]
     codes = np.array([code for code, n in runden.most_common() if n >= MIN_RUNDEN], np.uint32)
+    wenige = [wert for alle in werte.values() if len(alle) <= MAX_WERTE for wert in alle]
+    andere = _von_art(codes, Merkmalsart.WERT) & ~np.isin(codes, wenige)
+    verbreitete = andere & np.array([faelle[code] >= MIN_FAELLE for code in codes.tolist()], bool)
     woerter = _von_art(codes, Merkmalsart.WORT)
-    zu_selten = woerter & (woerter.cumsum() > MAX_WOERTER)
-    zu_viele = _von_art(codes, Merkmalsart.WERT) & ~np.isin(codes, wenige)
-    return np.union1d(codes[~zu_selten & ~zu_viele][:MAX_MERKMALE], np.array(_ANZAHLEN, np.uint32))
+    gilt = ~(andere | woerter)
+    for art in (verbreitete, woerter):
+        gilt |= art & (art.cumsum() <= MAX_HAEUFIGE)
+    return np.union1d(codes[gilt][:MAX_MERKMALE], np.array(_ANZAHLEN, np.uint32))
 
 
 def bloecke(teil: Teil, merkmale: Codes, gepaart: bool) -> Iterator[Block]:
@@ -122,13 +124,13 @@ def bloecke(teil: Teil, merkmale: Codes, gepaart: bool) -> Iterator[Block]:
     codes, spalten = np.unique(teil.codes[gewaehlt], return_inverse=True)
     werte = np.zeros((teil.runden.height, len(codes)), np.float32)
     werte[teil.stellen[gewaehlt], spalten] = np.log1p(teil.werte[gewaehlt])
-    bekannt = teil.runden["beantwortet"].to_numpy()[:, None] | (codes == _ANFRAGEFEHLER)
+    bekannt = teil.runden["beantwortet"].to_numpy()[:, None]
+    bekannt = bekannt if bekannt.all() else bekannt | (codes == _ANFRAGEFEHLER)
     einheiten = teil.runden.with_row_index("erste").filter(pl.col("einheit").is_first_distinct())
-    anzahlen: Zahlen = bekannt.astype(np.float32)
     if not gepaart:
         erste = einheiten["erste"].to_numpy()
-        werte, anzahlen = np.add.reduceat(werte, erste), np.add.reduceat(anzahlen, erste)
-    werte /= np.where(anzahlen, anzahlen, np.nan)
+        anzahlen = np.add.reduceat(bekannt, erste, dtype=np.float32)
+        werte, bekannt = np.add.reduceat(werte, erste) / anzahlen.clip(1), anzahlen > 0
     verlaeufe = einheiten.select(VERLAEUFE).to_numpy()
     gruppen = (
         einheiten.with_row_index()
@@ -139,5 +141,10 @@ def bloecke(teil: Teil, merkmale: Codes, gepaart: bool) -> Iterator[Block]:
     for (alte, alle), gleiche in gruppen.group_by("alte", "alle", maintain_order=True):
         orte, gewichte = gleiche["index"].to_numpy()[:, None] + np.arange(alle), gleiche["gewicht"]
         yield Block(
-            alte, werte[orte], merkmale.searchsorted(codes), verlaeufe[orte], gewichte.to_numpy()
+            alte,
+            werte[orte],
+            bekannt[orte],
+            merkmale.searchsorted(codes),
+            verlaeufe[orte],
+            gewichte.to_numpy(),
         )

@@ -9,9 +9,11 @@ import sys
 from pathlib import Path
 from xml.etree import ElementTree
 
+import numpy as np
 import pytest
 
 import analyse as api
+from analyse.auswertung.verhalten.austausch import Austausch, Block
 from tests.benchmarks import verhalten as simulation
 from tests.drahtformate import Skizze
 from tests.gespraeche import AUSFALL, BUCHE, ERSTATTE, FERTIG, LIES, Mit, gespraech, transkript
@@ -212,6 +214,16 @@ def test_the_gate_passes_only_where_a_change_could_show(befehl, vergleich, faell
     ausgang = befehl(alt, alt, "--schranke", "verhalten")
     assert (ausgang.code == 0, "Too few rounds" not in ausgang.out) == (genug, genug)
     assert vergleich(alt, neu)["verhalten"]["signifikant"] is genug
+
+
+@pytest.mark.parametrize(("alte", "neue"), [(1, 2), (3, 4), (5, 6)])
+def test_rounding_is_no_change_however_many_cases_there_are(alte, neue):
+    austausch, faelle = Austausch(40, 1), 1000
+    werte = np.log1p(np.arange(1, 41, dtype=np.float32)) * np.ones((faelle, alte + neue, 1), "f")
+    bekannt, verlaeufe = np.ones((faelle, alte + neue, 1), bool), np.zeros((faelle, alte + neue, 1))
+    for _ in range(5):
+        austausch.nimm(Block(alte, werte, bekannt, np.arange(40), verlaeufe, np.ones(faelle, "f")))
+    assert set(austausch.ergebnis().p_werte) == {1}
 
 
 def test_a_case_may_have_any_numbers_of_rounds(vergleich):
