@@ -3,12 +3,14 @@
 python -m tests.benchmarks.verhalten TAU_BENCH_FILE [TRIALS]
 
 The agents are tau-bench's, and a synthetic one that samples its lookups, values and words.
+The last line gives the test's time.
 """
 
 import json
 import random
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import polars as pl
@@ -128,6 +130,10 @@ def main(tau, versuche=1000):
                 tests = vergleiche((faelle * 2)[:50], ordner, 100, aenderung=aenderung)
                 funde = sum(test.signifikant for test in tests)
                 print(f"{name}, {aenderung.__name__}: found in {funde} of 100", flush=True)
+        tests = vergleiche(synthetisch(1000, 10), ordner, 6, 5, 5, mit_schreiben)
+        # The first test also reads the file.
+        zeiten = [time.perf_counter() for _ in tests]
+        print(f"1,000 cases of 5 rounds: {(zeiten[-1] - zeiten[0]) / 5:.2f} s")
 
 
 if __name__ == "__main__":

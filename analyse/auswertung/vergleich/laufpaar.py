@@ -102,8 +102,6 @@ def vergleiche_paar(
     fragen = mit_anderer_frage(alt, neu)
     solls = sorted(_mit_anderem_soll(paar) - set(fragen))
     eingriffe = aenderungen(paar, fragen, solls)
-    latenz, tokens = (fallpaare.faktor(alt, neu, s, fragen) for s in ("dauer_s", "tokens_aus"))
-    wertpaare = groessen(alt, neu, fragen, auswahl=art is Vergleichsart.AUSWAHL)
 
     gepaart = paarung(paar, fragen)
     geteilte, runden = gepaart.geteilte, gepaart.runden
@@ -116,8 +114,6 @@ def vergleiche_paar(
     unbekannt = pl.col("fall").is_in(ohne_inhalt)
     pruefbar = _BEANTWORTET & ~unbekannt
     geteilt, umformuliert = _ist_in(geteilte), pl.col("fall").is_in(fragen)
-    # Before the large lists exist, to spare memory.
-    uebergaenge, maengel = fallpaare.uebergaenge(*runden), haeufungen(*runden)
     mit_rauschen, verhalten = art is Vergleichsart.AUFNAHMEN, None
     if mit_rauschen:
         # Loaded only now, so that numpy takes no memory beside the processes that read.
@@ -126,6 +122,10 @@ def vergleiche_paar(
         # Where most questions differ, as a simulated user's do, nothing else is left to check.
         gefragte = geteilte if 2 * len(fragen) > geteilte.height else geteilte.filter(~umformuliert)
         verhalten = verhaltenstest(alt, neu, gefragte.filter(~unbekannt))
+    # Before the large lists exist, to spare memory.
+    uebergaenge, maengel = fallpaare.uebergaenge(*runden), haeufungen(*runden)
+    latenz, tokens = (fallpaare.faktor(alt, neu, s, fragen) for s in ("dauer_s", "tokens_aus"))
+    wertpaare = groessen(alt, neu, fragen, auswahl=art is Vergleichsart.AUSWAHL)
     geteilte = geteilte.with_columns(
         aus_alt=pl.col("fall").is_in(gemacht_aus(alt, neu).implode()) & mit_rauschen,
         aus_neu=pl.col("fall").is_in(gemacht_aus(neu, alt).implode()) & mit_rauschen,

@@ -46,6 +46,11 @@ def _paare(vorn: NDArray[np.integer], codes: Codes) -> NDArray[np.int64]:
     return vorn.astype(np.int64) << 32 | codes
 
 
+def _verschiedene(paare: NDArray[np.int64]) -> NDArray[np.int64]:
+    # With counts, numpy sorts, which is several times as fast as its hashing.
+    return np.unique(paare, return_counts=True)[0]
+
+
 def _teil(runden: pl.DataFrame, zeilen: pl.DataFrame) -> Teil:
     """A round that a request error cut short has only that as its feature."""
     laengen = zeilen["merkmale"].bin.size().to_numpy() // 4
@@ -66,7 +71,7 @@ def _teil(runden: pl.DataFrame, zeilen: pl.DataFrame) -> Teil:
         Merkmalsart.ZUEGE: ganz * runden["zuege"].to_numpy(),
     }
     gilt = zeilen["mit_worten"].to_numpy().repeat(laengen) | ~_von_art(codes, Merkmalsart.WORT)
-    paare = np.unique(_paare(stellen, codes)[gilt & ganz[stellen]])
+    paare = _verschiedene(_paare(stellen, codes)[gilt & ganz[stellen]])
     eintraege = [(paare >> 32, paare.astype(np.uint32), np.ones(len(paare), np.float32))]
     for art, werte in je_runde.items():
         wo = np.flatnonzero(werte)
@@ -97,7 +102,7 @@ def waehle_merkmale(tafel: Tafel) -> Codes:
     """Sorted. The choice does not look at which run a round is of, or the test would not hold."""
     runden, faelle, werte = Counter[int](), Counter[int](), defaultdict[int, set[int]](set)
     for teil in teile(tafel):
-        for paar in np.unique(teil.wertepaare).tolist():
+        for paar in _verschiedene(teil.wertepaare).tolist():
             if len(bekannte := werte[paar >> 32]) <= MAX_WERTE:
                 bekannte.add(paar % 2**32)
         bewegliche, anzahlen = _bewegliche(teil)
