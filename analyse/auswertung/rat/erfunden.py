@@ -13,7 +13,7 @@ from typing import Any
 from msgspec import Struct
 
 from analyse.auswertung.maengel import mit_mangel
-from analyse.auswertung.rat.ergebnis import MAX_PROBEN, Lage, Probe, Rat
+from analyse.auswertung.rat.ergebnis import MAX_PROBEN, PROBEN_JE_MANGEL, Lage, Probe, Rat
 from analyse.begriffe import Aufruf, Befund
 from analyse.erwartung.aufrufpaare import je_argument
 from analyse.erwartung.matcher import passt
@@ -23,6 +23,7 @@ from analyse.laeufe.tabellen import ist
 from analyse.schnittstellen.lesen.anfrage import was_gesagt_wurde
 from analyse.urteil.runde import BeurteilteRunde
 
+_MAX_ZUEGE = 1000  # of the sample, since each is read again with its history
 _WERTE_JE_RUNDE = 5  # each costs a pass over the conversation
 _WORT = re.compile(r"[^\W\d_]+")
 _STAMM = 4  # letters that count, so that another ending or a compound is the same word
@@ -125,7 +126,8 @@ def _erfundene(lage: Lage, probe: Probe) -> dict[str, Any]:
 def zu_erfundenen(lage: Lage) -> Iterator[Rat]:
     mit_fremdem = mit_mangel(lage.gescheitert, "zuviel")
     runden = lage.gescheitert.filter(ist(Befund.AUFRUF_ZUVIEL) | mit_fremdem)
-    proben = list(lage.proben(runden, MAX_PROBEN))
+    leistbare = _MAX_ZUEGE * lage.lauf.runden.height // lage.lauf.antworten.height
+    proben = list(lage.proben(runden, min(MAX_PROBEN, max(leistbare, PROBEN_JE_MANGEL))))
     if not (funde := {p.position: werte for p in proben if (werte := _erfundene(lage, p))}):
         return
     anzahl = round(len(funde) * runden.height / len(proben))
