@@ -215,7 +215,7 @@ class Summen(Struct, frozen=True, gc=False):
             auftakt_summe=_textsumme(maskiere(eingabe.auftakt, masken)),
             parameter_summe=zlib.crc32(schreibe((beleg.pfad, parameter))) if parameter else None,
             werkzeug_summe=werkzeuge.summe if werkzeuge else 0 if ganze_anfrage else None,
-            merkmale=als_codes(merkmale_der_antwort(beurteilt, tat_von(beurteilt))),
+            merkmale=als_codes(merkmale_der_antwort(beurteilt)),
             herkunft=erwartung.herkunft,
         )
 

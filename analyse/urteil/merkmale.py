@@ -19,6 +19,7 @@ from analyse.jsonwerte import normalform, textsumme
 from analyse.runden.schritt import Tat
 from analyse.urteil.beurteilung import BeurteilteZeile
 from analyse.urteil.runde import BeurteilteRunde
+from analyse.urteil.schritt import tat_von
 
 MAX_WOERTER = 60  # of one answer, so that memory does not grow with its length
 _WORT = re.compile(r"\w+(?:['\u2019]\w+)*")
@@ -88,9 +89,9 @@ def _zu_worten(text: str) -> Iterator[Merkmal]:
         yield Merkmal(Merkmalsart.WORT, "", "", wort.encode(errors="replace"))
 
 
-def merkmale_der_antwort(beurteilt: BeurteilteZeile, tat: Tat) -> Iterator[Merkmal]:
+def merkmale_der_antwort(beurteilt: BeurteilteZeile) -> Iterator[Merkmal]:
     """Each call gives its tool anew, and a value follows its argument."""
-    urteil, regeln = beurteilt.urteil, beurteilt.optionen.regeln
+    urteil, regeln, tat = beurteilt.urteil, beurteilt.optionen.regeln, tat_von(beurteilt)
     if urteil.befund is Befund.ABGESCHNITTEN or urteil.befund is Befund.GEFILTERT:
         yield Merkmal(Merkmalsart(urteil.befund))
     elif urteil.bruch:

@@ -48,7 +48,7 @@ def _schriften(text: str) -> set[str]:
     return {unicodedata.name(z, "").partition(" ")[0] for z in set(text) if z.isalpha()}
 
 
-def _merkmale(feld: str, text: str) -> list[str]:
+def _kennzeichen(feld: str, text: str) -> list[str]:
     """What a source of this id or address would have to hold."""
     if adresse := _ADRESSE.fullmatch(text):
         return [adresse[1]]
@@ -68,8 +68,8 @@ class _Wissen(Struct, frozen=True):
     fragen: str
 
     def ergibt(self, feld: str, text: str) -> bool:
-        if merkmale := _merkmale(feld, text):
-            return any(_schlicht(merkmal) in self.alles for merkmal in merkmale)
+        if kennzeichen := _kennzeichen(feld, text):
+            return any(_schlicht(eines) in self.alles for eines in kennzeichen)
         return (
             any(_schlicht(wort)[:_STAMM] in self.alles for wort in _WORT.findall(text))
             # Any name may lead to another: Köln to Cologne, Atlanta to Georgia.
@@ -111,7 +111,7 @@ def _erfundene(lage: Lage, probe: Probe) -> dict[str, Any]:
         (aufruf, feld, text)
         for aufruf, feld in _ungefragte(probe)
         if type(aufruf.arguments[feld]) in (str, int)
-        if _merkmale(feld, text := str(aufruf.arguments[feld])) or _ist_name(feld, text)
+        if _kennzeichen(feld, text := str(aufruf.arguments[feld])) or _ist_name(feld, text)
     ]
     if not fragliche:
         return {}

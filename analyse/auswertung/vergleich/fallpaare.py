@@ -34,6 +34,7 @@ GEPAART = (pl.col("runden") > 0) & (pl.col("runden_neu") > 0)
 NENNER = _als_ganzzahl("runden") * _als_ganzzahl("runden_neu")
 GEWINN = _differenz("gelungen")
 GEWINN_GELIEFERT = _differenz("geliefert")
+GESUNKEN = (GEWINN < 0) | (GEWINN_GELIEFERT < 0)
 # The limit explains as much of a case's move as truncations moved the other way, and no more.
 DURCH_LIMIT = (-_differenz("geschnitten")).clip(
     pl.min_horizontal(GEWINN, 0), pl.max_horizontal(GEWINN, 0)

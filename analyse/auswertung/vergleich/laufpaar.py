@@ -13,7 +13,7 @@ from analyse.auswertung.maengel import haeufungen
 from analyse.auswertung.vergleich import einzelne, fallpaare, ursachen
 from analyse.auswertung.vergleich.eingriffe import aenderungen
 from analyse.auswertung.vergleich.ergebnis import Fallwechsel, Vergleich, Vergleichsart, Zaehlweise
-from analyse.auswertung.vergleich.fallpaare import GEPAART, GEWINN, GEWINN_GELIEFERT
+from analyse.auswertung.vergleich.fallpaare import GEPAART, GESUNKEN, GEWINN, GEWINN_GELIEFERT
 from analyse.auswertung.vergleich.groessen import aufwandspaar, groessen, kostenfaktor
 from analyse.auswertung.vergleich.luecken import abbrueche_im_rauschen, luecken
 from analyse.auswertung.vergleich.massstab import am_massstab
@@ -37,7 +37,7 @@ NIE_GELUNGEN = (pl.col("gelungen") == 0) & (pl.col("gelungen_neu") == 0)
 _ANDERER_MANGEL = (pl.col("befund") != pl.col("befund_neu")) | pl.col("maengel").ne_missing(
     pl.col("maengel_neu")
 )
-_SCHLECHTER = (GEWINN < 0) | (GEWINN_GELIEFERT < 0) | ((pl.col("gelungen") > 0) & ~GEPAART)
+_SCHLECHTER = GESUNKEN | ((pl.col("gelungen") > 0) & ~GEPAART)
 _DURCH_SERVER = GEWINN.clip(upper_bound=0) > GEWINN_GELIEFERT
 
 

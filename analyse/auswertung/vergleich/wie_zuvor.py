@@ -8,7 +8,7 @@ That test takes all cases, since those that were accepted are no fair sample.
 import polars as pl
 
 from analyse.auswertung.statistik import NIVEAU, kleinstes_p
-from analyse.auswertung.vergleich.fallpaare import GEWINN, GEWINN_GELIEFERT
+from analyse.auswertung.vergleich.fallpaare import GESUNKEN, GEWINN
 from analyse.auswertung.verhalten.ergebnis import Verhaltenstest, WieZuvor
 from analyse.erwartung.herkunft import abstand, herkunft_aus
 from analyse.laeufe.lauf import Lauf
@@ -50,7 +50,6 @@ def wie_zuvor(alt: Lauf, neu: Lauf, paare: pl.DataFrame, test: Verhaltenstest) -
         [test.p_abweichung] if kleinstes_p(anzahlen, je_fall_gespiegelt=True) < NIVEAU else []
     )
     p_wert = min(p_werte, default=None)
-    schlechter = (GEWINN < 0) | (GEWINN_GELIEFERT < 0)
     quellen = {alt.name: pl.col("aus_alt"), neu.name: ~pl.col("aus_alt")}
     return WieZuvor(
         laeufe=[name for name, von_dort in quellen.items() if zaehle(faelle, von_dort)],
@@ -58,6 +57,6 @@ def wie_zuvor(alt: Lauf, neu: Lauf, paare: pl.DataFrame, test: Verhaltenstest) -
         geaenderte=fall_ids(faelle, GEWINN != 0),
         p_wert=p_wert,
         signifikant=p_wert is not None and p_wert < NIVEAU,
-        schlechtere=fall_ids(faelle, schlechter),
-        ungeprueft=fall_ids(faelle, schlechter if p_wert is None else schlechter & ~mehrere),
+        schlechtere=fall_ids(faelle, GESUNKEN),
+        ungeprueft=fall_ids(faelle, GESUNKEN if p_wert is None else GESUNKEN & ~mehrere),
     )

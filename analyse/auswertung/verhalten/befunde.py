@@ -21,7 +21,6 @@ from analyse.urteil.merkmale import (
     merkmale_der_ergebnisse,
 )
 from analyse.urteil.merkmale import Merkmalsart as Art
-from analyse.urteil.schritt import tat_von
 
 _MAX_KANDIDATEN = 200
 _MAX_WOERTER = 3
@@ -57,7 +56,7 @@ def _nach_code(laeufe: Sequence[Lauf], tafel: Tafel, eintraege: pl.DataFrame) ->
     for neu, lauf in enumerate(laeufe):
         for runde in lauf.runden_zu(beispiele.filter(neu=bool(neu)), mit_texten=True):
             merkmale += merkmale_der_ergebnisse(runde)
-            merkmale += (m for a in runde.antworten for m in merkmale_der_antwort(a, tat_von(a)))
+            merkmale += (m for a in runde.antworten for m in merkmale_der_antwort(a))
     return {merkmal.code: merkmal for merkmal in merkmale}
 
 
@@ -137,14 +136,13 @@ def _ist_gezaehlt(kandidat: _Kandidat, regeln: Regeln) -> bool:
 def _wechsel(
     kandidat: _Kandidat, p_wert: float, tafel: Tafel, eintraege: pl.DataFrame, regeln: Regeln
 ) -> Merkmalswechsel:
-    merkmal, weg = (
-        kandidat.merkmal,
-        (pl.col("neu").fill_null(0) - pl.col("alt").fill_null(0)).round(9),
-    )
+    merkmal = kandidat.merkmal
     if merkmal.art in VERLAEUFE:
-        faelle, weg = _einigkeit_je_fall(merkmal.art, tafel), -weg
+        faelle, gestiegen = _einigkeit_je_fall(merkmal.art, tafel), False
     else:
-        faelle, weg = _mittel_je_fall(merkmal, tafel, eintraege), weg if kandidat.z > 0 else -weg
+        faelle, gestiegen = _mittel_je_fall(merkmal, tafel, eintraege), kandidat.z > 0
+    anstieg = (pl.col("neu").fill_null(0) - pl.col("alt").fill_null(0)).round(9)
+    weg = anstieg if gestiegen else -anstieg
     faelle = faelle.drop_nulls() if tafel.gepaart else faelle
     bewegte = faelle.filter(weg > 0).sort(-weg, maintain_order=True)["fall"].to_list()
     ort = name = ohne_surrogate(".".join(filter(None, (merkmal.werkzeug, merkmal.argument))))

@@ -68,8 +68,8 @@ def befund(test: Verhaltenstest) -> str:
     return f"No change in behaviour beyond noise, on {faelle}{andere}"
 
 
-def mit_erstem_merkmal(test: Verhaltenstest, sprache: Sprache = FACHLICH) -> str:
-    return ": ".join([befund(test), *(merkmalstext(m, sprache) for m in test.merkmale[:1])])
+def mit_erstem_merkmal(test: Verhaltenstest) -> str:
+    return ": ".join([befund(test), *map(merkmalstext, test.merkmale[:1])])
 
 
 def _eintrag(merkmal: Merkmalswechsel, ansicht: Ansicht) -> Eintrag:
