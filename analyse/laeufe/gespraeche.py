@@ -126,7 +126,7 @@ def _werte(runde: BeurteilteRunde) -> dict[str, Any]:
         "offen": runde.offen,
         "abgezweigt": runde.abzweig is not None,
         "ueberwunden": runde.ueberwunden,
-        "gescheiterte": sum(bool(e.gescheitert or e.fehlschlaege) for e in ergebnisse if e),
+        "gescheiterte": sum(e.ist_fehlschlag for e in ergebnisse if e),
         "rufsumme": _rufsumme(runde),
         "werkzeuge": schreibe(sorted(runde.werkzeuge)).decode(),
         "fehlschlaege": schreibe(beiseite).decode() if beiseite else None,

@@ -29,6 +29,11 @@ class Ergebnis(Werkzeugergebnis, frozen=True, array_like=True, omit_defaults=Tru
     fehlschlaege: tuple[str, ...] = ()
     summe: int = 0  # of its text
 
+    @property
+    def ist_fehlschlag(self) -> bool:
+        """By its flag, or by a pattern."""
+        return self.gescheitert or bool(self.fehlschlaege)
+
 
 class Versuch(Struct, frozen=True, array_like=True, omit_defaults=True):
     """An attempted call. One that is unreadable has no `arguments`."""

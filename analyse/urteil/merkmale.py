@@ -119,7 +119,7 @@ def merkmale_der_ergebnisse(runde: BeurteilteRunde) -> Iterator[Merkmal]:
     for versuch in (aufruf.versuch for aufruf in runde.aufrufe):
         if not (ergebnis := versuch.ergebnis):
             continue
-        if ergebnis.gescheitert or ergebnis.fehlschlaege:
+        if ergebnis.ist_fehlschlag:
             yield Merkmal(Merkmalsart.FEHLSCHLAG, versuch.name)
             yield Merkmal(Merkmalsart.FEHLSCHLAG)
         # Most rounds that are judged step by step never get here, so none of them may count.

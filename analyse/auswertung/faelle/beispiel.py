@@ -68,7 +68,7 @@ def _hindernis(frei: BeurteilteRunde, ende: str | None, gewohnheit: Gewohnheit) 
 
 def _ist_gescheitert(aufruf: Rundenaufruf) -> bool:
     ergebnis = aufruf.versuch.ergebnis
-    return bool(ergebnis and (ergebnis.gescheitert or ergebnis.fehlschlaege))
+    return bool(ergebnis and ergebnis.ist_fehlschlag)
 
 
 def ganze_runde(runde: BeurteilteRunde, frei: BeurteilteRunde, gewohnheit: Gewohnheit) -> Beispiel:

@@ -18,7 +18,7 @@ def _gescheiterte(runde: BeurteilteRunde, werkzeug: str) -> list[Rundenaufruf]:
         aufruf
         for aufruf in runde.aufrufe
         if aufruf.versuch.name == werkzeug and aufruf.versuch.arguments is not None
-        if (ergebnis := aufruf.versuch.ergebnis) and (ergebnis.gescheitert or ergebnis.fehlschlaege)
+        if (ergebnis := aufruf.versuch.ergebnis) and ergebnis.ist_fehlschlag
     ]
 
 
