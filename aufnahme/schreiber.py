@@ -14,6 +14,7 @@ from analyse.fehler import Eingabefehler
 from analyse.jsonwerte import lade
 from analyse.protokoll.ausgabedatei import packer
 from analyse.protokoll.entpacken import GZIP, KOPF, ZSTD, ist_schlicht, schlichte_zeilen, zstd
+from analyse.protokoll.satz import ersatzgrund
 
 # On Windows a lock on the protocol itself would keep its readers out too.
 SPERRT_DANEBEN = os.name == "nt"
@@ -170,6 +171,7 @@ class Schreiber:
     def letzte_ganze_zeile(self) -> bytes:
         with self.pfad.open("rb") as datei:
             ganze = (z for z in schlichte_zeilen(datei) if z.endswith(b"}\n"))
+            ganze = (z for z in ganze if not ersatzgrund(z))
             return b"".join(deque(ganze, maxlen=1)).rstrip()
 
     def kuerze_zeile(self, zeile: bytes, kuerzere: bytes) -> None:

@@ -22,7 +22,7 @@ def dokument(ergebnis: Neubewertung, ansicht: Ansicht) -> Iterator[Block]:
         yield from w.regelsatz(lauf, wirkungen)
     if ergebnis.uebersprungen:
         zeilen = w.anzahl(ergebnis.uebersprungen, "unreadable line")
-        yield Absatz(f"{zeilen} skipped and copied unchanged.", "schlecht")
+        yield Absatz(f"{zeilen} skipped, and counted in the copy too.", "schlecht")
     for parser, anzahl in ergebnis.parser.items():
         yield Absatz(f"The reading of the parser {parser} stands in {w.anzahl(anzahl, 'line')}.")
     if not ergebnis.gespeichert:

@@ -1,7 +1,7 @@
 """`bewerte`: every line again, with its derived fields renewed and nothing else lost.
 
 Whatever is replaced and cannot be derived again goes into `urspruenglich`, once. Lines that cannot
-be read are copied as they are.
+be read are copied as they are, and a record that could not be kept has its stand-in.
 """
 
 from collections import Counter
@@ -25,6 +25,7 @@ from analyse.protokoll.antwortbeleg import GespeicherteLesung
 from analyse.protokoll.ausgabedatei import ganze_datei, packer
 from analyse.protokoll.format import NICHTS, objekt_in, rohe_felder, zeilentext
 from analyse.protokoll.quelle import Quelle
+from analyse.protokoll.satz import ersatzgrund, ersatzzeile
 from analyse.protokoll.zeile import ORTSANGABEN, Kopiermarke, Zeile
 from analyse.urteil.ausgang import erfolg_fuer
 from analyse.urteil.beurteilung import BeurteilteZeile, Etappen, beurteile_in_etappen
@@ -158,7 +159,8 @@ class Abschnittsbewerter(Struct):
         return beurteilt.warnungen()
 
     def uebergehe(self, nummer: int, text: bytes) -> None:
-        self._texte[nummer] = text.rstrip(b"\r\n")
+        grund = ersatzgrund(text)
+        self._texte[nummer] = ersatzzeile(grund) if grund else text.rstrip(b"\r\n")
 
     def buendel(self) -> _Teil:
         daten = packer(self.ziel)(

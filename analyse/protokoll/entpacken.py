@@ -18,6 +18,7 @@ from analyse.fehler import Eingabefehler, Zeilenfehler
 from analyse.grenzen import MAX_ZEILE, ZU_LANG, ZU_TIEF
 from analyse.jsonwerte import ursache
 from analyse.protokoll.kodierung import breite_kodierung
+from analyse.protokoll.satz import ersatzzeile
 
 if sys.version_info >= (3, 14):
     from compression import zstd as zstd
@@ -28,8 +29,8 @@ GZIP = b"\x1f\x8b"
 ZSTD = b"\x28\xb5\x2f\xfd"
 ZIP = b"PK\x03\x04"
 KOPF = 2**16
-ZU_LANGE_ZEILE = b"! " + ZU_LANG.encode()
-ABGERISSEN = b"! the file is torn or damaged from here on"
+ZU_LANGE_ZEILE = ersatzzeile(ZU_LANG) + b"\n"
+_ABGERISSEN = ersatzzeile("the file is torn or damaged from here on")
 
 _LESER: dict[bytes, Callable[[Any], Any]] = {GZIP: gzip.open, ZSTD: zstd.open}
 _DOKUMENT = re.compile(rb"\s*(?:\[\s*[{\]]|\{[^\n]*(?<![}\s])\s*?\n\s*[\"}\]]|\{[^\n]*\[\s*\n)")
@@ -132,7 +133,7 @@ def _zeilen(strom: io.BufferedIOBase) -> Iterator[bytes]:
     with io.TextIOWrapper(strom, ein, "surrogatepass", umbruch) as text:  # type: ignore[type-var]
         zeilen = iter(lambda: begrenzte_zeile(text, "\n"), "")
         for zeile in _aus_dokument(text) if _ist_dokument(kopf) else zeilen:
-            yield zeile.encode(aus, "backslashreplace") if zeile else ZU_LANGE_ZEILE + b"\n"
+            yield zeile.encode(aus, "backslashreplace") if zeile else ZU_LANGE_ZEILE
 
 
 @contextmanager
@@ -153,11 +154,11 @@ def schlichte_zeilen(datei: io.BufferedIOBase) -> Iterator[bytes]:
         try:
             yield from _zeilen(strom)
         except EOFError:
-            yield ABGERISSEN
+            yield _ABGERISSEN
         except UnicodeDecodeError as fehler:
             if fehler.reason != "truncated data":
                 raise Eingabefehler("starts like UTF-16 or UTF-32 text but is not") from None
-            yield ABGERISSEN
+            yield _ABGERISSEN
 
 
 def entpackt(daten: bytes, hoechstens: int) -> bytes:

@@ -28,7 +28,7 @@ _PUFFER = 2**18
 
 def _naechste_zeile(datei: IO[bytes]) -> bytes:
     zeile = entpacken.begrenzte_zeile(datei, b"\n")
-    return entpacken.ZU_LANGE_ZEILE + b"\n" if zeile is None else zeile
+    return entpacken.ZU_LANGE_ZEILE if zeile is None else zeile
 
 
 class Quelle(Struct, frozen=True, dict=True):
@@ -65,7 +65,8 @@ class Quelle(Struct, frozen=True, dict=True):
             position, bis = datei.tell(), min(bis, self.groesse)
             while position < bis and (zeile := _naechste_zeile(datei)):
                 yield position, zeile
-                position = datei.tell() if zeile.startswith(b"!") else position + len(zeile)
+                ersetzt = zeile is entpacken.ZU_LANGE_ZEILE
+                position = datei.tell() if ersetzt else position + len(zeile)
 
     def zeilen_bei(self, positionen: Iterable[int]) -> Iterator[tuple[int, bytes]]:
         with open(self.pfad, "rb") as datei:

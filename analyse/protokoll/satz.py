@@ -1,22 +1,36 @@
 """A line's bytes as a JSON record, or as the reason why it holds none."""
 
 import codecs
+import json
+import re
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from msgspec import Struct
 
 from analyse.fehler import Eingabefehler, Zeilenfehler
 from analyse.jsonwerte import lade, ursache
-from analyse.protokoll import entpacken
 
-# Starts the stand-in for a record that a copy could not take over.
-_ERSATZ = b"! unusable: "
+_MAX_GRUND = 300
+_ERSATZ = re.compile(rb'\{\s*"unlesbar"\s*:\s*("[^\n]+")\s*\}\s*\Z')
+# As copies of earlier releases have it.
+_ALTER_ERSATZ = re.compile(rb"! (?:unusable: |(?=the line is longer|the file is torn))(.+)")
 
 
 def ersatzzeile(grund: str) -> bytes:
-    return _ERSATZ + " ".join(grund.split()).encode(errors="replace")
+    """The stand-in for a record that could not be kept. It is ASCII, to fit any file."""
+    lesbar = " ".join(grund.split()).encode(errors="replace").decode()
+    return json.dumps({"unlesbar": lesbar[:_MAX_GRUND]}, separators=(",", ":")).encode()
+
+
+def ersatzgrund(zeile: bytes) -> str | None:
+    """The reason that a stand-in gives. None for any other line."""
+    if neu := _ERSATZ.match(zeile):
+        with suppress(ValueError):
+            return str(lade(neu[1]))[:_MAX_GRUND]
+    alt = _ALTER_ERSATZ.match(zeile)
+    return alt[1].decode(errors="replace").strip()[:_MAX_GRUND] if alt else None
 
 
 def ist_leer(zeile: bytes) -> bool:
@@ -25,15 +39,11 @@ def ist_leer(zeile: bytes) -> bool:
 
 def lade_satz(zeile: bytes, lies: Callable[[bytes], Any] = lambda b: lade(b.decode())) -> Any:
     """The JSON value on a line of UTF-8."""
+    if grund := ersatzgrund(zeile := zeile.removeprefix(codecs.BOM_UTF8)):
+        raise Zeilenfehler(grund)
     try:
-        return lies(zeile.removeprefix(codecs.BOM_UTF8).rstrip(b"\r\n"))
+        return lies(zeile.rstrip(b"\r\n"))
     except ValueError as fehler:
-        for platzhalter in (entpacken.ZU_LANGE_ZEILE, entpacken.ABGERISSEN):
-            if zeile.rstrip().endswith(platzhalter):
-                raise Zeilenfehler(platzhalter[2:].decode()) from None
-        if zeile.startswith(_ERSATZ):
-            grund = zeile.removeprefix(_ERSATZ).decode(errors="replace").strip()
-            raise Zeilenfehler(grund[:300]) from None
         spalte = f" at column {fehler.pos + 1}" if hasattr(fehler, "pos") else ""
         raise Zeilenfehler(f"not valid JSON ({ursache(fehler)}{spalte})") from None
 

@@ -13,7 +13,7 @@ from analyse.importe.formate import format_von
 from analyse.importe.inspect_log import kopf_und_proben
 from analyse.protokoll.entpacken import KOPF, ZIP
 from analyse.protokoll.quelle import Quelle, oeffne
-from analyse.protokoll.satz import ist_leer, lade_satz
+from analyse.protokoll.satz import ersatzgrund, ist_leer, lade_satz
 
 _PROBEZEILEN = 20
 _ERSTE_FELDER = rb'log|evalId|interactions|resource\w+|version": ?\d+,\s*"(?:status|interactions)'
@@ -63,7 +63,7 @@ def ist_zeile(satz: object) -> bool:
 def erster_bekannter_satz(quelle: Quelle, unter: int = _PROBEZEILEN) -> object | None:
     """The first that is a protocol's or of a known format, which decides what the file is."""
     alle = (zeile for _, zeile in quelle.zeilen_zwischen(0, quelle.groesse))
-    for zeile in islice((zeile for zeile in alle if not ist_leer(zeile)), unter):
+    for zeile in islice((z for z in alle if not (ist_leer(z) or ersatzgrund(z))), unter):
         with suppress(Zeilenfehler):
             satz: object = lade_satz(quelle.als_utf8(zeile))
             if format_von(satz) or ist_zeile(satz):
