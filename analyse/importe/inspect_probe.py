@@ -7,7 +7,7 @@ from typing import Any
 from analyse.begriffe import Verbrauch, Werkzeugergebnis
 from analyse.erwartung.matcher import matcher_in
 from analyse.fehler import Zeilenfehler
-from analyse.importe.funde import Gespraechsschritt, als_gesendet
+from analyse.importe.funde import Gespraechsschritt, als_gesendet, kennzahl
 from analyse.importe.inspect_log import aus_vorrat
 from analyse.importe.nachbau import (
     antwortfelder,
@@ -16,14 +16,17 @@ from analyse.importe.nachbau import (
     ergebnisfelder,
     verbrauchsfelder,
 )
-from analyse.jsonwerte import lade, schreibe
+from analyse.jsonwerte import als_text, lade, schreibe
 from analyse.protokoll.aufrufe import gespeicherter_aufruf
+from analyse.protokoll.format import objekt_in
 from analyse.protokoll.werkzeuge import werkzeuge_aus
 from analyse.schnittstellen.lesen.antwort import lies_antwort
 from analyse.schnittstellen.lesen.nachrichten import ergebnistext
 from analyse.schnittstellen.verbrauch import dollar, tokens, verbrauch_aus
 
 Ereignis = dict[str, Any]
+_BEIM_ANBIETER = "server_tool_use"
+_TEILARTEN = {"text", "image", "audio", "video", "document", "data", _BEIM_ANBIETER}
 
 
 def _sieht_aus_wie_aufruf(wert: Any, angeboten: set[str]) -> bool:
@@ -85,22 +88,52 @@ def _ergebnisse(ereignisse: list[Ereignis]) -> Iterator[tuple[int, list[Werkzeug
             yield id(ereignis), [spaetere.pop(aufruf.get("id"), None) for aufruf in aufrufe]
 
 
+def _teil(teil: dict[str, Any]) -> dict[str, Any]:
+    """Of a medium or an unknown part, a checksum stays, which tells it from another."""
+    if (art := teil["type"]) == "text":
+        return {"type": art, "text": teil["text"]}
+    if art == "tool_use" and "tool_type" in teil:
+        argumente = objekt_in(teil["arguments"])
+        return {"type": _BEIM_ANBIETER, "id": teil["id"], "name": teil["name"], "input": argumente}
+    return {"type": f"inspect_{art}", "source": f"{kennzahl(teil):x}"}
+
+
+def _gedanke(teil: dict[str, Any]) -> str:
+    """Reasoning that is `redacted` is a cipher."""
+    return (not teil.get("redacted") and teil["reasoning"]) or teil.get("summary") or ""
+
+
 def _in_chatform(nachricht: dict[str, Any]) -> dict[str, Any]:
     inhalt, rolle = nachricht.get("content") or "", nachricht.get("role", "assistant")
     if rolle == "tool":
         ergebnis = _ergebnis(inhalt, nachricht.get("error"))
         return chatergebnis(nachricht.get("tool_call_id"), ergebnis.text, ergebnis.gescheitert)
-    teile = [{"text": inhalt}] if isinstance(inhalt, str) else inhalt
+    teile = [{"type": "text", "text": inhalt}] if isinstance(inhalt, str) else inhalt
     felder = {
-        "reasoning_content": "".join(teil.get("reasoning", "") for teil in teile),
+        "reasoning_content": "".join(_gedanke(t) for t in teile if t["type"] == "reasoning"),
         # The error's text stands in for the arguments that Inspect dropped, and is as unreadable.
         "tool_calls": [
             chataufruf(a.get("id"), a["function"], a.get("parse_error") or a["arguments"])
             for a in nachricht.get("tool_calls") or ()
         ],
     }
-    text = "".join(teil.get("text", "") for teil in teile)
-    return {"role": rolle, "content": text} | {name: wert for name, wert in felder.items() if wert}
+    teile = [_teil(teil) for teil in teile if teil["type"] != "reasoning"]
+    inhalt = _worte(teile) if all("text" in teil for teil in teile) else teile
+    return {"role": rolle, "content": inhalt} | {n: wert for n, wert in felder.items() if wert}
+
+
+def _worte(teile: list[dict[str, Any]]) -> str:
+    return "".join(teil.get("text", "") for teil in teile)
+
+
+def _antwortfelder(antwort: dict[str, Any]) -> dict[str, Any]:
+    if isinstance(teile := antwort["content"], str):
+        return antwortfelder(antwort)
+    if fremde := {teil["type"].removeprefix("inspect_") for teil in teile} - _TEILARTEN:
+        raise Zeilenfehler(f"the model's message has the unknown part {als_text(min(fremde)[:60])}")
+    felder = antwortfelder(antwort | {"content": _worte(teile)})
+    # A picture is no empty answer.
+    return felder if felder["roh_inhalt"] or felder["aufrufe"] else {"ohne_inhalt": True}
 
 
 def _verbrauch(ereignis: Ereignis) -> Verbrauch:
@@ -172,7 +205,7 @@ class Probe:
             "nachgebaut": "inspect",
             "anfrage": {name: wert for name, wert in anfrage.items() if wert},
             "modell": ausgabe.get("model"),
-            **antwortfelder(antwort),
+            **_antwortfelder(antwort),
             "finish_reason": wahl.get("stop_reason"),
             **verbrauchsfelder(_verbrauch(ereignis)),
             **self._beobachtet(ereignis),

@@ -1,5 +1,6 @@
 """LiteLLM's standard logging payload, a record per request."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -8,13 +9,14 @@ from analyse.geheimnisse import geheime_um
 from analyse.importe.funde import Fremdantwort, Fremdfund, als_gesendet, kennzahl, zeitpunkt
 from analyse.importe.nachbau import verbrauchsfelder
 from analyse.jsonwerte import schreibe
+from analyse.schnittstellen.bausteine import als_objekt
 from analyse.schnittstellen.lesen.antwort import lies_antwort
 from analyse.schnittstellen.verbrauch import geschaetzte_kosten
 
 LUECKE = "Its answers are as LiteLLM rewrote them."
 _MODELLANFRAGEN = ("completion", "responses", "anthropic_messages", "generate_content")
-_ENTFERNT = b"redacted-by-litellm"
-_OHNE_INHALT = "LiteLLM removed the messages; run it without turn_off_message_logging."
+_ENTFERNT = re.compile(rb"redacted-by-litellm|\.\.\.truncated by litellm, |\(litellm_truncated ")
+_OHNE_INHALT = "LiteLLM removed or cut messages, as it does with turn_off_message_logging."
 
 
 def erkennt(satz: dict[str, Any]) -> bool:
@@ -57,12 +59,14 @@ def _ohne_inhalt(koerper: Any) -> dict[str, Any]:
 
 
 def lies(satz: dict[str, Any]) -> Iterator[Fremdfund]:
-    if not any(art in satz["call_type"] for art in _MODELLANFRAGEN):
+    # A request that LiteLLM only passed through shows its kind by its answer.
+    durchgereicht = "pass" in satz["call_type"] and "choices" in als_objekt(satz.get("response"))
+    if not (durchgereicht or any(art in satz["call_type"] for art in _MODELLANFRAGEN)):
         return
     werte: dict[str, Any] = {"nachgebaut": "litellm", **_zeiten(satz)}
     # An answer from its own cache counts for what it would have cost.
     werte["kosten"] = geschaetzte_kosten(satz.get("response_cost") or satz.get("saved_cache_cost"))
-    if verborgen := not satz.get("messages") or _ENTFERNT in schreibe(satz["messages"]):
+    if verborgen := not satz.get("messages") or bool(_ENTFERNT.search(schreibe(satz["messages"]))):
         werte["ohne_inhalt"] = True
     else:
         werte["anfrage"] = _anfrage(satz)
@@ -70,7 +74,7 @@ def lies(satz: dict[str, Any]) -> Iterator[Fremdfund]:
         code = str((satz.get("error_information") or {}).get("error_code"))
         werte["status"] = int(code) if code.isdecimal() and int(code) >= 400 else None
         werte["fehler"] = satz.get("error_str") or "the request failed"
-    elif not satz.get("response") or _ENTFERNT in schreibe(satz["response"]):
+    elif not satz.get("response") or _ENTFERNT.search(schreibe(satz["response"])):
         werte |= {"ohne_inhalt": (verborgen := True), **_ohne_inhalt(satz.get("response"))}
     else:
         werte["antwort"] = _ohne_internes(satz["response"])

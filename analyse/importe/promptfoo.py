@@ -12,11 +12,11 @@ from analyse.fehler import Zeilenfehler
 from analyse.geheimnisse import geheime_um
 from analyse.importe.ausgang import ausgangsfelder
 from analyse.importe.funde import FORMFEHLER, Fremdantwort, Fremdfund, je_eintrag, liste
-from analyse.importe.nachbau import antwortfelder, chataufruf, json_oder_text, verbrauchsfelder
+from analyse.importe.nachbau import verbrauchsfelder
+from analyse.importe.promptfoo_ausgabe import Ausgabe, lies_ausgabe
 from analyse.jsonwerte import als_text, lade, normalform, pruefsumme
 from analyse.meldung import meldung
 from analyse.protokoll.fallkennung import fallkennung
-from analyse.protokoll.format import objekt_in
 from analyse.schnittstellen.lesen.anfrage import gespraech_in
 from analyse.schnittstellen.lesen.antwort import lies_antwort
 from analyse.schnittstellen.verbrauch import geschaetzte_kosten, tokens, verbrauch_aus
@@ -26,42 +26,10 @@ _ANFRAGEFEHLER = 2  # 1 is a failed assertion
 _PARAMETER = ("tools", "functions", "tool_choice", "temperature", "top_p", "seed", "instructions")
 _GRENZEN = ("max_tokens", "max_completion_tokens", "max_output_tokens")
 _MAX_ETIKETT = 40
-_GEDANKE = re.compile(r"Thinking: (.*?)\nSignature: \S*\s*", re.DOTALL)
 
 
 def erkennt(satz: dict[str, Any]) -> bool:
     return isinstance(satz.get("results"), dict) and "results" in satz["results"]
-
-
-def _aufruf(wert: Any) -> dict[str, Any] | None:
-    """In the shape of any interface. None for other JSON, which is the answer's text."""
-    if not isinstance(wert, dict):
-        return None
-    if isinstance(funktion := wert.get("function", wert.get("functionCall")), dict):
-        argumente = funktion.get("arguments", funktion.get("args"))
-        return chataufruf(wert.get("id"), funktion.get("name"), argumente)
-    if wert.get("type") in ("tool_use", "function_call"):
-        argumente = wert.get("input", wert.get("arguments"))
-        return chataufruf(wert.get("call_id", wert.get("id")), wert.get("name"), argumente)
-    return None
-
-
-def _nachricht(ausgabe: Any) -> dict[str, Any]:
-    """The output is text, a list of calls, or the whole message where there are both."""
-    if isinstance(ausgabe, dict) and ausgabe.get("tool_calls"):
-        return ausgabe
-    if isinstance(ausgabe, str) and (gedanke := _GEDANKE.match(ausgabe)):
-        return _nachricht(ausgabe[gedanke.end() :]) | {"reasoning_content": gedanke[1]}
-    # Other providers' calls stand in the text, as a line of JSON each.
-    teile = ausgabe.split("\n") if isinstance(ausgabe, str) else ausgabe
-    aufrufe, texte = [], []
-    for teil in teile if isinstance(teile, list) else [teile]:
-        if aufruf := _aufruf(objekt_in(teil) if isinstance(teil, str) else teil):
-            aufrufe.append(aufruf)
-        else:
-            texte.append(teil.get("text", "") if isinstance(teil, dict) else str(teil))
-    text = "\n".join(texte).strip() if aufrufe else json_oder_text(ausgabe)
-    return {"content": text, "tool_calls": aufrufe}
 
 
 def _verbrauch(antwort: dict[str, Any]) -> Verbrauch:
@@ -80,23 +48,22 @@ def _verbrauch(antwort: dict[str, Any]) -> Verbrauch:
     )
 
 
-def _ausgang(reihe: dict[str, Any]) -> dict[str, Any]:
+def _ausgabe(reihe: dict[str, Any], zeigt_denken: bool) -> Ausgabe:
     antwort = reihe.get("response") or {}
     if antwort.get("error") or (
         reihe.get("failureReason") == _ANFRAGEFEHLER and "output" not in antwort
     ):
         status = ((antwort.get("metadata") or {}).get("http") or {}).get("status")
         meldung = antwort.get("error") or reihe.get("error") or "the request failed"
-        return {"fehler": meldung, "status": status if status and status >= 400 else None}
+        return Ausgabe({"fehler": meldung, "status": status if status and status >= 400 else None})
+    verbrauch = _verbrauch(antwort)
     with suppress(Zeilenfehler):
         if antwort.get("raw"):
             lies_antwort(antwort["raw"])
-            return {"antwort": antwort["raw"], "kosten": _verbrauch(antwort).kosten}
-    felder = {"ohne_inhalt": True} if antwort.get("output") is None else {}
-    return (felder or antwortfelder(_nachricht(antwort["output"]))) | {
-        "finish_reason": antwort.get("finishReason"),
-        **verbrauchsfelder(_verbrauch(antwort)),
-    }
+            return Ausgabe({"antwort": antwort["raw"], "kosten": verbrauch.kosten})
+    ausgabe = lies_ausgabe(antwort, reihe["provider"]["id"] if zeigt_denken else None, verbrauch)
+    ausgabe.felder.update(verbrauchsfelder(verbrauch), finish_reason=antwort.get("finishReason"))
+    return ausgabe
 
 
 def _wertung(reihe: dict[str, Any]) -> dict[str, Any] | None:
@@ -172,16 +139,17 @@ class _Auswertung:
         teile = [_anbieter(reihe)] * (len(self._anbieter) > 1) + [vorlage] * (len(vorlagen) > 1)
         return "/".join(teile) or None
 
-    def _anfrage(self, reihe: dict[str, Any]) -> dict[str, Any]:
+    def _einstellungen(self, reihe: dict[str, Any]) -> dict[str, Any]:
         kennung, etikett = reihe["provider"]["id"], reihe["provider"].get("label") or None
         passende = [
             k.get("config") or {}
             for k in self._konfigurationen
             if (k.get("label") or None) == etikett and (etikett or k.get("id") == kennung)
         ]
-        gesetzt = (passende[0] if len(passende) == 1 else {}) | (
-            reihe["prompt"].get("config") or {}
-        )
+        return (passende[0] if len(passende) == 1 else {}) | (reihe["prompt"].get("config") or {})
+
+    def _anfrage(self, reihe: dict[str, Any]) -> dict[str, Any]:
+        kennung, gesetzt = reihe["provider"]["id"], self._einstellungen(reihe)
         parameter = {name: gesetzt[name] for name in (*_PARAMETER, *_GRENZEN) if name in gesetzt}
         # Tools may be a reference to a file, which the results do not have.
         for feld in ("tools", "functions"):
@@ -204,6 +172,7 @@ class _Auswertung:
     def lies(self, reihe: dict[str, Any]) -> Iterator[Fremdfund]:
         anfrage, antwort = self._anfrage(reihe), reihe.get("response") or {}
         dauer = None if antwort.get("cached") else reihe.get("latencyMs")
+        ausgabe = _ausgabe(reihe, self._einstellungen(reihe).get("showThinking") is not False)
         werte = {
             "tag": self._tag(reihe),
             "lauf": {"id": f"{self._kennung}-{reihe.get('promptIdx', 0)}"},
@@ -214,10 +183,11 @@ class _Auswertung:
             "anfrage": anfrage,
             "dauer_s": dauer / 1000 if dauer else None,
             "veroeffentlicht": _wertung(reihe),
-            **_ausgang(reihe),
+            **ausgabe.felder,
         }
         # Rows stand as they finished, while the first run is the one that others are held against.
-        yield Fremdantwort(werte=werte, geheime=self._geheime, rang=int(reihe.get("promptIdx", 0)))
+        rang = int(reihe.get("promptIdx", 0))
+        yield Fremdantwort(werte=werte, geheime=self._geheime, rang=rang, luecke=ausgabe.luecke)
 
 
 def lies(satz: dict[str, Any]) -> Iterator[Fremdfund]:

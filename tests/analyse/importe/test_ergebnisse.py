@@ -3,10 +3,12 @@
 import json
 from pathlib import Path
 
+import pytest
+
 from analyse.protokoll.fallkennung import fallkennung
 from tests.drahtformate import anthropic, chat
 from tests.fremde_logs import FRAGE, PROBEN, RUFT, SCHLUESSEL
-from tests.saetze import aufruf, zeilen_von
+from tests.saetze import DATEN, aufruf, zeilen_von
 
 GERUFEN = [aufruf(text="Grüße")]
 NATIV = json.loads(chat(RUFT))["choices"][0]["message"]["tool_calls"]
@@ -45,6 +47,70 @@ def test_promptfoos_output_has_many_shapes(datei, antworten):
         ('{"a":1}', []),
     ]
     assert [(r["runde"], r["dauer_s"]) for r in gelesene[3:]] == [(3, 0.005), (4, None)]
+
+
+def test_promptfoo_gives_the_verdicts_of_the_same_answers_recorded(antworten):
+    faelle = DATEN / "fehlerfaelle/promptfoo_faelle.jsonl"
+    gelesen, direkt = (
+        {r["fall"]: (r["befund"], r["ist"], r["hinweise"]) for r in antworten(lauf, faelle=faelle)}
+        for lauf in (faelle.with_name("promptfoo.json"), faelle.with_name("promptfoo_direkt.jsonl"))
+    )
+    assert gelesen == direkt
+
+
+BLOCK = json.dumps({"type": "tool_use", "name": "notiere", "input": {"text": "Grüße"}})
+GELAUFEN = {"toolCalls": [{"name": "notiere", "input": {"text": "Grüße"}, "output": "ok"}]}
+ANGEKUENDIGT = {"finishReason": "tool_calls"}
+GEDACHT = {"tokenUsage": {"prompt": 9, "completion": 10, "completionDetails": {"reasoning": 4}}}
+GEMINI = [{"text": "x", "thought": True}, {"text": "Hm."}]
+AUSGABEN = [
+    (reihe("Thinking: a\n\nb\n\nJa."), "Ja.", []),
+    (reihe("Thinking: a\n\nb\n\n\nJa.\n\nDoch."), "Ja.\n\nDoch.", []),
+    (reihe("Thinking: a\n\nJa, gern.\n\nDoch.", **GEDACHT), "Ja, gern.\n\nDoch.", []),
+    (reihe("Thinking: a\n\nThinking: a\n\nJa.\n\nDoch."), "Ja.\n\nDoch.", []),
+    (reihe("Thinking: a", anbieter="ollama:chat:m"), "", []),
+    (reihe("Thinking: of you"), "Thinking: of you", []),
+    (reihe("Thinking: a\n\nb", anbieter="ohne"), "Thinking: a\n\nb", []),
+    (reihe("Thinking: a\n\nb", anbieter="anthropic:m"), "Thinking: a\n\nb", []),
+    (reihe("Redacted Thinking: Zz==\n\nJa.\n\nThinking: a\n\nb\nSignature: s"), "Ja.\n\n", []),
+    (reihe(f"<thinking>\na\n</thinking>\n\nSignature: s\n\n{BLOCK}"), "", GERUFEN),
+    (reihe('Hm.\n\nCalled function notiere with arguments: {"text": "Grüße"}'), "Hm.", GERUFEN),
+    (
+        reihe([*GEMINI, {"functionCall": {"name": "notiere", "args": {"text": "Grüße"}}}]),
+        "Hm.",
+        GERUFEN,
+    ),
+    (reihe([{"type": "thinking", "thinking": "x"}, {"type": "text", "text": "Ja."}]), "Ja.", []),
+    (reihe([{"text": "eins"}, 2]), '[{"text":"eins"},2]', []),
+    (reihe(json.dumps(NATIV), **ANGEKUENDIGT), "", GERUFEN),
+    (reihe("MCP Tool Result (notiere): ok", metadata=GELAUFEN, **ANGEKUENDIGT), "", GERUFEN),
+    (reihe("Notiert.", metadata=GELAUFEN), "Notiert.", GERUFEN),
+    (reihe("a callback's result", **ANGEKUENDIGT), None, None),
+    (reihe("Thinking: a\n\n", **ANGEKUENDIGT), None, None),
+    (reihe([{"id": "c", "type": "neu", "neu": {}}], **ANGEKUENDIGT), None, None),
+]
+
+
+def test_what_promptfoos_providers_do_to_an_answer_is_undone_or_unknown(datei, antworten, analyse):
+    reihen = [r | {"testCase": {"description": str(n)}} for n, (r, *_) in enumerate(AUSGABEN)]
+    reihen.append(reihe([*NATIV, {"type": "neu", "wert": "x"}]))
+    ohne = {"id": "ohne", "config": {"showThinking": False}}
+    lauf = datei("r", ergebnisse(*reihen, providers=[ohne]))
+    gelesene = sorted(antworten(lauf), key=lambda r: int(r["fall"]))
+    assert [(r["roh_inhalt"], r["ist"]) for r in gelesene] == [fall[1:] for fall in AUSGABEN]
+    warnungen = analyse("bericht", lauf).err
+    assert all(w in warnungen for w in ("is guessed", "did not keep the calls", "unknown part"))
+
+
+@pytest.mark.parametrize("feld", ["messages", "response"])
+def test_what_litellm_cut_is_unknown_and_what_it_passed_through_is_read(
+    feld, datei, antworten, analyse
+):
+    satz = zeilen_von(PROBEN / "litellm.jsonl")[0]
+    rest = f"{satz[feld]!s:.20}...truncated by litellm, this logger does not support large content"
+    analyse("bewerte", datei("l", [satz | {feld: rest}]), "-o", "p")
+    assert zeilen_von("p")[0]["ohne_inhalt"]
+    assert antworten(datei("l", [satz | {"call_type": "pass_through_endpoint"}]))[0]["ist"]
 
 
 def test_each_provider_and_prompt_is_a_run_and_they_pair(datei, analyse):

@@ -149,3 +149,23 @@ def test_calls_with_one_id_each_get_their_own_result(analyse, datei):
     probe["events"] = [antwort, lauf | {"result": "a"}, antwort, lauf | {"result": "b"}]
     analyse("import", "inspect", datei("log.json", [kopf | {"samples": [probe]}]), "-o", "p")
     assert [zeile["ergebnisse"] for zeile in zeilen_von("p")] == [["a"], ["b"]]
+
+
+def test_parts_that_are_no_text_never_pass_for_none(analyse, datei):
+    kopf, *proben = kopf_und_proben(LOGS / "ohne_roh.eval", "")
+    probe = next(p for p in proben if p["id"] == "richtig")
+    ereignis = next(e for e in probe["events"] if e["event"] == "model")
+    bild, text = {"type": "image", "image": "data:,a"}, {"type": "text", "text": "Ja."}
+    chiffre = {"type": "reasoning", "reasoning": "gAAA", "redacted": True, "summary": "Hm."}
+
+    def mit(nummer, teile):
+        ausgabe = {"choices": [{"message": {"role": "assistant", "content": teile}}]}
+        frage = [{"role": "user", "content": [text, bild | {"image": str(nummer)}]}]
+        return probe | {"id": nummer, "events": [ereignis | {"input": frage, "output": ausgabe}]}
+
+    proben = [mit(0, [chiffre, text, bild]), mit(1, [bild]), mit(2, [{"type": "neu", "wert": "x"}])]
+    aus = analyse("bewerte", datei("log", [kopf | {"samples": proben}]), "-o", "p")
+    worte, nur_bild, _ = zeilen_von("p")
+    assert (worte["roh_inhalt"], worte["denken"], nur_bild["ohne_inhalt"]) == ("Ja.", "Hm.", True)
+    assert worte["anfrage"]["messages"] != nur_bild["anfrage"]["messages"]
+    assert 'entry 3: skipped: the model\'s message has the unknown part "neu"' in aus.err

@@ -15,7 +15,7 @@ from analyse.laeufe.fremd import saetze
 from tests import drahtformate
 from tests.drahtformate import Skizze, chat
 from tests.fremde_logs import FRAGE, RUFT, SCHLUESSEL, har_eintrag, interaktion
-from tests.saetze import aufruf, zeilen_von
+from tests.saetze import DATEN, aufruf, zeilen_von
 
 GERUFEN = [aufruf(text="Grüße")]
 PFADE = {
@@ -118,6 +118,22 @@ def test_har_bodies_as_proxies_and_browsers_write_them(datei, antworten):
     assert [reihe["ist"] for reihe in reihen] == [*[GERUFEN] * 3, [], None, []]
     assert (reihen[3]["roh_inhalt"], reihen[5]["befund"]) == ("Ã¼", "anfragefehler")
     assert {reihe["dauer_s"] for reihe in reihen} == {None}
+
+
+def test_a_stream_that_chromium_took_for_windows_1252(antworten):
+    orte = [r["ist"][0]["arguments"]["ort"] for r in antworten(DATEN / "fehlerfaelle/browser.har")]
+    assert orte == ["Straße 5, Köln"] * 3
+
+
+def test_only_a_misread_stream_is_mended(datei, antworten):
+    paare = {"â\u201a¬ Ã\x81 æ—¥ ðŸ\u02dc€": "€ Á 日 😀", "cÅ“ur": "cœur"}
+    paare |= {text: text for text in ("Viel Spaß…", "CAFÉ\u2019s", "„groß“ €", "Ã¼ 日", "Ã¼")}
+    stroeme = [chat(Skizze("X"), strom=True).replace("X", text) for text in paare]
+    eintraege = [har_eintrag({"mimeType": "text/event-stream", "text": text}) for text in stroeme]
+    laenge = {"name": "Content-Length", "value": len(stroeme[-1].encode())}
+    eintraege[-1]["response"]["headers"] = [laenge]
+    reihen = antworten(datei("h", [{"log": {"entries": eintraege}}]))
+    assert [reihe["roh_inhalt"] for reihe in reihen] == list(paare.values())
 
 
 def test_no_header_or_credential_is_kept(datei, analyse):
