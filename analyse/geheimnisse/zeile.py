@@ -103,7 +103,7 @@ def schwaerze(
     anfrage, koerper = werte.get("anfrage"), werte.get("antwort")
     antwort = antwort or _antwort_in(werte)
     rohe = (*antwort.anbieteraufrufe, *antwort.aufrufe)
-    argumente = [werte.get("aufrufe"), *(roh.arguments for roh in rohe)]
+    argumente = [*map(werte.get, ("aufrufe", "anbieteraufrufe")), *(roh.arguments for roh in rohe)]
     ergebnisse = [werte.get("ergebnisse"), werte.get("fehler")]
     gefragt = [werte.get("auftakt"), verlauf_in(anfrage), werte.get("frage")]
     gespraech = [gefragt, antwort.denken, antwort.text, argumente, ergebnisse, werte.get("aufgabe")]

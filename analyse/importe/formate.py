@@ -11,13 +11,13 @@ from analyse.importe import (
     har,
     inspect,
     litellm,
-    otlp,
     promptfoo,
     tau_bench,
     transkript,
     vcr,
 )
 from analyse.importe.funde import Beilage, Fremdfund
+from analyse.importe.spuren import jaeger, konventionen, langfuse, otlp
 from analyse.meldung import Warnung
 
 
@@ -42,9 +42,11 @@ _OHNE_STOPP = (
 FORMATE = (
     Fremdformat("transcripts", transkript.erkennt, transkript.lies, _OHNE_STOPP),
     Fremdformat("tau-bench results", tau_bench.erkennt, tau_bench.lies, _OHNE_STOPP),
-    Fremdformat("OTLP/JSON traces", otlp.erkennt, otlp.lies, verbinde=otlp.verbinde),
+    Fremdformat(otlp.NAME, otlp.erkennt, otlp.lies, verbinde=konventionen.verbinde),
     Fremdformat("a vcrpy cassette", vcr.erkennt, vcr.lies, vcr.LUECKE, abgeschlossen=True),
     Fremdformat("HAR", har.erkennt, har.lies, abgeschlossen=True),
+    Fremdformat(jaeger.NAME, jaeger.erkennt, jaeger.lies, verbinde=konventionen.verbinde),
+    Fremdformat(langfuse.NAME, langfuse.erkennt, langfuse.lies, langfuse.LUECKE, langfuse.verbinde),
     Fremdformat("LiteLLM's logs", litellm.erkennt, litellm.lies, litellm.LUECKE),
     Fremdformat("promptfoo's results", promptfoo.erkennt, promptfoo.lies, promptfoo.LUECKE),
     Fremdformat("an Inspect log", inspect.erkennt, inspect.lies),

@@ -62,11 +62,12 @@ class Fremdgespraech(Struct, kw_only=True):
     eintrag: int | None = None
 
 
-class Werkzeugfehler(Struct, frozen=True, gc=False):
-    """What the span of a failed call tells, besides the call's id and tool."""
+class Werkzeugende(Struct, frozen=True, gc=False):
+    """What a tool's span tells of its result, besides the call's id and tool."""
 
     argumente: int  # their checksum
     text: str
+    gescheitert: bool
 
 
 class Span(Struct, frozen=True, gc=False, array_like=True):
@@ -77,7 +78,8 @@ class Span(Struct, frozen=True, gc=False, array_like=True):
     aufruf: str | None = None
     werkzeug: str | None = None
     beginn: float = 0
-    fehler: Werkzeugfehler | None = None
+    ende: Werkzeugende | None = None
+    agent: bool = False  # the requests within it are its own
 
 
 class Haelfte(Struct):

@@ -8,6 +8,7 @@ import unicodedata
 from typing import Any
 
 from msgspec import UNSET, Struct
+from msgspec.structs import replace
 
 from analyse.begriffe import Antwort, Befund, Bruch, Ende, Lesung, Verbrauch
 from analyse.fehler import Zeilenfehler
@@ -95,7 +96,10 @@ def _geparste_antwort(f: Zeilenfelder, fremd: Lesung | None) -> Antwort:
     if f.roh_inhalt is None and not (nur_aufrufe or stopp or f.denken):
         raise Zeilenfehler("no trace of an answer: no `antwort`, `roh_inhalt`, `ist` or `fehler`")
     text = f.roh_inhalt if nur_aufrufe else f.roh_inhalt or ""
-    return Antwort(text, f.denken or "", aufrufe, stopp, Ende.NORMAL, verbrauch, f.modell)
+    antwort = Antwort(text, f.denken or "", aufrufe, stopp, Ende.NORMAL, verbrauch, f.modell)
+    if f.anbieteraufrufe:
+        return replace(antwort, anbieteraufrufe=gespeicherte_aufrufe(f.anbieteraufrufe))
+    return antwort
 
 
 def antwortbeleg(f: Zeilenfelder) -> Antwortbeleg:

@@ -134,6 +134,7 @@ class Zeilenfelder(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
     roh_inhalt: Text = None
     finish_reason: Text = None
     aufrufe: Struktur = None
+    anbieteraufrufe: Struktur = None
     denken: Text = None
     modell: Text = None
     tokens_ein: Ganzzahl = None

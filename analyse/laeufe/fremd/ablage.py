@@ -28,6 +28,7 @@ class Verweis(Struct, gc=False, array_like=True):
     ohne_inhalt: bool = False
     dauer_s: float = 0
     vom_sdk: bool = False
+    luecke: Warnung = ""  # of a span, and said only if that is no duplicate
     nachtrag: dict[str, Any] | None = None  # fields that only other records could tell
 
 

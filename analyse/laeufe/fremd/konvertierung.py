@@ -17,7 +17,7 @@ from analyse.laeufe.fremd.ablage import Verweis, Verzeichnis, texte_von
 from analyse.laeufe.fremd.dubletten import ohne_doppelte, ohne_kopien
 from analyse.laeufe.fremd.rundenzaehler import GLEICHE_ID, Rundenzaehler
 from analyse.laeufe.fremd.saetze import erster_bekannter_satz, ist_am_stueck
-from analyse.laeufe.fremd.spuren import umfeld_in, vermerke_gescheiterte, werkzeugspan_um
+from analyse.laeufe.fremd.spuren import umfeld_in, vermerke_ergebnisse, werkzeugspan_um
 from analyse.laeufe.fremd.umwandlung import Auftrag, Umwandler, wandle_abschnitt, wandle_dateien
 from analyse.laeufe.prozesse import Parallelitaet, verteile
 from analyse.meldung import Warnung, meldung
@@ -119,7 +119,9 @@ def _als_quelle(
         gelesen = f", read as {arten}, holds" if arten else ": holds"
         rat = "" if arten else f" {BEKANNTE}"
         raise Eingabefehler(f"{name}{gelesen} no exchange with a model.{rat}")
-    vermerke_gescheiterte(verweise, spans)
+    for verweis in (verweis for verweis in verweise if verweis.luecke):
+        verzeichnis.luecken.setdefault(verweis.format or 0, {})[verweis.luecke] = None
+    vermerke_ergebnisse(verweise, spans)
     verzeichnis.verweise = verweise
     _schreibe(pfad := os.path.join(ablage, "kopie"), verzeichnis, auftrag.im_ordner)
     for entwurf in (datei for datei in Path(ablage).iterdir() if datei.name != "kopie"):

@@ -92,7 +92,10 @@ class Umwandler:
         if isinstance(fund, Schaden):
             self._lege_ab(ersatzzeile(fund.grund), satz)
             return
-        self.verzeichnis.luecken.setdefault(satz.format or 0, {})[fund.luecke] = None
+        if isinstance(fund, Fremdantwort) and fund.kennung:
+            satz.luecke = fund.luecke
+        else:
+            self.verzeichnis.luecken.setdefault(satz.format or 0, {})[fund.luecke] = None
         if isinstance(fund, Fremdantwort):
             satz.rang, satz.kennung = fund.beginn or fund.rang, fund.kennung
             satz.ohne_inhalt, satz.vom_sdk = bool(fund.werte.get("ohne_inhalt")), fund.vom_sdk

@@ -1,6 +1,6 @@
 """OpenTelemetry's GenAI conventions: messages in a span's attributes, or in its log records."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -9,22 +9,23 @@ from msgspec import Raw, Struct
 from analyse.begriffe import Verbrauch
 from analyse.fehler import Zeilenfehler
 from analyse.importe.funde import Fremdantwort
-from analyse.importe.nachbau import (
-    Werkzeuglauf,
-    antwortfelder,
-    aus_json,
-    chataufruf,
-    chatergebnis,
-    json_oder_text,
-    verbrauchsfelder,
+from analyse.importe.nachbau import Werkzeuglauf, aus_json, json_oder_text, verbrauchsfelder
+from analyse.importe.spuren.formen import (
+    OhneInhalt,
+    entpackt,
+    gesagtes,
+    in_chatform,
+    lueckenhaft,
+    stuecke_von,
 )
+from analyse.importe.spuren.span import UNBEKANNT, Rohspan
 from analyse.jsonwerte import schreibe
 from analyse.meldung import meldung
-from analyse.protokoll.werkzeuge import werkzeuge_aus
-from analyse.schnittstellen.bausteine import ist_geflaggt
+from analyse.protokoll.werkzeuge import CLIENTWERKZEUGE, werkzeuge_aus
+from analyse.schnittstellen.bausteine import als_liste, als_objekt
 from analyse.schnittstellen.verbrauch import geschaetzte_kosten, tokens, verbrauch_aus
 
-_OPERATIONEN = ("chat", "text_completion", "generate_content")
+OPERATIONEN = ("chat", "text_completion", "generate_content")
 _EINSTELLUNGEN = (
     "model max_tokens temperature top_p top_k seed stream frequency_penalty presence_penalty"
 )
@@ -35,17 +36,21 @@ _ZAHLEN = {
     "gen_ai.request.max_tokens": "tokengrenze",
 }
 _EINGABE, _AUSGABE = "gen_ai.input.messages", "gen_ai.output.messages"
-_AUFTAKT = "gen_ai.system_instructions"
+_AUFTAKT, _WERKZEUGE = "gen_ai.system_instructions", "gen_ai.tool.definitions"
+_STOPPGRUENDE: dict[Any, Any] = {
+    "tool_call": "tool_calls",
+    "tool-calls": "tool_calls",
+    "content-filter": "content_filter",
+}
 _WAHL = "gen_ai.choice"
 _ROLLEN = {f"gen_ai.{rolle}.message": rolle for rolle in ("system", "user", "assistant", "tool")}
-_DENKEN = ("reasoning", "thinking")
 _LUECKE = "It has no raw bodies, so arguments are as its instrumentation read them."
 _OHNE_WERKZEUGE = meldung("ohne_werkzeuge")
-_OHNE_INHALT = (
-    "Spans without content tell only truncations, errors and latency. Record with "
+_OHNE_INHALT = "Spans without content tell only truncations, errors and latency. Record with {}."
+_EINSCHALTEN = (
     "OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT=span_only (older packages: true; "
-    "pydantic-ai: include_content=True). If the content is in a file of log records, name a "
-    "folder with both files."
+    "pydantic-ai: include_content=True; OpenLLMetry: TRACELOOP_TRACE_CONTENT=true). If the content "
+    "is in a file of log records, name a folder with both files"
 )
 
 
@@ -56,13 +61,9 @@ class Ereignis(Struct, frozen=True):
     inhalt: dict[str, Any]
 
 
-class _OhneInhalt(Exception):
-    """A message is there only as its outline."""
-
-
 def ist_modellspan(attribute: dict[str, Any]) -> bool:
     """An agent's and a tool's spans repeat what these have."""
-    return attribute.get("gen_ai.operation.name") in _OPERATIONEN
+    return attribute.get("gen_ai.operation.name") in OPERATIONEN
 
 
 def werkzeuglauf(attribute: dict[str, Any]) -> Werkzeuglauf | None:
@@ -97,48 +98,14 @@ def ist_nachricht(ereignis: Ereignis) -> bool:
     return ereignis.name == _WAHL or ereignis.name in _ROLLEN
 
 
-def _in_chatform(nachricht: dict[str, Any]) -> Iterator[dict[str, Any]]:
-    """A tool's result is a message of its own, whichever role carried it."""
-    texte, gedanken, aufrufe, medien, rolle = [], [], [], [], nachricht["role"]
-    for teil in nachricht["parts"]:
-        if (art := teil["type"]) == "text":
-            if "content" not in teil:
-                raise _OhneInhalt
-            texte.append(teil["content"])
-        elif art == "tool_call":
-            aufrufe.append(chataufruf(teil.get("id"), teil["name"], teil.get("arguments")))
-        elif art == "tool_call_response":
-            ergebnis = json_oder_text(teil.get("response", teil.get("result")))
-            yield chatergebnis(teil.get("id"), ergebnis, ist_geflaggt(teil))
-        elif art in _DENKEN:
-            gedanken.append(teil.get("content") or "")
-        elif rolle == "user":
-            medien.append({"source": teil})
-    if texte or aufrufe or gedanken or medien or not nachricht["parts"]:
-        text = "".join(texte)
-        neue = {
-            "role": rolle,
-            "content": [{"type": "text", "text": text}, *medien] if medien else text,
-        }
-        if gedanken:
-            neue["reasoning_content"] = "".join(gedanken)
-        yield neue | {"tool_calls": aufrufe} if aufrufe else neue
-
-
 def _aus_ereignis(ereignis: Ereignis) -> dict[str, Any]:
     inhalt, rolle = ereignis.inhalt.get("message", ereignis.inhalt), _ROLLEN.get(ereignis.name)
-    aufrufe = [(aufruf.get("id"), aufruf["function"]) for aufruf in inhalt.get("tool_calls") or ()]
     if rolle == "user" and "content" not in inhalt:
-        raise _OhneInhalt
-    nachricht = {"role": inhalt.get("role", rolle), "content": inhalt.get("content", "")}
-    if rolle == "tool":
-        nachricht = chatergebnis(inhalt.get("id"), nachricht["content"], ist_geflaggt(inhalt))
-    if aufrufe:
-        nachricht["tool_calls"] = [chataufruf(k, f["name"], f.get("arguments")) for k, f in aufrufe]
-    return nachricht
+        raise OhneInhalt
+    return {"role": rolle or "assistant", **inhalt}
 
 
-def _gelesen(attribute: dict[str, Any], name: str) -> Any:
+def gelesen(attribute: dict[str, Any], name: str) -> Any:
     try:
         return aus_json(attribute.get(name)) or []
     except ValueError:
@@ -146,13 +113,43 @@ def _gelesen(attribute: dict[str, Any], name: str) -> Any:
         raise Zeilenfehler(f"{name} is not valid JSON, {grund}") from None
 
 
+@lru_cache(maxsize=32)
+def _arten(definitionen: str) -> dict[Any, Any]:
+    """The types of the tools that are no functions, by their names."""
+    alle = map(als_objekt, als_liste(entpackt(definitionen)))
+    return {w.get("name"): w.get("type") for w in alle if w.get("type") not in (None, "function")}
+
+
+def _besondere(attribute: dict[str, Any]) -> dict[Any, Any]:
+    return _arten(json_oder_text(attribute.get(_WERKZEUGE, "")))
+
+
+def _mit_freitext(nachricht: dict[str, Any], attribute: dict[str, Any]) -> dict[str, Any]:
+    """A custom tool takes a text, which the interfaces' readers give as `input`."""
+    for teil in nachricht["parts"]:
+        if teil["type"] == "tool_call" and _besondere(attribute).get(teil["name"]) == "custom":
+            teil["arguments"] = {"input": json_oder_text(teil.get("arguments") or "")}
+    return nachricht
+
+
+def _verschweigt_aufrufe(attribute: dict[str, Any], verlauf: list[dict[str, Any]]) -> bool:
+    """Tracers leave out calls of Responses' built-in tools, unless the history shows one."""
+    eingebaute = [name for name, art in _besondere(attribute).items() if art in CLIENTWERKZEUGE]
+    gerufene = (a["function"]["name"] for n in verlauf for a in n.get("tool_calls", ()))
+    return bool(eingebaute) and not any(name in eingebaute for name in gerufene)
+
+
 def _verlauf(attribute: dict[str, Any], ereignisse: list[Ereignis]) -> list[dict[str, Any]]:
     if _EINGABE not in attribute:
-        return [_aus_ereignis(ereignis) for ereignis in ereignisse if ereignis.name in _ROLLEN]
-    teile = _gelesen(attribute, _AUFTAKT)
+        return [n for e in ereignisse if e.name in _ROLLEN for n in in_chatform(_aus_ereignis(e))]
+    teile = entpackt(attribute.get(_AUFTAKT))
     nachrichten = [{"role": "system", "parts": teile}] if teile else []
-    nachrichten += _gelesen(attribute, _EINGABE)
-    return [neue for nachricht in nachrichten for neue in _in_chatform(nachricht)]
+    nachrichten += gelesen(attribute, _EINGABE)
+    return [
+        neue
+        for nachricht in nachrichten
+        for neue in in_chatform(_mit_freitext(nachricht, attribute))
+    ]
 
 
 def _hat_wahlen(attribute: dict[str, Any]) -> bool:
@@ -161,16 +158,15 @@ def _hat_wahlen(attribute: dict[str, Any]) -> bool:
 
 def _ausgabe(attribute: dict[str, Any], ereignisse: list[Ereignis]) -> dict[str, Any]:
     """Of several choices, the first. Empty if the span does not have it."""
-    if nachrichten := _gelesen(attribute, _AUSGABE):
+    if nachrichten := gelesen(attribute, _AUSGABE):
         # Responses' items come as messages of their own.
         wahlen = _hat_wahlen(attribute)
-        teile = [teil for n in nachrichten[: 1 if wahlen else None] for teil in n["parts"]]
-        *_, nachricht = {}, *_in_chatform({"role": "assistant", "parts": teile})
-        nachricht = nachricht if nachricht.get("role") == "assistant" else {}
-        return antwortfelder(nachricht) | {"finish_reason": nachrichten[-1].get("finish_reason")}
+        eigene = (_mit_freitext(n, attribute) for n in nachrichten[: 1 if wahlen else None])
+        stuecke = [stueck for nachricht in eigene for stueck in stuecke_von(nachricht)]
+        return gesagtes(stuecke) | {"finish_reason": nachrichten[-1].get("finish_reason")}
     for wahl in (e for e in ereignisse if e.name == _WAHL and not e.inhalt.get("index")):
         stopp = wahl.inhalt.get("finish_reason")
-        return antwortfelder(_aus_ereignis(wahl)) | {"finish_reason": stopp}
+        return gesagtes(stuecke_von(_aus_ereignis(wahl))) | {"finish_reason": stopp}
     return {}
 
 
@@ -182,32 +178,35 @@ def _werkzeugliste(definitionen: Any) -> Raw | None:
 _gemerkte_werkzeugliste = lru_cache(maxsize=32)(_werkzeugliste)
 
 
-def _anfrage(attribute: dict[str, Any], verlauf: list[dict[str, Any]]) -> dict[str, Any]:
+def _anfrage(attribute: dict[str, Any], eigene: dict[str, Any]) -> dict[str, Any]:
     anfrage = {name: attribute[lang] for lang, name in _PARAMETER.items() if lang in attribute}
-    if definitionen := attribute.get("gen_ai.tool.definitions"):
-        lies = _gemerkte_werkzeugliste if isinstance(definitionen, str) else _werkzeugliste
-        anfrage |= {"tools": werkzeuge} if (werkzeuge := lies(definitionen)) else {}
-    return anfrage | {"messages": verlauf}
+    definitionen = eigene.get("tools") or attribute.get(_WERKZEUGE)
+    lies = _gemerkte_werkzeugliste if isinstance(definitionen, str) else _werkzeugliste
+    alle = eigene | anfrage | {"tools": lies(definitionen) if definitionen else None}
+    return {name: wert for name, wert in alle.items() if wert is not None}
 
 
-def _stoppgrund(attribute: dict[str, Any], ereignisse: list[Ereignis], sonst: Any) -> Any:
+def _stoppgrund(attribute: dict[str, Any], ereignisse: Sequence[Ereignis], sonst: Any) -> Any:
     """The span's counts before the message's, which says `tool_call` of a cut call too."""
     gruende = attribute.get("gen_ai.response.finish_reasons") or [
         ereignis.inhalt.get("finish_reason") for ereignis in ereignisse if ereignis.name == _WAHL
     ]
-    gruende = [gruende] if isinstance(gruende, str) else gruende
+    # Jaeger and Tempo have a list as its JSON text.
+    gruende = als_liste(entpackt(gruende))
     # Responses has one for each item of its answer.
     gruende = gruende[:1] if _hat_wahlen(attribute) or ereignisse[1:] else gruende
     grund = "length" if "length" in gruende else next(reversed(gruende), None)
     grund = grund or sonst or attribute.get("anthropic.message.stop_reason")
-    return "tool_calls" if grund == "tool_call" else grund
+    return _STOPPGRUENDE.get(grund, grund)
 
 
 def _verbrauch(attribute: dict[str, Any]) -> Verbrauch:
     """The convention's name comes first, then older ones and those of single tracers."""
 
     def erste(*namen: str) -> int | None:
-        vorhandene = (lang for name in namen if (lang := f"gen_ai.usage.{name}") in attribute)
+        vorhandene = (
+            w for n in namen for v in ("gen_ai", "llm") if (w := f"{v}.usage.{n}") in attribute
+        )
         return tokens(attribute, next(vorhandene, ""))
 
     return verbrauch_aus(
@@ -225,18 +224,38 @@ def _verbrauch(attribute: dict[str, Any]) -> Verbrauch:
     )
 
 
-def lies(attribute: dict[str, Any], ereignisse: list[Ereignis], gescheitert: bool) -> Fremdantwort:
+def austausch(
+    span: Rohspan,
+    anfrage: dict[str, Any],
+    ausgabe: dict[str, Any],
+    herkunft: str,
+    einschalten: str,
+    ereignisse: Sequence[Ereignis] = (),
+) -> Fremdantwort:
+    """With the figures, which other conventions name alike. Either content may be empty."""
+    attribute = span.attribute
     werte = {name: attribute[lang] for lang, name in _ZAHLEN.items() if lang in attribute}
-    werte |= verbrauchsfelder(_verbrauch(attribute))
+    werte |= verbrauchsfelder(_verbrauch(attribute)) | ausgabe | {"nachgebaut": herkunft}
+    werte["finish_reason"] = _stoppgrund(attribute, ereignisse, werte.get("finish_reason"))
+    if verlauf := anfrage.get("messages"):
+        werte["anfrage"] = _anfrage(attribute, anfrage)
+    if not (verlauf and (ausgabe or span.fehler is not None)):
+        luecke = _OHNE_INHALT.format(einschalten)
+        return Fremdantwort(werte=werte | {"ohne_inhalt": True}, luecke=luecke)
+    return Fremdantwort(werte=werte, luecke=UNBEKANNT if "ohne_inhalt" in werte else _LUECKE)
+
+
+def lies(span: Rohspan, ereignisse: list[Ereignis]) -> Fremdantwort:
+    attribute = span.attribute
     try:
         verlauf = _verlauf(attribute, ereignisse)
-        werte |= (ausgabe := _ausgabe(attribute, ereignisse) if verlauf else {})
-    except _OhneInhalt:
+        ausgabe = _ausgabe(attribute, ereignisse) if verlauf else {}
+    except OhneInhalt:
         verlauf, ausgabe = [], {}
-    werte["finish_reason"] = _stoppgrund(attribute, ereignisse, werte.get("finish_reason"))
-    werte["nachgebaut"] = "otel" if _EINGABE in attribute else "otel-logs"
-    if verlauf:
-        werte["anfrage"] = _anfrage(attribute, verlauf)
-    if not (verlauf and (ausgabe or gescheitert)):
-        return Fremdantwort(werte=werte | {"ohne_inhalt": True}, luecke=_OHNE_INHALT)
-    return Fremdantwort(werte=werte, luecke=_LUECKE if _EINGABE in attribute else _OHNE_WERKZEUGE)
+    if ausgabe and not ausgabe["aufrufe"] and _verschweigt_aufrufe(attribute, verlauf):
+        ausgabe = lueckenhaft(ausgabe)
+    herkunft = "otel" if _EINGABE in attribute else "otel-logs"
+    antwort = austausch(span, {"messages": verlauf}, ausgabe, herkunft, _EINSCHALTEN, ereignisse)
+    if antwort.luecke == _LUECKE and _EINGABE not in attribute:
+        antwort.luecke = _OHNE_WERKZEUGE
+    return antwort

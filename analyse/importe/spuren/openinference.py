@@ -9,18 +9,18 @@ from analyse.geheimnisse import geheime_um
 from analyse.importe.funde import Fremdantwort, als_gesendet
 from analyse.importe.nachbau import (
     Werkzeuglauf,
-    antwortfelder,
     aus_json,
     chataufruf,
     verbrauchsfelder,
 )
+from analyse.importe.spuren.formen import gesagtes, nummerierte, stuecke_von
+from analyse.importe.spuren.span import UNBEKANNT, Rohspan
 from analyse.protokoll.format import objekt_in
 from analyse.schnittstellen.bausteine import ist_geflaggt
 from analyse.schnittstellen.lesen.anfrage import GESPRAECHSFELDER
 from analyse.schnittstellen.lesen.antwort import lies_antwort
 from analyse.schnittstellen.verbrauch import geschaetzte_kosten, tokens, verbrauch_aus
 
-ERSTES_TOKEN = "First Token Stream Event"
 # A framework's own, and not what was sent.
 _UNZUVERLAESSIG = ("_", "model_name", "stream")
 _VERBORGEN = "__REDACTED__"
@@ -32,8 +32,11 @@ _OHNE_INHALT = (
 )
 
 
-def ist_modellspan(attribute: dict[str, Any]) -> bool:
-    return attribute.get("openinference.span.kind") == "LLM"
+def ist_modellspan(span: Rohspan) -> bool:
+    """Python's SDK drops the oldest attributes first, and the kind is among them."""
+    if (art := span.attribute.get("openinference.span.kind")) or not span.verworfen:
+        return art == "LLM"
+    return any(name.startswith(("llm.input_m", "llm.output_m")) for name in span.attribute)
 
 
 def _langchainfelder(nachricht: Any) -> dict[str, Any]:
@@ -57,34 +60,45 @@ def werkzeuglauf(attribute: dict[str, Any]) -> Werkzeuglauf | None:
     )
 
 
-def _liste(attribute: dict[str, Any], name: str) -> list[dict[str, Any]]:
-    """From `name.0.a`, `name.0.b`, `name.1.a` to a list of objects."""
-    eintraege: dict[int, dict[str, Any]] = {}
-    for lang, wert in attribute.items():
-        if lang.startswith(f"{name}."):
-            nummer, _, rest = lang[len(name) + 1 :].partition(".")
-            eintraege.setdefault(int(nummer), {})[rest] = wert
-    return [eintraege[nummer] for nummer in sorted(eintraege)]
+def _teil(flach: dict[str, Any]) -> dict[str, Any]:
+    art, text = flach.get("message_content.type", "text"), flach.get("message_content.text")
+    if art == "reasoning" or (art == "text" and text is not None):
+        return {"type": art, "text": text}
+    return {"source": flach}
 
 
 def _nachricht(flach: dict[str, Any]) -> dict[str, Any]:
-    teile = _liste(flach, "message.contents")
-    texte = (
-        t.get("message_content.text", "")
-        for t in teile
-        if t.get("message_content.type", "text") == "text"
-    )
+    # A call among the contents repeats one of `tool_calls`.
+    flache = nummerierte(flach, "message.contents")
+    teile = [_teil(t) for t in flache if t.get("message_content.type") != "tool_use"]
+    nur_text = all(teil.get("type") == "text" for teil in teile)
+    inhalt = "".join(teil["text"] for teil in teile) if nur_text else teile
     nachricht = {
         "role": flach.get("message.role"),
-        "content": flach.get("message.content") or "".join(texte),
+        "content": flach.get("message.content") or inhalt,
     }
     if "message.tool_call_id" in flach:
         nachricht |= {"role": "tool", "tool_call_id": flach["message.tool_call_id"]}
     felder = ("tool_call.id", "tool_call.function.name", "tool_call.function.arguments")
-    aufrufe = [chataufruf(*map(a.get, felder)) for a in _liste(flach, "message.tool_calls")]
+    aufrufe = [chataufruf(*map(a.get, felder)) for a in nummerierte(flach, "message.tool_calls")]
     if name := flach.get("message.function_call_name"):
         aufrufe.append(chataufruf(None, name, flach.get("message.function_call_arguments_json")))
     return nachricht | {"tool_calls": aufrufe} if aufrufe else nachricht
+
+
+def _nachrichten(attribute: dict[str, Any], name: str) -> list[dict[str, Any]]:
+    nachrichten = list(map(_nachricht, nummerierte(attribute, name)))
+    return [] if any(n["content"] == _VERBORGEN for n in nachrichten) else nachrichten
+
+
+def werkzeuge(attribute: dict[str, Any]) -> list[Any]:
+    return [aus_json(w["tool.json_schema"]) for w in nummerierte(attribute, "llm.tools")]
+
+
+def flache_ausgabe(attribute: dict[str, Any]) -> dict[str, Any]:
+    nachrichten = _nachrichten(attribute, "llm.output_messages")
+    stuecke = [s for n in nachrichten for s in stuecke_von(n | {"role": "assistant"})]
+    return gesagtes(stuecke) if nachrichten else {}
 
 
 def _gesendet(argumente: dict[str, Any]) -> dict[str, Any] | None:
@@ -97,28 +111,29 @@ def _gesendet(argumente: dict[str, Any]) -> dict[str, Any] | None:
     return als_gesendet(argumente) if echt and "model" in argumente else None
 
 
-def _verlauf(attribute: dict[str, Any], argumente: dict[str, Any]) -> list[dict[str, Any]]:
+def verlauf(attribute: dict[str, Any], argumente: dict[str, Any]) -> list[dict[str, Any]]:
     """The flat copies lack a result's status, which LangChain's own messages have."""
-    verlauf = list(map(_nachricht, _liste(attribute, "llm.input_messages")))
+    nachrichten = _nachrichten(attribute, "llm.input_messages")
     eigene = next(iter(argumente.get("messages") or ()), None)
-    for nachricht, eigen in zip(verlauf, eigene if isinstance(eigene, list) else (), strict=False):
+    for nachricht, eigen in zip(
+        nachrichten, eigene if isinstance(eigene, list) else (), strict=False
+    ):
         if ist_geflaggt(_langchainfelder(eigen)):
             nachricht["is_error"] = True
-    return verlauf
+    return nachrichten
 
 
 def _nachgebaut(
     attribute: dict[str, Any], argumente: dict[str, Any], einstellungen: dict[str, Any]
 ) -> dict[str, Any] | None:
-    verlauf = _verlauf(attribute, argumente)
-    if not verlauf or any(nachricht["content"] == _VERBORGEN for nachricht in verlauf):
+    if not (nachrichten := verlauf(attribute, argumente)):
         return None
     parameter = als_gesendet(einstellungen)
-    werkzeuge = [aus_json(w["tool.json_schema"]) for w in _liste(attribute, "llm.tools")]
+    angebot = werkzeuge(attribute)
     gesetzte = {
         n: w for n, w in parameter.items() if w is not None and not n.startswith(_UNZUVERLAESSIG)
     }
-    return gesetzte | {"messages": verlauf} | ({"tools": werkzeuge} if werkzeuge else {})
+    return gesetzte | {"messages": nachrichten} | ({"tools": angebot} if angebot else {})
 
 
 def _von_langchain(ausgabe: dict[str, Any]) -> dict[str, Any]:
@@ -141,12 +156,7 @@ def _ausgabe(attribute: dict[str, Any]) -> dict[str, Any]:
         if ausgabe:
             lies_antwort(koerper)
             return {"antwort": koerper}
-    nachrichten = list(map(_nachricht, _liste(attribute, "llm.output_messages")))
-    if not nachrichten or any(nachricht["content"] == _VERBORGEN for nachricht in nachrichten):
-        return {}
-    aufrufe = [aufruf for nachricht in nachrichten for aufruf in nachricht.get("tool_calls", ())]
-    text = "".join(nachricht["content"] for nachricht in nachrichten)
-    return antwortfelder({"content": text, "tool_calls": aufrufe}) | _von_langchain(ausgabe)
+    return (flache := flache_ausgabe(attribute)) and flache | _von_langchain(ausgabe)
 
 
 def _verbrauch(attribute: dict[str, Any]) -> Verbrauch:
@@ -160,12 +170,15 @@ def _verbrauch(attribute: dict[str, Any]) -> Verbrauch:
     )
 
 
-def lies(attribute: dict[str, Any], gescheitert: bool) -> Fremdantwort:
+def lies(span: Rohspan) -> Fremdantwort:
+    attribute, gescheitert = span.attribute, span.fehler is not None
     argumente = objekt_in(attribute.get("input.value") or "")
     einstellungen = objekt_in(attribute.get("llm.invocation_parameters") or "")
     werte, gesendet = _ausgabe(attribute), _gesendet(argumente)
-    vollstaendig = bool(werte) or gescheitert
-    luecke = _NUR_KOPIEN if "aufrufe" in werte else ""
+    if span.verworfen and "antwort" not in werte:
+        werte = {}
+    vollstaendig = (bool(werte) or gescheitert) and (gesendet or not span.verworfen)
+    luecke = UNBEKANNT if "ohne_inhalt" in werte else _NUR_KOPIEN if "aufrufe" in werte else ""
     if "antwort" not in werte:
         werte = {n: attribute[lang] for lang, n in _ANGABEN.items() if lang in attribute} | werte
         werte |= verbrauchsfelder(_verbrauch(attribute))

@@ -1,0 +1,1 @@
+"""Traces. An envelope gives spans, and a convention says what their attributes mean."""
