@@ -1,27 +1,27 @@
 """What one of Langfuse's observations says of a request or of a tool's run."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from msgspec.structs import replace
 
-from analyse.begriffe import Verbrauch
+from analyse.begriffe import Rohaufruf, Verbrauch
 from analyse.importe.funde import Fremdantwort
 from analyse.importe.nachbau import Werkzeuglauf, chataufruf, json_oder_text, verbrauchsfelder
 from analyse.importe.spuren import genai, konventionen, openinference, openllmetry
 from analyse.importe.spuren.formen import OhneInhalt, entpackt, gesagtes
 from analyse.importe.spuren.rohdaten import anfrage_aus, antwort_aus
 from analyse.importe.spuren.span import Rohspan
+from analyse.protokoll.aufrufe import gespeicherte_aufrufe
 from analyse.schnittstellen.bausteine import als_liste, als_objekt, ist_geflaggt
 from analyse.schnittstellen.lesen.antwort import lies_antwort
 from analyse.schnittstellen.lesen.nachrichten import ergebnistext
 from analyse.schnittstellen.verbrauch import geschaetzte_kosten, tokens, verbrauch_aus
 
-_EINSCHALTEN = "a tracer that keeps messages, and export with `input` and `output`"
+_EINSCHALTEN = "a tracer that gives Langfuse the messages, and export `input` and `output`"
 _EINSTELLUNGEN = {name: name for name in ("temperature", "top_p", "max_tokens")} | dict.fromkeys(
     ("maxTokens", "max_completion_tokens", "max_output_tokens"), "max_tokens"
 )
-# All that LangSmith's tracer for Claude's Agent SDK keeps of a request after the first.
-_OHNE_VERLAUF = {"content": "role"}
 
 
 def _verbrauch(eintrag: dict[str, Any]) -> Verbrauch:
@@ -60,18 +60,30 @@ def _werkzeuge(attribute: dict[str, Any], ausgabe: Any) -> Any:
     )
 
 
-def hat_verlauf(eintrag: dict[str, Any]) -> bool:
-    return (eingabe := eintrag.get("input")) is not None and (
-        len(str(eingabe)) > 30 or entpackt(eingabe) != _OHNE_VERLAUF
-    )
+def ist_ohne_verlauf(eintrag: dict[str, Any]) -> bool:
+    """This is all that LangSmith's tracer for Claude's Agent SDK keeps of a later request."""
+    return eintrag.get("input") in ({"content": "role"}, '{"content":"role"}')
 
 
-def _fortgesetzt(davor: Fremdantwort | None) -> list[dict[str, Any]]:
-    if not davor or "anfrage" not in (werte := davor.werte):
-        return []
-    aufrufe = [chataufruf(a["id"], a["name"], a["arguments"]) for a in werte.get("aufrufe") or ()]
-    gesagt = {"role": "assistant", "content": werte.get("roh_inhalt"), "tool_calls": aufrufe}
-    return [*werte["anfrage"]["messages"], gesagt]
+def aufrufe_in(antwort: Fremdantwort) -> Sequence[Rohaufruf]:
+    if koerper := antwort.werte.get("antwort"):
+        return lies_antwort(koerper).aufrufe
+    return gespeicherte_aufrufe(antwort.werte.get("aufrufe"))
+
+
+def _ergaenzt(verlauf: list[Any] | None, davor: Fremdantwort | None) -> list[Any]:
+    """With the answer before it, where a tracer has left out the model's calls or all history."""
+    if not davor or "anfrage" not in davor.werte:
+        return verlauf or []
+    bisher, neue = davor.werte["anfrage"]["messages"], []
+    if verlauf is not None:
+        ohne_aufrufe = [nachricht for nachricht in bisher if not nachricht.get("tool_calls")]
+        alte, neue = verlauf[: len(ohne_aufrufe)], verlauf[len(ohne_aufrufe) :]
+        if alte != ohne_aufrufe or {nachricht["role"] for nachricht in neue} != {"tool"}:
+            return verlauf
+    aufrufe = [chataufruf(a.id, a.name, a.arguments) for a in aufrufe_in(davor)]
+    gesagt = {"role": "assistant", "content": davor.werte.get("roh_inhalt"), "tool_calls": aufrufe}
+    return [*bisher, gesagt, *neue]
 
 
 def lies(span: Rohspan, eintrag: dict[str, Any], davor: Fremdantwort | None) -> Fremdantwort:
@@ -81,12 +93,15 @@ def lies(span: Rohspan, eintrag: dict[str, Any], davor: Fremdantwort | None) -> 
         anfrage, ausgabe = anfrage_aus(eintrag.get("input")), antwort_aus(roh)
     except OhneInhalt:
         anfrage, ausgabe = {}, {}
-    if eintrag.get("input") and not hat_verlauf(eintrag):
-        anfrage["messages"] = _fortgesetzt(davor)
-    anfrage["messages"] = anfrage.get("messages") or openinference.verlauf(attribute, {})
+    verlauf = anfrage.get("messages") or openinference.verlauf(attribute, {})
+    anfrage["messages"] = _ergaenzt(None if ist_ohne_verlauf(eintrag) else verlauf, davor)
     anfrage["tools"] = anfrage.get("tools") or _werkzeuge(attribute, entpackt(roh))
-    if ausgabe.get("aufrufe") is None and "antwort" not in ausgabe:
-        ausgabe = openinference.flache_ausgabe(attribute) or ausgabe
+    if not (ausgabe.get("aufrufe") or "antwort" in ausgabe):
+        ausgabe = (
+            flache | {"finish_reason": ausgabe.get("finish_reason")}
+            if (flache := openinference.flache_ausgabe(attribute))
+            else ausgabe
+        )
     # Any other JSON that Vercel logs is the model's own.
     if "ai.operationId" in attribute and "ohne_inhalt" in ausgabe and "toolName" not in str(roh):
         ausgabe = gesagtes([json_oder_text(roh)])
@@ -104,13 +119,10 @@ def lies(span: Rohspan, eintrag: dict[str, Any], davor: Fremdantwort | None) -> 
         replace(span, attribute=eigene), anfrage, ausgabe, "langfuse", _EINSCHALTEN
     )
     antwort.werte |= verbrauchsfelder(_verbrauch(eintrag)) | {"modell": modell}
+    if span.name == "claude.assistant.turn" and span.eltern:
+        # Each block of an answer is a generation, and none is another attempt at the one before.
+        antwort.werte["umfeld"] = {"faden": span.eltern}
     return antwort
-
-
-def gerufene(antwort: Fremdantwort) -> set[str]:
-    if koerper := antwort.werte.get("antwort"):
-        return {str(aufruf.name) for aufruf in lies_antwort(koerper).aufrufe}
-    return {str(aufruf["name"]) for aufruf in antwort.werte.get("aufrufe") or ()}
 
 
 def werkzeuglauf(span: Rohspan, eintrag: dict[str, Any], namen: set[str]) -> Werkzeuglauf | None:

@@ -1,10 +1,12 @@
 """Messages in the shapes of frameworks and tracers. What an interface knows is left to it."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from analyse.begriffe import Rohaufruf, Rolle
 from analyse.fehler import Zeilenfehler
+from analyse.importe.funde import FORMFEHLER
 from analyse.importe.nachbau import chataufruf, chatergebnis, json_oder_text
 from analyse.jsonwerte import lade
 from analyse.schnittstellen.bausteine import (
@@ -13,6 +15,7 @@ from analyse.schnittstellen.bausteine import (
     Rueckgabe,
     Unbekanntes,
     VomAnbieter,
+    als_kennung,
     als_liste,
     als_objekt,
     ist_geflaggt,
@@ -26,6 +29,7 @@ _ROLLEN = {
     "system": "system",
     "tool": "tool",
 }
+_TEILFELDER = {"type", "text", "toolUse", "toolResult", "reasoningContent"}
 _DENKEN = ("reasoning", "thinking", "Microsoft.Extensions.AI.TextReasoningContent")
 
 
@@ -53,7 +57,7 @@ def nummerierte(attribute: dict[str, Any], name: str) -> list[dict[str, Any]]:
 
 
 def _vercel(teil: dict[str, Any]) -> Any:
-    kennung, name = teil.get("toolCallId"), teil["toolName"]
+    kennung, name = als_kennung(teil.get("toolCallId")), teil["toolName"]
     if teil.get("type", "tool-call") == "tool-call":
         aufruf = Rohaufruf(name, teil.get("input", teil.get("args")), kennung)
         return VomAnbieter(teil, aufruf) if teil.get("providerExecuted") else aufruf
@@ -76,14 +80,14 @@ def _teil(teil: Any) -> list[Any]:
         return [worte if isinstance(worte, str) else Unbekanntes(teil)]
     if art in ("tool_call", "server_tool_call"):
         argumente = teil.get("arguments", teil.get("args", teil.get("server_tool_call")))
-        aufruf = Rohaufruf(teil["name"], argumente, teil.get("id"))
+        aufruf = Rohaufruf(teil["name"], argumente, als_kennung(teil.get("id")))
         return [VomAnbieter(teil, aufruf) if teil.get("builtin") or art != "tool_call" else aufruf]
     if art in ("tool_call_response", "server_tool_call_response"):
         if teil.get("builtin") or art != "tool_call_response":
             return [VomAnbieter(teil, ergebnis=teil)]
         inhalt = json_oder_text(teil.get("response", teil.get("result")))
-        return [Rueckgabe(teil, inhalt, teil.get("id"), None, ist_geflaggt(teil))]
-    if art in _DENKEN and "content" in teil:
+        return [Rueckgabe(teil, inhalt, als_kennung(teil.get("id")), None, ist_geflaggt(teil))]
+    if art in _DENKEN and teil.get("content"):
         return [Gedanke(teil["content"])]
     if "toolName" in teil:
         return [_vercel(teil)]
@@ -116,17 +120,23 @@ def _aufrufe_daneben(nachricht: dict[str, Any]) -> list[Any]:
     return _aufrufe(rohe.get("tool_calls") or gelesene or ([alter] if any(alter.values()) else []))
 
 
+def mit_teilen(nachricht: dict[str, Any]) -> dict[str, Any]:
+    """Flat attributes have parts as their JSON text. Not for an answer, whose words stay words."""
+    inhalt = nachricht.get("content")
+    if isinstance(inhalt, str) and inhalt.startswith("[{") and not nachricht.get("tool_call_id"):
+        teile = als_liste(entpackt(inhalt))
+        if all(als_objekt(teil).keys() & _TEILFELDER for teil in teile):
+            with suppress(*FORMFEHLER):
+                if any(not isinstance(s, Unbekanntes) for teil in teile for s in _teil(teil)):
+                    return nachricht | {"content": teile}
+    return nachricht
+
+
 def _teile_in(inhalt: Any) -> list[Any]:
-    """Flat attributes have a list of parts as its JSON text."""
-    teile = entpackt(inhalt) if isinstance(inhalt, str) and inhalt.startswith("[{") else None
-    if isinstance(teile, list):
-        kenntlich = all("type" in als_objekt(t) or len(als_objekt(t)) == 1 for t in teile)
-        stuecke = (stueck for teil in teile for stueck in _teil(teil))
-        if kenntlich and not all(isinstance(stueck, Unbekanntes) for stueck in stuecke):
-            return teile
-    # Langfuse unpacks any text that is JSON, such as a structured answer.
-    ist_teil = als_objekt(inhalt).keys() & {"type", "toolName"}
-    return [json_oder_text(inhalt)] if als_objekt(inhalt) and not ist_teil else als_liste(inhalt)
+    """Langfuse unpacks any text that is JSON, such as a structured answer."""
+    if inhalt is None or isinstance(inhalt, list) or "type" in als_objekt(inhalt):
+        return als_liste(inhalt)
+    return [json_oder_text(inhalt)]
 
 
 def _rolle(nachricht: dict[str, Any]) -> Any:
@@ -141,13 +151,12 @@ def stuecke_von(nachricht: dict[str, Any]) -> list[Any]:
     inhalt = nachricht.get("content")
     teile = als_liste(nachricht["parts"]) if "parts" in nachricht else _teile_in(inhalt)
     if rolle in ("tool", "function") and "parts" not in nachricht:
-        stuecke = [s for t in teile if isinstance(t, dict) for s in _teil(t)]
-        if any(isinstance(stueck, Rueckgabe | Rohaufruf) for stueck in stuecke):
-            return stuecke
         kennung = nachricht.get("tool_call_id") or nachricht.get("id")
-        return [
-            Rueckgabe(nachricht, inhalt, kennung, nachricht.get("name"), ist_geflaggt(nachricht))
-        ]
+        # Koog's calls, and the results of Vercel and Strands, are parts of such a message.
+        stuecke = [] if kennung else [s for teil in teile for s in _teil(teil)]
+        if any(isinstance(s, Rueckgabe) or getattr(s, "id", None) for s in stuecke):
+            return stuecke
+        return [Rueckgabe(nachricht, inhalt, als_kennung(kennung), None, ist_geflaggt(nachricht))]
     stuecke = [stueck for teil in teile for stueck in _teil(teil)]
     if len(nachricht) > 2 or not teile:
         daneben = _aufrufe_daneben(nachricht)
@@ -203,7 +212,8 @@ def _als_feld(aufruf: Rohaufruf) -> dict[str, Any]:
 
 def gesagtes(stuecke: list[Any]) -> dict[str, Any]:
     """A line's fields for an answer. With a part that is unknown or emptied, it is not judged."""
-    aufrufe = [s for s in stuecke if isinstance(s, Rohaufruf) and (s.name or s.arguments)]
+    alle = (stueck for stueck in stuecke if isinstance(stueck, Rohaufruf))
+    aufrufe = [aufruf for aufruf in alle if aufruf.name or aufruf.arguments not in (None, "", "{}")]
     bekannte = [s for s in stuecke if isinstance(s, str | Gedanke | VomAnbieter)]
     fremde = [s.aufruf for s in stuecke if isinstance(s, VomAnbieter) and s.aufruf]
     felder = {

@@ -23,7 +23,7 @@ from analyse.protokoll import felder
 from analyse.schnittstellen.bausteine import als_liste, als_objekt
 
 NAME = "Langfuse's traces"
-LUECKE = "Most frameworks leave out the stop reason, and Langfuse estimates tokens that they omit."
+LUECKE = "Many frameworks log no stop reason, and Langfuse estimates tokens that they omit."
 _BEHAELTER = ("data", "trace", "traces", "observations", "scores")
 _SCHLANGE = re.compile(r"_([a-z])")
 # BeeAI makes a generation of each event of a request. The first stands for it.
@@ -129,7 +129,7 @@ def verbinde(eintraege: list[Any]) -> Iterator[Fremdfund]:
     alle = [eintrag for art, eintrag in eintraege if art == "observations"]
     alle.sort(key=lambda e: any(map(als_objekt(e).get, ("input", "output"))))
     paare, geheime = [], set(_geheime(spur))
-    for eintrag in {str(als_objekt(e).get("id", n)): e for n, e in enumerate(alle)}.values():
+    for eintrag in {str(als_objekt(e).get("id", [n])): e for n, e in enumerate(alle)}.values():
         try:
             geheime.update(_geheime(eintrag))
             paare.append((_als_span(eintrag, spur), eintrag))
@@ -146,12 +146,12 @@ def verbinde(eintraege: list[Any]) -> Iterator[Fremdfund]:
         try:
             antwort = beobachtung.lies(span, eintrag, antworten.get(span.eltern))
             antwort.werte["veroeffentlicht"] = ausgang or None
-            gerufene |= beobachtung.gerufene(antwort)
+            gerufene |= {str(aufruf.name) for aufruf in beobachtung.aufrufe_in(antwort)}
             antworten[span.eltern] = mit_span(antwort, span)
         except FORMFEHLER as fehler:
             yield _schaden(fehler, eintrag)
             continue
-        if beobachtung.hat_verlauf(eintrag):
+        if "anfrage" in antwort.werte and not beobachtung.ist_ohne_verlauf(eintrag):
             zuletzt_gefragt = span.beginn or 0
         yield antwort
     for span, eintrag in paare:
@@ -172,6 +172,6 @@ def lies(satz: dict[str, Any]) -> Iterator[Fremdfund]:
     """The rows of a trace that is not whole may stand in any page and file."""
     eintraege = list(_eintraege(satz))
     arten = [art for art, _ in eintraege]
-    if arten.count("trace") == 1 and "observations" in arten:
+    if "data" not in satz and arten.count("trace") == 1 and "observations" in arten:
         return verbinde(eintraege)
     return je_eintrag(eintraege, _als_haelfte, gezaehlt=False)

@@ -1,12 +1,14 @@
 """A request and an answer as a framework logged them: an SDK's arguments, and its own objects."""
 
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
 from analyse.begriffe import Antwort
 from analyse.fehler import Zeilenfehler
-from analyse.importe.spuren.formen import entpackt, gesagtes, in_chatform, stuecke_von
+from analyse.importe.nachbau import json_oder_text
+from analyse.importe.spuren.formen import entpackt, gesagtes, in_chatform, mit_teilen, stuecke_von
 from analyse.schnittstellen.bausteine import (
     Gedanke,
     Unbekanntes,
@@ -20,7 +22,7 @@ from analyse.schnittstellen.lesen.nachrichten import text_in
 
 # A history or an answer printed as one text has lost its calls.
 _GEDRUCKT = re.compile(
-    r"None$|(system|developer|user|assistant): |(role|content|id)=['\"]|[A-Z]\w+\(\w+=|\[?\{'\w+': "
+    r"None$|(system|developer|user|assistant): |(role|content|id)=|[A-Z]\w+\(\w+=|\[?\{'\w+': "
 )
 _DEFINITION = {"function", "input_schema", "parameters", "functionDeclarations"}
 _NACHRICHT = {"role", "parts", "tool_calls", "additional_kwargs"}
@@ -30,6 +32,19 @@ def _ist_definition(nachricht: dict[str, Any]) -> bool:
     """Langfuse's handler for LangChain lists the tools as messages."""
     frei = nachricht.get("role") == "tool" and nachricht.keys() == {"role", "content"}
     return frei and not _DEFINITION.isdisjoint(als_objekt(nachricht["content"]))
+
+
+def _in_chatform(verlauf: Iterable[dict[str, Any]]) -> list[dict[str, Any]]:
+    """LangChain for JavaScript gives a result the name of its tool as a role."""
+    nachrichten: list[dict[str, Any]] = []
+    gerufene = set()
+    for eintrag in verlauf:
+        if str(eintrag.get("role")) in gerufene:
+            eintrag = eintrag | {"role": "tool"}
+        nachrichten += (neue := list(in_chatform(mit_teilen(eintrag))))
+        gerufene |= {str(a["function"]["name"]) for n in neue for a in n.get("tool_calls", ())}
+    # Entries of no known type pass for the model's.
+    return nachrichten if any(n["role"] != "assistant" for n in nachrichten) else []
 
 
 def anfrage_aus(eingabe: Any) -> dict[str, Any]:
@@ -42,7 +57,7 @@ def anfrage_aus(eingabe: Any) -> dict[str, Any]:
     bekannt = all(als_objekt(eintrag).keys() & {"role", "type", "parts"} for eintrag in verlauf)
     verlauf = verlauf if bekannt else []
     definitionen = [eintrag["content"] for eintrag in verlauf if _ist_definition(eintrag)]
-    nachrichten = [neue for e in verlauf if not _ist_definition(e) for neue in in_chatform(e)]
+    nachrichten = _in_chatform(eintrag for eintrag in verlauf if not _ist_definition(eintrag))
     if nachrichten and (auftakt := next(filter(None, map(felder.get, AUFTAKTFELDER)), None)):
         nachrichten.insert(0, {"role": "system", "content": text_in(auftakt)})
     return {
@@ -65,7 +80,10 @@ def _stuecke(eintrag: Any) -> list[Any]:
         felder = felder["content"]
     elif "message" in felder and felder.keys() & {"index", "finish_reason"}:
         innen = felder["message"]
-        felder = innen if isinstance(innen, dict) else {"role": "assistant", "content": innen}
+        felder = innen if isinstance(innen, dict) else mit_teilen({"role": "", "content": innen})
+    elif felder.get("role") == "tool" or felder.get("finish_reason") == "tool_calls":
+        # Koog has its calls there.
+        felder = felder if felder.get("tool_calls") else mit_teilen(felder)
     if felder.keys() & _NACHRICHT:
         return stuecke_von(felder | {"role": "assistant"})
     return stuecke_von(felder) if felder.keys() & {"type", "toolName"} else [Unbekanntes(eintrag)]
@@ -73,8 +91,9 @@ def _stuecke(eintrag: Any) -> list[Any]:
 
 def antwort_aus(ausgabe: Any) -> dict[str, Any]:
     """A line's fields; none if it was not logged. A body stays one if it has its tokens."""
-    if isinstance(wert := entpackt(ausgabe), str):
-        return {} if not wert or _GEDRUCKT.match(wert) else gesagtes([wert])
+    if isinstance(wert := entpackt(ausgabe), str | int | float):
+        text = json_oder_text(wert)
+        return {} if not text or _GEDRUCKT.match(text) else gesagtes([text])
     if not wert:
         return {}
     with suppress(Zeilenfehler):

@@ -104,14 +104,14 @@ def im_baum(span: Rohspan, lauf: Werkzeuglauf | None, mit_ergebnis: bool = False
         yield Span(kennung, eltern, agent=agent)
 
 
-def _umfeld(span: Rohspan) -> dict[str, str] | None:
+def _umfeld(span: Rohspan) -> dict[str, str]:
     """What the span itself tells. The call that it ran in takes the whole tree."""
     namen = ("gen_ai.conversation.id", "session.id", "gcp.vertex.agent.session_id")
     angaben = {
         "spur": span.eltern and span.spur,
         "gespraech": next(filter(None, map(span.attribute.get, namen)), None),
     }
-    return {name: str(wert) for name, wert in angaben.items() if wert} or None
+    return {name: str(wert) for name, wert in angaben.items() if wert}
 
 
 def mit_span(antwort: Fremdantwort, span: Rohspan) -> Fremdantwort:
@@ -119,7 +119,8 @@ def mit_span(antwort: Fremdantwort, span: Rohspan) -> Fremdantwort:
     antwort.beginn, antwort.kennung = zeitpunkt(sekunden(span.beginn)), _kennung(span, span.id)
     antwort.vom_sdk = span.name.startswith("anthropic.")
     antwort.geheime = [*antwort.geheime, *span.geheime]
-    werte |= {"umfeld": _umfeld(span), "dauer_s": sekunden(span.ende, span.beginn)}
+    werte["umfeld"] = (_umfeld(span) | werte.get("umfeld", {})) or None
+    werte["dauer_s"] = sekunden(span.ende, span.beginn)
     if span.erstes_token:
         werte["erstes_token_s"] = sekunden(span.erstes_token, span.beginn)
     if werte.get("anfrage") and span.name.endswith(".stream"):

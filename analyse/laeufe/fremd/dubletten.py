@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Container
-from itertools import groupby, pairwise
+from itertools import pairwise
 
 from analyse.importe.funde import Span
 from analyse.laeufe.fremd.ablage import Verweis, texte_von
@@ -12,6 +12,7 @@ from analyse.protokoll.format import objekt_in
 
 # What an instrumentation may spend before the SDK's own span begins.
 _VORLAUF_S = 0.02
+_UNSCHAERFE_S = 0.0011  # Langfuse keeps only milliseconds
 _ZAHLEN = ("finish_reason", "tokens_", "kosten")
 
 
@@ -21,10 +22,16 @@ def _umschliesst(aussen: Verweis, innen: Verweis) -> bool:
 
 
 def ohne_kopien(verweise: list[Verweis], warnungen: list[Warnung]) -> list[Verweis]:
-    """Takes them sorted by their start. A copy has its original's start and id."""
+    """Takes them sorted by their start. A copy has its original's id, and its start."""
     einmalige: list[Verweis] = []
-    for _, gleichzeitige in groupby(verweise, lambda verweis: verweis.rang):
-        einmalige += {s.kennung or id(s): s for s in gleichzeitige}.values()
+    stellen: dict[int | None, int] = {}
+    for verweis in verweise:
+        stelle = stellen.get(verweis.kennung) if verweis.kennung else None
+        if stelle is None or verweis.rang - einmalige[stelle].rang > _UNSCHAERFE_S:
+            stellen[verweis.kennung] = len(einmalige)
+            einmalige.append(verweis)
+        elif einmalige[stelle].ohne_inhalt or not verweis.ohne_inhalt:
+            einmalige[stelle] = verweis
     if anzahl := len(verweise) - len(einmalige):
         warnungen.append(f"Records that repeat another's id and start, and count once: {anzahl:,}.")
     return einmalige

@@ -109,8 +109,18 @@ def _trage_ein(verweise: list[Verweis], spans: list[Span]) -> None:
             schritt.verweis.nachtrag = (schritt.verweis.nachtrag or {}) | ergebnisfelder(ergebnisse)
 
 
+def _kuerze_dauern(verweise: list[Verweis], spans: dict[int, Span]) -> None:
+    """ADK's span of a request lasts while the answer's calls run."""
+    anfragen = {verweis.kennung: verweis for verweis in verweise if verweis.kennung}
+    for span in (span for span in spans.values() if span.aufruf or span.werkzeug):
+        aussen = next(filter(None, map(anfragen.get, vorfahren(span.kennung, spans))), None)
+        if aussen and 0 < (dauer := round(span.beginn - aussen.rang, 6)) < aussen.dauer_s:
+            aussen.dauer_s, aussen.nachtrag = dauer, (aussen.nachtrag or {}) | {"dauer_s": dauer}
+
+
 def vermerke_ergebnisse(verweise: list[Verweis], spans: dict[int, Span]) -> None:
     """Gives a line the results that its calls' spans have. Takes the lines sorted by start."""
+    _kuerze_dauern(verweise, spans)
     ebenen = {_ebene(span.kennung, spans) for span in spans.values() if span.ende} - {None}
     zeilen: dict[int | None, list[Verweis]] = defaultdict(list)
     werkzeuge: dict[int | None, list[Span]] = defaultdict(list)
