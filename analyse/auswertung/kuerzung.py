@@ -5,6 +5,7 @@ from typing import Any
 
 from msgspec import UNSET, Struct
 
+from analyse.auswertung.leseform import leseform
 from analyse.erwartung.wertdiff import Unterschied, gleicher_anfang
 from analyse.jsonwerte import als_text
 
@@ -30,7 +31,7 @@ class Ungekuerzt(Struct):
 
 
 class Kuerzung(Ungekuerzt):
-    """Values become JSON text, since a browser would round numbers."""
+    """Values become text, since a browser would round numbers."""
 
     max_text: int | None
     gekuerzt: bool = False  # a text was longer than that
@@ -52,7 +53,7 @@ class Kuerzung(Ungekuerzt):
         return str(self.auftakte[text])
 
     def argumente(self, argumente: dict[str, Any]) -> dict[str, Any]:
-        return {name: self.text(als_text(wert)) for name, wert in argumente.items()}
+        return {name: self.text(leseform(wert)) for name, wert in argumente.items()}
 
     def _unterschied(self, unterschied: Unterschied) -> Unterschied:
         """With its values as text, in which the place where they part is never left out."""

@@ -16,6 +16,7 @@ def zeige(
     ein: o.Laufoptionen,
     runde: Annotated[int | None, Option(metavar="N", help="Only this round.")] = None,
     roh: Annotated[bool, Option("--roh", help="Also the whole request and response.")] = False,
+    alle: o.Alle = False,
     format: o.Format = "text",
     befund: o.Befunde = None,
 ) -> None:
@@ -28,7 +29,7 @@ def zeige(
     with eingabe.lader_fuer(ein, ganze=Verlaeufe.ALLE) as lader:
         gelesen = lader.laeufe(laeufe, Auswahl(ein.tag, ein.stufe, befund))
         ergebnis = fallansicht(gelesen, fall, runde, befund or ())
-    ausgabe.liefere(ergebnis, Ansicht(format, mit_koerpern=roh))
+    ausgabe.liefere(ergebnis, Ansicht(format, alle, mit_koerpern=roh))
 
 
 def latenz(

@@ -95,6 +95,7 @@ class Roh(Struct, frozen=True):
 
     titel: str
     text: str
+    ton: Ton = "leise"  # of its title
 
 
 class Befehl(Struct, frozen=True):

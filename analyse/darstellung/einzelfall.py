@@ -9,6 +9,7 @@ from analyse.auswertung.einzelfall import (
     Fundstelle,
     Inhalt,
 )
+from analyse.auswertung.leseform import benannt
 from analyse.darstellung import wortlaut as w
 from analyse.darstellung.bloecke import Roh
 from analyse.darstellung.zeichen import als_eine_zeile
@@ -59,13 +60,17 @@ def _als_zeilen(wert: object) -> str:
 
 
 def ausgaben(inhalt: Inhalt) -> Iterator[Roh]:
-    if inhalt.denken:
-        yield Roh("Reasoning", inhalt.denken)
     if inhalt.roh_inhalt or not inhalt.aufrufe:
         fehlt = "(not recorded)" if inhalt.roh_inhalt is None else "(empty)"
         yield Roh("Raw output", inhalt.roh_inhalt or fehlt)
     for aufruf in inhalt.aufrufe:
         roh = aufruf.arguments if isinstance(aufruf.arguments, str) else als_text(aufruf.arguments)
         yield Roh("Native call, as sent", f"{aufruf.name} {roh}")
+
+
+def soll_und_ist(inhalt: Inhalt) -> Iterator[Roh]:
+    """Both are JSON, to be compared, unless a call has a text of several lines."""
     yield Roh("soll", "(none)" if inhalt.soll is None else _als_zeilen(inhalt.soll))
-    yield Roh("ist", _als_zeilen(inhalt.ist))
+    if "\\n" in (ist := _als_zeilen(inhalt.ist)):
+        ist = "\n".join(benannt(aufruf.name, aufruf.arguments) for aufruf in inhalt.ist)
+    yield Roh("ist", ist)

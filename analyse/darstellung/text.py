@@ -117,7 +117,7 @@ class Textsatz:
             case Eintrag():
                 return self._eintrag(block)
             case Roh():
-                return [self._toene(f"--- {block.titel}", "leise"), entschaerfe(block.text)]
+                return [self._toene(f"--- {block.titel}", block.ton), entschaerfe(block.text)]
             case Einschub():
                 innen = Textsatz(max(self._breite - len(_RAND), 40), self._farbe)
                 zeilen = "".join(innen.zeilen(block.bloecke)).split("\n")[:-1]

@@ -24,13 +24,29 @@ function fehlerliste(schritt) {
   return alle.map((u) => element("p", ort, ueberschrift(u)));
 }
 
+// A button for each failed call, which leads to it.
+function fehlschlaege(schritte, kaesten) {
+  const knopf = (schritt, aufruf) =>
+    mit(element("button.marke.schlecht", `step ${schritt.zug}: ${aufruf.name}`), {
+      onclick: () => {
+        mit(kaesten.get(aufruf), { tabIndex: -1 }).focus({ preventScroll: true });
+        kaesten.get(aufruf).scrollIntoView();
+      },
+    });
+  const gescheitert = (a) => a.arguments && (a.gescheitert || a.ungezaehlt === "fehlschlag");
+  const knoepfe = schritte.flatMap((s) =>
+    s.aufrufe.filter(gescheitert).map((aufruf) => [" ", knopf(s, aufruf)]),
+  );
+  return knoepfe.length && element("p", "Failed calls:", knoepfe);
+}
+
 function ausgangssatz({ erfolg, wert, gelungen }) {
   if (typeof gelungen !== "boolean") return "Its log lacks its outcome.";
   const feld = erfolg === "gelungen" ? "" : ` (${erfolg}: ${wert})`;
   return `Its log's own outcome is ${gelungen ? "a success" : "a failure"}${feld}.`;
 }
 
-function rundenkopf({ name, befund, runde }) {
+function rundenkopf({ name, befund }, runde) {
   const { ton, satz } = daten.befunde[befund];
   const schritte = alleSchritte(runde.schritte);
   const fehler = runde.schritte.findLast((s) => s.fehler && !s.unter?.ersetzt)?.fehler;
@@ -51,7 +67,7 @@ function rundenkopf({ name, befund, runde }) {
     element("p.leise", notizen.filter(Boolean).join(" ")),
     fehler && element("pre", fehler.slice(0, 200)),
     runde.unterschiede?.map(unterschied),
-    schritte.length > 1 && schritte.map(fehlerliste),
+    schritte.length > 1 && [schritte.map(fehlerliste), fehlschlaege(schritte, runde.kaesten)],
   );
 }
 
@@ -77,7 +93,9 @@ function schrittzelle(teil, spalte) {
 function gespraechsreihen(reihe, spalten) {
   if (!istSchrittreihe(reihe)) {
     const fragen = reihe.map((teil) => teil?.frage || undefined);
-    return vergleichsreihe("nutzer", spalten, fragen, "User", (frage) => element("p.rede", frage));
+    return vergleichsreihe("nutzer", spalten, fragen, "User", (frage) =>
+      gerafft("p.rede", frage, HAUPTSACHE),
+    );
   }
   const solls = reihe.map((teil) => teil?.schritt?.soll ?? undefined);
   return [
@@ -94,6 +112,7 @@ function gespraeche(spalten, ausrichtungen) {
   const runden = spalten.map(({ runde }, n) => ({
     ...runde,
     abweichungen: paare[n].flatMap((paar) => paar.abweichungen),
+    kaesten: new Map(), // by call, once it is drawn
   }));
   const reihe = (titel, wertVon, inhalt) =>
     vergleichsreihe(
@@ -107,7 +126,10 @@ function gespraeche(spalten, ausrichtungen) {
   const nachrichten = (alle) =>
     alle.map(({ rolle, text }) => [element("h4", rolle), element("pre", text)]);
   return [
-    element("div.reihe", spalten.map(rundenkopf)),
+    element(
+      "div.reihe",
+      spalten.map((spalte, n) => rundenkopf(spalte, runden[n])),
+    ),
     reihe("Expected of the whole round", (runde) => runde.soll, erwartung),
     reihe(
       "",

@@ -1,5 +1,6 @@
 // One step of a round: what the model said and called, what came back, and what is wrong with it.
-const LANGER_TEXT = 500;
+// The lines that stay at each end of a long text, as in `faltung.py`.
+const [BEIWERK, HAUPTSACHE, ZEICHEN_JE_ZEILE] = [4, 20, 100];
 const UNSCHEINBAR = /[^\S ]|\p{Cf}/gu;
 const WORTZEICHEN = /[\p{L}\p{M}\p{N}_]/u;
 const BEISEITE = {
@@ -56,12 +57,23 @@ function unterschied({ pfad, art, alt, neu }) {
   );
 }
 
-function langerText(titel, text) {
-  if (text.length <= LANGER_TEXT) return [element("h4", titel), element("pre", text || "(empty)")];
-  return gefaltet(
-    `${titel}: ${text.slice(0, 120)} … (${zahl(text.length)} characters)`,
-    element("pre", text),
-  );
+// Its start and its end. The middle opens in its place.
+function gerafft(art, text, zeilen) {
+  const [platz, rumpf] = [zeilen * ZEICHEN_JE_ZEILE, text.trimEnd()];
+  const [erste, letzte] = [rumpf.slice(0, platz).split("\n"), rumpf.slice(-platz).split("\n")];
+  const kopf = erste.slice(0, Math.min(zeilen, erste.length - 1) || 1).join("\n");
+  const ende = letzte.slice(-Math.min(zeilen, letzte.length - 1) || -1).join("\n");
+  const mitte = rumpf.slice(kopf.length, rumpf.length - ende.length);
+  const umbrueche = mitte.split("\n").length - 1;
+  if (mitte.length <= platz && umbrueche <= zeilen + 1) return element(art, text);
+  const ganze = mitte.startsWith("\n") && mitte.endsWith("\n") && umbrueche > 2;
+  const menge = ganze ? `${zahl(umbrueche - 1)} more lines` : `${zahl(mitte.length)} more characters`;
+  const innen = element(art, mitte.replace(/^\n/, ""));
+  return [element(art, kopf), gefaltet(menge, innen), element(art, ende)];
+}
+
+function langerText(titel, text, zeilen) {
+  return [element("h4", titel), gerafft("pre", text || "(empty)", zeilen)];
 }
 
 // Without a fault to show, an argument is marked where its counterpart has another value.
@@ -72,7 +84,12 @@ function argumente(aufruf, runde) {
   return Object.entries(aufruf.arguments ?? {}).map(([name, wert]) => {
     const anders = ohneUrteil && weichtAb(name);
     const art = aufruf.falsche?.includes(name) ? "falsch" : anders ? "anders" : "";
-    const zeile = element(`pre.argument.${art}`, name, wert !== null && `: ${wert}`);
+    const block = wert?.startsWith("\n") && wert.slice(1);
+    const zeile = element(
+      `div.argument.${art}`,
+      element("pre", name, block ? ":" : wert !== null && `: ${wert}`),
+      block && element("div", gerafft("pre", block, art || aufruf.verboten ? Infinity : HAUPTSACHE)),
+    );
     return mit(zeile, { title: MARKIERUNGEN[art] ?? "" });
   });
 }
@@ -85,7 +102,9 @@ function ergebnis({ ergebnis: text, gescheitert }, runde) {
     !daten.ohne_inhalte &&
     element(
       `div.ergebnis.${gescheitert ? "gescheitert" : ""}`,
-      langerText(gescheitert ? "Result, failed" : "Result", text),
+      gescheitert
+        ? langerText("Result, failed", text, HAUPTSACHE)
+        : langerText("Result", text, BEIWERK),
     )
   );
 }
@@ -97,7 +116,7 @@ function unteragent(schritte, runde) {
     return element(
       "div",
       auftakt(schritt, n ? "A new system prompt" : "Sub-agent's system prompt"),
-      schritt.fragen.map((frage) => frage && langerText("Task", frage)),
+      schritt.fragen.map((frage) => frage && langerText("Task", frage, BEIWERK)),
       schrittkopf(name, schritt),
       schrittinhalt(schritt, runde),
     );
@@ -108,7 +127,7 @@ function unteragent(schritte, runde) {
 // An unreadable call is in its step's raw output, and shows again only for what came of it.
 function aufrufkasten(aufruf, runde) {
   if (!aufruf.arguments && aufruf.ergebnis === null && !aufruf.unteragent?.length) return null;
-  return element(
+  const kasten = element(
     `div.aufruf.${aufruf.ungezaehlt ? "beiseite" : ""}`,
     element("b", aufruf.arguments ? aufruf.name : "(an unreadable call)"),
     marke("leise", BEISEITE[aufruf.ungezaehlt]),
@@ -119,6 +138,8 @@ function aufrufkasten(aufruf, runde) {
     aufruf.unteragent?.length && unteragent(aufruf.unteragent, runde),
     ergebnis(aufruf, runde),
   );
+  runde.kaesten.set(aufruf, kasten);
+  return kasten;
 }
 
 function erwartung(soll) {
