@@ -132,6 +132,9 @@ def _antwortfelder(antwort: dict[str, Any]) -> dict[str, Any]:
     if fremde := {teil["type"].removeprefix("inspect_") for teil in teile} - _TEILARTEN:
         raise Zeilenfehler(f"the model's message has the unknown part {als_text(min(fremde)[:60])}")
     felder = antwortfelder(antwort | {"content": _worte(teile)})
+    if beim_anbieter := [teil for teil in teile if teil["type"] == _BEIM_ANBIETER]:
+        aufrufe = [{"name": teil["name"], "arguments": teil["input"]} for teil in beim_anbieter]
+        return felder | {"anbieteraufrufe": aufrufe}
     # A picture is no empty answer.
     return felder if felder["roh_inhalt"] or felder["aufrufe"] else {"ohne_inhalt": True}
 

@@ -157,15 +157,21 @@ def test_parts_that_are_no_text_never_pass_for_none(analyse, datei):
     ereignis = next(e for e in probe["events"] if e["event"] == "model")
     bild, text = {"type": "image", "image": "data:,a"}, {"type": "text", "text": "Ja."}
     chiffre = {"type": "reasoning", "reasoning": "gAAA", "redacted": True, "summary": "Hm."}
+    suche = {"type": "tool_use", "tool_type": "mcp_call", "id": "s", "name": "f", "arguments": "{}"}
 
     def mit(nummer, teile):
         ausgabe = {"choices": [{"message": {"role": "assistant", "content": teile}}]}
         frage = [{"role": "user", "content": [text, bild | {"image": str(nummer)}]}]
         return probe | {"id": nummer, "events": [ereignis | {"input": frage, "output": ausgabe}]}
 
-    proben = [mit(0, [chiffre, text, bild]), mit(1, [bild]), mit(2, [{"type": "neu", "wert": "x"}])]
+    proben = [
+        mit(0, [chiffre, suche, text, bild]),
+        mit(1, [bild]),
+        mit(2, [{"type": "neu", "wert": "x"}]),
+    ]
     aus = analyse("bewerte", datei("log", [kopf | {"samples": proben}]), "-o", "p")
     worte, nur_bild, _ = zeilen_von("p")
     assert (worte["roh_inhalt"], worte["denken"], nur_bild["ohne_inhalt"]) == ("Ja.", "Hm.", True)
+    assert worte["anbieteraufrufe"] == [aufruf("f")]
     assert worte["anfrage"]["messages"] != nur_bild["anfrage"]["messages"]
     assert 'entry 3: skipped: the model\'s message has the unknown part "neu"' in aus.err
