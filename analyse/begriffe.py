@@ -45,6 +45,7 @@ class Hinweis(StrEnum):
     UNBEKANNTES_FORMAT = auto()
     SCHON_FALSCH = auto()
     AUFGELEGT = auto()
+    ABGEWIESEN = auto()
 
 
 # With these, the application did not get the answer as it is judged.

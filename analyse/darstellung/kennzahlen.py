@@ -102,7 +102,9 @@ def _summe(lauf: Laufbericht, feld: str) -> Kennzahl:
         return Kennzahl(
             groesse.name, teil.mindestens, zeige=lambda x: f"at least {groesse.zeige(x)}"
         )
-    return Kennzahl(groesse.name, getattr(lauf, feld), zeige=groesse.zeige, wichtig=False)
+    return Kennzahl(
+        groesse.name, getattr(lauf, feld), zeige=groesse.zeige, wichtig=feld == "kosten"
+    )
 
 
 def tokens(lauf: Laufbericht) -> list[Kennzahl]:

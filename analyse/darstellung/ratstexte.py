@@ -73,6 +73,12 @@ _ZUM_BETRIEB = {
         "The model does not keep to the syntax of a call.",
         "Turn on constrained decoding, or check that the chat template is this model's.",
     ),
+    "abgewiesen": Ratstext(
+        "Answers that the agent rejected, so that nothing ran: {anzahl}.",
+        "The model gives no command, or several where the agent takes one.",
+        "Have the agent use native calls, or give its prompt an example of an answer that quotes "
+        "code.",
+    ),
     "schema_verletzt": Ratstext(
         "Answers with arguments that violate the tool's schema: {anzahl}.",
         "Nothing holds the model to the schema's types and required arguments.",

@@ -52,6 +52,13 @@ def zeigt_fehlschlag(muster: str, ergebnis: str) -> bool:
     return bool(_wende_an("--fehlschlag", "search", muster, ergebnis))
 
 
+def alle_treffer(wofuer: str, muster: str, text: str) -> list[Any]:
+    """For the pattern of another program, in which a dot matches a line break too."""
+    treffer: list[Any] = []
+    _wende_an(wofuer, "sub", f"(?s){muster}", lambda fund: treffer.append(fund), text)
+    return treffer
+
+
 def maskiere(wert: Any, muster: Sequence[str], treffer: list[str] | None = None) -> Any:
     """The value with every match in its texts masked. `treffer` gains the pattern of each."""
     if not muster:

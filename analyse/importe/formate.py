@@ -1,6 +1,7 @@
 """The foreign formats that every command takes as they are, each recognised by its records."""
 
 from collections.abc import Callable, Iterable
+from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
@@ -12,11 +13,17 @@ from analyse.importe import (
     inspect,
     litellm,
     promptfoo,
+    sharegpt,
+    tau2,
     tau_bench,
     transkript,
     vcr,
 )
+from analyse.importe.agenten import atif, codex, harbor
+from analyse.importe.agenten import claude_code as claude
+from analyse.importe.agenten import mini_swe_agent as mini
 from analyse.importe.funde import Beilage, Fremdfund
+from analyse.importe.nachbarn import Saetze
 from analyse.importe.spuren import jaeger, konventionen, langfuse, otlp
 from analyse.meldung import Warnung
 
@@ -26,21 +33,44 @@ class Fremdformat(Struct, frozen=True):
 
     name: str
     erkennt: Callable[[dict[str, Any]], bool]
-    lies: Callable[[dict[str, Any]], Iterable[Fremdfund]]
+    lies: Callable[[dict[str, Any]], Iterable[Fremdfund]] = lambda _: ()
     luecke: Warnung = ""
     verbinde: Callable[[list[Any]], Iterable[Fremdfund]] = lambda _: ()
     # Its steps never go on in another file.
     abgeschlossen: bool = False
     beilage: Callable[[str], Beilage] = lambda _: Beilage()  # by the log's path
+    # In place of `lies`, where a record needs the rest of its file, or others beside it.
+    lies_datei: Callable[[Saetze, Path], Iterable[Fremdfund]] | None = None
+
+
+def _agent(
+    name: str, erkennt: Callable[[dict[str, Any]], bool], lies: harbor.Agentenleser, luecke: str
+) -> Fremdformat:
+    return Fremdformat(name, erkennt, luecke=luecke, lies_datei=harbor.als_versuche(lies))
+
+
+def _lies_sharegpt(satz: dict[str, Any]) -> Iterable[Fremdfund]:
+    return transkript.lies(sharegpt.als_transkript(satz))
 
 
 _OHNE_STOPP = (
     "There are no stop reasons, tokens or times, so a cut call cannot be told from a format error."
 )
 
-# Transcripts come first, since people add fields of any name to them.
+# People add fields of any name to transcripts, so only a sure sign comes before those. Of one
+# conversation's forms, the first counts.
 FORMATE = (
+    _agent("mini-swe-agent's trajectories", mini.erkennt, mini.lies, mini.LUECKE),
+    Fremdformat("tau2-bench results", tau2.erkennt, tau2.lies, tau2.LUECKE, beilage=tau2.beilage),
     Fremdformat("transcripts", transkript.erkennt, transkript.lies, _OHNE_STOPP),
+    Fremdformat("ShareGPT records", sharegpt.erkennt, _lies_sharegpt, _OHNE_STOPP),
+    _agent("Claude Code's transcripts", claude.erkennt, claude.lies, claude.LUECKE),
+    _agent("Codex's rollouts", codex.erkennt, codex.lies, codex.LUECKE),
+    _agent("ATIF", atif.erkennt, atif.lies, atif.LUECKE),
+    _agent(
+        "Claude Code's stream-json", claude.erkennt_strom, claude.lies_strom, claude.STROMLUECKE
+    ),
+    Fremdformat("Harbor's results", harbor.erkennt, luecke=harbor.LUECKE, lies_datei=harbor.lies),
     Fremdformat("tau-bench results", tau_bench.erkennt, tau_bench.lies, _OHNE_STOPP),
     Fremdformat(otlp.NAME, otlp.erkennt, otlp.lies, verbinde=konventionen.verbinde),
     Fremdformat("a vcrpy cassette", vcr.erkennt, vcr.lies, vcr.LUECKE, abgeschlossen=True),
@@ -59,13 +89,13 @@ FORMATE = (
         beilage=bfcl_gespraeche.beilage,
     ),
 )
-BEKANNTE = f"Besides protocols, these are read: {', '.join(format.name for format in FORMATE)}."
 
 
 def format_von(satz: object) -> Fremdformat | None:
     """A protocol's line may have any further fields. Only a transcript has a `fall` too."""
     if isinstance(satz, dict):
         for format in FORMATE:
-            if ("fall" not in satz or format.lies is transkript.lies) and format.erkennt(satz):
+            mit_fall = format.lies in (transkript.lies, _lies_sharegpt)
+            if ("fall" not in satz or mit_fall) and format.erkennt(satz):
                 return format
     return None

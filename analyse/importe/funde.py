@@ -7,10 +7,12 @@ from typing import Any, TypeVar
 
 from msgspec import Raw, Struct
 
+from analyse.begriffe import Verbrauch
 from analyse.fehler import Zeilenfehler
 from analyse.jsonwerte import pruefsumme, schreibe
 from analyse.meldung import Warnung
 from analyse.protokoll.format import objekt_in
+from analyse.protokoll.satz import Satz
 
 T = TypeVar("T")
 # Another program's values are of any type, and a reader that trips over one has found damage.
@@ -57,7 +59,12 @@ class Fremdgespraech(Struct, kw_only=True):
     werte: dict[str, Any]
     nachrichten: list[dict[str, Any]]
     schritte: list[Gespraechsschritt]
+    eingeschobene: set[int] = set()  # the places of messages that only pose as the user's
     geheime: Iterable[str] = ()
+    kennung: str | None = None  # of its session, which its other forms share
+    teil: object = None  # tells it from what the same form has of that session elsewhere
+    gesamt: Verbrauch = Verbrauch()  # as its log states it of the whole
+    beilagen: list[str] = []  # files and folders that belong to it, and are no logs of their own
     luecke: Warnung = ""
     eintrag: int | None = None
 
@@ -96,6 +103,9 @@ class Haelfte(Struct):
 class Schaden(Struct, frozen=True):
     grund: str
     eintrag: int | None = None
+    zeile: int | None = None  # where a whole file is read at once
+    datei: str | None = None  # which may be one beside the log
+    ohne_json: bool = False  # the line does not even look like a record
 
 
 Fremdfund = Fremdantwort | Fremdgespraech | Span | Haelfte | Schaden
@@ -149,6 +159,21 @@ def je_eintrag(
             if isinstance(fund, Fremdantwort | Fremdgespraech):
                 fund.eintrag = nummer
             yield fund
+
+
+def je_satz(
+    saetze: Iterable[Satz | Schaden], nimm: Callable[[Any], Iterable[T] | None], datei: object
+) -> Iterator[T | Schaden]:
+    """For a file that is read at once. A damaged record costs only itself."""
+    for satz in saetze:
+        if isinstance(satz, Schaden):
+            yield satz
+            continue
+        try:
+            funde: list[T | Schaden] = list(nimm(satz.wert) or ())
+        except FORMFEHLER as fehler:
+            funde = [Schaden(schaden_durch(fehler).grund, zeile=satz.zeile, datei=str(datei))]
+        yield from funde
 
 
 def liste(name: str, wert: Any) -> list[Any]:

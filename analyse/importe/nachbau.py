@@ -1,14 +1,19 @@
 """A request in the form of Chat Completions, for logs that keep only its parts."""
 
+import re
 from collections.abc import Sequence
+from datetime import datetime
 from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import asdict
 
 from analyse.begriffe import Verbrauch, Werkzeugergebnis
+from analyse.importe.funde import als_gesendet
 from analyse.jsonwerte import lade, schreibe
 from analyse.protokoll.format import Zeilenfelder
+
+_NUR_FUER_LITELLM = re.compile("^(?:api|aws|vertex|azure)_|base_url|retries|drop_params|provider$")
 
 
 class Werkzeuglauf(Struct, frozen=True):
@@ -53,6 +58,34 @@ def verbrauchsfelder(verbrauch: Verbrauch) -> dict[str, Any]:
     """A line's fields for what its answer used, as far as that is known."""
     werte = asdict(verbrauch).items()
     return {n: w for n, w in werte if w is not None and n in Zeilenfelder.__struct_fields__}
+
+
+def einstellungen_in(argumente: Any, modell: Any) -> dict[str, Any]:
+    """A request's parameters, from the arguments that a harness gives LiteLLM."""
+    gesendete = {n: w for n, w in (argumente or {}).items() if not _NUR_FUER_LITELLM.search(n)}
+    return als_gesendet(gesendete) | ({"model": modell} if modell else {})
+
+
+def verteile_rest(zeilen: list[dict[str, Any]], gesamt: Verbrauch) -> None:
+    """Spreads evenly what a conversation's total has beyond its answers' own figures."""
+    alle = [zeile for zeile in zeilen if not zeile.get("fehler")] or zeilen
+    for name, summe in verbrauchsfelder(gesamt).items():
+        if (rest := summe - sum(zeile.get(name) or 0 for zeile in zeilen)) < 1e-9:
+            continue
+        ziele = [zeile for zeile in alle if zeile.get(name) is None] or alle
+        for nummer, zeile in enumerate(ziele):
+            anteil = rest / len(ziele) if name == "kosten" else (rest + nummer) // len(ziele)
+            zeile[name] = (zeile.get(name) or 0) + anteil
+
+
+def zeitfelder(beginn: Any, ende: Any) -> dict[str, Any]:
+    """A line's fields for the time between two ISO dates. One without a zone tells no `zeit`."""
+    try:
+        von, bis = datetime.fromisoformat(beginn), datetime.fromisoformat(ende)
+        dauer = (bis - von).total_seconds()
+    except (TypeError, ValueError):
+        return {}
+    return {"zeit": beginn if von.tzinfo else None, "dauer_s": dauer if dauer > 0 else None}
 
 
 def antwortfelder(nachricht: dict[str, Any]) -> dict[str, Any]:

@@ -20,7 +20,7 @@ def erkennt(satz: dict[str, Any]) -> bool:
     return {"task_id", "traj", "reward"} <= satz.keys()
 
 
-def _wie_ausgabe(ausgabe: Any) -> dict[str, str]:
+def wie_ausgabe(ausgabe: Any) -> dict[str, str]:
     """tau-bench looks for it without regard to case and commas."""
     return {"$regex": f"(?is).*{',*'.join(map(re.escape, str(ausgabe)))}.*"}
 
@@ -34,7 +34,7 @@ def _erwartung(aufgabe: Any) -> dict[str, Any]:
             # Saying something is no call.
             "soll_gesamt": [aufruf for aufruf in soll if aufruf["name"] != "respond"],
             # In a pattern, a credential could no longer be found.
-            "worte": list(map(_wie_ausgabe, ohne_geheimes(ausgaben))) or None,
+            "worte": list(map(wie_ausgabe, ohne_geheimes(ausgaben))) or None,
         }
     except (LookupError, TypeError, AttributeError):
         raise Zeilenfehler(

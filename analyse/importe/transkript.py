@@ -15,14 +15,13 @@ from analyse.erwartung.rundenziel import ZIELFELDER
 from analyse.fehler import Zeilenfehler
 from analyse.geheimnisse import geheime_um
 from analyse.grenzen import pruefe_tiefe
+from analyse.importe import sharegpt
 from analyse.importe.ausgang import ausgangsfelder
 from analyse.importe.funde import Fremdfund, Fremdgespraech, Gespraechsschritt
-from analyse.importe.nachbau import ergebnisfelder
+from analyse.importe.gespraechsbau import OHNE_ANTWORT, Gespraechsbau
 from analyse.jsonwerte import als_text
 from analyse.protokoll import felder
-from analyse.runden.runde import ordne_zu
-from analyse.runden.schritt import Ergebnis, Versuch
-from analyse.schnittstellen.lesen.bauplan import ROLLEN, rolle_von
+from analyse.schnittstellen.lesen.bauplan import INNENFELDER, ROLLEN, rolle_von
 from analyse.schnittstellen.lesen.nachrichten import lies_nachricht
 
 _KENNFELDER = (
@@ -48,6 +47,7 @@ _ANFRAGEFELDER = ("model", "tools", "functions", "system", "parallel_tool_calls"
 # With one of these, `messages` is only the request of an answer that stands beside it.
 _ANTWORTFELDER = ("antwort", "roh_inhalt", "ist", "aufrufe", "fehler", "finish_reason", "response")
 _FELDER = {"messages", "soll", *_KENNFELDER, *_UEBERNOMMEN, *_ANFRAGEFELDER, *_ANTWORTFELDER}
+_BEIWERK = ("role", "name", "id", "tool_call_id", "type", "weight", "timestamp")
 _AUFRUFFELD = re.compile(r"(tool|function)_?calls?", re.IGNORECASE)
 
 
@@ -65,30 +65,15 @@ def _mit_aufrufliste(nachricht: dict[str, Any]) -> dict[str, Any]:
     return nachricht | dict.fromkeys(namen) | {"tool_calls": aufrufe}
 
 
-def _antwort(eintrag: dict[str, Any], danach: list[Any]) -> dict[str, Any]:
-    nachricht = lies_nachricht(_mit_aufrufliste(eintrag), streng=True)
-    versuche = [Versuch(str(aufruf.name), None, aufruf.id) for aufruf in nachricht.aufrufe]
-    gefundene = [
-        Ergebnis(e.text, e.id, e.name, e.gescheitert)
-        for spaetere in map(lies_nachricht, danach)
-        for e in spaetere.ergebnisse
-    ]
-    return {
-        "roh_inhalt": nachricht.text,
-        "denken": nachricht.denken or None,
-        "aufrufe": [
-            {"name": a.name, "arguments": a.arguments, "id": a.id} for a in nachricht.aufrufe
-        ],
-        **ergebnisfelder(ordne_zu(versuche, gefundene) if versuche else gefundene),
-    }
-
-
 def _mit_bekannter_rolle(nachricht: Any) -> dict[str, Any]:
-    """A message of an unknown role may be the model's, and its calls must not go unseen."""
+    """An unknown role may be the model's, and an unknown field may have its words or calls."""
     if not (isinstance(nachricht, dict) and isinstance(nachricht.get("role"), str)):
         raise Zeilenfehler(f"expected a message with a `role`, found {als_text(nachricht)[:60]}")
     if (rolle := nachricht["role"].strip().lower()) not in ROLLEN:
         raise Zeilenfehler(f"the role {als_text(rolle)[:60]} is none of {', '.join(ROLLEN)}")
+    leer = INNENFELDER.isdisjoint(nachricht) and not any(map(_AUFRUFFELD.fullmatch, nachricht))
+    if leer and (fremde := [n for n, wert in nachricht.items() if wert and n not in _BEIWERK]):
+        raise Zeilenfehler(f"a message has no `content`, but the keys {als_text(fremde)[:60]}")
     return nachricht | {"role": rolle}
 
 
@@ -99,13 +84,13 @@ def lies_nachrichten(wert: Any) -> list[dict[str, Any]]:
 
 
 def schritte_in(nachrichten: list[dict[str, Any]]) -> list[Gespraechsschritt]:
-    stellen = [n for n, nachricht in enumerate(nachrichten) if rolle_von(nachricht) is Rolle.MODELL]
-    if not stellen:
+    bau = Gespraechsbau()
+    for eintrag in nachrichten:
+        gelesen = _mit_aufrufliste(eintrag) if rolle_von(eintrag) is Rolle.MODELL else eintrag
+        bau.nimm(lies_nachricht(gelesen, streng=True), eintrag)
+    if not (schritte := bau.schritte()):
         raise Zeilenfehler("the conversation has no message of the role assistant")
-    return [
-        Gespraechsschritt(_antwort(nachrichten[von], nachrichten[von + 1 : bis]), range(von))
-        for von, bis in zip(stellen, [*stellen[1:], None], strict=True)
-    ]
+    return schritte
 
 
 def _kennung(satz: dict[str, Any]) -> str | None:
@@ -117,7 +102,8 @@ def _kennung(satz: dict[str, Any]) -> str | None:
 
 def lies(roh: dict[str, Any]) -> Iterator[Fremdfund]:
     pruefe_tiefe(satz := felder.mit_bekannten_namen(roh, _FELDER))
-    nachrichten = lies_nachrichten(felder.struktur("messages", satz.pop("messages")))
+    eintraege = felder.struktur("messages", satz.pop("messages"))
+    nachrichten = list(map(sharegpt.mit_inhalt, lies_nachrichten(eintraege)))
     pruefe_schreibweise(satz.keys())
     werte = {name: satz[name] for name in (*_UEBERNOMMEN, "soll") if satz.get(name) is not None}
     fremde = {n: w for n, w in satz.items() if n not in _FELDER and not n.lower().endswith("_id")}
@@ -129,9 +115,7 @@ def lies(roh: dict[str, Any]) -> Iterator[Fremdfund]:
         werte |= {"fall": kennung, "zug": 0}
     werte["anfrage"] = {name: satz[name] for name in _ANFRAGEFELDER if satz.get(name) is not None}
     if ganz and Rolle.MODELL not in map(rolle_von, nachrichten):
-        # An agent that crashed has an outcome too, and skipping it would raise the rate.
-        stumm = {"fehler": "the model never answered"}
-        schritte = [Gespraechsschritt(stumm, range(len(nachrichten)))]
+        schritte = [Gespraechsschritt({"fehler": OHNE_ANTWORT}, range(len(nachrichten)))]
     elif (schritte := schritte_in(nachrichten))[1:] and "soll" in werte:
         raise Zeilenfehler("`soll` is for one answer; a conversation takes `soll_gesamt`")
     yield Fremdgespraech(

@@ -5,12 +5,12 @@ history tells, and is placed by the joiner.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import takewhile
+from itertools import count, takewhile
 from typing import Any
 
 from analyse.begriffe import Rolle, Verlaeufe
-from analyse.geheimnisse import Zeilenwerte, schwaerze
-from analyse.grenzen import MAX_FEHLERTEXT
+from analyse.geheimnisse import Schwaerzung, Zeilenwerte, schwaerze
+from analyse.grenzen import MAX_FEHLERTEXT, pruefe_tiefe
 from analyse.importe.funde import Fremdantwort, Fremdgespraech, kennzahl
 from analyse.protokoll.fallkennung import fallkennung
 from analyse.protokoll.format import FORMAT, als_roh, anfragefelder, zeittext
@@ -21,7 +21,10 @@ from analyse.schnittstellen.lesen.nachrichten import frage_in
 
 # All answers without a question are rounds of this one case, so that two such traces compare.
 OHNE_INHALT = "ohne-inhalt"
+# And all conversations whose log has neither a question nor an id.
+OHNE_FRAGE = "ohne-frage"
 _ANGEGEBEN = ["runde", "zug"]
+_NUR_IM_SCHRITT = ("anfrage", "anbieteraufrufe", "modell", "finish_reason", "zeit", "abgewiesen")
 
 
 def _ohne_leere(werte: Zeilenwerte) -> Zeilenwerte:
@@ -51,10 +54,12 @@ def _aus_antwort(antwort: Fremdantwort) -> Zeilenwerte:
 class _Nachrichten:
     """Those of one conversation, each read and encoded once. A history lists their places."""
 
-    def __init__(self, eintraege: list[Any]) -> None:
+    def __init__(self, eintraege: list[Any], eingeschobene: Iterable[int]) -> None:
         self.rohe, self._rollen = list(map(als_roh, eintraege)), list(map(rolle_von, eintraege))
         paare = zip(eintraege, self._rollen, strict=True)
         self._fragen = [frage_in(e) if rolle is Rolle.NUTZER else "" for e, rolle in paare]
+        for stelle in eingeschobene:
+            self._fragen[stelle] = ""
 
     def fragen(self, verlauf: Iterable[int]) -> Iterator[str]:
         return filter(None, map(self._fragen.__getitem__, verlauf))
@@ -72,11 +77,10 @@ class _Nachrichten:
 
 
 def _feste_orte(
-    werte: Zeilenwerte, nachrichten: _Nachrichten, verlaeufe: list[Sequence[int]]
+    werte: Zeilenwerte, nachrichten: _Nachrichten, verlauf: Sequence[int]
 ) -> Iterator[Zeilenwerte]:
-    fall = werte["fall"] if "fall" in werte else fallkennung(nachrichten.fragen(verlaeufe[-1]))
-    for nummer in range(len(verlaeufe)):
-        yield {"fall": fall, "zug": werte["zug"] + nummer, "angegeben": _ANGEGEBEN}
+    fall = werte["fall"] if "fall" in werte else fallkennung(nachrichten.fragen(verlauf))
+    return ({"fall": fall, "zug": zug, "angegeben": _ANGEGEBEN} for zug in count(werte["zug"]))
 
 
 def _abgeleitete_orte(
@@ -92,21 +96,34 @@ def _abgeleitete_orte(
         zug, gelesen = zug + 1, len(verlauf)
 
 
-def _aus_gespraech(fund: Fremdgespraech, ganze: Verlaeufe) -> Iterator[Zeilenwerte]:
-    """It is scrubbed as one, so no step keeps what only a later one shows to be a credential."""
+def _geschwaerzt(fund: Fremdgespraech) -> Zeilenwerte:
+    """As one, so no step keeps what only a later one shows to be a credential."""
     ganzes = _ohne_leere({"format": FORMAT} | fund.werte)
     ganzes["anfrage"] = ganzes.get("anfrage", {}) | {"messages": fund.nachrichten}
-    ganzes["schritte"] = [_ohne_leere(schritt.werte) for schritt in fund.schritte]
-    werte = schwaerze(ganzes, fund.geheime).felder()
+    schritte = [_ohne_leere(schritt.werte) for schritt in fund.schritte]
+    pruefe_tiefe([ganzes["anfrage"], *(schritt.get("aufrufe") for schritt in schritte)])
+    # What the model said and got is among the messages, and need not be searched twice.
+    eigenes = [[schritt[n] for n in _NUR_IM_SCHRITT if n in schritt] for schritt in schritte]
+    fehler = [werte["fehler"] for werte in (ganzes, *schritte) if "fehler" in werte]
+    gesucht = ganzes | {"schritte": eigenes, "fehler": fehler}
+    geheimnisse = schwaerze(gesucht, fund.geheime).geheimnisse
+    for schritt in (schritt for schritt in schritte if isinstance(schritt.get("fehler"), str)):
+        schritt["fehler"] = geheimnisse.in_meldung(schritt["fehler"])[:MAX_FEHLERTEXT]
+    return Schwaerzung(ganzes | {"schritte": schritte}, geheimnisse).felder()
+
+
+def _aus_gespraech(fund: Fremdgespraech, ganze: Verlaeufe) -> Iterator[Zeilenwerte]:
+    werte = _geschwaerzt(fund)
     schritte, anfrage = werte.pop("schritte"), werte.pop("anfrage")
-    nachrichten, rahmen = _Nachrichten(anfrage.pop("messages")), anfragefelder(anfrage)
-    verlaeufe = [schritt.verlauf for schritt in fund.schritte]
+    nachrichten = _Nachrichten(anfrage.pop("messages"), fund.eingeschobene)
+    verlaeufe, rahmen = [schritt.verlauf for schritt in fund.schritte], anfragefelder(anfrage)
+    ganzer = next(s.verlauf for s in reversed(fund.schritte) if "unter" not in s.werte)
     orte = _abgeleitete_orte(nachrichten, verlaeufe)
     if "zug" in werte:
-        orte = _feste_orte(werte, nachrichten, verlaeufe)
+        orte = _feste_orte(werte, nachrichten, ganzer)
     # A case's credentials are matched with their placeholders by all questions so far.
-    alle = ganze is Verlaeufe.ALLE or hat_platzhalter(list(nachrichten.fragen(verlaeufe[-1])))
-    for nummer, (schritt, verlauf, ort) in enumerate(zip(schritte, verlaeufe, orte, strict=True)):
+    alle = ganze is Verlaeufe.ALLE or hat_platzhalter(list(nachrichten.fragen(ganzer)))
+    for nummer, (schritt, verlauf, ort) in enumerate(zip(schritte, verlaeufe, orte, strict=False)):
         if nummer and not (alle or (ganze is Verlaeufe.ERSTE and not ort["zug"])):
             schritt["frage"] = next(nachrichten.fragen(reversed(verlauf)), None)
             # A case is known by all its questions.

@@ -6,7 +6,6 @@ from typing import Any, Generic
 from msgspec import Struct
 
 from analyse.fehler import Eingabefehler
-from analyse.importe.formate import BEKANNTE
 from analyse.laeufe.abschnitt import (
     Abschnitt,
     Abschnittsbericht,
@@ -16,6 +15,7 @@ from analyse.laeufe.abschnitt import (
     bearbeite,
 )
 from analyse.laeufe.prozesse import Parallelitaet, verteile
+from analyse.laeufe.unbekanntes import zum_unbekannten
 from analyse.meldung import Meldung, Warnung, am_ort
 from analyse.protokoll.quelle import Quelle
 from analyse.urteil import sollpruefung
@@ -96,8 +96,9 @@ class Durchgang(Generic[B_co]):
             raise Eingabefehler(f"{self._ort(davor + zeile)}: {grund}") from None
         if not gelesen and self._gruende:
             ort, grund = self._gruende[0]
-            bekannte = "" if self._auftrag.quelle.vorbehalte else f" {BEKANNTE}"
-            raise Eingabefehler(f"{ort}: {grund}. No line of this file is usable.{bekannte}")
+            quelle = self._auftrag.quelle
+            rat = "" if quelle.vorbehalte else f" {zum_unbekannten(quelle)}"
+            raise Eingabefehler(f"{ort}: {grund}. No line of this file is usable.{rat}")
         if not gelesen:
             raise Eingabefehler(f"{self._name}: the file is empty")
 

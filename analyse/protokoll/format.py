@@ -126,6 +126,7 @@ class Zeilenfelder(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
     frage: Text = None
     aufgabe: Text = None
     werkzeuge: Roh = NICHTS
+    nativ: Wahrheit = None
     tokengrenze: Ganzzahl = None
     status: Ganzzahl = None
     inhaltstyp: Text = None
@@ -145,6 +146,7 @@ class Zeilenfelder(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
     kosten: Dollar = None
     ergebnisse: Roh = NICHTS
     ergebnisfehler: Struktur = None
+    abgewiesen: Text = None
     veroeffentlicht: Roh = NICHTS
     echter_befund: Text = None
     ist: Struktur = None

@@ -8,16 +8,17 @@ import os
 import shutil
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property
-from typing import IO
+from typing import IO, Any
 
 from msgspec import Struct
 
 from analyse.fehler import Eingabefehler, Zeilenfehler, warne
 from analyse.grenzen import MAX_ZEILE
+from analyse.jsonwerte import lade
 from analyse.meldung import Warnung
-from analyse.protokoll import entpacken
+from analyse.protokoll import entpacken, parquet
 from analyse.protokoll.dateiname import STDIN, mit_dateiname, oeffne_strom
 from analyse.protokoll.kodierung import UTF8, finde_kodierung, kodierungswarnungen
 from analyse.protokoll.satz import Satz, in_zeile, ist_leer, lade_satz
@@ -38,6 +39,7 @@ class Quelle(Struct, frozen=True, dict=True):
     pfad: str
     groesse: int
     kodierung: str = UTF8
+    tabelle: bool = False  # its lines were the rows of a Parquet file
     # Of a copy with other lines than its original: that, and the line that each of its own is from.
     original: "Quelle | None" = None
     herkunft: tuple[int, ...] = ()
@@ -124,13 +126,25 @@ def oeffne(name: str) -> Iterator[Quelle]:
             with open(pfad, "rb") as datei:
                 kopf = datei.read(entpacken.KOPF)
                 archiv = kopf.startswith(entpacken.ZIP)
-                if not (archiv or entpacken.ist_schlicht(kopf)):
+                tabelle = kopf.startswith(parquet.ANFANG)
+                if tabelle or not (archiv or entpacken.ist_schlicht(kopf)):
+                    schlichte = (
+                        parquet.zeilen_in(pfad) if tabelle else entpacken.schlichte_zeilen(datei)
+                    )
                     with open(pfad := kopie(), "wb") as ziel:
-                        ziel.writelines(entpacken.schlichte_zeilen(datei))
+                        ziel.writelines(schlichte)
             with open(pfad, "rb", _PUFFER) as zeilen:
                 alle = iter(lambda: _naechste_zeile(zeilen), b"")
                 kodierung = UTF8 if archiv else finde_kodierung(alle)
-        yield Quelle(name, pfad, os.path.getsize(pfad), kodierung)
+        yield Quelle(name, pfad, os.path.getsize(pfad), kodierung, tabelle)
+
+
+def dokument_in(name: str) -> dict[str, Any] | None:
+    """A shortcut for a file that is one indented object in UTF-8, which `oeffne` would copy."""
+    with suppress(OSError, ValueError, Zeilenfehler), open(name, "rb") as datei:
+        if datei.peek(2).startswith((b"{\n", b"{\r")) and os.path.getsize(name) <= MAX_ZEILE:
+            return dict(lade(datei.read()))
+    return None
 
 
 def saetze(name: str, darf_leer_sein: bool = False) -> list[Satz]:

@@ -118,6 +118,7 @@ class Anfrage(Struct, frozen=True, gc=False):
     abfrage: str | None = None
     # In a repeat that wrote out a history which the server had held, the user's messages in that.
     alte_fragen: int | None = None
+    nativ: bool = False  # it offered tools as such, which its log does not list
 
     def werte(self) -> dict[str, Any]:
         return {name: lade(wert) for name, wert in self.koerper.items()}
@@ -198,6 +199,7 @@ class Zeile(Struct, frozen=True, gc=False):
     doppelt: bool = False
     delegierte: tuple[str, ...] = ()
     erneut: bool = False  # an SDK calls it a retry
+    abgewiesen: str | None = None  # why the application could make no call of its answer
 
     @property
     def unterzug(self) -> int:
@@ -337,6 +339,7 @@ def zeile_aus(f: Zeilenfelder, verluste: list[str] | None = None) -> Zeile:
             f.nachgebaut,
             f.abfrage,
             f.alte_fragen,
+            bool(f.nativ),
         ),
         beleg=antwortbeleg(f),
         fehler=f.fehler,
@@ -361,6 +364,7 @@ def zeile_aus(f: Zeilenfelder, verluste: list[str] | None = None) -> Zeile:
         unklar=bool(f.unklar),
         gefragt=f.gefragt,
         erneut=(f.versuche or 1) > 1,
+        abgewiesen=f.abgewiesen,
     )
 
 

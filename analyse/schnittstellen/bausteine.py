@@ -28,6 +28,7 @@ class Medium(Struct, gc=False):
 
 class Unbekanntes(Struct, gc=False):
     roh: Any
+    mit_text: bool = False  # which follows it
 
 
 class Widerruf(Struct, gc=False):

@@ -167,7 +167,7 @@ def _hinweise(
             hinweise.append(Hinweis.LIMIT_ERREICHT)
         hinweise += _hinweise_zu_aufrufen(lesung, anfrage)
     zu_wenige = len(lesung.aufrufe) < max(len(variante.soll or ()), 1)
-    if zu_wenige and not lesung.bruch and _aufruf_im_denken(antwort, lesung, anfrage.werkzeuge):
+    if zu_wenige and not lesung.bruch and _aufruf_im_denken(antwort, lesung, anfrage.im_text):
         hinweise.append(Hinweis.AUFRUF_IM_DENKEN)
     if lesung.verdacht and variante.befund is not Befund.ABGESCHNITTEN:
         hinweise.append(Hinweis.UNBEKANNTES_FORMAT)

@@ -116,6 +116,8 @@ def lesung_von(
         return _native(antwort.aufrufe)
     if antwort.ende is Ende.ABBRUCH:
         return Lesung()
+    if zeile.abgewiesen and not (optionen.parser or optionen.dialekt):
+        return Lesung(bruch=Bruch(zeile.abgewiesen), worte=bool(antwort.text))
     text = antwort.text or ""
     if not isinstance(zeile.beleg, GespeicherteLesung):
         return _aus_text(zeile, text, werkzeuge, optionen)

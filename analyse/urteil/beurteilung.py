@@ -51,11 +51,11 @@ class BeurteilteZeile(Struct, frozen=True, gc=False):
 
     @property
     def worte(self) -> str:
-        return worte_von(self.antwort, self.lesung, self.anfrage.werkzeuge, self.optionen)
+        return worte_von(self.antwort, self.lesung, self.anfrage.im_text, self.optionen)
 
     def lies(self, text: str) -> Lesung:
         """Any other text of this model, read as its answer would be."""
-        return textlesung(text, self.anfrage.werkzeuge, self.optionen)
+        return textlesung(text, self.anfrage.im_text, self.optionen)
 
     @property
     def erwartet_worte(self) -> bool:
@@ -143,7 +143,7 @@ def _variante(
         if bestenfalls.befund is Befund.GELUNGEN:
             variante = replace(bestenfalls, befund=Befund.OHNE_SOLL)
     if erwartung.worte is not None and variante.befund is Befund.GELUNGEN:
-        gesagt = worte_von(antwort, lesung, anfrage.werkzeuge, optionen)
+        gesagt = worte_von(antwort, lesung, anfrage.im_text, optionen)
         if not all(passt(matcher, gesagt) for matcher in lies_worte(erwartung.worte)):
             variante = replace(variante, befund=Befund.FALSCHE_WORTE)
     echter = erwartung.echter_befund
@@ -205,7 +205,7 @@ def beurteile_in_etappen(original: Zeile, optionen: Urteilsoptionen) -> Etappen[
     yield
     antwort = antwort_von(zeile)
     yield
-    lesung = lesung_von(zeile, antwort, anfrage.werkzeuge, optionen)
+    lesung = lesung_von(zeile, antwort, anfrage.im_text, optionen)
     yield
     variante = _variante(zeile, anfrage, antwort, lesung, optionen)
     heute = variante.befund if zeile is original and not optionen.regeln else None
@@ -221,6 +221,8 @@ def beurteile_in_etappen(original: Zeile, optionen: Urteilsoptionen) -> Etappen[
         urteil = replace(urteil, hinweise=(*urteil.hinweise, Hinweis.GESCHWAERZT))
     if zeile.ohne_inhalt:
         urteil = replace(urteil, hinweise=(*urteil.hinweise, Hinweis.OHNE_INHALT))
+    if zeile.abgewiesen:
+        urteil = replace(urteil, hinweise=(*urteil.hinweise, Hinweis.ABGEWIESEN))
     if zeile.aufgelegt:
         urteil = replace(urteil, hinweise=(*urteil.hinweise, Hinweis.AUFGELEGT))
     yield

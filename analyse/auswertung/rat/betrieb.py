@@ -23,7 +23,8 @@ _AUCH_GELUNGENE = {
 }
 _BEDINGUNGEN = _AUCH_GELUNGENE | {
     "aufruf_im_denken": hat(Hinweis.AUFRUF_IM_DENKEN),
-    "formatfehler": ist(Befund.FORMATFEHLER),
+    "formatfehler": ist(Befund.FORMATFEHLER) & ~hat(Hinweis.ABGEWIESEN),
+    "abgewiesen": ist(Befund.FORMATFEHLER) & hat(Hinweis.ABGEWIESEN),
     "schema_verletzt": hat(Hinweis.SCHEMA_VERLETZT) & ~GESCHNITTEN,
     "anfragefehler": ist(Befund.ANFRAGEFEHLER),
 }

@@ -44,5 +44,6 @@ HINWEISE: dict[str, str] = {
     Hinweis.UNBEKANNTES_FORMAT: "looks like a call in an unknown format",
     Hinweis.SCHON_FALSCH: "already wrong before the cut",
     Hinweis.AUFGELEGT: "the application had stopped waiting for it",
+    Hinweis.ABGEWIESEN: "the agent could make no call of it",
     OFFENER_AUFRUF: "the last call has no result",
 }

@@ -1,14 +1,27 @@
 """Converted lines wait in scratch files until all are sorted. Memory holds only their index."""
 
+import os
 from collections.abc import Iterable, Iterator
 from itertools import groupby
+from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
 
+from analyse.begriffe import Verbrauch
 from analyse.importe.funde import Span
 from analyse.laeufe.fremd.rundenzaehler import Rundenangabe
 from analyse.meldung import Warnung
+
+
+class Fassung(Struct, frozen=True, gc=False):
+    """What tells a whole conversation's forms apart. All its lines share one."""
+
+    kennung: str | None
+    teil: object
+    aufrufe: int
+    gefragt: bool  # it has the user's messages
+    gesamt: Verbrauch
 
 
 class Verweis(Struct, gc=False, array_like=True):
@@ -29,6 +42,7 @@ class Verweis(Struct, gc=False, array_like=True):
     dauer_s: float = 0
     vom_sdk: bool = False
     luecke: Warnung = ""  # of a span, and said only if that is no duplicate
+    fassung: Fassung | None = None
     nachtrag: dict[str, Any] | None = None  # fields that only other records could tell
 
 
@@ -41,8 +55,12 @@ class Verzeichnis(Struct):
     luecken: dict[int, dict[Warnung, None]] = {}  # by the rows of the formats that were met
     tags: dict[str, None] = {}  # that the lines of a folder had
     leere_dateien: list[str] = []
-    beilagen: set[str] = set()  # the real paths of files that only tell of others
+    beilagen: set[str] = set()  # the real paths of files and folders that belong to a log
     warnungen: list[Warnung] = []
+
+    def ist_beilage(self, datei: str) -> bool:
+        pfad = Path(os.path.realpath(datei))
+        return not self.beilagen.isdisjoint(map(str, (pfad, *pfad.parents)))
 
     def ergaenze(self, teil: "Verzeichnis") -> None:
         self.verweise += teil.verweise

@@ -6,20 +6,23 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
+from itertools import filterfalse
 from pathlib import Path
 from sys import intern
 
 from analyse.begriffe import Verlaeufe
 from analyse.fehler import Eingabefehler
-from analyse.importe.formate import BEKANNTE, FORMATE, format_von
+from analyse.importe.formate import FORMATE, format_von
 from analyse.jsonwerte import schreibe
 from analyse.laeufe.fremd.ablage import Verweis, Verzeichnis, texte_von
 from analyse.laeufe.fremd.dubletten import ohne_doppelte, ohne_kopien
+from analyse.laeufe.fremd.fassungen import je_eine_fassung
 from analyse.laeufe.fremd.rundenzaehler import GLEICHE_ID, Rundenzaehler
 from analyse.laeufe.fremd.saetze import erster_bekannter_satz, ist_am_stueck
 from analyse.laeufe.fremd.spuren import umfeld_in, vermerke_ergebnisse, werkzeugspan_um
 from analyse.laeufe.fremd.umwandlung import Auftrag, Umwandler, wandle_abschnitt, wandle_dateien
 from analyse.laeufe.prozesse import Parallelitaet, verteile
+from analyse.laeufe.unbekanntes import zum_ordner, zum_unbekannten
 from analyse.meldung import Warnung, meldung
 from analyse.protokoll.format import rohe_felder
 from analyse.protokoll.quelle import Quelle, oeffne
@@ -29,11 +32,13 @@ _DATEIEN_JE_AUFGABE = 25
 # Converting takes about this many times as long as judging as many bytes of a protocol.
 _AUFWAND_JE_ZEILE, _AUFWAND_JE_DATEI = 2, 10
 _MAX_GENANNTE = 3
+_OHNE_AUSTAUSCH = "holds no exchange with a model."
 
 
 def _aus_datei(quelle: Quelle, auftrag: Auftrag, parallelitaet: Parallelitaet) -> Verzeichnis:
+    format = None if ist_am_stueck(quelle) else format_von(erster_bekannter_satz(quelle))
     bereiche = [range(von, von + _ABSCHNITT) for von in range(0, quelle.groesse, _ABSCHNITT)]
-    aufgaben: list[range | None] = [None] if ist_am_stueck(quelle) else [*bereiche]
+    aufgaben: list[range | None] = [*bereiche] if format and not format.lies_datei else [None]
     arbeit, gesamt = partial(wandle_abschnitt, auftrag, quelle), Verzeichnis()
     for teil in verteile(
         arbeit, aufgaben, parallelitaet, quelle.name, quelle.groesse * _AUFWAND_JE_ZEILE
@@ -97,9 +102,7 @@ def _vorbehalte(name: str, verzeichnis: Verzeichnis) -> Iterator[Warnung]:
         format = FORMATE[reihe]
         alle = tuple(filter(None, [format.luecke, *luecken]))
         yield meldung("gelesen_als", datei=name, format=format.name, luecken=alle)
-    ungenutzte = (
-        d for d in verzeichnis.leere_dateien if os.path.realpath(d) not in verzeichnis.beilagen
-    )
+    ungenutzte = filterfalse(verzeichnis.ist_beilage, verzeichnis.leere_dateien)
     if leere := [os.path.relpath(datei, name) for datei in ungenutzte]:
         yield f"{name}: files that hold no exchange: {len(leere):,}, namely {_einige(leere)}"
     if (tags := list(verzeichnis.tags))[1:]:
@@ -112,18 +115,21 @@ def _als_quelle(
 ) -> Quelle:
     ablage, spans = auftrag.ablageordner, verzeichnis.spans
     _verbinde_haelften(verzeichnis, auftrag)
+    if auftrag.ordner:
+        je_eine_fassung(verzeichnis)
     verweise = sorted(verzeichnis.verweise, key=lambda verweis: verweis.rang)
     verweise = ohne_doppelte(ohne_kopien(verweise, verzeichnis.warnungen), spans)
     if not verweise:
         arten = " and ".join(FORMATE[reihe].name for reihe in verzeichnis.luecken)
-        gelesen = f", read as {arten}, holds" if arten else ": holds"
-        rat = "" if arten else f" {BEKANNTE}"
-        raise Eingabefehler(f"{name}{gelesen} no exchange with a model.{rat}")
+        if arten:
+            raise Eingabefehler(f"{name}, read as {arten}, {_OHNE_AUSTAUSCH}")
+        rat = zum_unbekannten(original) if original else zum_ordner(verzeichnis.leere_dateien)
+        raise Eingabefehler(f"{name}: {_OHNE_AUSTAUSCH} {rat}")
     for verweis in (verweis for verweis in verweise if verweis.luecke):
         verzeichnis.luecken.setdefault(verweis.format or 0, {})[verweis.luecke] = None
     vermerke_ergebnisse(verweise, spans)
     verzeichnis.verweise = verweise
-    _schreibe(pfad := os.path.join(ablage, "kopie"), verzeichnis, auftrag.im_ordner)
+    _schreibe(pfad := os.path.join(ablage, "kopie"), verzeichnis, bool(auftrag.ordner))
     for entwurf in (datei for datei in Path(ablage).iterdir() if datei.name != "kopie"):
         entwurf.unlink()
     return Quelle(
@@ -146,7 +152,7 @@ def als_protokoll(
         quelle = None if os.path.isdir(name) else offene.enter_context(oeffne(name))
         if not quelle or ist_am_stueck(quelle) or format_von(erster_bekannter_satz(quelle)):
             ablage = offene.enter_context(tempfile.TemporaryDirectory(prefix="analyse-"))
-            auftrag = Auftrag(ablage, not quelle, ganze)
+            auftrag = Auftrag(ablage, None if quelle else name, ganze)
             verzeichnis = (
                 _aus_datei(quelle, auftrag, parallelitaet)
                 if quelle
@@ -154,4 +160,6 @@ def als_protokoll(
             )
             quelle = _als_quelle(name, quelle, verzeichnis, auftrag)
             del verzeichnis
+        elif quelle.tabelle:
+            raise Eingabefehler(f"{name}: {_OHNE_AUSTAUSCH} {zum_unbekannten(quelle)}")
         yield quelle

@@ -24,21 +24,20 @@ class Rundenangabe(Struct, frozen=True, gc=False, array_like=True):
     tag: str | None
     lauf: str
     runde: int | None
-    zug: int
+    erste: bool
     frage: int | None = None  # a checksum, of a first step's
 
 
 def rundenangabe(werte: dict[str, Any]) -> Rundenangabe:
     """Raises Zeilenfehler."""
-    koerper = (
-        None if werte["zug"] or "aufgabe" in werte else anfragefelder(werte.get("anfrage", {}))
-    )
+    erste = not (werte["zug"] or "unter" in werte)
+    koerper = anfragefelder(werte.get("anfrage", {})) if erste and "aufgabe" not in werte else None
     return Rundenangabe(
         felder.text("fall", werte["fall"]) or "",
         felder.text("tag", werte.get("tag")),
         str(werte.get("lauf", {}).get("id", "")),
         felder.ganzzahl("runde", werte.get("runde")),
-        werte["zug"],
+        erste,
         pruefsumme(gespraech(koerper).fragen) if koerper else None,
     )
 
@@ -58,7 +57,7 @@ class Rundenzaehler:
             self.mehrdeutig |= erste != angabe.frage
         fall = (angabe.fall, None if self._im_ordner else angabe.tag)
         if angabe.runde is None:
-            self._runden[fall] += not angabe.zug
+            self._runden[fall] += angabe.erste
             return self._runden[fall] - 1
         if not self._im_ordner:
             return angabe.runde

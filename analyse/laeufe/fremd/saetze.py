@@ -17,7 +17,11 @@ from analyse.protokoll.satz import ersatzgrund, ist_leer, lade_satz
 
 _PROBEZEILEN = 20
 _ERSTE_FELDER = rb'log|evalId|interactions|resource\w+|version": ?\d+,\s*"(?:status|interactions)'
-_ANFANG = re.compile(rb'\W*"(?:%s)"' % _ERSTE_FELDER)
+_FRUEHE_FELDER = (
+    rb"messages|conversations|trial_name|model_stats|num_trials|termination_reason|traceI[dD]"
+    rb'|observations|batches|schema_version": ?"ATIF[^"]*'
+)
+_ANFANG = re.compile(rb'\W*"(?:%s)"|\W*[{\[](?s:.*?)"(?:%s)"' % (_ERSTE_FELDER, _FRUEHE_FELDER))
 
 
 def _kopf(quelle: Quelle) -> bytes:
@@ -51,7 +55,7 @@ def beginnt_wie_ein_log(datei: str) -> bool:
     """For a file that is one JSON value, and torn or too large to be recognised by its fields."""
     try:
         with open(datei, "rb") as strom:
-            return _ANFANG.match(strom.read(200)) is not None
+            return _ANFANG.match(strom.read(KOPF)) is not None
     except OSError:
         return True
 
@@ -66,7 +70,8 @@ def erster_bekannter_satz(quelle: Quelle, unter: int = _PROBEZEILEN) -> object |
     for zeile in islice((z for z in alle if not (ist_leer(z) or ersatzgrund(z))), unter):
         with suppress(Zeilenfehler):
             satz: object = lade_satz(quelle.als_utf8(zeile))
-            if format_von(satz) or ist_zeile(satz):
+            # A table with a `fall` is an export, which lacks what a line was judged by.
+            if format_von(satz) or (ist_zeile(satz) and not quelle.tabelle):
                 return satz
     return None
 

@@ -100,7 +100,7 @@ def _ereignisse(rohe: Ereignisse) -> list[_Ereignis]:
     return [e.message if isinstance(e.message, _Ereignis) else e for e in rohe.als(_Ereignis)]
 
 
-def _verbrauch(zahlen: dict[str, Any]) -> Verbrauch:
+def verbrauch(zahlen: dict[str, Any]) -> Verbrauch:
     """Compactions, advisors and declined models are only in `iterations`, and not at the top."""
     teile = list(map(als_objekt, als_liste(zahlen.get("iterations"))))
     if not any(teil.get("type") in ("message", "fallback_message") for teil in teile):
@@ -137,7 +137,7 @@ def _lies(rohe: Ereignisse, erstes: dict[str, Any]) -> Antwort:
             if b.type == "tool_use"
         ),
         stopp,
-        verbrauch=_verbrauch(letzter_stand(e.usage for e in ereignisse)),
+        verbrauch=verbrauch(letzter_stand(e.usage for e in ereignisse)),
         modell=modell,
         fehler=None if stopp or erstes.get("type") == "message" else OHNE_STOPP,
         id=next((e.id for e in ereignisse if isinstance(e.id, str)), None),

@@ -166,6 +166,7 @@ _VERLAUF = Verlaufsform(
     schluessel={
         "toolUse": _aufruf,
         "toolResult": _rueckgabe,
+        "cachePoint": lambda baustein: [],
         "reasoningContent": lambda b: [
             Gedanke(als_objekt(b["reasoningContent"]).get("reasoningText"))
         ],

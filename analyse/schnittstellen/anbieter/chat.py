@@ -113,7 +113,7 @@ class _Gesagtes(Struct, gc=False):
             self.nimm(nachricht)
 
 
-def _verbrauch(zahlen: dict[str, Any]) -> Verbrauch:
+def verbrauch(zahlen: dict[str, Any]) -> Verbrauch:
     cache = geschrieben = denken = None
     if eingabe := zahlen.get("prompt_tokens_details"):
         cache, geschrieben = tokens(eingabe, "cached_tokens"), tokens(eingabe, "cache_write_tokens")
@@ -167,7 +167,7 @@ def _lies(rohe: Ereignisse, erstes: dict[str, Any]) -> Antwort:
         tuple(a for a in alle if a not in erledigte) if erledigte else alle,
         stopp,
         Ende.NORMAL,
-        _verbrauch(letzter_stand(staende)),
+        verbrauch(letzter_stand(staende)),
         modell,
         fehlertext(fehler) if fehler else None,
         stopp_des_anbieters=ursprung,

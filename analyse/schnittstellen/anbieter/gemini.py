@@ -172,7 +172,7 @@ _VERLAUF = Verlaufsform(
         "thought": lambda t: [Gedanke(t["text"])] if t.get("text") else [t | {"thought": None}],
     },
     textfelder=("parts",),
-    medienfelder=("inlineData",),
+    medienfelder=("inlineData", "inline_data", "fileData", "file_data"),
 )
 
 GEMINI = Schnittstelle(

@@ -29,6 +29,7 @@ ANSCHLUSSFELDER = {pfad[0] for g in GEDAECHTNISSE for pfad in g.vorgaenger + g.f
 FORTSETZUNGSFELDER = [feld for s in SCHNITTSTELLEN for feld in s.fortsetzung]
 _KEINE_PARAMETER = {*AUFTAKTFELDER, *GESPRAECHSFELDER, *ANSCHLUSSFELDER, *WERKZEUGFELDER}
 _KEINE_PARAMETER.update(FORTSETZUNGSFELDER)
+_KEINE = Werkzeuge({})
 _MEDIEN = re.compile(
     r'"(?:input_)?(?:image|audio|video|document|file|inline)(?:s|_url|_?[dD]ata)?"'
 )
@@ -40,6 +41,11 @@ class Anfragerahmen(Struct, frozen=True, gc=False):
     werkzeuge: Werkzeuge | None
     nativ: bool
     tokengrenze: int | None
+
+    @property
+    def im_text(self) -> Werkzeuge | None:
+        """What a text may call. Beside native tools of unknown names, quoted code calls none."""
+        return self.werkzeuge or (_KEINE if self.nativ else None)
 
 
 class Prompt(Struct, frozen=True, gc=False):
@@ -98,7 +104,8 @@ def lies_anfrage(beleg: Anfrage, sonst: Werkzeuge | None) -> Anfragerahmen:
     """The request as sent counts first, then what the line tells, then the tools in `sonst`."""
     native = angebot_in(beleg.koerper)
     werkzeuge = native or (beleg.werkzeuge and werkzeuge_aus_json(beleg.werkzeuge)) or sonst
-    return Anfragerahmen(werkzeuge, bool(native), _tokengrenze(beleg.koerper) or beleg.tokengrenze)
+    grenze = _tokengrenze(beleg.koerper) or beleg.tokengrenze
+    return Anfragerahmen(werkzeuge, bool(native) or beleg.nativ, grenze)
 
 
 def nachrichten_in(koerper: dict[str, Raw]) -> list[Any]:

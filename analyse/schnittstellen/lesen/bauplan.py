@@ -1,5 +1,6 @@
 """Takes a history's entries apart, by the table of all interfaces' shapes."""
 
+import re
 from functools import lru_cache
 from typing import Any
 
@@ -17,6 +18,7 @@ _UMFORMUNGEN = [form.eintraege for form in FORMEN if form.eintraege]
 _TEXTFELDER = [feld for form in FORMEN for feld in form.textfelder]
 _MEDIENFELDER = {feld for form in FORMEN for feld in form.medienfelder}
 _MEDIENSCHLUESSEL = [{feld} for form in FORMEN for feld in form.medienschluessel]
+_MEDIENART = re.compile("(?:input_)?(?:image|audio|video|file|document)(?:_url|_file)?")
 _FREMDE_ROLLE = Bauart(rolle=Rolle.WERKZEUG)  # neither asks nor answers
 INNENFELDER = {*_TEXTFELDER, *_SCHLUESSEL, *_BEIFELDER}
 
@@ -45,14 +47,19 @@ def rolle_von(eintrag: Any) -> Rolle:
     return bauart.rolle if (bauart := _bauart(str(eintrag["type"]))) else Rolle.MODELL
 
 
+def ist_medium(baustein: Koerper) -> bool:
+    benannt = _MEDIENART.fullmatch(str(baustein.get("type"))) is not None
+    return benannt or not _MEDIENFELDER.isdisjoint(baustein) or baustein.keys() in _MEDIENSCHLUESSEL
+
+
 def _inhalt(baustein: Koerper, bekannt: bool) -> list[Any]:
     """The text of an unknown part counts too."""
     for feld in _TEXTFELDER:
         if feld in baustein:
-            return [baustein[feld]] if bekannt else [Unbekanntes(baustein), baustein[feld]]
-    if not _MEDIENFELDER.isdisjoint(baustein) or baustein.keys() in _MEDIENSCHLUESSEL:
+            return [baustein[feld]] if bekannt else [Unbekanntes(baustein, True), baustein[feld]]
+    if ist_medium(baustein):
         return [Medium(baustein)]
-    return [] if baustein.get("role") else [Unbekanntes(baustein)]
+    return [] if baustein.get("role") or not baustein else [Unbekanntes(baustein)]
 
 
 def lies_baustein(baustein: Koerper) -> list[Any]:

@@ -1,8 +1,9 @@
 """One entry of a history as a typed message."""
 
 import hashlib
+import re
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, TypeGuard
 
 from analyse.begriffe import Nachricht, Rohaufruf, Rolle, Werkzeugergebnis
 from analyse.fehler import Zeilenfehler
@@ -21,7 +22,11 @@ from analyse.schnittstellen.bausteine import (
     als_kennung,
     als_objekt,
 )
-from analyse.schnittstellen.lesen.bauplan import FORMEN, rolle_von, stuecke_in
+from analyse.schnittstellen.lesen.bauplan import FORMEN, ist_medium, rolle_von, stuecke_in
+
+_BEIM_ANBIETER = re.compile(
+    r"(?:web|file|tool)_search|server_|mcp_|code_|image_gen|\w+_tool_result"
+)
 
 
 def _text_im_teil(teil: Koerper) -> str | None:
@@ -32,10 +37,17 @@ def _text_im_teil(teil: Koerper) -> str | None:
 
 
 def ergebnistext(inhalt: Any) -> str:
-    """Parts of text are joined; any other value is its JSON."""
+    """Parts of text are joined, without the pictures between them. Any other value is its JSON."""
     if isinstance(inhalt, list) and all("type" in als_objekt(teil) for teil in inhalt):
-        texte = [text for text in map(_text_im_teil, inhalt) if text is not None]
-        return "\n".join(texte) if texte else als_text(inhalt)
+        texte = list(map(_text_im_teil, inhalt))
+        if all(text is None for text in texte):
+            return als_text(inhalt)
+        teile = [
+            (t, teil)
+            for t, teil in zip(texte, inhalt, strict=True)
+            if t is not None or not ist_medium(teil)
+        ]
+        return "\n".join(als_text(teil) if text is None else text for text, teil in teile)
     return inhalt if isinstance(inhalt, str) else "" if inhalt is None else als_text(inhalt)
 
 
@@ -52,13 +64,26 @@ def _markierte(text: str) -> list[str]:
     return [block.partition("</tool_response>")[0].strip("\n") for block in bloecke]
 
 
+def _ist_unlesbar(stueck: Any) -> TypeGuard[Unbekanntes]:
+    return isinstance(stueck, Unbekanntes) and not stueck.mit_text
+
+
+def _ablehnung(wessen: str, stueck: Any) -> Zeilenfehler:
+    """It names no value, which may be a credential."""
+    teil = als_objekt(getattr(stueck, "roh", None))
+    art = f" of the type {als_text(teil['type'])[:40]}" if "type" in teil else ""
+    return Zeilenfehler(
+        f"{wessen} has an unknown part{art}, with the keys {als_text([*teil])[:60]}"
+    )
+
+
 def _text(stuecke: list[Any]) -> str:
-    """The same words about another picture are another question."""
+    """The same words about another picture, or beside what we cannot read, are another question."""
     texte = []
     for stueck in stuecke:
         if isinstance(stueck, str):
             texte.append(stueck)
-        elif isinstance(stueck, Medium):
+        elif isinstance(stueck, Medium) or _ist_unlesbar(stueck):
             texte.append(f"[{hashlib.sha256(normalform(stueck.roh)).hexdigest()[:12]}]")
     return "".join(texte)
 
@@ -78,6 +103,11 @@ def frage_in(eintrag: Any) -> str:
     return "" if (text := text_in(eintrag)).startswith(ERGEBNISMARKE) else text
 
 
+def _ist_vom_anbieter(stueck: VomAnbieter) -> bool:
+    """Other programs' calls have types that end as those of a provider do."""
+    return _BEIM_ANBIETER.match(str(stueck.roh.get("type"))) is not None
+
+
 def _vom_modell(stuecke: list[Any], streng: bool) -> Nachricht:
     text = denken = ""
     aufrufe: list[Rohaufruf] = []
@@ -91,11 +121,10 @@ def _vom_modell(stuecke: list[Any], streng: bool) -> Nachricht:
             denken += text_in(stueck.inhalt)
         elif isinstance(stueck, Widerruf):
             aufrufe.clear()
+        elif isinstance(stueck, VomAnbieter) and (not streng or _ist_vom_anbieter(stueck)):
+            beim_anbieter += [stueck.aufruf] if stueck.aufruf else ()
         elif streng:
-            teil = als_text(getattr(stueck, "roh", stueck))[:60]
-            raise Zeilenfehler(f"the model's message has the unknown part {teil}")
-        elif isinstance(stueck, VomAnbieter) and stueck.aufruf:
-            beim_anbieter.append(stueck.aufruf)
+            raise _ablehnung("the model's message", stueck)
         # What may be a call must not escape `verboten`.
         elif isinstance(stueck, Unbekanntes) and (aufruf := rohaufruf(als_objekt(stueck.roh))).name:
             beim_anbieter.append(aufruf)
@@ -103,9 +132,9 @@ def _vom_modell(stuecke: list[Any], streng: bool) -> Nachricht:
 
 
 def lies_nachricht(eintrag: Any, streng: bool = False) -> Nachricht:
-    """With `streng`, the model's message is refused if it has more than words, reasoning and calls.
+    """With `streng`, a message is refused if it has a part of no known shape.
 
-    That is for one that is to be judged, where a call of no known shape must not pass for words.
+    That is for one that is to be judged, where a call must not pass for words, nor words for none.
     """
     rolle, worte = rolle_von(eintrag), _blosse_worte(eintrag)
     if worte and rolle is not Rolle.WERKZEUG and not worte.startswith(ERGEBNISMARKE):
@@ -119,6 +148,8 @@ def lies_nachricht(eintrag: Any, streng: bool = False) -> Nachricht:
             ergebnisse.append(_ergebnis(stueck))
         elif isinstance(stueck, str) and stueck.startswith(ERGEBNISMARKE):
             ergebnisse += map(Werkzeugergebnis, _markierte(stueck))
+        elif streng and _ist_unlesbar(stueck):
+            raise _ablehnung("a message", stueck)
     text = _text(stuecke)
     if rolle is Rolle.WERKZEUG or (rolle is Rolle.NUTZER and text.startswith(ERGEBNISMARKE)):
         rolle, text = Rolle.WERKZEUG, ""

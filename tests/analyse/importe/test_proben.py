@@ -13,7 +13,7 @@ from analyse.laeufe.fremd import konvertierung
 from analyse.protokoll.fallkennung import fallkennung
 from tests.fremde_logs import ERWARTET, PROBEN
 from tests.gespraeche import transkript
-from tests.saetze import BEISPIELE, DATEN, zeilen_von
+from tests.saetze import DATEN, zeilen_von
 
 BEFUNDE = {"ok": "ohne_soll", "kaputt": "formatfehler", "schnitt": "abgeschnitten"}
 BEFUNDE["fehler"] = "anfragefehler"
@@ -150,15 +150,6 @@ def test_protocols_in_a_folder_are_rounds_of_one_run(analyse):
     assert (lauf["faelle"], lauf["runden"], lauf["zeilen"]) == (12, 12, 24)
     assert "is one run, though its files have 2 tags" in ausgang.err
     assert "repeats" not in ausgang.err
-
-
-def test_what_is_of_no_known_format_gets_the_list(analyse):
-    Path("o").mkdir()
-    Path("o/x").write_text('{"a": 1}')
-    for lauf in ("o", "o/x", BEISPIELE / "auftakt.txt"):
-        ausgang = analyse("bericht", lauf)
-        assert ausgang.code == 2
-        assert "OTLP/JSON traces, a vcrpy cassette, HAR" in ausgang.err
 
 
 @pytest.mark.parametrize("log", ["roh.eval", "roh.json"])

@@ -141,7 +141,8 @@ def test_a_call_that_the_application_does_not_run_is_apart_and_still_forbidden(e
     "eintrag",
     [
         modell({"type": "never_seen", "text": "So."}),
-        modell({"type": "server_tool_use", "name": "f"}),
+        modell({"type": "tool_call", "name": "f"}),
+        {"role": "user", "content": [{"type": "text", "txt": "So?"}]},
         modell({"toolCall": {"name": "f"}}),
         modell(5),
         modell("So.", parts=[{"type": "tool-f"}]),

@@ -1,0 +1,57 @@
+"""The records of a log that is read as one, and of the files beside it that belong to it."""
+
+import os
+from collections.abc import Iterator
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from analyse.fehler import Eingabefehler, Zeilenfehler
+from analyse.importe.funde import Schaden
+from analyse.protokoll.quelle import Quelle, dokument_in, oeffne
+from analyse.protokoll.satz import Satz, ist_leer, lade_satz
+
+Saetze = Iterator[Satz | Schaden]
+
+
+def saetze_von(quelle: Quelle) -> Saetze:
+    for nummer, (_, roh) in enumerate(quelle.zeilen_zwischen(0, quelle.groesse), 1):
+        try:
+            if not ist_leer(roh):
+                yield Satz(nummer, lade_satz(quelle.als_utf8(roh)))
+        except Zeilenfehler as fehler:
+            yield Schaden(str(fehler), zeile=nummer, datei=quelle.name, ohne_json=b'":' not in roh)
+
+
+def saetze_aus(pfad: Path) -> Saetze:
+    try:
+        if not pfad.is_file():
+            raise Eingabefehler(f"{pfad}: is named by its log, but missing")
+        if (wert := dokument_in(str(pfad))) is not None:
+            yield Satz(1, wert)
+            return
+        with oeffne(str(pfad)) as quelle:
+            yield from saetze_von(quelle)
+    except Eingabefehler as fehler:
+        yield Schaden(str(fehler).removeprefix(str(pfad))[2:], datei=str(pfad))
+
+
+@lru_cache(maxsize=8)
+def _objekt(pfad: Path, _stand: int) -> dict[str, Any]:
+    satz = next(saetze_aus(pfad), None)
+    return satz.wert if isinstance(satz, Satz) and isinstance(satz.wert, dict) else {}
+
+
+def objekt_aus(pfad: Path) -> dict[str, Any]:
+    """A file's first record; empty if there is none. Many logs may ask for the same."""
+    return _objekt(pfad, os.stat(pfad).st_mtime_ns) if os.path.isfile(pfad) else {}
+
+
+@lru_cache(maxsize=64)
+def _koepfe(ordner: Path, muster: str, _stand: int) -> dict[Path, dict[str, Any]]:
+    return {pfad: objekt_aus(pfad) for pfad in sorted(ordner.glob(muster))}
+
+
+def koepfe_in(ordner: Path, muster: str) -> dict[Path, dict[str, Any]]:
+    """The first record of each such file, read once for all the logs in a folder."""
+    return _koepfe(ordner, muster, os.stat(ordner).st_mtime_ns) if os.path.isdir(ordner) else {}
