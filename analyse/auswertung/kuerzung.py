@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec import UNSET, Struct
 
-from analyse.auswertung.leseform import leseform
+from analyse.auswertung.leseform import ergebnisform, leseform
 from analyse.erwartung.wertdiff import Unterschied, gleicher_anfang
 from analyse.jsonwerte import als_text
 
@@ -25,6 +25,9 @@ class Ungekuerzt(Struct):
 
     def argumente(self, argumente: dict[str, Any]) -> dict[str, Any]:
         return argumente
+
+    def ergebnis(self, text: str) -> str:
+        return text
 
     def unterschiede(self, unterschiede: Sequence[Unterschied]) -> list[Unterschied]:
         return list(unterschiede)
@@ -54,6 +57,9 @@ class Kuerzung(Ungekuerzt):
 
     def argumente(self, argumente: dict[str, Any]) -> dict[str, Any]:
         return {name: self.text(leseform(wert)) for name, wert in argumente.items()}
+
+    def ergebnis(self, text: str) -> str:
+        return self.text(ergebnisform(text))
 
     def _unterschied(self, unterschied: Unterschied) -> Unterschied:
         """With its values as text, in which the place where they part is never left out."""

@@ -3,9 +3,13 @@
 What stands beside a name or a dash is JSON. Below it is a text as it is, or the value's parts.
 """
 
+from contextlib import suppress
 from typing import Any
 
+from analyse.fehler import Zeilenfehler
+from analyse.grenzen import pruefe_tiefe
 from analyse.jsonwerte import als_text
+from analyse.protokoll.format import objekt_in
 
 _MAX_ZEILE = 100
 # The records of a list are compared best on a line each.
@@ -32,3 +36,12 @@ def leseform(wert: Any, platz: int = _MAX_ZEILE) -> str:
 def benannt(name: str, wert: Any, platz: int = _MAX_ZEILE) -> str:
     text = leseform(wert, platz)
     return name + text.replace("\n", "\n  ") if text.startswith("\n") else f"{name} {text}"
+
+
+def ergebnisform(text: str) -> str:
+    """A tool may wrap the lines that it printed in a JSON object."""
+    with suppress(Zeilenfehler):
+        if "\\n" in text and (objekt := objekt_in(text)):
+            pruefe_tiefe(objekt)
+            return leseform(objekt).removeprefix("\n")
+    return text

@@ -155,7 +155,7 @@ class Transkript:
         return Aufrufansicht(
             name=versuch.name,
             arguments=versuch.arguments and kurz.argumente(versuch.arguments),
-            ergebnis=kurz.text(versuch.ergebnis.text) if versuch.ergebnis else None,
+            ergebnis=kurz.ergebnis(versuch.ergebnis.text) if versuch.ergebnis else None,
             zaehlt=aufruf.zaehlt,
             verboten=aufruf.verboten,
             beiseite=list(map(str, aufruf.beiseite)),

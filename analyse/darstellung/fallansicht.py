@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import zip_longest
 
 from analyse.auswertung.fallansicht import Austausch, Fallansicht, Rundenansicht
-from analyse.auswertung.leseform import benannt
+from analyse.auswertung.leseform import benannt, ergebnisform
 from analyse.auswertung.transkript import Aufrufansicht, Schrittansicht, alle_aufrufe
 from analyse.begriffe import ZERBROCHEN, Hinweis
 from analyse.darstellung import wortlaut as w
@@ -65,7 +65,7 @@ def _ist_fehlschlag(aufruf: Aufrufansicht) -> bool:
 
 
 def _ergebnis(aufruf: Aufrufansicht | None, ergebnis: object, ansicht: Ansicht) -> Roh:
-    text = ergebnis if isinstance(ergebnis, str) else als_text(ergebnis)
+    text = ergebnisform(ergebnis if isinstance(ergebnis, str) else als_text(ergebnis))
     if aufruf and aufruf.gescheitert:
         return Roh("Tool result, failed", _kurz(text, HAUPTSACHE, ansicht), "schlecht")
     zeilen = HAUPTSACHE if aufruf and _ist_fehlschlag(aufruf) else BEIWERK

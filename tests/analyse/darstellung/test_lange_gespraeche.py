@@ -28,7 +28,7 @@ def lauf(datei):
     nachrichten = [
         {"role": "user", "content": "Mend it."},
         *schritt("read", {"path": "a.py"}, lang("read")),
-        *schritt("patch", {"input": PATCH}),
+        *schritt("patch", {"input": PATCH}, '{"output": "M a.py\\nM b.py", "code": 0}'),
         *schritt("write", {"content": lang("written"), "path": "b.py", "note": lang("note")}),
         *schritt("shell", {"command": ["sh", "-c", 'echo "a"']}, lang("error"), gescheitert=True),
         *schritt("wipe", {"list": lang("wiped")}),
@@ -43,6 +43,7 @@ def test_zeige_folds_all_but_what_the_verdict_is_about(lauf, analyse):
     assert "Steps with a failed call: 3 (shell)." in text
     assert 'read {"path": "a.py"}\n' in text
     assert '  input:\n    *** Begin Patch\n    -print("a")\n    +print("<b>\\x1b[31m")\n' in text
+    assert "output:\n  M a.py\n  M b.py\ncode: 0\n" in text
     assert "read 3.\n[... 92 lines left out; --alle shows all ...]\nread 96." in text
     assert all(teil in text for teil in ('path: "b.py"', "error 19.", "    wiped 50.", "said 50."))
     mitten = [f"{wort} 50." for wort in ("rule", "thought", "read", "written", "error")]
@@ -58,7 +59,7 @@ def test_the_page_opens_the_middle_in_place_and_leads_to_a_failed_call(lauf, oef
     text = seite.locator("dialog").inner_text()
     assert '-print("a")\n+print("<b>\\u001b[31m")' in text
     assert ("read 50." in text, "written 50." in text) == (False, False)
-    assert "wiped 50.\nwiped 51." in text
+    assert all(teil in text for teil in ("wiped 50.\nwiped 51.", "M a.py\n  M b.py"))
     seite.click("summary:text-is('92 more lines')")
     ganz = seite.locator(".ergebnis").first.locator("pre").all_inner_texts()
     assert [zeile for teil in ganz for zeile in teil.splitlines()] == lang("read").splitlines()
