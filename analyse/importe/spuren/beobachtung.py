@@ -1,5 +1,6 @@
 """What one of Langfuse's observations says of a request or of a tool's run."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -19,6 +20,8 @@ from analyse.schnittstellen.lesen.nachrichten import ergebnistext
 from analyse.schnittstellen.verbrauch import geschaetzte_kosten, tokens, verbrauch_aus
 
 _EINSCHALTEN = "a tracer that gives Langfuse the messages, and export `input` and `output`"
+# The histories of Claude's Agent SDK and of BeeAI end in the model's words, which are no prefill.
+_AM_STUECK = re.compile(r"claude\.assistant\.turn|backend\.[\w.]+\.start-\d+")
 _EINSTELLUNGEN = {name: name for name in ("temperature", "top_p", "max_tokens")} | dict.fromkeys(
     ("maxTokens", "max_completion_tokens", "max_output_tokens"), "max_tokens"
 )
@@ -119,9 +122,9 @@ def lies(span: Rohspan, eintrag: dict[str, Any], davor: Fremdantwort | None) -> 
         replace(span, attribute=eigene), anfrage, ausgabe, "langfuse", _EINSCHALTEN
     )
     antwort.werte |= verbrauchsfelder(_verbrauch(eintrag)) | {"modell": modell}
-    if span.name == "claude.assistant.turn" and span.eltern:
-        # Each block of an answer is a generation, and none is another attempt at the one before.
-        antwort.werte["umfeld"] = {"faden": span.eltern}
+    if _AM_STUECK.fullmatch(span.name):
+        agent = span.eltern if span.name.startswith("claude") else None
+        antwort.werte["umfeld"] = {"faden": str(agent or span.spur)}
     return antwort
 
 

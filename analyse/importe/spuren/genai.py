@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec import Raw, Struct
 
-from analyse.begriffe import Verbrauch
+from analyse.begriffe import Ende, Verbrauch
 from analyse.fehler import Zeilenfehler
 from analyse.importe.funde import Fremdantwort
 from analyse.importe.nachbau import Werkzeuglauf, aus_json, json_oder_text, verbrauchsfelder
@@ -23,6 +23,7 @@ from analyse.jsonwerte import schreibe
 from analyse.meldung import meldung
 from analyse.protokoll.werkzeuge import CLIENTWERKZEUGE, werkzeuge_aus
 from analyse.schnittstellen.bausteine import als_liste, als_objekt
+from analyse.schnittstellen.lesen.antwort import ende_von
 from analyse.schnittstellen.verbrauch import geschaetzte_kosten, tokens, verbrauch_aus
 
 OPERATIONEN = ("chat", "text_completion", "generate_content")
@@ -42,6 +43,7 @@ _STOPPGRUENDE: dict[Any, Any] = {
     "tool-calls": "tool_calls",
     "content-filter": "content_filter",
 }
+_OHNE_AUSGABE = (Ende.VERWORFEN, Ende.FILTER)
 _WAHL = "gen_ai.choice"
 _ROLLEN = {f"gen_ai.{rolle}.message": rolle for rolle in ("system", "user", "assistant", "tool")}
 _LUECKE = "It has no raw bodies, so arguments are as its instrumentation read them."
@@ -239,8 +241,10 @@ def austausch(
     werte["finish_reason"] = _stoppgrund(attribute, ereignisse, werte.get("finish_reason"))
     if verlauf := anfrage.get("messages"):
         werte["anfrage"] = _anfrage(attribute, anfrage)
-    if not (verlauf and (ausgabe or span.fehler is not None)):
-        luecke = _OHNE_INHALT.format(einschalten)
+    # A server sends nothing with these, so it is not for want of a capture.
+    stumm = span.fehler is not None or ende_von(werte["finish_reason"]) in _OHNE_AUSGABE
+    if not (verlauf and (ausgabe or stumm)):
+        luecke = "" if stumm else _OHNE_INHALT.format(einschalten)
         return Fremdantwort(werte=werte | {"ohne_inhalt": True}, luecke=luecke)
     return Fremdantwort(werte=werte, luecke=UNBEKANNT if "ohne_inhalt" in werte else _LUECKE)
 

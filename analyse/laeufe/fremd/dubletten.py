@@ -56,7 +56,10 @@ def _vertritt(aussen: Verweis, innere: list[Verweis]) -> bool:
     if (beantwortete := [zeile for zeile in zeilen if "fehler" not in zeile])[1:]:
         return False
     if beantwortete and "fehler" not in eigene:
-        aussen.nachtrag = {n: w for n, w in beantwortete[0].items() if n.startswith(_ZAHLEN)}
+        # An SDK's span may end before its stream, and is one attempt of several.
+        zahlen = _ZAHLEN if innere[0].vom_sdk or innere[1:] else (*_ZAHLEN, "dauer_s")
+        aussen.nachtrag = {n: w for n, w in beantwortete[0].items() if n.startswith(zahlen)}
+        aussen.dauer_s = aussen.nachtrag.get("dauer_s", aussen.dauer_s)
     return True
 
 

@@ -239,5 +239,5 @@ def test_public_traces(name, antworten):
     ]
     assert gelesen == ERWARTET[name]
     assert all(r["hinweise"] == ["ohne_inhalt"] * (name == "beeai") and r["kosten"] for r in reihen)
-    if name not in ("beeai", "pydantic-ai"):
+    if name != "pydantic-ai":
         assert [(r["runde"], r["zug"]) for r in reihen] == [(0, n) for n in range(len(reihen))]

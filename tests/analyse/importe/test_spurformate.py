@@ -48,6 +48,7 @@ def test_an_inner_span_without_content_still_has_the_stop_reason(datei):
     innen = {"llm.request.type": "chat", "gen_ai.response.finish_reasons": '["length"]'}
     [zeile] = kopie(datei("s", [spur(*kette(ADK, LEER, innen))]))
     assert (zeile["finish_reason"], zeile["aufrufe"][0]["name"]) == ("length", "wetter")
+    assert zeile["dauer_s"] == 14
 
 
 @pytest.mark.parametrize("dazwischen", [WERKZEUG, {"gen_ai.operation.name": "invoke_agent"}])
@@ -65,6 +66,16 @@ def test_adks_span_has_neither_the_time_nor_the_error_of_its_tool(datei):
     spans[0]["status"] = {"code": 2, "message": "Nebel"}
     [zeile] = kopie(datei("s", [jaeger(*spans)]))
     assert (zeile["dauer_s"], zeile.get("fehler"), zeile["ergebnisfehler"]) == (1, None, [True])
+
+
+def test_a_failure_without_output_asks_for_no_capture(datei):
+    verworfen = {"gen_ai.response.finish_reasons": ["malformed_function_call"]}
+    spans = [span(1, {}, name="call_llm", status={"code": 2, "message": "Error code: 429"})]
+    spans.append(span(2, genai([text("user", "Los")], **verworfen)))
+    with pytest.warns(UserWarning, match="read as") as warnungen:
+        reihen = analyse.lies_lauf(datei("s", [spur(*spans)]))
+    assert reihen["befund"].to_list() == ["anfragefehler", "formatfehler"]
+    assert not any("Record with" in str(warnung.message) for warnung in warnungen)
 
 
 def test_ids_in_base64_are_those_in_hex(datei):
