@@ -5,6 +5,7 @@ history tells, and is placed by the joiner.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from itertools import count, takewhile
 from typing import Any
 
@@ -55,23 +56,30 @@ class _Nachrichten:
     """Those of one conversation, each read and encoded once. A history lists their places."""
 
     def __init__(self, eintraege: list[Any], eingeschobene: Iterable[int]) -> None:
-        self.rohe, self._rollen = list(map(als_roh, eintraege)), list(map(rolle_von, eintraege))
+        self.eintraege, self._rollen = eintraege, list(map(rolle_von, eintraege))
+        self.roh = cache(lambda stelle: als_roh(eintraege[stelle]))
         paare = zip(eintraege, self._rollen, strict=True)
         self._fragen = [frage_in(e) if rolle is Rolle.NUTZER else "" for e, rolle in paare]
+        self._gesagt = list(map(bool, self._fragen))
         for stelle in eingeschobene:
             self._fragen[stelle] = ""
 
     def fragen(self, verlauf: Iterable[int]) -> Iterator[str]:
         return filter(None, map(self._fragen.__getitem__, verlauf))
 
-    def ende(self, verlauf: Sequence[int], mit_fragen: bool) -> list[int]:
-        """The system prompt, perhaps the user's messages, and all from the model's last turn on."""
+    def ende(self, verlauf: Sequence[int], mit_fragen: bool, geliefert: bool) -> list[int]:
+        """The system prompt, perhaps the user's messages, and all from the model's last turn on.
+
+        If that turn's line has `geliefert` its results, and no more has come, it is left out too.
+        """
         ab = len(verlauf)
         # The model's messages at the very end are of the turn that is under way.
         for vom_modell in (True, False, True):
             while ab and (self._rollen[verlauf[ab - 1]] is Rolle.MODELL) is vom_modell:
                 ab -= 1
         auftakt = takewhile(lambda stelle: self._rollen[stelle] is Rolle.SYSTEM, verlauf[:ab])
+        if geliefert and not any(map(self._gesagt.__getitem__, verlauf[ab:])):
+            return [*auftakt]
         fragen = filter(self._fragen.__getitem__, verlauf[:ab] if mit_fragen else ())
         return [*auftakt, *fragen, *verlauf[ab:]]
 
@@ -87,7 +95,7 @@ def _abgeleitete_orte(
     nachrichten: _Nachrichten, verlaeufe: list[Sequence[int]]
 ) -> Iterator[Zeilenwerte]:
     """As the proxy would name the steps. Each of these histories goes on from the one before."""
-    umfeld = {"faden": f"{kennzahl(nachrichten.rohe):x}"}
+    umfeld = {"faden": f"{kennzahl(nachrichten.eintraege):x}"}
     fall, zug, gelesen = fallkennung([]), 0, 0
     for verlauf in verlaeufe:
         if any(nachrichten.fragen(verlauf[gelesen:])):
@@ -127,8 +135,9 @@ def _aus_gespraech(fund: Fremdgespraech, ganze: Verlaeufe) -> Iterator[Zeilenwer
         if nummer and not (alle or (ganze is Verlaeufe.ERSTE and not ort["zug"])):
             schritt["frage"] = next(nachrichten.fragen(reversed(verlauf)), None)
             # A case is known by all its questions.
-            verlauf = nachrichten.ende(verlauf, mit_fragen=not ort["zug"])
-        eigene = schritt.get("anfrage", {}) | {"messages": [nachrichten.rohe[n] for n in verlauf]}
+            geliefert = "zug" in werte and "ergebnisse" in schritte[nummer - 1]
+            verlauf = nachrichten.ende(verlauf, not ort["zug"], geliefert)
+        eigene = schritt.get("anfrage", {}) | {"messages": list(map(nachrichten.roh, verlauf))}
         yield werte | ort | schritt | {"anfrage": rahmen | eigene}
 
 

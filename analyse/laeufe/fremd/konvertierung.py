@@ -89,7 +89,9 @@ def _schreibe(pfad: str, verzeichnis: Verzeichnis, im_ordner: bool) -> None:
                 nachtrag["runde"] = zaehler.runde(verweis.runde, verweis.datei)
             if span := werkzeugspan_um(verweis.kennung, verzeichnis.spans):
                 nachtrag["umfeld"] = umfeld_in(span, text)
-            ziel.write((schreibe(rohe_felder(text) | nachtrag) if nachtrag else text) + b"\n")
+            # Of two fields with one name, every reader takes the later.
+            ziel.writelines((text[:-1], b",", schreibe(nachtrag)[1:]) if nachtrag else (text,))
+            ziel.write(b"\n")
     verzeichnis.warnungen += [GLEICHE_ID] if zaehler.mehrdeutig else ()
 
 
