@@ -24,7 +24,6 @@ from analyse.laeufe.fremd.umwandlung import Auftrag, Umwandler, wandle_abschnitt
 from analyse.laeufe.prozesse import Parallelitaet, verteile
 from analyse.laeufe.unbekanntes import zum_ordner, zum_unbekannten
 from analyse.meldung import Warnung, meldung
-from analyse.protokoll.format import rohe_felder
 from analyse.protokoll.quelle import Quelle, oeffne
 
 _ABSCHNITT = 4 * 2**20
