@@ -12,13 +12,14 @@ import atheris
 
 with atheris.instrument_imports(include=["analyse"]):
     from analyse.fehler import Eingabewarnung
-    from tests.fuzz import antworten, bfcl, faelle, importe, protokolle, schnitte
+    from tests.fuzz import agenten, antworten, bfcl, faelle, importe, protokolle, schnitte
 
 ZIELE = {
     "dialekte": antworten.DIALEKTE,
     "stroeme": antworten.STROEME,
     "protokolle": protokolle.PROTOKOLLE,
     "importe": importe.IMPORTE,
+    "agenten": agenten.AGENTEN,
     "bfcl": bfcl.BFCL,
     "faelle": faelle.FAELLE,
     "rundreise": faelle.RUNDREISE,

@@ -20,6 +20,7 @@ from analyse.protokoll.zeile import lies_zeile
 from analyse.urteil.beurteilung import beurteile_zeile
 from tests.drahtformate import anthropic, chat
 from tests.fremde_logs import FRAGE, PROBEN, RUFT
+from tests.fuzz import spursaat
 from tests.fuzz.protokolle import pruefe_lauf
 from tests.fuzz.verformung import als_bytes, im_feld, json_in
 from tests.fuzz.ziel import Ziel, ablage
@@ -31,10 +32,10 @@ _STICHPROBE = 24
 _BYTES = "!!binary "
 # What YAML has and JSON has not.
 _NUR_IN_YAML = {"x": datetime.date(2027, 3, 4), "0": {1}, "-1": b"\xff", "²": {1: 2, None: 3}}
-_NAMEN = sorted(
+NAMEN = sorted(
     {
         name
-        for datei in (WURZEL / "analyse" / "importe").glob("*.py")
+        for datei in (WURZEL / "analyse" / "importe").rglob("*.py")
         for name in re.findall(r'"([\w.]+)"', datei.read_text())
     }
 )
@@ -73,7 +74,7 @@ def befehl(*argumente):
         app(list(map(str, argumente)), standalone_mode=False)
 
 
-def _beurteile(datei):
+def beurteile(datei):
     try:
         with als_protokoll(str(datei), Parallelitaet()) as quelle:
             for _, zeile in quelle.zeilen_zwischen(0, quelle.groesse):
@@ -92,7 +93,7 @@ def _pruefe(daten):
     except (RecursionError, UnicodeError):
         return
     (datei := ablage("log")).write_bytes(inhalt)
-    _beurteile(datei)
+    beurteile(datei)
     if eingabe["art"] == "eval":
         befehl("import", "inspect", datei, "-o", ablage("einfuhr"), "--ueberschreiben")
     if zlib.crc32(daten) % _STICHPROBE == 0:
@@ -149,7 +150,7 @@ def _gespraeche():
 
 
 def _als_zeilen():
-    yield from (*_spuren(), *_stapel(), *_gespraeche())
+    yield from (*_spuren(), *spursaat.saetze(), *_stapel(), *_gespraeche())
     yield from ([satz] for satz in zeilen_von(PROBEN / "litellm.jsonl"))
     har = json.loads((PROBEN / "mitmproxy.har").read_bytes())
     yield from ([{"log": {"entries": paar}}] for paar in _paare(har["log"]["entries"]))
@@ -176,4 +177,4 @@ def _saat():
             yield als_bytes({"art": "eval", "saetze": [kopf, probe]})
 
 
-IMPORTE = Ziel(_pruefe, _saat, im_feld("saetze", _NAMEN))
+IMPORTE = Ziel(_pruefe, _saat, im_feld("saetze", NAMEN))

@@ -127,9 +127,12 @@ def _antworte(bau: Gespraechsbau, teile: list[Schritt], modell: Any, erstes_erge
 def _nimm(bau: Gespraechsbau, teile: list[Schritt], modell: Any) -> Iterator[_Verweis]:
     """One message, with what was observed after it."""
     ergebnisse = []
+    # Older converters order calls by their results, and leave an empty result out.
+    teile = sorted(teile, key=lambda teil: teil.get("timestamp") or "")
     for teil in teile:
         aufrufe = [aufruf["tool_call_id"] for aufruf in teil.get("tool_calls") or ()]
-        for angabe in liste("results", (teil.get("observation") or {}).get("results")):
+        leere = [{"source_call_id": a} for a in aufrufe if "tool_result_metadata" in _extra(teil)]
+        for angabe in liste("results", (teil.get("observation") or {}).get("results")) or leere:
             ergebnisse.append(ergebnis := _ergebnis(angabe, teil))
             aufruf = ergebnis.id or next(iter(aufrufe), None)
             yield from (_Verweis(v, aufruf) for v in angabe.get("subagent_trajectory_ref") or ())

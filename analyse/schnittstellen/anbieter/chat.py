@@ -1,5 +1,6 @@
 """Chat Completions, and the legacy Completions that share their envelope."""
 
+import re
 from typing import Any
 
 from msgspec import Struct
@@ -37,6 +38,7 @@ from analyse.schnittstellen.verbrauch import genannte_kosten, letzter_stand, tok
 CHATPFAD = "/chat/completions"
 _LIMIT = ("length", "model_length", "max_tokens", "max_output_tokens")
 _FREMDE_AUFRUFE = ("tool_use", "tool_call", "function_call")
+_OHNE_WORTE = re.compile("thinking|reasoning|reference|image|audio|video|file|document")
 
 
 class _Teil(Struct, gc=False):
@@ -93,6 +95,8 @@ class _Gesagtes(Struct, gc=False):
         if isinstance(inhalt := nachricht.content, list):
             if any(teil.type in _FREMDE_AUFRUFE for teil in inhalt):
                 raise Zeilenfehler("the answer has a call among its `content`, in no known shape")
+            if any(teil.text is None and not _OHNE_WORTE.search(teil.type) for teil in inhalt):
+                raise Zeilenfehler("the answer has a part among its `content` of no known shape")
             self.text += (teil.text or "" for teil in inhalt if teil.type != "thinking")
             self.denken += (_gedanke(teil) for teil in inhalt if teil.type == "thinking")
         elif stueck := inhalt or nachricht.refusal:

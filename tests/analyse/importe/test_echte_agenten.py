@@ -27,7 +27,7 @@ pytestmark = pytest.mark.skipif(
 )
 def test_every_sample_gives_its_counts(name, antworten, aufrufe, gescheiterte, zahlen, bericht):
     lauf = bericht(ECHTE / name)
-    assert (lauf["antworten"], lauf["gescheiterte_aufrufe"]) == (antworten, gescheiterte)
+    assert (lauf["zeilen"], lauf["gescheiterte_aufrufe"]) == (antworten, gescheiterte)
     assert {name: round(lauf[name], 4) for name in zahlen} == zahlen
     assert lauf["uebersprungen"] == 0
     assert sum(len(runde.aufrufe) for runde in runden(ECHTE / name, False)) == aufrufe

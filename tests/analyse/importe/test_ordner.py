@@ -84,9 +84,9 @@ def test_parquet_gives_no_call_the_arguments_of_another_and_counts_once_beside_i
 
 
 def test_sharegpt_as_parquet_and_with_a_broken_call():
-    (satz,) = logs.sharegpt(SKRIPT)
+    (satz,) = logs.sharegpt(replace(SKRIPT, zuege=SKRIPT.zuege[:1]))
     pl.DataFrame([{"conversations": json.dumps(satz["conversations"])}]).write_parquet("s.bin")
-    assert [text for text, _ in befehle(runden("s.bin")[0])][:2] == ["ls", "cat x"]
+    assert [text for text, _ in befehle(runden("s.bin")[0])] == ["ls", "cat x"]
     satz["conversations"][1]["value"] = '{"name": "bash", "arguments": {"command": "l'
     assert runden(speichere("s.jsonl", [satz]))[0].schritte[0].befund == "formatfehler"
 
