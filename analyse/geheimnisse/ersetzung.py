@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable
+from itertools import chain, filterfalse
 from typing import Any
 
 from analyse.geheimnisse.namen import ist_geheim, mischt_zeichen
@@ -39,21 +40,23 @@ class Geheimnisse:
         ersetzbare = sorted(filter(_ist_ersetzbar, self.werte), key=len, reverse=True)
         self._wert_von = {form: wert for wert in ersetzbare for form in _schreibweisen(wert)}
         self.suche = Suche({f: vergebene.get(w, GESCHWAERZT) for f, w in self._wert_von.items()})
-        self._kurze = Suche(dict.fromkeys(self.werte.difference(ersetzbare), GESCHWAERZT))
 
     def mit(self, weitere: Iterable[str]) -> "Geheimnisse":
         return Geheimnisse([*self.werte, *weitere], self._vergebene)
 
-    def nummeriert(self, gespraech: Any, vergebene: Vergebene) -> "Geheimnisse":
+    def nummeriert(self, gespraech: list[Any], vergebene: Vergebene) -> "Geheimnisse":
         """Those that stand in the conversation get the next placeholders, noted in `vergebene`."""
-        if not (alle := self.mit(vergebene)).suche.werte:
-            return alle
-        text = schreibe(gespraech).decode()
-        freie = freie_platzhalter(text + "".join(vergebene.values()))
-        for wert in (alle._wert_von[stelle.wert] for stelle in alle.suche.stellen(text)):
-            if wert not in vergebene:
-                vergebene[wert] = next(freie)
-        return Geheimnisse(self.werte, vergebene)
+        alle = self.mit(vergebene) if vergebene else self
+        if offene := set(alle._wert_von.values()).difference(vergebene):
+            texte = [schreibe(teil).decode() for teil in gespraech]
+            freie = freie_platzhalter("".join([*texte, *vergebene.values()]))
+            for stelle in chain.from_iterable(map(alle.suche.stellen, texte)):
+                if (wert := alle._wert_von[stelle.wert]) in offene:
+                    vergebene[wert] = next(freie)
+                    offene.remove(wert)
+                    if not offene:
+                        break
+        return Geheimnisse(self.werte, vergebene) if vergebene else alle
 
     def schwaerze(self, wert: Any) -> Any:
         return self.suche.ersetze_in(wert)
@@ -64,7 +67,8 @@ class Geheimnisse:
 
     def in_meldung(self, text: str) -> str:
         """An error's text holds no answer, so short keys go too where they stand as a word."""
-        return str(self._kurze.ersetze_in(self.schwaerze(text)))
+        kurze = Suche(dict.fromkeys(filterfalse(_ist_ersetzbar, self.werte), GESCHWAERZT))
+        return str(kurze.ersetze_in(self.schwaerze(text)))
 
 
 def _ist_geheimes_feld(name: str, wert: object) -> bool:

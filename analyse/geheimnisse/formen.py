@@ -8,31 +8,43 @@ import re
 import string
 from collections.abc import Iterator
 
+# By its prefixes, the rest of a key.
 _FORMEN = {
-    "OpenAI, Anthropic, OpenRouter, DeepSeek, LiteLLM, Langfuse": r"sk-[\w-]{20,}",
-    "ElevenLabs, Novita": r"sk_[A-Za-z0-9]{32,}",
-    "Groq, xAI, Perplexity, Cerebras": r"(?:gsk_|xai-|pplx-|csk-)[\w-]{24,}",
-    "NVIDIA, Tavily": r"(?:nvapi|tvly)-[\w-]{24,}",
-    "Hugging Face, Replicate, npm": r"(?:hf|r8|npm)_[A-Za-z0-9]{30,}",
-    "LangSmith": r"lsv2_(?:pt|sk)_\w{30,}",
-    "Google": r"AIza[\w-]{30,}|ya29\.[\w.-]{20,}[\w-]|GOCSPX-[\w-]{20,}",
-    "AWS": r"A[KS]IA[A-Z0-9]{16}\b|ABSK[A-Za-z0-9+/]{60,}=*",
-    "Stripe": r"[sr]k_(?:live|test|prod)_[A-Za-z0-9]{10,}|whsec_[A-Za-z0-9+/]{24,}=*",
-    "GitHub, GitLab": r"gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{22,}|glpat-[\w-]{20,}",
-    "Slack": r"xox[abeprs]-[A-Za-z0-9-]{10,}|xapp-\d-[A-Za-z0-9-]{20,}",
-    "SendGrid, PyPI": r"SG\.[\w-]{20,}\.[\w-]{20,}|pypi-Ag[\w-]{50,}",
-    "Shopify, DigitalOcean, Databricks": r"(?:shp(?:at|ca|pa|ss)_|do[opr]_v1_|dapi)[a-f0-9]{32,}",
-    "JSON Web Token": r"eyJ[\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]{8,}",
+    "sk-": r"[\w-]{20,}",  # OpenAI, Anthropic, OpenRouter, DeepSeek, LiteLLM, Langfuse
+    "sk_": r"[A-Za-z0-9]{32,}",  # ElevenLabs, Novita
+    "gsk_ xai- pplx- csk- nvapi- tvly-": r"[\w-]{24,}",  # Groq, Perplexity, Cerebras, NVIDIA, ...
+    "hf_ r8_ npm_": r"[A-Za-z0-9]{30,}",  # Hugging Face, Replicate
+    "lsv2_": r"(?:pt|sk)_\w{30,}",  # LangSmith
+    "AIza": r"[\w-]{30,}",  # Google
+    "ya29.": r"[\w.-]{20,}[\w-]",
+    "GOCSPX- glpat-": r"[\w-]{20,}",  # Google, GitLab
+    "AKIA ASIA": r"[A-Z0-9]{16}\b",  # AWS
+    "ABSK": r"[A-Za-z0-9+/]{60,}=*",
+    "rk_ sk_": r"(?:live|test|prod)_[A-Za-z0-9]{10,}",  # Stripe
+    "whsec_": r"[A-Za-z0-9+/]{24,}=*",
+    "ghp_ gho_ ghu_ ghs_ ghr_": r"[A-Za-z0-9]{20,}",  # GitHub
+    "github_pat_": r"\w{22,}",
+    "xox": r"[abeprs]-[A-Za-z0-9-]{10,}",  # Slack
+    "xapp-": r"\d-[A-Za-z0-9-]{20,}",
+    "SG.": r"[\w-]{20,}\.[\w-]{20,}",  # SendGrid
+    "pypi-Ag": r"[\w-]{50,}",
+    # Shopify, DigitalOcean, Databricks
+    "shpat_ shpca_ shppa_ shpss_ doo_v1_ dop_v1_ dor_v1_ dapi": r"[a-f0-9]{32,}",
+    "eyJ": r"[\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]{8,}",  # JSON Web Token
+    # A PEM private key in base64, as Kubernetes keeps it
+    "LS0tLS1CRUdJTiB": r"(?:SU0EgUFJJ|FQyBQUkl|QUklWQVRF|PUEVOU1NI)[A-Za-z0-9+/]{16,}=*",
 }
+PRAEFIXE = " ".join(_FORMEN).split()
+ALLE_FORMEN = "|".join(re.escape(p) + rest for ps, rest in _FORMEN.items() for p in ps.split())
+FORMANFAENGE = re.sub(r",\}[^|]*", "}", ALLE_FORMEN)  # each up to its first long run
 # A word starts after an escape or a terminal's colour too, and perhaps with a diff's sign.
 _WORTANFANG = (
     r"(?:(?<![\w+-])|(?<=\\[nrt])|(?<=%[0-9A-Fa-f]{2})"
     r"|(?<=\[[mK])|(?<=[\[;]\dm)|(?<=[\[;]\d\dm))[+_-]?"
 )
-_ALLE = "|".join(_FORMEN.values())
-_SCHLUESSEL = re.compile(f"{_WORTANFANG}({_ALLE})", re.ASCII)
+_SCHLUESSEL = re.compile(f"{_WORTANFANG}({ALLE_FORMEN})", re.ASCII)
 # Where a key is to be expected, it may be shorter than its issuer's: people choose their own.
-MIT_PRAEFIX = re.compile(r"\b(?:{})".format(re.sub(r"\{[2-9]\d,\}", "{16,}", _ALLE)))
+MIT_PRAEFIX = re.compile(r"\b(?:{})".format(re.sub(r"\{[2-9]\d,\}", "{16,}", ALLE_FORMEN)))
 # Such as sk-learn-is-a-library-for-it, or an article's number.
 _WORTKETTE = re.compile(r"[a-z]+(?:-(?:[a-z]+|\d{1,4})){3,}")
 # That search is slow, so it gets only the runs of such characters that are long enough for a key.

@@ -14,6 +14,7 @@ from typing import Any
 from msgspec import Struct
 
 from analyse.geheimnisse.funde import in_ergebnis
+from analyse.geheimnisse.sieb import siebe
 from analyse.geheimnisse.textstellen import Stelle, Suche, ersetze
 from analyse.schnittstellen.lesen.anfrage import GESPRAECHSFELDER
 from analyse.schnittstellen.lesen.bauplan import ERGEBNISARTEN, eintraege_in
@@ -27,11 +28,19 @@ _KANALFELDER = ("index", "item_id", "thought", "contentBlockIndex")
 _ARGUMENTFELDER = ("input", "args", "arguments")
 
 
+def eintraege_von(anfrage: Any) -> list[Any]:
+    """Those of its history."""
+    verlaeufe = map(anfrage.get, GESPRAECHSFELDER) if isinstance(anfrage, dict) else ()
+    return [eintrag for verlauf in verlaeufe if verlauf for eintrag in eintraege_in(verlauf)]
+
+
+def in_ergebnissen_von(eintraege: list[Any]) -> Iterator[str]:
+    return in_ergebnis([ergebnis for e in eintraege for ergebnis in rohe_ergebnisse(e)])
+
+
 def in_werkzeugergebnissen(anfrage: Any) -> Iterator[str]:
     """The credentials that tools returned earlier in this conversation."""
-    if isinstance(anfrage, dict):
-        eintraege = (e for feld in GESPRAECHSFELDER for e in eintraege_in(anfrage.get(feld)))
-        yield from in_ergebnis([ergebnis for e in eintraege for ergebnis in rohe_ergebnisse(e)])
+    return in_ergebnissen_von(siebe(eintraege_von(anfrage)).nach_namen)
 
 
 class _Ereignis(Struct):

@@ -31,16 +31,28 @@ _PASSWORT = re.compile(
     r"(?:^|_)(?:(?:db|database|sql|mysql|pg|redis|smtp|mail|ftp|admin|root|user)_?(?:pass|pwd)"
     r"|passphrase|passwort|kennwort)$"
 )
-_EINDEUTIG = re.compile(rf"(?:password|passwd|api_?key)$|{_PASSWORT.pattern}")
+_EINDEUTIG = re.compile(rf"(?:password|passwd|(?:api|secret)_?key)$|{_PASSWORT.pattern}")
 # Which of several it is, or that there are several.
 _ZUSATZ = re.compile(
     r"(?:(?<=pass)|(?<=password))_?\d+$|_(?:confirm(?:ation)?|prod(?:uction)?|staging|dev|test)$"
-    r"|(?:(?<=password)|(?<=api_key))s$"
+    r"|(?:(?<=password)|(?<=api_key))s$|(?<=secret_key)_base$"
 )
 # Such as `send_password="generate"`.
 _SCHALTER = re.compile(r"(?:send|reset|change|generate|require|has|use|show)_")
 _ORDNER = re.compile(r"[/~.]|[A-Z]:")
 _VORLAGE = re.compile(r"\$\{|\{\{")
+# What stands for a credential in a template, and what source code calls one.
+_STELLVERTRETER = re.compile(
+    r"\$[A-Z_]+|\$\{[\w.]+\}|\$?\{\{[\w. |]+\}\}|\{[a-z_.]+\}|%\(\w+\)s|<[A-Za-z_ -]+>|\*+"
+    r"|\[REDACTED\]|(?:new|old|current|raw)_password"
+    r"|(?i:(?!.*secret_(?!access_key))[a-z_]*(?:api|access|auth|refresh|session)_(?:key|token))"
+)
+# A call or a subscript, and the name of a type.
+_CODE = re.compile(
+    r"(?=[\w.]*[a-z]{3})[A-Za-z_][\w.]*+[(\[][\w.()\[\]=*:-]*"
+    r"|\(?(?:[A-Za-z_.]*(?:Key|Token|Auth|AUTH|Credential|Secret|Password)|[\w.]*PrivateKey)"
+    r"[A-Za-z_]*+[):]*"
+)
 _WORTFUGE = re.compile(r"(?<=[a-z])(?=[A-Z])|-")
 _LOSE_WORTFUGE = re.compile(r"(?<=[A-Z\d])(?=[A-Z][a-z])|[ .:/]+")
 _ANGEHAENGT = re.compile(
@@ -70,6 +82,11 @@ def wirkt_erzeugt(wert: str) -> bool:
 
 def ist_ein_wort(wert: str) -> bool:
     return wert.isalpha() and not wirkt_erzeugt(wert)
+
+
+def ist_code(wort: str) -> bool:
+    """For a word without quotes."""
+    return len(wort) < 2 * _MAX_NAME and bool(_CODE.fullmatch(wort))
 
 
 def mischt_zeichen(wert: str) -> bool:
@@ -108,7 +125,7 @@ def klingt_geheim(name: str) -> bool:
 def ist_fuellwert(wert: str) -> bool:
     """A placeholder or a sentence, as forms and error messages put them under any name."""
     ist_satz = " " in wert.removeprefix("Bearer ") and not wirkt_erzeugt(wert)
-    return ist_satz or wert.lower() in _PLATZHALTER
+    return ist_satz or wert.lower() in _PLATZHALTER or bool(_STELLVERTRETER.fullmatch(wert))
 
 
 def ist_passwort(name: str, wert: str) -> bool:

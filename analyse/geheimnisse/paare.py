@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 from urllib.parse import unquote
@@ -10,6 +10,7 @@ from urllib.parse import unquote
 from analyse.fehler import Zeilenfehler
 from analyse.geheimnisse.namen import (
     SCHLUESSELARTEN,
+    ist_code,
     ist_fuellwert,
     ist_passwort,
     klingt_geheim,
@@ -17,11 +18,18 @@ from analyse.geheimnisse.namen import (
     ueberzeugt,
     wirkt_erzeugt,
 )
+from analyse.geheimnisse.sieb import auszuege
 from analyse.jsonwerte import lade
+from analyse.protokoll.platzhalter import MIN_LAENGE
 
 Paar = tuple[str, str]
 
-_ZUWEISUNG = re.compile(r"""(?<![\w-])([\w-]{1,64}+)["']?[ \t]*+[:=][ \t]*+""")
+# Also `env["NAME"] =`, `NAME: str = "`, `NAME :=` and `"NAME" =>`.
+_ZUWEISUNG = re.compile(
+    r"""(?<![\w-])([\w-]{1,64}+)(?:["']\]?)?[ \t]*+"""
+    r"""(?::(?: \w++ )?=(?= ?["'])|=>(?=[ "'])|[:=])[ \t]*+"""
+)
+_GETIPPT = re.compile(r"[^\W_](?:[^\W_]|[!@#$%^*?~+-])*")
 _SCHLUESSELART = re.compile(rf"(?:{SCHLUESSELARTEN})[ .]\Z", re.IGNORECASE)
 _ERSTES_WORT = re.compile(r"""(["']?)((?:Bearer |Basic )?[^\s"'&;,]{,4096})""")
 _ZITAT = re.compile(r"""(["'])(?!\s)(?:(?!\1)[^\\\n]|\\.){,4096}+\1""")
@@ -62,8 +70,8 @@ def _lesarten(zitat: str) -> set[str]:
 
 
 def _ist_kein_code(name: str, wort: str) -> bool:
-    getippt = wort.isalnum() and mischt_zeichen(wort) and ist_passwort(name, wort)
-    return getippt or wirkt_erzeugt(wort)
+    getippt = _GETIPPT.fullmatch(wort) and mischt_zeichen(wort) and ist_passwort(name, wort)
+    return not ist_code(wort) and bool(getippt or wirkt_erzeugt(wort))
 
 
 def _zugewiesene(name: str, text: str, ab: int, auch_blosse_worte: bool) -> Iterator[Paar]:
@@ -104,8 +112,10 @@ def _innere_texte(text: str) -> Iterator[str]:
                 yield lade(literal)
 
 
-def teile_von(wert: object) -> Iterator[dict[str, Any] | str]:
-    """Its objects and its texts, at any depth, also within JSON that is only text."""
+def teile_von(
+    wert: object, sieb: Callable[[str], Iterable[str]] = auszuege
+) -> Iterator[dict[str, Any] | str]:
+    """Its objects, and what may matter of its texts: at any depth, also in JSON that is text."""
     offene = [wert]
     while offene:
         if isinstance(wert := offene.pop(), dict):
@@ -113,13 +123,18 @@ def teile_von(wert: object) -> Iterator[dict[str, Any] | str]:
             offene += wert.values()
         elif isinstance(wert, list | tuple):
             offene += wert
-        elif isinstance(wert, str):
+            # A command may be a list of its words.
+            worte = [wort for wort in wert if isinstance(wort, str) and " " not in wort]
+            if any(wort.startswith("-") for wort in worte):
+                yield from sieb(" ".join(worte))
+        elif isinstance(wert, str) and len(wert) > MIN_LAENGE:
             if wert.lstrip().startswith(("{", "[", '"')):
                 with suppress(ValueError, Zeilenfehler):
                     offene.append(lade(wert))
                     continue
-            yield wert
-            offene += _innere_texte(wert)
+            for auszug in sieb(wert):
+                yield auszug
+                offene += _innere_texte(auszug)
 
 
 def paare_in(teil: dict[str, Any] | str) -> Iterator[Paar]:

@@ -4,9 +4,8 @@ import json
 import re
 from array import array
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from typing import Any
-from urllib.parse import unquote_to_bytes
 
 from msgspec import Struct
 
@@ -15,17 +14,16 @@ from analyse.jsonwerte import lade, schreibe
 _SURROGATPAAR = r"u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}"
 _ESCAPE = re.compile(rf'\\(?:{_SURROGATPAAR}|u[0-9a-fA-F]{{4}}|["\\/bfnrt])')
 _ZEICHEN = re.compile(rf"{_ESCAPE.pattern}|.", re.DOTALL)
-_UNICODE = re.compile(r"\\u[0-9a-fA-F]{4}")
 # The closing quote may be missing, since an answer may be cut.
 _LITERAL = re.compile(r'"((?:[^"\\\n]++|\\.)*+)"?')
 _SKALAR = re.compile(r'(?:"\s*:|[,\[=])\s*(-?\d[\d.]*|true|false|null)(?=\s*[,}\])])')
 _HALBES_ESCAPE = re.compile(r"\\+(?:u[0-9a-fA-F]{,3})?\Z")
+_MASKIERTER_BUCHSTABE = re.compile(r"\\u00[3-7]")
 _UMFELD = 64
 # A shorter value is found only as a word of its own.
 KURZ = 8
 _KODIERBAR = re.compile(r"[^A-Za-z0-9]")
-# What escaping or encoding may add, drop or swap.
-_UNSTET = b"\\ +" + bytes(range(128, 256))
+_MAX_TIEFE = 7  # of the messages and their parts in a line
 
 
 class Stelle(Struct, frozen=True):
@@ -38,12 +36,6 @@ class Stelle(Struct, frozen=True):
 @cache
 def _zeichen(escape: str) -> str:
     return str(json.loads(f'"{escape}"'))
-
-
-def _ohne_escapes(text: str) -> bytes:
-    """Crude, but the same at any depth of nesting."""
-    text = _UNICODE.sub(lambda treffer: _zeichen(treffer[0]), text)
-    return text.encode("ascii", "ignore").translate(None, _UNSTET)
 
 
 def _auch_kodiert(treffer: re.Match[str]) -> str:
@@ -61,8 +53,14 @@ def _muster(wert: str) -> str:
 class Suche:
     def __init__(self, ersatz: Mapping[str, str]) -> None:
         self.werte, self._ersatz = sorted(ersatz, key=len, reverse=True), ersatz
-        self._spuren = {_ohne_escapes(wert) for wert in self.werte}
-        self._kuerzeste = min(map(len, self._spuren), default=0)
+        # Letters and digits are what no encoder changes.
+        self._spuren = [sorted(_KODIERBAR.split(w), key=len, reverse=True) for w in self.werte]
+
+    def _ahnt(self, text: str) -> bool:
+        for spur in self._spuren:
+            if spur[0] in text and all(map(text.__contains__, spur)):
+                return True
+        return bool(self.werte) and "u00" in text and bool(_MASKIERTER_BUCHSTABE.search(text))
 
     @cached_property
     def _suchmuster(self) -> re.Pattern[str]:
@@ -96,25 +94,29 @@ class Suche:
 
     def stellen(self, text: str) -> Iterator[Stelle]:
         """In order, and without overlaps."""
-        glatt, ab = _ohne_escapes(text) if self.werte else b"", 0
-        if b"%" in glatt:
-            glatt += unquote_to_bytes(glatt).translate(None, _UNSTET)
-        if len(glatt) < self._kuerzeste or not any(spur in glatt for spur in self._spuren):
+        if not self._ahnt(text):
             return
+        ab = 0
         for literal in _LITERAL.finditer(text):
-            for stelle in self._innerhalb(text, *literal.span(1)):
+            for stelle in self._innerhalb(text, *literal.span(1)) if self._ahnt(literal[1]) else ():
                 yield from self._woertliche_stellen(text, ab, stelle.von)
                 yield stelle
                 ab = stelle.bis
         yield from self._woertliche_stellen(text, ab, len(text))
 
-    def ersetze_in(self, wert: Any) -> Any:
+    def ersetze_in(self, wert: Any, tiefe: int = 0) -> Any:
         """A text or any JSON value. JSON within a text stays valid."""
         if isinstance(wert, str):
-            return ersetze(wert, self.stellen(wert))
-        text = schreibe(wert).decode() if self.werte else ""
-        stellen = list(self.stellen(text))
-        return lade(ersetze(text, stellen)) if stellen else wert
+            return ersetze(wert, self.stellen(wert)) if self._ahnt(wert) else wert
+        if wert is None or not self.werte:
+            return wert
+        weiter = partial(self.ersetze_in, tiefe=tiefe + 1)
+        if isinstance(wert, dict) and tiefe < _MAX_TIEFE:
+            return {weiter(name): weiter(teil) for name, teil in wert.items()}
+        if isinstance(wert, list) and tiefe < _MAX_TIEFE:
+            return [weiter(teil) if self._ahnt(schreibe(teil).decode()) else teil for teil in wert]
+        stellen = list(self.stellen(text := schreibe([wert]).decode()))
+        return lade(ersetze(text, stellen))[0] if stellen else wert
 
 
 def ersetze(text: str, stellen: Iterable[Stelle]) -> str:

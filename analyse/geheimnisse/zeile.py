@@ -16,15 +16,17 @@ from analyse.fehler import Zeilenfehler
 from analyse.geheimnisse import funde as g
 from analyse.geheimnisse.ersetzung import Geheimnisse, Vergebene, ohne_geheime_felder
 from analyse.geheimnisse.koerper import (
+    eintraege_von,
     ersetze_im_koerper,
     in_anbieterergebnissen,
-    in_werkzeugergebnissen,
+    in_ergebnissen_von,
 )
+from analyse.geheimnisse.sieb import nennt_geheimes, siebe
 from analyse.geheimnisse.zugang import in_feldern
 from analyse.jsonwerte import als_text, schreibe
 from analyse.schnittstellen.lesen.anfrage import AUFTAKTFELDER, GESPRAECHSFELDER
 from analyse.schnittstellen.lesen.antwort import lies_antwort
-from analyse.schnittstellen.lesen.bauplan import eintraege_in, rolle_von
+from analyse.schnittstellen.lesen.bauplan import rolle_von
 from analyse.schnittstellen.lesen.nachrichten import lies_nachricht
 
 # A line's fields by name, with `anfrage` decoded.
@@ -40,19 +42,18 @@ def verlauf_in(anfrage: Any) -> list[Any]:
 
 def _im_modelltext(text: Any) -> Iterator[str]:
     """Dialects with a tag per argument show no `name: value`."""
-    if isinstance(text, str) and g.nennt_geheimes(text):
+    if isinstance(text, str) and nennt_geheimes(text):
         yield from g.in_argumenten([aufruf.arguments for aufruf in lies_text(text).aufrufe])
 
 
-def _in_frueheren_aufrufen(anfrage: Any) -> Iterator[str]:
-    for verlauf in map(anfrage.get, GESPRAECHSFELDER) if isinstance(anfrage, dict) else ():
-        for eintrag in eintraege_in(verlauf):
-            if rolle_von(eintrag) is Rolle.MODELL and g.nennt_geheimes(str(eintrag)):
-                nachricht = lies_nachricht(eintrag)
-                rohe = (*nachricht.anbieteraufrufe, *nachricht.aufrufe)
-                yield from g.in_argumenten([roh.arguments for roh in rohe])
-                yield from _im_modelltext(nachricht.text)
-                yield from _im_modelltext(nachricht.denken)
+def _in_frueheren_aufrufen(eintraege: list[Any]) -> Iterator[str]:
+    for eintrag in eintraege:
+        if rolle_von(eintrag) is Rolle.MODELL:
+            nachricht = lies_nachricht(eintrag)
+            rohe = (*nachricht.anbieteraufrufe, *nachricht.aufrufe)
+            yield from g.in_argumenten([roh.arguments for roh in rohe])
+            yield from _im_modelltext(nachricht.text)
+            yield from _im_modelltext(nachricht.denken)
 
 
 def _antwort_in(werte: Zeilenwerte) -> Antwort:
@@ -105,22 +106,30 @@ def schwaerze(
     rohe = (*antwort.anbieteraufrufe, *antwort.aufrufe)
     argumente = [*map(werte.get, ("aufrufe", "anbieteraufrufe")), *(roh.arguments for roh in rohe)]
     ergebnisse = [werte.get("ergebnisse"), werte.get("fehler")]
-    gefragt = [werte.get("auftakt"), verlauf_in(anfrage), werte.get("frage")]
-    gespraech = [gefragt, antwort.denken, antwort.text, argumente, ergebnisse, werte.get("aufgabe")]
+    rahmen = anfrage
+    if isinstance(anfrage, dict):
+        rahmen = {name: wert for name, wert in anfrage.items() if name not in GESPRAECHSFELDER}
+    davor, verlauf = [werte.get("auftakt"), verlauf_in(rahmen)], eintraege_von(anfrage)
+    gesagt = [antwort.denken, antwort.text, argumente]
+    danach = [werte.get("frage"), gesagt, ergebnisse, werte.get("aufgabe")]
+    auswahl = siebe([*verlauf, umfeld := [davor, danach]])
 
     gefundene = {*bekannte, *in_feldern(anfrage), *in_anbieterergebnissen(koerper)}
     # The answer's texts too, since a stream has them in pieces.
-    gefundene.update(g.nach_form([werte, antwort.denken, antwort.text, argumente]))
+    mit_form = [eintrag for eintrag in auswahl.nach_form if eintrag is not umfeld]
+    gefundene.update(g.nach_form([mit_form, werte | {"anfrage": rahmen}, gesagt]))
     if meldungen := [werte[feld] for feld in _meldungsfelder(werte)]:
         gefundene.update(g.in_fehlertext(schreibe(meldungen).decode()))
-    if g.nennt_geheimes(schreibe(gespraech).decode()):
-        gefundene.update(in_werkzeugergebnissen(anfrage), g.in_ergebnis(ergebnisse))
-        benannte = {*g.in_worten(gespraech), *g.in_argumenten(argumente)}
-        benannte.update(_im_modelltext(antwort.text), _in_frueheren_aufrufen(anfrage))
+    if auswahl.nach_namen:
+        eintraege = [eintrag for eintrag in auswahl.nach_namen if eintrag is not umfeld]
+        gefundene.update(in_ergebnissen_von(eintraege), g.in_ergebnis(ergebnisse))
+        benannte = {*g.in_worten(auswahl.nach_namen), *g.in_argumenten(argumente)}
+        benannte.update(_im_modelltext(antwort.text), _in_frueheren_aufrufen(eintraege))
         testdaten = als_text(list(map(werte.get, _ERWARTET)))
         gefundene.update(wert for wert in benannte if als_text(wert)[1:-1] not in testdaten)
     vergebene = {} if vergebene is None else vergebene
-    return Schwaerzung(werte, Geheimnisse(gefundene).nummeriert([gespraech, koerper], vergebene))
+    gespraech = [davor, *verlauf, danach, koerper]
+    return Schwaerzung(werte, Geheimnisse(gefundene).nummeriert(gespraech, vergebene))
 
 
 def ohne_geheimes(wert: Any, bekannte: Iterable[str] = ()) -> Any:

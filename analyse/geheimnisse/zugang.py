@@ -89,7 +89,7 @@ def _in_adresse(url: str) -> Iterator[str]:
 
 def _in_anmeldung(angaben: object) -> Iterator[str]:
     """Within `auth` or `credentials`, no name is ambiguous."""
-    for teil in teile_von(angaben):
+    for teil in teile_von(angaben, lambda text: [text]):
         if isinstance(teil, dict):
             texte = ((name, wert) for name, wert in teil.items() if isinstance(wert, str))
             for name, wert in texte:

@@ -1,0 +1,123 @@
+"""Credentials where a coding agent's log has them, and code that resembles one. All are made up."""
+
+import base64
+import json
+
+import numpy  # noqa: F401  (with it, shorter texts count as long)
+import pytest
+
+from analyse.geheimnisse import schwaerze, sieb
+from analyse.geheimnisse.formen import PRAEFIXE
+
+WORT, GETIPPT, ERZEUGT = "swordfish", "Sommer2024!", "Zq7Kx9Pm2Lw8Rt4V"
+HEX = "9f8e7d6c5b4a3210" * 2
+PEM = base64.b64encode(b"-----BEGIN EC " + b"PRIVATE KEY-----\n" + HEX.encode()).decode()
+CODE = "def weiter(tokens):\n    token = next(tokens)\n    return sorted(token, key=len)\n" * 30
+
+
+def ruf(argumente):
+    return {
+        "role": "assistant",
+        "tool_calls": [{"function": {"name": "f", "arguments": argumente}}],
+    }
+
+
+def nachrichten(text):
+    for inhalt in (text, f"{CODE}{text}\n{CODE}", f" {CODE}{text}\n"):
+        yield {"role": "tool", "content": inhalt}
+        yield {"role": "tool", "content": json.dumps({"output": inhalt}).replace("/", "\\/")}
+        yield ruf(json.dumps({"command": inhalt}))
+        aufruf = {"type": "tool_use", "name": "Write", "input": {"content": inhalt}}
+        yield {"role": "assistant", "content": [aufruf]}
+
+
+def gespeichert(*verlauf):
+    return schwaerze({"anfrage": {"messages": list(verlauf)}}).felder()["anfrage"]["messages"]
+
+
+@pytest.mark.parametrize(
+    ("muster", "geheim"),
+    [
+        *((f"{kopf}DB_PASSWORD=%s", WORT) for kopf in ("  12→", "12:", ".env-12-", "+", "-")),
+        ("-  DB_PASS: %s", WORT),
+        ("docker run -eDB_PASSWORD=%s db", WORT),
+        ("export DB_PASSWORD=%s", "Xy7(kd93!a"),
+        ("GITHUB_PAT=%s", ERZEUGT),
+        ("STRIPE_KEY=%s", HEX),
+        ("SECRET_KEY_BASE=%s", HEX),
+        ("SECRET_KEY = '%s'", "insecure-k3$9(x!q@7z#m2&v"),
+        ("aws_secret_access_key = %s", f"a/{ERZEUGT}+b"),
+        ("aws configure set aws_secret_access_key %s", f"a/{ERZEUGT}+b"),
+        ("npm config set //h/:_authToken %s", ERZEUGT),
+        ("//h/:_authToken=%s", ERZEUGT),
+        ("origin\thttps://anna:%s@h/a.git (fetch)", WORT),
+        ("url = https://%s@h/a.git", HEX),
+        ("curl -H 'Authorization: token %s' h", HEX),
+        ("curl \\\n -s \\\n -u anna:%s h", WORT),
+        ("tool --password=%s", WORT),
+        ("tool --client-secret %s", ERZEUGT),
+        ("mysql -u root -p%s db", WORT),
+        ("sshpass -p %s ssh h", WORT),
+        ("docker login -u anna -p %s", WORT),
+        ("machine h login anna password %s", WORT),
+        ("1→machine h\n2→  login anna\n3→  password %s", WORT),
+        ("[pypi]\nusername = anna\npassword = %s", WORT),
+        ("password: %s", GETIPPT),
+        ("    client-key-data: %s", PEM),
+        ('os.environ["API_KEY"] = "%s"', ERZEUGT),
+        ('api_key: str = "%s"', ERZEUGT),
+        ('token := "%s"', ERZEUGT),
+        ("'password' => '%s',", GETIPPT),
+        ("secret:\t%s", "q" * 40),
+        ('<a:Password t="x">\n  %s\n</a:Password>', GETIPPT),
+        ('API_KEYS=[\n  "x",\n  "%s"\n]', ERZEUGT),
+    ],
+)
+def test_a_credential_goes_from_commands_files_and_output(muster, geheim):
+    for klar, soll in zip(*(nachrichten(muster % w) for w in (geheim, "[redacted]")), strict=True):
+        assert gespeichert(klar) == [soll]
+
+
+@pytest.mark.parametrize(
+    "befehl",
+    ["curl -u anna:%s h", "tool --token %s", "mysql -p%s", "sshpass -p %s", "docker login -p %s"],
+)
+def test_a_command_may_be_a_list(befehl):
+    klar, soll = (ruf(json.dumps({"cmd": (befehl % w).split()})) for w in (ERZEUGT, "[redacted]"))
+    assert gespeichert(klar) == [soll]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "auth = base64.b64encode(user_passwd.encode()).decode('ascii')",
+        "auth = HTTPBasicAuth(*auth)\npassword = request.POST['password']",
+        "def sign(self, private_key: SSHPrivateKeyTypes, api_keys: AsyncAPIKeys):",
+        "api_key: Optional[APIKey] = None\nprivate_key: ed25519.Ed25519PrivateKey",
+        "data = {'password': 'new_password'}\nGRANT_TYPE_REFRESH_TOKEN = 'refresh_token'",
+        "ENV_API_KEY = 'OPENAI_API_KEY'\nf(token='{masked}', password='********')",
+        'password: "${DB_PASSWORD}"\nhttps://anna:$GH_TOKEN@h https://<user>:<password>@h',
+        "  --password=PASSWORD  The --token argument and the --password parameter",
+        "mkdir -p irgendwohin; docker run -p 8080:8080 mysql -profile; ssh://benutzerin@h",
+        f"SORT_KEY=created_at PUBLIC_KEY={HEX} tool --next-token {ERZEUGT}",
+        "x = zeilen[eins]\npassword = eingegeben\nThe login and password required",
+    ],
+)
+def test_code_stays(text):
+    assert gespeichert(*nachrichten(text)) == list(nachrichten(text))
+
+
+def test_a_long_text_is_searched_at_every_offset(monkeypatch):
+    monkeypatch.setattr(sieb, "_BLOCK", 64)
+    staemme = [*PRAEFIXE, *(stamm.decode().title() for stamm in sieb._STAEMME)]
+    for ort, stamm in enumerate(staemme, sieb._LANG):
+        for davor in (ort, ort + 1):
+            assert {davor, davor - 1} & set(sieb._staemme_in(b" " * davor + stamm.encode()))
+
+
+def test_placeholders_go_by_first_appearance_and_other_messages_are_not_touched():
+    texte = f"Nimm {HEX}.", CODE, "[redacted]", f"token={ERZEUGT}\nsecret={HEX}"
+    verlauf = [{"role": "tool", "content": text} for text in texte]
+    danach = gespeichert(*verlauf)
+    assert danach[-1]["content"] == "token=[redacted-3]\nsecret=[redacted-2]"
+    assert danach[1] is verlauf[1]
