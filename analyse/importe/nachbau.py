@@ -13,6 +13,7 @@ from analyse.importe.funde import als_gesendet
 from analyse.jsonwerte import lade, schreibe
 from analyse.protokoll.format import Zeilenfelder
 
+_FELDER = frozenset(Zeilenfelder.__struct_fields__)
 _NUR_FUER_LITELLM = re.compile("^(?:api|aws|vertex|azure)_|base_url|retries|drop_params|provider$")
 
 
@@ -56,8 +57,7 @@ def ergebnisfelder(ergebnisse: Sequence[Werkzeugergebnis | None]) -> dict[str, A
 
 def verbrauchsfelder(verbrauch: Verbrauch) -> dict[str, Any]:
     """A line's fields for what its answer used, as far as that is known."""
-    werte = asdict(verbrauch).items()
-    return {n: w for n, w in werte if w is not None and n in Zeilenfelder.__struct_fields__}
+    return {n: w for n, w in asdict(verbrauch).items() if w is not None and n in _FELDER}
 
 
 def einstellungen_in(argumente: Any, modell: Any) -> dict[str, Any]:

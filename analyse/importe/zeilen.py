@@ -11,7 +11,7 @@ from typing import Any
 
 from analyse.begriffe import Rolle, Verlaeufe
 from analyse.geheimnisse import Schwaerzung, Zeilenwerte, schwaerze
-from analyse.grenzen import MAX_FEHLERTEXT, pruefe_tiefe
+from analyse.grenzen import MAX_FEHLERTEXT
 from analyse.importe.funde import Fremdantwort, Fremdgespraech, kennzahl
 from analyse.protokoll.fallkennung import fallkennung
 from analyse.protokoll.format import FORMAT, als_roh, anfragefelder, zeittext
@@ -109,7 +109,6 @@ def _geschwaerzt(fund: Fremdgespraech) -> Zeilenwerte:
     ganzes = _ohne_leere({"format": FORMAT} | fund.werte)
     ganzes["anfrage"] = ganzes.get("anfrage", {}) | {"messages": fund.nachrichten}
     schritte = [_ohne_leere(schritt.werte) for schritt in fund.schritte]
-    pruefe_tiefe([ganzes["anfrage"], *(schritt.get("aufrufe") for schritt in schritte)])
     # What the model said and got is among the messages, and need not be searched twice.
     eigenes = [[schritt[n] for n in _NUR_IM_SCHRITT if n in schritt] for schritt in schritte]
     fehler = [werte["fehler"] for werte in (ganzes, *schritte) if "fehler" in werte]

@@ -82,7 +82,10 @@ class Dateileser(Struct, frozen=True):
         ]
 
     def tabellen(self, quellen: Iterable[Quelle]) -> list[Dateitabelle]:
-        alle = [self._lies(quelle, verbunden=False) for quelle in quellen]
+        o = self.optionen
+        # Only these could give a round that is in its place another case.
+        benennt = self.alle_chats or o.korrekturen or o.regeln.maskiere or o.mit_eigenem_erfolg
+        alle = [self._lies(quelle, verbunden=quelle.fest and not benennt) for quelle in quellen]
         if not (glieder := sum(len(tabelle.glieder) for tabelle in alle)):
             return alle
         verbundene = self._verbinde(alle)

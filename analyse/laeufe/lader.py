@@ -81,14 +81,13 @@ class Lader(ExitStack):
     def _laeufe_je_datei(
         self, angaben: Sequence[str], auswahl: Auswahl, zusatz: Zusatz, optionen: Urteilsoptionen
     ) -> dict[str, list[Lauf]]:
-        # All files are opened first, so that a typo in the last does not wait for the first.
-        quellen = {quelle.name: quelle for quelle in map(self._quelle, angaben)}.values()
-        pruefe_erfolg(optionen, quellen)
         leser = Dateileser(optionen, zusatz, self._parallelitaet, self._alle_chats)
-        return {
-            tabelle.quelle.name: list(laeufe_in(tabelle, optionen, auswahl))
-            for tabelle in leser.tabellen(quellen)
-        }
+        with self._parallelitaet.mit_denselben_prozessen():
+            # All files are opened first, so that a typo in the last does not wait for the first.
+            quellen = {quelle.name: quelle for quelle in map(self._quelle, angaben)}.values()
+            pruefe_erfolg(optionen, quellen)
+            tabellen = leser.tabellen(quellen)
+        return {t.quelle.name: list(laeufe_in(t, optionen, auswahl)) for t in tabellen}
 
     def _pruefe_treffer(self, laeufe: list[Lauf], auswahl: Auswahl) -> list[Meldung]:
         """Warnings of selectors that match nothing."""

@@ -46,6 +46,7 @@ class Quelle(Struct, frozen=True, dict=True):
     vorbehalte: tuple[Warnung, ...] = ()
     # Where that is not a line of the file `name`: for each, the words before its number.
     orte: tuple[str, ...] = ()
+    fest: bool = False  # every line is known to state its place
     # By position, the lines that belong elsewhere than they say.
     plaetze: Mapping[int, Platz] = {}
 

@@ -36,6 +36,8 @@ def _im_text(text: str, lesung: Lesung, beurteilt: BeurteilteZeile) -> list[Vers
 def versuche_in(beurteilt: BeurteilteZeile) -> list[Versuch]:
     """Those that the answer is judged by."""
     antwort, lesung = beurteilt.antwort, beurteilt.lesung
+    if not antwort.aufrufe and beurteilt.zeile.abgewiesen and not lesung.aufrufe:
+        return []
     if not antwort.aufrufe:
         return _im_text(antwort.text or "", lesung, beurteilt)
     if lesung.bruch or len(antwort.aufrufe) != len(lesung.aufrufe):

@@ -139,6 +139,7 @@ def _als_quelle(
         os.path.getsize(pfad),
         original=original,
         herkunft=tuple(verweis.nummer for verweis in verweise),
+        fest=all(verweis.runde for verweis in verweise),
         vorbehalte=tuple(_vorbehalte(name, verzeichnis)),
         orte=tuple(intern(f"{v.datei}, {'entry' if v.ist_eintrag else 'line'}") for v in verweise),
     )

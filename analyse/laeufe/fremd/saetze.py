@@ -31,7 +31,9 @@ def _kopf(quelle: Quelle) -> bytes:
 
 def ist_am_stueck(quelle: Quelle) -> bool:
     """It is not made of lines of JSON."""
-    return (kopf := _kopf(quelle)).startswith(ZIP) or vcr.ALS_YAML.search(kopf) is not None
+    if (kopf := _kopf(quelle)).startswith(b'{"'):
+        return False
+    return kopf.startswith(ZIP) or vcr.ALS_YAML.search(kopf) is not None
 
 
 def saetze_am_stueck(quelle: Quelle) -> Iterator[object]:

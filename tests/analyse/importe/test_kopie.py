@@ -53,9 +53,9 @@ def test_a_later_step_has_only_what_is_new(datei):
     kurze, ganze = kopie(lauf), kopie(lauf, ganze=Verlaeufe.ALLE)
     assert [[n["role"] for n in zeile["anfrage"]["messages"]] for zeile in kurze] == [
         ["system", "user"],
-        ["system", "assistant", "tool"],
+        ["system"],  # the line before has its call and its result
         ["system", "assistant", "user"],
-        ["system", "assistant", "tool"],
+        ["system"],
     ]
     assert [len(zeile["anfrage"]["messages"]) for zeile in ganze] == [2, 4, 6, 8]
     assert [zeile.pop("frage", None) for zeile in kurze] == [None, ERSTE, "Die 1.", "Die 1."]
@@ -94,7 +94,7 @@ def test_what_is_written_or_shown_has_whole_requests(befehl, analyse, datei):
 def test_an_inspect_sample_without_raw_requests_is_held_whole():
     zweite = [zeile for zeile in kopie(DATEN / "inspect" / "ohne_roh.eval") if zeile["zug"]]
     rollen = {tuple(n["role"] for n in zeile["anfrage"]["messages"]) for zeile in zweite}
-    assert rollen == {("system", "assistant", "tool")}
+    assert rollen == {("system",)}
 
 
 def test_a_credential_that_only_a_later_step_shows_is_in_none(datei):
