@@ -75,7 +75,10 @@ def faelle(
         pflege, bearbeitung = pflege_faelle(bestand, gelesen, wunsch)
         if not pflege.faelle:
             gruende = ", ".join(f"{grund} {n}" for grund, n in pflege.ausgelassene_runden.items())
-            raise Eingabefehler(f"{gelesen.angabe}: no round is fit to become a case ({gruende})")
+            raise Eingabefehler(
+                f"{gelesen.angabe}: no round is fit to become a case ({gruende}). "
+                "--fehlschlag sets failed calls aside, and --erfolg soll a log's outcome"
+            )
         # Read again as a report would, which joins only the chats that have a case.
         lader.nimm_faelle(korrekturen_aus(bestand.faelle_nach(ziel, bearbeitung), regeln.maskiere))
         danach = lader.lauf(lauf, Auswahl(stufen=stufe))

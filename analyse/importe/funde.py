@@ -9,6 +9,7 @@ from msgspec import Raw, Struct
 
 from analyse.begriffe import Verbrauch
 from analyse.fehler import Zeilenfehler
+from analyse.geheimnisse import schwaerze
 from analyse.jsonwerte import pruefsumme, schreibe
 from analyse.meldung import Warnung
 from analyse.protokoll.format import objekt_in
@@ -65,6 +66,8 @@ class Fremdgespraech(Struct, kw_only=True):
     teil: object = None  # tells it from what the same form has of that session elsewhere
     gesamt: Verbrauch = Verbrauch()  # as its log states it of the whole
     beilagen: list[str] = []  # files and folders that belong to it, and are no logs of their own
+    agentenordner: str | None = None  # in which only an agent's own log is one
+    bereich: str | None = None  # within which its id is unique
     luecke: Warnung = ""
     eintrag: int | None = None
 
@@ -138,9 +141,9 @@ def argumentsumme(argumente: Any) -> int:
 
 
 def schaden_durch(fehler: Exception, eintrag: int | None = None) -> Schaden:
-    """Python's own message may quote a value, which may be a credential."""
+    """A message may quote a value, which may be a credential. Python's own may quote any."""
     if isinstance(fehler, Zeilenfehler):
-        return Schaden(str(fehler), eintrag)
+        return Schaden(schwaerze({"fehler": str(fehler)}).felder()["fehler"], eintrag)
     was = f"it has no {fehler}" if isinstance(fehler, KeyError) else "a field is of another type"
     return Schaden(f"not in its format's layout: {was}", eintrag)
 

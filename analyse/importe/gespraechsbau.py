@@ -111,6 +111,12 @@ class Gespraechsbau:
             self.frage, self._gefragt = self.frage or text, self._gefragt + 1
             self.nachrichten.append({"role": "user", "content": text})
 
+    def nimm_zurueck(self, marke: str) -> None:
+        """The user's last message, if it has this mark and no answer yet."""
+        if self._gefragt and marke in self.nachrichten[-1]["content"]:
+            text, self._gefragt = self.nachrichten.pop()["content"], self._gefragt - 1
+            self.frage = None if self.frage is text else self.frage
+
     def schiebe_ein(self, text: str) -> None:
         """What the program itself tells the model. Beside a message of the user, it is left out."""
         self._einschuebe += [text] if text and self._antworten else ()

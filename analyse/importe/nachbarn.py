@@ -1,6 +1,7 @@
 """The records of a log that is read as one, and of the files beside it that belong to it."""
 
 import os
+import re
 from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
@@ -12,6 +13,26 @@ from analyse.protokoll.quelle import Quelle, dokument_in, oeffne
 from analyse.protokoll.satz import Satz, ist_leer, lade_satz
 
 Saetze = Iterator[Satz | Schaden]
+_GEPACKT = (".gz", ".zst")
+
+
+def ungepackt(pfad: Path) -> Path:
+    """The name by which its neighbours know it."""
+    return pfad.with_suffix("") if pfad.suffix in _GEPACKT else pfad
+
+
+def wie_gespeichert(pfad: Path) -> Path:
+    """A folder may have been compressed file by file."""
+    namen = (f"{pfad}{endung}" for endung in ("", *_GEPACKT))
+    return Path(next(filter(os.path.isfile, namen), pfad))
+
+
+def schaden_an(datei: str, fehler: Eingabefehler) -> Schaden:
+    """A file could not be opened. The error names it, and perhaps a line."""
+    grund = str(fehler).removeprefix(datei)[2:]
+    if ort := re.match(r"line (\d+): ", grund):
+        return Schaden(grund[ort.end() :], zeile=int(ort[1]), datei=datei)
+    return Schaden(grund, datei=datei)
 
 
 def saetze_von(quelle: Quelle) -> Saetze:
@@ -33,7 +54,7 @@ def saetze_aus(pfad: Path) -> Saetze:
         with oeffne(str(pfad)) as quelle:
             yield from saetze_von(quelle)
     except Eingabefehler as fehler:
-        yield Schaden(str(fehler).removeprefix(str(pfad))[2:], datei=str(pfad))
+        yield schaden_an(str(pfad), fehler)
 
 
 @lru_cache(maxsize=8)
@@ -44,12 +65,17 @@ def _objekt(pfad: Path, _stand: int) -> dict[str, Any]:
 
 def objekt_aus(pfad: Path) -> dict[str, Any]:
     """A file's first record; empty if there is none. Many logs may ask for the same."""
+    pfad = wie_gespeichert(pfad)
     return _objekt(pfad, os.stat(pfad).st_mtime_ns) if os.path.isfile(pfad) else {}
+
+
+def dateien_in(ordner: Path, muster: str) -> list[Path]:
+    return sorted(pfad for endung in ("", *_GEPACKT) for pfad in ordner.glob(muster + endung))
 
 
 @lru_cache(maxsize=64)
 def _koepfe(ordner: Path, muster: str, _stand: int) -> dict[Path, dict[str, Any]]:
-    return {pfad: objekt_aus(pfad) for pfad in sorted(ordner.glob(muster))}
+    return {pfad: objekt_aus(pfad) for pfad in dateien_in(ordner, muster)}
 
 
 def koepfe_in(ordner: Path, muster: str) -> dict[Path, dict[str, Any]]:

@@ -5,7 +5,6 @@ from typing import Any
 
 from analyse.importe.nachbau import chataufruf, json_oder_text
 from analyse.jsonwerte import lade_strikt
-from analyse.protokoll import felder
 from analyse.protokoll.aufrufe import rohaufruf
 from analyse.schnittstellen.bausteine import als_liste, als_objekt
 
@@ -40,10 +39,10 @@ def _aufrufe(wert: Any) -> list[dict[str, Any]]:
     return [chataufruf(None, roh.name, roh.arguments if roh.name else wert) for roh in rohe]
 
 
-def _nachricht(eintrag: Any) -> Any:
-    if not isinstance(eintrag, dict):
+def _mit_rolle(eintrag: dict[str, Any]) -> dict[str, Any]:
+    sprecher = str(eintrag.get("role") or eintrag.get("from")).strip().lower()
+    if sprecher not in _ROLLEN and "value" not in eintrag and "from" not in eintrag:
         return eintrag
-    sprecher = str(eintrag.get("from") or eintrag.get("role")).strip().lower()
     nachricht = {name: wert for name, wert in eintrag.items() if name not in ("from", "value")}
     nachricht["role"] = _ROLLEN.get(sprecher, sprecher)
     inhalt = eintrag.get("value", eintrag.get("content"))
@@ -57,13 +56,11 @@ def _nachricht(eintrag: Any) -> Any:
 
 
 def als_transkript(satz: dict[str, Any]) -> dict[str, Any]:
-    name = _feld(satz) or ""
-    nachrichten = list(map(_nachricht, felder.struktur(name, satz[name])))
-    return {feld: wert for feld, wert in satz.items() if feld != name} | {"messages": nachrichten}
+    name = _feld(satz)
+    return {"messages" if feld == name else feld: wert for feld, wert in satz.items()}
 
 
-def mit_inhalt(nachricht: dict[str, Any]) -> dict[str, Any]:
-    """A message whose parts are typed, in the form of Chat Completions."""
+def _mit_inhalt(nachricht: dict[str, Any]) -> dict[str, Any]:
     teile = nachricht.get("content")
     if not (isinstance(teile, list) and any("value" in als_objekt(teil) for teil in teile)):
         return nachricht
@@ -81,3 +78,8 @@ def mit_inhalt(nachricht: dict[str, Any]) -> dict[str, Any]:
             inhalt.append(text or teil)
     beifelder = {"reasoning_content": "".join(gedanken), "tool_calls": aufrufe}
     return nachricht | {"content": inhalt} | {n: wert for n, wert in beifelder.items() if wert}
+
+
+def in_chatform(eintrag: Any) -> Any:
+    """A message of any other form stays as it is."""
+    return _mit_inhalt(_mit_rolle(eintrag)) if isinstance(eintrag, dict) else eintrag

@@ -110,7 +110,8 @@ def _gespraech(lauf: dict[str, Any], info: dict[str, Any], aufgabe: dict[str, An
     if lauf.get("messages") is None and lauf.get("ticks"):
         raise Zeilenfehler("it is a simulation by voice, whose `ticks` are not read")
     bau, agent = Gespraechsbau(), info.get("agent_info") or {}
-    bau.weise_an(lauf.get("policy") or (info.get("environment_info") or {}).get("policy") or "")
+    bau.sitzung, umgebung = lauf.get("id"), info.get("environment_info") or {}
+    bau.weise_an(lauf.get("policy") or umgebung.get("policy") or "")
     vorgabe = (aufgabe.get("initial_state") or {}).get("message_history") or ()
     _nimm(bau, liste("messages", lauf["messages"]), len(vorgabe))
     if (ende := lauf["termination_reason"]) in _NICHT_AM_MODELL:
@@ -130,7 +131,10 @@ def _gespraech(lauf: dict[str, Any], info: dict[str, Any], aufgabe: dict[str, An
         "modell": agent.get("llm"),
         "anfrage": einstellungen_in(agent.get("llm_args"), agent.get("llm")),
     }
-    return als_runde(bau)
+    runde = als_runde(bau)
+    runde.kennung = runde.kennung and f"{runde.kennung} {lauf['task_id']} {lauf.get('trial')}"
+    runde.bereich = felder.text("domain_name", umgebung.get("domain_name"))
+    return runde
 
 
 def lies(satz: dict[str, Any]) -> Iterator[Fremdfund]:

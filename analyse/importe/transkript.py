@@ -21,6 +21,7 @@ from analyse.importe.funde import Fremdfund, Fremdgespraech, Gespraechsschritt
 from analyse.importe.gespraechsbau import OHNE_ANTWORT, Gespraechsbau
 from analyse.jsonwerte import als_text
 from analyse.protokoll import felder
+from analyse.schnittstellen.bausteine import als_objekt
 from analyse.schnittstellen.lesen.bauplan import INNENFELDER, ROLLEN, rolle_von
 from analyse.schnittstellen.lesen.nachrichten import lies_nachricht
 
@@ -68,7 +69,8 @@ def _mit_aufrufliste(nachricht: dict[str, Any]) -> dict[str, Any]:
 def _mit_bekannter_rolle(nachricht: Any) -> dict[str, Any]:
     """An unknown role may be the model's, and an unknown field may have its words or calls."""
     if not (isinstance(nachricht, dict) and isinstance(nachricht.get("role"), str)):
-        raise Zeilenfehler(f"expected a message with a `role`, found {als_text(nachricht)[:60]}")
+        namen = als_text(list(als_objekt(nachricht)))[:60]  # a value could be a credential
+        raise Zeilenfehler(f"expected a message with a `role`, found the keys {namen}")
     if (rolle := nachricht["role"].strip().lower()) not in ROLLEN:
         raise Zeilenfehler(f"the role {als_text(rolle)[:60]} is none of {', '.join(ROLLEN)}")
     leer = INNENFELDER.isdisjoint(nachricht) and not any(map(_AUFRUFFELD.fullmatch, nachricht))
@@ -103,7 +105,9 @@ def _kennung(satz: dict[str, Any]) -> str | None:
 def lies(roh: dict[str, Any]) -> Iterator[Fremdfund]:
     pruefe_tiefe(satz := felder.mit_bekannten_namen(roh, _FELDER))
     eintraege = felder.struktur("messages", satz.pop("messages"))
-    nachrichten = list(map(sharegpt.mit_inhalt, lies_nachrichten(eintraege)))
+    if isinstance(eintraege, list):
+        eintraege = list(map(sharegpt.in_chatform, eintraege))
+    nachrichten = lies_nachrichten(eintraege)
     pruefe_schreibweise(satz.keys())
     werte = {name: satz[name] for name in (*_UEBERNOMMEN, "soll") if satz.get(name) is not None}
     fremde = {n: w for n, w in satz.items() if n not in _FELDER and not n.lower().endswith("_id")}

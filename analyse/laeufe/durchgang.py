@@ -15,7 +15,7 @@ from analyse.laeufe.abschnitt import (
     bearbeite,
 )
 from analyse.laeufe.prozesse import Parallelitaet, verteile
-from analyse.laeufe.unbekanntes import zum_unbekannten
+from analyse.laeufe.unbekanntes import ANDERE_LOGS, zum_unbekannten
 from analyse.meldung import Meldung, Warnung, am_ort
 from analyse.protokoll.quelle import Quelle
 from analyse.urteil import sollpruefung
@@ -97,8 +97,8 @@ class Durchgang(Generic[B_co]):
         if not gelesen and self._gruende:
             ort, grund = self._gruende[0]
             quelle = self._auftrag.quelle
-            rat = "" if quelle.vorbehalte else f" {zum_unbekannten(quelle)}"
-            raise Eingabefehler(f"{ort}: {grund}. No line of this file is usable.{rat}")
+            rat = ANDERE_LOGS if quelle.vorbehalte else zum_unbekannten(quelle)
+            raise Eingabefehler(f"{ort}: {grund}. No line of this file is usable. {rat}")
         if not gelesen:
             raise Eingabefehler(f"{self._name}: the file is empty")
 

@@ -13,7 +13,7 @@ from analyse.protokoll.entpacken import ZIP
 from analyse.protokoll.quelle import Quelle, oeffne
 from analyse.protokoll.satz import Satz
 
-_WEITER = (
+ANDERE_LOGS = (
     "docs/import.md lists the formats that are read, and under `Any other log` has an example of "
     "ten lines that turns one into transcripts."
 )
@@ -63,12 +63,12 @@ def _anschein(quelle: Quelle) -> str:
 
 
 def zum_unbekannten(quelle: Quelle) -> str:
-    return f"It seems to be {_anschein(quelle)}. {_WEITER}"
+    return f"It seems to be {_anschein(quelle)}. {ANDERE_LOGS}"
 
 
 def zum_ordner(dateien: list[str]) -> str:
     """Its largest file is the likeliest log."""
     if groesste := max(dateien, key=os.path.getsize, default=None):
         with suppress(Eingabefehler), oeffne(groesste) as quelle:
-            return f"{groesste} seems to be {_anschein(quelle)}. {_WEITER}"
-    return _WEITER
+            return f"{groesste} seems to be {_anschein(quelle)}. {ANDERE_LOGS}"
+    return ANDERE_LOGS

@@ -12,13 +12,16 @@ from analyse.geheimnisse import geheime_um
 from analyse.importe.agenten.programmtexte import ist_gescheitert, nimm_als_nutzer, wie_gesendet
 from analyse.importe.funde import Schaden, je_satz, liste
 from analyse.importe.gespraechsbau import Gespraechsbau, vereint
-from analyse.importe.nachbarn import Saetze, saetze_aus
+from analyse.importe.nachbarn import Saetze, saetze_aus, wie_gespeichert
 from analyse.importe.nachbau import verbrauchsfelder
 from analyse.schnittstellen.bausteine import als_objekt, ist_geflaggt
 from analyse.schnittstellen.lesen.nachrichten import ergebnistext, lies_nachricht
 from analyse.schnittstellen.verbrauch import geschaetzte_kosten, tokens
 
-LUECKE = "It has no durations, mostly no stop reasons, and arguments as its converter read them."
+LUECKE = (
+    "It has no durations and mostly no stop reasons. Some agents, such as Terminus and OpenHands, "
+    "flag no failed call; --fehlschlag finds those by their text."
+)
 _ABGEWIESEN = "Previous response had parsing errors"  # Terminus
 Schritt = dict[str, Any]
 
@@ -188,12 +191,13 @@ class _Runde:
         ordner = self._datei.parent
         if not (pfad := (ordner / name).resolve()).is_relative_to(ordner.resolve()):
             pfad = (ordner / Path(name).name).resolve()
-        if pfad not in self._gelesene:
+        if (pfad := wie_gespeichert(pfad)) not in self._gelesene:
             self._gelesene.add(pfad)
             self.bau.beilagen.append(str(pfad))
             self.schaeden += je_satz(saetze_aus(pfad), lambda wert: self.nimm(wert, bau), pfad)
 
     def nimm(self, verlauf: dict[str, Any], bau: Gespraechsbau) -> None:
+        self.bau.geheime += geheime_um(einstellungen=verlauf["agent"])
         modell, verweise = verlauf["agent"].get("model_name"), list[_Verweis]()
         for name, strang in _straenge(liste("steps", verlauf["steps"])).items():
             agent = bau if name is None else self._unteragent()
@@ -217,7 +221,7 @@ class _Runde:
 def _gespraech(satz: dict[str, Any], datei: Path) -> list[Gespraechsbau | Schaden]:
     runde, agent = _Runde(datei), satz["agent"]
     runde.nimm(satz, bau := runde.bau)
-    bau.sitzung, bau.geheime = satz.get("session_id"), geheime_um(einstellungen=agent)
+    bau.sitzung = satz.get("session_id")
     werkzeuge = {"tools": agent["tool_definitions"]} if agent.get("tool_definitions") else {}
     bau.werte = {"nachgebaut": "atif", "nativ": True, "anfrage": werkzeuge}
     return [*runde.schaeden, bau]

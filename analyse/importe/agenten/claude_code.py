@@ -11,7 +11,14 @@ from analyse.begriffe import Fortgang, Nachricht, Rolle, Verbrauch
 from analyse.importe.agenten.programmtexte import AM_LIMIT, nimm_als_nutzer, wie_gesendet
 from analyse.importe.funde import Schaden, je_satz
 from analyse.importe.gespraechsbau import Gespraechsbau, vereint
-from analyse.importe.nachbarn import Saetze, koepfe_in, objekt_aus, saetze_aus
+from analyse.importe.nachbarn import (
+    Saetze,
+    dateien_in,
+    koepfe_in,
+    objekt_aus,
+    saetze_aus,
+    ungepackt,
+)
 from analyse.importe.nachbau import verbrauchsfelder, zeitfelder
 from analyse.importe.zeilen import OHNE_FRAGE
 from analyse.schnittstellen.anbieter import anthropic
@@ -89,7 +96,8 @@ class _Agent:
         aufrufe = tuple(replace(a, arguments=wie_gesendet(a.arguments)) for a in teil.aufrufe)
         antwort.nachricht = vereint(antwort.nachricht, replace(teil, aufrufe=aufrufe))
 
-    def bau(self) -> Gespraechsbau:
+    def bau(self, abgerissen: bool) -> Gespraechsbau:
+        """A stream's lines count only an answer's first tokens, and its end has the total."""
         bau = Gespraechsbau()
         for teil in self._folge:
             if isinstance(teil, _Eingabe):
@@ -105,6 +113,7 @@ class _Agent:
                 bau.scheitere(teil.nachricht.text or "the request failed", **zeit)
                 continue
             werte = verbrauchsfelder(anthropic.verbrauch(als_objekt(roh.get("usage")))) | zeit
+            werte |= {"tokens_aus": None} if abgerissen else {}
             bau.antworte(teil.nachricht, modell=roh.get("model"), finish_reason=teil.stopp, **werte)
         return bau
 
@@ -158,7 +167,8 @@ class _Sitzung:
         if (art := zeile["type"]) == "assistant":
             self._agent(zeile).nimm_antwort(zeile)
             if not (zeile.get("isSidechain") or zeile.get("parent_tool_use_id")):
-                self.fortgang = Fortgang.BEENDET
+                # A stream is whole only with its `result`.
+                self.fortgang = Fortgang.BEENDET if "sessionId" in zeile else Fortgang.WEITER
         elif art == "user":
             self._agent(zeile).nimm_eingabe(zeile)
             if gestartet := als_objekt(zeile.get("toolUseResult")).get("agentId"):
@@ -166,6 +176,7 @@ class _Sitzung:
         elif art in ("result", "cost-state"):
             self._agent({}).stoppe(zeile.get("stop_reason") if not zeile.get("is_error") else None)
             self._nimm_summen(zeile)
+            self.fortgang = Fortgang.BEENDET if art == "result" else self.fortgang
         grund = zeile.get("subtype") or als_objekt(zeile.get("attachment")).get("type")
         if grund in ("error_max_turns", "error_max_budget_usd", "max_turns_reached"):
             self.fortgang = self.fortgang if zeile.get("isSidechain") else Fortgang.GESTOPPT
@@ -176,11 +187,14 @@ class _Sitzung:
 
     def bau(self) -> Gespraechsbau:
         """A sub-agent's file that is read alone is a round."""
-        alle = {name: agent.bau() for name, agent in self._agenten.items()}
+        abgerissen = self.fortgang is Fortgang.WEITER
+        alle = {name: agent.bau(abgerissen) for name, agent in self._agenten.items()}
         bau = alle.pop(None if None in alle else next(iter(alle), None), Gespraechsbau())
         for name, anderer in alle.items():
             anderer.aufruf = self.aufrufe.get(name)
         bau.unteragenten, bau.fortgang = list(alle.values()), self.fortgang
+        if abgerissen:
+            self._verbrauch, self._kosten = [], None
         spalten = zip(*(astuple(teil)[:6] for teil in self._verbrauch), strict=True)
         bau.gesamt = Verbrauch(*(sum(filter(None, spalte)) or None for spalte in spalten))
         bau.gesamt = replace(bau.gesamt, kosten=self._kosten or bau.gesamt.kosten)
@@ -190,9 +204,13 @@ class _Sitzung:
         return bau
 
 
+def _ordner(datei: Path) -> Path:
+    return ungepackt(datei).with_suffix("")
+
+
 def _unteragenten(datei: Path, sitzung: Any) -> list[Path]:
     alte = koepfe_in(datei.parent, "agent-*.jsonl").items()
-    eigene = sorted(datei.with_suffix("").glob("subagents/**/agent-*.jsonl"))
+    eigene = dateien_in(_ordner(datei), "subagents/**/agent-*.jsonl")
     return eigene + [p for p, kopf in alte if kopf.get("sessionId") == sitzung and p != datei]
 
 
@@ -212,11 +230,12 @@ def lies(saetze: Saetze, datei: Path) -> Iterator[Gespraechsbau | Schaden]:
         pfade = [] if sitzung.ist_unteragent else _unteragenten(datei, sitzung.kennung)
         for pfad in pfade:
             yield from je_satz(saetze_aus(pfad), sitzung.nimm, pfad)
-            if aufruf := objekt_aus(pfad.with_suffix(".meta.json")).get("toolUseId"):
-                sitzung.aufrufe[pfad.stem.removeprefix("agent-")] = aufruf
+            name = ungepackt(pfad)
+            if aufruf := objekt_aus(name.with_suffix(".meta.json")).get("toolUseId"):
+                sitzung.aufrufe[name.stem.removeprefix("agent-")] = aufruf
         bau = sitzung.bau()
         if bau.hat_antworten and not (sitzung.ist_unteragent and bau.frage == "Warmup"):
-            bau.beilagen = list(map(str, [*pfade, datei.with_suffix("")] if pfade else ()))
+            bau.beilagen = list(map(str, [*pfade, _ordner(datei)] if pfade else ()))
             yield bau
 
 

@@ -24,12 +24,22 @@ _ZAHLEN = {
     "tokens_cache_schreiben": "cache_write_input_tokens",
     "tokens_denken": "reasoning_output_tokens",
 }
+_ALTER_KOPF = {"id", "timestamp", "instructions"}
 _BUCHFUEHRUNG = ("ghost_snapshot", "compaction", "compaction_summary", "context_compaction")
 
 
 def erkennt(satz: dict[str, Any]) -> bool:
     arten = ("session_meta", "response_item", "event_msg", "turn_context")
-    return satz.get("type") in arten and isinstance(satz.get("payload"), dict)
+    alt = satz.get("record_type") == "state" or satz.keys() - {"git"} == _ALTER_KOPF
+    return alt or (satz.get("type") in arten and isinstance(satz.get("payload"), dict))
+
+
+def _in_huelle(zeile: dict[str, Any]) -> dict[str, Any]:
+    """The oldest versions write a head, and then the bare items."""
+    if "payload" in zeile:
+        return zeile
+    art = "response_item" if "type" in zeile else zeile.get("record_type", "session_meta")
+    return {"type": art, "payload": zeile}
 
 
 def _eltern(kopf: dict[str, Any]) -> Any:
@@ -122,6 +132,7 @@ class _Faden:
                 self.bau.scheitere(str(fehler["message"]))
 
     def nimm(self, zeile: dict[str, Any]) -> None:
+        zeile = _in_huelle(zeile)
         art, inhalt = zeile["type"], zeile["payload"]
         if art == "session_meta" and not self.kopf:
             self.kopf = dict(inhalt)

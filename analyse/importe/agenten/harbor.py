@@ -5,9 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
-from msgspec.structs import replace
 
-from analyse.begriffe import Fortgang, Nachricht, Rolle
+from analyse.begriffe import Fortgang, Nachricht, Rolle, Verbrauch
 from analyse.erwartung.erfolg import MASSGEBLICH, massgebliche
 from analyse.fehler import Zeilenfehler
 from analyse.geheimnisse import geheime_um
@@ -18,21 +17,29 @@ from analyse.importe.funde import (
     Fremdgespraech,
     Schaden,
     je_satz,
+    kennzahl,
     liste,
     schaden_durch,
 )
 from analyse.importe.gespraechsbau import Gespraechsbau
-from analyse.importe.nachbarn import Saetze, objekt_aus
+from analyse.importe.nachbarn import Saetze, objekt_aus, ungepackt, wie_gespeichert
 from analyse.importe.rundenbau import als_runde
+from analyse.protokoll import felder
 
 LUECKE = "A trial whose `agent/` has no log that we read, or was not named, tells only its outcome."
 _SCHRITTE, _AGENT, _ERGEBNIS = "steps", "agent", "result.json"
+_EIGENE = (_SCHRITTE, _AGENT, _ERGEBNIS, "trajectory.json")
 _VOM_JOB = (_ERGEBNIS, "config.json", "lock.json", "job.log")
 Agentenleser = Callable[[Saetze, Path], Iterator[Gespraechsbau | Schaden]]
 
 
-def erkennt(satz: dict[str, Any]) -> bool:
+def _ist_ergebnis(satz: dict[str, Any]) -> bool:
     return {"task_name", "trial_name", "agent_info"} <= satz.keys()
+
+
+def erkennt(satz: dict[str, Any]) -> bool:
+    """A trial that was killed has only its `config.json`."""
+    return _ist_ergebnis(satz) or {"task", "trial_name"} <= satz.keys()
 
 
 class _Aufgabe(Struct):
@@ -61,13 +68,13 @@ class _Aufgabe(Struct):
         self._beende(bau)
         if not bau.hat_antworten:
             bau.antworte(Nachricht(Rolle.MODELL), ohne_inhalt=True, roh_inhalt=None, aufrufe=None)
-        namen = ("n_input_tokens", "n_output_tokens", "n_cache_tokens")
-        bau.nimm_summen(self.ergebnis.get("agent_result"), *namen, kosten="cost_usd")
         bau.geheime += geheime_um(einstellungen=self.versuch.get("config"))
         # Its question may have the agent's instructions in it, or be missing.
         bau.werte |= {"fall": self.name, "aufgabe": self.name, "veroeffentlicht": self._ausgang()}
         bau.werte["modell"] = (self.versuch["agent_info"].get("model_info") or {}).get("name")
-        runde = replace(als_runde(bau), kennung=str(self.ordner), teil=None)
+        runde = als_runde(bau)
+        runde.kennung = f"{kennzahl(self.versuch, self.ordner.name):x}"
+        runde.bereich = felder.text("source", self.versuch.get("source"))
         if not massgebliche(ausgang := bau.werte["veroeffentlicht"]):
             runde.luecke = f"No reward decides, unless --erfolg names one of {', '.join(ausgang)}."
         return runde
@@ -83,9 +90,10 @@ def _aufgaben(versuch: dict[str, Any], ordner: Path) -> list[_Aufgabe]:
 
 
 def _aufgabe_um(datei: Path) -> _Aufgabe | None:
-    for ort in (ordner.parent for ordner in datei.parents if ordner.name == _AGENT):
+    ueber_agent = (ordner.parent for ordner in datei.parents if ordner.name == _AGENT)
+    for ort in (*ueber_agent, datei.parent):
         ordner = ort.parent.parent if ort.parent.name == _SCHRITTE else ort
-        if erkennt(versuch := objekt_aus(ordner / _ERGEBNIS)):
+        if _ist_ergebnis(versuch := objekt_aus(ordner / _ERGEBNIS)):
             return next((a for a in _aufgaben(versuch, ordner) if a.ordner == ort), None)
     return None
 
@@ -106,17 +114,26 @@ def als_versuche(lies: Agentenleser) -> Callable[[Saetze, Path], Iterator[Fremdf
     return lies_runden
 
 
-def lies(saetze: Saetze, datei: Path) -> Iterator[Fremdfund]:
-    """A round without content, which gives way to any log. What else a trial keeps is no log."""
+def _ohne_log(aufgabe: _Aufgabe, datei: Path) -> Fremdgespraech:
+    """It gives way to any log, and lends that its cost."""
+    bau, namen = Gespraechsbau(), ("n_input_tokens", "n_output_tokens", "n_cache_tokens")
+    bau.nimm_summen(aufgabe.ergebnis.get("agent_result"), *namen, kosten="cost_usd")
+    runde = aufgabe.runde(bau)
+    # Its tokens may count an answer twice.
+    runde.gesamt = Verbrauch(kosten=bau.gesamt.kosten)
+    if ungepackt(datei).name == _ERGEBNIS:
+        alle = (pfad for ort in {datei.parent, aufgabe.ordner} for pfad in ort.glob("*"))
+        vom_job = (wie_gespeichert(datei.parent.parent / name) for name in _VOM_JOB)
+        andere = (pfad for pfad in alle if ungepackt(pfad).name not in _EIGENE)
+        runde.beilagen = list(map(str, (*andere, *vom_job)))
+        runde.agentenordner = str(aufgabe.ordner / _AGENT)
+    return runde
 
-    def runden(versuch: dict[str, Any]) -> Iterator[Fremdfund]:
-        for aufgabe in _aufgaben(versuch, datei.parent):
-            bau, orte = Gespraechsbau(), {datei.parent, aufgabe.ordner}
-            eigene = (_AGENT, _SCHRITTE, datei.name)
-            andere = (p for ort in orte for p in ort.glob("*") if p.name not in eigene)
-            vom_job = (datei.parent.parent / name for name in _VOM_JOB)
-            bau.beilagen = list(map(str, (*andere, *vom_job))) if datei.name == _ERGEBNIS else []
-            runde = aufgabe.runde(bau)
-            yield runde if datei.name == _ERGEBNIS else replace(runde, kennung=None)
+
+def lies(saetze: Saetze, datei: Path) -> Iterator[Fremdfund]:
+    def runden(versuch: dict[str, Any]) -> list[Fremdgespraech]:
+        if not _ist_ergebnis(versuch):
+            raise Zeilenfehler(f"its trial has no {_ERGEBNIS} that can be read")
+        return [_ohne_log(aufgabe, datei) for aufgabe in _aufgaben(versuch, datei.parent)]
 
     return je_satz(saetze, runden, datei)

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from analyse.begriffe import Fortgang, Nachricht, Rohaufruf, Rolle, Verbrauch, Werkzeugergebnis
 from analyse.erwartung.muster import alle_treffer
+from analyse.fehler import Zeilenfehler
 from analyse.geheimnisse import geheime_um
 from analyse.importe.agenten import swe_bench
 from analyse.importe.agenten.programmtexte import ist_gescheitert
@@ -26,11 +27,13 @@ LUECKE = "Files of its version 1 have no times."
 _BLOCK = re.compile(r"```bash\s*\n(.*?)\n```", re.DOTALL)
 _SCHEMA = {"type": "object", "properties": {"command": {"type": "string"}}, "required": ["command"]}
 _WERKZEUGE = [{"name": "bash", "parameters": _SCHEMA}]
+_IN_INFO = {"exit_status", "model_stats"}
 _GESTOPPT = ("LimitsExceeded", "TimeExceeded")
 
 
 def erkennt(satz: dict[str, Any]) -> bool:
-    return str(satz.get("trajectory_format")).startswith("mini-swe-agent")
+    ohne_namen = "messages" in satz and als_objekt(satz.get("info")).keys() >= _IN_INFO
+    return ohne_namen or str(satz.get("trajectory_format")).startswith("mini-swe-agent")
 
 
 def _antwort_in(eintrag: dict[str, Any]) -> tuple[Nachricht, dict[str, Any]]:
@@ -92,7 +95,7 @@ class _Verlauf:
             self._antworte(eintrag, extra)
             if not zurueckgewiesen:
                 return
-        text = ergebnistext(eintrag["content"] if rolle else eintrag["output"])
+        text = ergebnistext(eintrag["output" if "call_id" in eintrag else "content"])
         self._zeit = extra.get("timestamp")
         if rolle == "system":
             self.bau.weise_an(text)
@@ -105,6 +108,8 @@ class _Verlauf:
             self._offene = self._offene[-1:] if rolle == "exit" else self._offene
             for _ in range(anzahl):
                 self.bau.liefere(Werkzeugergebnis(text, self._offene.pop(0), None, gescheitert))
+        elif not rolle:
+            raise Zeilenfehler("a message has no `role`")
         elif rolle != "exit":
             self.bau.frage_nach(text_in(eintrag["content"]))
         self._abgewiesen = False

@@ -32,14 +32,16 @@ _AM_ENDE = re.compile(
 _ENDE = 200
 # Its first line names the working directory, which is no change of the prompt.
 _ANWEISUNG = re.compile(r"# AGENTS\.md instructions.*\s*|(?=<user_instructions>)")
+# The user's own words may follow these.
+_VORSPANN = re.compile(r"(?s)(?:\s*<(system-reminder|ide_\w+|environment_context)>.*?</\1>\s*)*+")
 AM_LIMIT = "Output token limit hit"
 _EINSCHUEBE = (
     # Claude Code
-    *("<command-name>", "<local-command-", "<bash-", "<ide_", "<system-reminder>"),
-    *("<task-notification>", "[Request interrupted", "Base directory for this skill:", AM_LIMIT),
+    *("<local-command-", "<bash-", "<task-notification>"),
+    *("[Request interrupted", "Base directory for this skill:", AM_LIMIT),
     "This session is being continued from a previous conversation",
     # Codex
-    *("<environment_context>", "<turn_aborted>", "<subagent_notification>", "<skill>"),
+    *("<turn_aborted>", "<subagent_notification>", "<skill>"),
     "<user_shell_command>",
 )
 
@@ -53,8 +55,13 @@ def ist_gescheitert(ausgabe: str) -> bool:
 def nimm_als_nutzer(bau: Gespraechsbau, teile: Iterable[str]) -> None:
     """The parts of a message that has the user's role."""
     eigene = []
-    for text in teile:
-        if anweisung := _ANWEISUNG.match(text):
+    for teil in teile:
+        vorspann = _VORSPANN.match(teil)
+        bau.schiebe_ein(vorspann[0] if vorspann else "")
+        text = teil[vorspann.end() :] if vorspann else teil
+        if text.startswith("<local-command-std"):
+            bau.nimm_zurueck("<command-name>")  # the program has answered it, and not the model
+        elif anweisung := _ANWEISUNG.match(text):
             bau.weise_an(text[anweisung.end() :].partition("<environment_context>")[0])
         elif text.lstrip().startswith(_EINSCHUEBE):
             bau.schiebe_ein(text)

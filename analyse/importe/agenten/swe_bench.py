@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+from analyse.erwartung.erfolg import als_wert
 from analyse.importe.funde import Beilage
 from analyse.importe.nachbarn import koepfe_in, objekt_aus
 from analyse.schnittstellen.bausteine import als_objekt
@@ -12,7 +13,7 @@ _UEBERSICHTEN = "*[!j].json"
 
 
 def _ausgang(pfade: list[Path], geloest: Any) -> Beilage:
-    return Beilage(list(map(str, pfade)), {"veroeffentlicht": {"resolved": geloest is True}})
+    return Beilage(list(map(str, pfade)), {"veroeffentlicht": {"resolved": als_wert(geloest)}})
 
 
 def bericht_zu(datei: Path, fall: str, eingereicht: bool) -> Beilage:
@@ -29,4 +30,5 @@ def bericht_zu(datei: Path, fall: str, eingereicht: bool) -> Beilage:
         (pfad, uebersicht), *_ = uebersichten.items()
         return _ausgang([pfad], fall in (uebersicht.get("resolved_ids") or ()))
     # The harness writes no report on an empty patch.
-    return _ausgang([], False) if logs.is_dir() and not eingereicht else Beilage()
+    bewertet = not eingereicht and any(any(ort.glob("*/report.json*")) for ort in orte)
+    return _ausgang([], False) if bewertet else Beilage()

@@ -1,5 +1,6 @@
 """Messages in the shapes of frameworks and tracers. What an interface knows is left to it."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
@@ -30,6 +31,8 @@ _ROLLEN = {
     "tool": "tool",
 }
 _TEILFELDER = {"type", "text", "toolUse", "toolResult", "reasoningContent"}
+_AUFRUFLISTE = re.compile("(?:invalid_)?tool_?calls", re.IGNORECASE)
+_BEIWERK = ("role", "type", "id", "name", "index", "finish_reason")
 _DENKEN = ("reasoning", "thinking", "Microsoft.Extensions.AI.TextReasoningContent")
 
 
@@ -113,8 +116,8 @@ def _aufrufe_daneben(nachricht: dict[str, Any]) -> list[Any]:
     rohe = als_objekt(nachricht.get("additional_kwargs"))
     gelesene = [
         aufruf
-        for feld in ("tool_calls", "invalid_tool_calls")
-        for aufruf in als_liste(entpackt(nachricht.get(feld)) or None)
+        for feld in sorted(filter(_AUFRUFLISTE.fullmatch, nachricht), reverse=True)
+        for aufruf in als_liste(entpackt(nachricht[feld]) or None)
     ]
     alter = als_objekt(nachricht.get("function_call") or rohe.get("function_call"))
     return _aufrufe(rohe.get("tool_calls") or gelesene or ([alter] if any(alter.values()) else []))
@@ -144,6 +147,16 @@ def _rolle(nachricht: dict[str, Any]) -> Any:
     return "tool" if nachricht.get("tool_call_id") else _ROLLEN.get(rolle or "", rolle)
 
 
+def _hat_anderes(nachricht: dict[str, Any]) -> bool:
+    """Whether one that seems empty has parts or words in a field that we do not know."""
+    ohne_inhalt = nachricht.keys().isdisjoint(("content", "parts"))
+    return any(
+        isinstance(wert, list) or (ohne_inhalt and name not in _BEIWERK)
+        for name, wert in nachricht.items()
+        if wert and name not in ("content", "parts")
+    )
+
+
 def stuecke_von(nachricht: dict[str, Any]) -> list[Any]:
     """Words, calls and `bausteine`, of a message or of an item that stands for one."""
     if not (rolle := _rolle(nachricht)):
@@ -165,7 +178,7 @@ def stuecke_von(nachricht: dict[str, Any]) -> list[Any]:
         gedanke, absage = nachricht.get("reasoning_content"), nachricht.get("refusal")
         stuecke += [*daneben, *([Gedanke(gedanke)] if gedanke else ())]
         stuecke += [str(absage)] if absage and not inhalt else ()
-    return stuecke
+    return stuecke if any(stuecke) or not _hat_anderes(nachricht) else [Unbekanntes(nachricht)]
 
 
 def _als_teil(stueck: Any) -> Any:

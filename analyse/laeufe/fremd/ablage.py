@@ -22,6 +22,7 @@ class Fassung(Struct, frozen=True, gc=False):
     aufrufe: int
     gefragt: bool  # it has the user's messages
     gesamt: Verbrauch
+    bereich: str | None
 
 
 class Verweis(Struct, gc=False, array_like=True):
@@ -56,11 +57,13 @@ class Verzeichnis(Struct):
     tags: dict[str, None] = {}  # that the lines of a folder had
     leere_dateien: list[str] = []
     beilagen: set[str] = set()  # the real paths of files and folders that belong to a log
+    agentenordner: set[str] = set()  # those of folders in which only an agent's log is one
     warnungen: list[Warnung] = []
 
-    def ist_beilage(self, datei: str) -> bool:
+    def ist_beilage(self, datei: str, vom_agenten: bool = False) -> bool:
         pfad = Path(os.path.realpath(datei))
-        return not self.beilagen.isdisjoint(map(str, (pfad, *pfad.parents)))
+        orte = {str(pfad), *map(str, pfad.parents)}
+        return bool(orte & self.beilagen or (orte & self.agentenordner and not vom_agenten))
 
     def ergaenze(self, teil: "Verzeichnis") -> None:
         self.verweise += teil.verweise
@@ -69,6 +72,7 @@ class Verzeichnis(Struct):
         self.zeilen += teil.zeilen
         self.leere_dateien += teil.leere_dateien
         self.beilagen |= teil.beilagen
+        self.agentenordner |= teil.agentenordner
         self.warnungen += teil.warnungen
         for reihe, luecken in teil.luecken.items():
             self.luecken.setdefault(reihe, {}).update(luecken)

@@ -6,7 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
+from analyse.importe.formate import FORMATE
 from analyse.importe.funde import argumentsumme, kennzahl
 from analyse.importe.nachbau import verbrauchsfelder, verteile_rest
 from analyse.jsonwerte import lade
@@ -18,30 +20,36 @@ def _kern(zeile: dict[str, Any]) -> object:
     return zeile["fall"], zeile.get("runde"), zeile.get("roh_inhalt") or "", aufrufe
 
 
+def _zeilen(verweise: list[Verweis]) -> list[dict[str, Any]]:
+    return list(map(lade, texte_von(verweise)))
+
+
+def _trage_nach(verweis: Verweis, **felder: Any) -> None:
+    verweis.nachtrag = (verweis.nachtrag or {}) | felder
+
+
 class _Gespraech(Struct, eq=False):
     fassung: Fassung
     verweise: list[Verweis]
 
     @property
-    def form(self) -> Hashable:
-        return self.verweise[0].format, Path(self.verweise[0].datei).suffix == ".parquet"
+    def form(self) -> tuple[int, bool]:
+        """Its row among the formats, which are listed from the rawest on."""
+        return self.verweise[0].format or 0, Path(self.verweise[0].datei).suffix == ".parquet"
 
     @property
-    def guete(self) -> tuple[int, bool, int, int]:
-        """The formats are listed from the rawest on."""
-        reihe = self.verweise[0].format or 0
-        return self.fassung.aufrufe, self.fassung.gefragt, -reihe, len(self.verweise)
-
-    def zeilen(self) -> list[dict[str, Any]]:
-        return list(map(lade, texte_von(self.verweise)))
-
-    def inhalt(self) -> int:
-        return kennzahl(list(map(_kern, self.zeilen())))
+    def hat_inhalt(self) -> bool:
+        """It tells more than an outcome."""
+        return bool(self.fassung.aufrufe or self.fassung.gefragt or self.verweise[1:])
 
 
 def _ohne_beilagen(verzeichnis: Verzeichnis) -> list[Verweis]:
-    dateien = {verweis.datei for verweis in verzeichnis.verweise}
-    eigene = {datei for datei in dateien if not verzeichnis.ist_beilage(datei)}
+    """A file that is torn may have been an agent's."""
+    vom_agenten = {
+        v.datei: not v.runde if v.format is None else bool(FORMATE[v.format].lies_datei)
+        for v in verzeichnis.verweise
+    }
+    eigene = {d for d, agent in vom_agenten.items() if not verzeichnis.ist_beilage(d, agent)}
     return [verweis for verweis in verzeichnis.verweise if verweis.datei in eigene]
 
 
@@ -53,29 +61,59 @@ def _gruppen(verweise: list[Verweis]) -> Iterable[list[_Gespraech]]:
             alle.setdefault(id(fassung), _Gespraech(fassung, [])).verweise.append(verweis)
     gemischt = len({g.form for g in alle.values() if not g.fassung.kennung}) > 1
     gruppen: dict[Hashable, list[_Gespraech]] = defaultdict(list)
-    for gespraech in alle.values():
-        if kennung := gespraech.fassung.kennung or (gemischt and gespraech.inhalt()):
-            gruppen[kennung].append(gespraech)
+    for g in alle.values():
+        if g.fassung.kennung or gemischt:
+            gruppen[g.fassung.kennung or kennzahl(list(map(_kern, _zeilen(g.verweise))))].append(g)
     return gruppen.values()
 
 
+def _guete(teile: list[_Gespraech]) -> tuple[int, bool, int, int]:
+    aufrufe, erster = sum(teil.fassung.aufrufe for teil in teile), teile[0]
+    return aufrufe, erster.fassung.gefragt, -erster.form[0], len(erster.verweise)
+
+
 def _bleibende(gruppe: list[_Gespraech]) -> list[_Gespraech]:
-    """Within one form, equal content is another round, and another part of a session too."""
-    bestes, *andere = sorted(gruppe, key=lambda gespraech: gespraech.guete, reverse=True)
-    teile: dict[object, _Gespraech] = {}
-    for g in (g for g in (bestes, *andere) if g.form == bestes.form):
-        teile.setdefault(g.fassung.teil if g.fassung.kennung else g, g)
-    return list(teile.values())
+    """Within one form, equal content without an id is another round, and no copy."""
+    formen: dict[Hashable, dict[object, _Gespraech]] = defaultdict(dict)
+    for g in gruppe:
+        teile, name = formen[g.form], g.fassung.teil if g.fassung.kennung else g
+        teile[name] = max(teile.get(name, g), g, key=lambda teil: _guete([teil]))
+    return max((list(teile.values()) for teile in formen.values()), key=_guete)
 
 
-def _ergaenze(gespraech: _Gespraech, kopien: list[_Gespraech]) -> None:
+def _vereine(teile: list[_Gespraech]) -> None:
+    """The sessions of one trial are one round."""
+    erste, zug = teile[0].verweise[0].runde, 0
+    for teil in teile:
+        if not (erste and (eigene := teil.verweise[0].runde) and eigene.fall == erste.fall):
+            continue
+        zuege = [zeile["zug"] for zeile in _zeilen(teil.verweise)]
+        for verweis, eigener in zip(teil.verweise, zuege, strict=True) if zug else ():
+            verweis.runde = replace(erste, erste=False)
+            _trage_nach(verweis, zug=zug + eigener)
+        zug += max(zuege) + 1
+
+
+def _ergaenze(teile: list[_Gespraech], kopien: list[_Gespraech]) -> None:
     """With the totals that only another form states."""
-    namen = {name for kopie in kopien for name in verbrauchsfelder(kopie.fassung.gesamt)}
-    zeilen = gespraech.zeilen() if namen else []
-    for kopie in kopien if namen else ():
-        verteile_rest(zeilen, kopie.fassung.gesamt)
-    for verweis, zeile in zip(gespraech.verweise, zeilen, strict=False):
-        verweis.nachtrag = {name: zeile[name] for name in namen if name in zeile}
+    eigene = verbrauchsfelder(teile[0].fassung.gesamt)
+    summen = [kopie.fassung.gesamt for kopie in kopien]
+    namen = {n for s in summen for n, w in verbrauchsfelder(s).items() if w > eigene.get(n, 0)}
+    verweise = [verweis for teil in teile for verweis in teil.verweise] if namen else []
+    zeilen = _zeilen(verweise)
+    for gesamt in summen if namen else ():
+        verteile_rest(zeilen, gesamt)
+    for verweis, zeile in zip(verweise, zeilen, strict=True):
+        _trage_nach(verweis, **{name: zeile[name] for name in namen if name in zeile})
+
+
+def _trenne_bereiche(verweise: list[Verweis]) -> None:
+    """Each domain of a benchmark may number its tasks from 0."""
+    if len({v.fassung.bereich for v in verweise if v.fassung} - {None}) > 1:
+        for v in verweise:
+            if v.fassung and v.fassung.bereich and v.runde:
+                v.runde = replace(v.runde, fall=f"{v.fassung.bereich}/{v.runde.fall}")
+                _trage_nach(v, fall=v.runde.fall, stufe=v.fassung.bereich)
 
 
 def je_eine_fassung(verzeichnis: Verzeichnis) -> None:
@@ -83,21 +121,20 @@ def je_eine_fassung(verzeichnis: Verzeichnis) -> None:
     for gruppe in _gruppen(verweise):
         bleibende = _bleibende(gruppe)
         kopien += (andere := [gespraech for gespraech in gruppe if gespraech not in bleibende])
-        # Others tell nothing but an outcome.
-        if mit_inhalt := [
-            k for k in andere if k.fassung.aufrufe or k.fassung.gefragt or k.verweise[1:]
-        ]:
-            mehrfache += 1
-            _ergaenze(bleibende[0], [] if bleibende[1:] else mit_inhalt)
+        mehrfache += any(kopie.hat_inhalt for kopie in andere)
+        if bleibende[1:] and bleibende[0].fassung.kennung:
+            _vereine(bleibende)
+        _ergaenze(bleibende, andere)
     entfallene = {id(kopie.fassung) for kopie in kopien}
     verweise = [verweis for verweis in verweise if id(verweis.fassung) not in entfallene]
     # The damage in a file that holds only copies costs nothing.
     entbehrliche = {k.verweise[0].datei for k in kopien} - {v.datei for v in verweise if v.fassung}
     vorher = {verweis.format for verweis in verzeichnis.verweise}
     verzeichnis.verweise = [verweis for verweis in verweise if verweis.datei not in entbehrliche]
-    for reihe in vorher - {verweis.format for verweis in verzeichnis.verweise}:
-        verzeichnis.luecken.pop(reihe, None)  # type: ignore[arg-type]
+    _trenne_bereiche(verzeichnis.verweise)
+    ungenutzte = vorher - {verweis.format for verweis in verzeichnis.verweise}
+    verzeichnis.luecken = {n: w for n, w in verzeichnis.luecken.items() if n not in ungenutzte}
     if mehrfache:
         verzeichnis.warnungen.append(
-            f"Conversations that are there in several forms, and count once: {mehrfache:,}."
+            f"Conversations that are there more than once, and count once: {mehrfache:,}."
         )

@@ -49,8 +49,13 @@ def _aus_datei(quelle: Quelle, auftrag: Auftrag, parallelitaet: Parallelitaet) -
 
 
 def _dateien_in(name: str) -> Iterator[str]:
-    """In every subfolder too, without what is hidden."""
-    for ordner, unterordner, dateien in os.walk(name):
+    """In every subfolder too, without what is hidden. One that is linked counts once."""
+    besuchte: set[str] = set()
+    for ordner, unterordner, dateien in os.walk(name, followlinks=True):
+        if (ort := os.path.realpath(ordner)) in besuchte:
+            unterordner.clear()
+            continue
+        besuchte.add(ort)
         unterordner[:] = sorted(u for u in unterordner if not u.startswith("."))
         pfade = (os.path.join(ordner, d) for d in sorted(dateien) if not d.startswith("."))
         yield from filter(os.path.isfile, pfade)

@@ -21,6 +21,7 @@ _FRUEHE_FELDER = (
     rb"messages|conversations|trial_name|model_stats|num_trials|termination_reason|traceI[dD]"
     rb'|observations|batches|schema_version": ?"ATIF[^"]*'
 )
+_NAMEN = (".traj.json", "trajectory.json")
 _ANFANG = re.compile(rb'\W*"(?:%s)"|\W*[{\[](?s:.*?)"(?:%s)"' % (_ERSTE_FELDER, _FRUEHE_FELDER))
 
 
@@ -57,7 +58,7 @@ def beginnt_wie_ein_log(datei: str) -> bool:
     """For a file that is one JSON value, and torn or too large to be recognised by its fields."""
     try:
         with open(datei, "rb") as strom:
-            return _ANFANG.match(strom.read(KOPF)) is not None
+            return datei.endswith(_NAMEN) or _ANFANG.match(strom.read(KOPF)) is not None
     except OSError:
         return True
 
@@ -69,7 +70,9 @@ def ist_zeile(satz: object) -> bool:
 def erster_bekannter_satz(quelle: Quelle, unter: int = _PROBEZEILEN) -> object | None:
     """The first that is a protocol's or of a known format, which decides what the file is."""
     alle = (zeile for _, zeile in quelle.zeilen_zwischen(0, quelle.groesse))
-    for zeile in islice((z for z in alle if not (ist_leer(z) or ersatzgrund(z))), unter):
+    gefuellte = islice((z for z in alle if not (ist_leer(z) or ersatzgrund(z))), 10 * unter)
+    # A program's own output may stand before its records.
+    for zeile in islice((z for z in gefuellte if unter == 1 or b"{" in z), unter):
         with suppress(Zeilenfehler):
             satz: object = lade_satz(quelle.als_utf8(zeile))
             # A table with a `fall` is an export, which lacks what a line was judged by.

@@ -118,7 +118,9 @@ class Umwandler:
         self.verzeichnis.beilagen.update(map(os.path.realpath, fund.beilagen))
         aufrufe = sum(len(schritt.werte.get("aufrufe") or ()) for schritt in fund.schritte)
         gefragt = bool(fund.schritte[0].verlauf)
-        satz.fassung = Fassung(fund.kennung, fund.teil, aufrufe, gefragt, fund.gesamt)
+        satz.fassung = Fassung(fund.kennung, fund.teil, aufrufe, gefragt, fund.gesamt, fund.bereich)
+        if fund.agentenordner:
+            self.verzeichnis.agentenordner.add(os.path.realpath(fund.agentenordner))
         # Runs are then paired by the names of their files.
         if fund.werte.get("fall") == OHNE_FRAGE:
             fund.werte["fall"] = Path(satz.datei).relative_to(ordner).with_suffix("").as_posix()
@@ -216,7 +218,7 @@ class Umwandler:
                 self._merke(Schaden(str(fehler).removeprefix(datei)[2:]), Verweis(datei, 1))
 
     def _nimm_kaputte(self, quelle: Quelle) -> None:
-        if isinstance(erster := next(saetze_von(quelle), None), Schaden):
+        if isinstance(erster := next(saetze_von(quelle), Schaden("the file is empty")), Schaden):
             self._merke(erster, Verweis(quelle.name, 1))
 
     def nimm_datei(self, datei: str) -> None:

@@ -128,6 +128,30 @@ def test_a_torn_or_malformed_trajectory_in_a_folder_is_counted(bericht):
     assert (lauf["runden"], lauf["uebersprungen"]) == (1, 3)
 
 
+def test_a_stream_that_was_cut_off_is_no_finished_round(bericht):
+    lauf = bericht(speichere("s.jsonl", logs.claude_strom(SKRIPT)[:-1]))
+    assert runden("s.jsonl")[0].urteil.befund == "anfragefehler"
+    assert lauf["tokens_aus"] is None
+
+
+@pytest.mark.parametrize(
+    ("getippt", "frage"),
+    [
+        ("<ide_opened_file>a.py</ide_opened_file>\nFix it.", "Fix it."),
+        ("<command-name>/review</command-name>",) * 2,
+    ],
+)
+def test_a_question_may_follow_the_editors_note_or_be_a_command(getippt, frage):
+    assert runden(als("claude_code", replace(SKRIPT, frage=getippt)))[0].fragen == [frage]
+
+
+def test_the_oldest_rollouts_have_bare_items():
+    teile = [z["payload"] for z in logs.codex(SKRIPT) if z["type"] == "response_item"]
+    kopf = {"id": SKRIPT.sitzung, "timestamp": "2025-08-01T00:00:00Z", "instructions": None}
+    (runde,) = runden(speichere("alt.jsonl", [kopf, {"record_type": "state"}, *teile]))
+    assert befehle(runde) == befehle(runden(als("codex"))[0])
+
+
 def test_claude_codes_own_messages_are_no_questions():
     zeilen = logs.claude_code(SKRIPT)
     eigene = ["<command-name>/model</command-name>", "<local-command-stdout>ok", "Caveat: no."]

@@ -83,6 +83,7 @@ def test_each_frameworks_result_is_read_and_a_definition_is_none(ergebnis, zeile
         ([FRAGE], "ChatCompletion(id='c', choices=[])"),
         ([FRAGE], {"schritt": {"werkzeug": "wetter"}}),
         ([FRAGE], {"role": "assistant", "content": [{"type": "neu", "text": "x"}]}),
+        ([FRAGE], {"role": "assistant", "content": "", "blocks": [{"tool": "wetter"}]}),
         ({"ort": "Kiel"}, RUFT),
         ([{"type": "constructor", "kwargs": {"content": "Los"}}], RUFT),
         ("system: Hilf.\nuser: Los", "Gut"),
@@ -92,8 +93,9 @@ def test_what_is_missing_or_of_no_known_shape_is_not_judged(eingabe, ausgabe, ze
     assert zeilen(beobachtung(1, eingabe, ausgabe))[0]["ohne_inhalt"]
 
 
-def test_langchains_broken_call_stays_broken(zeilen):
-    kaputt = {"role": "assistant", "invalid_tool_calls": [{"name": "wetter", "args": '{"ort'}]}
+@pytest.mark.parametrize("feld", ["invalid_tool_calls", "toolCalls"])
+def test_a_frameworks_broken_call_stays_broken(feld, zeilen):
+    kaputt = {"role": "assistant", feld: [{"name": "wetter", "args": '{"ort'}]}
     assert zeilen(beobachtung(1, [FRAGE], kaputt))[0]["aufrufe"][0]["arguments"] == '{"ort'
 
 

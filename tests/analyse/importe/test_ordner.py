@@ -1,7 +1,9 @@
 """Harbor's jobs, one conversation in several forms, Parquet, and files that are no log."""
 
+import gzip
 import json
 import sqlite3
+import uuid
 import zipfile
 from dataclasses import replace
 from pathlib import Path
@@ -48,6 +50,41 @@ def test_a_job_counts_each_trial_once_with_its_task_outcome_and_cost(bericht):
     assert runden("job/a__1/agent/claude_strom.txt")[0].fall == "a"
 
 
+def test_a_trial_is_one_round_whatever_else_its_agent_left(bericht):
+    speichere("job/a__1/result.json", versuch("a"))
+    als("codex", name="job/a__1/agent/erste")
+    als("codex", replace(SKRIPT, name="zweite"), "job/a__1/agent/zweite")
+    als("sharegpt", name="job/a__1/agent/heruntergeladen")
+    speichere("job/getoetet__1/config.json", [{"task": {}, "trial_name": "getoetet__1"}])
+    assert [(r.fall, len(r.aufrufe)) for r in runden("job")] == [("a", 6)]
+    assert bericht("job")["uebersprungen"] == 1
+
+
+def test_a_job_that_is_packed_file_by_file_or_linked_is_the_same():
+    for name, lohn in (("a", 1), ("b", 0)):
+        speichere(f"job/{name}__1/result.json", versuch(name, lohn))
+        als("atif", name=f"job/{name}__1/agent/trajectory")
+    for pfad in list(Path("job").rglob("*.json")):
+        Path(f"{pfad}.gz").write_bytes(gzip.compress(pfad.read_bytes()))
+        pfad.unlink()
+    Path("job/b__1").rename("anderswo")
+    Path("job/b__1").symlink_to("../anderswo")
+    Path("job/im_kreis").symlink_to(".")
+    assert sorted((r.fall, r.urteil.befund, len(r.aufrufe)) for r in runden("job")) == [
+        ("a", "gelungen", 3),
+        ("b", "gescheitert", 3),
+    ]
+
+
+def test_tau2s_domains_keep_their_tasks_apart_and_a_copy_counts_once():
+    for name, bereich in (("a", "airline"), ("kopie", "airline"), ("r", "retail")):
+        (satz,) = logs.tau2(replace(SKRIPT, name="0"))
+        satz["info"]["environment_info"]["domain_name"] = bereich
+        satz["simulations"][0]["id"] = str(uuid.uuid5(uuid.NAMESPACE_OID, bereich))
+        speichere(f"o/{name}.json", [satz])
+    assert sorted(runde.fall for runde in runden("o")) == ["airline/0", "retail/0"]
+
+
 def test_a_session_in_several_forms_counts_once_and_another_one_counts_too(analyse):
     for form in ("atif", "claude_code", "claude_strom"):
         als(form, name=f"o/{form}")
@@ -57,7 +94,7 @@ def test_a_session_in_several_forms_counts_once_and_another_one_counts_too(analy
     Path("o/zerrissen.txt").write_text("\n".join(zeilen[:4])[:-9])
     assert [len(runde.aufrufe) for runde in runden("o")] == [3, 3]
     ausgang = analyse("bericht", "o", "--format", "json")
-    assert "several forms, and count once: 2" in ausgang.err
+    assert "more than once, and count once: 2" in ausgang.err
     assert ausgang.json["laeufe"][0]["uebersprungen"] == 0
 
 
@@ -118,6 +155,13 @@ def test_unknown_content_is_never_read_as_empty(nachricht, bericht):
     kaputt["messages"].append(nachricht)
     lauf = bericht(speichere("t.jsonl", [_transkript(1, {}), kaputt]))
     assert (lauf["runden"], lauf["uebersprungen"]) == (1, 1)
+
+
+def test_a_message_without_a_role_is_not_quoted(analyse):
+    saetze = [_transkript(1, {}), {"messages": [{"content": "My password is hunter2."}]}]
+    ausgang = analyse("bericht", speichere("t.jsonl", saetze))
+    assert 'found the keys ["content"]' in ausgang.err
+    assert "hunter2" not in ausgang.err
 
 
 def _xlsx(pfad):

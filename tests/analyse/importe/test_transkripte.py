@@ -116,7 +116,7 @@ def test_a_flagged_result_keeps_its_text_and_flag(ergebnis, analyse, datei):
     ("nachrichten", "grund"),
     [
         ([{"role": "user", "content": "?"}], "no message of the role assistant"),
-        ([{"role": "tool_call", "content": "{}"}], 'the role "tool_call" is none of'),
+        ([{"role": "planner", "content": "{}"}], 'the role "planner" is none of'),
         (["Hallo"], "a message with a `role`"),
         ([{"role": "assistant", "tool_calls": [5]}], "`tool_calls` must be a list of calls"),
         ([{"role": "assistant", "content": [{"toolUse": {}}]}], "unknown part"),

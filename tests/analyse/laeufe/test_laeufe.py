@@ -183,6 +183,7 @@ def test_a_line_may_have_any_number_of_hints(bericht, datei):
         Hinweis.OHNE_INHALT,
         Hinweis.UNBEKANNTES_FORMAT,
         Hinweis.SCHON_FALSCH,
+        Hinweis.ABGEWIESEN,
     }
     text = hermes(aufruf(status=5), aufruf("fremd", x="[redacted]"))
     anfrage = {"tools": WERKZEUGE, "max_tokens": 9}
