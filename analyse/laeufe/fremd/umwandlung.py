@@ -24,7 +24,7 @@ from analyse.importe.funde import (
     kennzahl,
     schaden_durch,
 )
-from analyse.importe.nachbarn import Saetze, saetze_von
+from analyse.importe.nachbarn import Saetze, saetze_von, schaden_an
 from analyse.importe.zeilen import OHNE_FRAGE, zeilen_aus
 from analyse.jsonwerte import lade, schreibe
 from analyse.laeufe.abschnitt import STAPEL
@@ -215,7 +215,7 @@ class Umwandler:
                     self._nimm_kaputte(quelle)
         except Eingabefehler as fehler:
             if ist_log or beginnt_wie_ein_log(datei):
-                self._merke(Schaden(str(fehler).removeprefix(datei)[2:]), Verweis(datei, 1))
+                self._merke(schaden_an(datei, fehler), Verweis(datei, 1))
 
     def _nimm_kaputte(self, quelle: Quelle) -> None:
         if isinstance(erster := next(saetze_von(quelle), Schaden("the file is empty")), Schaden):
