@@ -46,7 +46,7 @@ def saetze_von(quelle: Quelle) -> Saetze:
 
 def saetze_aus(pfad: Path) -> Saetze:
     try:
-        if not pfad.is_file():
+        if not os.path.isfile(pfad):
             raise Eingabefehler(f"{pfad}: is named by its log, but missing")
         if (wert := dokument_in(str(pfad))) is not None:
             yield Satz(1, wert)
@@ -70,7 +70,9 @@ def objekt_aus(pfad: Path) -> dict[str, Any]:
 
 
 def dateien_in(ordner: Path, muster: str) -> list[Path]:
-    return sorted(pfad for endung in ("", *_GEPACKT) for pfad in ordner.glob(muster + endung))
+    """Empty for any name that is no folder, even one that none could have."""
+    endungen = ("", *_GEPACKT) if os.path.isdir(ordner) else ()
+    return sorted(pfad for endung in endungen for pfad in ordner.glob(muster + endung))
 
 
 @lru_cache(maxsize=64)

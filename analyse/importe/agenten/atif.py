@@ -1,6 +1,7 @@
 """Harbor's Agent Trajectory Interchange Format, versions 1.0 to 1.8."""
 
 from collections.abc import Iterator
+from os.path import realpath
 from pathlib import Path
 from typing import Any
 
@@ -189,8 +190,8 @@ class _Runde:
     def _nimm_datei(self, name: Any, bau: Gespraechsbau) -> None:
         """A log cannot have a file read that lies outside its own folder."""
         ordner = self._datei.parent
-        if not (pfad := (ordner / name).resolve()).is_relative_to(ordner.resolve()):
-            pfad = (ordner / Path(name).name).resolve()
+        if not (pfad := Path(realpath(ordner / name))).is_relative_to(realpath(ordner)):
+            pfad = Path(realpath(ordner / Path(name).name))
         if (pfad := wie_gespeichert(pfad)) not in self._gelesene:
             self._gelesene.add(pfad)
             self.bau.beilagen.append(str(pfad))

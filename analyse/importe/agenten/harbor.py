@@ -22,7 +22,7 @@ from analyse.importe.funde import (
     schaden_durch,
 )
 from analyse.importe.gespraechsbau import Gespraechsbau
-from analyse.importe.nachbarn import Saetze, objekt_aus, ungepackt, wie_gespeichert
+from analyse.importe.nachbarn import Saetze, dateien_in, objekt_aus, ungepackt, wie_gespeichert
 from analyse.importe.rundenbau import als_runde
 from analyse.protokoll import felder
 
@@ -122,7 +122,7 @@ def _ohne_log(aufgabe: _Aufgabe, datei: Path) -> Fremdgespraech:
     # Its tokens may count an answer twice.
     runde.gesamt = Verbrauch(kosten=bau.gesamt.kosten)
     if ungepackt(datei).name == _ERGEBNIS:
-        alle = (pfad for ort in {datei.parent, aufgabe.ordner} for pfad in ort.glob("*"))
+        alle = (pfad for ort in {datei.parent, aufgabe.ordner} for pfad in dateien_in(ort, "*"))
         vom_job = (wie_gespeichert(datei.parent.parent / name) for name in _VOM_JOB)
         andere = (pfad for pfad in alle if ungepackt(pfad).name not in _EIGENE)
         runde.beilagen = list(map(str, (*andere, *vom_job)))

@@ -1,5 +1,6 @@
 """What SWE-bench's harness found of a trajectory's patch, from the reports that lie with it."""
 
+import os
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +22,7 @@ def bericht_zu(datei: Path, fall: str, eingereicht: bool) -> Beilage:
     ausgabe = datei.parent.parent if datei.parent.name == fall else datei.parent
     logs = (ausgabe.parent if ausgabe.name == "trajs" else ausgabe) / "logs"
     orte = [logs, *logs.glob("run_evaluation/*/*")]
-    ordner = [ort / fall for ort in orte if "/" not in fall and (ort / fall).is_dir()]
+    ordner = [ort / fall for ort in orte if "/" not in fall and os.path.isdir(ort / fall)]
     if len(ordner) == 1 and (bericht := objekt_aus(ordner[0] / "report.json")):
         return _ausgang(ordner, als_objekt(bericht.get(fall, bericht)).get("resolved"))
     alle = koepfe_in(ausgabe, _UEBERSICHTEN).items()

@@ -76,6 +76,17 @@ def test_a_job_that_is_packed_file_by_file_or_linked_is_the_same():
     ]
 
 
+@pytest.mark.parametrize("name", ["x" * 5000, "kreis"], ids=["long", "loop"])
+def test_a_name_that_no_file_can_have_costs_no_round(name):
+    schritt = {"step_name": name, **versuch("")[0]}
+    speichere("o/t/result.json", versuch("t", step_results=[schritt]))
+    speichere("o/m.traj.json", logs.mini_nativ(replace(SKRIPT, name=name)))
+    speichere("o/a.json", [logs.atif(SKRIPT)[0] | {"continued_trajectory_ref": name}])
+    Path("o/logs").mkdir()
+    Path("o/kreis").symlink_to("kreis")
+    assert sorted(len(runde.aufrufe) for runde in runden("o")) == [0, 3, 3]
+
+
 def test_tau2s_domains_keep_their_tasks_apart_and_a_copy_counts_once():
     for name, bereich in (("a", "airline"), ("kopie", "airline"), ("r", "retail")):
         (satz,) = logs.tau2(replace(SKRIPT, name="0"))
