@@ -16,7 +16,7 @@ from msgspec.structs import replace
 
 from analyse.erwartung.regeln import Regeln
 from analyse.erwartung.rundenziel import lies_ziel
-from analyse.jsonwerte import leser_fuer, schreibe
+from analyse.jsonwerte import leser_fuer, ohne_surrogate, schreibe
 from analyse.laeufe.runden import FOLGE, RUNDE, URTEIL
 from analyse.laeufe.tabellen import EIGENE, nach_faellen
 from analyse.runden.runde import mit_ergebnissen
@@ -120,7 +120,7 @@ def _werte(runde: BeurteilteRunde) -> dict[str, Any]:
         "fall": runde.fall,
         "runde": runde.nummer,
         "ziel": runde.rundenziel,
-        "erfolg": runde.ausgang and runde.ausgang.erfolg,
+        "erfolg": runde.ausgang and ohne_surrogate(runde.ausgang.erfolg),
         "ohne_schwelle": runde.ausgang is not None and runde.ausgang.ohne_schwelle,
         "je_zug": runde.je_zug,
         "offen": runde.offen,

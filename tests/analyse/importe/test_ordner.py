@@ -87,6 +87,11 @@ def test_a_name_that_no_file_can_have_costs_no_round(name):
     assert sorted(len(runde.aufrufe) for runde in runden("o")) == [0, 3, 3]
 
 
+def test_a_reward_may_have_half_an_emoji_in_its_name(bericht):
+    speichere("o/t/result.json", versuch("t", verifier_result={"rewards": {"\ud83d": 1}}))
+    assert bericht("o")["runden"] == 1
+
+
 def test_tau2s_domains_keep_their_tasks_apart_and_a_copy_counts_once():
     for name, bereich in (("a", "airline"), ("kopie", "airline"), ("r", "retail")):
         (satz,) = logs.tau2(replace(SKRIPT, name="0"))
