@@ -140,7 +140,8 @@ def test_a_folder_is_one_run(analyse):
     zahlen = [lauf[name] for name in ("tag", "faelle", "runden", "zeilen", "uebersprungen")]
     assert zahlen == ["o", 7, 14, 18, 1]
     assert "files that hold no exchange: 3, namely README.md, bild.png, leer.yaml." in ausgang.err
-    assert "o/zerrissen.har, line 1: skipped" in ausgang.err
+    letzte = len(Path("o/zerrissen.har").read_bytes().splitlines())
+    assert f"o/zerrissen.har, line {letzte}: skipped" in ausgang.err
 
 
 def test_protocols_in_a_folder_are_rounds_of_one_run(analyse):
