@@ -60,6 +60,8 @@ _PASSWORTSTELLEN = {
     "mysql": rf"(?<![\w/-])mysql(?:dump|admin)?(?= -)(?:(?!&&)[^\n|;]){{,300}}? -p{_OHNE_VORLAGE}",
     "sshpass": rf"\bsshpass -p ?{_OHNE_VORLAGE}",
     "docker login": rf"\bdocker login(?:(?!&&)[^\n|;]){{,300}}? -p {_OHNE_VORLAGE}",
+    # Azure Storage. Alone, this name is as likely a customer's id.
+    "AccountKey=": r"\bAccountKey=([\w+/]{40,}+=*)",
     # .netrc
     "login": r"\b(?:machine\s++\S++|default)\s[\s\d→:+-]*+login\s++\S++\s[\s\d→:+-]*+"
     rf"password[ \t]++{_OHNE_VORLAGE}[ \t]*+\r?$",

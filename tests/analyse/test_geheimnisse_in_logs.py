@@ -62,6 +62,7 @@ def gespeichert(*verlauf):
         ("machine h login anna password %s", WORT),
         ("1→machine h\n2→  login anna\n3→  password %s", WORT),
         ("[pypi]\nusername = anna\npassword = %s", WORT),
+        ("AccountName=a;AccountKey=%s;EndpointSuffix=h", f"{HEX}/{ERZEUGT}+b=="),
         ("password: %s", GETIPPT),
         ("    client-key-data: %s", PEM),
         ('os.environ["API_KEY"] = "%s"', ERZEUGT),
