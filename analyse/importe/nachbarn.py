@@ -58,15 +58,10 @@ def saetze_aus(pfad: Path) -> Saetze:
 
 
 @lru_cache(maxsize=8)
-def _objekt(pfad: Path, _stand: int) -> dict[str, Any]:
-    satz = next(saetze_aus(pfad), None)
-    return satz.wert if isinstance(satz, Satz) and isinstance(satz.wert, dict) else {}
-
-
 def objekt_aus(pfad: Path) -> dict[str, Any]:
     """A file's first record; empty if there is none. Many logs may ask for the same."""
-    pfad = wie_gespeichert(pfad)
-    return _objekt(pfad, os.stat(pfad).st_mtime_ns) if os.path.isfile(pfad) else {}
+    satz = next(saetze_aus(wie_gespeichert(pfad)), None)
+    return satz.wert if isinstance(satz, Satz) and isinstance(satz.wert, dict) else {}
 
 
 def dateien_in(ordner: Path, muster: str) -> list[Path]:
@@ -76,10 +71,12 @@ def dateien_in(ordner: Path, muster: str) -> list[Path]:
 
 
 @lru_cache(maxsize=64)
-def _koepfe(ordner: Path, muster: str, _stand: int) -> dict[Path, dict[str, Any]]:
+def koepfe_in(ordner: Path, muster: str) -> dict[Path, dict[str, Any]]:
+    """The first record of each such file, read once for all the logs in a folder."""
     return {pfad: objekt_aus(pfad) for pfad in dateien_in(ordner, muster)}
 
 
-def koepfe_in(ordner: Path, muster: str) -> dict[Path, dict[str, Any]]:
-    """The first record of each such file, read once for all the logs in a folder."""
-    return _koepfe(ordner, muster, os.stat(ordner).st_mtime_ns) if os.path.isdir(ordner) else {}
+def vergiss_nachbarn() -> None:
+    """They may have changed since the last conversion."""
+    objekt_aus.cache_clear()
+    koepfe_in.cache_clear()

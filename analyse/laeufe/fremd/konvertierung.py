@@ -13,6 +13,7 @@ from sys import intern
 from analyse.begriffe import Verlaeufe
 from analyse.fehler import Eingabefehler
 from analyse.importe.formate import FORMATE, format_von
+from analyse.importe.nachbarn import vergiss_nachbarn
 from analyse.jsonwerte import schreibe
 from analyse.laeufe.fremd.ablage import Verweis, Verzeichnis, texte_von
 from analyse.laeufe.fremd.dubletten import ohne_doppelte, ohne_kopien
@@ -158,6 +159,7 @@ def als_protokoll(
     with ExitStack() as offene:
         quelle = None if os.path.isdir(name) else offene.enter_context(oeffne(name))
         if not quelle or ist_am_stueck(quelle) or format_von(erster_bekannter_satz(quelle)):
+            vergiss_nachbarn()
             ablage = offene.enter_context(tempfile.TemporaryDirectory(prefix="analyse-"))
             auftrag = Auftrag(ablage, None if quelle else name, ganze)
             verzeichnis = (

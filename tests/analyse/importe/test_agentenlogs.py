@@ -305,6 +305,13 @@ def test_swe_benchs_report_decides_and_submitting_does_not(pfad, bericht):
     assert [runde.urteil.befund for runde in runden("o")] == [soll]
 
 
+def test_a_summary_that_was_written_again_is_read_again():
+    als("mini_nativ", replace(SKRIPT, zuege=SKRIPT.zuege[:2]), "o/aufgabe.traj")
+    for geloeste, befund in (([], "gescheitert"), (["aufgabe"], "gelungen")):
+        speichere("o/summary.json", [{"submitted_ids": ["aufgabe"], "resolved_ids": geloeste}])
+        assert runden("o")[0].urteil.befund == befund
+
+
 def test_tau2_as_a_folder_or_as_lines_goes_by_task_and_can_expect_its_actions(bericht):
     (ergebnisse,) = logs.tau2(SKRIPT, lohn=0)
     aktionen = [
