@@ -5,9 +5,9 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from analyse.begriffe import Fortgang, Nachricht, Rohaufruf, Rolle, Verbrauch, Werkzeugergebnis
+from analyse.begriffe import Fortgang, Nachricht, Rolle, Verbrauch, Werkzeugergebnis
 from analyse.importe.funde import Gespraechsschritt
-from analyse.importe.nachbau import chataufruf, chatergebnis, ergebnisfelder
+from analyse.importe.nachbau import aufrufliste, chataufruf, chatergebnis, ergebnisfelder
 from analyse.runden.runde import ordne_zu
 from analyse.runden.schritt import Ergebnis, Versuch
 from analyse.schnittstellen.bausteine import als_objekt
@@ -15,10 +15,6 @@ from analyse.schnittstellen.verbrauch import geschaetzte_kosten, tokens
 
 # An agent that crashed has an outcome too, and skipping it would raise the rate.
 OHNE_ANTWORT = "the model never answered"
-
-
-def _als_feld(aufrufe: tuple[Rohaufruf, ...]) -> list[dict[str, Any]]:
-    return [{"name": a.name, "arguments": a.arguments, "id": a.id} for a in aufrufe]
 
 
 class _Antwort(Struct):
@@ -33,8 +29,8 @@ class _Antwort(Struct):
         return {
             "roh_inhalt": nachricht.text,
             "denken": nachricht.denken or None,
-            "aufrufe": _als_feld(nachricht.aufrufe),
-            "anbieteraufrufe": _als_feld(nachricht.anbieteraufrufe) or None,
+            "aufrufe": aufrufliste(nachricht.aufrufe),
+            "anbieteraufrufe": aufrufliste(nachricht.anbieteraufrufe) or None,
             **ergebnisfelder(ordne_zu(versuche, self.ergebnisse) if versuche else self.ergebnisse),
             **self.werte,
         }

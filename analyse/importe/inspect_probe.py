@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from itertools import takewhile
 from typing import Any
 
-from analyse.begriffe import Verbrauch, Werkzeugergebnis
+from analyse.begriffe import Rohaufruf, Verbrauch, Werkzeugergebnis
 from analyse.erwartung.matcher import matcher_in
 from analyse.fehler import Zeilenfehler
 from analyse.importe.funde import Gespraechsschritt, als_gesendet, kennzahl
 from analyse.importe.inspect_log import aus_vorrat
 from analyse.importe.nachbau import (
-    antwortfelder,
+    aufrufliste,
     chataufruf,
     chatergebnis,
     ergebnisfelder,
@@ -127,14 +127,24 @@ def _worte(teile: list[dict[str, Any]]) -> str:
 
 
 def _antwortfelder(antwort: dict[str, Any]) -> dict[str, Any]:
-    if isinstance(teile := antwort["content"], str):
-        return antwortfelder(antwort)
+    """A line's fields for the model's message, as `_in_chatform` gives it."""
+    teile = antwort["content"]
+    aufrufe = (
+        Rohaufruf(a["function"]["name"], a["function"]["arguments"], a["id"])
+        for a in antwort.get("tool_calls", ())
+    )
+    felder = {
+        "roh_inhalt": teile if isinstance(teile, str) else _worte(teile),
+        "denken": antwort.get("reasoning_content"),
+        "aufrufe": aufrufliste(aufrufe),
+    }
+    if isinstance(teile, str):
+        return felder
     if fremde := {teil["type"].removeprefix("inspect_") for teil in teile} - _TEILARTEN:
         raise Zeilenfehler(f"the model's message has the unknown part {als_text(min(fremde)[:60])}")
-    felder = antwortfelder(antwort | {"content": _worte(teile)})
     if beim_anbieter := [teil for teil in teile if teil["type"] == _BEIM_ANBIETER]:
-        aufrufe = [{"name": teil["name"], "arguments": teil["input"]} for teil in beim_anbieter]
-        return felder | {"anbieteraufrufe": aufrufe}
+        gerufene = [{"name": teil["name"], "arguments": teil["input"]} for teil in beim_anbieter]
+        return felder | {"anbieteraufrufe": gerufene}
     # A picture is no empty answer.
     return felder if felder["roh_inhalt"] or felder["aufrufe"] else {"ohne_inhalt": True}
 

@@ -1,14 +1,14 @@
 """A request in the form of Chat Completions, for logs that keep only its parts."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import asdict
 
-from analyse.begriffe import Verbrauch, Werkzeugergebnis
+from analyse.begriffe import Rohaufruf, Verbrauch, Werkzeugergebnis
 from analyse.importe.funde import als_gesendet
 from analyse.jsonwerte import lade, schreibe
 from analyse.protokoll.format import Zeilenfelder
@@ -44,6 +44,11 @@ def chataufruf(kennung: Any, name: Any, argumente: Any) -> dict[str, Any]:
 def chatergebnis(kennung: Any, inhalt: Any, gescheitert: bool) -> dict[str, Any]:
     nachricht = {"role": "tool", "tool_call_id": kennung, "content": inhalt}
     return nachricht | {"is_error": True} if gescheitert else nachricht
+
+
+def aufrufliste(aufrufe: Iterable[Rohaufruf]) -> list[dict[str, Any]]:
+    """As a line's `aufrufe` has them."""
+    return [{"name": a.name, "arguments": a.arguments, "id": a.id} for a in aufrufe]
 
 
 def ergebnisfelder(ergebnisse: Sequence[Werkzeugergebnis | None]) -> dict[str, Any]:
@@ -86,17 +91,3 @@ def zeitfelder(beginn: Any, ende: Any) -> dict[str, Any]:
     except (TypeError, ValueError):
         return {}
     return {"zeit": beginn if von.tzinfo else None, "dauer_s": dauer if dauer > 0 else None}
-
-
-def antwortfelder(nachricht: dict[str, Any]) -> dict[str, Any]:
-    """A line's fields for a message of the model in that form."""
-    aufrufe = nachricht.get("tool_calls") or ()
-    return {
-        "roh_inhalt": nachricht.get("content") or nachricht.get("refusal") or "",
-        "denken": nachricht.get("reasoning_content") or None,
-        "aufrufe": [
-            {"name": f.get("name"), "arguments": f.get("arguments"), "id": aufruf.get("id")}
-            for aufruf in aufrufe
-            for f in [aufruf["function"]]
-        ],
-    }

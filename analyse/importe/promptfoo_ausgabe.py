@@ -7,7 +7,7 @@ from typing import Any
 from msgspec import Struct
 
 from analyse.begriffe import Antwort, Rohaufruf, Verbrauch, Werkzeugergebnis
-from analyse.importe.nachbau import chataufruf, ergebnisfelder, json_oder_text
+from analyse.importe.nachbau import aufrufliste, chataufruf, ergebnisfelder, json_oder_text
 from analyse.jsonwerte import lade
 from analyse.protokoll.format import objekt_in
 from analyse.schnittstellen.bausteine import als_liste, als_objekt, ist_geflaggt
@@ -128,6 +128,6 @@ def lies_ausgabe(antwort: dict[str, Any], anbieter: str | None, verbrauch: Verbr
     felder = {
         "roh_inhalt": "" if gelaufene and angekuendigt else nachricht.text,
         "denken": geteilt.denken or nachricht.denken or None,
-        "aufrufe": [{"name": a.name, "arguments": a.arguments, "id": a.id} for a in aufrufe],
+        "aufrufe": aufrufliste(aufrufe),
     }
     return Ausgabe(felder | ergebnisfelder(ergebnisse), _GERATEN if geteilt.geraten else "")

@@ -71,11 +71,10 @@ def _mit_inhalt(nachricht: dict[str, Any]) -> dict[str, Any]:
             aufrufe += _aufrufe(teil["value"])
         elif art == "reasoning":
             gedanken.append(teil["value"])
+        elif art == "text":
+            inhalt.append({"type": "text", "text": json_oder_text(teil["value"])})
         else:
-            text = (
-                {"type": "text", "text": json_oder_text(teil["value"])} if art == "text" else None
-            )
-            inhalt.append(text or teil)
+            inhalt.append(teil)
     beifelder = {"reasoning_content": "".join(gedanken), "tool_calls": aufrufe}
     return nachricht | {"content": inhalt} | {n: wert for n, wert in beifelder.items() if wert}
 

@@ -90,9 +90,8 @@ def _verbrauch(zahlen: dict[str, Any]) -> Verbrauch:
 def _ergebnis(ergebnis: dict[str, Any], schritt: Schritt) -> Werkzeugergebnis:
     """Each converter keeps a failure in another place of `extra`."""
     kennung = ergebnis.get("source_call_id")
-    extra = (_extra(schritt) if len(schritt.get("tool_calls") or ()) == 1 else {}) | _extra(
-        ergebnis
-    )
+    einziger = len(schritt.get("tool_calls") or ()) == 1
+    extra = (_extra(schritt) if einziger else {}) | _extra(ergebnis)
     roh = als_objekt(extra.get("tool_result_metadata")).get("raw_tool_result") or ergebnis
     text = ergebnistext(roh.get("content"))
     metadaten = als_objekt(_angaben(schritt, kennung).get("metadata") or extra.get("tool_metadata"))
@@ -141,10 +140,9 @@ def _nimm(bau: Gespraechsbau, teile: list[Schritt], modell: Any) -> Iterator[_Ve
             aufruf = ergebnis.id or next(iter(aufrufe), None)
             yield from (_Verweis(v, aufruf) for v in angabe.get("subagent_trajectory_ref") or ())
     # A step without a request to the model is the program's.
-    if (
-        vom_modell := (quelle := teile[0]["source"]) == "agent"
-        and teile[0].get("llm_call_count") != 0
-    ):
+    quelle = teile[0]["source"]
+    vom_modell = quelle == "agent" and teile[0].get("llm_call_count") != 0
+    if vom_modell:
         _antworte(bau, teile, modell, ergebnisse[0].text if ergebnisse else "")
     elif quelle == "user":
         nimm_als_nutzer(bau, [_nachricht(teile[0]).text])
@@ -208,9 +206,8 @@ class _Runde:
             aufruf = aufrufe.pop(eingebetteter["trajectory_id"], None)
             self.nimm(eingebetteter, self._unteragent(aufruf))
         for verweis in verweise:
-            if (pfad := verweis.angabe.get("trajectory_path")) and verweis.angabe.get(
-                "trajectory_id"
-            ) in aufrufe:
+            pfad = verweis.angabe.get("trajectory_path")
+            if pfad and verweis.angabe.get("trajectory_id") in aufrufe:
                 self._nimm_datei(pfad, self._unteragent(verweis.aufruf))
         summen = verlauf.get("final_metrics") or {}
         namen = ("total_prompt_tokens", "total_completion_tokens", "total_cached_tokens")

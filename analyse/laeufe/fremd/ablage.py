@@ -46,6 +46,9 @@ class Verweis(Struct, gc=False, array_like=True):
     fassung: Fassung | None = None
     nachtrag: dict[str, Any] | None = None  # fields that only other records could tell
 
+    def trage_nach(self, **felder: Any) -> None:
+        self.nachtrag = (self.nachtrag or {}) | felder
+
 
 class Verzeichnis(Struct):
     """All that was found in a section, in some files, or in the end in the whole input."""

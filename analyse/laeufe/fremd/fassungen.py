@@ -24,10 +24,6 @@ def _zeilen(verweise: list[Verweis]) -> list[dict[str, Any]]:
     return list(map(lade, texte_von(verweise)))
 
 
-def _trage_nach(verweis: Verweis, **felder: Any) -> None:
-    verweis.nachtrag = (verweis.nachtrag or {}) | felder
-
-
 class _Gespraech(Struct, eq=False):
     fassung: Fassung
     verweise: list[Verweis]
@@ -90,7 +86,7 @@ def _vereine(teile: list[_Gespraech]) -> None:
         zuege = [zeile["zug"] for zeile in _zeilen(teil.verweise)]
         for verweis, eigener in zip(teil.verweise, zuege, strict=True) if zug else ():
             verweis.runde = replace(erste, erste=False)
-            _trage_nach(verweis, zug=zug + eigener)
+            verweis.trage_nach(zug=zug + eigener)
         zug += max(zuege) + 1
 
 
@@ -104,7 +100,7 @@ def _ergaenze(teile: list[_Gespraech], kopien: list[_Gespraech]) -> None:
     for gesamt in summen if namen else ():
         verteile_rest(zeilen, gesamt)
     for verweis, zeile in zip(verweise, zeilen, strict=True):
-        _trage_nach(verweis, **{name: zeile[name] for name in namen if name in zeile})
+        verweis.trage_nach(**{name: zeile[name] for name in namen if name in zeile})
 
 
 def _trenne_bereiche(verweise: list[Verweis]) -> None:
@@ -113,7 +109,7 @@ def _trenne_bereiche(verweise: list[Verweis]) -> None:
         for v in verweise:
             if v.fassung and v.fassung.bereich and v.runde:
                 v.runde = replace(v.runde, fall=f"{v.fassung.bereich}/{v.runde.fall}")
-                _trage_nach(v, fall=v.runde.fall, stufe=v.fassung.bereich)
+                v.trage_nach(fall=v.runde.fall, stufe=v.fassung.bereich)
 
 
 def je_eine_fassung(verzeichnis: Verzeichnis) -> None:

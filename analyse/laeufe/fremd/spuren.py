@@ -106,7 +106,7 @@ def _trage_ein(verweise: list[Verweis], spans: list[Span]) -> None:
     for schritt, gesagt in zip(schritte, [*(s.vorige for s in schritte[1:]), {}], strict=False):
         ergebnisse = [schritt.ergebnis(stelle, gesagt) for stelle in range(len(schritt.aufrufe))]
         if any(ergebnisse):
-            schritt.verweis.nachtrag = (schritt.verweis.nachtrag or {}) | ergebnisfelder(ergebnisse)
+            schritt.verweis.trage_nach(**ergebnisfelder(ergebnisse))
 
 
 def _kuerze_dauern(verweise: list[Verweis], spans: dict[int, Span]) -> None:
@@ -115,7 +115,8 @@ def _kuerze_dauern(verweise: list[Verweis], spans: dict[int, Span]) -> None:
     for span in (span for span in spans.values() if span.aufruf or span.werkzeug):
         aussen = next(filter(None, map(anfragen.get, vorfahren(span.kennung, spans))), None)
         if aussen and 0 < (dauer := round(span.beginn - aussen.rang, 6)) < aussen.dauer_s:
-            aussen.dauer_s, aussen.nachtrag = dauer, (aussen.nachtrag or {}) | {"dauer_s": dauer}
+            aussen.dauer_s = dauer
+            aussen.trage_nach(dauer_s=dauer)
 
 
 def vermerke_ergebnisse(verweise: list[Verweis], spans: dict[int, Span]) -> None:
