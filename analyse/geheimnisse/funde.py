@@ -60,6 +60,8 @@ _PASSWORTSTELLEN = {
     "mysql": rf"(?<![\w/-])mysql(?:dump|admin)?(?= -)(?:(?!&&)[^\n|;]){{,300}}? -p{_OHNE_VORLAGE}",
     "sshpass": rf"\bsshpass -p ?{_OHNE_VORLAGE}",
     "docker login": rf"\bdocker login(?:(?!&&)[^\n|;]){{,300}}? -p {_OHNE_VORLAGE}",
+    # A sentence about the option goes on with more words.
+    "--password ": r"\S(?<!\b[Tt]he) --password ([a-z]\w++)(?=[ \t]*+(?:\r?$|[-;&|\\]))",
     # Azure Storage. Alone, this name is as likely a customer's id.
     "AccountKey=": r"\bAccountKey=([\w+/]{40,}+=*)",
     # .netrc
@@ -164,5 +166,8 @@ def in_worten(gesagt: object) -> Iterator[str]:
 def in_argumenten(argumente: object) -> Iterator[str]:
     yield from in_worten(argumente)
     for teil in teile_von(argumente):
-        paare = [*teil.items(), *eingepackte(teil)] if isinstance(teil, dict) else ()
+        if isinstance(teil, dict):
+            paare = [*teil.items(), *eingepackte(teil)]
+        else:  # such as a file that it writes, whose passwords would go if it were read
+            paare = [(name, wert) for name, wert in paare_in(teil) if not ist_fuellwert(wert)]
         yield from (str(w) for n, w in paare if type(w) in (str, int) and ist_passwort(n, str(w)))

@@ -49,7 +49,8 @@ _IN_DATEI = (
 )
 # By stems in any case, what has to follow them.
 _NAMEN = {
-    "pass pwd kennw": rf"{_IN_DATEI}|(?:w?or[dt]|wd|phrase)?{_PASSWORT}|[\\\s\",]++-p",
+    "pass pwd kennw": rf"{_IN_DATEI}|(?:w?or[dt]|wd|phrase)?{_PASSWORT}|[\\\s\",]++-p"
+    r"|(?<=--pass)word[\\\s\",]++\w",
     "key": rf"(?:{_MIT_ART}){_PASSWORT}|(?-i:(?<=_KEY)|(?<=AccountKey)){_ZUSATZ}=",
     "token secret cookie credential auth": f"(?:orization)?{_WERT}",
     "_pat=": "",
