@@ -1,21 +1,19 @@
 """The server to talk to: its URL, and the headers and key that go with each request."""
 
 import base64
-import ipaddress
 import os
 import re
 from collections.abc import Iterable, Sequence
-from functools import cache
-from ssl import SSLContext
 from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 
-import httpx
+import httpx2
 from msgspec import Struct
 
 from analyse.fehler import Eingabefehler
 from analyse.geheimnisse import Geheimnisse, geheime_um
 from analyse.schnittstellen.adressen import adresse_von, kodierter_pfad
 from analyse.schnittstellen.anbieter.chat import CHATPFAD
+from aufnahme.verbindung import neuer_client
 
 SCHLUESSELVARIABLE = "OPENAI_API_KEY"
 VERBINDUNG_S = 15
@@ -23,24 +21,6 @@ VERBINDUNG_S = 15
 NACH_STROM = {"connection": "close"}
 
 _KOPFZEILE = re.compile(r"([\w!#$%&'*+.^`|~-]+)\s*[:=]\s*([ -~]*?)\s*", re.ASCII)
-
-
-def ist_loopback(host: str | None) -> bool:
-    try:
-        return host == "localhost" or ipaddress.ip_address(host or "").is_loopback
-    except ValueError:
-        return False
-
-
-def liegt_hier(url: str) -> bool:
-    """Nothing for this machine goes through an HTTP proxy. Servers print 0.0.0.0 as their own."""
-    host = (urlsplit(url).hostname or "").removesuffix(".")
-    return ist_loopback(host) or host in ("0.0.0.0", "::") or host.endswith(".localhost")
-
-
-@cache
-def _tls() -> SSLContext:
-    return httpx.create_ssl_context()
 
 
 class Endpunkt(Struct, frozen=True):
@@ -71,9 +51,8 @@ class Endpunkt(Struct, frozen=True):
         kopf = {"content-type": "application/json", "accept-encoding": "gzip"}
         return kopf | adresse_von(pfad).kopfzeilen(self.schluessel) | self.kopfzeilen
 
-    def client(self) -> httpx.AsyncClient:
-        """Follows no redirect."""
-        return httpx.AsyncClient(verify=_tls(), trust_env=not liegt_hier(self.ursprung))
+    def client(self) -> httpx2.AsyncClient:
+        return neuer_client(self.ursprung)
 
 
 def _schluessel(variable: str | None) -> str | None:
@@ -103,8 +82,8 @@ def lies_endpunkt(
     try:
         teile = urlsplit(url.strip())
         gueltig = teile.scheme in ("http", "https") and teile.hostname and teile.port != 0
-        httpx.URL(url.strip())
-    except (ValueError, httpx.InvalidURL):
+        httpx2.URL(url.strip())
+    except (ValueError, httpx2.InvalidURL):
         gueltig = False
     if not gueltig:
         raise Eingabefehler("--url must be a base URL such as http://127.0.0.1:8080/v1")

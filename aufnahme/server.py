@@ -14,7 +14,7 @@ from starlette.types import Receive, Scope, Send
 from analyse.befehle.konsole import melde
 from analyse.fehler import Eingabefehler
 from aufnahme.austausch import eigener_fehler
-from aufnahme.endpunkt import ist_loopback
+from aufnahme.verbindung import ist_loopback
 
 MAX_KOERPER = 16 * 2**20
 

@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator
 from contextlib import aclosing, asynccontextmanager, suppress
 from urllib.parse import unquote
 
-import httpx
+import httpx2
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
@@ -53,7 +53,7 @@ class _Weitergabe(Response):
     """One request on its way up and back."""
 
     def __init__(
-        self, proxy: "Proxy", anfrage: httpx.Request, laufend: LaufendeAnfrage | None
+        self, proxy: "Proxy", anfrage: httpx2.Request, laufend: LaufendeAnfrage | None
     ) -> None:
         self._proxy, self._anfrage, self._laufend = proxy, anfrage, laufend
         self._begonnen = False
@@ -62,7 +62,7 @@ class _Weitergabe(Response):
         if self._laufend:
             self._proxy.mitschnitt.beende(self._laufend, fehler)
 
-    async def _reiche_durch(self, antwort: httpx.Response, send: Send) -> None:
+    async def _reiche_durch(self, antwort: httpx2.Response, send: Send) -> None:
         if self._laufend:
             self._laufend.austausch.beginne_antwort(
                 antwort.status_code, antwort.headers.get("content-type")
@@ -83,7 +83,7 @@ class _Weitergabe(Response):
                 antwort = await client.send(self._anfrage, stream=True)
                 async with aclosing(antwort):
                     await self._reiche_durch(antwort, send)
-        except httpx.HTTPError as fehler:
+        except httpx2.HTTPError as fehler:
             self._beende(fehlertext(fehler))
             # Once begun, a response is left unfinished, so that the client sees it break too.
             if not self._begonnen:
@@ -117,7 +117,7 @@ class Proxy:
         self._freie = [endpunkt.client()]
 
     @asynccontextmanager
-    async def client(self) -> AsyncIterator[httpx.AsyncClient]:
+    async def client(self) -> AsyncIterator[httpx2.AsyncClient]:
         """A client per request in flight: one shared pool costs CPU with the square of its size."""
         client = self._freie.pop() if self._freie else self.endpunkt.client()
         try:
@@ -125,8 +125,8 @@ class Proxy:
         finally:
             self._freie.append(client)
 
-    def _kopfzeilen(self, anfrage: Request, koerper: bytes) -> httpx.Headers:
-        kopf = httpx.Headers(
+    def _kopfzeilen(self, anfrage: Request, koerper: bytes) -> httpx2.Headers:
+        kopf = httpx2.Headers(
             [
                 (name, wert)
                 for name, wert in anfrage.headers.raw
@@ -143,18 +143,18 @@ class Proxy:
         try:
             pfad = zielpfad(anfrage.scope["raw_path"].decode("latin-1"), self.endpunkt.basis)
             url = self.endpunkt.url(pfad, anfrage.scope["query_string"].decode("latin-1"))
-            hinauf = httpx.Request(
+            hinauf = httpx2.Request(
                 anfrage.method,
                 url,
                 headers=self._kopfzeilen(anfrage, koerper),
                 content=koerper,
                 extensions={"timeout": {"connect": VERBINDUNG_S}},
             )
-            kopf = httpx.Headers(anfrage.headers.raw).multi_items()
+            kopf = httpx2.Headers(anfrage.headers.raw).multi_items()
             eingang = Httpanfrage(anfrage.method, url, unquote(pfad), kopf, koerper)
             laufend = self.mitschnitt.beginne(eingang)
         except Eingabefehler as fehler:
             return fehlerantwort(400, str(fehler))
-        except httpx.InvalidURL:
+        except httpx2.InvalidURL:
             return fehlerantwort(400, "the URL is malformed")
         return _Weitergabe(self, hinauf, laufend)

@@ -27,6 +27,7 @@ from aufnahme.mitschnitt.mitschnitt import (
     Mitschnitt,
 )
 from aufnahme.schreiber import Schreiber
+from aufnahme.verbindung import tls
 
 
 @cache
@@ -115,7 +116,7 @@ class Transport(Clienttransport):
     def _sender(self, anfrage: Any, klasse: str) -> Any:
         art = (bibliothek_von(anfrage), klasse)
         if art not in self._innere:
-            self._innere.setdefault(art, self._innen or getattr(*art)())
+            self._innere.setdefault(art, self._innen or getattr(*art)(verify=tls()))
         return self._innere[art]
 
     def _beginne(self, anfrage: Any, koerper: bytes) -> LaufendeAnfrage | None:

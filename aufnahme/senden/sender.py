@@ -6,7 +6,7 @@ import time
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
 
-import httpx
+import httpx2
 from msgspec import Struct
 
 from analyse.begriffe import Befund
@@ -46,11 +46,11 @@ class Geduld(Struct, frozen=True):
 class _Ausgang(Struct, frozen=True):
     """What an attempt leaves beside its exchange: the response's headers, or what it raised."""
 
-    kopfzeilen: httpx.Headers
+    kopfzeilen: httpx2.Headers
     fehler: Exception | None = None
 
 
-def _verlangte_pause(kopf: httpx.Headers) -> float | None:
+def _verlangte_pause(kopf: httpx2.Headers) -> float | None:
     with suppress(ValueError):
         return float(kopf.get("retry-after-ms", "")) / 1000
     with suppress(ValueError):
@@ -60,7 +60,7 @@ def _verlangte_pause(kopf: httpx.Headers) -> float | None:
     return None
 
 
-def _pause(versuch: int, kopf: httpx.Headers) -> float:
+def _pause(versuch: int, kopf: httpx2.Headers) -> float:
     if (verlangt := _verlangte_pause(kopf)) is not None and verlangt >= 0:
         return min(verlangt, MAX_WARTEN_S)
     return min(0.25 * 2.0 ** min(versuch, 10), _MAX_RUECKZUG_S) * random.uniform(0.75, 1)
@@ -74,7 +74,7 @@ def _lohnt_wiederholung(beobachtung: Beobachtung, ausgang: _Ausgang) -> bool:
         return bool(rat == "true")
     if status and status >= 400:
         return status in (408, 429) or status >= 500
-    if isinstance(fehler, httpx.TransportError):
+    if isinstance(fehler, httpx2.TransportError):
         return True
     # Asking until a call is no longer rejected would hide the model's failures.
     ohne_stopp = beobachtung.beurteilt.antwort.fehler == OHNE_STOPP
@@ -110,12 +110,12 @@ class Sender:
         self._nach_strom_trennen = geduld.versuche == 1
 
     async def _versuche(
-        self, client: httpx.AsyncClient, url: str, austausch: Austausch
+        self, client: httpx2.AsyncClient, url: str, austausch: Austausch
     ) -> _Ausgang:
         kopf = self.endpunkt.kopfzeilen_fuer(austausch.pfad)
         if self._nach_strom_trennen and austausch.anfrage.get("stream"):
             kopf |= NACH_STROM
-        anfrage = httpx.Request(
+        anfrage = httpx2.Request(
             "POST",
             url,
             headers={"user-agent": "aufnahme", **kopf},
@@ -128,11 +128,11 @@ class Sender:
                 await _empfange(antwort, austausch)
         except TimeoutError as fehler:
             austausch.beende(f"Timeout: no whole answer within {self._geduld.timeout_s:g} s")
-            return _Ausgang(httpx.Headers(), fehler)
-        except httpx.HTTPError as fehler:
+            return _Ausgang(httpx2.Headers(), fehler)
+        except httpx2.HTTPError as fehler:
             austausch.beende(fehlertext(fehler))
             self._nach_strom_trennen |= austausch.status is None
-            return _Ausgang(httpx.Headers(), fehler)
+            return _Ausgang(httpx2.Headers(), fehler)
         austausch.beende()
         return _Ausgang(antwort.headers)
 
@@ -140,7 +140,7 @@ class Sender:
         status = beobachtung.austausch.status
         rat = _fehlgriff(beobachtung, status, self.erreicht) if status else None
         unerreichbar = isinstance(
-            fehler, httpx.ConnectError | httpx.ConnectTimeout | httpx.ProxyError
+            fehler, httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.ProxyError
         )
         if unerreichbar and not self.erreicht:
             rat = "check --url, and that the server is running"
@@ -151,7 +151,7 @@ class Sender:
 
     async def sende(
         self,
-        client: httpx.AsyncClient,
+        client: httpx2.AsyncClient,
         kopf: Aufnahmekopf,
         plan: Zeilenfelder,
         sendung: Sendeanfrage,
@@ -178,12 +178,12 @@ class Sender:
                 break
             await self.halt.warte(_pause(versuch, ausgang.kopfzeilen))
             self.halt.pruefe()
-        weg = austausch.status is None and isinstance(ausgang.fehler, httpx.TransportError)
+        weg = austausch.status is None and isinstance(ausgang.fehler, httpx2.TransportError)
         self._ohne_verbindung = self._ohne_verbindung + 1 if weg else 0
         return beobachtung
 
 
-async def _empfange(antwort: httpx.Response, austausch: Austausch) -> None:
+async def _empfange(antwort: httpx2.Response, austausch: Austausch) -> None:
     try:
         austausch.beginne_antwort(antwort.status_code, antwort.headers.get("content-type"))
         async for stueck in antwort.aiter_bytes():

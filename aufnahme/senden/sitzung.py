@@ -12,16 +12,16 @@ from contextlib import AsyncExitStack, suppress
 from http import HTTPStatus
 from typing import TYPE_CHECKING, Any, Self, TextIO, TypeVar
 
+import httpx2
 from msgspec import Struct
 
 from analyse.begriffe import Aufruf, Werkzeugergebnis
 from analyse.grenzen import MAX_ZEILE
 from analyse.jsonwerte import als_text, lade, sauberes_json
 from aufnahme.austausch import erster_fehler, fehlertext
-from aufnahme.endpunkt import liegt_hier
+from aufnahme.verbindung import neuer_client
 
 if TYPE_CHECKING:
-    import httpx2
     from mcp import Client
     from mcp.types import CallToolResult, ContentBlock, Tool
 
@@ -96,14 +96,13 @@ class Sitzung:
                 # Every result is in, so a failure to part does no harm.
                 await asyncio.gather(self._halter, return_exceptions=True)
 
-    async def _merke_status(self, antwort: "httpx2.Response") -> None:
+    async def _merke_status(self, antwort: httpx2.Response) -> None:
         """The package turns every status into the same error, which reads like a tool's refusal."""
         status = antwort.status_code
         if antwort.request.method == "POST" and (status in (401, 403, 404, 429) or status >= 500):
             self._http_fehler = status
 
     async def _verbinde(self, stapel: AsyncExitStack) -> "Client":
-        import httpx2
         from mcp import Client, StdioServerParameters, stdio_client
         from mcp.client.streamable_http import streamable_http_client
 
@@ -113,12 +112,11 @@ class Sitzung:
         if befehl := zugang.befehl:
             start = StdioServerParameters(command=befehl[0], args=befehl[1:], env=zugang.umgebung)
             return await stapel.enter_async_context(Client(stdio_client(start, self._meldungen)))
-        http = httpx2.AsyncClient(
+        http = neuer_client(
+            zugang.url,
             headers=zugang.kopfzeilen,
             timeout=httpx2.Timeout(self._start_s, read=None),
             event_hooks={"response": [self._merke_status]},
-            # With a transport of its own, a client takes no proxy from the environment.
-            transport=httpx2.AsyncHTTPTransport() if liegt_hier(zugang.url) else None,
         )
         await stapel.enter_async_context(http)
 

@@ -46,7 +46,7 @@ def test_help_loads_nothing_heavy(programm):
         for zeile in subprocess.run(befehl, capture_output=True, text=True).stderr.splitlines()
     }
     assert "typer" in geladen
-    assert not geladen & {"polars", "deepdiff", "plotext", "httpx", "mcp", "jinja2"}
+    assert not geladen & {"polars", "deepdiff", "plotext", "httpx2", "mcp", "jinja2"}
 
 
 def test_a_mended_parser_is_loaded_again(tmp_path):

@@ -1,0 +1,64 @@
+"""How a request leaves this process: whose certificates count, and through which proxy it goes."""
+
+import ipaddress
+import os
+from functools import cache
+from ssl import SSLContext
+from typing import Any
+from urllib.parse import urlsplit
+from urllib.request import getproxies
+
+import httpx2
+
+from analyse.fehler import Eingabefehler
+
+
+def ist_loopback(host: str | None) -> bool:
+    try:
+        return host == "localhost" or ipaddress.ip_address(host or "").is_loopback
+    except ValueError:
+        return False
+
+
+def _liegt_hier(url: str) -> bool:
+    """Servers print 0.0.0.0 as their own address."""
+    host = (urlsplit(url).hostname or "").removesuffix(".")
+    return ist_loopback(host) or host in ("0.0.0.0", "::") or host.endswith(".localhost")
+
+
+@cache
+def _tls_mit(datei: str | None, _ordner: str | None) -> SSLContext:
+    try:
+        return httpx2.create_ssl_context()
+    except OSError:
+        raise Eingabefehler(f"SSL_CERT_FILE: no certificate can be read from {datei}") from None
+
+
+def tls() -> SSLContext:
+    """Trusts what these variables name, or else the system's store, which is slow to load."""
+    return _tls_mit(os.environ.get("SSL_CERT_FILE"), os.environ.get("SSL_CERT_DIR"))
+
+
+def _taugt_als_proxy(angabe: str) -> bool:
+    try:
+        url = httpx2.Proxy(angabe if "://" in angabe else f"http://{angabe}").url
+    except (ValueError, httpx2.InvalidURL):
+        return False
+    # After a bare / or # in a password, the user's name would be taken for the host.
+    return bool(url.host) and 0 <= (url.port or 0) < 2**16 and "@" not in str(url)
+
+
+def neuer_client(url: str, **optionen: Any) -> httpx2.AsyncClient:
+    """Follows no redirect. Nothing for this machine goes through a proxy."""
+    try:
+        proxys = {} if _liegt_hier(url) else getproxies()
+        # The library's own messages quote the URL, with its password.
+        for art in ("http", "https", "all"):
+            if art in proxys and proxys.get("no") != "*" and not _taugt_als_proxy(proxys[art]):
+                raise Eingabefehler(
+                    f"{art.upper()}_PROXY must be an http, https, socks5 or socks5h URL, "
+                    "with a percent-encoded password if any"
+                )
+        return httpx2.AsyncClient(verify=tls(), trust_env=bool(proxys), **optionen)
+    except httpx2.InvalidURL:
+        raise Eingabefehler("NO_PROXY must be a list of hosts, separated by commas") from None
