@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Sequence
+from fractions import Fraction
 
 import polars as pl
 from msgspec import Struct
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from analyse.auswertung import statistik
 from analyse.auswertung.aufwand import Gespraechszahlen, Nebenanfragen, gespraeche, nebenanfragen
@@ -16,8 +17,10 @@ from analyse.auswertung.maengel import Haeufung, haeufungen
 from analyse.auswertung.rat.ergebnis import Rat
 from analyse.auswertung.rat.rangfolge import ratschlaege
 from analyse.auswertung.schnitte import Schnitte, schnitte
+from analyse.auswertung.schranke.ergebnis import Schranke
+from analyse.auswertung.schranke.quote import pruefe_quote
 from analyse.auswertung.verbrauch import Laufverbrauch, laufverbrauch
-from analyse.begriffe import OFFENER_AUFRUF, Befund, Hinweis
+from analyse.begriffe import OFFENER_AUFRUF, UNAUFFAELLIG, Befund, Hinweis
 from analyse.laeufe.fallname import Fallname
 from analyse.laeufe.lauf import Lauf
 from analyse.laeufe.regelwirkung import Regelwirkung, regelwirkungen, warnungen_von
@@ -35,6 +38,7 @@ from analyse.laeufe.tabellen import (
 from analyse.meldung import Warnung
 
 _MAX_K = 10
+_GESCHEITERTE = [befund for befund in Befund if befund not in UNAUFFAELLIG]
 _UMGEWERTET = pl.col("gespeichert") != pl.col("befund")
 _OHNE_SOLL_GESPEICHERT = ist(Befund.OHNE_SOLL, spalte="gespeichert")
 
@@ -106,6 +110,7 @@ class Bericht(Struct, frozen=True):
     falltabelle: list[Fallzeile]
     fallnamen: dict[str, Fallname]
     warnungen: list[Warnung]
+    schranke: Schranke | None
 
 
 def stufenfolge(text: str) -> list[tuple[str, int, str]]:
@@ -224,14 +229,23 @@ def genannte_faelle(bericht: Laufbericht, umfang: Umfang) -> list[str]:
     return [*bericht.wackelnd[: umfang.erklaert], *(rat.fall for rat in bericht.rat if rat.fall)]
 
 
-def bericht(laeufe: Sequence[Lauf], umfang: Umfang) -> Bericht:
+def bericht(
+    laeufe: Sequence[Lauf], umfang: Umfang, mindestquote: Fraction | None = None
+) -> Bericht:
+    """With a `mindestquote` it has a gate. If that fails, the failed cases are listed."""
     berichte = [laufbericht(lauf) for lauf in laeufe]
+    schranke = None if mindestquote is None else pruefe_quote(laeufe, mindestquote)
+    gruende = schranke.gruende if schranke else []
+    if gruende and not (umfang.falltabelle or umfang.befunde):
+        umfang = replace(umfang, befunde=_GESCHEITERTE)
     tabelle = falltabelle(laeufe, umfang, {}) if umfang.falltabelle or umfang.befunde else []
-    genannte = (fall for bericht in berichte for fall in genannte_faelle(bericht, umfang))
+    genannte = [fall for bericht in berichte for fall in genannte_faelle(bericht, umfang)]
+    genannte += (fall for grund in gruende for fall in grund.faelle[: umfang.erklaert])
     return Bericht(
         berichte,
         histogramm([(lauf.name, lauf.antworten) for lauf in laeufe]),
         tabelle,
         fallnamen(laeufe, [*genannte, *erklaerte_faelle(tabelle)]),
         warnungen_von(laeufe),
+        schranke,
     )

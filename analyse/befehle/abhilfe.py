@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from analyse.auswertung.fallnamen import fallnamen
 from analyse.auswertung.maengel import mit_mangel
-from analyse.auswertung.vergleich.ergebnis import Abhilfe, Gegenueberstellung, Vergleich
+from analyse.auswertung.schranke.ergebnis import Abhilfe
+from analyse.auswertung.vergleich.ergebnis import Gegenueberstellung, Vergleich
 from analyse.befehle.optionen import Laufoptionen
 from analyse.begriffe import OHNE_URTEILE, Schrankenart
 from analyse.laeufe.lauf import Lauf

@@ -5,25 +5,37 @@ from typing import Annotated, Literal
 import typer
 
 from analyse.befehle import optionen as o
-from analyse.befehle.konsole import UNVOLLSTAENDIG, als_eine_zeile, melde
+from analyse.befehle.schranke import ende_mit, verlangte_quote
 from analyse.begriffe import Schrankenart
 
 
-def bericht(laeufe: o.Laeufe, aus: o.Berichtsoptionen, ein: o.Laufoptionen) -> None:
+def bericht(
+    laeufe: o.Laeufe,
+    aus: o.Berichtsoptionen,
+    ein: o.Laufoptionen,
+    schranke: Annotated[
+        bool, typer.Option("--schranke", help="Exit 1 unless every case succeeds.")
+    ] = False,
+    mindestquote: Annotated[
+        str | None, typer.Option(metavar="X", help="Exit 1 below this rate instead, as 0.9 or 90%.")
+    ] = None,
+) -> None:
     """Rate, stages, verdicts, what fails most, latency and advice."""
     from analyse.auswertung.bericht import bericht
     from analyse.befehle import ausgabe, eingabe
     from analyse.laeufe.auswahl import Auswahl
 
+    quote = verlangte_quote(schranke, mindestquote, laeufe)
     eingabe.pruefe_ausgabe(aus.ziel, aus.ueberschreiben, laeufe, ein)
     ansicht = ausgabe.berichtsansicht(aus)
     with eingabe.lader_fuer(ein, ganze=ansicht.verlaeufe) as lader:
-        auswahl = Auswahl(ein.tag, ein.stufe, aus.befund)
+        auswahl = Auswahl(ein.tag, ein.stufe, aus.befund, streng=quote is not None)
         gelesen = lader.laeufe(laeufe, auswahl)
-        ergebnis = bericht(gelesen, ausgabe.umfang(ansicht, aus.befund))
+        ergebnis = bericht(gelesen, ausgabe.umfang(ansicht, aus.befund), quote)
         gezeigt = ausgabe.fuers_format(ergebnis, gelesen, (), auswahl, ansicht)
         ansicht = ausgabe.mit_decknamen(ansicht, gelesen)
     ausgabe.liefere(gezeigt, ansicht, aus.ziel, aus.ueberschreiben)
+    ende_mit(ergebnis.schranke, aus, ansicht.format)
 
 
 def vergleich(
@@ -70,7 +82,6 @@ def vergleich(
     from analyse.auswertung.vergleich.schranke import Anspruch
     from analyse.befehle import ausgabe, eingabe
     from analyse.befehle.abhilfe import abhilfen
-    from analyse.darstellung.vergleich.schranke import schrankensatz
     from analyse.laeufe.auswahl import Auswahl
 
     eingabe.pruefe_ausgabe(aus.ziel, aus.ueberschreiben, laeufe, ein)
@@ -87,12 +98,4 @@ def vergleich(
         gezeigt = ausgabe.fuers_format(ergebnis, gezeigte_laeufe(paare), paare, auswahl, ansicht)
         ansicht = ausgabe.mit_decknamen(ansicht, gezeigte_laeufe(paare))
     ausgabe.liefere(gezeigt, ansicht, aus.ziel, aus.ueberschreiben)
-    if not ergebnis.schranke:
-        return
-    # Where the result is no text on stdout, a CI log still ends with the gate.
-    if aus.ziel or (ansicht.format != "text" and not ergebnis.schranke.bestanden):
-        for abhilfe in () if aus.ohne_inhalte else ergebnis.schranke.abhilfen:
-            melde(f"{als_eine_zeile(abhilfe.wann)}:\n  {als_eine_zeile(abhilfe.befehl)}")
-        melde(schrankensatz(ergebnis.schranke).text)
-    if not ergebnis.schranke.bestanden:
-        raise typer.Exit(UNVOLLSTAENDIG)
+    ende_mit(ergebnis.schranke, aus, ansicht.format)

@@ -14,6 +14,7 @@ from analyse.darstellung import wortlaut as w
 from analyse.darstellung.bloecke import Absatz, Ansicht, Block, Daten, Eintrag, Tabelle, Titel, Ton
 from analyse.darstellung.einzelfall import kurze_gruende
 from analyse.darstellung.rat import ratschlaege
+from analyse.darstellung.schranke import faelle_je_grund, schrankensatz
 from analyse.darstellung.sprache import FACHLICH
 from analyse.erwartung.erfolg import GELUNGEN
 from analyse.urteil.befund import NATIV
@@ -233,6 +234,14 @@ def _faelle(faelle: Sequence[Fallzeile], ansicht: Ansicht) -> Iterator[Block]:
 
 
 def dokument(bericht: Bericht, ansicht: Ansicht) -> Iterator[Block]:
+    """A comment is read from the top, and a terminal or a log from its end."""
+    gruende, urteil = [], []
+    if schranke := bericht.schranke:
+        saetze = enumerate(faelle_je_grund(schranke, ansicht))
+        gruende = [Absatz(satz, "schlecht", abgesetzt=not nummer) for nummer, satz in saetze]
+        urteil = [schrankensatz(schranke)]
+    if ansicht.format != "text":
+        yield from (*urteil, *gruende)
     for nummer, lauf in enumerate(bericht.laeufe):
         if nummer:
             yield Titel(f"Run {nummer + 1}")
@@ -241,7 +250,10 @@ def dokument(bericht: Bericht, ansicht: Ansicht) -> Iterator[Block]:
     for lauf in bericht.laeufe:
         yield from ratschlaege(lauf, ansicht, ansicht.gezeigt and max(ansicht.gezeigt, _MIN_RAT))
     if bericht.falltabelle:
-        # They were asked for, so they do not give way to the screen.
+        # They were asked for or fail a gate, so they do not give way to the screen.
         yield from _faelle(bericht.falltabelle, replace(ansicht, eintraege=_ANGEFRAGTE))
-    for nummer, lauf in enumerate(bericht.laeufe if ansicht.format == "text" else ()):
-        yield Absatz(_quote(lauf), "stark", abgesetzt=not nummer)
+    if ansicht.format == "text":
+        yield from gruende
+        for nummer, lauf in enumerate(bericht.laeufe):
+            yield Absatz(_quote(lauf), "stark", abgesetzt=not nummer)
+        yield from urteil

@@ -7,10 +7,11 @@ from msgspec import UNSET, Struct
 from msgspec.structs import asdict, replace
 
 from analyse.auswertung.rat.ergebnis import Rat
-from analyse.auswertung.vergleich.ergebnis import Aenderung, Schranke
+from analyse.auswertung.schranke.ergebnis import Schranke
+from analyse.auswertung.vergleich.ergebnis import Aenderung
 from analyse.darstellung.meldungen import in_worten
 from analyse.darstellung.ratstexte import ratstext
-from analyse.darstellung.vergleich.schranke import geprueft, grund
+from analyse.darstellung.schranke import geprueft, grund
 from analyse.darstellung.zeichen import json_ohne_steuerzeichen
 from analyse.jsonwerte import schreibe
 

@@ -1,7 +1,7 @@
 """A report or a comparison as JUnit XML: a suite per run, and a test per case.
 
 In a report a case fails if a round of it does. In a comparison it fails if it got worse or was
-lost, unless a gate has looked at that and passed.
+lost. Neither holds where a gate has looked at that and passed.
 """
 
 from collections.abc import Iterable, Iterator
@@ -9,10 +9,12 @@ from typing import Literal
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from analyse.auswertung.bericht import Bericht, Laufbericht
 from analyse.auswertung.fallzeilen import Fallzeile
-from analyse.auswertung.vergleich.ergebnis import Gegenueberstellung, Schranke, Vergleich
+from analyse.auswertung.schranke.ergebnis import Schranke
+from analyse.auswertung.vergleich.ergebnis import Gegenueberstellung, Vergleich
 from analyse.begriffe import OHNE_URTEILE, Befund, Schrankenart
 from analyse.darstellung import wortlaut as w
 from analyse.darstellung.bericht import massstab
@@ -20,9 +22,9 @@ from analyse.darstellung.bloecke import Ansicht
 from analyse.darstellung.einzelfall import kurze_gruende
 from analyse.darstellung.kennzahlen import bewegtes, summensatz
 from analyse.darstellung.meldungen import in_worten
+from analyse.darstellung.schranke import faelle_je_grund, schrankensatz
 from analyse.darstellung.vergleich.faelle import fallwechsel, verluste
 from analyse.darstellung.vergleich.schlagzeile import schlagzeile
-from analyse.darstellung.vergleich.schranke import schrankensatz
 from analyse.darstellung.vergleich.verhalten import befund, merkmalstext
 from analyse.darstellung.zeichen import als_eine_zeile
 
@@ -62,9 +64,16 @@ def _im_lauf(fall: Fallzeile, nummer: int, ansicht: Ansicht) -> _Test | None:
     )
 
 
+def _geduldet(test: _Test, schranke: Schranke | None) -> _Test:
+    if schranke and schranke.bestanden and test.ausgang in ("failure", "error"):
+        return replace(test, ausgang="skipped", meldung=f"within the gate: {test.meldung}")
+    return test
+
+
 def _zum_lauf(bericht: Bericht, nummer: int, ansicht: Ansicht) -> Iterator[_Test]:
-    yield from filter(None, (_im_lauf(fall, nummer, ansicht) for fall in bericht.falltabelle))
-    yield from _vollstaendigkeit(bericht.laeufe[nummer])
+    faelle = filter(None, (_im_lauf(fall, nummer, ansicht) for fall in bericht.falltabelle))
+    for test in (*faelle, *_vollstaendigkeit(bericht.laeufe[nummer])):
+        yield _geduldet(test, bericht.schranke)
 
 
 def _vollstaendigkeit(lauf: Laufbericht) -> Iterator[_Test]:
@@ -108,12 +117,7 @@ def _zum_vergleich(ergebnis: Gegenueberstellung, nummer: int, ansicht: Ansicht) 
     for fall in ergebnis.falltabelle:
         name, stand = ansicht.name(fall.fall), fall.staende[nummer]
         if zeilen := rueckschritte.get(fall.fall):
-            if schranke and schranke.bestanden:
-                yield _Test(
-                    name, fall.stufe, "skipped", f"within the gate: {zeilen[0]}", zeilen[1:]
-                )
-            else:
-                yield _Test(name, fall.stufe, "failure", zeilen[0], zeilen[1:])
+            yield _geduldet(_Test(name, fall.stufe, "failure", zeilen[0], zeilen[1:]), schranke)
         elif fall.fall in ungeprueft:
             yield _Test(name, fall.stufe, "skipped", f"not checked: {ungeprueft[fall.fall]}")
         elif stand and (stand.befund == Befund.GELUNGEN or ohne_urteile):
@@ -132,10 +136,10 @@ def _im_ganzen(vergleich: Vergleich) -> Iterator[str]:
     yield from bewegtes(vergleich)
 
 
-def _zur_schranke(schranke: Schranke) -> _Test:
+def _zur_schranke(schranke: Schranke, gruende: Iterable[str]) -> _Test:
     befehle = [z for abhilfe in schranke.abhilfen for z in (f"{abhilfe.wann}:", abhilfe.befehl)]
     satz = schrankensatz(schranke).text
-    return _Test("gate", "", None if schranke.bestanden else "failure", satz, befehle)
+    return _Test("gate", "", None if schranke.bestanden else "failure", satz, [*gruende, *befehle])
 
 
 def _zaehle(element: Element) -> None:
@@ -172,8 +176,9 @@ def als_junit(ergebnis: Bericht | Gegenueberstellung, ansicht: Ansicht) -> str:
             laeufe = map(ergebnis.lauf, (paar.alt, paar.neu))
             saetze = [*_im_ganzen(paar), *(s.text for lauf in laeufe for s in massstab(lauf))]
             wurzel.append(_suite(f"{paar.alt} -> {paar.neu}", tests, saetze))
-        if ergebnis.schranke:
-            wurzel.append(_suite("gate", [_zur_schranke(ergebnis.schranke)]))
+    if schranke := ergebnis.schranke:
+        gruende = faelle_je_grund(schranke, ansicht) if isinstance(ergebnis, Bericht) else ()
+        wurzel.append(_suite("gate", [_zur_schranke(schranke, gruende)]))
     if warnungen := [_text(in_worten(warnung)) for warnung in ergebnis.warnungen]:
         SubElement(wurzel[0], "system-err").text = "\n".join(warnungen)
     _zaehle(wurzel)

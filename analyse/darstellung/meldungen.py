@@ -17,6 +17,14 @@ _GRUENDE = {
     "unklar": "conversations of {name} that may belong to any of several rounds, which the headers "
     "X-Aufnahme-Fall and X-Aufnahme-Runde would decide: {anzahl}",
     "zeilen_verloren": "its recorder lost lines",
+    "unlesbare": "unreadable lines: {anzahl}",
+    "nur_auswahl": "it repeats only selected answers of another run",
+    "ohne_antwort": "cases without any answer: {anzahl}",
+    "abgerissen": "cases that break off at a call without a result: {anzahl}",
+    "gescheitert": "cases that fail: {anzahl}",
+    "unter_quote": "{gelungen:,} of {runden:#round} succeeded, and the rate takes {noetig:,}",
+    "nichts_beurteilt": "no case has a verdict{tipp:? (--faelle gives expectations)}",
+    "erwartet_nichts": "cases that cannot succeed, for lack of {a soll}: {anzahl}",
     "mehr_anfragefehler": "more request errors: {danach} of {runden}, against {davor} of {alte}",
     "verschobene_anfragefehler": "cases with more request errors: {anzahl}",
     "neue_aufrufe": "cases with a round whose calls no round of {alt} made: {anzahl}",
@@ -36,7 +44,7 @@ _GRUENDE = {
     "schlechter_ohne_test": "cases that got worse, with too few paired for a test: {anzahl}",
     "ohne_inhalt": "answers of {name} whose content was not logged: {anzahl}",
     "andere_frage_schlechter": "cases whose question changed and that got worse: {anzahl}",
-    "verbotene": "cases with a new call of a forbidden tool: {anzahl}",
+    "verbotene": "cases with a {neu:?new }call of a forbidden tool: {anzahl}",
     "ohne_zeile": "cases of {--faelle} that meet no line: {anzahl}",
     "unpruefbar": "cases that cannot be checked, since they expect a redacted value: {anzahl}",
     "ohne_ausgang": "cases with a round that lacks its outcome: {anzahl}",
@@ -63,6 +71,7 @@ _VORBEHALTE = {
     "nicht_unbekanntes_format": "not what looks like calls in an unknown format, "
     "in {anzahl:#answer} of {name}",
     "nicht_ohne_ausgang": "not the rounds of {name} that lack their outcome, in {anzahl:#case}",
+    "nicht_ohne_soll": "not the rounds of {name} without {a soll}, in {anzahl:#case}",
     "nur_platzhalter": "credentials only by their placeholders, in {anzahl:#answer} of {name}",
     "nie_gelungen": "not {anzahl:#failing case} of {--faelle}"
     "{anderes_soll:? or with a changed {soll}} that "

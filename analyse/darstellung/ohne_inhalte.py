@@ -19,7 +19,7 @@ from analyse.urteil.befund import NATIV
 
 _PAARTEST = "gepaart getestet intervall belegt_besser belegt_schlechter"
 _ERLAUBT = {
-    "Bericht": "laeufe histogramm falltabelle fallnamen",
+    "Bericht": "laeufe histogramm schranke falltabelle fallnamen",
     "Gegenueberstellung": "laeufe vergleiche histogramm schranke falltabelle fallnamen "
     "bester reihe einig",
     "Reihe": "bester glieder verlernt",

@@ -16,7 +16,7 @@ from analyse.laeufe.auswahl import Auswahl, Laufkennung, benenne
 from analyse.laeufe.durchgang import Durchgang
 from analyse.laeufe.lauf import Lauf
 from analyse.laeufe.prozesse import Parallelitaet
-from analyse.laeufe.runden import SCHLUESSEL, bereinige
+from analyse.laeufe.runden import RUNDE, SCHLUESSEL, bereinige
 from analyse.laeufe.spalten import Buendel, Gliedsammler, Spaltensammler, Zusatz
 from analyse.laeufe.tabellen import VERBRAUCH, sammle
 from analyse.meldung import meldung
@@ -119,7 +119,9 @@ def laeufe_in(tabelle: Dateitabelle, optionen: Urteilsoptionen, auswahl: Auswahl
             quelle.zeilen(antworten["position"].head(1)),
             antworten["verloren"].any(),
         )
+        unerreichte = 0
         if auswahl.stufen:
+            unerreichte = max(erste.kopf.geplant - antworten.n_unique(RUNDE), 0)
             antworten = antworten.filter(pl.col("stufe").cast(pl.String).is_in(auswahl.stufen))
         if (nebenanfragen := antworten.filter("nebenanfrage")).height:
             antworten = antworten.filter(~pl.col("nebenanfrage"))
@@ -141,6 +143,7 @@ def laeufe_in(tabelle: Dateitabelle, optionen: Urteilsoptionen, auswahl: Auswahl
             nebenanfragen=nebenanfragen,
             ersetzte=ersetzte,
             ganz=not auswahl.stufen,
+            unerreichte=unerreichte,
             uebersprungen=tabelle.durchgang.uebersprungen,
             lesewarnungen=tabelle.durchgang.warnungen(),
             verloren=verloren,

@@ -37,6 +37,7 @@ class Lauf(Struct, frozen=True, dict=True):
     nebenanfragen: pl.DataFrame  # `Kennzahlen` too; those with an `unterzug` belong to a round
     ersetzte: pl.DataFrame  # the place, verdict and usage of the lines that a retry replaced
     ganz: bool  # no stage was left out
+    unerreichte: int  # if one was: the planned rounds, of any stage, that have no line
     uebersprungen: int
     lesewarnungen: list[Warnung]
     verloren: bool  # its recording says that it lost lines

@@ -48,6 +48,10 @@ class Gewohnheit:
             return True
         return werkzeug not in self._fortgesetzte and self._enden[werkzeug] > 1
 
+    def reisst_ab(self, runde: BeurteilteRunde) -> bool:
+        ende = _offenes_ende(runde)
+        return ende is not None and not self.hoert_auf_bei(ende)
+
 
 def _hindernis(frei: BeurteilteRunde, ende: str | None, gewohnheit: Gewohnheit) -> str | None:
     if frei.ohne_inhalt:

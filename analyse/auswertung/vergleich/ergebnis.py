@@ -11,9 +11,9 @@ from analyse.auswertung.fallzeilen import Fallzeile, Stand
 from analyse.auswertung.latenz import Histogramm
 from analyse.auswertung.maengel import Haeufung
 from analyse.auswertung.neubewertung import Uebergang
+from analyse.auswertung.schranke.ergebnis import Schranke, Zaehlweise
 from analyse.auswertung.vergleich.groessen import Aufwandspaar, Wertpaar
 from analyse.auswertung.verhalten.ergebnis import Verhaltenstest, WieZuvor
-from analyse.begriffe import Schrankenart
 from analyse.erwartung.wertdiff import Unterschied
 from analyse.laeufe.fallname import Fallname
 from analyse.meldung import Meldung, Warnung
@@ -131,14 +131,6 @@ class Paartest(Struct, frozen=True, kw_only=True):
     noetige_faelle: int | None = None  # for a change of this size to be significant
 
 
-class Zaehlweise(StrEnum):
-    """Each fails more rounds than the one before."""
-
-    BEURTEILT = auto()
-    GELIEFERT = auto()  # also those that the application did not get
-    MIT_FEHLERN = auto()  # also request errors
-
-
 class Schrankentest(Struct, frozen=True):
     zaehlweise: Zaehlweise
     test: Paartest
@@ -217,37 +209,6 @@ class Vergleich(Paartest, frozen=True, kw_only=True):
     # For the gate and the headline, and not in the JSON.
     schrankentests: list[Schrankentest]
     verluste: list[Meldung] = []
-
-
-class Abhilfe(Struct, frozen=True):
-    """What to do about a failed gate where the change was intended."""
-
-    wann: str
-    befehl: str
-
-
-class Pruefumfang(Struct, frozen=True):
-    """How much a gate has checked of a run. A count of cases is None where it was not asked to."""
-
-    runden: int
-    faelle: int
-    beurteilte: int | None
-    latenzfaelle: int | None
-    max_latenzfaktor: float | None
-    kostenfaelle: int | None
-    max_kostenfaktor: float | None
-
-
-class Schranke(Struct, frozen=True):
-    """`geprueft` goes by run, and `vorbehalte` say where that falls short."""
-
-    bestanden: bool
-    gruende: list[Meldung]
-    geprueft: dict[str, Pruefumfang]
-    vorbehalte: list[Meldung]
-    art: Schrankenart | None = None
-    abhilfen: list[Abhilfe] = []
-    passender: Schrankenart | None = None  # the gate that fits, if this one failed within noise
 
 
 class Reihenglied(Struct, frozen=True):

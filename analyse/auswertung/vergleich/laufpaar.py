@@ -10,9 +10,11 @@ from msgspec.structs import asdict, replace
 
 from analyse.auswertung.fallzeilen import Umfang, mit_befund
 from analyse.auswertung.maengel import haeufungen
+from analyse.auswertung.schranke.ergebnis import Zaehlweise
+from analyse.auswertung.schranke.verbote import neue_verbotene
 from analyse.auswertung.vergleich import einzelne, fallpaare, ursachen
 from analyse.auswertung.vergleich.eingriffe import aenderungen
-from analyse.auswertung.vergleich.ergebnis import Fallwechsel, Vergleich, Vergleichsart, Zaehlweise
+from analyse.auswertung.vergleich.ergebnis import Fallwechsel, Vergleich, Vergleichsart
 from analyse.auswertung.vergleich.fallpaare import GEPAART, GESUNKEN, GEWINN, GEWINN_GELIEFERT
 from analyse.auswertung.vergleich.groessen import aufwandspaar, groessen, kostenfaktor
 from analyse.auswertung.vergleich.luecken import abbrueche_im_rauschen, luecken
@@ -20,7 +22,6 @@ from analyse.auswertung.vergleich.massstab import am_massstab
 from analyse.auswertung.vergleich.neue_aufrufe import neue_aufrufe
 from analyse.auswertung.vergleich.rauschen import Paartests
 from analyse.auswertung.vergleich.schranke import verluste
-from analyse.auswertung.vergleich.verbote import neue_verbotene
 from analyse.auswertung.vergleich.vorbehalte import vorbehalte
 from analyse.auswertung.vergleich.wechsel import fallwechsel, rueckfaelle, wortwechsel
 from analyse.auswertung.vergleich.wie_zuvor import gemacht_aus, wie_zuvor

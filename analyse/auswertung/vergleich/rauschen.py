@@ -6,8 +6,9 @@ import polars as pl
 from msgspec.structs import replace
 
 from analyse.auswertung import statistik
+from analyse.auswertung.schranke.ergebnis import Zaehlweise
 from analyse.auswertung.statistik import Vierfelder
-from analyse.auswertung.vergleich.ergebnis import Paartest, Schrankentest, Vergleichsart, Zaehlweise
+from analyse.auswertung.vergleich.ergebnis import Paartest, Schrankentest, Vergleichsart
 from analyse.auswertung.vergleich.fallpaare import GEWINN, differenzen, paarquoten
 from analyse.laeufe.tabellen import zaehle
 

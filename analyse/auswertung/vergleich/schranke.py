@@ -1,26 +1,33 @@
-"""The gate for CI. It passes only what it has checked, and says what that was."""
+"""The gate on a comparison. It passes only what it has checked, and says what that was."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 import polars as pl
 from msgspec import Struct
 from msgspec.structs import replace
 
 from analyse.auswertung.bericht import Laufbericht
+from analyse.auswertung.schranke.ergebnis import Pruefumfang, Schranke, Zaehlweise
+from analyse.auswertung.schranke.gruende import (
+    UNFERTIG,
+    bei,
+    unbeurteilbares,
+    ungeprueftes,
+    unklares,
+    unvollstaendiges,
+    vorbehalte_zu,
+)
 from analyse.auswertung.statistik import MIN_GEAENDERTE
 from analyse.auswertung.verbrauch import ohne_kosten
 from analyse.auswertung.vergleich.ausgaenge import ungleich_beurteilte
 from analyse.auswertung.vergleich.ergebnis import (
     Paartest,
-    Pruefumfang,
-    Schranke,
     Schrankentest,
     Vergleich,
     Vergleichsart,
-    Zaehlweise,
 )
 from analyse.auswertung.verhalten.ergebnis import Verhaltenstest, WieZuvor
-from analyse.begriffe import OHNE_URTEILE, TESTENDE, Befund, Hinweis, Schrankenart
+from analyse.begriffe import OHNE_URTEILE, TESTENDE, Befund, Schrankenart
 from analyse.erwartung.preise import tabellenkopf
 from analyse.laeufe.angleichung import Laufpaar
 from analyse.laeufe.lauf import Lauf
@@ -30,13 +37,10 @@ from analyse.laeufe.tabellen import (
     GEWERTET,
     OHNE_AUSGANG,
     fall_ids,
-    hat,
     ist,
-    zaehle,
 )
 from analyse.meldung import Meldung, meldung
 
-_UNFERTIG = pl.col("unfertig")
 _MIT_RAUSCHEN: dict[Schrankenart | None, Schrankenart] = {
     Schrankenart.FALL: Schrankenart.BELEGT,
     Schrankenart.AUFRUFE: Schrankenart.VERHALTEN,
@@ -59,35 +63,18 @@ class Pruefling(Struct, frozen=True):
     vergleich: Vergleich
 
 
-def _bei(art: str, faelle: Sequence[str], **werte: Hashable) -> Iterator[Meldung]:
-    """A reason that holds if there are such cases."""
-    if faelle:
-        yield meldung(art, faelle, **werte)
-
-
-def _bei_hinweis(art: str, lauf: Lauf, hinweis: Hinweis) -> Iterator[Meldung]:
-    anzahl = zaehle(lauf.antworten, hat(hinweis))
-    return _bei(art, fall_ids(lauf.antworten, hat(hinweis)), name=lauf.name, anzahl=anzahl)
-
-
 def verluste(alt: Lauf, neu: Lauf, vergleich: Vergleich) -> Iterator[Meldung]:
     """Where the new run has less than the old. Every gate fails on that."""
-    yield from _bei("verlorene_faelle", vergleich.nur_alt + vergleich.ausgefallen)
-    if neu.fehlende_runden:
-        yield meldung("fehlende_runden", anzahl=neu.fehlende_runden)
-    yield from _bei("weniger_runden", vergleich.luecken.runden)
+    yield from bei("verlorene_faelle", vergleich.nur_alt + vergleich.ausgefallen)
     # A copy's looser `soll` leaves dialogues unfinished without anything being lost.
-    if vergleich.art is not Vergleichsart.NEUBEWERTUNG:
-        anzahl = zaehle(neu.runden, _UNFERTIG)
-        yield from _bei("unfertig", fall_ids(neu.runden, _UNFERTIG), anzahl=anzahl)
-    yield from _bei("abgebrochen", vergleich.luecken.zuege, alt=alt.name)
-    yield from _bei("soll_verloren", vergleich.luecken.soll)
+    yield from unvollstaendiges(neu, mit_dialogen=vergleich.art is not Vergleichsart.NEUBEWERTUNG)
+    yield from bei("weniger_runden", vergleich.luecken.runden)
+    yield from bei("abgebrochen", vergleich.luecken.zuege, alt=alt.name)
+    yield from bei("soll_verloren", vergleich.luecken.soll)
     if neu.uebersprungen > alt.uebersprungen:
         yield meldung("mehr_unlesbare", danach=neu.uebersprungen, davor=alt.uebersprungen)
     for lauf in (alt, neu):
-        yield from _bei("unklar", fall_ids(lauf.antworten, pl.col("unklar")), name=lauf.name)
-    if neu.verloren:
-        yield meldung("zeilen_verloren")
+        yield from unklares(lauf)
 
 
 def _mehr_anfragefehler(pruefling: Pruefling, art: Schrankenart | None) -> Iterator[Meldung]:
@@ -95,7 +82,7 @@ def _mehr_anfragefehler(pruefling: Pruefling, art: Schrankenart | None) -> Itera
     # Counted apart: a new `soll` can leave old dialogues unfinished, which must hide no outage.
     davor, danach = (lauf.anfragefehler - lauf.unfertig for lauf in (alt, neu))
     if danach * alt.runden > davor * neu.runden:
-        ids = fall_ids(pruefling.paar.neu.lauf.runden, ist(Befund.ANFRAGEFEHLER) & ~_UNFERTIG)
+        ids = fall_ids(pruefling.paar.neu.lauf.runden, ist(Befund.ANFRAGEFEHLER) & ~UNFERTIG)
         yield meldung(
             "mehr_anfragefehler",
             ids,
@@ -106,12 +93,12 @@ def _mehr_anfragefehler(pruefling: Pruefling, art: Schrankenart | None) -> Itera
         )
     # Errors that only moved to other cases leave the run's share as it was.
     elif art:
-        yield from _bei("verschobene_anfragefehler", pruefling.vergleich.luecken.antworten)
+        yield from bei("verschobene_anfragefehler", pruefling.vergleich.luecken.antworten)
 
 
 def _neues_verhalten(vergleich: Vergleich) -> Iterator[Meldung]:
-    yield from _bei("neue_aufrufe", vergleich.mit_neuen_aufrufen, alt=vergleich.alt)
-    yield from _bei("neue_faelle", vergleich.nur_neu, alt=vergleich.alt)
+    yield from bei("neue_aufrufe", vergleich.mit_neuen_aufrufen, alt=vergleich.alt)
+    yield from bei("neue_faelle", vergleich.nur_neu, alt=vergleich.alt)
     if not vergleich.nach_aufrufen:
         yield meldung("nichts_verglichen")
 
@@ -128,16 +115,16 @@ def _anderes_verhalten(test: Verhaltenstest | None) -> Iterator[Meldung]:
 
 def _nicht_wie_zuvor(zuvor: WieZuvor) -> Iterator[Meldung]:
     if zuvor.signifikant:
-        yield from _bei("nicht_wie_zuvor", zuvor.schlechtere, p=zuvor.p_wert)
+        yield from bei("nicht_wie_zuvor", zuvor.schlechtere, p=zuvor.p_wert)
     else:
-        yield from _bei("zuvor_ohne_test", zuvor.ungeprueft)
+        yield from bei("zuvor_ohne_test", zuvor.ungeprueft)
 
 
 def _belegte_einbrueche(test: Paartest, faelle: list[str], einzeln: bool) -> Iterator[Meldung]:
     if test.getestet and test.signifikant and test.getestet.aenderung < 0:
         yield meldung("einbruch", faelle, punkte=-100 * test.getestet.aenderung)
     if einzeln:
-        yield from _bei("belegt_schlechter", test.belegt_schlechter)
+        yield from bei("belegt_schlechter", test.belegt_schlechter)
 
 
 def _einbrueche(art: Schrankenart, gezaehlt: Schrankentest) -> Iterator[Meldung]:
@@ -153,13 +140,13 @@ def _einbrueche(art: Schrankenart, gezaehlt: Schrankentest) -> Iterator[Meldung]
         if art in TESTENDE:
             yield from _belegte_einbrueche(test, schlechtere, belegt or wenige)
     elif art is Schrankenart.FALL or test.p_wert is None:
-        yield from _bei("schlechter", schlechtere)
+        yield from bei("schlechter", schlechtere)
     else:
         if art in TESTENDE:
             yield from _belegte_einbrueche(test, schlechtere, belegt)
         if wenige:
             ungeprueft = gezaehlt.zu_wenige_runden if belegt else schlechtere
-            yield from _bei("schlechter_ohne_test", ungeprueft)
+            yield from bei("schlechter_ohne_test", ungeprueft)
 
 
 def _rueckschritte(art: Schrankenart, tests: list[Schrankentest]) -> Iterator[Meldung]:
@@ -175,10 +162,7 @@ def _rueckschritte(art: Schrankenart, tests: list[Schrankentest]) -> Iterator[Me
 def _an_faellen(art: Schrankenart, pruefling: Pruefling) -> Iterator[Meldung]:
     vergleich = pruefling.vergleich
     for seite in (pruefling.paar.alt, pruefling.paar.neu):
-        yield from _bei_hinweis("ohne_inhalt", seite.lauf, Hinweis.OHNE_INHALT)
-        # In the old run, such a score counts as a failure, and so nothing could get worse.
-        faelle = fall_ids(seite.lauf.gespraeche, pl.col("ohne_schwelle"))
-        yield from _bei("ohne_schwelle", faelle, name=seite.lauf.name)
+        yield from unbeurteilbares(seite.lauf)
     if art is Schrankenart.AUFRUFE:
         yield from _neues_verhalten(vergleich)
     if art is Schrankenart.VERHALTEN:
@@ -186,13 +170,11 @@ def _an_faellen(art: Schrankenart, pruefling: Pruefling) -> Iterator[Meldung]:
     elif art in TESTENDE and vergleich.wie_zuvor:
         yield from _nicht_wie_zuvor(vergleich.wie_zuvor)
     yield from _rueckschritte(art, vergleich.schrankentests)
-    yield from _bei("andere_frage_schlechter", vergleich.andere_frage_schlechter)
-    yield from _bei("verbotene", list(vergleich.verbotene))
-    yield from _bei("ohne_zeile", vergleich.ohne_zeile)
-    yield from _bei("unpruefbar", vergleich.unpruefbar)
-    yield from _bei("ohne_ausgang", fall_ids(pruefling.paar.neu.lauf.gespraeche, OHNE_AUSGANG))
+    yield from bei("andere_frage_schlechter", vergleich.andere_frage_schlechter)
+    yield from bei("verbotene", list(vergleich.verbotene), neu=True)
+    yield from ungeprueftes(pruefling.paar.neu.lauf)
     if not pruefling.paar.kopien:
-        yield from _bei("ungleich_beurteilt", ungleich_beurteilte(pruefling.paar))
+        yield from bei("ungleich_beurteilt", ungleich_beurteilte(pruefling.paar))
 
 
 def _an_latenzen(grenze: float, pruefling: Pruefling) -> Iterator[Meldung]:
@@ -219,7 +201,7 @@ def _ohne_kosten(lauf: Lauf) -> Iterator[Meldung]:
         faelle, tabelle = fall_ids(zeilen, gezaehlt), tabellenkopf(modelle[0])
         yield meldung("ohne_preis", faelle, name=name, anzahl=len(modelle), tabelle=tabelle)
     anzahl = zeilen.height - len(modelle)
-    yield from _bei("ohne_tokens", fall_ids(zeilen, ~gezaehlt), name=name, anzahl=anzahl)
+    yield from bei("ohne_tokens", fall_ids(zeilen, ~gezaehlt), name=name, anzahl=anzahl)
 
 
 def _an_kosten(grenze: float, pruefling: Pruefling) -> Iterator[Meldung]:
@@ -289,15 +271,14 @@ def _vorbehalte(art: Schrankenart | None, prueflinge: Sequence[Pruefling]) -> It
         neu = pruefling.paar.neu.lauf
         if art is Schrankenart.BELEGT:
             faelle = pruefling.vergleich.schrankentests[0].zu_wenige_runden
-            yield from _bei("nicht_einzeln", faelle, name=neu.name)
-        yield from _bei_hinweis("nicht_unbekanntes_format", neu, Hinweis.UNBEKANNTES_FORMAT)
+            yield from bei("nicht_einzeln", faelle, name=neu.name)
         ohne = fall_ids(pruefling.paar.alt.lauf.gespraeche, OHNE_AUSGANG)
-        yield from _bei("nicht_ohne_ausgang", ohne, name=pruefling.alt.name)
-        yield from _bei_hinweis("nur_platzhalter", neu, Hinweis.GESCHWAERZT)
+        yield from bei("nicht_ohne_ausgang", ohne, name=pruefling.alt.name)
+        yield from vorbehalte_zu(neu)
     if art not in (None, *OHNE_URTEILE):
         faelle = sorted({fall for pruefling in prueflinge for fall in _nie_gelungene(pruefling)})
         geaendert = any(pruefling.vergleich.anderes_soll for pruefling in prueflinge)
-        yield from _bei("nie_gelungen", faelle, anderes_soll=geaendert, alt=erster, vorher=vorher)
+        yield from bei("nie_gelungen", faelle, anderes_soll=geaendert, alt=erster, vorher=vorher)
 
 
 def _im_rauschen(art: Schrankenart | None, vergleich: Vergleich) -> bool:

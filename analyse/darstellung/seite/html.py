@@ -9,7 +9,7 @@ import jinja2
 from markupsafe import Markup
 
 from analyse.auswertung.seitendaten.seite import MAX_TEXT, Seitendaten
-from analyse.darstellung import achsen, bericht, kennzahlen, kurve, wortlaut
+from analyse.darstellung import achsen, bericht, kennzahlen, kurve, schranke, wortlaut
 from analyse.darstellung.bloecke import Ansicht
 from analyse.darstellung.meldungen import in_worten
 from analyse.darstellung.ratstexte import ratstext
@@ -21,7 +21,6 @@ from analyse.darstellung.vergleich import (
     einleitung,
     reihe,
     schlagzeile,
-    schranke,
     verhalten,
 )
 from analyse.darstellung.zeichen import entschaerfe

@@ -16,6 +16,7 @@ from analyse.darstellung.bericht import (
 )
 from analyse.darstellung.bloecke import Absatz, Ansicht, Befehl, Block, Daten, Tabelle, Titel
 from analyse.darstellung.neubewertung import uebergangstabelle
+from analyse.darstellung.schranke import schrankensatz
 from analyse.darstellung.vergleich import faelle, verhalten
 from analyse.darstellung.vergleich.eingriffe import aenderungen
 from analyse.darstellung.vergleich.einleitung import einleitung, vorbehalte
@@ -29,7 +30,6 @@ from analyse.darstellung.vergleich.reihe import (
     verschiebungen,
 )
 from analyse.darstellung.vergleich.schlagzeile import schlagzeile
-from analyse.darstellung.vergleich.schranke import schrankensatz
 
 
 def _tabellen(vergleich: Vergleich, gezeigt: int | None) -> Iterator[Block]:

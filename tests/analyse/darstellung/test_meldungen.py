@@ -26,7 +26,7 @@ QUELLEN = "".join(
 
 
 def test_every_kind_has_a_wording_and_every_wording_a_use():
-    arten = re.findall(r'\b(?:meldung|_bei|_bei_hinweis|zum_lauf)\(\s*"(\w+)"', QUELLEN)
+    arten = re.findall(r'\b(?:meldung|bei|_bei_hinweis|zum_lauf)\(\s*"(\w+)"', QUELLEN)
     assert set(arten) == set(WORTLAUTE)
 
 

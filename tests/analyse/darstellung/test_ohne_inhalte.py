@@ -11,7 +11,7 @@ FORMATE = ("text", "json", "markdown", "junit", "html")
 
 
 def ausgaben(analyse, format, *optionen):
-    befehle = ["bericht", "neu"], ["vergleich", "alt", "neu", "--schranke", "fall"]
+    befehle = ["bericht", "neu", "--schranke"], ["vergleich", "alt", "neu", "--schranke", "fall"]
     for befehl in befehle:
         for ganz in ((), ("--alle",)):
             aus = analyse(*befehl, *optionen, *ganz, "--format", format, "--ohne-inhalte")

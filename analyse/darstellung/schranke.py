@@ -1,9 +1,11 @@
 """Whether a gate passed, why not, and what it has checked."""
 
-from analyse.auswertung.vergleich.ergebnis import Pruefumfang, Schranke, Zaehlweise
+from collections.abc import Iterator
+
+from analyse.auswertung.schranke.ergebnis import Pruefumfang, Schranke, Zaehlweise
 from analyse.begriffe import Schrankenart
 from analyse.darstellung import wortlaut as w
-from analyse.darstellung.bloecke import Absatz
+from analyse.darstellung.bloecke import Absatz, Ansicht
 from analyse.darstellung.meldungen import in_worten
 from analyse.darstellung.sprache import FACHLICH, Sprache
 from analyse.meldung import Meldung
@@ -26,9 +28,15 @@ def grund(meldung: Meldung, sprache: Sprache = FACHLICH) -> str:
     return f"{meldung.lauf}: {zaehlweise}{in_worten(meldung, sprache)}"
 
 
-def _jeder_von(namen: list[str], alle: int) -> str:
+def faelle_je_grund(schranke: Schranke, ansicht: Ansicht) -> Iterator[str]:
+    for meldung in schranke.gruende:
+        if meldung.faelle:
+            yield f"{grund(meldung)}; see {w.namen(meldung.faelle, ansicht)}."
+
+
+def _jeder_von(namen: list[str], alle: int, umfang: Pruefumfang) -> str:
     if len(namen) == alle > 2:
-        return f"each of the {alle} later runs"
+        return f"each of the {alle} {'later ' * (umfang.mindestquote is None)}runs"
     return f"each of {', '.join(namen[:-1])} and {namen[-1]}" if namen[1:] else namen[0]
 
 
@@ -40,11 +48,15 @@ def _umfang(umfang: Pruefumfang, laeufe: str, art: Schrankenart | None) -> str:
     if (faktor := umfang.max_kostenfaktor) is not None:
         faelle = f"{umfang.kostenfaelle:,} of its {umfang.faelle:,} cases"
         teile.append(f"the cost of {faelle} against x{faktor:g}")
-    if not art:
+    if art:
+        massstab = _MASSSTAB[art]
+    elif (quote := umfang.mindestquote) is not None:
+        massstab = "any failure" if quote == 1 else f"a rate below {100 * quote:.10g} %"
+    else:
         return f"{' and '.join(teile)}, but no verdicts"
     faelle = f"{umfang.beurteilte:,} of its {umfang.faelle:,} cases"
     wie = "but no verdicts" if art is Schrankenart.VERHALTEN else "as judged and as delivered"
-    return f"{', '.join(teile)}, and {faelle} for {_MASSSTAB[art]}, {wie}"
+    return f"{', '.join(teile)}, and {faelle} for {massstab}, {wie}"
 
 
 def geprueft(schranke: Schranke, sprache: Sprache = FACHLICH) -> str:
@@ -53,7 +65,7 @@ def geprueft(schranke: Schranke, sprache: Sprache = FACHLICH) -> str:
     for name, umfang in schranke.geprueft.items():
         laeufe.setdefault(umfang, []).append(name)
     teile = [
-        _umfang(umfang, _jeder_von(namen, len(schranke.geprueft)), schranke.art)
+        _umfang(umfang, _jeder_von(namen, len(schranke.geprueft), umfang), schranke.art)
         for umfang, namen in laeufe.items()
     ]
     return "; ".join(teile + [in_worten(vorbehalt, sprache) for vorbehalt in schranke.vorbehalte])

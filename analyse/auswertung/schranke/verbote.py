@@ -1,4 +1,4 @@
-"""The forbidden tools that the new run tried in a case where the old run did not."""
+"""The forbidden tools that the new run tried in a case where the old run, if any, did not."""
 
 from collections import defaultdict
 
@@ -10,13 +10,13 @@ from analyse.jsonwerte import lade
 from analyse.laeufe.lauf import Lauf
 
 
-def _alle_verbote(alt: Lauf, neu: Lauf) -> set[str]:
+def _alle_verbote(alt: Lauf | None, neu: Lauf) -> set[str]:
     ziele = {zieltext(fall.ziel) for fall in neu.optionen.korrekturen.values() if fall.ziel}
-    ziele.update(*(lauf.gespraeche["ziel"].drop_nulls().unique() for lauf in (alt, neu)))
+    ziele.update(*(lauf.gespraeche["ziel"].drop_nulls().unique() for lauf in (alt, neu) if lauf))
     return {muster for ziel in ziele for muster in lies_ziel(ziel).verboten}
 
 
-def neue_verbotene(alt: Lauf, neu: Lauf) -> dict[str, list[str]]:
+def neue_verbotene(alt: Lauf | None, neu: Lauf) -> dict[str, list[str]]:
     """By case. A conversation that belongs to none is held against what any case forbids."""
     if not (alle := _alle_verbote(alt, neu)):
         return {}
@@ -27,6 +27,7 @@ def neue_verbotene(alt: Lauf, neu: Lauf) -> dict[str, list[str]]:
         verbote = lies_ziel(ziel).verboten if ziel else () if fall in mit_fall else alle
         for name in (name for name in lade(werkzeuge) if passt_auf(name, verbote)):
             versuchte[fall].add(name)
-    for runde in alt.runden_zu(alt.runden.filter(pl.col("fall").is_in(list(versuchte)))):
+    betroffen = pl.col("fall").is_in(list(versuchte))
+    for runde in alt.runden_zu(alt.runden.filter(betroffen)) if alt else ():
         versuchte[runde.fall] -= runde.werkzeuge
     return {fall: sorted(namen) for fall, namen in versuchte.items() if namen}

@@ -1,0 +1,1 @@
+"""What every gate shares, and the gate on a run by itself."""
