@@ -36,6 +36,7 @@ class Neubewertung(Struct, frozen=True):
     regeln: dict[str, list[Regelwirkung]]  # by run
     fallnamen: dict[str, Fallname]
     warnungen: list[Warnung]
+    tags: list[str]  # of the runs that it has from a folder of protocols
 
 
 def neubewertung(kopie: Kopie, laeufe: Sequence[Lauf]) -> Neubewertung:
@@ -63,4 +64,5 @@ def neubewertung(kopie: Kopie, laeufe: Sequence[Lauf]) -> Neubewertung:
         regeln=wirkungen_je_lauf(laeufe),
         fallnamen=kopie.fallnamen,
         warnungen=[*kopie.warnungen, *regelwarnungen(laeufe)],
+        tags=kopie.tags,
     )

@@ -6,6 +6,7 @@ from analyse.auswertung.neubewertung import Neubewertung, Uebergang
 from analyse.begriffe import Befund
 from analyse.darstellung import wortlaut as w
 from analyse.darstellung.bloecke import Absatz, Ansicht, Block, Tabelle
+from analyse.laeufe.neubewertung import Umwertung
 
 
 def uebergangstabelle(uebergaenge: Sequence[Uebergang], einheit: str) -> Tabelle:
@@ -13,8 +14,14 @@ def uebergangstabelle(uebergaenge: Sequence[Uebergang], einheit: str) -> Tabelle
     return Tabelle(["Verdict was", "is now", einheit], reihen, links=2)
 
 
+def _ort(umwertung: Umwertung) -> str:
+    return f"{umwertung.datei}:{umwertung.zeile}" if umwertung.datei else str(umwertung.zeile)
+
+
 def dokument(ergebnis: Neubewertung, ansicht: Ansicht) -> Iterator[Block]:
     yield Absatz(f"Judged {w.anzahl(ergebnis.zeilen, 'line')} into {ergebnis.ziel}.", "stark")
+    if ergebnis.tags:
+        yield Absatz(f"Its runs: {w.aufgezaehlt(ergebnis.tags, ansicht.gezeigt)}.")
     yield Absatz(f"Verdicts: {w.aufzaehlung(ergebnis.befunde)}.")
     if ergebnis.runden:
         yield Absatz(f"Rounds judged as a whole: {w.aufzaehlung(ergebnis.runden)}.")
@@ -36,7 +43,7 @@ def dokument(ergebnis: Neubewertung, ansicht: Ansicht) -> Iterator[Block]:
     if ergebnis.geaendert:
         yield uebergangstabelle(ergebnis.uebergaenge, "lines")
         reihen = [
-            [ansicht.name(u.fall), u.alt, f"-> {u.neu}", str(u.zeile)] for u in ergebnis.umwertungen
+            [ansicht.name(u.fall), u.alt, f"-> {u.neu}", _ort(u)] for u in ergebnis.umwertungen
         ]
         yield Tabelle(["Case", "was", "is now", "line"], reihen, links=3)
         yield from w.weitere(ergebnis.geaendert, len(reihen))

@@ -64,7 +64,7 @@ def _unveraendert(lauf: Lauf) -> Seite:
 def sind_kopien(a: Zeile, quelle_a: Quelle, b: Zeile, quelle_b: Quelle) -> bool:
     """Whether `bewerte` made the run of one line from the other's, or both from a third."""
     von_a, von_b = (set(zeile.marke.quellen if zeile.marke else ()) for zeile in (a, b))
-    if (a.tag, a.kopf.id) != (b.tag, b.kopf.id) or not (von_a or von_b):
+    if (a.erster_tag, a.kopf.id) != (b.erster_tag, b.kopf.id) or not (von_a or von_b):
         return False
     if a.kopf.id or von_a & von_b:
         return True

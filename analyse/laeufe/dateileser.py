@@ -21,7 +21,7 @@ from analyse.laeufe.spalten import Buendel, Gliedsammler, Spaltensammler, Zusatz
 from analyse.laeufe.tabellen import VERBRAUCH, sammle
 from analyse.meldung import meldung
 from analyse.protokoll.quelle import Quelle
-from analyse.protokoll.zeile import Platz
+from analyse.protokoll.zeile import Platz, Zeile
 from analyse.runden.aufnahmen import nach_laeufen
 from analyse.runden.benennung import Benennung
 from analyse.runden.glied import Glied
@@ -105,6 +105,15 @@ class Dateileser(Struct, frozen=True):
         )
 
 
+def _unlesbare(erste: Zeile, anfaenge: list[Zeile], in_datei: int) -> int:
+    """Any of a file's may be a run's, unless the copy of a folder has it from another protocol."""
+    if not (eigener := erste.ursprung):
+        return in_datei
+    je_datei = {z.ursprung.datei: z.ursprung.unlesbar for z in anfaenge if z.ursprung}
+    spaetere = in_datei - sum(je_datei.values())
+    return min(in_datei, max(eigener.unlesbar, 0) + max(spaetere, 0))
+
+
 def laeufe_in(tabelle: Dateitabelle, optionen: Urteilsoptionen, auswahl: Auswahl) -> Iterator[Lauf]:
     quelle, teile = tabelle.quelle, tabelle.teile
     if quelle.herkunft:
@@ -114,11 +123,9 @@ def laeufe_in(tabelle: Dateitabelle, optionen: Urteilsoptionen, auswahl: Auswahl
     alle = benenne(quelle.name, [Laufkennung(*kennung) for kennung in kennungen])
     if len(alle) > 1:
         teile[:] = teile[0].partition_by("tag", "lauf", maintain_order=True)
-    for namen, antworten in zip(alle, teile, strict=True):
-        (erste,), verloren = (
-            quelle.zeilen(antworten["position"].head(1)),
-            antworten["verloren"].any(),
-        )
+    anfaenge = list(quelle.zeilen(teil["position"][0] for teil in teile))
+    for namen, antworten, erste in zip(alle, teile, anfaenge, strict=True):
+        verloren = antworten["verloren"].any()
         unerreichte = 0
         if auswahl.stufen:
             unerreichte = max(erste.kopf.geplant - antworten.n_unique(RUNDE), 0)
@@ -144,7 +151,7 @@ def laeufe_in(tabelle: Dateitabelle, optionen: Urteilsoptionen, auswahl: Auswahl
             ersetzte=ersetzte,
             ganz=not auswahl.stufen,
             unerreichte=unerreichte,
-            uebersprungen=tabelle.durchgang.uebersprungen,
+            uebersprungen=_unlesbare(erste, anfaenge, tabelle.durchgang.uebersprungen),
             lesewarnungen=tabelle.durchgang.warnungen(),
             verloren=verloren,
         )

@@ -14,12 +14,13 @@ from analyse.fehler import Eingabefehler
 from analyse.laeufe.angleichung import Laufpaar, fuer_kopien, laufpaare, sind_kopien
 from analyse.laeufe.ausgaenge import pruefe_erfolg
 from analyse.laeufe.auswahl import Auswahl as Auswahl
-from analyse.laeufe.auswahl import nummeriere, waehle, zerlege
+from analyse.laeufe.auswahl import Laufangabe, nummeriere, waehle, zerlege
 from analyse.laeufe.dateileser import Dateileser, laeufe_in
 from analyse.laeufe.fallabdeckung import ungetroffene, warnungen_zur_abdeckung
 from analyse.laeufe.fremd.konvertierung import als_protokoll
 from analyse.laeufe.lauf import Lauf
-from analyse.laeufe.neubewertung import Kopie, schreibe_kopie
+from analyse.laeufe.neubewertung import Kopie, Vorlage, schreibe_kopie, vorlage_aus
+from analyse.laeufe.ordner import protokollordner, vorlagen_aus
 from analyse.laeufe.prozesse import Parallelitaet
 from analyse.laeufe.spalten import Summen, Zusatz
 from analyse.laeufe.tabellen import NACH_AUSGANG, ist, zaehle
@@ -181,14 +182,36 @@ class Lader(ExitStack):
             _mit_abdeckung(laeufe, auswahl), self._optionen, self._parallelitaet, gegen_vorigen
         )
 
+    def _vorlagen_im_ordner(self, angabe: Laufangabe, protokolle: list[Quelle]) -> list[Vorlage]:
+        """Its runs are those that its files have when they are named one by one."""
+        self._quellen |= {quelle.name: quelle for quelle in protokolle}
+        laeufe = self._lade([quelle.name for quelle in protokolle], _ALLES, None, self._optionen)
+        if angabe.tag:
+            benannte = [(replace(lauf.namen, in_datei=lauf.name), lauf) for lauf in laeufe]
+            laeufe = waehle(benannte, angabe.tag, angabe.datei)
+        vorlagen = vorlagen_aus(angabe.datei, laeufe)
+        return [
+            replace(
+                v, quelle=self._verbunden(self._quelle(v.quelle.name)), gewaehlt=bool(angabe.tag)
+            )
+            for v in vorlagen
+        ]
+
+    def _verbunden(self, quelle: Quelle) -> Quelle:
+        return Dateileser(self._optionen, None, self._parallelitaet).verbunden(quelle)
+
     def kopiere(self, angabe: str, ziel: Path, ueberschreiben: bool, genannt: int | None) -> Kopie:
-        quelle, tag = self._quelle(angabe), zerlege(angabe).tag
-        pruefe_erfolg(self._optionen, [quelle])
-        leser = Dateileser(self._optionen, None, self._parallelitaet)
-        quelle = leser.verbunden(quelle)
-        return schreibe_kopie(
-            quelle, tag, ziel, ueberschreiben, self._optionen, self._parallelitaet, genannt
+        teile, parallelitaet = zerlege(angabe), self._parallelitaet
+        if ordner := protokollordner(teile.datei, self):
+            vorlagen = self._vorlagen_im_ordner(teile, ordner.protokolle)
+        else:
+            pruefe_erfolg(self._optionen, [quelle := self._quelle(angabe)])
+            vorlagen = [vorlage_aus(self._verbunden(quelle), teile.tag, parallelitaet)]
+        kopie = schreibe_kopie(
+            vorlagen, ziel, ueberschreiben, self._optionen, parallelitaet, genannt
         )
+        kopie.warnungen.extend(ordner.warnungen if ordner else ())
+        return kopie
 
     def laeufe_der_kopie(self, kopie: Kopie) -> list[Lauf]:
         """Only where there are cases, rounds or rules to report on, which no single line tells."""

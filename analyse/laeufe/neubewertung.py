@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from msgspec import Raw, Struct
+from msgspec import UNSET, Raw, Struct, UnsetType
 from msgspec.structs import replace
 
 from analyse.begriffe import Befund
@@ -26,10 +26,19 @@ from analyse.protokoll.ausgabedatei import ganze_datei, packer
 from analyse.protokoll.format import NICHTS, objekt_in, rohe_felder, zeilentext
 from analyse.protokoll.quelle import Quelle
 from analyse.protokoll.satz import ersatzgrund, ersatzzeile
-from analyse.protokoll.zeile import ORTSANGABEN, Kopiermarke, Zeile
+from analyse.protokoll.zeile import ORTSANGABEN, Kopiermarke, Ursprung, Zeile
 from analyse.urteil.ausgang import erfolg_fuer
 from analyse.urteil.beurteilung import BeurteilteZeile, Etappen, beurteile_in_etappen
 from analyse.urteil.urteilsoptionen import Urteilsoptionen
+
+
+class Vorlage(Struct, frozen=True):
+    """A file to copy, and its runs with the tags that they get. With none, all stay as they are."""
+
+    quelle: Quelle
+    laeufe: dict[Laufkennung, str]
+    ursprung: Ursprung | None = None  # if it is one of a folder
+    gewaehlt: bool = False  # the lines of other runs are left out
 
 
 class Umwertung(Struct, frozen=True):
@@ -39,6 +48,7 @@ class Umwertung(Struct, frozen=True):
     zug: int
     alt: str
     neu: str
+    datei: str | UnsetType = UNSET  # within a folder of protocols
 
 
 class Ausgang(Struct, frozen=True):
@@ -57,6 +67,7 @@ class Kopie(Struct, frozen=True):
     fallnamen: dict[str, Fallname]
     uebersprungen: int
     warnungen: list[Warnung]
+    tags: list[str]  # of the runs that it has from a folder of protocols
 
 
 class _Teil(Struct, frozen=True):
@@ -100,12 +111,12 @@ def _platzfelder(fund: Zeilenfund, rohe: dict[str, Raw], fest: bool) -> dict[str
 
 
 class Abschnittsbewerter(Struct):
-    """Rewrites one section. With `laeufe`, the lines of all other runs are left out."""
+    """Rewrites one section."""
 
     optionen: Urteilsoptionen
     ziel: Path
     quellhash: str
-    laeufe: list[Laufkennung] | None
+    vorlage: Vorlage
     _texte: dict[int, bytes] = {}
     _ausgaenge: list[Ausgang] = []
     _umwertungen: list[Umwertung] = []
@@ -119,7 +130,10 @@ class Abschnittsbewerter(Struct):
         quellen = [*(bisher.quellen if bisher else ()), self.quellhash]
         mit_wahl = zeile.veroeffentlicht or self.optionen.mit_eigenem_erfolg
         erfolg = erfolg_fuer(zeile, self.optionen) if mit_wahl else None
-        return Kopiermarke(quellen, parser, self.optionen.regeln.gespeichert() or None, erfolg)
+        regeln, ursprung = self.optionen.regeln.gespeichert() or None, zeile.ursprung
+        if self.vorlage.ursprung:
+            ursprung = replace(self.vorlage.ursprung, tag=zeile.erster_tag)
+        return Kopiermarke(quellen, parser, regeln, erfolg, ursprung)
 
     def _felder(self, fund: Zeilenfund, beurteilt: BeurteilteZeile) -> dict[str, Any]:
         zeile, werkzeuge = beurteilt.zeile, self.optionen.werkzeuge
@@ -133,6 +147,9 @@ class Abschnittsbewerter(Struct):
             felder["urspruenglich"] = {name: felder.get(name) for name in ersetzte} | frueher
         if zeile.stufe != fund.gespeichert.stufe:
             felder["stufe"] = zeile.stufe
+        kennung = _kennung(zeile) if self.vorlage.laeufe else None
+        if kennung and (tag := self.vorlage.laeufe.get(kennung, kennung.tag)) != kennung.tag:
+            felder["tag"] = tag
         # Later commands must read the line with the same tools.
         if werkzeuge and beurteilt.anfrage.werkzeuge is werkzeuge:
             felder["werkzeuge"] = werkzeuge.in_chatform()
@@ -141,7 +158,7 @@ class Abschnittsbewerter(Struct):
 
     def nimm(self, fund: Zeilenfund) -> Etappen[list[Warnung]]:
         zeile = fund.zeile
-        if self.laeufe and _kennung(zeile) not in self.laeufe:
+        if self.vorlage.gewaehlt and _kennung(zeile) not in self.vorlage.laeufe:
             return []
         beurteilt = yield from beurteile_in_etappen(zeile, self.optionen)
         if len(text := zeilentext(self._felder(fund, beurteilt))) > MAX_ZEILE:
@@ -169,20 +186,22 @@ class Abschnittsbewerter(Struct):
         return _Teil(daten, Counter(self._ausgaenge), self._umwertungen, self._fallnamen)
 
 
-def _waehle_laeufe(quelle: Quelle, tag: str, parallelitaet: Parallelitaet) -> list[Laufkennung]:
-    """A pass of its own, without judging: `TAG#2` depends on all that the file holds."""
+def vorlage_aus(quelle: Quelle, tag: str | None, parallelitaet: Parallelitaet) -> Vorlage:
+    """A tag takes a pass of its own, without judging: `TAG#2` depends on all that the file has."""
+    if not tag:
+        return Vorlage(quelle, {})
     alle = (
         kennung
         for _, teil in Durchgang(quelle, _Kennungssammler, parallelitaet)
         for kennung in teil
     )
     namen = benenne(quelle.name, list(dict.fromkeys(alle)))
-    return waehle([(name, name.kennung) for name in namen], tag, quelle.name)
+    kennungen = waehle([(name, name.kennung) for name in namen], tag, quelle.name)
+    return Vorlage(quelle, {kennung: kennung.tag for kennung in kennungen}, gewaehlt=True)
 
 
 def schreibe_kopie(
-    quelle: Quelle,
-    tag: str | None,
+    vorlagen: list[Vorlage],
     ziel: Path,
     ueberschreiben: bool,
     optionen: Urteilsoptionen,
@@ -190,24 +209,21 @@ def schreibe_kopie(
     genannt: int | None,
 ) -> Kopie:
     """`genannt` caps the changed lines that are named."""
-    laeufe = _waehle_laeufe(quelle, tag, parallelitaet) if tag else None
-    durchgang = Durchgang(
-        quelle, partial(Abschnittsbewerter, optionen, ziel, quelle.hash, laeufe), parallelitaet
-    )
     ausgaenge, umwertungen = Counter[Ausgang](), list[Umwertung]()
-    namen: dict[str, Fallname] = {}
-    with ganze_datei(ziel, ueberschreiben, [quelle.name]) as datei:
-        for davor, teil in durchgang:
-            datei.write(teil.daten)
-            ausgaenge += teil.ausgaenge
-            platz = None if genannt is None else genannt - len(umwertungen)
-            umwertungen += (
-                replace(u, zeile=quelle.zeilennummer(davor + u.zeile))
-                for u in teil.umwertungen[:platz]
-            )
-            namen |= {
-                u.fall: teil.fallnamen[u.fall] for u in teil.umwertungen[:platz] if ist_hash(u.fall)
-            }
-    return Kopie(
-        ziel, ausgaenge, umwertungen, namen, durchgang.uebersprungen, durchgang.warnungen()
-    )
+    namen, uebersprungen, warnungen = dict[str, Fallname](), 0, list[Warnung]()
+    with ganze_datei(ziel, ueberschreiben, [v.quelle.name for v in vorlagen]) as datei:
+        for vorlage in vorlagen:
+            quelle, ort = vorlage.quelle, vorlage.ursprung.datei if vorlage.ursprung else UNSET
+            bewerter = partial(Abschnittsbewerter, optionen, ziel, quelle.hash, vorlage)
+            for davor, teil in (durchgang := Durchgang(quelle, bewerter, parallelitaet)):
+                datei.write(teil.daten)
+                ausgaenge += teil.ausgaenge
+                neue = teil.umwertungen[: None if genannt is None else genannt - len(umwertungen)]
+                umwertungen += (
+                    replace(u, zeile=quelle.zeilennummer(davor + u.zeile), datei=ort) for u in neue
+                )
+                namen |= {u.fall: teil.fallnamen[u.fall] for u in neue if ist_hash(u.fall)}
+            uebersprungen += durchgang.uebersprungen
+            warnungen += durchgang.warnungen()
+    tags = [tag for vorlage in vorlagen if vorlage.ursprung for tag in vorlage.laeufe.values()]
+    return Kopie(ziel, ausgaenge, umwertungen, namen, uebersprungen, warnungen, tags)

@@ -36,6 +36,14 @@ class Laufkopf(Struct, frozen=True, gc=False):
     nur: Any = None  # the verdicts by which its requests were picked from another run
 
 
+class Ursprung(Struct, frozen=True):
+    """Which protocol of a folder a line was copied from."""
+
+    datei: str
+    unlesbar: int  # that file's lines
+    tag: str = ""  # as the line had it there
+
+
 class Kopiermarke(Struct, frozen=True, omit_defaults=True):
     """What `bewerte` leaves on a line: the hashes of the files it came through, and the parser."""
 
@@ -43,6 +51,7 @@ class Kopiermarke(Struct, frozen=True, omit_defaults=True):
     parser: str | None
     regeln: Any = None  # those in force at the time, by option
     erfolg: str | None = None  # what judged a line that has an outcome, if not that
+    ursprung: Ursprung | None = None
 
 
 class Rundenziel(Struct, frozen=True, omit_defaults=True):
@@ -202,6 +211,15 @@ class Zeile(Struct, frozen=True, gc=False):
     abgewiesen: str | None = None  # why the application could make no call of its answer
 
     @property
+    def ursprung(self) -> Ursprung | None:
+        return self.marke.ursprung if self.marke else None
+
+    @property
+    def erster_tag(self) -> str:
+        """The copy of a folder may have given it another."""
+        return self.ursprung.tag if self.ursprung else self.tag
+
+    @property
     def unterzug(self) -> int:
         return self.unter.nummer if self.unter else 0
 
@@ -252,11 +270,16 @@ def _kopf(text: bytes) -> Laufkopf:
 def _marke(roh: Raw) -> Kopiermarke:
     marke = objekt_in(roh)
     quellen, parser = marke.get("quellen"), marke.get("parser")
+    try:
+        ursprung = convert(marke.get("ursprung"), Ursprung | None)
+    except ValidationError:
+        ursprung = None
     return Kopiermarke(
         list(map(str, quellen)) if isinstance(quellen, list) else [],
         str(parser) if parser else None,
         marke.get("regeln"),
         str(marke.get("erfolg") or "") or None,
+        ursprung,
     )
 
 

@@ -3,7 +3,7 @@
 import os
 import tempfile
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from itertools import filterfalse
@@ -49,7 +49,7 @@ def _aus_datei(quelle: Quelle, auftrag: Auftrag, parallelitaet: Parallelitaet) -
     return gesamt
 
 
-def _dateien_in(name: str) -> Iterator[str]:
+def dateien_in(name: str) -> Iterator[str]:
     """In every subfolder too, without what is hidden. One that is linked counts once."""
     besuchte: set[str] = set()
     for ordner, unterordner, dateien in os.walk(name, followlinks=True):
@@ -63,7 +63,7 @@ def _dateien_in(name: str) -> Iterator[str]:
 
 
 def _aus_ordner(name: str, auftrag: Auftrag, parallelitaet: Parallelitaet) -> Verzeichnis:
-    dateien, gesamt = list(_dateien_in(name)), Verzeichnis()
+    dateien, gesamt = list(dateien_in(name)), Verzeichnis()
     n = _DATEIEN_JE_AUFGABE if len(dateien) > 4 * _DATEIEN_JE_AUFGABE else 1
     aufgaben = [dateien[von : von + n] for von in range(0, len(dateien), n)]
     groesse = sum(map(os.path.getsize, dateien)) * _AUFWAND_JE_DATEI
@@ -104,14 +104,18 @@ def _einige(namen: list[str]) -> str:
     return ", ".join(namen[:_MAX_GENANNTE]) + (", ..." if namen[_MAX_GENANNTE:] else ".")
 
 
+def ohne_austausch(ordner: str, dateien: Iterable[str]) -> list[str]:
+    if not (leere := [os.path.relpath(datei, ordner) for datei in dateien]):
+        return []
+    return [f"{ordner}: files that hold no exchange: {len(leere):,}, namely {_einige(leere)}"]
+
+
 def _vorbehalte(name: str, verzeichnis: Verzeichnis) -> Iterator[Warnung]:
     for reihe, luecken in verzeichnis.luecken.items():
         format = FORMATE[reihe]
         alle = tuple(filter(None, [format.luecke, *luecken]))
         yield meldung("gelesen_als", datei=name, format=format.name, luecken=alle)
-    ungenutzte = filterfalse(verzeichnis.ist_beilage, verzeichnis.leere_dateien)
-    if leere := [os.path.relpath(datei, name) for datei in ungenutzte]:
-        yield f"{name}: files that hold no exchange: {len(leere):,}, namely {_einige(leere)}"
+    yield from ohne_austausch(name, filterfalse(verzeichnis.ist_beilage, verzeichnis.leere_dateien))
     if (tags := list(verzeichnis.tags))[1:]:
         yield f"{name}: is one run, though its files have {len(tags):,} tags: {_einige(tags)}"
     yield from verzeichnis.warnungen
