@@ -13,6 +13,7 @@ from analyse.fehler import Eingabefehler
 from analyse.geheimnisse import Geheimnisse, geheime_um
 from analyse.schnittstellen.adressen import adresse_von, kodierter_pfad
 from analyse.schnittstellen.anbieter.chat import CHATPFAD
+from aufnahme.variablen import WIEDERGABE
 from aufnahme.verbindung import neuer_client
 
 SCHLUESSELVARIABLE = "OPENAI_API_KEY"
@@ -33,7 +34,9 @@ class Endpunkt(Struct, frozen=True):
 
     @property
     def name(self) -> str:
-        """The base URL, fit to be stored and shown."""
+        """The base URL, fit to be stored and shown. A replay's free port is no change of server."""
+        if self.ursprung == os.environ.get(WIEDERGABE):
+            return "wiedergabe"
         return str(self.geheimnisse.schwaerze(self.ursprung + self.basis))
 
     def url(self, pfad: str, abfrage: str = "") -> str:

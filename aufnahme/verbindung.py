@@ -20,7 +20,7 @@ def ist_loopback(host: str | None) -> bool:
         return False
 
 
-def _liegt_hier(url: str) -> bool:
+def liegt_hier(url: str) -> bool:
     """Servers print 0.0.0.0 as their own address."""
     host = (urlsplit(url).hostname or "").removesuffix(".")
     return ist_loopback(host) or host in ("0.0.0.0", "::") or host.endswith(".localhost")
@@ -51,7 +51,7 @@ def _taugt_als_proxy(angabe: str) -> bool:
 def neuer_client(url: str, **optionen: Any) -> httpx2.AsyncClient:
     """Follows no redirect. Nothing for this machine goes through a proxy."""
     try:
-        proxys = {} if _liegt_hier(url) else getproxies()
+        proxys = {} if liegt_hier(url) else getproxies()
         # The library's own messages quote the URL, with its password.
         for art in ("http", "https", "all"):
             if art in proxys and proxys.get("no") != "*" and not _taugt_als_proxy(proxys[art]):

@@ -17,6 +17,7 @@ from analyse.befehle.konsole import starte
 from analyse.befehle.programm import app as analyse_app
 from analyse.speicher import sammle_selten
 from aufnahme.befehle.programm import app as aufnahme_app
+from aufnahme.variablen import ANBIETER
 from tests.attrappe import Attrappe
 from tests.saetze import WURZEL
 
@@ -72,7 +73,7 @@ class Ausgang:
 @pytest.fixture(autouse=True)
 def _abgeschirmt(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    for name in ("OPENAI_API_KEY", "ANTHROPIC_API_KEY"):
+    for name in (name for a in ANBIETER for name in (*a.schluessel, *a.variablen)):
         monkeypatch.delenv(name, raising=False)
 
 

@@ -142,6 +142,7 @@ class Umfeld(Struct, frozen=True, omit_defaults=True, gc=False):
     gespraech: str | None = None  # the id that a framework gives its conversation
     datei: str | None = None  # of a folder, where steps never go on in another file
     faden: str | None = None  # shared by the steps of a conversation that a log holds whole
+    start: int | None = None  # which start of the command that the proxy ran several times
 
 
 _OHNE_UMFELD = Umfeld()

@@ -25,7 +25,8 @@ def ist_fest(glied: Glied) -> bool:
 
 def vereinbar(a: Glied, b: Glied) -> bool:
     """Nothing that is stated keeps them out of one round."""
-    if a.umfeld.datei != b.umfeld.datei or a.umfeld.faden != b.umfeld.faden:
+    hier, dort = a.umfeld, b.umfeld
+    if hier.datei != dort.datei or hier.faden != dort.faden or hier.start != dort.start:
         return False
     if a.platz.runde != b.platz.runde and "runde" in a.angegeben and "runde" in b.angegeben:
         return False

@@ -92,6 +92,7 @@ class Antwortindex:
         self._geschwaerzte: dict[tuple[str, ...], list[int]] = defaultdict(list)
         self._modelle: set[str] = set()
         self._mit_orten, self.anfragen = False, 0
+        self.von_azure = False
         for _, position in sorted(
             (a.runde, a.position) for a in lauf.kennzahlen(mit_nebenanfragen=True) if a.mit_anfrage
         ):
@@ -110,6 +111,7 @@ class Antwortindex:
             if _ORT in inhalt:
                 positionen[_schluessel(_ohne_ort(inhalt))].append(position)
                 self._mit_orten = True
+            self.von_azure |= _ORT in inhalt or bool(zeile.anfrage.abfrage)
             self.anfragen += 1
             self._modelle.add(str(inhalt.get("model", "")))
         if not positionen:

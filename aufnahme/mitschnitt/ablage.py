@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
 
+from analyse.begriffe import Befund
 from analyse.fehler import Eingabefehler
 from analyse.protokoll.format import rohe_felder, zeilentext
 from aufnahme.beobachtung import Protokollzeile
@@ -28,7 +29,8 @@ class Ablage:
         self._oeffne, self._warne = oeffne, warne
         self._letzte: bytes | None = None
         self._vermerkt = False
-        self.geschrieben = self.verloren = 0
+        self.geschrieben = self.verloren = self.beantwortet = 0
+        self.letzter_fehler: str | None = None
 
     def _vermerke(self) -> None:
         """Where even this fails, the next line that is written carries the mark."""
@@ -50,3 +52,7 @@ class Ablage:
         else:
             self._letzte, self._vermerkt = text, bool(self.verloren)
             self.geschrieben += 1
+            if zeile.beurteilt.urteil.befund is Befund.ANFRAGEFEHLER:
+                self.letzter_fehler = zeile.fehler
+            else:
+                self.beantwortet += 1

@@ -40,6 +40,7 @@ class LaufendeAnfrage(Struct):
     fragen: list[str]
     austausch: Austausch
     geheimnisse: Geheimnisse
+    kopf: Aufnahmekopf
     ort: Ort | None = None
 
 
@@ -126,7 +127,11 @@ class Mitschnitt:
             self._warnungen.add(warnung)
         warne(warnung)
 
-    def beginne(self, anfrage: Httpanfrage) -> LaufendeAnfrage | None:
+    def neuer_start(self) -> None:
+        """Nothing that comes now goes on from what came before."""
+        self._orte.neuer_start()
+
+    def beginne(self, anfrage: Httpanfrage, server: str | None = None) -> LaufendeAnfrage | None:
         """None if it is not recorded. Raises Eingabefehler for a malformed header of ours."""
         methode, url, pfad = anfrage.methode, anfrage.url, anfrage.pfad
         paare = [(name.lower(), wert) for name, wert in anfrage.kopfzeilen]
@@ -151,6 +156,7 @@ class Mitschnitt:
             gelesen.verlauf.fragen,
             Austausch(url, pfad, gelesen.wert, versuche_laut(paare)),
             self._geheimnisse.mit(geheime_um(url, paare)),
+            replace(self._kopf, lauf=self._kopf.lauf | {"url": server}) if server else self._kopf,
         )
         return self._offene.setdefault(id(laufend), laufend)
 
@@ -170,7 +176,7 @@ class Mitschnitt:
             austausch.beende(fehler)
             ort = self._ort(laufend)
             plan = replace(laufend.plan, stufe=laufend.plan.stufe or ort.runde.stufe)
-            beobachtung = Beobachtung(self._kopf, plan, austausch, laufend.geheimnisse)
+            beobachtung = Beobachtung(laufend.kopf, plan, austausch, laufend.geheimnisse)
             self._gemerkte += set(in_anbieterergebnissen(austausch.antwort)) - set(self._gemerkte)
             geheimnisse = beobachtung.geheimnisse(
                 Ausfuehrung(), ort.runde.vergebene, self._gemerkte

@@ -47,6 +47,19 @@ class Orte:
         self._runden: WeakKeyDictionary[Strang, LaufendeRunde] = WeakKeyDictionary()
         self._anzahl = Counter[str]()
         self._vorlauf: dict[tuple[str, int], int] = {}
+        self._start: int | None = None
+        self._erste_runde = self._genannte_runden = 0
+
+    def neuer_start(self) -> None:
+        """The application starts, and will count its rounds from 0 again."""
+        self._start = 0 if self._start is None else self._start + 1
+        self._erste_runde = self._genannte_runden
+
+    def _runde(self, genannte: int | None) -> int:
+        if genannte is None:
+            return next(self._ohne_nummer)
+        self._genannte_runden = max(self._genannte_runden, self._erste_runde + genannte + 1)
+        return self._erste_runde + genannte
 
     def vermutet(self, angaben: Angaben, verlauf: Anfrageverlauf) -> Zeilenfelder:
         """What a request tells by itself."""
@@ -60,10 +73,11 @@ class Orte:
         return Zeilenfelder(
             fall=angaben.fall or fallkennung(verlauf.fragen),
             stufe=angaben.stufe,
-            runde=next(self._ohne_nummer) if angaben.runde is None else angaben.runde,
+            runde=self._runde(angaben.runde),
             zug=zug if angaben.zug is None else angaben.zug,
             angegeben=[n for n in ("runde", "zug") if getattr(angaben, n) is not None] or None,
             aufgabe=angaben.aufgabe,
+            umfeld=None if self._start is None else {"start": self._start},
         )
 
     def _neue_runde(self, station: Station) -> LaufendeRunde:

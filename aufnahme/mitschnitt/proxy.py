@@ -14,13 +14,14 @@ from starlette.types import Receive, Scope, Send
 from analyse.fehler import Eingabefehler
 from analyse.schnittstellen.adressen import gesendeter_pfad_unter
 from aufnahme.austausch import Austausch, Httpanfrage, fehlertext
-from aufnahme.endpunkt import NACH_STROM, VERBINDUNG_S, Endpunkt
+from aufnahme.endpunkt import NACH_STROM, VERBINDUNG_S
 from aufnahme.mitschnitt.mitschnitt import (
     AUFGELEGT,
     EIGENE_KOPFZEILEN,
     LaufendeAnfrage,
     Mitschnitt,
 )
+from aufnahme.mitschnitt.wege import Weg
 from aufnahme.server import fehlerantwort
 
 # These belong to one connection, or to a body that is passed on unpacked.
@@ -112,9 +113,11 @@ class _Weitergabe(Response):
 
 
 class Proxy:
-    def __init__(self, endpunkt: Endpunkt, mitschnitt: Mitschnitt) -> None:
-        self.endpunkt, self.mitschnitt = endpunkt, mitschnitt
-        self._freie = [endpunkt.client()]
+    def __init__(self, weg: Weg, mitschnitt: Mitschnitt) -> None:
+        self.weg, self.endpunkt, self.mitschnitt = weg, weg.endpunkt, mitschnitt
+        self._freie = [self.endpunkt.client()]
+        self.modellanfragen = 0
+        self.abweisung: str | None = None
 
     @asynccontextmanager
     async def client(self) -> AsyncIterator[httpx2.AsyncClient]:
@@ -141,7 +144,8 @@ class Proxy:
 
     def __call__(self, anfrage: Request, koerper: bytes) -> Response:
         try:
-            pfad = zielpfad(anfrage.scope["raw_path"].decode("latin-1"), self.endpunkt.basis)
+            gesendet = anfrage.scope["raw_path"].decode("latin-1")
+            pfad = self.weg.mit_version(zielpfad(gesendet, self.weg.basis))
             url = self.endpunkt.url(pfad, anfrage.scope["query_string"].decode("latin-1"))
             hinauf = httpx2.Request(
                 anfrage.method,
@@ -151,10 +155,14 @@ class Proxy:
                 extensions={"timeout": {"connect": VERBINDUNG_S}},
             )
             kopf = httpx2.Headers(anfrage.headers.raw).multi_items()
+            if einwand := self.weg.einwand(url, kopf):
+                self.abweisung = einwand
+                return fehlerantwort(403, einwand)
             eingang = Httpanfrage(anfrage.method, url, unquote(pfad), kopf, koerper)
-            laufend = self.mitschnitt.beginne(eingang)
+            laufend = self.mitschnitt.beginne(eingang, self.endpunkt.name)
         except Eingabefehler as fehler:
             return fehlerantwort(400, str(fehler))
         except httpx2.InvalidURL:
             return fehlerantwort(400, "the URL is malformed")
+        self.modellanfragen += laufend is not None
         return _Weitergabe(self, hinauf, laufend)

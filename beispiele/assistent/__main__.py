@@ -1,6 +1,7 @@
 """Answers a day's requests, under the old or the new system prompt."""
 
 import argparse
+import os
 
 from openai import OpenAI
 
@@ -19,8 +20,10 @@ FRAGEN = (
 def main() -> None:
     argumente = argparse.ArgumentParser(description=__doc__)
     argumente.add_argument("auftakt", choices=["alt", "neu"])
-    argumente.add_argument("--url", required=True, help="the model's base URL")
+    argumente.add_argument("--url", help="the model's base URL; default: OPENAI_BASE_URL")
     gegeben = argumente.parse_args()
+    if not (gegeben.url or os.environ.get("OPENAI_BASE_URL")):
+        argumente.error("give --url, or set OPENAI_BASE_URL")
     client = OpenAI(base_url=gegeben.url, api_key="none")
     for frage in FRAGEN:
         print(frage, "->", beantworte(client, lies_auftakt(gegeben.auftakt), frage))
