@@ -17,9 +17,9 @@ if TYPE_CHECKING:
 def _bestand(ziel: Path, lauf: str, ein: o.Leseoptionen, ueberschreiben: bool) -> "Fallbestand":
     """The cases to start from: those of --faelle, or else those that ZIEL has."""
     from analyse.erwartung.fallbestand import ENDUNGEN, Fallbestand, lies_bestand
-    from analyse.erwartung.fallformate import endung_von
     from analyse.laeufe.auswahl import zerlege
     from analyse.protokoll.ausgabedatei import pruefe_ziel
+    from analyse.protokoll.dateiname import endung_von
 
     if endung_von(ziel.name) not in ENDUNGEN:
         raise Eingabefehler(f"{ziel}: the name must end in {', '.join(ENDUNGEN)}")

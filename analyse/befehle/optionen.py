@@ -26,7 +26,7 @@ Ueberschreiben = Annotated[bool, Option("--ueberschreiben", help="Replace ZIEL i
 Alle = Annotated[bool, Option("--alle", help="Do not shorten lists and values.")]
 Faelle = Annotated[
     str | None,
-    Option("--faelle", metavar="DATEI", help="Cases (.jsonl, .yaml, .csv) to judge against."),
+    Option("--faelle", metavar="DATEI", help="Cases (.jsonl, .yaml, .csv, .txt) to judge against."),
 ]
 Stufen = Annotated[
     list[str] | None, Option("--stufe", metavar="STUFE", help="Only this stage. Repeatable.")

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+from analyse.begriffe import Aufruf
 from analyse.dialekte.form import NAME, Text
 from analyse.dialekte.scanner.python import Pythonleser
 from analyse.erwartung.matcher import matcher_in
@@ -14,7 +15,17 @@ from analyse.jsonwerte import als_text, ist_gleich
 from analyse.protokoll import felder
 from analyse.protokoll.aufrufe import Aufruffehler
 
-_BEGINN = re.compile(rf"\s*+(?:\[\s*+)?{NAME}\s*+(?:\(|\Z)")
+AUFRUFBEGINN = rf"{NAME}[ \t]*+\("
+_TRENNER = r"[ \t\r]*+[,;\n][\s,;]*+"
+_BEGINN = re.compile(rf"\s*+(?:\[\s*+)?(?:{NAME}{_TRENNER})*{NAME}\s*+(?:\(|\]?\s*+\Z)")
+_KOPF = re.compile(rf"({NAME})[ \t]++\(")
+_NUR_NAME = re.compile(rf"{NAME}(?=[ \t\r]*+(?:[,;\n\]]|\Z))")
+_WEITERER = re.compile(rf"{_TRENNER}(?={AUFRUFBEGINN}|{_NUR_NAME.pattern})")
+_RAT = {
+    "unterminated string": "YAML takes a blank and # for a comment, "
+    "unless the whole text is in quotes",
+    "expected a keyword argument": 'name each argument, as in f(id="7")',
+}
 _UM_AUFRUFE = ("$eins_von", "$optional", "$menge", "$mindestens")
 _AUSLASSUNG = re.compile(r"\s*+(?:\.\.\.|…)\s*+\)")
 # Each could mean "no call" as well as "no expectation", and none is taken for a tool's name.
@@ -26,7 +37,22 @@ _VERNEINUNG = re.compile(
 
 
 class _Sollleser(Pythonleser):
-    """Also takes `f(...)`, for any arguments."""
+    """Also takes `f(...)` or a bare name, for any arguments."""
+
+    def aufruf(self) -> Aufruf:
+        if kopf := self.passend(_KOPF):
+            return Aufruf(kopf[1], self.argumente(kopf[1], ")", self._schluesselwort))
+        if name := self.passend(_NUR_NAME):
+            _pruefe_verneinung(name[0])
+            return Aufruf(name[0], dict(BELIEBIG))
+        return super().aufruf()
+
+    def aufrufe(self) -> list[Aufruf]:
+        aufrufe = super().aufrufe()
+        while trenner := _WEITERER.match(self.inhalt, self.stelle):
+            self.stelle = trenner.end()
+            aufrufe += super().aufrufe()
+        return aufrufe
 
     def argumente(
         self, name: str, schluss: str, lies_schluessel: Callable[[dict[str, Any]], str]
@@ -40,14 +66,26 @@ def _ist_aufruftext(wert: Any) -> bool:
     return isinstance(wert, str) and bool(_BEGINN.match(wert) or _VERNEINUNG.fullmatch(wert))
 
 
-def _aufrufe_in(text: str) -> list[Any]:
+def ende_der_aufrufe(text: str, ab: int) -> int | None:
+    """Of the call text that starts there, if any does."""
+    leser = _Sollleser(Text(text, None), ab)
+    try:
+        leser.aufrufe()
+    except (Aufruffehler, Zeilenfehler):
+        return None
+    return leser.stelle
+
+
+def _pruefe_verneinung(text: str) -> None:
     if _VERNEINUNG.fullmatch(text):
         raise Sollfehler(
             f" is {als_text(text.strip())}; write [] to expect no call, or leave it empty "
             "to expect nothing"
         )
-    if re.fullmatch(NAME, text.strip()):
-        return [{"name": text.strip(), "arguments": dict(BELIEBIG)}]
+
+
+def _aufrufe_in(text: str) -> list[Any]:
+    _pruefe_verneinung(text)
     leser = _Sollleser(Text(text, None), 0)
     try:
         aufrufe = leser.aufrufe()
@@ -56,10 +94,9 @@ def _aufrufe_in(text: str) -> list[Any]:
     except Aufruffehler as fehler:
         rest = text[fehler.stelle :].strip()
         stelle = f"at {als_text(rest[:30])}" if rest else "at its end"
-        rat = '; write text in straight quotes, as in f(id="7")' if rest else ""
-        if fehler.grund == "unterminated string":
-            rat = "; YAML takes a blank and # for a comment, unless the whole text is in quotes"
-        raise Sollfehler(f" is not call text: {fehler.grund} {stelle}{rat}") from None
+        rat = _RAT.get(fehler.grund, rest and 'write text in straight quotes, as in f(id="7")')
+        grund = f"{fehler.grund} {stelle}{rat and '; '}{rat}"
+        raise Sollfehler(f" is not call text: {grund}") from None
     return [{"name": aufruf.name, "arguments": aufruf.arguments} for aufruf in aufrufe]
 
 
@@ -91,6 +128,11 @@ def soll_aus(name: str, wert: Any) -> Any:
     try:
         if wert is False or _ist_aufruftext(wert):
             return _aufrufe_in(wert or "false")
+        if isinstance(wert, str) and not (felder.fehlt(wert) or wert.lstrip()[0] in "[{"):
+            raise Sollfehler(
+                f' must be calls, as in f(id="7"), not {als_text(wert)[:60]}; for an answer in '
+                "words write [], and its text as `worte`"
+            )
         pruefe_tiefe(wert := felder.struktur(name, wert))
         return _entfaltet(wert)
     except Sollfehler as fehler:

@@ -10,11 +10,12 @@ from msgspec.structs import replace
 
 from analyse.erwartung.falldatei import Fall, faelle_aus_saetzen
 from analyse.erwartung.fallfelder import feldname
-from analyse.erwartung.fallformate import CSV, endung_von, fallformat, fallsaetze
+from analyse.erwartung.fallformate import CSV, fallformat, fallsaetze
 from analyse.erwartung.fallformate.format import Bearbeitung, Fallformat, mit_feldern
 from analyse.fehler import Eingabefehler
 from analyse.jsonwerte import normalform
 from analyse.protokoll.ausgabedatei import schreibe_datei
+from analyse.protokoll.dateiname import endung_von
 from analyse.protokoll.satz import Satz
 from analyse.protokoll.textdatei import Textdatei, lies_textdatei
 

@@ -1,6 +1,7 @@
 """Case files: questions and what is expected of their answers."""
 
 import os
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from itertools import islice, pairwise
@@ -10,7 +11,13 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from analyse.erwartung.aufruftext import soll_aus
-from analyse.erwartung.fallfelder import RUNDENFELDER, feldname, mit_feldnamen, ungenutzte
+from analyse.erwartung.fallfelder import (
+    FALLFELDER,
+    RUNDENFELDER,
+    feldname,
+    mit_feldnamen,
+    ungenutzte,
+)
 from analyse.erwartung.fallformate import fallformat, fallsaetze
 from analyse.erwartung.fallformate.jsonfaelle import JSON, doppelte_schluessel
 from analyse.erwartung.matcher import matcher_in
@@ -32,6 +39,8 @@ MAX_ZUEGE = 10
 _MAX_MELDUNGEN = 20
 # Not that of a derived id, since the proxy gives one to each part of a dialogue.
 _OHNE_ID = "fall-"
+_MUSTER = r"[\w.*?-]++"
+_NAMENSLISTE = re.compile(rf"{_MUSTER}(?:[,;\n]\s*+{_MUSTER})+")
 
 
 # Resuming compares a checksum of the cases, so a field that they do not use must stay out of it.
@@ -147,12 +156,19 @@ def _zuege(satz: dict[str, Any], werkzeuge: Werkzeuge | None) -> list[Zug]:
     return [_zug(schritt, werkzeuge, satz.get("reihenfolge")) for schritt in schritte]
 
 
+def _verboten(wert: Any) -> Any:
+    """A cell of a table lists names with commas."""
+    wert = felder.wert_oder_text("verboten", wert)
+    ist_liste = isinstance(wert, str) and _NAMENSLISTE.fullmatch(wert)
+    return re.findall(_MUSTER, wert) if ist_liste else wert
+
+
 def _ziel(satz: dict[str, Any], je_zug: bool, werkzeuge: Werkzeuge | None) -> Rundenziel | None:
     """`je_zug`: the case has a `soll` of its own, to which its `worte` then belong."""
     gesamt = soll_aus("soll_gesamt", satz.get("soll_gesamt"))
     ziel = Rundenziel(
         gesamt,
-        felder.wert_oder_text("verboten", satz.get("verboten")),
+        _verboten(satz.get("verboten")),
         None if je_zug else felder.wert_oder_text("worte", satz.get("worte")),
         felder.ganzzahl("max_zuege", satz.get("max_zuege")),
         None
@@ -208,14 +224,25 @@ def _ohne_kennung(satz: dict[str, Any], werkzeuge: Werkzeuge | None) -> Fall:
     return Fall("", None, _zuege(satz, werkzeuge), ziel)
 
 
+def _statt_frage(satz: dict[str, Any]) -> str:
+    fremde = {name[:60]: wert for name, wert in satz.items() if feldname(name) not in FALLFELDER}
+    for name, wert in fremde.items():
+        teile = wert if isinstance(wert, list) else [wert]
+        if any(isinstance(teil, dict) and "frage" in map(feldname, teil) for teil in teile):
+            return f"; list the cases at the top, not under `{name}`"
+    if not fremde:
+        return ""
+    namen = ", ".join(f"`{name}`" for name in islice(ohne_geheimes(list(fremde)), _MAX_MELDUNGEN))
+    rat = "; a bare question with a colon needs quotes" if len(satz) == 1 else ""
+    return f" (or `question`), but {namen}{rat}"
+
+
 def fall_aus(wert: Any, werkzeuge: Werkzeuge | None = None) -> Fall:
     satz = mit_feldnamen(wert)
     fall = _ohne_kennung(satz, werkzeuge)
     kennung = felder.text("id", satz.get("id", satz.get("fall")))
     if not (kennung or fall.fragen):
-        huelle = len(satz) == 1 and isinstance(next(iter(satz.values())), list)
-        rat = f"; list the cases at the top, not under `{next(iter(satz))}`" if huelle else ""
-        raise Zeilenfehler(f"not a case: it has no `id` and no `frage`{rat}")
+        raise Zeilenfehler(f"not a case: it has no `id` and no `frage`{_statt_frage(wert)}")
     return replace(
         fall,
         id=kennung or _OHNE_ID + fallkennung(ohne_geheimes(fall.fragen)).removeprefix(ABGELEITET),

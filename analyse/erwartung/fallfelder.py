@@ -29,6 +29,11 @@ def feldname(name: object) -> str:
     return _ENGLISCH.get(schlicht, schlicht)
 
 
+def ist_huelle(name: object) -> bool:
+    """Whether a list under this key, if it is a file's only one, is the list of cases."""
+    return isinstance(name, str) and name.isidentifier() and feldname(name) not in FALLFELDER
+
+
 def pruefe_schreibweise(namen: Collection[str], gemeinte: Collection[str] = RUNDENFELDER) -> None:
     """A mistyped field would otherwise be an unknown one, and expect nothing."""
     for name, naehe in _NAEHE.items():
@@ -40,7 +45,9 @@ def pruefe_schreibweise(namen: Collection[str], gemeinte: Collection[str] = RUND
 def mit_feldnamen(satz: object) -> dict[str, Any]:
     """A case or a step, with each field under its own name."""
     if not isinstance(satz, dict):
-        raise Zeilenfehler(f"expected a JSON object, found {als_text(satz)[:60]}")
+        raise Zeilenfehler(
+            f"expected a question or an object of fields, found {als_text(satz)[:60]}"
+        )
     getippt: dict[str, str] = {}
     for name in satz:
         if (anderer := getippt.setdefault(feldname(name), name)) != name:

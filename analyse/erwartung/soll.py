@@ -46,7 +46,7 @@ Soll = tuple[Variante, ...]
 def _lies_erwartung(wert: Any) -> Erwartet:
     roh = gespeicherter_aufruf(wert)
     if not ((isinstance(roh.name, str) and roh.name) or matcher_in(roh.name)[0]):
-        raise Sollfehler(": a call has no name")
+        raise Sollfehler(': a call has no name; write it as {"name": ..., "arguments": ...}')
     try:
         ist_objekt = isinstance(roh.arguments, dict)
         argumente = roh.arguments if ist_objekt else lies_argumente(roh.arguments)

@@ -2,8 +2,6 @@
 
 import os
 import re
-import zipfile
-from contextlib import suppress
 
 from analyse.fehler import Eingabefehler
 from analyse.geheimnisse import ohne_geheimes
@@ -19,7 +17,6 @@ ANDERE_LOGS = (
 )
 _PROBE, _MAX_NAMEN, _MAX_ZEILEN = 4096, 12, 5
 _NACH_ANFANG = {
-    rb"\xd0\xcf\x11\xe0": "a spreadsheet or another document of Microsoft Office",
     rb"SQLite format": "an SQLite database",
     rb"%PDF": "a PDF",
     rb"ARROW1|\xff{4}": "an Arrow table; save it as Parquet",
@@ -29,7 +26,6 @@ _NACH_ANFANG = {
     rb"\W{,4}<[!?a-zA-Z]": "HTML or XML",
     rb"\W{,4}[{\[]\s*[\"'{\[]": "JSON that is not valid",
 }
-_TABELLENMARKEN = ("xl/workbook.xml", "xl/workbook.bin", "content.xml")
 _KOPFZEILE = re.compile(r'"?\w[\w .-]{,40}"?(?:([,;\t])"?[\w .-]{,40}"?)+\r?\n')
 
 
@@ -38,17 +34,10 @@ def _namen(namen: list[str]) -> str:
     return ", ".join(genannte) + (", ..." if namen[_MAX_NAMEN:] else "")
 
 
-def _archiv(pfad: str) -> str:
-    with suppress(zipfile.BadZipFile, ValueError), zipfile.ZipFile(pfad) as archiv:
-        if not set(archiv.namelist()).isdisjoint(_TABELLENMARKEN):
-            return "a spreadsheet"
-    return "a ZIP archive; unpack it, and name the folder"
-
-
 def _anschein(quelle: Quelle) -> str:
     with open(quelle.pfad, "rb") as datei:
         if (kopf := datei.read(_PROBE)).startswith(ZIP):
-            return _archiv(quelle.pfad)
+            return "a ZIP archive; unpack it, and name the folder"
     for _, satz in zip(range(_MAX_ZEILEN), saetze_von(quelle), strict=False):
         if isinstance(satz, Satz) and satz.wert and isinstance(satz.wert, dict):
             art = "a Parquet table with the columns" if quelle.tabelle else "JSON with the keys"
@@ -69,6 +58,9 @@ def zum_unbekannten(quelle: Quelle) -> str:
 def zum_ordner(dateien: list[str]) -> str:
     """Its largest file is the likeliest log."""
     if groesste := max(dateien, key=os.path.getsize, default=None):
-        with suppress(Eingabefehler), oeffne(groesste) as quelle:
-            return f"{groesste} seems to be {_anschein(quelle)}. {ANDERE_LOGS}"
+        try:
+            with oeffne(groesste) as quelle:
+                return f"{groesste} seems to be {_anschein(quelle)}. {ANDERE_LOGS}"
+        except Eingabefehler as fehler:
+            return f"{fehler}."
     return ANDERE_LOGS

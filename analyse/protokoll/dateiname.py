@@ -9,6 +9,7 @@ from typing import IO
 from analyse.fehler import Eingabefehler
 
 STDIN = "-"
+YAML_ENDUNGEN = (".yaml", ".yml")
 
 
 def dateitag(name: str) -> str:
@@ -18,6 +19,10 @@ def dateitag(name: str) -> str:
     if (pfad := Path(name)).is_dir():
         return pfad.resolve().name
     return (pfad.with_suffix("") if pfad.suffix.lower() in (".gz", ".zst") else pfad).stem
+
+
+def endung_von(datei: str) -> str:
+    return Path(datei.lower().removesuffix(".gz").removesuffix(".zst")).suffix
 
 
 def oeffne_strom(name: str) -> IO[bytes]:

@@ -33,7 +33,7 @@ ZU_LANGE_ZEILE = ersatzzeile(ZU_LANG) + b"\n"
 _ABGERISSEN = ersatzzeile("the file is torn or damaged from here on")
 
 _LESER: dict[bytes, Callable[[Any], Any]] = {GZIP: gzip.open, ZSTD: zstd.open}
-_DOKUMENT = re.compile(rb"\s*(?:\[\s*[{\]]|\{[^\n]*(?<![}\s])\s*?\n\s*[\"}\]]|\{[^\n]*\[\s*\n)")
+_DOKUMENT = re.compile(rb"\s*(?:\[\s*[{\"\]]|\{[^\n]*(?<![}\s])\s*?\n\s*[\"}\]]|\{[^\n]*\[\s*\n)")
 _KLARTEXT = (b'{"', b"{\n", b"[{", b"data:", b"event:")
 _ZWISCHENRAUM = re.compile(r"[\s,]*")
 

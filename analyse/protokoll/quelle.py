@@ -20,6 +20,7 @@ from analyse.jsonwerte import lade
 from analyse.meldung import Warnung
 from analyse.protokoll import entpacken, parquet
 from analyse.protokoll.dateiname import STDIN, mit_dateiname, oeffne_strom
+from analyse.protokoll.kalkulation import pruefe_keine_kalkulation
 from analyse.protokoll.kodierung import UTF8, finde_kodierung, kodierungswarnungen
 from analyse.protokoll.satz import Satz, in_zeile, ist_leer, lade_satz
 from analyse.protokoll.zeile import Platz, Zeile, lies_zeile
@@ -126,6 +127,7 @@ def oeffne(name: str) -> Iterator[Quelle]:
                     shutil.copyfileobj(strom, ziel)
             with open(pfad, "rb") as datei:
                 kopf = datei.read(entpacken.KOPF)
+                pruefe_keine_kalkulation(kopf, datei)
                 archiv = kopf.startswith(entpacken.ZIP)
                 tabelle = kopf.startswith(parquet.ANFANG)
                 if tabelle or not (archiv or entpacken.ist_schlicht(kopf)):

@@ -1,11 +1,14 @@
 """A small file that people edit, read whole, so that it can be saved again as it was."""
 
+import io
+
 from msgspec import Struct
 
 from analyse.fehler import Eingabefehler, warne
 from analyse.grenzen import MAX_TEXTDATEI
 from analyse.protokoll.dateiname import mit_dateiname, oeffne_strom
 from analyse.protokoll.entpacken import entpackt
+from analyse.protokoll.kalkulation import pruefe_keine_kalkulation
 from analyse.protokoll.kodierung import UTF8, breite_kodierung, finde_kodierung, kodierungswarnungen
 
 
@@ -33,6 +36,7 @@ class Textdatei(Struct, frozen=True):
 def lies_textdatei(name: str, leise: bool = False) -> Textdatei:
     with mit_dateiname(name), oeffne_strom(name) as datei:
         daten = entpackt(datei.read(MAX_TEXTDATEI + 1), MAX_TEXTDATEI)
+        pruefe_keine_kalkulation(daten, io.BytesIO(daten))
         kodierung = breite_kodierung(daten) or finde_kodierung([daten])
         warne(*() if leise else kodierungswarnungen(name, kodierung))
         try:

@@ -6,14 +6,18 @@ from typing import Any
 
 from msgspec import Raw, Struct
 
-from analyse.fehler import Eingabefehler, Zeilenfehler
+from analyse.fehler import Eingabefehler, Textfehler, Zeilenfehler, warne
 from analyse.grenzen import pruefe_tiefe
 from analyse.jsonwerte import lade, pruefsumme, schreibe
+from analyse.protokoll.dateiname import YAML_ENDUNGEN, endung_von
 from analyse.protokoll.felder import mit_bekannten_namen
 from analyse.protokoll.quelle import saetze
-from analyse.protokoll.satz import in_zeile
+from analyse.protokoll.satz import Satz, in_zeile
+from analyse.protokoll.textdatei import lies_textdatei
 
 _SCHEMAFELDER = ("parameters", "inputschema", "input_schema", "parametersjsonschema")
+_KEIN_SCHEMAFELD = ("args", "arguments", "params", "properties", "schema")
+_SCHEMAWORTE = ("type", "properties", "additionalProperties", "$ref", "allOf", "anyOf", "oneOf")
 _LISTENFELDER = ("tools", "werkzeuge", "functions", "functiondeclarations", "function_declarations")
 _FELDER = {"type", "name", "description", "strict", "function", "custom", "result"}
 _FELDER |= {*_SCHEMAFELDER, *_LISTENFELDER, "parameters_json_schema", "toolspec"}
@@ -165,14 +169,39 @@ def _pruefe_funktion(eintrag: dict[str, Any], bisher: dict[str, Any]) -> dict[st
     return funktion
 
 
+def _verlorene_argumente(eintrag: dict[str, Any], funktion: dict[str, Any]) -> bool:
+    """They are listed where no model would see them."""
+    if schema := funktion.get("parameters"):
+        return not any(wort in schema for wort in _SCHEMAWORTE)
+    return any(eintrag.get(name) for name in _KEIN_SCHEMAFELD)
+
+
+def _saetze(datei: str) -> list[Satz]:
+    if endung_von(datei) not in YAML_ENDUNGEN:
+        return saetze(datei)
+    # Loaded only here, since most commands never meet any.
+    from analyse.protokoll.yamlwerte import saetze_mit_schemas
+
+    try:
+        return saetze_mit_schemas(lies_textdatei(datei).text)
+    except Textfehler as fehler:
+        raise Eingabefehler(f"{datei}, {fehler}") from None
+
+
 def lies_werkzeuge(datei: str) -> Werkzeuge:
     funktionen: dict[str, dict[str, Any]] = {}
-    for satz in saetze(datei):
+    for satz in _saetze(datei):
         with in_zeile(datei, satz.zeile):
             pruefe_tiefe(satz.wert)
             for eintrag in _eintraege(satz.wert):
                 funktion = _pruefe_funktion(eintrag.felder, funktionen)
                 funktionen[funktion["name"]] = funktion
+                if _verlorene_argumente(eintrag.felder, funktion):
+                    warne(
+                        f"{datei}, line {satz.zeile}: {funktion['name']} is offered without "
+                        'arguments. They go into "parameters": {"type": "object", "properties": '
+                        '{"NAME": {"type": "string"}}}.'
+                    )
     if not funktionen:
         raise Eingabefehler(f"{datei}: lists no tools")
     return Werkzeuge(funktionen)

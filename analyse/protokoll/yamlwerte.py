@@ -1,7 +1,7 @@
 """YAML as JSON values. No tag builds an object, and neither nesting nor aliases are unbounded."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, ClassVar
 
@@ -10,6 +10,7 @@ from yaml.constructor import ConstructorError
 
 from analyse.fehler import Textfehler
 from analyse.grenzen import MAX_TIEFE, ZU_TIEF
+from analyse.protokoll.satz import Satz
 
 # What aliases may add to a document, where each value counts as 8 bytes and its text.
 MAX_ALIASZUWACHS = 2**24
@@ -25,6 +26,7 @@ _KEIN_TEXT = {
     "merge": r"<<",
 }
 AUFLOESUNG = [(f"tag:yaml.org,2002:{n}", re.compile(rf"(?:{m})\Z")) for n, m in _KEIN_TEXT.items()]
+_JSON_TAGS = re.compile(r"tag:yaml.org,2002:(?:str|int|float|bool|null|seq|map|merge)")
 _ANKER = re.compile(r"&[\w-]")
 
 
@@ -68,6 +70,40 @@ def kinder(knoten: yaml.Node) -> list[yaml.Node]:
     return knoten.value if isinstance(knoten, yaml.SequenceNode) else []
 
 
+def paare(knoten: yaml.Node) -> list[tuple[yaml.Node, yaml.Node]]:
+    return knoten.value if isinstance(knoten, yaml.MappingNode) else []
+
+
+def mit_tag(knoten: yaml.Node, tag: str, inhalt: Any) -> yaml.Node:
+    """A copy, since an alias may stand for the same node where it is a number."""
+    return type(knoten)(tag, inhalt, knoten.start_mark, knoten.end_mark)
+
+
+def pruefe_json(
+    knoten: yaml.Node, gesehene: set[yaml.Node], auch: Callable[[yaml.Node], None]
+) -> None:
+    """Only what JSON can hold, and no key twice, of which the library would keep the last.
+
+    `auch` gets each node first.
+    """
+    if knoten in gesehene:
+        return
+    gesehene.add(knoten)
+    auch(knoten)
+    if not _JSON_TAGS.fullmatch(knoten.tag):
+        raise ConstructorError(None, None, f"the tag {knoten.tag} is not read", knoten.start_mark)
+    namen = set()
+    for nummer, (name, wert) in enumerate(paare(knoten)):
+        if not isinstance(name, yaml.ScalarNode) or name.value in namen:
+            grund = f"{name.value} is given twice" if isinstance(name.value, str) else "odd key"
+            raise ConstructorError(None, None, grund, name.start_mark)
+        namen.add(name.value)
+        if name.tag not in (TEXT, VERSCHMELZUNG):
+            knoten.value[nummer] = mit_tag(name, TEXT, name.value), wert
+    for kind in kinder(knoten):
+        pruefe_json(kind, gesehene, auch)
+
+
 def _pruefe_aliase(wurzel: yaml.Node) -> None:
     """An alias is the very node that it names, so its size is known when it is met."""
     groessen: dict[yaml.Node, int | None] = {}
@@ -100,6 +136,8 @@ def mit_yamlzeile(text: str) -> Iterator[None]:
             fehler.context_mark and f", {fehler.context} on line {fehler.context_mark.line + 1}"
         )
         grund = f"not valid YAML ({str(fehler.problem)[:120]}{beginn or ''})"
+        if "mapping values are not allowed" in str(fehler.problem):
+            grund += "; check its indentation, and put text that has a colon in quotes"
         raise Textfehler(ort.line + 1 if ort else 1, grund) from None
     except yaml.reader.ReaderError as fehler:
         zeile = text.encode()[: fehler.position].count(b"\n") + 1
@@ -114,6 +152,28 @@ def dokumente(leser: Yamlleser, mit_aliasen: bool = True) -> Iterator[yaml.Node]
             if mit_aliasen:
                 _pruefe_aliase(wurzel)
             yield wurzel
+
+
+def eintraege(wurzel: yaml.Node) -> list[yaml.Node]:
+    alle = kinder(wurzel) if isinstance(wurzel, yaml.SequenceNode) else [wurzel]
+    return [knoten for knoten in alle if knoten.tag != LEER]
+
+
+def _null_als_typ(knoten: yaml.Node) -> None:
+    """In a schema, `type: [string, null]` names two types."""
+    for name, wert in paare(knoten):
+        for typ in (kinder(wert) or [wert]) if name.value == "type" and not paare(wert) else ():
+            typ.tag = TEXT if typ.value == "null" else typ.tag
+
+
+def saetze_mit_schemas(text: str) -> list[Satz]:
+    """Each document, or each entry of one that is a list."""
+    saetze, leser = list[Satz](), Yamlleser(text)
+    with mit_yamlzeile(text):
+        for wurzel in dokumente(leser):
+            pruefe_json(wurzel, set(), _null_als_typ)
+            saetze += (Satz(k.start_mark.line + 1, leser.wert(k)) for k in eintraege(wurzel))
+    return saetze
 
 
 class _Fremdleser(Yamlleser):

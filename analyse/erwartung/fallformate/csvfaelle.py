@@ -62,6 +62,11 @@ def _reihen(text: str, trenner: str, streng: bool = True) -> Iterator[_Reihe]:
         csv.field_size_limit(grenze)
 
 
+def _einspaltig(text: str, trenner: str) -> bool:
+    """A list of questions shows no separator, and may have commas without quotes."""
+    return not any(reihe.zellen[1:] for reihe in _reihen(text, trenner, streng=False))
+
+
 def _blatt(text: str) -> _Blatt:
     """The header is the first row with `id` or `frage`; the separator is the one that shows it."""
     koepfe = [
@@ -71,11 +76,13 @@ def _blatt(text: str) -> _Blatt:
         if any(feldname(zelle) in _KENNSPALTEN for zelle in reihe.zellen)
     ]
     if not koepfe:
-        raise Textfehler(1, "no row names the columns, such as id,frage,soll")
+        raise Textfehler(1, "no row names the columns, such as id,frage,soll or question,expected")
     kopf, trenner = min(koepfe, key=lambda paar: (paar[0].von, -len(paar[0].zellen)))
     namen = [feldname(zelle) for zelle in kopf.zellen if zelle.strip()]
     for name in (name for name in namen if namen.count(name) > 1):
         raise Textfehler(kopf.zeile, f"the column {name} is given twice")
+    if namen == ["frage"] and not kopf.zellen[1:]:
+        trenner = next((t for t in _TRENNER if _einspaltig(text, t)), trenner)
     return _Blatt(trenner, kopf, [r for r in _reihen(text, trenner) if r.von > kopf.von])
 
 
@@ -100,7 +107,7 @@ def _satz(reihe: _Reihe, blatt: _Blatt) -> Satz:
     gefuellte = [(n, zelle) for n, zelle in enumerate(reihe.zellen) if zelle.strip()]
     if gefuellte[-1][0] >= len(namen):
         grund = f"more cells than columns; put quotes around a cell with a {blatt.trenner!r}"
-        raise Textfehler(reihe.zeile, grund)
+        raise Textfehler(reihe.zeile, f"{grund}, and write each quote within it twice")
     return Satz(reihe.zeile, {namen[n]: _wert(namen[n], zelle) for n, zelle in gefuellte})
 
 

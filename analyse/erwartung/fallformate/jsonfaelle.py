@@ -5,8 +5,10 @@ import re
 import textwrap
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
+from analyse.erwartung.fallfelder import ist_huelle
 from analyse.erwartung.fallformate.format import (
     Bearbeitung,
     Ersetzung,
@@ -20,13 +22,31 @@ from analyse.jsonwerte import ohne_surrogate, ursache
 from analyse.protokoll.satz import Satz
 
 _ZWISCHEN_FAELLEN = re.compile(r"[\s,\[\]\ufeff\x1a]*")
+_HUELLE = re.compile(r'\s*\{\s*"\w+"\s*:\s*\[')
+
+
+def in_huelle(wert: Any) -> list[Any] | None:
+    if isinstance(wert, dict) and len(wert) == 1 and ist_huelle(name := next(iter(wert))):
+        return wert[name] if isinstance(wert[name], list) else None
+    return None
+
+
+def als_fall(wert: Any) -> Any:
+    return {"frage": wert} if isinstance(wert, str) else wert
+
+
+def _bereich(text: str) -> range:
+    """Where the cases are: all of it, or within a key around their list."""
+    with suppress(ValueError):
+        if (beginn := _HUELLE.match(text)) and in_huelle(json.loads(text)) is not None:
+            return range(beginn.end() - 1, text.rindex("]") + 1)
+    return range(len(text))
 
 
 def _stellen(text: str) -> list[Ersetzung]:
-    stellen: list[Ersetzung] = []
-    while (luecke := _ZWISCHEN_FAELLEN.match(text, stellen[-1].bis if stellen else 0)) and (
-        von := luecke.end()
-    ) < len(text):
+    stellen, bereich = list[Ersetzung](), _bereich(text)
+    bis = bereich.start
+    while (luecke := _ZWISCHEN_FAELLEN.match(text, bis)) and (von := luecke.end()) < bereich.stop:
         try:
             bis = json.JSONDecoder().raw_decode(text, von)[1]
         except ValueError as fehler:
@@ -35,9 +55,16 @@ def _stellen(text: str) -> list[Ersetzung]:
     return stellen
 
 
+def _mit_zeilen(text: str) -> Iterator[tuple[int, str]]:
+    zeile, davor = 1, 0
+    for stelle in _stellen(text):
+        zeile, davor = zeile + text.count("\n", davor, stelle.von), stelle.von
+        yield zeile, stelle.text
+
+
 def _lies(text: str) -> list[Satz]:
-    """Only to check an edit. Files are read as protocols are, with a message for each fault."""
-    return [Satz(nummer, json.loads(s.text)) for nummer, s in enumerate(_stellen(text), 1)]
+    """Only for what is known to be JSON. Files are read as protocols are, to name each fault."""
+    return [Satz(zeile, als_fall(json.loads(fall))) for zeile, fall in _mit_zeilen(text)]
 
 
 def doppelte_schluessel(text: str) -> Iterator[tuple[int, str]]:
@@ -48,10 +75,9 @@ def doppelte_schluessel(text: str) -> Iterator[tuple[int, str]]:
         if len(dict(paare)) < len(paare):
             doppelte.extend(k for k, n in Counter(k for k, _ in paare).items() if n > 1)
 
-    dekoder, zeile, davor = json.JSONDecoder(object_pairs_hook=merke), 1, 0
-    for stelle in _stellen(text):
-        zeile, davor = zeile + text.count("\n", davor, stelle.von), stelle.von
-        dekoder.decode(stelle.text)
+    dekoder = json.JSONDecoder(object_pairs_hook=merke)
+    for zeile, fall in _mit_zeilen(text):
+        dekoder.decode(fall)
         yield from ((zeile, schluessel) for schluessel in dict.fromkeys(doppelte))
         doppelte.clear()
 
@@ -69,10 +95,10 @@ def _bearbeite(text: str, bearbeitung: Bearbeitung) -> str:
     stellen, ersetzungen = _stellen(text), []
     for satz, felder in bearbeitung.je_satz().items():
         alt = stellen[satz]
-        fall = mit_feldern(json.loads(alt.text), felder)
+        fall = mit_feldern(als_fall(json.loads(alt.text)), felder)
         ersetzungen.append(Ersetzung(alt.von, alt.bis, _als_json(fall, alt.text)))
     neue = [_als_json(fall, stellen[-1].text if stellen else "") for fall in bearbeitung.neue]
-    if not text.rstrip().endswith("]"):
+    if not text[: _bereich(text).stop].rstrip().endswith("]"):
         return mit_zeilenende(ersetzt(text, ersetzungen)) + "".join(f"{fall}\n" for fall in neue)
     ende = stellen[-1].bis if stellen else text.index("[") + 1
     dazu = "".join(f",\n  {fall}" for fall in neue)

@@ -3,25 +3,34 @@
 import re
 import textwrap
 from collections.abc import Iterator
+from functools import partial
+from itertools import chain, starmap
 from typing import Any
 
 import yaml
-from yaml.constructor import ConstructorError
 
-from analyse.erwartung.fallfelder import TEXTFELDER, feldname
+from analyse.erwartung.fallfelder import TEXTFELDER, feldname, ist_huelle
 from analyse.erwartung.fallformate.format import (
     Bearbeitung,
     Ersetzung,
     Fallformat,
-    Feldaenderung,
     ersetzt,
     mit_zeilenende,
 )
+from analyse.erwartung.fallformate.yamlquoten import nenne_fehlende_quoten, pruefe_ganzen_aufruf
+from analyse.fehler import Textfehler
 from analyse.protokoll import yamlwerte
 from analyse.protokoll.satz import Satz
-from analyse.protokoll.yamlwerte import LEER, TEXT, VERSCHMELZUNG, Yamlleser, kinder
+from analyse.protokoll.yamlwerte import (
+    LEER,
+    TEXT,
+    VERSCHMELZUNG,
+    Yamlleser,
+    eintraege,
+    mit_tag,
+    paare,
+)
 
-_JSON_TAGS = re.compile(r"tag:yaml.org,2002:(?:str|int|float|bool|null|seq|map|merge)")
 _OEFFNET = (yaml.MappingStartEvent, yaml.SequenceStartEvent)
 _SCHLIESST = (yaml.MappingEndEvent, yaml.SequenceEndEvent)
 _OHNE_UMBRUCH = 2**30
@@ -29,64 +38,56 @@ _OHNE_UMBRUCH = 2**30
 _DOPPELPUNKT = re.compile(r"\s*+:")
 
 
-def _paare(knoten: yaml.Node) -> list[tuple[yaml.Node, yaml.Node]]:
-    return knoten.value if isinstance(knoten, yaml.MappingNode) else []
-
-
-def _mit_tag(knoten: yaml.Node, tag: str, inhalt: Any) -> yaml.Node:
-    """A copy, since an alias may stand for the same node where it is a number."""
-    return type(knoten)(tag, inhalt, knoten.start_mark, knoten.end_mark)
-
-
 def _als_text(knoten: yaml.Node) -> yaml.Node:
     if isinstance(knoten, yaml.SequenceNode):
-        return _mit_tag(knoten, knoten.tag, list(map(_als_text, knoten.value)))
+        return mit_tag(knoten, knoten.tag, list(map(_als_text, knoten.value)))
     ist_wert = isinstance(knoten, yaml.ScalarNode) and knoten.tag != LEER
-    return _mit_tag(knoten, TEXT, knoten.value) if ist_wert else knoten
-
-
-def _pruefe(knoten: yaml.Node, gesehene: set[yaml.Node]) -> None:
-    """Only what JSON can hold, and no key twice, of which the library would keep the last."""
-    if knoten in gesehene:
-        return
-    gesehene.add(knoten)
-    if not _JSON_TAGS.fullmatch(knoten.tag):
-        raise ConstructorError(None, None, f"the tag {knoten.tag} is not read", knoten.start_mark)
-    namen = set()
-    for nummer, (name, wert) in enumerate(_paare(knoten)):
-        if not isinstance(name, yaml.ScalarNode) or name.value in namen:
-            grund = f"{name.value} is given twice" if isinstance(name.value, str) else "odd key"
-            raise ConstructorError(None, None, grund, name.start_mark)
-        namen.add(name.value)
-        if name.tag not in (TEXT, VERSCHMELZUNG):
-            knoten.value[nummer] = _mit_tag(name, TEXT, name.value), wert
-    for kind in kinder(knoten):
-        _pruefe(kind, gesehene)
+    return mit_tag(knoten, TEXT, knoten.value) if ist_wert else knoten
 
 
 def _behalte_texte(fall: yaml.Node) -> None:
     """The id 1.10 must not become 1.1."""
-    for nummer, (name, wert) in enumerate(_paare(fall)):
+    for nummer, (name, wert) in enumerate(paare(fall)):
         if feldname(name.value) in TEXTFELDER:
             fall.value[nummer] = name, _als_text(wert)
         elif feldname(name.value) == "zuege" or name.tag == VERSCHMELZUNG:
-            for teil in _faelle_in(wert):
+            for teil in eintraege(wert):
                 _behalte_texte(teil)
 
 
-def _faelle_in(wurzel: yaml.Node) -> list[yaml.Node]:
-    alle = kinder(wurzel) if isinstance(wurzel, yaml.SequenceNode) else [wurzel]
-    return [knoten for knoten in alle if knoten.tag != LEER]
+def _ohne_huelle(wurzel: yaml.Node) -> yaml.Node:
+    match paare(wurzel):
+        case [(name, yaml.SequenceNode() as liste)] if ist_huelle(name.value):
+            return liste
+    return wurzel
+
+
+def _wurzeln(leser: Yamlleser, text: str) -> list[yaml.Node]:
+    try:
+        return list(yamlwerte.dokumente(leser))
+    except (yaml.scanner.ScannerError, yaml.parser.ParserError):
+        nenne_fehlende_quoten(text)
+        raise
+
+
+def _fall(knoten: yaml.Node, leser: Yamlleser) -> Any:
+    if isinstance(knoten, yaml.ScalarNode):
+        return {"frage": knoten.value}
+    _behalte_texte(knoten)
+    return leser.wert(knoten)
 
 
 def _lies(text: str) -> list[Satz]:
-    saetze, leser = [], Yamlleser(text)
+    saetze, leser = list[Satz](), Yamlleser(text)
     with yamlwerte.mit_yamlzeile(text):
-        for wurzel in yamlwerte.dokumente(leser):
-            _pruefe(wurzel, set())
-            for fall in _faelle_in(wurzel):
-                _behalte_texte(fall)
-                saetze.append(Satz(fall.start_mark.line + 1, leser.wert(fall)))
+        for wurzel in _wurzeln(leser, text):
+            # Its lines would be folded into one question.
+            if isinstance(wurzel, yaml.ScalarNode) and wurzel.tag != LEER:
+                grund = "not a list of cases; start each question with `- `, or name the file .txt"
+                raise Textfehler(wurzel.start_mark.line + 1, grund)
+            yamlwerte.pruefe_json(wurzel, set(), partial(pruefe_ganzen_aufruf, text=text))
+            faelle = eintraege(_ohne_huelle(wurzel))
+            saetze += (Satz(fall.start_mark.line + 1, _fall(fall, leser)) for fall in faelle)
     return saetze
 
 
@@ -134,8 +135,10 @@ class _Bestand:
 
     def __init__(self, text: str) -> None:
         self._text = text
-        self.wurzeln = list(yamlwerte.dokumente(Yamlleser(text)))
-        self._faelle = [fall for wurzel in self.wurzeln for fall in _faelle_in(wurzel)]
+        self.wurzeln = list(map(_ohne_huelle, yamlwerte.dokumente(Yamlleser(text))))
+        self._faelle = [fall for wurzel in self.wurzeln for fall in eintraege(wurzel)]
+        in_klammern = (w for w in self.wurzeln if getattr(w, "flow_style", False))
+        self._in_klammern = {fall for wurzel in in_klammern for fall in eintraege(wurzel)}
         self._ereignisse: list[Any] = list(yaml.parse(text, Yamlleser))
         self._skalar_bei = {
             ereignis.start_mark.index: nummer
@@ -163,9 +166,17 @@ class _Bestand:
         anfang = next(e for e in anfaenge if e.start_mark.index == liste.start_mark.index)
         return int(anfang.end_mark.column)
 
-    def ersetzung(self, aenderung: Feldaenderung) -> Ersetzung:
-        fall: Any = self._faelle[aenderung.satz]
-        name = next((n for n, _ in fall.value if feldname(n.value) == aenderung.feld), None)
+    def ersetzungen(self, satz: int, felder: dict[str, Any]) -> list[Ersetzung]:
+        if not isinstance(fall := self._faelle[satz], yaml.ScalarNode):
+            return [self._im_feld(fall, feld, wert) for feld, wert in felder.items()]
+        # A bare question becomes a case with fields.
+        von, spalte = fall.start_mark.index, fall.start_mark.column
+        bis = von + len(self._text[von : fall.end_mark.index].rstrip())
+        text = _als_yaml({"frage": fall.value} | felder, spalte, fall in self._in_klammern)
+        return [Ersetzung(von, bis, text.lstrip())]
+
+    def _im_feld(self, fall: Any, feld: str, wert: Any) -> Ersetzung:
+        name = next((n for n, _ in fall.value if feldname(n.value) == feld), None)
         einzug = " " * fall.value[0][0].start_mark.column
         if name:
             von, (bis, kommentare) = name.start_mark.index, self._wert_von(name)
@@ -177,7 +188,7 @@ class _Bestand:
             # Behind the comment on the case's last line.
             von = bis = self._text.index("\n", self._wert_von(fall.value[-1][0])[0])
             davor = f"\n{einzug}"
-        paar = {name.value if name else aenderung.feld: aenderung.wert}
+        paar = {name.value if name else feld: wert}
         text = _als_yaml(paar, len(einzug), bool(fall.flow_style)).lstrip()
         return Ersetzung(von, bis, davor + (text[1:-1] if fall.flow_style else text))
 
@@ -188,7 +199,8 @@ def _bearbeite(text: str, bearbeitung: Bearbeitung) -> str:
     if bearbeitung.neue and not _lies(text):
         text = re.sub(r"^\[\s*\]", "", text, flags=re.MULTILINE)
     bestand = _Bestand(text := mit_zeilenende(text))
-    neuer_text = ersetzt(text, map(bestand.ersetzung, bearbeitung.aenderungen))
+    je_satz = starmap(bestand.ersetzungen, bearbeitung.je_satz().items())
+    neuer_text = ersetzt(text, chain.from_iterable(je_satz))
     letzte: Any = bestand.wurzeln[-1] if bestand.wurzeln else None
     offene_liste = isinstance(letzte, yaml.SequenceNode) and not letzte.flow_style
     if offene_liste and not re.search(r"^\.\.\.", text[letzte.end_mark.index :], re.MULTILINE):

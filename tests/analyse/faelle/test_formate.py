@@ -19,6 +19,7 @@ from tests.saetze import aufruf
 pytestmark = pytest.mark.filterwarnings("ignore:.*Windows-1252")
 LIES = aufruf("lies", nr="7")
 pytestmark = pytest.mark.filterwarnings("ignore:.*these fields are unused")
+SUCHE = aufruf("suche", **{"$beliebig": True})
 HEIKLE = [
     *("no", "Yes", "007", "12:30", "2027-03-04", "1e3", "1e-3", "0x1F", "1_000", "~", "null", "y"),
     *(
@@ -65,6 +66,9 @@ def soll_von(name, text):
         ('\n    $eins_von:\n      - lies(nr="7")\n      - []', {"$eins_von": [LIES, []]}),
         ("""'lies(nr={"$regex": "7"})'""", [aufruf("lies", nr={"$regex": "7"})]),
         ("[{name: lies, arguments: {nr: f(x=1)}}]", [aufruf("lies", nr="f(x=1)")]),
+        ("[lies(nr='7'), suche()]", [LIES, aufruf("suche")]),
+        ("suche, lies (nr='7'); suche", [SUCHE, LIES, SUCHE]),
+        ("'[suche, suche]'", [SUCHE, SUCHE]),
         ("[lies, {nr: '7'}]", ["lies", {"nr": "7"}]),
     ],
 )
@@ -81,6 +85,8 @@ def test_call_text_stands_wherever_a_call_may(text, soll):
         ("lies(nr=007)", "not a valid number"),
         ("lies(nr=1) und dann", "expected another call"),
         ("lies(nr=1", "at its end"),
+        ("lies, none", r"write \[\] to expect no call"),
+        ("Hello, how are you?", "its text as `worte`"),
         ("none", r"write \[\] to expect no call"),
         ("lies(nr=__import__('os'))", "expected a literal"),
     ],
@@ -143,7 +149,11 @@ def _bombe(form):
         (_bombe("[{}]"), "aliases expand"),
         (_bombe("{{<<: [{}]}}"), "aliases expand"),
         ("[" * 500, "nested deeper"),
-        ("cases:\n  - id: a", "not under `cases`"),
+        ("name: x\ncases:\n  - frage: a", "not under `cases`"),
+        ("Hi.\nHo.", "line 1: not a list of cases"),
+        ("- Translate: hi", "a bare question with a colon needs quotes"),
+        ("- id: a\n   frage: x", "line 2: .*check its indentation"),
+        ("- id: a\n  soll: f(a: 1)", "line 2: .*name each argument"),
         ("# nothing", "is empty"),
     ],
     ids=lambda wert: wert[:30],

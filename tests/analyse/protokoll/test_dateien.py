@@ -9,6 +9,7 @@ import unicodedata
 from pathlib import Path
 
 import pytest
+import yaml
 import zstandard
 
 from analyse.erwartung.falldatei import lies_faelle
@@ -136,6 +137,8 @@ def test_tool_lists_in_every_shape(datei):
         [{"functionDeclarations": funktionen}],
     ):
         assert lies_werkzeuge(datei("w.json", [form])).in_chatform() == WERKZEUGE
+        Path("w.yaml").write_text(yaml.safe_dump(form))
+        assert lies_werkzeuge("w.yaml").in_chatform() == WERKZEUGE
 
 
 def test_values_written_as_text(bericht, datei):
