@@ -9,6 +9,8 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Self
 
+from aufnahme.variablen import mit_basisurls
+
 NICHT_STARTBAR, NICHT_GEFUNDEN, DURCH_SIGNAL = 126, 127, 128
 
 # Leads the command's process group, and ends that when its input closes: when we were killed.
@@ -57,6 +59,7 @@ class Kommando:
                 raise Kommandofehler(grund, NICHT_GEFUNDEN)
             raise Kommandofehler(f"{worte[0]}: command not found", NICHT_GEFUNDEN)
         self._worte = [programm, *worte[1:]]
+        self._umgebung = dict(os.environ)  # before polars adds its own
         self._prozess: subprocess.Popen[bytes] | None = None
         self._waechter: subprocess.Popen[bytes] | None = None
         self.signal: int | None = None  # the last that we were sent
@@ -94,12 +97,18 @@ class Kommando:
         if nummer != signal.SIGINT or _vordergrund() != os.getpgrp():
             self._sende(nummer)
 
-    def starte(self, umgebung: Mapping[str, str]) -> None:
+    def starte(self, urls: Mapping[str, str]) -> None:
         gruppe = self._waechter.pid if self._waechter else None
         if frueher := self.signal:
             raise Kommandofehler(f"stopped by {_signalname(frueher)}", DURCH_SIGNAL + frueher)
         try:
-            self._prozess = subprocess.Popen(self._worte, env=umgebung, process_group=gruppe)
+            # Our own files are not inheritable. Those of `<(...)` or of make are to stay open.
+            self._prozess = subprocess.Popen(
+                self._worte,
+                env=mit_basisurls(self._umgebung, urls),
+                process_group=gruppe,
+                close_fds=False,
+            )
         except OSError as fehler:
             grund = f"{self._worte[0]}: cannot be started ({fehler.strerror})"
             raise Kommandofehler(grund, NICHT_STARTBAR) from None

@@ -1,7 +1,6 @@
 """What `proxy` and `wiedergabe` share: the sockets, the guards, and serving a command."""
 
 import asyncio
-import os
 import socket
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -18,7 +17,6 @@ from analyse.befehle.konsole import melde, melde_warnungen
 from analyse.fehler import Eingabefehler
 from aufnahme.austausch import eigener_fehler
 from aufnahme.kommando import Kommando, Kommandofehler
-from aufnahme.variablen import mit_basisurls
 from aufnahme.verbindung import ist_loopback
 
 MAX_KOERPER = 16 * 2**20
@@ -133,7 +131,7 @@ class _ServerMitKommando(_Server):
             await asyncio.wait(aufgaben)
 
     async def _runde(self) -> None:
-        self._kommando.starte(mit_basisurls(os.environ, self._auftrag.urls))
+        self._kommando.starte(self._auftrag.urls)
         try:
             await asyncio.to_thread(self._kommando.warte)
         except Kommandofehler:

@@ -85,7 +85,6 @@ ANBIETER = (
     ),
     Anbieter("OpenRouter", {"OPENROUTER_API_BASE": "/v1"}, schluessel=("OPENROUTER_API_KEY",)),
     Anbieter("DeepSeek", {"DEEPSEEK_API_BASE": "/v1"}, schluessel=("DEEPSEEK_API_KEY",)),
-    Anbieter("Mistral", {"MISTRAL_API_BASE": "/v1"}, schluessel=("MISTRAL_API_KEY",)),
     Anbieter("xAI", {"XAI_API_BASE": "/v1"}, schluessel=("XAI_API_KEY",)),
     Anbieter("vLLM", {"VLLM_BASE_URL": "/v1", "HOSTED_VLLM_API_BASE": "/v1"}),
     Anbieter("LiteLLM's proxy", {"LITELLM_PROXY_API_BASE": "/v1"}),

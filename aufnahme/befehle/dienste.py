@@ -24,7 +24,7 @@ _LOKAL = "127.0.0.1"
 Befehl = Annotated[
     list[str] | None,
     Argument(
-        metavar="[-- COMMAND]",
+        metavar="-- COMMAND",
         help="Run this with the SDKs' base URL variables pointed here, and end with it.",
     ),
 ]
@@ -57,7 +57,9 @@ def _nenne_ziele(wege: Mapping[str, "Weg"]) -> None:
 
 
 def _summe(aus: o.Zieloptionen, ablage: "Ablage") -> str:
-    return f"Lines added to {aus.ziel}: {ablage.geschrieben}."
+    fehler = ablage.geschrieben - ablage.beantwortet
+    davon = f" Request errors among them: {fehler}." if fehler else ""
+    return f"Lines added to {aus.ziel}: {ablage.geschrieben}.{davon}"
 
 
 def proxy(
@@ -118,7 +120,7 @@ def proxy(
             ort = f"{adresse(anschluss)}{geheimnisse.schwaerze(weg.basis)}"
             melde(f"Listening on {ort}, for {weg.endpunkt.name}. Ctrl-C stops.")
             diene(proxys)
-            gib_aus([_summe(aus, ablage) + "\n"])
+            gib_aus([f"Lines added to {aus.ziel}: {ablage.geschrieben}.\n"])
     if ablage.verloren:
         raise typer.Exit(UNVOLLSTAENDIG)
 
