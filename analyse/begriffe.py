@@ -81,6 +81,14 @@ class Verlaeufe(StrEnum):
     ALLE = auto()
 
 
+class Sendeart(StrEnum):
+    """The interfaces on which `lauf` can hold a conversation."""
+
+    CHAT = auto()
+    RESPONSES = auto()
+    ANTHROPIC = auto()
+
+
 class Schrankenart(StrEnum):
     FALL = auto()
     SIGNIFIKANT = auto()

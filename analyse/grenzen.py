@@ -6,6 +6,7 @@ from analyse.fehler import Zeilenfehler
 MAX_ZEILE = 64 * 2**20
 # Matching and diffing recurse, a few frames per level.
 MAX_TIEFE = 100
+MAX_PARALLEL = 1024
 MAX_AUFRUFE = 2000
 MAX_FEHLERTEXT = 2000
 # YAML and CSV are held whole.

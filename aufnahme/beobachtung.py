@@ -6,13 +6,14 @@ its verdict, it keeps the real one. No line is longer than the analyser reads.
 
 import uuid
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from analyse.begriffe import Fortgang
+from analyse.begriffe import Fortgang, Werkzeugergebnis
 from analyse.erwartung.regeln import KEINE_REGELN, Regeln
 from analyse.fehler import Eingabefehler, Zeilenfehler, warne
 from analyse.geheimnisse import (
@@ -79,6 +80,10 @@ class Ausfuehrung(Struct):
     fortgang: Fortgang | None = None
     abgezweigt: bool = False
     ergebnisfehler: list[bool] = []  # for each of `ergebnisse`, whether its tool flagged it
+
+    def fuers_modell(self) -> list[Werkzeugergebnis]:
+        paare = zip_longest(self.ergebnisse or (), self.ergebnisfehler)
+        return [Werkzeugergebnis(text or "", gescheitert=bool(fehler)) for text, fehler in paare]
 
 
 class Protokollzeile(Struct, frozen=True):

@@ -12,32 +12,45 @@ from msgspec import Struct
 from analyse.fehler import Eingabefehler
 from analyse.geheimnisse import Geheimnisse, geheime_um
 from analyse.schnittstellen.adressen import adresse_von, kodierter_pfad
-from analyse.schnittstellen.anbieter.chat import CHATPFAD
-from aufnahme.variablen import WIEDERGABE
+from aufnahme.variablen import WIEDERGABE, Anbieter
 from aufnahme.verbindung import neuer_client
 
-SCHLUESSELVARIABLE = "OPENAI_API_KEY"
 VERBINDUNG_S = 15
 # llama.cpp drops the connection after a stream, and the next request would find it dead.
 NACH_STROM = {"connection": "close"}
 
+# People paste the URL of a request as often as the base URL.
+_ENDEN = re.compile("/(chat/completions|responses|messages)$")
 _KOPFZEILE = re.compile(r"([\w!#$%&'*+.^`|~-]+)\s*[:=]\s*([ -~]*?)\s*", re.ASCII)
+
+
+class Schluessel(Struct, frozen=True):
+    """`variable` is where it was found, or else where it was looked for."""
+
+    variable: str | None = None
+    wert: str | None = None
+
+
+_KEINER = Schluessel()
 
 
 class Endpunkt(Struct, frozen=True):
     ursprung: str
     basis: str
     abfrage: str
-    schluessel: str | None
+    schluessel: Schluessel
     kopfzeilen: dict[str, str]
     geheimnisse: Geheimnisse
 
     @property
-    def name(self) -> str:
-        """The base URL, fit to be stored and shown. A replay's free port is no change of server."""
-        if self.ursprung == os.environ.get(WIEDERGABE):
-            return "wiedergabe"
+    def basisurl(self) -> str:
+        """Fit to be shown."""
         return str(self.geheimnisse.schwaerze(self.ursprung + self.basis))
+
+    @property
+    def name(self) -> str:
+        """As it is stored. A replay's free port is no change of server."""
+        return "wiedergabe" if self.ursprung == os.environ.get(WIEDERGABE) else self.basisurl
 
     def url(self, pfad: str, abfrage: str = "") -> str:
         abfragen = "&".join(filter(None, (self.abfrage, abfrage)))
@@ -52,20 +65,24 @@ class Endpunkt(Struct, frozen=True):
 
     def kopfzeilen_fuer(self, pfad: str) -> dict[str, str]:
         kopf = {"content-type": "application/json", "accept-encoding": "gzip"}
-        return kopf | adresse_von(pfad).kopfzeilen(self.schluessel) | self.kopfzeilen
+        return kopf | adresse_von(pfad).kopfzeilen(self.schluessel.wert) | self.kopfzeilen
 
     def client(self) -> httpx2.AsyncClient:
         return neuer_client(self.ursprung)
 
 
-def _schluessel(variable: str | None) -> str | None:
-    schluessel = os.environ.get(variable or SCHLUESSELVARIABLE, "").strip()
+def lies_schluessel(genannte: str | None, anbieter: Anbieter | None) -> Schluessel:
+    """From the variable that the user names, or else from the provider's own."""
+    variablen = (genannte,) if genannte else anbieter.schluessel if anbieter else ()
+    for variable in variablen:
+        if wert := os.environ.get(variable, "").strip():
+            if not (wert.isascii() and wert.isprintable()):
+                raise Eingabefehler("the key contains characters that no header can carry")
+            return Schluessel(variable, wert)
     # The name is not repeated, in case the key itself was given in its place.
-    if variable and not schluessel:
+    if genannte:
         raise Eingabefehler("the variable that --schluessel-variable names is not set")
-    if not (schluessel.isascii() and schluessel.isprintable()):
-        raise Eingabefehler("the key contains characters that no header can carry")
-    return schluessel or None
+    return Schluessel(variablen[0] if variablen else None)
 
 
 def lies_kopfzeilen(option: str, angaben: Sequence[str]) -> dict[str, str]:
@@ -77,10 +94,9 @@ def lies_kopfzeilen(option: str, angaben: Sequence[str]) -> dict[str, str]:
 
 def lies_endpunkt(
     url: str,
-    variable: str | None = None,
+    schluessel: Schluessel = _KEINER,
     kopfzeilen: Sequence[str] = (),
     geheime: Iterable[str] = (),
-    mit_schluessel: bool = True,
 ) -> Endpunkt:
     try:
         teile = urlsplit(url.strip())
@@ -94,12 +110,11 @@ def lies_endpunkt(
     if teile.username or teile.password:
         zugang = f"{unquote(teile.username or '')}:{unquote(teile.password or '')}"
         kopf.setdefault("authorization", f"Basic {base64.b64encode(zugang.encode()).decode()}")
-    schluessel = _schluessel(variable) if mit_schluessel else None
     return Endpunkt(
         f"{teile.scheme}://{teile.netloc.rpartition('@')[2]}",
-        teile.path.rstrip("/").removesuffix(CHATPFAD),
+        _ENDEN.sub("", teile.path.rstrip("/")),
         teile.query,
         schluessel,
         kopf,
-        Geheimnisse([schluessel or "", *geheime_um(url, kopf.items()), *geheime]),
+        Geheimnisse([schluessel.wert or "", *geheime_um(url, kopf.items()), *geheime]),
     )

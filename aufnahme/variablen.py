@@ -68,6 +68,7 @@ ANBIETER = (
         "Ollama",
         {"OLLAMA_HOST": "", "OLLAMA_BASE_URL": "", "OLLAMA_API_BASE": ""},
         am_gateway=True,
+        schluessel=("OLLAMA_API_KEY",),
     ),
     Anbieter("Vertex", {"GOOGLE_VERTEX_BASE_URL": ""}),
     Anbieter("Anthropic on Vertex", {"ANTHROPIC_VERTEX_BASE_URL": "/v1"}),

@@ -54,12 +54,17 @@ class Vorgabeoptionen:
     ] = False
 
     @cached_property
-    def vorgaben(self) -> "Vorgaben":
+    def projektdatei(self) -> "Vorgaben":
         from analyse.erwartung.projektdatei import Vorgaben, lies_vorgaben
 
-        vorgaben = Vorgaben() if self.ohne_vorgaben else lies_vorgaben()
-        if vorgaben.werte:
-            melde(f"Defaults from {vorgaben.datei}: {', '.join(vorgaben.werte)}.")
+        return Vorgaben() if self.ohne_vorgaben else lies_vorgaben()
+
+    @cached_property
+    def vorgaben(self) -> "Vorgaben":
+        """Names the keys that all commands share, once."""
+        vorgaben = self.projektdatei
+        if namen := [name for name in vorgaben.werte if name != "lauf"]:
+            melde(f"Defaults from {vorgaben.datei}: {', '.join(namen)}.")
         return vorgaben
 
 

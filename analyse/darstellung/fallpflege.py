@@ -16,17 +16,17 @@ def _varianten(soll: Any) -> list[str]:
     return [(als_aufruftext(v) or als_text(v)) if v else "(no call)" for v in varianten_in(soll)]
 
 
-def _eintrag(wechsel: Sollwechsel) -> Eintrag:
+def _eintrag(wechsel: Sollwechsel, ansicht: Ansicht) -> Eintrag:
     alte, neue = _varianten(wechsel.alt), _varianten(wechsel.neu)
     beide = set(alte) & set(neue)
     zeilen = [f"{'=' if variante in beide else '-'} {variante}" for variante in alte]
     zeilen += (f"+ {variante}" for variante in neue if variante not in beide)
-    return Eintrag(wechsel.fall, tuple(zeilen))
+    return Eintrag(ansicht.name(wechsel.fall), tuple(zeilen))
 
 
 def _notizen(pflege: Fallpflege, ansicht: Ansicht) -> Iterator[Block]:
     for fall, grund in pflege.abgelehnt.items():
-        yield Absatz(f"Not accepted: {fall}, since {grund}.", "schlecht")
+        yield Absatz(f"Not accepted: {ansicht.name(fall)}, since {grund}.", "schlecht")
     if pflege.ausgelassene_runden:
         yield Absatz(f"Rounds left out: {w.aufzaehlung(pflege.ausgelassene_runden)}.")
     if GESCHEITERT in pflege.ausgelassene_runden:
@@ -47,7 +47,7 @@ def _notizen(pflege: Fallpflege, ansicht: Ansicht) -> Iterator[Block]:
         "Without a whole round, and so without a case": pflege.ohne_vorbild,
         "Questions that differ in masked text, and whose calls differ too, are one case that "
         "allows them all": pflege.zusammengelegt,
-        "Cases that expect nothing until --uebernimm names them": pflege.ohne_soll,
+        "Cases that expect nothing until --uebernimm names them ('*' is all)": pflege.ohne_soll,
         f"{pflege.lauf} does not pass": gescheiterte,
     }
     yield from (Absatz(f"{was}: {w.namen(ids, ansicht)}.") for was, ids in listen.items() if ids)
@@ -63,7 +63,7 @@ def dokument(pflege: Fallpflege, ansicht: Ansicht) -> Iterator[Block]:
     for titel, liste, gezeigt in listen:
         if liste:
             yield Titel(f"{titel} ({len(liste):,})")
-            yield from map(_eintrag, liste[:gezeigt])
+            yield from (_eintrag(wechsel, ansicht) for wechsel in liste[:gezeigt])
             yield from w.weitere(len(liste), gezeigt)
     notizen = list(_notizen(pflege, ansicht))
     yield from [Titel("Notes"), *notizen] if notizen else ()

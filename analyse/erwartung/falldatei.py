@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from itertools import islice, pairwise
 from typing import Any
@@ -84,6 +84,12 @@ class Fall(Struct, frozen=True, omit_defaults=True):
     @property
     def fragen_soll(self) -> int | None:
         return len(self.schleife.fragen) if self.schleife and self.schleife.fragen[1:] else None
+
+
+def fall_id(angabe: str, faelle: Sequence[Fall]) -> str:
+    """Reports show a case that has no id as its question, so that names it too."""
+    fragende = [fall.id for fall in faelle if angabe.strip('"') == " / ".join(fall.fragen).strip()]
+    return fragende[0] if len(fragende) == 1 and all(f.id != angabe for f in faelle) else angabe
 
 
 def zugfelder(zug: Zug, ziel: Rundenziel | None) -> dict[str, Any]:
@@ -213,10 +219,12 @@ def _pruefe_sendbar(fall: Fall, mit_server: bool) -> None:
             )
 
 
-def _ohne_kennung(satz: dict[str, Any], werkzeuge: Werkzeuge | None) -> Fall:
+def _ohne_kennung(satz: dict[str, Any], werkzeuge: Werkzeuge | None, mit_server: bool) -> Fall:
+    """Where no step is scripted and a server gives the results, the model goes on to its end."""
     je_zug, dialog = (not felder.fehlt(satz.get(name)) for name in ("soll", "zuege"))
     ziel = _ziel(satz, je_zug, werkzeuge)
-    if not (je_zug or dialog) and (ziel or isinstance(satz.get("frage"), list)):
+    offen = mit_server and felder.fehlt(satz.get("ergebnisse"))
+    if not (je_zug or dialog) and (ziel or offen or isinstance(satz.get("frage"), list)):
         soll_aus("soll", satz.get("soll"))  # refuses `none`
         return Fall("", None, [], ziel, _schleife(satz, werkzeuge))
     if ziel and ziel.soll_gesamt is not None:
@@ -237,9 +245,9 @@ def _statt_frage(satz: dict[str, Any]) -> str:
     return f" (or `question`), but {namen}{rat}"
 
 
-def fall_aus(wert: Any, werkzeuge: Werkzeuge | None = None) -> Fall:
+def fall_aus(wert: Any, werkzeuge: Werkzeuge | None = None, mit_server: bool = False) -> Fall:
     satz = mit_feldnamen(wert)
-    fall = _ohne_kennung(satz, werkzeuge)
+    fall = _ohne_kennung(satz, werkzeuge, mit_server)
     kennung = felder.text("id", satz.get("id", satz.get("fall")))
     if not (kennung or fall.fragen):
         raise Zeilenfehler(f"not a case: it has no `id` and no `frage`{_statt_frage(wert)}")
@@ -301,7 +309,7 @@ def lies_faelle(
     mit_server: bool = False,
 ) -> list[Fall]:
     def lies(wert: Any) -> Fall:
-        fall = fall_aus(wert, werkzeuge)
+        fall = fall_aus(wert, werkzeuge, mit_server)
         if zum_senden:
             _pruefe_sendbar(fall, mit_server)
         return fall

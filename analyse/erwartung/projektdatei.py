@@ -3,13 +3,13 @@
 import os
 import re
 import tomllib
-from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
 
 from analyse.erwartung.erfolg import lies_erfolg
+from analyse.erwartung.laufvorgaben import LAUFSCHLUESSEL, lies_laufvorgaben, unbekannter_schluessel
 from analyse.erwartung.preise import Preise, lies_preise
 from analyse.erwartung.regeln import Angabe, Regeln, lies_regeln
 from analyse.fehler import Eingabefehler, warne
@@ -18,6 +18,7 @@ from analyse.protokoll.textdatei import lies_textdatei
 EIGENE_DATEI, PROJEKTDATEI = "analyse.toml", "pyproject.toml"
 _REGELN = Regeln.__struct_fields__
 _DATEIEN = ("faelle", "werkzeuge")
+_SCHLUESSEL = (*_REGELN, *_DATEIEN, "erfolg", "preise", "lauf")
 _ABSCHNITT = re.compile(r"""(?:tool["']?\s*\.\s*|^\s*)["']?analyse["']?\s*[\].=]""", re.MULTILINE)
 _MODELL_OHNE_ZITAT = re.compile(r"""^\s*\[[\w.]*preise\.[\w.-]*[^\w.\]"'-]""", re.MULTILINE)
 
@@ -44,16 +45,18 @@ def _geprueft(name: str, wert: Any, ordner: Path) -> Any:
         raise Eingabefehler("a file never names code to load; pass --parser")
     if name == "preise":
         return lies_preise(wert)
+    if name == "lauf":
+        return lies_laufvorgaben(wert, ordner, _SCHLUESSEL)
     if name == "erfolg":
         return str(lies_erfolg(wert))
     if name in _DATEIEN:
         if not (isinstance(wert, str) and wert):
             raise Eingabefehler(f"`{name}` must be a file's name in quotes")
         return os.fspath(ordner / wert)
+    if name in LAUFSCHLUESSEL:
+        raise Eingabefehler(f"`{name}` goes below a line [lauf]")
     if name not in _REGELN:
-        alle = (*_REGELN, *_DATEIEN, "erfolg", "preise")
-        rat = (f"is `{fast}` meant?" for fast in get_close_matches(name.lower(), alle, 1))
-        raise Eingabefehler(f"unknown key `{name}`; {next(rat, 'the keys are ' + ', '.join(alle))}")
+        raise Eingabefehler(unbekannter_schluessel(name, _SCHLUESSEL))
     if not all(isinstance(teil, str) for teil in (wert if isinstance(wert, list) else [wert])):
         raise Eingabefehler(f"`{name}` must be text, or a list of texts")
     lies_regeln(**{name: wert})

@@ -24,16 +24,18 @@ def mit_systemnachricht(anfrage: Koerper, auftakt: str) -> Koerper:
     if not isinstance(nachrichten := anfrage.get("messages"), list):
         raise Eingabefehler("--auftakt: these requests have one prompt text and no system prompt")
     bisher = next(filter(ist_system, nachrichten), {"role": "system"})
-    _, marke, schemata = str(bisher.get("content")).partition(WERKZEUGABSCHNITT)
-    system = {
-        "role": bisher["role"],
-        "content": f"{auftakt}\n\n{marke}{schemata}" if marke else auftakt,
-    }
+    system = {"role": bisher["role"], "content": auftakt}
     return anfrage | {"messages": [system, *(n for n in nachrichten if not ist_system(n))]}
 
 
 def bearer(schluessel: str | None) -> dict[str, str]:
     return {"authorization": f"Bearer {schluessel}"} if schluessel else {}
+
+
+def fuer_azure(schluessel: str | None) -> dict[str, str]:
+    """Its own keys have a header of their own. An Entra token, which has dots, is a bearer's."""
+    eigene = {"api-key": schluessel} if schluessel and "." not in schluessel else {}
+    return bearer(schluessel) | eigene
 
 
 class Adresse(Struct, frozen=True):
@@ -46,6 +48,7 @@ class Adresse(Struct, frozen=True):
     kodiert_modell: bool = False  # the model's name is one segment, whatever it holds
     abfrage: Callable[[str], str] = lambda pfad: ""
     kopfzeilen: Callable[[str | None], dict[str, str]] = bearer  # from the key
+    anbieter: str = ""  # whose variables its SDK reads; another's key must not be sent here
 
     def passt_zu(self, anfrage: Koerper) -> bool:
         return not self.verlangt or not anfrage.keys().isdisjoint(self.verlangt)

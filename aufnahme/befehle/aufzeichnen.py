@@ -1,34 +1,31 @@
-"""The steps that the recording commands share: open the protocol, record, sum up."""
+"""The steps that the recording commands share: name the server, open the protocol, record."""
 
 import asyncio
+import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-import typer
+from msgspec import Struct
 
-from analyse.befehle.konsole import (
-    UNVOLLSTAENDIG,
-    als_eine_zeile,
-    fortschrittsbalken,
-    gib_aus,
-    melde,
-)
-from analyse.begriffe import Befund
-from analyse.erwartung.regeln import KEINE_REGELN, Regel, Regeln
+from analyse.befehle.konsole import als_eine_zeile, fortschrittsbalken, melde
+from analyse.erwartung.regeln import KEINE_REGELN, Regeln
 from analyse.fehler import Eingabefehler
 from analyse.jsonwerte import lade, schreibe
 from analyse.laeufe.auswahl import zerlege
 from analyse.protokoll.ausgabedatei import pruefe_ziel
+from analyse.schnittstellen.adressen import adresse_von
+from aufnahme.befehle.abschluss import schliesse_ab, stand
 from aufnahme.befehle.optionen import Sendeoptionen, Zieloptionen, paare
 from aufnahme.beobachtung import Aufnahmekopf, neuer_kopf
-from aufnahme.endpunkt import Endpunkt
-from aufnahme.schreiber import Abbruch, Schreiber
+from aufnahme.endpunkt import Endpunkt, lies_endpunkt, lies_schluessel
+from aufnahme.schreiber import Schreiber
 from aufnahme.senden.aufzeichnung import Aufzeichnung, Bilanz, GeplanteRunde
 from aufnahme.senden.fortsetzung import setze_fort
 from aufnahme.senden.halt import Halt
 from aufnahme.senden.sender import Geduld, Sender
+from aufnahme.variablen import ANBIETER
 
 
 @contextmanager
@@ -52,82 +49,79 @@ def oeffne_protokoll(
         yield schreiber
 
 
-def _quote(bilanz: Bilanz) -> str:
-    gelungen = bilanz.befunde[Befund.GELUNGEN]
-    anteil = f" ({100 * gelungen / bilanz.bewertet:.1f} %)" if bilanz.bewertet else ""
-    return f"{gelungen} of {bilanz.bewertet} gelungen{anteil}"
+def endpunkt_fuer(senden: Sendeoptionen, pfad: str, geheime: Iterable[str] = ()) -> Endpunkt:
+    """Says where the key goes, since neither the URL nor the variable need have been typed."""
+    anbieter = next((a for a in ANBIETER if a.name == adresse_von(pfad).anbieter), None)
+    if not (url := senden.url or (anbieter and os.environ.get(anbieter.variable))):
+        sonst = f", or set {anbieter.variable}" if anbieter else ""
+        raise Eingabefehler(f"no server is named: give --url{sonst}")
+    schluessel = lies_schluessel(senden.schluessel_variable, anbieter)
+    endpunkt = lies_endpunkt(url, schluessel, senden.kopfzeile or (), geheime)
+    womit = f" with the key in {schluessel.variable}" if schluessel.wert else ""
+    melde(als_eine_zeile(f"Asking {endpunkt.basisurl}{womit}."))
+    return endpunkt
 
 
-def _fasse_zusammen(bilanz: Bilanz, kopf: Aufnahmekopf, schreiber: Schreiber) -> None:
-    geschrieben = f"Lines added to {schreiber.pfad}: {bilanz.neue_zeilen}."
-    if schreiber.zurueckgehalten:
-        geschrieben = f"No request was answered, so {schreiber.pfad} stays as it was."
-    befunde = ", ".join(f"{befund} {n}" for befund, n in bilanz.befunde.most_common())
-    runden = f"{bilanz.befunde.total()} of {bilanz.geplant} rounds"
-    zeilen = [
-        f"{kopf.tag}: {_quote(bilanz)}; {runden} recorded.",
-        f"Verdicts: {befunde or 'none'}.",
-        geschrieben,
-    ]
-    if regeln := kopf.lauf.get("regeln"):
-        alle = " ".join(str(Regel(option, m)) for option, muster in regeln.items() for m in muster)
-        zeilen.append(f"Rules in force, which `analyse` needs too: {alle}")
-    gib_aus(als_eine_zeile(zeile) + "\n" for zeile in zeilen)
+class Laufplan(Struct, frozen=True):
+    """`angaben` go into the recording's head."""
+
+    tag: str | None
+    runden: Sequence[GeplanteRunde]
+    angaben: Mapping[str, object]
 
 
-def _schliesse_ab(
-    bilanz: Bilanz, kopf: Aufnahmekopf, schreiber: Schreiber, grund: BaseException | None
-) -> None:
-    """`grund` is why the recording stopped early, if it did."""
-    fortsetzbar = isinstance(grund, KeyboardInterrupt | Abbruch)
-    if grund and not fortsetzbar and not bilanz.befunde.total() + bilanz.neue_zeilen:
-        raise grund
-    if fortsetzbar:
-        melde(f"error: {grund}" if isinstance(grund, Abbruch) else "Interrupted.")
-    _fasse_zusammen(bilanz, kopf, schreiber)
-    if bilanz.letzter_fehler:
-        melde(f"The last request error: {als_eine_zeile(bilanz.letzter_fehler)[:300]}")
-    if bilanz.letzter_werkzeugfehler:
-        melde(
-            f"Answers stored without all their tool results: {bilanz.werkzeugfehler}. "
-            f"The last: {als_eine_zeile(bilanz.letzter_werkzeugfehler)[:400]}"
-        )
-    if bilanz.offen and not schreiber.zurueckgehalten:
-        melde(f"Rounds without an answer: {bilanz.offen}. --fortsetzen records them.")
-    if grund and not fortsetzbar:
-        raise grund
-    if bilanz.offen or bilanz.werkzeugfehler:
-        raise typer.Exit(UNVOLLSTAENDIG)
+def _kopf(
+    plan: Laufplan, endpunkt: Endpunkt, aus: Zieloptionen, parallel: int, regeln: Regeln
+) -> Aufnahmekopf:
+    angaben = {
+        "url": endpunkt.name,
+        "parallel": parallel,
+        **plan.angaben,
+        "geplant": len(plan.runden),
+    }
+    angaben |= {"regeln": regeln.gespeichert()} if regeln else {}
+    kopf = neuer_kopf(aus.ziel, plan.tag, paare("--meta", aus.meta), **angaben)
+    # As it will stand in the file, since resuming compares it with that.
+    tag, lauf = endpunkt.geheimnisse.schwaerze(lade(schreibe([kopf.tag, kopf.lauf])))
+    return Aufnahmekopf(tag, lauf, regeln)
+
+
+def _nimm_auf(aufzeichnung: Aufzeichnung, senden: Sendeoptionen) -> None:
+    with fortschrittsbalken() as balken:
+        aufgabe = balken.add_task("", total=len(aufzeichnung.runden))
+
+        def weiter() -> None:
+            balken.update(aufgabe, advance=1, description=stand(aufzeichnung))
+
+        asyncio.run(aufzeichnung.nimm_auf(senden.parallel, senden.aufwaermen, weiter))
 
 
 def zeichne_auf(
-    runden: Sequence[GeplanteRunde],
+    plaene: Sequence[Laufplan],
     endpunkt: Endpunkt,
     aus: Zieloptionen,
     senden: Sendeoptionen,
-    angaben: Mapping[str, object],
     eingaben: Iterable[str | None],
     regeln: Regeln = KEINE_REGELN,
 ) -> None:
-    """`angaben` go into the recording's head, and `eingaben` are never overwritten."""
-    angaben = {"url": endpunkt.name, "parallel": senden.parallel, **angaben, "geplant": len(runden)}
-    angaben |= {"regeln": regeln.gespeichert()} if regeln else {}
-    kopf = neuer_kopf(aus.ziel, aus.tag, paare("--meta", aus.meta), **angaben)
-    # As it will stand in the file, since resuming compares it with that.
-    tag, lauf = endpunkt.geheimnisse.schwaerze(lade(schreibe([kopf.tag, kopf.lauf])))
-    kopf = Aufnahmekopf(tag, lauf, regeln)
-    sender = Sender(endpunkt, Geduld(senden.versuche, senden.timeout), Halt(melde))
-    bilanz = Bilanz(len(runden), Counter())
+    """One run after the other, so that none slows another. `eingaben` are never overwritten."""
+    koepfe = [_kopf(plan, endpunkt, aus, senden.parallel, regeln) for plan in plaene]
+    geduld = Geduld(senden.versuche, senden.timeout)
     with oeffne_protokoll(aus, senden.fortsetzen, [*eingaben, senden.auftakt]) as schreiber:
-        aufzeichnung = Aufzeichnung(sender, schreiber, kopf, bilanz)
+        alle = [
+            Aufzeichnung(
+                Sender(endpunkt, geduld, Halt(melde)),
+                schreiber,
+                kopf,
+                plan.runden,
+                Bilanz(len(plan.runden), Counter()),
+            )
+            for plan, kopf in zip(plaene, koepfe, strict=True)
+        ]
         if senden.fortsetzen and schreiber.ganze_laenge():
-            runden = setze_fort(aufzeichnung, runden, aus.anhaengen)
-            sender.erreicht = bool(bilanz.befunde)
-        with fortschrittsbalken() as balken:
-            aufgabe = balken.add_task("", total=len(runden))
-
-            def weiter() -> None:
-                balken.update(aufgabe, advance=1, description=_quote(bilanz))
-
-            asyncio.run(aufzeichnung.nimm_auf(runden, senden.parallel, senden.aufwaermen, weiter))
-    _schliesse_ab(bilanz, kopf, schreiber, sender.halt.grund)
+            setze_fort(alle, aus.anhaengen)
+        for aufzeichnung in alle:
+            _nimm_auf(aufzeichnung, senden)
+            if grund := aufzeichnung.sender.halt.grund:
+                break
+    schliesse_ab(alle, grund)

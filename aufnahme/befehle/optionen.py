@@ -4,14 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any
 
-from typer import Option
+from typer import Argument, Option
 
 from analyse.befehle.optionen import Stufen, Ueberschreiben, Ziel
+from analyse.begriffe import Sendeart
 from analyse.fehler import Eingabefehler
+from analyse.grenzen import MAX_PARALLEL
 
-Url = Annotated[
-    str, Option("--url", metavar="URL", help="The base URL, as the OpenAI SDK takes it.")
-]
 McpUmgebung = Annotated[
     list[str] | None,
     Option(
@@ -25,11 +24,6 @@ McpKopfzeilen = Annotated[
         metavar="'NAME: VALUE'",
         help="A header for an MCP server's URL; never stored. Repeatable.",
     ),
-]
-Port = Annotated[int, Option("--port", min=0, max=65535, metavar="N", help="0 picks a free one.")]
-Host = Annotated[
-    str,
-    Option("--host", metavar="HOST", help="The address to listen on. There is no authentication."),
 ]
 
 
@@ -53,7 +47,15 @@ class Zieloptionen:
 class Sendeoptionen:
     """For the commands that ask a model themselves."""
 
-    url: Url
+    url: Annotated[
+        str | None,
+        Option(
+            "--url",
+            metavar="URL",
+            help="The base URL, as the SDK takes it. Default: OPENAI_BASE_URL, "
+            "or the interface's own variable.",
+        ),
+    ] = None
     auftakt: Annotated[
         str | None, Option(metavar="DATEI", help="The system prompt, or a run that has it.")
     ] = None
@@ -62,7 +64,9 @@ class Sendeoptionen:
         None
     )
     stufe: Stufen = None
-    parallel: Annotated[int, Option(min=1, max=1024, metavar="N", help="Requests at a time.")] = 1
+    parallel: Annotated[
+        int, Option(min=1, max=MAX_PARALLEL, metavar="N", help="Requests at a time.")
+    ] = 1
     extra: Annotated[
         list[str] | None,
         Option(metavar="FIELD=JSON", help="An extra field of the request. Repeatable."),
@@ -73,7 +77,10 @@ class Sendeoptionen:
     ] = None
     schluessel_variable: Annotated[
         str | None,
-        Option(metavar="NAME", help="The variable with the key. Default: OPENAI_API_KEY."),
+        Option(
+            metavar="NAME",
+            help="The variable with the key. Default: OPENAI_API_KEY, or the interface's own.",
+        ),
     ] = None
     aufwaermen: Annotated[
         int, Option(min=0, metavar="N", help="Unrecorded requests to send first.")
@@ -82,6 +89,43 @@ class Sendeoptionen:
     timeout: Annotated[float, Option(min=0.001, metavar="S", help="Seconds for one attempt.")] = 600
     fortsetzen: Annotated[
         bool, Option("--fortsetzen", help="Record only what ZIEL lacks or has as a request error.")
+    ] = False
+
+
+@dataclass
+class Frageoptionen:
+    """What `lauf` asks, and whom."""
+
+    faelle: Annotated[
+        str | None, Argument(metavar="FAELLE", help="The cases, as .jsonl, .yaml or .csv.")
+    ] = None
+    modell: Annotated[
+        list[str] | None,
+        Option(
+            metavar="NAME", help="The model, as the server knows it. Repeat it for a run of each."
+        ),
+    ] = None
+    schnittstelle: Annotated[
+        Sendeart | None, Option(help="What the server speaks. Default: chat.")
+    ] = None
+    werkzeuge: Annotated[
+        str | None,
+        Option(metavar="DATEI", help="The tools, or a run that has them. Default: those of --mcp."),
+    ] = None
+    runden: Annotated[int, Option(min=1, metavar="N", help="How often to ask each case.")] = 1
+    max_completion_tokens: Annotated[
+        int | None, Option(min=1, metavar="N", help="The token limit under its newer name.")
+    ] = None
+    temperatur: Annotated[float | None, Option(metavar="T", help="Default: the server's.")] = None
+    seed: Annotated[int | None, Option(metavar="N", help="The same for every round.")] = None
+    strom: Annotated[bool, Option("--strom", help="Stream, and time the first token.")] = False
+    mcp: Annotated[
+        str | None, Option(metavar="SERVER", help="Execute the model's calls here, wrong ones too.")
+    ] = None
+    mcp_env: McpUmgebung = None
+    mcp_kopfzeile: McpKopfzeilen = None
+    werkzeuge_im_prompt: Annotated[
+        bool, Option("--werkzeuge-im-prompt", help="For servers without native tools.")
     ] = False
 
 
@@ -98,7 +142,7 @@ def extrafelder(angaben: Sequence[str] | None) -> dict[str, Any]:
 
     felder: dict[str, Any] = {}
     for name, wert in paare("--extra", angaben).items():
-        if name in ("messages", "tools"):
+        if name in ("messages", "input", "tools"):
             raise Eingabefehler(f"--extra cannot replace {name}")
         try:
             felder[name] = lade_strikt(wert)

@@ -2,8 +2,14 @@
 
 from analyse.befehle.gruppen import mit_gruppen
 from analyse.befehle.konsole import programm
-from aufnahme.befehle import dienste, lauf, wiederhole
+from aufnahme.befehle import dienste, lauf, werkzeuge, wiederhole
 
 app = programm("Record a model's exchanges into a protocol, serve them back, or send them again.")
-for befehl in (lauf.werkzeuge, lauf.lauf, wiederhole.wiederhole, dienste.wiedergabe, dienste.proxy):
+for befehl in (
+    werkzeuge.werkzeuge,
+    lauf.lauf,
+    wiederhole.wiederhole,
+    dienste.wiedergabe,
+    dienste.proxy,
+):
     app.command()(mit_gruppen(befehl))

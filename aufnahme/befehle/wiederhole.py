@@ -44,18 +44,17 @@ def wiederhole(
     from analyse.laeufe.lader import Auswahl, Lader
     from analyse.laeufe.warnungen import laufwarnungen
     from analyse.laeufe.werkzeuge_aus_lauf import auftakt_von, werkzeuge_von
+    from analyse.schnittstellen.adressen import ueblicher_pfad
     from analyse.schnittstellen.senden.abwandlung import Abwandlung
-    from aufnahme.befehle.aufzeichnen import zeichne_auf
-    from aufnahme.endpunkt import lies_endpunkt
+    from aufnahme.befehle.aufzeichnen import Laufplan, endpunkt_fuer, zeichne_auf
     from aufnahme.senden.fortsetzung import pruefsummen
     from aufnahme.senden.wiederholung import Wahl, plane
 
     if ohne_schon_falsche and Befund.ABGESCHNITTEN not in (nur or ()):
         raise Eingabefehler("--ohne-schon-falsche needs --nur abgeschnitten")
-    endpunkt = lies_endpunkt(senden.url, senden.schluessel_variable, senden.kopfzeile or ())
     extra = o.extrafelder(senden.extra)
     angebot = werkzeuge_von(werkzeuge) if werkzeuge else None
-    auftakt = senden.auftakt and auftakt_von(senden.auftakt, projekt.vorgaben.regeln().maskiere)
+    auftakt = senden.auftakt and auftakt_von(senden.auftakt, projekt.projektdatei.regeln().maskiere)
     abwandlung = Abwandlung(modell, senden.max_tokens, auftakt, extra, angebot)
     einstellungen = asdict(abwandlung) | {
         "extra": ohne_geheime_felder(extra),
@@ -63,8 +62,10 @@ def wiederhole(
     }
     with Lader(ganze=Verlaeufe.ALLE) as lader:
         alt = lader.lauf(lauf, Auswahl(stufen=senden.stufe))
+        erste = alt.erste.anfrage
+        endpunkt = endpunkt_fuer(senden, erste.pfad or ueblicher_pfad(erste.werte()))
         melde_warnungen(map(in_worten, laufwarnungen(alt)))
-        if alt.erste.anfrage.nachgebaut:
+        if erste.nachgebaut:
             melde_warnungen([_NACHGEBAUT])
         wahl = Wahl(nur or (), senden.fall or (), ohne_schon_falsche)
         plan = plane(alt, wahl, endpunkt.basis, abwandlung)
@@ -84,6 +85,5 @@ def wiederhole(
             "auswahl": auswahl or None,
             "pruefsummen": pruefsummen(einstellungen, endpunkt.geheimnisse),
         }
-        zeichne_auf(
-            plan, endpunkt, aus, senden, angaben, [quelle.name, werkzeuge], alt.fruehere_regeln
-        )
+        plaene = [Laufplan(aus.tag, plan, angaben)]
+        zeichne_auf(plaene, endpunkt, aus, senden, [quelle.name, werkzeuge], alt.fruehere_regeln)

@@ -16,9 +16,7 @@ from aufnahme.variablen import ANBIETER, AZURE, OPENAI, Anbieter
 from aufnahme.verbindung import liegt_hier
 
 # What one client or another wants after a server's root.
-_UNTER_DER_WURZEL = re.compile(
-    r"(?:(?:/v1beta)?/openai(?:/deployments/[^/]+)?)?(?:/v\d\w*)?(?:/messages)?$"
-)
+_UNTER_DER_WURZEL = re.compile(r"(?:(?:/v1beta)?/openai(?:/deployments/[^/]+)?)?(?:/v\d\w*)?$")
 _UNTER_V1 = ("/messages", "/chat/completions", "/responses")
 _OLLAMA_PORT = 11434
 
@@ -33,7 +31,7 @@ class Weg(Struct, frozen=True):
 
     @property
     def endpunkt(self) -> Endpunkt:
-        return lies_endpunkt(self.url, mit_schluessel=False)
+        return lies_endpunkt(self.url)
 
     def mit_version(self, pfad: str) -> str:
         rest = pfad.removeprefix(self.basis)
@@ -51,11 +49,11 @@ class Weg(Struct, frozen=True):
 
 
 def _server(url: str) -> str:
-    return lies_endpunkt(url, mit_schluessel=False).ursprung
+    return lies_endpunkt(url).ursprung
 
 
 def _basis(url: str) -> str:
-    return lies_endpunkt(url, mit_schluessel=False).basis
+    return lies_endpunkt(url).basis
 
 
 def direkter_weg(url: str) -> Weg:

@@ -75,6 +75,7 @@ class Aufzeichnung(Struct):
     sender: Sender
     schreiber: Schreiber
     kopf: Aufnahmekopf
+    runden: Sequence[GeplanteRunde]  # those that are left
     bilanz: Bilanz
 
     async def _spiele(self, runde: GeplanteRunde, sende: Sende) -> None:
@@ -111,30 +112,22 @@ class Aufzeichnung(Struct):
                 for _ in range(anfragen):
                     await self.sender.sende(client, self.kopf, _OHNE_FALL, runde.erste_sendung())
 
-    async def _verteile(
-        self, runden: Sequence[GeplanteRunde], parallel: int, weiter: Callable[[], None]
-    ) -> None:
-        offene = iter(runden)
+    async def _verteile(self, parallel: int, weiter: Callable[[], None]) -> None:
+        offene = iter(self.runden)
         async with asyncio.TaskGroup() as gruppe:
-            for _ in range(min(parallel, len(runden))):
+            for _ in range(min(parallel, len(self.runden))):
                 gruppe.create_task(self._arbeite(offene, weiter))
                 # In step, workers would wait for each other's CPU, and time that as latency.
                 await self.sender.halt.warte(_VERSATZ_S)
 
-    async def nimm_auf(
-        self,
-        runden: Sequence[GeplanteRunde],
-        parallel: int,
-        aufwaermen: int,
-        weiter: Callable[[], None],
-    ) -> None:
+    async def nimm_auf(self, parallel: int, aufwaermen: int, weiter: Callable[[], None]) -> None:
         """Returns after a stop too; the sender's `halt` then has the cause."""
 
         async def alles() -> None:
-            if runden and aufwaermen:
+            if self.runden and aufwaermen:
                 # With the last round's request, so that the first does not find its prompt cached.
-                await self._waerme_auf(runden[-1], aufwaermen)
-            await self._verteile(runden, parallel, weiter)
+                await self._waerme_auf(self.runden[-1], aufwaermen)
+            await self._verteile(parallel, weiter)
 
         arbeit = asyncio.create_task(alles())
         with self.sender.halt.bei_signalen(arbeit), suppress(asyncio.CancelledError):

@@ -13,9 +13,9 @@ from analyse.erwartung.falldatei import Fall, Zug, zugfelder
 from analyse.erwartung.rundenziel import lies_ziel, zieltext
 from analyse.geheimnisse import Vergebene
 from analyse.protokoll.format import NICHTS, Zeilenfelder, als_roh
+from analyse.schnittstellen.schnittstelle import Koerper
 from analyse.schnittstellen.senden.abwandlung import Sendeanfrage
-from analyse.schnittstellen.senden.chatanfrage import Anfragemuster, nutzerzug
-from analyse.schnittstellen.senden.modellzug import Chatnachricht, modellzug
+from analyse.schnittstellen.senden.muster import Anfragemuster, nutzerzug
 from analyse.urteil.beurteilung import BeurteilteZeile
 from aufnahme.beobachtung import Ausfuehrung
 from aufnahme.senden import ausfuehrung as ergebnisse
@@ -96,7 +96,7 @@ class Fallrunde(Struct, frozen=True):
             await ergebnisse.vom_server(sitzung, beurteilt, verboten, ausfuehrung)
 
     async def _spiele(self, sende: Sende, schreibe: Schreibe, sitzung: Sitzung | None) -> None:
-        verlauf: list[Chatnachricht] = []
+        verlauf: list[Koerper] = []
         vergebene: Vergebene = {}
         gestellt, nach_aufruf = 0, False
         for nummer in range(self.fall.max_zuege):
@@ -119,12 +119,9 @@ class Fallrunde(Struct, frozen=True):
                 schreibe(zeile := gesagt.niederschrift(ausfuehrung, geheimnisse))
             if fortgang is not Fortgang.WEITER or zeile.fehler:
                 return
-            antwort, aufrufe = (
-                modellzug(gesagt.austausch.antwort or "", beurteilt.antwort),
-                beurteilt.urteil.ist,
-            )
+            koerper, aufrufe = gesagt.austausch.antwort or "", beurteilt.urteil.ist
             verlauf += self.muster.rueckmeldung(
-                antwort, aufrufe, nummer, ausfuehrung.ergebnisse or []
+                koerper, beurteilt.antwort, nummer, aufrufe, ausfuehrung.fuers_modell()
             )
             nach_aufruf = bool(aufrufe)
 

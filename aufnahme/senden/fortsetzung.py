@@ -58,27 +58,28 @@ def _offene_runden(
             yield runde
 
 
-def setze_fort(
-    aufzeichnung: Aufzeichnung, runden: Sequence[GeplanteRunde], darf_anhaengen: bool
-) -> Sequence[GeplanteRunde]:
-    """The rounds that are left. The recording takes over the earlier one's head and tally."""
+def _uebernimm(aufzeichnung: Aufzeichnung, lauf: "Lauf") -> None:
+    ziel, kopf = aufzeichnung.schreiber.pfad, aufzeichnung.kopf
+    geheimnisse, bilanz = aufzeichnung.sender.endpunkt.geheimnisse, aufzeichnung.bilanz
+    if "pruefsummen" not in (damals := lauf.erste.kopf.felder):
+        raise Eingabefehler(f"{ziel}: cannot be resumed: `lauf` or `wiederhole` did not record it")
+    if anders := ", ".join(_abweichungen(geheimnisse.schwaerze(damals), kopf.lauf)):
+        raise Eingabefehler(f"{ziel}: cannot be resumed, since these settings differ: {anders}")
+    aufzeichnung.kopf = Aufnahmekopf(kopf.tag, damals, kopf.regeln)
+    aufzeichnung.runden = list(_offene_runden(lauf, aufzeichnung.runden, bilanz, geheimnisse))
+    aufzeichnung.sender.erreicht = bool(bilanz.befunde)
+
+
+def setze_fort(alle: Sequence[Aufzeichnung], darf_anhaengen: bool) -> None:
+    """Each that the file has begun takes over its head and tally, and keeps what is left to ask."""
     from analyse.laeufe.lader import Lader
 
-    ziel, kopf = str(aufzeichnung.schreiber.pfad), aufzeichnung.kopf
-    geheimnisse = aufzeichnung.sender.endpunkt.geheimnisse
-    with Lader(Urteilsoptionen(wie_gespeichert=True, regeln=kopf.regeln)) as lader:
-        laeufe = lader.laeufe([ziel])
-        passende = [lauf for lauf in laeufe if geheimnisse.schwaerze(lauf.namen.tag) == kopf.tag]
-        if not passende and darf_anhaengen:
-            return runden
-        if not passende:
-            tags = ", ".join(lauf.namen.tag for lauf in laeufe)
+    ziel, geheimnisse = str(alle[0].schreiber.pfad), alle[0].sender.endpunkt.geheimnisse
+    with Lader(Urteilsoptionen(wie_gespeichert=True, regeln=alle[0].kopf.regeln)) as lader:
+        letzte = {geheimnisse.schwaerze(lauf.namen.tag): lauf for lauf in lader.laeufe([ziel])}
+        begonnene = [aufzeichnung for aufzeichnung in alle if aufzeichnung.kopf.tag in letzte]
+        if not (begonnene or darf_anhaengen):
+            tags = ", ".join(letzte)
             raise Eingabefehler(f"{ziel}: cannot be resumed: the tag differs (it holds {tags})")
-        if "pruefsummen" not in (damals := passende[-1].erste.kopf.felder):
-            raise Eingabefehler(
-                f"{ziel}: cannot be resumed: `lauf` or `wiederhole` did not record it"
-            )
-        if anders := ", ".join(_abweichungen(geheimnisse.schwaerze(damals), kopf.lauf)):
-            raise Eingabefehler(f"{ziel}: cannot be resumed, since these settings differ: {anders}")
-        aufzeichnung.kopf = Aufnahmekopf(kopf.tag, damals, kopf.regeln)
-        return list(_offene_runden(passende[-1], runden, aufzeichnung.bilanz, geheimnisse))
+        for aufzeichnung in begonnene:
+            _uebernimm(aufzeichnung, letzte[aufzeichnung.kopf.tag])

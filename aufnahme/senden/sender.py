@@ -9,11 +9,12 @@ from email.utils import parsedate_to_datetime
 import httpx2
 from msgspec import Struct
 
-from analyse.begriffe import Befund
+from analyse.begriffe import Befund, Sendeart
 from analyse.fehler import Eingabefehler
 from analyse.jsonwerte import schreibe
 from analyse.protokoll.antwortbeleg import Antwortkoerper
 from analyse.protokoll.format import Zeilenfelder
+from analyse.schnittstellen.adressen import schnittstelle_von
 from analyse.schnittstellen.lesen.serverfehler import (
     OHNE_STOPP,
     meldet_falschen_pfad,
@@ -34,8 +35,6 @@ _MAX_RUECKZUG_S = 30
 # So many requests in a row without a connection mean that the server is gone.
 MAX_OHNE_VERBINDUNG = 10
 _MAX_OHNE_ERSTE_VERBINDUNG = 3
-_SCHLUESSEL = "check the key (OPENAI_API_KEY, or --schluessel-variable)"
-_ADRESSE = "check --url, which usually ends in /v1, and the model's name"
 
 
 class Geduld(Struct, frozen=True):
@@ -81,22 +80,37 @@ def _lohnt_wiederholung(beobachtung: Beobachtung, ausgang: _Ausgang) -> bool:
     return ohne_stopp and not verschweigt_fehler(beobachtung.austausch.antwort or "")
 
 
-def _fehlgriff(beobachtung: Beobachtung, status: int, erreicht: bool) -> str | None:
+def _zum_schluessel(variable: str | None) -> str:
+    return f"check the key ({f'{variable}, or ' if variable else ''}--schluessel-variable)"
+
+
+def _zur_adresse(pfad: str) -> str:
+    return (
+        "check --url, which usually ends in /v1, and the model's name, and that the server speaks "
+        f"{schnittstelle_von(pfad).name} (`lauf` has --schnittstelle {'|'.join(Sendeart)})"
+    )
+
+
+def _fehlgriff(
+    beobachtung: Beobachtung, status: int, erreicht: bool, variable: str | None
+) -> str | None:
     """What the user got wrong, if no other request can fare better than this one."""
     wortlaut = beobachtung.beurteilt.antwort.fehler or ""
     if status == 401:
-        return _SCHLUESSEL
+        return _zum_schluessel(variable)
     if meldet_kein_guthaben(status, beobachtung.austausch.antwort or "", wortlaut):
         return "check the account's credit"
     if erreicht:
         return None
     if status == 403 or meldet_falschen_schluessel(wortlaut):
-        return _SCHLUESSEL
+        return _zum_schluessel(variable)
     if meldet_falsches_modell(wortlaut):
         return "check the model's name"
     unlesbar = not isinstance(beobachtung.beurteilt.zeile.beleg, Antwortkoerper)
     falscher_ort = unlesbar or meldet_falschen_pfad(wortlaut)
-    return _ADRESSE if falscher_ort or status in (404, 405) or 300 <= status < 400 else None
+    if falscher_ort or status in (404, 405) or 300 <= status < 400:
+        return _zur_adresse(beobachtung.austausch.pfad)
+    return None
 
 
 class Sender:
@@ -137,8 +151,8 @@ class Sender:
         return _Ausgang(antwort.headers)
 
     def _pruefe(self, beobachtung: Beobachtung, fehler: Exception | None) -> None:
-        status = beobachtung.austausch.status
-        rat = _fehlgriff(beobachtung, status, self.erreicht) if status else None
+        status, variable = beobachtung.austausch.status, self.endpunkt.schluessel.variable
+        rat = _fehlgriff(beobachtung, status, self.erreicht, variable) if status else None
         unerreichbar = isinstance(
             fehler, httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.ProxyError
         )

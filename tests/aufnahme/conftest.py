@@ -53,6 +53,7 @@ def prozess():
         befehl = [sys.executable, "-m", "aufnahme", *map(str, argumente)]
         rohr = subprocess.PIPE
         prozesse.append(subprocess.Popen(befehl, stdout=rohr, stderr=rohr, text=True))
+        assert prozesse[-1].stderr.readline().startswith("Asking")
         return prozesse[-1]
 
     yield starte

@@ -32,7 +32,7 @@ def haengender_lauf(laufbefehl, modell):
 )
 def test_only_what_is_missing_is_recorded(ende, code, haengender_lauf, lauf, modell):
     haengender_lauf.send_signal(ende)
-    if "Stopping" in haengender_lauf.stderr.readline():
+    if any("Stopping" in zeile for zeile in haengender_lauf.stderr):
         haengender_lauf.send_signal(ende)
     assert "Traceback" not in haengender_lauf.stderr.read()
     assert (haengender_lauf.wait(), len(zeilen_von("p.jsonl"))) == (code, 2)

@@ -159,7 +159,9 @@ def test_cases_are_checked_before_the_first_request(lauf, modell):
         "`sol`",
         "--mcp",
     ]
-    for nummer, (meldung, grund) in enumerate(zip(aus.err.splitlines(), gruende, strict=True), 2):
+    for nummer, (meldung, grund) in enumerate(
+        zip(aus.err.splitlines()[1:], gruende, strict=True), 2
+    ):
         assert f"faelle, line {nummer}" in meldung
         assert grund in meldung
     assert (aus.code, modell.eingaenge) == (2, [])

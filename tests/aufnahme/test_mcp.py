@@ -81,7 +81,7 @@ def test_wrong_calls_are_executed_and_cut_or_unreadable_ones_are_not(
         Skizze(aufrufe=(("delete_event", "{}"),), am_limit=True),
         Skizze(aufrufe=(LOESCHE, ("fremd", "{}"))),
     ]
-    faelle = datei("f", [{"id": n, "frage": "?"} for n in range(4)])
+    faelle = datei("f", [{"id": n, "zuege": [{"frage": "?"}]} for n in range(4)])
     aufnahme("lauf", faelle, *simhaven, "--url", modell.url, "--modell", "m", "-o", "p")
     *nichts, (geloescht, absage) = (z["ergebnisse"] for z in zeilen_von("p"))
     assert (nichts, "deleted" in json.loads(geloescht), absage) == (
@@ -96,7 +96,7 @@ def test_wrong_calls_are_executed_and_cut_or_unreadable_ones_are_not(
 )
 def test_a_server_that_fails_gets_one_message(befehl, lauf, modell):
     aus = lauf("--mcp", befehl)
-    assert (aus.code, aus.err.count("\n"), modell.eingaenge) == (2, 1, [])
+    assert (aus.code, aus.err.count("\n") - aus.err.count("Asking"), modell.eingaenge) == (2, 1, [])
 
 
 def test_an_open_call_at_the_limit_is_not_executed_even_if_it_passes(

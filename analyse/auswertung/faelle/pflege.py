@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 from typing import Any
 
 from msgspec import Struct
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
 from analyse.auswertung.faelle.annahme import Annahme, Aufrufe
 from analyse.auswertung.faelle.beispiel import Beispiel
@@ -15,7 +15,7 @@ from analyse.auswertung.faelle.kopffelder import Kopffelder
 from analyse.auswertung.faelle.sollquellen import Sollquelle, sollquellen_in
 from analyse.auswertung.fallnamen import fallnamen
 from analyse.erwartung.fallbestand import Fallbestand
-from analyse.erwartung.falldatei import Fall
+from analyse.erwartung.falldatei import Fall, fall_id
 from analyse.erwartung.fallformate.format import Bearbeitung, Feldaenderung
 from analyse.erwartung.herkunft import herkunft_aus
 from analyse.erwartung.matcher import mit_blaettern
@@ -170,6 +170,9 @@ def _nimm_an(
     regeln: Regeln,
 ) -> list[Feldaenderung]:
     faelle, neue = bestand.faelle, {wechsel.fall for wechsel in pflege.neue}
+    wunsch = Wunsch(
+        *([fall_id(angabe, faelle) for angabe in angaben] for angaben in astuple(wunsch))
+    )
     ersetzte = _genannte(wunsch.uebernimm, faelle, sollquellen, neue)
     erweiterte = _genannte(wunsch.variante, faelle, sollquellen, neue)
     if beide := ersetzte & erweiterte:
@@ -251,11 +254,19 @@ def mit_gegenprobe(pflege: Fallpflege, ziel: str, davor: Lauf, danach: Lauf) -> 
     """`danach` is the run as a report will judge it from now on."""
     faelle = danach.runden.filter("mit_soll", ~GELUNGEN).unique("fall", keep="first")
     gescheitert = dict(faelle.sort("position").select("fall", "befund").iter_rows())
+    genannte = [
+        *gescheitert,
+        *pflege.ohne_vorbild,
+        *pflege.ohne_soll,
+        *pflege.unveraendert,
+        *pflege.abgelehnt,
+    ]
+    genannte += (wechsel.fall for wechsel in pflege.neue + pflege.geaenderte)
     return replace(
         pflege,
         ziel=ziel,
         lauf=danach.name,
         gescheitert=gescheitert,
-        fallnamen=fallnamen([danach, davor], [*gescheitert, *pflege.ohne_vorbild]),
+        fallnamen=fallnamen([danach, davor], genannte),
         warnungen=warnungen_von([danach]),
     )

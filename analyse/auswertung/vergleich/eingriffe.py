@@ -18,6 +18,7 @@ from analyse.laeufe.angleichung import Laufpaar
 from analyse.laeufe.lauf import Lauf
 from analyse.laeufe.tabellen import EIGENE
 from analyse.protokoll.zeile import Anfrage, Zeile
+from analyse.schnittstellen.adressen import schnittstelle_von
 from analyse.schnittstellen.lesen.anfrage import GRENZPFADE, lies_anfrage, prompt_von
 
 # Runs whose every case has its own tools or prompt would otherwise diff them all.
@@ -62,6 +63,9 @@ def _werkzeuge(alt: Anfrage, neu: Anfrage) -> Iterator[Aenderung]:
     )
     if alt.nachgebaut != neu.nachgebaut:
         a, b = ({name: f | {"strict": None} for name, f in seite.items()} for seite in (a, b))
+    elif schnittstelle_von(alt.pfad or "") is not schnittstelle_von(neu.pfad or ""):
+        # Responses has to spell out what the others mean by default.
+        a, b = ({name: {"strict": False} | f for name, f in seite.items()} for seite in (a, b))
     for aenderung in _aus("werkzeug", a, b):
         ganzes = aenderung.name in a.keys() ^ b.keys()
         da = {s: "offered" for s in ("alt", "neu") if getattr(aenderung, s) is not UNSET}

@@ -236,7 +236,7 @@ ANTHROPIC = Schnittstelle(
     ),
     verlauf=_VERLAUF,
     adressen=(
-        Adresse("/messages", eigenes_v1=True, kopfzeilen=_kopfzeilen),
+        Adresse("/messages", eigenes_v1=True, kopfzeilen=_kopfzeilen, anbieter="Anthropic"),
         # Vertex and Bedrock take the requests of other models there too, such as embeddings.
         Adresse("/models/(?P<modell>[^/:]+):(?:streamR|r)awPredict", verlangt=("messages",)),
         Adresse(f"{MODELLPFAD}/invoke", ("messages",), neben_v1=True, kodiert_modell=True),

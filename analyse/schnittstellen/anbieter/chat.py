@@ -29,7 +29,7 @@ from analyse.schnittstellen.schnittstelle import (
     Adresse,
     Koerper,
     Schnittstelle,
-    bearer,
+    fuer_azure,
     nach_grund,
     verbinde,
 )
@@ -179,12 +179,6 @@ def _lies(rohe: Ereignisse, erstes: dict[str, Any]) -> Antwort:
     )
 
 
-def _fuer_azure(schluessel: str | None) -> dict[str, str]:
-    """Its own keys have a header of their own. An Entra token, which has dots, is a bearer's."""
-    eigene = {"api-key": schluessel} if schluessel and "." not in schluessel else {}
-    return bearer(schluessel) | eigene
-
-
 _STOPPGRUENDE = {
     Ende.NORMAL: "stop tool_calls function_call eos eos_token repetition",
     Ende.LIMIT: " ".join(_LIMIT),
@@ -255,7 +249,11 @@ CHAT = Schnittstelle(
     gespraech=("messages", "prompt"),
     verlauf=_VERLAUF,
     adressen=(
-        Adresse(_PFADE),
-        Adresse(f"(?P<ort>/deployments/(?P<modell>[^/]+)){_PFADE}", kopfzeilen=_fuer_azure),
+        Adresse(_PFADE, anbieter="OpenAI"),
+        Adresse(
+            f"(?P<ort>/deployments/(?P<modell>[^/]+)){_PFADE}",
+            kopfzeilen=fuer_azure,
+            anbieter="OpenAI",
+        ),
     ),
 )

@@ -104,5 +104,5 @@ COHERE = Schnittstelle(
         "function": {name: wert for name, wert in funktion.items() if name != "strict"},
     },
     verlauf=_VERLAUF,
-    adressen=(Adresse("/v2/chat", neben_v1=True),),
+    adressen=(Adresse("/v2/chat", neben_v1=True, anbieter="Cohere"),),
 )

@@ -195,6 +195,7 @@ GEMINI = Schnittstelle(
             "/(?:models|tunedModels|endpoints)/(?P<modell>[^/:]+):(?:streamG|g)enerateContent",
             abfrage=lambda pfad: "alt=sse" if ":stream" in pfad else "",
             kopfzeilen=google_schluessel,
+            anbieter="Gemini",
         ),
     ),
 )

@@ -225,7 +225,10 @@ INTERACTIONS = Schnittstelle(
     verlauf=_VERLAUF,
     adressen=(
         Adresse(
-            "/interactions", verlangt=("model", "agent", "input"), kopfzeilen=google_schluessel
+            "/interactions",
+            verlangt=("model", "agent", "input"),
+            kopfzeilen=google_schluessel,
+            anbieter="Gemini",
         ),
     ),
 )

@@ -78,5 +78,5 @@ OLLAMA = Schnittstelle(
     grenze=(("options", "num_predict"),),
     mit_auftakt=_mit_auftakt,
     verlauf=Verlaufsform(beifelder={"thinking": denkfeld("thinking")}),
-    adressen=(Adresse("/api/(?:chat|generate)", neben_v1=True),),
+    adressen=(Adresse("/api/(?:chat|generate)", neben_v1=True, anbieter="Ollama"),),
 )

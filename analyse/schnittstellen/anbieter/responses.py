@@ -25,6 +25,7 @@ from analyse.schnittstellen.schnittstelle import (
     Koerper,
     Nachladung,
     Schnittstelle,
+    fuer_azure,
     ist_system,
     verbinde,
 )
@@ -138,7 +139,7 @@ def _lies(rohe: Ereignisse, erstes: dict[str, Any]) -> Antwort:
     )
 
 
-def _zug(rohe: Ereignisse) -> list[Koerper]:
+def uebertragbarer_zug(rohe: Ereignisse) -> list[Koerper]:
     """Reasoning, the provider's own calls and the items' ids mean nothing to another server."""
     eintraege = _response(rohe, next(rohe.umrisse())).output or []
     text = "".join(text_von(e.content) for e in eintraege if e.type == "message")
@@ -148,6 +149,12 @@ def _zug(rohe: Ereignisse) -> list[Koerper]:
 
 def _eintraege(eingabe: Any) -> list[Any]:
     return eingabe if isinstance(eingabe, list) else [{"role": "user", "content": eingabe}]
+
+
+def _werkzeug(funktion: Koerper) -> Koerper:
+    """Unlike Chat Completions, this interface is strict by default, and requires `parameters`."""
+    schema = funktion.get("parameters") or {"type": "object"}
+    return {"type": "function", "strict": False, **funktion, "parameters": schema}
 
 
 def _erkennt(ereignis: dict[str, Any]) -> bool:
@@ -176,8 +183,7 @@ RESPONSES = Schnittstelle(
     auftakt=("instructions",),
     gespraech=("input",),
     mit_auftakt=_mit_auftakt,
-    # Unlike Chat Completions, this interface is strict unless told otherwise.
-    werkzeug=lambda funktion: {"type": "function", "strict": False, **funktion},
+    werkzeug=_werkzeug,
     nachgeladen=(
         Nachladung("additional_tools", ("tools",)),
         Nachladung("tool_search_output", ("tools",)),
@@ -185,9 +191,15 @@ RESPONSES = Schnittstelle(
         Nachladung("configuration_update", ("tools", "replace", "definition")),
     ),
     gedaechtnis=Gedaechtnis(
-        (("previous_response_id",),), (("conversation",), ("conversation", "id")), _eintraege, _zug
+        (("previous_response_id",),),
+        (("conversation",), ("conversation", "id")),
+        _eintraege,
+        uebertragbarer_zug,
     ),
     verlauf=VERLAUF,
-    adressen=(Adresse("/responses"),),
+    adressen=(
+        Adresse("(?<=/openai)/responses", kopfzeilen=fuer_azure, anbieter="OpenAI"),
+        Adresse("/responses", anbieter="OpenAI"),
+    ),
     ueblicher_pfad=lambda anfrage: "/v1/responses" if "input" in anfrage else None,
 )

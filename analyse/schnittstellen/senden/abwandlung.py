@@ -15,13 +15,8 @@ from analyse.schnittstellen.adressen import (
 )
 from analyse.schnittstellen.lesen.anfrage import GRENZPFADE, gespraech_in
 from analyse.schnittstellen.lesen.angebot import Werkzeugtausch
-from analyse.schnittstellen.schnittstelle import (
-    WERKZEUGABSCHNITT,
-    Koerper,
-    Schnittstelle,
-    ist_system,
-)
-from analyse.schnittstellen.senden.chatanfrage import werkzeugabschnitt
+from analyse.schnittstellen.schnittstelle import WERKZEUGABSCHNITT, Koerper, Schnittstelle
+from analyse.schnittstellen.senden.muster import werkzeugabschnitt
 
 
 class Sendeanfrage(Struct, frozen=True):
@@ -44,6 +39,14 @@ def _setze_grenze(anfrage: Koerper, schnittstelle: Schnittstelle, grenze: int) -
         anfrage[weg[0]] = grenze if len(weg) == 1 else behaelter(weg) | {weg[1]: grenze}
 
 
+def _mit_auftakt(anfrage: Koerper, schnittstelle: Schnittstelle, auftakt: str) -> Koerper:
+    """Tools that stand in the system prompt stay there."""
+    _, marke, schemata = gespraech_in(anfrage).auftakt.partition(WERKZEUGABSCHNITT)
+    return schnittstelle.mit_auftakt(
+        anfrage, f"{auftakt}\n\n{marke}{schemata}" if marke else auftakt
+    )
+
+
 def _mit_werkzeugen(
     anfrage: Koerper, schnittstelle: Schnittstelle, werkzeuge: Werkzeuge
 ) -> Koerper:
@@ -53,8 +56,7 @@ def _mit_werkzeugen(
     auftakt, im_prompt, _ = gespraech_in(anfrage).auftakt.partition(WERKZEUGABSCHNITT)
     if not im_prompt:
         return anfrage
-    system = {"role": "system", "content": auftakt + werkzeugabschnitt(werkzeuge)}
-    return anfrage | {"messages": [system, *(n for n in anfrage["messages"] if not ist_system(n))]}
+    return schnittstelle.mit_auftakt(anfrage, auftakt + werkzeugabschnitt(werkzeuge))
 
 
 class Abwandlung(Struct, frozen=True):
@@ -75,7 +77,7 @@ class Abwandlung(Struct, frozen=True):
         if self.max_tokens:
             _setze_grenze(anfrage, schnittstelle, self.max_tokens)
         if self.auftakt is not None:
-            anfrage = schnittstelle.mit_auftakt(anfrage, self.auftakt)
+            anfrage = _mit_auftakt(anfrage, schnittstelle, self.auftakt)
         if self.werkzeuge:
             anfrage = _mit_werkzeugen(anfrage, schnittstelle, self.werkzeuge)
         return Sendeanfrage(

@@ -244,7 +244,7 @@ def test_another_gate_without_any_soll_says_what_to_do(analyse, datei):
 def test_a_question_alone_takes_the_whole_conversation(nimm):
     Path("f.yaml").write_text("- {id: a, frage: Bu\u0308\xa0che}")
     zeilen = app("Bü che", LIES, BUCHE, FERTIG)
-    assert "expect nothing until --uebernimm names them: a" in nimm(zeilen).fliesstext
+    assert "expect nothing until --uebernimm names them ('*' is all): a" in nimm(zeilen).fliesstext
     nimm(zeilen, "--uebernimm", "a", "--frei", "lies")
     assert faelle()[0]["soll_gesamt"] == [BUCHE]
 

@@ -9,7 +9,7 @@ from analyse import Eingabefehler
 from analyse.protokoll.format import felder_aus
 from analyse.protokoll.zeile import zeile_aus
 from analyse.schnittstellen.lesen.antwort import lies_antwort
-from analyse.schnittstellen.senden.modellzug import modellzug
+from analyse.schnittstellen.senden.chat import SENDEFORM
 from analyse.urteil.beurteilung import beurteile_zeile
 from tests import drahtformate as d
 from tests.drahtformate import Skizze
@@ -44,7 +44,7 @@ def argumente_in(koerper):
     """Both as they are judged and as a dialogue sends them back."""
     antwort = lies_antwort(koerper)
     gelesen = [(a.name, a.arguments) for a in antwort.aufrufe]
-    zurueck = (a["function"] for a in modellzug(koerper, antwort).get("tool_calls", ()))
+    zurueck = (a["function"] for a in SENDEFORM.zug(koerper, antwort)[0].get("tool_calls", ()))
     assert [(f["name"], f["arguments"]) for f in zurueck] == gelesen
     return gelesen
 

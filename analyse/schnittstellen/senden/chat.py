@@ -1,18 +1,18 @@
-"""The model's turn in Chat Completions, as the next request must carry it.
+"""Holding a conversation on Chat Completions.
 
-It goes back as it came, unknown fields included: servers check their reasoning and signatures.
 A stream's deltas are joined into the message that a plain answer would have held.
 """
 
+from collections.abc import Sequence
 from typing import Any
 
-from analyse.begriffe import Antwort, Rohaufruf
+from analyse.begriffe import Antwort, Aufruf, Rohaufruf
 from analyse.jsonwerte import als_text
+from analyse.schnittstellen.anbieter.chat import CHAT, CHATPFAD
 from analyse.schnittstellen.aufrufstuecke import stuecke_je_aufruf
 from analyse.schnittstellen.ereignisse import Ereignisse
-from analyse.schnittstellen.schnittstelle import verbinde
-
-Chatnachricht = dict[str, Any]
+from analyse.schnittstellen.schnittstelle import Koerper, verbinde
+from analyse.schnittstellen.senden.sendeform import Ausgefuehrt, Modellzug, Sendeform
 
 _TEXTFELDER = {"content", "refusal", "reasoning", "reasoning_content", "arguments", "input"}
 _TEXTFELDER |= {"text", "thinking", "summary"}
@@ -59,12 +59,12 @@ def _vereine(stuecke: list[Any], feld: str = "") -> Any:
     return next(filter(None, reversed(stuecke)), stuecke[-1])
 
 
-def _aufrufe_in(nachricht: Chatnachricht) -> list[dict[str, Any]]:
+def _aufrufe_in(nachricht: Koerper) -> list[dict[str, Any]]:
     alte_form = nachricht.get("function_call")
     return nachricht.get("tool_calls") or ([{"function": alte_form}] if alte_form else [])
 
 
-def ohne_aufrufe(zug: Chatnachricht) -> Chatnachricht:
+def _ohne_aufrufe(zug: Koerper) -> Koerper:
     return {n: wert for n, wert in zug.items() if n not in ("tool_calls", "function_call")}
 
 
@@ -73,7 +73,7 @@ def _erste_wahlen(koerper: str) -> list[dict[str, Any]]:
     return [w for wahlen in alle for w in [w for w in wahlen if not int(w.get("index") or 0)][:1]]
 
 
-def _nachrichten_in(wahl: dict[str, Any]) -> list[Chatnachricht]:
+def _nachrichten_in(wahl: dict[str, Any]) -> list[Koerper]:
     if wahl.get("delta") is not None:
         return [wahl["delta"]]
     return wahl.get("messages") or [wahl.get("message") or {}]
@@ -89,7 +89,7 @@ def _aus_deltas(stuecke: list[dict[str, Any]], gelesen: Rohaufruf) -> dict[str, 
     return aufruf | ({"id": gelesen.id} if gelesen.id else {})
 
 
-def modellzug(koerper: str, antwort: Antwort) -> Chatnachricht:
+def _zug(koerper: str, antwort: Antwort) -> Modellzug:
     """`antwort` is what was read from `koerper`. Its calls and the turn's correspond one to one."""
     wahlen = _erste_wahlen(koerper)
     strom = any(wahl.get("delta") is not None for wahl in wahlen)
@@ -102,15 +102,41 @@ def modellzug(koerper: str, antwort: Antwort) -> Chatnachricht:
     if strom:
         aufrufe = [_aus_deltas(*paar) for paar in zip(gruppen, antwort.aufrufe, strict=True)]
     zug = {"role": "assistant", "content": None} | (
-        _vereine([ohne_aufrufe(stueck) for stueck in stuecke]) or {}
+        _vereine([_ohne_aufrufe(stueck) for stueck in stuecke]) or {}
     )
     zug["role"] = zug["role"] or "assistant"
     # Servers refuse an empty list of calls, and a turn with neither calls nor content.
     if aufrufe:
-        return zug | {"tool_calls": [a | {"type": a.get("type") or "function"} for a in aufrufe]}
-    return zug | {"content": zug["content"] or antwort.text}
+        return [zug | {"tool_calls": [a | {"type": a.get("type") or "function"} for a in aufrufe]}]
+    return [zug | {"content": zug["content"] or antwort.text}]
 
 
-def aufruf_in_chatform(name: str, argumente: Any) -> dict[str, Any]:
-    funktion = {"name": name, "arguments": als_text(argumente)}
+def _nativ(aufruf: Aufruf) -> Koerper:
+    funktion = {"name": aufruf.name, "arguments": als_text(aufruf.arguments)}
     return {"id": None, "type": "function", "function": funktion}
+
+
+def _mit_ergebnissen(zug: Modellzug, alle: Sequence[Ausgefuehrt]) -> list[Koerper]:
+    nachricht, ergebnisse = zug[0], []
+    if "tool_calls" not in nachricht:
+        nachricht |= {"content": "", "tool_calls": [_nativ(a.aufruf) for a in alle]}
+    for aufruf, ausgefuehrt in zip(nachricht["tool_calls"], alle, strict=True):
+        aufruf["id"] = aufruf.get("id") or ausgefuehrt.ersatzkennung
+        text = ausgefuehrt.ergebnis.text
+        ergebnisse.append({"role": "tool", "tool_call_id": aufruf["id"], "content": text})
+    return [nachricht, *ergebnisse]
+
+
+SENDEFORM = Sendeform(
+    schnittstelle=CHAT,
+    pfad=CHATPFAD,
+    felder={
+        "temperatur": "temperature",
+        "seed": "seed",
+        "max_tokens": "max_tokens",
+        "max_completion_tokens": "max_completion_tokens",
+    },
+    im_strom={"stream_options": {"include_usage": True}},
+    zug=_zug,
+    mit_ergebnissen=_mit_ergebnissen,
+)
