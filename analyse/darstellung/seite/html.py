@@ -2,7 +2,7 @@
 
 import base64
 import hashlib
-from functools import partial
+from functools import cache, partial
 from importlib.resources import files
 
 import jinja2
@@ -39,7 +39,9 @@ def _sichtbar(wert: object) -> object:
     return entschaerfe(wert) if isinstance(wert, str) and not isinstance(wert, Markup) else wert
 
 
-def _umgebung(ansicht: Ansicht) -> jinja2.Environment:
+@cache
+def _umgebung() -> jinja2.Environment:
+    """It holds nothing of a page, so the templates are compiled once for all."""
     umgebung = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__, "vorlagen"),
         autoescape=True,
@@ -53,8 +55,8 @@ def _umgebung(ansicht: Ansicht) -> jinja2.Environment:
         "prozent": wortlaut.prozent,
         "punkte": wortlaut.punkte,
         "sekunden": wortlaut.sekunden,
-        "in_worten": partial(in_worten, sprache=ansicht.sprache),
-        "ratstext": partial(ratstext, sprache=ansicht.sprache),
+        "in_worten": in_worten,
+        "ratstext": ratstext,
         "bedeutung": lambda befund: bedeutungen.BEFUNDE[befund].kurz,
         "lage": lambda anteil: f"{100 * anteil:.2f}%",
     }
@@ -64,8 +66,7 @@ def _umgebung(ansicht: Ansicht) -> jinja2.Environment:
 def als_html(seite: Seitendaten, ansicht: Ansicht) -> str:
     register = Register(seite.faelle)
     skript = '"use strict";\n' + _dateien("skripte/{}.js", _SKRIPTE)
-    umgebung = _umgebung(ansicht)
-    umgebung.globals |= {
+    kontext = {
         "seite": seite,
         "ergebnis": seite.ergebnis,
         "ansicht": ansicht,
@@ -86,13 +87,18 @@ def als_html(seite: Seitendaten, ansicht: Ansicht) -> str:
         "verhalten": verhalten,
         "wechsel": wechsel,
     }
-    return umgebung.get_template("seite.html").render(
-        zahlentafel=zahlentafel(seite, register),
-        # Called last, when the templates have noted all their groups.
-        verzeichnis=partial(daten.verzeichnis, seite, register, ansicht),
-        gespraeche=daten.gespraeche(seite),
-        max_text=MAX_TEXT,
-        stil=Markup(_dateien("stile/{}.css", _STILE)),
-        skript=Markup(skript),
-        skripthash=base64.b64encode(hashlib.sha256(skript.encode()).digest()).decode(),
+    return (
+        _umgebung()
+        .get_template("seite.html")
+        .render(
+            kontext,
+            zahlentafel=zahlentafel(seite, register),
+            # Called last, when the templates have noted all their groups.
+            verzeichnis=partial(daten.verzeichnis, seite, register, ansicht),
+            gespraeche=daten.gespraeche(seite),
+            max_text=MAX_TEXT,
+            stil=Markup(_dateien("stile/{}.css", _STILE)),
+            skript=Markup(skript),
+            skripthash=base64.b64encode(hashlib.sha256(skript.encode()).digest()).decode(),
+        )
     )
