@@ -6,7 +6,14 @@ from msgspec import Struct
 from analyse.auswertung.verbrauch import summe
 from analyse.laeufe.lauf import Lauf
 from analyse.laeufe.runden import RUNDE, SCHLUESSEL
-from analyse.laeufe.tabellen import BEANTWORTET, EIGENE, VERBRAUCH, nach_faellen, zaehle
+from analyse.laeufe.tabellen import (
+    BEANTWORTET,
+    EIGENE,
+    VERBRAUCH,
+    leere_spalte,
+    nach_faellen,
+    zaehle,
+)
 
 
 class Aufwand(Struct, frozen=True, omit_defaults=True):
@@ -54,8 +61,8 @@ def summiere(zeilen: pl.DataFrame) -> pl.DataFrame:
         *(summe(spalte) for spalte in VERBRAUCH if zeilen[spalte].count()),
     ]
     runden = pl.concat(teil.group_by(RUNDE).agg(summen) for teil in nach_faellen(zeilen))
-    leere = zeilen.clear().select(summe(s) for s in VERBRAUCH if s not in runden.columns)
-    return runden.with_columns(spalte.clear(runden.height) for spalte in leere)
+    leere = {s: pl.Float64 if s == "kosten" else pl.Int64 for s in VERBRAUCH if s not in runden}
+    return runden.hstack([leere_spalte(s, typ, runden.height) for s, typ in leere.items()])
 
 
 def je_runde(lauf: Lauf, runden: pl.DataFrame | None = None) -> pl.DataFrame:

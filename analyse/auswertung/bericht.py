@@ -31,7 +31,6 @@ from analyse.laeufe.tabellen import (
     NACH_AUSGANG,
     OHNE_AUSGANG,
     haeufigkeiten,
-    hat,
     ist,
     zaehle,
 )
@@ -141,10 +140,11 @@ def intervall_der_quote(faelle: pl.DataFrame, quote: float) -> tuple[float, floa
 
 def _pass_k(faelle: pl.DataFrame) -> dict[int, float]:
     faelle = faelle.select("gelungen", "runden").filter(pl.col("runden") > 0)
-    ueblich = min([*faelle["runden"].mode().sort().head(1), _MAX_K]) if faelle.height else 0
+    if (ueblich := min(min(faelle["runden"].mode(), default=0), _MAX_K)) < 2:
+        return {}
     gruppen = faelle.filter(pl.col("runden") >= ueblich).group_by("gelungen", "runden").len()
     anzahlen = {(gelungen, runden): n for gelungen, runden, n in gruppen.rows()}
-    return {k: statistik.pass_hoch(k, anzahlen) for k in range(1, ueblich + 1) if ueblich > 1}
+    return {k: statistik.pass_hoch(k, anzahlen) for k in range(1, ueblich + 1)}
 
 
 def mit_zwei_urteilen(lauf: Lauf) -> pl.DataFrame:
@@ -163,7 +163,8 @@ def _uebereinstimmung(lauf: Lauf) -> Uebereinstimmung | None:
 
 
 def _hinweise(lauf: Lauf) -> dict[str, int]:
-    anzahlen = {hinweis.value: zaehle(lauf.antworten, hat(hinweis)) for hinweis in Hinweis}
+    listen = haeufigkeiten(lauf.antworten["hinweise"]).items()
+    anzahlen = {h.value: sum(n for liste, n in listen if h in liste.split()) for h in Hinweis}
     anzahlen[OFFENER_AUFRUF] = zaehle(lauf.gespraeche, pl.col("offen"))
     return {hinweis: anzahl for hinweis, anzahl in anzahlen.items() if anzahl}
 

@@ -16,6 +16,9 @@ def abweichende_schritte(alt: pl.DataFrame, neu: pl.DataFrame, spalte: str) -> p
 
     Each comes with a line of either: `position` and `position_neu`.
     """
+    keine = alt[:0][[*SCHRITT, "position"]].with_columns(position_neu="position")
+    if not (alt[spalte].count() and neu[spalte].count()):
+        return keine
     a, b = (
         antworten.select(
             "position",
@@ -24,7 +27,8 @@ def abweichende_schritte(alt: pl.DataFrame, neu: pl.DataFrame, spalte: str) -> p
         ).drop_nulls()
         for antworten in (alt, neu)
     )
-    geteilt = a["wert"].is_in(b["wert"].implode())
+    if (geteilt := a["wert"].is_in(b["wert"].implode())).all():
+        return keine
     offene = a.filter(~geteilt).join(a.filter(geteilt), on="schritt", how="anti")
     paare = (
         offene.group_by("schritt")
@@ -104,5 +108,7 @@ def mit_anderer_frage(alt: Lauf, neu: Lauf) -> list[str]:
     geplant = bool(alt.erste.kopf.runden and neu.erste.kopf.runden)
     anders = _andere_gespraeche(a.filter(ganz), b.filter(ganz), geplant)
     anders.update(mit_anderen_schritten(a.filter(~ganz), b.filter(~ganz)))
-    anders -= _nur_anders_geschwaerzt(alt, neu, anders) if anders else set()
+    if not anders:
+        return []
+    anders -= _nur_anders_geschwaerzt(alt, neu, anders)
     return [fall for fall in a["fall"].unique(maintain_order=True) if fall in anders]

@@ -1,6 +1,6 @@
 """A run: its tables of answers, rounds and cases, and the way back to its lines."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 
@@ -84,9 +84,10 @@ class Lauf(Struct, frozen=True, dict=True):
         gesucht = pl.col("position").is_in(list(positionen))
         return self.runden_zu(self.antworten.select(*RUNDE, "position").filter(gesucht))
 
-    def runde_je_position(self, positionen: Iterable[int]) -> dict[int, BeurteilteRunde]:
+    def runde_je_position(self, positionen: Collection[int]) -> dict[int, BeurteilteRunde]:
         """Empty, and nothing is read, where no round is judged as a whole."""
-        runden = self.runden_bei(positionen) if zaehle(self.gespraeche, MIT_MASSSTAB) else ()
+        gefragt = positionen and zaehle(self.gespraeche, MIT_MASSSTAB)
+        runden = self.runden_bei(positionen) if gefragt else ()
         return {position: runde for runde in runden for position in runde.positionen}
 
     def zeile_bei(self, position: int) -> Zeile:

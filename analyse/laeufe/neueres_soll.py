@@ -41,6 +41,8 @@ def _ueberholte_schritte(alt: pl.DataFrame, neu: pl.DataFrame) -> pl.DataFrame:
 
 
 def _neuere_schritte(alt: Lauf, neu: Lauf) -> Iterator[NeuereErwartung]:
+    if not neu.antworten["soll_summe"].count():
+        return
     korrekturen, masken = neu.optionen.korrekturen, neu.optionen.regeln.maskiere
     schritte = _ueberholte_schritte(alt.antworten, neu.antworten).sort("position")
     eigene = alt.quelle.zeilen(schritte["position"])

@@ -1,6 +1,7 @@
 """A pass's rows as one polars frame, and the expressions that name its parts."""
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 from typing import Any, get_type_hints
 
 import polars as pl
@@ -53,8 +54,7 @@ GINGE_WEITER = (
 
 def erwartet(rahmen: pl.DataFrame, bedingung: Callable[[Rundenziel], object]) -> pl.Expr:
     """Whether a line's expectation of its round meets this condition."""
-    ziele = rahmen["ziel"].drop_nulls().unique()
-    passende = [ziel for ziel in ziele if bedingung(rundenziel_aus(ziel))]
+    passende = [z for z in rahmen["ziel"].unique() if z and bedingung(rundenziel_aus(z))]
     return pl.col("ziel").cast(pl.String).is_in(passende).fill_null(False)
 
 
@@ -75,21 +75,27 @@ def haeufigkeiten(spalte: pl.Series) -> dict[str, int]:
 
 def nach_faellen(rahmen: pl.DataFrame) -> Iterator[pl.DataFrame]:
     """The frame in parts of whole cases, for work whose memory grows with the groups."""
-    anzahl = rahmen.height // TEIL + 1
+    if (anzahl := rahmen.height // TEIL + 1) == 1:
+        return iter([rahmen])
     teil = (rahmen["fall"].hash() % anzahl).cast(pl.UInt16)
     return (rahmen.filter(teil == nummer) for nummer in range(anzahl))
 
 
+@cache
 def _schema(*gruppen: type | None) -> dict[str, Any]:
     typen = {n: t for g in gruppen if g for n, t in get_type_hints(g, include_extras=True).items()}
     return {name: getattr(pl, typ.__metadata__[0], BEFUND) for name, typ in typen.items()}
 
 
-def _rahmen(spalten: dict[str, list[Any]], schema: dict[str, Any]) -> pl.DataFrame:
+def leere_spalte(name: str, typ: Any, laenge: int) -> pl.Series:
     """A column that is empty throughout, as many are, then takes no memory."""
+    return pl.Series(name, [None], typ).new_from_index(0, laenge)
+
+
+def _rahmen(spalten: dict[str, list[Any]], schema: dict[str, Any]) -> pl.DataFrame:
     return pl.DataFrame(
         [
-            pl.Series(name, dtype=schema[name]).clear(len(werte))
+            leere_spalte(name, schema[name], len(werte))
             if werte[:1] == [None] and werte.count(None) == len(werte)
             else pl.Series(name, werte, schema[name])
             for name, werte in spalten.items()

@@ -73,6 +73,8 @@ def mittel(paare: pl.DataFrame, zaehler: pl.Expr, gruppe: pl.Expr = ALLE) -> dic
 
 
 def paarquoten(paare: pl.DataFrame, gruppe: pl.Expr = ALLE) -> dict[str, Paarquote]:
+    if paare.is_empty():
+        return {}
     alt = mittel(paare, _als_ganzzahl("gelungen") * _als_ganzzahl("runden_neu"), gruppe)
     neu = mittel(paare, _als_ganzzahl("gelungen_neu") * _als_ganzzahl("runden"), gruppe)
     aenderung = mittel(paare, GEWINN, gruppe)
@@ -123,19 +125,29 @@ def faelle_je_uebergang(alt: pl.DataFrame, neu: pl.DataFrame) -> dict[tuple[str,
     return {(davor, danach): faelle for davor, danach, faelle in gruppen.rows()}
 
 
-def _messwerte(lauf: Lauf, spalte: str, gespraeche: pl.Series, ohne: list[str]) -> pl.DataFrame:
-    """A conversation's steps do not pair, so its round counts as one."""
-    werte = lauf.antworten.select("fall", "zug", wert=pl.when(BEANTWORTET).then(spalte))
-    if not lauf.antworten.select(EIGENE.all()).item():
-        # A step has cost what its attempts and its sub-agents have, too.
-        schritte = werte.with_columns(lauf.antworten["runde"]).drop_nulls()
-        werte = schritte.group_by("fall", "runde", "zug").agg(pl.sum("wert")).drop("runde")
+def _messwerte(lauf: Lauf, gespraeche: pl.Series, ohne: list[str]) -> Iterator[pl.DataFrame]:
+    """Times, then tokens. A conversation's steps do not pair, so its round counts as one."""
+    spalten, runden = ("dauer_s", "tokens_aus"), None
+    ganz, nur_eigene = (
+        pl.col("fall").is_in(gespraeche.implode()),
+        lauf.antworten.select(EIGENE.all()).item(),
+    )
     if not gespraeche.is_empty():
-        ganz = pl.col("fall").is_in(gespraeche.implode())
-        runden = beantwortete_runden(lauf).filter(ganz).select("fall", zug=0, wert=spalte)
-        werte = pl.concat([werte.filter(~ganz), runden], how="vertical_relaxed")
+        runden = beantwortete_runden(lauf).select("fall", *spalten).filter(ganz)
     zaehlt = (pl.col("wert") > 0) & ~pl.col("fall").is_in(ohne)
-    return werte.with_columns(wert=pl.when(zaehlt).then("wert"))
+
+    def gemessen(spalte: str) -> pl.DataFrame:
+        werte = lauf.antworten.select("fall", "zug", wert=pl.when(BEANTWORTET).then(spalte))
+        if not nur_eigene:
+            # A step has cost what its attempts and its sub-agents have, too.
+            schritte = werte.with_columns(lauf.antworten["runde"]).drop_nulls()
+            werte = schritte.group_by("fall", "runde", "zug").agg(pl.sum("wert")).drop("runde")
+        if runden is not None:
+            ganze = runden.select("fall", zug=0, wert=spalte)
+            werte = pl.concat([werte.filter(~ganz), ganze], how="vertical_relaxed")
+        return werte.with_columns(wert=pl.when(zaehlt).then("wert"))
+
+    return map(gemessen, spalten)
 
 
 class Faktor(Struct, frozen=True):
@@ -144,10 +156,10 @@ class Faktor(Struct, frozen=True):
     mittel: float | None  # geometric, over the cases; it shows what a minority of them did
 
 
-def faktor(alt: Lauf, neu: Lauf, spalte: str, ohne: list[str]) -> Faktor:
+def _faktor(alt: pl.DataFrame, neu: pl.DataFrame) -> Faktor:
     """The median over the cases' steps of new over old, each the median of its rounds."""
-    gespraeche = gespraechsfaelle(alt, neu)
-    a, b = (_messwerte(lauf, spalte, gespraeche, ohne) for lauf in (alt, neu))
+    if not (alt["wert"].count() and neu["wert"].count()):
+        return Faktor(None, 0, None)
     davor, danach = (pl.when(pl.col("seite") == seite).then("wert") for seite in (-1, 1))
     quotienten = pl.concat(
         teil.with_columns(davor=davor, danach=danach)
@@ -155,11 +167,17 @@ def faktor(alt: Lauf, neu: Lauf, spalte: str, ohne: list[str]) -> Faktor:
         .agg(pl.col("davor", "danach").median())
         .select("fall", quotient=pl.col("danach") / pl.col("davor"))
         .drop_nulls()
-        for teil in _beide(a, b, "zug", "wert")
+        for teil in _beide(alt, neu, "zug", "wert")
     )
     je_fall = quotienten.group_by("fall").agg(pl.col("quotient").log().mean())
     mittel = je_fall.select(pl.mean("quotient").exp().round_sig_figs(12)).item()
     return Faktor(quotienten.select(pl.median("quotient")).item(), je_fall.height, mittel)
+
+
+def faktoren(alt: Lauf, neu: Lauf, ohne: list[str]) -> Iterator[Faktor]:
+    """That of the time, and that of the output tokens."""
+    gespraeche = gespraechsfaelle(alt, neu)
+    return map(_faktor, _messwerte(alt, gespraeche, ohne), _messwerte(neu, gespraeche, ohne))
 
 
 def nachgeholte_antworten(alt: Lauf, neu: Lauf) -> list[Nachgeholt]:

@@ -55,19 +55,19 @@ def _runden(lauf: Lauf, schritte: pl.DataFrame | None) -> pl.DataFrame:
     return runden.with_columns(pl.col("fall").hash())
 
 
-def _werte(lauf: Lauf, runden: pl.DataFrame, name: str) -> pl.DataFrame:
+def _werte(lauf: Lauf, runden: pl.DataFrame, name: str, zaehlt: pl.Expr) -> pl.DataFrame:
     if name not in runden.columns or not runden[name].count():
         return pl.DataFrame(schema={"fall": pl.UInt64, "wert": pl.Float64})
     wert = pl.col(name).cast(pl.Float64)
     if GANZES_VON.get(name) in runden.columns:
         wert = pl.when(pl.col(GANZES_VON[name]).is_not_null()).then(wert.fill_null(0))
-    if name in VERBRAUCH:
+    if name in VERBRAUCH and lauf.nebenanfragen.height:
         # Side requests that belong to no round are shared by all.
         wert += (
             lauf.nebenanfragen.filter(EIGENE, BERECHNET)[name].cast(pl.Float64).sum()
             / runden.height
         )
-    return runden.select("fall", wert=wert).drop_nulls()
+    return runden.select("fall", wert=wert).filter(pl.col("wert").is_not_null(), zaehlt)
 
 
 def _faelle(alt: pl.DataFrame, neu: pl.DataFrame) -> Iterator[pl.DataFrame]:
@@ -135,7 +135,7 @@ def groessen(alt: Lauf, neu: Lauf, ohne: Sequence[str], auswahl: bool) -> dict[s
     namen = GROESSEN if ist_mehrzuegig(alt) or ist_mehrzuegig(neu) else GROESSEN[1:]
     paare = {}
     for name in namen:
-        davor, danach = _werte(alt, a, name).filter(zaehlt), _werte(neu, b, name).filter(zaehlt)
+        davor, danach = _werte(alt, a, name, zaehlt), _werte(neu, b, name, zaehlt)
         if davor.height or danach.height:
             paare[name] = _wertpaar(davor, danach)
     return paare

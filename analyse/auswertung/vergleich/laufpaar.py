@@ -125,7 +125,7 @@ def vergleiche_paar(
         verhalten = verhaltenstest(alt, neu, gefragte.filter(~unbekannt))
     # Before the large lists exist, to spare memory.
     uebergaenge, maengel = fallpaare.uebergaenge(*runden), haeufungen(*runden)
-    latenz, tokens = (fallpaare.faktor(alt, neu, s, fragen) for s in ("dauer_s", "tokens_aus"))
+    latenz, tokens = fallpaare.faktoren(alt, neu, fragen)
     wertpaare = groessen(alt, neu, fragen, auswahl=art is Vergleichsart.AUSWAHL)
     geteilte = geteilte.with_columns(
         aus_alt=pl.col("fall").is_in(gemacht_aus(alt, neu).implode()) & mit_rauschen,
@@ -147,6 +147,8 @@ def vergleiche_paar(
     nie_beantwortet = ~BEANTWORTET.any().over("fall")
 
     def gelistet(auswahl: pl.DataFrame) -> pl.DataFrame:
+        if auswahl.is_empty():
+            return auswahl
         belegt = pl.col("fall").is_in(test.belegt_besser + test.belegt_schlechter)
         auswahl = auswahl.filter(mit_befund([alt, neu], umfang.befunde)).with_columns(belegt=belegt)
         return auswahl.sort(~pl.col("belegt"), maintain_order=True)

@@ -24,6 +24,8 @@ MIN_WORTDIFFS = 3  # even where no case is explained, as for the page
 
 def _gegenantworten(schlechter: Lauf, besser: Lauf, positionen: pl.Series) -> dict[int, int]:
     """For failed answers, the other run's answer to the same step: a successful one, if any."""
+    if positionen.is_empty():
+        return {}
     gesucht = pl.col("position").is_in(positionen.implode())
     schritt = ("fall", "zug", "unterzug")
     hier = schlechter.antworten.select(*schritt, "position").filter(gesucht)
@@ -119,6 +121,8 @@ def _erklaere(alt: Lauf, neu: Lauf, faelle: pl.DataFrame) -> dict[str, _Erklaeru
 def fallwechsel(
     alt: Lauf, neu: Lauf, faelle: pl.DataFrame, umfang: Umfang, nur_aufrufe: bool
 ) -> list[Fallwechsel]:
+    if faelle.is_empty():
+        return []
     erklaere = _erklaere_aufrufe if nur_aufrufe else _erklaere
     erklaerte = faelle if umfang.erklaert is None else faelle.head(umfang.erklaert)
     erklaerungen, ohne = erklaere(alt, neu, erklaerte) if erklaerte.height else {}, _Erklaerung()
