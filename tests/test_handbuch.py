@@ -13,16 +13,14 @@ from pathlib import Path
 import pytest
 import yaml
 
-from tests.attrappe import freier_port
 from tests.saetze import BEISPIELE, DATEN, WURZEL
 
-SEITEN = [WURZEL / "README.md", *sorted((WURZEL / "docs").glob("*.md"))]
+README = WURZEL / "README.md"
+SEITEN = [README, *sorted((WURZEL / "docs").glob("*.md"))]
 UMGEBUNG = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
 for name in os.environ.keys() & {"BFCL_DATEN", "TAU_DATEN", "AGENTEN_DATEN"}:
     UMGEBUNG[name] = os.path.abspath(os.environ[name])
 ACTIONLINT = os.environ.get("ACTIONLINT") or shutil.which("actionlint")
-PORT = re.compile(r"--port ([1-9]\d*)")
-WARTE_AUF = "for _ in {1..600}; do (: </dev/tcp/127.0.0.1/%s) 2>&- && break; sleep 0.05; done"
 
 
 def _workflow():
@@ -49,20 +47,7 @@ def _bloecke(seite):
     ]
 
 
-def _auf_freien_ports(bloecke):
-    """The page's own may be taken, by another test run too."""
-    ports = {port: str(freier_port()) for _, block in bloecke for port in PORT.findall(block)}
-    genannt = re.compile(r"(?:(?<=--port )|(?<=127\.0\.0\.1:)|(?<=localhost:))\d+")
-    return [(art, genannt.sub(lambda p: ports.get(p[0], p[0]), block)) for art, block in bloecke]
-
-
-def _ohne_feste_pause(block):
-    """Waits until its servers listen: mostly less than the page says, but more under load."""
-    warten = "; ".join(WARTE_AUF % port for port in PORT.findall(block))
-    return re.sub(r"(?<=& )sleep \d+$", warten, block, flags=re.MULTILINE) if warten else block
-
-
-def _fuehre_aus(befehl):
+def _fuehre_aus(befehl, erwartet=0):
     with open("ausgabe", "w+") as ausgabe:
         prozess = subprocess.Popen(
             befehl,
@@ -75,8 +60,12 @@ def _fuehre_aus(befehl):
         with suppress(ProcessLookupError):
             os.killpg(prozess.pid, signal.SIGKILL)
     text = Path("ausgabe").read_text()
-    assert code == 0, f"{befehl[-1]}\n{text}"
+    assert code == erwartet, f"{befehl[-1]}\n{text}"
     return text
+
+
+def _ungedruckte(gezeigt, gedruckt):
+    return [z for z in gezeigt.splitlines() if z != "..." and z not in gedruckt.splitlines()]
 
 
 @pytest.mark.parametrize("seite", [s for s in SEITEN if _bloecke(s)], ids=lambda seite: seite.name)
@@ -84,21 +73,38 @@ def test_commands_run_and_print_what_the_page_shows(seite, stdio_server):
     vorgestartet = shlex.quote(stdio_server("beispiele.simhaven"))
     shutil.copytree(BEISPIELE, "beispiele")
     shutil.copytree(DATEN, "tests/daten")
-    bloecke = _auf_freien_ports(_bloecke(seite))
+    bloecke = _bloecke(seite)
     # Output that no command precedes is that of the README's first comparison.
     if bloecke[0][0] == "text":
         bloecke.insert(0, ("sh", "analyse vergleich beispiele/alt.jsonl beispiele/neu.jsonl"))
     gedruckt = ""
     for art, block in bloecke:
         if art == "text":
-            assert not [
-                z for z in block.splitlines() if z != "..." and z not in gedruckt.splitlines()
-            ]
+            assert not _ungedruckte(block, gedruckt)
         elif art == "sh":
             block = block.replace('--mcp "python -m beispiele.simhaven"', f"--mcp {vorgestartet}")
-            gedruckt = _fuehre_aus(["bash", "-ec", _ohne_feste_pause(block)])
+            gedruckt = _fuehre_aus(["bash", "-ec", block])
         else:
             gedruckt = _fuehre_aus([sys.executable, "-c", block])
+
+
+@pytest.mark.parametrize(
+    ("titel", "befehle", "aufnahmen", "code"),
+    [
+        ("From your application to a gate", 3, "assistent", 1),
+        ("From five typed cases to two models", 2, "getippt", 0),
+    ],
+)
+def test_the_readmes_short_ways_run_as_written(titel, befehle, aufnahmen, code):
+    """A replay of what the real model said is the server in OPENAI_BASE_URL."""
+    shutil.copytree(BEISPIELE, "beispiele")
+    abschnitt = README.read_text().partition(f"## {titel}\n")[2].partition("\n## ")[0]
+    bloecke = dict(re.findall(r"^```(\w+)\n(.*?)^```", abschnitt, re.DOTALL | re.MULTILINE))
+    assert len(bloecke["sh"].splitlines()[1:]) == befehle
+    assert bloecke.get("yaml") in (None, Path("beispiele/getippt/faelle.yaml").read_text())
+    modell = ["aufnahme", "wiedergabe", f"beispiele/{aufnahmen}", "--maskiere", r"Today is [\d-]+"]
+    gedruckt = _fuehre_aus([*modell, "--", "bash", "-ec", bloecke["sh"]], code)
+    assert not _ungedruckte(bloecke["text"], gedruckt)
 
 
 @pytest.mark.parametrize("seite", SEITEN, ids=lambda seite: seite.name)

@@ -1,5 +1,6 @@
 """`lauf`."""
 
+import os
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -9,6 +10,7 @@ from analyse.befehle import optionen as gemeinsam
 from analyse.befehle.konsole import melde
 from analyse.fehler import Eingabefehler
 from aufnahme.befehle import optionen as o
+from aufnahme.variablen import WIEDERGABE
 
 if TYPE_CHECKING:
     from analyse.erwartung.projektdatei import Vorgaben
@@ -26,6 +28,8 @@ def _geltende(vorgaben: "Vorgaben", aufruf: typer.Context) -> dict[str, Any]:
     """The file's values for the options that were not typed."""
     quellen = {name: aufruf.get_parameter_source(name) for name in aufruf.params}
     getippt = {name for name, quelle in quellen.items() if quelle and quelle.name == "COMMANDLINE"}
+    if WIEDERGABE in os.environ:
+        getippt.add("url")  # a replay stands in for the file's server
     getippt |= {_VERDRAENGT[name] for name in getippt & _VERDRAENGT.keys()}
     werte = vorgaben.werte | vorgaben.werte.get("lauf", {})
     return {name: wert for name, wert in werte.items() if name not in getippt}

@@ -1,5 +1,6 @@
 """From a few cases to a verdict: `[lauf]`, several models, and bare questions."""
 
+import sys
 from pathlib import Path
 
 import pytest
@@ -47,6 +48,13 @@ def test_the_file_gives_what_is_not_typed(projekt, aufnahme, modell, monkeypatch
         | {"top_k": 3, "stop": "7", "denken": {"an": False}},
     )
     assert aufnahme("lauf", "-o", "q", "--ohne-vorgaben").code == 2
+
+
+def test_a_replay_stands_in_for_the_files_server(projekt, aufnahme, modell):
+    projekt('modell = "m"')
+    aufnahme("lauf", "-o", "p")
+    aus = aufnahme("wiedergabe", "p", "--", sys.executable, "-m", "aufnahme", "lauf", "-o", "q")
+    assert (aus.code, len(modell.eingaenge), len(zeilen_von("q"))) == (0, 2, 2)
 
 
 def test_the_files_key_goes_only_to_the_files_url(projekt, aufnahme, modell, monkeypatch):
