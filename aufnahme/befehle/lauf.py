@@ -51,6 +51,7 @@ def lauf(
     geltende = _geltende(vorgaben, aufruf)
     fragen = replace(fragen, **{n: wert for n, wert in geltende.items() if hasattr(fragen, n)})
     senden = replace(senden, **{n: wert for n, wert in geltende.items() if hasattr(senden, n)})
+    tags = o.tags_je_modell(fragen.modell, aus, senden, aufruf)
     if fragen.mcp_kopfzeile and not fragen.mcp:
         raise Eingabefehler("--mcp-kopfzeile needs a URL as --mcp")
     zugang = fragen.mcp_env or (), fragen.mcp_kopfzeile or ()
@@ -62,5 +63,5 @@ def lauf(
     regeln = projekt.regeln()
     if eigene := [name for name in vorgaben.werte.get("lauf", ()) if name in geltende]:
         melde(f"Defaults from [lauf] in {vorgaben.datei}: {', '.join(eigene)}.")
-    plaene = list(plane(form, fragen, senden, aus.tag, endpunkt, server, regeln))
+    plaene = list(plane(form, fragen, senden, tags, endpunkt, server, regeln))
     zeichne_auf(plaene, endpunkt, aus, senden, [fragen.faelle, fragen.werkzeuge], regeln)

@@ -1,7 +1,7 @@
 """From the options of `lauf` to the runs that it records."""
 
 import asyncio
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec.structs import replace
 
@@ -100,30 +100,18 @@ def _muster(
         max_tokens=senden.max_tokens,
         max_completion_tokens=fragen.max_completion_tokens,
     )
-    if "model" in (extra := extrafelder(senden.extra)) and len(fragen.modell or ()) > 1:
-        raise Eingabefehler("--extra model would make all runs ask the same model")
     angebot = _angebot(fragen.werkzeuge, server)
     auftakt = auftakt_von(senden.auftakt, regeln.maskiere) if senden.auftakt else None
-    return Anfragemuster(form, gesetzt | extra, angebot, auftakt, fragen.werkzeuge_im_prompt)
-
-
-def _tags(modelle: Sequence[str], tag: str | None) -> list[str | None]:
-    if not modelle:
-        raise Eingabefehler(
-            "there is no model: pass --modell, or name it under [lauf] in analyse.toml"
-        )
-    if len(set(modelle)) < len(modelle):
-        raise Eingabefehler("--modell names a model twice; to ask it more often, pass --runden")
-    if len(modelle) == 1:
-        return [tag]
-    return [f"{tag}-{modell}" if tag else modell for modell in modelle]
+    return Anfragemuster(
+        form, gesetzt | extrafelder(senden.extra), angebot, auftakt, fragen.werkzeuge_im_prompt
+    )
 
 
 def plane(
     form: Sendeform,
     fragen: Frageoptionen,
     senden: Sendeoptionen,
-    tag: str | None,
+    tags: Mapping[str | None, str | None],
     endpunkt: Endpunkt,
     server: Werkzeugserver | None,
     regeln: Regeln,
@@ -131,7 +119,10 @@ def plane(
     """A run for each model."""
     if not fragen.faelle:
         raise Eingabefehler("there are no cases: name their file, here or in analyse.toml")
-    tags = _tags(modelle := fragen.modell or [], tag)
+    if not fragen.modell:
+        raise Eingabefehler(
+            "there is no model: pass --modell, or name it under [lauf] in analyse.toml"
+        )
     muster = _muster(form, fragen, senden, server, regeln)
     alle = lies_faelle(fragen.faelle, muster.werkzeuge, zum_senden=True, mit_server=bool(server))
     faelle = _waehle(fragen.faelle, alle, senden.fall or (), senden.stufe or ())
@@ -141,7 +132,7 @@ def plane(
     ]
     melde_warnungen(map(endpunkt.geheimnisse.schwaerze, warnungen))
     pfad = form.pfad_unter(endpunkt.basis)
-    for modell, tag in zip(modelle, tags, strict=True):
+    for modell, tag in tags.items():
         parameter = {
             n: w for n, w in ({"model": modell} | muster.parameter).items() if w is not None
         }

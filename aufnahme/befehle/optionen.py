@@ -1,10 +1,12 @@
 """The options that the recording commands share, and reading their values."""
 
+import sys
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
 from analyse.befehle.optionen import Stufen, Ueberschreiben, Ziel
 from analyse.begriffe import Sendeart
@@ -127,6 +129,26 @@ class Frageoptionen:
     werkzeuge_im_prompt: Annotated[
         bool, Option("--werkzeuge-im-prompt", help="For servers without native tools.")
     ] = False
+
+
+def tags_je_modell(
+    modelle: Sequence[str] | None, aus: Zieloptionen, senden: Sendeoptionen, aufruf: Context
+) -> dict[str | None, str | None]:
+    """Several models differ in nothing else, so no option may seem to be for one of them."""
+    if not modelle or len(modelle) == 1:
+        return {modelle[0] if modelle else None: aus.tag}
+    if len(set(modelle)) < len(modelle):
+        raise Eingabefehler("--modell names a model twice; for the same again, use --anhaengen")
+    if "model" in extrafelder(senden.extra):
+        raise Eingabefehler("--extra model would make all runs ask the same model")
+    getippt = Counter(wort.partition("=")[0] for wort in sys.argv)
+    for option in (option for option in aufruf.command.params if not option.multiple):
+        if sum(getippt[name] for name in option.opts if name.startswith("-")) > 1:
+            raise Eingabefehler(
+                f"{option.opts[-1]} is given twice, but holds for all models; "
+                "record each by itself, with --anhaengen and a --tag"
+            )
+    return {modell: f"{aus.tag}-{modell}" if aus.tag else modell for modell in modelle}
 
 
 def paare(option: str, angaben: Sequence[str] | None) -> dict[str, str]:

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Context, Option
 
 from analyse.befehle import optionen as gemeinsam
 from analyse.befehle.konsole import melde_warnungen
@@ -18,6 +18,7 @@ _NACHGEBAUT = (
 
 
 def wiederhole(
+    aufruf: Context,
     lauf: gemeinsam.Lauf,
     aus: o.Zieloptionen,
     senden: o.Sendeoptionen,
@@ -30,14 +31,16 @@ def wiederhole(
         bool,
         Option("--ohne-schon-falsche", help="With --nur: no cut answer that was wrong already."),
     ] = False,
-    modell: Annotated[str | None, Option(metavar="NAME", help="Another model.")] = None,
+    modell: Annotated[
+        list[str] | None, Option(metavar="NAME", help="Another model. Repeat it for a run of each.")
+    ] = None,
     werkzeuge: Annotated[
         str | None,
         Option(metavar="DATEI", help="Other tools to offer, or a run that has them."),
     ] = None,
 ) -> None:
     """Send a run's requests again, with another server, model, limit, system prompt or tools."""
-    from msgspec.structs import asdict
+    from msgspec.structs import asdict, replace
 
     from analyse.darstellung.meldungen import in_worten
     from analyse.geheimnisse import ohne_geheime_felder
@@ -52,10 +55,11 @@ def wiederhole(
 
     if ohne_schon_falsche and Befund.ABGESCHNITTEN not in (nur or ()):
         raise Eingabefehler("--ohne-schon-falsche needs --nur abgeschnitten")
+    tags = o.tags_je_modell(modell, aus, senden, aufruf)
     extra = o.extrafelder(senden.extra)
     angebot = werkzeuge_von(werkzeuge) if werkzeuge else None
     auftakt = senden.auftakt and auftakt_von(senden.auftakt, projekt.projektdatei.regeln().maskiere)
-    abwandlung = Abwandlung(modell, senden.max_tokens, auftakt, extra, angebot)
+    abwandlung = Abwandlung(None, senden.max_tokens, auftakt, extra, angebot)
     einstellungen = asdict(abwandlung) | {
         "extra": ohne_geheime_felder(extra),
         "werkzeuge": angebot and angebot.in_chatform(),
@@ -83,7 +87,18 @@ def wiederhole(
                 "sha256": quelle.hash,
             },
             "auswahl": auswahl or None,
-            "pruefsummen": pruefsummen(einstellungen, endpunkt.geheimnisse),
         }
-        plaene = [Laufplan(aus.tag, plan, angaben)]
+        plaene = [
+            Laufplan(
+                tag,
+                [replace(runde, abwandlung=replace(abwandlung, modell=name)) for runde in plan],
+                angaben
+                | {
+                    "pruefsummen": pruefsummen(
+                        einstellungen | {"modell": name}, endpunkt.geheimnisse
+                    )
+                },
+            )
+            for name, tag in tags.items()
+        ]
         zeichne_auf(plaene, endpunkt, aus, senden, [quelle.name, werkzeuge], alt.fruehere_regeln)

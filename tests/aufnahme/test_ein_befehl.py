@@ -121,9 +121,24 @@ def test_each_model_gets_a_run(projekt, aufnahme, analyse, modell):
     assert [zeile["tag"] for zeile in zeilen_von("q")] == ["t-a", "t-a", "t-b", "t-b"]
 
 
-@pytest.mark.parametrize("weiteres", [("--modell", "m"), ("--modell", "b", "--extra", "model=c")])
-def test_one_model_under_two_names_is_refused(weiteres, lauf, modell):
+@pytest.mark.parametrize(
+    "weiteres",
+    [
+        ("--modell", "m"),
+        ("--modell", "b", "--extra", "model=c"),
+        ("--temperatur=0", "--modell", "b", "--temperatur", 1),
+    ],
+)
+def test_runs_that_would_not_differ_as_typed_are_refused(weiteres, lauf, modell):
     assert (lauf(*weiteres).code, modell.eingaenge) == (2, [])
+
+
+def test_a_repeat_takes_several_models_too(lauf, aufnahme, modell):
+    lauf()
+    aufnahme(
+        "wiederhole", "p.jsonl", "--url", modell.url, "--modell", "a", "--modell", "b", "-o", "q"
+    )
+    assert (modelle(modell)[1:], [zeile["tag"] for zeile in zeilen_von("q")]) == (["a", "b"],) * 2
 
 
 def test_a_mistyped_model_costs_no_earlier_run(lauf, modell):
