@@ -95,5 +95,5 @@ def liefere(
         _drucke(ergebnis, ansicht)
         return
     stuecke = (stueck.encode(errors="backslashreplace") for stueck in setze(ergebnis, ansicht))
-    schreibe_datei(ziel, stuecke, ueberschreiben)
+    schreibe_datei(ziel, stuecke, ueberschreiben, privat=False)
     melde(f"Wrote {ziel}.")

@@ -35,10 +35,10 @@ def ist_parquet(ziel: Path) -> bool:
 
 def exportiere(tabelle: pl.DataFrame, ziel: Path, ueberschreiben: bool) -> None:
     if not ist_parquet(ziel):
-        schreibe_datei(ziel, _als_csv(tabelle), ueberschreiben)
+        schreibe_datei(ziel, _als_csv(tabelle), ueberschreiben, privat=False)
         return
     # Through memory, so that a full disk is Python's error to report and not polars'.
     puffer = io.BytesIO()
     tabelle.write_parquet(puffer)
-    with ganze_datei(ziel, ueberschreiben) as datei:
+    with ganze_datei(ziel, ueberschreiben, privat=False) as datei:
         datei.write(puffer.getbuffer())

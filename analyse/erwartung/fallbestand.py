@@ -69,7 +69,7 @@ class Fallbestand(Struct, frozen=True):
                 f"{ziel}: nothing was written, since it would not read back as meant. An anchor "
                 "or alias may tie this value to another case, or the format cannot hold it."
             )
-        _ersetze(Path(os.path.realpath(ziel)), daten)
+        schreibe_datei(Path(os.path.realpath(ziel)), [daten], ueberschreiben=True, privat=False)
 
 
 def _als_bytes(format: Fallformat, vorlage: Textdatei, text: str) -> bytes:
@@ -84,14 +84,6 @@ def _zurueckgelesen(format: Fallformat, daten: bytes) -> list[Fall]:
     with tempfile.TemporaryDirectory(prefix="analyse-") as ordner:
         (probe := Path(ordner, "probe")).write_bytes(daten)
         return faelle_aus_saetzen("", format.lies(lies_textdatei(str(probe), leise=True).text))
-
-
-def _ersetze(ziel: Path, daten: bytes) -> None:
-    """A file that others share keeps its permissions."""
-    modus = ziel.stat().st_mode if ziel.exists() else None
-    schreibe_datei(ziel, [daten], ueberschreiben=True)
-    if modus is not None:
-        ziel.chmod(modus)
 
 
 def lies_bestand(datei: str) -> Fallbestand:

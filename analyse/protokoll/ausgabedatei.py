@@ -1,8 +1,7 @@
-"""Output files: private, compressed by name, and there whole or not at all."""
+"""Output files: compressed by name, and there whole or not at all."""
 
 import gzip
 import os
-import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -12,6 +11,7 @@ from typing import IO
 from analyse.fehler import Eingabefehler
 from analyse.protokoll.entpacken import zstd
 
+PRIVAT = 0o600
 # Any other file in a folder might be one of its logs, or be read as one the next time.
 _NIE_EIN_LOG = (".html", ".htm", ".md", ".xml", ".csv", ".parquet")
 
@@ -45,27 +45,38 @@ def pruefe_ziel(pfad: Path, ueberschreiben: bool, eingaben: Iterable[str | None]
 
 @contextmanager
 def ganze_datei(
-    pfad: Path, ueberschreiben: bool, eingaben: Iterable[str | None] = ()
+    pfad: Path, ueberschreiben: bool, eingaben: Iterable[str | None] = (), privat: bool = True
 ) -> Iterator[IO[bytes]]:
-    """A temporary file that takes the name only if the block succeeds."""
+    """A temporary file that takes the name only if the block succeeds.
+
+    Protocols are `privat`. Any other file keeps the mode that it had, or else follows the umask.
+    """
     pruefe_ziel(pfad, ueberschreiben, eingaben)
-    entwurf = None
+    entwurf = pfad.with_name(f".{pfad.name[:100]}.{os.urandom(6).hex()}")
     try:
-        nummer, entwurf = tempfile.mkstemp(dir=pfad.parent, prefix=f".{pfad.name[:100]}.")
-        with open(nummer, "wb") as datei:
+        bleibt = not privat and pfad.exists()
+        modus = pfad.stat().st_mode & 0o777 if bleibt else PRIVAT if privat else 0o666
+        with open(entwurf, "xb", opener=partial(os.open, mode=modus)) as datei:
             yield datei
+        if bleibt:
+            # The umask may have taken some of it. Not every file system has modes.
+            with suppress(OSError):
+                entwurf.chmod(modus)
         pruefe_ziel(pfad, ueberschreiben)
         os.replace(entwurf, pfad)
     except OSError as fehler:
         raise Eingabefehler(f"{pfad}: cannot be written ({fehler.strerror or fehler})") from None
     finally:
-        if entwurf:
-            with suppress(FileNotFoundError):
-                os.unlink(entwurf)
+        with suppress(OSError):
+            entwurf.unlink()
 
 
 def schreibe_datei(
-    pfad: Path, stuecke: Iterable[bytes], ueberschreiben: bool, eingaben: Iterable[str | None] = ()
+    pfad: Path,
+    stuecke: Iterable[bytes],
+    ueberschreiben: bool,
+    eingaben: Iterable[str | None] = (),
+    privat: bool = True,
 ) -> None:
-    with ganze_datei(pfad, ueberschreiben, eingaben) as datei:
+    with ganze_datei(pfad, ueberschreiben, eingaben, privat) as datei:
         datei.writelines(map(packer(pfad), stuecke))

@@ -29,5 +29,5 @@ def werkzeuge(
     liste = asyncio.run(server.werkzeuge())
     liste = server.geheimnisse.mit(nach_form(liste)).schwaerze(liste)
     text = json.dumps(liste, ensure_ascii=False, indent=2) + "\n"
-    schreibe_datei(ziel, [text.encode(errors="backslashreplace")], ueberschreiben)
+    schreibe_datei(ziel, [text.encode(errors="backslashreplace")], ueberschreiben, privat=False)
     gib_aus([f"Tools written to {ziel}: {len(liste)}.\n"])
