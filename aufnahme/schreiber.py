@@ -12,7 +12,7 @@ import portalocker
 
 from analyse.fehler import Eingabefehler
 from analyse.jsonwerte import lade
-from analyse.protokoll.ausgabedatei import packer
+from analyse.protokoll.ausgabedatei import PRIVAT, packer
 from analyse.protokoll.entpacken import GZIP, KOPF, ZSTD, ist_schlicht, schlichte_zeilen, zstd
 from analyse.protokoll.satz import ersatzgrund
 
@@ -84,7 +84,7 @@ class Schreiber:
         self._neu = not pfad.exists()
         modus = os.O_RDWR | os.O_APPEND | os.O_CREAT | getattr(os, "O_BINARY", 0)
         try:
-            self._nummer = os.open(pfad, modus, 0o600)
+            self._nummer = os.open(pfad, modus, PRIVAT)
         except OSError as fehler:
             raise Eingabefehler(f"{pfad}: cannot be written ({fehler.strerror})") from None
         try:
@@ -102,10 +102,12 @@ class Schreiber:
 
     def __exit__(self, *_: object) -> None:
         # A run that never started must not be in the way of its corrected command.
-        if self._neu and self._allein and not (self._geordnet or self.groesse):
+        unbenutzt = self._neu and self._allein and not (self._geordnet or self.groesse)
+        # Windows removes no open file. The lock stays, lest another recorder's file be removed.
+        os.close(self._nummer)
+        if unbenutzt:
             with suppress(OSError):
                 self.pfad.unlink()
-        os.close(self._nummer)
         self._sperre.release()
 
     @property
@@ -138,7 +140,7 @@ class Schreiber:
     def ordne_ende(self) -> None:
         if self._ersetzen:
             os.ftruncate(self._nummer, 0)
-            self.pfad.chmod(0o600)
+            self.pfad.chmod(PRIVAT)
         elif self._allein and (laenge := self.ganze_laenge()) < self.groesse:
             os.ftruncate(self._nummer, laenge)
         with self.pfad.open("rb") as datei:

@@ -1,3 +1,4 @@
+import os
 import signal
 import subprocess
 import sys
@@ -47,6 +48,20 @@ def test_a_lock_beside_the_file_keeps_a_second_recorder_out_too(lauf, monkeypatc
     with schreiber.Schreiber(Path("p.jsonl")):
         assert "another recorder" in lauf().err
     assert lauf().code == 0
+
+
+@pytest.mark.skipif(not os.path.isdir("/proc/self/fd"), reason="needs the list of open files")
+def test_an_unused_file_is_removed_where_open_ones_cannot_be(monkeypatch):
+    def wie_unter_windows(pfad):
+        if pfad.resolve() in (Path(os.path.realpath(d)) for d in Path("/proc/self/fd").iterdir()):
+            raise PermissionError
+        os.unlink(pfad)
+
+    monkeypatch.setattr(schreiber, "SPERRT_DANEBEN", True)
+    monkeypatch.setattr(Path, "unlink", wie_unter_windows)
+    with schreiber.Schreiber(Path("p.jsonl")):
+        assert Path("p.jsonl").exists()
+    assert not Path("p.jsonl").exists()
 
 
 def test_a_second_recorder_is_refused(haengender_lauf, lauf):
