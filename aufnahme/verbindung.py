@@ -48,17 +48,31 @@ def _taugt_als_proxy(angabe: str) -> bool:
     return bool(url.host) and 0 <= (url.port or 0) < 2**16 and "@" not in str(url)
 
 
+def _proxys_fuer(url: str) -> dict[str, str]:
+    """Nothing for this machine goes through one."""
+    proxys = {} if liegt_hier(url) else getproxies()
+    if proxys.get("no") == "*":
+        return {}
+    return {
+        f"{art.upper()}_PROXY": proxys[art] for art in ("http", "https", "all") if art in proxys
+    }
+
+
 def neuer_client(url: str, **optionen: Any) -> httpx2.AsyncClient:
-    """Follows no redirect. Nothing for this machine goes through a proxy."""
+    """Follows no redirect. The library's own errors would quote a proxy's password."""
+    for name, angabe in (proxys := _proxys_fuer(url)).items():
+        if not _taugt_als_proxy(angabe):
+            raise Eingabefehler(
+                f"{name} must be an http, https, socks5 or socks5h URL, "
+                "with any password percent-encoded"
+            )
     try:
-        proxys = {} if liegt_hier(url) else getproxies()
-        # The library's own messages quote the URL, with its password.
-        for art in ("http", "https", "all"):
-            if art in proxys and proxys.get("no") != "*" and not _taugt_als_proxy(proxys[art]):
-                raise Eingabefehler(
-                    f"{art.upper()}_PROXY must be an http, https, socks5 or socks5h URL, "
-                    "with a percent-encoded password if any"
-                )
         return httpx2.AsyncClient(verify=tls(), trust_env=bool(proxys), **optionen)
-    except httpx2.InvalidURL:
+    except (ValueError, httpx2.InvalidURL):
         raise Eingabefehler("NO_PROXY must be a list of hosts, separated by commas") from None
+
+
+def rat_ohne_verbindung(url: str, fehler: Exception | None) -> str:
+    if "certificate" in str(fehler).lower():
+        return "check --url, and that the system's store or SSL_CERT_FILE has its authority"
+    return f"check {', '.join(['--url', *_proxys_fuer(url)])}, and that the server is running"

@@ -7,6 +7,7 @@ from contextlib import suppress
 from functools import partial
 from typing import Protocol
 
+from httpx2 import AsyncClient
 from msgspec import Struct
 
 from analyse.begriffe import Befund
@@ -98,8 +99,10 @@ class Aufzeichnung(Struct):
                 if not urteil.unfertig or endgueltig or zeilen[-1].fehler:
                     self.bilanz.zaehle(urteil, endgueltig)
 
-    async def _arbeite(self, offene: Iterator[GeplanteRunde], weiter: Callable[[], None]) -> None:
-        async with self.sender.endpunkt.client() as client:
+    async def _arbeite(
+        self, client: AsyncClient, offene: Iterator[GeplanteRunde], weiter: Callable[[], None]
+    ) -> None:
+        async with client:
             sende = partial(self.sender.sende, client, self.kopf)
             while not self.sender.halt.grund and (runde := next(offene, None)):
                 with self.sender.halt.unterwegs():
@@ -114,9 +117,11 @@ class Aufzeichnung(Struct):
 
     async def _verteile(self, parallel: int, weiter: Callable[[], None]) -> None:
         offene = iter(self.runden)
+        # Outside the group, which would wrap the error of an unusable proxy.
+        clients = [self.sender.endpunkt.client() for _ in self.runden[:parallel]]
         async with asyncio.TaskGroup() as gruppe:
-            for _ in range(min(parallel, len(self.runden))):
-                gruppe.create_task(self._arbeite(offene, weiter))
+            for client in clients:
+                gruppe.create_task(self._arbeite(client, offene, weiter))
                 # In step, workers would wait for each other's CPU, and time that as latency.
                 await self.sender.halt.warte(_VERSATZ_S)
 

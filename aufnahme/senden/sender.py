@@ -29,6 +29,7 @@ from aufnahme.beobachtung import Aufnahmekopf, Beobachtung
 from aufnahme.endpunkt import NACH_STROM, VERBINDUNG_S, Endpunkt
 from aufnahme.schreiber import Abbruch
 from aufnahme.senden.halt import Halt
+from aufnahme.verbindung import rat_ohne_verbindung
 
 MAX_WARTEN_S = 300
 _MAX_RUECKZUG_S = 30
@@ -157,7 +158,7 @@ class Sender:
             fehler, httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.ProxyError
         )
         if unerreichbar and not self.erreicht:
-            rat = "check --url, and that the server is running"
+            rat = rat_ohne_verbindung(self.endpunkt.ursprung, fehler)
         if rat:
             raise Eingabefehler(
                 f"{self.endpunkt.name}: {beobachtung.niederschrift().fehler}; {rat}"

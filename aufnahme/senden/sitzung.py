@@ -1,4 +1,4 @@
-"""One session with an MCP server. The `mcp` package is slow to load and comes late.
+"""One session with an MCP server. The `mcp` package is an extra, and so is loaded late.
 
 The connection lives in a task of its own. When it breaks, the package cancels the task that holds
 it, and that must not be one that waits for a paid answer.
@@ -16,6 +16,7 @@ import httpx2
 from msgspec import Struct
 
 from analyse.begriffe import Aufruf, Werkzeugergebnis
+from analyse.fehler import Eingabefehler
 from analyse.grenzen import MAX_ZEILE
 from analyse.jsonwerte import als_text, lade, sauberes_json
 from aufnahme.austausch import erster_fehler, fehlertext
@@ -135,6 +136,8 @@ class Sitzung:
             await self._ende.wait()
 
     def _ausfall(self, fehler: BaseException) -> Werkzeugausfall:
+        if isinstance(fehler, Eingabefehler):
+            return Werkzeugausfall(str(fehler))
         if status := self._http_fehler:
             rat = "; check --mcp-kopfzeile" if status in (401, 403) else ""
             name = HTTPStatus(status).phrase if status in list(HTTPStatus) else "error"
