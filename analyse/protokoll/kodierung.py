@@ -3,11 +3,9 @@
 import json
 from collections.abc import Iterable
 from itertools import islice
-from math import inf
 
 UTF8, _WINDOWS = "utf_8", "cp1252"
 _PROBEZEILEN = 21
-_PROBE = 2**16
 
 
 def breite_kodierung(kopf: bytes) -> str | None:
@@ -25,13 +23,11 @@ def finde_kodierung(zeilen: Iterable[bytes]) -> str:
     proben = sorted(islice((z for z in zeilen if not z.isascii()), _PROBEZEILEN), key=_ist_utf8)
     if not proben or _ist_utf8(typische := proben[len(proben) // 2]):
         return UTF8
-    from charset_normalizer import from_bytes
-
-    # What would be sheer chaos as Windows-1252 is damaged UTF-8.
-    lesbar = from_bytes(
-        typische, steps=1, chunk_size=_PROBE, threshold=inf, cp_isolation=[_WINDOWS]
-    )
-    return _WINDOWS if lesbar and lesbar[0].chaos < 1 else UTF8
+    # Windows-1252 seldom spells a character of UTF-8 by chance, and leaves five bytes unused.
+    heil = typische.decode(errors="ignore")
+    mehrbytige = len(heil) - len(heil.encode("ascii", "ignore"))
+    beschaedigt = mehrbytige > len(typische) - len(heil.encode())
+    return UTF8 if beschaedigt or "\ufffd" in typische.decode(_WINDOWS, "replace") else _WINDOWS
 
 
 def kodierungswarnungen(name: str, kodierung: str) -> list[str]:

@@ -190,6 +190,7 @@ def _tief(n):
         (b"[1]", "expected a JSON object"),
         (b'{"roh_inhalt": "x"}', "no `fall`"),
         (b'{"fall": "b"}', "no trace of an answer"),
+        ('{"fall": "Grüße", "roh_inhalt": "'.encode() + b'\xff"}', "file's encoding"),
         ('{"fall": "Мова", "roh_inhalt": "'.encode() + b'\xff"}', "file's encoding"),
         (satz(runde="1,234"), "ambiguous"),
         (satz(runde=1.5), "whole number"),
