@@ -1,6 +1,7 @@
 """An MCP server, by command line or URL: how to reach it, its credentials and its tools."""
 
 import os
+import re
 import shlex
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
@@ -14,6 +15,16 @@ from aufnahme.endpunkt import lies_kopfzeilen
 from aufnahme.schreiber import Abbruch
 from aufnahme.senden.sender import MAX_OHNE_VERBINDUNG
 from aufnahme.senden.sitzung import MAX_TIMEOUT_S, Sitzung, Werkzeugausfall, Zugang
+
+UNTER_WINDOWS = os.name == "nt"
+# A backslash belongs to a path there, and so does an apostrophe within a word.
+_WINDOWSWORT = re.compile(r"""'([^']*)'|((?:"[^"]*"?|[^\s"])+)""")
+
+
+def _woerter(befehl: str) -> list[str]:
+    if UNTER_WINDOWS:
+        return [zitat or wort.replace('"', "") for zitat, wort in _WINDOWSWORT.findall(befehl)]
+    return shlex.split(befehl)
 
 
 def _in_chatform(name: str, beschreibung: str | None, schema: dict[str, Any]) -> dict[str, Any]:
@@ -33,6 +44,10 @@ class Werkzeugserver:
         kopfzeilen: Sequence[str] = (),
         timeout_s: float = MAX_TIMEOUT_S,
     ) -> None:
+        try:
+            from mcp import Client  # noqa: F401
+        except ImportError:
+            raise Eingabefehler("--mcp needs the extra [mcp], or: pip install -U mcp") from None
         if any(name not in os.environ for name in variablen):
             raise Eingabefehler("a variable that --mcp-env names is not set")
         umgebung = {name: os.environ[name] for name in variablen}
@@ -41,7 +56,7 @@ class Werkzeugserver:
         if kopf and not url:
             raise Eingabefehler("--mcp-kopfzeile needs a URL as --mcp; a command takes --mcp-env")
         try:
-            befehl = [] if url else shlex.split(angabe, posix=os.name != "nt")
+            befehl = [] if url else _woerter(angabe)
             self.name = urlsplit(url).netloc.rpartition("@")[2] if url else befehl[0]
         except (ValueError, IndexError):
             raise Eingabefehler("--mcp must be a command line or a URL") from None

@@ -5,11 +5,15 @@ from typing import Any
 
 import anyio
 import uvicorn
-from mcp import types
-from mcp.server import Server, ServerRequestContext
-from mcp.server.stdio import stdio_server
 
 from .welt import Welt, neue_welt, rufe_auf
+
+try:
+    from mcp import types
+    from mcp.server import Server, ServerRequestContext
+    from mcp.server.stdio import stdio_server
+except ImportError:
+    raise SystemExit("Simhaven needs the extra [mcp]: pip install -e '.[mcp]'") from None
 
 _MAX_SITZUNGEN = 4096
 _welten: dict[str, Welt] = {}

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from aufnahme.senden import werkzeugserver
 from tests.attrappe import freier_port
 from tests.drahtformate import Skizze
 from tests.saetze import BEISPIELE, WURZEL, aufruf, zeilen_von
@@ -45,6 +46,8 @@ def server(request):
 def test_the_example_tools_are_the_servers(server, aufnahme):
     assert aufnahme("werkzeuge", *server, "-o", "w.json").code == 0
     assert Path("w.json").read_bytes() == (BEISPIELE / "werkzeuge.json").read_bytes()
+    Path("anderes").touch()
+    assert Path("w.json").stat().st_mode == Path("anderes").stat().st_mode
 
 
 @pytest.mark.parametrize("server", ["simhaven", "ueber_http"], indirect=True)
@@ -129,3 +132,31 @@ def test_a_server_on_this_machine_is_not_reached_through_a_proxy(
     kopf = "--mcp-kopfzeile", "Authorization: Bearer geheim-0123"
     aus = aufnahme("werkzeuge", *server, *kopf, "-o", "w.json")
     assert (aus.code, modell.eingaenge) == (0, [])
+
+
+def test_without_the_extra_one_line_says_so(lauf, modell, monkeypatch):
+    monkeypatch.setitem(sys.modules, "mcp", None)
+    aus = lauf("--mcp", "server")
+    assert (aus.code, aus.err.count("\n"), "[mcp]" in aus.err, modell.eingaenge) == (2, 1, True, [])
+
+
+@pytest.mark.parametrize(
+    ("zeile", "woerter"),
+    [
+        (r'"C:\Program Files\s.exe" C:\daten\ ""', [r"C:\Program Files\s.exe", "C:\\daten\\", ""]),
+        (r"""'C:\a b\s.exe' --ort="D:\c d" """, [r"C:\a b\s.exe", r"--ort=D:\c d"]),
+        (r"C:\O'Neil\py.exe C:\O'Neil\s.py", [r"C:\O'Neil\py.exe", r"C:\O'Neil\s.py"]),
+        ("""s '{"a": 1}'""", ["s", '{"a": 1}']),
+    ],
+)
+def test_a_command_line_on_windows(zeile, woerter, monkeypatch):
+    monkeypatch.setattr(werkzeugserver, "UNTER_WINDOWS", True)
+    assert werkzeugserver._woerter(zeile) == woerter
+
+
+def test_an_unusable_proxy_is_one_line_here_too(aufnahme, monkeypatch):
+    monkeypatch.setenv("https_proxy", "socks4://u:geheim@127.0.0.1:9")
+    monkeypatch.setenv("no_proxy", "")
+    aus = aufnahme("werkzeuge", "--mcp", "https://werkzeuge.invalid/mcp", "-o", "w.json")
+    assert (aus.code, aus.err.count("\n"), "geheim" in aus.err) == (2, 1, False)
+    assert "failed: HTTPS_PROXY must be" in aus.err
