@@ -2,7 +2,7 @@
 
 import re
 from functools import lru_cache
-from typing import Any
+from typing import Any, NoReturn
 
 import jsonschema_rs
 from msgspec import Struct
@@ -39,12 +39,16 @@ def _als_json_schema(schema: Any) -> Any:
     return neu
 
 
+def _hole_nichts(_adresse: str) -> NoReturn:
+    raise LookupError("nothing is fetched")
+
+
 @lru_cache(maxsize=512)
 def _pruefer(schematext: bytes) -> jsonschema_rs.Validator | str:
     """The check, or why there is none: the schema is invalid or refers to the outside."""
     try:
         schema = _als_json_schema(lade(schematext))
-        return jsonschema_rs.validator_for(schema, offline=True)
+        return jsonschema_rs.validator_for(schema, retriever=_hole_nichts)
     except (ValueError, jsonschema_rs.ReferencingError) as fehler:
         return str(fehler).partition("\n")[0][:120]
 

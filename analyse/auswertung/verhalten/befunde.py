@@ -167,7 +167,7 @@ def befunde(
 ) -> list[Merkmalswechsel]:
     """The strongest first."""
     codes = np.append(codes, np.array([Merkmal(Art(art)).code for art in VERLAEUFE], np.uint32))
-    staerkste = np.argsort(-abs(test.z).round(3), stable=True)
+    staerkste = np.argsort(-abs(test.z).round(3), kind="stable")
     if not (spalten := staerkste[test.p_werte[staerkste] < NIVEAU][:_MAX_KANDIDATEN].tolist()):
         return []
     eintraege, regeln = _eintraege(tafel, codes[spalten]), laeufe[-1].optionen.regeln
