@@ -1,4 +1,4 @@
-"""The command that accepts what a gate has failed on, ready to be copied."""
+"""The commands that accept what a gate has failed on, or find its cause, ready to be copied."""
 
 import shlex
 from collections.abc import Iterator
@@ -6,11 +6,14 @@ from collections.abc import Iterator
 from analyse.auswertung.fallnamen import fallnamen
 from analyse.auswertung.maengel import mit_mangel
 from analyse.auswertung.schranke.ergebnis import Abhilfe
+from analyse.auswertung.ursachensuche.anlass import lohnt_suche
 from analyse.auswertung.vergleich.ergebnis import Gegenueberstellung, Vergleich
 from analyse.befehle.optionen import Laufoptionen
 from analyse.begriffe import OHNE_URTEILE, Schrankenart
+from analyse.laeufe.angleichung import Laufpaar
 from analyse.laeufe.lauf import Lauf
 from analyse.laeufe.tabellen import ANDERE_AUFRUFE
+from analyse.protokoll.platzhalter import hat_platzhalter
 
 _NEUE_DATEI = "faelle.yaml"
 
@@ -19,15 +22,30 @@ def _option(name: str, wert: str) -> list[str]:
     return [f"--{name}={wert}"] if wert.startswith("-") else [f"--{name}", wert]
 
 
+def _getippte(ein: Laufoptionen) -> Iterator[str]:
+    """The project's defaults apply to the next command by themselves."""
+    for name in ("frei", "fehlschlag", "ignoriere", "maskiere", "stufe"):
+        yield from (wort for wert in getattr(ein, name) or () for wort in _option(name, wert))
+    for name in ("parser", "dialekt", "werkzeuge", "erfolg"):
+        yield from _option(name, wert) if (wert := getattr(ein, name)) else ()
+    yield from ["--ohne-vorgaben"] * ein.ohne_vorgaben
+
+
 def _befehl(lauf: Lauf, ziel: str, ein: Laufoptionen, faelle: list[str]) -> str:
-    """With the options that were typed. The project's defaults apply there by themselves."""
     worte = ["analyse", "faelle", lauf.angabe, "-o", ziel]
     worte += (wort for fall in faelle for wort in _option("uebernimm", fall))
-    for name in ("frei", "fehlschlag", "ignoriere", "maskiere", "stufe"):
-        worte += (wort for wert in getattr(ein, name) or () for wort in _option(name, wert))
-    for name in ("parser", "dialekt", "werkzeuge", "erfolg"):
-        worte += _option(name, wert) if (wert := getattr(ein, name)) else ()
-    return shlex.join([*worte, *["--ohne-vorgaben"] * ein.ohne_vorgaben])
+    return shlex.join([*worte, *_getippte(ein)])
+
+
+def ursachenbefehl(paar: Laufpaar, vergleich: Vergleich, ein: Laufoptionen) -> str | None:
+    if not lohnt_suche(alt := paar.alt.lauf, neu := paar.neu.lauf, vergleich):
+        return None
+    url = str(neu.erste.kopf.felder.get("url"))
+    url = url if url.startswith("http") and not hat_platzhalter(url) else "URL"
+    faelle = _option("faelle", ein.faelle) if ein.faelle else ()
+    return shlex.join(
+        ["aufnahme", "ursache", alt.angabe, neu.angabe, "--url", url, *faelle, *_getippte(ein)]
+    )
 
 
 def _annehmbare(vergleich: Vergleich, neu: Lauf, mit_faellen: bool) -> list[str]:

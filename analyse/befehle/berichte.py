@@ -78,10 +78,12 @@ def vergleich(
     ] = "erster",
 ) -> None:
     """Two runs or a series: did it get better, where, and why."""
+    from msgspec.structs import replace
+
     from analyse.auswertung.vergleich.gegenueberstellung import gezeigte_laeufe, stelle_gegenueber
     from analyse.auswertung.vergleich.schranke import Anspruch
     from analyse.befehle import ausgabe, eingabe
-    from analyse.befehle.abhilfe import abhilfen
+    from analyse.befehle.abhilfe import abhilfen, ursachenbefehl
     from analyse.laeufe.auswahl import Auswahl
 
     eingabe.pruefe_ausgabe(aus.ziel, aus.ueberschreiben, laeufe, ein)
@@ -92,6 +94,10 @@ def vergleich(
         auswahl = Auswahl(ein.tag, ein.stufe, aus.befund, mit_schranke)
         paare = lader.laufpaare(laeufe, auswahl, gegen_vorigen=gegen == "vorher")
         ergebnis = stelle_gegenueber(paare, ausgabe.umfang(ansicht, aus.befund), anspruch)
+        ergebnis.vergleiche[:] = (
+            replace(vergleich, ursachenbefehl=ursachenbefehl(paar, vergleich, ein))
+            for paar, vergleich in zip(paare, ergebnis.vergleiche, strict=True)
+        )
         if ergebnis.schranke and not ergebnis.schranke.bestanden:
             gelesen = [paare[0].alt.lauf, *(paar.neu.lauf for paar in paare)]
             ergebnis.schranke.abhilfen.extend(abhilfen(ergebnis, gelesen, ein))

@@ -11,8 +11,9 @@ from analyse.auswertung.fallansicht import Fallansicht
 from analyse.auswertung.latenz import Latenz
 from analyse.auswertung.neubewertung import Neubewertung
 from analyse.auswertung.seitendaten.seite import Seitendaten
+from analyse.auswertung.ursachensuche.ergebnis import Ursachenbericht
 from analyse.auswertung.vergleich.ergebnis import Gegenueberstellung
-from analyse.darstellung import bericht, fallansicht, fallpflege, neubewertung
+from analyse.darstellung import bericht, fallansicht, fallpflege, neubewertung, ursachensuche
 from analyse.darstellung.bloecke import Ansicht, Block
 from analyse.darstellung.fuer_programme import als_json
 from analyse.darstellung.markdown import als_markdown
@@ -21,7 +22,15 @@ from analyse.darstellung.text import Textsatz
 from analyse.darstellung.vergleich import dokument as vergleich
 from analyse.darstellung.wortlaut import anzeigenamen
 
-Ergebnis = Bericht | Gegenueberstellung | Fallansicht | Latenz | Neubewertung | Fallpflege
+Ergebnis = (
+    Bericht
+    | Gegenueberstellung
+    | Fallansicht
+    | Latenz
+    | Neubewertung
+    | Fallpflege
+    | Ursachenbericht
+)
 
 MAX_ZEILEN = 60
 _EINTRAEGE = (10, 5, 3, 2, 1)
@@ -33,6 +42,7 @@ _DOKUMENTE: dict[type, Callable[[Any, Ansicht], Iterable[Block]]] = {
     Latenz: bericht.latenzdokument,
     Neubewertung: neubewertung.dokument,
     Fallpflege: fallpflege.dokument,
+    Ursachenbericht: ursachensuche.dokument,
 }
 
 

@@ -43,11 +43,16 @@ _FELDER: dict[str, Callable[[Any], Any]] = {
     "warnungen": lambda alle: list(map(in_worten, alle)),
     "rat": lambda alle: list(map(_rat, alle)),
     "aenderungen": lambda alle: list(map(_aenderung, alle)),
+    "fragliche": lambda alle: list(map(_aenderung, alle)),
+    # A comparison's are figures by name.
+    "ursachen": lambda alle: alle if isinstance(alle, dict) else list(map(fuer_programme, alle)),
+    "sproede": lambda alle: list(map(fuer_programme, alle)),
     "laeufe": lambda alle: list(map(fuer_programme, alle)),
     "vergleiche": lambda alle: list(map(fuer_programme, alle)),
     "schranke": lambda schranke: schranke and _schranke(schranke),
     "schrankentests": lambda _: UNSET,
     "verluste": lambda _: UNSET,
+    "ursachenbefehl": lambda _: UNSET,
 }
 
 

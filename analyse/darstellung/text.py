@@ -84,8 +84,9 @@ class Textsatz:
         zusammen = f"  {als_eine_zeile(eintrag.kopf)} {''.join(daten)}"
         if eintrag.kopf.endswith(":") and len(daten) == 1 and len(zusammen) <= self._breite:
             yield zusammen
-            return
-        yield from self._umbrich(eintrag.kopf, einzug=2, weiter=6)
+            daten = []
+        else:
+            yield from self._umbrich(eintrag.kopf, einzug=2, weiter=6)
         for zeile in daten:
             kurz = len(zeile) + 4 <= self._breite
             yield from [f"    {zeile}"] if kurz else self._umbrich(zeile, einzug=4, weiter=2)

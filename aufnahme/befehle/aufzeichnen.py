@@ -17,7 +17,7 @@ from analyse.laeufe.auswahl import zerlege
 from analyse.protokoll.ausgabedatei import pruefe_ziel
 from analyse.schnittstellen.adressen import adresse_von
 from aufnahme.befehle.abschluss import schliesse_ab, stand
-from aufnahme.befehle.optionen import Sendeoptionen, Zieloptionen, paare
+from aufnahme.befehle.optionen import Sendeoptionen, Serveroptionen, Zieloptionen, paare
 from aufnahme.beobachtung import Aufnahmekopf, neuer_kopf
 from aufnahme.endpunkt import Endpunkt, lies_endpunkt, lies_schluessel
 from aufnahme.schreiber import Schreiber
@@ -49,7 +49,7 @@ def oeffne_protokoll(
         yield schreiber
 
 
-def endpunkt_fuer(senden: Sendeoptionen, pfad: str, geheime: Iterable[str] = ()) -> Endpunkt:
+def endpunkt_fuer(senden: Serveroptionen, pfad: str, geheime: Iterable[str] = ()) -> Endpunkt:
     """Says where the key goes, since neither the URL nor the variable need have been typed."""
     anbieter = next((a for a in ANBIETER if a.name == adresse_von(pfad).anbieter), None)
     if not (url := senden.url or (anbieter and os.environ.get(anbieter.variable))):
@@ -70,7 +70,7 @@ class Laufplan(Struct, frozen=True):
     angaben: Mapping[str, object]
 
 
-def _kopf(
+def kopf_fuer(
     plan: Laufplan, endpunkt: Endpunkt, aus: Zieloptionen, parallel: int, regeln: Regeln
 ) -> Aufnahmekopf:
     angaben = {
@@ -105,7 +105,7 @@ def zeichne_auf(
     regeln: Regeln = KEINE_REGELN,
 ) -> None:
     """One run after the other, so that none slows another. `eingaben` are never overwritten."""
-    koepfe = [_kopf(plan, endpunkt, aus, senden.parallel, regeln) for plan in plaene]
+    koepfe = [kopf_fuer(plan, endpunkt, aus, senden.parallel, regeln) for plan in plaene]
     geduld = Geduld(senden.versuche, senden.timeout)
     with oeffne_protokoll(aus, senden.fortsetzen, [*eingaben, senden.auftakt]) as schreiber:
         alle = [

@@ -46,7 +46,7 @@ class Zieloptionen:
 
 
 @dataclass
-class Sendeoptionen:
+class Serveroptionen:
     """For the commands that ask a model themselves."""
 
     url: Annotated[
@@ -58,10 +58,6 @@ class Sendeoptionen:
             "or the interface's own variable.",
         ),
     ] = None
-    auftakt: Annotated[
-        str | None, Option(metavar="DATEI", help="The system prompt, or a run that has it.")
-    ] = None
-    max_tokens: Annotated[int | None, Option(min=1, metavar="N", help="The token limit.")] = None
     fall: Annotated[list[str] | None, Option(metavar="ID", help="Only this case. Repeatable.")] = (
         None
     )
@@ -69,10 +65,6 @@ class Sendeoptionen:
     parallel: Annotated[
         int, Option(min=1, max=MAX_PARALLEL, metavar="N", help="Requests at a time.")
     ] = 1
-    extra: Annotated[
-        list[str] | None,
-        Option(metavar="FIELD=JSON", help="An extra field of the request. Repeatable."),
-    ] = None
     kopfzeile: Annotated[
         list[str] | None,
         Option(metavar="'NAME: VALUE'", help="An extra header; never stored. Repeatable."),
@@ -84,14 +76,28 @@ class Sendeoptionen:
             help="The variable with the key. Default: OPENAI_API_KEY, or the interface's own.",
         ),
     ] = None
-    aufwaermen: Annotated[
-        int, Option(min=0, metavar="N", help="Unrecorded requests to send first.")
-    ] = 0
     versuche: Annotated[int, Option(min=1, metavar="N", help="Attempts per request.")] = 4
     timeout: Annotated[float, Option(min=0.001, metavar="S", help="Seconds for one attempt.")] = 600
     fortsetzen: Annotated[
         bool, Option("--fortsetzen", help="Record only what ZIEL lacks or has as a request error.")
     ] = False
+
+
+@dataclass
+class Sendeoptionen(Serveroptionen):
+    """The same, and what goes into the requests."""
+
+    auftakt: Annotated[
+        str | None, Option(metavar="DATEI", help="The system prompt, or a run that has it.")
+    ] = None
+    max_tokens: Annotated[int | None, Option(min=1, metavar="N", help="The token limit.")] = None
+    extra: Annotated[
+        list[str] | None,
+        Option(metavar="FIELD=JSON", help="An extra field of the request. Repeatable."),
+    ] = None
+    aufwaermen: Annotated[
+        int, Option(min=0, metavar="N", help="Unrecorded requests to send first.")
+    ] = 0
 
 
 @dataclass

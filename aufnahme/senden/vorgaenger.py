@@ -1,11 +1,21 @@
 """For requests whose history a server held: the lines of their run that they go on from."""
 
+from msgspec import Struct
+
 from analyse.laeufe.lauf import Lauf
+from analyse.protokoll.platzhalter import GESCHWAERZT
 from analyse.protokoll.zeile import Zeile
 from analyse.runden.verbinder import Verbinder
+from analyse.schnittstellen.adressen import ueblicher_pfad
 from analyse.schnittstellen.lesen.anfrage import ANSCHLUSSFELDER
-from analyse.schnittstellen.senden.serververlauf import ist_ausschreibbar
+from analyse.schnittstellen.senden.abwandlung import Sendeanfrage
+from analyse.schnittstellen.senden.serververlauf import ist_ausschreibbar, mit_vorgeschichte
 from analyse.urteil.glied import glied_von
+
+
+class Ausgeschrieben(Struct, frozen=True):
+    sendung: Sendeanfrage
+    alte_fragen: int | None  # the user's messages that it has gained
 
 
 class Vorgaenger:
@@ -34,7 +44,7 @@ class Vorgaenger:
             if position in self.verwaiste or not ist_ausschreibbar(zeile):
                 unbrauchbare.add(position)
 
-    def von(self, position: int) -> list[Zeile] | None:
+    def _von(self, position: int) -> list[Zeile] | None:
         """The first step first. None for a request that has its whole history."""
         if position not in self._davor:
             return None
@@ -42,3 +52,13 @@ class Vorgaenger:
         while (davor := self._davor.get(kette[-1])) is not None:
             kette.append(davor)
         return list(self._lauf.quelle.zeilen(reversed(kette[1:])))
+
+    def schreibe_aus(self, zeile: Zeile, position: int) -> Ausgeschrieben:
+        """A line's request, fit for any server."""
+        koerper = {n: wert for n, wert in zeile.anfrage.werte().items() if wert != GESCHWAERZT}
+        pfad, alte_fragen = zeile.anfrage.pfad or ueblicher_pfad(koerper), zeile.anfrage.alte_fragen
+        # The old server's ids mean nothing to a new one, nor do the new answers have the old calls.
+        if (davor := self._von(position)) is not None:
+            ganz = mit_vorgeschichte(pfad, koerper, davor)
+            koerper, alte_fragen = ganz.koerper, ganz.alte_fragen if davor else None
+        return Ausgeschrieben(Sendeanfrage(pfad, koerper, zeile.anfrage.abfrage), alte_fragen)

@@ -11,14 +11,11 @@ from analyse.fehler import Eingabefehler, warne
 from analyse.jsonwerte import normalform
 from analyse.laeufe.lauf import Kennzahlen, Lauf
 from analyse.protokoll.format import NICHTS, Zeilenfelder, als_roh
-from analyse.protokoll.platzhalter import GESCHWAERZT
 from analyse.protokoll.werkzeuge import Werkzeuge
 from analyse.protokoll.zeile import Zeile
-from analyse.schnittstellen.adressen import ueblicher_pfad
 from analyse.schnittstellen.lesen.anfrage import lies_anfrage
 from analyse.schnittstellen.lesen.nachrichtenfolge import Nachrichtenfolge
 from analyse.schnittstellen.senden.abwandlung import Abwandlung, Sendeanfrage
-from analyse.schnittstellen.senden.serververlauf import mit_vorgeschichte
 from analyse.urteil.beurteilung import BeurteilteZeile
 from aufnahme.beobachtung import Ausfuehrung
 from aufnahme.senden.aufzeichnung import Schreibe, Sende
@@ -46,17 +43,9 @@ class Wiederholrunde(Struct, frozen=True):
 
     def _schritt(self, position: int) -> tuple[Zeilenfelder, Sendeanfrage]:
         zeile = self.quelle.zeile_bei(position)
-        koerper = {n: wert for n, wert in zeile.anfrage.werte().items() if wert != GESCHWAERZT}
-        pfad = zeile.anfrage.pfad or ueblicher_pfad(koerper)
-        alte_fragen = zeile.anfrage.alte_fragen
-        # The old server's ids mean nothing to a new one, nor do the new answers have the old calls.
-        if (davor := self.vorgaenger.von(position)) is not None:
-            ganz = mit_vorgeschichte(pfad, koerper, davor)
-            koerper, alte_fragen = ganz.koerper, ganz.alte_fragen if davor else None
-        sendung = self._abwandlung_fuer(zeile).wende_an(
-            Sendeanfrage(pfad, koerper, zeile.anfrage.abfrage), self.basis
-        )
-        return replace(self._plan(zeile, position), alte_fragen=alte_fragen), sendung
+        damals = self.vorgaenger.schreibe_aus(zeile, position)
+        sendung = self._abwandlung_fuer(zeile).wende_an(damals.sendung, self.basis)
+        return replace(self._plan(zeile, position), alte_fragen=damals.alte_fragen), sendung
 
     def _abwandlung_fuer(self, zeile: Zeile) -> Abwandlung:
         """A system prompt and tools are meant for the agent that the user asks."""

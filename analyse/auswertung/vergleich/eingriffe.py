@@ -36,6 +36,10 @@ def _aus(bereich: str, alt: Any, neu: Any, wurzel: str = "") -> Iterator[Aenderu
         yield Aenderung(bereich, unterschied.pfad, unterschied.alt, unterschied.neu)
 
 
+def im_einzelnen(aenderung: Aenderung) -> Iterator[Aenderung]:
+    return _aus(aenderung.bereich, aenderung.alt, aenderung.neu, aenderung.name)
+
+
 def _parameter(alt: Anfrage, neu: Anfrage) -> Iterator[Aenderung]:
     a, b = prompt_von(alt).parameter, prompt_von(neu).parameter
     if alt.nachgebaut != neu.nachgebaut:
@@ -189,7 +193,7 @@ def _an_faellen(alt: Lauf, neu: Lauf, bereich: str, faelle: list[str]) -> Iterat
     yield Aenderung(bereich, name, a, b, faelle=len(faelle), varianten=len(faelle), fall=faelle[0])
 
 
-def _mit_wortdiff(aenderung: Aenderung) -> Aenderung:
+def mit_wortdiff(aenderung: Aenderung) -> Aenderung:
     alt, neu = aenderung.alt, aenderung.neu
     prosa = aenderung.bereich in ("auftakt", "werkzeug", "frage")
     if prosa and isinstance(alt, str) and isinstance(neu, str) and len(alt + neu) > _LANGER_TEXT:
@@ -206,4 +210,4 @@ def aenderungen(paar: Laufpaar, fragen: list[str], solls: list[str]) -> Aenderun
         *_an_faellen(alt, neu, "frage", fragen),
         *_an_faellen(alt, neu, "soll", solls),
     ]
-    return Aenderungen(list(map(_mit_wortdiff, alle)), zu_viele)
+    return Aenderungen(list(map(mit_wortdiff, alle)), zu_viele)

@@ -209,6 +209,7 @@ class Vergleich(Paartest, frozen=True, kw_only=True):
     # For the gate and the headline, and not in the JSON.
     schrankentests: list[Schrankentest]
     verluste: list[Meldung] = []
+    ursachenbefehl: str | None = None
 
 
 class Reihenglied(Struct, frozen=True):

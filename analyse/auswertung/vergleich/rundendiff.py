@@ -13,8 +13,10 @@ from analyse.urteil.rundenaufrufe import Rundenaufruf
 
 
 class Aufrufvergleich(Struct, frozen=True):
-    zug_alt: int
-    zug_neu: int
+    """The rounds part at the steps of these indices."""
+
+    stelle_alt: int
+    stelle_neu: int
     aufrufe: list[Aufrufpaar]
     unterschiede: list[Unterschied]
 
@@ -48,10 +50,11 @@ def _trennung(
     """The step of its first call without an equal, or of the one in place of the other's."""
     if stellen := eigene or fremde:
         folgende = runde.gezaehlte[min(stellen) :]
-        return _zug(runde, folgende[0]) if folgende else runde.schritte[-1].zug
+        return folgende[0].index if folgende else len(runde.schritte) - 1
     if runde.urteil.befund in UNAUFFAELLIG:
-        return min(runde.schritte[-1].zug, andere.schritte[andere.urteil.entscheidend].zug)
-    return runde.schritte[runde.urteil.entscheidend].zug
+        zug = andere.schritte[andere.urteil.entscheidend].zug
+        return max((n for n, schritt in enumerate(runde.schritte) if schritt.zug <= zug), default=0)
+    return runde.urteil.entscheidend
 
 
 def gleiche_ab(alt: BeurteilteRunde, neu: BeurteilteRunde) -> Aufrufvergleich:

@@ -14,7 +14,7 @@ from analyse.laeufe.tabellen import GELUNGEN, ist, zaehle
 from analyse.schnittstellen.lesen.anfrage import GRENZPFADE
 
 _BEREICHE = {"modell": "model", "auftakt": "system prompt", "werkzeug": "tools"}
-_OHNE_WIRKUNG = ("stream_options", "user", "metadata", "store")
+OHNE_WIRKUNG = ("stream_options", "user", "metadata", "store")
 
 
 def je_fall(paar: Laufpaar, anderes_soll: list[str]) -> pl.Expr:
@@ -65,7 +65,7 @@ def eingriffe_in(aenderungen: list[Aenderung]) -> list[str]:
             namen.append("server")
         elif aenderung.bereich in _BEREICHE:
             namen.append(_BEREICHE[aenderung.bereich])
-    return [name for name in dict.fromkeys(namen) if name not in _OHNE_WIRKUNG]
+    return [name for name in dict.fromkeys(namen) if name not in OHNE_WIRKUNG]
 
 
 def aufteilung(paare: pl.DataFrame, kopien: bool) -> dict[str, float]:

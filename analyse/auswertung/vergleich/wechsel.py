@@ -80,8 +80,8 @@ def _zu_gespraechen(
         diff = Rundendiff(
             a.nummer,
             b.nummer,
-            abgleich.zug_alt,
-            abgleich.zug_neu,
+            a.schritte[abgleich.stelle_alt].zug,
+            b.schritte[abgleich.stelle_neu].zug,
             abgleich.aufrufe,
             davor[fall, a.nummer],
             danach[fall, b.nummer],

@@ -47,6 +47,8 @@ def _paar(
     alt: Laufbericht, neu: Laufbericht, vergleich: Vergleich, ansicht: Ansicht
 ) -> Iterator[Block]:
     yield from aenderungen(vergleich, ansicht)
+    if vergleich.ursachenbefehl:
+        yield Befehl("To find which change did it, by asking the model", vergleich.ursachenbefehl)
     yield from verhalten.merkmale(vergleich.verhalten, ansicht)
     yield from faelle.falllisten(
         vergleich, ansicht, "verschlechtert", "rueckfaelle", "neue_aufrufe"

@@ -68,7 +68,7 @@ def titel(aenderung: Aenderung, ansicht: Ansicht) -> str:
     return kopf + weitere
 
 
-def _eintrag(aenderung: Aenderung, ansicht: Ansicht) -> Eintrag:
+def eintrag(aenderung: Aenderung, ansicht: Ansicht) -> Eintrag:
     if not hat_werte(aenderung):
         return Eintrag(titel(aenderung, ansicht))
     zeilen = (gekuerzt(zeile, ansicht) for zeile in _zeilen(aenderung, ansicht.alle))
@@ -79,5 +79,5 @@ def aenderungen(vergleich: Vergleich, ansicht: Ansicht) -> Iterator[Block]:
     if alle := vergleich.aenderungen:
         yield Titel(f"What was changed ({len(alle):,})")
         gezeigt = ansicht.gezeigt and ansicht.dringende
-        yield from (_eintrag(aenderung, ansicht) for aenderung in alle[:gezeigt])
+        yield from (eintrag(aenderung, ansicht) for aenderung in alle[:gezeigt])
         yield from w.weitere(len(alle), gezeigt)

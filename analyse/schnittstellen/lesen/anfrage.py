@@ -27,8 +27,8 @@ GESPRAECHSFELDER = tuple(dict.fromkeys(feld for s in SCHNITTSTELLEN for feld in 
 GEDAECHTNISSE = [s.gedaechtnis for s in SCHNITTSTELLEN if s.gedaechtnis]
 ANSCHLUSSFELDER = {pfad[0] for g in GEDAECHTNISSE for pfad in g.vorgaenger + g.faden}
 FORTSETZUNGSFELDER = [feld for s in SCHNITTSTELLEN for feld in s.fortsetzung]
-_KEINE_PARAMETER = {*AUFTAKTFELDER, *GESPRAECHSFELDER, *ANSCHLUSSFELDER, *WERKZEUGFELDER}
-_KEINE_PARAMETER.update(FORTSETZUNGSFELDER)
+KEINE_PARAMETER = {*AUFTAKTFELDER, *GESPRAECHSFELDER, *ANSCHLUSSFELDER, *WERKZEUGFELDER}
+KEINE_PARAMETER.update(FORTSETZUNGSFELDER)
 _KEINE = Werkzeuge({})
 _MEDIEN = re.compile(
     r'"(?:input_)?(?:image|audio|video|document|file|inline)(?:s|_url|_?[dD]ata)?"'
@@ -163,9 +163,7 @@ def prompt_von(beleg: Anfrage) -> Prompt:
         return Prompt(beleg.aufgabe or beleg.frage, beleg.auftakt, grenze)
     verlauf = gespraech(beleg.koerper)
     auftakt, im_prompt, _ = verlauf.auftakt.partition(WERKZEUGABSCHNITT)
-    parameter: dict[str, Any] = {
-        n: w for n, w in beleg.koerper.items() if n not in _KEINE_PARAMETER
-    }
+    parameter: dict[str, Any] = {n: w for n, w in beleg.koerper.items() if n not in KEINE_PARAMETER}
     for huelle, feld in WERKZEUGHUELLEN.items():
         if huelle in parameter:
             parameter[huelle] = {n: w for n, w in objekt_in(parameter[huelle]).items() if n != feld}

@@ -1,0 +1,294 @@
+"""`ursache` against a mock whose answers depend on what its request holds."""
+
+import json
+import shlex
+import signal
+from pathlib import Path
+
+import pytest
+
+from analyse.protokoll.werkzeuge import werkzeuge_aus
+from analyse.schnittstellen.adressen import schnittstelle_von
+from tests import drahtformate as d
+from tests.attrappe import Schleuse, fehler
+from tests.drahtformate import Skizze
+from tests.gespraeche import BUCHE, ERSTATTE, FERTIG, LIES, app, skizze
+from tests.saetze import RICHTIG, aufruf, werkzeug, zeilen_von
+
+ALT, SCHULD = "Be kind. Use tools.", "Always ask first."
+NEU = f"Be kind. It is in Hamburg. Use tools. {SCHULD}"
+GUT, SCHLECHT = skizze(RICHTIG), Skizze("Sure?")
+NOTIERE = werkzeug("notiere", status="string")
+CHAT = "/v1/chat/completions"
+FRAGE = [{"role": "user", "content": "?"}]
+SCHNITTSTELLEN = {
+    CHAT: (d.chat, {"model": "m", "messages": FRAGE}),
+    "/v1/responses": (d.responses, {"model": "m", "input": "?"}),
+    "/v1/messages": (d.anthropic, {"model": "m", "messages": FRAGE}),
+    "/api/chat": (d.ollama, {"model": "m", "messages": FRAGE}),
+    "/v2/chat": (d.cohere, {"model": "m", "messages": FRAGE}),
+    "/v1/models/m:generateContent": (d.gemini, {"contents": [{"parts": [{"text": "?"}]}]}),
+    "/model/m/converse": (d.bedrock, {"messages": [{"role": "user", "content": [{"text": "?"}]}]}),
+    "/v1/interactions": (d.interactions, {"model": "m", "input": "?"}),
+}
+
+
+def zeile(fall, antwort, auftakt, werkzeuge=(NOTIERE,), pfad=CHAT, soll=(RICHTIG,), **felder):
+    schreibe, anfrage = SCHNITTSTELLEN[pfad]
+    art = schnittstelle_von(pfad)
+    liste = art.werkzeugliste(
+        list(map(art.werkzeug, werkzeuge_aus(list(werkzeuge)).funktionen.values()))
+    )
+    for feld in reversed(art.werkzeugort):
+        liste = {feld: liste}
+    anfrage = art.mit_auftakt(anfrage | liste | felder, auftakt)
+    return {
+        "format": 1,
+        "fall": fall,
+        "pfad": pfad,
+        "anfrage": anfrage,
+        "antwort": schreibe(antwort),
+        "soll": soll,
+    }
+
+
+def scheitert_an(wort):
+    return lambda eingang: SCHLECHT if wort in json.dumps(eingang.koerper) + eingang.pfad else GUT
+
+
+@pytest.fixture
+def ursache(aufnahme, datei, modell):
+    def suche(alt, neu, *optionen):
+        dateien = datei("alt.jsonl", alt), datei("neu.jsonl", neu)
+        return aufnahme("ursache", *dateien, "--url", modell.url, *optionen)
+
+    return suche
+
+
+@pytest.fixture
+def zwei_laeufe(modell):
+    modell.sonst = scheitert_an(SCHULD)
+    return [[zeile(f"f{n}", *lauf) for n in range(3)] for lauf in ((GUT, ALT), (SCHLECHT, NEU))]
+
+
+def genannte(aus):
+    return [
+        [(a["bereich"], a["name"], a.get("alt"), a.get("neu")) for a in ursache["aenderungen"]]
+        for ursache in aus.json["ursachen"]
+    ]
+
+
+DER_SATZ = [[("auftakt", "system prompt", None, SCHULD)]]
+
+
+def test_it_answers_in_a_few_lines(ursache, zwei_laeufe, modell):
+    aus = ursache(*zwei_laeufe)
+    assert aus.out.splitlines()[:4] == [
+        "Undoing this sentence mends 3 of 3 cases:",
+        f'  system prompt: (absent) -> "{SCHULD}"',
+        "With it, 0 of 9 fresh requests succeeded; without it, 9 of 9.",
+        "Cases: f0, f1, f2.",
+    ]
+    assert aus.err.index("Expect about") < aus.err.index("(request 1)")
+    assert (aus.code, len(zeilen_von("ursache.jsonl"))) == (0, len(modell.eingaenge))
+
+
+@pytest.mark.parametrize("pfad", SCHNITTSTELLEN)
+def test_every_interface(pfad, ursache, modell):
+    anderes = {"type": "function", "function": NOTIERE["function"] | {"description": "Vorsicht"}}
+    alt = [zeile(f, GUT, ALT, pfad=pfad) for f in "ab"]
+    neu = [zeile("a", SCHLECHT, NEU, pfad=pfad), zeile("b", SCHLECHT, "Be brief.", [anderes], pfad)]
+    modell.sonst = lambda e: (
+        SCHLECHT if SCHLECHT in (scheitert_an(SCHULD)(e), scheitert_an("Vorsicht")(e)) else GUT
+    )
+    assert genannte(ursache(alt, neu, "--format", "json")) == [
+        *DER_SATZ,
+        [("werkzeug", "notiere.description", "notiere", "Vorsicht")],
+    ]
+    assert {eingang.pfad for eingang in modell.eingaenge} == {pfad}
+
+
+@pytest.mark.parametrize(
+    ("wort", "aenderung"),
+    [
+        ("klein", ("modell", "model", "m", "klein")),
+        ("temperature", ("parameter", "temperature", None, 2)),
+        ("loesche", ("werkzeug", "loesche", None, "offered")),
+        ("integer", ("werkzeug", "notiere.parameters.properties.status.type", "string", "integer")),
+    ],
+)
+def test_every_kind_of_change(wort, aenderung, ursache, modell):
+    werkzeuge = [werkzeug("loesche"), werkzeug("notiere", status="integer")]
+    neu = zeile("a", SCHLECHT, NEU, werkzeuge, model="klein", temperature=2)
+    modell.sonst = scheitert_an(wort)
+    assert genannte(ursache([zeile("a", GUT, ALT)], [neu], "--format", "json")) == [[aenderung]]
+
+
+def mit_auftakt(zeilen, auftakt):
+    system = {"role": "system", "content": auftakt}
+    return [
+        z | {"anfrage": z["anfrage"] | {"messages": [system, *z["anfrage"]["messages"]]}}
+        for z in zeilen
+    ]
+
+
+FREI = ("--frei", "lies")
+ANDERS_GELESEN = aufruf("lies", nr=2)
+
+
+@pytest.mark.parametrize(("mit_soll", "regeln"), [(False, ()), (False, FREI), (True, FREI)])
+@pytest.mark.parametrize(
+    ("schlechte", "zug"),
+    [
+        ([LIES, ERSTATTE, FERTIG], 1),
+        ([ERSTATTE, FERTIG], 0),
+        ([LIES, "Sure?"], 1),
+        ([LIES, BUCHE, ERSTATTE, FERTIG], 2),
+        ([ANDERS_GELESEN, ERSTATTE, FERTIG], 0),
+    ],
+)
+def test_a_conversation_is_tried_where_it_went_wrong(
+    schlechte, zug, regeln, mit_soll, ursache, modell, datei
+):
+    gute = [LIES, BUCHE, FERTIG]
+
+    def antwort(eingang):
+        text = json.dumps(eingang.koerper)
+        schritte = schlechte if SCHULD in text or '\\"nr\\": 2' in text else gute
+        return skizze(schritte[text.count('"assistant"')])
+
+    modell.sonst = antwort
+    if mit_soll:
+        regeln += ("--faelle", datei("f.jsonl", [{"frage": "Buche.", "soll_gesamt": [BUCHE]}]))
+    alt, neu = mit_auftakt(app("Buche.", *gute), ALT), mit_auftakt(app("Buche.", *schlechte), NEU)
+    assert genannte(ursache(alt, neu, *regeln, "--format", "json")) == DER_SATZ
+    assert json.dumps(modell.eingaenge[-1].koerper).count('"assistant"') == zug
+
+
+def test_words_that_are_expected_decide(ursache, modell, datei):
+    modell.sonst = lambda e: Skizze("Nein." if SCHULD in str(e.koerper) else FERTIG)
+    faelle = datei("f.jsonl", [{"frage": "Buche.", "soll_gesamt": [BUCHE], "worte": "erledigt"}])
+    alt, neu = (
+        mit_auftakt(app("Buche.", BUCHE, FERTIG), ALT),
+        mit_auftakt(app("Buche.", BUCHE, "Nein."), NEU),
+    )
+    assert genannte(ursache(alt, neu, "--faelle", faelle, "--format", "json")) == DER_SATZ
+
+
+def test_a_history_that_the_server_held_is_written_out(ursache, modell):
+    def runde(auftakt, letzte):
+        erste = zeile("a", skizze(LIES), auftakt, pfad="/v1/responses", soll=[LIES])
+        erste["antwort"] = json.dumps(json.loads(erste["antwort"]) | {"id": "r1"})
+        eingabe = [{"type": "function_call_output", "call_id": "c0", "output": "ok"}]
+        return [
+            erste,
+            zeile(
+                "a", letzte, auftakt, pfad="/v1/responses", previous_response_id="r1", input=eingabe
+            )
+            | {"zug": 1},
+        ]
+
+    modell.sonst = scheitert_an(SCHULD)
+    assert genannte(ursache(runde(ALT, GUT), runde(NEU, SCHLECHT), "--format", "json")) == DER_SATZ
+    koerper = modell.eingaenge[0].koerper
+    assert ("previous_response_id" in koerper, len(koerper["input"])) == (False, 3)
+
+
+@pytest.mark.parametrize(
+    ("antwort", "grund", "code"),
+    [
+        (GUT, "beide_gelingen", 0),
+        (SCHLECHT, "beide_scheitern", 0),
+        (fehler(400, "nein"), "ohne_antwort", 1),
+    ],
+)
+def test_where_old_and_new_no_longer_differ(antwort, grund, code, ursache, zwei_laeufe, modell):
+    modell.sonst = antwort
+    aus = ursache(*zwei_laeufe, "--format", "json")
+    assert (aus.code, aus.json["ursachen"], set(aus.json["ungeklaert"].values())) == (
+        code,
+        [],
+        {grund},
+    )
+    assert len(modell.eingaenge) <= 12
+
+
+def test_a_server_that_fails_midway_is_not_taken_for_noise(ursache, zwei_laeufe, modell):
+    modell.folge, modell.sonst = [modell.sonst] * 20, fehler(400, "nein")
+    aus = ursache(*zwei_laeufe, "--format", "json")
+    assert (aus.code, set(aus.json["ungeklaert"].values())) == (1, {"ohne_antwort"})
+
+
+def test_a_brittle_case_gets_no_cause(ursache, modell):
+    modell.sonst = lambda e: SCHLECHT if NEU in str(e.koerper) else GUT
+    aus = ursache([zeile("a", GUT, ALT)], [zeile("a", SCHLECHT, NEU)])
+    assert aus.out.startswith("No cause was confirmed")
+    assert ("Brittle (1)" in aus.out, aus.out.count("Undone, it mends 1")) == (True, 2)
+
+
+@pytest.mark.parametrize(
+    ("neu", "meldung"),
+    [
+        (zeile("a", GUT, NEU), "no case is worse"),
+        (zeile("a", SCHLECHT, ALT), "do not differ"),
+        (zeile("a", SCHLECHT, NEU, pfad="/v1/messages"), "on one interface"),
+        (zeile("a", SCHLECHT, NEU) | {"anfrage": None}, "lacks its requests"),
+        (zeile("a", SCHLECHT, NEU) | {"nachgebaut": "a trace"}, "lacks its requests"),
+    ],
+)
+def test_what_cannot_be_searched_sends_nothing(neu, meldung, ursache, modell):
+    aus = ursache([zeile("a", GUT, ALT)], [neu])
+    assert (aus.code, meldung in aus.err, modell.eingaenge) == (2, True, [])
+    assert not Path("ursache.jsonl").exists()
+
+
+@pytest.mark.parametrize("ziel", [(), ("-o", "p.jsonl")])
+def test_a_search_that_is_stopped_goes_on_without_paying_twice(ziel, ursache, zwei_laeufe, modell):
+    ganz = ursache(*zwei_laeufe, "-o", "ganz.jsonl", "--format", "json").json
+    for anfragen in (3, 17):
+        aus = ursache(
+            *zwei_laeufe,
+            *ziel,
+            "--max-anfragen",
+            anfragen,
+            "--fortsetzen",
+            "--parallel",
+            4,
+            "--format",
+            "json",
+        )
+        assert (aus.code, aus.json["anfragen"], aus.json["ursachen"]) == (1, anfragen, [])
+        assert set(aus.json["ungeklaert"].values()) == {"fraglich"}
+    assert [aenderung["neu"] for aenderung in aus.json["fragliche"]] == [SCHULD]
+    aus = ursache(*zwei_laeufe, *ziel, "--fortsetzen", "--format", "json")
+    assert (aus.json["ursachen"], aus.json["wiederverwendet"]) == (ganz["ursachen"], 20)
+    assert len(modell.eingaenge) == 2 * ganz["anfragen"]
+
+
+def test_another_servers_answers_are_not_reused(ursache, zwei_laeufe, modell):
+    ursache(*zwei_laeufe, "-o", "p", "--max-anfragen", 2)
+    assert ursache(*zwei_laeufe, "-o", "p").code == 2
+    aus = ursache(*zwei_laeufe, "-o", "p", "--fortsetzen", "--url", f"{modell.ursprung}/anders")
+    assert (aus.code, len(modell.eingaenge)) == (2, 2)
+
+
+def test_ctrl_c_reports_what_is_in_question(prozess, zwei_laeufe, datei, modell):
+    modell.folge = [modell.sonst] * 4 + [schleuse := Schleuse()]
+    suche = prozess("ursache", *map(datei, ("alt", "neu"), zwei_laeufe), "--url", modell.url)
+    schleuse.erwarte()
+    suche.send_signal(signal.SIGINT)
+    assert any("Stopping" in zeile for zeile in suche.stderr)
+    schleuse.oeffne()
+    assert "Changes in question" in suche.communicate(timeout=30)[0]
+    assert (suche.returncode, len(zeilen_von("ursache.jsonl"))) == (1, 5)
+
+
+def test_a_comparison_prints_the_command(aufnahme, analyse, zwei_laeufe, datei, modell):
+    alt, neu = ([z | {"lauf": {"url": modell.url}} for z in lauf] for lauf in zwei_laeufe)
+    dateien = datei("alt.jsonl", alt), datei("neu 2.jsonl", neu)
+    zeilen = analyse("vergleich", *dateien, "--ignoriere", "*.notiz").out.splitlines()
+    [befehl] = [shlex.split(zeile) for zeile in zeilen if "aufnahme ursache" in zeile]
+    assert "mends 3 of 3" in aufnahme(*befehl[1:]).out
+    eine = datei("eine.jsonl", [zeile("f0", SCHLECHT, f"{ALT} {SCHULD}")])
+    for argumente in (dateien[::-1], (dateien[0], eine), (*dateien, "--ohne-inhalte")):
+        assert "aufnahme ursache" not in analyse("vergleich", *argumente).out
