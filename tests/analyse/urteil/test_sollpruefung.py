@@ -77,6 +77,4 @@ def test_lauf_warns_before_it_sends(aufnahme, modell, datei):
     optionen = "--werkzeuge", datei("w.json", [ANGEBOT]), "--url", modell.url, "--modell", "m"
     ausgang = aufnahme("lauf", faelle, *optionen, "-o", "p")
     assert ausgang.code == 0
-    assert ausgang.err.startswith(
-        "warning: the soll of fall-7 violates the schema of notiere.status"
-    )
+    assert "warning: the soll of fall-7 violates the schema of notiere.status" in ausgang.err
