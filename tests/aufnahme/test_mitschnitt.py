@@ -8,6 +8,8 @@ import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from http.client import HTTPConnection
 from pathlib import Path
 
 import anthropic
@@ -168,14 +170,16 @@ def test_a_conversation_pairs_up_across_runs(dienst, modell, analyse, datei, ber
 
 
 def test_two_thousand_requests_at_64_in_parallel(proxy, bericht):
-    tls = httpx.create_ssl_context()
+    def sende(leitung, nummer):
+        koerper = json.dumps(FRAGE | {"stream": nummer % 5 == 0})
+        leitung.request("POST", CHAT, koerper, {"content-type": "application/json"})
+        antwort = leitung.getresponse()
+        return antwort.read() and antwort.status
 
     def frage(nummer):
-        with httpx.Client(verify=tls, timeout=60) as client:
-            return [
-                client.post(proxy + CHAT, json=FRAGE | {"stream": n % 5 == 0}).status_code
-                for n in range(nummer, 2000, 64)
-            ]
+        # httpx would take as long to ask as the proxy does to answer.
+        with closing(HTTPConnection(proxy.removeprefix("http://"), timeout=60)) as leitung:
+            return [sende(leitung, n) for n in range(nummer, 2000, 64)]
 
     with ThreadPoolExecutor(64) as pool:
         assert [status for liste in pool.map(frage, range(64)) for status in liste] == [200] * 2000

@@ -67,7 +67,8 @@ def test_a(wiedergabe):
 """
 
 
-OPTIONEN = ("-q", "-p", "no:cacheprovider")
+# The second plugin ends each run with several full garbage collections.
+OPTIONEN = ("-q", "-p", "no:cacheprovider", "-p", "no:unraisableexception")
 
 
 def eigener_prozess(url, *optionen):
