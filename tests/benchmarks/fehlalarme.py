@@ -8,12 +8,13 @@ import math
 import random
 import sys
 import tempfile
+from collections import Counter
 from pathlib import Path
 
 from analyse.auswertung.fallzeilen import Umfang
 from analyse.auswertung.vergleich.gegenueberstellung import stelle_gegenueber
-from analyse.auswertung.vergleich.schranke import Anspruch
-from analyse.begriffe import TESTENDE
+from analyse.auswertung.vergleich.schranke import Anspruch, Pruefling, pruefe
+from analyse.begriffe import TESTENDE, Schrankenart
 from analyse.laeufe.lader import Lader
 from tests.gespraeche import AUSFALL, BUCHE, ERSTATTE, FERTIG, gespraech
 
@@ -26,6 +27,7 @@ GROESSEN = (
     (50, 5, 0.03),
     (50, 1, 0.003),
 )
+NACH_URTEILEN = (Schrankenart.SIGNIFIKANT, Schrankenart.BELEGT)
 _FEHLER = {"status": 500, "antwort": '{"error": {"message": "internal"}}', "fehler": None}
 
 
@@ -51,20 +53,27 @@ def gleiche_laeufe(zufall, faelle, runden, fehlerquote):
     ]
 
 
+def alarme(ordner, alt, neu, arten=NACH_URTEILEN):
+    """Those of these gates that fail. They must rest on the same comparison."""
+    dateien = [Path(ordner, name) for name in ("alt", "neu")]
+    for datei, zeilen in zip(dateien, (alt, neu), strict=True):
+        datei.write_text("".join(json.dumps(z) + "\n" for z in zeilen))
+    with Lader() as lader:
+        paare = lader.laufpaare(list(map(str, dateien)))
+        ergebnis = stelle_gegenueber(paare, Umfang(0), Anspruch(arten[0]))
+        pruefling = Pruefling(*paare, *ergebnis.laeufe, *ergebnis.vergleiche)
+        return [art.value for art in arten if not pruefe(Anspruch(art), [pruefling]).bestanden]
+
+
 def main(vergleiche=400):
     with tempfile.TemporaryDirectory() as ordner:
-        dateien = [str(Path(ordner, name)) for name in ("alt", "neu")]
         for groesse in GROESSEN:
-            zufall, alarme = random.Random(str(groesse)), dict.fromkeys(map(str, TESTENDE), 0)
+            zufall, anzahlen = random.Random(str(groesse)), Counter({a.value: 0 for a in TESTENDE})
             for _ in range(vergleiche):
-                for datei, zeilen in zip(dateien, gleiche_laeufe(zufall, *groesse), strict=True):
-                    Path(datei).write_text("".join(json.dumps(z) + "\n" for z in zeilen))
-                with Lader() as lader:
-                    paare = lader.laufpaare(dateien)
-                    for art in TESTENDE:
-                        ergebnis = stelle_gegenueber(paare, Umfang(0), Anspruch(art))
-                        alarme[art] += not ergebnis.schranke.bestanden
-            print(groesse, f"of {vergleiche}:", alarme, flush=True)
+                laeufe = gleiche_laeufe(zufall, *groesse)
+                for arten in (NACH_URTEILEN, [Schrankenart.VERHALTEN]):
+                    anzahlen.update(alarme(ordner, *laeufe, arten))
+            print(groesse, f"of {vergleiche}:", dict(anzahlen), flush=True)
 
 
 if __name__ == "__main__":

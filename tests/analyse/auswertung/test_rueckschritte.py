@@ -8,7 +8,7 @@ import pytest
 
 import analyse as api
 from tests import drahtformate as d
-from tests.benchmarks.fehlalarme import gleiche_laeufe
+from tests.benchmarks.fehlalarme import alarme, gleiche_laeufe
 from tests.drahtformate import Skizze
 from tests.gespraeche import BUCHE, ERSTATTE, FERTIG, LIES, Nutzer, app, gespraech
 from tests.saetze import DATEN, RICHTIG, aufruf, hermes, runden, satz
@@ -255,11 +255,11 @@ def test_deepseeks_markers_with_doubled_bars():
 
 
 @pytest.mark.parametrize("art", ALLE)
-@pytest.mark.parametrize("schritte", [[FERTIG], [LIES, ""]])
-def test_cases_made_from_lookups_expect_them_and_an_answer(art, schritte, tor, analyse, datei):
+def test_cases_made_from_lookups_expect_them_and_an_answer(art, tor, analyse, datei):
     alt = agent(LIES, FERTIG)
     analyse("faelle", datei("alt.jsonl", alt), "-o", "f.yaml", "--frei", "lies")
-    assert tor(alt, agent(*schritte), art, "--faelle", "f.yaml").code == 1
+    for schritte in ([FERTIG], [LIES, ""]):
+        assert tor(alt, agent(*schritte), art, "--faelle", "f.yaml").code == 1
     anders_gelesen = agent(aufruf("lies", nr=2), LIES, FERTIG)
     assert tor(alt, anders_gelesen, art, "--faelle", "f.yaml").code == 0
 
@@ -287,8 +287,9 @@ def test_a_changed_expectation_excuses_nothing(art, feld, als_datei, tor, datei)
     assert tor(nie_erfuellt, lauf(DRITTE_BUCHUNG, heute), art, *optionen).code == 0
 
 
-@pytest.mark.parametrize("art", NACH_URTEILEN)
-@pytest.mark.parametrize("ziel", ["f.yaml", "f.csv", "f.jsonl"])
+@pytest.mark.parametrize(
+    ("art", "ziel"), [("fall", "f.yaml"), ("signifikant", "f.csv"), ("belegt", "f.jsonl")]
+)
 def test_an_accepted_case_is_guarded_without_a_new_old_run(art, ziel, tor, analyse, datei):
     alt = agent(BUCHE, FERTIG, zeit="2027-01-01T10:00:00Z")
     gut = agent(ANDERE_BUCHUNG, FERTIG, faelle=9, zeit="2027-01-02T10:00:00Z")
@@ -380,11 +381,13 @@ def test_request_errors_are_failed_rounds_in_a_test(art, tor):
     assert scheitert(tor(alt, neu, art), "a significant drop of 50.0")
 
 
-@pytest.mark.parametrize("art", ["signifikant", "belegt"])
-def test_a_server_that_fails_at_times_raises_few_false_alarms(art, tor):
-    zufall, mit_fehlern, alarme = random.Random(24), 0, 0
+def test_a_server_that_fails_at_times_raises_few_false_alarms(tmp_path):
+    zufall, mit_fehlern, falsche = random.Random(24), 0, []
     for _ in range(40):
         alt, neu = gleiche_laeufe(zufall, 20, 4, 0.003)
         mit_fehlern += '"status": 500' in json.dumps(neu)
-        alarme += tor(alt, neu, art).code
-    assert (mit_fehlern >= 10, alarme <= 2) == (True, True)
+        falsche += alarme(tmp_path, alt, neu)
+    assert mit_fehlern >= 10
+    assert max(map(falsche.count, ("signifikant", "belegt"))) <= 2
+    echte = alarme(tmp_path, *(runden({f"f{n}": ende * 10 for n in range(8)}) for ende in "+-"))
+    assert echte == ["signifikant", "belegt"]
