@@ -8,7 +8,6 @@ from analyse.laeufe.lauf import Lauf
 from analyse.laeufe.runden import RUNDE, SCHLUESSEL
 from analyse.laeufe.tabellen import (
     BEANTWORTET,
-    EIGENE,
     VERBRAUCH,
     leere_spalte,
     nach_faellen,
@@ -47,8 +46,8 @@ def anfragen(lauf: Lauf) -> pl.DataFrame:
     """All that rounds caused. A side request or a replaced answer adds usage, and is no step."""
     spalten = (*SCHLUESSEL, "befund", *VERBRAUCH)
     schritte = lauf.antworten.select(*spalten, "dauer_s", "erstes_token_s", schritt=BEANTWORTET)
-    weitere = [lauf.nebenanfragen.filter(~EIGENE).select(spalten), lauf.ersetzte.select(spalten)]
-    return pl.concat([schritte, *(w for w in weitere if w.height)], how="diagonal", rechunk=False)
+    weitere = (w.select(spalten) for w in (lauf.nebenanfragen_in_runden, lauf.ersetzte) if w.height)
+    return pl.concat([schritte, *weitere], how="diagonal", rechunk=False)
 
 
 def summiere(zeilen: pl.DataFrame) -> pl.DataFrame:

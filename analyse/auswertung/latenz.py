@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from itertools import pairwise
+from typing import Any
 
 import polars as pl
 from msgspec import Struct
@@ -60,15 +61,12 @@ def _zeiten(zeilen: pl.DataFrame, spalte: str, welche: pl.Expr = BEANTWORTET) ->
 
 
 def verteilung(zeilen: pl.DataFrame, spalte: str = "dauer_s") -> Verteilung:
-    zeiten, wert = _zeiten(zeilen, spalte), pl.col(spalte)
+    zeiten: Any = _zeiten(zeilen, spalte)  # polars cannot type a column's figures
     timeouts = zaehle(zeilen, pl.col("timeout") & ~BEANTWORTET)
     if zeiten.is_empty():
         return Verteilung(timeouts=timeouts)
-    kleinste, median, p95, groesste = (
-        zeiten.to_frame()
-        .select(a=wert.min(), b=wert.median(), c=wert.quantile(0.95, "linear"), d=wert.max())
-        .row(0)
-    )
+    kleinste, groesste = zeiten.min(), zeiten.max()
+    median, p95 = zeiten.median(), zeiten.quantile(0.95, "linear")
     spanne = groesste / kleinste if kleinste else None
     return Verteilung(
         len(zeiten), kleinste, round(median, 9), round(p95, 9), groesste, spanne, timeouts
@@ -90,6 +88,8 @@ def _kanten(zeiten: pl.Series) -> tuple[list[float], bool]:
 
 
 def _anzahlen(zeiten: pl.Series, kanten: list[float]) -> list[int]:
+    if zeiten.is_empty():
+        return [0] * KLASSEN
     darunter = zeiten.sort().search_sorted(pl.Series(kanten[1:-1]), side="left").to_list()
     return [bis - von for von, bis in pairwise([0, *darunter, len(zeiten)])]
 

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from analyse.begriffe import Mangel
 from analyse.jsonwerte import lade, ohne_surrogate
+from analyse.laeufe.tabellen import haeufigkeiten
 
 
 class Haeufung(Struct, frozen=True):
@@ -32,6 +33,8 @@ class _Anzahl(Struct, frozen=True):
 
 
 def _zaehle(runden: pl.DataFrame) -> dict[Mangel, _Anzahl]:
+    if not runden["maengel"].count():
+        return {}
     gescheiterte = runden.select(pl.col("fall").hash(), "maengel").drop_nulls()
     faelle: dict[Mangel, list[int]] = defaultdict(list)
     for liste, ids in gescheiterte.group_by("maengel").agg("fall").iter_rows():
@@ -76,7 +79,7 @@ def runden_je_mangel(
 ) -> Iterator[tuple[Mangel, pl.DataFrame]]:
     """The most frequent faults of these kinds, each with the rounds that have it."""
     listen: dict[Mangel, dict[str, int]] = defaultdict(dict)
-    for liste, anzahl in runden["maengel"].drop_nulls().value_counts().iter_rows():
+    for liste, anzahl in haeufigkeiten(runden["maengel"]).items():
         for mangel in (m for m in _maengel_in(liste) if m.art in arten):
             listen[mangel][liste] = anzahl
     for mangel in sorted(listen, key=lambda m: (-sum(listen[m].values()), m))[:hoechstens]:

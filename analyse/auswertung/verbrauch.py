@@ -1,5 +1,7 @@
 """What a run used in tokens and dollars: with sub-agents, side requests and replaced answers."""
 
+from functools import cache
+
 import polars as pl
 from msgspec import Struct
 
@@ -45,6 +47,7 @@ def _fehlende(spalte: str) -> pl.Expr:
     return _werte(GANZES_VON.get(spalte, spalte)).null_count()
 
 
+@cache
 def summe(spalte: str) -> pl.Expr:
     """One unknown part makes it unknown."""
     bekannt = (_fehlende(spalte) == 0) & (_werte(spalte).count() > 0)

@@ -44,10 +44,14 @@ class Lauf(Struct, frozen=True, dict=True):
     ungetroffen: list[str] = []  # cases of --faelle that meet none of its lines
 
     @cached_property
+    def nebenanfragen_in_runden(self) -> pl.DataFrame:
+        return self.nebenanfragen.filter(~EIGENE)
+
+    @cached_property
     def _rundenleser(self) -> Rundenleser:
         # Some logs count their steps from 1.
         erster_zug = self.antworten.select(pl.col("zug").min().clip(upper_bound=1)).item()
-        in_runden = self.nebenanfragen.filter(~EIGENE)
+        in_runden = self.nebenanfragen_in_runden
         erfolg = self.antworten.select(pl.col("erfolg").drop_nulls().first()).item()
         return Rundenleser(self.optionen.regeln, erfolg, erster_zug, self._beurteile, in_runden)
 
@@ -131,9 +135,7 @@ class Lauf(Struct, frozen=True, dict=True):
         """The users' parsers that this run has met, now or in `bewerte`."""
         if self.optionen.neu_lesen:
             return [self.optionen.parser.name] if self.optionen.parser else []
-        namen = set(
-            self.antworten.select(pl.col("dialekt").filter("von_parser").unique())["dialekt"]
-        )
+        namen = set(self.antworten["dialekt"].filter(self.antworten["von_parser"]).unique())
         marke = self.erste.marke
         return sorted(namen | {marke.parser} if marke and marke.parser else namen)
 

@@ -19,10 +19,12 @@ TEIL = 60_000
 VERBRAUCH = ("tokens_ein", "tokens_cache", "tokens_aus", "tokens_denken", "kosten")
 
 
+@cache
 def ist(*befunde: Befund, spalte: str = "befund") -> pl.Expr:
     return pl.col(spalte).is_in([befund.value for befund in befunde])
 
 
+@cache
 def hat(*hinweise: Hinweis) -> pl.Expr:
     return pl.col("hinweise").cast(pl.String).str.contains(rf"\b(?:{'|'.join(hinweise)})\b")
 
@@ -59,17 +61,19 @@ def erwartet(rahmen: pl.DataFrame, bedingung: Callable[[Rundenziel], object]) ->
 
 
 def fall_ids(rahmen: pl.DataFrame, bedingung: pl.Expr) -> list[str]:
+    if rahmen.is_empty():
+        return []
     ids = rahmen.select(pl.col("fall").filter(bedingung).unique(maintain_order=True))
     return ids.to_series().to_list()
 
 
 def zaehle(rahmen: pl.DataFrame, bedingung: pl.Expr) -> int:
-    return int(rahmen.select(bedingung.sum()).item() or 0)
+    return int(rahmen.select(bedingung.sum()).item() or 0) if rahmen.height else 0
 
 
 def haeufigkeiten(spalte: pl.Series) -> dict[str, int]:
     """The counts of a column's values, most frequent first."""
-    anzahlen = spalte.drop_nulls().value_counts().rows()
+    anzahlen = spalte.drop_nulls().value_counts().rows() if spalte.count() else []
     return dict(sorted(anzahlen, key=lambda paar: (-paar[1], paar[0])))
 
 

@@ -115,6 +115,8 @@ def _zu_ausgelassenen(lage: Lage, hoechstens: int) -> Iterator[Rat]:
 
 
 def zur_auswahl(lage: Lage, hoechstens: int) -> Iterator[Rat]:
+    if lage.gescheitert.is_empty():
+        return
     yield from _zu_ungefragten(lage)
     yield from _zu_ausgebliebenen(lage)
     yield from _zu_ausgelassenen(lage, hoechstens)

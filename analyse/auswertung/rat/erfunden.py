@@ -126,6 +126,8 @@ def _erfundene(lage: Lage, probe: Probe) -> dict[str, Any]:
 def zu_erfundenen(lage: Lage) -> Iterator[Rat]:
     mit_fremdem = mit_mangel(lage.gescheitert, "zuviel")
     runden = lage.gescheitert.filter(ist(Befund.AUFRUF_ZUVIEL) | mit_fremdem)
+    if runden.is_empty():
+        return
     leistbare = _MAX_ZUEGE * lage.lauf.runden.height // lage.lauf.antworten.height
     proben = list(lage.proben(runden, min(MAX_PROBEN, max(leistbare, PROBEN_JE_MANGEL))))
     if not (funde := {p.position: werte for p in proben if (werte := _erfundene(lage, p))}):

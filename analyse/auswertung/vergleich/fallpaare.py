@@ -60,30 +60,33 @@ def differenzen(paare: pl.DataFrame) -> Counter[Fraction]:
     return anzahlen
 
 
-def mittel(paare: pl.DataFrame, zaehler: pl.Expr, gruppe: pl.Expr = ALLE) -> dict[str, float]:
-    """The mean of a share over the cases of each group, summed up without rounding."""
-    teile = paare.select(gruppe.alias("gruppe"), zaehler=zaehler, nenner=NENNER)
-    summen, faelle = defaultdict[str, Fraction](Fraction), Counter[str]()
-    for name, unten, oben, n in (
-        teile.group_by("gruppe", "nenner").agg(pl.sum("zaehler"), pl.len()).rows()
-    ):
-        summen[name] += Fraction(oben, unten)
-        faelle[name] += n
-    return {name: float(summe / faelle[name]) for name, summe in summen.items()}
+def _summen(paare: pl.DataFrame, gruppe: pl.Expr, **zaehler: pl.Expr) -> dict[str, list[Fraction]]:
+    """Of these shares, over the cases of each group, without rounding."""
+    teile = paare.select(gruppe.alias("gruppe"), nenner=NENNER, **zaehler)
+    summen: dict[str, list[Fraction]] = defaultdict(lambda: [Fraction()] * len(zaehler))
+    for name, unten, *oben in teile.group_by("gruppe", "nenner").sum().rows():
+        summen[name] = [s + Fraction(o, unten) for s, o in zip(summen[name], oben, strict=True)]
+    return summen
+
+
+def mittel(paare: pl.DataFrame, zaehler: pl.Expr) -> float:
+    return float(_summen(paare, ALLE, zaehler=zaehler)[""][0] / paare.height)
 
 
 def paarquoten(paare: pl.DataFrame, gruppe: pl.Expr = ALLE) -> dict[str, Paarquote]:
     if paare.is_empty():
         return {}
-    alt = mittel(paare, _als_ganzzahl("gelungen") * _als_ganzzahl("runden_neu"), gruppe)
-    neu = mittel(paare, _als_ganzzahl("gelungen_neu") * _als_ganzzahl("runden"), gruppe)
-    aenderung = mittel(paare, GEWINN, gruppe)
+    alte = _als_ganzzahl("gelungen") * _als_ganzzahl("runden_neu")
+    summen = _summen(paare, gruppe, alt=alte, gewinn=GEWINN)
     bewegt = paare.select(gruppe.alias("gruppe"), besser=GEWINN > 0, schlechter=GEWINN < 0)
     anzahlen = bewegt.group_by("gruppe").agg(pl.len(), pl.sum("besser", "schlechter")).rows()
-    return {
-        name: Paarquote(faelle, alt[name], neu[name], aenderung[name], besser, schlechter)
-        for name, faelle, besser, schlechter in sorted(anzahlen, key=lambda a: stufenfolge(a[0]))
-    }
+    quoten = {}
+    for name, faelle, besser, schlechter in sorted(anzahlen, key=lambda a: stufenfolge(a[0])):
+        alt, gewinn = (summe / faelle for summe in summen[name])
+        quoten[name] = Paarquote(
+            faelle, float(alt), float(alt + gewinn), float(gewinn), besser, schlechter
+        )
+    return quoten
 
 
 def _beide(alt: pl.DataFrame, neu: pl.DataFrame, *spalten: str) -> Iterator[pl.DataFrame]:
@@ -99,6 +102,8 @@ def _wege(runden: pl.DataFrame) -> pl.DataFrame:
     saldo = (
         runden.group_by("fall", "befund").agg(pl.col("seite").sum()).filter(pl.col("seite") != 0)
     )
+    if saldo.is_empty():
+        return saldo.select("fall", "befund", befund_right="befund")
     weg, dazu = (
         saldo.filter(pl.col("seite") * seite > 0)
         .sort("fall", "befund")

@@ -46,7 +46,7 @@ def _schritte(antworten: pl.DataFrame) -> pl.DataFrame:
 
 def _namen(antworten: pl.DataFrame, kennungen: pl.Series) -> list[str]:
     gemeint = pl.col("fall").hash().is_in(kennungen.implode())
-    return antworten.filter(gemeint)["fall"].unique(maintain_order=True).to_list()
+    return fall_ids(antworten, gemeint) if len(kennungen) else []
 
 
 def _beide(alt: pl.DataFrame, neu: pl.DataFrame, *spalten: str | pl.Expr) -> pl.DataFrame:

@@ -17,6 +17,8 @@ _WIE_ZUVOR = pl.col("wie_zuvor")
 
 
 def _belegte_faelle(bewegte: pl.DataFrame) -> pl.DataFrame:
+    if bewegte.is_empty():
+        return bewegte
     tafeln = bewegte.group_by(_FELDER).len()
     anzahlen = {Vierfelder(*felder): anzahl for *felder, anzahl in tafeln.rows()}
     belegt = statistik.signifikante_tafeln(anzahlen)
@@ -26,7 +28,8 @@ def _belegte_faelle(bewegte: pl.DataFrame) -> pl.DataFrame:
 
 def _mit_zu_wenigen_runden(bewegte: pl.DataFrame) -> pl.DataFrame:
     """Worse cases with so few rounds that not even a fall from all to none would show."""
-    schlechtere = bewegte.filter(GEWINN < 0)
+    if (schlechtere := bewegte.filter(GEWINN < 0)).is_empty():
+        return schlechtere
     runden = schlechtere.select("runden", "runden_neu").unique()
     p_werte = [statistik.fishertest(Vierfelder(alt, alt, 0, neu)) for alt, neu in runden.rows()]
     zu_wenige = pl.Series(p_werte, dtype=pl.Float64) * bewegte.height >= statistik.NIVEAU

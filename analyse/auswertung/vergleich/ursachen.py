@@ -47,7 +47,7 @@ def durch_soll(paar: Laufpaar, paare: pl.DataFrame, anderes_soll: list[str]) -> 
     betroffen = pl.col("fall").is_in([*anderes_soll, *umgewertete]) & (GEWINN > 0)
     if not (faelle := zaehle(paare, betroffen)):
         return None
-    return Sollgewinn(faelle, mittel(paare, pl.when(betroffen).then(GEWINN).otherwise(0))[""])
+    return Sollgewinn(faelle, mittel(paare, pl.when(betroffen).then(GEWINN).otherwise(0)))
 
 
 def ist_grenze(aenderung: Aenderung) -> bool:
@@ -76,4 +76,4 @@ def aufteilung(paare: pl.DataFrame, kopien: bool) -> dict[str, float]:
     if kopien:
         namen = sorted({"lesung", "erwartung", *paare["ursache"].drop_nulls().unique()})
         teile = {n: pl.when(pl.col("ursache") == n).then(GEWINN).otherwise(0) for n in namen}
-    return {name: mittel(paare, teil)[""] for name, teil in teile.items()}
+    return {name: mittel(paare, teil) for name, teil in teile.items()}

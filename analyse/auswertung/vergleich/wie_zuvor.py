@@ -20,12 +20,12 @@ def gemacht_aus(lauf: Lauf, *andere: Lauf) -> pl.Series:
 
     Without a time to go by, it has the name, or it meets every case of that `herkunft`.
     """
+    if not any(einer.antworten["herkunft"].count() for einer in (lauf, *andere)):
+        return pl.Series("fall", dtype=pl.String)
     faelle = pl.concat(
         einer.antworten.select("fall", pl.col("herkunft").cast(pl.String)).drop_nulls()
         for einer in (lauf, *andere)
     ).unique("fall", keep="last")
-    if faelle.is_empty():
-        return faelle["fall"]
     erfuellt = lauf.runden.group_by("fall").agg(erfuellt=GELUNGEN.any())
     faelle, eigene = faelle.join(erfuellt, on="fall"), []
     for herkunft, alle in faelle.group_by("herkunft").agg(pl.col("erfuellt").all()).iter_rows():
