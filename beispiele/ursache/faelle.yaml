@@ -1,0 +1,10 @@
+- {id: cancel, question: Cancel the event t-105., expected: delete_event(event_id="t-105")}
+- {id: drop, question: "t-102 is off, please drop it.", expected: delete_event(event_id="t-102")}
+- {id: later, question: Move t-103 by 30 minutes., expected: 'move_event(event_id="t-103", shift_min=30)'}
+- {id: earlier, question: Start t-101 15 minutes earlier., expected: 'move_event(event_id="t-101", shift_min=-15)'}
+- {id: hour, question: Postpone t-104 by one hour., expected: 'move_event(event_id="t-104", shift_min=60)'}
+- {id: find, question: Find the contact Werft Nordkai., expected: search_contacts(query="Werft Nordkai")}
+- {id: know, question: "Do we know Café Anker?", expected: search_contacts(query="Café Anker")}
+- {id: add, question: Add Hafenkiosk as a contact., expected: create_contact(name="Hafenkiosk")}
+- {id: save, question: "Save a new contact, Segelschule Möwe.", expected: create_contact(name="Segelschule Möwe")}
+- {id: thanks, question: "Thanks, that is all.", expected: []}
