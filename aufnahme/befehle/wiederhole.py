@@ -88,17 +88,9 @@ def wiederhole(
             },
             "auswahl": auswahl or None,
         }
-        plaene = [
-            Laufplan(
-                tag,
-                [replace(runde, abwandlung=replace(abwandlung, modell=name)) for runde in plan],
-                angaben
-                | {
-                    "pruefsummen": pruefsummen(
-                        einstellungen | {"modell": name}, endpunkt.geheimnisse
-                    )
-                },
-            )
-            for name, tag in tags.items()
-        ]
+        plaene = []
+        for name, tag in tags.items():
+            runden = [replace(runde, abwandlung=replace(abwandlung, modell=name)) for runde in plan]
+            summen = pruefsummen(einstellungen | {"modell": name}, endpunkt.geheimnisse)
+            plaene.append(Laufplan(tag, runden, angaben | {"pruefsummen": summen}))
         zeichne_auf(plaene, endpunkt, aus, senden, [quelle.name, werkzeuge], alt.fruehere_regeln)

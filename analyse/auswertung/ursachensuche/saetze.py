@@ -1,7 +1,7 @@
 """Two system prompts, sentence by sentence."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from difflib import SequenceMatcher
 
 from msgspec import Struct
@@ -10,7 +10,7 @@ from analyse.erwartung.muster import maskiere
 
 # Before the blanks that end a line, or that follow a sentence. A list's number is no sentence.
 _FUGE = re.compile(
-    r"""(?<=\S)(?=[ \t]*\r?\n|\s+\Z)
+    r"""(?<=\S)(?=[ \t]*\r?\n)
     | (?: (?<=[.!?]) | (?<=[.!?]["'”)]) ) (?<!^\d\.) (?<!^\d\d\.) (?<!\ \ \d\.) (?=[ ]+[^\sa-zäöü])
     | (?<=[。\uff01\uff1f])(?=\S)""",
     re.VERBOSE | re.MULTILINE,
@@ -19,7 +19,7 @@ _MIN_AEHNLICH = 0.4
 
 
 class Satz(Struct, frozen=True):
-    davor: str  # the blanks
+    davor: str | None  # the blanks, unless it is the first
     text: str
     verglichen: str  # under the masks
 
@@ -41,9 +41,10 @@ def _saetze(text: str, masken: Sequence[str]) -> Iterator[Satz]:
     fugen = (fuge.start() for fuge in _FUGE.finditer(text))
     for ende in (*fugen, len(text)):
         if ende > anfang and "".join(maskiere([text[:ende], text[ende:]], masken)) == ganz:
-            stueck, anfang = text[anfang:ende], ende
-            satz = stueck.lstrip()
-            yield Satz(stueck.removesuffix(satz), satz, maskiere(satz, masken))
+            satz = text[anfang:ende].lstrip()
+            davor = text[anfang : ende - len(satz)] if anfang else None
+            yield Satz(davor, satz, maskiere(satz, masken))
+            anfang = ende
 
 
 def _aehnlichkeit(a: Satz, b: Satz) -> float:
@@ -70,8 +71,36 @@ def _umgeschriebene(alte: list[Satz], neue: list[Satz]) -> Iterator[Satzpaar]:
 
 def satzpaare(alt: str, neu: str, masken: Sequence[str]) -> Iterator[Satzpaar]:
     """In an order that holds for both prompts."""
-    alte, neue = list(_saetze(alt, masken)), list(_saetze(neu, masken))
+    alte, neue = (list(_saetze(text.strip(), masken)) for text in (alt, neu))
     a, b = ([satz.verglichen for satz in seite] for seite in (alte, neue))
     for art, a_von, a_bis, b_von, b_bis in SequenceMatcher(None, a, b, False).get_opcodes():
         seiten = alte[a_von:a_bis], neue[b_von:b_bis]
         yield from map(Satzpaar, *seiten) if art == "equal" else _umgeschriebene(*seiten)
+
+
+def _raender(text: str) -> tuple[str, str]:
+    return text.removesuffix(text.lstrip()), text.removeprefix(text.rstrip())
+
+
+class Auftaktpaar:
+    def __init__(self, alt: str, neu: str, masken: Sequence[str]) -> None:
+        self.paare = list(satzpaare(alt, neu, masken))
+        self._raender = _raender(alt or neu), _raender(neu or alt)
+
+    def andere_fuge(self) -> tuple[str, str] | None:
+        """The first place where both have other blanks."""
+        innere = ((p.alt.davor, p.neu.davor) for p in self.paare if p.alt and p.neu)
+        for alt, neu in (*zip(*self._raender, strict=True), *innere):
+            if alt is not None and neu is not None and alt != neu:
+                return alt, neu
+        return None
+
+    def text(self, zurueck: Callable[[Satzpaar], bool], alte_fugen: bool) -> str:
+        stuecke = []
+        for paar in self.paare:
+            if satz := paar.alt if not paar.gleich and zurueck(paar) else paar.neu:
+                seiten = (paar.alt, paar.neu) if alte_fugen else (paar.neu, paar.alt)
+                fugen = (seite.davor for seite in seiten if seite and seite.davor is not None)
+                stuecke += [next(fugen, " "), satz.text]
+        vorn, hinten = self._raender[not alte_fugen]
+        return "".join([vorn, *stuecke[1:], hinten]) if stuecke else ""

@@ -10,7 +10,7 @@ from typing import Any
 
 from msgspec import UNSET, Struct
 
-from analyse.auswertung.ursachensuche.saetze import Satz, Satzpaar, satzpaare
+from analyse.auswertung.ursachensuche.saetze import Auftaktpaar, Satzpaar
 from analyse.auswertung.vergleich.ergebnis import Aenderung
 from analyse.auswertung.vergleich.ursachen import OHNE_WIRKUNG
 from analyse.jsonwerte import ist_gleich, normalform
@@ -22,7 +22,7 @@ from analyse.schnittstellen.schnittstelle import WERKZEUGABSCHNITT, Koerper
 from analyse.schnittstellen.senden.abwandlung import Abwandlung, Sendeanfrage
 
 _HUELLEN = {pfad[0] for pfad in GRENZPFADE if pfad[1:]} | WERKZEUGHUELLEN.keys()
-_ANGEBOTEN = "offered"
+_ANGEBOTEN, _AUFTAKT = "offered", "system prompt"
 
 
 class Art(StrEnum):
@@ -111,10 +111,15 @@ def _funktion(alt: Koerper, neu: Koerper, zurueck: Wahl) -> Koerper:
     return kopf | dict(_gewaehlt(Art.SCHEMA, name, a, b, zurueck))
 
 
+def _satzaenderung(paar: Satzpaar) -> Einzelaenderung:
+    alt, neu = (satz.verglichen if satz else UNSET for satz in (paar.alt, paar.neu))
+    return Einzelaenderung(Art.SATZ, _AUFTAKT, alt, neu)
+
+
 class Anfragepaar:
     def __init__(self, alt: Anfrageseite, neu: Anfrageseite, masken: Sequence[str]) -> None:
         self._alt, self._neu = alt, neu
-        self._saetze = list(satzpaare(alt.auftakt, neu.auftakt, masken))
+        self._auftakte = Auftaktpaar(alt.auftakt, neu.auftakt, masken)
 
     def _koerper(self, zurueck: Wahl) -> Koerper:
         koerper, alter = self._neu.sendung.koerper, self._alt.sendung.koerper
@@ -125,33 +130,16 @@ class Anfragepaar:
                 koerper, pfad, _gewaehlt(Art.PARAMETER, ".".join(pfad), *werte, zurueck)
             )
         # Servers refuse these without a stream.
-        strom = (self._neu.sendung.koerper | alter).get("stream_options", UNSET)
+        strom = (alter | self._neu.sendung.koerper).get("stream_options", UNSET)
         return _mit_wert(koerper, ["stream_options"], strom if koerper.get("stream") else UNSET)
 
     def _auftakt(self, zurueck: Wahl) -> str | None:
         """None where the prompts are the same."""
-        fugen = [
-            (p.alt.davor, p.neu.davor)
-            if p.alt and p.neu and p.alt.davor and p.neu.davor
-            else ("", "")
-            for p in self._saetze
-        ]
-        anders = next((fuge for fuge in fugen if fuge[0] != fuge[1]), None)
-        if not anders and all(paar.gleich for paar in self._saetze):
+        fuge = self._auftakte.andere_fuge()
+        if not fuge and all(paar.gleich for paar in self._auftakte.paare):
             return None
-        alte_fugen = anders and zurueck(Einzelaenderung(Art.LEERRAUM, "system prompt", *anders))
-        text = ""
-        for paar in self._saetze:
-            if satz := self._satz(paar, zurueck):
-                davor = paar.alt.davor if paar.alt and alte_fugen else satz.davor
-                text += (davor or " " if text else davor * (paar is self._saetze[0])) + satz.text
-        return text
-
-    @staticmethod
-    def _satz(paar: Satzpaar, zurueck: Wahl) -> Satz | None:
-        a, b = (satz.verglichen if satz else UNSET for satz in (paar.alt, paar.neu))
-        alt = not paar.gleich and zurueck(Einzelaenderung(Art.SATZ, "system prompt", a, b))
-        return paar.alt if alt else paar.neu
+        alte_fugen = fuge is not None and zurueck(Einzelaenderung(Art.LEERRAUM, _AUFTAKT, *fuge))
+        return self._auftakte.text(lambda paar: zurueck(_satzaenderung(paar)), alte_fugen)
 
     def _werkzeuge(self, zurueck: Wahl) -> Werkzeuge | None:
         """None where they are the same."""
@@ -178,11 +166,8 @@ class Anfragepaar:
         """`basis` is the path of the server's base URL."""
         alt, neu = self._alt, self._neu
         modell = _gewaehlt(Art.MODELL, "model", alt.modell, neu.modell, zurueck)
-        koerper, auftakt, werkzeuge = (
-            self._koerper(zurueck),
-            self._auftakt(zurueck),
-            self._werkzeuge(zurueck),
-        )
+        koerper, auftakt = self._koerper(zurueck), self._auftakt(zurueck)
+        werkzeuge = self._werkzeuge(zurueck)
         # Tools can only be exchanged for tools. A request without any has no list.
         if werkzeuge and bool(werkzeuge.funktionen) != bool(neu.funktionen):
             feld = schnittstelle_von(neu.sendung.pfad).werkzeugort[0]

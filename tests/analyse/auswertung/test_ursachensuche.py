@@ -78,7 +78,8 @@ def seite(auftakt="", funktionen=(), **felder):
 
 def zufaellige_seite(zufall):
     alle = ["Be kind.", "Be very kind.", "Use tools.", "Never guess an id.", "It is in Hamburg."]
-    auftakt = zufall.choice(" \n").join(zufall.sample(alle, zufall.randrange(4)))
+    auftakt = zufall.choice(" \n").join(zufall.sample([*alle, "你好。再见。"], zufall.randrange(4)))
+    auftakt = auftakt and zufall.choice(["%s", "%s\n", "\n%s"]) % auftakt
     funktionen = [
         werkzeug(name, **{zufall.choice("xy"): "string"})["function"]
         | {"description": zufall.choice("ab")}
@@ -95,13 +96,7 @@ def test_undoing_all_gives_the_old_request_and_none_the_new():
         alt, neu = zufaellige_seite(zufall), zufaellige_seite(zufall)
         paar = Anfragepaar(alt, neu, ())
         assert paar.anfrage(lambda _: False) == neu.sendung
-        zurueck = paar.anfrage(lambda _: True).koerper
-        # A sentence that now follows another may not have had a blank before it.
-        for koerper in (zurueck, alter := dict(alt.sendung.koerper)):
-            koerper["messages"] = [
-                n | {"content": n["content"].split()} for n in koerper["messages"]
-            ]
-        assert zurueck == alter
+        assert paar.anfrage(lambda _: True) == alt.sendung
 
 
 def test_each_change_is_undone_by_itself():
