@@ -61,6 +61,7 @@ class Fortgang(StrEnum):
     WEITER = auto()  # one was to follow
     GESTOPPT = auto()  # one was due, but the recorder had reached its limit of answers
     BEENDET = auto()  # the conversation was over, even if this answer has a call
+    OHNE_ERGEBNIS = auto()  # one was due, but the run that gave the results has none for a call
 
 
 class Ende(StrEnum):

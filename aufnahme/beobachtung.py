@@ -38,6 +38,10 @@ from aufnahme.austausch import Austausch
 # These tie a line to its run and round, so what a tool returns must not change them.
 _KENNFELDER = ("tag", "lauf", "fall", "stufe", "runde", "zug", "zuege_soll", "fortgang")
 _ERWARTUNGSFELDER = ("soll", "soll_gesamt", "verboten", "worte", "worte_gesamt", "max_zuege")
+_RUNDENFELDER = (*_KENNFELDER, "format", "herkunft", "fragen_soll")
+# What a line says of its own run, and does not take along to another.
+_NUR_DORT = {*_ERWARTUNGSFELDER, "angegeben", "umfeld", "urspruenglich", "bewertung", "verloren"}
+_NUR_DORT |= {"veroeffentlicht", "referenz", "echter_befund", "unklar"}
 # Programs may rely on these being there, even where they have no value.
 _IMMER = {"format": f.FORMAT, "roh_inhalt": ""} | dict.fromkeys(
     (
@@ -212,6 +216,19 @@ class Beobachtung:
         return Protokollzeile(
             f.zeilentext(werte), beurteilt, fehler, self.beurteilt.zeile, geheimnisse
         )
+
+    def beilage(
+        self, felder: Zeilenfelder, fortgang: Fortgang | None, vergebene: Vergebene
+    ) -> Protokollzeile:
+        """Another run's line, as part of this step."""
+        eigene = {name: getattr(self._felder, name) for name in _RUNDENFELDER}
+        fremde = {name: wert for name, wert in felder.werte().items() if name not in _NUR_DORT}
+        werte = fremde | eigene | {"fortgang": fortgang, "geliehen": True}
+        geschwaerzt = schwaerze(werte, self._geheimnisse.werte, vergebene)
+        felder = self._ohne_geheimes(f.felder_aus(werte, []), geschwaerzt.geheimnisse)
+        beurteilt = _beurteile(felder, self._optionen)
+        text = f.zeilentext(felder.werte() | beurteilt.abgeleitete_felder())
+        return Protokollzeile(text, beurteilt, None, beurteilt.zeile, geschwaerzt.geheimnisse)
 
     def niederschrift(
         self, ausfuehrung: Ausfuehrung | None = None, alle: Geheimnisse | None = None, **ort: Any

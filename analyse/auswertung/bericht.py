@@ -14,6 +14,7 @@ from analyse.auswertung.fallnamen import fallnamen
 from analyse.auswertung.fallzeilen import Fallzeile, Umfang, erklaerte_faelle, falltabelle
 from analyse.auswertung.latenz import Histogramm, Verteilung, histogramm, verteilung
 from analyse.auswertung.maengel import Haeufung, haeufungen
+from analyse.auswertung.ohne_ergebnis import OhneErgebnis, ohne_ergebnis
 from analyse.auswertung.rat.ergebnis import Rat
 from analyse.auswertung.rat.rangfolge import ratschlaege
 from analyse.auswertung.schnitte import Schnitte, schnitte
@@ -101,6 +102,12 @@ class Laufbericht(Laufverbrauch, frozen=True):
     nebenanfragen: Nebenanfragen | None
     ueberwundene_fehler: int  # failed requests that were asked again
     gescheiterte_aufrufe: int  # whose result is flagged, or matches --fehlschlag
+    ohne_ergebnis: OhneErgebnis | None  # of the unfinished rounds
+
+    @property
+    def ohne_antwort(self) -> int:
+        """The request errors, as a reader understands the word."""
+        return self.anfragefehler - (self.ohne_ergebnis.runden if self.ohne_ergebnis else 0)
 
 
 class Bericht(Struct, frozen=True):
@@ -223,11 +230,14 @@ def laufbericht(lauf: Lauf, mit_rat: bool = True) -> Laufbericht:
         nebenanfragen=nebenanfragen(lauf),
         ueberwundene_fehler=lauf.ueberwundene_fehler.height,
         gescheiterte_aufrufe=zaehle(lauf.gespraeche, pl.col("gescheiterte")),
+        ohne_ergebnis=ohne_ergebnis(lauf),
     )
 
 
 def genannte_faelle(bericht: Laufbericht, umfang: Umfang) -> list[str]:
-    return [*bericht.wackelnd[: umfang.erklaert], *(rat.fall for rat in bericht.rat if rat.fall)]
+    beispiele = [rat.fall for rat in bericht.rat if rat.fall]
+    beispiele += bericht.ohne_ergebnis.faelle[:1] if bericht.ohne_ergebnis else ()
+    return [*bericht.wackelnd[: umfang.erklaert], *beispiele]
 
 
 def bericht(

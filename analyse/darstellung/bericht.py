@@ -17,6 +17,7 @@ from analyse.darstellung.rat import ratschlaege
 from analyse.darstellung.schranke import faelle_je_grund, schrankensatz
 from analyse.darstellung.sprache import FACHLICH
 from analyse.erwartung.erfolg import GELUNGEN
+from analyse.erwartung.wertdiff import werttext
 from analyse.urteil.befund import NATIV
 
 _MIN_RAT = 3
@@ -64,8 +65,8 @@ def herkunft(lauf: Laufbericht, ansicht: Ansicht) -> Iterator[Block]:
     if lauf.uebersprungen:
         zeilen = w.anzahl(lauf.uebersprungen, "unreadable line")
         yield Absatz(f"{name}: {zeilen} skipped in {lauf.datei}.", "schlecht")
-    if lauf.unfertig:
-        dialoge = w.anzahl(lauf.unfertig, "unfinished dialogue")
+    if unfertig := lauf.unfertig - (lauf.anfragefehler - lauf.ohne_antwort):
+        dialoge = w.anzahl(unfertig, "unfinished dialogue")
         yield Absatz(f"{name}: the request errors include {dialoge}.")
     if lauf.wie_gespeichert:
         frisch = lauf.zeilen - lauf.gespeichert
@@ -93,6 +94,24 @@ def fehlende_runden(lauf: Laufbericht) -> Iterator[Block]:
         )
 
 
+def ohne_ergebnis(lauf: Laufbericht, ansicht: Ansicht) -> Iterator[Absatz]:
+    if not (offene := lauf.ohne_ergebnis):
+        return
+    satz = FACHLICH(
+        "{name}: {runden} rounds ended for want of a result, such as {fall}{aufruf:? at {aufruf}}. "
+        "They are unfinished, not the model's failures{richtig:?; {richtig:,} had met the "
+        "expectation so far}.{bewertet:? Had all succeeded, the rate would be {quote}.}",
+        name=lauf.name,
+        runden=w.von(offene.runden, lauf.runden),
+        fall=ansicht.name(offene.faelle[0]),
+        aufruf=offene.aufruf and f"{offene.aufruf.name} {werttext(offene.aufruf.arguments)}",
+        richtig=offene.bisher_richtig,
+        bewertet=offene.bewertet,
+        quote=w.prozent((lauf.gelungen + offene.bewertet) / (lauf.bewertet or 1)),
+    )
+    yield Absatz(satz, "schlecht")
+
+
 def _quote(lauf: Laufbericht) -> str:
     if lauf.intervall:
         unten, oben = map(w.prozent, lauf.intervall)
@@ -103,11 +122,12 @@ def _quote(lauf: Laufbericht) -> str:
 
 def _kopf(lauf: Laufbericht, ansicht: Ansicht) -> Iterator[Block]:
     yield Absatz(_quote(lauf), "stark")
-    fehler = f", with {w.anzahl(lauf.anfragefehler, 'request error')}" if lauf.anfragefehler else ""
+    fehler = f", with {w.anzahl(lauf.ohne_antwort, 'request error')}" if lauf.ohne_antwort else ""
     umfang = f"{w.anzahl(lauf.faelle, 'case')}, {w.anzahl(lauf.runden, 'round')}{fehler}"
     yield Absatz(f"{umfang}; {w.anzahl(lauf.zeilen, 'line')} of {lauf.datei}.")
     yield from massstab(lauf)
     yield from fehlende_runden(lauf)
+    yield from ohne_ergebnis(lauf, ansicht)
     yield from w.regelsatz(lauf.name, lauf.regeln)
     yield from herkunft(lauf, ansicht)
 
@@ -227,7 +247,7 @@ def _faelle(faelle: Sequence[Fallzeile], ansicht: Ansicht) -> Iterator[Block]:
     gezeigt = ansicht.gezeigt
     yield Titel(f"Cases ({len(faelle):,})")
     for fall in faelle[:gezeigt]:
-        befunde = ", ".join(stand.befund if stand else "-" for stand in fall.staende)
+        befunde = ", ".join(w.befund(stand) if stand else "-" for stand in fall.staende)
         gruende = [zeile for e in fall.einzelheiten if e for zeile in kurze_gruende(e)]
         yield Eintrag(f"{ansicht.name(fall.fall)}: {befunde}", tuple(gruende))
     yield from w.weitere(len(faelle), gezeigt)

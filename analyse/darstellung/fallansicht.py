@@ -237,7 +237,8 @@ def dokument(fall: Fallansicht, ansicht: Ansicht) -> Iterator[Block]:
     for runde in fall.runden:
         titel = f"{name} in {runde.lauf}, round {runde.runde}"
         if runde.gespraech:
-            yield Titel(f"{titel}: {runde.befund}")
+            befund = f"{w.UNFERTIG}, for want of a result" if runde.ohne_ergebnis else runde.befund
+            yield Titel(f"{titel}: {befund}")
             yield Absatz(
                 "; ".join([w.aufwand(runde.aufwand), *(f"hint: {h}" for h in runde.hinweise)])
             )

@@ -59,7 +59,9 @@ def _im_lauf(fall: Fallzeile, nummer: int, ansicht: Ansicht) -> _Test | None:
         name,
         fall.stufe,
         "error" if stand.befund == Befund.ANFRAGEFEHLER else "failure",
-        stand.befund + " by its log's own outcome" * (stand.befund == Befund.GESCHEITERT) + runden,
+        w.befund(stand)
+        + " by its log's own outcome" * (stand.befund == Befund.GESCHEITERT)
+        + runden,
         kurze_gruende(einzelheit, ansicht.alle) if einzelheit else (),
     )
 
@@ -82,7 +84,8 @@ def _vollstaendigkeit(lauf: Laufbericht) -> Iterator[_Test]:
         "planned rounds that are missing": lauf.fehlende_runden,
         "recordings that lost lines": int(lauf.verloren),
         "unreadable lines": lauf.uebersprungen,
-        "rounds without an answer": lauf.anfragefehler,
+        "rounds without an answer": lauf.ohne_antwort,
+        "rounds that ended for want of a result": lauf.anfragefehler - lauf.ohne_antwort,
         "rounds that lack their outcome": lauf.ohne_ausgang,
     }
     if gruende := [f"{was}: {anzahl:,}" for was, anzahl in fehlend.items() if anzahl]:

@@ -154,7 +154,12 @@ def betrieb(lauf: Laufbericht) -> list[Kennzahl]:
         zahl("truncations", lauf.schnitte.anzahl, lambda g: g.geschnitten),
         zahl("format errors", lauf.befunde.get(Befund.FORMATFEHLER, 0), befund=Befund.FORMATFEHLER),
         zahl("schema violations", lauf.hinweise.get(schema, 0), partial(_mit_hinweis, schema)),
-        zahl("request errors", lauf.anfragefehler, befund=Befund.ANFRAGEFEHLER),
+        zahl("request errors", lauf.ohne_antwort, befund=Befund.ANFRAGEFEHLER),
+        selten(
+            "rounds that lack a result",
+            lauf.anfragefehler - lauf.ohne_antwort,
+            befund=Befund.ANFRAGEFEHLER,
+        ),
         selten("errors overcome by a retry", lauf.ueberwundene_fehler, lambda g: g.ueberwunden),
         selten("failed calls", lauf.gescheiterte_aufrufe, lambda g: g.gescheiterte_aufrufe),
         selten("side requests", neben.anzahl, lambda g: g.nebenanfragen),
@@ -167,7 +172,10 @@ def betrieb(lauf: Laufbericht) -> list[Kennzahl]:
 
 
 def befunde(lauf: Laufbericht) -> list[Kennzahl]:
-    return [Kennzahl(befund, anzahl, befund=befund) for befund, anzahl in lauf.befunde.items()]
+    fehler, offene = Befund.ANFRAGEFEHLER, lauf.anfragefehler - lauf.ohne_antwort
+    anzahlen = lauf.befunde | {fehler: lauf.ohne_antwort}
+    zahlen = [Kennzahl(befund, n, befund=befund) for befund, n in anzahlen.items() if n]
+    return zahlen + [Kennzahl(w.UNFERTIG, offene, befund=fehler)] * bool(offene)
 
 
 def _mit_hinweis(hinweis: str, gruppen: Laufgruppen) -> list[str]:

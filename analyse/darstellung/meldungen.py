@@ -11,6 +11,7 @@ _GRUENDE = {
     "fehlende_runden": "planned rounds that are missing: {anzahl}",
     "weniger_runden": "cases that lack rounds which the others have: {anzahl}",
     "unfertig": "unfinished dialogues: {anzahl}",
+    "ohne_ergebnis": "rounds that ended for want of a result, and so are not checked: {anzahl}",
     "abgebrochen": "cases that break off where {alt} went on: {anzahl}",
     "soll_verloren": "cases with a step that lost its {soll}: {anzahl}",
     "mehr_unlesbare": "more unreadable lines: {danach}, against {davor}",

@@ -29,7 +29,8 @@ _ERLAUBT = {
     "Fallname": "name",
     "Laufbericht": "tag name intervall befunde stufen dauer_s erstes_token_s schnitte hinweise "
     "dialekte maengel wackelnd pass_k parser rat gespraeche regeln veroeffentlicht ausgaenge "
-    "nebenanfragen teilsummen",
+    "nebenanfragen teilsummen ohne_ergebnis",
+    "OhneErgebnis": "faelle",
     "Gespraechszahlen": "mittel",
     "Aufwandspaar": "alt neu",
     "Rundendiff": "aufrufe aufwand_alt aufwand_neu",
@@ -48,7 +49,7 @@ _ERLAUBT = {
     "Vergleich": f"{_PAARTEST} alt neu art geliefert durch_server luecken ursachen stufen "
     "nachgeholt aenderungen uebergaenge maengel verbessert verschlechtert anders_gescheitert "
     "andere_aufrufe nur_alt nur_neu ausgefallen ungewertet andere_frage andere_frage_schlechter "
-    "anderes_soll groessen aufwand "
+    "ohne_ergebnis anderes_soll groessen aufwand "
     "neue_aufrufe mit_neuen_aufrufen warnungen eingriffe durch_soll "
     "verbotene ohne_zeile unpruefbar rueckfaelle verluste verhalten wie_zuvor andere_worte",
     "Verhaltenstest": "merkmale",

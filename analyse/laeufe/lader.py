@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from analyse.begriffe import Verlaeufe
 from analyse.erwartung.korrektur import Korrekturen
+from analyse.erwartung.regeln import Regeln
 from analyse.fehler import Eingabefehler
 from analyse.laeufe.angleichung import Laufpaar, fuer_kopien, laufpaare, sind_kopien
 from analyse.laeufe.ausgaenge import pruefe_erfolg
@@ -72,6 +73,10 @@ class Lader(ExitStack):
     def nimm_faelle(self, korrekturen: Korrekturen, alle_chats: bool = False) -> None:
         """For what is loaded from now on. `alle_chats` makes one round of each chat."""
         self._optionen, self._alle_chats = self._optionen.mit_faellen(korrekturen), alle_chats
+
+    def nimm_regeln(self, regeln: Regeln) -> None:
+        """For what is loaded from now on."""
+        self._optionen = replace(self._optionen, regeln=regeln)
 
     def _quelle(self, angabe: str) -> Quelle:
         if (datei := zerlege(angabe).datei) not in self._quellen:

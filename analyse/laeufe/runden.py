@@ -46,7 +46,7 @@ _ALS_SCHRITT = pl.struct(_SCHRITTSPALTEN)
 URTEIL: dict[str, Any] = {
     "befund": BEFUND,
     "entscheidend": pl.UInt32,
-    **dict.fromkeys(("mit_soll", "unfertig", "geliefert"), pl.Boolean),
+    **dict.fromkeys(("mit_soll", "unfertig", "geliefert", "ohne_ergebnis"), pl.Boolean),
 }
 
 
@@ -182,7 +182,7 @@ def faelle_aus(runden: pl.DataFrame) -> pl.DataFrame:
     # Packed into one number, so that a plain minimum picks the round.
     faelle = zaehle_je_fall(runden, *_VERGLICHENE, stelle=STELLE, vertreter=rang * 2**32 + STELLE)
     faelle = faelle.sort("stelle")
-    vertreter = runden.select("fall", "stufe", "befund", "maengel", "position")
+    vertreter = runden.select("fall", "stufe", "befund", "ohne_ergebnis", "maengel", "position")
     if faelle.height < runden.height:
         vertreter = vertreter[faelle["vertreter"] % 2**32]
     return faelle.drop("stelle", "vertreter").hstack(vertreter)

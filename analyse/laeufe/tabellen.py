@@ -49,9 +49,8 @@ NACH_AUSGANG = pl.col("erfolg").is_not_null()
 OHNE_AUSGANG = NACH_AUSGANG & ist(Befund.OHNE_SOLL)
 MIT_MASSSTAB = pl.col("ziel").is_not_null() | NACH_AUSGANG
 GEWERTET = pl.col("mit_soll") & BEANTWORTET
-GINGE_WEITER = (
-    pl.col("fortgang").is_in([Fortgang.WEITER.value, Fortgang.GESTOPPT.value]).fill_null(False)
-)
+OHNE_ERGEBNIS = pl.col("ohne_ergebnis")  # of rounds
+GINGE_WEITER = (pl.col("fortgang") != Fortgang.BEENDET.value).fill_null(False)
 
 
 def erwartet(rahmen: pl.DataFrame, bedingung: Callable[[Rundenziel], object]) -> pl.Expr:

@@ -110,6 +110,7 @@ class Zeilenfelder(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
     herkunft: Text = None
     fortgang: Text = None
     abgezweigt: Wahrheit = None
+    geliehen: Wahrheit = None
     aufgelegt: Wahrheit = None
     verloren: Wahrheit = None
     zeit: Text = None

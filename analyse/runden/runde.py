@@ -10,6 +10,7 @@ from functools import cached_property
 from msgspec import Struct
 from msgspec.structs import replace
 
+from analyse.begriffe import Aufruf
 from analyse.runden.schritt import Ergebnis, Schritt, Versuch
 
 
@@ -32,6 +33,11 @@ class Runde(Struct, frozen=True, dict=True):
     def fragen(self) -> list[str]:
         """The user's messages, without what the application put in."""
         return [frage for s in self.eigene for frage in s.fragen[s.eingeschoben :]]
+
+    @property
+    def unbeantworteter(self) -> Aufruf | None:
+        """The first call of its last answer that has no result."""
+        return next((v.aufruf for v in self.eigene[-1].versuche if not v.ergebnis), None)
 
     @property
     def werkzeuge(self) -> set[str]:

@@ -9,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from analyse.begriffe import Aufruf, Befund
-from analyse.erwartung.aufrufpaare import moegliche_treffer, paare_rest, trifft
+from analyse.erwartung.aufrufpaare import moegliche_treffer, paare_rest, paare_treffer, trifft
 from analyse.erwartung.matcher import passt
 from analyse.erwartung.paarung import groesste_zuordnung
 from analyse.erwartung.regeln import Regeln
@@ -55,6 +55,21 @@ def _benannte(variante: Variante, ist: Sequence[Aufruf], frei: Sequence[bool]) -
     # A lookup with a wrong argument is to show as that, and not as a missing call.
     nahe = {id(a) for e, a in paare_rest(soll, ist, treffer) if e and a and _benennt(e, a)}
     return {*treffer.values(), *(i for i, aufruf in enumerate(ist) if id(aufruf) in nahe)}
+
+
+def ist_noch_erfuellbar(aufrufe: Sequence[Aufruf], soll: Soll, regeln: Regeln) -> bool:
+    """Whether more calls could follow so that it is met. A lookup can always be made again."""
+    ist = [regeln.ohne_ignorierte(a) for a in aufrufe if not regeln.ist_frei(a.name)]
+
+    def beginnt(variante: Variante) -> bool:
+        if (erwartete := variante.aufrufe) is None or variante.weitere:
+            return True
+        if variante.geordnet:
+            offene = iter(erwartete)
+            return all(any(trifft(erwartet, aufruf) for erwartet in offene) for aufruf in ist)
+        return len(paare_treffer(erwartete, tuple(ist))) == len(ist)
+
+    return hat_platzhalter(ist) or any(map(beginnt, regeln.lockere(soll)))
 
 
 def gesamtabgleich(

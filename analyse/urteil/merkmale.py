@@ -29,6 +29,7 @@ class Merkmalsart(StrEnum):
     """Of features that say the same, the one of the earlier kind is shown."""
 
     ANFRAGEFEHLER = auto()
+    OHNE_ERGEBNIS = auto()
     KAPUTTE_ARGUMENTE = auto()
     FORMATFEHLER = auto()  # of a call in text
     ABGESCHNITTEN = auto()
@@ -55,6 +56,8 @@ class Merkmalsart(StrEnum):
 
 
 ARTEN: list[Merkmalsart] = list(Merkmalsart)
+# A round that was cut short has one of these, and no other.
+ABBRUECHE = (Merkmalsart.ANFRAGEFEHLER, Merkmalsart.OHNE_ERGEBNIS)
 # A code has the number of its kind above these bits, and a checksum in them.
 ARTSTELLE = 27
 _SUMMENBITS = (1 << ARTSTELLE) - 1

@@ -11,6 +11,7 @@
 Where its log's outcome decides, that takes the place of 3 to 7.
 A sub-agent's calls count as the round's, but neither its words nor the number of its answers.
 A repeat is judged as a whole only up to the answer that parts from the history it was given.
+A round that ends for want of a result lacks steps, unless none could have mended its calls.
 """
 
 from collections.abc import Iterator, Sequence
@@ -23,6 +24,7 @@ from analyse.begriffe import UNAUFFAELLIG, ZERBROCHEN, Befund, Fortgang, Mangel
 from analyse.erwartung.matcher import passt
 from analyse.runden.schritt import Schritt, Tat
 from analyse.urteil.beurteilung import BeurteilteZeile
+from analyse.urteil.gesamtabgleich import ist_noch_erfuellbar
 from analyse.urteil.rundenaufrufe import RundeMitRegeln
 
 # What further steps could have mended.
@@ -35,6 +37,7 @@ class Rundenurteil(Struct, frozen=True):
     mit_soll: bool
     unfertig: bool
     geliefert: bool  # it succeeded, for the application too
+    ohne_ergebnis: bool = False  # it is unfinished for want of a call's result
 
 
 def verstummte(schritte: Sequence[Schritt]) -> Iterator[int]:
@@ -81,6 +84,24 @@ class BeurteilteRunde(RundeMitRegeln, frozen=True, dict=True):
     @cached_property
     def fehlende_worte(self) -> list[object]:
         return [matcher for matcher in self.ziel.worte if not passt(matcher, self.worte)]
+
+    @property
+    def _ohne_ergebnis(self) -> bool:
+        """A repeat takes the mark along, whatever its own answer is."""
+        letzter = self.eigene[-1]
+        ruft_auf = letzter.tat in (Tat.HANDELT, Tat.SCHLAEGT_NACH) and self.abzweig is None
+        return letzter.fortgang is Fortgang.OHNE_ERGEBNIS and ruft_auf
+
+    @property
+    def bisher_richtig(self) -> bool:
+        """It would have succeeded if it had ended here."""
+        return self.als_ganzes and self._inhalt() is Befund.GELUNGEN
+
+    def _noch_zu_retten(self) -> bool:
+        """Under --fehlschlag, a call's result might have set it aside."""
+        geltende = (aufruf.versuch for aufruf in self.aufrufe if aufruf.gilt)
+        sichere = [v.aufruf for v in geltende if v.ergebnis or not self.regeln.fehlschlag]
+        return self.ziel.soll is None or ist_noch_erfuellbar(sichere, self.ziel.soll, self.regeln)
 
     @property
     def _ginge_weiter(self) -> bool:
@@ -151,6 +172,9 @@ class BeurteilteRunde(RundeMitRegeln, frozen=True, dict=True):
 
     def _unfertig(self) -> bool:
         zu_kurz = len(self.eigene) < max(schritt.zuege_soll or 1 for schritt in self.schritte)
+        if self._ohne_ergebnis:
+            alles_geprueft = self.je_zug and not (zu_kurz or self.rundenziel)
+            return not alles_geprueft and self._noch_zu_retten()
         if not self.als_ganzes:
             return zu_kurz or self._ginge_weiter
         if self._fehlen_schritte():
@@ -195,7 +219,8 @@ class BeurteilteRunde(RundeMitRegeln, frozen=True, dict=True):
         gelungene = [i for i, s in enumerate(self.schritte) if s.befund is Befund.GELUNGEN]
         index = gelungene[-1] if gelungene else letzter
         if self._unfertig():
-            return gescheitert(Befund.ANFRAGEFEHLER, index, unfertig=True)
+            urteil = gescheitert(Befund.ANFRAGEFEHLER, index, unfertig=True)
+            return replace(urteil, ohne_ergebnis=self._ohne_ergebnis)
         if (befund := self._inhalt()) is not Befund.GELUNGEN:
             stumm = self._schweigt_bei if befund is Befund.KEINE_ANTWORT else None
             return gescheitert(befund, letzter if stumm is None else stumm)

@@ -32,7 +32,7 @@ def ist_unzugestellt(beurteilt: BeurteilteZeile) -> bool:
     return verweigert or any(hinweis in UNZUGESTELLT for hinweis in beurteilt.urteil.hinweise)
 
 
-def _ergebnis(roh: Werkzeugergebnis, regeln: Regeln, mit_text: bool) -> Ergebnis:
+def als_ergebnis(roh: Werkzeugergebnis, regeln: Regeln, mit_text: bool) -> Ergebnis:
     """Under any --fehlschlag, a flag counts as a match."""
     muster = regeln.fehlschlaege(roh.text) or regeln.fehlschlag[: roh.gescheitert]
     text, summe = roh.text if mit_text else "", textsumme(roh.text)
@@ -55,7 +55,7 @@ def _versuche(beurteilt: BeurteilteZeile, mit_texten: bool) -> list[Versuch]:
     ):
         if roh:
             versuche[stelle] = replace(
-                versuche[stelle], ergebnis=_ergebnis(roh, regeln, mit_texten)
+                versuche[stelle], ergebnis=als_ergebnis(roh, regeln, mit_texten)
             )
     wartende = beurteilt.anfrage.werkzeuge.wartende if beurteilt.anfrage.werkzeuge else ()
     return [replace(v, wartet=True) if v.name in wartende else v for v in versuche]
@@ -84,7 +84,7 @@ def schritt_von(beurteilt: BeurteilteZeile, position: int = 0, mit_texten: bool 
         auftakt=(folge.auftakt or zeile.anfrage.auftakt or "") if mit_texten else "",
         fragen=fragen if mit_texten else [""] * len(fragen),
         eingeschoben=eingeschobene(zeile, ende),
-        mitgebracht=[_ergebnis(roh, regeln, mit_texten) for roh in ende.ergebnisse],
+        mitgebracht=[als_ergebnis(roh, regeln, mit_texten) for roh in ende.ergebnisse],
         worte=beurteilt.worte if mit_texten or beurteilt.erwartet_worte else None,
         versuche=_versuche(beurteilt, mit_texten),
         nebenversuche=nebenversuche,
@@ -124,7 +124,7 @@ def schritte_aus(
         if voriger and fehlen_ergebnisse(schritt, voriger):
             folge = Nachrichtenfolge(beurteilt.zeile.anfrage.koerper)
             alle = ergebnisse_zu(folge, [versuch.id for versuch in voriger.versuche if versuch.id])
-            schritt = replace(schritt, mitgebracht=[_ergebnis(e, regeln, True) for e in alle])
+            schritt = replace(schritt, mitgebracht=[als_ergebnis(e, regeln, True) for e in alle])
         if not schritt.agent and hat_luecke(schritt, voriger):
             folge = Nachrichtenfolge(beurteilt.zeile.anfrage.koerper)
             fruehere = versuche_im_verlauf(beurteilt, folge, schritt.zug - erster_zug)

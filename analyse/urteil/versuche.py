@@ -14,7 +14,7 @@ from analyse.schnittstellen.lesen.nachrichtenfolge import Nachrichtenfolge
 from analyse.urteil.beurteilung import BeurteilteZeile
 
 
-def _nativer(roh: Rohaufruf) -> Versuch:
+def nativer_versuch(roh: Rohaufruf) -> Versuch:
     try:
         return Versuch(roh.name, lies_aufruf(roh).arguments, roh.id)
     except (Aufruffehler, Zeilenfehler):
@@ -41,7 +41,7 @@ def versuche_in(beurteilt: BeurteilteZeile) -> list[Versuch]:
     if not antwort.aufrufe:
         return _im_text(antwort.text or "", lesung, beurteilt)
     if lesung.bruch or len(antwort.aufrufe) != len(lesung.aufrufe):
-        return list(map(_nativer, antwort.aufrufe))
+        return list(map(nativer_versuch, antwort.aufrufe))
     paare = zip(lesung.aufrufe, antwort.aufrufe, strict=True)
     return [Versuch(aufruf.name, aufruf.arguments, roh.id) for aufruf, roh in paare]
 
@@ -49,7 +49,7 @@ def versuche_in(beurteilt: BeurteilteZeile) -> list[Versuch]:
 def nebenversuche_in(beurteilt: BeurteilteZeile) -> Iterator[Versuch]:
     """Those that only `verboten` looks at: the provider's, and those in text beside native ones."""
     antwort = beurteilt.antwort
-    yield from map(_nativer, antwort.anbieteraufrufe)
+    yield from map(nativer_versuch, antwort.anbieteraufrufe)
     if antwort.aufrufe and antwort.text:
         yield from _im_text(antwort.text, beurteilt.lies(antwort.text), beurteilt)
 
@@ -68,6 +68,6 @@ def versuche_im_verlauf(
         ab, zuege = ende.stelle, zuege - 1
     for nachricht in map(folge.__getitem__, range(ab, len(folge))):
         if nachricht.rolle is Rolle.MODELL:
-            yield from map(_nativer, (*nachricht.aufrufe, *nachricht.anbieteraufrufe))
+            yield from map(nativer_versuch, (*nachricht.aufrufe, *nachricht.anbieteraufrufe))
             if text := nachricht.text:
                 yield from _im_text(text, beurteilt.lies(text), beurteilt)

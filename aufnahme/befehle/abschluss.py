@@ -8,6 +8,7 @@ import typer
 from analyse.befehle.konsole import UNVOLLSTAENDIG, als_eine_zeile, gib_aus, melde
 from analyse.begriffe import Befund
 from analyse.erwartung.regeln import Regel
+from analyse.erwartung.wertdiff import werttext
 from aufnahme.schreiber import Abbruch
 from aufnahme.senden.aufzeichnung import Aufzeichnung, Bilanz
 
@@ -30,6 +31,13 @@ def _zusammenfassung(alle: Sequence[Aufzeichnung]) -> Iterator[str]:
         runden = f"{bilanz.befunde.total()} of {bilanz.geplant} rounds"
         yield f"{stand(aufzeichnung)}; {runden} recorded."
         yield f"Verdicts: {befunde or 'none'}."
+        if bilanz.ohne_ergebnis:
+            aufruf = bilanz.unbeantworteter
+            zuletzt = f" The last: {aufruf.name} {werttext(aufruf.arguments)}" if aufruf else ""
+            yield (
+                "Rounds that ended for want of a result, and are not the model's failures: "
+                f"{bilanz.ohne_ergebnis}.{zuletzt}"
+            )
     if (schreiber := alle[0].schreiber).zurueckgehalten:
         yield f"No request was answered, so {schreiber.pfad} stays as it was."
     else:
@@ -50,7 +58,9 @@ def _fehler(bilanzen: Sequence[Bilanz]) -> Iterator[str]:
         )
 
 
-def schliesse_ab(alle: Sequence[Aufzeichnung], grund: BaseException | None) -> None:
+def schliesse_ab(
+    alle: Sequence[Aufzeichnung], grund: BaseException | None, gegen: Sequence[str]
+) -> None:
     """`grund` is why the recording stopped early, if it did."""
     bilanzen, fortsetzbar = [a.bilanz for a in alle], isinstance(grund, KeyboardInterrupt | Abbruch)
     if grund and not fortsetzbar and not any(b.befunde or b.neue_zeilen for b in bilanzen):
@@ -66,5 +76,6 @@ def schliesse_ab(alle: Sequence[Aufzeichnung], grund: BaseException | None) -> N
         raise grund
     if offen or any(b.werkzeugfehler for b in bilanzen):
         raise typer.Exit(UNVOLLSTAENDIG)
-    befehl = ["analyse", "vergleich" if alle[1:] else "bericht", str(alle[0].schreiber.pfad)]
+    laeufe = [*gegen[:1], str(alle[0].schreiber.pfad)]
+    befehl = ["analyse", "vergleich" if alle[1:] or gegen else "bericht", *laeufe, *gegen[1:]]
     melde(als_eine_zeile(f"Next: {shlex.join(befehl)}"))

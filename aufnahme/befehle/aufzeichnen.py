@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
@@ -26,6 +27,9 @@ from aufnahme.senden.fortsetzung import setze_fort
 from aufnahme.senden.halt import Halt
 from aufnahme.senden.sender import Geduld, Sender
 from aufnahme.variablen import ANBIETER
+
+if TYPE_CHECKING:
+    from analyse.laeufe.lauf import Lauf
 
 
 @contextmanager
@@ -70,6 +74,11 @@ class Laufplan(Struct, frozen=True):
     angaben: Mapping[str, object]
 
 
+def quellenangabe(lauf: "Lauf") -> dict[str, str]:
+    """How a recording's head names the run that it was made from."""
+    return {"datei": Path(lauf.quelle.name).name, "tag": lauf.namen.tag, "sha256": lauf.quelle.hash}
+
+
 def kopf_fuer(
     plan: Laufplan, endpunkt: Endpunkt, aus: Zieloptionen, parallel: int, regeln: Regeln
 ) -> Aufnahmekopf:
@@ -103,8 +112,12 @@ def zeichne_auf(
     senden: Sendeoptionen,
     eingaben: Iterable[str | None],
     regeln: Regeln = KEINE_REGELN,
+    gegen: Sequence[str] = (),
 ) -> None:
-    """One run after the other, so that none slows another. `eingaben` are never overwritten."""
+    """One run after the other, so that none slows another. `eingaben` are never overwritten.
+
+    `gegen` is the run to compare them with, and the options that this takes.
+    """
     koepfe = [kopf_fuer(plan, endpunkt, aus, senden.parallel, regeln) for plan in plaene]
     geduld = Geduld(senden.versuche, senden.timeout)
     with oeffne_protokoll(aus, senden.fortsetzen, [*eingaben, senden.auftakt]) as schreiber:
@@ -124,4 +137,4 @@ def zeichne_auf(
             _nimm_auf(aufzeichnung, senden)
             if grund := aufzeichnung.sender.halt.grund:
                 break
-    schliesse_ab(alle, grund)
+    schliesse_ab(alle, grund, gegen)

@@ -8,12 +8,14 @@ import typer
 
 from analyse.befehle import optionen as gemeinsam
 from analyse.befehle.konsole import melde
+from analyse.begriffe import Sendeart
 from analyse.fehler import Eingabefehler
 from aufnahme.befehle import optionen as o
 from aufnahme.variablen import WIEDERGABE
 
 if TYPE_CHECKING:
     from analyse.erwartung.projektdatei import Vorgaben
+    from aufnahme.endpunkt import Endpunkt
 
 # An option also takes the place of the key that would not go with it.
 _VERDRAENGT = {
@@ -22,6 +24,8 @@ _VERDRAENGT = {
     "max_tokens": "max_completion_tokens",
     "max_completion_tokens": "max_tokens",
 }
+# What a run does not give, so that the file's value holds beside --wie too.
+_ZUM_SERVER = {"url", "schluessel_variable", "parallel", "versuche", "timeout", "aufwaermen"}
 
 
 def _geltende(vorgaben: "Vorgaben", aufruf: typer.Context) -> dict[str, Any]:
@@ -32,6 +36,10 @@ def _geltende(vorgaben: "Vorgaben", aufruf: typer.Context) -> dict[str, Any]:
         getippt.add("url")  # a replay stands in for the file's server
     getippt |= {_VERDRAENGT[name] for name in getippt & _VERDRAENGT.keys()}
     werte = vorgaben.werte | vorgaben.werte.get("lauf", {})
+    if "wie" in getippt:
+        # What a server speaks goes with its URL.
+        mit_url = {"schnittstelle"} if "url" in werte.keys() - getippt else set()
+        getippt |= werte.keys() - _ZUM_SERVER - mit_url - {"faelle"}
     return {name: wert for name, wert in werte.items() if name not in getippt}
 
 
@@ -43,8 +51,9 @@ def lauf(
     projekt: gemeinsam.Regeloptionen,
 ) -> None:
     """Ask a model the cases and record every exchange. [lauf] in analyse.toml gives defaults."""
+    from analyse.schnittstellen.senden.muster import SENDEFORMEN
     from aufnahme.befehle.aufzeichnen import endpunkt_fuer, zeichne_auf
-    from aufnahme.befehle.laufplan import plane, sendeform
+    from aufnahme.befehle.laufplan import plane, sendeart
     from aufnahme.senden.werkzeugserver import Werkzeugserver
 
     vorgaben = projekt.projektdatei
@@ -56,12 +65,26 @@ def lauf(
         raise Eingabefehler("--mcp-kopfzeile needs a URL as --mcp")
     zugang = fragen.mcp_env or (), fragen.mcp_kopfzeile or ()
     server = Werkzeugserver(fragen.mcp, *zugang, senden.timeout) if fragen.mcp else None
-    form = sendeform(fragen.schnittstelle, senden.url)
-    endpunkt = endpunkt_fuer(
-        senden, form.pfad_unter(""), server.geheimnisse.werte if server else ()
-    )
-    regeln = projekt.regeln()
-    if eigene := [name for name in vorgaben.werte.get("lauf", ()) if name in geltende]:
-        melde(f"Defaults from [lauf] in {vorgaben.datei}: {', '.join(eigene)}.")
-    plaene = list(plane(form, fragen, senden, tags, endpunkt, server, regeln))
-    zeichne_auf(plaene, endpunkt, aus, senden, [fragen.faelle, fragen.werkzeuge], regeln)
+    art = sendeart(fragen.schnittstelle, senden.url)
+
+    def endpunkt_bei(art: Sendeart) -> "Endpunkt":
+        geheime = server.geheimnisse.werte if server else ()
+        endpunkt = endpunkt_fuer(senden, SENDEFORMEN[art].pfad_unter(""), geheime)
+        if eigene := [name for name in vorgaben.werte.get("lauf", ()) if name in geltende]:
+            melde(f"Defaults from [lauf] in {vorgaben.datei}: {', '.join(eigene)}.")
+        return endpunkt
+
+    if not fragen.wie:
+        endpunkt, regeln, gegen = endpunkt_bei(art := art or Sendeart.CHAT), projekt.regeln(), []
+        plaene = list(plane(SENDEFORMEN[art], fragen, senden, tags, endpunkt, server, regeln))
+    else:
+        from analyse.schnittstellen.senden.uebernahme import sendeart_von
+        from aufnahme.befehle import nachspielplan as wie
+
+        werkzeuge = (vorgaben.werte | vorgaben.werte.get("lauf", {})).get("werkzeuge")
+        with wie.vorlage(fragen.wie, fragen.faelle, projekt.regeln()) as alt:
+            endpunkt = endpunkt_bei(art or sendeart_von(alt.erste.anfrage) or Sendeart.CHAT)
+            plaene = list(wie.plane(alt, art, fragen, senden, tags, endpunkt, server, werkzeuge))
+            regeln, gegen = alt.optionen.regeln, wie.zum_vergleich(alt, fragen, senden, vorgaben)
+    eingaben = fragen.faelle, fragen.werkzeuge, fragen.wie
+    zeichne_auf(plaene, endpunkt, aus, senden, eingaben, regeln, gegen)

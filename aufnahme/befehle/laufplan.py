@@ -26,27 +26,21 @@ from aufnahme.senden.fortsetzung import pruefsummen
 from aufnahme.senden.werkzeugserver import Werkzeugserver
 
 
-def sendeform(gewaehlt: Sendeart | None, url: str | None) -> Sendeform:
+def sendeart(gewaehlt: Sendeart | None, url: str | None) -> Sendeart | None:
     """The URL of a request tells its interface."""
     pfad = (url or "").partition("?")[0].rstrip("/ ")
     passende = (art for art, form in SENDEFORMEN.items() if pfad.endswith(form.pfad))
-    return SENDEFORMEN[gewaehlt or next(passende, Sendeart.CHAT)]
+    return gewaehlt or next(passende, None)
 
 
-def _angebot(datei: str | None, server: Werkzeugserver | None) -> Werkzeuge:
+def angebot(datei: str | None, server: Werkzeugserver | None) -> Werkzeuge | None:
     """The server is asked even beside a file, so that it fails before the first request."""
     aus_datei = werkzeuge_von(datei) if datei else None
     vom_server = werkzeuge_aus(asyncio.run(server.werkzeuge())) if server else None
-    if not (angebot := aus_datei or vom_server):
-        raise Eingabefehler(
-            "there are no tools: pass --werkzeuge, or an --mcp server that has some"
-        )
-    return angebot
+    return aus_datei or vom_server
 
 
-def _waehle(
-    datei: str, faelle: list[Fall], ids: Sequence[str], stufen: Sequence[str]
-) -> list[Fall]:
+def waehle(datei: str, faelle: list[Fall], ids: Sequence[str], stufen: Sequence[str]) -> list[Fall]:
     ids = [fall_id(angabe, faelle) for angabe in ids]
     fehlende = [f"case {name}" for name in sorted(set(ids) - {fall.id for fall in faelle})]
     fehlende += (f"stage {name}" for name in sorted(set(stufen) - {fall.stufe for fall in faelle}))
@@ -84,14 +78,14 @@ def _warnungen_zum_plan(
         )
 
 
-def _muster(
+def getipptes_muster(
     form: Sendeform,
     fragen: Frageoptionen,
     senden: Sendeoptionen,
-    server: Werkzeugserver | None,
+    werkzeuge: Werkzeuge,
     regeln: Regeln,
 ) -> Anfragemuster:
-    """For any model."""
+    """What the options give, for any model."""
     gesetzt = parameter_fuer(
         form,
         fragen.strom,
@@ -100,10 +94,9 @@ def _muster(
         max_tokens=senden.max_tokens,
         max_completion_tokens=fragen.max_completion_tokens,
     )
-    angebot = _angebot(fragen.werkzeuge, server)
     auftakt = auftakt_von(senden.auftakt, regeln.maskiere) if senden.auftakt else None
     return Anfragemuster(
-        form, gesetzt | extrafelder(senden.extra), angebot, auftakt, fragen.werkzeuge_im_prompt
+        form, gesetzt | extrafelder(senden.extra), werkzeuge, auftakt, fragen.werkzeuge_im_prompt
     )
 
 
@@ -123,9 +116,13 @@ def plane(
         raise Eingabefehler(
             "there is no model: pass --modell, or name it under [lauf] in analyse.toml"
         )
-    muster = _muster(form, fragen, senden, server, regeln)
+    if not (werkzeuge := angebot(fragen.werkzeuge, server)):
+        raise Eingabefehler(
+            "there are no tools: pass --werkzeuge, or an --mcp server that has some"
+        )
+    muster, anzahl = getipptes_muster(form, fragen, senden, werkzeuge, regeln), fragen.runden or 1
     alle = lies_faelle(fragen.faelle, muster.werkzeuge, zum_senden=True, mit_server=bool(server))
-    faelle = _waehle(fragen.faelle, alle, senden.fall or (), senden.stufe or ())
+    faelle = waehle(fragen.faelle, alle, senden.fall or (), senden.stufe or ())
     warnungen = [
         *muster.warnungen(),
         *_warnungen_zum_plan(faelle, muster.werkzeuge, regeln, bool(server)),
@@ -133,9 +130,8 @@ def plane(
     melde_warnungen(map(endpunkt.geheimnisse.schwaerze, warnungen))
     pfad = form.pfad_unter(endpunkt.basis)
     for modell, tag in tags.items():
-        parameter = {
-            n: w for n, w in ({"model": modell} | muster.parameter).items() if w is not None
-        }
+        alle_parameter = {"model": modell} | form.vorgaben | muster.parameter
+        parameter = {name: wert for name, wert in alle_parameter.items() if wert is not None}
         einstellungen = {
             **ohne_geheime_felder(parameter),
             "faelle": faelle,
@@ -153,8 +149,8 @@ def plane(
                 pfad,
                 server,
             )
-            for runde in range(fragen.runden)
+            for runde in range(anzahl)
             for fall in faelle
         ]
         summen = pruefsummen(einstellungen, endpunkt.geheimnisse)
-        yield Laufplan(tag, runden, {"runden": fragen.runden, "pruefsummen": summen})
+        yield Laufplan(tag, runden, {"runden": anzahl, "pruefsummen": summen})

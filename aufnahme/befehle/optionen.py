@@ -107,6 +107,13 @@ class Frageoptionen:
     faelle: Annotated[
         str | None, Argument(metavar="FAELLE", help="The cases, as .jsonl, .yaml or .csv.")
     ] = None
+    wie: Annotated[
+        str | None,
+        Option(
+            metavar="LAUF",
+            help="Take questions, settings and tool results from this run. Options override it.",
+        ),
+    ] = None
     modell: Annotated[
         list[str] | None,
         Option(
@@ -120,7 +127,9 @@ class Frageoptionen:
         str | None,
         Option(metavar="DATEI", help="The tools, or a run that has them. Default: those of --mcp."),
     ] = None
-    runden: Annotated[int, Option(min=1, metavar="N", help="How often to ask each case.")] = 1
+    runden: Annotated[
+        int | None, Option(min=1, metavar="N", help="How often to ask each case. Default: 1.")
+    ] = None
     max_completion_tokens: Annotated[
         int | None, Option(min=1, metavar="N", help="The token limit under its newer name.")
     ] = None

@@ -1,6 +1,5 @@
 """`wiederhole`."""
 
-from pathlib import Path
 from typing import Annotated
 
 from typer import Context, Option
@@ -49,7 +48,7 @@ def wiederhole(
     from analyse.laeufe.werkzeuge_aus_lauf import auftakt_von, werkzeuge_von
     from analyse.schnittstellen.adressen import ueblicher_pfad
     from analyse.schnittstellen.senden.abwandlung import Abwandlung
-    from aufnahme.befehle.aufzeichnen import Laufplan, endpunkt_fuer, zeichne_auf
+    from aufnahme.befehle.aufzeichnen import Laufplan, endpunkt_fuer, quellenangabe, zeichne_auf
     from aufnahme.senden.fortsetzung import pruefsummen
     from aufnahme.senden.wiederholung import Wahl, plane
 
@@ -79,18 +78,12 @@ def wiederhole(
         # A repeat of selected failures stays one, however often it is repeated in full.
         if alt.erste.kopf.nur and not nur:
             auswahl["nur"] = alt.erste.kopf.nur
-        quelle = alt.quelle
-        angaben = {
-            "quelle": {
-                "datei": Path(quelle.name).name,
-                "tag": alt.namen.tag,
-                "sha256": quelle.hash,
-            },
-            "auswahl": auswahl or None,
-        }
+        angaben = {"quelle": quellenangabe(alt), "auswahl": auswahl or None}
         plaene = []
         for name, tag in tags.items():
             runden = [replace(runde, abwandlung=replace(abwandlung, modell=name)) for runde in plan]
             summen = pruefsummen(einstellungen | {"modell": name}, endpunkt.geheimnisse)
             plaene.append(Laufplan(tag, runden, angaben | {"pruefsummen": summen}))
-        zeichne_auf(plaene, endpunkt, aus, senden, [quelle.name, werkzeuge], alt.fruehere_regeln)
+        zeichne_auf(
+            plaene, endpunkt, aus, senden, [alt.quelle.name, werkzeuge], alt.fruehere_regeln
+        )

@@ -10,8 +10,9 @@ from typing import Protocol
 from httpx2 import AsyncClient
 from msgspec import Struct
 
-from analyse.begriffe import Befund
+from analyse.begriffe import Aufruf, Befund, Fortgang
 from analyse.protokoll.format import WERKZEUGFEHLER, Zeilenfelder, fehlen_ergebnisse
+from analyse.protokoll.zeile import Zeile
 from analyse.schnittstellen.senden.abwandlung import Sendeanfrage
 from analyse.urteil.runde import BeurteilteRunde, Rundenurteil
 from analyse.urteil.schritt import schritte_aus
@@ -46,6 +47,8 @@ class Bilanz(Struct):
     letzter_fehler: str | None = None
     werkzeugfehler: int = 0
     letzter_werkzeugfehler: str | None = None
+    ohne_ergebnis: int = 0
+    unbeantworteter: Aufruf | None = None  # the last call that was the cause of that
 
     def zaehle_zeile(self, zeile: Protokollzeile) -> None:
         self.neue_zeilen += 1
@@ -59,17 +62,21 @@ class Bilanz(Struct):
         """`endgueltig`: resuming could not take an unfinished dialogue any further."""
         self.befunde["unfinished" if urteil.unfertig and endgueltig else urteil.befund] += 1
         self.bewertet += urteil.mit_soll
+        self.ohne_ergebnis += urteil.ohne_ergebnis
 
     @property
     def offen(self) -> int:
         return self.geplant - self.befunde.total() + self.befunde[Befund.ANFRAGEFEHLER]
 
 
-def ist_endgueltig(runde: GeplanteRunde, gesendet: int, letzter_fehler: str | None) -> bool:
+def ist_endgueltig(runde: GeplanteRunde, gesendet: int, letzte: Zeile, fehler: str | None) -> bool:
     """A repeat may have no more steps to send, and a tool's failure would only come again."""
-    if letzter_fehler:
-        return letzter_fehler.startswith(WERKZEUGFEHLER)
-    return gesendet == runde.schritte
+    if fehler:
+        return fehler.startswith(WERKZEUGFEHLER)
+    return gesendet == runde.schritte or letzte.fortgang in (
+        Fortgang.BEENDET,
+        Fortgang.OHNE_ERGEBNIS,
+    )
 
 
 class Aufzeichnung(Struct):
@@ -94,10 +101,15 @@ class Aufzeichnung(Struct):
             # Also where a stop came after the round's last line.
             if zeilen:
                 schritte = schritte_aus(enumerate(zeile.beurteilt for zeile in zeilen))
-                urteil = BeurteilteRunde(*runde.schluessel, schritte, self.kopf.regeln).urteil
-                endgueltig = ist_endgueltig(runde, len(zeilen), zeilen[-1].fehler)
-                if not urteil.unfertig or endgueltig or zeilen[-1].fehler:
+                gespielt = BeurteilteRunde(*runde.schluessel, schritte, self.kopf.regeln)
+                urteil, letzte = gespielt.urteil, zeilen[-1]
+                endgueltig = ist_endgueltig(
+                    runde, len(zeilen), letzte.beurteilt.zeile, letzte.fehler
+                )
+                if not urteil.unfertig or endgueltig or letzte.fehler:
                     self.bilanz.zaehle(urteil, endgueltig)
+                if urteil.ohne_ergebnis:
+                    self.bilanz.unbeantworteter = gespielt.unbeantworteter
 
     async def _arbeite(
         self, client: AsyncClient, offene: Iterator[GeplanteRunde], weiter: Callable[[], None]

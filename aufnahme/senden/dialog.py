@@ -4,6 +4,7 @@ A dialogue goes on until a step fails. A conversation goes on until the model ha
 user's last message in words, an answer is broken, or there have been too many.
 """
 
+from collections.abc import Iterable
 from contextlib import nullcontext
 
 from msgspec import Struct
@@ -39,8 +40,23 @@ class Fallrunde(Struct, frozen=True):
     def schritte(self) -> int | None:
         return len(self.fall.zuege) or None
 
+    @property
+    def _max_zuege(self) -> int:
+        return self.fall.max_zuege
+
+    def _verlauf(self, bisher: list[Koerper], nummer: int, zug: Zug) -> list[Koerper]:
+        return bisher + nutzerzug(zug.frage)
+
+    def _muster_fuer(self, gestellt: int) -> Anfragemuster:
+        return self.muster
+
+    def _beilagen(self) -> Iterable[Zeilenfelder]:
+        """Lines that belong below the last answer."""
+        return ()
+
     def erste_sendung(self) -> Sendeanfrage:
-        return Sendeanfrage(self.pfad, self.muster.anfrage(nutzerzug(self._zug(0, 0, False).frage)))
+        verlauf = self._verlauf([], 0, self._zug(0, 0, False))
+        return Sendeanfrage(self.pfad, self._muster_fuer(1).anfrage(verlauf))
 
     def _zug(self, nummer: int, gestellt: int, nach_aufruf: bool) -> Zug:
         """In a conversation, the user speaks again once the model has answered in words."""
@@ -48,10 +64,8 @@ class Fallrunde(Struct, frozen=True):
             return self.fall.zuege[nummer]
         return Zug(None if nach_aufruf else schleife.fragen[gestellt], None, None, None)
 
-    def _plan(self, nummer: int, zug: Zug) -> Zeilenfelder:
-        werkzeuge = (
-            als_roh(self.muster.werkzeuge.in_chatform()) if self.muster.im_prompt else NICHTS
-        )
+    def _plan(self, nummer: int, zug: Zug, muster: Anfragemuster) -> Zeilenfelder:
+        werkzeuge = als_roh(muster.werkzeuge.in_chatform()) if muster.im_prompt else NICHTS
         erwartet = zugfelder(zug, self.fall.ziel)
         erwartet |= {"fragen_soll": self.fall.fragen_soll, "herkunft": self.fall.herkunft}
         erwartet |= {"zuege_soll": self.schritte, "reihenfolge": erwartet["reihenfolge"] or None}
@@ -99,12 +113,13 @@ class Fallrunde(Struct, frozen=True):
         verlauf: list[Koerper] = []
         vergebene: Vergebene = {}
         gestellt, nach_aufruf = 0, False
-        for nummer in range(self.fall.max_zuege):
+        for nummer in range(self._max_zuege):
             zug = self._zug(nummer, gestellt, nach_aufruf)
-            verlauf += nutzerzug(zug.frage)
+            verlauf = self._verlauf(verlauf, nummer, zug)
             gestellt += bool(zug.frage)
-            sendung = Sendeanfrage(self.pfad, self.muster.anfrage(verlauf))
-            gesagt = await sende(self._plan(nummer, zug), sendung)
+            muster = self._muster_fuer(gestellt)
+            sendung = Sendeanfrage(self.pfad, muster.anfrage(verlauf))
+            gesagt = await sende(self._plan(nummer, zug, muster), sendung)
             beurteilt = gesagt.beurteilt
             fortgang = self._fortgang(nummer, gestellt, beurteilt)
             # A dialogue's lines state their plan instead.
@@ -117,10 +132,13 @@ class Fallrunde(Struct, frozen=True):
                 # The answer is paid for, whatever becomes of its calls.
                 geheimnisse = gesagt.geheimnisse(ausfuehrung, vergebene)
                 schreibe(zeile := gesagt.niederschrift(ausfuehrung, geheimnisse))
-            if fortgang is not Fortgang.WEITER or zeile.fehler:
+            for beilage in self._beilagen():
+                schreibe(gesagt.beilage(beilage, ausfuehrung.fortgang, vergebene))
+            if (ausfuehrung.fortgang or fortgang) is not Fortgang.WEITER or zeile.fehler:
                 return
-            koerper, aufrufe = gesagt.austausch.antwort or "", beurteilt.urteil.ist
-            verlauf += self.muster.rueckmeldung(
+            koerper = gesagt.austausch.antwort or ""
+            aufrufe = beurteilt.urteil.ist if ausfuehrung.ergebnisse else ()
+            verlauf += muster.rueckmeldung(
                 koerper, beurteilt.antwort, nummer, aufrufe, ausfuehrung.fuers_modell()
             )
             nach_aufruf = bool(aufrufe)

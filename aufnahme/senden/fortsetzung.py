@@ -50,8 +50,8 @@ def _offene_runden(
     for runde in runden:
         urteil, endgueltig = urteile.get(schluessel := gespeichert(*runde.schluessel)), False
         if urteil and urteil.unfertig:
-            fehler = lauf.zeile_bei(positionen[schluessel][-1]).fehler
-            endgueltig = ist_endgueltig(runde, len(positionen[schluessel]), fehler)
+            letzte = lauf.zeile_bei(positionen[schluessel][-1])
+            endgueltig = ist_endgueltig(runde, len(positionen[schluessel]), letzte, letzte.fehler)
         if urteil and (endgueltig or urteil.befund is not Befund.ANFRAGEFEHLER):
             bilanz.zaehle(urteil, endgueltig)
         else:

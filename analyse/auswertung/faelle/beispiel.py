@@ -1,16 +1,12 @@
 """What one round offers as an expectation, or why it offers none."""
 
-from collections import Counter
-from collections.abc import Iterable
-
 from msgspec import Struct
 
-from analyse.begriffe import ZERBROCHEN, Aufruf, Befund, Fortgang
+from analyse.begriffe import ZERBROCHEN, Aufruf, Befund
+from analyse.urteil.gewohnheit import Gewohnheit, offenes_ende
 from analyse.urteil.runde import BeurteilteRunde
 from analyse.urteil.rundenaufrufe import Rundenaufruf
 
-# By a call to these, pydantic-ai and smolagents hand over their result.
-_SCHLUSSWERKZEUGE = ("final_result", "final_answer")
 _UNFERTIG, _OHNE_INHALT, _VERBOTEN = "unfinished", "without content", "with a forbidden call"
 GESCHEITERT, OHNE_ERFOLG = "with a failed call", "without success by their log"
 
@@ -25,32 +21,6 @@ class Beispiel(Struct, frozen=True):
 
     def ohne_erfolg(self) -> "Beispiel":
         return self if self.hindernis else Beispiel(self.aufrufe, OHNE_ERFOLG)
-
-
-def _offenes_ende(runde: BeurteilteRunde) -> str | None:
-    """The tool that it ends in, unless a plan or an import says that nothing was to follow."""
-    letzter = runde.eigene[-1]
-    geplant = runde.je_zug or letzter.zuege_soll or letzter.fortgang is Fortgang.BEENDET
-    return letzter.versuche[-1].name if letzter.versuche and not geplant else None
-
-
-class Gewohnheit:
-    """Tells an application that stops at a call from a recording that stopped there."""
-
-    def __init__(self, runden: Iterable[BeurteilteRunde]) -> None:
-        self._fortgesetzte, self._enden = set[str](), Counter[str | None]()
-        for runde in runden:
-            self._fortgesetzte.update(v.name for s in runde.schritte[:-1] for v in s.versuche)
-            self._enden[_offenes_ende(runde)] += 1
-
-    def hoert_auf_bei(self, werkzeug: str) -> bool:
-        if not self._fortgesetzte or werkzeug.startswith(_SCHLUSSWERKZEUGE):
-            return True
-        return werkzeug not in self._fortgesetzte and self._enden[werkzeug] > 1
-
-    def reisst_ab(self, runde: BeurteilteRunde) -> bool:
-        ende = _offenes_ende(runde)
-        return ende is not None and not self.hoert_auf_bei(ende)
 
 
 def _hindernis(frei: BeurteilteRunde, ende: str | None, gewohnheit: Gewohnheit) -> str | None:
@@ -77,7 +47,7 @@ def _ist_gescheitert(aufruf: Rundenaufruf) -> bool:
 
 def ganze_runde(runde: BeurteilteRunde, frei: BeurteilteRunde, gewohnheit: Gewohnheit) -> Beispiel:
     """For a `soll_gesamt`. `frei` is the round without its expectation."""
-    if hindernis := _hindernis(frei, ende := _offenes_ende(runde), gewohnheit):
+    if hindernis := _hindernis(frei, ende := offenes_ende(runde), gewohnheit):
         return Beispiel(hindernis=hindernis)
     gescheiterte = [a for a in frei.aufrufe if _ist_gescheitert(a) and not a.verworfen]
     heile = [a.aufruf for a in frei.aufrufe if a.gilt and not _ist_gescheitert(a)]

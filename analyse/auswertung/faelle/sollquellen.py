@@ -6,7 +6,7 @@ from itertools import pairwise
 import polars as pl
 from msgspec import Struct
 
-from analyse.auswertung.faelle.beispiel import Beispiel, Gewohnheit, erste_antwort, ganze_runde
+from analyse.auswertung.faelle.beispiel import Beispiel, erste_antwort, ganze_runde
 from analyse.begriffe import Hinweis
 from analyse.erwartung.erfolg import SOLL
 from analyse.geheimnisse import schwaerze, werte_hinter
@@ -17,6 +17,7 @@ from analyse.protokoll.platzhalter import hat_platzhalter
 from analyse.runden.rahmen import Rahmen, rahmen_von
 from analyse.runden.verlaufsende import fragen_in
 from analyse.schnittstellen.lesen.nachrichtenfolge import Nachrichtenfolge
+from analyse.urteil.gewohnheit import Gewohnheit
 from analyse.urteil.runde import BeurteilteRunde
 from analyse.urteil.verhalten import ohne_erwartung
 

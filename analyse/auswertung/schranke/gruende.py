@@ -6,7 +6,7 @@ import polars as pl
 
 from analyse.begriffe import Hinweis
 from analyse.laeufe.lauf import Lauf
-from analyse.laeufe.tabellen import OHNE_AUSGANG, fall_ids, hat, zaehle
+from analyse.laeufe.tabellen import OHNE_AUSGANG, OHNE_ERGEBNIS, fall_ids, hat, zaehle
 from analyse.meldung import Meldung, meldung
 
 UNFERTIG = pl.col("unfertig")
@@ -27,9 +27,11 @@ def unvollstaendiges(lauf: Lauf, mit_dialogen: bool = True) -> Iterator[Meldung]
     """What its own lines say that it lacks."""
     if lauf.fehlende_runden:
         yield meldung("fehlende_runden", anzahl=lauf.fehlende_runden)
+    runden, sonst = lauf.runden, UNFERTIG & ~OHNE_ERGEBNIS
     if mit_dialogen:
-        anzahl = zaehle(lauf.runden, UNFERTIG)
-        yield from bei("unfertig", fall_ids(lauf.runden, UNFERTIG), anzahl=anzahl)
+        yield from bei("unfertig", fall_ids(runden, sonst), anzahl=zaehle(runden, sonst))
+    anzahl = zaehle(runden, OHNE_ERGEBNIS)
+    yield from bei("ohne_ergebnis", fall_ids(runden, OHNE_ERGEBNIS), anzahl=anzahl)
     if lauf.verloren:
         yield meldung("zeilen_verloren")
 

@@ -7,7 +7,6 @@ from fractions import Fraction
 import polars as pl
 from msgspec.structs import replace
 
-from analyse.auswertung.faelle.beispiel import Gewohnheit
 from analyse.auswertung.schranke.ergebnis import Pruefumfang, Schranke, Zaehlweise
 from analyse.auswertung.schranke.gruende import (
     UNFERTIG,
@@ -25,10 +24,12 @@ from analyse.laeufe.tabellen import (
     GELUNGEN,
     NACH_AUSGANG,
     OHNE_AUSGANG,
+    OHNE_ERGEBNIS,
     fall_ids,
     zaehle,
 )
 from analyse.meldung import Meldung, meldung
+from analyse.urteil.gewohnheit import Gewohnheit
 
 _MIT_SOLL = pl.col("mit_soll")
 _ERFOLG = {Zaehlweise.BEURTEILT: GELUNGEN, Zaehlweise.GELIEFERT: pl.col("geliefert")}
@@ -64,9 +65,9 @@ def _unter_der_quote(lauf: Lauf, mindestquote: Fraction) -> Iterator[Meldung]:
     noetig = math.ceil(mindestquote * runden)
     for zaehlweise, erfolg in _ERFOLG.items():
         if (gelungen := zaehle(lauf.runden, _MIT_SOLL & erfolg)) < noetig:
-            faelle = fall_ids(lauf.runden, _MIT_SOLL & ~erfolg)
+            faelle = fall_ids(lauf.runden, _MIT_SOLL & ~erfolg & ~OHNE_ERGEBNIS)
             if mindestquote == 1:
-                yield meldung("gescheitert", faelle, zaehlweise=zaehlweise)
+                yield from bei("gescheitert", faelle, zaehlweise=zaehlweise)
             else:
                 zahlen = {"gelungen": gelungen, "runden": runden, "noetig": noetig}
                 yield meldung("unter_quote", faelle, zaehlweise=zaehlweise, **zahlen)

@@ -40,6 +40,7 @@ class Seitenrunde(Struct, frozen=True, omit_defaults=True):
     unterschiede: list[Unterschied] = []
     unerreicht: int = 0  # planned steps after the last
     unfertig: bool = False
+    ohne_ergebnis: bool = False
     offen: bool = False
     abzweig: int | None = None  # the step after which a repeat had another run's history
     veroeffentlicht: bool | None = None  # beside a verdict by its calls
@@ -125,6 +126,7 @@ def _seitenrunde(transkript: Transkript, formen: _Formen, kurz: Kuerzung) -> Sei
         unterschiede=transkript.unterschiede,
         unerreicht=_unerreicht(runde),
         unfertig=runde.urteil.unfertig,
+        ohne_ergebnis=runde.urteil.ohne_ergebnis,
         offen=runde.offen,
         abzweig=None if runde.abzweig is None else runde.schritte[runde.abzweig].zug,
         veroeffentlicht=laut_log.gelungen if laut_log and not runde.ausgang else None,

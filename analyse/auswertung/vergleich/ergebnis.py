@@ -191,6 +191,7 @@ class Vergleich(Paartest, frozen=True, kw_only=True):
     nur_alt: list[str]
     nur_neu: list[str]
     ausgefallen: list[str]
+    ohne_ergebnis: list[str]  # cases with a new round that ended for want of a result
     ungewertet: list[str]
     andere_frage: list[str]
     andere_frage_schlechter: list[str]
@@ -210,6 +211,11 @@ class Vergleich(Paartest, frozen=True, kw_only=True):
     schrankentests: list[Schrankentest]
     verluste: list[Meldung] = []
     ursachenbefehl: str | None = None
+
+    def sonst(self, faelle: list[str]) -> list[str]:
+        """Those that are not accounted for by the want of a result."""
+        erklaerte = set(self.ohne_ergebnis)
+        return [fall for fall in faelle if fall not in erklaerte]
 
 
 class Reihenglied(Struct, frozen=True):

@@ -126,7 +126,7 @@ def _fruehe_enden(schritte: pl.DataFrame) -> pl.Series:
 def _fruehe_abbrueche(alt: pl.DataFrame, neu: pl.DataFrame) -> list[str]:
     gut = ist(*UNAUFFAELLIG).alias("gut")
     # Where its writer ended or stopped it, nothing is missing.
-    am_ende = pl.col("fortgang").is_in([Fortgang.BEENDET.value, Fortgang.GESTOPPT.value])
+    am_ende = pl.col("fortgang") != Fortgang.WEITER.value
     ruft_auf = pl.col("ruft_auf") & ~am_ende.fill_null(False)
     gesamt = pl.col("soll_gesamt").alias("gesamt")
     schritte = _beide(alt, neu, "runde", "zug", "zuege_soll", "mit_soll", ruft_auf, gut, gesamt)

@@ -65,7 +65,7 @@ class Pruefling(Struct, frozen=True):
 
 def verluste(alt: Lauf, neu: Lauf, vergleich: Vergleich) -> Iterator[Meldung]:
     """Where the new run has less than the old. Every gate fails on that."""
-    yield from bei("verlorene_faelle", vergleich.nur_alt + vergleich.ausgefallen)
+    yield from bei("verlorene_faelle", vergleich.nur_alt + vergleich.sonst(vergleich.ausgefallen))
     # A copy's looser `soll` leaves dialogues unfinished without anything being lost.
     yield from unvollstaendiges(neu, mit_dialogen=vergleich.art is not Vergleichsart.NEUBEWERTUNG)
     yield from bei("weniger_runden", vergleich.luecken.runden)
@@ -78,7 +78,7 @@ def verluste(alt: Lauf, neu: Lauf, vergleich: Vergleich) -> Iterator[Meldung]:
 
 
 def _mehr_anfragefehler(pruefling: Pruefling, art: Schrankenart | None) -> Iterator[Meldung]:
-    alt, neu = pruefling.alt, pruefling.neu
+    alt, neu, vergleich = pruefling.alt, pruefling.neu, pruefling.vergleich
     # Counted apart: a new `soll` can leave old dialogues unfinished, which must hide no outage.
     davor, danach = (lauf.anfragefehler - lauf.unfertig for lauf in (alt, neu))
     if danach * alt.runden > davor * neu.runden:
@@ -93,7 +93,7 @@ def _mehr_anfragefehler(pruefling: Pruefling, art: Schrankenart | None) -> Itera
         )
     # Errors that only moved to other cases leave the run's share as it was.
     elif art:
-        yield from bei("verschobene_anfragefehler", pruefling.vergleich.luecken.antworten)
+        yield from bei("verschobene_anfragefehler", vergleich.sonst(vergleich.luecken.antworten))
 
 
 def _neues_verhalten(vergleich: Vergleich) -> Iterator[Meldung]:

@@ -135,8 +135,8 @@ def fallwechsel(
         Fallwechsel(
             fall=paar["fall"],
             stufe=wort(paar["stufe_neu"]),
-            alt=stand(paar["gelungen"], paar["runden"], paar["befund"]),
-            neu=stand(paar["gelungen_neu"], paar["runden_neu"], paar["befund_neu"]),
+            alt=stand(*(paar[feld] for feld in Stand.__struct_fields__)),
+            neu=stand(*(paar[f"{feld}_neu"] for feld in Stand.__struct_fields__)),
             ursache=wort(paar["ursache"]),
             unterschiede=erklaerungen.get(paar["fall"], ohne).unterschiede,
             belegt=paar["belegt"],

@@ -15,6 +15,7 @@ from analyse.erwartung.regeln import Regeln
 from analyse.jsonwerte import ohne_surrogate
 from analyse.laeufe.lauf import Lauf
 from analyse.urteil.merkmale import (
+    ABBRUECHE,
     ARTEN,
     Merkmal,
     merkmale_der_antwort,
@@ -102,7 +103,7 @@ def _verschiedene(kandidaten: list[_Kandidat], test: Maxtest) -> list[_Kandidat]
 def _mittel_je_fall(merkmal: Merkmal, tafel: Tafel, eintraege: pl.DataFrame) -> pl.DataFrame:
     """`alt` and `neu`, each null where that run has no such round of the case."""
     runden = tafel.runden.select("fall", "neu", "beantwortet")
-    runden = runden if merkmal.art is Art.ANFRAGEFEHLER else runden.filter("beantwortet")
+    runden = runden if merkmal.art in ABBRUECHE else runden.filter("beantwortet")
     eigene, laenge = eintraege.filter(code=merkmal.code), 2 * len(tafel.faelle)
     seite = 2 * pl.col("fall") + pl.col("neu")
     summen = np.bincount(eigene.select(seite).to_series(), eigene["wert"], laenge)
@@ -155,9 +156,7 @@ def _wechsel(
 
 def _ist_erklaert(wechsel: Merkmalswechsel, andere: Iterable[Merkmalswechsel]) -> bool:
     """Other findings have most of its cases. Neither words nor lookups explain counted calls."""
-    erklaerende = (
-        a for a in andere if a.gezaehlt >= wechsel.gezaehlt or a.art is Art.ANFRAGEFEHLER
-    )
+    erklaerende = (a for a in andere if a.gezaehlt >= wechsel.gezaehlt or a.art in ABBRUECHE)
     uebrige = set(wechsel.faelle).difference(*(anderer.faelle for anderer in erklaerende))
     return 2 * len(uebrige) < len(wechsel.faelle)
 

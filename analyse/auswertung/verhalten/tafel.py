@@ -95,7 +95,11 @@ def _runden(antworten: pl.DataFrame, urteile: pl.DataFrame, ganze: pl.DataFrame)
     runden = runden.with_columns(abweichung=abweichung.hash()).with_columns(summe)
     einzeln = ~pl.struct("fall", "abweichung").is_duplicated()
     return runden.select(
-        *_ORT, *VERLAEUFE, "zuege", "letzte_worte", beantwortet=BEANTWORTET, einzeln=einzeln
+        *_ORT,
+        *VERLAEUFE,
+        *("zuege", "letzte_worte", "ohne_ergebnis"),
+        beantwortet=BEANTWORTET,
+        einzeln=einzeln,
     )
 
 
@@ -140,7 +144,7 @@ def tafel(alt: Lauf, neu: Lauf, faelle: pl.Series, gepaart: bool = True) -> Tafe
     rufsumme = pl.when(~pl.col("je_zug")).then("rufsumme")
     tabellen = (
         [lauf.antworten.select(*spalten, **je_antwort) for lauf in laeufe],
-        [lauf.runden.select(*RUNDE, "befund") for lauf in laeufe],
+        [lauf.runden.select(*RUNDE, "befund", "ohne_ergebnis") for lauf in laeufe],
         [lauf.gespraeche.select(*RUNDE, "merkmale", rufsumme) for lauf in laeufe],
     )
     anzahl = min(

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from analyse.auswertung.verhalten.austausch import Block, Zahlen
 from analyse.auswertung.verhalten.tafel import VERLAEUFE, Tafel
-from analyse.urteil.merkmale import ARTEN, ARTSTELLE, Merkmal, Merkmalsart
+from analyse.urteil.merkmale import ABBRUECHE, ARTEN, ARTSTELLE, Merkmal, Merkmalsart
 
 MAX_WERTE = 8  # of an argument whose values are all features
 MIN_FAELLE = 6  # that make any other value one
@@ -21,7 +21,6 @@ MAX_MERKMALE = 4000
 # A rarer feature could show nothing, and would only raise the bar for the others.
 MIN_RUNDEN = 4
 _RUNDEN_JE_TEIL = 2000
-_ANFRAGEFEHLER = Merkmal(Merkmalsart.ANFRAGEFEHLER).code
 _ANZAHLEN = [Merkmal(Merkmalsart.AUFRUFE).code, Merkmal(Merkmalsart.ZUEGE).code]
 _ZERBROCHEN = (Merkmalsart.KAPUTTE_ARGUMENTE, Merkmalsart.FORMATFEHLER, Merkmalsart.ABGESCHNITTEN)
 
@@ -52,19 +51,19 @@ def _verschiedene(paare: NDArray[np.int64]) -> NDArray[np.int64]:
 
 
 def _teil(runden: pl.DataFrame, zeilen: pl.DataFrame) -> Teil:
-    """A round that a request error cut short has only that as its feature."""
     laengen = zeilen["merkmale"].bin.size().to_numpy() // 4
     codes = np.frombuffer(b"".join(zeilen["merkmale"].to_list()), np.uint32)
     stellen = (zeilen["stelle"] - runden["stelle"][0]).to_numpy().repeat(laengen)
     wertepaare = _paare(np.roll(codes, 1), codes)[_von_art(codes, Merkmalsart.WERT)]
-    ganz = runden["beantwortet"].to_numpy()
+    ganz, ohne_ergebnis = runden["beantwortet"].to_numpy(), runden["ohne_ergebnis"].to_numpy()
 
     def anzahl(*arten: Merkmalsart) -> NDArray[np.intp]:
         return np.bincount(stellen[_von_art(codes, *arten)], minlength=runden.height)
 
     aufrufe = anzahl(Merkmalsart.WERKZEUG)
     je_runde = {
-        Merkmalsart.ANFRAGEFEHLER: ~ganz,
+        Merkmalsart.ANFRAGEFEHLER: ~ganz & ~ohne_ergebnis,
+        Merkmalsart.OHNE_ERGEBNIS: ohne_ergebnis,
         Merkmalsart.OHNE_AUFRUF: ganz & (aufrufe + anzahl(*_ZERBROCHEN) == 0),
         Merkmalsart.EINZELGAENGER: ganz & runden["einzeln"].to_numpy(),
         Merkmalsart.AUFRUFE: ganz * aufrufe,
@@ -130,7 +129,7 @@ def bloecke(teil: Teil, merkmale: Codes, gepaart: bool) -> Iterator[Block]:
     werte = np.zeros((teil.runden.height, len(codes)), np.float32)
     werte[teil.stellen[gewaehlt], spalten] = np.log1p(teil.werte[gewaehlt])
     bekannt = teil.runden["beantwortet"].to_numpy()[:, None]
-    bekannt = bekannt if bekannt.all() else bekannt | (codes == _ANFRAGEFEHLER)
+    bekannt = bekannt if bekannt.all() else bekannt | _von_art(codes, *ABBRUECHE)
     einheiten = teil.runden.with_row_index("erste").filter(pl.col("einheit").is_first_distinct())
     if not gepaart:
         erste = einheiten["erste"].to_numpy()

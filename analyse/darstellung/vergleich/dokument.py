@@ -13,6 +13,7 @@ from analyse.darstellung.bericht import (
     gespraechsverlauf,
     herkunft,
     massstab,
+    ohne_ergebnis,
 )
 from analyse.darstellung.bloecke import Absatz, Ansicht, Befehl, Block, Daten, Tabelle, Titel
 from analyse.darstellung.neubewertung import uebergangstabelle
@@ -69,9 +70,9 @@ def _reihe(ergebnis: Gegenueberstellung, reihe: Reihe, ansicht: Ansicht) -> Iter
     yield kopf
     if ansicht.knapp:
         for lauf in ergebnis.laeufe:
-            yield from fehlende_runden(lauf)
+            yield from (*fehlende_runden(lauf), *ohne_ergebnis(lauf, ansicht))
         if fehler := {
-            lauf.name: lauf.anfragefehler for lauf in ergebnis.laeufe if lauf.anfragefehler
+            lauf.name: lauf.ohne_antwort for lauf in ergebnis.laeufe if lauf.ohne_antwort
         }:
             yield Absatz(f"Request errors, left out: {w.aufzaehlung(fehler)}.", "schlecht")
         saetze = [

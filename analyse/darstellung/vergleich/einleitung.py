@@ -7,7 +7,7 @@ from analyse.auswertung.bericht import Laufbericht
 from analyse.auswertung.vergleich.ergebnis import Paarquote, Vergleich
 from analyse.begriffe import Hinweis
 from analyse.darstellung import wortlaut as w
-from analyse.darstellung.bericht import fehlende_runden
+from analyse.darstellung.bericht import fehlende_runden, ohne_ergebnis
 from analyse.darstellung.bloecke import Absatz, Ansicht, Block
 from analyse.darstellung.sprache import FACHLICH
 from analyse.darstellung.vergleich import verhalten
@@ -116,9 +116,10 @@ def einleitung(
 ) -> Iterator[Block]:
     yield from _quoten(alt, neu, vergleich)
     yield from (*fehlende_runden(alt), *fehlende_runden(neu))
-    if alt.anfragefehler or neu.anfragefehler:
+    yield from (*ohne_ergebnis(alt, ansicht), *ohne_ergebnis(neu, ansicht))
+    if alt.ohne_antwort or neu.ohne_antwort:
         yield Absatz(
-            f"Request errors: {alt.anfragefehler:,} -> {neu.anfragefehler:,}. They lower a run's "
+            f"Request errors: {alt.ohne_antwort:,} -> {neu.ohne_antwort:,}. They lower a run's "
             "own rate and stay out of the change.",
             "schlecht",
         )
@@ -127,6 +128,7 @@ def einleitung(
     elif not vergleich.gepaart:
         yield Absatz(FACHLICH(ohne_paare(alt, neu)))
     # Findings have a list, and without any rate this is the first line.
-    if (test := vergleich.verhalten) and not test.merkmale and (alt.bewertet or neu.bewertet):
+    test = None if vergleich.ohne_ergebnis else vergleich.verhalten
+    if test and not test.merkmale and (alt.bewertet or neu.bewertet):
         yield Absatz(f"{verhalten.befund(test)}.")
     yield from lieferung(alt, neu, vergleich)

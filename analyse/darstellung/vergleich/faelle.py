@@ -34,7 +34,7 @@ _MAX_AUFRUFE = 12
 
 def im_rauschen(vergleich: Vergleich) -> bool:
     test = vergleich.verhalten
-    return test is not None and not (test.signifikant or test.zu_wenige)
+    return test is not None and not (test.signifikant or test.zu_wenige or vergleich.ohne_ergebnis)
 
 
 def listentitel(feld: str, vergleich: Vergleich) -> str:
@@ -87,7 +87,7 @@ def _gezeigte_unterschiede(wechsel: Fallwechsel) -> list[Unterschied] | None:
 
 
 def _befunde(wechsel: Fallwechsel) -> str:
-    alt, neu = wechsel.alt.befund, wechsel.neu.befund
+    alt, neu = w.befund(wechsel.alt), w.befund(wechsel.neu)
     return f"still {neu}" if alt == neu and _in_beiden_gescheitert(wechsel) else f"{alt} -> {neu}"
 
 
@@ -200,14 +200,17 @@ def verluste(vergleich: Vergleich, sprache: Sprache = FACHLICH) -> dict[str, lis
     return {
         **verbotene,
         nur_in(vergleich.alt): vergleich.nur_alt,
-        sprache("Lost to request errors or a missing {soll}"): vergleich.ausgefallen,
+        sprache("Lost to request errors or a missing {soll}"): vergleich.sonst(
+            vergleich.ausgefallen
+        ),
+        "With a round that ended for want of a result": vergleich.ohne_ergebnis,
         "Not checkable, since they expect a redacted value": vergleich.unpruefbar,
         "Worse, and with a changed question": vergleich.andere_frage_schlechter,
         "Worse as delivered to the application": vergleich.durch_server,
         "With fewer rounds than the others": vergleich.luecken.runden,
         f"Breaking off where {vergleich.alt} went on": vergleich.luecken.zuege,
         sprache("With a step that lost its {soll}"): vergleich.luecken.soll,
-        "With more rounds that got no answer": vergleich.luecken.antworten,
+        "With more rounds that got no answer": vergleich.sonst(vergleich.luecken.antworten),
     }
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from analyse.auswertung.statistik import MIN_GEAENDERTE
 from analyse.auswertung.vergleich.ergebnis import Paarquote, Vergleich, Vergleichsart
@@ -84,8 +85,18 @@ def _ausserdem(vergleich: Vergleich) -> Iterator[str]:
 
 
 def _nicht_verglichene(vergleich: Vergleich) -> str:
-    verloren = len(vergleich.nur_alt) + len(vergleich.ausgefallen)
-    return f", {verloren:,} not compared" if verloren else ""
+    return FACHLICH(
+        "{verloren:?, {verloren:,} not compared}{offene:?, {offene:,} unfinished}",
+        verloren=len(vergleich.nur_alt) + len(vergleich.sonst(vergleich.ausgefallen)),
+        offene=len(vergleich.ohne_ergebnis),
+    )
+
+
+def _unfertig(fazit: str) -> Schlagzeile:
+    """The rounds that are left are those that did as before, so their agreement shows nothing."""
+    return Schlagzeile(
+        "Takes other routes", "not decided", "achtung", f"takes other routes; {fazit}"
+    )
 
 
 def _ohne_quote(vergleich: Vergleich) -> Schlagzeile:
@@ -99,6 +110,9 @@ def _ohne_quote(vergleich: Vergleich) -> Schlagzeile:
     if not test.gepaart:
         return Schlagzeile("Other tasks", "not like for like", "achtung", fazit)
     fazit += _nicht_verglichene(vergleich)
+    if vergleich.ohne_ergebnis and not test.signifikant:
+        faelle = w.anzahl(len(vergleich.andere_aufrufe), "case")
+        return _unfertig(f"{faelle} with other calls{_nicht_verglichene(vergleich)}")
     if test.signifikant:
         return Schlagzeile("Acts differently", "sure", "achtung", fazit)
     if test.zu_wenige:
@@ -118,6 +132,8 @@ def _wie_zuvor(vergleich: Vergleich, zuvor: WieZuvor) -> Schlagzeile:
     titel += "" if ruhig else ", with losses"
     ruhig &= not (zuvor.geaenderte or (vergleich.verhalten and vergleich.verhalten.signifikant))
     fazit = "; ".join([geaenderte, *_ausserdem(vergleich)])
+    if vergleich.ohne_ergebnis and not zuvor.signifikant:
+        return _unfertig(fazit)
     return Schlagzeile(titel, marke, "normal" if ruhig else "achtung", fazit)
 
 
@@ -158,6 +174,9 @@ def schlagzeile(vergleich: Vergleich) -> Schlagzeile:
         *_ausserdem(vergleich),
     ]
     rauschen = _rauschen(vergleich, getestet)
+    if vergleich.ohne_ergebnis and getestet.aenderung >= 0:
+        offen = _unfertig(f"in the rest {'; '.join(fazit)}")
+        return replace(offen, rauschen=rauschen, intervall=intervall)
     return Schlagzeile(titel, sicherheit.marke, ton, "; ".join(fazit), rauschen, intervall)
 
 

@@ -36,7 +36,7 @@ def parameter_fuer(form: Sendeform, strom: bool, **optionen: float | None) -> Ko
             f"{form.schnittstelle.name} has no `{name}`; if your server has, pass it as --extra"
         )
     felder = {form.felder[name]: wert for name, wert in gegebene.items()}
-    return form.vorgaben | felder | ({"stream": True, **form.im_strom} if strom else {})
+    return felder | ({"stream": True, **form.im_strom} if strom else {})
 
 
 def nutzerzug(frage: str | None) -> list[Koerper]:
@@ -48,8 +48,19 @@ def werkzeugabschnitt(werkzeuge: Werkzeuge) -> str:
     return f"{WERKZEUGABSCHNITT}{schemata}\n\n{_ANLEITUNG}"
 
 
+def _ausgefuehrte(
+    zug: str, aufrufe: Sequence[Aufruf], ergebnisse: Sequence[Werkzeugergebnis]
+) -> list[Ausgefuehrt]:
+    # Nine letters and digits, as Mistral's template demands.
+    kennungen = (f"{zug}a{nummer:04}" for nummer in range(len(aufrufe)))
+    return list(map(Ausgefuehrt, aufrufe, ergebnisse, kennungen))
+
+
 class Anfragemuster(Struct, frozen=True):
-    """What all requests of a case share. `parameter` includes the model."""
+    """What all requests of a case share. `parameter` includes the model.
+
+    From a recorded request it may also have the system prompt and the tools, as they were sent.
+    """
 
     form: Sendeform
     parameter: Koerper
@@ -68,6 +79,10 @@ class Anfragemuster(Struct, frozen=True):
             "leave them out of a --werkzeuge file, or pass --werkzeuge-im-prompt."
         ]
 
+    @property
+    def _als_text(self) -> bool:
+        return self.im_prompt or not self.werkzeuge.funktionen
+
     def _systemtext(self) -> str | None:
         if not self.im_prompt:
             return self.auftakt
@@ -76,11 +91,12 @@ class Anfragemuster(Struct, frozen=True):
 
     def anfrage(self, verlauf: list[Koerper]) -> Koerper:
         schnittstelle = self.form.schnittstelle
-        anfrage = self.parameter | {schnittstelle.gespraech[0]: list(verlauf)}
+        feld = schnittstelle.gespraech[0]
+        anfrage = self.parameter | {feld: [*self.parameter.get(feld, ()), *verlauf]}
         if text := self._systemtext():
             anfrage = schnittstelle.mit_auftakt(anfrage, text)
         werkzeuge = list(map(schnittstelle.werkzeug, self.werkzeuge.funktionen.values()))
-        return anfrage if self.im_prompt else anfrage | {"tools": werkzeuge}
+        return anfrage if self._als_text or anfrage.get("tools") else anfrage | {"tools": werkzeuge}
 
     def rueckmeldung(
         self,
@@ -94,11 +110,17 @@ class Anfragemuster(Struct, frozen=True):
         zug = self.form.zug(koerper, antwort)
         if not aufrufe:
             return zug
-        if self.im_prompt and not antwort.aufrufe:
+        if self._als_text and not antwort.aufrufe:
             bloecke = (f"{ERGEBNISMARKE}\n{e.text}\n</tool_response>" for e in ergebnisse)
             return zug + nutzerzug("\n".join(bloecke))
-        # Nine letters and digits, as Mistral's template demands.
-        kennungen = (f"z{schritt:03}a{nummer:04}" for nummer in range(len(aufrufe)))
-        return self.form.mit_ergebnissen(
-            zug, list(map(Ausgefuehrt, aufrufe, ergebnisse, kennungen))
+        return self.form.mit_ergebnissen(zug, _ausgefuehrte(f"z{schritt:03}", aufrufe, ergebnisse))
+
+    def fruehere_aufrufe(
+        self, stelle: int, aufrufe: Sequence[Aufruf], ergebnisse: Sequence[Werkzeugergebnis]
+    ) -> list[Koerper]:
+        """A turn of calls from another interface's history, with their results."""
+        zug, alle = (
+            {"role": "assistant", "content": []},
+            _ausgefuehrte(f"v{stelle:03}", aufrufe, ergebnisse),
         )
+        return self.form.mit_ergebnissen([zug], alle) if alle else []
