@@ -10,7 +10,6 @@ from analyse.laeufe.tabellen import OHNE_ERGEBNIS, fall_ids
 class OhneErgebnis(Struct, frozen=True):
     runden: int
     bewertet: int  # those with an expectation
-    bisher_richtig: int  # those that had met it so far
     faelle: list[str]
     aufruf: Aufruf | None  # of the first of those cases
 
@@ -21,7 +20,6 @@ def ohne_ergebnis(lauf: Lauf) -> OhneErgebnis | None:
     return OhneErgebnis(
         runden.height,
         runden["mit_soll"].to_list().count(True),
-        sum(runde.bisher_richtig for runde in lauf.runden_zu(runden)),
         fall_ids(runden, OHNE_ERGEBNIS),
         next(lauf.runden_zu(runden.head(1))).unbeantworteter,
     )

@@ -99,13 +99,12 @@ def ohne_ergebnis(lauf: Laufbericht, ansicht: Ansicht) -> Iterator[Absatz]:
         return
     satz = FACHLICH(
         "{name}: {runden} rounds ended for want of a result, such as {fall}{aufruf:? at {aufruf}}. "
-        "They are unfinished, not the model's failures{richtig:?; {richtig:,} had met the "
-        "expectation so far}.{bewertet:? Had all succeeded, the rate would be {quote}.}",
+        "They are unfinished, not the model's failures."
+        "{bewertet:? Had all succeeded, the rate would be {quote}.}",
         name=lauf.name,
         runden=w.von(offene.runden, lauf.runden),
         fall=ansicht.name(offene.faelle[0]),
         aufruf=offene.aufruf and f"{offene.aufruf.name} {werttext(offene.aufruf.arguments)}",
-        richtig=offene.bisher_richtig,
         bewertet=offene.bewertet,
         quote=w.prozent((lauf.gelungen + offene.bewertet) / (lauf.bewertet or 1)),
     )

@@ -11,7 +11,7 @@
 Where its log's outcome decides, that takes the place of 3 to 7.
 A sub-agent's calls count as the round's, but neither its words nor the number of its answers.
 A repeat is judged as a whole only up to the answer that parts from the history it was given.
-A round that ends for want of a result lacks steps, unless none could have mended its calls.
+A round that ends for want of a result lacks steps, unless that call completes or spoils its calls.
 """
 
 from collections.abc import Iterator, Sequence
@@ -93,9 +93,13 @@ class BeurteilteRunde(RundeMitRegeln, frozen=True, dict=True):
         return letzter.fortgang is Fortgang.OHNE_ERGEBNIS and ruft_auf
 
     @property
-    def bisher_richtig(self) -> bool:
-        """It would have succeeded if it had ended here."""
-        return self.als_ganzes and self._inhalt() is Befund.GELUNGEN
+    def _offener_aufruf_erfuellt(self) -> bool:
+        """A call without a result was the last that `soll_gesamt` asked for."""
+        letzte = (a for a in self.gezaehlte if self.schritte[a.index] is self.eigene[-1])
+        erfuellt = self.abgleich is not None and self._inhalt() is Befund.GELUNGEN
+        return (
+            erfuellt and any(not a.versuch.ergebnis for a in letzte) and not self._fehlen_schritte()
+        )
 
     def _noch_zu_retten(self) -> bool:
         """Under --fehlschlag, a call's result might have set it aside."""
@@ -174,7 +178,7 @@ class BeurteilteRunde(RundeMitRegeln, frozen=True, dict=True):
         zu_kurz = len(self.eigene) < max(schritt.zuege_soll or 1 for schritt in self.schritte)
         if self._ohne_ergebnis:
             alles_geprueft = self.je_zug and not (zu_kurz or self.rundenziel)
-            return not alles_geprueft and self._noch_zu_retten()
+            return not (alles_geprueft or self._offener_aufruf_erfuellt) and self._noch_zu_retten()
         if not self.als_ganzes:
             return zu_kurz or self._ginge_weiter
         if self._fehlen_schritte():

@@ -170,13 +170,35 @@ def test_a_call_without_a_result_ends_the_round(wie, antworten, optionen, befund
     assert (aus.code, f"Verdicts: {befund} 1." in aus.out) == (0, True)
 
 
+@pytest.mark.parametrize(
+    ("mehr", "befund"), [({}, "gelungen"), ({"worte_gesamt": "erledigt"}, "anfragefehler")]
+)
+def test_a_call_that_mends_a_case_decides_it(wie, gegen, mehr, befund):
+    wie(gespraech(BUCHE2, FERTIG, soll_gesamt=[BUCHE], **mehr), [BUCHE])
+    assert lies_lauf("neu.jsonl", je="runde")["befund"].to_list() == [befund]
+    assert len(gegen()[1]["verbessert"]) == (not mehr)
+
+
+def test_no_gate_passes_an_end_that_the_old_run_had_and_the_new_one_lacks(wie, gegen, analyse):
+    wie(
+        gespraech(
+            BUCHE2, FERTIG, soll_gesamt=[{"name": "buche", "arguments": {"$beliebig": True}}]
+        ),
+        [BUCHE],
+    )
+    assert (gegen("--schranke", "fall")[0], analyse("bericht", "neu.jsonl", "--schranke").code) == (
+        1,
+        1,
+    )
+
+
 def test_an_unfinished_round_is_counted_shown_and_not_asked_again(wie, modell, analyse, bericht):
     alt = gespraech(*GEBUCHT, soll_gesamt=[BUCHE])
     assert 'The last: lies {"nr": 2}' in wie(alt, [BUCHE, LIES2], "--frei", "lies").out
     assert (ergebnisse(modell), zeilen_von("neu.jsonl")[-1]["ergebnisse"]) == (["ok"], [None])
     aus = wie(alt, [], "--frei", "lies", "--fortsetzen")
     assert (aus.code, len(modell.eingaenge), "failures: 1." in aus.out) == (0, 2, True)
-    zahlen = {"runden": 1, "bewertet": 1, "bisher_richtig": 1, "faelle": ["a"], "aufruf": LIES2}
+    zahlen = {"runden": 1, "bewertet": 1, "faelle": ["a"], "aufruf": LIES2}
     assert bericht("neu.jsonl", "--frei", "lies")["ohne_ergebnis"] == zahlen
     for befehl in (["bericht", "--schranke"], ["vergleich", "--schranke", "belegt", "app.jsonl"]):
         for art in ("text", "html"):
