@@ -4,9 +4,9 @@ import random
 from contextlib import suppress
 from dataclasses import dataclass
 
+from analyse.auswertung.ursachensuche.einzelaenderung import Art, Einzelaenderung
 from analyse.auswertung.ursachensuche.ergebnis import Auswertung
-from analyse.auswertung.ursachensuche.suche import Suche
-from analyse.auswertung.ursachensuche.zerlegung import Art, Einzelaenderung
+from analyse.auswertung.ursachensuche.suche import Kandidaten, Suche
 
 FAELLE, AENDERUNGEN = 12, 20
 # The number of planted changes; and from those and the ones in force, the chance to succeed.
@@ -39,13 +39,13 @@ class Fund:
 def suche_mit(gelingt, faelle=FAELLE, aenderungen=AENDERUNGEN):
     """`gelingt` gets a case's number and the changes in force."""
     alle, namen = frozenset(range(aenderungen)), list(map(str, range(faelle)))
-    suche = Suche([[name] for name in namen], dict.fromkeys(namen, alle))
+    suche = Suche(list(map(Kandidaten, namen)), dict.fromkeys(namen, alle))
     ablauf, antworten, anfragen = suche.ablauf(), None, 0
     with suppress(StopIteration):
         while True:
             antworten = [gelingt(int(p.fall), alle - p.ohne) for p in ablauf.send(antworten)]
             anfragen += len(antworten)
-    einzelne = [Einzelaenderung(Art.PARAMETER, "p", neu=nummer) for nummer in sorted(alle)]
+    einzelne = [[Einzelaenderung(Art.PARAMETER, "p", neu=nummer)] for nummer in sorted(alle)]
     auswertung = Auswertung(suche, {name: int(name) for name in namen}, einzelne, ())
     listen = (
         [({aenderung.neu for aenderung in u.aenderungen}, set(u.faelle)) for u in liste]

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from analyse.auswertung.ursachensuche.einzelaenderung import Art
 from analyse.auswertung.ursachensuche.ergebnis import Grund, Ursache, Ursachenbericht
 from analyse.auswertung.ursachensuche.proben import Zaehlung
 from analyse.auswertung.ursachensuche.suche import MAX_ZUSAMMEN, Phase
-from analyse.auswertung.ursachensuche.zerlegung import Art
 from analyse.darstellung import wortlaut as w
 from analyse.darstellung.bloecke import Absatz, Ansicht, Block, Titel
 from analyse.darstellung.vergleich.eingriffe import eintrag
@@ -23,6 +23,8 @@ _ARTEN = {
     Art.MODELL: "the change of model",
     Art.PARAMETER: "this parameter",
     Art.SATZ: "this sentence",
+    Art.UMSTELLUNG: "the move of this sentence",
+    Art.REST: "what else differs in the request, such as messages and results,",
     Art.LEERRAUM: "the blanks between the prompt's sentences",
     Art.WERKZEUG: "this change to the list of tools",
     Art.BESCHREIBUNG: "this description",
@@ -31,15 +33,13 @@ _ARTEN = {
 }
 _GRUENDE = {
     Grund.BEIDE_GELINGEN: "The new request succeeds today, so it was noise or the server",
-    Grund.BEIDE_SCHEITERN: (
-        "It fails today with all changes undone too, so it is the server, noise, "
-        "or what the tools returned"
-    ),
+    Grund.BEIDE_SCHEITERN: "The old request fails today too, so it was noise or the server",
     Grund.RAUSCHEN: "Old and new do not differ beyond noise today",
     Grund.OHNE_ANTWORT: "Some of its requests got no answer",
     Grund.VERSTREUT: f"Old and new differ, but no {MAX_ZUSAMMEN} changes or fewer were confirmed",
     Grund.OHNE_AENDERUNG: "Its requests have the same model, parameters, prompt and tools",
     Grund.NICHT_SENDBAR: "It has no pair of whole requests and answers on one interface",
+    Grund.FUEHRT_AUS: "Not sent, since the provider would call an MCP server",
     Grund.FRAGLICH: "Left in question when the search was stopped",
 }
 

@@ -11,7 +11,7 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any
 
-from msgspec import Meta, Struct, ValidationError, convert
+from msgspec import Meta, Struct, ValidationError, convert, to_builtins
 
 from analyse.begriffe import Sendeart
 from analyse.fehler import Eingabefehler
@@ -87,7 +87,7 @@ def _als_option(name: str, wert: Any, ordner: Path) -> Any:
     if any(geheime) or (name in ("url", "extra") and any(nach_form(wert))):
         raise Eingabefehler(f"`{name}` has a credential, but {_KEIN_SCHLUESSEL}")
     if name == "extra":
-        return [f"{feld}={als_text(teil)}" for feld, teil in wert.items()]
+        return [f"{feld}={als_text(to_builtins(teil))}" for feld, teil in wert.items()]
     return os.fspath(ordner / wert) if art is _DATEI else wert
 
 

@@ -21,7 +21,7 @@ from analyse.laeufe.lader import Lader
 from analyse.laeufe.lauf import Lauf
 from analyse.laeufe.warnungen import laufwarnungen
 from analyse.protokoll.werkzeuge import Werkzeuge
-from analyse.schnittstellen.bausteine import Koerper, als_liste, als_objekt
+from analyse.schnittstellen.lesen.angebot import ruft_selbst_auf
 from analyse.schnittstellen.senden.muster import SENDEFORMEN
 from analyse.schnittstellen.senden.uebernahme import Uebernahme
 from analyse.urteil.gewohnheit import Gewohnheit
@@ -84,6 +84,11 @@ def _gewaehlte(lauf: Lauf, alle: list[Vorbild], senden: Sendeoptionen) -> list[V
 def _pruefe(lauf: Lauf, vorbild: Vorbild, mit_modell: bool) -> None:
     """A real request worked as it was. What a log lacks must be given."""
     erste = vorbild.etappen[0]
+    if any(ruft_selbst_auf(etappe.muster.parameter) for etappe in vorbild.etappen):
+        raise Eingabefehler(
+            f"{lauf.angabe}: in {vorbild.fall.id} the provider calls an MCP server itself, and "
+            "would execute calls again; leave such cases out with --fall or --stufe"
+        )
     if vorbild.echt:
         return
     if not (mit_modell or erste.muster.parameter.get("model")):
@@ -94,11 +99,6 @@ def _pruefe(lauf: Lauf, vorbild: Vorbild, mit_modell: bool) -> None:
         raise Eingabefehler(f"{lauf.angabe}: {grund}; pass --werkzeuge")
 
 
-def _nennt_mcp_server(anfrage: Koerper) -> bool:
-    arten = (als_objekt(werkzeug).get("type") for werkzeug in als_liste(anfrage.get("tools")))
-    return bool(anfrage.get("mcp_servers")) or "mcp" in arten
-
-
 def _warnungen(lauf: Lauf, vorbilder: list[Vorbild], leser: Vorbildleser) -> Iterator[str]:
     yield from map(in_worten, laufwarnungen(lauf))
     if ohne := leser.ausgelassene:
@@ -107,8 +107,6 @@ def _warnungen(lauf: Lauf, vorbilder: list[Vorbild], leser: Vorbildleser) -> Ite
         yield "The run lacks its real requests, so only the settings that it states are sent."
     if verlorene := ", ".join(sorted(leser.uebernahme.verlorene)):
         yield f"To another interface, these do not carry over: {verlorene}. --extra sets a field."
-    if any(_nennt_mcp_server(e.muster.parameter) for v in vorbilder for e in v.etappen):
-        yield "The requests name MCP servers that the provider calls itself, and will call again."
     if chats := {v.fall.id for v in vorbilder if v.aufgabe and v.fall.fragen[1:]}:
         yield (
             f"Cases with a simulated user: {len(chats)}. Its messages are sent as recorded, "

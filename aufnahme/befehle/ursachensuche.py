@@ -10,7 +10,9 @@ from msgspec.structs import replace
 from analyse.auswertung.fallnamen import fallnamen, finde_fall
 from analyse.auswertung.fallzeilen import Umfang
 from analyse.auswertung.ursachensuche.anlass import hat_anfragen, schlechtere_faelle
+from analyse.auswertung.ursachensuche.einzelaenderung import Art
 from analyse.auswertung.ursachensuche.ergebnis import Auswertung, Grund, Ursachenbericht
+from analyse.auswertung.ursachensuche.proben import KEINE, Ablauf
 from analyse.auswertung.ursachensuche.suche import Phase, Suche, erwartete_anfragen
 from analyse.auswertung.vergleich.laufpaar import vergleiche_paar
 from analyse.befehle import ausgabe
@@ -50,12 +52,16 @@ def plane(paar: Laufpaar, gewaehlte: Sequence[str]) -> Pruefplan:
             f"{lauf.angabe} lacks its requests as they were sent, so no change can be undone; "
             "record it with `aufnahme proxy` or `lauf`"
         )
-    faelle = schlechtere_faelle(vergleiche_paar(paar, Umfang(0), Schrankenart.AUFRUFE))
+    faelle = schlechtere_faelle(vergleich := vergleiche_paar(paar, Umfang(0), Schrankenart.AUFRUFE))
     if ids := {finde_fall([neu], angabe) for angabe in gewaehlte}:
         faelle = [fall for fall in faelle if fall in ids]
     if not faelle:
         wovon = "none of these cases" if ids else "no case"
-        raise Eingabefehler(f"{wovon} is worse in {neu.name} than in {alt.name}; nothing was sent")
+        verlorene = f", though {len(vergleich.ausgefallen)} got no answer: see `analyse vergleich`"
+        sonst = verlorene if vergleich.ausgefallen else ""
+        raise Eingabefehler(
+            f"{wovon} is worse in {neu.name} than in {alt.name}{sonst}; nothing was sent"
+        )
     if (plan := Pruefplan(alt, neu, faelle)).prueflinge:
         return plan
     if Grund.OHNE_AENDERUNG in plan.uebergangene.values():
@@ -63,6 +69,8 @@ def plane(paar: Laufpaar, gewaehlte: Sequence[str]) -> Pruefplan:
             "the worse cases' requests do not differ in model, parameters, system prompt or tools, "
             "so the cause is the server, noise, or what the tools returned; nothing was sent"
         )
+    if Grund.FUEHRT_AUS in plan.uebergangene.values():
+        raise Eingabefehler("the provider would execute calls on an MCP server; nothing was sent")
     raise Eingabefehler(
         "no worse case has whole requests and answers in both runs, on one interface and with its "
         "tools offered in one way; nothing was sent"
@@ -84,9 +92,16 @@ def _setze_fort(aufzeichnung: Aufzeichnung, erprobung: Erprobung, darf_anhaengen
         )
 
 
-def _frage(suche: Suche, erprobung: Erprobung, erwartet: int, parallel: int) -> bool:
+def _frage(
+    plan: Pruefplan, suche: Suche, erprobung: Erprobung, erwartet: int, parallel: int
+) -> bool:
     """Whether the search came to its end."""
     genannte = set[Phase]()
+
+    def ablauf() -> Ablauf[None]:
+        yield from plan.klaere_modell()
+        yield from suche.ablauf()
+
     with fortschrittsbalken() as balken:
         aufgabe = balken.add_task(PHASEN[suche.phase], total=erwartet)
 
@@ -99,7 +114,7 @@ def _frage(suche: Suche, erprobung: Erprobung, erwartet: int, parallel: int) -> 
                 melde(f"{text}.")
 
         try:
-            return asyncio.run(erprobung.fuehre_aus(suche.ablauf(), parallel, weiter))
+            return asyncio.run(erprobung.fuehre_aus(ablauf(), parallel, weiter))
         except KeyboardInterrupt:
             return False
 
@@ -108,14 +123,16 @@ def _bericht(
     paar: Laufpaar, plan: Pruefplan, suche: Suche, erprobung: Erprobung, fertig: bool
 ) -> Ursachenbericht:
     faelle = {name: pruefling.stelle.fall for name, pruefling in plan.prueflinge.items()}
-    auswertung = Auswertung(suche, faelle, plan.aenderungen, erprobung.unbeantwortete)
+    auswertung = Auswertung(
+        suche, faelle, plan.aenderungen, erprobung.unbeantwortete, plan.am_modell
+    )
     return Ursachenbericht(
         paar.alt.lauf.name,
         paar.neu.lauf.name,
         alle := [*dict.fromkeys(faelle.values()), *plan.uebergangene],
         *auswertung.ursachen(),
         ungeklaert=dict(auswertung.ungeklaerte()) | plan.uebergangene,
-        fragliche=[] if fertig else auswertung.aenderungen(suche.verdacht),
+        fragliche=[] if fertig else list(auswertung.aenderungen(suche.verdacht)),
         anfragen=erprobung.gesendet,
         wiederverwendet=erprobung.wiederverwendet,
         fallnamen=fallnamen([paar.neu.lauf], alle),
@@ -130,32 +147,30 @@ def suche_ursachen(
     max_anfragen: int | None,
     ansicht: Ansicht,
 ) -> None:
-    laeufe, mengen = (
-        (paar.alt.lauf, paar.neu.lauf),
-        {n: p.aenderungen for n, p in plan.prueflinge.items()},
-    )
-    endpunkt = endpunkt_fuer(senden, plan.anfrage(plan.namen[0][0], frozenset(), "").pfad)
-    erwartet = erwartete_anfragen(len(plan.namen), max(map(len, mengen.values())))
+    laeufe, erste = (paar.alt.lauf, paar.neu.lauf), plan.kandidaten[0].alle()[0]
+    endpunkt = endpunkt_fuer(senden, plan.anfrage(erste, KEINE, "").pfad)
+    erwartet = erwartete_anfragen(len(plan.kandidaten), max(map(len, plan.mengen.values())))
     hoechstens = _SPIELRAUM * erwartet if max_anfragen is None else max_anfragen
     angaben = {"ursache": [f"{lauf.quelle.hash[:12]}:{lauf.namen.in_datei}" for lauf in laeufe]}
     kopf = kopf_fuer(
         Laufplan(None, (), angaben), endpunkt, aus, senden.parallel, paar.optionen.regeln
     )
-    sender = Sender(endpunkt, Geduld(senden.versuche, senden.timeout), Halt(melde))
-    suche, bilanz = Suche(plan.namen, mengen), Bilanz(0, Counter())
+    sender = Sender(endpunkt, Geduld(senden.versuche, senden.timeout, hoechstens), Halt(melde))
+    suche, bilanz = Suche(plan.kandidaten, plan.mengen), Bilanz(0, Counter())
     with oeffne_protokoll(
         aus, senden.fortsetzen, [lauf.quelle.name for lauf in laeufe]
     ) as schreiber:
         aufzeichnung = Aufzeichnung(sender, schreiber, kopf, (), bilanz)
-        erprobung = Erprobung(plan, aufzeichnung, hoechstens)
+        erprobung = Erprobung(plan, aufzeichnung)
         if senden.fortsetzen and schreiber.ganze_laenge():
             _setze_fort(aufzeichnung, erprobung, aus.anhaengen)
+        einzelne = max(len(plan.aenderungen) - len(plan.von_art(Art.REST)), 1)
         melde(
-            f"{anzahl(len(plan.namen), 'worse case')}, {anzahl(len(plan.aenderungen), 'change')}. "
+            f"{anzahl(len(plan.kandidaten), 'worse case')}, {anzahl(einzelne, 'change')}. "
             f"Expect about {erwartet:,} requests for one cause; --max-anfragen allows "
             f"{hoechstens:,}. Their answers are kept in {aus.ziel}."
         )
-        fertig = _frage(suche, erprobung, erwartet, senden.parallel)
+        fertig = _frage(plan, suche, erprobung, erwartet, senden.parallel)
     grund = sender.halt.grund
     fehler = None if isinstance(grund, KeyboardInterrupt | Abbruch) else grund
     if fehler and not bilanz.neue_zeilen:
@@ -165,11 +180,9 @@ def suche_ursachen(
     if bilanz.letzter_fehler:
         melde(f"The last request error: {als_eine_zeile(bilanz.letzter_fehler)[:300]}")
     if not fertig:
-        warum = "at --max-anfragen" if bilanz.neue_zeilen >= hoechstens else "early"
-        melde(f"Stopped {warum}. --fortsetzen goes on from the answers in {aus.ziel}.")
+        warum = f": {grund}" if isinstance(grund, Abbruch) else ""
+        melde(f"Stopped{warum}. --fortsetzen goes on from the answers in {aus.ziel}.")
     if fehler:
         raise fehler
-    if isinstance(grund, Abbruch):
-        melde(f"error: {grund}")
     if not fertig or Grund.OHNE_ANTWORT in bericht.ungeklaert.values():
         raise typer.Exit(UNVOLLSTAENDIG)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 from msgspec import Struct
 
-from analyse.auswertung.ursachensuche.proben import Ablauf, Probe
+from analyse.auswertung.ursachensuche.proben import KEINE, Ablauf, Probe
 from analyse.begriffe import Befund
 from analyse.jsonwerte import schreibe
 from analyse.laeufe.lauf import Lauf
@@ -34,10 +34,10 @@ class _Proberunde(Struct):
 
 
 class Erprobung:
-    """`hoechstens` bounds the requests that are sent; those in `uebernimm` come free."""
+    """Answers that `uebernimm` has are used first, each once."""
 
-    def __init__(self, plan: Pruefplan, aufzeichnung: Aufzeichnung, hoechstens: int) -> None:
-        self._plan, self._aufzeichnung, self._hoechstens = plan, aufzeichnung, hoechstens
+    def __init__(self, plan: Pruefplan, aufzeichnung: Aufzeichnung) -> None:
+        self._plan, self._aufzeichnung = plan, aufzeichnung
         self._bezahlte: dict[str, deque[Zeile]] = defaultdict(deque)
         self._runden = Counter[str]()
         self.wiederverwendet = 0
@@ -45,7 +45,7 @@ class Erprobung:
 
     @property
     def gesendet(self) -> int:
-        return self._aufzeichnung.bilanz.neue_zeilen
+        return self._aufzeichnung.sender.gesendet
 
     def uebernimm(self, lauf: Lauf) -> None:
         for antwort in sorted(
@@ -61,8 +61,8 @@ class Erprobung:
             probe.fall, probe.ohne, self._aufzeichnung.sender.endpunkt.basis
         )
         kennung = hashlib.sha256(schreibe([probe.fall, sendung])).hexdigest()[:12]
-        fall, pruefling = f"{probe.fall}#{kennung}", self._plan.prueflinge[probe.fall]
-        stufe = {0: "neu", len(pruefling.aenderungen): "alt"}.get(len(probe.ohne), "gemischt")
+        fall = f"{probe.fall}#{kennung}"
+        stufe = {KEINE: "neu", self._plan.mengen[probe.fall]: "alt"}.get(probe.ohne, "gemischt")
         plan = Zeilenfelder(
             fall=fall,
             stufe=stufe,
@@ -83,8 +83,7 @@ class Erprobung:
     ) -> list[bool | None] | None:
         """None after a stop, or at the bound."""
         runden, aufzeichnung = list(map(self._runde, proben)), self._aufzeichnung
-        erlaubt = self._hoechstens - self.gesendet
-        aufzeichnung.runden = [runde for runde in runden if not runde.zeile][:erlaubt]
+        aufzeichnung.runden = [runde for runde in runden if not runde.zeile]
         await aufzeichnung.nimm_auf(parallel, 0, weiter)
         ausgaenge = [
             self._plan.prueflinge[probe.fall].stelle.gelingt(runde.zeile)

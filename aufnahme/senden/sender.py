@@ -41,6 +41,7 @@ _MAX_OHNE_ERSTE_VERBINDUNG = 3
 class Geduld(Struct, frozen=True):
     versuche: int
     timeout_s: float
+    insgesamt: int | None = None  # attempts at all requests
 
 
 class _Ausgang(Struct, frozen=True):
@@ -119,7 +120,7 @@ class Sender:
 
     def __init__(self, endpunkt: Endpunkt, geduld: Geduld, halt: Halt) -> None:
         self.endpunkt, self._geduld, self.halt = endpunkt, geduld, halt
-        self.erreicht = False
+        self.erreicht, self.gesendet = False, 0
         self._ohne_verbindung = 0
         # New connections cost latency, so they wait until a kept one has failed and been retried.
         self._nach_strom_trennen = geduld.versuche == 1
@@ -181,6 +182,9 @@ class Sender:
             raise Abbruch(f"{self.endpunkt.name} does not answer; check --url and the server")
         url, versuch = self.endpunkt.url_fuer(sendung.pfad, sendung.abfrage), 0
         while True:
+            if self.gesendet == self._geduld.insgesamt:
+                raise Abbruch("--max-anfragen is reached")
+            self.gesendet += 1
             austausch = Austausch(url, sendung.pfad, sendung.koerper, versuch := versuch + 1)
             ausgang = await self._versuche(client, url, austausch)
             beobachtung = Beobachtung(kopf, plan, austausch, self.endpunkt.geheimnisse)

@@ -165,6 +165,97 @@ def test_a_conversation_is_tried_where_it_went_wrong(
     assert json.dumps(modell.eingaenge[-1].koerper).count('"assistant"') == zug
 
 
+def test_a_harmless_other_route_is_no_failure(ursache, modell):
+    def antwort(eingang):
+        text = str(eingang.koerper)
+        return skizze(ERSTATTE if SCHULD in text else LIES if "Hamburg" in text else BUCHE)
+
+    modell.sonst = antwort
+    alt, neu = (
+        mit_auftakt(app("Buche.", ruf), text) for text, ruf in ((ALT, BUCHE), (NEU, ERSTATTE))
+    )
+    assert genannte(ursache(alt, neu, *FREI, "--format", "json")) == DER_SATZ
+
+
+@pytest.mark.parametrize("heute", [BUCHE, ERSTATTE])
+def test_an_earlier_step_is_not_blamed_for_noise_or_the_server(heute, ursache, modell):
+    def antwort(eingang):
+        text = json.dumps(eingang.koerper)
+        return skizze(
+            heute if '"assistant"' in text else ANDERS_GELESEN if SCHULD in text else LIES
+        )
+
+    modell.sonst = antwort
+    alt = mit_auftakt(app("Buche.", LIES, BUCHE, FERTIG), ALT)
+    neu = mit_auftakt(app("Buche.", ANDERS_GELESEN, ERSTATTE, FERTIG), NEU)
+    assert genannte(ursache(alt, neu, *FREI, "--format", "json")) == []
+
+
+def test_two_agents_are_not_taken_for_one_that_changed(ursache, modell):
+    def runde(auftakt, ziel, letzter):
+        erster, *weitere = app("Buche.", aufruf(f"zu_{ziel}"), letzter, FERTIG)
+        return mit_auftakt([erster], auftakt) + mit_auftakt(weitere, f"You do {ziel}.")
+
+    def antwort(eingang):
+        auftakt = eingang.koerper["messages"][0]["content"]
+        spaeter = {"You do a.": BUCHE, "You do b.": ERSTATTE}
+        return skizze(spaeter.get(auftakt) or aufruf("zu_b" if SCHULD in auftakt else "zu_a"))
+
+    modell.sonst = antwort
+    aus = ursache(
+        runde(ALT, "a", BUCHE), runde(NEU, "b", ERSTATTE), "--frei", "zu_*", "--format", "json"
+    )
+    assert genannte(aus) == DER_SATZ
+
+
+def test_a_round_that_failed_by_chance_hides_nothing(ursache, modell):
+    modell.sonst = lambda e: skizze(
+        ERSTATTE
+        if SCHULD in str(e.koerper) and "assistant" in str(e.koerper)
+        else BUCHE
+        if "assistant" in str(e.koerper)
+        else LIES
+    )
+    wege = ["Nein."], [LIES, ERSTATTE, FERTIG], [LIES, ERSTATTE, FERTIG]
+    neu = [zeile for n, weg in enumerate(wege) for zeile in app("Buche.", *weg, runde=n)]
+    alt = mit_auftakt(app("Buche.", LIES, BUCHE, FERTIG), ALT)
+    assert genannte(ursache(alt, mit_auftakt(neu, NEU), "--format", "json")) == DER_SATZ
+
+
+def test_what_cannot_be_split_is_not_blamed_on_the_server(ursache, modell):
+    def mit_beispiel(text):
+        return [{"role": "assistant", "content": text}, *FRAGE]
+
+    modell.sonst = scheitert_an("Sure?")
+    alt = zeile("a", GUT, ALT, messages=mit_beispiel("Done."))
+    neu = zeile("a", SCHLECHT, NEU, messages=mit_beispiel("Sure?"))
+    assert genannte(ursache([alt], [neu], "--format", "json")) == [
+        [("anfrage", "messages[1].content", "Done.", "Sure?")]
+    ]
+
+
+@pytest.mark.parametrize(
+    ("abgelehnt", "schuld", "namen"),
+    [
+        (lambda k: ("top_k" in k) == (k["model"] == "m"), "klein", ["model", "top_k"]),
+        (lambda k: k["model"] == "m", SCHULD, ["system prompt"]),
+    ],
+)
+def test_a_server_that_refuses_mixtures(abgelehnt, schuld, namen, ursache, modell):
+    modell.sonst = lambda e: (
+        fehler(404, "no such model") if abgelehnt(e.koerper) else scheitert_an(schuld)(e)
+    )
+    neu = zeile("a", SCHLECHT, NEU, model="klein", top_k=3)
+    aus = ursache([zeile("a", GUT, ALT)], [neu], "--format", "json")
+    assert (aus.code, [name for _, name, *_ in genannte(aus)[0]]) == (0, namen)
+
+
+def test_retries_count_against_the_bound(ursache, zwei_laeufe, modell, pausen):
+    modell.sonst = fehler(500, "kaputt")
+    aus = ursache(*zwei_laeufe, "--max-anfragen", 5, "--format", "json")
+    assert (aus.code, aus.json["anfragen"], len(modell.eingaenge)) == (1, 5, 5)
+
+
 def test_words_that_are_expected_decide(ursache, modell, datei):
     modell.sonst = lambda e: Skizze("Nein." if SCHULD in str(e.koerper) else FERTIG)
     faelle = datei("f.jsonl", [{"frage": "Buche.", "soll_gesamt": [BUCHE], "worte": "erledigt"}])
@@ -232,6 +323,7 @@ def test_a_brittle_case_gets_no_cause(ursache, modell):
         (zeile("a", GUT, NEU), "no case is worse"),
         (zeile("a", SCHLECHT, ALT), "do not differ"),
         (zeile("a", SCHLECHT, NEU, pfad="/v1/messages"), "on one interface"),
+        (zeile("a", SCHLECHT, NEU, mcp_servers=[{"name": "crm"}]), "execute calls"),
         (zeile("a", SCHLECHT, NEU) | {"anfrage": None}, "lacks its requests"),
         (zeile("a", SCHLECHT, NEU) | {"nachgebaut": "a trace"}, "lacks its requests"),
     ],

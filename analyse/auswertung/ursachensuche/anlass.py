@@ -1,6 +1,6 @@
 """Whether a comparison gives a search anything to do."""
 
-from analyse.auswertung.ursachensuche.saetze import satzpaare
+from analyse.auswertung.ursachensuche.saetze import saetze, satzpaare
 from analyse.auswertung.vergleich.ergebnis import Aenderung, Vergleich, Vergleichsart
 from analyse.auswertung.vergleich.ursachen import OHNE_WIRKUNG
 from analyse.laeufe.lauf import Lauf
@@ -25,8 +25,9 @@ def schlechtere_faelle(vergleich: Vergleich) -> list[str]:
 
 def _einzelne(aenderung: Aenderung) -> int:
     if aenderung.bereich == "auftakt":
-        paare = satzpaare(aenderung.alt or "", aenderung.neu or "", ())
-        return sum(not paar.gleich for paar in paare)
+        alte, neue = (list(saetze(text or "", ())) for text in (aenderung.alt, aenderung.neu))
+        paare = satzpaare(alte, neue, set())
+        return sum(not (p.alt and p.neu and p.alt.text == p.neu.text) for p in paare)
     wirkt = aenderung.name.partition(".")[0] not in OHNE_WIRKUNG
     return wirkt and aenderung.bereich in ("modell", "parameter", "werkzeug")
 

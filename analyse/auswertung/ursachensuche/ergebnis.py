@@ -7,13 +7,15 @@ from enum import StrEnum, auto
 from msgspec import Struct
 from msgspec.structs import replace
 
+from analyse.auswertung.ursachensuche.einzelaenderung import Art, Einzelaenderung
 from analyse.auswertung.ursachensuche.proben import KEINE, Menge, Probe, Zaehlung
 from analyse.auswertung.ursachensuche.suche import Suche
-from analyse.auswertung.ursachensuche.zerlegung import Art, Einzelaenderung
 from analyse.auswertung.vergleich.eingriffe import im_einzelnen, mit_wortdiff
 from analyse.auswertung.vergleich.ergebnis import Aenderung
 from analyse.laeufe.fallname import Fallname
 from analyse.meldung import Warnung
+
+_MAX_VOM_REST = 3
 
 
 class Grund(StrEnum):
@@ -26,6 +28,7 @@ class Grund(StrEnum):
     VERSTREUT = auto()
     OHNE_AENDERUNG = auto()
     NICHT_SENDBAR = auto()
+    FUEHRT_AUS = auto()
     FRAGLICH = auto()
 
 
@@ -60,30 +63,34 @@ def _summe(zaehlungen: Iterable[Zaehlung]) -> Zaehlung:
 
 
 class Auswertung(Struct, frozen=True):
-    """`faelle` gives the case of each name that the search goes by, and `alle` its changes."""
+    """`faelle` gives the case of each name that the search goes by, and `alle` its changes.
+
+    A change comes in the forms that it has in the cases. `am_modell` is undone with the model.
+    """
 
     suche: Suche
     faelle: Mapping[str, str]
-    alle: Sequence[Einzelaenderung]
+    alle: Sequence[Sequence[Einzelaenderung]]
     unbeantwortete: Collection[str]
+    am_modell: Menge = KEINE
 
-    def aenderungen(self, menge: Menge) -> list[Aenderung]:
-        einzelne = (self.alle[nummer] for nummer in sorted(menge))
-        return [
-            mit_wortdiff(aenderung)
-            for einzeln in einzelne
-            for aenderung in (
-                im_einzelnen(einzeln.aenderung)
-                if einzeln.art is Art.SCHEMA
-                else [einzeln.aenderung]
+    def aenderungen(self, menge: Menge) -> Iterator[Aenderung]:
+        mit_modell = any(self.alle[nummer][0].art is Art.MODELL for nummer in menge)
+        for nummer in sorted(menge | self.am_modell if mit_modell else menge):
+            erste, formen = self.alle[nummer][0], len(self.alle[nummer])
+            teile = (
+                list(im_einzelnen(erste.aenderung)) if erste.art in (Art.SCHEMA, Art.REST) else []
             )
-        ]
+            for teil in teile[: _MAX_VOM_REST if erste.art is Art.REST else None] or [
+                erste.aenderung
+            ]:
+                yield replace(mit_wortdiff(teil), varianten=formen)
 
     def _ursache(self, mittel: Sequence[Menge], namen: Sequence[str]) -> Ursache:
         menge = KEINE.union(*mittel)
         belege = [[self.suche.mittel[name][m] for m in mittel] for name in namen]
         return Ursache(
-            [self.alle[nummer].art for nummer in sorted(menge)],
+            [self.alle[nummer][0].art for nummer in sorted(menge)],
             [replace(aenderung, faelle=len(namen)) for aenderung in self.aenderungen(menge)],
             [self.faelle[name] for name in namen],
             # A case's remedies share its answers to the unchanged request.
@@ -129,7 +136,7 @@ class Auswertung(Struct, frozen=True):
         return Grund.BEIDE_SCHEITERN if max(alt.vorsprung, neu.vorsprung) < 0 else Grund.RAUSCHEN
 
     def ungeklaerte(self) -> Iterator[tuple[str, Grund]]:
-        for namen in self.suche.stellen:
+        for namen in (kandidaten.alle() for kandidaten in self.suche.stellen):
             if self.suche.mittel.keys().isdisjoint(namen):
                 name = next((n for n in namen if n in (self.suche.nachgestellte or ())), namen[0])
                 yield self.faelle[name], self._grund(name)

@@ -1,7 +1,7 @@
-"""Two system prompts, sentence by sentence."""
+"""A text's sentences, and which of another's they stand for."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from difflib import SequenceMatcher
 
 from msgspec import Struct
@@ -30,13 +30,10 @@ class Satzpaar(Struct, frozen=True):
     alt: Satz | None
     neu: Satz | None
 
-    @property
-    def gleich(self) -> bool:
-        return bool(self.alt and self.neu and self.alt.verglichen == self.neu.verglichen)
 
-
-def _saetze(text: str, masken: Sequence[str]) -> Iterator[Satz]:
+def saetze(text: str, masken: Sequence[str]) -> Iterator[Satz]:
     """What a mask covers is not split."""
+    text = text.strip()
     ganz, anfang = maskiere(text, masken), 0
     fugen = (fuge.start() for fuge in _FUGE.finditer(text))
     for ende in (*fugen, len(text)):
@@ -52,14 +49,17 @@ def _aehnlichkeit(a: Satz, b: Satz) -> float:
     return len(x & y) / (len(x | y) or 1)
 
 
-def _umgeschriebene(alte: list[Satz], neue: list[Satz]) -> Iterator[Satzpaar]:
-    """A stretch without any equal sentence."""
-    if len(alte) == len(neue) == 1:
-        yield Satzpaar(alte[0], neue[0])
-        return
+def _umgeschriebene(alte: list[Satz], neue: list[Satz], bleibende: Set[str]) -> Iterator[Satzpaar]:
+    """A stretch without any equal sentence. One that stands elsewhere was moved, not reworded."""
+    mindestens = 0 if len(alte) == len(neue) == 1 else _MIN_AEHNLICH
     for alt in alte:
-        naehe = [_aehnlichkeit(alt, neu) for neu in neue]
-        if max(naehe, default=0) < _MIN_AEHNLICH:
+        naehe = [
+            _aehnlichkeit(alt, neu)
+            if bleibende.isdisjoint((alt.verglichen, neu.verglichen))
+            else -1
+            for neu in neue
+        ]
+        if max(naehe, default=-1) < mindestens:
             yield Satzpaar(alt, None)
             continue
         stelle = naehe.index(max(naehe))
@@ -69,38 +69,9 @@ def _umgeschriebene(alte: list[Satz], neue: list[Satz]) -> Iterator[Satzpaar]:
     yield from (Satzpaar(None, neu) for neu in neue)
 
 
-def satzpaare(alt: str, neu: str, masken: Sequence[str]) -> Iterator[Satzpaar]:
-    """In an order that holds for both prompts."""
-    alte, neue = (list(_saetze(text.strip(), masken)) for text in (alt, neu))
+def satzpaare(alte: list[Satz], neue: list[Satz], bleibende: Set[str]) -> Iterator[Satzpaar]:
+    """In an order that holds for both."""
     a, b = ([satz.verglichen for satz in seite] for seite in (alte, neue))
     for art, a_von, a_bis, b_von, b_bis in SequenceMatcher(None, a, b, False).get_opcodes():
         seiten = alte[a_von:a_bis], neue[b_von:b_bis]
-        yield from map(Satzpaar, *seiten) if art == "equal" else _umgeschriebene(*seiten)
-
-
-def _raender(text: str) -> tuple[str, str]:
-    return text.removesuffix(text.lstrip()), text.removeprefix(text.rstrip())
-
-
-class Auftaktpaar:
-    def __init__(self, alt: str, neu: str, masken: Sequence[str]) -> None:
-        self.paare = list(satzpaare(alt, neu, masken))
-        self._raender = _raender(alt or neu), _raender(neu or alt)
-
-    def andere_fuge(self) -> tuple[str, str] | None:
-        """The first place where both have other blanks."""
-        innere = ((p.alt.davor, p.neu.davor) for p in self.paare if p.alt and p.neu)
-        for alt, neu in (*zip(*self._raender, strict=True), *innere):
-            if alt is not None and neu is not None and alt != neu:
-                return alt, neu
-        return None
-
-    def text(self, zurueck: Callable[[Satzpaar], bool], alte_fugen: bool) -> str:
-        stuecke = []
-        for paar in self.paare:
-            if satz := paar.alt if not paar.gleich and zurueck(paar) else paar.neu:
-                seiten = (paar.alt, paar.neu) if alte_fugen else (paar.neu, paar.alt)
-                fugen = (seite.davor for seite in seiten if seite and seite.davor is not None)
-                stuecke += [next(fugen, " "), satz.text]
-        vorn, hinten = self._raender[not alte_fugen]
-        return "".join([vorn, *stuecke[1:], hinten]) if stuecke else ""
+        yield from map(Satzpaar, *seiten) if art == "equal" else _umgeschriebene(*seiten, bleibende)

@@ -10,6 +10,8 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from enum import StrEnum, auto
 
+from msgspec import Struct
+
 from analyse.auswertung.ursachensuche.bestaetigung import Beleg, Bestaetiger
 from analyse.auswertung.ursachensuche.proben import (
     KEINE,
@@ -24,6 +26,7 @@ MAX_ZUSAMMEN = 3  # changes in a remedy
 _MAX_MITTEL = 3  # of a case; that many show it to be brittle
 # Other changes to undo singly, shared by a remedy's cases. One that mends more is no accident.
 _EINZELPROBEN = 10
+_WIE_DAMALS = [True, False]
 
 
 class Phase(StrEnum):
@@ -31,6 +34,17 @@ class Phase(StrEnum):
     HALBIEREN = auto()
     GEGENPROBE = auto()
     BESTAETIGEN = auto()
+
+
+class Kandidaten(Struct, frozen=True):
+    """The names of the requests that may show one case's failure."""
+
+    eigene: str | None  # of the step that failed
+    rest: str | None = None  # the same, with the rest of the old request as its one change
+    fruehere: Sequence[str] = ()
+
+    def alle(self) -> list[str]:
+        return list(filter(None, (self.eigene, self.rest, *self.fruehere)))
 
 
 class _ZuVerstreut(Exception):
@@ -47,11 +61,10 @@ def erwartete_anfragen(faelle: int, aenderungen: int) -> int:
 class Suche:
     """Its fields say how far it has come, wherever it is stopped.
 
-    `stellen` has for each case the names of the requests that may show its failure, the best first.
-    `aenderungen` has the changes of each such request, and trials go by those names.
+    `aenderungen` has the changes of each request in `stellen`, and trials go by those names.
     """
 
-    def __init__(self, stellen: Sequence[Sequence[str]], aenderungen: Mapping[str, Menge]) -> None:
+    def __init__(self, stellen: Sequence[Kandidaten], aenderungen: Mapping[str, Menge]) -> None:
         self.stellen, self.aenderungen = stellen, aenderungen
         self._bestaetiger, self.abstimmung = Bestaetiger(), Abstimmung()
         self.phase = Phase.NACHSTELLEN
@@ -65,14 +78,21 @@ class Suche:
         uebrige = self.aenderungen[fall].difference(*mittel)
         return self.abstimmung.zaehlungen[Probe(fall, uebrige)].vorsprung < 0
 
-    def _stelle_nach(self, stellen: Sequence[str]) -> Ablauf[str | None]:
-        for fall in stellen:
-            alt = self.abstimmung.gelingt(fall, self.aenderungen[fall], vermutet=True)
-            neu = self.abstimmung.gelingt(fall, KEINE, vermutet=False)
-            ausgaenge = yield from zugleich([alt, neu])
-            if ausgaenge == [True, False]:
+    def _gelingen(self, fall: str) -> Ablauf[list[bool]]:
+        """The old request and the new."""
+        alt = self.abstimmung.gelingt(fall, self.aenderungen[fall], vermutet=True)
+        return (yield from zugleich([alt, self.abstimmung.gelingt(fall, KEINE, vermutet=False)]))
+
+    def _stelle_nach(self, kandidaten: Kandidaten) -> Ablauf[str | None]:
+        """An earlier step is suspected only if what it left in the history makes the difference."""
+        if kandidaten.eigene and any(ausgaenge := (yield from self._gelingen(kandidaten.eigene))):
+            return kandidaten.eigene if ausgaenge == _WIE_DAMALS else None
+        if kandidaten.rest and (yield from self._gelingen(kandidaten.rest)) != _WIE_DAMALS:
+            return None
+        for fall in kandidaten.fruehere:
+            if (yield from self._gelingen(fall)) == _WIE_DAMALS:
                 return fall
-        return None
+        return kandidaten.rest
 
     def _halbiere(self, fall: str, fest: Menge, menge: Menge, platz: int) -> Ablauf[Menge]:
         """What of `menge` must be undone beside `fest`, which is not enough by itself."""

@@ -9,7 +9,7 @@ from analyse.auswertung.vergleich.wortdiff import Stueck, wortstuecke
 from analyse.darstellung import wortlaut as w
 from analyse.darstellung.bloecke import Ansicht, Block, Eintrag, Titel
 from analyse.darstellung.sprache import FACHLICH, Sprache
-from analyse.erwartung.wertdiff import pfeil, werttexte
+from analyse.erwartung.wertdiff import pfeil, werttext, werttexte
 
 _ZEICHEN_JE_EINTRAG = 60  # of a word diff, for each entry that a list may have
 _MIN_ZEICHEN = 150
@@ -41,6 +41,8 @@ def stuecke(aenderung: Aenderung | Wortwechsel, ganz: bool) -> list[Stueck]:
 
 
 def _zeilen(aenderung: Aenderung, ganz: bool) -> list[str]:
+    if aenderung.bereich == "auftakt" and aenderung.alt == aenderung.neu:
+        return [f"{werttext(aenderung.neu, ganz)} has moved"]
     if not aenderung.wortdiff:
         return [pfeil(aenderung.alt, aenderung.neu, ganz)]
     alle = stuecke(aenderung, ganz)

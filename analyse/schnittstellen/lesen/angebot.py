@@ -64,6 +64,15 @@ def bietet_an(koerper: dict[str, Raw]) -> bool:
     return any(lade(koerper[feld]) for feld in WERKZEUGFELDER if feld in koerper)
 
 
+def ruft_selbst_auf(anfrage: Koerper) -> bool:
+    """Whether the provider would execute calls on an MCP server, without asking first."""
+    werkzeuge = map(als_objekt, als_liste(anfrage.get("tools")))
+    return bool(anfrage.get("mcp_servers")) or any(
+        w.get("type") == "mcp" and w.get("require_approval") not in (None, "always")
+        for w in werkzeuge
+    )
+
+
 def _laeuft_beim_anbieter(eintrag: Any) -> bool:
     art = eintrag.get("type") if isinstance(eintrag, dict) else None
     return art not in (None, "function", "custom") or werkzeuge_aus([eintrag]) is None

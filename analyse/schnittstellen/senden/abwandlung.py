@@ -13,13 +13,12 @@ from analyse.schnittstellen.adressen import (
     nennt_eigenes_modell,
     schnittstelle_von,
 )
-from analyse.schnittstellen.lesen.anfrage import AUFTAKTFELDER, GRENZPFADE, gespraech_in
+from analyse.schnittstellen.lesen.anfrage import GRENZPFADE, gespraech_in
 from analyse.schnittstellen.lesen.angebot import Werkzeugtausch
 from analyse.schnittstellen.schnittstelle import (
     WERKZEUGABSCHNITT,
     Koerper,
     Schnittstelle,
-    ist_system,
 )
 from analyse.schnittstellen.senden.muster import werkzeugabschnitt
 
@@ -45,15 +44,10 @@ def _setze_grenze(anfrage: Koerper, schnittstelle: Schnittstelle, grenze: int) -
 
 
 def _mit_auftakt(anfrage: Koerper, schnittstelle: Schnittstelle, auftakt: str) -> Koerper:
-    """Tools that stand in the system prompt stay there. An empty prompt is none."""
+    """Tools that stand in the system prompt stay there."""
     _, marke, schemata = gespraech_in(anfrage).auftakt.partition(WERKZEUGABSCHNITT)
-    text = "\n\n".join(filter(None, (auftakt, marke + schemata)))
-    anfrage, feld = schnittstelle.mit_auftakt(anfrage, text), schnittstelle.gespraech[0]
-    if text:
-        return anfrage
-    if isinstance(verlauf := anfrage.get(feld), list):
-        anfrage = anfrage | {feld: [e for e in verlauf if not (ist_system(e) and "content" in e)]}
-    return {name: wert for name, wert in anfrage.items() if name not in AUFTAKTFELDER}
+    text = f"{auftakt}\n\n{marke}{schemata}" if marke else auftakt
+    return schnittstelle.mit_auftakt(anfrage, text)
 
 
 def _mit_werkzeugen(

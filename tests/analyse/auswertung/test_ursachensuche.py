@@ -5,7 +5,7 @@ from statistics import median
 
 import pytest
 
-from analyse.auswertung.ursachensuche.saetze import satzpaare
+from analyse.auswertung.ursachensuche.saetze import saetze as zerlege
 from analyse.auswertung.ursachensuche.zerlegung import Anfragepaar, Anfrageseite
 from analyse.schnittstellen.senden.abwandlung import Sendeanfrage
 from tests.saetze import werkzeug
@@ -50,7 +50,7 @@ def test_a_case_that_several_changes_each_mend_is_brittle(mittel, ursachen, erst
 
 
 def saetze(text, masken=()):
-    return [paar.neu.text for paar in satzpaare("", text, masken)]
+    return [satz.text for satz in zerlege(text, masken)]
 
 
 def test_what_a_sentence_is():
@@ -73,7 +73,7 @@ def seite(auftakt="", funktionen=(), **felder):
     if funktionen:
         koerper["tools"] = [{"type": "function", "function": f} for f in funktionen]
     sendung = Sendeanfrage("/v1/chat/completions", koerper)
-    return Anfrageseite(sendung, {f["name"]: f for f in funktionen})
+    return Anfrageseite(sendung)
 
 
 def zufaellige_seite(zufall):
@@ -117,3 +117,66 @@ def test_each_change_is_undone_by_itself():
         "Be very kind.\n\nUse tools. Thanks!\n",
         "Be very kind.\n\nUse tools. It rains.\n",
     ]
+
+
+def paar_aus(pfad, alt, neu):
+    return Anfragepaar(*(Anfrageseite(Sendeanfrage(pfad, k)) for k in (alt, neu)), ())
+
+
+def block(text, **mehr):
+    return {"type": "text", "text": text, **mehr}
+
+
+def system(text):
+    return {"role": "system", "content": text}
+
+
+FRAGE, CACHE = {"role": "user", "content": "?"}, {"cache_control": {"type": "ephemeral"}}
+FUNKTION = {"type": "function", "name": "f", "parameters": {"a": 1, "b": 2}}
+
+
+@pytest.mark.parametrize(
+    ("pfad", "alt", "neu", "arten"),
+    [
+        (
+            "/v1/messages",
+            {"system": [block("Shop."), block("Never refund. Be kind.", **CACHE)]},
+            {"system": [block("Shop."), block("Be kind. Never refund.", **CACHE)]},
+            {"umstellung"},
+        ),
+        (
+            "/v1/chat/completions",
+            {"messages": [system("Shop."), FRAGE]},
+            {"messages": [system("Shop."), FRAGE, system("Hurry.")]},
+            {"satz"},
+        ),
+        (
+            "/v1/responses",
+            {"tools": [FUNKTION]},
+            {"tools": [FUNKTION | {"parameters": {"b": 2, "a": 1}}, {"type": "web_search"}]},
+            {"schema", "werkzeug"},
+        ),
+        (
+            "/v1/models/m:generateContent",
+            {"tools": [{"functionDeclarations": [{"name": "f"}]}], "generationConfig": {"topK": 1}},
+            {"tools": [{"functionDeclarations": [{"name": "f", "description": "F."}]}]},
+            {"beschreibung", "parameter"},
+        ),
+    ],
+)
+def test_all_else_goes_out_as_it_was_recorded(pfad, alt, neu, arten):
+    paar = paar_aus(pfad, alt, neu)
+    assert [str(paar.anfrage(lambda _, z=z: z).koerper) for z in (True, False)] == [
+        str(alt),
+        str(neu),
+    ]
+    assert ({aenderung.art for aenderung in paar.aenderungen()}, paar.rest()) == (arten, None)
+
+
+def test_one_edit_of_a_template_is_one_change():
+    def schluessel(name):
+        alt, neu = (f"The customer is {name}{ende}. Be kind{ende}." for ende in ("", ", always"))
+        return [a.schluessel for a in Anfragepaar(seite(alt), seite(neu), ()).aenderungen()]
+
+    assert schluessel("Ann") == schluessel("Bob")
+    assert len(set(schluessel("Ann"))) == 2
