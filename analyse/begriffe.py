@@ -156,6 +156,7 @@ class Werkzeugergebnis(Struct, frozen=True, gc=False):
     id: str | None = None  # of the call that it answers
     name: str | None = None  # of that call's tool, where an interface has no ids
     gescheitert: bool = False  # its interface or log flags it as an error
+    mit_medien: bool = False  # which its text does not give back
 
 
 class Rolle(StrEnum):

@@ -8,6 +8,9 @@ from msgspec import Struct
 
 from analyse.erwartung.muster import MASKE, maskiere
 from analyse.protokoll.platzhalter import ohne_nummern
+from analyse.protokoll.zeile import Anfrage
+from analyse.schnittstellen.lesen.anfrage import lies_anfrage
+from analyse.schnittstellen.lesen.nachrichtenfolge import Nachrichtenfolge
 
 _MONAT = (
     r"(?:jan|feb|m[aä]r|apr|ma[iy]|ju[nl]|aug|sep|o[ck]t|nov|de[cz])"
@@ -54,3 +57,12 @@ def ohne_wechselndes(text: str) -> str:
 def rahmen_von(auftakt: str, werkzeuge: tuple[str, ...], masken: tuple[str, ...]) -> Rahmen:
     text = ohne_wechselndes(maskiere(ohne_nummern(auftakt), masken))
     return Rahmen(" ".join(text.split()), werkzeuge)
+
+
+def ist_anderer_agent(erste: Anfrage, spaetere: Anfrage, masken: tuple[str, ...]) -> bool:
+    """One agent may change its prompt or its tools within a round, but not both."""
+    auftakte = {
+        rahmen_von(Nachrichtenfolge(a.koerper).auftakt, (), masken) for a in (erste, spaetere)
+    }
+    angebote = {(w := lies_anfrage(a, None).werkzeuge) and w.summe for a in (erste, spaetere)}
+    return len(auftakte) == len(angebote) == 2

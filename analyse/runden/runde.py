@@ -36,8 +36,17 @@ class Runde(Struct, frozen=True, dict=True):
 
     @property
     def unbeantworteter(self) -> Aufruf | None:
-        """The first call of its last answer that has no result."""
-        return next((v.aufruf for v in self.eigene[-1].versuche if not v.ergebnis), None)
+        """The first call for which no result was at hand."""
+        return next(
+            (
+                v.aufruf
+                for s in self.eigene
+                if s.wartet_vergeblich
+                for v in s.versuche
+                if not v.ergebnis
+            ),
+            None,
+        )
 
     @property
     def werkzeuge(self) -> set[str]:

@@ -93,6 +93,12 @@ class Schritt(Struct, frozen=True, omit_defaults=True):
         )
 
     @property
+    def wartet_vergeblich(self) -> bool:
+        """No result was at hand for a call. A repeat has the mark whatever its answer."""
+        ruft_auf = self.tat in (Tat.HANDELT, Tat.SCHLAEGT_NACH)
+        return self.fortgang is Fortgang.OHNE_ERGEBNIS and ruft_auf
+
+    @property
     def ersetzt(self) -> bool:
         """Its request was sent again."""
         return self.unter is not None and self.unter.ersetzt

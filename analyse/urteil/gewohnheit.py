@@ -41,5 +41,4 @@ class Gewohnheit:
 
     def reisst_ab(self, runde: BeurteilteRunde) -> bool:
         ende = offenes_ende(runde)
-        ginge_weiter = runde.eigene[-1].fortgang is Fortgang.OHNE_ERGEBNIS
-        return ende is not None and (ginge_weiter or not self.hoert_auf_bei(ende))
+        return ende is not None and not self.hoert_auf_bei(ende)

@@ -87,16 +87,14 @@ class BeurteilteRunde(RundeMitRegeln, frozen=True, dict=True):
 
     @property
     def _ohne_ergebnis(self) -> bool:
-        """A repeat takes the mark along, whatever its own answer is."""
-        letzter = self.eigene[-1]
-        ruft_auf = letzter.tat in (Tat.HANDELT, Tat.SCHLAEGT_NACH) and self.abzweig is None
-        return letzter.fortgang is Fortgang.OHNE_ERGEBNIS and ruft_auf
+        return any(s.wartet_vergeblich for s in self._eigene.values()) and self.abzweig is None
 
     @property
     def _offener_aufruf_erfuellt(self) -> bool:
-        """A call without a result was the last that `soll_gesamt` asked for."""
-        letzte = (a for a in self.gezaehlte if self.schritte[a.index] is self.eigene[-1])
+        """A call without a result was the last that is expected, and nothing else is."""
+        letzte = (a for a in self.gezaehlte if self.schritte[a.index].wartet_vergeblich)
         erfuellt = self.abgleich is not None and self._inhalt() is Befund.GELUNGEN
+        erfuellt &= not (self.ziel.verboten or self.ziel.max_zuege)
         return (
             erfuellt and any(not a.versuch.ergebnis for a in letzte) and not self._fehlen_schritte()
         )

@@ -91,7 +91,12 @@ class RundeMitRegeln(Runde, frozen=True, dict=True):
 
     @cached_property
     def gueltige(self) -> Sequence[Schritt]:
-        return self.schritte if self.abzweig is None else self.schritte[: self.abzweig + 1]
+        """Whatever follows a parting, or a call that got no result, had another history."""
+        if self.abzweig is not None:
+            return self.schritte[: self.abzweig + 1]
+        letzte = (s.zug for s in self.eigene[:-1] if s.wartet_vergeblich)
+        zug = next(letzte, None)
+        return self.schritte if zug is None else [s for s in self.schritte if s.zug <= zug]
 
     def _aufrufe_im_schritt(self, index: int) -> Iterator[Rundenaufruf]:
         schritt, fremd = self.schritte[index], index >= len(self.gueltige)

@@ -36,7 +36,7 @@ def als_ergebnis(roh: Werkzeugergebnis, regeln: Regeln, mit_text: bool) -> Ergeb
     """Under any --fehlschlag, a flag counts as a match."""
     muster = regeln.fehlschlaege(roh.text) or regeln.fehlschlag[: roh.gescheitert]
     text, summe = roh.text if mit_text else "", textsumme(roh.text)
-    return Ergebnis(text, roh.id, roh.name, roh.gescheitert, tuple(muster), summe)
+    return Ergebnis(text, roh.id, roh.name, roh.gescheitert, roh.mit_medien, tuple(muster), summe)
 
 
 def _gespeicherte_ergebnisse(zeile: Zeile) -> Iterator[Werkzeugergebnis | None]:

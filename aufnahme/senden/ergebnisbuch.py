@@ -5,15 +5,15 @@ is known as a lookup, or --fehlschlag sets it aside.
 """
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
 
 from msgspec import Struct
 
-from analyse.begriffe import Aufruf, Werkzeugergebnis
+from analyse.begriffe import Aufruf
 from analyse.erwartung.regeln import Regeln
 from analyse.jsonwerte import normalform
+from analyse.runden.schritt import Ergebnis
 
 _WORT = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _LESEND = re.compile(
@@ -38,7 +38,7 @@ class Eintrag(Struct, frozen=True):
     """A recorded call. Those of a request's history are at step -1, before any message."""
 
     aufruf: Aufruf
-    ergebnis: Werkzeugergebnis | None
+    ergebnis: Ergebnis | None
     schreibt: bool
     uebergibt: bool = False  # in place of a result, the application began another history
     zug: int = -1
@@ -46,30 +46,51 @@ class Eintrag(Struct, frozen=True):
     gestellt: int = 0  # the user's messages so far
 
 
-def _form(aufruf: Aufruf, regeln: Regeln) -> bytes:
-    return normalform(regeln.vergleichsform(aufruf))
+class _Ruf(Struct, frozen=True):
+    """A call as it was made, and as the rules compare it."""
+
+    genau: bytes
+    form: bytes
+
+    @classmethod
+    def von(cls, aufruf: Aufruf, regeln: Regeln) -> "_Ruf":
+        return cls(normalform(aufruf), normalform(regeln.vergleichsform(aufruf)))
+
+
+class _Buchung(Struct, frozen=True):
+    """After a failure of the same call, `noetige` are the calls that were made to overcome it."""
+
+    eintrag: Eintrag
+    genau: bytes
+    noetige: frozenset[bytes]
 
 
 class Geschichte:
-    """One recorded round's calls. `beginn` are the writes in its first request's history."""
+    """One recorded round's calls. `beginn` and `ende` are the writes before it and after it."""
 
     def __init__(self, eintraege: Iterable[Eintrag], regeln: Regeln) -> None:
-        self.eintraege: dict[tuple[_Stand, bytes], list[Eintrag]] = {}
+        self.buchungen: dict[tuple[_Stand, bytes], list[_Buchung]] = {}
         self.antworten: dict[int, list[bytes]] = {}
         self.schreibende: set[int] = set()  # steps
-        stand: _Stand = ()
-        self.beginn = stand
+        self.beginn: _Stand = ()
+        self.ende: _Stand = ()
+        seit_fehlschlag: dict[bytes, set[bytes]] = {}
         for eintrag in eintraege:
-            form = _form(eintrag.aufruf, regeln)
+            ruf = _Ruf.von(eintrag.aufruf, regeln)
+            buchung = _Buchung(eintrag, ruf.genau, frozenset(seit_fehlschlag.pop(ruf.form, ())))
             if eintrag.ergebnis or eintrag.uebergibt:
-                self.eintraege.setdefault((stand, form), []).append(eintrag)
+                self.buchungen.setdefault((self.ende, ruf.form), []).append(buchung)
+            for formen in seit_fehlschlag.values():
+                formen.add(ruf.form)
             if eintrag.schreibt:
-                stand += (form,)
+                self.ende, seit_fehlschlag = (*self.ende, ruf.form), {}
                 self.schreibende.add(eintrag.zug)
+            elif eintrag.ergebnis and eintrag.ergebnis.ist_fehlschlag:
+                seit_fehlschlag[ruf.form] = set()
             if eintrag.zug < 0:
-                self.beginn = stand
+                self.beginn = self.ende
             else:
-                self.antworten.setdefault(eintrag.zug, []).append(form)
+                self.antworten.setdefault(eintrag.zug, []).append(ruf.form)
 
 
 class Fund(Struct, frozen=True):
@@ -78,54 +99,62 @@ class Fund(Struct, frozen=True):
 
 
 class Ergebnisbuch:
-    """For one new round. It goes by the first history, and by others where they agree so far."""
+    """For one new round. It goes by the histories that have given all its results so far."""
 
     def __init__(self, geschichten: Sequence[Geschichte], regeln: Regeln) -> None:
-        self._regeln, self._stand = regeln, geschichten[0].beginn
-        self._geschichten = [g for g in geschichten if g.beginn == self._stand]
-        self._gegeben = Counter[tuple[_Stand, bytes, int]]()
+        self._regeln, self.geschrieben = regeln, geschichten[0].beginn
+        self._geschichten = [g for g in geschichten if g.beginn == self.geschrieben]
+        self._gegeben: list[tuple[_Ruf, int]] = []  # since the last write, with `gestellt`
 
-    def _in(self, geschichte: Geschichte, form: bytes, gestellt: int) -> Eintrag | None:
-        """Repeats get their results in order, and then the last. A user may change things too."""
-        if not (alle := geschichte.eintraege.get((self._stand, form))):
+    def _in(self, geschichte: Geschichte, ruf: _Ruf, gestellt: int) -> Eintrag | None:
+        """Repeats get their results in order, and the last once more, so that no poll is endless.
+
+        A user may change things too, so a lookup holds only until the next message.
+        """
+        alle = geschichte.buchungen.get((self.geschrieben, ruf.form), ())
+        gueltige = [b for b in alle if b.eintrag.schreibt or b.eintrag.gestellt == gestellt]
+        genaue = [buchung for buchung in gueltige if buchung.genau == ruf.genau]
+        gleiche = (
+            r == ruf if genaue else r.form == ruf.form for r, g in self._gegeben if g == gestellt
+        )
+        reihe, stelle = genaue or gueltige, sum(gleiche)
+        if not reihe or stelle > len(reihe):
             return None
-        damals = max((e.gestellt for e in alle if e.gestellt <= gestellt), default=alle[0].gestellt)
-        reihe = [eintrag for eintrag in alle if eintrag.gestellt == damals]
-        wieder = len(reihe) if damals < gestellt else self._gegeben[self._stand, form, gestellt]
-        return reihe[min(wieder, len(reihe) - 1)]
+        gemachte = {frueherer.form for frueherer, _ in self._gegeben}
+        ueberwundene = (n for n, b in enumerate(reihe) if b.noetige and b.noetige <= gemachte)
+        buchung = reihe[min(max([stelle, *ueberwundene]), len(reihe) - 1)]
+        return buchung.eintrag if buchung.noetige <= gemachte else None
 
-    def _nimm(self, form: bytes, gestellt: int) -> Fund | None:
-        alle = {g: self._in(g, form, gestellt) for g in self._geschichten}
-        if not (eintrag := next(filter(None, alle.values()), None)):
+    def _nimm(self, ruf: _Ruf, gestellt: int) -> Fund | None:
+        alle = {g: eigener for g in self._geschichten if (eigener := self._in(g, ruf, gestellt))}
+        if not (eintrag := next(iter(alle.values()), None)):
             return None
-        einige = [g for g, eigener in alle.items() if eigener and _gleich(eigener, eintrag)]
-        self._geschichten = einige + [g for g, eigener in alle.items() if not eigener]
-        self._gegeben[self._stand, form, gestellt] += 1
-        self._stand += (form,) if eintrag.schreibt else ()
-        return Fund(einige[0], eintrag)
+        self._geschichten = [g for g, eigener in alle.items() if _gleich(eigener, eintrag)]
+        self._gegeben = [] if eintrag.schreibt else [*self._gegeben, (ruf, gestellt)]
+        self.geschrieben += (ruf.form,) if eintrag.schreibt else ()
+        return Fund(self._geschichten[0], eintrag)
 
-    def _gehen_auf(self, formen: Iterable[bytes], gestellt: int) -> bool:
+    def _gehen_auf(self, rufe: Iterable[_Ruf], gestellt: int) -> bool:
         probe = copy(self)
-        probe._gegeben = self._gegeben.copy()
-        return all(probe._nimm(form, gestellt) for form in formen)
+        return all(probe._nimm(ruf, gestellt) for ruf in rufe)
 
-    def _reihenfolgen(self, aufrufe: Sequence[Aufruf], formen: list[bytes]) -> Iterator[list[int]]:
-        """As they came, or as a recorded answer had them. A known lookup keeps its place."""
-        yield (stellen := list(range(len(formen))))
-        lose = [stelle for stelle in stellen if not self._regeln.ist_frei(aufrufe[stelle].name)]
+    def _reihenfolgen(self, aufrufe: Sequence[Aufruf], rufe: list[_Ruf]) -> Iterator[list[int]]:
+        """As they came, or with the writes as a recorded answer had them."""
+        yield (stellen := list(range(len(rufe))))
+        lose = [s for s in stellen if not schlaegt_nach(aufrufe[s].name, self._regeln)]
         for antwort in (a for g in self._geschichten for a in g.antworten.values()):
-            if all(formen[stelle] in antwort for stelle in lose):
-                geordnete = iter(sorted(lose, key=lambda stelle: antwort.index(formen[stelle])))
+            if all(rufe[stelle].form in antwort for stelle in lose):
+                geordnete = iter(sorted(lose, key=lambda s: antwort.index(rufe[s].form)))
                 yield [next(geordnete) if stelle in lose else stelle for stelle in stellen]
 
     def schlage_nach(self, aufrufe: Sequence[Aufruf], gestellt: int) -> list[Fund | None]:
         """For the calls of one answer. After one without a result, nobody knows the state."""
-        formen = [_form(aufruf, self._regeln) for aufruf in aufrufe]
-        funde: list[Fund | None] = [None] * len(formen)
-        folgen = self._reihenfolgen(aufrufe, formen)
-        ganze = (f for f in folgen if self._gehen_auf(map(formen.__getitem__, f), gestellt))
-        for stelle in next(ganze, range(len(formen))):
-            funde[stelle] = self._nimm(formen[stelle], gestellt)
+        rufe = [_Ruf.von(aufruf, self._regeln) for aufruf in aufrufe]
+        funde: list[Fund | None] = [None] * len(rufe)
+        folgen = self._reihenfolgen(aufrufe, rufe)
+        ganze = (f for f in folgen if self._gehen_auf(map(rufe.__getitem__, f), gestellt))
+        for stelle in next(ganze, range(len(rufe))):
+            funde[stelle] = self._nimm(rufe[stelle], gestellt)
             if not funde[stelle]:
                 break
         return funde

@@ -18,7 +18,6 @@ from analyse.jsonwerte import normalform
 from analyse.protokoll.format import Zeilenfelder
 from analyse.schnittstellen.schnittstelle import Koerper
 from analyse.schnittstellen.senden.muster import Anfragemuster
-from analyse.schnittstellen.senden.uebernahme import ohne_zwang
 from analyse.urteil.beurteilung import BeurteilteZeile
 from analyse.urteil.gewohnheit import Gewohnheit
 from aufnahme.beobachtung import Ausfuehrung
@@ -30,6 +29,7 @@ from aufnahme.senden.werkzeugserver import Werkzeugserver
 
 # Of a question that was asked all day, so many other rounds may lend results.
 _MAX_LEIHENDE = 50
+_ZWANG = "tool_choice"
 
 
 class Spielstand(Struct):
@@ -47,6 +47,13 @@ class Spielstand(Struct):
         etappe = vorbild.etappen[zug]
         self.vorbild, self.zug, self.muster = vorbild, zug, etappe.muster
         self.verlauf = etappe.verlauf if von_vorn else None
+
+    def loese_zwang(self) -> None:
+        """Whatever the answer was, `tool_choice` goes on as it did after this step."""
+        naechste = self.vorbild.etappen[self.zug :][:2][-1].muster.parameter
+        parameter = {n: w for n, w in self.muster.parameter.items() if n != _ZWANG}
+        parameter |= {_ZWANG: naechste[_ZWANG]} if _ZWANG in naechste else {}
+        self.muster = replace(self.muster, parameter=parameter)
 
     def ohne_aufruf(self, befund: Befund) -> int | None:
         """Where the application went on to from the next answer like this, with no write before."""
@@ -135,7 +142,7 @@ class Nachspielrunde(Fallrunde, frozen=True):
 
     def _ruecke_vor(self, funde: list[Fund | None], befund: Befund) -> None:
         stand, nach_geschichte = self.stand, {v.geschichte: v for v in self.vorbilder}
-        stand.muster = replace(stand.muster, parameter=ohne_zwang(stand.muster.parameter))
+        stand.loese_zwang()
         stand.verlauf, stand.unterzeilen = None, [[] for _ in funde]
         if not funde and (zug := stand.ohne_aufruf(befund)):
             stand.gehe_zu(stand.vorbild, zug, von_vorn=True)
@@ -165,6 +172,11 @@ class Nachspielrunde(Fallrunde, frozen=True):
             return await super()._fuehre_aus(zug, beurteilt, sitzung, weiter, ausfuehrung)
         elif offene and weiter:
             ausfuehrung.fortgang = Fortgang.OHNE_ERGEBNIS
+        # A chat's next message may be a round of its own, whose history is the recorded one.
+        if not (aufrufe or weiter or sitzung):
+            ausfuehrung.abgezweigt = (
+                self.stand.buch.geschrieben != self.vorbilder[0].geschichte.ende
+            )
         ergebnisse = [fund.eintrag.ergebnis if fund and not sitzung else None for fund in funde]
         ausfuehrung.ergebnisse = [e.text if e else None for e in ergebnisse]
         ausfuehrung.ergebnisfehler = [bool(e and e.gescheitert) for e in ergebnisse]

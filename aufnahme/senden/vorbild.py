@@ -1,7 +1,6 @@
 """A run's rounds as what `lauf --wie` asks again: their messages, requests and results."""
 
 from collections.abc import Iterator
-from operator import ne
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -16,10 +15,11 @@ from analyse.laeufe.lauf import Lauf
 from analyse.protokoll.format import Zeilenfelder, anfragefelder, lies_felder
 from analyse.protokoll.werkzeuge import Werkzeuge
 from analyse.protokoll.zeile import Anfrage, Erwartung, Unterort, Zeile
+from analyse.runden.rahmen import ist_anderer_agent
 from analyse.runden.runde import ordne_zu
 from analyse.runden.schritt import Schritt, Versuch
 from analyse.runden.verlaufsende import Verlaufsende, rueckwaerts
-from analyse.schnittstellen.lesen.anfrage import ANSCHLUSSFELDER, lies_anfrage
+from analyse.schnittstellen.lesen.anfrage import ANSCHLUSSFELDER
 from analyse.schnittstellen.lesen.nachrichtenfolge import Nachrichtenfolge
 from analyse.schnittstellen.schnittstelle import Koerper
 from analyse.schnittstellen.senden.muster import Anfragemuster, nutzerzug
@@ -27,7 +27,6 @@ from analyse.schnittstellen.senden.uebernahme import (
     Uebernahme,
     ist_echt,
     ist_woertlich,
-    ohne_zwang,
     vorspann,
 )
 from analyse.urteil.runde import BeurteilteRunde
@@ -99,12 +98,17 @@ def _unteragent(runde: BeurteilteRunde, rufer: Schritt, stelle: int) -> list[Sch
     return schritte
 
 
+def _hat_text(versuch: Versuch) -> bool:
+    """A picture is in the recorded history alone."""
+    return versuch.ergebnis is not None and not versuch.ergebnis.mit_medien
+
+
 def _beginnt_neu(schritte: list[Schritt], zug: int) -> bool:
     """The application went on by itself, as from a broken answer or a handoff."""
     if not 0 < zug < len(schritte):
         return not zug
     davor = schritte[zug - 1]
-    beantwortet = davor.versuche and all(versuch.ergebnis for versuch in davor.versuche)
+    beantwortet = davor.versuche and all(map(_hat_text, davor.versuche))
     beantwortet = beantwortet and davor.befund not in ZERBROCHEN
     lueckenlos = schritte[zug].zug == davor.zug + 1 and not davor.abgezweigt
     return lueckenlos and not (beantwortet or _frage(schritte[zug]))
@@ -123,7 +127,7 @@ def _eintraege(runde: BeurteilteRunde, erste: Anfrage) -> Iterator[Eintrag]:
             if v.arguments is not None and (v.ergebnis or schritt.befund not in ZERBROCHEN):
                 darunter = (u for s in _unteragent(runde, schritt, stelle) for u in s.versuche)
                 schreibt = any(_schreibt(versuch, regeln) for versuch in (v, *darunter))
-                uebergibt = not v.ergebnis and _beginnt_neu(runde.eigene, zug + 1)
+                uebergibt = not _hat_text(v) and _beginnt_neu(runde.eigene, zug + 1)
                 yield Eintrag(v.aufruf, v.ergebnis, schreibt, uebergibt, zug, stelle, gestellt)
 
 
@@ -156,18 +160,13 @@ class Vorbildleser:
             verlauf += (zug for frage in ende.fragen for zug in nutzerzug(frage))
         return verlauf or nutzerzug(anfrage.frage)
 
-    def _muster(self, schritte: list[Schritt], anfragen: list[Anfrage]) -> Iterator[Anfragemuster]:
+    def _muster(self, anfragen: list[Anfrage]) -> Iterator[Anfragemuster]:
         """A system prompt and tools are typed for the agent that the user asks."""
-        erste, getippt = None, self.uebernahme.getippt(self.uebernahme.art_fuer(anfragen[0]))
-        for schritt, anfrage in zip(schritte, anfragen, strict=True):
-            werkzeuge = lies_anfrage(anfrage, None).werkzeuge
-            eigene = Nachrichtenfolge(anfrage.koerper).auftakt, werkzeuge and werkzeuge.summe
-            erste, gilt = erste or eigene, getippt
-            if all(map(ne, erste, eigene)):
-                gilt = replace(gilt, auftakt=None, werkzeuge=Werkzeuge({}))
-            if schritt is not schritte[0] and not _frage(schritt):
-                gilt = replace(gilt, parameter=ohne_zwang(gilt.parameter))
-            yield self.uebernahme.muster(anfrage, gilt)
+        getippt = self.uebernahme.getippt(self.uebernahme.art_fuer(anfragen[0]))
+        fuer_andere = replace(getippt, auftakt=None, werkzeuge=Werkzeuge({}))
+        for anfrage in anfragen:
+            anderer = ist_anderer_agent(anfragen[0], anfrage, self._lauf.optionen.regeln.maskiere)
+            yield self.uebernahme.muster(anfrage, fuer_andere if anderer else getippt)
 
     def _unterzeilen(self, runde: BeurteilteRunde, rufer: Schritt) -> Iterator[list[Unterzeile]]:
         quelle = self._lauf.quelle
@@ -204,7 +203,7 @@ class Vorbildleser:
                 self._verlauf(anfragen[zug], muster) if _beginnt_neu(schritte, zug) else None,
                 list(self._unterzeilen(runde, schritte[zug])),
             )
-            for zug, muster in enumerate(self._muster(schritte, anfragen))
+            for zug, muster in enumerate(self._muster(anfragen))
         ]
         if not etappen[0].verlauf:
             return None

@@ -13,8 +13,8 @@ from analyse.laeufe.lauf import Kennzahlen, Lauf
 from analyse.protokoll.format import NICHTS, Zeilenfelder, als_roh
 from analyse.protokoll.werkzeuge import Werkzeuge
 from analyse.protokoll.zeile import Zeile
+from analyse.runden.rahmen import ist_anderer_agent
 from analyse.schnittstellen.lesen.anfrage import lies_anfrage
-from analyse.schnittstellen.lesen.nachrichtenfolge import Nachrichtenfolge
 from analyse.schnittstellen.senden.abwandlung import Abwandlung, Sendeanfrage
 from analyse.urteil.beurteilung import BeurteilteZeile
 from aufnahme.beobachtung import Ausfuehrung
@@ -52,11 +52,8 @@ class Wiederholrunde(Struct, frozen=True):
         if self.abwandlung.auftakt is None and self.abwandlung.werkzeuge is None:
             return self.abwandlung
         erste, unter = self.quelle.zeile_bei(self.positionen[0]).anfrage, zeile.unter
-        auftakte = {Nachrichtenfolge(a.koerper).auftakt for a in (erste, zeile.anfrage)}
-        angebote = {
-            (w := lies_anfrage(a, None).werkzeuge) and w.summe for a in (erste, zeile.anfrage)
-        }
-        if (unter and unter.von is not None) or len(auftakte) == len(angebote) == 2:
+        masken = self.quelle.fruehere_regeln.maskiere
+        if (unter and unter.von is not None) or ist_anderer_agent(erste, zeile.anfrage, masken):
             return replace(self.abwandlung, auftakt=None, werkzeuge=None)
         return self.abwandlung
 

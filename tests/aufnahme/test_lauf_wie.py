@@ -6,8 +6,9 @@ from pathlib import Path
 import pytest
 
 from analyse import lies_lauf
-from analyse.begriffe import Aufruf, Werkzeugergebnis
+from analyse.begriffe import Aufruf
 from analyse.erwartung.regeln import Regeln
+from analyse.runden.schritt import Ergebnis
 from aufnahme.senden.ergebnisbuch import Eintrag, Ergebnisbuch, Geschichte, schlaegt_nach
 from tests.gespraeche import BUCHE, ERSTATTE, FERTIG, LIES, Mit, Nutzer, app, gespraech, skizze
 from tests.saetze import BEISPIELE, DATEN, aufruf, zeilen_von
@@ -17,9 +18,14 @@ GEBUCHT = Mit([LIES], ["frei"]), BUCHE, Mit([LIES], ["belegt"]), FERTIG
 
 
 def geschichte(text):
-    """Answers are apart by blanks. `a1` is the lookup a with the result 1; capitals write."""
+    """Answers are apart by blanks. `a1` is the lookup a with result 1; A writes, and ! fails."""
     eintraege = (
-        Eintrag(Aufruf(ruf[0], {}), Werkzeugergebnis(ruf[1:]), ruf[0].isupper(), zug=zug)
+        Eintrag(
+            Aufruf(ruf[0], {}),
+            Ergebnis(ruf[1:], gescheitert="!" in ruf),
+            ruf[0].isupper() and "!" not in ruf,
+            zug=zug,
+        )
         for zug, antwort in enumerate(text.split())
         for ruf in antwort.split(",")
     )
@@ -32,6 +38,12 @@ def geschichte(text):
         ("a1 W2 a3", "W a a", "233"),
         ("a1 W2 a3", "a a", "11"),
         ("a1 a2 a3", "a a a a", "1233"),
+        ("a1 W2 a3", "a a a", "11-"),
+        ("W! a1 W2", "W a W", "!12"),
+        ("W! a1 W2", "a W", "12"),
+        ("W! a1 W2", "W W", "!-"),
+        ("W! W2", "W W", "!2"),
+        ("a1 | b2", "a b", "1-"),
         ("a1 b2", "b a b", "212"),
         ("a1 W2", "W a", "2-"),
         ("a1 W2", "W,a", "2-"),
@@ -141,9 +153,45 @@ def test_options_beat_the_run_and_the_run_beats_the_file(wie, modell):
     assert anfrage == erwartet | {"tools": alt[0]["anfrage"]["tools"]}
 
 
-def test_a_forced_call_is_released_where_the_round_gets_no_further(wie, modell):
-    wie(mit(app("Lies.", LIES, FERTIG), tool_choice="required"), [LIES, LIES])
-    assert ["tool_choice" in eingang.koerper for eingang in modell.eingaenge] == [True, True, False]
+@pytest.mark.parametrize("immer", [False, True])
+def test_a_call_is_forced_for_as_long_as_it_was(wie, modell, immer):
+    erste, zweite = app("Lies.", LIES, FERTIG)
+    wie(mit([erste, zweite][: 1 + immer], tool_choice="required") + [zweite][immer:], [LIES, LIES])
+    assert ["tool_choice" in eingang.koerper for eingang in modell.eingaenge] == [
+        True,
+        immer,
+        immer,
+    ]
+
+
+def test_a_picture_goes_out_as_it_was_recorded(wie, modell):
+    bild = [{"type": "image_url", "image_url": {"url": "data:image/png;base64,AAAA"}}]
+    wie(app("Lies.", Mit([LIES], [bild]), FERTIG), [LIES])
+    assert ergebnisse(modell) == [bild]
+
+
+def test_a_call_gets_its_own_result_before_that_of_one_that_the_rules_equate(wie, modell):
+    alt = app("Lies.", Mit([LIES], ["eins"]), Mit([LIES2], ["zwei"]), FERTIG)
+    wie(alt, [LIES2, LIES], "--ignoriere", "lies.nr")
+    assert ergebnisse(modell) == ["zwei", "eins"]
+
+
+def test_a_prompt_with_a_clock_is_one_agents(wie, modell):
+    alt = app("Lies.", LIES, FERTIG)
+    for n, zeile in enumerate(alt):
+        anfrage, system = zeile["anfrage"], {"role": "system", "content": f"It is 10:0{n}."}
+        anfrage |= {"messages": [system, *anfrage["messages"]], "tools": anfrage["tools"][: n + 1]}
+    Path("neu.txt").write_text("Sei knapp.")
+    wie(alt, [LIES], "--auftakt", "neu.txt")
+    assert [e.koerper["messages"][0]["content"] for e in modell.eingaenge] == ["Sei knapp."] * 2
+
+
+@pytest.mark.parametrize("erste", [[BUCHE], [LIES2], ["Nein."]])
+def test_a_chats_turns_are_not_joined_into_what_never_happened(wie, gegen, datei, erste):
+    alt = app("Hilf.", LIES, ERSTATTE, "Und?", Nutzer("Buche."), BUCHE, FERTIG)
+    wie(alt, [*erste, BUCHE])
+    faelle = datei("f.jsonl", [{"frage": ["Hilf.", "Buche."], "soll_gesamt": [ERSTATTE, BUCHE]}])
+    assert gegen("--faelle", faelle, "--frei", "lies")[1]["verschlechtert"] == []
 
 
 def test_a_round_ends_at_a_call_where_the_application_does(wie, modell):
@@ -171,7 +219,12 @@ def test_a_call_without_a_result_ends_the_round(wie, antworten, optionen, befund
 
 
 @pytest.mark.parametrize(
-    ("mehr", "befund"), [({}, "gelungen"), ({"worte_gesamt": "erledigt"}, "anfragefehler")]
+    ("mehr", "befund"),
+    [
+        ({}, "gelungen"),
+        ({"worte_gesamt": "erledigt"}, "anfragefehler"),
+        ({"verboten": "erstatte"}, "anfragefehler"),
+    ],
 )
 def test_a_call_that_mends_a_case_decides_it(wie, gegen, mehr, befund):
     wie(gespraech(BUCHE2, FERTIG, soll_gesamt=[BUCHE], **mehr), [BUCHE])
@@ -179,17 +232,9 @@ def test_a_call_that_mends_a_case_decides_it(wie, gegen, mehr, befund):
     assert len(gegen()[1]["verbessert"]) == (not mehr)
 
 
-def test_no_gate_passes_an_end_that_the_old_run_had_and_the_new_one_lacks(wie, gegen, analyse):
-    wie(
-        gespraech(
-            BUCHE2, FERTIG, soll_gesamt=[{"name": "buche", "arguments": {"$beliebig": True}}]
-        ),
-        [BUCHE],
-    )
-    assert (gegen("--schranke", "fall")[0], analyse("bericht", "neu.jsonl", "--schranke").code) == (
-        1,
-        1,
-    )
+def test_no_gate_passes_a_round_whose_end_was_not_seen(wie, gegen, analyse):
+    wie(gespraech(BUCHE2, FERTIG, soll_gesamt=[BUCHE]), [BUCHE])
+    assert gegen("--schranke", "fall")[0] == analyse("bericht", "neu.jsonl", "--schranke").code == 1
 
 
 def test_an_unfinished_round_is_counted_shown_and_not_asked_again(wie, modell, analyse, bericht):

@@ -4,9 +4,9 @@ from collections.abc import Hashable, Iterator, Sequence
 
 import polars as pl
 
-from analyse.begriffe import Hinweis
+from analyse.begriffe import Fortgang, Hinweis
 from analyse.laeufe.lauf import Lauf
-from analyse.laeufe.tabellen import OHNE_AUSGANG, OHNE_ERGEBNIS, fall_ids, hat, zaehle
+from analyse.laeufe.tabellen import GELUNGEN, OHNE_AUSGANG, OHNE_ERGEBNIS, fall_ids, hat, zaehle
 from analyse.meldung import Meldung, meldung
 
 UNFERTIG = pl.col("unfertig")
@@ -32,6 +32,10 @@ def unvollstaendiges(lauf: Lauf, mit_dialogen: bool = True) -> Iterator[Meldung]
         yield from bei("unfertig", fall_ids(runden, sonst), anzahl=zaehle(runden, sonst))
     anzahl = zaehle(runden, OHNE_ERGEBNIS)
     yield from bei("ohne_ergebnis", fall_ids(runden, OHNE_ERGEBNIS), anzahl=anzahl)
+    # One that its last call decided has not shown what it would have done, or cost, after that.
+    if offene := fall_ids(lauf.antworten, pl.col("fortgang") == Fortgang.OHNE_ERGEBNIS.value):
+        gelungene = lauf.gespraeche.filter(GELUNGEN, pl.col("fall").is_in(offene))
+        yield from bei("abgerissen", fall_ids(gelungene, pl.col("offen")))
     if lauf.verloren:
         yield meldung("zeilen_verloren")
 

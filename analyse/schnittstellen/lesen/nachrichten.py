@@ -56,7 +56,9 @@ def _ergebnis(rueckgabe: Rueckgabe) -> Werkzeugergebnis:
     # Frameworks pass on an MCP server's result whole, with its flag inside.
     von_mcp = '"isError"' in text and objekt_in(text).get("isError") is True
     kennung, name = als_kennung(rueckgabe.kennung), als_kennung(rueckgabe.name)
-    return Werkzeugergebnis(text, kennung, name, rueckgabe.gescheitert or von_mcp)
+    teile = rueckgabe.inhalt if isinstance(rueckgabe.inhalt, list) else ()
+    medien = any(isinstance(teil, dict) and ist_medium(teil) for teil in teile)
+    return Werkzeugergebnis(text, kennung, name, rueckgabe.gescheitert or von_mcp, medien)
 
 
 def _markierte(text: str) -> list[str]:

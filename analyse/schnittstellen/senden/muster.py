@@ -13,6 +13,7 @@ from analyse.schnittstellen.bausteine import ERGEBNISMARKE
 from analyse.schnittstellen.schnittstelle import WERKZEUGABSCHNITT, Koerper
 from analyse.schnittstellen.senden import anthropic, chat, responses
 from analyse.schnittstellen.senden.sendeform import Ausgefuehrt, Sendeform
+from analyse.schnittstellen.senden.systemtexte import mit_systemtexten
 
 SENDEFORMEN = {
     Sendeart.CHAT: chat.SENDEFORM,
@@ -95,6 +96,8 @@ class Anfragemuster(Struct, frozen=True):
         anfrage = self.parameter | {feld: [*self.parameter.get(feld, ()), *verlauf]}
         if text := self._systemtext():
             anfrage = schnittstelle.mit_auftakt(anfrage, text)
+        elif text is not None:
+            anfrage = mit_systemtexten(anfrage, lambda _: text)
         werkzeuge = list(map(schnittstelle.werkzeug, self.werkzeuge.funktionen.values()))
         return anfrage if self._als_text or anfrage.get("tools") else anfrage | {"tools": werkzeuge}
 

@@ -45,14 +45,6 @@ def ist_woertlich(anfrage: Anfrage, form: Sendeform) -> bool:
     return art is not None and SENDEFORMEN[art] is form
 
 
-def ohne_zwang(parameter: Koerper) -> Koerper:
-    """Without a `tool_choice` that leaves the model no way to answer in words."""
-    wahl = parameter.get("tool_choice")
-    art = wahl.get("mode", wahl.get("type")) if isinstance(wahl, dict) else wahl
-    frei = art in (None, "auto", "none")
-    return {name: wert for name, wert in parameter.items() if frei or name != "tool_choice"}
-
-
 def _flach(parameter: Koerper) -> Iterator[tuple[str, Any]]:
     for name, wert in parameter.items():
         innere = wert if name in _HUELLEN and isinstance(wert, dict) else {name: wert}
