@@ -251,6 +251,8 @@ def test_an_unfinished_round_is_counted_shown_and_not_asked_again(wie, modell, a
             assert (aus.code, "1 of 1 rounds ended for want" in aus.fliesstext) == (1, True)
         text = analyse(*befehl, "neu.jsonl", "--frei", "lies", "--ohne-inhalte")
         assert not any(w in text.out + text.err for w in ("request error", "anfragef", '"nr"'))
+    text = analyse("vergleich", "app.jsonl", "neu.jsonl", "--frei", "lies").out
+    assert text.startswith("app -> neu: takes other routes")
 
 
 def test_a_model_that_strays_shows_other_calls_and_is_not_called_unchanged(wie, gegen, analyse):

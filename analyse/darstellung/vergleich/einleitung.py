@@ -104,7 +104,7 @@ def _quoten(alt: Laufbericht, neu: Laufbericht, vergleich: Vergleich) -> Iterato
         quoten = f"{w.prozent(gepaart.alt)} -> {w.prozent(gepaart.neu)}"
         yield Absatz(f"{titel}: {quoten} gelungen in the paired cases{soll}", "stark")
         yield Absatz(f"Over all their rounds, which are not alike: {staende}.")
-    elif alt.bewertet or neu.bewertet:
+    elif gepaart or ((alt.bewertet or neu.bewertet) and not vergleich.ohne_ergebnis):
         quoten = f"{w.prozent(alt.quote)} -> {w.prozent(neu.quote)}"
         yield Absatz(f"{titel}: {staende} gelungen ({quoten}){soll}", "stark")
     else:
