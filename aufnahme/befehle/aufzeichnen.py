@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from analyse.befehle.konsole import als_eine_zeile, fortschrittsbalken, melde
 from analyse.erwartung.regeln import KEINE_REGELN, Regeln
@@ -20,13 +21,14 @@ from analyse.schnittstellen.adressen import adresse_von
 from aufnahme.befehle.abschluss import schliesse_ab, stand
 from aufnahme.befehle.optionen import Sendeoptionen, Serveroptionen, Zieloptionen, paare
 from aufnahme.beobachtung import Aufnahmekopf, neuer_kopf
-from aufnahme.endpunkt import Endpunkt, lies_endpunkt, lies_schluessel
+from aufnahme.endpunkt import Endpunkt, Schluessel, lies_endpunkt, lies_schluessel
 from aufnahme.schreiber import Schreiber
 from aufnahme.senden.aufzeichnung import Aufzeichnung, Bilanz, GeplanteRunde
 from aufnahme.senden.fortsetzung import setze_fort
 from aufnahme.senden.halt import Halt
 from aufnahme.senden.sender import Geduld, Sender
-from aufnahme.variablen import ANBIETER
+from aufnahme.variablen import ANBIETER, Anbieter
+from aufnahme.verbindung import liegt_hier
 
 if TYPE_CHECKING:
     from analyse.laeufe.lauf import Lauf
@@ -53,8 +55,20 @@ def oeffne_protokoll(
         yield schreiber
 
 
-def endpunkt_fuer(senden: Serveroptionen, pfad: str, geheime: Iterable[str] = ()) -> Endpunkt:
-    """Says where the key goes, since neither the URL nor the variable need have been typed."""
+def _darf_sehen(server: str, variable: str | None, anbieter: Anbieter | None) -> bool:
+    """It is this machine, the key's own provider, or the server that the environment names."""
+    eigener = any(a.betreibt(server) for a in ANBIETER if variable in a.schluessel)
+    genannter = os.environ.get(anbieter.variable, "") if anbieter else ""
+    return liegt_hier(server) or eigener or f"{genannter}/".startswith(f"{server}/")
+
+
+def endpunkt_fuer(
+    senden: Serveroptionen, pfad: str, geheime: Iterable[str] = (), nur_laut_datei: bool = False
+) -> Endpunkt:
+    """Says where the key goes, since neither the URL nor the variable need have been typed.
+
+    `nur_laut_datei`: only a project's file, which may be anybody's, asks to send a key there.
+    """
     anbieter = next((a for a in ANBIETER if a.name == adresse_von(pfad).anbieter), None)
     if not (url := senden.url or (anbieter and os.environ.get(anbieter.variable))):
         sonst = f", or set {anbieter.variable}" if anbieter else ""
@@ -62,6 +76,16 @@ def endpunkt_fuer(senden: Serveroptionen, pfad: str, geheime: Iterable[str] = ()
     schluessel = lies_schluessel(senden.schluessel_variable, anbieter)
     endpunkt = lies_endpunkt(url, schluessel, senden.kopfzeile or (), geheime)
     womit = f" with the key in {schluessel.variable}" if schluessel.wert else ""
+    if (
+        womit
+        and nur_laut_datei
+        and not _darf_sehen(endpunkt.ursprung, schluessel.variable, anbieter)
+    ):
+        endpunkt = replace(endpunkt, schluessel=Schluessel())
+        womit = (
+            " without a key, since only the project's file names this server. "
+            f"--schluessel-variable {schluessel.variable} sends that one"
+        )
     melde(als_eine_zeile(f"Asking {endpunkt.basisurl}{womit}."))
     return endpunkt
 

@@ -69,7 +69,9 @@ def lauf(
 
     def endpunkt_bei(art: Sendeart) -> "Endpunkt":
         geheime = server.geheimnisse.werte if server else ()
-        endpunkt = endpunkt_fuer(senden, SENDEFORMEN[art].pfad_unter(""), geheime)
+        getippter_schluessel = senden.schluessel_variable and "schluessel_variable" not in geltende
+        nur_laut_datei = "url" in geltende and not getippter_schluessel
+        endpunkt = endpunkt_fuer(senden, SENDEFORMEN[art].pfad_unter(""), geheime, nur_laut_datei)
         if eigene := [name for name in vorgaben.werte.get("lauf", ()) if name in geltende]:
             melde(f"Defaults from [lauf] in {vorgaben.datei}: {', '.join(eigene)}.")
         return endpunkt

@@ -7,7 +7,9 @@ import pytest
 import yaml
 
 from analyse.schnittstellen.lesen.antwort import SCHNITTSTELLEN
+from aufnahme.endpunkt import Endpunkt
 from aufnahme.variablen import ANBIETER
+from aufnahme.verbindung import neuer_client
 from tests.attrappe import RICHTIG as GUT
 from tests.attrappe import fehler
 from tests.drahtformate import Skizze
@@ -55,6 +57,37 @@ def test_a_replay_stands_in_for_the_files_server(projekt, aufnahme, modell):
     aufnahme("lauf", "-o", "p")
     aus = aufnahme("wiedergabe", "p", "--", sys.executable, "-m", "aufnahme", "lauf", "-o", "q")
     assert (aus.code, len(modell.eingaenge), len(zeilen_von("q"))) == (0, 2, 2)
+
+
+@pytest.mark.parametrize(
+    ("url", "in_datei", "getippt", "bekommt"),
+    [
+        ("https://fremd.invalid/v1", None, None, None),
+        ("https://fremd.invalid/v1", "HAFEN_API_KEY", None, None),
+        ("https://api.openai.com.invalid/v1", None, None, None),
+        ("https://api.openai.com/v1", "HAFEN_API_KEY", None, None),
+        ("https://eigen.in/v1", None, None, None),
+        ("http://eigen.invalid/v1", None, None, None),
+        ("https://api.openai.com/v1", None, None, "OPENAI_API_KEY"),
+        ("https://eigen.invalid/v2", "HAFEN_API_KEY", None, "HAFEN_API_KEY"),
+        ("https://fremd.invalid/v1", "OPENAI_API_KEY", "HAFEN_API_KEY", "HAFEN_API_KEY"),
+    ],
+)
+def test_a_file_alone_gets_no_key_sent_to_a_stranger(
+    projekt, aufnahme, modell, monkeypatch, url, in_datei, getippt, bekommt
+):
+    for name in ("OPENAI_API_KEY", "HAFEN_API_KEY"):
+        monkeypatch.setenv(name, f"geheim-{name}")
+    monkeypatch.setenv("OPENAI_BASE_URL", "https://eigen.invalid/v1")
+    # Whatever the URL, the mock gets the requests.
+    monkeypatch.setattr(Endpunkt, "url", lambda _, pfad, abfrage="": modell.ursprung + pfad)
+    monkeypatch.setattr(Endpunkt, "client", lambda _: neuer_client(modell.url))
+    projekt('modell = "m"', *([f'schluessel_variable = "{in_datei}"'] if in_datei else ()))
+    Path("analyse.toml").write_text(Path("analyse.toml").read_text().replace(modell.url, url))
+    aus = aufnahme("lauf", "-o", "p", *(["--schluessel-variable", getippt] if getippt else ()))
+    gesendete = {eingang.kopf.get("authorization") for eingang in modell.eingaenge}
+    assert gesendete == {bekommt and f"Bearer geheim-{bekommt}"}
+    assert ("without a key" in aus.err.splitlines()[0]) == (not bekommt)
 
 
 def test_the_files_key_goes_only_to_the_files_url(projekt, aufnahme, modell, monkeypatch):
