@@ -105,9 +105,13 @@ class Laufbericht(Laufverbrauch, frozen=True):
     ohne_ergebnis: OhneErgebnis | None  # of the unfinished rounds
 
     @property
+    def runden_ohne_ergebnis(self) -> int:
+        return self.ohne_ergebnis.runden if self.ohne_ergebnis else 0
+
+    @property
     def ohne_antwort(self) -> int:
         """The request errors, as a reader understands the word."""
-        return self.anfragefehler - (self.ohne_ergebnis.runden if self.ohne_ergebnis else 0)
+        return self.anfragefehler - self.runden_ohne_ergebnis
 
 
 class Bericht(Struct, frozen=True):

@@ -65,7 +65,7 @@ def herkunft(lauf: Laufbericht, ansicht: Ansicht) -> Iterator[Block]:
     if lauf.uebersprungen:
         zeilen = w.anzahl(lauf.uebersprungen, "unreadable line")
         yield Absatz(f"{name}: {zeilen} skipped in {lauf.datei}.", "schlecht")
-    if unfertig := lauf.unfertig - (lauf.anfragefehler - lauf.ohne_antwort):
+    if unfertig := lauf.unfertig - lauf.runden_ohne_ergebnis:
         dialoge = w.anzahl(unfertig, "unfinished dialogue")
         yield Absatz(f"{name}: the request errors include {dialoge}.")
     if lauf.wie_gespeichert:

@@ -85,7 +85,7 @@ def _vollstaendigkeit(lauf: Laufbericht) -> Iterator[_Test]:
         "recordings that lost lines": int(lauf.verloren),
         "unreadable lines": lauf.uebersprungen,
         "rounds without an answer": lauf.ohne_antwort,
-        "rounds that ended for want of a result": lauf.anfragefehler - lauf.ohne_antwort,
+        "rounds that ended for want of a result": lauf.runden_ohne_ergebnis,
         "rounds that lack their outcome": lauf.ohne_ausgang,
     }
     if gruende := [f"{was}: {anzahl:,}" for was, anzahl in fehlend.items() if anzahl]:

@@ -19,6 +19,7 @@ from analyse.erwartung.matcher import MASKIERT, matcher_in
 from analyse.erwartung.muster import maskiere, regexfehler, zeigt_fehlschlag
 from analyse.erwartung.soll import Erwartet, Soll
 from analyse.fehler import Eingabefehler
+from analyse.jsonwerte import normalform
 
 Angabe = str | Iterable[str] | None
 # Patterns for the keys or indices that lead to a value.
@@ -149,6 +150,10 @@ class Regeln(Struct, frozen=True, omit_defaults=True):
     def vergleichsform(self, aufruf: Aufruf) -> Aufruf:
         """As it is held against another run's call."""
         return Aufruf(aufruf.name, maskiere(self.ohne_ignorierte(aufruf).arguments, self.maskiere))
+
+    def vergleichsschluessel(self, aufruf: Aufruf) -> bytes:
+        """Equal for calls that count as the same."""
+        return normalform(self.vergleichsform(aufruf))
 
     def _lockere_aufruf(self, erwartet: Erwartet) -> Erwartet:
         argumente = erwartet.arguments

@@ -127,7 +127,7 @@ def merkmale_der_ergebnisse(runde: BeurteilteRunde) -> Iterator[Merkmal]:
             yield Merkmal(Merkmalsart.FEHLSCHLAG)
         # Most rounds that are judged step by step never get here, so none of them may count.
         if not (runde.je_zug or versuch.wartet):
-            aufruf = normalform(runde.regeln.vergleichsform(versuch.aufruf)), ergebnis.summe
+            aufruf = runde.regeln.vergleichsschluessel(versuch.aufruf), ergebnis.summe
             if aufruf in bisherige:
                 yield Merkmal(Merkmalsart.WIEDERHOLUNG)
             bisherige.add(aufruf)

@@ -12,7 +12,6 @@ from analyse.erwartung.regeln import KEINE_REGELN, Regel, Regeln, passt_auf
 from analyse.erwartung.rundenziel import Ziel, lies_ziel, rundenziel_aus, zieltext
 from analyse.erwartung.soll import Soll
 from analyse.erwartung.variantenregister import engere_wahl
-from analyse.jsonwerte import normalform
 from analyse.protokoll.zeile import Rundenziel
 from analyse.runden.runde import Runde
 from analyse.runden.schritt import Schritt, Tat, Versuch
@@ -173,7 +172,7 @@ class RundeMitRegeln(Runde, frozen=True, dict=True):
         """The counted calls as they are held against another round's, in any order."""
         hohler = self.hohler_aufruf
         aufrufe = (aufruf.aufruf for aufruf in self.gezaehlte if aufruf is not hohler)
-        return tuple(sorted(normalform(self.regeln.vergleichsform(a)) for a in aufrufe))
+        return tuple(sorted(self.regeln.vergleichsschluessel(a) for a in aufrufe))
 
     @property
     def offen(self) -> bool:

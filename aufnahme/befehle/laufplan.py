@@ -15,7 +15,12 @@ from analyse.fehler import Eingabefehler
 from analyse.geheimnisse import ohne_geheime_felder
 from analyse.laeufe.werkzeuge_aus_lauf import auftakt_von, werkzeuge_von
 from analyse.protokoll.werkzeuge import Werkzeuge, werkzeuge_aus
-from analyse.schnittstellen.senden.muster import SENDEFORMEN, Anfragemuster, parameter_fuer
+from analyse.schnittstellen.senden.muster import (
+    SENDEFORMEN,
+    Anfragemuster,
+    parameter_fuer,
+    sendeart_bei,
+)
 from analyse.schnittstellen.senden.sendeform import Sendeform
 from analyse.urteil.sollpruefung import MAX_GENANNTE, sollwarnungen, ungenannte
 from aufnahme.befehle.aufzeichnen import Laufplan
@@ -28,9 +33,7 @@ from aufnahme.senden.werkzeugserver import Werkzeugserver
 
 def sendeart(gewaehlt: Sendeart | None, url: str | None) -> Sendeart | None:
     """The URL of a request tells its interface."""
-    pfad = (url or "").partition("?")[0].rstrip("/ ")
-    passende = (art for art, form in SENDEFORMEN.items() if pfad.endswith(form.pfad))
-    return gewaehlt or next(passende, None)
+    return gewaehlt or sendeart_bei((url or "").partition("?")[0].rstrip("/ "))
 
 
 def angebot(datei: str | None, server: Werkzeugserver | None) -> Werkzeuge | None:

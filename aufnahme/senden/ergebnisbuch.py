@@ -54,7 +54,7 @@ class _Ruf(Struct, frozen=True):
 
     @classmethod
     def von(cls, aufruf: Aufruf, regeln: Regeln) -> "_Ruf":
-        return cls(normalform(aufruf), normalform(regeln.vergleichsform(aufruf)))
+        return cls(normalform(aufruf), regeln.vergleichsschluessel(aufruf))
 
 
 class _Buchung(Struct, frozen=True):

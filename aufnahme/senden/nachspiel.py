@@ -14,7 +14,6 @@ from msgspec.structs import replace
 from analyse.begriffe import ZERBROCHEN, Aufruf, Befund, Fortgang
 from analyse.erwartung.falldatei import MAX_ZUEGE, Zug
 from analyse.erwartung.regeln import Regeln
-from analyse.jsonwerte import normalform
 from analyse.protokoll.format import Zeilenfelder
 from analyse.schnittstellen.schnittstelle import Koerper
 from analyse.schnittstellen.senden.muster import Anfragemuster
@@ -69,7 +68,7 @@ class Spielstand(Struct):
 
 
 def _gleiche(a: Iterable[Aufruf], b: Iterable[Aufruf], regeln: Regeln) -> bool:
-    eine, andere = (sorted(normalform(regeln.vergleichsform(x)) for x in s) for s in (a, b))
+    eine, andere = (sorted(regeln.vergleichsschluessel(x) for x in s) for s in (a, b))
     return eine == andere
 
 

@@ -11,7 +11,6 @@ from analyse.erwartung.matcher import darf_fehlen, matcher_in, passt
 from analyse.erwartung.regeln import Regeln
 from analyse.erwartung.soll import BELIEBIG, Soll, Variante, lies_soll
 from analyse.erwartung.variantenregister import Variantenregister
-from analyse.jsonwerte import normalform
 from analyse.urteil.gesamtabgleich import Gesamtabgleich, gesamtabgleich
 
 Aufrufe = list[Aufruf]
@@ -72,7 +71,7 @@ class Annahme(Struct, frozen=True):
         return bool(soll) and self._abgleich(soll, aufrufe).treffer.befund is Befund.GELUNGEN
 
     def _form(self, aufrufe: Aufrufe) -> tuple[bytes, ...]:
-        formen = [normalform(self.regeln.vergleichsform(aufruf)) for aufruf in aufrufe]
+        formen = [self.regeln.vergleichsschluessel(aufruf) for aufruf in aufrufe]
         return tuple(formen if self.geordnet else sorted(formen))
 
     def _verschiedene(self, runden: list[Aufrufe]) -> list[Aufrufe]:

@@ -54,7 +54,7 @@ def _form(schritt: Schritt, regeln: Regeln, gescheitert: Schritt) -> _Form:
 
 def _getan(runde: BeurteilteRunde, vor: int) -> Counter[bytes]:
     aufrufe = (aufruf.aufruf for aufruf in runde.gezaehlte if aufruf.index < vor)
-    return Counter(normalform(runde.regeln.vergleichsform(aufruf)) for aufruf in aufrufe)
+    return Counter(runde.regeln.vergleichsschluessel(aufruf) for aufruf in aufrufe)
 
 
 def _rufer(runde: BeurteilteRunde, schritt: Schritt) -> tuple[str, ...]:

@@ -24,7 +24,7 @@ from analyse.jsonwerte import ist_gleich
 from analyse.protokoll.werkzeuge import Werkzeuge, werkzeuge_aus
 from analyse.schnittstellen.adressen import modell_in, schnittstelle_von
 from analyse.schnittstellen.bausteine import als_objekt
-from analyse.schnittstellen.lesen.anfrage import GRENZPFADE, KEINE_PARAMETER
+from analyse.schnittstellen.lesen.anfrage import GRENZHUELLEN, KEINE_PARAMETER
 from analyse.schnittstellen.lesen.angebot import WERKZEUGHUELLEN
 from analyse.schnittstellen.lesen.verlauf import ohne_aufrufkennungen
 from analyse.schnittstellen.schnittstelle import WERKZEUGABSCHNITT, Koerper
@@ -32,7 +32,7 @@ from analyse.schnittstellen.senden.abwandlung import Abwandlung, Sendeanfrage
 from analyse.schnittstellen.senden.muster import werkzeugabschnitt
 from analyse.schnittstellen.senden.systemtexte import mit_systemtexten, systemtexte
 
-_HUELLEN = {pfad[0] for pfad in GRENZPFADE if pfad[1:]} | WERKZEUGHUELLEN.keys()
+_HUELLEN = GRENZHUELLEN | WERKZEUGHUELLEN.keys()
 
 
 class Anfrageseite(Struct, frozen=True):

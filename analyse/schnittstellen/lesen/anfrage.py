@@ -21,6 +21,7 @@ from analyse.schnittstellen.lesen.nachrichten import frage_in, text_in
 from analyse.schnittstellen.schnittstelle import WERKZEUGABSCHNITT
 
 GRENZPFADE = tuple(dict.fromkeys(pfad for s in SCHNITTSTELLEN for pfad in s.grenze))
+GRENZHUELLEN = {pfad[0] for pfad in GRENZPFADE if pfad[1:]}  # objects that hold parameters
 AUFTAKTFELDER = tuple(dict.fromkeys(feld for s in SCHNITTSTELLEN for feld in s.auftakt))
 GESPRAECHSFELDER = tuple(dict.fromkeys(feld for s in SCHNITTSTELLEN for feld in s.gespraech))
 

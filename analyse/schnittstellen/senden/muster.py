@@ -29,6 +29,10 @@ _ANLEITUNG = (
 )
 
 
+def sendeart_bei(pfad: str) -> Sendeart | None:
+    return next((art for art, form in SENDEFORMEN.items() if pfad.endswith(form.pfad)), None)
+
+
 def parameter_fuer(form: Sendeform, strom: bool, **optionen: float | None) -> Koerper:
     """An option is sent only if it is given."""
     gegebene = {name: wert for name, wert in optionen.items() if wert is not None}

@@ -17,17 +17,21 @@ from analyse.protokoll.platzhalter import GESCHWAERZT
 from analyse.protokoll.werkzeuge import Werkzeuge
 from analyse.protokoll.zeile import Anfrage
 from analyse.schnittstellen.adressen import modell_in, modellpfad, ueblicher_pfad
-from analyse.schnittstellen.lesen.anfrage import GRENZPFADE, lies_anfrage, prompt_von
+from analyse.schnittstellen.lesen.anfrage import GRENZHUELLEN, GRENZPFADE, lies_anfrage, prompt_von
 from analyse.schnittstellen.lesen.angebot import Werkzeugtausch
 from analyse.schnittstellen.lesen.nachrichtenfolge import Nachrichtenfolge
 from analyse.schnittstellen.schnittstelle import Koerper, ist_system
-from analyse.schnittstellen.senden.muster import SENDEFORMEN, Anfragemuster, parameter_fuer
+from analyse.schnittstellen.senden.muster import (
+    SENDEFORMEN,
+    Anfragemuster,
+    parameter_fuer,
+    sendeart_bei,
+)
 from analyse.schnittstellen.senden.sendeform import Sendeform
 
 _IM_PROMPT = "--werkzeuge-im-prompt"
 _ZU_WERKZEUGEN = ("tool_choice", "parallel_tool_calls")
 _GRENZEN = {"tokengrenze", *(pfad[-1] for pfad in GRENZPFADE)}
-_HUELLEN = {pfad[0] for pfad in GRENZPFADE if pfad[1:]}
 _UEBERTRAGBAR = {"model", "temperature", "top_p", "stream", "stream_options", *_GRENZEN}
 # All steps then share one value of their tools.
 _gemerkt = lru_cache(maxsize=64)(lade)
@@ -35,8 +39,7 @@ _gemerkt = lru_cache(maxsize=64)(lade)
 
 def sendeart_von(anfrage: Anfrage) -> Sendeart | None:
     """None, if `lauf` does not speak its interface."""
-    pfad = modellpfad(anfrage.pfad or ueblicher_pfad(anfrage.werte())) or ""
-    return next((art for art, form in SENDEFORMEN.items() if pfad.endswith(form.pfad)), None)
+    return sendeart_bei(modellpfad(anfrage.pfad or ueblicher_pfad(anfrage.werte())) or "")
 
 
 def ist_woertlich(anfrage: Anfrage, form: Sendeform) -> bool:
@@ -47,7 +50,7 @@ def ist_woertlich(anfrage: Anfrage, form: Sendeform) -> bool:
 
 def _flach(parameter: Koerper) -> Iterator[tuple[str, Any]]:
     for name, wert in parameter.items():
-        innere = wert if name in _HUELLEN and isinstance(wert, dict) else {name: wert}
+        innere = wert if name in GRENZHUELLEN and isinstance(wert, dict) else {name: wert}
         yield from (("top_p" if n == "topP" else n, w) for n, w in innere.items() if w is not None)
 
 
