@@ -54,6 +54,15 @@ class Gespraechsschritt(Struct, frozen=True):
     verlauf: Sequence[int]
 
 
+class Wegmarke(Struct, gc=False, array_like=True):
+    """An answer of a session, which a fork of that session may have copied."""
+
+    kennung: str  # the same in every copy; of two that follow one answer, the earlier sorts first
+    zug: int
+    stand: Verbrauch | None = None  # the session's totals, if its log has them at this point
+    unterschritte: int = 0  # of its sub-agents, which a fork does not copy
+
+
 class Fremdgespraech(Struct, kw_only=True):
     """A conversation that a log holds whole, with each message once. `werte` are of all steps."""
 
@@ -65,6 +74,7 @@ class Fremdgespraech(Struct, kw_only=True):
     kennung: str | None = None  # of its session, which its other forms share
     teil: object = None  # tells it from what the same form has of that session elsewhere
     gesamt: Verbrauch = Verbrauch()  # as its log states it of the whole
+    wegmarken: list[Wegmarke] = []
     beilagen: list[str] = []  # files and folders that belong to it, and are no logs of their own
     agentenordner: str | None = None  # in which only an agent's own log is one
     bereich: str | None = None  # within which its id is unique

@@ -6,7 +6,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from analyse.begriffe import Fortgang, Nachricht, Rolle, Verbrauch, Werkzeugergebnis
-from analyse.importe.funde import Gespraechsschritt
+from analyse.importe.funde import Gespraechsschritt, Wegmarke
 from analyse.importe.nachbau import aufrufliste, chataufruf, chatergebnis, ergebnisfelder
 from analyse.runden.runde import ordne_zu
 from analyse.runden.schritt import Ergebnis, Versuch
@@ -63,6 +63,7 @@ class Gespraechsbau:
         self.werte: dict[str, Any] = {}  # of all steps
         self.gesamt = Verbrauch()  # as its log states it of the whole
         self.sitzung: str | None = None  # its id
+        self.wegmarken: list[Wegmarke] = []
         self.geheime: list[str] = []
         self.beilagen: list[str] = []
         self.fortgang = Fortgang.BEENDET
@@ -125,6 +126,10 @@ class Gespraechsbau:
             self.nachrichten.append({"role": "user", "content": text})
         self._gefragt, self._einschuebe = 0, []
         self.nimm(nachricht, _in_chatform(nachricht), **werte)
+
+    def markiere(self, kennung: str, stand: Verbrauch | None = None) -> None:
+        """Its last answer."""
+        self.wegmarken.append(Wegmarke(kennung, len(self._antworten) - 1, stand))
 
     def liefere(self, ergebnis: Werkzeugergebnis) -> None:
         eintrag = chatergebnis(ergebnis.id, ergebnis.text, ergebnis.gescheitert)

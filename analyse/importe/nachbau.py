@@ -71,16 +71,23 @@ def einstellungen_in(argumente: Any, modell: Any) -> dict[str, Any]:
     return als_gesendet(gesendete) | ({"model": modell} if modell else {})
 
 
+def summe_von(zeilen: list[dict[str, Any]], name: str) -> Any:
+    return sum(zeile.get(name) or 0 for zeile in zeilen)
+
+
+def verteile(zeilen: list[dict[str, Any]], name: str, rest: float) -> None:
+    alle = [zeile for zeile in zeilen if not zeile.get("fehler")] or zeilen
+    ziele = [zeile for zeile in alle if zeile.get(name) is None] or alle
+    for nummer, zeile in enumerate(ziele):
+        anteil = rest / len(ziele) if name == "kosten" else (rest + nummer) // len(ziele)
+        zeile[name] = max((zeile.get(name) or 0) + anteil, 0)
+
+
 def verteile_rest(zeilen: list[dict[str, Any]], gesamt: Verbrauch) -> None:
     """Spreads evenly what a conversation's total has beyond its answers' own figures."""
-    alle = [zeile for zeile in zeilen if not zeile.get("fehler")] or zeilen
     for name, summe in verbrauchsfelder(gesamt).items():
-        if (rest := summe - sum(zeile.get(name) or 0 for zeile in zeilen)) < 1e-9:
-            continue
-        ziele = [zeile for zeile in alle if zeile.get(name) is None] or alle
-        for nummer, zeile in enumerate(ziele):
-            anteil = rest / len(ziele) if name == "kosten" else (rest + nummer) // len(ziele)
-            zeile[name] = (zeile.get(name) or 0) + anteil
+        if (rest := summe - summe_von(zeilen, name)) > 1e-9:
+            verteile(zeilen, name, rest)
 
 
 def zeitfelder(beginn: Any, ende: Any) -> dict[str, Any]:

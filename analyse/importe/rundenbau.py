@@ -1,6 +1,7 @@
 """An agent and its sub-agents as one round, in which a sub-agent's steps follow their call."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from itertools import count
 from typing import Any
@@ -94,10 +95,14 @@ def als_runde(bau: Gespraechsbau) -> Fremdgespraech:
         kennung=bau.sitzung if _ZUFAELLIG.fullmatch(str(bau.sitzung)) else None,
         teil=str(erster),
         gesamt=bau.gesamt,
+        wegmarken=bau.wegmarken,
         beilagen=bau.beilagen,
     )
     _Runde(fund, bau.unteragenten).fuelle(bau, schritte)
     zeilen = [schritt.werte for schritt in fund.schritte]
+    if unterschritte := Counter(zeile["zug"] for zeile in zeilen if "unter" in zeile):
+        for marke in fund.wegmarken:
+            marke.unterschritte = unterschritte[marke.zug]
     verteile_rest(zeilen, bau.gesamt)
     next(z for z in reversed(zeilen) if not z.get("nebenanfrage"))["fortgang"] = bau.fortgang
     return fund

@@ -48,6 +48,7 @@ class _Antwort(Struct):
     beginn: Any
     zeile: dict[str, Any]  # its last, which has the highest counts
     stopp: str | None = None
+    stand: Verbrauch | None = None
 
 
 class _Eingabe(Struct):
@@ -74,6 +75,10 @@ class _Agent:
     def stoppe(self, grund: Any) -> None:
         if letzte := next(reversed(self._antworten.values()), None):
             letzte.stopp = letzte.stopp or grund
+
+    def merke(self, stand: Verbrauch) -> None:
+        if letzte := next((t for t in reversed(self._folge) if isinstance(t, _Antwort)), None):
+            letzte.stand = stand
 
     def nimm_eingabe(self, zeile: dict[str, Any]) -> None:
         self._folge.append(eingabe := _eingabe(zeile))
@@ -111,10 +116,14 @@ class _Agent:
             roh, zeit = teil.zeile["message"], zeitfelder(teil.beginn, teil.zeile.get("timestamp"))
             if roh.get("model") == "<synthetic>":
                 bau.scheitere(teil.nachricht.text or "the request failed", **zeit)
-                continue
-            werte = verbrauchsfelder(anthropic.verbrauch(als_objekt(roh.get("usage")))) | zeit
-            werte |= {"tokens_aus": None} if abgerissen else {}
-            bau.antworte(teil.nachricht, modell=roh.get("model"), finish_reason=teil.stopp, **werte)
+            else:
+                werte = verbrauchsfelder(anthropic.verbrauch(als_objekt(roh.get("usage")))) | zeit
+                werte |= {"tokens_aus": None} if abgerissen else {}
+                werte |= {"modell": roh.get("model"), "finish_reason": teil.stopp}
+                bau.antworte(teil.nachricht, **werte)
+            # A stream repeats nothing. A fork may renew each line's `uuid`, but keeps these.
+            if teil.beginn and roh.get("id") and "sessionId" in teil.zeile:
+                bau.markiere(f"{teil.beginn} {roh['id']}", teil.stand)
         return bau
 
 
@@ -160,6 +169,11 @@ class _Sitzung:
         else:
             self._verbrauch = _je_modell(zeile.get("modelUsage"))
 
+    def _gesamt(self) -> Verbrauch:
+        spalten = zip(*(astuple(teil)[:6] for teil in self._verbrauch), strict=True)
+        gesamt = Verbrauch(*(sum(filter(None, spalte)) or None for spalte in spalten))
+        return replace(gesamt, kosten=self._kosten or gesamt.kosten)
+
     def nimm(self, zeile: dict[str, Any]) -> None:
         if (kennung := zeile.get("uuid")) and kennung in self._gesehene:
             return
@@ -176,6 +190,7 @@ class _Sitzung:
         elif art in ("result", "cost-state"):
             self._agent({}).stoppe(zeile.get("stop_reason") if not zeile.get("is_error") else None)
             self._nimm_summen(zeile)
+            self._agent({}).merke(self._gesamt())
             self.fortgang = Fortgang.BEENDET if art == "result" else self.fortgang
         grund = zeile.get("subtype") or als_objekt(zeile.get("attachment")).get("type")
         if grund in ("error_max_turns", "error_max_budget_usd", "max_turns_reached"):
@@ -193,11 +208,7 @@ class _Sitzung:
         for name, anderer in alle.items():
             anderer.aufruf = self.aufrufe.get(name)
         bau.unteragenten, bau.fortgang = list(alle.values()), self.fortgang
-        if abgerissen:
-            self._verbrauch, self._kosten = [], None
-        spalten = zip(*(astuple(teil)[:6] for teil in self._verbrauch), strict=True)
-        bau.gesamt = Verbrauch(*(sum(filter(None, spalte)) or None for spalte in spalten))
-        bau.gesamt = replace(bau.gesamt, kosten=self._kosten or bau.gesamt.kosten)
+        bau.gesamt = Verbrauch() if abgerissen else self._gesamt()
         bau.sitzung = None if self.ist_unteragent else self.kennung
         bau.werte = {"nachgebaut": "claude-code", "nativ": True}
         bau.werte |= {"fall": OHNE_FRAGE} if bau.frage is None else {}

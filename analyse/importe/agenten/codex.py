@@ -12,6 +12,7 @@ from analyse.importe.funde import Schaden, je_satz
 from analyse.importe.gespraechsbau import Gespraechsbau, vereint
 from analyse.importe.nachbarn import Saetze, koepfe_in, saetze_aus
 from analyse.importe.nachbau import zeitfelder
+from analyse.jsonwerte import textsumme
 from analyse.schnittstellen.bausteine import als_liste, als_objekt
 from analyse.schnittstellen.lesen.nachrichten import lies_nachricht, text_in
 from analyse.schnittstellen.verbrauch import tokens
@@ -59,7 +60,7 @@ class _Faden:
         self.bau, self.kopf = Gespraechsbau(), dict[str, Any]()
         self.ausgaben: dict[str, str] = {}  # short results, by their call's id
         self._teile: list[Nachricht] = []
-        self._modell = self._beginn = self._ende = None
+        self._modell = self._beginn = self._ende = self._stamm = None
         self._stand: dict[str, Any] = {}
         self._aufrufe: list[str | None] = []  # of the last answer
         self._gescheiterte: set[str | None] = set()
@@ -67,7 +68,12 @@ class _Faden:
     def schliesse_antwort(self) -> None:
         if self._teile:
             zeit = zeitfelder(self._beginn, self._ende)
-            self.bau.antworte(vereint(*self._teile), modell=self._modell, **zeit)
+            self.bau.antworte(antwort := vereint(*self._teile), modell=self._modell, **zeit)
+            # A fork renews the times of what it copies.
+            if self._stamm:
+                bisher = tokens(self._stand, "input_tokens") or 0
+                inhalt = self._aufrufe or textsumme(antwort.text)
+                self.bau.markiere(f"{self._stamm} {bisher:012} {inhalt}")
             self._teile, self._beginn = [], self._ende
 
     def _vom_nutzer(self, eintrag: dict[str, Any]) -> None:
@@ -140,7 +146,9 @@ class _Faden:
         # A sub-agent's file may begin with a copy of its caller's history.
         if zeile.get("ordinal", 0) < (self.kopf.get("subagent_history_start_ordinal") or 0):
             return
-        if art == "response_item":
+        if art == "session_meta":
+            self._stamm = inhalt.get("id")  # a fork's own head precedes those that it copied
+        elif art == "response_item":
             self._nimm_eintrag(inhalt, zeile.get("timestamp"))
         elif art == "event_msg":
             self._nimm_ereignis(inhalt)

@@ -74,6 +74,9 @@ class _Aufgabe(Struct):
         bau.werte["modell"] = (self.versuch["agent_info"].get("model_info") or {}).get("name")
         runde = als_runde(bau)
         runde.kennung = f"{kennzahl(self.versuch, self.ordner.name):x}"
+        # A step may resume the session of the one before, but never that of another trial.
+        for marke in runde.wegmarken:
+            marke.kennung += f" {self.versuch['trial_name']}"
         runde.bereich = felder.text("source", self.versuch.get("source"))
         if not massgebliche(ausgang := bau.werte["veroeffentlicht"]):
             runde.luecke = f"No reward decides, unless --erfolg names one of {', '.join(ausgang)}."

@@ -9,7 +9,7 @@ from typing import Any
 from msgspec import Struct
 
 from analyse.begriffe import Verbrauch
-from analyse.importe.funde import Span
+from analyse.importe.funde import Span, Wegmarke
 from analyse.laeufe.fremd.rundenzaehler import Rundenangabe
 from analyse.meldung import Warnung
 
@@ -23,6 +23,7 @@ class Fassung(Struct, frozen=True, gc=False):
     gefragt: bool  # it has the user's messages
     gesamt: Verbrauch
     bereich: str | None
+    wegmarken: list[Wegmarke]
 
 
 class Verweis(Struct, gc=False, array_like=True):

@@ -1,16 +1,21 @@
-"""A folder may hold one conversation in several forms. The fullest counts, and it alone."""
+"""A folder may hold one conversation in several forms. The fullest counts, and it alone.
+
+A forked session repeats the answers of another. Those count once too.
+"""
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from analyse.begriffe import Verbrauch
 from analyse.importe.formate import FORMATE
 from analyse.importe.funde import argumentsumme, kennzahl
-from analyse.importe.nachbau import verbrauchsfelder, verteile_rest
+from analyse.importe.nachbau import summe_von, verbrauchsfelder, verteile, verteile_rest
 from analyse.jsonwerte import lade
 from analyse.laeufe.fremd.ablage import Fassung, Verweis, Verzeichnis, texte_von
 
@@ -21,7 +26,8 @@ def _kern(zeile: dict[str, Any]) -> object:
 
 
 def _zeilen(verweise: list[Verweis]) -> list[dict[str, Any]]:
-    return list(map(lade, texte_von(verweise)))
+    paare = zip(verweise, texte_von(verweise), strict=True)
+    return [lade(text) | (verweis.nachtrag or {}) for verweis, text in paare]
 
 
 class _Gespraech(Struct, eq=False):
@@ -77,6 +83,42 @@ def _bleibende(gruppe: list[_Gespraech]) -> list[_Gespraech]:
     return max((list(teile.values()) for teile in formen.values()), key=_guete)
 
 
+def _beginne_bei(g: _Gespraech, zug: int, stand: Verbrauch | None) -> None:
+    """Its totals may include the `stand` that the other session had there."""
+    zeilen, gesamt = _zeilen(g.verweise), verbrauchsfelder(g.fassung.gesamt)
+    eigene = [zeile for zeile in zeilen if zeile["zug"] >= zug]
+    if not eigene and "veroeffentlicht" in zeilen[0]:
+        return  # a trial's outcome counts, even if it added nothing
+    # Totals below the sum of its answers are of its own answers alone.
+    ganz = gesamt.get("tokens_ein", 0) >= summe_von(zeilen, "tokens_ein")
+    geerbt = verbrauchsfelder(stand) if ganz and stand else {}
+    if ganz and not stand:
+        gesamt = {}  # what its own answers cost cannot be told
+    for zeile in eigene:
+        zeile["kosten"] = None
+    for name, summe in gesamt.items() if eigene else ():
+        verteile(eigene, name, summe - geerbt.get(name, 0) - summe_von(eigene, name))
+    g.verweise = g.verweise[len(zeilen) - len(eigene) :]
+    for verweis, zeile in zip(g.verweise, eigene, strict=True):
+        zahlen = {name: zeile.get(name) for name in (*gesamt, "kosten")}
+        verweis.trage_nach(zug=zeile["zug"] - zug, **zahlen)
+    if g.verweise and (runde := g.verweise[0].runde):
+        g.verweise[0].runde = replace(runde, erste=True)
+
+
+def _trenne_abzweige(alle: list[_Gespraech]) -> int:
+    """Shared answers stay with the session that has their sub-agents, or ended or went on first."""
+    staende = {m.kennung: m.stand for g in alle for m in g.fassung.wegmarken if m.stand}
+    gesehene, abzweige = set[str](), 0
+    alle.sort(key=lambda g: [(m.kennung, -m.unterschritte) for m in g.fassung.wegmarken])
+    for g in alle:
+        if geerbte := list(takewhile(lambda m: m.kennung in gesehene, g.fassung.wegmarken)):
+            _beginne_bei(g, geerbte[-1].zug + 1, staende.get(geerbte[-1].kennung))
+            abzweige += 1
+        gesehene.update(marke.kennung for marke in g.fassung.wegmarken)
+    return abzweige
+
+
 def _vereine(teile: list[_Gespraech]) -> None:
     """The sessions of one trial are one round."""
     erste, zug = teile[0].verweise[0].runde, 0
@@ -113,16 +155,20 @@ def _trenne_bereiche(verweise: list[Verweis]) -> None:
 
 
 def je_eine_fassung(verzeichnis: Verzeichnis) -> None:
-    verweise, kopien, mehrfache = _ohne_beilagen(verzeichnis), list[_Gespraech](), 0
-    for gruppe in _gruppen(verweise):
-        bleibende = _bleibende(gruppe)
+    verweise, kopien = _ohne_beilagen(verzeichnis), list[_Gespraech]()
+    gruppen = [(gruppe, _bleibende(gruppe)) for gruppe in _gruppen(verweise)]
+    entfallene = {id(v) for gruppe, _ in gruppen for g in gruppe for v in g.verweise}
+    mehrfache = _trenne_abzweige([g for _, bleibende in gruppen for g in bleibende])
+    for gruppe, bleibende in gruppen:
         kopien += (andere := [gespraech for gespraech in gruppe if gespraech not in bleibende])
         mehrfache += any(kopie.hat_inhalt for kopie in andere)
+        if not (bleibende := [g for g in bleibende if g.verweise]):
+            continue
         if bleibende[1:] and bleibende[0].fassung.kennung:
             _vereine(bleibende)
         _ergaenze(bleibende, andere)
-    entfallene = {id(kopie.fassung) for kopie in kopien}
-    verweise = [verweis for verweis in verweise if id(verweis.fassung) not in entfallene]
+        entfallene -= {id(verweis) for g in bleibende for verweis in g.verweise}
+    verweise = [verweis for verweis in verweise if id(verweis) not in entfallene]
     # The damage in a file that holds only copies costs nothing.
     entbehrliche = {k.verweise[0].datei for k in kopien} - {v.datei for v in verweise if v.fassung}
     vorher = {verweis.format for verweis in verzeichnis.verweise}
@@ -132,5 +178,5 @@ def je_eine_fassung(verzeichnis: Verzeichnis) -> None:
     verzeichnis.luecken = {n: w for n, w in verzeichnis.luecken.items() if n not in ungenutzte}
     if mehrfache:
         verzeichnis.warnungen.append(
-            f"Conversations that are there more than once, and count once: {mehrfache:,}."
+            f"Conversations that repeat all or part of another, which counts once: {mehrfache:,}."
         )

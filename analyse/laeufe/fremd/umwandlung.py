@@ -118,7 +118,9 @@ class Umwandler:
         self.verzeichnis.beilagen.update(map(os.path.realpath, fund.beilagen))
         aufrufe = sum(len(schritt.werte.get("aufrufe") or ()) for schritt in fund.schritte)
         gefragt = bool(fund.schritte[0].verlauf)
-        satz.fassung = Fassung(fund.kennung, fund.teil, aufrufe, gefragt, fund.gesamt, fund.bereich)
+        satz.fassung = Fassung(
+            fund.kennung, fund.teil, aufrufe, gefragt, fund.gesamt, fund.bereich, fund.wegmarken
+        )
         if fund.agentenordner:
             self.verzeichnis.agentenordner.add(os.path.realpath(fund.agentenordner))
         # Runs are then paired by the names of their files.

@@ -195,6 +195,56 @@ def test_claude_codes_sub_agents_stand_under_their_call_and_count_once(ordner, b
     assert (lauf["nebenanfragen"]["anzahl"], lauf["tokens_aus"]) == (1, 5 * logs.AUS)
 
 
+def _weiter(zeilen, name, minute):
+    """A session's lines, and then those of a further question."""
+    neue = logs.claude_code(Skript(name, [Zug("", [Befehl(name)]), Zug("So.")], name))[1:]
+    spaeter = [z | {"timestamp": z["timestamp"].replace(":00:", f":0{minute}:")} for z in neue]
+    return [*zeilen, *spaeter]
+
+
+def _stand(antworten, kosten):
+    zahlen = {"inputTokens": antworten * logs.EIN, "outputTokens": antworten * logs.AUS}
+    return {"type": "cost-state", "totalCostUSD": kosten, "modelUsage": {"m": zahlen}}
+
+
+@pytest.mark.parametrize("mit_stand", [True, False])
+def test_what_a_fork_copied_counts_once_and_stays_with_its_sub_agents(mit_stand, bericht):
+    stamm = logs.claude_code(RUFT_HELFER)
+    sitzungen = {
+        "z": [*_weiter([*stamm, *[_stand(4, 1)] * mit_stand], "z", 3), _stand(6, 1.5)],
+        "a": [*_weiter(stamm, "a", 1), _stand(6, 3)],
+        "b": [*_weiter(stamm, "b", 2), _stand(2, 4)],  # its totals began anew
+        "leer": stamm,
+    }
+    for name, zeilen in sitzungen.items():
+        kopf = {"sessionId": replace(SKRIPT, name=name).sitzung}
+        speichere(f"p/{name}.jsonl", [zeile | kopf for zeile in zeilen])
+    helfer = logs.claude_code(HELFER, agentId="h", isSidechain=True)
+    kopf = {"sessionId": replace(SKRIPT, name="z").sitzung}
+    speichere("p/z/subagents/agent-h.jsonl", [zeile | kopf for zeile in helfer])
+    assert sorted([text for text, _ in befehle(runde)] for runde in runden("p")) == [
+        ["a"],
+        ["b"],
+        ["ls", HELFER.frage, "cat y", "z"],
+    ]
+    lauf = bericht("p")
+    assert lauf["befunde"] == {"ohne_soll": 3}
+    if mit_stand:
+        assert (lauf["tokens_ein"], round(lauf["kosten"], 9)) == (10 * logs.EIN, 7.5)
+    else:
+        assert lauf["teilsummen"]["kosten"] == {"mindestens": 5.5, "ohne_angabe": 2}
+    assert len(runden("p/a.jsonl")[0].aufrufe) == 3
+
+
+def test_what_a_fork_of_codex_copied_counts_once(bericht):
+    weiter = logs.codex(replace(SKRIPT, zuege=[*SKRIPT.zuege, Zug("More.")]))
+    kopf, _, frage, *_ = logs.codex(Skript("And?", [], "abzweig"))
+    speichere("s/rollout-a.jsonl", stamm := logs.codex(SKRIPT))
+    speichere("s/rollout-b.jsonl", [kopf, *stamm, frage, *weiter[len(stamm) :]])
+    assert sorted(runde.fragen for runde in runden("s")) == [["And?"], [SKRIPT.frage]]
+    assert bericht("s")["tokens_ein"] == 4 * logs.EIN
+
+
 def test_codexs_sub_agent_is_found_on_the_next_day_without_its_copied_history():
     start = Befehl("spawn", json.dumps({"agent_id": HELFER.sitzung}))
     rufer = Skript("Fix it.", [Zug("", [Befehl("ls"), start]), Zug("Done.")])

@@ -110,7 +110,7 @@ def test_a_session_in_several_forms_counts_once_and_another_one_counts_too(analy
     Path("o/zerrissen.txt").write_text("\n".join(zeilen[:4])[:-9])
     assert [len(runde.aufrufe) for runde in runden("o")] == [3, 3]
     ausgang = analyse("bericht", "o", "--format", "json")
-    assert "more than once, and count once: 2" in ausgang.err
+    assert "part of another, which counts once: 2" in ausgang.err
     assert ausgang.json["laeufe"][0]["uebersprungen"] == 0
 
 
