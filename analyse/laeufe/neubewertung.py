@@ -222,7 +222,7 @@ def schreibe_kopie(
                 umwertungen += (
                     replace(u, zeile=quelle.zeilennummer(davor + u.zeile), datei=ort) for u in neue
                 )
-                namen |= {u.fall: teil.fallnamen[u.fall] for u in neue if ist_hash(u.fall)}
+                namen |= {u.fall: name for u in neue if (name := teil.fallnamen.get(u.fall))}
             uebersprungen += durchgang.uebersprungen
             warnungen += durchgang.warnungen()
     tags = [tag for vorlage in vorlagen if vorlage.ursprung for tag in vorlage.laeufe.values()]

@@ -160,3 +160,11 @@ def test_a_stored_reading_of_one_is_not_todays_true(bericht, datei):
     }
     assert bericht(datei("a", [zeile]))["befunde"] == {"abgeschnitten": 1}
     assert bericht("a", "--wie-gespeichert")["befunde"] == {"falsche_argumente": 1}
+
+
+@pytest.mark.parametrize("ort", [{"nebenanfrage": True}, {"unter": {"nummer": 1, "von": 0}}])
+def test_a_changed_line_that_is_no_step_of_its_round_is_listed(ort, analyse, datei):
+    fall = "0123456789abcdef"
+    datei("p", [satz(fall), satz(fall, befund="formatfehler", **ort)])
+    ergebnis = analyse("bewerte", "p", "-o", "k", "--format", "json").json
+    assert [(u["fall"], u["zeile"]) for u in ergebnis["umwertungen"]] == [(fall, 2)]
