@@ -1,9 +1,9 @@
 """A protocol line as a typed value. Its stored fields are interpreted here, once."""
 
 from functools import lru_cache
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
-from msgspec import UNSET, Raw, Struct, ValidationError, convert
+from msgspec import UNSET, Meta, Raw, Struct, ValidationError, convert
 from msgspec.structs import asdict, astuple, replace
 
 from analyse.begriffe import Befund, Fortgang
@@ -15,6 +15,7 @@ from analyse.protokoll.antwortbeleg import (
     antwortbeleg,
 )
 from analyse.protokoll.fallkennung import ist_abgeleitet
+from analyse.protokoll.felder import MAX_GANZZAHL
 from analyse.protokoll.format import NICHTS, Zeilenfelder, felder_aus, lies_felder, objekt_in
 
 T = TypeVar("T")
@@ -151,7 +152,8 @@ _OHNE_UMFELD = Umfeld()
 class Unterort(Struct, frozen=True, omit_defaults=True):
     """Where an answer stands that belongs to a step of its round, but is not that step."""
 
-    nummer: int  # its place: below 0 before that step, above 0 after it
+    # Its place: below 0 before that step, above 0 after it. The tables keep it in 16 bits.
+    nummer: Annotated[int, Meta(gt=-(2**15), lt=2**15)]
     ersetzt: bool = False  # its request was sent again
     # In a sub-agent: the `nummer` of the answer that called it, or 0, and the index of the call.
     von: int | None = None
@@ -262,7 +264,8 @@ def _kopf(text: bytes) -> Laufkopf:
     """Remembered, so that the lines of a run share one."""
     kopf = objekt_in(text)
     runden, geplant = (
-        n if type(n := kopf.get(name)) is int else 0 for name in ("runden", "geplant")
+        min(max(n, 0), MAX_GANZZAHL) if type(n := kopf.get(name)) is int else 0
+        for name in ("runden", "geplant")
     )
     nur = auswahl.get("nur") if isinstance(auswahl := kopf.get("auswahl"), dict) else auswahl
     return Laufkopf(kopf, str(kopf.get("id") or ""), runden, geplant, nur)

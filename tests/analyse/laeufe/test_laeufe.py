@@ -189,3 +189,10 @@ def test_a_line_may_have_any_number_of_hints(bericht, datei):
     anfrage = {"tools": WERKZEUGE, "max_tokens": 9}
     zeile = satz(roh_inhalt=text, anfrage=anfrage, tokens_aus=9, aufgelegt=True)
     assert bericht(datei("p", [zeile]))["hinweise"] == dict.fromkeys(alle, 1)
+
+
+def test_a_place_or_a_plan_beyond_any_column_is_no_traceback(bericht, datei):
+    kopf = {"runden": 10**30}
+    lauf = bericht(datei("p", [satz(lauf=kopf), satz(lauf=kopf, unter={"nummer": 40_000})]))
+    assert (lauf["zeilen"], lauf["uebersprungen"]) == (1, 1)
+    assert lauf["fehlende_runden"]
