@@ -44,6 +44,7 @@ def ursache(
     from aufnahme.befehle.ursachensuche import plane, suche_ursachen
 
     aus = o.Zieloptionen(ziel or _ABLAGE, None, None, not (ziel or ueberschreiben), ueberschreiben)
+    eingabe.pruefe_ausgabe(aus.ziel, True, laeufe, ein)
     with eingabe.lader_fuer(ein, ganze=Verlaeufe.ALLE) as lader:
         paar, *weitere = lader.laufpaare(laeufe, Auswahl(stufen=senden.stufe))
         if weitere:

@@ -157,9 +157,7 @@ def suche_ursachen(
     )
     sender = Sender(endpunkt, Geduld(senden.versuche, senden.timeout, hoechstens), Halt(melde))
     suche, bilanz = Suche(plan.kandidaten, plan.mengen), Bilanz(0, Counter())
-    with oeffne_protokoll(
-        aus, senden.fortsetzen, [lauf.quelle.name for lauf in laeufe]
-    ) as schreiber:
+    with oeffne_protokoll(aus, senden.fortsetzen) as schreiber:
         aufzeichnung = Aufzeichnung(sender, schreiber, kopf, (), bilanz)
         erprobung = Erprobung(plan, aufzeichnung)
         if senden.fortsetzen and schreiber.ganze_laenge():

@@ -384,3 +384,10 @@ def test_a_comparison_prints_the_command(aufnahme, analyse, zwei_laeufe, datei, 
     eine = datei("eine.jsonl", [zeile("f0", SCHLECHT, f"{ALT} {SCHULD}")])
     for argumente in (dateien[::-1], (dateien[0], eine), (*dateien, "--ohne-inhalte")):
         assert "aufnahme ursache" not in analyse("vergleich", *argumente).out
+
+
+def test_its_answers_replace_no_file_of_cases(ursache, zwei_laeufe, datei, modell):
+    faelle = datei("faelle.jsonl", [{"id": "f0", "soll": [RICHTIG]}])
+    aus = ursache(*zwei_laeufe, "--faelle", faelle, "-o", faelle, "--ueberschreiben")
+    assert (aus.code, modell.eingaenge) == (2, [])
+    assert "is also an input" in aus.err
