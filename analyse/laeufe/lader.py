@@ -20,7 +20,7 @@ from analyse.laeufe.dateileser import Dateileser, laeufe_in
 from analyse.laeufe.fallabdeckung import ungetroffene, warnungen_zur_abdeckung
 from analyse.laeufe.fremd.konvertierung import als_protokoll
 from analyse.laeufe.lauf import Lauf
-from analyse.laeufe.neubewertung import Kopie, Vorlage, schreibe_kopie, vorlage_aus
+from analyse.laeufe.neubewertung import Kopie, Vorlage, schreibe_kopie
 from analyse.laeufe.ordner import protokollordner, vorlagen_aus
 from analyse.laeufe.prozesse import Parallelitaet
 from analyse.laeufe.spalten import Summen, Zusatz
@@ -202,18 +202,24 @@ class Lader(ExitStack):
             for v in vorlagen
         ]
 
+    def _vorlage(self, angabe: str) -> Vorlage:
+        """A tag takes a pass of its own, since `TAG#2` depends on all that the file has."""
+        pruefe_erfolg(self._optionen, [quelle := self._quelle(angabe)])
+        laeufe = self._lade([angabe], _ALLES, None, _STANDARD) if zerlege(angabe).tag else []
+        tags = {lauf.namen.kennung: lauf.namen.kennung.tag for lauf in laeufe}
+        return Vorlage(self._verbunden(quelle), tags, gewaehlt=bool(tags))
+
     def _verbunden(self, quelle: Quelle) -> Quelle:
         return Dateileser(self._optionen, None, self._parallelitaet).verbunden(quelle)
 
     def kopiere(self, angabe: str, ziel: Path, ueberschreiben: bool, genannt: int | None) -> Kopie:
-        teile, parallelitaet = zerlege(angabe), self._parallelitaet
+        teile = zerlege(angabe)
         if ordner := protokollordner(teile.datei, self):
             vorlagen = self._vorlagen_im_ordner(teile, ordner.protokolle)
         else:
-            pruefe_erfolg(self._optionen, [quelle := self._quelle(angabe)])
-            vorlagen = [vorlage_aus(self._verbunden(quelle), teile.tag, parallelitaet)]
+            vorlagen = [self._vorlage(angabe)]
         kopie = schreibe_kopie(
-            vorlagen, ziel, ueberschreiben, self._optionen, parallelitaet, genannt
+            vorlagen, ziel, ueberschreiben, self._optionen, self._parallelitaet, genannt
         )
         kopie.warnungen.extend(ordner.warnungen if ordner else ())
         return kopie

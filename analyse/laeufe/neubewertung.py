@@ -16,7 +16,7 @@ from analyse.begriffe import Befund
 from analyse.grenzen import MAX_ZEILE, ZU_LANG
 from analyse.jsonwerte import lade, normalform, ohne_surrogate, schreibe
 from analyse.laeufe.abschnitt import Zeilenfund
-from analyse.laeufe.auswahl import Laufkennung, benenne, waehle
+from analyse.laeufe.auswahl import Laufkennung
 from analyse.laeufe.durchgang import Durchgang
 from analyse.laeufe.fallname import Fallname, fallname, ist_hash
 from analyse.laeufe.prozesse import Parallelitaet
@@ -79,19 +79,6 @@ class _Teil(Struct, frozen=True):
 
 def _kennung(zeile: Zeile) -> Laufkennung:
     return Laufkennung(ohne_surrogate(zeile.tag), ohne_surrogate(zeile.kopf.id))
-
-
-class _Kennungssammler(list[Laufkennung]):
-    def nimm(self, fund: Zeilenfund) -> Etappen[list[Warnung]]:
-        yield
-        self.append(_kennung(fund.zeile))
-        return []
-
-    def uebergehe(self, nummer: int, text: bytes) -> None:
-        pass
-
-    def buendel(self) -> list[Laufkennung]:
-        return list(dict.fromkeys(self))
 
 
 def _korrigierte_felder(vorher: Zeile, nachher: Zeile) -> dict[str, Any]:
@@ -184,20 +171,6 @@ class Abschnittsbewerter(Struct):
             b"\n".join([*map(self._texte.__getitem__, sorted(self._texte)), b""])
         )
         return _Teil(daten, Counter(self._ausgaenge), self._umwertungen, self._fallnamen)
-
-
-def vorlage_aus(quelle: Quelle, tag: str | None, parallelitaet: Parallelitaet) -> Vorlage:
-    """A tag takes a pass of its own, without judging: `TAG#2` depends on all that the file has."""
-    if not tag:
-        return Vorlage(quelle, {})
-    alle = (
-        kennung
-        for _, teil in Durchgang(quelle, _Kennungssammler, parallelitaet)
-        for kennung in teil
-    )
-    namen = benenne(quelle.name, list(dict.fromkeys(alle)))
-    kennungen = waehle([(name, name.kennung) for name in namen], tag, quelle.name)
-    return Vorlage(quelle, {kennung: kennung.tag for kennung in kennungen}, gewaehlt=True)
 
 
 def schreibe_kopie(
