@@ -17,6 +17,7 @@ from analyse.importe.promptfoo_ausgabe import Ausgabe, lies_ausgabe
 from analyse.jsonwerte import als_text, lade, normalform, pruefsumme
 from analyse.meldung import meldung
 from analyse.protokoll.fallkennung import fallkennung
+from analyse.schnittstellen.bausteine import als_liste, als_objekt
 from analyse.schnittstellen.lesen.anfrage import gespraech_in
 from analyse.schnittstellen.lesen.antwort import lies_antwort
 from analyse.schnittstellen.verbrauch import geschaetzte_kosten, tokens, verbrauch_aus
@@ -120,6 +121,7 @@ class _Auswertung:
         self._geheime = geheime_um(einstellungen=konfiguration | {"tests": None})
         anbieter = konfiguration.get("providers")
         self._konfigurationen = [a for a in anbieter or () if isinstance(a, dict)]
+        self._prompts = dict(enumerate(als_liste(satz["results"].get("prompts"))))
         self._variablen_je_name: dict[Any, set[bytes]] = defaultdict(set)
         spalten: dict[int, tuple[str, str]] = {}
         for reihe in reihen:
@@ -167,7 +169,14 @@ class _Auswertung:
         if name and len(self._variablen_je_name[name]) > 1:
             name = f"{name} {pruefsumme(variablen):08x}"
         fall = name or fallkennung(werte if umrahmt else fragen)
-        return {"fall": fall, "aufgabe": "\n".join(werte) if umrahmt else None}
+        vorlage = als_objekt(self._prompts.get(reihe.get("promptIdx", 0))).get("raw")
+        # One that is a list of messages has the system prompt, which is compared by itself.
+        eigene = isinstance(vorlage, str) and gespraech_in({"messages": _verlauf(vorlage)}).fragen
+        return {
+            "fall": fall,
+            "aufgabe": "\n".join(werte) if umrahmt else None,
+            "vorlagen": {"prompt": "\n".join(eigene)} if eigene else None,
+        }
 
     def lies(self, reihe: dict[str, Any]) -> Iterator[Fremdfund]:
         anfrage, antwort = self._anfrage(reihe), reihe.get("response") or {}

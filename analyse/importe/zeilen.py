@@ -138,6 +138,7 @@ def _aus_gespraech(fund: Fremdgespraech, ganze: Verlaeufe) -> Iterator[Zeilenwer
             verlauf = nachrichten.ende(verlauf, not ort["zug"], geliefert)
         eigene = schritt.get("anfrage", {}) | {"messages": list(map(nachrichten.roh, verlauf))}
         yield werte | ort | schritt | {"anfrage": rahmen | eigene}
+        werte.pop("vorlagen", None)  # they are long, and the first step's suffice
 
 
 def zeilen_aus(fund: Fremdantwort | Fremdgespraech, ganze: Verlaeufe) -> Iterable[Zeilenwerte]:

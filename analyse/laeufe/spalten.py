@@ -24,6 +24,7 @@ from analyse.runden.glied import Glied
 from analyse.runden.schritt import Schritt
 from analyse.runden.verlaufsende import eingeschobene, verlaufsende
 from analyse.schnittstellen.lesen.anfrage import Prompt, letzte_frage, prompt_von
+from analyse.schnittstellen.lesen.angebot import weitere_werkzeuge
 from analyse.schnittstellen.lesen.nachrichtenfolge import Nachrichtenfolge
 from analyse.schnittstellen.lesen.serverfehler import ist_timeout
 from analyse.urteil.ausgang import veroeffentlichter
@@ -205,16 +206,21 @@ class Summen(Struct, frozen=True, gc=False):
         frage = neue and " ".join(maskiere(ohne_nummern(neue), masken).split())
         # Parameters that are only spelled differently cost one diff, which then finds nothing.
         parameter = eingabe.rohe_parameter
-        ganze_anfrage = beleg.koerper and not beleg.nachgebaut
+        angebot = werkzeuge.summe if werkzeuge else None
+        if not werkzeuge and beleg.koerper and not beleg.nachgebaut:
+            angebot = pruefsumme(weitere) if (weitere := weitere_werkzeuge(beleg.koerper)) else 0
+        auftakt = eingabe.auftakt
+        if beleg.vorlagen:
+            auftakt = "\n".join([auftakt or "", *beleg.vorlagen.values()])
         return cls(
             soll_summe=None if erwartung.soll is None else pruefsumme(soll),
             ist_summe=pruefsumme((ist, urteil.form_ok)),
             frage_summe=_textsumme(frage),
             fragt=bool(neue and beleg.koerper and not beleg.aufgabe),
             mit_worten=bool(erwartung.worte),
-            auftakt_summe=_textsumme(maskiere(eingabe.auftakt, masken)),
+            auftakt_summe=_textsumme(maskiere(auftakt, masken)),
             parameter_summe=zlib.crc32(schreibe((beleg.pfad, parameter))) if parameter else None,
-            werkzeug_summe=werkzeuge.summe if werkzeuge else 0 if ganze_anfrage else None,
+            werkzeug_summe=angebot,
             merkmale=als_codes(merkmale_der_antwort(beurteilt)),
             herkunft=erwartung.herkunft,
         )

@@ -126,6 +126,7 @@ class Zeilenfelder(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
     auftakt: Text = None
     frage: Text = None
     aufgabe: Text = None
+    vorlagen: Roh = NICHTS
     werkzeuge: Roh = NICHTS
     nativ: Wahrheit = None
     tokengrenze: Ganzzahl = None

@@ -21,6 +21,7 @@ _SCHEMAWORTE = ("type", "properties", "additionalProperties", "$ref", "allOf", "
 _LISTENFELDER = ("tools", "werkzeuge", "functions", "functiondeclarations", "function_declarations")
 _FELDER = {"type", "name", "description", "strict", "function", "custom", "result"}
 _FELDER |= {*_SCHEMAFELDER, *_LISTENFELDER, "parameters_json_schema", "toolspec"}
+_KEIN_WERKZEUG = {*_FELDER, "toolchoice", "cachepoint"}
 # Built-in tools of Responses that the application runs. They have a type and no name.
 CLIENTWERKZEUGE = ("apply_patch", "shell", "local_shell", "computer", "tool_search", "video_read")
 _MAUS_UND_TASTEN = """double_click hold_key key left_click left_click_drag left_mouse_down
@@ -46,7 +47,9 @@ class Werkzeuge:
         eingebaute: Collection[str] = (),
         namensraeume: "dict[str, Werkzeuge] | None" = None,
         wartende: Collection[str] = (),
+        weitere: dict[str, Any] | None = None,
     ) -> None:
+        self.weitere = weitere or {}  # as `weitere_in` gives them
         self.wartende = wartende  # built in, and do nothing but wait for other calls to end
         self.funktionen, self.eingebaute, self._namensraeume = funktionen, eingebaute, namensraeume
 
@@ -68,7 +71,7 @@ class Werkzeuge:
 
     @cached_property
     def summe(self) -> int:
-        return pruefsumme(list(self.funktionen.values()))
+        return pruefsumme([*self.funktionen.values(), *self.weitere.items()])
 
 
 class _Eintrag(Struct, frozen=True):
@@ -115,6 +118,22 @@ def _alle_funktionen(raeume: dict[str | None, dict[str, Any]]) -> dict[str, dict
     return funktionen
 
 
+def weitere_in(wert: object) -> dict[str, Any]:
+    """The tools that a provider defines, such as its web search, each with its settings."""
+    if isinstance(wert, list):
+        return {name: w for teil in wert for name, w in weitere_in(teil).items()}
+    if not isinstance(wert, dict) or wert.get("type") in ("function", "custom", "namespace"):
+        return {}
+    if art := wert.get("type"):
+        return {str(wert.get("name") or wert.get("server_label") or art): wert}
+    # Gemini and Bedrock name one by its field.
+    felder = {} if "name" in wert else wert
+    eigene = {
+        n: w for n, w in felder.items() if isinstance(w, dict) and n.lower() not in _KEIN_WERKZEUG
+    }
+    return eigene | weitere_in(felder.get("tools"))
+
+
 def werkzeuge_aus(wert: object) -> Werkzeuge | None:
     """The tools of a request. Those that the provider runs itself have no name and drop out."""
     pruefe_tiefe(wert)
@@ -136,9 +155,8 @@ def werkzeuge_aus(wert: object) -> Werkzeuge | None:
     for art, namen in eingebaute.items():
         if art.endswith("_toolset"):
             namensraeume[art.removesuffix("_toolset")] = Werkzeuge({}, namen)
-    return Werkzeuge(
-        _alle_funktionen(raeume), set().union(*eingebaute.values()), namensraeume, wartende
-    )
+    gerufene = set[str]().union(*eingebaute.values())
+    return Werkzeuge(_alle_funktionen(raeume), gerufene, namensraeume, wartende, weitere_in(wert))
 
 
 def _aus_json(text: bytes) -> Werkzeuge | None:

@@ -129,6 +129,7 @@ class Anfrage(Struct, frozen=True, gc=False):
     # In a repeat that wrote out a history which the server had held, the user's messages in that.
     alte_fragen: int | None = None
     nativ: bool = False  # it offered tools as such, which its log does not list
+    vorlagen: dict[str, str] | None = None  # by name, the templates around its `aufgabe`
 
     def werte(self) -> dict[str, Any]:
         return {name: lade(wert) for name, wert in self.koerper.items()}
@@ -318,6 +319,11 @@ def _als(typ: type[T], name: str, wert: dict[str, Any]) -> T:
         raise Zeilenfehler(f"`{name}` is malformed: {fehler}") from None
 
 
+def _vorlagen(roh: Raw) -> dict[str, str]:
+    """Another program's field of this name is ignored."""
+    return {n: w for n, w in objekt_in(roh).items() if isinstance(w, str)}
+
+
 def _angegeben(f: Zeilenfelder, kopf: Laufkopf, erwartung: Erwartung) -> frozenset[str]:
     """A plan or an expectation is made for a place. So is a line that no recorder wrote."""
     if kopf.runden or kopf.geplant or erwartung.soll is not None or erwartung.ziel:
@@ -367,6 +373,7 @@ def zeile_aus(f: Zeilenfelder, verluste: list[str] | None = None) -> Zeile:
             f.abfrage,
             f.alte_fragen,
             bool(f.nativ),
+            None if f.vorlagen is NICHTS else _vorlagen(f.vorlagen),
         ),
         beleg=antwortbeleg(f),
         fehler=f.fehler,

@@ -20,6 +20,7 @@ from analyse.laeufe.tabellen import EIGENE
 from analyse.protokoll.zeile import Anfrage, Zeile
 from analyse.schnittstellen.adressen import schnittstelle_von
 from analyse.schnittstellen.lesen.anfrage import GRENZPFADE, lies_anfrage, prompt_von
+from analyse.schnittstellen.lesen.angebot import weitere_werkzeuge
 
 # Runs whose every case has its own tools or prompt would otherwise diff them all.
 MAX_PAARE = 200
@@ -58,23 +59,28 @@ def _parameter(alt: Anfrage, neu: Anfrage) -> Iterator[Aenderung]:
 
 def _auftakt(masken: Sequence[str], alt: Anfrage, neu: Anfrage) -> Iterator[Aenderung]:
     a, b = (maskiere(prompt_von(seite).auftakt, masken) for seite in (alt, neu))
-    return _aus("auftakt", a, b, "system prompt")
+    yield from _aus("auftakt", a, b, "system prompt")
+    alte, neue = alt.vorlagen or {}, neu.vorlagen or {}
+    for name in filter(neue.__contains__, alte):
+        yield from _aus("auftakt", maskiere(alte[name], masken), maskiere(neue[name], masken), name)
 
 
 def _werkzeuge(alt: Anfrage, neu: Anfrage) -> Iterator[Aenderung]:
     a, b = (
         w.funktionen if (w := lies_anfrage(seite, None).werkzeuge) else {} for seite in (alt, neu)
     )
+    folge_a, folge_b = [n for n in a if n in b], [n for n in b if n in a]
     if alt.nachgebaut != neu.nachgebaut:
         a, b = ({name: f | {"strict": None} for name, f in seite.items()} for seite in (a, b))
     elif schnittstelle_von(alt.pfad or "") is not schnittstelle_von(neu.pfad or ""):
         # Responses has to spell out what the others mean by default.
         a, b = ({name: {"strict": False} | f for name, f in seite.items()} for seite in (a, b))
+    if not (alt.nachgebaut or neu.nachgebaut):
+        a, b = a | weitere_werkzeuge(alt.koerper), b | weitere_werkzeuge(neu.koerper)
     for aenderung in _aus("werkzeug", a, b):
         ganzes = aenderung.name in a.keys() ^ b.keys()
         da = {s: "offered" for s in ("alt", "neu") if getattr(aenderung, s) is not UNSET}
         yield replace(aenderung, **da) if ganzes else aenderung
-    folge_a, folge_b = [n for n in a if n in b], [n for n in b if n in a]
     if folge_a != folge_b:
         yield Aenderung("werkzeug", "order of tools", " ".join(folge_a), " ".join(folge_b))
 

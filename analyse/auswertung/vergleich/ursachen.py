@@ -13,7 +13,7 @@ from analyse.laeufe.angleichung import Laufpaar
 from analyse.laeufe.tabellen import GELUNGEN, ist, zaehle
 from analyse.schnittstellen.lesen.anfrage import GRENZPFADE
 
-_BEREICHE = {"modell": "model", "auftakt": "system prompt", "werkzeug": "tools"}
+_BEREICHE = {"modell": "model", "werkzeug": "tools"}
 OHNE_WIRKUNG = ("stream_options", "user", "metadata", "store")
 
 
@@ -63,6 +63,8 @@ def eingriffe_in(aenderungen: list[Aenderung]) -> list[str]:
             namen.append(re.split(r"[.\[]", aenderung.name)[0])
         elif aenderung.bereich == "lauf" and aenderung.name in ("url", "pfad"):
             namen.append("server")
+        elif aenderung.bereich == "auftakt":
+            namen.append(aenderung.name)
         elif aenderung.bereich in _BEREICHE:
             namen.append(_BEREICHE[aenderung.bereich])
     return [name for name in dict.fromkeys(namen) if name not in OHNE_WIRKUNG]

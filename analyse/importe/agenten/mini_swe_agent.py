@@ -28,6 +28,9 @@ _BLOCK = re.compile(r"```bash\s*\n(.*?)\n```", re.DOTALL)
 _SCHEMA = {"type": "object", "properties": {"command": {"type": "string"}}, "required": ["command"]}
 _WERKZEUGE = [{"name": "bash", "parameters": _SCHEMA}]
 _IN_INFO = {"exit_status", "model_stats"}
+_VORLAGEN = [
+    f"{n}_template" for n in ("instance", "observation", "action_observation", "format_error")
+]
 _GESTOPPT = ("LimitsExceeded", "TimeExceeded")
 
 
@@ -131,6 +134,7 @@ def _gespraech(satz: dict[str, Any], datei: Path) -> Gespraechsbau:
     anfrage = einstellungen_in(modell.get("model_kwargs"), modell.get("model_name"))
     bau.werte = {"nachgebaut": "mini-swe-agent", "werkzeuge": _WERKZEUGE, "anfrage": anfrage}
     if fall := satz.get("instance_id"):
+        bau.werte["vorlagen"] = {n: w for n in _VORLAGEN if (w := (agent | modell).get(n))} or None
         # Its question has the agent's instructions in it, which is what people tune.
         bau.werte |= {"fall": fall, "aufgabe": fall}
         bericht = swe_bench.bericht_zu(datei, str(fall), bool(info.get("submission")))

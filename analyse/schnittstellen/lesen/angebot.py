@@ -6,7 +6,7 @@ from typing import Any
 from msgspec import Raw
 
 from analyse.jsonwerte import lade, schreibe, zerlege
-from analyse.protokoll.werkzeuge import Werkzeuge, werkzeuge_aus, werkzeuge_aus_json
+from analyse.protokoll.werkzeuge import Werkzeuge, weitere_in, werkzeuge_aus, werkzeuge_aus_json
 from analyse.schnittstellen.bausteine import als_liste, als_objekt
 from analyse.schnittstellen.lesen.antwort import SCHNITTSTELLEN
 from analyse.schnittstellen.schnittstelle import Koerper, Schnittstelle
@@ -57,6 +57,11 @@ def angebot_in(koerper: dict[str, Raw]) -> Werkzeuge | None:
                 )
     liste = liste or next(filter(None, map(koerper.get, WERKZEUGHUELLEN)), None)
     return werkzeuge_aus_json(liste) if liste else None
+
+
+def weitere_werkzeuge(koerper: dict[str, Raw]) -> dict[str, Any]:
+    """The provider's own, of a request that may offer no others."""
+    return weitere_in([lade(koerper[f]) for f in ("tools", *WERKZEUGHUELLEN) if f in koerper])
 
 
 def bietet_an(koerper: dict[str, Raw]) -> bool:

@@ -16,6 +16,24 @@ def anfrage(frage="Frage", auftakt="Sei knapp.", **felder):
     return {"model": "m", "messages": nachrichten, "tools": WERKZEUGE, **felder}
 
 
+SUCHE = {"type": "web_search_20250305", "name": "web_search"}
+
+
+@pytest.mark.parametrize(
+    ("alt", "neu", "name"),
+    [
+        (WERKZEUGE, [*WERKZEUGE, {"type": "web_search"}], "web_search"),
+        ([], [{"type": "mcp", "server_label": "wiki"}], "wiki"),
+        ([SUCHE], [SUCHE | {"max_uses": 2}], "web_search.max_uses"),
+        ([{"functionDeclarations": WERKZEUGE, "googleSearch": {}}], WERKZEUGE, "googleSearch"),
+    ],
+)
+def test_a_tool_that_the_provider_runs_is_a_change(alt, neu, name, analyse, datei):
+    a, b = (datei(n, [satz(anfrage=anfrage(tools=w))]) for n, w in (("a", alt), ("b", neu)))
+    (v,) = analyse("vergleich", a, b, "--format", "json").json["vergleiche"]
+    assert [(a["bereich"], a["name"]) for a in v["aenderungen"]] == [("werkzeug", name)]
+
+
 def test_the_two_real_runs(analyse):
     ergebnis = analyse("vergleich", ALT, NEU, "--format", "json").json
     (v,) = ergebnis["vergleiche"]

@@ -332,6 +332,17 @@ def test_mini_swe_agent_runs_one_block_and_rejects_all_else(bericht):
     assert [rat["art"] for rat in bericht(datei)["rat"]] == ["abgewiesen", "fehlschlag"]
 
 
+def test_a_changed_template_is_a_change_and_its_cases_still_pair(analyse):
+    for name, vorlage in (("a", "Fix {{task}}"), ("b", "Test {{task}}; password: Xk29fLq0zz")):
+        (verlauf,) = logs.mini_nativ(replace(SKRIPT, frage=vorlage))
+        verlauf["info"]["config"] = {"agent": {"instance_template": vorlage}}
+        speichere(f"{name}/m.json", [verlauf])
+    (v,) = analyse("vergleich", "a", "b", "--format", "json").json["vergleiche"]
+    assert [(a["name"], a["neu"]) for a in v["aenderungen"]] == [
+        ("instance_template", "Test {{task}}; password: [redacted]")
+    ]
+
+
 def test_mini_swe_agents_own_pattern_counts():
     (verlauf,) = logs.mini_im_text(Skript("Go.", [Zug("So <run>ls\n-l</run>")]))
     verlauf["info"]["config"] = {"agent": {"action_regex": "<run>(.*?)</run>"}}

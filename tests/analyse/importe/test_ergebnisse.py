@@ -117,10 +117,13 @@ def test_each_provider_and_prompt_is_a_run_and_they_pair(datei, analyse):
     spalten = [(a, v) for a in "ab" for v in ("{{f}}", "Bitte: {{f}}")]
     reihen = [reihe(NATIV, n, a, v, frage) for n, (a, v) in enumerate(spalten) for frage in "xy"]
     reihen[-1]["response"]["output"] = "Nein"
-    ausgang = analyse("vergleich", datei("r", ergebnisse(*reversed(reihen))), "--format", "json")
+    (log,) = ergebnisse(*reversed(reihen))
+    log["results"]["prompts"] = [{"raw": vorlage} for _, vorlage in spalten]
+    ausgang = analyse("vergleich", datei("r", [log]), "--format", "json")
     namen = [lauf["name"] for lauf in ausgang.json["laeufe"]]
     assert namen == ["a/prompt1", "a/prompt2", "b/prompt1", "b/prompt2"]
     paare = ausgang.json["vergleiche"]
+    assert [(a["name"], a["neu"]) for a in paare[0]["aenderungen"]] == [("prompt", "Bitte: {{f}}")]
     assert not any(v["nur_alt"] or v["andere_frage"] for v in paare)
     assert [[w["fall"] for w in v["andere_aufrufe"]] for v in paare] == [[], [], [fallkennung("y")]]
 
