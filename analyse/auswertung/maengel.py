@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from typing import Any
 
 import polars as pl
 from msgspec import Struct
@@ -27,39 +28,29 @@ def _maengel_in(liste: str) -> Iterator[Mangel]:
         yield Mangel(ohne_surrogate(werkzeug), art, ohne_surrogate(detail or ""))
 
 
-class _Anzahl(Struct, frozen=True):
-    runden: int = 0
-    faelle: int = 0
-
-
-def _zaehle(runden: pl.DataFrame) -> dict[Mangel, _Anzahl]:
-    if not runden["maengel"].count():
-        return {}
-    gescheiterte = runden.select(pl.col("fall").hash(), "maengel").drop_nulls()
-    faelle: dict[Mangel, list[int]] = defaultdict(list)
+def _faelle_je_mangel(runden: pl.DataFrame, fall: pl.Expr) -> dict[Mangel, list[Any]]:
+    """A case is listed for each of its rounds that has the fault."""
+    faelle: dict[Mangel, list[Any]] = defaultdict(list)
+    gescheiterte = runden.select(fall, "maengel").drop_nulls()
     for liste, ids in gescheiterte.group_by("maengel").agg("fall").iter_rows():
         for mangel in _maengel_in(liste):
             faelle[mangel] += ids
-    return {mangel: _Anzahl(len(ids), len(set(ids))) for mangel, ids in faelle.items()}
+    return faelle
 
 
 def haeufungen(*runden: pl.DataFrame) -> list[Haeufung]:
     """For one run the most frequent first; for two, the largest change first."""
-    je_lauf = [_zaehle(tabelle) for tabelle in runden]
+    je_lauf = [_faelle_je_mangel(tabelle, pl.col("fall").hash()) for tabelle in runden]
     alle = []
-    for m in sorted({mangel for anzahlen in je_lauf for mangel in anzahlen}):
+    for m in sorted({mangel for faelle in je_lauf for mangel in faelle}):
         argument, anderes = (None, m.detail) if m.art == "verwechselt" else (m.detail or None, None)
-        anzahlen = [gezaehlt.get(m, _Anzahl()) for gezaehlt in je_lauf]
-        je_runde, je_fall = [a.runden for a in anzahlen], [a.faelle for a in anzahlen]
+        je_runde, je_fall = [len(f[m]) for f in je_lauf], [len(set(f[m])) for f in je_lauf]
         alle.append(Haeufung(m.werkzeug, m.art, argument, anderes, je_runde, je_fall))
     return sorted(alle, key=lambda haeufung: gewicht(haeufung.anzahlen), reverse=True)
 
 
 def faelle_je_haeufung(runden: pl.DataFrame, alle: Sequence[Haeufung]) -> list[list[str]]:
-    faelle: dict[Mangel, list[str]] = defaultdict(list)
-    for liste, ids in runden.drop_nulls("maengel").group_by("maengel").agg("fall").iter_rows():
-        for mangel in _maengel_in(liste):
-            faelle[mangel] += ids
+    faelle = _faelle_je_mangel(runden, pl.col("fall"))
     return [faelle[Mangel(h.werkzeug, h.art, h.argument or h.stattdessen or "")] for h in alle]
 
 
