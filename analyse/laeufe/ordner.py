@@ -30,7 +30,7 @@ def _ist_fremd(quelle: Quelle) -> bool:
 
 def _ist_protokoll(quelle: Quelle) -> bool:
     """A file of cases may have a `fall` too, but has no answer."""
-    if ist_am_stueck(quelle) or erster_bekannter_satz(quelle) is None:
+    if erster_bekannter_satz(quelle) is None:
         return False
     for position, _ in quelle.zeilen_zwischen(0, quelle.groesse):
         with suppress(Zeilenfehler):

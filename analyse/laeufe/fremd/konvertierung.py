@@ -36,7 +36,7 @@ _OHNE_AUSTAUSCH = "holds no exchange with a model."
 
 
 def _aus_datei(quelle: Quelle, auftrag: Auftrag, parallelitaet: Parallelitaet) -> Verzeichnis:
-    format = None if ist_am_stueck(quelle) else format_von(erster_bekannter_satz(quelle))
+    format = format_von(erster_bekannter_satz(quelle))
     bereiche = [range(von, von + _ABSCHNITT) for von in range(0, quelle.groesse, _ABSCHNITT)]
     aufgaben: list[range | None] = [*bereiche] if format and not format.lies_datei else [None]
     arbeit, gesamt = partial(wandle_abschnitt, auftrag, quelle), Verzeichnis()

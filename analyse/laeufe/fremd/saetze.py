@@ -69,6 +69,8 @@ def ist_zeile(satz: object) -> bool:
 
 def erster_bekannter_satz(quelle: Quelle, unter: int = _PROBEZEILEN) -> object | None:
     """The first that is a protocol's or of a known format, which decides what the file is."""
+    if ist_am_stueck(quelle):
+        return None
     alle = (zeile for _, zeile in quelle.zeilen_zwischen(0, quelle.groesse))
     gefuellte = islice((z for z in alle if not (ist_leer(z) or ersatzgrund(z))), 10 * unter)
     # A program's own output may stand before its records.

@@ -207,10 +207,8 @@ class Umwandler:
         ist_log = False
         try:
             with oeffne(datei) as quelle:
-                erster = (
-                    None if (am_stueck := ist_am_stueck(quelle)) else erster_bekannter_satz(quelle)
-                )
-                if ist_log := am_stueck or erster is not None:
+                erster = erster_bekannter_satz(quelle)
+                if ist_log := erster is not None or ist_am_stueck(quelle):
                     self.nimm_ganz(quelle, erster)
                     self.verzeichnis.warnungen += quelle.warnungen
                 elif beginnt_wie_ein_log(datei):
@@ -239,9 +237,7 @@ def wandle_abschnitt(auftrag: Auftrag, quelle: Quelle, bereich: range | None) ->
     """Without a range, the file is one piece."""
     with Umwandler(auftrag) as umwandler:
         if bereich is None:
-            umwandler.nimm_ganz(
-                quelle, None if ist_am_stueck(quelle) else erster_bekannter_satz(quelle)
-            )
+            umwandler.nimm_ganz(quelle, erster_bekannter_satz(quelle))
         else:
             umwandler.nimm_zeilen(quelle, bereich)
     return umwandler.verzeichnis
