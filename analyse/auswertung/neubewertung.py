@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from analyse.laeufe.fallname import Fallname
 from analyse.laeufe.lauf import Lauf
-from analyse.laeufe.neubewertung import Ausgang, Kopie, Umwertung
+from analyse.laeufe.neubewertung import Kopie, Umwertung, Zeilenbilanz
 from analyse.laeufe.regelwirkung import Regelwirkung, regelwarnungen, wirkungen_je_lauf
 from analyse.laeufe.tabellen import MIT_MASSSTAB, haeufigkeiten
 from analyse.meldung import Warnung
@@ -45,7 +45,7 @@ def neubewertung(kopie: Kopie, laeufe: Sequence[Lauf]) -> Neubewertung:
     for lauf in laeufe:
         runden.update(haeufigkeiten(lauf.gespraeche.filter(MIT_MASSSTAB)["befund"]))
 
-    def zaehle_nach(merkmal: Callable[[Ausgang], Any]) -> dict[Any, int]:
+    def zaehle_nach(merkmal: Callable[[Zeilenbilanz], Any]) -> dict[Any, int]:
         anzahlen = Counter(filter(None, map(merkmal, kopie.ausgaenge.elements())))
         return dict(sorted(anzahlen.items(), key=lambda paar: (-paar[1], paar[0])))
 

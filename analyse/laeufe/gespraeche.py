@@ -24,7 +24,7 @@ from analyse.runden.schritt import Schritt
 from analyse.urteil.beurteilung import BeurteilteZeile
 from analyse.urteil.merkmale import als_codes, merkmale_der_ergebnisse
 from analyse.urteil.runde import BeurteilteRunde
-from analyse.urteil.schritt import fehlen_ergebnisse, hat_luecke, schritte_aus
+from analyse.urteil.schritt import hat_luecke, hat_nur_teilergebnisse, schritte_aus
 
 _SPALTEN: dict[str, Any] = {
     "fall": pl.String,
@@ -59,7 +59,7 @@ def _genuegen(schritte: list[Schritt]) -> bool:
     letzte: dict[object, Schritt] = {}
     for schritt in schritte:
         voriger, letzte[schritt.agent] = letzte.get(schritt.agent), schritt
-        if fehlen_ergebnisse(schritt, voriger) or (mit_worten and schritt.worte is None):
+        if hat_nur_teilergebnisse(schritt, voriger) or (mit_worten and schritt.worte is None):
             return False
         if not schritt.agent and hat_luecke(schritt, voriger):
             return False

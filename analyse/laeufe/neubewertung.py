@@ -51,7 +51,7 @@ class Umwertung(Struct, frozen=True):
     datei: str | UnsetType = UNSET  # within a folder of protocols
 
 
-class Ausgang(Struct, frozen=True):
+class Zeilenbilanz(Struct, frozen=True):
     """What became of a line."""
 
     alt: Befund | None
@@ -62,7 +62,7 @@ class Ausgang(Struct, frozen=True):
 
 class Kopie(Struct, frozen=True):
     ziel: Path
-    ausgaenge: Counter[Ausgang]
+    ausgaenge: Counter[Zeilenbilanz]
     umwertungen: list[Umwertung]
     fallnamen: dict[str, Fallname]
     uebersprungen: int
@@ -72,7 +72,7 @@ class Kopie(Struct, frozen=True):
 
 class _Teil(Struct, frozen=True):
     daten: bytes
-    ausgaenge: Counter[Ausgang]
+    ausgaenge: Counter[Zeilenbilanz]
     umwertungen: list[Umwertung]
     fallnamen: dict[str, Fallname]
 
@@ -105,7 +105,7 @@ class Abschnittsbewerter(Struct):
     quellhash: str
     vorlage: Vorlage
     _texte: dict[int, bytes] = {}
-    _ausgaenge: list[Ausgang] = []
+    _ausgaenge: list[Zeilenbilanz] = []
     _umwertungen: list[Umwertung] = []
     _fallnamen: dict[str, Fallname] = {}
 
@@ -154,7 +154,9 @@ class Abschnittsbewerter(Struct):
         alt, neu, lesung = beurteilt.gespeichert, beurteilt.urteil.befund, beurteilt.lesung
         self._texte[fund.nummer] = text
         parser = lesung.dialekt if lesung.von_parser else None
-        self._ausgaenge.append(Ausgang(alt, neu, parser, bool(beurteilt.ziel or beurteilt.ausgang)))
+        self._ausgaenge.append(
+            Zeilenbilanz(alt, neu, parser, bool(beurteilt.ziel or beurteilt.ausgang))
+        )
         if alt and alt is not neu:
             umwertung = Umwertung(fund.nummer, zeile.fall, zeile.runde, zeile.zug, alt, neu)
             self._umwertungen.append(umwertung)
@@ -182,7 +184,7 @@ def schreibe_kopie(
     genannt: int | None,
 ) -> Kopie:
     """`genannt` caps the changed lines that are named."""
-    ausgaenge, umwertungen = Counter[Ausgang](), list[Umwertung]()
+    ausgaenge, umwertungen = Counter[Zeilenbilanz](), list[Umwertung]()
     namen, uebersprungen, warnungen = dict[str, Fallname](), 0, list[Warnung]()
     with ganze_datei(ziel, ueberschreiben, [v.quelle.name for v in vorlagen]) as datei:
         for vorlage in vorlagen:

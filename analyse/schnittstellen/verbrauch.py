@@ -92,7 +92,7 @@ def _glaubhaft(anzahl: int | None) -> int | None:
     return anzahl if anzahl is not None and 0 <= anzahl <= felder.MAX_GANZZAHL else None
 
 
-def ohne_platzhalter(verbrauch: Verbrauch) -> Verbrauch:
+def ohne_ungezaehltes(verbrauch: Verbrauch) -> Verbrauch:
     """Servers and logs write 0 or -1 for what they have not counted. No request is empty."""
     gemeldet = (
         verbrauch.tokens_ein,

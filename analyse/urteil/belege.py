@@ -22,7 +22,7 @@ from analyse.schnittstellen.lesen.antwort import (
     fehlschlag,
     lies_antwort,
 )
-from analyse.schnittstellen.verbrauch import ohne_platzhalter
+from analyse.schnittstellen.verbrauch import ohne_ungezaehltes
 from analyse.urteil.befund import NATIV
 from analyse.urteil.urteilsoptionen import Urteilsoptionen
 
@@ -52,7 +52,7 @@ def antwort_von(zeile: Zeile) -> Antwort:
             antwort = fehlschlag(antwort.fehler, antwort)
         else:
             antwort = replace(antwort, ende=ende_von(antwort.stopp))
-    verbrauch = ohne_platzhalter(antwort.verbrauch)
+    verbrauch = ohne_ungezaehltes(antwort.verbrauch)
     return antwort if verbrauch is antwort.verbrauch else replace(antwort, verbrauch=verbrauch)
 
 

@@ -105,7 +105,7 @@ def hat_luecke(schritt: Schritt, voriger: Schritt | None) -> bool:
     return schritt.zug > (voriger.zug + 1 if voriger else 0)
 
 
-def fehlen_ergebnisse(schritt: Schritt, voriger: Schritt | None) -> bool:
+def hat_nur_teilergebnisse(schritt: Schritt, voriger: Schritt | None) -> bool:
     """Its request has results for some calls of the step before, and may have more further back."""
     if not voriger or any(versuch.ergebnis for versuch in voriger.versuche):
         return False
@@ -121,7 +121,7 @@ def schritte_aus(
     for position, beurteilt in antworten:
         schritt, regeln = schritt_von(beurteilt, position, True), beurteilt.optionen.regeln
         voriger = letzte.get(schritt.agent)
-        if voriger and fehlen_ergebnisse(schritt, voriger):
+        if voriger and hat_nur_teilergebnisse(schritt, voriger):
             folge = Nachrichtenfolge(beurteilt.zeile.anfrage.koerper)
             alle = ergebnisse_zu(folge, [versuch.id for versuch in voriger.versuche if versuch.id])
             schritt = replace(schritt, mitgebracht=[als_ergebnis(e, regeln, True) for e in alle])

@@ -19,7 +19,7 @@ from analyse.schnittstellen.senden.abwandlung import Sendeanfrage
 from analyse.schnittstellen.senden.muster import Anfragemuster, nutzerzug
 from analyse.urteil.beurteilung import BeurteilteZeile
 from aufnahme.beobachtung import Ausfuehrung
-from aufnahme.senden import ausfuehrung as ergebnisse
+from aufnahme.senden import ergebnisse
 from aufnahme.senden.aufzeichnung import Schreibe, Sende
 from aufnahme.senden.sitzung import Sitzung
 from aufnahme.senden.werkzeugserver import Werkzeugserver
