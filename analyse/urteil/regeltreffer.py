@@ -21,10 +21,10 @@ class Regeltreffer(Struct, frozen=True, array_like=True):
 
 def _in_eingabe(beurteilt: BeurteilteZeile, regeln: Regeln) -> list[Regel]:
     """Every step repeats the prompt and the questions so far; each is counted where it is new."""
-    zeile, beleg = beurteilt.zeile, beurteilt.zeile.anfrage
-    if not beleg.koerper:
-        return [] if zeile.zug else regeln.masken_in([beleg.auftakt, beleg.frage])
-    verlauf = gespraech(beleg.koerper)
+    zeile, anfrage = beurteilt.zeile, beurteilt.zeile.anfrage
+    if not anfrage.koerper:
+        return [] if zeile.zug else regeln.masken_in([anfrage.auftakt, anfrage.frage])
+    verlauf = gespraech(anfrage.koerper)
     neue = [] if verlauf.zuege_seit_frage else verlauf.fragen[-1:]
     return regeln.masken_in(neue if zeile.zug else [verlauf.auftakt, verlauf.fragen])
 

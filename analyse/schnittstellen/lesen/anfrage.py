@@ -101,12 +101,12 @@ def _tokengrenze(felder: dict[str, Raw]) -> int | None:
     return None
 
 
-def lies_anfrage(beleg: Anfrage, sonst: Werkzeuge | None) -> Anfragerahmen:
+def lies_anfrage(anfrage: Anfrage, sonst: Werkzeuge | None) -> Anfragerahmen:
     """The request as sent counts first, then what the line tells, then the tools in `sonst`."""
-    native = angebot_in(beleg.koerper)
-    werkzeuge = native or (beleg.werkzeuge and werkzeuge_aus_json(beleg.werkzeuge)) or sonst
-    grenze = _tokengrenze(beleg.koerper) or beleg.tokengrenze
-    return Anfragerahmen(werkzeuge, bool(native) or beleg.nativ, grenze)
+    native = angebot_in(anfrage.koerper)
+    werkzeuge = native or (anfrage.werkzeuge and werkzeuge_aus_json(anfrage.werkzeuge)) or sonst
+    grenze = _tokengrenze(anfrage.koerper) or anfrage.tokengrenze
+    return Anfragerahmen(werkzeuge, bool(native) or anfrage.nativ, grenze)
 
 
 def nachrichten_in(koerper: dict[str, Raw]) -> list[Any]:
@@ -141,39 +141,41 @@ def gespraech_in(anfrage: dict[str, Any]) -> Anfrageverlauf:
     return gespraech(anfragefelder(lade(sauberes_json(anfrage))))
 
 
-def letzte_frage(beleg: Anfrage) -> str | None:
-    fragen = gespraech(beleg.koerper).fragen
-    return fragen[-1] if fragen else beleg.frage
+def letzte_frage(anfrage: Anfrage) -> str | None:
+    fragen = gespraech(anfrage.koerper).fragen
+    return fragen[-1] if fragen else anfrage.frage
 
 
-def was_gesagt_wurde(beleg: Anfrage) -> str | None:
+def was_gesagt_wurde(anfrage: Anfrage) -> str | None:
     """All that the model was told. None where a line lacks a part, or that part is no text."""
-    if not beleg.koerper:
-        return beleg.frage and f"{beleg.auftakt or ''}\n{beleg.frage}"
+    if not anfrage.koerper:
+        return anfrage.frage and f"{anfrage.auftakt or ''}\n{anfrage.frage}"
     # Beside a request, `frage` tells that this has only the end of its history.
-    if beleg.frage or not ANSCHLUSSFELDER.isdisjoint(beleg.koerper):
+    if anfrage.frage or not ANSCHLUSSFELDER.isdisjoint(anfrage.koerper):
         return None
-    if _MEDIEN.search(als_text(nachrichten_in(beleg.koerper))):
+    if _MEDIEN.search(als_text(nachrichten_in(anfrage.koerper))):
         return None
-    return prompt_von(beleg).frage and als_text(beleg.werte())
+    return prompt_von(anfrage).frage and als_text(anfrage.werte())
 
 
-def prompt_von(beleg: Anfrage) -> Prompt:
-    if not beleg.koerper:
-        grenze = {"tokengrenze": beleg.tokengrenze} if beleg.tokengrenze else {}
-        return Prompt(beleg.aufgabe or beleg.frage, beleg.auftakt, grenze)
-    verlauf = gespraech(beleg.koerper)
+def prompt_von(anfrage: Anfrage) -> Prompt:
+    if not anfrage.koerper:
+        grenze = {"tokengrenze": anfrage.tokengrenze} if anfrage.tokengrenze else {}
+        return Prompt(anfrage.aufgabe or anfrage.frage, anfrage.auftakt, grenze)
+    verlauf = gespraech(anfrage.koerper)
     auftakt, im_prompt, _ = verlauf.auftakt.partition(WERKZEUGABSCHNITT)
-    parameter: dict[str, Any] = {n: w for n, w in beleg.koerper.items() if n not in KEINE_PARAMETER}
+    parameter: dict[str, Any] = {
+        n: w for n, w in anfrage.koerper.items() if n not in KEINE_PARAMETER
+    }
     for huelle, feld in WERKZEUGHUELLEN.items():
         if huelle in parameter:
             parameter[huelle] = {n: w for n, w in objekt_in(parameter[huelle]).items() if n != feld}
     if im_prompt:
         auftakt, parameter["--werkzeuge-im-prompt"] = auftakt.removesuffix("\n\n"), True
-    fragen = [beleg.aufgabe] if beleg.aufgabe else verlauf.fragen
-    if beleg.alte_fragen is not None and not beleg.aufgabe:
+    fragen = [anfrage.aufgabe] if anfrage.aufgabe else verlauf.fragen
+    if anfrage.alte_fragen is not None and not anfrage.aufgabe:
         # It is held against the request that it repeats, which showed only what was new.
-        return Prompt("\n".join(fragen[beleg.alte_fragen :]), None, parameter)
+        return Prompt("\n".join(fragen[anfrage.alte_fragen :]), None, parameter)
     return Prompt("\n".join(fragen), auftakt, parameter)
 
 
