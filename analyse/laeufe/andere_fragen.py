@@ -6,7 +6,7 @@ from analyse.begriffe import UNAUFFAELLIG, Hinweis
 from analyse.erwartung.verdeckt import ersatz_fuer
 from analyse.laeufe.lauf import Lauf
 from analyse.laeufe.runden import RUNDE
-from analyse.laeufe.tabellen import EIGENE, GINGE_WEITER, hat, ist
+from analyse.laeufe.tabellen import EIGENE, GINGE_WEITER, fall_ids, hat, ist
 
 SCHRITT = ["fall", "zug", "unterzug"]
 
@@ -50,10 +50,6 @@ def mit_anderen_schritten(alt: pl.DataFrame, neu: pl.DataFrame) -> list[str]:
     return abweichende_faelle(alt, neu, "frage_summe", "zuege_soll")
 
 
-def _faelle(antworten: pl.DataFrame, bedingung: pl.Expr) -> set[str]:
-    return set(antworten.select(pl.col("fall").filter(bedingung).unique())["fall"])
-
-
 def fragen_bis_zum_ende(antworten: pl.DataFrame) -> pl.DataFrame:
     """Per case, the fewest and most messages of the user in a round that nothing cut short."""
     ganz = (ist(*UNAUFFAELLIG) & ~GINGE_WEITER).get(pl.col("zug").arg_max())
@@ -73,10 +69,10 @@ def _andere_gespraeche(alt: pl.DataFrame, neu: pl.DataFrame, geplant: bool) -> s
     am_planende = pl.col("ruft_auf") & (pl.col("zug") + 1 == pl.col("zuege_soll"))
     ohne_plan = pl.col("zuege_soll").is_null() & pl.col("ziel").is_not_null()
     for a, b in ((alt, neu), (neu, alt)):
-        faelle |= _faelle(a, am_planende) & _faelle(b, ohne_plan)
+        faelle |= set(fall_ids(a, am_planende)) & set(fall_ids(b, ohne_plan))
     if geplant:
         beide = fragen_bis_zum_ende(alt).join(fragen_bis_zum_ende(neu), on="fall")
-        faelle |= _faelle(beide, pl.col("bis") != pl.col("bis_right"))
+        faelle.update(fall_ids(beide, pl.col("bis") != pl.col("bis_right")))
     return faelle
 
 
@@ -91,7 +87,7 @@ def gespraechsfaelle(alt: Lauf, neu: Lauf) -> pl.Series:
 def _nur_anders_geschwaerzt(alt: Lauf, neu: Lauf, faelle: set[str]) -> set[str]:
     """A question loses a credential only in the run whose call shows it to be one."""
     gemeint = hat(Hinweis.GESCHWAERZT) & pl.col("fall").is_in(faelle)
-    faelle = _faelle(alt.antworten, gemeint) | _faelle(neu.antworten, gemeint)
+    faelle = {*fall_ids(alt.antworten, gemeint), *fall_ids(neu.antworten, gemeint)}
     erste = pl.col("fall").is_in(faelle) & pl.col("fall").is_first_distinct()
     davor, danach = (
         {r.fall: r.fragen for r in lauf.runden_zu(lauf.runden.filter(erste), mit_texten=True)}

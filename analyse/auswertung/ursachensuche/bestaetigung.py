@@ -10,9 +10,9 @@ from collections.abc import Mapping, Sequence
 
 from msgspec import Struct, field
 
+from analyse.auswertung.statistik import NIVEAU
 from analyse.auswertung.ursachensuche.proben import KEINE, Ablauf, Menge, Probe, Zaehlung
 
-_NIVEAU = 0.05
 _EINSATZ = 0.8
 _MAX_PAARE = 24  # of a case
 _AUFGEGEBEN = -3
@@ -80,7 +80,7 @@ class Bestaetiger:
     def bestaetige(self, mittel: Menge, faelle: Sequence[str]) -> Ablauf[dict[str, Beleg]]:
         """The cases that it mends, and for which each of its changes is needed."""
         self._verdachte += 1
-        ziel, belege = self._verdachte * (self._verdachte + 1) / _NIVEAU, {}
+        ziel, belege = self._verdachte * (self._verdachte + 1) / NIVEAU, {}
         for nummer in sorted(mittel):
             gegensaetze = [
                 _Gegensatz(Probe(f, mittel - {nummer}), Probe(f, mittel)) for f in faelle
@@ -92,4 +92,4 @@ class Bestaetiger:
         """The cases whose old request does better than their new one."""
         self.vergiss()
         gegensaetze = [_Gegensatz(Probe(f, KEINE), Probe(f, m)) for f, m in aenderungen.items()]
-        return list((yield from self._teste(gegensaetze, 1 / _NIVEAU)))
+        return list((yield from self._teste(gegensaetze, 1 / NIVEAU)))

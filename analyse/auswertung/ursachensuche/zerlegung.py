@@ -111,11 +111,11 @@ class Anfragepaar:
         koerper = self._mit_auftakt(koerper, texte, werkzeuge)
         if (werkzeuge or neu.werkzeuge) and not neu.im_prompt:
             koerper = mit_wert(koerper, neu.werkzeugort, werkzeuge or UNSET)
-        abwandlung = Abwandlung(None if modell == neu.modell else modell, None, None, {})
+        abwandlung = Abwandlung(None if modell == neu.modell else modell)
         return abwandlung.wende_an(replace(neu.sendung, koerper=koerper), basis)
 
     def alte_anfrage(self, basis: str) -> Sendeanfrage:
-        return Abwandlung(None, None, None, {}).wende_an(self._alt.sendung, basis)
+        return Abwandlung().wende_an(self._alt.sendung, basis)
 
     def aenderungen(self) -> list[Einzelaenderung]:
         alle: list[Einzelaenderung] = []

@@ -63,10 +63,10 @@ def _mit_werkzeugen(
 
 
 class Abwandlung(Struct, frozen=True):
-    modell: str | None
-    max_tokens: int | None
-    auftakt: str | None
-    extra: dict[str, Any]
+    modell: str | None = None
+    max_tokens: int | None = None
+    auftakt: str | None = None
+    extra: dict[str, Any] = {}
     werkzeuge: Werkzeuge | None = None
 
     def wende_an(self, damals: Sendeanfrage, basis: str) -> Sendeanfrage:
