@@ -3,22 +3,50 @@
 What stands beside a name or a dash is JSON. Below it is a text as it is, or the value's parts.
 """
 
-from contextlib import suppress
+import json
 from typing import Any
+
+from msgspec import Struct
 
 from analyse.fehler import Zeilenfehler
 from analyse.grenzen import pruefe_tiefe
 from analyse.jsonwerte import als_text
-from analyse.protokoll.format import objekt_in
 
 _MAX_ZEILE = 100
 # The records of a list are compared best on a line each.
 _MAX_EINTRAG = 200
 
 
+class _Zahl(Struct, frozen=True):
+    """As it was written, since a float would make 1.1 of 1.10, and round a long one."""
+
+    text: str
+
+
+class _Name(str):
+    """Equal only to itself, so that an object keeps a key that it has twice."""
+
+    __eq__, __hash__ = object.__eq__, object.__hash__
+
+
+_lies_woertlich = json.JSONDecoder(
+    object_pairs_hook=lambda paare: {_Name(name): wert for name, wert in paare},
+    parse_int=_Zahl,
+    parse_float=_Zahl,
+).decode
+
+
+def _zeile(wert: Any) -> str:
+    if isinstance(wert, dict):
+        return "{" + ", ".join([f"{als_text(n)}: {_zeile(teil)}" for n, teil in wert.items()]) + "}"
+    if isinstance(wert, list):
+        return f"[{', '.join(map(_zeile, wert))}]"
+    return wert.text if isinstance(wert, _Zahl) else als_text(wert)
+
+
 def leseform(wert: Any, platz: int = _MAX_ZEILE) -> str:
     """JSON, if that is short and has no escapes. Anything else starts with a line break."""
-    kurz = als_text(wert)
+    kurz = _zeile(wert)
     if len(kurz) <= platz and "\\" not in kurz:
         return kurz
     if isinstance(wert, dict):
@@ -39,9 +67,12 @@ def benannt(name: str, wert: Any, platz: int = _MAX_ZEILE) -> str:
 
 
 def ergebnisform(text: str) -> str:
-    """A tool may wrap the lines that it printed in a JSON object."""
-    with suppress(Zeilenfehler):
-        if "\\n" in text and (objekt := objekt_in(text)):
-            pruefe_tiefe(objekt)
-            return leseform(objekt).removeprefix("\n")
-    return text
+    """JSON is decoded and indented, unless it reads well as it is, as a file's lines do."""
+    rumpf = text.strip()
+    if "\\" not in rumpf and ("\n" in rumpf or not rumpf.startswith(("{", "["))):
+        return text
+    try:
+        pruefe_tiefe(wert := _lies_woertlich(rumpf))
+    except (ValueError, RecursionError, Zeilenfehler):
+        return text
+    return ergebnisform(wert) if isinstance(wert, str) else leseform(wert).removeprefix("\n")

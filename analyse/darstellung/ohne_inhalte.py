@@ -70,7 +70,7 @@ _ERLAUBT = {
     "anders_veroeffentlicht ueberwunden gescheiterte_aufrufe nebenanfragen",
     "Paargruppen": "gepaart weiter_gescheitert uebergaenge",
     "Stufenquoten": "stufe je_lauf",
-    "Seitenfall": "fall stufen befunde runden ausrichtungen werkzeuge",
+    "Seitenfall": "fall stufen befunde runden ausrichtungen gerufene erwartete",
     "Ausrichtung": "teile abweichungen",
     "Abweichung": "argumente",
     "Seitenrunde": "schritte ausgang",

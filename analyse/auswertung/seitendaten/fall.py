@@ -55,7 +55,8 @@ class Seitenfall(Struct, frozen=True):
     befunde: list[list[str]]
     runden: list[list[Seitenrunde]] | None = None
     ausrichtungen: dict[str, Ausrichtung] = {}  # by two forms, as in "0 2"
-    werkzeuge: list[str] = []  # that were called or expected
+    gerufene: list[list[str]] = []  # the names of tools
+    erwartete: list[list[str]] = []
 
 
 def _nachrichtentext(nachricht: Any) -> str:
@@ -66,8 +67,11 @@ def _nachrichtentext(nachricht: Any) -> str:
     return als_text(nachricht)
 
 
-def _werkzeuge(runde: BeurteilteRunde) -> Iterator[str]:
-    yield from (a.versuch.name for a in runde.aufrufe if a.versuch.arguments is not None)
+def _gerufene(runde: BeurteilteRunde) -> Iterator[str]:
+    return (a.versuch.name for a in runde.aufrufe if a.versuch.arguments is not None)
+
+
+def _erwartete(runde: BeurteilteRunde) -> Iterator[str]:
     listen = [beurteilt.variante.soll for beurteilt in runde.antworten]
     listen += (variante.aufrufe for variante in runde.ziel.soll or ())
     yield from (e.name for liste in listen for e in liste or () if isinstance(e.name, str))
@@ -158,5 +162,10 @@ def mit_runden(
         f"{a} {b}": richte_aus(formen.alle[a], formen.alle[b])
         for a, b in islice(_formpaare(gezeigte), max_ausrichtungen)
     }
-    werkzeuge = sorted({name for runde in alle for name in _werkzeuge(runde) if name})
-    return replace(fall, runden=gezeigte, ausrichtungen=ausrichtungen, werkzeuge=werkzeuge)
+    gerufene, erwartete = (
+        [sorted({name for t in lauf for name in namen(t.runde) if name}) for lauf in je_lauf]
+        for namen in (_gerufene, _erwartete)
+    )
+    return replace(
+        fall, runden=gezeigte, ausrichtungen=ausrichtungen, gerufene=gerufene, erwartete=erwartete
+    )

@@ -47,7 +47,8 @@ def verzeichnis(seite: Seitendaten, register: Register, ansicht: Ansicht) -> Mar
             "name": ansicht.name(fall.fall),
             "stufen": fall.stufen,
             "befunde": fall.befunde,
-            "werkzeuge": fall.werkzeuge,
+            "gerufene": fall.gerufene,
+            "erwartete": fall.erwartete,
         }
         for fall in seite.faelle
     ]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from analyse.auswertung.leseform import benannt
+from analyse.auswertung.leseform import benannt, ergebnisform
 from analyse.darstellung.faltung import gefaltet
 from tests.analyse.darstellung.seite import TELEFON, ueberstand
 
@@ -80,6 +80,20 @@ def test_the_page_opens_the_middle_in_place_and_leads_to_a_failed_call(lauf, oef
 )
 def test_json_stands_beside_a_name_and_text_below_it(argumente, text):
     assert benannt("f", argumente) == text
+
+
+@pytest.mark.parametrize(
+    ("roh", "text"),
+    [
+        ('[{"a":"M\\u00fcller","a":1.10,"b":1e999}]', '[{"a": "Müller", "a": 1.10, "b": 1e999}]'),
+        (f'{{"a":{"9" * 5000},"b":{{"c":[-0]}}}}', f'a: {"9" * 5000}\nb: {{"c": [-0]}}'),
+        ('"{\\"a\\":\\"\\\\u00fc\\"}"', '{"a": "ü"}'),
+        *((text, text) for text in ('{\n "a":1\n}\n', '{"a": "\\u00fc', "[" * 9999, '"5"')),
+    ],
+    ids=range(7),
+)
+def test_a_result_in_json_is_decoded_and_says_the_same(roh, text):
+    assert ergebnisform(roh) == text
 
 
 def test_a_huge_line_is_folded_and_a_few_lines_are_not():

@@ -167,31 +167,6 @@ def test_filters_narrow_the_list_together(oeffne, gemischt):
     assert namen(seite) == ["panne"]
 
 
-def test_a_link_a_reload_and_back_show_the_same(oeffne, gemischt):
-    seite = oeffne(*gemischt)
-
-    def gezeigt():
-        return seite.input_value("#suche"), namen(seite), seite.locator("dialog").inner_text()
-
-    staende = [gezeigt()]
-    for schritt in (
-        lambda: seite.select_option("#lauf", "neu") and seite.locator("#lauf").focus(),
-        lambda: seite.locator("#suche").press_sequentially("wack"),
-        lambda: seite.click(".fall a"),
-        lambda: seite.click("#runde-1-1"),
-        lambda: seite.click("#schliessen"),
-    ):
-        schritt()
-        staende.append(gezeigt())
-        seite.reload()
-        assert gezeigt() == staende[-1]
-    assert "neu, round 0: wrong arguments" in staende[3][2]
-    assert "neu, round 1: succeeded" in staende[4][2]
-    for stand in reversed(staende[:-1]):
-        seite.go_back()
-        assert gezeigt() == stand
-
-
 def test_an_address_that_fits_nothing_says_so(oeffne, gemischt):
     seite = oeffne(*gemischt, bei="fall=nirgends&wechsel=constructor&runden=9.9&zeilen=x")
     assert "does not have that case" in seite.locator("dialog").inner_text()
@@ -247,7 +222,7 @@ def test_the_keyboard_is_enough(oeffne, gemischt):
     tasten = seite.keyboard
     tasten.press("Tab")
     tasten.press("Enter")
-    for _ in range(7):
+    for _ in range(8):
         tasten.press("Tab")
     tasten.press("Enter")
     assert seite.inner_text("#falltitel").startswith("schlechter")

@@ -1,7 +1,7 @@
 // All that the page shows follows from its address, so a link, a reload and Back agree.
-const FILTER = ["wechsel", "stufe", "befund", "lauf", "werkzeug", "suche", "gruppe"];
-// `zeilen` is the length of the list, and `runden` are those that the open case shows.
-const NAMEN = ["paar", ...FILTER, "zeilen", "fall", "runden"];
+const FILTER = ["wechsel", "stufe", "befund", "lauf", "werkzeug", "erwartet", "suche", "gruppe"];
+// `zeilen` is the length of the list. The open case shows its `runden`, and leads to its `schritt`.
+const NAMEN = ["paar", ...FILTER, "zeilen", "fall", "runden", "schritt"];
 
 function zustand() {
   const angaben = new URLSearchParams(location.hash.slice(1));
@@ -12,6 +12,15 @@ function zustand() {
 function adresse(aenderungen) {
   const gesetzte = Object.entries({ ...zustand(), ...aenderungen }).filter(([, w]) => w !== null);
   return `#${new URLSearchParams(gesetzte)}`;
+}
+
+// That of a case as it first opens, or with null, that of the list behind it.
+const falladresse = (fall) => adresse({ fall, runden: null, schritt: null });
+
+// The indices of the runs that the filters look at.
+function gefilterteLaeufe() {
+  const { lauf } = zustand();
+  return [...daten.laeufe.keys()].filter((n) => lauf === null || daten.laeufe[n] === lauf);
 }
 
 // The comparison that is shown goes by its new run, and is the last unless another is named.

@@ -4,7 +4,7 @@ function fallkopf(titel, fall, treffer) {
   const knopf = (id, text, ziel) =>
     mit(element("a.knopf", text), {
       id,
-      ...(ziel !== undefined && { href: adresse({ fall: ziel, runden: null }) }),
+      ...(ziel !== undefined && { href: falladresse(ziel) }),
     });
   return element(
     "div.fallkopf",

@@ -129,7 +129,7 @@ function gespraeche(spalten, ausrichtungen) {
     alle.map(({ rolle, text }) => [element("h4", rolle), element("pre", text)]);
   return [
     element(
-      "div.reihe",
+      "div.reihe.koepfe",
       spalten.map((spalte, n) => rundenkopf(spalte, runden[n])),
     ),
     reihe("Expected of the whole round", (runde) => runde.soll, erwartung),

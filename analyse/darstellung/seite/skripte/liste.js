@@ -1,44 +1,22 @@
 // The filters and the list of cases. Only a page of rows exists at a time.
 const SEITE = 100;
 const MAX_PUNKTE = 8;
-const DURCHSUCHT = new Set([
-  ...["fragen", "denken", "worte", "roh", "fehler", "name", "ergebnis", "text"],
-  ...["aufrufe", "verboten", "pfad"],
-]);
 
-const schlicht = (text) => text.normalize("NFC").toLowerCase();
-
-function texteIn(wert, name) {
-  if (typeof wert === "string") return DURCHSUCHT.has(name) ? [wert] : [];
-  if (name === "arguments") return Object.entries(wert ?? {}).flat();
-  if (Array.isArray(wert)) return wert.flatMap((teil) => texteIn(teil, name));
-  return Object.entries(wert ?? {}).flatMap(([feldname, teil]) => texteIn(teil, feldname));
-}
-
-function suchtext(fall) {
-  fall.suchtext ??= schlicht(
-    [fall.id, fall.name, ...fall.werkzeuge, ...texteIn(gespraecheVon(fall).runden)].join("\n"),
-  );
-  return fall.suchtext;
-}
-
-function bedingungen({ wechsel, stufe, befund, lauf, werkzeug, suche, gruppe }) {
+function bedingungen({ wechsel, stufe, befund, lauf, werkzeug, erwartet, gruppe }) {
   const imWechsel = gewaehltesPaar().wechsel.find(({ titel }) => titel === wechsel)?.faelle;
   const inGruppe = new Set(gruppen.get(gruppe));
-  const nummer = daten.laeufe.indexOf(lauf);
-  const befunde = (fall) => (lauf === null ? fall.befunde.flat() : (fall.befunde[nummer] ?? []));
-  const bezug = bezugslauf();
-  const gesucht = schlicht(suche ?? "").trim();
-  // Values are kept as JSON, where a quote or a backslash is escaped.
-  const schreibweisen = [gesucht, JSON.stringify(gesucht).slice(1, -1)];
+  const [bezug, laeufe, muster] = [bezugslauf(), gefilterteLaeufe(), suchmuster()];
+  const imLauf = (jeLauf) => laeufe.flatMap((nummer) => jeLauf[nummer] ?? []);
+  const texte = (fall) => [fall.id, fall.name, ...imLauf(suchtexte(fall))];
   return [
     wechsel !== null && ((fall) => imWechsel?.has(fall.stelle)),
     gruppe !== null && ((fall) => inGruppe.has(fall.stelle)),
     stufe !== null && ((fall) => stufeVon(fall, bezug) === stufe),
-    lauf !== null && ((fall) => befunde(fall).length),
-    befund !== null && ((fall) => befunde(fall).includes(befund)),
-    werkzeug !== null && ((fall) => fall.werkzeuge.includes(werkzeug)),
-    gesucht && ((fall) => schreibweisen.some((text) => suchtext(fall).includes(text))),
+    lauf !== null && ((fall) => imLauf(fall.befunde).length),
+    befund !== null && ((fall) => imLauf(fall.befunde).includes(befund)),
+    werkzeug !== null && ((fall) => imLauf(fall.gerufene).includes(werkzeug)),
+    erwartet !== null && ((fall) => imLauf(fall.erwartete).includes(erwartet)),
+    muster && ((fall) => texte(fall).some((text) => muster.test(text))),
   ].filter(Boolean);
 }
 
@@ -91,7 +69,7 @@ function listenspalten() {
 }
 
 function fallzeile(fall, spalten) {
-  const verweis = mit(element("a", fall.name), { href: adresse({ fall: fall.id, runden: null }) });
+  const verweis = mit(element("a", fall.name), { href: falladresse(fall.id) });
   const frage = gespraecheVon(fall).runden?.flat()[0]?.schritte[0].fragen?.at(-1);
   const mitFrage = frage && fall.name === fall.id;
   const zeile = element(
@@ -117,17 +95,19 @@ function fallzeile(fall, spalten) {
 }
 
 // `werte` maps each value to its label. One that this file lacks is shown too, and finds nothing.
-function fuelleAuswahl(name, werte) {
+function fuelleAuswahl(name, werte, mindestens = 2) {
   const [auswahl, gewaehlt] = [feld(name), zustand()[name]];
   if (gewaehlt !== null && !werte.has(gewaehlt)) werte.set(gewaehlt, gewaehlt);
   const optionen = [...werte].map(([wert, text]) => mit(element("option", text), { value: wert }));
   auswahl.replaceChildren(mit(element("option", "Any"), { value: "" }), ...optionen);
   auswahl.selectedIndex = [...werte.keys()].indexOf(gewaehlt) + 1;
-  auswahl.parentElement.hidden = gewaehlt === null && werte.size < (name === "werkzeug" ? 1 : 2);
+  auswahl.parentElement.hidden = gewaehlt === null && werte.size < mindestens;
 }
 
 const vorhandeneBefunde = new Set(faelle.flatMap((fall) => fall.befunde.flat()));
-const werkzeuge = [...new Set(faelle.flatMap((fall) => fall.werkzeuge))].sort();
+const [gerufene, erwartete] = ["gerufene", "erwartete"].map((art) =>
+  [...new Set(faelle.flatMap((fall) => fall[art].flat()))].sort(),
+);
 
 function zeigeFilter() {
   const beschriftet = (werte, text) => new Map(werte.map((wert) => [wert, text(wert)]));
@@ -146,7 +126,8 @@ function zeigeFilter() {
     beschriftet(befunde, (b) => `${daten.befunde[b].kurz} (${b})`),
   );
   fuelleAuswahl("lauf", beschriftet(daten.laeufe, String));
-  fuelleAuswahl("werkzeug", beschriftet(werkzeuge, String));
+  fuelleAuswahl("werkzeug", beschriftet(gerufene, String), 1);
+  fuelleAuswahl("erwartet", beschriftet(erwartete, String), 1);
   const jetzt = zustand();
   if (feld("suche").value !== (jetzt.suche ?? "")) feld("suche").value = jetzt.suche ?? "";
   feld("gruppe").replaceChildren(element("span", jetzt.gruppe));

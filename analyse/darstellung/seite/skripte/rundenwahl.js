@@ -6,10 +6,26 @@ function erfolgsanteil(befunde) {
   return befunde.filter(istGelungen).length / befunde.filter((b) => b !== "anfragefehler").length;
 }
 
+// A run's rounds that have most of what the filters ask for. The text weighs most.
+function gesuchteRunden(fall, runden, lauf) {
+  const [{ befund, werkzeug }, muster] = [zustand(), suchmuster()];
+  const ruft = (schritt) => schritt.aufrufe.some((a) => a.arguments && a.name === werkzeug);
+  const merkmale = [
+    runden && muster && ((index) => muster.test(suchtexte(fall)[lauf][index])),
+    runden && werkzeug !== null && ((n) => alleSchritte(runden[lauf][n].schritte).some(ruft)),
+    befund !== null && ((index) => fall.befunde[lauf][index] === befund),
+  ].filter(Boolean);
+  const alle = gefilterteLaeufe().includes(lauf) ? [...fall.befunde[lauf].keys()] : [];
+  const guete = (index) => merkmale.reduce((summe, hat) => 2 * summe + hat(index), 0);
+  const beste = alle.reduce((bisher, index) => Math.max(bisher, guete(index)), 0);
+  return { beste, indizes: alle.filter((index) => guete(index) === beste) };
+}
+
 // The round that shows best how a run differs from the others. The first wish that can be met wins.
 function typischeRunde(fall, runden, lauf, andere) {
   const befunde = fall.befunde[lauf];
-  const { befund, lauf: gefiltert } = zustand();
+  const { beste, indizes } = gesuchteRunden(fall, runden, lauf);
+  const wahl = beste ? indizes : [...befunde.keys()];
   const anteil = (alle, art) => alle.filter((b) => b === art).length / alle.length;
   const besser = andere.some((a) => erfolgsanteil(fall.befunde[a]) < erfolgsanteil(befunde));
   const haeufiger = (art) =>
@@ -18,14 +34,13 @@ function typischeRunde(fall, runden, lauf, andere) {
   const einmalig = (index) =>
     formen && andere.some((a) => !formen[a].includes(formen[lauf][index]));
   const wuensche = [
-    (b) => b === befund && [null, daten.laeufe[lauf]].includes(gefiltert),
     (b) => besser && istGelungen(b),
     (b) => istGescheitert(b) && haeufiger(b),
     (b, index) => b !== "anfragefehler" && einmalig(index),
     istGescheitert,
     (b) => b === "anfragefehler",
   ];
-  return wuensche.map((passt) => befunde.findIndex(passt)).find((index) => index >= 0) ?? 0;
+  return wuensche.flatMap((passt) => wahl.filter((n) => passt(befunde[n], n)))[0] ?? wahl[0];
 }
 
 const laeufeMit = (fall) => [...daten.laeufe.keys()].filter((lauf) => fall.befunde[lauf].length);
@@ -39,9 +54,16 @@ function typischeLaeufe(fall) {
   return [...new Set([...alle.slice(0, 2), alle.at(-1)])].sort((a, b) => a - b);
 }
 
+// They are joined by a run that meets the filters better.
+function mitGesuchtem(fall, runden, laeufe) {
+  const guete = (lauf) => gesuchteRunden(fall, runden, lauf).beste;
+  const bester = [...laeufe, ...laeufeMit(fall)].reduce((a, b) => (guete(b) > guete(a) ? b : a));
+  return [...new Set([...laeufe, bester])].sort((a, b) => a - b);
+}
+
 // A round of each run. A run by itself shows a success beside its failure, if it has one.
 function typischeWahl(fall, runden) {
-  const laeufe = typischeLaeufe(fall);
+  const laeufe = mitGesuchtem(fall, runden, typischeLaeufe(fall));
   const andere = (lauf) => laeufe.filter((anderer) => anderer !== lauf);
   const wahl = laeufe.map((lauf) => ({
     lauf,
@@ -80,7 +102,7 @@ function rundenwahl(fall, runden, gewaehlte) {
     if (!runden) return [element(`span.marke.${ton}`, `${zeichenFuer(befund)} ${kurz}`), " "];
     return mit(element(`a.${ton}`, text), {
       id: `runde-${lauf}-${index}`,
-      href: adresse({ runden: spalten.join("-") }),
+      href: adresse({ runden: spalten.join("-"), schritt: null }),
       title: kurz,
       ariaCurrent: gezeigt ? "true" : null,
     });

@@ -57,7 +57,7 @@ function unterschied({ pfad, art, alt, neu }) {
   );
 }
 
-// Its start and its end. The middle opens in its place.
+// Its start and its end. The middle opens in its place. What has the searched text stays whole.
 function gerafft(art, text, zeilen) {
   const [platz, rumpf] = [zeilen * ZEICHEN_JE_ZEILE, text.trimEnd()];
   const [erste, letzte] = [rumpf.slice(0, platz).split("\n"), rumpf.slice(-platz).split("\n")];
@@ -65,7 +65,8 @@ function gerafft(art, text, zeilen) {
   const ende = letzte.slice(-Math.min(zeilen, letzte.length - 1) || -1).join("\n");
   const mitte = rumpf.slice(kopf.length, rumpf.length - ende.length);
   const umbrueche = mitte.split("\n").length - 1;
-  if (mitte.length <= platz && umbrueche <= zeilen + 1) return element(art, text);
+  const kurz = mitte.length <= platz && umbrueche <= zeilen + 1;
+  if (kurz || suchmuster()?.test(text)) return element(art, text);
   const ganze = mitte.startsWith("\n") && mitte.endsWith("\n") && umbrueche > 2;
   const menge = ganze ? `${zahl(umbrueche - 1)} more lines` : `${zahl(mitte.length)} more characters`;
   const innen = element(art, mitte.replace(/^\n/, ""));

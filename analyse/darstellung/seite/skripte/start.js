@@ -1,6 +1,6 @@
 // From events to the address, and from the address to the page.
 const fenster = feld("fall");
-const gezeigt = { liste: undefined, treffer: [], fall: null };
+const gezeigt = { liste: undefined, treffer: [], fall: null, herkunft: null };
 
 function zeigePaar() {
   const nummer = daten.paare.indexOf(gewaehltesPaar());
@@ -8,26 +8,36 @@ function zeigePaar() {
   if (feld("paar")) feld("paar").selectedIndex = nummer;
 }
 
-// The keyboard's place survives the new content, and goes back to the case's row at the end.
+// The reader is back at the link in the summary, or at the row of the case that was read last.
+function kehreZurueck(id) {
+  fenster.close();
+  fenster.replaceChildren();
+  const zeile = document.querySelector(`[data-stelle="${jeId.get(id)?.stelle}"] a`);
+  const ort = gezeigt.herkunft ?? zeile;
+  gezeigt.herkunft = null;
+  ort?.focus({ preventScroll: true });
+  // Only after this event does the browser scroll to where the page was.
+  setTimeout(() => document.activeElement === ort && ort.scrollIntoView({ block: "nearest" }));
+}
+
+// The keyboard's place survives the new content.
 function zeigeFall(id) {
   const [davor, fokus] = [gezeigt.fall, document.activeElement?.id];
   gezeigt.fall = id;
-  if (id === null) {
-    if (davor === null) return;
-    fenster.close();
-    fenster.replaceChildren();
-    document.querySelector(`[data-stelle="${jeId.get(davor)?.stelle}"] a`)?.focus();
-    return;
-  }
+  if (id === null) return davor !== null && kehreZurueck(davor);
   fenster.replaceChildren(element("div", fallinhalt(id, gezeigt.treffer)));
   if (!fenster.open) fenster.showModal();
   const bisheriges = davor !== null && fokus && feld(fokus);
   (bisheriges?.href ? bisheriges : feld("falltitel")).focus();
-  if (id !== davor) fenster.scrollTop = 0;
+  const treffer = markiereTreffer(fenster);
+  if (id === davor) return;
+  fenster.scrollTop = 0;
+  if (treffer?.getBoundingClientRect().bottom > innerHeight - 40)
+    treffer.scrollIntoView({ block: "center" });
 }
 
 function zeige() {
-  const liste = adresse({ fall: null, runden: null });
+  const liste = falladresse(null);
   if (liste !== gezeigt.liste) {
     Object.assign(gezeigt, { liste, treffer: gefilterte() });
     zeigePaar();
@@ -38,8 +48,8 @@ function zeige() {
 }
 
 function gehe(ziel, ersetze = false) {
-  if (ziel !== (location.hash || "#"))
-    history[ersetze ? "replaceState" : "pushState"](null, "", ziel);
+  if (ersetze) history.replaceState(history.state, "", ziel);
+  else if (ziel !== (location.hash || "#")) history.pushState({ vonHier: true }, "", ziel);
   zeige();
 }
 
@@ -59,8 +69,12 @@ document.addEventListener("click", (klick) => {
   const verweis = klick.target.closest("a[href]");
   if (!verweis || klick.ctrlKey || klick.metaKey || klick.shiftKey) return;
   klick.preventDefault();
-  const ausDerUebersicht = !verweis.closest("#liste, dialog");
-  gehe(imSelbenPaar(verweis.getAttribute("href")));
+  const ziel = imSelbenPaar(verweis.getAttribute("href"));
+  if (verweis.id === "schliessen") return fenster.close();
+  if (fenster.open) return gehe(ziel, true);
+  const ausDerUebersicht = !verweis.closest("#liste");
+  gezeigt.herkunft = ausDerUebersicht ? verweis : null;
+  gehe(ziel);
   if ((ausDerUebersicht && !fenster.open) || verweis.id === "alle") springeZurListe();
 });
 
@@ -81,9 +95,12 @@ feld("mehr").addEventListener("click", () => {
   feld("tabelle").tBodies[0].rows[bisher].querySelector("a").focus();
 });
 
-// Escape closes the window by itself, and the address follows.
+// An open case is one entry of the history, and closing it takes that back. One that a link from
+// outside has opened has no list to go back to.
 fenster.addEventListener("close", () => {
-  if (!fenster.open && zustand().fall !== null) gehe(adresse({ fall: null, runden: null }));
+  if (fenster.open || zustand().fall === null) return;
+  if (history.state?.vonHier) history.back();
+  else gehe(falladresse(null), true);
 });
 fenster.addEventListener("keydown", ({ key, altKey, ctrlKey, metaKey, shiftKey }) => {
   const knopf = { ArrowLeft: "voriger", ArrowRight: "naechster" }[key];
