@@ -20,7 +20,7 @@ from analyse.auswertung.rat.rangfolge import ratschlaege
 from analyse.auswertung.schnitte import Schnitte, schnitte
 from analyse.auswertung.schranke.ergebnis import Schranke
 from analyse.auswertung.schranke.quote import pruefe_quote
-from analyse.auswertung.verbrauch import Laufverbrauch, laufverbrauch
+from analyse.auswertung.verbrauch import Laufverbrauch, Teilsumme, laufverbrauch
 from analyse.begriffe import OFFENER_AUFRUF, UNAUFFAELLIG, Befund, Hinweis
 from analyse.laeufe.fallname import Fallname
 from analyse.laeufe.lauf import Lauf
@@ -101,7 +101,7 @@ class Laufbericht(Laufverbrauch, frozen=True):
     verloren: bool
     nebenanfragen: Nebenanfragen | None
     ueberwundene_fehler: int  # failed requests that were asked again
-    gescheiterte_aufrufe: int  # whose result is flagged, or matches --fehlschlag
+    gescheiterte_aufrufe: int | None  # flagged, or matching --fehlschlag; a total as the tokens are
     ohne_ergebnis: OhneErgebnis | None  # of the unfinished rounds
 
     @property
@@ -189,8 +189,12 @@ def laufbericht(lauf: Lauf, mit_rat: bool = True) -> Laufbericht:
     quote = gelungen / bewertet if bewertet else None
     wackelt = pl.col("gelungen").is_between(0, pl.col("runden"), closed="none")
     befunde = haeufigkeiten(lauf.runden["befund"])
+    verbrauch = laufverbrauch(lauf, gelungen)
+    gescheiterte = zaehle(lauf.gespraeche, pl.col("gescheiterte"))
+    if (ohne_flaggen := zeilen["mit_fehlerflagge"].null_count()) and gescheiterte:
+        verbrauch.teilsummen["gescheiterte_aufrufe"] = Teilsumme(gescheiterte, ohne_flaggen)
     return Laufbericht(
-        **asdict(laufverbrauch(lauf, gelungen)),
+        **asdict(verbrauch),
         tag=lauf.namen.tag,
         name=lauf.name,
         datei=lauf.quelle.name,
@@ -233,7 +237,7 @@ def laufbericht(lauf: Lauf, mit_rat: bool = True) -> Laufbericht:
         verloren=lauf.verloren,
         nebenanfragen=nebenanfragen(lauf),
         ueberwundene_fehler=lauf.ueberwundene_fehler.height,
-        gescheiterte_aufrufe=zaehle(lauf.gespraeche, pl.col("gescheiterte")),
+        gescheiterte_aufrufe=None if ohne_flaggen else gescheiterte,
         ohne_ergebnis=ohne_ergebnis(lauf),
     )
 

@@ -44,6 +44,7 @@ def _je_runde(lauf: Lauf) -> pl.DataFrame:
         .agg(
             pl.col("lauf", "frage").first(),
             pl.col("veroeffentlicht").max(),
+            pl.col("mit_fehlerflagge").has_nulls().alias("ohne_flaggen"),
             pl.col("hinweise").cast(pl.String).str.join(" "),
         )
     )
@@ -61,7 +62,8 @@ def _je_runde(lauf: Lauf) -> pl.DataFrame:
     for tabelle in (aus_antworten, je_runde(lauf), aufrufe, gespraeche):
         runden = runden.join(tabelle, on=RUNDE, how="left", maintain_order="left")
     return runden.with_columns(
-        pl.col("ueberwunden", "gescheiterte").fill_null(0),
+        pl.col("ueberwunden").fill_null(0),
+        pl.when(~pl.col("ohne_flaggen")).then(pl.col("gescheiterte").fill_null(0)),
         hinweise=pl.concat_list(*_HINWEISE, pl.when("offen").then(pl.lit(OFFENER_AUFRUF))),
     )
 

@@ -58,6 +58,7 @@ _GROESSEN = {
     "tokens_aus": _Groesse("output tokens"),
     "tokens_denken": _Groesse("reasoning tokens"),
     "kosten": _Groesse("cost", w.dollar),
+    "gescheiterte_aufrufe": _Groesse("failed calls", "{:,}".format),
     "dauer_s": _Groesse("latency", w.sekunden),
     "erstes_token_s": _Groesse("first token", w.sekunden, "per answer"),
 }
@@ -147,6 +148,7 @@ def umfang(lauf: Laufbericht) -> Iterator[Kennzahl]:
 def betrieb(lauf: Laufbericht) -> list[Kennzahl]:
     zahl, zeiten, schema = partial(Kennzahl, erzaehlt=True), lauf.dauer_s, Hinweis.SCHEMA_VERLETZT
     zeit, selten = partial(zahl, zeige=w.sekunden), partial(Kennzahl, selten=True)
+    fehl = _summe(lauf, "gescheiterte_aufrufe")
     neben = lauf.nebenanfragen or Nebenanfragen(0, 0, 0)
     ein, aus = neben.tokens_ein, neben.tokens_aus
     neben_tokens = None if ein is None or aus is None else ein + aus
@@ -157,7 +159,7 @@ def betrieb(lauf: Laufbericht) -> list[Kennzahl]:
         zahl("request errors", lauf.ohne_antwort, befund=Befund.ANFRAGEFEHLER),
         selten("rounds that lack a result", lauf.runden_ohne_ergebnis, befund=Befund.ANFRAGEFEHLER),
         selten("errors overcome by a retry", lauf.ueberwundene_fehler, lambda g: g.ueberwunden),
-        selten("failed calls", lauf.gescheiterte_aufrufe, lambda g: g.gescheiterte_aufrufe),
+        selten(fehl.name, fehl.wert, lambda g: g.gescheiterte_aufrufe, zeige=fehl.zeige),
         selten("side requests", neben.anzahl, lambda g: g.nebenanfragen),
         selten("side requests' tokens", neben_tokens, lambda g: g.nebenanfragen),
         zahl("timeouts", zeiten.timeouts, lambda g: g.timeouts),

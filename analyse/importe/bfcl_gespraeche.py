@@ -101,7 +101,7 @@ def _gespraech(satz: dict[str, Any], werte: dict[str, Any]) -> Fremdgespraech:
         for schritt in (wert for name, wert in zug.items() if name.startswith("step_")):
             nachrichten += _nachrichten(schritt, len(eintraege))
             eintraege.append(schritt)
-    schritte = schritte_in(nachrichten)
+    schritte = schritte_in(nachrichten, mit_flaggen=False)
     for schritt in schritte:
         if nachrichten[stelle := len(schritt.verlauf)]["content"] is None:
             schritt.werte["roh_inhalt"] = None

@@ -50,7 +50,7 @@ def _agent(
 
 
 def _lies_sharegpt(satz: dict[str, Any]) -> Iterable[Fremdfund]:
-    return transkript.lies(sharegpt.als_transkript(satz))
+    return transkript.lies(sharegpt.als_transkript(satz), mit_flaggen=False)
 
 
 _OHNE_STOPP = (

@@ -23,15 +23,16 @@ class _Antwort(Struct):
     stelle: int  # among its agent's messages
     ergebnisse: list[Ergebnis] = []
 
-    def felder(self) -> dict[str, Any]:
+    def felder(self, mit_flaggen: bool) -> dict[str, Any]:
         nachricht = self.nachricht
         versuche = [Versuch(str(aufruf.name), None, aufruf.id) for aufruf in nachricht.aufrufe]
+        ergebnisse = ordne_zu(versuche, self.ergebnisse) if versuche else self.ergebnisse
         return {
             "roh_inhalt": nachricht.text,
             "denken": nachricht.denken or None,
             "aufrufe": aufrufliste(nachricht.aufrufe),
             "anbieteraufrufe": aufrufliste(nachricht.anbieteraufrufe) or None,
-            **ergebnisfelder(ordne_zu(versuche, self.ergebnisse) if versuche else self.ergebnisse),
+            **ergebnisfelder(ergebnisse, mit_flaggen),
             **self.werte,
         }
 
@@ -67,6 +68,7 @@ class Gespraechsbau:
         self.geheime: list[str] = []
         self.beilagen: list[str] = []
         self.fortgang = Fortgang.BEENDET
+        self.mit_flaggen = True  # its log tells which calls failed
         self.unteragenten: list[Gespraechsbau] = []  # at any depth
         self.aufruf: str | None = None  # the id of the call that started it, if its log says
         self.frage: str | None = None  # its first
@@ -149,4 +151,6 @@ class Gespraechsbau:
             self.gesamt = Verbrauch(*zahlen, kosten=self.gesamt.kosten)
 
     def schritte(self) -> list[Gespraechsschritt]:
-        return [Gespraechsschritt(a.felder(), range(a.stelle)) for a in self._antworten]
+        return [
+            Gespraechsschritt(a.felder(self.mit_flaggen), range(a.stelle)) for a in self._antworten
+        ]

@@ -21,7 +21,13 @@ from analyse.importe.funde import (
     schaden_durch,
 )
 from analyse.importe.inspect_log import kopf_und_proben, mit_anhaengen
-from analyse.importe.inspect_probe import Probe, hat_rohes, modellereignisse, soll_im_ziel
+from analyse.importe.inspect_probe import (
+    Probe,
+    fremde_ereignisse,
+    hat_rohes,
+    modellereignisse,
+    soll_im_ziel,
+)
 from analyse.meldung import meldung
 
 _OHNE_ROH = meldung("ohne_rohe_antwort")
@@ -90,6 +96,13 @@ def _lies_probe(
             schritte=schritte,
             luecke=luecke or _OHNE_ROH,
         )
+    schritte = []
+    for ereignis, ort in fremde_ereignisse(satz, ereignisse):
+        schritte.append(schritt := probe.nachgebaut(ereignis))
+        schritt.werte.update(ort)
+    if schritte:
+        werte = gemeinsam | {"zug": 0}
+        yield Fremdgespraech(werte=werte, nachrichten=probe.nachrichten, schritte=schritte)
     if abgebrochen:
         fehler = (satz.get("error") or {}).get("message") or "the sample has no model event"
         werte = {"zug": len(ereignisse), "fehler": fehler, "fortgang": Fortgang.BEENDET}

@@ -1,7 +1,7 @@
 """What a sample of an Inspect log holds: its target, and each answer of the model."""
 
 from collections.abc import Iterator
-from itertools import takewhile
+from itertools import count, takewhile
 from typing import Any
 
 from analyse.begriffe import Rohaufruf, Verbrauch, Werkzeugergebnis
@@ -26,6 +26,7 @@ from analyse.schnittstellen.verbrauch import dollar, tokens, verbrauch_aus
 
 Ereignis = dict[str, Any]
 _BEIM_ANBIETER = "server_tool_use"
+_PRUEFSTAND = ("user", "grader")  # roles that are no part of the agent
 _TEILARTEN = {"text", "image", "audio", "video", "document", "data", _BEIM_ANBIETER}
 
 
@@ -53,17 +54,40 @@ def soll_im_ziel(probe: dict[str, Any]) -> Any:
     return wert if passt else None
 
 
-def modellereignisse(probe: dict[str, Any], modell: str) -> list[dict[str, Any]]:
-    """The evaluated model's events, without failed attempts, graders and other roles."""
-    ereignisse = takewhile(
+def _vor_der_wertung(probe: dict[str, Any]) -> Iterator[Ereignis]:
+    return takewhile(
         lambda e: e.get("type") not in ("scorer", "scorers"), probe.get("events") or ()
     )
-    alle = [
-        e
-        for e in ereignisse
-        if e.get("event") == "model" and not (e.get("error") or e.get("pending"))
-    ]
+
+
+def _ist_antwort(e: Ereignis) -> bool:
+    return e.get("event") == "model" and not (e.get("error") or e.get("pending"))
+
+
+def modellereignisse(probe: dict[str, Any], modell: str) -> list[Ereignis]:
+    """The evaluated model's events, without failed attempts, graders and other roles."""
+    alle = list(filter(_ist_antwort, _vor_der_wertung(probe)))
     return [e for e in alle if e.get("model") == modell and not e.get("role")] or alle
+
+
+def fremde_ereignisse(
+    probe: dict[str, Any], eigene: list[Ereignis]
+) -> Iterator[tuple[Ereignis, dict[str, Any]]]:
+    """Other models', with their places: within a tool as its sub-agent, else as side requests."""
+    zuege, zug, nummern = {id(e): n for n, e in enumerate(eigene)}, 0, count(1)
+    aufrufe: list[Any] = []
+    laufende: dict[int, str] = {}  # by the index of its call, when each tool ended
+    for e in _vor_der_wertung(probe):
+        if id(e) in zuege:
+            zug, laufende = zuege[id(e)], {}
+            aufrufe = [aufruf.get("id") for aufruf in _wahl(e)["message"].get("tool_calls") or ()]
+        elif e.get("event") == "tool" and e.get("id") in aufrufe:
+            laufende[aufrufe.index(e["id"])] = e.get("completed") or ""
+        elif _ist_antwort(e) and e.get("output") and e.get("role") not in _PRUEFSTAND:
+            stellen = [n for n, ende in laufende.items() if e["timestamp"] < ende]
+            rufer = {"von": 0, "aufruf": stellen[-1]} if stellen else {}
+            unter = {"nummer": next(nummern), **rufer}
+            yield e, {"zug": zug, "unter": unter, "nebenanfrage": not rufer or None}
 
 
 def _wahl(ereignis: Ereignis) -> dict[str, Any]:

@@ -51,12 +51,15 @@ def aufrufliste(aufrufe: Iterable[Rohaufruf]) -> list[dict[str, Any]]:
     return [{"name": a.name, "arguments": a.arguments, "id": a.id} for a in aufrufe]
 
 
-def ergebnisfelder(ergebnisse: Sequence[Werkzeugergebnis | None]) -> dict[str, Any]:
+def ergebnisfelder(
+    ergebnisse: Sequence[Werkzeugergebnis | None], mit_flaggen: bool = True
+) -> dict[str, Any]:
     """A line's fields for its calls' results."""
     fehler = [ergebnis is not None and ergebnis.gescheitert for ergebnis in ergebnisse]
+    unbekannte = None if mit_flaggen else [None] * len(ergebnisse) or None
     return {
         "ergebnisse": [ergebnis and ergebnis.text for ergebnis in ergebnisse] or None,
-        "ergebnisfehler": fehler if any(fehler) else None,
+        "ergebnisfehler": fehler if any(fehler) else unbekannte,
     }
 
 

@@ -62,7 +62,7 @@ def _ausgabe(reihe: dict[str, Any], zeigt_denken: bool) -> Ausgabe:
         if antwort.get("raw"):
             lies_antwort(antwort["raw"])
             return Ausgabe({"antwort": antwort["raw"], "kosten": verbrauch.kosten})
-    ausgabe = lies_ausgabe(antwort, reihe["provider"]["id"] if zeigt_denken else None, verbrauch)
+    ausgabe = lies_ausgabe(antwort, reihe["provider"]["id"] if zeigt_denken else None)
     ausgabe.felder.update(verbrauchsfelder(verbrauch), finish_reason=antwort.get("finishReason"))
     return ausgabe
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from analyse.begriffe import Antwort, Rohaufruf, Verbrauch, Werkzeugergebnis
+from analyse.begriffe import Antwort, Rohaufruf, Werkzeugergebnis
 from analyse.importe.nachbau import aufrufliste, chataufruf, ergebnisfelder, json_oder_text
 from analyse.jsonwerte import lade
 from analyse.protokoll.format import objekt_in
@@ -14,12 +14,13 @@ from analyse.schnittstellen.bausteine import als_liste, als_objekt, ist_geflaggt
 from analyse.schnittstellen.lesen.antwort import ankuendigung
 from analyse.schnittstellen.lesen.nachrichten import ergebnistext, lies_nachricht
 
-_GERATEN = (
-    "Where reasoning or answer have several paragraphs, the end of the reasoning is guessed; "
+_UNGETRENNT = (
+    "Some answers cannot be told from the reasoning before them, and are not judged; "
     "set showThinking: false."
 )
 _OHNE_AUFRUF = "promptfoo did not keep the calls of some answers, so those are not judged."
 _DENKT = "Thinking: "
+_BREITESTE_LUECKE = 3
 # Anthropic's and Bedrock's blocks. One without a signature takes the rest, to be scanned only once.
 _SIGNIERT = re.compile(
     r"(?:\A|(?<=\n\n))(?:(?:Thinking: |<thinking>\n)(?P<gedanke>.*?)"
@@ -41,11 +42,10 @@ class Ausgabe(Struct, frozen=True):
 
 class _Geteiltes(Struct, frozen=True):
     denken: str
-    rest: Any
-    geraten: bool = False
+    rest: Any  # None, if it is unknown where the reasoning ends
 
 
-def _ohne_denken(text: str, anbieter: str, verbrauch: Verbrauch) -> _Geteiltes:
+def _ohne_denken(text: str, anbieter: str) -> _Geteiltes:
     """Without a signature, only a blank line stands between reasoning and answer."""
     if bloecke := [fund for fund in _SIGNIERT.finditer(text) if fund["offen"] is None]:
         rest = _SIGNIERT.sub(lambda fund: "" if fund["offen"] is None else fund[0], text)
@@ -59,10 +59,11 @@ def _ohne_denken(text: str, anbieter: str, verbrauch: Verbrauch) -> _Geteiltes:
     if not (fugen := list(re.finditer(r"\n\n+", text))):
         nur_gedacht = anbieter.startswith(("ollama", "bedrock"))
         return _Geteiltes(erstes, "") if nur_gedacht else _Geteiltes("", text)
-    # Models tend to put line breaks of their own there.
-    anteil = (verbrauch.tokens_denken or 0) / (verbrauch.tokens_aus or 1) or 1
-    fuge = max(fugen, key=lambda f: (len(f[0]), -abs(f.start() - anteil * len(text))))
-    return _Geteiltes(text[len(_DENKT) : fuge.start()], text[fuge.end() :], len(fugen) > 1)
+    # A model's own line breaks there make a gap wider than any in prose or code.
+    fuge, *andere = [fuge for fuge in fugen if len(fuge[0]) > _BREITESTE_LUECKE] or fugen
+    if andere:
+        return _Geteiltes(text.removeprefix(_DENKT), None)
+    return _Geteiltes(text[len(_DENKT) : fuge.start()], text[fuge.end() :])
 
 
 def _aufruf(wert: Any) -> dict[str, Any] | None:
@@ -101,13 +102,15 @@ def _nachricht(ausgabe: Any) -> dict[str, Any]:
     return {"content": inhalt, "tool_calls": list(filter(None, aufrufe))}
 
 
-def lies_ausgabe(antwort: dict[str, Any], anbieter: str | None, verbrauch: Verbrauch) -> Ausgabe:
+def lies_ausgabe(antwort: dict[str, Any], anbieter: str | None) -> Ausgabe:
     """`anbieter` is the provider's id, if that may have put reasoning into the text."""
     if (ausgabe := antwort.get("output")) is None:
         return Ausgabe({"ohne_inhalt": True})
     geteilt = _Geteiltes("", ausgabe)
     if anbieter and isinstance(ausgabe, str):
-        geteilt = _ohne_denken(ausgabe, anbieter, verbrauch)
+        geteilt = _ohne_denken(ausgabe, anbieter)
+    if geteilt.rest is None:
+        return Ausgabe({"ohne_inhalt": True, "denken": geteilt.denken}, _UNGETRENNT)
     ausgabe, angekuendigt = geteilt.rest, ankuendigung(Antwort(stopp=antwort.get("finishReason")))
     with suppress(ValueError):
         ausgabe = lade(ausgabe) if angekuendigt and isinstance(ausgabe, str) else ausgabe
@@ -130,4 +133,4 @@ def lies_ausgabe(antwort: dict[str, Any], anbieter: str | None, verbrauch: Verbr
         "denken": geteilt.denken or nachricht.denken or None,
         "aufrufe": aufrufliste(aufrufe),
     }
-    return Ausgabe(felder | ergebnisfelder(ergebnisse), _GERATEN if geteilt.geraten else "")
+    return Ausgabe(felder | ergebnisfelder(ergebnisse))

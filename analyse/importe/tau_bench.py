@@ -55,6 +55,6 @@ def lies(satz: dict[str, Any]) -> Iterator[Fremdfund]:
         yield Fremdantwort(werte=werte | {"fehler": fehler})
         return
     werte |= _erwartung(info.get("task"))
-    schritte = schritte_in(nachrichten := lies_nachrichten(satz["traj"]))
+    schritte = schritte_in(nachrichten := lies_nachrichten(satz["traj"]), mit_flaggen=False)
     schritte[-1].werte["fortgang"] = Fortgang.BEENDET
     yield Fremdgespraech(werte=werte, nachrichten=nachrichten, schritte=schritte)

@@ -85,8 +85,9 @@ def lies_nachrichten(wert: Any) -> list[dict[str, Any]]:
     return list(map(_mit_bekannter_rolle, wert))
 
 
-def schritte_in(nachrichten: list[dict[str, Any]]) -> list[Gespraechsschritt]:
+def schritte_in(nachrichten: list[dict[str, Any]], mit_flaggen: bool) -> list[Gespraechsschritt]:
     bau = Gespraechsbau()
+    bau.mit_flaggen = mit_flaggen
     for eintrag in nachrichten:
         gelesen = _mit_aufrufliste(eintrag) if rolle_von(eintrag) is Rolle.MODELL else eintrag
         bau.nimm(lies_nachricht(gelesen, streng=True), eintrag)
@@ -102,7 +103,7 @@ def _kennung(satz: dict[str, Any]) -> str | None:
     return next(filter(None, werte), None)
 
 
-def lies(roh: dict[str, Any]) -> Iterator[Fremdfund]:
+def lies(roh: dict[str, Any], mit_flaggen: bool = True) -> Iterator[Fremdfund]:
     pruefe_tiefe(satz := felder.mit_bekannten_namen(roh, _FELDER))
     eintraege = felder.struktur("messages", satz.pop("messages"))
     if isinstance(eintraege, list):
@@ -120,7 +121,7 @@ def lies(roh: dict[str, Any]) -> Iterator[Fremdfund]:
     werte["anfrage"] = {name: satz[name] for name in _ANFRAGEFELDER if satz.get(name) is not None}
     if ganz and Rolle.MODELL not in map(rolle_von, nachrichten):
         schritte = [Gespraechsschritt({"fehler": OHNE_ANTWORT}, range(len(nachrichten)))]
-    elif (schritte := schritte_in(nachrichten))[1:] and "soll" in werte:
+    elif (schritte := schritte_in(nachrichten, mit_flaggen))[1:] and "soll" in werte:
         raise Zeilenfehler("`soll` is for one answer; a conversation takes `soll_gesamt`")
     yield Fremdgespraech(
         werte=werte,

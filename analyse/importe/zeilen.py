@@ -124,7 +124,7 @@ def _aus_gespraech(fund: Fremdgespraech, ganze: Verlaeufe) -> Iterator[Zeilenwer
     schritte, anfrage = werte.pop("schritte"), werte.pop("anfrage")
     nachrichten = _Nachrichten(anfrage.pop("messages"), fund.eingeschobene)
     verlaeufe, rahmen = [schritt.verlauf for schritt in fund.schritte], anfragefelder(anfrage)
-    ganzer = next(s.verlauf for s in reversed(fund.schritte) if "unter" not in s.werte)
+    ganzer = next((s.verlauf for s in reversed(fund.schritte) if "unter" not in s.werte), ())
     orte = _abgeleitete_orte(nachrichten, verlaeufe)
     if "zug" in werte:
         orte = _feste_orte(werte, nachrichten, ganzer)

@@ -75,7 +75,7 @@ class Kennzahlen(Struct, frozen=True, gc=False):
     veroeffentlicht: Annotated[bool | None, "Boolean"]
     erfolg: Wort  # the outcome that decides its round
     schritt: Text  # as JSON and without texts, unless its verdict is all that matters
-    mit_fehlerflagge: Wahrheit
+    mit_fehlerflagge: Annotated[bool | None, "Boolean"]  # None if nothing tells a failed call
     unzugestellt: Wahrheit
     regeltreffer: Wort  # as JSON
     mit_anfrage: Wahrheit
@@ -111,6 +111,7 @@ class Kennzahlen(Struct, frozen=True, gc=False):
     ) -> Self:
         zeile, urteil, antwort = beurteilt.zeile, beurteilt.urteil, beurteilt.antwort
         mit_regeln, verbrauch = beurteilt.optionen.regeln, antwort.verbrauch
+        blind = None in (zeile.ergebnisfehler or ()) and not mit_regeln.fehlschlag
         laut_log = veroeffentlichter(zeile, beurteilt.optionen)
         return cls(
             zeile=fund.nummer,
@@ -135,7 +136,8 @@ class Kennzahlen(Struct, frozen=True, gc=False):
             veroeffentlicht=laut_log.gelungen if laut_log else None,
             erfolg=beurteilt.ausgang.erfolg if beurteilt.ausgang else None,
             schritt=schreibe(replace(schritt, ziel=None)).decode() if schritt else None,
-            mit_fehlerflagge=schritt is not None and schritt.mit_fehlerflagge,
+            mit_fehlerflagge=bool(schritt and schritt.mit_fehlerflagge)
+            or (None if blind else False),
             unzugestellt=ist_unzugestellt(beurteilt),
             regeltreffer=schreibe(regeltreffer(beurteilt)).decode() if mit_regeln else None,
             mit_anfrage=bool(zeile.anfrage.koerper),

@@ -10,6 +10,7 @@ from analyse.auswertung.verhalten.tafel import VERLAEUFE, Tafel, tafel
 from analyse.auswertung.verhalten.teile import Codes, bloecke, teile, waehle_merkmale
 from analyse.laeufe.lauf import Lauf
 from analyse.laeufe.tabellen import BEANTWORTET
+from analyse.urteil.merkmale import ARTEN, ARTSTELLE, Merkmalsart
 
 
 def _teste(runden: Tafel, merkmale: Codes) -> Maxtest:
@@ -40,6 +41,9 @@ def verhaltenstest(alt: Lauf, neu: Lauf, faelle: pl.DataFrame) -> Verhaltenstest
     if not anzahl:
         return Verhaltenstest(1.0, False, [], 0, True, 1.0, gepaart)
     merkmale = waehle_merkmale(runden := tafel(alt, neu, ids, gepaart))
+    if any(lauf.antworten["mit_fehlerflagge"].has_nulls() for lauf in (alt, neu)):
+        # A log that flags no failed call would seem to have none.
+        merkmale = merkmale[merkmale >> ARTSTELLE != ARTEN.index(Merkmalsart.FEHLSCHLAG)]
     p_werte = (test := _teste(runden, merkmale)).p_werte
     if zu_wenige := (kleinstes := kleinstes_p(anzahlen.iter_rows())) >= NIVEAU:
         # The draw of the exchanges must not give less than is possible.

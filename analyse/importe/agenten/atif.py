@@ -20,9 +20,11 @@ from analyse.schnittstellen.lesen.nachrichten import ergebnistext, lies_nachrich
 from analyse.schnittstellen.verbrauch import geschaetzte_kosten, tokens
 
 LUECKE = (
-    "It has no durations and mostly no stop reasons. Some agents, such as Terminus and OpenHands, "
-    "flag no failed call; --fehlschlag finds those by their text."
+    "It has no durations and mostly no stop reasons. Where an agent, such as Terminus, flags no "
+    "failed call, their number is unknown; --fehlschlag finds them by their text."
 )
+# With one of these beside a result, a converter would have told of a failure.
+_FLAGGEN = {"is_error", "isError", "exit_code", "tool_result_is_error", "tool_result_metadata"}
 _ABGEWIESEN = "Previous response had parsing errors"  # Terminus
 Schritt = dict[str, Any]
 
@@ -87,7 +89,7 @@ def _verbrauch(zahlen: dict[str, Any]) -> Verbrauch:
     return Verbrauch(ein, tokens(zahlen, "completion_tokens"), cache, neu, denken, kosten)
 
 
-def _ergebnis(ergebnis: dict[str, Any], schritt: Schritt) -> Werkzeugergebnis:
+def _ergebnis(bau: Gespraechsbau, ergebnis: dict[str, Any], schritt: Schritt) -> Werkzeugergebnis:
     """Each converter keeps a failure in another place of `extra`."""
     kennung = ergebnis.get("source_call_id")
     einziger = len(schritt.get("tool_calls") or ()) == 1
@@ -97,6 +99,7 @@ def _ergebnis(ergebnis: dict[str, Any], schritt: Schritt) -> Werkzeugergebnis:
     metadaten = als_objekt(_angaben(schritt, kennung).get("metadata") or extra.get("tool_metadata"))
     geflaggt = ist_geflaggt(extra) or extra.get("error") or (extra | metadaten).get("exit_code")
     gescheitert = extra.get("tool_result_is_error", geflaggt or ist_gescheitert(text))
+    bau.mit_flaggen |= gescheitert is not None or not _FLAGGEN.isdisjoint(extra | metadaten)
     return Werkzeugergebnis(text, kennung, None, bool(gescheitert))
 
 
@@ -136,7 +139,7 @@ def _nimm(bau: Gespraechsbau, teile: list[Schritt], modell: Any) -> Iterator[_Ve
         aufrufe = [aufruf["tool_call_id"] for aufruf in teil.get("tool_calls") or ()]
         leere = [{"source_call_id": a} for a in aufrufe if "tool_result_metadata" in _extra(teil)]
         for angabe in liste("results", (teil.get("observation") or {}).get("results")) or leere:
-            ergebnisse.append(ergebnis := _ergebnis(angabe, teil))
+            ergebnisse.append(ergebnis := _ergebnis(bau, angabe, teil))
             aufruf = ergebnis.id or next(iter(aufrufe), None)
             yield from (_Verweis(v, aufruf) for v in angabe.get("subagent_trajectory_ref") or ())
     # A step without a request to the model is the program's.
@@ -178,11 +181,12 @@ class _Runde:
 
     def __init__(self, datei: Path) -> None:
         self.bau, self.schaeden = Gespraechsbau(), list[Schaden]()
+        self.bau.mit_flaggen = False
         self._datei, self._gelesene = datei, {datei.resolve()}
 
     def _unteragent(self, aufruf: str | None = None) -> Gespraechsbau:
         self.bau.unteragenten.append(agent := Gespraechsbau())
-        agent.aufruf = aufruf
+        agent.aufruf, agent.mit_flaggen = aufruf, False
         return agent
 
     def _nimm_datei(self, name: Any, bau: Gespraechsbau) -> None:
@@ -219,6 +223,9 @@ class _Runde:
 def _gespraech(satz: dict[str, Any], datei: Path) -> list[Gespraechsbau | Schaden]:
     runde, agent = _Runde(datei), satz["agent"]
     runde.nimm(satz, bau := runde.bau)
+    mit_flaggen = any(einer.mit_flaggen for einer in (bau, *bau.unteragenten))
+    for einer in (bau, *bau.unteragenten):
+        einer.mit_flaggen = mit_flaggen
     bau.sitzung = satz.get("session_id")
     werkzeuge = {"tools": agent["tool_definitions"]} if agent.get("tool_definitions") else {}
     bau.werte = {"nachgebaut": "atif", "nativ": True, "anfrage": werkzeuge}

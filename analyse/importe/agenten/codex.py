@@ -102,7 +102,7 @@ class _Faden:
         self.schliesse_antwort()
         self._beginn = zeit
         for ergebnis in nachricht.ergebnisse:
-            gescheitert = ergebnis.id in self._gescheiterte or ist_gescheitert(ergebnis.text)
+            gescheitert = ergebnis.id in self._gescheiterte or bool(ist_gescheitert(ergebnis.text))
             self.bau.liefere(replace(ergebnis, gescheitert=ergebnis.gescheitert or gescheitert))
             self.ausgaben[str(ergebnis.id)] = ergebnis.text[:200]
         if art == "agent_message" and self.bau.frage:

@@ -105,7 +105,7 @@ class _Verlauf:
         elif self._abgewiesen:
             self.bau.schiebe_ein(text)
         elif self._offene:
-            gescheitert = zurueckgewiesen or bool(extra.get("returncode")) or ist_gescheitert(text)
+            gescheitert = zurueckgewiesen or bool(extra.get("returncode") or ist_gescheitert(text))
             anzahl = len(self._offene) if zurueckgewiesen else 1
             # The output of the command that submits is all that is left of its answer's.
             self._offene = self._offene[-1:] if rolle == "exit" else self._offene

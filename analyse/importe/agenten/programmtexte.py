@@ -27,6 +27,8 @@ _AM_ENDE = re.compile(
     "metadata":[ ]?\{[ ]?"exit_code":[ ]?(-?\d+)[^{}]*\}\}\s*\Z  # Codex
     | \nExit[ ]Code:[ ](-?\d+)  # Gemini CLI
       (?:\n(?:Signal|Background[ ]PIDs|Process[ ]Group[ ]PGID):.*)*\s*\Z
+    | \[(?:Command[ ]finished|The[ ]command[ ]completed)[ ]with[ ]exit[ ]code[ ](-?\d+)  # OpenHands
+      \.?\]\s*\Z
     """
 )
 _ENDE = 200
@@ -46,10 +48,10 @@ _EINSCHUEBE = (
 )
 
 
-def ist_gescheitert(ausgabe: str) -> bool:
-    """Only the frame around an output counts, since a command may print anything."""
+def ist_gescheitert(ausgabe: str) -> bool | None:
+    """Only the frame around an output counts, since a command may print anything. None without."""
     treffer = _AM_ANFANG.match(ausgabe) or _AM_ENDE.search(ausgabe, max(len(ausgabe) - _ENDE, 0))
-    return treffer is not None and treffer[treffer.lastindex or 0] != "0"
+    return treffer[treffer.lastindex or 0] != "0" if treffer else None
 
 
 def nimm_als_nutzer(bau: Gespraechsbau, teile: Iterable[str]) -> None:

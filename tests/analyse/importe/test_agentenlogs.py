@@ -278,18 +278,35 @@ def test_a_patch_is_free_text_and_a_turn_may_end_in_an_error():
         ("Exit code: 2\nWall time: 1 s\nOutput:\n", True),
         ("Exit code: 0\nOutput:\nExit code: 1", False),
         ("Chunk ID: a\nWall time: 1 s\nProcess exited with code 1\nOutput:\n", True),
-        ("Chunk ID: a\nWall time: 1 s\nOutput:\nProcess exited with code 1", False),
+        ("Chunk ID: a\nWall time: 1 s\nOutput:\nProcess exited with code 1", None),
         ('{"output":"x","metadata":{"exit_code":1,"duration_seconds":0.1}}', True),
         ('{"output":"x","metadata":{"exit_code":0,"duration_seconds":0.1}}', False),
         ("Output: x\nExit Code: 127\nSignal: (none)\nProcess Group PGID: 7", True),
-        ("Output: x\nExit Code: 1\nand more", False),
+        ("Output: x\nExit Code: 1\nand more", None),
         ('{\n  "returncode": -1,\n  "output": ""}', True),
         ("apply_patch verification failed: no such line", True),
-        ("The test failed.", False),
+        ("x\n[Command finished with exit code 2]", True),
+        ("x\n[The command completed with exit code 0.]", False),
+        ("The test failed.", None),
     ],
 )
 def test_only_the_frame_of_an_output_tells_a_failure(ausgabe, gescheitert):
     assert ist_gescheitert(ausgabe) is gescheitert
+
+
+def test_failed_calls_are_unknown_where_a_log_flags_none(analyse, bericht, antworten):
+    for n in range(8):
+        (verlauf,) = logs.atif(replace(SKRIPT, name=str(n)))
+        speichere(f"o/mit/{n}.json", [verlauf])
+        for ergebnis in (e for s in verlauf["steps"][1:3] for e in s["observation"]["results"]):
+            del ergebnis["extra"]
+        speichere(f"o/ohne/{n}.json", [verlauf | {"session_id": None}])
+    assert bericht("o/ohne")["gescheiterte_aufrufe"] is None
+    assert bericht("o/ohne", "--fehlschlag", "No such")["gescheiterte_aufrufe"] == 8
+    assert {runde["gescheiterte"] for runde in antworten("o", je="runde")} == {1, None}
+    assert "failed calls at least 8" in analyse("bericht", "o").fliesstext
+    (v,) = analyse("vergleich", "o/mit", "o/ohne", "--format", "json").json["vergleiche"]
+    assert "fehlschlag" not in [merkmal["art"] for merkmal in v["verhalten"]["merkmale"]]
 
 
 @pytest.mark.parametrize("wie", ["eingebettet", "datei", "sidechain"])

@@ -21,7 +21,7 @@ pytestmark = pytest.mark.skipif(
         ("codex", 7, 5, 2, {"tokens_ein": 26_740, "tokens_aus": 408}),
         ("tau2/plain.json", 171, 79, 8, {"faelle": 10, "gelungen": 12, "kosten": 0.2065}),
         ("mini-swe-agent", 874, 828, 67, {"runden": 21, "gelungen": 17, "kosten": 11.365}),
-        ("sharegpt/glaive_toolcall_en_demo.json", 957, 211, 0, {}),
+        ("sharegpt/glaive_toolcall_en_demo.json", 957, 211, None, {}),
         ("sharegpt/reason_tool_use_demo_50.jsonl", 112, 68, 0, {}),
     ],
 )

@@ -61,12 +61,11 @@ def test_promptfoo_gives_the_verdicts_of_the_same_answers_recorded(antworten):
 BLOCK = json.dumps({"type": "tool_use", "name": "notiere", "input": {"text": "Grüße"}})
 GELAUFEN = {"toolCalls": [{"name": "notiere", "input": {"text": "Grüße"}, "output": "ok"}]}
 ANGEKUENDIGT = {"finishReason": "tool_calls"}
-GEDACHT = {"tokenUsage": {"prompt": 9, "completion": 10, "completionDetails": {"reasoning": 4}}}
 GEMINI = [{"text": "x", "thought": True}, {"text": "Hm."}]
 AUSGABEN = [
-    (reihe("Thinking: a\n\nb\n\nJa."), "Ja.", []),
-    (reihe("Thinking: a\n\nb\n\n\nJa.\n\nDoch."), "Ja.\n\nDoch.", []),
-    (reihe("Thinking: a\n\nJa, gern.\n\nDoch.", **GEDACHT), "Ja, gern.\n\nDoch.", []),
+    (reihe("Thinking: a\n\nJa."), "Ja.", []),
+    (reihe("Thinking: a\n\nb\n\n\n\nJa.\n\nDoch."), "Ja.\n\nDoch.", []),
+    (reihe("Thinking: a\n\nJa, gern.\n\nDoch."), None, None),
     (reihe("Thinking: a\n\nThinking: a\n\nJa.\n\nDoch."), "Ja.\n\nDoch.", []),
     (reihe("Thinking: a", anbieter="ollama:chat:m"), "", []),
     (reihe("Thinking: of you"), "Thinking: of you", []),
@@ -99,7 +98,7 @@ def test_what_promptfoos_providers_do_to_an_answer_is_undone_or_unknown(datei, a
     gelesene = sorted(antworten(lauf), key=lambda r: int(r["fall"]))
     assert [(r["roh_inhalt"], r["ist"]) for r in gelesene] == [fall[1:] for fall in AUSGABEN]
     warnungen = analyse("bericht", lauf).err
-    assert all(w in warnungen for w in ("is guessed", "did not keep the calls", "unknown part"))
+    assert all(w in warnungen for w in ("be told from", "did not keep the calls", "unknown part"))
 
 
 @pytest.mark.parametrize("feld", ["messages", "response"])

@@ -151,6 +151,28 @@ def test_calls_with_one_id_each_get_their_own_result(analyse, datei):
     assert [zeile["ergebnisse"] for zeile in zeilen_von("p")] == [["a"], ["b"]]
 
 
+@pytest.mark.parametrize("log", ["roh.eval", "ohne_roh.eval"])
+def test_other_models_are_sub_agents_or_side_requests(log, bericht, datei):
+    kopf, *proben = kopf_und_proben(LOGS / log, "")
+    probe = next(p for p in proben if p["id"] == "richtig")
+    erste, lauf, letzte = (e for e in probe["events"] if e["event"] in ("model", "tool"))
+
+    def andere(kosten, *aufrufe, **felder):
+        nachricht = {"content": "So.", "tool_calls": aufrufe}
+        ausgabe = {"choices": [{"message": nachricht}], "usage": {"total_cost": kosten}}
+        return erste | {"model": "klein", "output": ausgabe, "call": None} | felder
+
+    loescht = {"id": "x", "function": "loesche", "arguments": {}}
+    probe["events"] = [
+        *(andere(1), erste, lauf, andere(2, loescht, timestamp=lauf["timestamp"]), letzte),
+        *(andere(4, loescht, role="user"), {"type": "scorers"}, andere(8)),
+    ]
+    gelesen = bericht(datei("log.json", [kopf | {"samples": [probe]}]))
+    assert (gelesen["teilsummen"]["kosten"]["mindestens"], gelesen["runden"]) == (3, 1)
+    assert (gelesen["nebenanfragen"]["anzahl"], gelesen["befunde"]) == (1, {"aufruf_zuviel": 1})
+    assert bericht("log.json", "--frei", "loesche")["gelungen"] == 1
+
+
 def test_parts_that_are_no_text_never_pass_for_none(analyse, datei):
     kopf, *proben = kopf_und_proben(LOGS / "ohne_roh.eval", "")
     probe = next(p for p in proben if p["id"] == "richtig")
