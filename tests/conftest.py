@@ -27,6 +27,8 @@ _BEFEHLE = {"analyse": get_command(analyse_app), "aufnahme": get_command(aufnahm
 
 def pytest_configure():
     sammle_selten()
+    # A shell's background job ignores Ctrl-C, and the processes of the tests would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     # Under PYTHONDONTWRITEBYTECODE, each process that a test starts would compile them again.
     # Nor may those write bytecode themselves: under a limit on file size, they leave it torn.
     for paket in ("analyse", "aufnahme"):

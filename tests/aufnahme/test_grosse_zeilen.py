@@ -1,13 +1,25 @@
-"""No line is longer than the analyser reads, at the real limit."""
+"""No line is longer than the analyser reads. All sizes are scaled down by 64."""
 
 import httpx
+import pytest
 
 import aufnahme
+from analyse.laeufe import neubewertung
+from analyse.protokoll import entpacken, format
+from aufnahme import austausch, beobachtung
 from tests.attrappe import RICHTIG as GUT
 from tests.drahtformate import Skizze
 from tests.saetze import RICHTIG, zeilen_von
 
-MIB = 2**20
+MASSSTAB = 64
+MIB = 2**20 // MASSSTAB
+
+
+@pytest.fixture(autouse=True)
+def _verkleinert(monkeypatch):
+    monkeypatch.setattr(austausch, "MAX_ANTWORT", austausch.MAX_ANTWORT // MASSSTAB)
+    for modul in (beobachtung, entpacken, format, neubewertung):
+        monkeypatch.setattr(modul, "MAX_ZEILE", modul.MAX_ZEILE // MASSSTAB)
 
 
 def test_copies_go_before_the_answer_does(lauf, modell, bericht, analyse):

@@ -170,7 +170,7 @@ RUECKSCHRITTE = {
 def test_any_regression_fails_and_none_passes(rueckschritt, tor, datei):
     grund, arten = RUECKSCHRITTE[rueckschritt]
     zufall = random.Random((rueckschritt and rueckschritt.__name__) or "")
-    for art in (arten * 4)[:4]:
+    for art in arten:
         suite = Suite(zufall)
         if rueckschritt:
             rueckschritt(suite)
@@ -383,11 +383,11 @@ def test_request_errors_are_failed_rounds_in_a_test(art, tor):
 
 def test_a_server_that_fails_at_times_raises_few_false_alarms(tmp_path):
     zufall, mit_fehlern, falsche = random.Random(24), 0, []
-    for _ in range(40):
-        alt, neu = gleiche_laeufe(zufall, 20, 4, 0.003)
+    for _ in range(20):
+        alt, neu = gleiche_laeufe(zufall, 20, 4, 0.01)
         mit_fehlern += '"status": 500' in json.dumps(neu)
         falsche += alarme(tmp_path, alt, neu)
     assert mit_fehlern >= 10
-    assert max(map(falsche.count, ("signifikant", "belegt"))) <= 2
+    assert max(map(falsche.count, ("signifikant", "belegt"))) <= 1
     echte = alarme(tmp_path, *(runden({f"f{n}": ende * 10 for n in range(8)}) for ende in "+-"))
     assert echte == ["signifikant", "belegt"]

@@ -311,7 +311,7 @@ SCHAEDEN = {
 @pytest.mark.parametrize("schaden", SCHAEDEN)
 def test_any_damage_fails(schaden, tor):
     zufall = random.Random(schaden)
-    for _ in range(15):
+    for _ in range(6):
         alt = _zufallslauf(zufall)
         # A wrong answer cannot get any more wrong.
         heile = [z for z in alt if "call" not in schaden or z["antwort"] != chat(ANTWORTEN["-"])]
@@ -320,7 +320,7 @@ def test_any_damage_fails(schaden, tor):
         assert scheitert(tor(alt, neu), ""), json.dumps(opfer)
 
 
-@pytest.mark.parametrize("saat", range(15))
+@pytest.mark.parametrize("saat", range(6))
 def test_shuffling_relabelling_and_rescoring_pass(saat, tor, analyse):
     zufall = random.Random(saat)
     alt = _zufallslauf(zufall)

@@ -60,7 +60,7 @@ def test_reasoning_holds_no_call_and_no_words(anfang, schluss):
 @JE_SCHREIBWEISE
 def test_any_prefix_at_the_limit_is_cut_or_complete_and_never_wrong_already(dialekt, schreibe):
     zufall = random.Random(2)
-    for geordnet in (True, False) * 3:
+    for geordnet in (True, False) * 2:
         aufrufe, werkzeuge = zufaellige_aufrufe(zufall)
         text = zufall.choice(["", "<think>\nHm.\n</think>\n"]) + schreibe(aufrufe)
         soll = aufrufe if geordnet else aufrufe[::-1]

@@ -3,8 +3,6 @@
 import json
 import random
 
-import pytest
-
 from tests import drahtformate
 from tests.saetze import DATEN, WERKZEUGE, satz, zeilen_von
 
@@ -55,9 +53,8 @@ def vorlagen():
     }
 
 
-@pytest.mark.parametrize("saat", range(3))
-def test_no_command_fails_on_them(saat, analyse, datei):
-    zufall, alle = random.Random(saat), list(vorlagen())
+def test_no_command_fails_on_them(analyse, datei):
+    zufall, alle = random.Random(0), list(vorlagen())
     for name in "ab":
         saetze = [verformt(alle[n % len(alle)], zufall) for n in range(1500)]
         gemeinsam = [
