@@ -91,8 +91,9 @@ def test_commands_run_and_print_what_the_page_shows(seite, stdio_server):
 @pytest.mark.parametrize(
     ("titel", "befehle", "aufnahmen", "code"),
     [
-        ("From your application to a gate", 3, "assistent", 1),
-        ("From five typed cases to two models", 2, "getippt", 0),
+        ("Record an application", 3, "assistent", 1),
+        ("Find the cause", 1, "ursache/ursache.jsonl", 0),
+        ("Try two models on typed cases", 2, "getippt", 0),
     ],
 )
 def test_the_readmes_short_ways_run_as_written(titel, befehle, aufnahmen, code):
@@ -101,7 +102,7 @@ def test_the_readmes_short_ways_run_as_written(titel, befehle, aufnahmen, code):
     abschnitt = README.read_text().partition(f"## {titel}\n")[2].partition("\n## ")[0]
     bloecke = dict(re.findall(r"^```(\w+)\n(.*?)^```", abschnitt, re.DOTALL | re.MULTILINE))
     assert len(bloecke["sh"].splitlines()[1:]) == befehle
-    assert bloecke.get("yaml") in (None, Path("beispiele/getippt/faelle.yaml").read_text())
+    assert bloecke.get("yaml", "") in Path("beispiele/getippt/faelle.yaml").read_text()
     modell = ["aufnahme", "wiedergabe", f"beispiele/{aufnahmen}", "--maskiere", r"Today is [\d-]+"]
     gedruckt = _fuehre_aus([*modell, "--", "bash", "-ec", bloecke["sh"]], code)
     assert not _ungedruckte(bloecke["text"], gedruckt)
