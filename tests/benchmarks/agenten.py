@@ -51,7 +51,7 @@ def main():
             "json.loads": [sys.executable, "-c", LADE, str(ordner)],
             "bericht": programm("analyse", "bericht", ordner),
         }
-        drucke(f"{form}, {groesse:.0f} MB", miss(befehle, mal=5), "json.loads")
+        drucke(f"{form}, {groesse:.0f} MB", miss(befehle), "json.loads")
 
 
 if __name__ == "__main__":

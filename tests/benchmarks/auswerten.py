@@ -25,7 +25,7 @@ def befehle(ordner, anzahl, voll):
 def start():
     vergleich = programm("analyse", "vergleich", BEISPIELE / "alt.jsonl", BEISPIELE / "neu.jsonl")
     hilfen = {f"{name} --help": programm(name, "--help") for name in ("analyse", "aufnahme")}
-    drucke("Start", miss(hilfen | {"the README's comparison": vergleich}, mal=7))
+    drucke("Start", miss(hilfen | {"the README's comparison": vergleich}))
 
 
 def reihe(ordner):
@@ -44,18 +44,14 @@ def reihe(ordner):
 def main():
     leser = argparse.ArgumentParser(description=__doc__)
     leser.add_argument("ordner", type=Path, help="for the files; a million lines take 25 GB")
-    leser.add_argument("--zeilen", type=int, nargs="+", default=[10_000, 100_000, 1_000_000])
     optionen = leser.parse_args()
     optionen.ordner.mkdir(parents=True, exist_ok=True)
     start()
     reihe(optionen.ordner)
-    for anzahl in optionen.zeilen:
-        for voll in (True, False):
-            alle = befehle(optionen.ordner, anzahl, voll)
-            titel = (
-                f"{anzahl:,} lines of {alle['json.loads loop'][-1].stat().st_size // anzahl} bytes"
-            )
-            drucke(titel, miss(alle, mal=5 if anzahl < 1_000_000 else 1), "json.loads loop")
+    for anzahl, voll in ((100_000, True), (100_000, False), (1_000_000, True)):
+        alle = befehle(optionen.ordner, anzahl, voll)
+        titel = f"{anzahl:,} lines of {alle['json.loads loop'][-1].stat().st_size // anzahl} bytes"
+        drucke(titel, miss(alle), "json.loads loop")
 
 
 if __name__ == "__main__":

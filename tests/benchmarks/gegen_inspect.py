@@ -48,7 +48,7 @@ def main():
         "bewerte": programm("analyse", "bewerte", quelle, "-o", ordner / "ziel.jsonl"),
         "inspect score": [*inspect, "--action", "overwrite", "--overwrite", "--display", "none"],
     }
-    drucke("10,000 samples", miss(befehle, mal=1), "bewerte")
+    drucke("10,000 samples", miss(befehle), "bewerte")
 
 
 if __name__ == "__main__":

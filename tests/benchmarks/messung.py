@@ -62,9 +62,11 @@ def miss_einmal(befehl):
     return Messung(wand, verbrauch.ru_utime + verbrauch.ru_stime, max(spitzen) * 1024 / 1e6)
 
 
-def miss(befehle, mal=3):
-    """Medians of times and the peak of memory, with the commands taking turns."""
-    laeufe = [{name: miss_einmal(befehl) for name, befehl in befehle.items()} for _ in range(mal)]
+def miss(befehle):
+    """Medians of times and the peak of memory. The commands take turns, five or for a minute."""
+    laeufe, ende = [], time.monotonic() + 60
+    while len(laeufe) < 5 and time.monotonic() < ende:
+        laeufe.append({name: miss_einmal(befehl) for name, befehl in befehle.items()})
     return {
         name: Messung(
             statistics.median(lauf[name].wand_s for lauf in laeufe),
