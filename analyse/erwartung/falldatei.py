@@ -1,9 +1,7 @@
 """Case files: questions and what is expected of their answers."""
 
-import os
 import re
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from itertools import islice, pairwise
 from typing import Any
 
@@ -18,8 +16,7 @@ from analyse.erwartung.fallfelder import (
     mit_feldnamen,
     ungenutzte,
 )
-from analyse.erwartung.fallformate import fallformat, fallsaetze
-from analyse.erwartung.fallformate.jsonfaelle import JSON, doppelte_schluessel
+from analyse.erwartung.fallformate import fallsaetze
 from analyse.erwartung.matcher import matcher_in
 from analyse.erwartung.regeln import ohne_treffer
 from analyse.erwartung.rundenziel import im_feld, lies_worte, lies_ziel, zieltext
@@ -31,7 +28,6 @@ from analyse.jsonwerte import als_text
 from analyse.protokoll import felder
 from analyse.protokoll.fallkennung import ABGELEITET, fallkennung
 from analyse.protokoll.satz import Satz
-from analyse.protokoll.textdatei import lies_textdatei
 from analyse.protokoll.werkzeuge import Werkzeuge
 from analyse.protokoll.zeile import Erwartung, Rundenziel
 
@@ -291,17 +287,6 @@ def faelle_aus_saetzen(
     return faelle
 
 
-def _warne_vor_doppelten(datei: str) -> None:
-    """JSON allows them, so they are no error. A pipe cannot be read a second time."""
-    if fallformat(datei) is not JSON or not os.path.isfile(datei):
-        return
-    with suppress(Eingabefehler, RecursionError):
-        doppelte = doppelte_schluessel(lies_textdatei(datei, leise=True).text)
-        for zeile, schluessel in islice(doppelte, _MAX_MELDUNGEN):
-            name = als_text(schluessel[:60])
-            warne(f"{datei}, line {zeile}: the case has the key {name} twice; the last one counts.")
-
-
 def lies_faelle(
     datei: str,
     werkzeuge: Werkzeuge | None = None,
@@ -319,7 +304,6 @@ def lies_faelle(
     if fremde := dict.fromkeys(name for satz in saetze for name in ungenutzte(satz.wert)):
         namen = ", ".join(f"`{name[:60]}`" for name in islice(fremde, _MAX_MELDUNGEN))
         warne(f"{datei}: these fields are unused, and expect nothing: {namen}.")
-    _warne_vor_doppelten(datei)
     if werkzeuge and (muster := _wirkungslose_verbote(faelle, werkzeuge)):
         warne(f"{datei}: `verboten` matches no offered tool: {', '.join(muster)}.")
     return faelle

@@ -7,7 +7,7 @@ import hashlib
 import os
 import shutil
 import tempfile
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property
 from typing import IO, Any
@@ -150,7 +150,9 @@ def dokument_in(name: str) -> dict[str, Any] | None:
     return None
 
 
-def saetze(name: str, darf_leer_sein: bool = False) -> list[Satz]:
+def saetze(
+    name: str, darf_leer_sein: bool = False, lies: Callable[[bytes], Any] = lade_satz
+) -> list[Satz]:
     """All records of a small file. Any damage is fatal."""
     gelesen = []
     with oeffne(name) as quelle:
@@ -158,7 +160,7 @@ def saetze(name: str, darf_leer_sein: bool = False) -> list[Satz]:
         for nummer, (_, zeile) in enumerate(quelle.zeilen_zwischen(0, quelle.groesse), 1):
             if not ist_leer(zeile):
                 with in_zeile(name, nummer):
-                    gelesen.append(Satz(nummer, lade_satz(quelle.als_utf8(zeile))))
+                    gelesen.append(Satz(nummer, lies(quelle.als_utf8(zeile))))
     if not (gelesen or darf_leer_sein):
         raise Eingabefehler(f"{name}: the file is empty")
     return gelesen

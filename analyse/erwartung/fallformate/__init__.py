@@ -4,12 +4,12 @@ import os
 
 from analyse.erwartung.fallformate.csvfaelle import CSV as CSV
 from analyse.erwartung.fallformate.format import Fallformat
-from analyse.erwartung.fallformate.jsonfaelle import JSON, als_fall, in_huelle
+from analyse.erwartung.fallformate.jsonfaelle import JSON, als_fall, in_huelle, pruefe_schluessel
 from analyse.erwartung.fallformate.textfaelle import WIE_JSON, fragen_in
-from analyse.fehler import Eingabefehler, Textfehler, warne
+from analyse.fehler import Eingabefehler, Textfehler
 from analyse.protokoll.dateiname import YAML_ENDUNGEN, endung_von
 from analyse.protokoll.quelle import saetze
-from analyse.protokoll.satz import Satz
+from analyse.protokoll.satz import Satz, lade_satz
 from analyse.protokoll.textdatei import lies_textdatei
 
 
@@ -23,8 +23,14 @@ def fallformat(datei: str) -> Fallformat:
 
 
 def _aus_json(datei: str) -> list[Satz]:
+    def lies(zeile: bytes) -> object:
+        # Within a key around their list, the cases have lines of their own to name.
+        if in_huelle(wert := lade_satz(zeile)) is None or not os.path.isfile(datei):
+            pruefe_schluessel(zeile.decode("utf-8-sig"))
+        return wert
+
     try:
-        alle = saetze(datei, darf_leer_sein=True)
+        alle = saetze(datei, darf_leer_sein=True, lies=lies)
     except Eingabefehler as fehler:
         if "not valid JSON" not in str(fehler) or endung_von(datei) in (".json", ".jsonl", ".txt"):
             raise
@@ -37,30 +43,16 @@ def _aus_json(datei: str) -> list[Satz]:
     return [Satz(satz.zeile, als_fall(satz.wert)) for satz in alle]
 
 
-def _aus_yaml(datei: str) -> list[Satz]:
-    from analyse.erwartung.fallformate.yamlquoten import gekuerzte_texte
-
-    alle = fallformat(datei).lies(text := lies_textdatei(datei).text)
-    for zeile, rest in gekuerzte_texte(text):
-        # Within a block of text, it is no comment.
-        satz = next((satz for satz in reversed(alle) if satz.zeile <= zeile), None)
-        if satz and f"{rest} #" not in str(satz.wert):
-            warne(f"{datei}, line {zeile}: the text ends before its #, unless it is in quotes.")
-    return alle
-
-
 def _beginnt_wie_json(datei: str) -> bool:
     return os.path.isfile(datei) and bool(WIE_JSON.match(lies_textdatei(datei, leise=True).text))
 
 
 def fallsaetze(datei: str) -> list[Satz]:
     try:
-        if (format := fallformat(datei)) is CSV:
-            return CSV.lies(lies_textdatei(datei).text)
-        if format is not JSON:
-            return _aus_yaml(datei)
+        if (format := fallformat(datei)) is not JSON:
+            return format.lies(lies_textdatei(datei).text)
         if endung_von(datei) == ".txt" and not _beginnt_wie_json(datei):
             return fragen_in(lies_textdatei(datei).text)
+        return _aus_json(datei)
     except Textfehler as fehler:
         raise Eingabefehler(f"{datei}, {fehler}") from None
-    return _aus_json(datei)

@@ -17,8 +17,8 @@ from analyse.erwartung.fallformate.format import (
     mit_feldern,
     mit_zeilenende,
 )
-from analyse.fehler import Textfehler
-from analyse.jsonwerte import ohne_surrogate, ursache
+from analyse.fehler import Textfehler, Zeilenfehler
+from analyse.jsonwerte import als_text, ohne_surrogate, ursache
 from analyse.protokoll.satz import Satz
 
 _ZWISCHEN_FAELLEN = re.compile(r"[\s,\[\]\ufeff\x1a]*")
@@ -62,24 +62,29 @@ def _mit_zeilen(text: str) -> Iterator[tuple[int, str]]:
         yield zeile, stelle.text
 
 
+def _ohne_doppelte(paare: list[tuple[str, Any]]) -> dict[str, Any]:
+    """JSON allows a key twice, but what the first one expects would go unchecked."""
+    if len(objekt := dict(paare)) < len(paare):
+        [(name, _)] = Counter(name for name, _ in paare).most_common(1)
+        raise Zeilenfehler(f"the key {als_text(name[:60])} is given twice")
+    return objekt
+
+
+def pruefe_schluessel(text: str) -> None:
+    with suppress(ValueError, RecursionError):
+        json.loads(text, object_pairs_hook=_ohne_doppelte)
+
+
 def _lies(text: str) -> list[Satz]:
     """Only for what is known to be JSON. Files are read as protocols are, to name each fault."""
-    return [Satz(zeile, als_fall(json.loads(fall))) for zeile, fall in _mit_zeilen(text)]
-
-
-def doppelte_schluessel(text: str) -> Iterator[tuple[int, str]]:
-    """Each key that an object has twice, with the line on which its case starts."""
-    doppelte: list[str] = []
-
-    def merke(paare: list[tuple[str, Any]]) -> None:
-        if len(dict(paare)) < len(paare):
-            doppelte.extend(k for k, n in Counter(k for k, _ in paare).items() if n > 1)
-
-    dekoder = json.JSONDecoder(object_pairs_hook=merke)
+    saetze = []
     for zeile, fall in _mit_zeilen(text):
-        dekoder.decode(fall)
-        yield from ((zeile, schluessel) for schluessel in dict.fromkeys(doppelte))
-        doppelte.clear()
+        try:
+            pruefe_schluessel(fall)
+        except Zeilenfehler as fehler:
+            raise Textfehler(zeile, str(fehler)) from None
+        saetze.append(Satz(zeile, als_fall(json.loads(fall))))
+    return saetze
 
 
 def _als_json(fall: dict[str, Any], vorbild: str) -> str:

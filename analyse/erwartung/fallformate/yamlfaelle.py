@@ -17,7 +17,11 @@ from analyse.erwartung.fallformate.format import (
     ersetzt,
     mit_zeilenende,
 )
-from analyse.erwartung.fallformate.yamlquoten import nenne_fehlende_quoten, pruefe_ganzen_aufruf
+from analyse.erwartung.fallformate.yamlquoten import (
+    nenne_fehlende_quoten,
+    pruefe_ganzen_satz,
+    pruefe_ungekuerzt,
+)
 from analyse.fehler import Textfehler
 from analyse.protokoll import yamlwerte
 from analyse.protokoll.satz import Satz
@@ -85,9 +89,10 @@ def _lies(text: str) -> list[Satz]:
             if isinstance(wurzel, yaml.ScalarNode) and wurzel.tag != LEER:
                 grund = "not a list of cases; start each question with `- `, or name the file .txt"
                 raise Textfehler(wurzel.start_mark.line + 1, grund)
-            yamlwerte.pruefe_json(wurzel, set(), partial(pruefe_ganzen_aufruf, text=text))
-            faelle = eintraege(_ohne_huelle(wurzel))
-            saetze += (Satz(fall.start_mark.line + 1, _fall(fall, leser)) for fall in faelle)
+            yamlwerte.pruefe_json(wurzel, set(), partial(pruefe_ungekuerzt, text=text))
+            for fall in eintraege(_ohne_huelle(wurzel)):
+                pruefe_ganzen_satz(fall, text)
+                saetze.append(Satz(fall.start_mark.line + 1, _fall(fall, leser)))
     return saetze
 
 

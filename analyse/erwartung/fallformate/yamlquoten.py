@@ -10,7 +10,7 @@ from analyse.erwartung.aufruftext import AUFRUFBEGINN, ende_der_aufrufe, soll_au
 from analyse.erwartung.fallfelder import feldname
 from analyse.fehler import Sollfehler, Textfehler
 from analyse.geheimnisse import ohne_geheimes
-from analyse.protokoll.yamlwerte import Yamlleser
+from analyse.protokoll.yamlwerte import Yamlleser, eintraege, paare
 
 _MAX_ZEILEN = 10
 _MAX_LAENGE = 2000
@@ -19,7 +19,8 @@ _VOR_AUFRUF = re.compile(rf"""(?:[:-] +|[\[,] *|^ *)(?:(["']?)(?={AUFRUFBEGINN})
 _WERT = re.compile(r"(?P<davor> *+(?:- +)*+(?:(?P<feld>\w[\w ]*+): +|(?<=- )))(?P<wert>\S.*)")
 # Quotes would not mend a list that lacks a comma, or a quote or bracket that never closes.
 _KEIN_TEXT = re.compile(r"""\[[^\]]*\Z|\{[^}]*\Z|[\[{].*[\]}]\Z|"[^"]*\Z|'[^']*\Z""")
-_VOR_RAUTE = re.compile(r"""([^"'#]+?) +#\w""")
+_RAUTE = re.compile(r" +#\w.*")
+_SATZFELDER = ("frage", "worte", "auftakt", "$enthaelt", "$text")
 
 
 def _in_quoten(text: str) -> str:
@@ -99,7 +100,7 @@ def nenne_fehlende_quoten(text: str) -> None:
         _verlange(neue)
 
 
-def pruefe_ganzen_aufruf(knoten: yaml.Node, text: str) -> None:
+def _pruefe_ganzen_aufruf(knoten: yaml.Node, text: str) -> None:
     """YAML may parse call text, and yet cut it at a comma, a colon or a #."""
     wert = knoten.value
     if not isinstance(wert, str) or "(" not in wert or not re.match(AUFRUFBEGINN, wert):
@@ -112,10 +113,19 @@ def pruefe_ganzen_aufruf(knoten: yaml.Node, text: str) -> None:
         _verlange({von.line: _mit_aufrufen_in_quoten(zeile)})
 
 
-def gekuerzte_texte(text: str) -> Iterator[tuple[int, str]]:
-    """Each line that YAML may cut as it does `frage: Show order #7`, and what is left."""
-    for nummer, zeile in enumerate(text.split("\n") if " #" in text else (), 1):
-        teile = _WERT.match(zeile[:_MAX_LAENGE])
-        ist_frage = teile and feldname(teile["feld"] or "frage") in ("frage", "worte", "auftakt")
-        if teile and ist_frage and (rest := _VOR_RAUTE.match(teile["wert"])):
-            yield nummer, rest[1]
+def pruefe_ganzen_satz(knoten: yaml.Node, text: str) -> None:
+    """YAML cuts `Show order #7` at its #. A comment has a blank after that."""
+    von, bis = knoten.start_mark, knoten.end_mark
+    schlicht = isinstance(knoten, yaml.ScalarNode) and not knoten.style
+    if schlicht and (rest := _RAUTE.match(text, bis.index)):
+        if von.line != bis.line:
+            raise Textfehler(bis.line + 1, "the text ends before its #, unless it is in quotes")
+        davor = text[von.index - von.column : von.index]
+        _verlange({von.line: davor + _in_quoten(knoten.value + rest[0].rstrip())})
+
+
+def pruefe_ungekuerzt(knoten: yaml.Node, text: str) -> None:
+    _pruefe_ganzen_aufruf(knoten, text)
+    for name, wert in paare(knoten):
+        for teil in eintraege(wert) if feldname(name.value) in _SATZFELDER else ():
+            pruefe_ganzen_satz(teil, text)

@@ -369,9 +369,9 @@ def test_a_header_may_have_a_blank_for_the_underscore():
             3,
             "name",
         ),
+        ("f.json", '{"cases": [\n{"id": "b"},\n{"id": "a", "id": "c"}]}', 3, "id"),
     ],
 )
-def test_a_key_twice_in_json_is_named(name, text, zeile, schluessel):
-    with pytest.warns(UserWarning, match=f'{name}, line {zeile}: .* "{schluessel}" twice') as alle:
-        faelle = gelesen(name, text)
-    assert (len(alle), faelle[1].zuege[0].soll[0]["name"]) == (1, "f")
+def test_a_key_twice_in_json_is_refused(name, text, zeile, schluessel):
+    with pytest.raises(Eingabefehler, match=f'{name}, line {zeile}: the key "{schluessel}" is'):
+        gelesen(name, text)

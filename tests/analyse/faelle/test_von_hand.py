@@ -81,11 +81,17 @@ def test_all_lines_that_need_quotes_are_named_at_once():
     ]
 
 
-def test_a_question_that_ends_at_a_hash():
-    text = "- frage: Order #7\n- frage: |\n    - Order #8\n- frage: Hi  # greets\n- 'No #9'"
-    with pytest.warns(Eingabewarnung) as warnungen:
-        gelesen("f.yaml", text)
-    assert [str(w.message)[:14] for w in warnungen] == ["f.yaml, line 1"]
+@pytest.mark.parametrize(
+    "zeile",
+    ["- %s", "- frage: %s", "  worte: %s", "  worte:\n    $enthaelt: %s", "  worte:\n  - %s"],
+)
+def test_text_that_would_end_at_a_hash_needs_its_quotes(zeile):
+    davor = "- frage: |\n    - Größe #8\n- 'No #9'\n- frage: Hi  # greets\n"
+    with pytest.raises(Eingabefehler, match="needs quotes") as fehler:
+        gelesen("f.yaml", davor + zeile % "It's order #7")
+    geheilt = zeile % "'It''s order #7'"
+    assert str(fehler.value).splitlines()[-1] == geheilt.splitlines()[-1]
+    assert "order #7" in str(gelesen("f.yaml", davor + geheilt)[-1])
 
 
 def test_a_cell_lists_forbidden_tools():
