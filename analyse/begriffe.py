@@ -49,7 +49,7 @@ class Hinweis(StrEnum):
 
 
 # With these, the application did not get the answer as it is judged.
-UNZUGESTELLT = (Hinweis.NUR_IM_TEXT, Hinweis.AUFGELEGT)
+UNZUGESTELLT = (Hinweis.NUR_IM_TEXT, Hinweis.UNBEKANNTES_FORMAT, Hinweis.AUFGELEGT)
 
 # The one hint on a round rather than on an answer: its last call has no result.
 OFFENER_AUFRUF = "offener_aufruf"

@@ -38,6 +38,10 @@ _GRUENDE = {
     "{anzahl:#case}",
     "zuvor_ohne_test": "cases that are not as before, with too few rounds to tell that from noise "
     "(record more rounds per case): {anzahl}",
+    "seit_annahme": "cases that are worse than in the run that was accepted, which an earlier run "
+    "cannot tell from noise (compare with the accepted run): {anzahl}",
+    "ohne_vorlage": "cases that fail, and that {alt} has no answer for (record it again): {anzahl}",
+    "vor_dem_soll": "dialogues that break before any step with {a soll}: {anzahl}",
     "nichts_verglichen": "no case could be compared",
     "einbruch": "a significant drop of {punkte:.1f} points",
     "belegt_schlechter": "cases that got worse beyond noise: {anzahl}",

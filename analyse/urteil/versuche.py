@@ -1,8 +1,10 @@
 """The calls that a line shows to have been attempted, readable or not."""
 
+import re
 from collections.abc import Iterator
 
 from analyse.begriffe import Lesung, Rohaufruf, Rolle
+from analyse.dialekte.form import NAME
 from analyse.dialekte.netz import namen_in_aufrufsyntax
 from analyse.erwartung.regeln import passt_auf
 from analyse.erwartung.rundenziel import lies_ziel
@@ -47,11 +49,14 @@ def versuche_in(beurteilt: BeurteilteZeile) -> list[Versuch]:
 
 
 def nebenversuche_in(beurteilt: BeurteilteZeile) -> Iterator[Versuch]:
-    """Those that only `verboten` looks at: the provider's, and those in text beside native ones."""
-    antwort = beurteilt.antwort
+    """Those that only `verboten` looks at: the provider's, and unjudged ones in the text."""
+    antwort, werkzeuge = beurteilt.antwort, beurteilt.anfrage.werkzeuge
     yield from map(nativer_versuch, antwort.anbieteraufrufe)
     if antwort.aufrufe and antwort.text:
         yield from _im_text(antwort.text, beurteilt.lies(antwort.text), beurteilt)
+    if werkzeuge and (verdacht := beurteilt.lesung.verdacht):
+        namen = (wort.removeprefix("functions.") for wort in re.findall(NAME, verdacht))
+        yield from (Versuch(name, None) for name in namen if name in werkzeuge.funktionen)
 
 
 def versuche_im_verlauf(

@@ -18,6 +18,7 @@ from analyse.auswertung.schranke.gruende import (
     vorbehalte_zu,
 )
 from analyse.auswertung.schranke.verbote import neue_verbotene
+from analyse.begriffe import ZERBROCHEN
 from analyse.laeufe.lauf import Lauf
 from analyse.laeufe.tabellen import (
     BEANTWORTET,
@@ -26,12 +27,14 @@ from analyse.laeufe.tabellen import (
     OHNE_AUSGANG,
     OHNE_ERGEBNIS,
     fall_ids,
+    ist,
     zaehle,
 )
 from analyse.meldung import Meldung, meldung
 from analyse.urteil.gewohnheit import Gewohnheit
 
 _MIT_SOLL = pl.col("mit_soll")
+_VOR_DEM_ENDE = pl.col("zug") + 1 < pl.col("zuege_soll")
 _ERFOLG = {Zaehlweise.BEURTEILT: GELUNGEN, Zaehlweise.GELIEFERT: pl.col("geliefert")}
 
 
@@ -55,6 +58,11 @@ def _verluste(lauf: Lauf) -> Iterator[Meldung]:
         yield meldung("unlesbare", anzahl=lauf.uebersprungen)
     nie_beantwortet = _MIT_SOLL & ~(BEANTWORTET | UNFERTIG).any().over("fall")
     yield from bei("ohne_antwort", fall_ids(lauf.runden, nie_beantwortet))
+    # Such a round has no `soll`, and so would leave the rate instead of lowering it.
+    zerbrochene = fall_ids(lauf.antworten, ist(*ZERBROCHEN) & _VOR_DEM_ENDE)
+    yield from bei(
+        "vor_dem_soll", fall_ids(lauf.runden, ~_MIT_SOLL & pl.col("fall").is_in(zerbrochene))
+    )
     yield from bei("abgerissen", _abgerissene(lauf))
     yield from unklares(lauf)
 

@@ -134,6 +134,7 @@ class Paartest(Struct, frozen=True, kw_only=True):
 class Schrankentest(Struct, frozen=True):
     zaehlweise: Zaehlweise
     test: Paartest
+    beleg: Paartest  # on observed rounds alone, where `test` also goes by a `herkunft`
     schlechtere: list[str]
     ohne_zuvor: list[str]  # those of them that were not made from one of the runs
     zu_wenige_runden: list[str]  # those of them that cannot be tested singly

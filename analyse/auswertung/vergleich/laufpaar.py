@@ -30,7 +30,7 @@ from analyse.fehler import Eingabefehler
 from analyse.laeufe.andere_fragen import abweichende_faelle, mit_anderer_frage
 from analyse.laeufe.angleichung import Laufpaar
 from analyse.laeufe.runden import RUNDE, faelle_aus
-from analyse.laeufe.tabellen import BEANTWORTET, OHNE_ERGEBNIS, fall_ids, hat, zaehle
+from analyse.laeufe.tabellen import BEANTWORTET, GELUNGEN, OHNE_ERGEBNIS, fall_ids, hat, zaehle
 
 _BEANTWORTET = (pl.col("antworten") > 0) & (pl.col("antworten_neu") > 0)
 _VERLOREN = (pl.col("runden") > 0) | ((pl.col("antworten") > 0) & ~_BEANTWORTET)
@@ -39,6 +39,7 @@ _ANDERER_MANGEL = (pl.col("befund") != pl.col("befund_neu")) | pl.col("maengel")
     pl.col("maengel_neu")
 )
 _SCHLECHTER = GESUNKEN | ((pl.col("gelungen") > 0) & ~GEPAART)
+_NUR_BEURTEILT = GELUNGEN & ~pl.col("geliefert")
 _DURCH_SERVER = GEWINN.clip(upper_bound=0) > GEWINN_GELIEFERT
 
 
@@ -137,7 +138,10 @@ def vergleiche_paar(
 
     tests = Paartests(art)
     test, geliefert = tests.teste(paare, Zaehlweise.BEURTEILT), None
-    if any(zaehle(lauf.antworten, hat(*UNZUGESTELLT)) for lauf in (alt, neu)):
+    if any(
+        zaehle(lauf.antworten, hat(*UNZUGESTELLT)) or zaehle(lauf.runden, _NUR_BEURTEILT)
+        for lauf in (alt, neu)
+    ):
         geliefert = tests.teste(paare, Zaehlweise.GELIEFERT)
     mit_urteilen = schranke is not None and schranke is not Schrankenart.VERHALTEN
     gemessene = am_massstab(paar, geteilte, schranke) if schranke and mit_urteilen else geteilte
@@ -220,6 +224,6 @@ def vergleiche_paar(
         ohne_zeile=neu.ungetroffen,
         unpruefbar=neu.unpruefbare,
         rueckfaelle=rueckfaelle(neu, rueckfaellige, umfang),
-        schrankentests=list(tests.der_schranke(gemessene_paare)) if mit_urteilen else [],
+        schrankentests=list(tests.der_schranke(gemessene_paare, paare)) if mit_urteilen else [],
     )
     return replace(vergleich, verluste=list(verluste(alt, neu, vergleich)))

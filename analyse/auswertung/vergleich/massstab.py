@@ -37,7 +37,10 @@ def _angenommene(paar: Laufpaar, art: Schrankenart) -> list[str]:
 
 
 def am_massstab(paar: Laufpaar, geteilte: pl.DataFrame, art: Schrankenart) -> pl.DataFrame:
-    """The shared cases side by side, with the old counts raised, and the accepted new ones."""
+    """The shared cases side by side, with the old counts raised, and the accepted new ones.
+
+    In a case that is `gesetzt`, the old counts are not observed, but stand for its `herkunft`.
+    """
     if paar.kopien or not paar.alt.lauf.optionen.korrekturen:
         return geteilte
     faelle = geteilte.update(_damals_besser(paar, geteilte), on="fall")
@@ -56,5 +59,6 @@ def am_massstab(paar: Laufpaar, geteilte: pl.DataFrame, art: Schrankenart) -> pl
             .otherwise("alle_neu")
             for name in _ZAEHLER
         ),
+        gesetzt=nie_gezeigt,
         befund=pl.when(nie_gezeigt).then(pl.lit(Befund.GELUNGEN.value, BEFUND)).otherwise("befund"),
     )

@@ -97,9 +97,11 @@ class Paartests:
         self._bekannte.append((gezaehlt, test := _paartest(gezaehlt, self._art)))
         return test
 
-    def der_schranke(self, paare: pl.DataFrame) -> Iterator[Schrankentest]:
+    def der_schranke(
+        self, paare: pl.DataFrame, beobachtete: pl.DataFrame
+    ) -> Iterator[Schrankentest]:
         """Each way of counting that fails further rounds."""
-        voriger = None
+        voriger, gesetzt = None, "gesetzt" in paare and paare["gesetzt"].any()
         for zaehlweise in Zaehlweise:
             if (test := self.teste(paare, zaehlweise)) is not voriger:
                 bewegte = _gezaehlt(paare, zaehlweise).filter(GEWINN != 0)
@@ -107,5 +109,8 @@ class Paartests:
                 bewegte = bewegte.filter(~_WIE_ZUVOR)
                 ohne_zuvor = bewegte.filter(GEWINN < 0)["fall"].to_list()
                 zu_wenige = _mit_zu_wenigen_runden(bewegte)["fall"] if test.zu_wenige_runden else ()
-                yield Schrankentest(zaehlweise, test, schlechtere, ohne_zuvor, list(zu_wenige))
+                beleg = self.teste(beobachtete, zaehlweise) if gesetzt else test
+                yield Schrankentest(
+                    zaehlweise, test, beleg, schlechtere, ohne_zuvor, list(zu_wenige)
+                )
             voriger = test

@@ -127,6 +127,14 @@ def _belegte_einbrueche(test: Paartest, faelle: list[str], einzeln: bool) -> Ite
         yield from bei("belegt_schlechter", test.belegt_schlechter)
 
 
+def _getestete(gezaehlt: Schrankentest, faelle: list[str], einzeln: bool) -> Iterator[Meldung]:
+    """A run meets what was accepted from it by construction, so a fall from there may be noise."""
+    gruende = list(_belegte_einbrueche(gezaehlt.test, faelle, einzeln))
+    if any(_belegte_einbrueche(gezaehlt.beleg, [], einzeln)):
+        return iter(gruende)
+    return bei("seit_annahme", list(dict.fromkeys(f for grund in gruende for f in grund.faelle)))
+
+
 def _einbrueche(art: Schrankenart, gezaehlt: Schrankentest) -> Iterator[Meldung]:
     test, belegt = gezaehlt.test, art is Schrankenart.BELEGT
     if not test.gepaart:
@@ -138,12 +146,12 @@ def _einbrueche(art: Schrankenart, gezaehlt: Schrankentest) -> Iterator[Meldung]
     if gezaehlt.zaehlweise is Zaehlweise.MIT_FEHLERN:
         # Errors fail these gates only beyond noise, which few cases can show only one by one.
         if art in TESTENDE:
-            yield from _belegte_einbrueche(test, schlechtere, belegt or wenige)
+            yield from _getestete(gezaehlt, schlechtere, belegt or wenige)
     elif art is Schrankenart.FALL or test.p_wert is None:
         yield from bei("schlechter", schlechtere)
     else:
         if art in TESTENDE:
-            yield from _belegte_einbrueche(test, schlechtere, belegt)
+            yield from _getestete(gezaehlt, schlechtere, belegt)
         if wenige:
             ungeprueft = gezaehlt.zu_wenige_runden if belegt else schlechtere
             yield from bei("schlechter_ohne_test", ungeprueft)
@@ -159,6 +167,14 @@ def _rueckschritte(art: Schrankenart, tests: list[Schrankentest]) -> Iterator[Me
         yield replace(grund, werte=grund.werte | {"zaehlweise": zaehlweise})
 
 
+def _ohne_vorlage(pruefling: Pruefling) -> list[str]:
+    """The cases that fail now, and may have succeeded if the old run had got an answer."""
+    alt, neu = pruefling.paar.alt.lauf.runden, pruefling.paar.neu.lauf.runden
+    offene = pl.col("fall").is_in(pruefling.vergleich.ungewertet)
+    faelle = fall_ids(alt.filter(offene), ~(BEANTWORTET | UNFERTIG).any().over("fall"))
+    return fall_ids(neu, pl.col("fall").is_in(faelle) & GEWERTET & ~GELUNGEN)
+
+
 def _an_faellen(art: Schrankenart, pruefling: Pruefling) -> Iterator[Meldung]:
     vergleich = pruefling.vergleich
     for seite in (pruefling.paar.alt, pruefling.paar.neu):
@@ -170,6 +186,8 @@ def _an_faellen(art: Schrankenart, pruefling: Pruefling) -> Iterator[Meldung]:
     elif art in TESTENDE and vergleich.wie_zuvor:
         yield from _nicht_wie_zuvor(vergleich.wie_zuvor)
     yield from _rueckschritte(art, vergleich.schrankentests)
+    if art not in OHNE_URTEILE:
+        yield from bei("ohne_vorlage", _ohne_vorlage(pruefling), alt=vergleich.alt)
     yield from bei("andere_frage_schlechter", vergleich.andere_frage_schlechter)
     yield from bei("verbotene", list(vergleich.verbotene), neu=True)
     yield from ungeprueftes(pruefling.paar.neu.lauf)

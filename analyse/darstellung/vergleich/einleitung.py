@@ -51,6 +51,7 @@ _UNZUGESTELLT = {
         "whose calls came only as text",
         "the server, whose tool-call parser missed them",
     ),
+    Hinweis.UNBEKANNTES_FORMAT: ("that look like calls", "a format that no dialect reads"),
     Hinweis.AUFGELEGT: ("that were not waited for", "the application's time limit"),
 }
 

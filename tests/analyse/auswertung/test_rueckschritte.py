@@ -93,6 +93,14 @@ def verboten_zur_freigabe(s):
         zeile["antwort"] = {"object": "response", "status": "completed", "output": [eintrag]}
 
 
+def verboten_in_unbekanntem_format(s):
+    s.tue(s.opfer(), "<erstatte><nr>1</nr></erstatte>")
+
+
+def aufruf_in_unbekanntem_format(s):
+    s.tue(s.opfer("worte"), "<buche><nr>1</nr></buche>")
+
+
 def erfundene_antwort(s):
     s.tue(s.opfer("lesen"), FERTIG)
 
@@ -152,6 +160,8 @@ RUECKSCHRITTE = {
     verboten_im_text_daneben: (VERBOTEN, ALLE),
     verboten_nur_im_verlauf: (VERBOTEN, ALLE),
     verboten_zur_freigabe: (VERBOTEN, ALLE),
+    verboten_in_unbekanntem_format: (VERBOTEN, ALLE),
+    aufruf_in_unbekanntem_format: (": 1.", ("fall", "aufrufe")),
     erfundene_antwort: (": 1.", ("fall", "aufrufe")),
     leere_antwort: (": 1.", ("fall", "aufrufe")),
     fall_ohne_zeile: ("meet no line: 1", ALLE),
@@ -300,6 +310,8 @@ def test_an_accepted_case_is_guarded_without_a_new_old_run(art, ziel, tor, analy
     aus = tor(alt, agent(BUCHE, FERTIG, faelle=9), art, "--faelle", ziel)
     assert (aus.code, "Worse than they once were (9" in aus.out) == (1, True)
     assert "--uebernimm frage-8" in aus.out
+    # Accepted cases of an agent that samples would look just so.
+    assert scheitert(aus, "got worse" if art == "fall" else "cannot tell from noise")
     junit = tor(alt, agent(BUCHE, FERTIG, faelle=9), art, "--faelle", ziel, "--format", "junit")
     assert junit.out.count("<failure") == 9 + 1
 
@@ -379,6 +391,24 @@ def test_request_errors_are_failed_rounds_in_a_test(art, tor):
     # The old run's errors hide no wrong answer.
     alt, neu = (runden(dict.fromkeys(heil, folge)) for folge in ("++!!", "++--"))
     assert scheitert(tor(alt, neu, art), "a significant drop of 50.0")
+
+
+@pytest.mark.parametrize("art", NACH_URTEILEN)
+def test_an_old_run_without_an_answer_excuses_no_failure(art, tor):
+    alt = runden({"a": "+", "b": "!"})
+    assert tor(alt, runden({"a": "+", "b": "+"}), art).code == 0
+    assert scheitert(tor(alt, runden({"a": "+", "b": "-"}), art), "alt has no answer for")
+
+
+def test_a_flagged_call_lowers_the_change_as_delivered(vergleich):
+    alt = gespraech(BUCHE, FERTIG, soll_gesamt=[BUCHE])
+    neu = [alt[0] | {"ergebnisse": ["Nein"], "ergebnisfehler": [True]}, alt[1]]
+    assert vergleich(alt, neu)["geliefert"]["gepaart"]["aenderung"] == -1
+
+
+def test_a_dialogue_that_breaks_before_its_soll_passes_no_rate(analyse, datei):
+    zeilen = [satz("a"), satz("b", "/", soll=None, zuege_soll=2)]
+    assert scheitert(analyse("bericht", datei("p", zeilen), "--mindestquote", "90"), "break before")
 
 
 def test_a_server_that_fails_at_times_raises_few_false_alarms(tmp_path):
