@@ -45,7 +45,11 @@ def test_a_sample_earns_its_verdict(befund, bericht, datei):
     fall, antwort = PROBEN[befund]
     if antwort.endswith("a reward of 0"):
         nachrichten = [{"role": "assistant", "content": codes(antwort)[0]}]
-        angaben = [datei("p", [{"messages": [{"role": "user", "content": "?"}, *nachrichten], "reward": 0}])]
+        angaben = [
+            datei(
+                "p", [{"messages": [{"role": "user", "content": "?"}, *nachrichten], "reward": 0}]
+            )
+        ]
     else:
         faelle = datei("f", [yaml.safe_load("\n".join(["id: a", *codes(fall)]))])
         angaben = [datei("p", zeilen("a", antwort)), "--faelle", faelle]
