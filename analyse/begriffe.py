@@ -23,11 +23,14 @@ class Befund(StrEnum):
     FALSCHE_WORTE = auto()
     ZU_LANG = auto()  # of a round only, where it is tried before those above
     GESCHEITERT = auto()  # of a round only, by the outcome that its log states
+    UNFERTIG = auto()  # of a round only, whose end nobody saw: neither a success nor a failure
     GELUNGEN = auto()
 
 
 # The verdicts after which a dialogue goes on.
 UNAUFFAELLIG = (Befund.GELUNGEN, Befund.OHNE_SOLL)
+# Those that say nothing about the model.
+UNENTSCHIEDEN = (Befund.ANFRAGEFEHLER, Befund.UNFERTIG)
 # Those of an answer that is not whole, so that none of its calls may be executed.
 ZERBROCHEN = (Befund.ANFRAGEFEHLER, Befund.GEFILTERT, Befund.ABGESCHNITTEN, Befund.FORMATFEHLER)
 

@@ -14,12 +14,12 @@ from analyse.auswertung.fallnamen import fallnamen
 from analyse.auswertung.fallzeilen import Fallzeile, Umfang, erklaerte_faelle, falltabelle
 from analyse.auswertung.latenz import Histogramm, Verteilung, histogramm, verteilung
 from analyse.auswertung.maengel import Haeufung, haeufungen
-from analyse.auswertung.ohne_ergebnis import OhneErgebnis, ohne_ergebnis
 from analyse.auswertung.rat.ergebnis import Rat
 from analyse.auswertung.rat.rangfolge import ratschlaege
 from analyse.auswertung.schnitte import Schnitte, schnitte
 from analyse.auswertung.schranke.ergebnis import Schranke
 from analyse.auswertung.schranke.quote import pruefe_quote
+from analyse.auswertung.unfertige import Unfertige, unfertige
 from analyse.auswertung.verbrauch import Laufverbrauch, Teilsumme, laufverbrauch
 from analyse.begriffe import OFFENER_AUFRUF, UNAUFFAELLIG, Befund, Hinweis
 from analyse.laeufe.fallname import Fallname
@@ -71,7 +71,7 @@ class Laufbericht(Laufverbrauch, frozen=True):
     gelungen: int
     quote: float | None
     intervall: tuple[float, float] | None
-    anfragefehler: int
+    anfragefehler: int  # and `unfertig`, for programs that take 0 to mean a whole run
     unfertig: int
     geplant: int | None
     fehlende_runden: int
@@ -102,16 +102,12 @@ class Laufbericht(Laufverbrauch, frozen=True):
     nebenanfragen: Nebenanfragen | None
     ueberwundene_fehler: int  # failed requests that were asked again
     gescheiterte_aufrufe: int | None  # flagged, or matching --fehlschlag; a total as the tokens are
-    ohne_ergebnis: OhneErgebnis | None  # of the unfinished rounds
-
-    @property
-    def runden_ohne_ergebnis(self) -> int:
-        return self.ohne_ergebnis.runden if self.ohne_ergebnis else 0
+    ohne_ergebnis: Unfertige | None
 
     @property
     def ohne_antwort(self) -> int:
         """The request errors, as a reader understands the word."""
-        return self.anfragefehler - self.runden_ohne_ergebnis
+        return self.anfragefehler - self.unfertig
 
 
 class Bericht(Struct, frozen=True):
@@ -206,8 +202,8 @@ def laufbericht(lauf: Lauf, mit_rat: bool = True) -> Laufbericht:
         gelungen=gelungen,
         quote=quote,
         intervall=None if quote is None else intervall_der_quote(faelle, quote),
-        anfragefehler=befunde.get(Befund.ANFRAGEFEHLER, 0),
-        unfertig=zaehle(lauf.runden, pl.col("unfertig")),
+        anfragefehler=zaehle(lauf.runden, ~BEANTWORTET),
+        unfertig=befunde.get(Befund.UNFERTIG, 0),
         geplant=lauf.geplant,
         fehlende_runden=lauf.fehlende_runden,
         befunde=befunde,
@@ -238,7 +234,7 @@ def laufbericht(lauf: Lauf, mit_rat: bool = True) -> Laufbericht:
         nebenanfragen=nebenanfragen(lauf),
         ueberwundene_fehler=lauf.ueberwundene_fehler.height,
         gescheiterte_aufrufe=None if ohne_flaggen else gescheiterte,
-        ohne_ergebnis=ohne_ergebnis(lauf),
+        ohne_ergebnis=unfertige(lauf),
     )
 
 

@@ -58,7 +58,7 @@ class Rundenansicht(Struct, frozen=True):
     unterschiede: list[Unterschied]
     aufwand: Aufwand
     zuege: list[Schrittansicht]
-    ohne_ergebnis: bool  # it is unfinished for want of a result
+    ohne_ergebnis: bool  # for programs: it is unfinished
 
 
 class Fallansicht(Struct, frozen=True):
@@ -100,7 +100,7 @@ def _rundenansicht(name: str, runde: BeurteilteRunde, aufwand: Aufwand) -> Runde
         gegen_ziel(runde),
         aufwand,
         Transkript(runde, Ungekuerzt()).schritte(),
-        runde.urteil.ohne_ergebnis,
+        runde.urteil.befund is Befund.UNFERTIG,
     )
 
 

@@ -28,13 +28,12 @@ class Umfang(Struct, frozen=True):
     rat_fuer_alle: bool = False
 
 
-class Stand(Struct, frozen=True, gc=False, omit_defaults=True):
+class Stand(Struct, frozen=True, gc=False):
     """One case in one run. `befund` is that of its first failed round, if it has one."""
 
     gelungen: int
     runden: int
     befund: str
-    ohne_ergebnis: bool = False  # that round is unfinished for want of a result
 
 
 class Fallzeile(Struct, frozen=True):
@@ -65,13 +64,11 @@ class _Fallort(Struct, frozen=True, gc=False):
 
 def _orte(lauf: Lauf, befunde: Sequence[Befund]) -> dict[str, _Fallort]:
     gesuchte = lauf.runden.filter(ist(*befunde)).unique("fall", keep="first")
-    faelle = lauf.faelle.update(
-        gesuchte.select("fall", "befund", "ohne_ergebnis", "position"), on="fall"
-    )
+    faelle = lauf.faelle.update(gesuchte.select("fall", "befund", "position"), on="fall")
     return {
         f["fall"]: _Fallort(
             f["stufe"],
-            Stand(f["gelungen"], f["runden"], f["befund"], f["ohne_ergebnis"]),
+            Stand(f["gelungen"], f["runden"], f["befund"]),
             f["position"],
         )
         for f in faelle.iter_rows(named=True)

@@ -65,9 +65,6 @@ def herkunft(lauf: Laufbericht, ansicht: Ansicht) -> Iterator[Block]:
     if lauf.uebersprungen:
         zeilen = w.anzahl(lauf.uebersprungen, "unreadable line")
         yield Absatz(f"{name}: {zeilen} skipped in {lauf.datei}.", "schlecht")
-    if unfertig := lauf.unfertig - lauf.runden_ohne_ergebnis:
-        dialoge = w.anzahl(unfertig, "unfinished dialogue")
-        yield Absatz(f"{name}: the request errors include {dialoge}.")
     if lauf.wie_gespeichert:
         frisch = lauf.zeilen - lauf.gespeichert
         rest = f"; {w.anzahl(frisch, 'line')} without one judged afresh" if frisch else ""
@@ -94,19 +91,21 @@ def fehlende_runden(lauf: Laufbericht) -> Iterator[Block]:
         )
 
 
-def ohne_ergebnis(lauf: Laufbericht, ansicht: Ansicht) -> Iterator[Absatz]:
+def unfertige(lauf: Laufbericht, ansicht: Ansicht) -> Iterator[Absatz]:
     if not (offene := lauf.ohne_ergebnis):
         return
+    alle = lauf.bewertet + offene.bewertet or 1
     satz = FACHLICH(
-        "{name}: {runden} rounds ended for want of a result, such as {fall}{aufruf:? at {aufruf}}. "
-        "They are unfinished, not the model's failures."
-        "{bewertet:? Had all succeeded, the rate would be {quote}.}",
+        "{name}: {runden} rounds are unfinished, such as {fall}"
+        "{aufruf:?, which has no recorded result for {aufruf}}."
+        "{bewertet:? The rate leaves them out; with them it would be {unten} to {oben}.}",
         name=lauf.name,
         runden=w.von(offene.runden, lauf.runden),
         fall=ansicht.name(offene.faelle[0]),
         aufruf=offene.aufruf and f"{offene.aufruf.name} {werttext(offene.aufruf.arguments)}",
         bewertet=offene.bewertet,
-        quote=w.prozent((lauf.gelungen + offene.bewertet) / (lauf.bewertet or 1)),
+        unten=w.prozent(lauf.gelungen / alle),
+        oben=w.prozent((lauf.gelungen + offene.bewertet) / alle),
     )
     yield Absatz(satz, "schlecht")
 
@@ -116,6 +115,8 @@ def _quote(lauf: Laufbericht) -> str:
         unten, oben = map(w.prozent, lauf.intervall)
         quote = f"{w.von(lauf.gelungen, lauf.bewertet)} gelungen, {w.prozent(lauf.quote)}"
         return f"{lauf.name}: {quote} (95 % interval {unten} to {oben})"
+    if lauf.ohne_ergebnis and lauf.ohne_ergebnis.bewertet:
+        return f"{lauf.name}: no round with a soll is finished, so there is no rate"
     return f"{lauf.name}: no line has a soll, so there is no rate (--faelle)"
 
 
@@ -126,7 +127,7 @@ def _kopf(lauf: Laufbericht, ansicht: Ansicht) -> Iterator[Block]:
     yield Absatz(f"{umfang}; {w.anzahl(lauf.zeilen, 'line')} of {lauf.datei}.")
     yield from massstab(lauf)
     yield from fehlende_runden(lauf)
-    yield from ohne_ergebnis(lauf, ansicht)
+    yield from unfertige(lauf, ansicht)
     yield from w.regelsatz(lauf.name, lauf.regeln)
     yield from herkunft(lauf, ansicht)
 
@@ -246,7 +247,7 @@ def _faelle(faelle: Sequence[Fallzeile], ansicht: Ansicht) -> Iterator[Block]:
     gezeigt = ansicht.gezeigt
     yield Titel(f"Cases ({len(faelle):,})")
     for fall in faelle[:gezeigt]:
-        befunde = ", ".join(w.befund(stand) if stand else "-" for stand in fall.staende)
+        befunde = ", ".join(stand.befund if stand else "-" for stand in fall.staende)
         gruende = [zeile for e in fall.einzelheiten if e for zeile in kurze_gruende(e)]
         yield Eintrag(f"{ansicht.name(fall.fall)}: {befunde}", tuple(gruende))
     yield from w.weitere(len(faelle), gezeigt)

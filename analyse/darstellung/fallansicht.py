@@ -237,8 +237,7 @@ def dokument(fall: Fallansicht, ansicht: Ansicht) -> Iterator[Block]:
     for runde in fall.runden:
         titel = f"{name} in {runde.lauf}, round {runde.runde}"
         if runde.gespraech:
-            befund = f"{w.UNFERTIG}, for want of a result" if runde.ohne_ergebnis else runde.befund
-            yield Titel(f"{titel}: {befund}")
+            yield Titel(f"{titel}: {runde.befund}")
             yield Absatz(
                 "; ".join([w.aufwand(runde.aufwand), *(f"hint: {h}" for h in runde.hinweise)])
             )

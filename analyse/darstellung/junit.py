@@ -15,7 +15,7 @@ from analyse.auswertung.bericht import Bericht, Laufbericht
 from analyse.auswertung.fallzeilen import Fallzeile
 from analyse.auswertung.schranke.ergebnis import Schranke
 from analyse.auswertung.vergleich.ergebnis import Gegenueberstellung, Vergleich
-from analyse.begriffe import OHNE_URTEILE, Befund, Schrankenart
+from analyse.begriffe import OHNE_URTEILE, UNENTSCHIEDEN, Befund, Schrankenart
 from analyse.darstellung import wortlaut as w
 from analyse.darstellung.bericht import massstab
 from analyse.darstellung.bloecke import Ansicht
@@ -58,10 +58,8 @@ def _im_lauf(fall: Fallzeile, nummer: int, ansicht: Ansicht) -> _Test | None:
     return _Test(
         name,
         fall.stufe,
-        "error" if stand.befund == Befund.ANFRAGEFEHLER else "failure",
-        w.befund(stand)
-        + " by its log's own outcome" * (stand.befund == Befund.GESCHEITERT)
-        + runden,
+        "error" if stand.befund in UNENTSCHIEDEN else "failure",
+        stand.befund + " by its log's own outcome" * (stand.befund == Befund.GESCHEITERT) + runden,
         kurze_gruende(einzelheit, ansicht.alle) if einzelheit else (),
     )
 
@@ -85,7 +83,7 @@ def _vollstaendigkeit(lauf: Laufbericht) -> Iterator[_Test]:
         "recordings that lost lines": int(lauf.verloren),
         "unreadable lines": lauf.uebersprungen,
         "rounds without an answer": lauf.ohne_antwort,
-        "rounds that ended for want of a result": lauf.runden_ohne_ergebnis,
+        "unfinished rounds": lauf.unfertig,
         "rounds that lack their outcome": lauf.ohne_ausgang,
     }
     if gruende := [f"{was}: {anzahl:,}" for was, anzahl in fehlend.items() if anzahl]:

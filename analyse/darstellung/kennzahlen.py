@@ -157,7 +157,7 @@ def betrieb(lauf: Laufbericht) -> list[Kennzahl]:
         zahl("format errors", lauf.befunde.get(Befund.FORMATFEHLER, 0), befund=Befund.FORMATFEHLER),
         zahl("schema violations", lauf.hinweise.get(schema, 0), partial(_mit_hinweis, schema)),
         zahl("request errors", lauf.ohne_antwort, befund=Befund.ANFRAGEFEHLER),
-        selten("rounds that lack a result", lauf.runden_ohne_ergebnis, befund=Befund.ANFRAGEFEHLER),
+        selten("unfinished rounds", lauf.unfertig, befund=Befund.UNFERTIG),
         selten("errors overcome by a retry", lauf.ueberwundene_fehler, lambda g: g.ueberwunden),
         selten(fehl.name, fehl.wert, lambda g: g.gescheiterte_aufrufe, zeige=fehl.zeige),
         selten("side requests", neben.anzahl, lambda g: g.nebenanfragen),
@@ -170,10 +170,7 @@ def betrieb(lauf: Laufbericht) -> list[Kennzahl]:
 
 
 def befunde(lauf: Laufbericht) -> list[Kennzahl]:
-    fehler, offene = Befund.ANFRAGEFEHLER, lauf.runden_ohne_ergebnis
-    anzahlen = lauf.befunde | {fehler: lauf.ohne_antwort}
-    zahlen = [Kennzahl(befund, n, befund=befund) for befund, n in anzahlen.items() if n]
-    return zahlen + [Kennzahl(w.UNFERTIG, offene, befund=fehler)] * bool(offene)
+    return [Kennzahl(befund, n, befund=befund) for befund, n in lauf.befunde.items()]
 
 
 def _mit_hinweis(hinweis: str, gruppen: Laufgruppen) -> list[str]:

@@ -10,8 +10,7 @@ _GRUENDE = {
     "verlorene_faelle": "cases lost, unanswered or without {soll}: {anzahl}",
     "fehlende_runden": "planned rounds that are missing: {anzahl}",
     "weniger_runden": "cases that lack rounds which the others have: {anzahl}",
-    "unfertig": "unfinished dialogues: {anzahl}",
-    "ohne_ergebnis": "rounds that ended for want of a result, and so are not checked: {anzahl}",
+    "unfertig": "unfinished rounds: {anzahl}",
     "abgebrochen": "cases that break off where {alt} went on: {anzahl}",
     "soll_verloren": "cases with a step that lost its {soll}: {anzahl}",
     "mehr_unlesbare": "more unreadable lines: {danach}, against {davor}",
@@ -111,8 +110,8 @@ _ZUM_LAUF = {
     "{tipp:?; to judge its calls, pass --faelle}.",
     "doppelte_runde": "{datei}, line {zeile}: repeats an earlier line's round of {beispiel}. "
     "Each repeat counts as one more round; {tag} has {anzahl}.",
-    "endet_frueh": "{datei}: dialogues of {tag} that stop early without having failed: {anzahl}. "
-    "They count as request errors.",
+    "endet_frueh": "{datei}: rounds of {tag} that stop early without having failed: {anzahl}. "
+    "They are unfinished, and in no rate.",
     "erwartet_geschwaerztes": "{datei}: cases of {tag} that cannot be checked, since they expect "
     "a value that was redacted: {anzahl}, such as {beispiel}. "
     'Expect its placeholder, or {{"$beliebig": true}}.',

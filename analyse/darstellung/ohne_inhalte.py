@@ -30,7 +30,7 @@ _ERLAUBT = {
     "Laufbericht": "tag name intervall befunde stufen dauer_s erstes_token_s schnitte hinweise "
     "dialekte maengel wackelnd pass_k parser rat gespraeche regeln veroeffentlicht ausgaenge "
     "nebenanfragen teilsummen ohne_ergebnis",
-    "OhneErgebnis": "faelle",
+    "Unfertige": "faelle",
     "Gespraechszahlen": "mittel",
     "Aufwandspaar": "alt neu",
     "Rundendiff": "aufrufe aufwand_alt aufwand_neu",

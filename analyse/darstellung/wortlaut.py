@@ -14,7 +14,6 @@ from analyse.erwartung.regeln import Regel
 from analyse.laeufe.fallname import Fallname
 from analyse.laeufe.regelwirkung import Regelwirkung
 
-UNFERTIG = "unfinished"
 _MAENGEL = {
     "falsch": "wrong",
     "fehlt": "missing",
@@ -92,15 +91,11 @@ def mangel(haeufung: Haeufung) -> str:
     return f"{ort} {_MAENGEL[haeufung.art]}"
 
 
-def befund(fall: Stand) -> str:
-    return UNFERTIG if fall.ohne_ergebnis else fall.befund
-
-
 def stand(fall: Stand) -> str:
     """The verdict of a case with several rounds is that of the first one that failed."""
     if fall.runden <= 1 or fall.gelungen == fall.runden:
-        return befund(fall)
-    return f"{von(fall.runden - fall.gelungen, fall.runden)} failed ({befund(fall)})"
+        return fall.befund
+    return f"{von(fall.runden - fall.gelungen, fall.runden)} failed ({fall.befund})"
 
 
 def weitere(gesamt: int, gezeigt: int | None, was: str = "") -> Iterator[Block]:

@@ -15,7 +15,15 @@ from analyse.laeufe.auswahl import Laufname
 from analyse.laeufe.gespraeche import Rundenleser, gespraeche_aus
 from analyse.laeufe.runden import RUNDE, faelle_aus, runden_aus
 from analyse.laeufe.spalten import Kennzahlen as Kennzahlen
-from analyse.laeufe.tabellen import BEANTWORTET, EIGENE, MIT_MASSSTAB, NACH_AUSGANG, ist, zaehle
+from analyse.laeufe.tabellen import (
+    BEANTWORTET,
+    EIGENE,
+    MIT_ERWARTUNG,
+    MIT_MASSSTAB,
+    NACH_AUSGANG,
+    ist,
+    zaehle,
+)
 from analyse.meldung import Warnung
 from analyse.protokoll.quelle import Quelle
 from analyse.protokoll.zeile import Zeile
@@ -152,9 +160,8 @@ class Lauf(Struct, frozen=True, dict=True):
     @cached_property
     def unpruefbare(self) -> list[str]:
         """The cases with a round that expects something, and that redaction left no verdict."""
-        erwartet = pl.col("mit_soll") | pl.col("ziel").is_not_null()
         offene = self.runden.filter(ist(Befund.OHNE_SOLL))
         if offene.height:
             offene = offene.join(self.gespraeche.filter(NACH_AUSGANG), on=RUNDE, how="anti")
-            offene = offene.join(self.antworten.filter(erwartet), on=RUNDE, how="semi")
+            offene = offene.join(self.antworten.filter(MIT_ERWARTUNG), on=RUNDE, how="semi")
         return offene["fall"].unique().sort().to_list()

@@ -18,6 +18,7 @@ from analyse.laeufe.tabellen import (
     GEWERTET,
     GINGE_WEITER,
     TEIL,
+    UNFERTIG,
     ist,
     nach_faellen,
 )
@@ -29,7 +30,9 @@ RUNDE = ("fall", "runde")
 FOLGE = ("zug", "unterzug", "position")
 _GEPLANT = pl.col("zuege_soll").fill_null(1)
 # A dialogue may fail before it reaches its first `soll`. Other rounds show that its case has one.
-_ZAEHLT = pl.col("mit_soll") | (~ist(*UNAUFFAELLIG) & pl.col("mit_soll").any().over("fall"))
+_ZAEHLT = pl.col("mit_soll") | (
+    ~ist(*UNAUFFAELLIG) & ~UNFERTIG & pl.col("mit_soll").any().over("fall")
+)
 STELLE = pl.int_range(pl.len(), dtype=pl.UInt32)
 _ZAEHLER = {
     "bewertet": pl.col("mit_soll"),
@@ -46,7 +49,7 @@ _ALS_SCHRITT = pl.struct(_SCHRITTSPALTEN)
 URTEIL: dict[str, Any] = {
     "befund": BEFUND,
     "entscheidend": pl.UInt32,
-    **dict.fromkeys(("mit_soll", "unfertig", "geliefert", "ohne_ergebnis"), pl.Boolean),
+    **dict.fromkeys(("mit_soll", "geliefert"), pl.Boolean),
 }
 
 
@@ -182,7 +185,7 @@ def faelle_aus(runden: pl.DataFrame) -> pl.DataFrame:
     # Packed into one number, so that a plain minimum picks the round.
     faelle = zaehle_je_fall(runden, *_VERGLICHENE, stelle=STELLE, vertreter=rang * 2**32 + STELLE)
     faelle = faelle.sort("stelle")
-    vertreter = runden.select("fall", "stufe", "befund", "ohne_ergebnis", "maengel", "position")
+    vertreter = runden.select("fall", "stufe", "befund", "maengel", "position")
     if faelle.height < runden.height:
         vertreter = vertreter[faelle["vertreter"] % 2**32]
     return faelle.drop("stelle", "vertreter").hstack(vertreter)

@@ -6,7 +6,7 @@ from typing import Any, get_type_hints
 
 import polars as pl
 
-from analyse.begriffe import Befund, Fortgang, Hinweis
+from analyse.begriffe import UNENTSCHIEDEN, Befund, Fortgang, Hinweis
 from analyse.erwartung.rundenziel import rundenziel_aus
 from analyse.laeufe.spalten import Buendel, Kennzahlen, Zusatz
 from analyse.protokoll.zeile import Rundenziel
@@ -31,7 +31,8 @@ def hat(*hinweise: Hinweis) -> pl.Expr:
 
 GELUNGEN = ist(Befund.GELUNGEN)
 GESCHNITTEN = ist(Befund.ABGESCHNITTEN)
-BEANTWORTET = ~ist(Befund.ANFRAGEFEHLER)
+UNFERTIG = ist(Befund.UNFERTIG)
+BEANTWORTET = ~ist(*UNENTSCHIEDEN)  # a round, to its end
 # Whole answers that another expectation of the calls would pass.
 ANDERE_AUFRUFE = ist(
     Befund.AUFRUF_FEHLT,
@@ -48,8 +49,8 @@ ANTWORTET = EIGENE & pl.col("tat").is_in([Tat.SPRICHT.value, Tat.SCHWEIGT.value]
 NACH_AUSGANG = pl.col("erfolg").is_not_null()
 OHNE_AUSGANG = NACH_AUSGANG & ist(Befund.OHNE_SOLL)
 MIT_MASSSTAB = pl.col("ziel").is_not_null() | NACH_AUSGANG
+MIT_ERWARTUNG = pl.col("mit_soll") | pl.col("ziel").is_not_null()  # of answers
 GEWERTET = pl.col("mit_soll") & BEANTWORTET
-OHNE_ERGEBNIS = pl.col("ohne_ergebnis")  # of rounds
 GINGE_WEITER = (pl.col("fortgang") != Fortgang.BEENDET.value).fill_null(False)
 
 

@@ -6,7 +6,7 @@ from functools import partial
 import polars as pl
 
 from analyse.laeufe.lauf import Lauf
-from analyse.laeufe.tabellen import OHNE_AUSGANG, OHNE_ERGEBNIS, fall_ids, zaehle
+from analyse.laeufe.tabellen import OHNE_AUSGANG, UNFERTIG, fall_ids, zaehle
 from analyse.meldung import Warnung, meldung
 
 
@@ -16,7 +16,7 @@ def laufwarnungen(lauf: Lauf) -> Iterator[Warnung]:
     doppelte = lauf.antworten.select("zeile", "fall", "doppelt").filter("doppelt")
     if doppelte.height:
         yield zum_lauf("doppelte_runde", doppelte["fall"].to_list(), zeile=doppelte["zeile"][0])
-    if unfertige := zaehle(lauf.runden, pl.col("unfertig") & ~OHNE_ERGEBNIS):
+    if unfertige := zaehle(lauf.runden, UNFERTIG):
         yield zum_lauf("endet_frueh", anzahl=unfertige)
     if lauf.unpruefbare:
         yield zum_lauf("erwartet_geschwaerztes", lauf.unpruefbare)

@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec import UNSET, Struct
 
-from analyse.begriffe import Aufruf, Befund, Hinweis, Urteil
+from analyse.begriffe import UNENTSCHIEDEN, Aufruf, Befund, Hinweis, Urteil
 from analyse.erwartung.aufrufpaare import Paar, paare_rest, paare_treffer
 from analyse.erwartung.matcher import passe_an, passt
 from analyse.erwartung.regeln import Regeln
@@ -97,7 +97,7 @@ def jenseits_der_aufrufe(runde: BeurteilteRunde) -> list[Unterschied]:
 def fehlstellen_der_runde(runde: BeurteilteRunde) -> Iterator[Fehlstelle]:
     """Their indices are those of the counted calls."""
     yield from map(Fehlstelle, gefunden := jenseits_der_aufrufe(runde))
-    if not runde.abgleich or runde.urteil.befund is Befund.ANFRAGEFEHLER:
+    if not runde.abgleich or runde.urteil.befund in UNENTSCHIEDEN:
         return
     verbotene = {u.pfad for u in gefunden if u.art == "verboten"}
     rest = [

@@ -3,7 +3,7 @@
 1. A forbidden call, however it ended.
 2. More answers than allowed.
 3. Step by step, the first failed step. As a whole, the last answer, if that is broken.
-4. Steps are missing. Nobody knows how those would have ended, so it counts as a request error.
+4. Steps are missing. Nobody knows how those would have ended, so it is unfinished, and in no rate.
 5. The counted calls, against `soll_gesamt`.
 6. The words. A message that got only lookups is owed an answer.
 7. No verdict, where only a redacted value could tell.
@@ -34,10 +34,8 @@ _VORLAEUFIG = (Befund.AUFRUF_FEHLT, Befund.FALSCHE_WORTE, Befund.KEINE_ANTWORT)
 class Rundenurteil(Struct, frozen=True):
     befund: Befund
     entscheidend: int  # the index of the step that stands for the round
-    mit_soll: bool
-    unfertig: bool
+    mit_soll: bool  # it counts in the rate
     geliefert: bool  # it succeeded, for the application too
-    ohne_ergebnis: bool = False  # it is unfinished for want of a call's result
 
 
 def verstummte(schritte: Sequence[Schritt]) -> Iterator[int]:
@@ -203,9 +201,9 @@ class BeurteilteRunde(RundeMitRegeln, frozen=True, dict=True):
     def urteil(self) -> Rundenurteil:
         mit_soll, letzter = self.je_zug or self.als_ganzes, len(self.gueltige) - 1
 
-        def gescheitert(befund: Befund, index: int, unfertig: bool = False) -> Rundenurteil:
-            gewertet = mit_soll and befund is not Befund.OHNE_SOLL
-            return Rundenurteil(befund, index, gewertet, unfertig, geliefert=False)
+        def gescheitert(befund: Befund, index: int) -> Rundenurteil:
+            gewertet = mit_soll and befund not in (Befund.OHNE_SOLL, Befund.UNFERTIG)
+            return Rundenurteil(befund, index, gewertet, geliefert=False)
 
         if verbotene := [aufruf for aufruf in self.aufrufe if aufruf.verboten]:
             return gescheitert(Befund.AUFRUF_ZUVIEL, verbotene[0].index)
@@ -221,14 +219,11 @@ class BeurteilteRunde(RundeMitRegeln, frozen=True, dict=True):
         gelungene = [i for i, s in enumerate(self.schritte) if s.befund is Befund.GELUNGEN]
         index = gelungene[-1] if gelungene else letzter
         if self._unfertig():
-            urteil = gescheitert(Befund.ANFRAGEFEHLER, index, unfertig=True)
-            return replace(urteil, ohne_ergebnis=self._ohne_ergebnis)
+            return gescheitert(Befund.UNFERTIG, index)
         if (befund := self._inhalt()) is not Befund.GELUNGEN:
             stumm = self._schweigt_bei if befund is Befund.KEINE_ANTWORT else None
             return gescheitert(befund, letzter if stumm is None else stumm)
-        return Rundenurteil(
-            befund, index, mit_soll, unfertig=False, geliefert=not self.unzugestellt
-        )
+        return Rundenurteil(befund, index, mit_soll, geliefert=not self.unzugestellt)
 
     @property
     def maengel(self) -> tuple[Mangel, ...] | None:

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from msgspec import Struct
 from msgspec.structs import replace
 
-from analyse.begriffe import ZERBROCHEN, Befund
+from analyse.begriffe import UNENTSCHIEDEN, ZERBROCHEN, Befund
 from analyse.erwartung.rundenziel import zieltext
 from analyse.erwartung.soll import BELIEBIG
 from analyse.protokoll.zeile import Rundenziel
@@ -48,7 +48,7 @@ class Verhalten(Struct, frozen=True):
         nachgeschlagene = () if runde.gezaehlte else (a for a in runde.aufrufe if a.gilt)
         return cls(
             runde.vergleichsformen,
-            runde.urteil.befund is Befund.ANFRAGEFEHLER,
+            runde.urteil.befund in UNENTSCHIEDEN,
             runde.schritte[-1].befund in ZERBROCHEN,
             runde.unzugestellt,
             frozenset(aufruf.versuch.name for aufruf in nachgeschlagene),

@@ -31,13 +31,8 @@ def _zusammenfassung(alle: Sequence[Aufzeichnung]) -> Iterator[str]:
         runden = f"{bilanz.befunde.total()} of {bilanz.geplant} rounds"
         yield f"{stand(aufzeichnung)}; {runden} recorded."
         yield f"Verdicts: {befunde or 'none'}."
-        if bilanz.ohne_ergebnis:
-            aufruf = bilanz.unbeantworteter
-            zuletzt = f" The last: {aufruf.name} {werttext(aufruf.arguments)}" if aufruf else ""
-            yield (
-                "Rounds that ended for want of a result, and are not the model's failures: "
-                f"{bilanz.ohne_ergebnis}.{zuletzt}"
-            )
+        if aufruf := bilanz.unbeantworteter:
+            yield f"The last call without a result: {aufruf.name} {werttext(aufruf.arguments)}"
     if (schreiber := alle[0].schreiber).zurueckgehalten:
         yield f"No request was answered, so {schreiber.pfad} stays as it was."
     else:

@@ -47,8 +47,7 @@ class Bilanz(Struct):
     letzter_fehler: str | None = None
     werkzeugfehler: int = 0
     letzter_werkzeugfehler: str | None = None
-    ohne_ergebnis: int = 0
-    unbeantworteter: Aufruf | None = None  # the last call that was the cause of that
+    unbeantworteter: Aufruf | None = None  # the last call that lacked a recorded result
 
     def zaehle_zeile(self, zeile: Protokollzeile) -> None:
         self.neue_zeilen += 1
@@ -58,11 +57,9 @@ class Bilanz(Struct):
             self.werkzeugfehler += 1
             self.letzter_werkzeugfehler = zeile.fehler
 
-    def zaehle(self, urteil: Rundenurteil, endgueltig: bool) -> None:
-        """`endgueltig`: resuming could not take an unfinished dialogue any further."""
-        self.befunde["unfinished" if urteil.unfertig and endgueltig else urteil.befund] += 1
+    def zaehle(self, urteil: Rundenurteil) -> None:
+        self.befunde[urteil.befund] += 1
         self.bewertet += urteil.mit_soll
-        self.ohne_ergebnis += urteil.ohne_ergebnis
 
     @property
     def offen(self) -> int:
@@ -103,12 +100,10 @@ class Aufzeichnung(Struct):
                 schritte = schritte_aus(enumerate(zeile.beurteilt for zeile in zeilen))
                 gespielt = BeurteilteRunde(*runde.schluessel, schritte, self.kopf.regeln)
                 urteil, letzte = gespielt.urteil, zeilen[-1]
-                endgueltig = ist_endgueltig(
-                    runde, len(zeilen), letzte.beurteilt.zeile, letzte.fehler
-                )
-                if not urteil.unfertig or endgueltig or letzte.fehler:
-                    self.bilanz.zaehle(urteil, endgueltig)
-                if urteil.ohne_ergebnis:
+                if urteil.befund is not Befund.UNFERTIG:
+                    self.bilanz.zaehle(urteil)
+                elif ist_endgueltig(runde, len(zeilen), letzte.beurteilt.zeile, letzte.fehler):
+                    self.bilanz.zaehle(urteil)
                     self.bilanz.unbeantworteter = gespielt.unbeantworteter
 
     async def _arbeite(

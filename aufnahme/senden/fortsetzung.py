@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from analyse.begriffe import Befund
+from analyse.begriffe import UNENTSCHIEDEN, Befund
 from analyse.fehler import Eingabefehler
 from analyse.geheimnisse import Geheimnisse, ohne_geheimes
 from analyse.jsonwerte import lade, normalform, ohne_surrogate, schreibe
@@ -49,11 +49,11 @@ def _offene_runden(
         positionen[gespeichert(antwort.fall, antwort.runde)].append(antwort.position)
     for runde in runden:
         urteil, endgueltig = urteile.get(schluessel := gespeichert(*runde.schluessel)), False
-        if urteil and urteil.unfertig:
+        if urteil and urteil.befund is Befund.UNFERTIG:
             letzte = lauf.zeile_bei(positionen[schluessel][-1])
             endgueltig = ist_endgueltig(runde, len(positionen[schluessel]), letzte, letzte.fehler)
-        if urteil and (endgueltig or urteil.befund is not Befund.ANFRAGEFEHLER):
-            bilanz.zaehle(urteil, endgueltig)
+        if urteil and (endgueltig or urteil.befund not in UNENTSCHIEDEN):
+            bilanz.zaehle(urteil)
         else:
             yield runde
 

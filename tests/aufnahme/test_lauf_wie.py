@@ -203,10 +203,10 @@ def test_a_round_ends_at_a_call_where_the_application_does(wie, modell):
     ("antworten", "optionen", "befund"),
     [
         ([BUCHE, LIES], (), "gelungen"),
-        ([LIES2], (), "unfinished"),
-        ([BUCHE, LIES2], (), "unfinished"),
+        ([LIES2], (), "unfertig"),
+        ([BUCHE, LIES2], (), "unfertig"),
         ([BUCHE2], (), "falsche_argumente"),
-        ([BUCHE2], ("--fehlschlag", "voll"), "unfinished"),
+        ([BUCHE2], ("--fehlschlag", "voll"), "unfertig"),
         ([BUCHE2], ("--ignoriere", "buche.nr"), "gelungen"),
         ([BUCHE, BUCHE], (), "aufruf_zuviel"),
         ([ERSTATTE], ("--fehlschlag", "voll"), "aufruf_zuviel"),
@@ -222,10 +222,11 @@ def test_a_call_without_a_result_ends_the_round(wie, antworten, optionen, befund
     ("mehr", "befund"),
     [
         ({}, "gelungen"),
-        ({"worte_gesamt": "erledigt"}, "anfragefehler"),
-        ({"verboten": "erstatte"}, "anfragefehler"),
+        ({"worte_gesamt": "erledigt"}, "unfertig"),
+        ({"verboten": "erstatte"}, "unfertig"),
     ],
 )
+@pytest.mark.filterwarnings("ignore:.*stop early")
 def test_a_call_that_mends_a_case_decides_it(wie, gegen, mehr, befund):
     wie(gespraech(BUCHE2, FERTIG, soll_gesamt=[BUCHE], **mehr), [BUCHE])
     assert lies_lauf("neu.jsonl", je="runde")["befund"].to_list() == [befund]
@@ -239,20 +240,25 @@ def test_no_gate_passes_a_round_whose_end_was_not_seen(wie, gegen, analyse):
 
 def test_an_unfinished_round_is_counted_shown_and_not_asked_again(wie, modell, analyse, bericht):
     alt = gespraech(*GEBUCHT, soll_gesamt=[BUCHE])
-    assert 'The last: lies {"nr": 2}' in wie(alt, [BUCHE, LIES2], "--frei", "lies").out
+    assert 'a result: lies {"nr": 2}' in wie(alt, [BUCHE, LIES2], "--frei", "lies").out
     assert (ergebnisse(modell), zeilen_von("neu.jsonl")[-1]["ergebnisse"]) == (["ok"], [None])
     aus = wie(alt, [], "--frei", "lies", "--fortsetzen")
-    assert (aus.code, len(modell.eingaenge), "failures: 1." in aus.out) == (0, 2, True)
+    assert (aus.code, len(modell.eingaenge), "unfertig 1." in aus.out) == (0, 2, True)
     zahlen = {"runden": 1, "bewertet": 1, "faelle": ["a"], "aufruf": LIES2}
-    assert bericht("neu.jsonl", "--frei", "lies")["ohne_ergebnis"] == zahlen
+    lauf = bericht("neu.jsonl", "--frei", "lies")
+    assert (lauf["ohne_ergebnis"], lauf["befunde"], lauf["quote"]) == (
+        zahlen,
+        {"unfertig": 1},
+        None,
+    )
     for befehl in (["bericht", "--schranke"], ["vergleich", "--schranke", "belegt", "app.jsonl"]):
         for art in ("text", "html"):
             aus = analyse(*befehl, "neu.jsonl", "--frei", "lies", "--format", art, "--alle")
-            assert (aus.code, "1 of 1 rounds ended for want" in aus.fliesstext) == (1, True)
+            assert (aus.code, "1 of 1 rounds are unfinished" in aus.fliesstext) == (1, True)
         text = analyse(*befehl, "neu.jsonl", "--frei", "lies", "--ohne-inhalte")
         assert not any(w in text.out + text.err for w in ("request error", "anfragef", '"nr"'))
     text = analyse("vergleich", "app.jsonl", "neu.jsonl", "--frei", "lies").out
-    assert text.startswith("app -> neu: takes other routes")
+    assert text.startswith("app -> neu: not decided")
 
 
 def test_a_model_that_strays_shows_other_calls_and_is_not_called_unchanged(wie, gegen, analyse):

@@ -100,7 +100,7 @@ def test_resuming_restarts_only_the_unfinished_conversation(abbruch, lauf, model
     assert lauf(faelle=faelle).code == 1
     if abbruch == "kill":
         Path("p.jsonl").write_text("".join(Path("p.jsonl").read_text().splitlines(True)[:3]))
-    assert [befund for befund, _ in runden()] == ["gelungen", "anfragefehler"]
+    assert [befund for befund, _ in runden()] == ["gelungen", abbruch.replace("kill", "unfertig")]
     assert lauf("--fortsetzen", faelle=faelle).code == 0
     assert (runden(), len(modell.eingaenge)) == ([("gelungen", 2)] * 2, 6)
 
@@ -153,7 +153,7 @@ FALSCH = aufruf(status="neu")
         ([SUCHE, FALSCH, FERTIG], [SUCHE, RICHTIG, FERTIG], "gelungen"),
         ([SUCHE, RICHTIG, FERTIG], ["Nein.", RICHTIG, FERTIG], "aufruf_fehlt"),
         ([SUCHE, RICHTIG, FERTIG], [FALSCH, RICHTIG, FERTIG], "falsche_argumente"),
-        ([RICHTIG, FERTIG], [SUCHE, FERTIG], "anfragefehler"),
+        ([RICHTIG, FERTIG], [SUCHE, FERTIG], "unfertig"),
         ([SUCHE] * 3, [SUCHE, "Nein.", SUCHE], "aufruf_fehlt"),
         ([SUCHE] * 3, [SUCHE] * 3, "zu_lang"),
     ],
@@ -164,7 +164,7 @@ def test_a_repeat_is_judged_up_to_where_it_parts(alt, neu, befund, lauf, aufnahm
     lauf("--frei", "suche", "--fehlschlag", "Error", faelle=[fall])
     aus = aufnahme("wiederhole", "p.jsonl", "--url", modell.url, "-o", "q")
     assert runden("q", frei="suche", fehlschlag="Error") == [(befund, len(neu))]
-    assert f"Verdicts: {befund.replace('anfragefehler', 'unfinished')} 1." in aus.out
+    assert f"Verdicts: {befund} 1." in aus.out
 
 
 @pytest.mark.filterwarnings("ignore")
@@ -173,7 +173,7 @@ def test_a_repeat_of_a_chat_that_broke_off_is_unfinished(lauf, aufnahme, analyse
     modell.folge = list(map(skizze, [RICHTIG, geschnitten, RICHTIG, FERTIG]))
     lauf(faelle=[FALL | {"frage": ["Notiere.", "Und nun lösche alles."]}])
     aufnahme("wiederhole", "p.jsonl", "--url", modell.url, "-o", "q")
-    assert runden("q") == [("anfragefehler", 2)]
+    assert runden("q") == [("unfertig", 2)]
     modell.sonst = skizze(FERTIG)
     aufnahme("wiederhole", "p.jsonl", "--nur", "abgeschnitten", "--url", modell.url, "-o", "r")
     assert "without a soll of their own: 1" in analyse("vergleich", "p.jsonl", "r").fliesstext

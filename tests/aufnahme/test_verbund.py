@@ -130,7 +130,7 @@ def test_a_case_makes_one_round_of_a_chat(chat, datei):
     assert [runde[2:] for runde in runden(faelle=faelle)] == [
         ("gelungen", 3),
         ("aufruf_zuviel", 4),
-        ("anfragefehler", 1),
+        ("unfertig", 1),
     ]
 
 
@@ -145,7 +145,7 @@ def befunde(datei, fall=BUCHUNG, protokoll="p"):
 @pytest.mark.filterwarnings("ignore")
 def test_a_named_chat_that_ends_early_is_unfinished(chat, datei):
     chat(("Hallo.", BUCHE), (None, FERTIG), **BENANNT)
-    assert befunde(datei) == ["anfragefehler"]
+    assert befunde(datei) == ["unfertig"]
 
 
 def test_the_gate_sees_a_shorter_chat_without_a_plan(chat, analyse, datei):
@@ -160,7 +160,7 @@ def test_the_gate_sees_a_shorter_chat_without_a_plan(chat, analyse, datei):
 def test_steps_that_only_a_later_history_has_are_missed(chatte, datei):
     chatte(("Hallo.", LIES), (None, ERSTATTE), (None, "Ja?"), *CHAT[1:])
     zeilen = zeilen_von("p")
-    assert befunde(datei, protokoll=datei("q", [zeilen[0], *zeilen[3:]])) == ["anfragefehler"]
+    assert befunde(datei, protokoll=datei("q", [zeilen[0], *zeilen[3:]])) == ["unfertig"]
 
 
 @pytest.mark.parametrize("kopf", [{}, BENANNT])
@@ -200,7 +200,7 @@ def test_a_second_branch_joins_no_other_round(chatte, datei):
     chat = chatte(("Buche.", LIES), (None, "Nein."))
     del chat.verlauf[-2:]
     chat(None, BUCHE)(None, FERTIG)
-    assert befunde(datei, EINE_FRAGE) == ["aufruf_fehlt", "aufruf_fehlt", "anfragefehler"]
+    assert befunde(datei, EINE_FRAGE) == ["aufruf_fehlt", "aufruf_fehlt", "unfertig"]
 
 
 @pytest.mark.filterwarnings("ignore")
@@ -210,7 +210,7 @@ def test_nor_does_one_that_the_server_holds(form, gehalten, client, modell, date
     modell.folge = [skizze(BUCHE)]
     client.post("/responses", json=zeilen_von("p")[1]["anfrage"])
     protokoll = datei("q", form(zeilen_von("p")))
-    assert befunde(datei, EINE_FRAGE, protokoll) == ["aufruf_fehlt", "anfragefehler"]
+    assert befunde(datei, EINE_FRAGE, protokoll) == ["aufruf_fehlt", "unfertig"]
 
 
 def test_named_steps_of_an_older_recording_join_too(gehalten, datei):

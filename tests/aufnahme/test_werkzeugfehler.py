@@ -78,9 +78,9 @@ def test_the_answer_is_kept_and_resuming_gets_past_it(befehl, aufnahme, analyse,
         assert grund in zeile["fehler"]
     assert (erste["ergebnisse"], zweite["befund"]) == (["ok"], "gelungen")
     assert "tool failure" in analyse("zeige", "p", "absturz").out
-    assert bericht("p")["befunde"] == {"gelungen": 1, "anfragefehler": 3}
+    assert bericht("p")["befunde"] == {"gelungen": 1, "unfertig": 3}
     aus = aufnahme(*befehl(*faelle), "--fortsetzen")
-    assert (aus.code, "unfinished 3" in aus.out, len(modell.eingaenge)) == (0, True, 5)
+    assert (aus.code, "unfertig 3" in aus.out, len(modell.eingaenge)) == (0, True, 5)
 
 
 @pytest.mark.parametrize("signale", [1, 2])

@@ -153,4 +153,4 @@ def test_a_dialogue_without_more_steps_is_not_sent_for_ever(aufnahme, modell, da
     quelle = datei("a", [satz("d", "-", zuege_soll=2, anfrage={"messages": []})])
     for _ in range(2):
         aus = aufnahme("wiederhole", quelle, "--url", modell.url, "-o", "p", "--fortsetzen")
-        assert (aus.code, "unfinished 1" in aus.out, len(modell.eingaenge)) == (0, True, 1)
+        assert (aus.code, "unfertig 1" in aus.out, len(modell.eingaenge)) == (0, True, 1)

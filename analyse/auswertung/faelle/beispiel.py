@@ -26,7 +26,7 @@ class Beispiel(Struct, frozen=True):
 def _hindernis(frei: BeurteilteRunde, ende: str | None, gewohnheit: Gewohnheit) -> str | None:
     if frei.ohne_inhalt:
         return _OHNE_INHALT
-    if frei.urteil.unfertig or len(frei.eigene) < (frei.eigene[0].zuege_soll or 0):
+    if frei.urteil.befund is Befund.UNFERTIG or len(frei.eigene) < (frei.eigene[0].zuege_soll or 0):
         return _UNFERTIG
     # A plan of steps may end in a lookup.
     am_aufruf = frei.urteil.befund is Befund.KEINE_ANTWORT and frei.offen

@@ -6,10 +6,8 @@ import polars as pl
 
 from analyse.begriffe import Fortgang, Hinweis
 from analyse.laeufe.lauf import Lauf
-from analyse.laeufe.tabellen import GELUNGEN, OHNE_AUSGANG, OHNE_ERGEBNIS, fall_ids, hat, zaehle
+from analyse.laeufe.tabellen import GELUNGEN, OHNE_AUSGANG, UNFERTIG, fall_ids, hat, zaehle
 from analyse.meldung import Meldung, meldung
-
-UNFERTIG = pl.col("unfertig")
 
 
 def bei(art: str, faelle: Sequence[str], **werte: Hashable) -> Iterator[Meldung]:
@@ -23,15 +21,13 @@ def _bei_hinweis(art: str, lauf: Lauf, hinweis: Hinweis) -> Iterator[Meldung]:
     return bei(art, fall_ids(lauf.antworten, hat(hinweis)), name=lauf.name, anzahl=anzahl)
 
 
-def unvollstaendiges(lauf: Lauf, mit_dialogen: bool = True) -> Iterator[Meldung]:
+def unvollstaendiges(lauf: Lauf) -> Iterator[Meldung]:
     """What its own lines say that it lacks."""
     if lauf.fehlende_runden:
         yield meldung("fehlende_runden", anzahl=lauf.fehlende_runden)
-    runden, sonst = lauf.runden, UNFERTIG & ~OHNE_ERGEBNIS
-    if mit_dialogen:
-        yield from bei("unfertig", fall_ids(runden, sonst), anzahl=zaehle(runden, sonst))
-    anzahl = zaehle(runden, OHNE_ERGEBNIS)
-    yield from bei("ohne_ergebnis", fall_ids(runden, OHNE_ERGEBNIS), anzahl=anzahl)
+    yield from bei(
+        "unfertig", fall_ids(lauf.runden, UNFERTIG), anzahl=zaehle(lauf.runden, UNFERTIG)
+    )
     # One that its last call decided has not shown what it would have done, or cost, after that.
     if offene := fall_ids(lauf.antworten, pl.col("fortgang") == Fortgang.OHNE_ERGEBNIS.value):
         gelungene = lauf.gespraeche.filter(GELUNGEN, pl.col("fall").is_in(offene))

@@ -9,7 +9,6 @@ from msgspec.structs import replace
 
 from analyse.auswertung.schranke.ergebnis import Pruefumfang, Schranke, Zaehlweise
 from analyse.auswertung.schranke.gruende import (
-    UNFERTIG,
     bei,
     unbeurteilbares,
     ungeprueftes,
@@ -25,7 +24,7 @@ from analyse.laeufe.tabellen import (
     GELUNGEN,
     NACH_AUSGANG,
     OHNE_AUSGANG,
-    OHNE_ERGEBNIS,
+    UNFERTIG,
     fall_ids,
     ist,
     zaehle,
@@ -73,7 +72,7 @@ def _unter_der_quote(lauf: Lauf, mindestquote: Fraction) -> Iterator[Meldung]:
     noetig = math.ceil(mindestquote * runden)
     for zaehlweise, erfolg in _ERFOLG.items():
         if (gelungen := zaehle(lauf.runden, _MIT_SOLL & erfolg)) < noetig:
-            faelle = fall_ids(lauf.runden, _MIT_SOLL & ~erfolg & ~OHNE_ERGEBNIS)
+            faelle = fall_ids(lauf.runden, _MIT_SOLL & ~erfolg)
             if mindestquote == 1:
                 yield from bei("gescheitert", faelle, zaehlweise=zaehlweise)
             else:
@@ -85,13 +84,13 @@ def _unter_der_quote(lauf: Lauf, mindestquote: Fraction) -> Iterator[Meldung]:
 def _ohne_soll(lauf: Lauf) -> list[str]:
     """The cases with a round that expects nothing, unless another reason says why."""
     erklaerte = {*lauf.unpruefbare, *fall_ids(lauf.gespraeche, OHNE_AUSGANG)}
-    return [fall for fall in fall_ids(lauf.runden, ~_MIT_SOLL) if fall not in erklaerte]
+    return [fall for fall in fall_ids(lauf.runden, ~_MIT_SOLL & ~UNFERTIG) if fall not in erklaerte]
 
 
 def _gruende(lauf: Lauf, mindestquote: Fraction) -> Iterator[Meldung]:
     yield from _unter_der_quote(lauf, mindestquote)
     yield from bei("verbotene", list(neue_verbotene(None, lauf)), neu=False)
-    if not zaehle(lauf.runden, _MIT_SOLL):
+    if not zaehle(lauf.runden, _MIT_SOLL | UNFERTIG):
         yield meldung("nichts_beurteilt")
     elif mindestquote == 1:
         faelle = _ohne_soll(lauf)

@@ -39,8 +39,6 @@ class Seitenrunde(Struct, frozen=True, omit_defaults=True):
     soll: Sollansicht | None = None
     unterschiede: list[Unterschied] = []
     unerreicht: int = 0  # planned steps after the last
-    unfertig: bool = False
-    ohne_ergebnis: bool = False
     offen: bool = False
     abzweig: int | None = None  # the step after which a repeat had another run's history
     veroeffentlicht: bool | None = None  # beside a verdict by its calls
@@ -129,8 +127,6 @@ def _seitenrunde(transkript: Transkript, formen: _Formen, kurz: Kuerzung) -> Sei
         soll=transkript.soll(),
         unterschiede=transkript.unterschiede,
         unerreicht=_unerreicht(runde),
-        unfertig=runde.urteil.unfertig,
-        ohne_ergebnis=runde.urteil.ohne_ergebnis,
         offen=runde.offen,
         abzweig=None if runde.abzweig is None else runde.schritte[runde.abzweig].zug,
         veroeffentlicht=laut_log.gelungen if laut_log and not runde.ausgang else None,

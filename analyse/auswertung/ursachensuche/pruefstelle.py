@@ -13,7 +13,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from analyse.auswertung.vergleich.rundendiff import gleiche_ab
-from analyse.begriffe import ZERBROCHEN, Befund
+from analyse.begriffe import UNENTSCHIEDEN, ZERBROCHEN, Befund
 from analyse.erwartung.muster import maskiere
 from analyse.erwartung.regeln import Regeln
 from analyse.jsonwerte import normalform
@@ -142,7 +142,7 @@ class Pruefstelle:
             return False
         if schritt.mit_soll:
             return schritt.befund is Befund.GELUNGEN
-        endet = not (schritt.versuche or schritt.agent or runde.urteil.unfertig)
+        endet = not (schritt.versuche or schritt.agent or runde.urteil.befund is Befund.UNFERTIG)
         if endet and (runde.abgleich or runde.ziel.worte):
             return runde.urteil.befund is Befund.GELUNGEN
         if (form := self._form(schritt)) == self._form(self.neu):
@@ -186,7 +186,7 @@ def _stellen(gute: list[BeurteilteRunde], schlechte: list[BeurteilteRunde]) -> F
 def _runden_je_fall(lauf: Lauf, faelle: Sequence[str]) -> dict[str, list[BeurteilteRunde]]:
     runden = defaultdict(list)
     for runde in lauf.runden_zu(lauf.runden.filter(pl.col("fall").is_in(faelle)), mit_texten=True):
-        if runde.urteil.befund is not Befund.ANFRAGEFEHLER:
+        if runde.urteil.befund not in UNENTSCHIEDEN:
             runden[runde.fall].append(runde)
     return runden
 

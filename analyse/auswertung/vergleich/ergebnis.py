@@ -192,7 +192,7 @@ class Vergleich(Paartest, frozen=True, kw_only=True):
     nur_alt: list[str]
     nur_neu: list[str]
     ausgefallen: list[str]
-    ohne_ergebnis: list[str]  # cases with a new round that ended for want of a result
+    ohne_ergebnis: list[str]  # cases with an unfinished round in the new run
     ungewertet: list[str]
     andere_frage: list[str]
     andere_frage_schlechter: list[str]
@@ -214,7 +214,7 @@ class Vergleich(Paartest, frozen=True, kw_only=True):
     ursachenbefehl: str | None = None
 
     def sonst(self, faelle: list[str]) -> list[str]:
-        """Those that are not accounted for by the want of a result."""
+        """Those that are not accounted for by an unfinished round."""
         erklaerte = set(self.ohne_ergebnis)
         return [fall for fall in faelle if fall not in erklaerte]
 

@@ -30,7 +30,7 @@ from analyse.fehler import Eingabefehler
 from analyse.laeufe.andere_fragen import abweichende_faelle, mit_anderer_frage
 from analyse.laeufe.angleichung import Laufpaar
 from analyse.laeufe.runden import RUNDE, faelle_aus
-from analyse.laeufe.tabellen import BEANTWORTET, GELUNGEN, OHNE_ERGEBNIS, fall_ids, hat, zaehle
+from analyse.laeufe.tabellen import BEANTWORTET, GELUNGEN, UNFERTIG, fall_ids, hat, zaehle
 
 _BEANTWORTET = (pl.col("antworten") > 0) & (pl.col("antworten_neu") > 0)
 _VERLOREN = (pl.col("runden") > 0) | ((pl.col("antworten") > 0) & ~_BEANTWORTET)
@@ -91,8 +91,7 @@ def paarung(paar: Laufpaar, umformulierte: list[str]) -> Paarung:
         alt = alt.join(neu, on=RUNDE, how="semi", maintain_order="left")
     geteilte = fallpaare.stelle_nebeneinander(faelle_aus(alt), faelle_aus(neu))
     gleich_gefragt = _ist_in(geteilte) & ~pl.col("fall").is_in(umformulierte)
-    spalten = ("fall", "befund", "maengel", "ohne_ergebnis")
-    runden = [r.select(spalten).filter(gleich_gefragt, ~OHNE_ERGEBNIS) for r in (alt, neu)]
+    runden = [r.select("fall", "befund", "maengel").filter(gleich_gefragt) for r in (alt, neu)]
     return Paarung(geteilte, runden)
 
 
@@ -163,10 +162,9 @@ def vergleiche_paar(
 
     gefunden = verhalten.merkmale if verhalten else []
     andere_aufrufe = einzelne.andere_aufrufe(alt, neu, uebrige.filter(pruefbar), gefunden)
-    ohne_ergebnis = fall_ids(neu.runden, OHNE_ERGEBNIS)
-    if ohne_ergebnis:
+    if unfertige := fall_ids(neu.runden, UNFERTIG):
         # An unfinished round has no verdict, but the calls that it made are known.
-        offene = faelle.filter(pl.col("fall").is_in(ohne_ergebnis), ~_ist_in(andere_aufrufe))
+        offene = faelle.filter(pl.col("fall").is_in(unfertige), ~_ist_in(andere_aufrufe))
         andere_aufrufe = pl.concat([andere_aufrufe, neue_aufrufe(alt, neu, offene)], how="diagonal")
     gleiche_aufrufe = faelle.filter(pruefbar, ~_ist_in(andere_aufrufe))
     andere_worte = einzelne.andere_worte(alt, neu, gleiche_aufrufe, gefunden)
@@ -209,7 +207,7 @@ def vergleiche_paar(
         nur_neu=fall_ids(neu.runden, ~geteilt),
         ausgefallen=fall_ids(uebrige, _VERLOREN)
         + fall_ids(neu.runden.filter(~geteilt), nie_beantwortet),
-        ohne_ergebnis=ohne_ergebnis,
+        ohne_ergebnis=unfertige,
         ungewertet=fall_ids(uebrige, ~_VERLOREN),
         andere_frage=fragen,
         andere_frage_schlechter=fall_ids(gemessene, umformuliert & _SCHLECHTER),

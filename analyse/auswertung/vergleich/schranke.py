@@ -9,7 +9,6 @@ from msgspec.structs import replace
 from analyse.auswertung.bericht import Laufbericht
 from analyse.auswertung.schranke.ergebnis import Pruefumfang, Schranke, Zaehlweise
 from analyse.auswertung.schranke.gruende import (
-    UNFERTIG,
     bei,
     unbeurteilbares,
     ungeprueftes,
@@ -36,6 +35,7 @@ from analyse.laeufe.tabellen import (
     GELUNGEN,
     GEWERTET,
     OHNE_AUSGANG,
+    UNFERTIG,
     fall_ids,
     ist,
 )
@@ -66,8 +66,7 @@ class Pruefling(Struct, frozen=True):
 def verluste(alt: Lauf, neu: Lauf, vergleich: Vergleich) -> Iterator[Meldung]:
     """Where the new run has less than the old. Every gate fails on that."""
     yield from bei("verlorene_faelle", vergleich.nur_alt + vergleich.sonst(vergleich.ausgefallen))
-    # A copy's looser `soll` leaves dialogues unfinished without anything being lost.
-    yield from unvollstaendiges(neu, mit_dialogen=vergleich.art is not Vergleichsart.NEUBEWERTUNG)
+    yield from unvollstaendiges(neu)
     yield from bei("weniger_runden", vergleich.luecken.runden)
     yield from bei("abgebrochen", vergleich.luecken.zuege, alt=alt.name)
     yield from bei("soll_verloren", vergleich.luecken.soll)
@@ -79,10 +78,9 @@ def verluste(alt: Lauf, neu: Lauf, vergleich: Vergleich) -> Iterator[Meldung]:
 
 def _mehr_anfragefehler(pruefling: Pruefling, art: Schrankenart | None) -> Iterator[Meldung]:
     alt, neu, vergleich = pruefling.alt, pruefling.neu, pruefling.vergleich
-    # Counted apart: a new `soll` can leave old dialogues unfinished, which must hide no outage.
-    davor, danach = (lauf.anfragefehler - lauf.unfertig for lauf in (alt, neu))
+    davor, danach = alt.ohne_antwort, neu.ohne_antwort
     if danach * alt.runden > davor * neu.runden:
-        ids = fall_ids(pruefling.paar.neu.lauf.runden, ist(Befund.ANFRAGEFEHLER) & ~UNFERTIG)
+        ids = fall_ids(pruefling.paar.neu.lauf.runden, ist(Befund.ANFRAGEFEHLER))
         yield meldung(
             "mehr_anfragefehler",
             ids,
@@ -197,7 +195,7 @@ def _an_faellen(art: Schrankenart, pruefling: Pruefling) -> Iterator[Meldung]:
 
 def _an_latenzen(grenze: float, pruefling: Pruefling) -> Iterator[Meldung]:
     davor, danach = (
-        lauf.zeilen - lauf.dauer_s.anzahl - lauf.anfragefehler + lauf.unfertig
+        lauf.zeilen - lauf.dauer_s.anzahl - lauf.ohne_antwort
         for lauf in (pruefling.alt, pruefling.neu)
     )
     if danach > davor:

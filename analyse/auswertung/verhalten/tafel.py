@@ -13,7 +13,7 @@ from msgspec import Struct
 from analyse.begriffe import UNAUFFAELLIG, Befund
 from analyse.laeufe.lauf import Lauf
 from analyse.laeufe.runden import RUNDE
-from analyse.laeufe.tabellen import ANDERE_AUFRUFE, ANTWORTET, BEANTWORTET, ist
+from analyse.laeufe.tabellen import ANDERE_AUFRUFE, ANTWORTET, BEANTWORTET, UNFERTIG, ist
 from analyse.urteil.merkmale import Merkmalsart
 
 # More rounds of one run are dealt into equal groups, which bounds the work.
@@ -97,7 +97,8 @@ def _runden(antworten: pl.DataFrame, urteile: pl.DataFrame, ganze: pl.DataFrame)
     return runden.select(
         *_ORT,
         *VERLAEUFE,
-        *("zuege", "letzte_worte", "ohne_ergebnis"),
+        *("zuege", "letzte_worte"),
+        unfertig=UNFERTIG,
         beantwortet=BEANTWORTET,
         einzeln=einzeln,
     )
@@ -144,7 +145,7 @@ def tafel(alt: Lauf, neu: Lauf, faelle: pl.Series, gepaart: bool = True) -> Tafe
     rufsumme = pl.when(~pl.col("je_zug")).then("rufsumme")
     tabellen = (
         [lauf.antworten.select(*spalten, **je_antwort) for lauf in laeufe],
-        [lauf.runden.select(*RUNDE, "befund", "ohne_ergebnis") for lauf in laeufe],
+        [lauf.runden.select(*RUNDE, "befund") for lauf in laeufe],
         [lauf.gespraeche.select(*RUNDE, "merkmale", rufsumme) for lauf in laeufe],
     )
     anzahl = min(

@@ -55,15 +55,15 @@ def _teil(runden: pl.DataFrame, zeilen: pl.DataFrame) -> Teil:
     codes = np.frombuffer(b"".join(zeilen["merkmale"].to_list()), np.uint32)
     stellen = (zeilen["stelle"] - runden["stelle"][0]).to_numpy().repeat(laengen)
     wertepaare = _paare(np.roll(codes, 1), codes)[_von_art(codes, Merkmalsart.WERT)]
-    ganz, ohne_ergebnis = runden["beantwortet"].to_numpy(), runden["ohne_ergebnis"].to_numpy()
+    ganz, unfertig = runden["beantwortet"].to_numpy(), runden["unfertig"].to_numpy()
 
     def anzahl(*arten: Merkmalsart) -> NDArray[np.intp]:
         return np.bincount(stellen[_von_art(codes, *arten)], minlength=runden.height)
 
     aufrufe = anzahl(Merkmalsart.WERKZEUG)
     je_runde = {
-        Merkmalsart.ANFRAGEFEHLER: ~ganz & ~ohne_ergebnis,
-        Merkmalsart.OHNE_ERGEBNIS: ohne_ergebnis,
+        Merkmalsart.ANFRAGEFEHLER: ~ganz & ~unfertig,
+        Merkmalsart.OHNE_ERGEBNIS: unfertig,
         Merkmalsart.OHNE_AUFRUF: ganz & (aufrufe + anzahl(*_ZERBROCHEN) == 0),
         Merkmalsart.EINZELGAENGER: ganz & runden["einzeln"].to_numpy(),
         Merkmalsart.AUFRUFE: ganz * aufrufe,

@@ -13,8 +13,9 @@ class Bedeutung(Struct, frozen=True):
 
 BEFUNDE: dict[str, Bedeutung] = {
     Befund.GELUNGEN: Bedeutung("succeeded", "It did what was expected.", "gut"),
-    Befund.ANFRAGEFEHLER: Bedeutung(
-        "request failed", "No answer came, or the conversation stops before its end.", "achtung"
+    Befund.ANFRAGEFEHLER: Bedeutung("request failed", "No answer came.", "achtung"),
+    Befund.UNFERTIG: Bedeutung(
+        "unfinished", "It stops early, and nobody knows how it would have ended.", "achtung"
     ),
     Befund.GEFILTERT: Bedeutung("filtered", "The provider's filter ended the answer."),
     Befund.ABGESCHNITTEN: Bedeutung("cut off", "The answer hit the token limit unfinished."),

@@ -3,17 +3,14 @@
 from typing import Any
 
 from markupsafe import Markup
-from msgspec.structs import replace
 
 from analyse.auswertung.bericht import stufenfolge
 from analyse.auswertung.seitendaten.seite import Seitendaten
 from analyse.auswertung.vergleich.ergebnis import Gegenueberstellung
-from analyse.begriffe import Befund
 from analyse.darstellung.bloecke import Ansicht
 from analyse.darstellung.seite import wechsel
 from analyse.darstellung.seite.bedeutungen import BEFUNDE, HINWEISE
 from analyse.darstellung.seite.register import Register
-from analyse.darstellung.wortlaut import UNFERTIG
 from analyse.darstellung.zeichen import UNSICHTBAR, json_ohne_steuerzeichen
 from analyse.jsonwerte import schreibe
 
@@ -53,10 +50,6 @@ def verzeichnis(seite: Seitendaten, register: Register, ansicht: Ansicht) -> Mar
         for fall in seite.faelle
     ]
     stufen = {stufe for fall in seite.faelle for stufe in fall.stufen if stufe is not None}
-    befunde, laeufe = dict(BEFUNDE), seite.ergebnis.laeufe
-    if any(lauf.ohne_ergebnis for lauf in laeufe):
-        kurz = UNFERTIG + " or request failed" * any(lauf.ohne_antwort for lauf in laeufe)
-        befunde[Befund.ANFRAGEFEHLER] = replace(befunde[Befund.ANFRAGEFEHLER], kurz=kurz)
     return _als_skriptinhalt(
         {
             "laeufe": [lauf.name for lauf in seite.ergebnis.laeufe],
@@ -66,7 +59,7 @@ def verzeichnis(seite: Seitendaten, register: Register, ansicht: Ansicht) -> Mar
             "stufen": sorted(stufen, key=stufenfolge),
             "auftakte": seite.auftakte,
             "ohne_inhalte": ansicht.ohne_inhalte,
-            "befunde": {str(befund): bedeutung for befund, bedeutung in befunde.items()},
+            "befunde": {str(befund): bedeutung for befund, bedeutung in BEFUNDE.items()},
             "hinweise": {str(hinweis): text for hinweis, text in HINWEISE.items()},
             "unsichtbar": UNSICHTBAR.pattern,
         }

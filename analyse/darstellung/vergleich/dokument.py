@@ -13,7 +13,7 @@ from analyse.darstellung.bericht import (
     gespraechsverlauf,
     herkunft,
     massstab,
-    ohne_ergebnis,
+    unfertige,
 )
 from analyse.darstellung.bloecke import Absatz, Ansicht, Befehl, Block, Daten, Tabelle, Titel
 from analyse.darstellung.neubewertung import uebergangstabelle
@@ -70,7 +70,7 @@ def _reihe(ergebnis: Gegenueberstellung, reihe: Reihe, ansicht: Ansicht) -> Iter
     yield kopf
     if ansicht.knapp:
         for lauf in ergebnis.laeufe:
-            yield from (*fehlende_runden(lauf), *ohne_ergebnis(lauf, ansicht))
+            yield from (*fehlende_runden(lauf), *unfertige(lauf, ansicht))
         if fehler := {
             lauf.name: lauf.ohne_antwort for lauf in ergebnis.laeufe if lauf.ohne_antwort
         }:

@@ -7,7 +7,7 @@ from analyse.auswertung.bericht import Laufbericht
 from analyse.auswertung.vergleich.ergebnis import Paarquote, Vergleich
 from analyse.begriffe import Hinweis
 from analyse.darstellung import wortlaut as w
-from analyse.darstellung.bericht import fehlende_runden, ohne_ergebnis
+from analyse.darstellung.bericht import fehlende_runden, unfertige
 from analyse.darstellung.bloecke import Absatz, Ansicht, Block
 from analyse.darstellung.sprache import FACHLICH
 from analyse.darstellung.vergleich import verhalten
@@ -117,7 +117,7 @@ def einleitung(
 ) -> Iterator[Block]:
     yield from _quoten(alt, neu, vergleich)
     yield from (*fehlende_runden(alt), *fehlende_runden(neu))
-    yield from (*ohne_ergebnis(alt, ansicht), *ohne_ergebnis(neu, ansicht))
+    yield from (*unfertige(alt, ansicht), *unfertige(neu, ansicht))
     if alt.ohne_antwort or neu.ohne_antwort:
         yield Absatz(
             f"Request errors: {alt.ohne_antwort:,} -> {neu.ohne_antwort:,}. They lower a run's "

@@ -87,7 +87,7 @@ def _gezeigte_unterschiede(wechsel: Fallwechsel) -> list[Unterschied] | None:
 
 
 def _befunde(wechsel: Fallwechsel) -> str:
-    alt, neu = w.befund(wechsel.alt), w.befund(wechsel.neu)
+    alt, neu = wechsel.alt.befund, wechsel.neu.befund
     return f"still {neu}" if alt == neu and _in_beiden_gescheitert(wechsel) else f"{alt} -> {neu}"
 
 
@@ -203,7 +203,7 @@ def verluste(vergleich: Vergleich, sprache: Sprache = FACHLICH) -> dict[str, lis
         sprache("Lost to request errors or a missing {soll}"): vergleich.sonst(
             vergleich.ausgefallen
         ),
-        "With a round that ended for want of a result": vergleich.ohne_ergebnis,
+        "With an unfinished round": vergleich.ohne_ergebnis,
         "Not checkable, since they expect a redacted value": vergleich.unpruefbar,
         "Worse, and with a changed question": vergleich.andere_frage_schlechter,
         "Worse as delivered to the application": vergleich.durch_server,

@@ -93,10 +93,8 @@ def _nicht_verglichene(vergleich: Vergleich) -> str:
 
 
 def _unfertig(fazit: str) -> Schlagzeile:
-    """The rounds that are left are those that did as before, so their agreement shows nothing."""
-    return Schlagzeile(
-        "Takes other routes", "not decided", "achtung", f"takes other routes; {fazit}"
-    )
+    """The finished rounds may be just those that did as before, so they show no gain."""
+    return Schlagzeile("Not decided", "unfinished", "achtung", f"not decided; {fazit}")
 
 
 def _ohne_quote(vergleich: Vergleich) -> Schlagzeile:

@@ -10,7 +10,7 @@ from analyse.urteil.merkmale import Merkmalsart as Art
 
 _IN_RUNDEN = {
     Art.ANFRAGEFEHLER: "a request error",
-    Art.OHNE_ERGEBNIS: "a call that has no recorded result",
+    Art.OHNE_ERGEBNIS: "an unfinished round",
     Art.KAPUTTE_ARGUMENTE: "broken arguments",
     Art.FORMATFEHLER: "a broken call in the text",
     Art.ABGESCHNITTEN: "an answer cut at the token limit",

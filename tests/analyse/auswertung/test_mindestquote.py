@@ -59,7 +59,7 @@ def test_no_rounding_decides(tor):
         ([*NEUN, "zerrissen"], "unreadable lines: 1"),
         ([*NEUN, satz(verloren=True)], "lost lines"),
         ([*NEUN, satz(unklar=True)], "any of several rounds"),
-        ([*NEUN, satz(zuege_soll=2)], "unfinished dialogues: 1"),
+        ([*NEUN, satz(zuege_soll=2)], "unfinished rounds: 1"),
         ([*NEUN, {"fall": "leer", "ohne_inhalt": True, "roh_inhalt": ""}], "was not logged"),
         ([satz(lauf={"id": "x", "runden": 1, "geplant": 3})], "rounds that are missing: 2"),
         ([satz(lauf={"auswahl": {"nur": ["abgeschnitten"]}})], "only selected answers"),

@@ -130,7 +130,7 @@ def test_a_torn_or_malformed_trajectory_in_a_folder_is_counted(bericht):
 
 def test_a_stream_that_was_cut_off_is_no_finished_round(bericht):
     lauf = bericht(speichere("s.jsonl", logs.claude_strom(SKRIPT)[:-1]))
-    assert runden("s.jsonl")[0].urteil.befund == "anfragefehler"
+    assert runden("s.jsonl")[0].urteil.befund == "unfertig"
     assert lauf["tokens_aus"] is None
 
 

@@ -31,7 +31,7 @@ def dialog(ausgaenge, zuege=2, **felder):
         (dialog("++"), {"gelungen": 1}, ""),
         (dialog("+/"), {"abgeschnitten": 1}, ""),
         (dialog("-/"), {"falsche_argumente": 1}, ""),
-        (dialog("+"), {"anfragefehler": 1}, "stop early"),
+        (dialog("+"), {"unfertig": 1}, "stop early"),
         (dialog("+") + dialog("++"), {"gelungen": 1}, ""),
         (dialog("+!") + dialog("-"), {"falsche_argumente": 1}, ""),
         (dialog("++", 3) + dialog("+!", 3) + dialog("+++", 3), {"gelungen": 1}, ""),

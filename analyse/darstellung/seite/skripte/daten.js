@@ -23,4 +23,5 @@ function alleSchritte(schritte = []) {
 
 const zahl = (anzahl) => anzahl.toLocaleString("en-US");
 const istGelungen = (befund) => befund === "gelungen";
+const istUnentschieden = (befund) => ["anfragefehler", "unfertig"].includes(befund);
 const istGescheitert = (befund) => daten.befunde[befund].ton === "schlecht";

@@ -51,13 +51,9 @@ function rundenkopf({ name, befund }, runde) {
   const schritte = alleSchritte(runde.schritte);
   const fehler = runde.schritte.findLast((s) => s.fehler && !s.unter?.ersetzt)?.fehler;
   const notizen = [
-    runde.unfertig
-      ? "It stops early without having failed, so nobody knows how it would have ended."
-      : !(runde.ausgang && ["gelungen", "gescheitert", "ohne_soll"].includes(befund)) && satz,
+    !(runde.ausgang && ["gelungen", "gescheitert", "ohne_soll"].includes(befund)) && satz,
     runde.ausgang && ausgangssatz(runde.ausgang),
-    runde.ohne_ergebnis
-      ? "The run that gave the results has none for its last call. That is not the model's failure."
-      : runde.offen && "Its last call has no result.",
+    runde.offen && "Its last call has no result.",
     typeof runde.abzweig === "number" &&
       `After step ${runde.abzweig} it was given another run's history.`,
     typeof runde.veroeffentlicht === "boolean" &&
@@ -65,7 +61,7 @@ function rundenkopf({ name, befund }, runde) {
   ];
   return element(
     `div.zelle.${ton}`,
-    element("h3", `${name}: `, befundtext(befund), " ", !runde.ohne_ergebnis && element("code", befund)),
+    element("h3", `${name}: `, befundtext(befund), " ", element("code", befund)),
     element("p.leise", notizen.filter(Boolean).join(" ")),
     fehler && element("pre", fehler.slice(0, 200)),
     runde.unterschiede?.map(unterschied),

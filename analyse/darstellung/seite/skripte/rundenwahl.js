@@ -3,7 +3,7 @@ const MAX_SPALTEN = 4;
 const MAX_BENANNT = 6; // rounds whose verdict is spelled out in the choice
 
 function erfolgsanteil(befunde) {
-  return befunde.filter(istGelungen).length / befunde.filter((b) => b !== "anfragefehler").length;
+  return befunde.filter(istGelungen).length / befunde.filter((b) => !istUnentschieden(b)).length;
 }
 
 // A run's rounds that have most of what the filters ask for. The text weighs most.
@@ -36,9 +36,9 @@ function typischeRunde(fall, runden, lauf, andere) {
   const wuensche = [
     (b) => besser && istGelungen(b),
     (b) => istGescheitert(b) && haeufiger(b),
-    (b, index) => b !== "anfragefehler" && einmalig(index),
+    (b, index) => !istUnentschieden(b) && einmalig(index),
     istGescheitert,
-    (b) => b === "anfragefehler",
+    istUnentschieden,
   ];
   return wuensche.flatMap((passt) => wahl.filter((n) => passt(befunde[n], n)))[0] ?? wahl[0];
 }
