@@ -53,6 +53,11 @@ _OHNE_VORLAGE = r"""["']?(?![$%{<\[-])([^\s"'`]{1,4096}+)"""
 _OPTION = re.compile(rf"(?:\s--|\A--|\bset (?:\S{{1,200}}:)?)([\w-]{{1,64}}+)([ =]){_OHNE_VORLAGE}")
 _ARGUMENTE = r"\b(?:[^\n|;]|\\\r?\n){,300}?\s"
 _ZEILENKOPF = r"(?:^[ +-]?|\d[→\t:-])"
+# What a message says of a password, and what code calls one.
+_ZUSTAND = (
+    r"\w*(?:ed|ing|ble|ly|ary|ory|lich|ig|pass(?:wor[dt]|wd|phrase)s?)"
+    r"|(?:in|un)(?:correct|secure|known|bekannt)|mismatch|forgotten|vergessen|credentials?"
+)
 # By a word that it needs, a place where any word is a password.
 _PASSWORTSTELLEN = {
     "curl": rf"""\bcurl{_ARGUMENTE}(?:-[a-zA-Z]{{,4}}u|--(?:proxy-)?user)[ =]?["']?"""
@@ -70,6 +75,9 @@ _PASSWORTSTELLEN = {
     # .pypirc, .my.cnf
     "]": rf"{_ZEILENKOPF}\[[\w. -]++\]\r?\n(?:[^\n=]{{,80}}+=.*+\n){{,4}}?"
     rf" *+\d*+[→\t:+-]?password *+= *+(?![$%{{<\[])([^\s\"'.(\[]++)\r?$",
+    # One plain word that ends its line or clause. Code has a comma there, or a name of its own.
+    ":": r"(?i:pass(?:wor[dt]|wd|phrase)|kennwort)\**:\**[ \t]++"
+    rf"(?!(?i:{_ZUSTAND})\b)([A-Z]?[a-zäöüß]{{7,}}+)(?=[.!]?[ \t]*+\r?$|[.,;!] \w| #)",
     # Unless it repeats the user's name, as examples do.
     "@": r"://([^\s/:@]*+):(?!\1@)(\w++)@",
 }

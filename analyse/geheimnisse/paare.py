@@ -24,9 +24,9 @@ from analyse.protokoll.platzhalter import MIN_LAENGE
 
 Paar = tuple[str, str]
 
-# Also `env["NAME"] =`, `NAME: str = "`, `NAME :=` and `"NAME" =>`.
+# Also `env["NAME"] =`, `NAME: str = "`, `NAME :=`, `"NAME" =>` and `name: NAME, value:`.
 _ZUWEISUNG = re.compile(
-    r"""(?<![\w-])([\w-]{1,64}+)(?:["']\]?)?[ \t]*+"""
+    r"""(?<![\w-])([\w-]{1,64}+)(?:["']\]?)?(?:,?\s++["']?value["']?(?=:))?[ \t]*+"""
     r"""(?::(?: \w++ )?=(?= ?["'])|=>(?=[ "'])|[:=])[ \t]*+"""
 )
 _GETIPPT = re.compile(r"[^\W_](?:[^\W_]|[!@#$%^*?~+-])*")
@@ -47,7 +47,12 @@ def passwoerter_in_urls(text: str) -> list[str]:
 
 
 def eingepackte(felder: Mapping[str, Any]) -> Iterator[Paar]:
-    """From `"token": [X]` and `"password": {"value": X}`. A schema has neither shape."""
+    """From `"token": [X]`, `"password": {"value": X}` and `"name": "password", "value": X`.
+
+    A schema has none of these shapes.
+    """
+    if "value" in felder and isinstance(genannt := felder.get("name"), str):
+        felder = {**felder, genannt: {"value": felder["value"]}}
     for name, huelle in felder.items():
         if isinstance(huelle, list) and klingt_geheim(name):
             texte = [teil for teil in huelle if isinstance(teil, str)]

@@ -28,7 +28,7 @@ _SCHLICHT = (
 )
 # `": X`, `= X` and `>X`. A match has to reach into the last line that a rule may need.
 _ZUGEWIESEN = (
-    rf"""(?:[ :]*+\\*+["'])?\]?{_LEER}"""
+    rf"""(?:[ :]*+\\*+["'])?\]?(?:,?{_LEER}[\\"']*+value[\\"']*+)?{_LEER}"""
     rf"(?::=|[:=](?:{_LEER}[\[{{].*|{_LUECKE}*+(?!{_SCHLICHT}))"
     r"|(?:[\w:.-]{1,64}+=[^<>]{,500}+)?[<>][^<>]*+)"
 )
@@ -50,6 +50,7 @@ _IN_DATEI = (
 # By stems in any case, what has to follow them.
 _NAMEN = {
     "pass pwd kennw": rf"{_IN_DATEI}|(?:w?or[dt]|wd|phrase)?{_PASSWORT}|[\\\s\",]++-p"
+    rf"|(?:w?or[dt]|wd|phrase)\**:\**{_LUECKE}++\S{{8}}"
     r"|(?<=--pass)word[\\\s\",]++\w",
     "key": rf"(?:{_MIT_ART}){_PASSWORT}|(?-i:(?<=_KEY)|(?<=AccountKey)){_ZUSATZ}=",
     "token secret cookie credential auth": f"(?:orization)?{_WERT}",

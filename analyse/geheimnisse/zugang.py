@@ -20,25 +20,17 @@ from analyse.geheimnisse.namen import (
     wirkt_erzeugt,
 )
 from analyse.geheimnisse.paare import Paar, eingepackte, passwoerter_in_urls, teile_von, zuweisungen
+from analyse.geheimnisse.sieb import auszuege
+from analyse.schnittstellen.lesen.anfrage import AUFTAKTFELDER, GESPRAECHSFELDER
 
 _ANMELDUNG = re.compile(r"auth(?:entication|orization)?|credentials?")
 _SITZUNGSKEKS = re.compile(r"(?:sess|session|sid|jwt)(?:_?id)?$")
 _GATEWAY = re.compile(r"x-(?!idempotency)[\w-]+-key", re.IGNORECASE)
 _FELD_IM_TEXT = re.compile(r'"([\w-]{1,64})"\s*:\s*"([^"]*)')
-_URL = re.compile(r"[\w+.:-]{1,64}+//\S++")
 _AWS_SIGNATUR = re.compile(r"\b(?:Credential|Signature)=([^\s,/]+)")
 _HTTP = ("http://", "https://")
 # The conversation and the schemas are content, whatever their keys are called.
-_INHALT = (
-    "messages",
-    "input",
-    "contents",
-    "prompt",
-    "system",
-    "function",
-    "properties",
-    "response_format",
-)
+_INHALT = {*AUFTAKTFELDER, *GESPRAECHSFELDER, "function", "properties", "response_format"}
 
 
 def _in_url(url: str, passt: Callable[[str, str], bool] = lambda *_: True) -> Iterator[str]:
@@ -81,8 +73,8 @@ def in_paaren(paare: Iterable[tuple[str, object]]) -> Iterator[str]:
 
 
 def _in_adresse(url: str) -> Iterator[str]:
-    """Of any scheme. Its user name stays, and so do options that only sound like a credential."""
-    optionen = zuweisungen(url, auch_blosse_worte=True)
+    """A URL or a connection string. Its user stays, as do options that only sound secret."""
+    optionen = (paar for teil in auszuege(url) for paar in zuweisungen(teil, " " not in url))
     benannte = (wert for name, wert in optionen if ueberzeugt(name, wert) and not ist_verweis(name))
     return (wert for wert in (*passwoerter_in_urls(url), *benannte) if not ist_fuellwert(wert))
 
@@ -103,7 +95,7 @@ def _in_feldtext(text: str) -> Iterator[str]:
         yield from _in_url(text, passt_zum_namen)
     elif text.startswith("{"):
         yield from in_paaren(_FELD_IM_TEXT.findall(text))
-    elif _URL.fullmatch(text):
+    if "=" in text or "@" in text:
         yield from _in_adresse(text)
 
 

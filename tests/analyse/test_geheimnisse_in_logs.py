@@ -67,6 +67,8 @@ def gespeichert(*verlauf):
         ("[pypi]\nusername = anna\npassword = %s", WORT),
         ("AccountName=a;AccountKey=%s;EndpointSuffix=h", f"{HEX}/{ERZEUGT}+b=="),
         ("password: %s", GETIPPT),
+        ("db:\n  password: %s\n  port: 1", WORT),
+        ("- name: DB_PASSWORD\n  value: %s", GETIPPT),
         ("    client-key-data: %s", PEM),
         ('os.environ["API_KEY"] = "%s"', ERZEUGT),
         ('api_key: str = "%s"', ERZEUGT),
@@ -104,6 +106,8 @@ def test_a_command_may_be_a_list(befehl):
         "  --password=PASSWORD  The --token argument and the --password parameter",
         "mkdir -p irgendwohin; docker run -p 8080:8080 mysql -profile; ssh://benutzerin@h",
         f"SORT_KEY=created_at PUBLIC_KEY={HEX} tool --next-token {ERZEUGT}",
+        "password: incorrect\npassword: SecretStr\npassword: something went wrong",
+        "Password: unchanged\n{ password: plaintext,\n password: settings.secret }",
         "x = zeilen[eins]\npassword = eingegeben\nThe login and password required",
     ],
 )

@@ -299,7 +299,13 @@ def test_a_key_goes_however_it_is_percent_encoded(kodiere):
 
 
 @pytest.mark.parametrize(
-    "muster", ["postgres://benutzerin:%s@h/d", "jdbc:mysql://h/d?password=%s&ssl=true"]
+    "muster",
+    [
+        "postgres://benutzerin:%s@h/d",
+        "jdbc:mysql://h/d?password=%s&ssl=true",
+        "See https://h/?accesstoken=%s now",
+        "Server=h;User Id=a;Password=%s;",
+    ],
 )
 def test_the_password_goes_from_a_url_of_any_scheme(muster, sende):
     andere = {"git": "ssh://benutzerin@h/d", "hilfe": "db://user:password@h"}
