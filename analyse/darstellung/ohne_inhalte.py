@@ -1,9 +1,11 @@
 """`--ohne-inhalte`: a result with only its ids, verdicts, names and figures.
 
 Figures stay. Any other field is emptied unless it is listed here, so a new one leaks nothing.
-Of what is left, ids that quote their question and patterns for the names of tools are replaced.
+Of what is left, ids that quote their question are replaced, and so is whatever stands in place of a
+tool's or an argument's name without being one.
 """
 
+import re
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -141,6 +143,12 @@ _GEKUERZT: dict[str, Callable[[Any], Any]] = {
     ],
 }
 _MATCHER = '{"$'  # in place of a tool's name it is shown as its JSON, and may quote anything
+# A model may put any text where a name belongs.
+_NAME = re.compile(r"[\w.:/$*\[\]-]*")
+_NAMENSFELDER = re.compile(
+    r"\w+\.(?:werkzeuge?|gerufene?|argument[es]?|falsche|stattdessen|ort|verbotene)"
+    r"|Unterschied\.(?:pfad|alt|neu)|(?:Aufruf\w+|Merkmalswechsel)\.name"
+)
 _NACH_ID = ("fallnamen", "verbotene")
 # These stay even where a question of one word gave an id that equals them.
 _EIGENE_WORTE = (
@@ -174,19 +182,26 @@ def _erlaubtes(wert: Any) -> Any:
     return [_erlaubtes(teil) for teil in wert] if isinstance(wert, list) else wert
 
 
-def _ohne_zitate(wert: Any, decknamen: dict[str, str], feld: str = "") -> Any:
+def _ohne_zitate(wert: Any, decknamen: dict[str, str], typ: str = "", feld: str = "") -> Any:
     if isinstance(wert, Struct):
-        teile = structs.asdict(wert).items()
-        return type(wert)(**{name: _ohne_zitate(teil, decknamen, name) for name, teil in teile})
+        typ, teile = type(wert).__name__, structs.asdict(wert).items()
+        return type(wert)(**{n: _ohne_zitate(teil, decknamen, typ, n) for n, teil in teile})
     if isinstance(wert, dict):
+        if feld == "arguments":
+            return dict.fromkeys(_ohne_zitate(list(wert), {}, typ, feld))
         neue = decknamen if feld in _NACH_ID else {}
-        return {neue.get(name, name): _ohne_zitate(teil, decknamen) for name, teil in wert.items()}
+        return {
+            neue.get(n, n): _ohne_zitate(teil, decknamen, typ, n if typ == "Rat" else feld)
+            for n, teil in wert.items()
+        }
     if isinstance(wert, list):
-        return [_ohne_zitate(teil, decknamen, feld) for teil in wert]
+        return [_ohne_zitate(teil, decknamen, typ, feld) for teil in wert]
     if type(wert) is not str:
         return wert
     if _MATCHER in wert:
         return "(a pattern)"
+    if not _NAME.fullmatch(wert) and _NAMENSFELDER.fullmatch(f"{typ}.{feld}"):
+        return "(no name)"
     return wert if feld in _EIGENE_WORTE else decknamen.get(wert, wert)
 
 

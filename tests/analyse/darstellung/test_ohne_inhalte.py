@@ -68,3 +68,13 @@ def test_the_id_of_a_case_whose_soll_changed(format, analyse, datei):
         datei(name, gespraech(BUCHE, fall="anna-schmidt", frage="Anna Schmidt", soll_gesamt=[soll]))
     assert "soll of anna-schmidt" in analyse("vergleich", "alt", "neu").out
     assert not [text for text in ausgaben(analyse, format) if "schmidt" in text]
+
+
+@pytest.mark.parametrize("format", ["json", "html"])
+def test_text_in_place_of_a_name(format, analyse, datei):
+    falsche = aufruf("Ruf Anna Schmidt an"), aufruf("buche", nr=1, **{"anna@schmidt.de": 1})
+    solls = {"soll": [BUCHE]}, {"soll_gesamt": [BUCHE], "verboten": ["Ruf*"]}, {}
+    for name, gerufene in (("alt", [BUCHE, BUCHE]), ("neu", falsche)):
+        faelle = enumerate((g, soll) for g in gerufene for soll in solls * 3)
+        datei(name, [z for n, (g, soll) in faelle for z in gespraech(g, fall=f"f{n}", **soll)])
+    assert not any("schmidt" in text for text in ausgaben(analyse, format))
