@@ -51,6 +51,8 @@ _GRUENDE = {
     "verbotene": "cases with a {neu:?new }call of a forbidden tool: {anzahl}",
     "ohne_zeile": "cases of {--faelle} that meet no line: {anzahl}",
     "unpruefbar": "cases that cannot be checked, since they expect a redacted value: {anzahl}",
+    "verschobene_nummern": "cases that cannot be checked, since each run has a redacted argument "
+    "from another source{tipp:? (--ignoriere)}: {anzahl}",
     "ohne_ausgang": "cases with a round that lacks its outcome: {anzahl}",
     "ohne_schwelle": "cases of {name} with a score that needs a threshold{tipp:? (--erfolg)}: "
     "{anzahl}",

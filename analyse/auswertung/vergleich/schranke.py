@@ -25,6 +25,7 @@ from analyse.auswertung.vergleich.ergebnis import (
     Vergleich,
     Vergleichsart,
 )
+from analyse.auswertung.vergleich.platzhalter import mit_verschobenen_nummern
 from analyse.auswertung.verhalten.ergebnis import Verhaltenstest, WieZuvor
 from analyse.begriffe import OHNE_URTEILE, TESTENDE, Befund, Schrankenart
 from analyse.erwartung.preise import tabellenkopf
@@ -191,6 +192,7 @@ def _an_faellen(art: Schrankenart, pruefling: Pruefling) -> Iterator[Meldung]:
     yield from ungeprueftes(pruefling.paar.neu.lauf)
     if not pruefling.paar.kopien:
         yield from bei("ungleich_beurteilt", ungleich_beurteilte(pruefling.paar))
+        yield from bei("verschobene_nummern", mit_verschobenen_nummern(pruefling.paar, art))
 
 
 def _an_latenzen(grenze: float, pruefling: Pruefling) -> Iterator[Meldung]:
