@@ -36,9 +36,9 @@ from analyse.urteil.urteilsoptionen import Urteilsoptionen
 from aufnahme.austausch import Austausch
 
 # These tie a line to its run and round, so what a tool returns must not change them.
-_KENNFELDER = ("tag", "lauf", "fall", "stufe", "runde", "zug", "zuege_soll", "fortgang")
+KENNFELDER = ("tag", "lauf", "fall", "stufe", "runde", "zug", "zuege_soll", "fortgang")
 _ERWARTUNGSFELDER = ("soll", "soll_gesamt", "verboten", "worte", "worte_gesamt", "max_zuege")
-_RUNDENFELDER = (*_KENNFELDER, "format", "herkunft", "fragen_soll")
+_RUNDENFELDER = (*KENNFELDER, "format", "herkunft", "fragen_soll")
 # What a line says of its own run, and does not take along to another.
 _NUR_DORT = {*_ERWARTUNGSFELDER, "angegeben", "umfeld", "urspruenglich", "bewertung", "verloren"}
 _NUR_DORT |= {"veroeffentlicht", "referenz", "echter_befund", "unklar"}
@@ -168,7 +168,7 @@ class Beobachtung:
             return felder
         werte = felder.werte()
         eigene = self._geheimnisse.mit(geheime_um(einstellungen=self.austausch.anfrage))
-        kennung = {name: werte.pop(name) for name in _KENNFELDER if name in werte}
+        kennung = {name: werte.pop(name) for name in KENNFELDER if name in werte}
         return f.felder_aus(
             eigene.schwaerze_felder(kennung) | Schwaerzung(werte, alle).felder(), []
         )

@@ -4,6 +4,7 @@ import mmap
 import os
 import zlib
 from collections import deque
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any, Self
@@ -57,14 +58,18 @@ def _ende_der_ganzen_pakete(datei: IO[bytes], ist_gzip: bool) -> int:
     return ende
 
 
-def _letzte_zeile(datei: IO[bytes]) -> bytes:
-    """What follows the last line break."""
+def _rueckwaerts(datei: IO[bytes]) -> Iterator[bytes]:
+    """A plain file's lines without their breaks. The first is what follows the last break."""
     stelle, stuecke = datei.seek(0, os.SEEK_END), list[bytes]()
-    while stelle and not (stuecke and b"\n" in stuecke[-1]):
+    while stelle:
         laenge = min(stelle, _STUECK)
         stelle = datei.seek(stelle - laenge)
-        stuecke.append(datei.read(laenge))
-    return b"".join(reversed(stuecke)).rpartition(b"\n")[2]
+        anfang, *weitere = datei.read(laenge).split(b"\n")
+        for zeile in reversed(weitere):
+            yield b"".join([zeile, *reversed(stuecke)])
+            stuecke = []
+        stuecke.append(anfang)
+    yield b"".join(reversed(stuecke))
 
 
 def _ist_abgerissen(zeile: bytes) -> bool:
@@ -134,7 +139,7 @@ class Schreiber:
             kopf = datei.peek(4)
             if kopf.startswith((GZIP, ZSTD)):
                 return _ende_der_ganzen_pakete(datei, kopf.startswith(GZIP))
-            letzte = _letzte_zeile(datei)
+            letzte = next(_rueckwaerts(datei))
         return self.groesse - (len(letzte) if _ist_abgerissen(letzte) else 0)
 
     def ordne_ende(self) -> None:
@@ -144,7 +149,7 @@ class Schreiber:
         elif self._allein and (laenge := self.ganze_laenge()) < self.groesse:
             os.ftruncate(self._nummer, laenge)
         with self.pfad.open("rb") as datei:
-            if not datei.peek(4).startswith((GZIP, ZSTD)) and _letzte_zeile(datei):
+            if not datei.peek(4).startswith((GZIP, ZSTD)) and next(_rueckwaerts(datei)):
                 os.write(self._nummer, b"\n")
         self._geordnet = True
 
@@ -176,15 +181,32 @@ class Schreiber:
             ganze = (z for z in ganze if not ersatzgrund(z))
             return b"".join(deque(ganze, maxlen=1)).rstrip()
 
-    def kuerze_zeile(self, zeile: bytes, kuerzere: bytes) -> None:
-        """In place, which a full disk allows, and only while `allein`. Raises OSError."""
-        alt, neu = (self._packe(text + b"\n") for text in (zeile, kuerzere))
+    def zeilen(self) -> Iterator[bytes]:
+        """The latest first, unless the file is compressed."""
+        with self.pfad.open("rb") as datei:
+            gepackt = self._packe(b"")
+            yield from (
+                map(bytes.rstrip, schlichte_zeilen(datei)) if gepackt else _rueckwaerts(datei)
+            )
+
+    def ersetze_zeilen(self, neue: Mapping[bytes, bytes]) -> None:
+        """In place, which a full disk allows if none grows, and only `allein`. Raises OSError."""
+        if not neue:
+            return
+        gepackte = {self._packe(alt + b"\n"): self._packe(neu + b"\n") for alt, neu in neue.items()}
         with self.pfad.open("r+b") as datei:
             with mmap.mmap(datei.fileno(), 0, access=mmap.ACCESS_READ) as inhalt:
-                stelle = inhalt.rfind(alt)
-                rest = inhalt[stelle + len(alt) :]
-            if stelle < 0 or len(neu) > len(alt):
-                raise OSError("the line cannot be replaced in place")
-            datei.seek(stelle)
-            datei.write(neu + rest)
+                stellen = sorted((inhalt.rfind(alt), alt) for alt in gepackte)
+                ab = von = stellen[0][0]
+                if von < 0:
+                    raise OSError("a line is no longer there")
+                teile = list[bytes]()
+                for stelle, alt in stellen:
+                    teile += inhalt[ab:stelle], gepackte[alt]
+                    ab = stelle + len(alt)
+                rest, platz = b"".join([*teile, inhalt[ab:]]), len(inhalt) - von
+            # First what needs more room, so that a full disk leaves the lines as they were.
+            self._haenge_an(rest[platz:])
+            datei.seek(von)
+            datei.write(rest)
             datei.truncate()

@@ -5,7 +5,13 @@ from analyse.geheimnisse.funde import nach_form
 from analyse.geheimnisse.klartext import werte_hinter
 from analyse.geheimnisse.namen import klingt_geheim
 from analyse.geheimnisse.textstellen import Suche
-from analyse.geheimnisse.zeile import Schwaerzung, Zeilenwerte, ohne_geheimes, schwaerze
+from analyse.geheimnisse.zeile import (
+    Schwaerzung,
+    Zeilenwerte,
+    ohne_geheimes,
+    ohne_testdaten,
+    schwaerze,
+)
 from analyse.geheimnisse.zugang import geheime_um
 
 __all__ = [
@@ -19,6 +25,7 @@ __all__ = [
     "nach_form",
     "ohne_geheime_felder",
     "ohne_geheimes",
+    "ohne_testdaten",
     "schwaerze",
     "werte_hinter",
 ]

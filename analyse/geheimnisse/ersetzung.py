@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from itertools import chain, filterfalse
 from typing import Any
 
@@ -43,6 +43,15 @@ class Geheimnisse:
 
     def mit(self, weitere: Iterable[str]) -> "Geheimnisse":
         return Geheimnisse([*self.werte, *weitere], self._vergebene)
+
+    @property
+    def gesagte(self) -> set[str]:
+        """Those that stand in the conversation."""
+        return set(self._vergebene)
+
+    def nur(self, werte: Container[str]) -> "Geheimnisse":
+        """Those of them that have a number."""
+        return Geheimnisse(vergebene={w: p for w, p in self._vergebene.items() if w in werte})
 
     def nummeriert(self, gespraech: list[Any], vergebene: Vergebene) -> "Geheimnisse":
         """Those that stand in the conversation get the next placeholders, noted in `vergebene`."""

@@ -56,7 +56,7 @@ class Suche:
         # Letters and digits are what no encoder changes.
         self._spuren = [sorted(_KODIERBAR.split(w), key=len, reverse=True) for w in self.werte]
 
-    def _ahnt(self, text: str) -> bool:
+    def ahnt(self, text: str) -> bool:
         for spur in self._spuren:
             if spur[0] in text and all(map(text.__contains__, spur)):
                 return True
@@ -94,11 +94,11 @@ class Suche:
 
     def stellen(self, text: str) -> Iterator[Stelle]:
         """In order, and without overlaps."""
-        if not self._ahnt(text):
+        if not self.ahnt(text):
             return
         ab = 0
         for literal in _LITERAL.finditer(text):
-            for stelle in self._innerhalb(text, *literal.span(1)) if self._ahnt(literal[1]) else ():
+            for stelle in self._innerhalb(text, *literal.span(1)) if self.ahnt(literal[1]) else ():
                 yield from self._woertliche_stellen(text, ab, stelle.von)
                 yield stelle
                 ab = stelle.bis
@@ -107,14 +107,14 @@ class Suche:
     def ersetze_in(self, wert: Any, tiefe: int = 0) -> Any:
         """A text or any JSON value. JSON within a text stays valid."""
         if isinstance(wert, str):
-            return ersetze(wert, self.stellen(wert)) if self._ahnt(wert) else wert
+            return ersetze(wert, self.stellen(wert)) if self.ahnt(wert) else wert
         if wert is None or not self.werte:
             return wert
         weiter = partial(self.ersetze_in, tiefe=tiefe + 1)
         if isinstance(wert, dict) and tiefe < _MAX_TIEFE:
             return {weiter(name): weiter(teil) for name, teil in wert.items()}
         if isinstance(wert, list) and tiefe < _MAX_TIEFE:
-            return [weiter(teil) if self._ahnt(schreibe(teil).decode()) else teil for teil in wert]
+            return [weiter(teil) if self.ahnt(schreibe(teil).decode()) else teil for teil in wert]
         stellen = list(self.stellen(text := schreibe([wert]).decode()))
         return lade(ersetze(text, stellen))[0] if stellen else wert
 

@@ -69,6 +69,11 @@ def _meldungsfelder(werte: Zeilenwerte) -> list[str]:
     return [feld for feld in felder if werte.get(feld)]
 
 
+def ohne_testdaten(gefundene: Iterable[str], werte: Zeilenwerte) -> set[str]:
+    testdaten = als_text(list(map(werte.get, _ERWARTET)))
+    return {wert for wert in gefundene if als_text(wert)[1:-1] not in testdaten}
+
+
 class Schwaerzung(Struct, frozen=True):
     """`geheimnisse` removes the same from any other value, with the same placeholders."""
 
@@ -128,8 +133,7 @@ def schwaerze(
         gefundene.update(in_ergebnissen_von(eintraege), g.in_ergebnis(ergebnisse))
         benannte = {*g.in_worten(auswahl.nach_namen), *g.in_argumenten(argumente)}
         benannte.update(_im_modelltext(antwort.text), _in_frueheren_aufrufen(eintraege))
-        testdaten = als_text(list(map(werte.get, _ERWARTET)))
-        gefundene.update(wert for wert in benannte if als_text(wert)[1:-1] not in testdaten)
+        gefundene.update(ohne_testdaten(benannte, werte))
     vergebene = {} if vergebene is None else vergebene
     gespraech = [davor, *verlauf, danach, koerper]
     return Schwaerzung(werte, Geheimnisse(gefundene).nummeriert(gespraech, vergebene))

@@ -13,8 +13,9 @@ from analyse.begriffe import Rolle, Verlaeufe
 from analyse.geheimnisse import Schwaerzung, Zeilenwerte, schwaerze
 from analyse.grenzen import MAX_FEHLERTEXT
 from analyse.importe.funde import Fremdantwort, Fremdgespraech, kennzahl
-from analyse.protokoll.fallkennung import fallkennung
-from analyse.protokoll.format import FORMAT, als_roh, anfragefelder, zeittext
+from analyse.jsonwerte import lade, schreibe
+from analyse.protokoll.fallkennung import fallkennung, ist_abgeleitet
+from analyse.protokoll.format import FORMAT, NICHTS, als_roh, anfragefelder, rohe_felder, zeittext
 from analyse.protokoll.platzhalter import hat_platzhalter
 from analyse.schnittstellen.lesen.anfrage import gespraech
 from analyse.schnittstellen.lesen.bauplan import rolle_von
@@ -24,6 +25,8 @@ from analyse.schnittstellen.lesen.nachrichten import frage_in
 OHNE_INHALT = "ohne-inhalt"
 # And all conversations whose log has neither a question nor an id.
 OHNE_FRAGE = "ohne-frage"
+# By the `fall` of lines that have them in clear, the credentials in the user's messages.
+Verratene = dict[str, set[str]]
 _ANGEGEBEN = ["runde", "zug"]
 _NUR_IM_SCHRITT = ("anfrage", "anbieteraufrufe", "modell", "finish_reason", "zeit", "abgewiesen")
 
@@ -32,9 +35,31 @@ def _ohne_leere(werte: Zeilenwerte) -> Zeilenwerte:
     return {name: wert for name, wert in werte.items() if wert is not None}
 
 
-def _aus_antwort(antwort: Fremdantwort) -> Zeilenwerte:
+def _merke(geheime: set[str], klar: Zeilenwerte, verratene: Verratene) -> None:
+    fragen = gespraech(anfragefelder(klar.get("anfrage", {}))).fragen
+    for bis, frage in enumerate(fragen, 1):
+        genannte = {wert for wert in geheime if wert in frage}
+        for ende in range(bis, len(fragen) + 1) if genannte else ():
+            fall = str(klar.get("fall") or fallkennung(fragen[:ende]))
+            verratene.setdefault(fall, set()).update(genannte)
+
+
+def nachgeschwaerzt(text: bytes, verratene: Verratene) -> bytes:
+    """A line without the credentials that only another line showed its questions to hold."""
+    if not (geheime := verratene.get(str(lade(rohe_felder(text).get("fall", NICHTS))))):
+        return text
+    werte = schwaerze(lade(text), geheime).felder()
+    if ist_abgeleitet(werte["fall"]) and not werte.get("angegeben"):
+        werte["fall"] = fallkennung(gespraech(anfragefelder(werte.get("anfrage", {}))).fragen)
+    return schreibe(werte)
+
+
+def _aus_antwort(antwort: Fremdantwort, verratene: Verratene) -> Zeilenwerte:
     kopf = {"format": FORMAT, "zeit": zeittext(antwort.beginn) if antwort.beginn else None}
-    werte = schwaerze(_ohne_leere(kopf | antwort.werte), antwort.geheime).felder()
+    schwaerzung = schwaerze(_ohne_leere(kopf | antwort.werte), antwort.geheime)
+    if geheime := schwaerzung.geheimnisse.gesagte:
+        _merke(geheime, schwaerzung.klar, verratene)
+    werte = schwaerzung.felder()
     if isinstance(fehler := werte.get("fehler"), str):
         werte["fehler"] = fehler[:MAX_FEHLERTEXT]
     if "zug" in werte:
@@ -141,11 +166,13 @@ def _aus_gespraech(fund: Fremdgespraech, ganze: Verlaeufe) -> Iterator[Zeilenwer
         werte.pop("vorlagen", None)  # they are long, and the first step's suffice
 
 
-def zeilen_aus(fund: Fremdantwort | Fremdgespraech, ganze: Verlaeufe) -> Iterable[Zeilenwerte]:
+def zeilen_aus(
+    fund: Fremdantwort | Fremdgespraech, ganze: Verlaeufe, verratene: Verratene
+) -> Iterable[Zeilenwerte]:
     """But for the `ganze`, a conversation's later steps have only the end of their history.
 
     The user's last message then stands in `frage`.
     """
     if isinstance(fund, Fremdantwort):
-        return [_aus_antwort(fund)]
+        return [_aus_antwort(fund, verratene)]
     return _aus_gespraech(fund, ganze)

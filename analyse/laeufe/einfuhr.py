@@ -48,7 +48,7 @@ def schreibe_protokoll(
             if fund.luecke and fund.luecke not in einfuhr.warnungen:
                 einfuhr.warnungen.append(fund.luecke)
             try:
-                for werte in zeilen_aus(fund, ganze=Verlaeufe.ALLE):
+                for werte in zeilen_aus(fund, Verlaeufe.ALLE, {}):
                     befunde[(werte := _mit_urteil(werte, optionen))["befund"]] += 1
                     yield zeilentext(werte) + b"\n"
             except FORMFEHLER as fehler:

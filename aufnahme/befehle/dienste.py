@@ -96,7 +96,7 @@ def proxy(
     geheimnisse = Geheimnisse([wert for weg in alle for wert in weg.endpunkt.geheimnisse.werte])
     with _kommando(befehl) as kommando, oeffne_protokoll(aus) as schreiber, ExitStack() as offene:
         ablage = Ablage(lambda _: nullcontext(schreiber), lambda text: melde_warnungen([text]))
-        mitschnitt = Mitschnitt(kopf, ablage.lege_ab, geheimnisse)
+        mitschnitt = Mitschnitt(kopf, ablage.lege_ab, geheimnisse, ablage.bereinige)
         anschluesse = {
             weg: offene.enter_context(lausche(host, 0 if nummer else port))
             for nummer, weg in enumerate(alle)

@@ -1,5 +1,6 @@
 """Stores an application's lines. If one is lost, the application goes on and the file says so."""
 
+import time
 from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
 
@@ -7,10 +8,12 @@ from analyse.begriffe import Befund
 from analyse.fehler import Eingabefehler
 from analyse.protokoll.format import rohe_felder, zeilentext
 from aufnahme.beobachtung import Protokollzeile
+from aufnahme.nachtrag import NICHT_BEREINIGT, Bereinigung
 from aufnahme.schreiber import Abbruch, Schreiber
 
 # They can be derived again, and so make room for the mark.
 _ENTBEHRLICH = ("treffer", "schritte_soll", "schritte_ist", "gelungen", "hinweise")
+_VERSUCHE, _PAUSE_S = 100, 0.01
 
 
 def _mit_vermerk(zeile: bytes) -> bytes:
@@ -36,8 +39,22 @@ class Ablage:
         """Where even this fails, the next line that is written carries the mark."""
         with suppress(OSError, ValueError, Eingabefehler), self._oeffne(True) as schreiber:
             letzte = self._letzte or schreiber.letzte_ganze_zeile()
-            schreiber.kuerze_zeile(letzte, _mit_vermerk(letzte))
+            schreiber.ersetze_zeilen({letzte: _mit_vermerk(letzte)})
             self._vermerkt = True
+
+    def bereinige(self, aendere: Bereinigung) -> None:
+        # Another process may be appending a line.
+        for _ in range(_VERSUCHE):
+            try:
+                with self._oeffne(True) as schreiber:
+                    schreiber.ersetze_zeilen(neue := aendere(schreiber.zeilen()))
+                self._letzte = self._letzte and neue.get(self._letzte, self._letzte)
+                return
+            except Eingabefehler:
+                time.sleep(_PAUSE_S)
+            except OSError:
+                break
+        self._warne(NICHT_BEREINIGT)
 
     def lege_ab(self, zeile: Protokollzeile) -> None:
         text = _mit_vermerk(zeile.text) if self.verloren and not self._vermerkt else zeile.text

@@ -27,6 +27,7 @@ from analyse.urteil.urteilsoptionen import Urteilsoptionen
 from aufnahme.austausch import Austausch, Httpanfrage
 from aufnahme.beobachtung import Aufnahmekopf, Ausfuehrung, Beobachtung, Protokollzeile
 from aufnahme.mitschnitt.orte import Angaben, Ort, Orte
+from aufnahme.nachtrag import Bereinigung
 
 EIGENE_KOPFZEILEN = "x-aufnahme-"
 AUFGELEGT = "the client hung up before the answer was complete"
@@ -99,7 +100,9 @@ class Mitschnitt:
         kopf: Aufnahmekopf,
         schreibe: Callable[[Protokollzeile], None],
         geheimnisse: Geheimnisse,
+        bereinige: Callable[[Bereinigung], None],
     ) -> None:
+        self._bereinige = bereinige
         self._kopf, self._schreibe, self._geheimnisse = kopf, schreibe, geheimnisse
         # Re-entrant, since collecting an abandoned stream may end its request at any moment.
         self._sperre = threading.RLock()
@@ -178,13 +181,21 @@ class Mitschnitt:
             plan = replace(laufend.plan, stufe=laufend.plan.stufe or ort.runde.stufe)
             beobachtung = Beobachtung(laufend.kopf, plan, austausch, laufend.geheimnisse)
             self._gemerkte += set(in_anbieterergebnissen(austausch.antwort)) - set(self._gemerkte)
-            geheimnisse = beobachtung.geheimnisse(
-                Ausfuehrung(), ort.runde.vergebene, self._gemerkte
-            )
+            vergebene, bekannte = ort.runde.vergebene, set(ort.runde.vergebene)
+            geheimnisse = beobachtung.geheimnisse(Ausfuehrung(), vergebene, self._gemerkte)
+            # What only a tool's result brought was in no earlier line, and is worth no search.
+            neue = {
+                wert
+                for wert in vergebene.keys() - bekannte
+                if wert not in self._gemerkte or any(wert in frage for frage in laufend.fragen)
+            }
             felder = self._orte.felder(ort, partial(geheimnisse.schwaerze, laufend.fragen))
         zeile = beobachtung.niederschrift(Ausfuehrung(), geheimnisse, **felder)
         with self._sperre:
             self._schreibe(zeile)
+            (zeilen := ort.runde.zeilen).summen.add(hash(zeile.text))
+            if neue and len(zeilen.summen) > 1:
+                self._bereinige(partial(zeilen.bereinige, geheimnisse.nur(neue)))
 
     def beende_offene(self) -> None:
         for laufend in list(self._offene.values()):

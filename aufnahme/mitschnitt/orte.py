@@ -14,6 +14,7 @@ from analyse.runden.glied import Ausgang, Glied
 from analyse.runden.strang import Station, Strang
 from analyse.runden.verbinder import Verbinder
 from analyse.schnittstellen.lesen.anfrage import Anfrageverlauf
+from aufnahme.nachtrag import Gespraechszeilen
 
 
 class Angaben(Struct, frozen=True):
@@ -30,6 +31,7 @@ class LaufendeRunde(Struct):
     """`fall` and `nummer` stay open until its first line shows what is a credential in it."""
 
     vergebene: Vergebene
+    zeilen: Gespraechszeilen
     stufe: str | None
     fall: str | None = None
     nummer: int | None = None
@@ -81,11 +83,12 @@ class Orte:
         )
 
     def _neue_runde(self, station: Station) -> LaufendeRunde:
-        """A history that the server holds keeps its placeholders into the user's next message."""
+        """A conversation keeps its placeholders into the user's next message."""
         strang, glied = station.strang, station.glied
-        runde = LaufendeRunde({}, glied.platz.stufe, zug=station.zug)
-        if (davor := strang.zweig_von or strang.davor) and station.gehalten:
-            runde.vergebene = self._runden[davor].vergebene
+        runde = LaufendeRunde({}, Gespraechszeilen(), glied.platz.stufe, zug=station.zug)
+        if davor := strang.zweig_von or strang.davor:
+            bisher = self._runden[davor]
+            runde.vergebene, runde.zeilen = dict(bisher.vergebene), bisher.zeilen
         runde.fall = self._runden[strang.zweig_von].fall if strang.zweig_von else strang.benannt
         runde.nummer = glied.platz.runde if "runde" in glied.angegeben else None
         return runde
@@ -106,4 +109,5 @@ class Orte:
         if runde.nummer is None:
             runde.nummer = self._anzahl[runde.fall]
             self._anzahl[runde.fall] += 1
-        return {"fall": runde.fall, "runde": runde.nummer, "zug": ort.zug}
+        fall = runde.zeilen.umbenannt.get(runde.fall, runde.fall)
+        return {"fall": fall, "runde": runde.nummer, "zug": ort.zug}

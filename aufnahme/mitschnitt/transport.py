@@ -41,7 +41,7 @@ def mitschnitt_fuer(ziel: str, tag: str | None, meta: tuple[tuple[str, str], ...
         schreiber.ordne_ende()
     ablage = Ablage(partial(Schreiber, Path(ziel)), warnings.warn)
     kopf = neuer_kopf(Path(ziel), tag, dict(meta), beginn=zeittext(time.time()))
-    mitschnitt = Mitschnitt(kopf, ablage.lege_ab, Geheimnisse())
+    mitschnitt = Mitschnitt(kopf, ablage.lege_ab, Geheimnisse(), ablage.bereinige)
     atexit.register(mitschnitt.beende_offene)
     return mitschnitt
 

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 import pytest
+from msgspec.structs import replace
 
 from analyse.befehle.konsole import als_eine_zeile
 from analyse.begriffe import Befund
@@ -18,6 +19,7 @@ from aufnahme.abspielen.transport import NIE_AUFGENOMMEN, Abspieler
 from aufnahme.beobachtung import Protokollzeile, neuer_kopf
 from aufnahme.mitschnitt.mitschnitt import Mitschnitt
 from aufnahme.mitschnitt.transport import Transport
+from aufnahme.nachtrag import Bereinigung
 
 
 def _wie_abgespielt(zeile: Protokollzeile) -> Zeile:
@@ -58,7 +60,13 @@ class Testtransport(Transport):
             )
             self._fehltreffer = innen.fehltreffer
         kopf = neuer_kopf(datei, None, {})
-        super().__init__(Mitschnitt(kopf, self._zeilen.append, Geheimnisse()), innen)
+        super().__init__(
+            Mitschnitt(kopf, self._zeilen.append, Geheimnisse(), self._bereinige), innen
+        )
+
+    def _bereinige(self, aendere: Bereinigung) -> None:
+        neue = aendere(zeile.text for zeile in self._zeilen)
+        self._zeilen[:] = [replace(z, text=neue.get(z.text, z.text)) for z in self._zeilen]
 
     def verlange_treffer(self) -> None:
         __tracebackhide__ = True

@@ -9,14 +9,18 @@ from typing import Protocol
 
 from httpx2 import AsyncClient
 from msgspec import Struct
+from msgspec.structs import replace
 
 from analyse.begriffe import Aufruf, Befund, Fortgang
+from analyse.fehler import warne
+from analyse.geheimnisse import Geheimnisse
 from analyse.protokoll.format import WERKZEUGFEHLER, Zeilenfelder, fehlen_ergebnisse
 from analyse.protokoll.zeile import Zeile
 from analyse.schnittstellen.senden.abwandlung import Sendeanfrage
 from analyse.urteil.runde import BeurteilteRunde, Rundenurteil
 from analyse.urteil.schritt import schritte_aus
 from aufnahme.beobachtung import Aufnahmekopf, Beobachtung, Protokollzeile
+from aufnahme.nachtrag import NICHT_BEREINIGT, nachgeschwaerzt
 from aufnahme.schreiber import Schreiber
 from aufnahme.senden.sender import Sender
 
@@ -83,13 +87,24 @@ class Aufzeichnung(Struct):
     runden: Sequence[GeplanteRunde]  # those that are left
     bilanz: Bilanz
 
+    def _bereinige(self, zeilen: list[Protokollzeile], geheimnisse: Geheimnisse) -> None:
+        neue = {zeile.text: nachgeschwaerzt(zeile.text, geheimnisse) for zeile in zeilen}
+        try:
+            self.schreiber.ersetze_zeilen({alt: neu for alt, neu in neue.items() if alt != neu})
+        except OSError as fehler:
+            warne(f"{NICHT_BEREINIGT}: {fehler}")
+        else:
+            zeilen[:] = [replace(zeile, text=neue[zeile.text]) for zeile in zeilen]
+
     async def _spiele(self, runde: GeplanteRunde, sende: Sende) -> None:
-        zeilen = []
+        zeilen: list[Protokollzeile] = []
 
         def schreibe(zeile: Protokollzeile) -> None:
             beantwortet = zeile.beurteilt.urteil.befund is not Befund.ANFRAGEFEHLER
             self.schreiber.schreibe(zeile.text, beantwortet)
             self.bilanz.zaehle_zeile(zeile)
+            if zeilen and (neue := zeile.geheimnisse.werte - zeilen[-1].geheimnisse.werte):
+                self._bereinige(zeilen, zeile.geheimnisse.nur(neue))
             zeilen.append(zeile)
 
         try:

@@ -1,5 +1,6 @@
 """Credentials that a conversation itself carries, and cases that name them. All are made up."""
 
+import gzip
 import hashlib
 import json
 import random
@@ -11,6 +12,7 @@ import pytest
 import yaml
 
 import aufnahme
+from analyse.protokoll.fallkennung import fallkennung
 from analyse.schnittstellen.lesen.antwort import lies_antwort
 from tests import drahtformate as d
 from tests.attrappe import Erwiderung
@@ -125,6 +127,8 @@ def test_a_key_of_a_known_shape_goes_wherever_it_stands(schluessel, nimm_auf, an
         ("Siehe: {'oldPasswords': ['%s']}", PASSWORT),
         ('{"apiKeys": ["%s"]}', TEST),
         ("DB_PASS: %s", "swordfish"),
+        ("User: anna, **Password:** %s. Log in", "swordfish"),
+        ('[{"name": "password", "value": "%s"}]', PASSWORT),
         ("env:\r\n  POSTGRES_PASSWORD: '%s'  # neu\r\n  DEBUG: 1", "swordfish"),
         *((muster, SCHLUESSEL[2]) for muster in ("@@\n-%s", "+%s", "${GH:-%s}", "_%s ")),
         *((f"\x1b[{farbe}%s\x1b[0m", SCHLUESSEL[2]) for farbe in ("32m", "0;1m", "K")),
@@ -340,7 +344,7 @@ def test_a_replay_puts_a_credential_into_a_stream_as_valid_json(modell):
 
 def test_a_password_that_only_a_later_step_shows(nimm_auf, analyse, bericht, datei):
     schritte = aufruf("suche"), anmeldung(), FERTIG
-    nimm_auf("p", FRAGE, *schritte)
+    assert "ub4dor" not in nimm_auf("p", FRAGE, *schritte)
     with httpx.Client(transport=aufnahme.wiedergabe("p"), base_url="http://x") as client:
         assert rede(client, FRAGE)[-1] == anmeldung()["arguments"]
     eintraege = []
@@ -349,8 +353,52 @@ def test_a_password_that_only_a_later_step_shows(nimm_auf, analyse, bericht, dat
         eintrag["request"]["postData"]["text"] = json.dumps(zeile["anfrage"])
     for lauf in ("p", datei("x.har", [{"log": {"entries": eintraege}}])):
         analyse("faelle", lauf, "-o", "f.yaml", "--ueberschreiben")
-        assert "ub4dor" not in Path("f.yaml").read_text()
+        analyse("bewerte", lauf, "-o", "kopie", "--ueberschreiben")
+        assert "ub4dor" not in Path("f.yaml").read_text() + Path("kopie").read_text()
+        assert {z["fall"] for z in zeilen_von("kopie")} == {zeilen_von("p")[0]["fall"]}
         assert bericht(lauf, "--faelle", "f.yaml")["befunde"] == {"gelungen": 1}
+
+
+@pytest.mark.parametrize("ziel", ["p", "p.gz"])
+def test_it_goes_from_the_earlier_turns_of_a_chat_and_from_their_ids(ziel, modell, bericht):
+    with httpx.Client(transport=aufnahme.transport(ziel), base_url=modell.ursprung) as client:
+        for wort in ("swordfish", "marlinspike"):
+            schritte = aufruf("suche"), f"{wort}?", aufruf(text=TEST), anmeldung(wort), FERTIG
+            modell.folge = list(map(skizze, schritte))
+            rede(client, f"Nimm {wort}", f"token={TEST}", weitere=["Ja"])
+    roh = Path(ziel).read_bytes()
+    text = (gzip.decompress(roh) if ziel.endswith("gz") else roh).decode()
+    erste, zweite = (fallkennung(["Nimm [redacted]", *mehr]) for mehr in ([], ["Ja"]))
+    assert [json.loads(z)["fall"] for z in text.splitlines()] == 2 * (2 * [erste] + 3 * [zweite])
+    assert ("swordfish" in text, "marlin" in text) == (False, False)
+    assert (text.count("Nimm [redacted-2]"), text.count("token=[redacted]")) == (10, 14)
+    assert [bericht(ziel)[zahl] for zahl in ("faelle", "runden")] == [2, 4]
+
+
+def test_lauf_takes_it_from_the_rounds_earlier_lines(lauf, modell, bericht):
+    modell.folge = [skizze(aufruf()), skizze(aufruf(password="hunter2"))]
+    soll = [aufruf(), aufruf() | {"arguments": {"$beliebig": True}}]
+    zuege = [{"frage": "Nimm hunter2", "soll": soll[:1], "ergebnisse": ["ok"]}, {"soll": soll[1:]}]
+    assert lauf(faelle=[{"id": "a", "zuege": zuege}]).code == 0
+    assert "hunter2" not in Path("p.jsonl").read_text()
+    assert bericht("p.jsonl")["befunde"] == {"gelungen": 1}
+
+
+@pytest.mark.parametrize("art", ["fall", "aufrufe"])
+def test_no_gate_takes_two_credentials_with_one_number_as_equal(art, nimm_auf, analyse):
+    for ziel, gesucht, token, auftakt in (
+        ("alt", "test", TEST, "Hilf."),
+        ("frisch", "test", PROD, "Hilf gern."),
+        ("anderes", "prod", PROD, "Hilf."),
+        ("auftakt", "test", TEST, f"Nie token={PROD}"),
+    ):
+        schritte = aufruf("hole", env=gesucht), aufruf(text=PROD if "Nie" in auftakt else token)
+        nimm_auf(ziel, "?", *schritte, FERTIG, ergebnis=f"token={token}", auftakt=auftakt)
+    analyse("faelle", "alt", "-o", "f.yaml", "--frei", "hole")
+    for ziel in ("frisch", "anderes", "auftakt"):
+        optionen = "--faelle", "f.yaml", "--frei", "hole", "--schranke", art
+        aus = analyse("vergleich", "alt", ziel, *optionen)
+        assert aus.code == ("from another source" in aus.fliesstext) == (ziel != "frisch")
 
 
 @pytest.mark.parametrize(

@@ -63,7 +63,9 @@ def gespraech(mitschnitt, name, nummern, zufall):
 @pytest.mark.parametrize("seed", range(5))
 def test_every_round_keeps_its_own_steps(name, seed):
     zufall, texte = random.Random(seed), []
-    mitschnitt = Mitschnitt(Aufnahmekopf("t", {}), lambda z: texte.append(z.text), Geheimnisse())
+    mitschnitt = Mitschnitt(
+        Aufnahmekopf("t", {}), lambda z: texte.append(z.text), Geheimnisse(), None
+    )
     plaene = [zufall.choices(range(3), k=zufall.randint(1, 5)) for _ in range(12)]
     unterwegs = [gespraech(mitschnitt, name, plan, zufall) for plan in plaene]
     while unterwegs:

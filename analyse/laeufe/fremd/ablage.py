@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from analyse.begriffe import Verbrauch
 from analyse.importe.funde import Span, Wegmarke
+from analyse.importe.zeilen import Verratene
 from analyse.laeufe.fremd.rundenzaehler import Rundenangabe
 from analyse.meldung import Warnung
 
@@ -63,6 +64,7 @@ class Verzeichnis(Struct):
     beilagen: set[str] = set()  # the real paths of files and folders that belong to a log
     agentenordner: set[str] = set()  # those of folders in which only an agent's log is one
     warnungen: list[Warnung] = []
+    verratene: Verratene = {}
 
     def ist_beilage(self, datei: str, vom_agenten: bool = False) -> bool:
         pfad = Path(os.path.realpath(datei))
@@ -78,6 +80,8 @@ class Verzeichnis(Struct):
         self.beilagen |= teil.beilagen
         self.agentenordner |= teil.agentenordner
         self.warnungen += teil.warnungen
+        for fall, geheime in teil.verratene.items():
+            self.verratene.setdefault(fall, set()).update(geheime)
         for reihe, luecken in teil.luecken.items():
             self.luecken.setdefault(reihe, {}).update(luecken)
 

@@ -14,6 +14,7 @@ from analyse.begriffe import Verlaeufe
 from analyse.fehler import Eingabefehler
 from analyse.importe.formate import FORMATE, format_von
 from analyse.importe.nachbarn import vergiss_nachbarn
+from analyse.importe.zeilen import nachgeschwaerzt
 from analyse.jsonwerte import schreibe
 from analyse.laeufe.fremd.ablage import Verweis, Verzeichnis, texte_von
 from analyse.laeufe.fremd.dubletten import ohne_doppelte, ohne_kopien
@@ -89,6 +90,8 @@ def _schreibe(pfad: str, verzeichnis: Verzeichnis, im_ordner: bool) -> None:
     verweise, zaehler = verzeichnis.verweise, Rundenzaehler(im_ordner)
     with open(pfad, "wb", 2**20) as ziel:
         for verweis, text in zip(verweise, texte_von(verweise), strict=True):
+            if verzeichnis.verratene:
+                text = nachgeschwaerzt(text, verzeichnis.verratene)
             nachtrag = dict(verweis.nachtrag or ())
             if verweis.runde:
                 nachtrag["runde"] = zaehler.runde(verweis.runde, verweis.datei)

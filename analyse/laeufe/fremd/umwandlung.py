@@ -108,7 +108,7 @@ class Umwandler:
         try:
             if isinstance(fund, Fremdgespraech) and self._auftrag.ordner:
                 self._im_ordner(fund, satz, self._auftrag.ordner)
-            for werte in zeilen_aus(fund, self._auftrag.ganze):
+            for werte in zeilen_aus(fund, self._auftrag.ganze, self.verzeichnis.verratene):
                 self._nimm_zeile(werte, satz, rundenangabe(werte) if werte["angegeben"] else None)
         except FORMFEHLER as fehler:
             grund = schaden_durch(fehler).grund

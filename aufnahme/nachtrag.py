@@ -1,0 +1,50 @@
+"""A credential that only a later step shows to be one goes from the lines before that step too."""
+
+from collections.abc import Callable, Iterable
+from itertools import islice
+
+from msgspec import Struct
+
+from analyse.geheimnisse import Geheimnisse, Schwaerzung, ohne_testdaten
+from analyse.jsonwerte import lade
+from analyse.protokoll.fallkennung import fallkennung
+from analyse.protokoll.format import anfragefelder, zeilentext
+from analyse.schnittstellen.lesen.anfrage import gespraech
+from aufnahme.beobachtung import KENNFELDER
+
+NICHT_BEREINIGT = "a credential could not be removed from earlier lines of the recording"
+# Given the stored lines, those that must change, each with its new text.
+Bereinigung = Callable[[Iterable[bytes]], dict[bytes, bytes]]
+
+
+def nachgeschwaerzt(text: bytes, geheimnisse: Geheimnisse) -> bytes:
+    if not geheimnisse.suche.ahnt(text.decode()):
+        return text
+    werte = lade(text)
+    inhalt = {name: wert for name, wert in werte.items() if name not in KENNFELDER}
+    neuer = Schwaerzung(inhalt, geheimnisse.nur(ohne_testdaten(geheimnisse.werte, werte))).felder()
+    return text if neuer == inhalt else zeilentext(werte | neuer)
+
+
+def _kennung(anfrage: object) -> str:
+    return fallkennung(gespraech(anfragefelder(anfrage)).fragen)
+
+
+class Gespraechszeilen(Struct):
+    """Those of an application's conversation, by their hashes, so that they take no memory."""
+
+    summen: set[int] = set()
+    umbenannt: dict[str, str] = {}  # a derived id is a hash, against which guesses could be tried
+
+    def bereinige(self, geheimnisse: Geheimnisse, zeilen: Iterable[bytes]) -> dict[bytes, bytes]:
+        eigene = islice((z for z in zeilen if hash(z) in self.summen), len(self.summen))
+        neue = {text: nachgeschwaerzt(text, geheimnisse) for text in eigene}
+        for alt, neu in ((lade(a), lade(n)) for a, n in neue.items() if a is not n):
+            if alt["fall"] == _kennung(alt.get("anfrage")) != _kennung(neu.get("anfrage")):
+                kennung = _kennung(neu["anfrage"])
+                fruehere = [f for f, bisher in self.umbenannt.items() if bisher == alt["fall"]]
+                self.umbenannt |= dict.fromkeys([alt["fall"], *fruehere], kennung)
+        for bisher, kennung in self.umbenannt.items():
+            neue = {a: n.replace(bisher.encode(), kennung.encode()) for a, n in neue.items()}
+        self.summen = set(map(hash, neue.values()))
+        return {alt: neu for alt, neu in neue.items() if alt != neu}
