@@ -13,6 +13,7 @@ from pathlib import Path
 import pytest
 import yaml
 
+from analyse.protokoll.format import Zeilenfelder
 from tests.saetze import BEISPIELE, DATEN, WURZEL
 
 README = WURZEL / "README.md"
@@ -106,6 +107,15 @@ def test_the_readmes_short_ways_run_as_written(titel, befehle, aufnahmen, code):
     modell = ["aufnahme", "wiedergabe", f"beispiele/{aufnahmen}", "--maskiere", r"Today is [\d-]+"]
     gedruckt = _fuehre_aus([*modell, "--", "bash", "-ec", bloecke["sh"]], code)
     assert not _ungedruckte(bloecke["text"], gedruckt)
+
+
+def test_the_protocols_page_has_lines_that_are_read_and_every_field(bericht):
+    seite = (WURZEL / "docs" / "protokoll.md").read_text()
+    zeilen = re.findall(r"^```json\n(.*?)^```", seite, re.DOTALL | re.MULTILINE)
+    for zeile, befund in zip(zeilen, ("gelungen", "falsches_werkzeug"), strict=True):
+        Path("p").write_text(zeile)
+        assert bericht("p")["befunde"] == {befund: 1}
+    assert not [feld for feld in Zeilenfelder.__struct_fields__ if f"`{feld}`" not in seite]
 
 
 @pytest.mark.parametrize("seite", SEITEN, ids=lambda seite: seite.name)
