@@ -29,7 +29,7 @@ from analyse.protokoll import felder
 from analyse.protokoll.fallkennung import ABGELEITET, fallkennung
 from analyse.protokoll.satz import Satz
 from analyse.protokoll.werkzeuge import Werkzeuge
-from analyse.protokoll.zeile import Erwartung, Rundenziel
+from analyse.protokoll.zeile import Rundenziel
 
 MAX_ZUEGE = 10
 _MAX_MELDUNGEN = 20
@@ -86,12 +86,6 @@ def fall_id(angabe: str, faelle: Sequence[Fall]) -> str:
     """Reports show a case that has no id as its question, so that names it too."""
     fragende = [fall.id for fall in faelle if angabe.strip('"') == " / ".join(fall.fragen).strip()]
     return fragende[0] if len(fragende) == 1 and all(f.id != angabe for f in faelle) else angabe
-
-
-def zugfelder(zug: Zug, ziel: Rundenziel | None) -> dict[str, Any]:
-    """What a line of this step stores as its expectation."""
-    felder = Erwartung(zug.soll, bool(zug.reihenfolge), worte=zug.worte, ziel=ziel).felder()
-    return felder | {"reihenfolge": felder["reihenfolge"] or zug.reihenfolge}
 
 
 def _pruefe_gegen(erwartet: Erwartet, werkzeuge: Werkzeuge) -> None:

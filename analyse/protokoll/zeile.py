@@ -100,7 +100,7 @@ class Erwartung(Struct, frozen=True, gc=False):
         ziel, je_zug = self.ziel or Rundenziel(), self.soll is not None
         return {
             "soll": self.soll,
-            "reihenfolge": (self.reihenfolge if je_zug else ziel.reihenfolge or self.reihenfolge),
+            "reihenfolge": self.reihenfolge or (not je_zug and ziel.reihenfolge) or None,
             "zuege_soll": self.zuege,
             "fragen_soll": self.fragen,
             "echter_befund": self.echter_befund,

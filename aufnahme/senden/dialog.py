@@ -10,10 +10,11 @@ from contextlib import nullcontext
 from msgspec import Struct
 
 from analyse.begriffe import UNAUFFAELLIG, ZERBROCHEN, Fortgang
-from analyse.erwartung.falldatei import Fall, Zug, zugfelder
+from analyse.erwartung.falldatei import Fall, Zug
 from analyse.erwartung.rundenziel import lies_ziel, zieltext
 from analyse.geheimnisse import Vergebene
 from analyse.protokoll.format import NICHTS, Zeilenfelder, als_roh
+from analyse.protokoll.zeile import Erwartung
 from analyse.schnittstellen.schnittstelle import Koerper
 from analyse.schnittstellen.senden.abwandlung import Sendeanfrage
 from analyse.schnittstellen.senden.muster import Anfragemuster, nutzerzug
@@ -64,18 +65,25 @@ class Fallrunde(Struct, frozen=True):
             return self.fall.zuege[nummer]
         return Zug(None if nach_aufruf else schleife.fragen[gestellt], None, None, None)
 
+    def _erwartung(self, nummer: int, zug: Zug) -> Erwartung:
+        return Erwartung(
+            zug.soll,
+            bool(zug.reihenfolge),
+            self.schritte,
+            worte=zug.worte,
+            ziel=self.fall.ziel,
+            fragen=self.fall.fragen_soll,
+            herkunft=self.fall.herkunft,
+        )
+
     def _plan(self, nummer: int, zug: Zug, muster: Anfragemuster) -> Zeilenfelder:
-        werkzeuge = als_roh(muster.werkzeuge.in_chatform()) if muster.im_prompt else NICHTS
-        erwartet = zugfelder(zug, self.fall.ziel)
-        erwartet |= {"fragen_soll": self.fall.fragen_soll, "herkunft": self.fall.herkunft}
-        erwartet |= {"zuege_soll": self.schritte, "reihenfolge": erwartet["reihenfolge"] or None}
         return Zeilenfelder(
             fall=self.fall.id,
             stufe=self.fall.stufe,
             runde=self.runde,
             zug=nummer,
-            werkzeuge=werkzeuge,
-            **erwartet,
+            werkzeuge=als_roh(muster.werkzeuge.in_chatform()) if muster.im_prompt else NICHTS,
+            **self._erwartung(nummer, zug).felder(),
         )
 
     def _fortgang(self, nummer: int, gestellt: int, beurteilt: BeurteilteZeile) -> Fortgang | None:

@@ -15,6 +15,7 @@ from analyse.begriffe import ZERBROCHEN, Aufruf, Befund, Fortgang
 from analyse.erwartung.falldatei import MAX_ZUEGE, Zug
 from analyse.erwartung.regeln import Regeln
 from analyse.protokoll.format import Zeilenfelder
+from analyse.protokoll.zeile import Erwartung
 from analyse.schnittstellen.schnittstelle import Koerper
 from analyse.schnittstellen.senden.muster import Anfragemuster
 from analyse.urteil.beurteilung import BeurteilteZeile
@@ -106,16 +107,17 @@ class Nachspielrunde(Fallrunde, frozen=True):
             stand.gestellt = gestellt
         return replace(stand.muster, parameter=stand.muster.parameter | modell)
 
-    def _plan(self, nummer: int, zug: Zug, muster: Anfragemuster) -> Zeilenfelder:
+    def _erwartung(self, nummer: int, zug: Zug) -> Erwartung:
         alle = [etappe.erwartung for etappe in self._etappen]
         ohne_soll = replace(alle[0], soll=None, worte=None, reihenfolge=False)
         eigene = alle[nummer] if nummer < len(alle) else ohne_soll
         # Only this shows that a round which ends early has left a `soll` unchecked.
         bis = max((n + 1 for n, e in enumerate(alle) if n and e.soll is not None), default=None)
-        erwartet = replace(eigene, ziel=self.fall.ziel, zuege=eigene.zuege or bis).felder()
+        return replace(eigene, ziel=self.fall.ziel, zuege=eigene.zuege or bis)
+
+    def _plan(self, nummer: int, zug: Zug, muster: Anfragemuster) -> Zeilenfelder:
         return replace(
             super()._plan(nummer, zug, muster),
-            **erwartet | {"reihenfolge": erwartet["reihenfolge"] or None},
             aufgabe=self.vorbilder[0].aufgabe,
             alte_fragen=self.vorbilder[0].alte_fragen,
             gefragt=0 if self.stand.verlauf else None,

@@ -66,8 +66,6 @@ class Wiederholrunde(Struct, frozen=True):
         # Without a stated length, only this shows that an interruption left steps unsent.
         folgt = position != self.positionen[-1] and not erwartung.zuege
         fortgang = Fortgang.WEITER if folgt else zeile.fortgang
-        erwartet = erwartung.felder()
-        erwartet["reihenfolge"] = erwartet["reihenfolge"] or None
         return Zeilenfelder(
             fall=zeile.fall,
             stufe=zeile.stufe,
@@ -79,7 +77,7 @@ class Wiederholrunde(Struct, frozen=True):
             aufgabe=zeile.anfrage.aufgabe,
             fortgang=fortgang if self.ganze_dialoge else None,
             werkzeuge=werkzeuge or NICHTS,
-            **erwartet,
+            **erwartung.felder(),
         )
 
     @property
