@@ -195,9 +195,9 @@ class Summen(Struct, frozen=True, gc=False):
 
     @classmethod
     def von(cls, beurteilt: BeurteilteZeile) -> Self:
-        beleg, erwartung = beurteilt.zeile.anfrage, beurteilt.zeile.erwartung
+        anfrage, erwartung = beurteilt.zeile.anfrage, beurteilt.zeile.erwartung
         eingabe, werkzeuge, urteil = (
-            prompt_von(beleg),
+            prompt_von(anfrage),
             beurteilt.anfrage.werkzeuge,
             beurteilt.urteil,
         )
@@ -209,19 +209,19 @@ class Summen(Struct, frozen=True, gc=False):
         # Parameters that are only spelled differently cost one diff, which then finds nothing.
         parameter = eingabe.rohe_parameter
         angebot = werkzeuge.summe if werkzeuge else None
-        if not werkzeuge and beleg.koerper and not beleg.nachgebaut:
-            angebot = pruefsumme(weitere) if (weitere := weitere_werkzeuge(beleg.koerper)) else 0
+        if not werkzeuge and anfrage.ist_echt:
+            angebot = pruefsumme(weitere) if (weitere := weitere_werkzeuge(anfrage.koerper)) else 0
         auftakt = eingabe.auftakt
-        if beleg.vorlagen:
-            auftakt = "\n".join([auftakt or "", *beleg.vorlagen.values()])
+        if anfrage.vorlagen:
+            auftakt = "\n".join([auftakt or "", *anfrage.vorlagen.values()])
         return cls(
             soll_summe=None if erwartung.soll is None else pruefsumme(soll),
             ist_summe=pruefsumme((ist, urteil.form_ok)),
             frage_summe=_textsumme(frage),
-            fragt=bool(neue and beleg.koerper and not beleg.aufgabe),
+            fragt=bool(neue and anfrage.koerper and not anfrage.aufgabe),
             mit_worten=bool(erwartung.worte),
             auftakt_summe=_textsumme(maskiere(auftakt, masken)),
-            parameter_summe=zlib.crc32(schreibe((beleg.pfad, parameter))) if parameter else None,
+            parameter_summe=zlib.crc32(schreibe((anfrage.pfad, parameter))) if parameter else None,
             werkzeug_summe=angebot,
             merkmale=als_codes(merkmale_der_antwort(beurteilt)),
             herkunft=erwartung.herkunft,

@@ -131,6 +131,11 @@ class Anfrage(Struct, frozen=True, gc=False):
     nativ: bool = False  # it offered tools as such, which its log does not list
     vorlagen: dict[str, str] | None = None  # by name, the templates around its `aufgabe`
 
+    @property
+    def ist_echt(self) -> bool:
+        """Its body is the one that was sent."""
+        return bool(self.koerper) and not self.nachgebaut
+
     def werte(self) -> dict[str, Any]:
         return {name: lade(wert) for name, wert in self.koerper.items()}
 

@@ -15,7 +15,6 @@ from analyse.laeufe.lauf import Lauf
 from analyse.schnittstellen.lesen.anfrage import lies_anfrage
 from analyse.schnittstellen.lesen.angebot import ruft_selbst_auf
 from analyse.schnittstellen.senden.abwandlung import Sendeanfrage
-from analyse.schnittstellen.senden.uebernahme import ist_echt
 from aufnahme.senden.vorgaenger import Vorgaenger
 
 
@@ -32,7 +31,7 @@ class _Unsendbar(Exception):
 
 def _seite(lauf: Lauf, vorgaenger: Vorgaenger, position: int) -> Anfrageseite:
     zeile = lauf.zeile_bei(position)
-    if not ist_echt(zeile.anfrage) or position in vorgaenger.verwaiste:
+    if not zeile.anfrage.ist_echt or position in vorgaenger.verwaiste:
         raise _Unsendbar(Grund.NICHT_SENDBAR)
     sendung, rahmen = (
         vorgaenger.schreibe_aus(zeile, position).sendung,

@@ -25,7 +25,6 @@ from analyse.schnittstellen.schnittstelle import Koerper
 from analyse.schnittstellen.senden.muster import Anfragemuster, nutzerzug
 from analyse.schnittstellen.senden.uebernahme import (
     Uebernahme,
-    ist_echt,
     ist_woertlich,
     vorspann,
 )
@@ -193,7 +192,7 @@ class Vorbildleser:
         antworten = dict(zip(runde.positionen, runde.antworten, strict=True))
         zeilen = [antworten[schritt.position].zeile for schritt in schritte]
         anfragen = [self._anfrage(s.position, antworten[s.position].zeile) for s in schritte]
-        echt, modell = ist_echt(anfragen[0]), antworten[erster.position].antwort.modell
+        echt, modell = anfragen[0].ist_echt, antworten[erster.position].antwort.modell
         gemeldet = {"model": modell} if modell and not echt else {}
         etappen = [
             Etappe(

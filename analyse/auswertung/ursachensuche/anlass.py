@@ -12,7 +12,7 @@ _PROBEZEILEN = 20
 def hat_anfragen(lauf: Lauf) -> bool:
     """As they were sent, and not as a log's reader has put them together."""
     positionen = lauf.antworten.filter("mit_anfrage")["position"].head(_PROBEZEILEN)
-    return any(not zeile.anfrage.nachgebaut for zeile in lauf.quelle.zeilen(positionen))
+    return any(zeile.anfrage.ist_echt for zeile in lauf.quelle.zeilen(positionen))
 
 
 def schlechtere_faelle(vergleich: Vergleich) -> list[str]:

@@ -20,8 +20,7 @@ class GanzeAnfrage(Struct, frozen=True):
 
 def ist_ausschreibbar(zeile: Zeile) -> bool:
     """Whether it has the request and the answer as they were sent."""
-    beleg = zeile.anfrage
-    return bool(beleg.koerper) and isinstance(zeile.beleg, Antwortkoerper) and not beleg.nachgebaut
+    return zeile.anfrage.ist_echt and isinstance(zeile.beleg, Antwortkoerper)
 
 
 def mit_vorgeschichte(pfad: str, anfrage: Koerper, davor: Sequence[Zeile]) -> GanzeAnfrage:

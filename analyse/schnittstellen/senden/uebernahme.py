@@ -58,7 +58,7 @@ def _woertliche(anfrage: Anfrage, parameter: Koerper, getippt: Anfragemuster) ->
     """With the system prompt and the tools in the shape that they had."""
     schnittstelle, koerper = getippt.form.schnittstelle, anfrage.koerper
     # A log may keep its tools in any shape.
-    mit_werkzeugen = ist_echt(anfrage) and not getippt.im_prompt
+    mit_werkzeugen = anfrage.ist_echt and not getippt.im_prompt
     felder = [*schnittstelle.auftakt, *(["tools"] if mit_werkzeugen else ())]
     parameter |= {name: _gemerkt(bytes(koerper[name])) for name in felder if name in koerper}
     parameter[schnittstelle.gespraech[0]] = vorspann(anfrage)
@@ -109,7 +109,7 @@ class Uebernahme(Struct, frozen=True):
         if modell := modell_in(anfrage.pfad or ""):
             parameter.setdefault("model", modell)
         # A real request without tools had none.
-        werkzeuge = lies_anfrage(anfrage, None if ist_echt(anfrage) else self.sonst).werkzeuge
+        werkzeuge = lies_anfrage(anfrage, None if anfrage.ist_echt else self.sonst).werkzeuge
         if werkzeuge and not getippt.werkzeuge.funktionen:
             getippt = replace(getippt, werkzeuge=werkzeuge)
         return replace(
@@ -117,10 +117,6 @@ class Uebernahme(Struct, frozen=True):
             parameter=_mit_getippten(parameter, getippt.parameter),
             auftakt=auftakt if getippt.auftakt is None else getippt.auftakt,
         )
-
-
-def ist_echt(anfrage: Anfrage) -> bool:
-    return bool(anfrage.koerper) and not anfrage.nachgebaut
 
 
 def vorspann(anfrage: Anfrage) -> list[Koerper]:
