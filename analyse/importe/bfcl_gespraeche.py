@@ -55,7 +55,7 @@ def _gescheiterte(scores: Path, ergebnisse: str) -> dict[str, Any]:
     bewertete = {str(z["id"]): z.get("model_result_raw", z.get("model_result")) for z in zeilen}
     with oeffne(ergebnisse) as quelle:
         anzahl = 0
-        for _, roh in quelle.zeilen_zwischen(0, quelle.groesse):
+        for roh in quelle.alle_zeilen():
             anzahl += not ist_leer(roh)
             satz = objekt_in(quelle.als_utf8(roh))
             # Results that were generated again leave the old score file where it was.

@@ -36,7 +36,7 @@ def schaden_an(datei: str, fehler: Eingabefehler) -> Schaden:
 
 
 def saetze_von(quelle: Quelle) -> Saetze:
-    for nummer, (_, roh) in enumerate(quelle.zeilen_zwischen(0, quelle.groesse), 1):
+    for nummer, roh in enumerate(quelle.alle_zeilen(), 1):
         try:
             if not ist_leer(roh):
                 yield Satz(nummer, lade_satz(quelle.als_utf8(roh)))

@@ -19,7 +19,7 @@ def pruefe_erfolg(optionen: Urteilsoptionen, quellen: Iterable[Quelle]) -> None:
         return
     gesucht, namen = lies_erfolg(optionen.erfolg).feld, dict[str, None]()
     for quelle in quellen:
-        for _, roh in quelle.zeilen_zwischen(0, quelle.groesse):
+        for roh in quelle.alle_zeilen():
             with suppress(Zeilenfehler, Eingabefehler):
                 felder = felder_in(lies_zeile(quelle.als_utf8(roh)).veroeffentlicht)
                 namen |= {name: None for name, w in felder.items() if als_wert(w) is not None}

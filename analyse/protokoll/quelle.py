@@ -72,6 +72,9 @@ class Quelle(Struct, frozen=True, dict=True):
                 ersetzt = zeile is entpacken.ZU_LANGE_ZEILE
                 position = datei.tell() if ersetzt else position + len(zeile)
 
+    def alle_zeilen(self) -> Iterator[bytes]:
+        return (zeile for _, zeile in self.zeilen_zwischen(0, self.groesse))
+
     def zeilen_bei(self, positionen: Iterable[int]) -> Iterator[tuple[int, bytes]]:
         with open(self.pfad, "rb") as datei:
             for position in positionen:
@@ -157,7 +160,7 @@ def saetze(
     gelesen = []
     with oeffne(name) as quelle:
         warne(*kodierungswarnungen(name, quelle.kodierung))
-        for nummer, (_, zeile) in enumerate(quelle.zeilen_zwischen(0, quelle.groesse), 1):
+        for nummer, zeile in enumerate(quelle.alle_zeilen(), 1):
             if not ist_leer(zeile):
                 with in_zeile(name, nummer):
                     gelesen.append(Satz(nummer, lies(quelle.als_utf8(zeile))))

@@ -71,7 +71,7 @@ def erster_bekannter_satz(quelle: Quelle, unter: int = _PROBEZEILEN) -> object |
     """The first that is a protocol's or of a known format, which decides what the file is."""
     if ist_am_stueck(quelle):
         return None
-    alle = (zeile for _, zeile in quelle.zeilen_zwischen(0, quelle.groesse))
+    alle = quelle.alle_zeilen()
     gefuellte = islice((z for z in alle if not (ist_leer(z) or ersatzgrund(z))), 10 * unter)
     # A program's own output may stand before its records.
     for zeile in islice((z for z in gefuellte if unter == 1 or b"{" in z), unter):
