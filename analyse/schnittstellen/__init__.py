@@ -1,1 +1,1 @@
-"""From a wire format to an `Antwort`."""
+"""The providers' wire formats: reading requests and answers, and building requests."""

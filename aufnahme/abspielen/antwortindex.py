@@ -104,7 +104,7 @@ class Antwortindex:
                 if hat_platzhalter(inhalt):
                     self._geschwaerzte[tuple(gespraech_in(inhalt).fragen)].append(position)
             gleiche.append(position)
-            # A line without a path has always answered on this one, whatever its body looks like.
+            # A line without a path also answers on the chat's, whatever its body looks like.
             if not zeile.anfrage.pfad and inhalt[_PFAD] != CHATPFAD:
                 positionen[_schluessel(inhalt | {_PFAD: CHATPFAD})].append(position)
             # A deployment chooses the model, but only where both sides name one.

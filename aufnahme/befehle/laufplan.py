@@ -141,7 +141,7 @@ def plane(
             "werkzeuge": [muster.werkzeuge.in_chatform(), muster.im_prompt],
             "auftakt": muster.auftakt,
             "mcp": server and server.kennung,
-            # Recordings from when there was only one can still be resumed.
+            # A recording that names no interface is of the chat, and must stay resumable.
             **({} if form is SENDEFORMEN[Sendeart.CHAT] else {"schnittstelle": form.pfad}),
         }
         runden = [

@@ -43,7 +43,8 @@ def wiederhole(
 
     from analyse.darstellung.meldungen import in_worten
     from analyse.geheimnisse import ohne_geheime_felder
-    from analyse.laeufe.lader import Auswahl, Lader
+    from analyse.laeufe.auswahl import Auswahl
+    from analyse.laeufe.lader import Lader
     from analyse.laeufe.warnungen import laufwarnungen
     from analyse.laeufe.werkzeuge_aus_lauf import auftakt_von, werkzeuge_von
     from analyse.schnittstellen.adressen import ueblicher_pfad

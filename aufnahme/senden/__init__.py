@@ -1,1 +1,1 @@
-"""Recordings that send their own requests: `lauf` and `wiederhole`."""
+"""Recordings that send their own requests: `lauf`, `wiederhole` and `ursache`."""
