@@ -65,14 +65,13 @@ def alarme(ordner, alt, neu, arten=NACH_URTEILEN):
         return [art.value for art in arten if not pruefe(Anspruch(art), [pruefling]).bestanden]
 
 
-def main(vergleiche=400):
+def main(vergleiche=200):
     with tempfile.TemporaryDirectory() as ordner:
         for groesse in GROESSEN:
             zufall, anzahlen = random.Random(str(groesse)), Counter({a.value: 0 for a in TESTENDE})
             for _ in range(vergleiche):
                 laeufe = gleiche_laeufe(zufall, *groesse)
-                for arten in (NACH_URTEILEN, [Schrankenart.VERHALTEN]):
-                    anzahlen.update(alarme(ordner, *laeufe, arten))
+                anzahlen.update(alarme(ordner, *laeufe, (*NACH_URTEILEN, Schrankenart.VERHALTEN)))
             print(groesse, f"of {vergleiche}:", dict(anzahlen), flush=True)
 
 

@@ -182,9 +182,10 @@ def _an_faellen(art: Schrankenart, pruefling: Pruefling) -> Iterator[Meldung]:
         yield from _neues_verhalten(vergleich)
     if art is Schrankenart.VERHALTEN:
         yield from _anderes_verhalten(vergleich.verhalten)
-    elif art in TESTENDE and vergleich.wie_zuvor:
-        yield from _nicht_wie_zuvor(vergleich.wie_zuvor)
-    yield from _rueckschritte(art, vergleich.schrankentests)
+    else:
+        if art in TESTENDE and vergleich.wie_zuvor:
+            yield from _nicht_wie_zuvor(vergleich.wie_zuvor)
+        yield from _rueckschritte(art, vergleich.schrankentests)
     if art not in OHNE_URTEILE:
         yield from bei("ohne_vorlage", _ohne_vorlage(pruefling), alt=vergleich.alt)
     yield from bei("andere_frage_schlechter", vergleich.andere_frage_schlechter)
