@@ -95,7 +95,7 @@ def _tokengrenze(felder: dict[str, Raw]) -> int | None:
         if pfad[0] in felder:
             wert = wert_bei(felder, pfad)
             if isinstance(wert, str) and wert.isdecimal():
-                wert = int(wert)
+                wert = float(wert)
             if type(wert) in (int, float) and 0 < wert <= MAX_GANZZAHL:
                 return int(wert)
     return None

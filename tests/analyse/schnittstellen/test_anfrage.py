@@ -274,3 +274,10 @@ def test_a_result_is_unwrapped(nachricht, text):
 def test_a_wrapper_tells_histories_apart():
     a, b = ({"messages": [vom_werkzeug(dokument("x", id=kennung))]} for kennung in "ab")
     assert glied(a).anfrage.roh != glied(b).anfrage.roh
+
+
+@pytest.mark.parametrize(
+    ("text", "grenze"), [("64", 64), ("9" * 5000, None)], ids=["short", "long"]
+)
+def test_a_limit_as_text(text, grenze):
+    assert lies_anfrage(zeile({"max_tokens": text}).anfrage, None).tokengrenze == grenze
