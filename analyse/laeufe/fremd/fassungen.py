@@ -18,6 +18,8 @@ from analyse.importe.funde import argumentsumme, kennzahl
 from analyse.importe.nachbau import summe_von, verbrauchsfelder, verteile, verteile_rest
 from analyse.jsonwerte import lade
 from analyse.laeufe.fremd.ablage import Fassung, Verweis, Verzeichnis, texte_von
+from analyse.protokoll.fallkennung import fallkennung, ist_abgeleitet
+from analyse.schnittstellen.lesen.anfrage import gespraech_in
 
 
 def _kern(zeile: dict[str, Any]) -> object:
@@ -83,6 +85,14 @@ def _bleibende(gruppe: list[_Gespraech]) -> list[_Gespraech]:
     return max((list(teile.values()) for teile in formen.values()), key=_guete)
 
 
+def _fall_von(zeilen: list[dict[str, Any]]) -> str:
+    """A derived id is of the user's messages in these lines, or no case could list them."""
+    fragende = (zeile for zeile in zeilen if zeile.get("gefragt") and "unter" not in zeile)
+    fragen = [f for z in fragende for f in gespraech_in(z["anfrage"]).fragen[-z["gefragt"] :]]
+    fall: str = zeilen[0]["fall"]
+    return fallkennung(fragen) if fragen and ist_abgeleitet(fall) else fall
+
+
 def _beginne_bei(g: _Gespraech, zug: int, stand: Verbrauch | None) -> None:
     """Its totals may include the `stand` that the other session had there."""
     zeilen, gesamt = _zeilen(g.verweise), verbrauchsfelder(g.fassung.gesamt)
@@ -99,11 +109,17 @@ def _beginne_bei(g: _Gespraech, zug: int, stand: Verbrauch | None) -> None:
     for name, summe in gesamt.items() if eigene else ():
         verteile(eigene, name, summe - geerbt.get(name, 0) - summe_von(eigene, name))
     g.verweise = g.verweise[len(zeilen) - len(eigene) :]
+    fall = _fall_von(eigene or zeilen)
     for verweis, zeile in zip(g.verweise, eigene, strict=True):
         zahlen = {name: zeile.get(name) for name in (*gesamt, "kosten")}
-        verweis.trage_nach(zug=zeile["zug"] - zug, **zahlen)
-    if g.verweise and (runde := g.verweise[0].runde):
-        g.verweise[0].runde = replace(runde, erste=True)
+        verweis.trage_nach(fall=fall, zug=zeile["zug"] - zug, **zahlen)
+        if verweis.runde:
+            verweis.runde = replace(verweis.runde, fall=fall, erste=zeile is eigene[0])
+    if eigene and (gefragt := eigene[0].get("gefragt")):
+        # With the history before its question, the joiner would take it for a chat's later turn.
+        alle = (anfrage := eigene[0]["anfrage"])["messages"]
+        auftakt = takewhile(lambda nachricht: nachricht["role"] == "system", alle)
+        g.verweise[0].trage_nach(anfrage=anfrage | {"messages": [*auftakt, *alle[-gefragt:]]})
 
 
 def _trenne_abzweige(alle: list[_Gespraech]) -> int:

@@ -9,6 +9,7 @@ import pytest
 
 from analyse.importe.agenten.programmtexte import ist_gescheitert
 from analyse.laeufe.lader import Lader
+from analyse.protokoll.fallkennung import fallkennung
 from tests import agentenlogs as logs
 from tests.agentenlogs import Befehl, Skript, Zug, speichere
 
@@ -222,6 +223,7 @@ def test_what_a_fork_copied_counts_once_and_stays_with_its_sub_agents(mit_stand,
     helfer = logs.claude_code(HELFER, agentId="h", isSidechain=True)
     kopf = {"sessionId": replace(SKRIPT, name="z").sitzung}
     speichere("p/z/subagents/agent-h.jsonl", [zeile | kopf for zeile in helfer])
+    assert {fallkennung(runde.fragen) == runde.fall for runde in runden("p")} == {True}
     assert sorted([text for text, _ in befehle(runde)] for runde in runden("p")) == [
         ["a"],
         ["b"],
