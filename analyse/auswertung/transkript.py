@@ -16,7 +16,7 @@ from analyse.erwartung.aufruftext import zum_lesen
 from analyse.erwartung.rundenziel import lies_worte, rundenziel_aus
 from analyse.erwartung.wertdiff import Unterschied
 from analyse.jsonwerte import als_text
-from analyse.protokoll.zeile import Unterort
+from analyse.protokoll.zeile import Erwartung, Unterort
 from analyse.urteil.aufrufdiff import (
     Fehlstelle,
     fehlstellen_der_antwort,
@@ -131,8 +131,8 @@ class Transkript:
             return None
         return [self._kurz.text(zum_lesen(t)) for t in (soll if isinstance(soll, list) else [soll])]
 
-    def _soll_der_antwort(self, beurteilt: BeurteilteZeile) -> Sollansicht | None:
-        if (erwartung := beurteilt.zeile.erwartung).soll is None:
+    def schrittsoll(self, erwartung: Erwartung) -> Sollansicht | None:
+        if erwartung.soll is None:
             return None
         worte = [self._kurz.text(als_text(matcher)) for matcher in lies_worte(erwartung.worte)]
         return Sollansicht(self._aufrufe_im_soll(erwartung.soll), erwartung.reihenfolge, worte)
@@ -188,7 +188,7 @@ class Transkript:
             auftakt=None if bekannt else kurz.auftakt(schritt.auftakt),
             denken=kurz.text(antwort.denken),
             roh="" if roh.strip() == worte.strip() else kurz.text(roh),
-            soll=self._soll_der_antwort(beurteilt),
+            soll=self.schrittsoll(beurteilt.zeile.erwartung),
             unterschiede=self._fehler_je_schritt[index],
             schon_falsch=falsches and kurz.unterschiede(falsches),
             unlesbar=fundstelle(beurteilt),

@@ -42,9 +42,12 @@ def moegliche_treffer(soll: Aufrufliste, ist: Sequence[Aufruf]) -> Sequence[Sequ
     )
 
 
-def paare_treffer(soll: Aufrufliste, ist: Sequence[Aufruf]) -> dict[int, int]:
+def paare_treffer(
+    soll: Aufrufliste, ist: Sequence[Aufruf], anfang: dict[int, int] | None = None
+) -> dict[int, int]:
     """The largest set of matching pairs, from index in `soll` to index in `ist`."""
-    return groesste_zuordnung(moegliche_treffer(soll, ist), lambda s, i: trifft(soll[s], ist[i]))
+    moegliche = moegliche_treffer(soll, ist)
+    return groesste_zuordnung(moegliche, lambda s, i: trifft(soll[s], ist[i]), anfang)
 
 
 def namen_passen(soll: Aufrufliste, ist: Sequence[Aufruf]) -> bool:

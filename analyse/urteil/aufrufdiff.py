@@ -1,17 +1,19 @@
 """How an answer or a round differs from what was expected, and an answer from another."""
 
 from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
 from typing import Any
 
 from msgspec import UNSET, Struct
 
-from analyse.begriffe import UNENTSCHIEDEN, Aufruf, Befund, Hinweis, Urteil
+from analyse.begriffe import UNENTSCHIEDEN, ZERBROCHEN, Aufruf, Befund, Hinweis, Urteil
 from analyse.erwartung.aufrufpaare import Paar, paare_rest, paare_treffer
 from analyse.erwartung.matcher import passe_an, passt
 from analyse.erwartung.regeln import Regeln
 from analyse.erwartung.rundenziel import lies_worte
 from analyse.erwartung.soll import Erwartet
 from analyse.erwartung.wertdiff import Unterschied, unterschiede
+from analyse.jsonwerte import normalform
 from analyse.urteil.befund import Variantentreffer
 from analyse.urteil.beurteilung import BeurteilteZeile
 from analyse.urteil.runde import BeurteilteRunde
@@ -94,17 +96,23 @@ def jenseits_der_aufrufe(runde: BeurteilteRunde) -> list[Unterschied]:
     return [Unterschied(aufruf.name, "verboten", neu=aufruf.arguments) for aufruf in verbotene]
 
 
+def _ohne_vertauschte(paare: list[Paar]) -> Iterator[Paar]:
+    """A round that broke off might still have made the call, so no other took its place."""
+    for soll, ist in paare:
+        vertauscht = soll and ist and not passt(soll.name, ist.name)
+        yield from [(soll, None), (None, ist)] if vertauscht else [(soll, ist)]
+
+
 def fehlstellen_der_runde(runde: BeurteilteRunde) -> Iterator[Fehlstelle]:
     """Their indices are those of the counted calls."""
     yield from map(Fehlstelle, gefunden := jenseits_der_aufrufe(runde))
     if not runde.abgleich or runde.urteil.befund in UNENTSCHIEDEN:
         return
     verbotene = {u.pfad for u in gefunden if u.art == "verboten"}
-    rest = [
-        (soll, ist)
-        for soll, ist in runde.abgleich.rest()
-        if soll or (ist and ist.name not in verbotene)
-    ]
+    paare = runde.abgleich.rest()
+    if runde.urteil.befund in (*ZERBROCHEN, Befund.ZU_LANG):
+        paare = list(_ohne_vertauschte(paare))
+    rest = [(soll, ist) for soll, ist in paare if soll or (ist and ist.name not in verbotene)]
     yield from _an_aufrufen(rest, runde.abgleich, runde.endet_unlesbar)
 
 
@@ -131,6 +139,15 @@ class Gegenstueck(Struct, frozen=True):
         )
 
 
+def _gleiche_in_folge(alt: Sequence[Aufruf], neu: Sequence[Aufruf]) -> dict[int, int]:
+    """Of a call that is made twice, the one that keeps the order is the counterpart."""
+    a, b = list(map(normalform, alt)), list(map(normalform, neu))
+    if len({*a}) == len(a) and len({*b}) == len(b):
+        return {}
+    bloecke = SequenceMatcher(None, a, b, autojunk=False).get_matching_blocks()
+    return {links + n: rechts + n for links, rechts, laenge in bloecke for n in range(laenge)}
+
+
 def gegenstuecke(alt: Sequence[Aufruf], neu: Sequence[Aufruf]) -> list[Gegenstueck]:
     """Which old call a new one stands for: an equal one, else the nearest to its tool, else any.
 
@@ -140,7 +157,7 @@ def gegenstuecke(alt: Sequence[Aufruf], neu: Sequence[Aufruf]) -> list[Gegenstue
     davor = tuple(Erwartet(aufruf.name, {"$woertlich": aufruf.arguments}) for aufruf in alt)
     # By identity, since the same call may be made twice.
     stelle = {id(aufruf): nummer for seite in (davor, neu) for nummer, aufruf in enumerate(seite)}
-    treffer = paare_treffer(davor, neu)
+    treffer = paare_treffer(davor, neu, _gleiche_in_folge(alt, neu))
     return [Gegenstueck(a, n) for a, n in treffer.items()] + [
         Gegenstueck(stelle.get(id(soll)), stelle.get(id(ist)), (soll, ist))
         for soll, ist in paare_rest(davor, neu, treffer)

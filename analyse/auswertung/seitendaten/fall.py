@@ -8,17 +8,22 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from analyse.auswertung.kuerzung import Kuerzung
-from analyse.auswertung.seitendaten.ausrichtung import Ausrichtung, Rundenform, richte_aus
+from analyse.auswertung.seitendaten import fehlorte
+from analyse.auswertung.seitendaten.ausrichtung import Ausrichtung, richte_aus
+from analyse.auswertung.seitendaten.rundenform import Rundenform
 from analyse.auswertung.transkript import Schrittansicht, Sollansicht, Transkript
 from analyse.begriffe import Rolle
 from analyse.erwartung.erfolg import Rundenausgang
+from analyse.erwartung.korrektur import korrigiere
 from analyse.erwartung.wertdiff import Unterschied
 from analyse.jsonwerte import als_text
+from analyse.protokoll.zeile import Erwartung
 from analyse.schnittstellen.lesen.anfrage import gespraech, nachrichten_in
 from analyse.schnittstellen.lesen.bauplan import rolle_von
 from analyse.urteil.ausgang import veroeffentlichter
 from analyse.urteil.runde import BeurteilteRunde
 
+_MAX_GEPLANT = 20  # as in `reihen.js`
 _ROLLENNAMEN = dict(zip(Rolle, ("system", "user", "assistant", "tool"), strict=True))
 
 
@@ -33,12 +38,15 @@ class Seitenrunde(Struct, frozen=True, omit_defaults=True):
     form: int  # equal for the rounds of a case that align alike
     rufform: int  # equal for those with the same counted calls, in any order
     je_zug: bool = False
-    vorgeschichte: list[
-        Verlaufseintrag
-    ] = []  # of a first request in which the model has spoken already
+    # Of a first request in which the model has spoken already.
+    vorgeschichte: list[Verlaufseintrag] = []
     soll: Sollansicht | None = None
     unterschiede: list[Unterschied] = []
+    entscheidend: list[int] = []  # a step by its `zug`, and the `nummer` of its `unter` or 0
+    vergebliche: list[int] = []  # calls by their numbers
+    richtige: list[int] = []
     unerreicht: int = 0  # planned steps after the last
+    geplant: list[Sollansicht | None] = []  # for the first of those
     offen: bool = False
     abzweig: int | None = None  # the step after which a repeat had another run's history
     veroeffentlicht: bool | None = None  # beside a verdict by its calls
@@ -81,6 +89,34 @@ def _unerreicht(runde: BeurteilteRunde) -> int:
     return max(runde.erster_zug + geplant - 1 - runde.schritte[-1].zug, 0)
 
 
+def _anfang(runde: BeurteilteRunde, bis: int) -> dict[int, object]:
+    """What it was asked and was to do, by step."""
+    paare = zip(runde.schritte, runde.antworten, strict=True)
+    return {
+        s.zug: (s.fragen, a.zeile.erwartung.soll) for s, a in paare if s.zug <= bis and not s.unter
+    }
+
+
+def _geplante(runde: BeurteilteRunde, alle: list[BeurteilteRunde]) -> Iterator[Erwartung]:
+    """A step never reached has no line, but its case may have it, or a round that began alike."""
+    if not (anzahl := min(_unerreicht(runde), _MAX_GEPLANT)):
+        return
+    letzte, ende = runde.antworten[-1], runde.schritte[-1].zug
+    anfang = _anfang(runde, ende)
+    zeilen = (a.zeile for r in alle if _anfang(r, ende) == anfang for a in r.antworten)
+    bekannte = {zeile.zug: zeile.erwartung for zeile in zeilen if not zeile.unter}
+    for zug in range(ende + 1, ende + 1 + anzahl):
+        zeile = replace(letzte.zeile, zug=zug, unter=None, erwartung=bekannte.get(zug, Erwartung()))
+        yield korrigiere(zeile, letzte.optionen.korrekturen, runde.regeln.maskiere).erwartung
+
+
+def _entscheidend(runde: BeurteilteRunde) -> list[int]:
+    if (index := fehlorte.entscheidender_schritt(runde)) is None:
+        return []
+    schritt = runde.schritte[index]
+    return [schritt.zug, schritt.unter.nummer if schritt.unter else 0]
+
+
 class _Formen(Struct):
     """Those of one case. They get numbers rather than checksums, which would give values away."""
 
@@ -101,7 +137,9 @@ class _Formen(Struct):
         return self._rufformen.setdefault(formen, len(self._rufformen))
 
 
-def _seitenrunde(transkript: Transkript, formen: _Formen, kurz: Kuerzung) -> Seitenrunde:
+def _seitenrunde(
+    transkript: Transkript, alle: list[BeurteilteRunde], formen: _Formen, kurz: Kuerzung
+) -> Seitenrunde:
     runde = transkript.runde
     koerper = runde.antworten[0].zeile.anfrage.koerper
     schritte, vorgeschichte = transkript.schritte(), []
@@ -126,7 +164,11 @@ def _seitenrunde(transkript: Transkript, formen: _Formen, kurz: Kuerzung) -> Sei
         vorgeschichte=vorgeschichte,
         soll=transkript.soll(),
         unterschiede=transkript.unterschiede,
+        entscheidend=_entscheidend(runde),
+        vergebliche=list(fehlorte.vergebliche_aufrufe(runde)),
+        richtige=fehlorte.richtige_aufrufe(runde),
         unerreicht=_unerreicht(runde),
+        geplant=list(map(transkript.schrittsoll, _geplante(runde, alle))),
         offen=runde.offen,
         abzweig=None if runde.abzweig is None else runde.schritte[runde.abzweig].zug,
         veroeffentlicht=laut_log.gelungen if laut_log and not runde.ausgang else None,
@@ -153,7 +195,9 @@ def mit_runden(
 ) -> Seitenfall:
     alle = [transkript.runde for transkripte in je_lauf for transkript in transkripte]
     formen = _Formen(all(runde.je_zug for runde in alle), max(map(len, je_lauf)) > 1)
-    gezeigte = [[_seitenrunde(t, formen, kurz) for t in transkripte] for transkripte in je_lauf]
+    gezeigte = [
+        [_seitenrunde(t, alle, formen, kurz) for t in transkripte] for transkripte in je_lauf
+    ]
     ausrichtungen = {
         f"{a} {b}": richte_aus(formen.alle[a], formen.alle[b])
         for a, b in islice(_formpaare(gezeigte), max_ausrichtungen)

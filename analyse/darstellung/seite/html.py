@@ -26,7 +26,9 @@ from analyse.darstellung.vergleich import (
 from analyse.darstellung.zeichen import entschaerfe
 
 # They share one scope, and each may use those before it.
-_SKRIPTE = "daten elemente adresse suche liste reihen schritt gespraeche rundenwahl fall start"
+_SKRIPTE = (
+    "daten elemente adresse suche liste reihen marken schritt kopf gespraeche rundenwahl fall start"
+)
 _STILE = "grund uebersicht liste fall"
 
 

@@ -63,7 +63,7 @@ def test_the_page_opens_the_middle_in_place_and_leads_to_a_failed_call(lauf, oef
     seite.click("summary:text-is('92 more lines')")
     ganz = seite.locator(".ergebnis").first.locator("pre").all_inner_texts()
     assert [zeile for teil in ganz for zeile in teil.splitlines()] == lang("read").splitlines()
-    seite.click("button:text-is('step 3: shell')")
+    seite.click("a:text-is('step 3: shell')")
     assert 0 < seite.locator(".aufruf:focus:has(.gescheitert)").bounding_box()["y"] < 300
     assert ueberstand(seite) == [0, 0]
 

@@ -30,7 +30,15 @@ def test_a_dialogue_is_aligned_by_step_and_names_those_never_reached(oeffne, dat
     assert "step 0 · wrong tool" in erste[1]
     assert re.search(r"step 1\s+Never reached", zweite[1])
     assert (FERTIG in dritte[0], "Never reached" in dritte[1]) == (True, True)
-    assert "lies(nr=1)" in seite.locator(".soll").first.inner_text()
+    erwartet = ["lies(nr=1)", "buche(nr=1)", "No call."]
+    assert seite.locator(".soll > :not(h4)").all_inner_texts() == erwartet
+    seite.click("#runde-0-0")
+    assert seite.locator(".soll > :not(h4)").all_inner_texts() == erwartet
+    faelle = datei(
+        "f", [{"id": "a", "zuege": [{"frage": "?", "soll": [a]} for a in (LIES, ERSTATTE)]}]
+    )
+    text = oeffne("bericht", "neu", "--faelle", faelle, bei="fall=a").inner_text("dialog")
+    assert re.search(r"erstatte\(nr=1\).*step 1.*step 2.*not recorded", text, re.DOTALL)
 
 
 def test_conversations_are_aligned_by_their_calls_with_each_fault_marked(oeffne, datei):

@@ -25,9 +25,11 @@ function fallinhalt(id, treffer) {
   const { runden, ausrichtungen } = gespraecheVon(fall);
   const gewaehlte = gewaehlteRunden(fall, runden);
   const spalte = ({ lauf, index }) => ({
+    ...runden[lauf][index],
+    lauf,
+    wahl: alsWahl(gewaehlte),
     name: `${daten.laeufe[lauf]}, round ${runden[lauf][index].runde}`,
     befund: fall.befunde[lauf][index],
-    runde: runden[lauf][index],
   });
   return [
     fallkopf(

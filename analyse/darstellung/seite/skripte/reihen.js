@@ -3,11 +3,11 @@ const MAX_UNERREICHT = 20;
 
 const istFrage = (teil) => "frage" in teil;
 
-// As `ausrichtung.py` counts them.
+// As `rundenform.py` counts them.
 function teileVon(runde) {
   const teile = runde.schritte.flatMap((schritt) => [
     ...(schritt.fragen ?? []).map((frage) => ({ frage })),
-    { nummer: schritt.zug, schritt, runde },
+    { nummer: schritt.zug, schritt, soll: schritt.soll },
   ]);
   return teile.map((teil, stelle) => ({ ...teil, stelle }));
 }
@@ -19,7 +19,7 @@ function ausrichtung(a, b, alle) {
   if (umgekehrte) {
     return {
       teile: umgekehrte.teile.map(([links, rechts]) => [rechts, links]),
-      abweichungen: umgekehrte.abweichungen.map((x) => ({ ...x, links: x.rechts })),
+      seiten: [...umgekehrte.seiten].reverse(),
     };
   }
   const andere = teileVon(b);
@@ -28,7 +28,7 @@ function ausrichtung(a, b, alle) {
     teile: teileVon(a)
       .filter(passt)
       .map(({ stelle }) => [stelle, stelle]),
-    abweichungen: [],
+    seiten: [{}, {}],
     fehlt: a.form !== b.form,
   };
 }
@@ -54,13 +54,13 @@ const istEigener = (teil) => teil && !istFrage(teil) && !teil.schritt?.unter;
 
 // After its last step a round has those that it never reached, or its end where another goes on.
 function ergaenzeEnde(reihen, runden, spalte) {
-  const { schritte, unerreicht = 0 } = runden[spalte];
+  const { schritte, unerreicht = 0, geplant } = runden[spalte];
   const letzte = reihen.findLastIndex((reihe) => reihe[spalte]);
   const folgende = reihen.slice(letzte + 1).filter((reihe) => reihe.some(istEigener));
   for (let n = 1; n <= Math.min(unerreicht, MAX_UNERREICHT); n++) {
     const reihe = folgende.shift() ?? reihen[reihen.push(runden.map(() => null)) - 1];
     const weitere = n === MAX_UNERREICHT ? unerreicht - n : 0;
-    reihe[spalte] = { nummer: schritte.at(-1).zug + n, weitere };
+    reihe[spalte] = { nummer: schritte.at(-1).zug + n, weitere, soll: geplant?.[n - 1] };
   }
   if (!unerreicht && folgende[0]?.some((teil) => teil?.schritt)) {
     folgende[0][spalte] = { nummer: schritte.at(-1).zug, ende: true };

@@ -61,7 +61,16 @@ function mitGesuchtem(fall, runden, laeufe) {
   return [...new Set([...laeufe, bester])].sort((a, b) => a - b);
 }
 
-// A round of each run. A run by itself shows a success beside its failure, if it has one.
+// A success, or else the round with the most right calls, if that has more. -1 if there is none.
+function bessereRunde(fall, runden, { lauf, index }) {
+  if (istGelungen(fall.befunde[lauf][index])) return -1;
+  const gelungene = fall.befunde[lauf].findIndex(istGelungen);
+  if (gelungene >= 0 || !runden) return gelungene;
+  const richtige = runden[lauf].map((runde) => runde.richtige?.length ?? 0);
+  return richtige.reduce((beste, n, i) => (n > richtige[beste < 0 ? index : beste] ? i : beste), -1);
+}
+
+// A round of each run. A run by itself shows a better round beside its failure.
 function typischeWahl(fall, runden) {
   const laeufe = mitGesuchtem(fall, runden, typischeLaeufe(fall));
   const andere = (lauf) => laeufe.filter((anderer) => anderer !== lauf);
@@ -69,10 +78,11 @@ function typischeWahl(fall, runden) {
     lauf,
     index: typischeRunde(fall, runden, lauf, andere(lauf)),
   }));
-  const gelungene = fall.befunde[laeufe[0]].findIndex(istGelungen);
-  const daneben = laeufeMit(fall).length === 1 && gelungene >= 0 && gelungene !== wahl[0].index;
-  return daneben ? [...wahl, { lauf: laeufe[0], index: gelungene }] : wahl;
+  const index = laeufeMit(fall).length === 1 ? bessereRunde(fall, runden, wahl[0]) : -1;
+  return index < 0 ? wahl : [...wahl, { lauf: laeufe[0], index }];
 }
+
+const alsWahl = (spalten) => spalten.map(({ lauf, index }) => `${lauf}.${index}`).join("-");
 
 // The columns, each as the index of a run and of its round. The address has them as "0.1-1.0".
 function gewaehlteRunden(fall, runden) {
@@ -93,7 +103,6 @@ function nachKlick(fall, gewaehlte, lauf, index) {
 function rundenwahl(fall, runden, gewaehlte) {
   const knopf = (lauf, befund, index) => {
     const gezeigt = gewaehlte.some((spalte) => spalte.lauf === lauf && spalte.index === index);
-    const spalten = nachKlick(fall, gewaehlte, lauf, index).map((s) => `${s.lauf}.${s.index}`);
     const [name, { kurz, ton }] = [
       `Round ${runden?.[lauf][index].runde ?? index}`,
       daten.befunde[befund],
@@ -102,7 +111,7 @@ function rundenwahl(fall, runden, gewaehlte) {
     if (!runden) return [element(`span.marke.${ton}`, `${zeichenFuer(befund)} ${kurz}`), " "];
     return mit(element(`a.${ton}`, text), {
       id: `runde-${lauf}-${index}`,
-      href: adresse({ runden: spalten.join("-"), schritt: null }),
+      href: adresse({ runden: alsWahl(nachKlick(fall, gewaehlte, lauf, index)), schritt: null }),
       title: kurz,
       ariaCurrent: gezeigt ? "true" : null,
     });

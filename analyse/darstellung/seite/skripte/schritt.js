@@ -16,7 +16,7 @@ const ARTEN = {
   werkzeug: "was expected, and another tool was called",
   ist_unlesbar: "was expected, and no readable call matches it",
 };
-const MARKIERUNGEN = { falsch: "Not as expected", anders: "Differs between the runs" };
+const MARKIERUNGEN = { falsch: "Not as expected", anders: "Differs between the rounds" };
 const PFADE = new Map([
   ["worte", "What the model said"],
   ["max_zuege", "The number of steps"],
@@ -42,7 +42,6 @@ function markiert(text, anderer, ton) {
   );
 }
 
-const marke = (ton, text) => text && [" ", element(`span.marke.${ton}`, text)];
 const ueberschrift = ({ pfad, art }) => [element("b", PFADE.get(pfad) ?? pfad), ` ${ARTEN[art]}`];
 
 function unterschied({ pfad, art, alt, neu }) {
@@ -78,12 +77,9 @@ function langerText(titel, text, zeilen) {
 }
 
 // Without a fault to show, an argument is marked where its counterpart has another value.
-function argumente(aufruf, runde) {
-  const ohneUrteil = !(runde.je_zug || runde.soll?.aufrufe || aufruf.ungezaehlt);
-  const weichtAb = (name) =>
-    runde.abweichungen.some((a) => a.links === aufruf.nummer && a.argumente.includes(name));
+function argumente(aufruf, abweichungen) {
   return Object.entries(aufruf.arguments ?? {}).map(([name, wert]) => {
-    const anders = ohneUrteil && weichtAb(name);
+    const anders = abweichungen.some((a) => a.argumente?.includes(name));
     const art = aufruf.falsche?.includes(name) ? "falsch" : anders ? "anders" : "";
     const block = wert?.startsWith("\n") && wert.slice(1);
     const zeile = element(
@@ -95,9 +91,9 @@ function argumente(aufruf, runde) {
   });
 }
 
-function ergebnis({ ergebnis: text, gescheitert }, runde) {
+function ergebnis({ ergebnis: text, gescheitert }, spalte) {
   if (text === null) {
-    return !runde.je_zug && element("div.ergebnis.eckdaten", "No result was recorded.");
+    return !spalte.je_zug && element("div.ergebnis.eckdaten", "No result was recorded.");
   }
   return (
     !daten.ohne_inhalte &&
@@ -110,37 +106,39 @@ function ergebnis({ ergebnis: text, gescheitert }, runde) {
   );
 }
 
-function unteragent(schritte, runde) {
+function unteragent(schritte, spalte) {
   let nummer = 0;
   const zeige = (schritt, n) => {
     const name = `Sub-agent's step ${schritt.unter.ersetzt ? nummer : nummer++}`;
-    return element(
-      "div",
+    const kasten = element(
+      `div.${istSchuld(schritt, spalte) ? "schuld" : ""}`,
       auftakt(schritt, n ? "A new system prompt" : "Sub-agent's system prompt"),
       schritt.fragen.map((frage) => frage && langerText("Task", frage, BEIWERK)),
-      schrittkopf(name, schritt),
-      schrittinhalt(schritt, runde),
+      schrittkopf(name, schritt, spalte),
+      schrittinhalt(schritt, spalte),
     );
+    return anOrt(kasten, schrittort(schritt), spalte);
   };
   return element("div.unteragent", schritte.map(zeige));
 }
 
 // An unreadable call is in its step's raw output, and shows again only for what came of it.
-function aufrufkasten(aufruf, runde) {
+function aufrufkasten(aufruf, schritt, spalte) {
   if (!aufruf.arguments && aufruf.ergebnis === null && !aufruf.unteragent?.length) return null;
+  const abweichungen = abweichungenVon(aufruf, spalte);
   const kasten = element(
     `div.aufruf.${aufruf.ungezaehlt ? "beiseite" : ""}`,
     element("b", aufruf.arguments ? aufruf.name : "(an unreadable call)"),
     marke("leise", BEISEITE[aufruf.ungezaehlt]),
     marke("schlecht", aufruf.verboten && "forbidden"),
     marke("schlecht", aufruf.gescheitert && aufruf.ungezaehlt !== "fehlschlag" && "failed"),
-    argumente(aufruf, runde),
+    aufrufmarken(abweichungen),
+    argumente(aufruf, abweichungen),
     aufruf.unterschiede?.map(unterschied),
-    aufruf.unteragent?.length && unteragent(aufruf.unteragent, runde),
-    ergebnis(aufruf, runde),
+    aufruf.unteragent?.length && unteragent(aufruf.unteragent, spalte),
+    ergebnis(aufruf, spalte),
   );
-  runde.kaesten.set(aufruf, kasten);
-  return kasten;
+  return anOrt(kasten, aufrufort({ schritt, aufruf }), spalte);
 }
 
 function erwartung(soll) {
@@ -174,19 +172,21 @@ function eckdaten({ dauer_s, tokens_aus, tokengrenze, finish_reason, dialekt }) 
 
 function auftakt(schritt, titel) {
   const text = daten.auftakte[schritt.auftakt];
-  return text && gefaltet(titel, element("pre", text));
+  return text && gefaltet(titel, element("pre.auftakt", text));
 }
 
-function schrittkopf(name, { befund, unter }) {
+function schrittkopf(name, schritt, spalte) {
+  const { befund, unter } = schritt;
   return element(
     "h4",
     name,
     befund !== "ohne_soll" && [" · ", befundtext(befund)],
     marke("leise", unter?.ersetzt && "an attempt that was made again"),
+    schrittmarken(schritt, spalte),
   );
 }
 
-function schrittinhalt(schritt, runde) {
+function schrittinhalt(schritt, spalte) {
   const { worte, roh, aufrufe, fehler } = schritt;
   const zerbrochen = schritt.unlesbar || schritt.befund === "abgeschnitten";
   const leer = !(worte || roh || aufrufe.length || fehler || daten.ohne_inhalte);
@@ -195,7 +195,7 @@ function schrittinhalt(schritt, runde) {
     worte && !(zerbrochen && roh) && element("p.rede", worte),
     leer && element("p.leise", "(no text and no call)"),
     zerbrochen && roh && element("pre", roh),
-    aufrufe.map((aufruf) => aufrufkasten(aufruf, runde)),
+    aufrufe.map((aufruf) => aufrufkasten(aufruf, schritt, spalte)),
     fehler && element("div.fehler", element("b", "Error"), element("pre", fehler)),
     schritt.unlesbar && unlesbar(schritt.unlesbar),
     (schritt.schon_falsch?.length ? schritt.schon_falsch : schritt.unterschiede)?.map(unterschied),

@@ -29,11 +29,15 @@ function zeigeFall(id) {
   if (!fenster.open) fenster.showModal();
   const bisheriges = davor !== null && fokus && feld(fokus);
   (bisheriges?.href ? bisheriges : feld("falltitel")).focus();
-  const treffer = markiereTreffer(fenster);
-  if (id === davor) return;
-  fenster.scrollTop = 0;
-  if (treffer?.getBoundingClientRect().bottom > innerHeight - 40)
-    treffer.scrollIntoView({ block: "center" });
+  const [treffer, ziel] = [markiereTreffer(fenster), markiereZiel(fenster)];
+  if (ziel) {
+    ziel.focus({ preventScroll: true });
+    ziel.scrollIntoView();
+  } else if (id !== davor) {
+    fenster.scrollTop = 0;
+    const verdeckt = treffer?.getBoundingClientRect().bottom > innerHeight - 40;
+    if (verdeckt) treffer.scrollIntoView({ block: "center" });
+  }
 }
 
 function zeige() {
@@ -66,16 +70,16 @@ function imSelbenPaar(ziel) {
 }
 
 document.addEventListener("click", (klick) => {
-  const verweis = klick.target.closest("a[href]");
-  if (!verweis || klick.ctrlKey || klick.metaKey || klick.shiftKey) return;
+  const geklickt = klick.target.closest("a[href]");
+  if (!geklickt || klick.ctrlKey || klick.metaKey || klick.shiftKey) return;
   klick.preventDefault();
-  const ziel = imSelbenPaar(verweis.getAttribute("href"));
-  if (verweis.id === "schliessen") return fenster.close();
+  const ziel = imSelbenPaar(geklickt.getAttribute("href"));
+  if (geklickt.id === "schliessen") return fenster.close();
   if (fenster.open) return gehe(ziel, true);
-  const ausDerUebersicht = !verweis.closest("#liste");
-  gezeigt.herkunft = ausDerUebersicht ? verweis : null;
+  const ausDerUebersicht = !geklickt.closest("#liste");
+  gezeigt.herkunft = ausDerUebersicht ? geklickt : null;
   gehe(ziel);
-  if ((ausDerUebersicht && !fenster.open) || verweis.id === "alle") springeZurListe();
+  if ((ausDerUebersicht && !fenster.open) || geklickt.id === "alle") springeZurListe();
 });
 
 feld("filter").addEventListener("input", ({ target }) => {

@@ -39,7 +39,7 @@ function suchtexte(fall) {
 // Marks the hits in an open case, and opens what hides them. Gives the first.
 function markiereTreffer(wurzel) {
   const muster = suchmuster();
-  const texte = muster ? wurzel.querySelectorAll(".zelle :is(pre, .rede, b, code)") : [];
+  const texte = muster ? wurzel.querySelectorAll(".zelle :is(pre:not(.auftakt), .rede, b, code)") : [];
   for (const knoten of [...texte].flatMap((text) => [...text.childNodes])) {
     const stuecke = knoten.data?.split(new RegExp(`(${muster.source})`, "iu")) ?? [];
     if (stuecke.length < 2) continue;
