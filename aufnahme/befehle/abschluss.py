@@ -33,6 +33,8 @@ def _zusammenfassung(alle: Sequence[Aufzeichnung]) -> Iterator[str]:
         yield f"Verdicts: {befunde or 'none'}."
         if aufruf := bilanz.unbeantworteter:
             yield f"The last call without a result: {aufruf.name} {werttext(aufruf.arguments)}"
+            if not aufzeichnung.kopf.regeln.frei:
+                yield "Only the lookups that --frei names get results out of the recorded order."
     if (schreiber := alle[0].schreiber).zurueckgehalten:
         yield f"No request was answered, so {schreiber.pfad} stays as it was."
     else:

@@ -7,7 +7,7 @@ from itertools import chain
 
 from msgspec.structs import asdict, replace
 
-from analyse.befehle.konsole import als_eine_zeile, melde, melde_warnungen
+from analyse.befehle.konsole import melde_warnungen
 from analyse.begriffe import Sendeart, Verlaeufe
 from analyse.darstellung.meldungen import in_worten
 from analyse.erwartung.erfolg import SOLL
@@ -30,7 +30,6 @@ from aufnahme.befehle.aufzeichnen import Laufplan, quellenangabe
 from aufnahme.befehle.laufplan import angebot, getipptes_muster, waehle
 from aufnahme.befehle.optionen import Frageoptionen, Sendeoptionen
 from aufnahme.endpunkt import Endpunkt
-from aufnahme.senden.ergebnisbuch import schlaegt_nach
 from aufnahme.senden.fortsetzung import pruefsummen
 from aufnahme.senden.nachspiel import Nachspiel
 from aufnahme.senden.vorbild import Vorbild, Vorbildleser
@@ -114,15 +113,6 @@ def _warnungen(lauf: Lauf, vorbilder: list[Vorbild], leser: Vorbildleser) -> Ite
         )
 
 
-def _melde_nachschlagende(vorbilder: list[Vorbild], regeln: Regeln) -> None:
-    gerufene = {
-        v.name for vorbild in vorbilder for e in vorbild.etappen for v in e.schritt.versuche
-    }
-    if gerufene and not regeln.frei:
-        namen = ", ".join(sorted(name for name in gerufene if schlaegt_nach(name, regeln)))
-        melde(als_eine_zeile(f"Without --frei, lookups go by their names: {namen or 'none'}."))
-
-
 def plane(
     lauf: Lauf,
     art: Sendeart | None,
@@ -146,7 +136,6 @@ def plane(
     for vorbild in vorbilder:
         _pruefe(lauf, vorbild, bool(fragen.modell))
     melde_warnungen(map(endpunkt.geheimnisse.schwaerze, _warnungen(lauf, vorbilder, leser)))
-    _melde_nachschlagende([] if server else vorbilder, regeln)
     gewohnheit = Gewohnheit(lauf.runden_zu(lauf.runden))
     nachspiel = Nachspiel(vorbilder, regeln, gewohnheit, endpunkt.basis, server)
     muster = getippt(uebernahme.art_fuer(lauf.erste.anfrage))

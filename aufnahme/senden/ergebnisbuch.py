@@ -1,10 +1,9 @@
 """The results that a case's recorded rounds hold, and which of them a new round may be given.
 
-A result holds only after the very writes that came before it. Any call may be a write unless it
-is known as a lookup, or --fehlschlag sets it aside.
+A result holds only after the very writes that came before it. Any call may be a write unless --frei
+names it or --fehlschlag sets it aside. A name proves nothing: get_ticket may draw one.
 """
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
 
@@ -15,23 +14,8 @@ from analyse.erwartung.regeln import Regeln
 from analyse.jsonwerte import normalform
 from analyse.runden.schritt import Ergebnis
 
-_WORT = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
-_LESEND = re.compile(
-    "get|list|search|find|look|lookup|read|fetch|describe|show|view|grep|glob|lies|suche|finde"
-)
-# As in get_or_create_user and fetch_next.
-_ZWEIFELHAFT = {"and", "or", "und", "oder", "next", "new", "replace"}
-
 # The writes so far, each as the rules compare it.
 _Stand = tuple[bytes, ...]
-
-
-def schlaegt_nach(werkzeug: str, regeln: Regeln) -> bool:
-    """By --frei, and without any by the first word of its name."""
-    if regeln.frei:
-        return regeln.ist_frei(werkzeug)
-    erstes, *weitere = map(str.lower, _WORT.findall(re.split(r"__|\.", werkzeug)[-1]) or [""])
-    return bool(_LESEND.fullmatch(erstes)) and _ZWEIFELHAFT.isdisjoint(weitere)
 
 
 class Eintrag(Struct, frozen=True):
@@ -141,7 +125,10 @@ class Ergebnisbuch:
     def _reihenfolgen(self, aufrufe: Sequence[Aufruf], rufe: list[_Ruf]) -> Iterator[list[int]]:
         """As they came, or with the writes as a recorded answer had them."""
         yield (stellen := list(range(len(rufe))))
-        lose = [s for s in stellen if not schlaegt_nach(aufrufe[s].name, self._regeln)]
+        # A lookup must not pass a write, and without --frei either of two tools may be one.
+        if not self._regeln.frei and len({aufruf.name for aufruf in aufrufe}) > 1:
+            return
+        lose = [s for s in stellen if not self._regeln.ist_frei(aufrufe[s].name)]
         for antwort in (a for g in self._geschichten for a in g.antworten.values()):
             if all(rufe[stelle].form in antwort for stelle in lose):
                 geordnete = iter(sorted(lose, key=lambda s: antwort.index(rufe[s].form)))

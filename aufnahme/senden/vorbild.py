@@ -31,7 +31,7 @@ from analyse.schnittstellen.senden.uebernahme import (
 from analyse.urteil.runde import BeurteilteRunde
 from analyse.urteil.schritt import als_ergebnis
 from analyse.urteil.versuche import nativer_versuch
-from aufnahme.senden.ergebnisbuch import Eintrag, Geschichte, schlaegt_nach
+from aufnahme.senden.ergebnisbuch import Eintrag, Geschichte
 from aufnahme.senden.vorgaenger import Vorgaenger
 
 
@@ -84,7 +84,7 @@ def _fruehere_zuege(
 
 def _schreibt(versuch: Versuch, regeln: Regeln) -> bool:
     beiseite = versuch.wartet or (versuch.ergebnis and versuch.ergebnis.fehlschlaege)
-    return not (beiseite or schlaegt_nach(versuch.name, regeln))
+    return not (beiseite or regeln.ist_frei(versuch.name))
 
 
 def _unteragent(runde: BeurteilteRunde, rufer: Schritt, stelle: int) -> list[Schritt]:

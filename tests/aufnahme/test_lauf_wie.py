@@ -9,7 +9,7 @@ from analyse import lies_lauf
 from analyse.begriffe import Aufruf
 from analyse.erwartung.regeln import Regeln
 from analyse.runden.schritt import Ergebnis
-from aufnahme.senden.ergebnisbuch import Eintrag, Ergebnisbuch, Geschichte, schlaegt_nach
+from aufnahme.senden.ergebnisbuch import Eintrag, Ergebnisbuch, Geschichte
 from tests.gespraeche import BUCHE, ERSTATTE, FERTIG, LIES, Mit, Nutzer, app, gespraech, skizze
 from tests.saetze import BEISPIELE, DATEN, aufruf, zeilen_von
 
@@ -70,10 +70,23 @@ def test_a_result_holds_only_after_the_same_writes(damals, heute, ergebnisse):
     assert "".join(fund.eintrag.ergebnis.text if fund else "-" for fund in funde) == ergebnisse
 
 
-def test_lookups_go_by_the_rule_or_else_by_their_names():
-    namen = ["get_order", "listEvents", "mcp__crm__search", "get_or_create", "getaway", "book"]
-    assert [name for name in namen if schlaegt_nach(name, Regeln())] == namen[:3]
-    assert [name for name in namen if schlaegt_nach(name, Regeln(frei=("b*",)))] == ["book"]
+@pytest.mark.parametrize(
+    ("damals", "heute", "gegeben"),
+    [
+        ("get_ticket get_queue", "get_queue", 0),
+        ("get_ticket get_queue", "get_ticket get_ticket", 1),
+        ("get_queue,get_ticket", "get_ticket,get_queue", 0),
+        ("get_ticket:1,get_ticket:2", "get_ticket:2,get_ticket:1", 2),
+    ],
+)
+def test_no_name_makes_a_call_a_lookup(wie, damals, heute, gegeben):
+    def antworten(text):
+        rufe = ([ruf.partition(":") for ruf in antwort.split(",")] for antwort in text.split())
+        return [[aufruf(name, nr=nr) for name, _, nr in antwort] for antwort in rufe]
+
+    aus = wie(app("Stell mich an.", *antworten(damals), FERTIG), antworten(heute))
+    alle = [e for zeile in zeilen_von("neu.jsonl") for e in zeile.get("ergebnisse", ()) if e]
+    assert (len(alle), "--frei" in aus.out) == (gegeben, gegeben < 2)
 
 
 @pytest.fixture
@@ -156,7 +169,8 @@ def test_options_beat_the_run_and_the_run_beats_the_file(wie, modell):
 @pytest.mark.parametrize("immer", [False, True])
 def test_a_call_is_forced_for_as_long_as_it_was(wie, modell, immer):
     erste, zweite = app("Lies.", LIES, FERTIG)
-    wie(mit([erste, zweite][: 1 + immer], tool_choice="required") + [zweite][immer:], [LIES, LIES])
+    alt = mit([erste, zweite][: 1 + immer], tool_choice="required") + [zweite][immer:]
+    wie(alt, [LIES, LIES], "--frei", "lies")
     assert ["tool_choice" in eingang.koerper for eingang in modell.eingaenge] == [
         True,
         immer,
@@ -172,7 +186,7 @@ def test_a_picture_goes_out_as_it_was_recorded(wie, modell):
 
 def test_a_call_gets_its_own_result_before_that_of_one_that_the_rules_equate(wie, modell):
     alt = app("Lies.", Mit([LIES], ["eins"]), Mit([LIES2], ["zwei"]), FERTIG)
-    wie(alt, [LIES2, LIES], "--ignoriere", "lies.nr")
+    wie(alt, [LIES2, LIES], "--frei", "lies", "--ignoriere", "lies.nr")
     assert ergebnisse(modell) == ["zwei", "eins"]
 
 
