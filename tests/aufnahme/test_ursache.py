@@ -310,11 +310,16 @@ def test_a_server_that_fails_midway_is_not_taken_for_noise(ursache, zwei_laeufe,
     assert (aus.code, set(aus.json["ungeklaert"].values())) == (1, {"ohne_antwort"})
 
 
-def test_a_brittle_case_gets_no_cause(ursache, modell):
-    modell.sonst = lambda e: SCHLECHT if NEU in str(e.koerper) else GUT
-    aus = ursache([zeile("a", GUT, ALT)], [zeile("a", SCHLECHT, NEU)])
-    assert aus.out.startswith("No cause was confirmed")
-    assert ("Brittle (1)" in aus.out, aus.out.count("Undone, it mends 1")) == (True, 2)
+@pytest.mark.parametrize(
+    ("auftakt", "anfang", "sproede"),
+    [(NEU, "Undoing either of these changes", 0), (f"{NEU} Hurry.", "No cause was confirmed", 3)],
+)
+def test_two_changes_act_together_and_three_make_a_case_brittle(
+    auftakt, anfang, sproede, ursache, modell
+):
+    modell.sonst = scheitert_an(auftakt)
+    aus = ursache([zeile("a", GUT, ALT)], [zeile("a", SCHLECHT, auftakt)])
+    assert (aus.out.startswith(anfang), aus.out.count("Undone, it mends 1")) == (True, sproede)
 
 
 @pytest.mark.parametrize(

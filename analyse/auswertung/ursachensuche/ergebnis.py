@@ -100,8 +100,10 @@ class Auswertung(Struct, frozen=True):
         )
 
     def _wirken_zusammen(self, mittel: Sequence[Menge], namen: Sequence[str]) -> bool:
-        """Two that by themselves break several old requests are no coincidence."""
-        return len(mittel) == 2 and sum(self.suche.genuegen(name, mittel) for name in namen) > 1
+        """Two that by themselves break several old requests, or the only one that either mends."""
+        geheilte = sum(not alle.keys().isdisjoint(mittel) for alle in self.suche.mittel.values())
+        gebrochene = sum(self.suche.genuegen(name, mittel) for name in namen)
+        return len(mittel) == 2 and gebrochene >= min(geheilte, 2)
 
     def ursachen(self) -> tuple[list[Ursache], list[Ursache]]:
         """The causes, and what mends brittle cases. Those that mend most come first."""
