@@ -43,6 +43,18 @@ def _setze_grenze(anfrage: Koerper, schnittstelle: Schnittstelle, grenze: int) -
         anfrage[weg[0]] = grenze if len(weg) == 1 else behaelter(weg) | {weg[1]: grenze}
 
 
+def mit_getippten(anfrage: Koerper, schnittstelle: Schnittstelle, getippte: Koerper) -> Koerper:
+    """`max_tokens` goes by the limit's recorded name, and null takes a field away."""
+    felder: Koerper = {"max_tokens": None} if getippte.get("max_completion_tokens") else {}
+    felder |= {} if getippte.get("stream", True) else {"stream_options": None}
+    felder |= getippte
+    grenze = felder.pop("max_tokens") if felder.get("max_tokens") else None
+    anfrage = {n: w for n, w in (anfrage | felder).items() if felder.get(n, True) is not None}
+    if grenze:
+        _setze_grenze(anfrage, schnittstelle, grenze)
+    return anfrage
+
+
 def _mit_auftakt(anfrage: Koerper, schnittstelle: Schnittstelle, auftakt: str) -> Koerper:
     """Tools that stand in the system prompt stay there."""
     _, marke, schemata = gespraech_in(anfrage).auftakt.partition(WERKZEUGABSCHNITT)
@@ -71,14 +83,13 @@ class Abwandlung(Struct, frozen=True):
 
     def wende_an(self, damals: Sendeanfrage, basis: str) -> Sendeanfrage:
         """`basis` is the path of the new server's base URL."""
-        pfad, anfrage = aufgenommener_pfad_unter(damals.pfad, basis), damals.koerper | self.extra
-        schnittstelle = schnittstelle_von(pfad)
+        schnittstelle = schnittstelle_von(pfad := aufgenommener_pfad_unter(damals.pfad, basis))
+        grenze = {"max_tokens": self.max_tokens} if self.max_tokens else {}
+        anfrage = mit_getippten(damals.koerper, schnittstelle, self.extra | grenze)
         if self.modell and ("model" in anfrage or not modell_in(pfad)):
             anfrage["model"] = self.modell
         if self.modell and not nennt_eigenes_modell(basis, damals.pfad):
             pfad = mit_modell(pfad, self.modell)
-        if self.max_tokens:
-            _setze_grenze(anfrage, schnittstelle, self.max_tokens)
         if self.auftakt is not None:
             anfrage = _mit_auftakt(anfrage, schnittstelle, self.auftakt)
         if self.werkzeuge:

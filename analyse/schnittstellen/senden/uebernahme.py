@@ -21,6 +21,7 @@ from analyse.schnittstellen.lesen.anfrage import GRENZHUELLEN, GRENZPFADE, lies_
 from analyse.schnittstellen.lesen.angebot import Werkzeugtausch
 from analyse.schnittstellen.lesen.nachrichtenfolge import Nachrichtenfolge
 from analyse.schnittstellen.schnittstelle import Koerper, ist_system
+from analyse.schnittstellen.senden.abwandlung import mit_getippten
 from analyse.schnittstellen.senden.muster import (
     SENDEFORMEN,
     Anfragemuster,
@@ -114,7 +115,7 @@ class Uebernahme(Struct, frozen=True):
             getippt = replace(getippt, werkzeuge=werkzeuge)
         return replace(
             getippt,
-            parameter=_mit_getippten(parameter, getippt.parameter),
+            parameter=mit_getippten(parameter, getippt.form.schnittstelle, getippt.parameter),
             auftakt=auftakt if getippt.auftakt is None else getippt.auftakt,
         )
 
@@ -123,14 +124,3 @@ def vorspann(anfrage: Anfrage) -> list[Koerper]:
     """The system's messages with which its history begins."""
     eintraege = (_gemerkt(bytes(roh)) for roh in Nachrichtenfolge(anfrage.koerper).rohe)
     return list(takewhile(ist_system, eintraege))
-
-
-def _mit_getippten(parameter: Koerper, getippte: Koerper) -> Koerper:
-    """A typed `max_tokens` goes by the limit's recorded name, and null takes a field away."""
-    if "max_tokens" in getippte and parameter.get("max_completion_tokens"):
-        getippte = getippte | {"max_completion_tokens": getippte["max_tokens"], "max_tokens": None}
-    elif "max_completion_tokens" in getippte:
-        getippte = {"max_tokens": None} | getippte
-    if not getippte.get("stream", True):
-        getippte = {"stream_options": None} | getippte
-    return {n: w for n, w in (parameter | getippte).items() if getippte.get(n, True) is not None}
