@@ -13,7 +13,7 @@ from analyse.fehler import Eingabefehler
 from analyse.geheimnisse import Geheimnisse, geheime_um
 from analyse.schnittstellen.adressen import adresse_von, kodierter_pfad
 from aufnahme.variablen import WIEDERGABE, Anbieter
-from aufnahme.verbindung import neuer_client
+from aufnahme.verbindung import liegt_hier, neuer_client
 
 VERBINDUNG_S = 15
 # llama.cpp drops the connection after a stream, and the next request would find it dead.
@@ -83,6 +83,14 @@ def lies_schluessel(genannte: str | None, anbieter: Anbieter | None) -> Schluess
     if genannte:
         raise Eingabefehler("the variable that --schluessel-variable names is not set")
     return Schluessel(variablen[0] if variablen else None)
+
+
+def darf_schluessel_sehen(
+    server: str, aussteller: Anbieter | None, genannte: Iterable[str]
+) -> bool:
+    """It is this machine, the key's own provider, or one of the URLs named for that key."""
+    genannt = any(f"{url}/".startswith(f"{server}/") for url in genannte)
+    return genannt or liegt_hier(server) or bool(aussteller and aussteller.betreibt(server))
 
 
 def lies_kopfzeilen(option: str, angaben: Sequence[str]) -> dict[str, str]:

@@ -3,7 +3,7 @@
 import asyncio
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -21,14 +21,19 @@ from analyse.schnittstellen.adressen import adresse_von
 from aufnahme.befehle.abschluss import schliesse_ab, stand
 from aufnahme.befehle.optionen import Sendeoptionen, Serveroptionen, Zieloptionen, paare
 from aufnahme.beobachtung import Aufnahmekopf, neuer_kopf
-from aufnahme.endpunkt import Endpunkt, Schluessel, lies_endpunkt, lies_schluessel
+from aufnahme.endpunkt import (
+    Endpunkt,
+    Schluessel,
+    darf_schluessel_sehen,
+    lies_endpunkt,
+    lies_schluessel,
+)
 from aufnahme.schreiber import Schreiber
 from aufnahme.senden.aufzeichnung import Aufzeichnung, Bilanz, GeplanteRunde
 from aufnahme.senden.fortsetzung import setze_fort
 from aufnahme.senden.halt import Halt
 from aufnahme.senden.sender import Geduld, Sender
-from aufnahme.variablen import ANBIETER, Anbieter
-from aufnahme.verbindung import liegt_hier
+from aufnahme.variablen import ANBIETER
 
 if TYPE_CHECKING:
     from analyse.laeufe.lauf import Lauf
@@ -55,32 +60,27 @@ def oeffne_protokoll(
         yield schreiber
 
 
-def _darf_sehen(server: str, variable: str | None, anbieter: Anbieter | None) -> bool:
-    """It is this machine, the key's own provider, or the server that the environment names."""
-    eigener = any(a.betreibt(server) for a in ANBIETER if variable in a.schluessel)
-    genannter = os.environ.get(anbieter.variable, "") if anbieter else ""
-    return liegt_hier(server) or eigener or f"{genannter}/".startswith(f"{server}/")
-
-
 def endpunkt_fuer(
-    senden: Serveroptionen, pfad: str, geheime: Iterable[str] = (), nur_laut_datei: bool = False
+    senden: Serveroptionen, pfad: str, laut_datei: Container[str] = (), geheime: Iterable[str] = ()
 ) -> Endpunkt:
     """Says where the key goes, since neither the URL nor the variable need have been typed.
 
-    `nur_laut_datei`: only a project's file, which may be anybody's, asks to send a key there.
+    `laut_datei` are the options that come from a project's file, which may be anybody's.
     """
     anbieter = next((a for a in ANBIETER if a.name == adresse_von(pfad).anbieter), None)
-    if not (url := senden.url or (anbieter and os.environ.get(anbieter.variable))):
+    laut_umgebung = os.environ.get(anbieter.variable, "") if anbieter else ""
+    if not (url := senden.url or laut_umgebung):
         sonst = f", or set {anbieter.variable}" if anbieter else ""
         raise Eingabefehler(f"no server is named: give --url{sonst}")
     schluessel = lies_schluessel(senden.schluessel_variable, anbieter)
     endpunkt = lies_endpunkt(url, schluessel, senden.kopfzeile or (), geheime)
     womit = f" with the key in {schluessel.variable}" if schluessel.wert else ""
-    if (
-        womit
-        and nur_laut_datei
-        and not _darf_sehen(endpunkt.ursprung, schluessel.variable, anbieter)
-    ):
+    aussteller = next((a for a in ANBIETER if schluessel.variable in a.schluessel), None)
+    nur_laut_datei = "url" in laut_datei and (
+        "schluessel_variable" in laut_datei or not senden.schluessel_variable
+    )
+    vertraut = darf_schluessel_sehen(endpunkt.ursprung, aussteller, [laut_umgebung])
+    if womit and nur_laut_datei and not vertraut:
         endpunkt = replace(endpunkt, schluessel=Schluessel())
         womit = (
             " without a key, since only the project's file names this server. "

@@ -1,8 +1,6 @@
 """`lauf`."""
 
-import os
-from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import typer
 
@@ -11,36 +9,10 @@ from analyse.befehle.konsole import melde
 from analyse.begriffe import Sendeart
 from analyse.fehler import Eingabefehler
 from aufnahme.befehle import optionen as o
-from aufnahme.variablen import WIEDERGABE
+from aufnahme.befehle.laufvorgaben import geltende_vorgaben, mit_vorgaben
 
 if TYPE_CHECKING:
-    from analyse.erwartung.projektdatei import Vorgaben
     from aufnahme.endpunkt import Endpunkt
-
-# An option also takes the place of the key that would not go with it.
-_VERDRAENGT = {
-    "url": "schluessel_variable",
-    "mcp": "werkzeuge",
-    "max_tokens": "max_completion_tokens",
-    "max_completion_tokens": "max_tokens",
-}
-# What a run does not give, so that the file's value holds beside --wie too.
-_ZUM_SERVER = {"url", "schluessel_variable", "parallel", "versuche", "timeout", "aufwaermen"}
-
-
-def _geltende(vorgaben: "Vorgaben", aufruf: typer.Context) -> dict[str, Any]:
-    """The file's values for the options that were not typed."""
-    quellen = {name: aufruf.get_parameter_source(name) for name in aufruf.params}
-    getippt = {name for name, quelle in quellen.items() if quelle and quelle.name == "COMMANDLINE"}
-    if WIEDERGABE in os.environ:
-        getippt.add("url")  # a replay stands in for the file's server
-    getippt |= {_VERDRAENGT[name] for name in getippt & _VERDRAENGT.keys()}
-    werte = vorgaben.werte | vorgaben.werte.get("lauf", {})
-    if "wie" in getippt:
-        # What a server speaks goes with its URL.
-        mit_url = {"schnittstelle"} if "url" in werte.keys() - getippt else set()
-        getippt |= werte.keys() - _ZUM_SERVER - mit_url - {"faelle"}
-    return {name: wert for name, wert in werte.items() if name not in getippt}
 
 
 def lauf(
@@ -57,9 +29,8 @@ def lauf(
     from aufnahme.senden.werkzeugserver import Werkzeugserver
 
     vorgaben = projekt.projektdatei
-    geltende = _geltende(vorgaben, aufruf)
-    fragen = replace(fragen, **{n: wert for n, wert in geltende.items() if hasattr(fragen, n)})
-    senden = replace(senden, **{n: wert for n, wert in geltende.items() if hasattr(senden, n)})
+    geltende = geltende_vorgaben(vorgaben, aufruf)
+    fragen, senden = mit_vorgaben(fragen, geltende), mit_vorgaben(senden, geltende)
     tags = o.tags_je_modell(fragen.modell, aus, senden, aufruf)
     if fragen.mcp_kopfzeile and not fragen.mcp:
         raise Eingabefehler("--mcp-kopfzeile needs a URL as --mcp")
@@ -69,9 +40,7 @@ def lauf(
 
     def endpunkt_bei(art: Sendeart) -> "Endpunkt":
         geheime = server.geheimnisse.werte if server else ()
-        getippter_schluessel = senden.schluessel_variable and "schluessel_variable" not in geltende
-        nur_laut_datei = "url" in geltende and not getippter_schluessel
-        endpunkt = endpunkt_fuer(senden, SENDEFORMEN[art].pfad_unter(""), geheime, nur_laut_datei)
+        endpunkt = endpunkt_fuer(senden, SENDEFORMEN[art].pfad_unter(""), geltende, geheime)
         if eigene := [name for name in vorgaben.werte.get("lauf", ()) if name in geltende]:
             melde(f"Defaults from [lauf] in {vorgaben.datei}: {', '.join(eigene)}.")
         return endpunkt

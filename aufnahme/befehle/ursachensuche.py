@@ -12,7 +12,7 @@ from analyse.auswertung.fallzeilen import Umfang
 from analyse.auswertung.ursachensuche.anlass import hat_anfragen, schlechtere_faelle
 from analyse.auswertung.ursachensuche.einzelaenderung import Art
 from analyse.auswertung.ursachensuche.ergebnis import Auswertung, Grund, Ursachenbericht
-from analyse.auswertung.ursachensuche.proben import KEINE, Ablauf
+from analyse.auswertung.ursachensuche.proben import Ablauf
 from analyse.auswertung.ursachensuche.suche import Phase, Suche, erwartete_anfragen
 from analyse.auswertung.vergleich.laufpaar import vergleiche_paar
 from analyse.befehle import ausgabe
@@ -32,8 +32,9 @@ from analyse.fehler import Eingabefehler
 from analyse.laeufe.angleichung import Laufpaar
 from analyse.laeufe.lader import Lader
 from analyse.laeufe.regelwirkung import warnungen_von
-from aufnahme.befehle.aufzeichnen import Laufplan, endpunkt_fuer, kopf_fuer, oeffne_protokoll
+from aufnahme.befehle.aufzeichnen import Laufplan, kopf_fuer, oeffne_protokoll
 from aufnahme.befehle.optionen import Serveroptionen, Zieloptionen
+from aufnahme.endpunkt import Endpunkt
 from aufnahme.schreiber import Abbruch
 from aufnahme.senden.aufzeichnung import Aufzeichnung, Bilanz
 from aufnahme.senden.erprobung import Erprobung
@@ -142,13 +143,13 @@ def _bericht(
 def suche_ursachen(
     paar: Laufpaar,
     plan: Pruefplan,
+    endpunkt: Endpunkt,
     senden: Serveroptionen,
     aus: Zieloptionen,
     max_anfragen: int | None,
     ansicht: Ansicht,
 ) -> None:
-    laeufe, erste = (paar.alt.lauf, paar.neu.lauf), plan.kandidaten[0].alle()[0]
-    endpunkt = endpunkt_fuer(senden, plan.anfrage(erste, KEINE, "").pfad)
+    laeufe = paar.alt.lauf, paar.neu.lauf
     erwartet = erwartete_anfragen(len(plan.kandidaten), max(map(len, plan.mengen.values())))
     hoechstens = _SPIELRAUM * erwartet if max_anfragen is None else max_anfragen
     angaben = {"ursache": [f"{lauf.quelle.hash[:12]}:{lauf.namen.in_datei}" for lauf in laeufe]}

@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from analyse.fehler import Eingabefehler, warne
 from analyse.geheimnisse import geheime_um
-from aufnahme.endpunkt import Endpunkt, lies_endpunkt
+from aufnahme.endpunkt import Endpunkt, darf_schluessel_sehen, lies_endpunkt
 from aufnahme.variablen import ANBIETER, AZURE, OPENAI, Anbieter
 from aufnahme.verbindung import liegt_hier
 
@@ -95,9 +95,9 @@ def _nutzer(url: str, gesetzte: Mapping[Anbieter, Mapping[str, str]]) -> list[An
     return [*(dort or [OPENAI]), *freie]
 
 
-def _abgeleitet(anbieter: Anbieter, variable: str, url: str, genannt: bool) -> Weg:
-    """For a variable that does not itself name `url`. `genannt`: one of its provider's does."""
-    vertraut = genannt or anbieter.betreibt(url) or liegt_hier(url)
+def _abgeleitet(anbieter: Anbieter, variable: str, url: str, gesetzte: Mapping[str, str]) -> Weg:
+    """For a variable that does not itself name `url`. `gesetzte` are its provider's."""
+    vertraut = darf_schluessel_sehen(_server(url), anbieter, map(_server, gesetzte.values()))
     gesperrt, basis = None if vertraut else anbieter, _basis(url)
     # Its servers have their interface below any path.
     if anbieter is OPENAI:
@@ -108,12 +108,11 @@ def _abgeleitet(anbieter: Anbieter, variable: str, url: str, genannt: bool) -> W
 
 def _wege_von(anbieter: Anbieter, gesetzte: Mapping[str, str], url: str | None) -> dict[str, Weg]:
     if url:
-        genannt = _server(url) in map(_server, gesetzte.values())
-        return {v: _abgeleitet(anbieter, v, url, genannt) for v in anbieter.variablen}
+        return {v: _abgeleitet(anbieter, v, url, gesetzte) for v in anbieter.variablen}
     if not (erste := next(iter(gesetzte.values()), None)):
         return {}
     # The AI SDK adds the version to Anthropic's own address, and to no other.
-    return {v: _abgeleitet(anbieter, v, erste, True) for v in anbieter.variablen} | {
+    return {v: _abgeleitet(anbieter, v, erste, gesetzte) for v in anbieter.variablen} | {
         v: Weg(eigene, _basis(eigene), anbieter.betreibt(eigene) and not _basis(eigene))
         for v, eigene in gesetzte.items()
     }

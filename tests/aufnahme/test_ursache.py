@@ -250,6 +250,12 @@ def test_a_server_that_refuses_mixtures(abgelehnt, schuld, namen, ursache, model
     assert (aus.code, [name for _, name, *_ in genannte(aus)[0]]) == (0, namen)
 
 
+def test_the_projects_file_names_the_server(aufnahme, zwei_laeufe, datei, modell):
+    Path("analyse.toml").write_text(f'[lauf]\nurl = "{modell.url}"\nmodell = "anderes"\n')
+    aufnahme("ursache", *map(datei, ("alt.jsonl", "neu.jsonl"), zwei_laeufe), "--max-anfragen", 1)
+    assert [eingang.koerper["model"] for eingang in modell.eingaenge] == ["m"]
+
+
 def test_retries_count_against_the_bound(ursache, zwei_laeufe, modell, pausen):
     modell.sonst = fehler(500, "kaputt")
     aus = ursache(*zwei_laeufe, "--max-anfragen", 5, "--format", "json")
