@@ -49,7 +49,7 @@ def nachgeschwaerzt(text: bytes, verratene: Verratene) -> bytes:
     if not (geheime := verratene.get(str(lade(rohe_felder(text).get("fall", NICHTS))))):
         return text
     werte = schwaerze(lade(text), geheime).felder()
-    if ist_abgeleitet(werte["fall"]) and not werte.get("angegeben"):
+    if ist_abgeleitet(str(werte["fall"])) and not werte.get("angegeben"):
         werte["fall"] = fallkennung(gespraech(anfragefelder(werte.get("anfrage", {}))).fragen)
     return schreibe(werte)
 
