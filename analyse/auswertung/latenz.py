@@ -94,9 +94,11 @@ def _anzahlen(zeiten: pl.Series, kanten: list[float]) -> list[int]:
     return [bis - von for von, bis in pairwise([0, *darunter, len(zeiten)])]
 
 
-def faelle_je_klasse(zeilen: pl.DataFrame, histogramm: Histogramm) -> list[list[str]]:
-    """The cases that have an answer in each bin."""
-    zeilen = zeilen.select("fall", "befund", "dauer_s").filter(BEANTWORTET).drop_nulls()
+def faelle_je_klasse(
+    zeilen: pl.DataFrame, histogramm: Histogramm, welche: pl.Expr
+) -> list[list[str]]:
+    """The cases that have such an answer in each bin."""
+    zeilen = zeilen.select("fall", "befund", "dauer_s").filter(BEANTWORTET, welche).drop_nulls()
     klassen = pl.Series(histogramm.kanten[1:-1]).search_sorted(zeilen["dauer_s"], side="right")
     return [zeilen["fall"].filter(klassen == k).unique().to_list() for k in range(KLASSEN)]
 

@@ -52,6 +52,7 @@ _FELDER: dict[str, Callable[[Any], Any]] = {
     "schranke": lambda schranke: schranke and _schranke(schranke),
     "schrankentests": lambda _: UNSET,
     "verluste": lambda _: UNSET,
+    "unverglichen": lambda _: UNSET,
     "ursachenbefehl": lambda _: UNSET,
 }
 

@@ -165,7 +165,7 @@ def betrieb(lauf: Laufbericht) -> list[Kennzahl]:
         zahl("timeouts", zeiten.timeouts, lambda g: g.timeouts),
         zeit("latency, median", zeiten.median, lambda g: g.ab_median, wandel=_latenzwandel),
         zeit("latency, p95", zeiten.p95, lambda g: g.ab_p95),
-        zeit("latency, max", zeiten.max, wichtig=False),
+        zeit("latency, max", zeiten.max, lambda g: g.ab_max, wichtig=False),
     ]
 
 

@@ -52,7 +52,7 @@ _ERLAUBT = {
     "nachgeholt aenderungen uebergaenge maengel verbessert verschlechtert anders_gescheitert "
     "andere_aufrufe nur_alt nur_neu ausgefallen ungewertet andere_frage andere_frage_schlechter "
     "ohne_ergebnis anderes_soll groessen aufwand "
-    "neue_aufrufe mit_neuen_aufrufen warnungen eingriffe durch_soll "
+    "neue_aufrufe mit_neuen_aufrufen warnungen eingriffe unverglichen durch_soll "
     "verbotene ohne_zeile unpruefbar rueckfaelle verluste verhalten wie_zuvor andere_worte",
     "Verhaltenstest": "merkmale",
     "Merkmalswechsel": "art ort faelle",
@@ -65,13 +65,14 @@ _ERLAUBT = {
     "Uebergang": "alt neu",
     "Fallwechsel": "fall stufe alt neu ursache gespraech",
     "Schranke": "gruende geprueft vorbehalte art passender",
-    "Seitendaten": "ergebnis laeufe paare faelle stufen befunde",
-    "Laufteil": "gruppen stufen",
-    "Paarteil": "gruppen stufen",
-    "Laufgruppen": "gescheitert geschnitten timeouts hinweise maengel klassen ab_median ab_p95 "
+    "Seitendaten": "ergebnis laeufe paare reihe faelle stufen befunde",
+    "Laufgruppen": "stufen gescheitert geschnitten timeouts hinweise maengel rat "
+    "ganze_klassen geschnittene_klassen ab_median ab_p95 ab_max "
     "anders_veroeffentlicht ueberwunden gescheiterte_aufrufe nebenanfragen",
-    "Paargruppen": "gepaart weiter_gescheitert uebergaenge",
-    "Stufenquoten": "stufe je_lauf",
+    "Paargruppen": "getestet stufen weiter_gescheitert ursachen uebergaenge",
+    "Stufenquoten": "stufe faelle je_lauf bewegungen",
+    "Schaetzung": "gelungene",
+    "Bewegung": "besser schlechter",
     "Seitenfall": "fall stufen befunde runden ausrichtungen gerufene erwartete",
     "Ausrichtung": "teile seiten",
     "Abweichungen": "aufrufe",
@@ -160,6 +161,7 @@ _EIGENE_WORTE = (
     "option",
     "passender",
     "ungezaehlt",
+    "unverglichen",
     "ursache",
 )
 _felder = cache(structs.fields)

@@ -47,7 +47,9 @@ _ZUM_BETRIEB = {
         _SCHNITTDAUER + _UND_FERTIGE, _BIS_ZUM_LIMIT, _SPAETER_MESSEN
     ),
     "schnitt_latenz alle": Ratstext(_SCHNITTDAUER + ".", _BIS_ZUM_LIMIT, _SPAETER_MESSEN),
-    "kaltstart selbst_gesendet": Ratstext(*_KALTSTART, "{tipp:?Record with --aufwaermen 1.}"),
+    "kaltstart selbst_gesendet": Ratstext(
+        *_KALTSTART, "{tipp:?Record with --aufwaermen 1.}{tipp:!Warm the server up first.}"
+    ),
     "kaltstart mitgeschnitten": Ratstext(
         *_KALTSTART, "Send the server one request before the recording starts."
     ),
@@ -55,7 +57,7 @@ _ZUM_BETRIEB = {
         "Answers judged as words that look like a call: {anzahl}.",
         "The model writes calls in a format that is not known here, so these verdicts may be "
         "wrong, refusals included.",
-        "{tipp:?Read them with --parser DATEI.py:FUNKTION.}",
+        "{tipp:?Read them with --parser DATEI.py:FUNKTION.}{tipp:!Read them with a parser for it.}",
     ),
     "nur_im_text": Ratstext(
         "Correct calls that arrived only as text: {anzahl}.",
@@ -94,7 +96,7 @@ _ZUM_BETRIEB = {
         "Requests that got no answer: {anzahl}.",
         "The server or the connection failed, not the model. A rate counts them as failed.",
         "{tipp:?List them with --befund anfragefehler, and record them again"
-        "{selbst_gesendet:? with --fortsetzen}.}",
+        "{selbst_gesendet:? with --fortsetzen}.}{tipp:!Record them again.}",
     ),
 }
 
@@ -105,8 +107,9 @@ _WANN_WORTE = (
 )
 _NACHSCHLAG = (
     "The model may want its result before the real call.",
-    "{tipp:?If that is fine, {ganz:!expect `soll_gesamt` and }pass --frei {gerufen}. If not, say "
-    "in the descriptions that no lookup is needed.}",
+    "If that is fine, {tipp:?{ganz:!expect `soll_gesamt` and }pass --frei {gerufen}}"
+    "{tipp:!let calls of {gerufen} go uncounted}. If not, say in the descriptions that no lookup "
+    "is needed.",
 )
 _NICHT_ANGEBOTEN = Ratstext(
     "Calls {gerufen}, which is not offered, in {anzahl:#round}.",

@@ -26,6 +26,7 @@ from analyse.laeufe.prozesse import Parallelitaet
 from analyse.laeufe.spalten import Summen, Zusatz
 from analyse.laeufe.tabellen import NACH_AUSGANG, ist, zaehle
 from analyse.meldung import Meldung, meldung
+from analyse.protokoll.dateiname import kuerzestes_ende
 from analyse.protokoll.quelle import Quelle
 from analyse.urteil.urteilsoptionen import Urteilsoptionen
 
@@ -36,8 +37,11 @@ def _eigener_pfad(datei: str, dateien: list[str]) -> str:
     """The file's name, or among files of that name, the folders that not all of those lie in."""
     name, pfade = Path(datei).name, map(Path, dateien)
     ordner = [set(pfad.parent.parts) for pfad in pfade if pfad.name == name]
-    eigene = [teil for teil in Path(datei).parent.parts if teil not in set.intersection(*ordner)]
-    return "/".join(filter("/".__ne__, eigene)) or name
+    geteilte, teile = set.intersection(*ordner), Path(datei).parent.parts
+    # A name is shown to others, so it must not spell out a path from the root.
+    if Path(datei).is_absolute() and geteilte.isdisjoint(teile[1:2]):
+        teile = Path(kuerzestes_ende(datei, dateien)).parent.parts
+    return "/".join(teil for teil in teile if teil not in {*geteilte, "/"}) or name
 
 
 def _mit_eindeutigen_namen(laeufe: list[Lauf]) -> list[Lauf]:

@@ -67,6 +67,11 @@ def fall_ids(rahmen: pl.DataFrame, bedingung: pl.Expr) -> list[str]:
     return ids.to_series().to_list()
 
 
+def gehoert_zu(faelle: pl.DataFrame) -> pl.Expr:
+    """Whether a row is of one of these cases, which go by their hashes."""
+    return pl.col("fall").hash().is_in(faelle["fall"].implode())
+
+
 def zaehle(rahmen: pl.DataFrame, bedingung: pl.Expr) -> int:
     return int(rahmen.select(bedingung.sum()).item() or 0) if rahmen.height else 0
 

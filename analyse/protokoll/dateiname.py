@@ -1,7 +1,8 @@
 """An input as the user names it: a file, a folder, or `-` for stdin."""
 
+import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
@@ -19,6 +20,15 @@ def dateitag(name: str) -> str:
     if (pfad := Path(name)).is_dir():
         return pfad.resolve().name
     return (pfad.with_suffix("") if pfad.suffix.lower() in (".gz", ".zst") else pfad).stem
+
+
+def kuerzestes_ende(pfad: str, andere: Iterable[str]) -> str:
+    """Its last part, with as many folders as it takes to tell it from the other paths."""
+    teile, *fremde = (re.findall(r"[^/\\]+", einer) for einer in (pfad, *andere))
+    anzahl = 1
+    while any(f != teile and f[-anzahl:] == teile[-anzahl:] for f in fremde):
+        anzahl += 1
+    return "/".join(teile[-anzahl:])
 
 
 def endung_von(datei: str) -> str:

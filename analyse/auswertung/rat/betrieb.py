@@ -35,29 +35,33 @@ def _selbst_gesendet(lauf: Lauf) -> bool:
     return "parallel" in lauf.erste.kopf.felder
 
 
+def _faelle(lauf: Lauf, bedingung: pl.Expr) -> pl.Series:
+    return lauf.antworten.select(pl.col("fall").filter(bedingung)).to_series()
+
+
 def _erste(lauf: Lauf, bedingung: pl.Expr) -> int:
     return int(lauf.antworten.select(pl.col("position").filter(bedingung).first()).item())
 
 
 def _zur_bedingung(lage: Lage, art: str, bedingung: pl.Expr) -> Iterator[Rat]:
     lauf = lage.lauf
-    if not (anzahl := zaehle(lauf.antworten, bedingung)):
+    if (faelle := _faelle(lauf, bedingung)).is_empty():
         return
     if art in _AUCH_GELUNGENE:
         betroffene = lauf.antworten.select("fall", "runde", "befund", "hinweise", "mit_soll")
         runden = betroffene.filter(bedingung, "mit_soll").n_unique(["fall", "runde"])
     else:
         runden = zaehle(lage.gescheitert, bedingung)
-    position = _erste(lauf, bedingung)
     rat = Rat(
         art,
         werte={"selbst_gesendet": _selbst_gesendet(lauf)},
-        anzahl=anzahl,
+        anzahl=len(faelle),
         anteil=lage.anteil(runden),
-        fall=lage.fall_bei(position),
+        fall=faelle[0],
+        faelle=faelle,
     )
     if rat.ist_zweifel:
-        rat = replace(rat, probe=lauf.beurteile_bei(position).lesung.verdacht)
+        rat = replace(rat, probe=lauf.beurteile_bei(_erste(lauf, bedingung)).lesung.verdacht)
     yield rat
 
 
@@ -82,7 +86,8 @@ def _zum_limit(lage: Lage, schnitte: Schnitte) -> Rat:
         _befehl(lauf, schnitte),
         schnitte.anzahl,
         lage.anteil(zaehle(lage.gescheitert, _NOCH_ZU_RETTEN)),
-        lage.fall_bei(_erste(lauf, _NOCH_ZU_RETTEN if offene else GESCHNITTEN)),
+        _faelle(lauf, _NOCH_ZU_RETTEN if offene else GESCHNITTEN)[0],
+        faelle=_faelle(lauf, GESCHNITTEN),
     )
 
 
@@ -95,7 +100,9 @@ def _zur_schnittdauer(lauf: Lauf, limit: Rat) -> Iterator[Rat]:
         return
     abart = "alle" if fertig is None else "kuerzer" if geschnitten < fertig else "laenger"
     werte = {"geschnitten": geschnitten, "fertig": fertig}
-    yield Rat("schnitt_latenz", abart, werte, anzahl=limit.anzahl, fall=limit.fall)
+    yield Rat(
+        "schnitt_latenz", abart, werte, anzahl=limit.anzahl, fall=limit.fall, faelle=limit.faelle
+    )
 
 
 def _zum_kaltstart(lage: Lage) -> Iterator[Rat]:
@@ -108,12 +115,14 @@ def _zum_kaltstart(lage: Lage) -> Iterator[Rat]:
         a=pl.first().first(), b=rest.median(), c=rest.quantile(0.95, "linear")
     ).row(0)
     if erste > max(2 * median, p95, median + _MIN_KALTSTART_S):
+        faelle = _faelle(lage.lauf, gemessen).head(1)
         yield Rat(
             "kaltstart",
             "selbst_gesendet" if _selbst_gesendet(lage.lauf) else "mitgeschnitten",
             {"erste": erste, "median": median},
             anzahl=1,
-            fall=lage.fall_bei(_erste(lage.lauf, gemessen)),
+            fall=faelle[0],
+            faelle=faelle,
         )
 
 

@@ -135,11 +135,13 @@ def zu_erfundenen(lage: Lage) -> Iterator[Rat]:
     anzahl = round(len(funde) * runden.height / len(proben))
     ((ort, _),) = Counter(ort for werte in funde.values() for ort in werte).most_common(1)
     position = next(position for position, werte in funde.items() if ort in werte)
+    geschaetzt = len(proben) < runden.height
     yield Rat(
         "erfunden",
-        werte={"ort": ort, "geschaetzt": len(proben) < runden.height},
+        werte={"ort": ort, "geschaetzt": geschaetzt},
         anzahl=anzahl,
         anteil=lage.anteil(anzahl),
         fall=lage.fall_bei(position),
         probe=f"{ort}: {werttext(funde[position][ort])}",
+        faelle=None if geschaetzt else runden["fall"].filter(runden["position"].is_in(list(funde))),
     )

@@ -32,6 +32,7 @@ class Rat(Struct, frozen=True):
     anteil: float | None = None
     fall: str | None = None
     probe: str | None = None
+    faelle: pl.Series | None = None  # of all that `anzahl` counts; None where that is estimated
 
     @property
     def ist_zweifel(self) -> bool:
@@ -62,7 +63,7 @@ class Lage:
     @cached_property
     def gescheitert(self) -> pl.DataFrame:
         """The failed rounds, each with the answer that decided it."""
-        runden = self.lauf.runden.select("position", "befund", "maengel", "mit_soll")
+        runden = self.lauf.runden.select("fall", "position", "befund", "maengel", "mit_soll")
         runden = runden.filter("mit_soll", ~GELUNGEN).drop("mit_soll")
         antworten = self.lauf.antworten.select("position", "hinweise", "ruft_auf", "soll_worte")
         return runden.join(antworten, on="position", maintain_order="left")
@@ -85,5 +86,5 @@ class Lage:
 
     def belege(self, rat: Rat, runden: pl.DataFrame) -> Rat:
         """With these failed rounds as its evidence, and the first as its example."""
-        fall = self.fall_bei(runden["position"][0])
-        return replace(rat, anzahl=runden.height, anteil=self.anteil(runden.height), fall=fall)
+        faelle, anteil = runden["fall"], self.anteil(runden.height)
+        return replace(rat, anzahl=len(faelle), anteil=anteil, fall=faelle[0], faelle=faelle)

@@ -55,4 +55,5 @@ def zu_fehlschlaegen(lage: Lage, hoechstens: int) -> Iterator[Rat]:
             anteil=lage.anteil(round(faktor * len(verlorene))),
             fall=beispiel.fall,
             probe=werttext(ergebnis.text) if ergebnis and ergebnis.text else None,
+            faelle=None if faktor > 1 else pl.Series([runde.fall for runde in runden]),
         )

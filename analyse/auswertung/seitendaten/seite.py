@@ -38,16 +38,6 @@ MAX_AUSRICHTUNGEN = 100  # pairs of different rounds in one case
 _STAPEL = 250  # cases whose rounds are looked up together
 
 
-class Laufteil(Struct, frozen=True):
-    gruppen: Laufgruppen
-    stufen: list[Stufenquoten]
-
-
-class Paarteil(Struct, frozen=True):
-    gruppen: Paargruppen
-    stufen: list[Stufenquoten]
-
-
 class Seitendaten(Struct, frozen=True):
     """`laeufe` and `paare` follow the result's lists.
 
@@ -55,8 +45,9 @@ class Seitendaten(Struct, frozen=True):
     """
 
     ergebnis: Bericht | Gegenueberstellung
-    laeufe: list[Laufteil]
-    paare: list[Paarteil]
+    laeufe: list[Laufgruppen]
+    paare: list[Paargruppen]
+    reihe: list[Stufenquoten]
     faelle: list[Seitenfall]
     stufen: list[str]
     befunde: list[Befund]
@@ -66,6 +57,9 @@ class Seitendaten(Struct, frozen=True):
     @property
     def warnungen(self) -> list[Warnung]:
         return self.ergebnis.warnungen
+
+    def gruppen(self, name: str) -> Laufgruppen:
+        return self.laeufe[[lauf.name for lauf in self.ergebnis.laeufe].index(name)]
 
     @property
     def vergleiche(self) -> list[Vergleich]:
@@ -86,7 +80,7 @@ def _ohne_runden(laeufe: Sequence[Lauf], befunde: Sequence[Befund]) -> dict[str,
 
 
 def _dringende(
-    laeufe: Sequence[Lauf], teile: list[Laufteil], vergleiche: list[Vergleich]
+    laeufe: Sequence[Lauf], teile: list[Laufgruppen], vergleiche: list[Vergleich]
 ) -> Iterator[str]:
     """The latest comparison's worse and lost cases, its changed ones, and then any that fail."""
     for v in reversed(vergleiche):
@@ -100,7 +94,7 @@ def _dringende(
         yield from (w.fall for w in (*v.verbessert, *v.anders_gescheitert, *v.andere_aufrufe))
         yield from (wechsel.fall for wechsel in v.andere_worte)
     for lauf, teil in zip(reversed(laeufe), reversed(teile), strict=True):
-        yield from teil.gruppen.gescheitert
+        yield from teil.gescheitert
         yield from lauf.runden.filter(~BEANTWORTET)["fall"]
 
 
@@ -142,13 +136,10 @@ def seitendaten_zu(
     """`ganz` lifts the limits."""
     vergleiche = ergebnis.vergleiche if isinstance(ergebnis, Gegenueberstellung) else []
     laufteile = [
-        Laufteil(laufgruppen(lauf, bericht, ergebnis.histogramm), stufen.im_lauf(lauf, bericht))
+        laufgruppen(lauf, bericht, ergebnis.histogramm)
         for lauf, bericht in zip(laeufe, ergebnis.laeufe, strict=True)
     ]
-    paarteile = [
-        Paarteil(paargruppen(paar, vergleich), stufen.im_vergleich(vergleich))
-        for paar, vergleich in zip(paare, vergleiche, strict=True)
-    ]
+    ist_reihe = isinstance(ergebnis, Gegenueberstellung) and ergebnis.reihe
     je_id = _ohne_runden(laeufe, auswahl.befunde or ())
     folge = dict.fromkeys([*_dringende(laeufe, laufteile, vergleiche), *je_id])
     faelle = [je_id[fall] for fall in folge if fall in je_id]
@@ -160,7 +151,8 @@ def seitendaten_zu(
     return Seitendaten(
         ergebnis=replace(ergebnis, fallnamen=namen),
         laeufe=laufteile,
-        paare=paarteile,
+        paare=list(map(paargruppen, paare, vergleiche)),
+        reihe=list(stufen.in_reihe(laeufe)) if ist_reihe else [],
         faelle=genaue + faelle[len(genaue) :],
         stufen=list(auswahl.stufen or ()),
         befunde=list(auswahl.befunde or ()),

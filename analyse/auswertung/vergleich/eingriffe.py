@@ -29,6 +29,7 @@ _LANGER_TEXT = 40
 
 class Aenderungen(Struct, frozen=True):
     liste: list[Aenderung]
+    unverglichen: list[str]
     zu_viele: list[int]  # where not all ways in which requests differ were examined, how many
 
 
@@ -161,6 +162,31 @@ def _mit_gemeldetem_modell(alt: Lauf, neu: Lauf, bisher: list[Aenderung]) -> lis
     return [ergaenzt if aenderung is verlangt else aenderung for aenderung in bisher]
 
 
+def _unverglichene(alt: Lauf, neu: Lauf) -> list[str]:
+    """A request as sent shows what it lacks. Of any other, only what it has is known."""
+
+    def bekannte(lauf: Lauf) -> dict[str, bool]:
+        zeilen = lauf.antworten
+        anfrage = lauf.zeile_bei(zeilen["position"][0]).anfrage
+        ganz, prompt = bool(anfrage.koerper) and not anfrage.nachgebaut, prompt_von(anfrage)
+        return {
+            "model": bool(zeilen["modell"].count()) or "model" in prompt.rohe_parameter,
+            "system prompt": ganz or bool(prompt.auftakt),
+            "tools": bool(zeilen["werkzeug_summe"].count()),
+            "parameters": ganz,
+        }
+
+    a, b = bekannte(alt), bekannte(neu)
+    # Only the requests of one case, and of one kind, are held against each other.
+    anfragen = (
+        lauf.antworten.lazy().select(pl.col("fall").hash(), "mit_anfrage") for lauf in (alt, neu)
+    )
+    gemeinsame = next(anfragen).join(next(anfragen), on=["fall", "mit_anfrage"], how="semi")
+    verglichen = gemeinsame.head(1).collect().height
+    gemeldet = alt.antworten["modell"].count() and neu.antworten["modell"].count()
+    return [n for n in a if not ((a[n] and b[n] and verglichen) or (n == "model" and gemeldet))]
+
+
 def _im_kopf(alt: Lauf, neu: Lauf) -> Iterator[Aenderung]:
     a, b = alt.erste.kopf.felder, neu.erste.kopf.felder
     yield from _aus("meta", a.get("meta") or {}, b.get("meta") or {}, "meta")
@@ -216,4 +242,4 @@ def aenderungen(paar: Laufpaar, fragen: list[str], solls: list[str]) -> Aenderun
         *_an_faellen(alt, neu, "frage", fragen),
         *_an_faellen(alt, neu, "soll", solls),
     ]
-    return Aenderungen(list(map(mit_wortdiff, alle)), zu_viele)
+    return Aenderungen(list(map(mit_wortdiff, alle)), _unverglichene(alt, neu), zu_viele)

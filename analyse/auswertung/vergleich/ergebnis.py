@@ -210,6 +210,7 @@ class Vergleich(Paartest, frozen=True, kw_only=True):
     rueckfaelle: list[Fallwechsel]
     # For the gate and the headline, and not in the JSON.
     schrankentests: list[Schrankentest]
+    unverglichen: list[str]  # parts of the requests that the runs do not both record
     verluste: list[Meldung] = []
     ursachenbefehl: str | None = None
 

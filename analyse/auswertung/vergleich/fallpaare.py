@@ -15,7 +15,15 @@ from analyse.begriffe import Befund
 from analyse.laeufe.andere_fragen import gespraechsfaelle
 from analyse.laeufe.lauf import Lauf
 from analyse.laeufe.runden import SCHLUESSEL
-from analyse.laeufe.tabellen import BEANTWORTET, EIGENE, GELUNGEN, ist, nach_faellen
+from analyse.laeufe.tabellen import (
+    BEANTWORTET,
+    EIGENE,
+    GELUNGEN,
+    fall_ids,
+    gehoert_zu,
+    ist,
+    nach_faellen,
+)
 
 
 def _als_ganzzahl(name: str) -> pl.Expr:
@@ -161,12 +169,10 @@ class Faktor(Struct, frozen=True):
     mittel: float | None  # geometric, over the cases; it shows what a minority of them did
 
 
-def _faktor(alt: pl.DataFrame, neu: pl.DataFrame) -> Faktor:
-    """The median over the cases' steps of new over old, each the median of its rounds."""
-    if not (alt["wert"].count() and neu["wert"].count()):
-        return Faktor(None, 0, None)
+def _quotienten(alt: pl.DataFrame, neu: pl.DataFrame) -> pl.DataFrame:
+    """New over old for each step of a case, each the median of its rounds."""
     davor, danach = (pl.when(pl.col("seite") == seite).then("wert") for seite in (-1, 1))
-    quotienten = pl.concat(
+    return pl.concat(
         teil.with_columns(davor=davor, danach=danach)
         .group_by("fall", "zug")
         .agg(pl.col("davor", "danach").median())
@@ -174,6 +180,12 @@ def _faktor(alt: pl.DataFrame, neu: pl.DataFrame) -> Faktor:
         .drop_nulls()
         for teil in _beide(alt, neu, "zug", "wert")
     )
+
+
+def _faktor(alt: pl.DataFrame, neu: pl.DataFrame) -> Faktor:
+    if not (alt["wert"].count() and neu["wert"].count()):
+        return Faktor(None, 0, None)
+    quotienten = _quotienten(alt, neu)
     je_fall = quotienten.group_by("fall").agg(pl.col("quotient").log().mean())
     mittel = je_fall.select(pl.mean("quotient").exp().round_sig_figs(12)).item()
     return Faktor(quotienten.select(pl.median("quotient")).item(), je_fall.height, mittel)
@@ -183,6 +195,13 @@ def faktoren(alt: Lauf, neu: Lauf, ohne: list[str]) -> Iterator[Faktor]:
     """That of the time, and that of the output tokens."""
     gespraeche = gespraechsfaelle(alt, neu)
     return map(_faktor, _messwerte(alt, gespraeche, ohne), _messwerte(neu, gespraeche, ohne))
+
+
+def langsamere(alt: Lauf, neu: Lauf, ohne: list[str], grenze: float) -> list[str]:
+    """The cases with a step whose ratio of times is above this bound."""
+    gespraeche = gespraechsfaelle(alt, neu)
+    quotienten = _quotienten(*(next(_messwerte(lauf, gespraeche, ohne)) for lauf in (alt, neu)))
+    return fall_ids(neu.runden, gehoert_zu(quotienten.filter(pl.col("quotient") > grenze)))
 
 
 def nachgeholte_antworten(alt: Lauf, neu: Lauf) -> list[Nachgeholt]:

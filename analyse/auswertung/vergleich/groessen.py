@@ -14,7 +14,14 @@ from analyse.auswertung.aufwand import Aufwand, anfragen, ist_mehrzuegig, summie
 from analyse.auswertung.verbrauch import BERECHNET, GANZES_VON, ohne_kosten
 from analyse.laeufe.lauf import Lauf
 from analyse.laeufe.runden import RUNDE, SCHLUESSEL
-from analyse.laeufe.tabellen import BEANTWORTET, EIGENE, VERBRAUCH, nach_faellen
+from analyse.laeufe.tabellen import (
+    BEANTWORTET,
+    EIGENE,
+    VERBRAUCH,
+    fall_ids,
+    gehoert_zu,
+    nach_faellen,
+)
 
 GROESSEN = ("zuege", *VERBRAUCH, "dauer_s", "erstes_token_s")
 # Stricter than the rate's, since a comparison has several such figures.
@@ -90,6 +97,7 @@ def _faelle(alt: pl.DataFrame, neu: pl.DataFrame) -> Iterator[pl.DataFrame]:
             )
         )
         yield faelle.drop_nulls(["alt", "neu"]).select(
+            "fall",
             "alt",
             "neu",
             differenz=((pl.col("neu") - pl.col("alt")) / mitte).fill_nan(0),
@@ -109,7 +117,7 @@ def _wertpaar(alt: pl.DataFrame, neu: pl.DataFrame) -> Wertpaar:
     if faelle.is_empty():
         a, b = (w.group_by("fall").mean().select(pl.mean("wert")).item() for w in (alt, neu))
         return Wertpaar(0, a and _gerundet(a), b and _gerundet(b), bewegt=bool(a) != bool(b))
-    davor, danach, differenz, varianz = faelle.sum().row(0)
+    davor, danach, differenz, varianz = faelle.drop("fall").sum().row(0)
     faktor = danach / davor if davor else math.inf if danach else 1.0
     p_wert = math.erfc(abs(differenz) / math.sqrt(2 * varianz)) if varianz else 1.0
     # Most cases may have moved one way, and a few large ones the mean the other.
@@ -125,20 +133,30 @@ def _wertpaar(alt: pl.DataFrame, neu: pl.DataFrame) -> Wertpaar:
     )
 
 
-def groessen(alt: Lauf, neu: Lauf, ohne: Sequence[str], auswahl: bool) -> dict[str, Wertpaar]:
-    """Those that either run knows. Where one is an `auswahl` of the other's steps, only those."""
+def _messungen(
+    alt: Lauf, neu: Lauf, ohne: Sequence[str], auswahl: bool, namen: Sequence[str]
+) -> Iterator[tuple[pl.DataFrame, pl.DataFrame]]:
+    """Where one run is an `auswahl` of the other's steps, only of those."""
     a, b = (
         _runden(lauf, anderer.antworten.select(SCHLUESSEL) if auswahl else None)
         for lauf, anderer in ((alt, neu), (neu, alt))
     )
     zaehlt = ~pl.col("fall").is_in(pl.Series(ohne, dtype=pl.String).hash().implode())
+    return ((_werte(alt, a, name, zaehlt), _werte(neu, b, name, zaehlt)) for name in namen)
+
+
+def groessen(alt: Lauf, neu: Lauf, ohne: Sequence[str], auswahl: bool) -> dict[str, Wertpaar]:
+    """Those that either run knows."""
     namen = GROESSEN if ist_mehrzuegig(alt) or ist_mehrzuegig(neu) else GROESSEN[1:]
-    paare = {}
-    for name in namen:
-        davor, danach = _werte(alt, a, name, zaehlt), _werte(neu, b, name, zaehlt)
-        if davor.height or danach.height:
-            paare[name] = _wertpaar(davor, danach)
-    return paare
+    alle = zip(namen, _messungen(alt, neu, ohne, auswahl, namen), strict=True)
+    return {name: _wertpaar(a, b) for name, (a, b) in alle if a.height or b.height}
+
+
+def teurere(alt: Lauf, neu: Lauf, ohne: Sequence[str], auswahl: bool, grenze: float) -> list[str]:
+    """The cases whose ratio of costs is above this bound."""
+    faelle = pl.concat(_faelle(*next(_messungen(alt, neu, ohne, auswahl, ["kosten"]))))
+    darueber = (pl.col("neu") / pl.col("alt")).fill_nan(1).round_sig_figs(12) > grenze
+    return fall_ids(neu.runden, gehoert_zu(faelle.filter(darueber)))
 
 
 def kostenfaktor(alt: Lauf, neu: Lauf, paare: dict[str, Wertpaar]) -> float | None:

@@ -90,6 +90,11 @@ def paarung(paar: Laufpaar, umformulierte: list[str]) -> Paarung:
         # Rounds that were not sent again say nothing about those that were.
         alt = alt.join(neu, on=RUNDE, how="semi", maintain_order="left")
     geteilte = fallpaare.stelle_nebeneinander(faelle_aus(alt), faelle_aus(neu))
+    a, b, mit_rauschen = paar.alt.lauf, paar.neu.lauf, _art(paar) is Vergleichsart.AUFNAHMEN
+    geteilte = geteilte.with_columns(
+        aus_alt=pl.col("fall").is_in(gemacht_aus(a, b).implode()) & mit_rauschen,
+        aus_neu=pl.col("fall").is_in(gemacht_aus(b, a).implode()) & mit_rauschen,
+    )
     gleich_gefragt = _ist_in(geteilte) & ~pl.col("fall").is_in(umformulierte)
     runden = [r.select("fall", "befund", "maengel").filter(gleich_gefragt) for r in (alt, neu)]
     return Paarung(geteilte, runden)
@@ -128,10 +133,6 @@ def vergleiche_paar(
     uebergaenge, maengel = fallpaare.uebergaenge(*runden), haeufungen(*runden)
     latenz, tokens = fallpaare.faktoren(alt, neu, fragen)
     wertpaare = groessen(alt, neu, fragen, auswahl=art is Vergleichsart.AUSWAHL)
-    geteilte = geteilte.with_columns(
-        aus_alt=pl.col("fall").is_in(gemacht_aus(alt, neu).implode()) & mit_rauschen,
-        aus_neu=pl.col("fall").is_in(gemacht_aus(neu, alt).implode()) & mit_rauschen,
-    )
     faelle = geteilte.filter(~umformuliert).with_columns(ursache=ursachen.je_fall(paar, solls))
     paare, uebrige = faelle.filter(GEPAART), faelle.filter(~GEPAART)
 
@@ -192,6 +193,7 @@ def vergleiche_paar(
         aufwand=aufwandspaar(wertpaare) if art is not Vergleichsart.AUSWAHL else None,
         nachgeholt=fallpaare.nachgeholte_antworten(alt, neu) if _ist_nachgeholt(paar) else [],
         aenderungen=eingriffe.liste,
+        unverglichen=eingriffe.unverglichen,
         uebergaenge=uebergaenge,
         maengel=maengel,
         verbessert=liste(paare.filter(GEWINN > 0)),

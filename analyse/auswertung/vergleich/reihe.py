@@ -19,7 +19,7 @@ from analyse.laeufe.tabellen import zaehle
 MIN_LAEUFE = 3
 
 
-class _Glied(Struct, frozen=True):
+class Glied(Struct, frozen=True):
     """A run, and its counts for the shared cases, which are in one order for all runs."""
 
     lauf: Lauf
@@ -31,9 +31,9 @@ class _Glied(Struct, frozen=True):
         return float(sum(Fraction(gut, alle) for alle, gut in anteile) / self.faelle.height)
 
 
-def _glieder(laeufe: Sequence[Lauf]) -> list[_Glied]:
+def glieder_von(laeufe: Sequence[Lauf]) -> list[Glied]:
     tabellen = [
-        lauf.faelle.select("fall", "gelungen", "runden")
+        lauf.faelle.select("fall", "stufe", "gelungen", "runden")
         .filter(pl.col("runden") > 0)
         .with_columns(wie_zuvor=pl.col("fall").is_in(gemacht_aus(lauf, laeufe[-1]).implode()))
         for lauf in laeufe
@@ -43,16 +43,16 @@ def _glieder(laeufe: Sequence[Lauf]) -> list[_Glied]:
     for tabelle in tabellen[1:]:
         geteilte = geteilte.join(tabelle, on="fall", how="semi", maintain_order="left")
     return [
-        _Glied(lauf, geteilte.join(tabelle, on="fall", maintain_order="left"))
+        Glied(lauf, geteilte.join(tabelle, on="fall", maintain_order="left"))
         for lauf, tabelle in zip(laeufe, tabellen, strict=True)
     ]
 
 
-def _sind_kopien(a: _Glied, b: _Glied) -> bool:
+def _sind_kopien(a: Glied, b: Glied) -> bool:
     return sind_kopien(a.lauf.erste, a.lauf.quelle, b.lauf.erste, b.lauf.quelle)
 
 
-def _p_wert(a: _Glied, b: _Glied) -> float | None:
+def _p_wert(a: Glied, b: Glied) -> float | None:
     """None for copies of one recording, and where all cases were made from one of the two."""
     paare = stelle_nebeneinander(a.faelle, b.faelle)
     paare = paare.filter(~pl.col("wie_zuvor"), ~pl.col("wie_zuvor_neu"))
@@ -61,14 +61,14 @@ def _p_wert(a: _Glied, b: _Glied) -> float | None:
     return statistik.vorzeichentest(differenzen(paare))[0]
 
 
-def _gegen_den_besten(glieder: list[_Glied], bester: _Glied) -> dict[str, float]:
+def _gegen_den_besten(glieder: list[Glied], bester: Glied) -> dict[str, float]:
     """The best was picked after the fact, so the correction is for all pairs of runs."""
     p_werte = {g.lauf.name: _p_wert(g, bester) for g in glieder if g is not bester}
     paare = len(glieder) * (len(glieder) - 1) // 2
     return statistik.holm({name: p for name, p in p_werte.items() if p is not None}, paare)
 
 
-def _verlernte(glieder: list[_Glied]) -> list[Verlernt]:
+def _verlernte(glieder: list[Glied]) -> list[Verlernt]:
     """A run can do a case if most of its rounds succeed."""
     kann = [2 * glied.faelle["gelungen"] > glied.faelle["runden"] for glied in glieder]
     gelernt = pl.any_horizontal(~davor & danach for davor, danach in pairwise(kann))
@@ -80,7 +80,7 @@ def reihe(laeufe: Sequence[Lauf]) -> Reihe | None:
     """None without a shared case, and beside a repeat of failures, whose cases are no sample."""
     if len(laeufe) < MIN_LAEUFE or any(lauf.erste.kopf.nur for lauf in laeufe):
         return None
-    glieder = _glieder(laeufe)
+    glieder = glieder_von(laeufe)
     if glieder[0].faelle.is_empty():
         return None
     quoten = [glied.quote for glied in glieder]

@@ -25,6 +25,8 @@ from analyse.auswertung.vergleich.ergebnis import (
     Vergleich,
     Vergleichsart,
 )
+from analyse.auswertung.vergleich.fallpaare import langsamere
+from analyse.auswertung.vergleich.groessen import teurere
 from analyse.auswertung.vergleich.platzhalter import mit_verschobenen_nummern
 from analyse.auswertung.verhalten.ergebnis import Verhaltenstest, WieZuvor
 from analyse.begriffe import OHNE_URTEILE, TESTENDE, Befund, Schrankenart
@@ -207,10 +209,13 @@ def _an_latenzen(grenze: float, pruefling: Pruefling) -> Iterator[Meldung]:
     median, mittel = pruefling.vergleich.latenzfaktor, pruefling.vergleich.latenzmittel
     if median is None or mittel is None:
         yield meldung("keine_latenzen")
-    elif not median <= grenze:
-        yield meldung("latenz", faktor=median, grenze=grenze)
-    elif not mittel <= grenze:
-        yield meldung("latenzmittel", faktor=mittel, grenze=grenze)
+    elif not (median <= grenze and mittel <= grenze):
+        alt, neu = pruefling.paar.alt.lauf, pruefling.paar.neu.lauf
+        faelle = langsamere(alt, neu, pruefling.vergleich.andere_frage, grenze)
+        if median <= grenze:
+            yield meldung("latenzmittel", faelle, faktor=mittel, grenze=grenze)
+        else:
+            yield meldung("latenz", faelle, faktor=median, grenze=grenze)
 
 
 def _ohne_kosten(lauf: Lauf) -> Iterator[Meldung]:
@@ -224,16 +229,18 @@ def _ohne_kosten(lauf: Lauf) -> Iterator[Meldung]:
 
 
 def _an_kosten(grenze: float, pruefling: Pruefling) -> Iterator[Meldung]:
-    paar, faktor = pruefling.vergleich.groessen.get("kosten"), pruefling.vergleich.kostenfaktor
-    seiten = pruefling.paar.alt, pruefling.paar.neu
-    if unbekannte := [grund for seite in seiten for grund in _ohne_kosten(seite.lauf)]:
+    alt, neu, vergleich = pruefling.paar.alt.lauf, pruefling.paar.neu.lauf, pruefling.vergleich
+    paar, faktor = vergleich.groessen.get("kosten"), vergleich.kostenfaktor
+    if unbekannte := [*_ohne_kosten(alt), *_ohne_kosten(neu)]:
         yield from unbekannte
     elif not (paar and paar.faelle):
         yield meldung("keine_kosten")
     elif faktor is None:
         yield meldung("kosten_statt_keiner", alt=pruefling.alt.name)
     elif not faktor <= grenze:
-        yield meldung("kosten", faktor=faktor, grenze=grenze)
+        ohne, auswahl = vergleich.andere_frage, vergleich.art is Vergleichsart.AUSWAHL
+        faelle = teurere(alt, neu, ohne, auswahl, grenze)
+        yield meldung("kosten", faelle, faktor=faktor, grenze=grenze)
 
 
 def _gruende(anspruch: Anspruch, pruefling: Pruefling) -> Iterator[Meldung]:

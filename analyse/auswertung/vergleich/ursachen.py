@@ -70,12 +70,15 @@ def eingriffe_in(aenderungen: list[Aenderung]) -> list[str]:
     return [name for name in dict.fromkeys(namen) if name not in OHNE_WIRKUNG]
 
 
-def aufteilung(paare: pl.DataFrame, kopien: bool) -> dict[str, float]:
-    """The paired change by cause. The parts add up to it."""
+def teile(paare: pl.DataFrame, kopien: bool) -> dict[str, pl.Expr]:
+    """Each case's move by cause. The parts add up to it."""
     if paare.is_empty():
         return {}
-    teile = {"limit": DURCH_LIMIT, "modell": GEWINN - DURCH_LIMIT}
-    if kopien:
-        namen = sorted({"lesung", "erwartung", *paare["ursache"].drop_nulls().unique()})
-        teile = {n: pl.when(pl.col("ursache") == n).then(GEWINN).otherwise(0) for n in namen}
-    return {name: mittel(paare, teil) for name, teil in teile.items()}
+    if not kopien:
+        return {"limit": DURCH_LIMIT, "modell": GEWINN - DURCH_LIMIT}
+    namen = sorted({"lesung", "erwartung", *paare["ursache"].drop_nulls().unique()})
+    return {n: pl.when(pl.col("ursache") == n).then(GEWINN).otherwise(0) for n in namen}
+
+
+def aufteilung(paare: pl.DataFrame, kopien: bool) -> dict[str, float]:
+    return {name: mittel(paare, teil) for name, teil in teile(paare, kopien).items()}

@@ -1,4 +1,4 @@
-"""What verdicts and hints mean, for someone who got only the file."""
+"""What verdicts, hints and terms mean, for someone who got only the file."""
 
 from msgspec import Struct
 
@@ -47,4 +47,41 @@ HINWEISE: dict[str, str] = {
     Hinweis.AUFGELEGT: "the application had stopped waiting for it",
     Hinweis.ABGEWIESEN: "the agent could make no call of it",
     OFFENER_AUFRUF: "the last call has no result",
+}
+
+BEGRIFFE = {
+    "case": "One task for the model. A round is one try at it, and a step one answer in that try.",
+    "stage": "A group of cases.",
+    "flaky": "Some rounds of the case succeed and others fail, within one run.",
+    "sure": "Noise alone would give a change as large less than 5 % of the time. That chance is p.",
+    "paired": "A case is paired if it has the same question, an expectation and an answer in both "
+    "runs. Only those are compared. Each counts once, with the share of its rounds that succeed, "
+    "and a point is one percent of that rate.",
+    "gate": "A rule that the sender chose, and by which a run passes or fails, as a test in a "
+    "build does. It fails a run with losses too, such as missing cases or answers.",
+    "as delivered": "Counting only what an application would have got. A right call that came "
+    "only as text, or after the application had stopped waiting, succeeds as judged, and fails "
+    "as delivered.",
+}
+
+# What an expectation accepts where it has one of these in place of a value.
+MATCHER = {
+    "$beliebig": "any value",
+    "$eins_von": "one of these values",
+    "$optional": "this value, or none at all",
+    "$text": "this text, whatever its letter case and spacing",
+    "$enthaelt": "a text that contains this one",
+    "$bfcl_text": "this text, whatever its letter case, blanks and punctuation",
+    "$regex": "a text that this regular expression matches in full",
+    "$ungefaehr": "a number that is no further from the first than the second allows",
+    "$menge": "these elements, in any order",
+    "$mindestens": "at least these keys or elements",
+    "$woertlich": "exactly this value",
+}
+
+# Which cases stand behind a gate's reason, where its figure does not count them.
+DAHINTER = {
+    "einbruch": "worse",
+    "unter_quote": "with a failed round",
+    **dict.fromkeys(("latenz", "latenzmittel", "kosten"), "above that bound"),
 }

@@ -9,7 +9,7 @@ from analyse.auswertung.seitendaten.seite import Seitendaten
 from analyse.auswertung.vergleich.ergebnis import Gegenueberstellung
 from analyse.darstellung.bloecke import Ansicht
 from analyse.darstellung.seite import wechsel
-from analyse.darstellung.seite.bedeutungen import BEFUNDE, HINWEISE
+from analyse.darstellung.seite.bedeutungen import BEFUNDE, HINWEISE, MATCHER
 from analyse.darstellung.seite.register import Register
 from analyse.darstellung.zeichen import UNSICHTBAR, json_ohne_steuerzeichen
 from analyse.jsonwerte import schreibe
@@ -61,6 +61,7 @@ def verzeichnis(seite: Seitendaten, register: Register, ansicht: Ansicht) -> Mar
             "ohne_inhalte": ansicht.ohne_inhalte,
             "befunde": {str(befund): bedeutung for befund, bedeutung in BEFUNDE.items()},
             "hinweise": {str(hinweis): text for hinweis, text in HINWEISE.items()},
+            "matcher": MATCHER,
             "unsichtbar": UNSICHTBAR.pattern,
         }
     )

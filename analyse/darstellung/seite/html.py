@@ -13,8 +13,8 @@ from analyse.darstellung import achsen, bericht, kennzahlen, kurve, schranke, wo
 from analyse.darstellung.bloecke import Ansicht
 from analyse.darstellung.meldungen import in_worten
 from analyse.darstellung.ratstexte import ratstext
-from analyse.darstellung.seite import bedeutungen, daten, wechsel
-from analyse.darstellung.seite.register import Register, adresse
+from analyse.darstellung.seite import bedeutungen, daten, pfade, wechsel
+from analyse.darstellung.seite.register import Register, ziel
 from analyse.darstellung.seite.zahlen import zahlentafel
 from analyse.darstellung.vergleich import (
     eingriffe,
@@ -59,6 +59,7 @@ def _umgebung() -> jinja2.Environment:
         "sekunden": wortlaut.sekunden,
         "in_worten": in_worten,
         "ratstext": ratstext,
+        "mit_kurzen_pfaden": pfade.mit_kurzen_pfaden,
         "bedeutung": lambda befund: bedeutungen.BEFUNDE[befund].kurz,
         "lage": lambda anteil: f"{100 * anteil:.2f}%",
     }
@@ -66,14 +67,16 @@ def _umgebung() -> jinja2.Environment:
 
 
 def als_html(seite: Seitendaten, ansicht: Ansicht) -> str:
-    register = Register(seite.faelle)
+    register = Register(seite)
     skript = '"use strict";\n' + _dateien("skripte/{}.js", _SKRIPTE)
     kontext = {
         "seite": seite,
         "ergebnis": seite.ergebnis,
         "ansicht": ansicht,
-        "adresse": adresse,
+        "ziel": ziel,
         "gruppe": register.gruppe,
+        "zahlentafel": zahlentafel(seite, register),
+        "ohne_ordner": pfade.ohne_ordner([lauf.datei for lauf in seite.ergebnis.laeufe]),
         "w": wortlaut,
         "achsen": achsen,
         "aenderungen": eingriffe,
@@ -85,6 +88,7 @@ def als_html(seite: Seitendaten, ansicht: Ansicht) -> str:
         "schlagzeile": schlagzeile,
         "schrankenworte": schranke,
         "sprache": ansicht.sprache,
+        "bedeutungen": bedeutungen,
         "BEFUNDE": bedeutungen.BEFUNDE,
         "verhalten": verhalten,
         "wechsel": wechsel,
@@ -94,7 +98,6 @@ def als_html(seite: Seitendaten, ansicht: Ansicht) -> str:
         .get_template("seite.html")
         .render(
             kontext,
-            zahlentafel=zahlentafel(seite, register),
             # Called last, when the templates have noted all their groups.
             verzeichnis=partial(daten.verzeichnis, seite, register, ansicht),
             gespraeche=daten.gespraeche(seite),

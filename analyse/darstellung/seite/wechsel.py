@@ -2,7 +2,8 @@
 
 from msgspec import Struct
 
-from analyse.auswertung.seitendaten.seite import Paarteil, Seitendaten
+from analyse.auswertung.seitendaten.gruppen import Paargruppen
+from analyse.auswertung.seitendaten.seite import Seitendaten
 from analyse.auswertung.vergleich.ergebnis import (
     Fallwechsel,
     Gegenueberstellung,
@@ -55,7 +56,7 @@ def einzelne(vergleich: Vergleich) -> list[Wechsel]:
 
 
 def im_vergleich(
-    ergebnis: Gegenueberstellung, vergleich: Vergleich, teil: Paarteil
+    ergebnis: Gegenueberstellung, vergleich: Vergleich, gruppen: Paargruppen
 ) -> list[Wechsel]:
     """In the order of the list of cases."""
     alt, neu = ergebnis.lauf(vergleich.alt), ergebnis.lauf(vergleich.neu)
@@ -68,26 +69,13 @@ def im_vergleich(
         Wechsel("Better", "gut", _ids(vergleich.verbessert)),
         *einzelne(vergleich),
         Wechsel("Flaky", "achtung", alt.wackelnd + neu.wackelnd),
-        Wechsel("Still failing", "leise", teil.gruppen.weiter_gescheitert),
+        Wechsel("Still failing", "leise", gruppen.weiter_gescheitert),
         *_aus({"Failing differently": _ids(vergleich.anders_gescheitert)}, "leise"),
         *(wechsel for wechsel in beachten if wechsel.ton == "leise"),
     ]
 
 
 def im_bericht(seite: Seitendaten) -> list[Wechsel]:
-    gescheitert = [fall for teil in seite.laeufe for fall in teil.gruppen.gescheitert]
+    gescheitert = [fall for gruppen in seite.laeufe for fall in gruppen.gescheitert]
     wackelnd = [fall for lauf in seite.ergebnis.laeufe for fall in lauf.wackelnd]
     return [Wechsel("Failing", "schlecht", gescheitert), Wechsel("Flaky", "achtung", wackelnd)]
-
-
-def mit_ursache(vergleich: Vergleich, ursache: str) -> list[str]:
-    bewegte = (*vergleich.verschlechtert, *vergleich.verbessert)
-    return [wechsel.fall for wechsel in bewegte if ursache in (wechsel.ursache or "").split("+")]
-
-
-def rueckschritte(vergleich: Vergleich) -> set[str]:
-    """The cases that a gate can have failed on."""
-    verlorene = (fall for faelle in verluste(vergleich).values() for fall in faelle)
-    neue = vergleich.nur_neu if vergleich.nach_aufrufen else []
-    schlechtere = _ids(vergleich.verschlechtert + vergleich.rueckfaelle)
-    return {*schlechtere, *vergleich.mit_neuen_aufrufen, *verlorene, *neue}

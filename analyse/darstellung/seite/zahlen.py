@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
+from markupsafe import Markup
 from msgspec import Struct
 
 from analyse.auswertung.bericht import Laufbericht
@@ -9,7 +10,7 @@ from analyse.auswertung.seitendaten.seite import Seitendaten
 from analyse.darstellung import kennzahlen
 from analyse.darstellung.kennzahlen import Kennzahl
 from analyse.darstellung.seite.bedeutungen import BEFUNDE, HINWEISE
-from analyse.darstellung.seite.register import Register, adresse
+from analyse.darstellung.seite.register import Register, ziel
 
 
 class _Abschnitt(Struct, frozen=True):
@@ -29,10 +30,17 @@ _ABSCHNITTE = {
     "Rounds by their commonest faults": _Abschnitt(kennzahlen.maengel, hoechstens=15),
 }
 
+# A time leads to the cases that took at least as long.
+_LANGSAME = {
+    "latency, median": "at or above the median latency",
+    "latency, p95": "at or above the 95th percentile of latency",
+    "latency, max": "the slowest answer",
+}
+
 
 class Zelle(Struct, frozen=True):
     text: str
-    adresse: str
+    ziel: Markup
 
 
 class Zahlenreihe(Struct, frozen=True):
@@ -41,7 +49,9 @@ class Zahlenreihe(Struct, frozen=True):
     je_lauf: dict[str, Zelle] = {}
 
 
-def _reihen(abschnitt: _Abschnitt, seite: Seitendaten, register: Register) -> list[Zahlenreihe]:
+def _reihen(
+    abschnitt: _Abschnitt, seite: Seitendaten, register: Register
+) -> dict[str, Zahlenreihe]:
     laeufe = seite.ergebnis.laeufe
     je_lauf = [list(abschnitt.zahlen(lauf)) for lauf in laeufe]
     reihen: dict[str, Zahlenreihe] = {}
@@ -49,15 +59,17 @@ def _reihen(abschnitt: _Abschnitt, seite: Seitendaten, register: Register) -> li
         if zahl.wert or abschnitt.mit_nullen:
             bedeutung = abschnitt.bedeutungen.get(zahl.name)
             reihen[zahl.name] = Zahlenreihe(bedeutung or zahl.name, zahl.name if bedeutung else "")
-    for lauf, teil, zahlen in zip(laeufe, seite.laeufe, je_lauf, strict=True):
+    for lauf, gruppen, zahlen in zip(laeufe, seite.laeufe, je_lauf, strict=True):
         for zahl in zahlen:
             if (reihe := reihen.get(zahl.name)) and zahl.wert is not None:
-                ziel = adresse(lauf=lauf.name, befund=zahl.befund)
+                verweis = ziel(lauf=lauf.name, befund=zahl.befund)
                 if zahl.faelle:
-                    ziel = register.gruppe(f"{lauf.name}: {reihe.name}", zahl.faelle(teil.gruppen))
-                reihe.je_lauf[lauf.name] = Zelle(zahl.text, ziel)
-    return list(reihen.values())
+                    titel = f"{lauf.name}: {_LANGSAME.get(zahl.name, reihe.name)}"
+                    verweis = register.gruppe(titel, zahl.faelle(gruppen), lauf=lauf.name)
+                reihe.je_lauf[lauf.name] = Zelle(zahl.text, verweis)
+    return reihen
 
 
-def zahlentafel(seite: Seitendaten, register: Register) -> dict[str, list[Zahlenreihe]]:
+def zahlentafel(seite: Seitendaten, register: Register) -> dict[str, dict[str, Zahlenreihe]]:
+    """By section and by the figure's name. The pictures take their figures from it too."""
     return {titel: _reihen(abschnitt, seite, register) for titel, abschnitt in _ABSCHNITTE.items()}

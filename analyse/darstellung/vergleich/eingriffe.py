@@ -19,8 +19,10 @@ _MAX_EINGRIFFE = 3
 
 
 def ursache(name: str, vergleich: Vergleich, sprache: Sprache = FACHLICH) -> str:
-    """What the limit does not explain goes by the name of what was changed."""
+    """What the limit does not explain goes by the name of what was changed, or may have been."""
     eingriffe = list(map(sprache.begriff, vergleich.eingriffe)) or ["model"]
+    if "model" in vergleich.unverglichen and "model" not in eingriffe:
+        eingriffe.append("model")
     if len(eingriffe) > _MAX_EINGRIFFE:
         eingriffe = [*eingriffe[: _MAX_EINGRIFFE - 1], "another change"]
     return " and ".join(_URSACHEN.get(teil) or " or ".join(eingriffe) for teil in name.split("+"))
@@ -77,8 +79,13 @@ def eintrag(aenderung: Aenderung, ansicht: Ansicht) -> Eintrag:
     return Eintrag(f"{titel(aenderung, ansicht)}:", tuple(zeilen))
 
 
+def nach_gewicht(vergleich: Vergleich) -> list[Aenderung]:
+    """Model and system prompt first, so that no list is cut before them."""
+    return sorted(vergleich.aenderungen, key=lambda a: a.bereich not in ("modell", "auftakt"))
+
+
 def aenderungen(vergleich: Vergleich, ansicht: Ansicht) -> Iterator[Block]:
-    if alle := vergleich.aenderungen:
+    if alle := nach_gewicht(vergleich):
         yield Titel(f"What was changed ({len(alle):,})")
         gezeigt = ansicht.gezeigt and ansicht.dringende
         yield from (eintrag(aenderung, ansicht) for aenderung in alle[:gezeigt])

@@ -1,14 +1,13 @@
 """The HTML report's summary, list and address, as a reviewer meets them."""
 
-import csv
 import re
-from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
 from analyse.begriffe import OFFENER_AUFRUF, Befund, Hinweis
 from analyse.darstellung.seite import bedeutungen
+from analyse.erwartung.matcher import MASKIERT, MATCHER, VERDECKT
 from tests.analyse.darstellung.seite import (
     AGENT,
     BILDSCHIRM,
@@ -68,7 +67,7 @@ def test_without_a_rate_the_findings_lead_and_each_leads_to_its_cases(oeffne, da
     alt = lauf("alt", 0, "Erledigt.")
     seite = oeffne("vergleich", alt, lauf("neu", 8, "Erledigt."))
     assert seite.inner_text(".urteil h2") == "Acts differently sure"
-    seite.get_by_text("a call of erstatte in 0 % → 66.7 % of rounds").click()
+    seite.get_by_text("a call of erstatte in 0 % → 66.7 % of rounds").get_by_text("8 cases").click()
     expect(seite.locator(".fall td > a")).to_have_text([f"f{n}" for n in range(8)])
     seite = oeffne("vergleich", alt, lauf("neu", 1, "Erledigt."))
     assert seite.inner_text(".urteil h2") == "No change beyond noise no rate"
@@ -105,44 +104,40 @@ def test_a_tiny_latency_ratio_is_not_rounded_to_nothing(oeffne, analyse, datei):
     assert set(re.findall(r"x0\.\d+", analyse("vergleich", *paar).out)) == {"x0.0005"}
 
 
-def test_figures_lead_to_their_cases(oeffne, analyse):
-    for name, lauf in zip(("alt", "neu"), PAAR, strict=True):
-        analyse("export", lauf, "--je", "runde", "-o", f"{name}.csv")
-    analyse("export", PAAR[0], "-o", "antworten.csv")
-    alt, neu, antworten = (
-        list(csv.DictReader(Path(f"{name}.csv").read_text("utf-8-sig").splitlines()))
-        for name in ("alt", "neu", "antworten")
-    )
-
-    def mit(zeilen, **werte):
-        return {z["fall"] for z in zeilen if werte.items() <= z.items()}
-
-    seite, geschnitten = oeffne("vergleich", *PAAR), mit(alt, befund="abgeschnitten")
-    gute = mit(neu, befund="gelungen")
-    seite.click("#zahlen summary")
+def test_a_click_lists_the_cases_of_a_figure(oeffne, datei):
+    """`test_verweise.py` holds every link against its figure."""
+    alt = datei("alt", runden({"weg": "++", "langsam": "++", "schlechter": "++", "teils": "+/"}))
+    neu = runden({"schlechter": "--", "teils": "++"}) + runden({"langsam": "++"}, dauer_s=9)
+    seite = oeffne("vergleich", alt, datei("neu", neu), "--max-latenzfaktor", "1.5")
     for wahl, erwartet in {
-        "a:text('better')": gute - mit(alt, befund="gelungen"),
-        "a:text('still failing')": mit(alt) - gute,
-        ".quoten a >> nth=1": gute,
-        ".stufe:has-text('S3')": mit(neu, stufe="S3"),
-        ".weg:has-text('wrong tool')": geschnitten & mit(neu, befund="falsches_werkzeug"),
-        "a:text('p95 5.50 s')": {z["fall"] for z in antworten if float(z["dauer_s"]) >= 5.5},
-        "tr:has-text('schon_falsch') a": {
-            z["fall"] for z in antworten if "schon_falsch" in z["hinweise"]
-        },
+        ".schranke a:has-text('cases lost')": {"weg"},
+        ".schranke a:text('1 case above that bound')": {"langsam"},
+        ".quoten a >> nth=0": {"langsam", "schlechter", "teils"},
+        ".histogramm.alt rect.achtung": {"teils"},
+        ".rat a:has-text('in 2 rounds')": {"schlechter"},
+        "a:text('better')": {"teils"},
     }.items():
         seite.click(wahl)
-        assert set(namen(seite)) == erwartet != set(), wahl
-        assert 0 <= seite.locator("#listentitel").bounding_box()["y"] < 100
+        assert set(namen(seite)) == erwartet, wahl
+        assert 0 <= seite.locator("#listentitel").bounding_box()["y"] < BILDSCHIRM["height"]
 
-    gefunden = []
-    for balken in seite.locator(".histogramm.alt a").all():
-        balken.click()
-        gefunden.append(set(namen(seite)))
-    zeiten = sorted(antworten, key=lambda z: float(z["dauer_s"]))
-    anzahlen = map(int, seite.locator(".histogramm.alt a text").all_text_contents())
-    assert gefunden == [{zeiten.pop(0)["fall"] for _ in range(anzahl)} for anzahl in anzahlen]
-    assert not zeiten
+
+def test_terms_and_matchers_are_explained_without_hovering(oeffne, datei):
+    lauf = [satz(soll=[aufruf(status={"$eins_von": ["kunde", "gast"]})])]
+    seite = oeffne("vergleich", datei("alt", lauf), datei("neu", lauf), "--schranke", "fall")
+    for wort, meint in {
+        "Gate": "passes or fails",
+        "paired": "both runs",
+        "as delivered": "text",
+    }.items():
+        seite.get_by_role("button", name=wort, exact=True).press("Enter")
+        assert meint in seite.inner_text(":popover-open")
+        seite.mouse.click(1, 1)
+        expect(seite.locator(":popover-open")).to_have_count(0)
+    seite.click(".fall a")
+    assert re.findall(r"\$\w+ accepts .*", seite.inner_text("dialog")) == [
+        "$eins_von accepts one of these values."
+    ]
 
 
 def test_filters_narrow_the_list_together(oeffne, gemischt):
@@ -202,7 +197,9 @@ def test_a_series_draws_its_best_run_and_lets_one_choose_the_pair(oeffne, datei)
     dateien = [datei(name, runden(dict(zip("abc", f, strict=True)))) for name, f in folgen.items()]
     seite = oeffne("vergleich", *dateien, "--gegen", "vorher", bei="wechsel=Worse")
     assert seite.locator(".urteil h2").first.inner_text() == "Best: v2 not sure"
-    hoehen = [punkt.bounding_box()["y"] for punkt in seite.locator(".kurve circle").all()]
+    hoehen = [
+        punkt.bounding_box()["y"] for punkt in seite.locator(".kurve circle:not(.flaeche)").all()
+    ]
     assert hoehen[1] < hoehen[2] < hoehen[0] == hoehen[3]
     assert namen(seite) == ["a"]
     seite.select_option("#paar", index=1)
@@ -215,6 +212,34 @@ def test_a_series_draws_its_best_run_and_lets_one_choose_the_pair(oeffne, datei)
     seite.click("a:text('learnt and lost again')")
     seite.click(".fall a")
     assert seite.locator(".rundenwahl b").all_inner_texts() == list(folgen)
+
+
+def test_a_series_names_its_pair_and_its_runs_on_a_phone(oeffne, datei):
+    lang = "qwen2.5-coder-32b-instruct-q4_k_m-checkpoint-"
+    folgen = {f"{lang}{n}": folge for n, folge in enumerate(("--+", "+++", "+++", "+-+"))}
+    dateien = [
+        datei(
+            f"{name}.jsonl",
+            [satz(f, a, stufe=f.upper()) for f, a in zip("abc", folge, strict=True)],
+        )
+        for name, folge in folgen.items()
+    ]
+    seite = oeffne("vergleich", *dateien)
+    seite.set_viewport_size(TELEFON)
+    assert seite.inner_text(".paar:visible .gegner").startswith(
+        f"{lang}3 against {lang}0, the first"
+    )
+    for tafel in (".laeufe", ".tafel"):
+        zellen = seite.locator(f"{tafel} th[scope]")
+        assert [text.split()[1] for text in zellen.all_inner_texts()] == list(folgen)
+        assert zellen.evaluate_all(
+            "z => z.every(e => e.clientWidth >= Math.max(e.scrollWidth, 100))"
+        )
+    assert ueberstand(seite) == [0, 0]
+    seite.click(".laeufe a:text('-33.3')")
+    assert namen(seite) == ["b"]
+    seite.click(".fall a")
+    assert f"{lang}2, round 0" in seite.inner_text("dialog")
 
 
 def test_the_keyboard_is_enough(oeffne, gemischt):
@@ -234,9 +259,10 @@ def test_the_keyboard_is_enough(oeffne, gemischt):
     assert seite.evaluate("document.activeElement.textContent") == zweiter
 
 
-def test_every_verdict_and_hint_has_its_meaning():
+def test_every_verdict_hint_and_matcher_has_its_meaning():
     assert set(bedeutungen.BEFUNDE) == set(Befund)
     assert set(bedeutungen.HINWEISE) == {*Hinweis, OFFENER_AUFRUF}
+    assert set(bedeutungen.MATCHER) == set(MATCHER) - {MASKIERT, VERDECKT}
 
 
 def test_no_text_names_an_option(oeffne, datei):

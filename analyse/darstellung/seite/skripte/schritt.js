@@ -151,6 +151,9 @@ function erwartung(soll) {
     soll.verboten?.length &&
       element("p", "Never a call to ", element("code", soll.verboten.join(", "))),
     soll.max_zuege && element("p", `At most ${soll.max_zuege} steps.`),
+    Object.entries(daten.matcher)
+      .filter(([name]) => [aufrufe, soll.worte].flat().join().includes(`"${name}"`))
+      .map(([name, meint]) => element("p.leise", element("code", name), ` accepts ${meint}.`)),
   ];
 }
 
