@@ -1,7 +1,7 @@
 """How the calls of two aligned rounds differ, and where they part. It blames neither."""
 
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from enum import StrEnum, auto
 from functools import cached_property
 
@@ -111,24 +111,35 @@ def _einzelne(eigene: Spalte, andere: Spalte) -> Iterator[Abweichung]:
             )
 
 
-def _trennung(spalte: Spalte, eigene: list[int], hoehe: int) -> int | None:
+def _hoehen(alle: Iterable[Abweichung], eigene: Spalte, andere: Spalte) -> dict[int, int]:
+    """By call. Two that belong together both have the height of the upper one."""
+    return {
+        a.aufruf: eigene.hoehen[a.aufruf]
+        if a.gegenstueck is None
+        else min(eigene.hoehen[a.aufruf], andere.hoehen[a.gegenstueck])
+        for a in alle
+    }
+
+
+def _trennung(spalte: Spalte, hoehen: dict[int, int], oberste: int) -> int:
     """The step with its first call there, or else its next step, or its last."""
-    dort = [spalte.form.orte[nummer] for nummer in eigene if spalte.hoehen[nummer] == hoehe]
+    dort = [spalte.form.orte[nummer] for nummer, hoehe in hoehen.items() if hoehe == oberste]
     schritte = [index for index, teil in enumerate(spalte.form.teile) if teil.art != "frage"]
-    folgende = (index for index in schritte if spalte.hoehe(index) >= hoehe)
+    folgende = (index for index in schritte if spalte.hoehe(index) >= oberste)
     return min(dort or folgende, default=schritte[-1])
 
 
 def abweichungen(links: Spalte, rechts: Spalte) -> list[Abweichungen]:
     """Of each side. Another order parts them only if nothing else does."""
-    spalten = links, rechts
-    alle = [[*_gepaarte(a, b), *_einzelne(a, b)] for a, b in (spalten, spalten[::-1])]
+    in_links = [*_gepaarte(links, rechts), *_einzelne(links, rechts)]
+    in_rechts = [*_gepaarte(rechts, links), *_einzelne(rechts, links)]
     for ohne in ((Art.OFFEN, Art.FRUEHER, Art.SPAETER), (Art.OFFEN,)):
-        trennende = [[a.aufruf for a in seite if a.art not in ohne] for seite in alle]
-        hoehen = [s.hoehen[n] for s, seite in zip(spalten, trennende, strict=True) for n in seite]
-        if hoehen:
+        linke = _hoehen((a for a in in_links if a.art not in ohne), links, rechts)
+        rechte = _hoehen((a for a in in_rechts if a.art not in ohne), rechts, links)
+        if linke or rechte:
+            oberste = min([*linke.values(), *rechte.values()])
             return [
-                Abweichungen(seite, _trennung(spalte, nummern, min(hoehen)))
-                for spalte, seite, nummern in zip(spalten, alle, trennende, strict=True)
+                Abweichungen(in_links, _trennung(links, linke, oberste)),
+                Abweichungen(in_rechts, _trennung(rechts, rechte, oberste)),
             ]
-    return list(map(Abweichungen, alle))
+    return [Abweichungen(in_links), Abweichungen(in_rechts)]

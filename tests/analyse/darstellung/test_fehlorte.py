@@ -116,3 +116,7 @@ def test_each_kind_of_changed_call_is_marked(oeffne, datei):
         zeige(seite, fall)
         assert seite.evaluate(MARKEN, ".aufruf > .marke, .anders") == marken, fall
         assert not seite.locator(".schuld").count()
+    assert seite.evaluate(MARKEN, "h4 > .marke") == [
+        "alt 1: the calls part here",
+        "neu 2: the calls part here",
+    ]
