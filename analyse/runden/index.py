@@ -152,7 +152,7 @@ def _delegierte(runden: Iterable[Strang]) -> tuple[str, ...]:
 def _kopf(glieder: Sequence[Glied], vereinte: int) -> Laufkopf | None:
     """None, where each line's own will do. A repeat plans a round for each turn of a chat."""
     kopf = glieder[0].kopf
-    if 0 < vereinte < kopf.geplant and not kopf.runden:
+    if 0 < vereinte < kopf.geplant:
         geplant = kopf.geplant - vereinte
         return replace(kopf, felder=kopf.felder | {"geplant": geplant}, geplant=geplant)
     return kopf if any(glied.kopf.id != kopf.id for glied in glieder) else None

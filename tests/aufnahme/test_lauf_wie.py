@@ -208,6 +208,14 @@ def test_a_chats_turns_are_not_joined_into_what_never_happened(wie, gegen, datei
     assert gegen("--faelle", faelle, "--frei", "lies")[1]["verschlechtert"] == []
 
 
+def test_a_chat_that_is_joined_later_lacks_no_round(wie, bericht, datei):
+    alt = app("Hallo.", "Ja?", Nutzer("Buche."), BUCHE, FERTIG)
+    wie(alt, ["Bitte?", BUCHE, FERTIG] * 2, "--runden", 2)
+    faelle = datei("f.jsonl", [{"frage": ["Hallo.", "Buche."], "soll_gesamt": [BUCHE]}])
+    lauf = bericht("neu.jsonl", "--faelle", faelle)
+    assert (lauf["befunde"], lauf["fehlende_runden"]) == ({"gelungen": 2}, 0)
+
+
 def test_a_round_ends_at_a_call_where_the_application_does(wie, modell):
     aus = wie(app("Buche.", BUCHE), [BUCHE2])
     assert ("ohne_soll 1" in aus.out, len(modell.eingaenge)) == (True, 1)
