@@ -281,7 +281,7 @@ def test_no_text_names_an_option(oeffne, datei):
 
 
 def test_a_large_page_lists_all_cases_and_says_what_it_left_out(oeffne, datei, monkeypatch):
-    monkeypatch.setattr("analyse.auswertung.seitendaten.seite.MAX_BYTES", 250_000)
+    monkeypatch.setattr("analyse.auswertung.seitendaten.seite.MAX_BYTES", 300_000)
     datei("a", [satz(f"f{n}") for n in range(10_000)])
     lang = satz("f9999", "-", roh_inhalt="Anfang" + "x" * 50_000 + "Ende")
     datei("b", [*(satz(f"f{n}", "+" if n % 50 else "-") for n in range(9999)), lang])
