@@ -156,7 +156,7 @@ _MAX_NAMEN = 100
 
 def _wert(wert: object, sprache: Sprache) -> object:
     if isinstance(wert, tuple):
-        return " ".join(str(_wert(teil, sprache)) for teil in wert)
+        return sprache("{tipp:!,} ").join(str(_wert(teil, sprache)) for teil in wert)
     if isinstance(wert, Regel):
         return f"{sprache.begriff(f'--{wert.option}')} {shlex.quote(wert.muster)}"
     return in_worten(wert, sprache) if isinstance(wert, Meldung) else wert

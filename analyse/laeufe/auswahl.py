@@ -13,7 +13,7 @@ from msgspec import Struct
 
 from analyse.begriffe import Befund
 from analyse.fehler import Eingabefehler
-from analyse.protokoll.dateiname import STDIN, dateitag
+from analyse.protokoll.dateiname import STDIN, dateitag, kuerzestes_ende
 
 MAX_LAEUFE = 200
 L = TypeVar("L")
@@ -69,7 +69,9 @@ def benenne(datei: str, kennungen: Sequence[Laufkennung]) -> list[Laufname]:
     if len(kennungen) > MAX_LAEUFE:
         raise Eingabefehler(f"{datei}: holds more runs than the limit of {MAX_LAEUFE}")
     tags = [kennung.tag or dateitag(datei) for kennung in kennungen]
-    return list(map(Laufname, kennungen, tags, nummeriere(tags)))
+    # A local model's run is tagged with its path, which a name must not pass on to others.
+    namen = [kuerzestes_ende(tag, tags) if os.path.isabs(tag) else tag for tag in tags]
+    return list(map(Laufname, kennungen, tags, nummeriere(namen)))
 
 
 def waehle(laeufe: Collection[tuple[Laufname, L]], tag: str, ort: str) -> list[L]:

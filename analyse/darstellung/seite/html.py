@@ -76,7 +76,7 @@ def als_html(seite: Seitendaten, ansicht: Ansicht) -> str:
         "ziel": ziel,
         "gruppe": register.gruppe,
         "zahlentafel": zahlentafel(seite, register),
-        "ohne_ordner": pfade.ohne_ordner([lauf.datei for lauf in seite.ergebnis.laeufe]),
+        "ohne_ordner": pfade.ohne_ordner(seite.ergebnis.laeufe),
         "w": wortlaut,
         "achsen": achsen,
         "aenderungen": eingriffe,

@@ -8,16 +8,19 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from analyse.auswertung.bericht import Laufbericht
 from analyse.auswertung.vergleich.ergebnis import Aenderung
 from analyse.protokoll.dateiname import kuerzestes_ende
 
+# From a root, with a folder, and up to a mark that ends a name.
 _PFAD = re.compile(
-    r"""(?<![^\s"'=(\[])(?:~|\.\.|[A-Z]:|file:/*)?[/\\][^"',()\[\]\n]*[^\s"',()\[\]]"""
+    r"""(?<![^\s"'=(\[])(?:(?:~|\.\.|file:/*)?/|[A-Z]:[/\\]+)[\w.-]+[/\\][^"',()\[\]\n]*[\w/]"""
 )
 
 
-def ohne_ordner(dateien: Sequence[str]) -> Callable[[str], str]:
-    """For sentences that may name these inputs, or files in or near them."""
+def ohne_ordner(laeufe: Sequence[Laufbericht]) -> Callable[[str], str]:
+    """For sentences that may name these runs' files, or others in or near those."""
+    dateien = [lauf.datei for lauf in laeufe] + [e.tag for e in laeufe if os.path.isabs(e.tag)]
     pfade = [Path(os.path.abspath(datei)) for datei in dateien]
     ordner = {Path.home(), Path.cwd()}.union(*(p.parents for p in (*pfade, *map(Path, dateien))))
     ersatz = {f"{einer}{os.sep}": "" for einer in ordner if einer.name}

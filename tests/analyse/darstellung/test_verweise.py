@@ -273,7 +273,7 @@ class Seite:
         for art, grenze in {"median": median(dauern), "p95": p95, "max": max(dauern)}.items():
             if art in name.split():
                 assert zahlen(text.replace("p95", "")) == [pytest.approx(grenze, abs=0.00501)]
-                return {fall for dauer, fall in zeiten(lauf) if dauer >= grenze}
+                return {fall for dauer, fall in zeiten(lauf) if dauer > grenze - 1e-9}
         if name.startswith(("cost", "chance")):
             return lauf
         ausgaenge = {"rounds": "+-w/v!", "truncations": "/", "request errors": "!", "time": "!"}

@@ -78,6 +78,7 @@ def test_the_file_names_no_folder_of_the_sender(optionen, analyse, datei, tmp_pa
         (tmp_path / ordner).mkdir(parents=True)
         modell = f"/home/anna berg/stand{n}/modell.gguf"
         felder = anfrage(model=modell, lora=[{"path": f"C:\\Users\\anna\\lora{n}"}])
+        felder |= {"tag": modell} if n == 2 else {}
         zeilen = [satz("a", "/", **felder), *[satz("b", "+-"[n % 2], **felder)] * 2, {"format": 1}]
         laeufe.append(datei(f"{ordner}/lauf.jsonl", zeilen))
     angaben = tmp_path / laeufe[0], tmp_path / laeufe[1], f"{tmp_path}/anna berg/logs/"
@@ -89,3 +90,9 @@ def test_the_file_names_no_folder_of_the_sender(optionen, analyse, datei, tmp_pa
     seite = analyse("vergleich", laeufe[0], angaben[1], *optionen, "--format", "html").out
     assert "<title>eins → zwei</title>" in seite
     assert optionen or "stand1/modell.gguf" in seite
+
+
+def test_a_setting_that_is_no_path_stays(offen, datei):
+    werte = ("ja / nein/vielleicht", "org/modell", "/ende", "https://example.org/a/b")
+    paar = (datei(n, [satz(**anfrage(stop=s))]) for n, s in (("a", "x"), ("b", ", ".join(werte))))
+    assert ", ".join(werte) in offen("vergleich", *paar)
