@@ -108,8 +108,8 @@ def lies_lauf(
     """A protocol, or `DATEI:TAG`, as a table with a row per answer or per round."""
     from analyse.auswertung.export import flache_tabelle
     from analyse.laeufe.lader import Lader
-    from analyse.laeufe.regelwirkung import warnungen_von
     from analyse.laeufe.spalten import Inhalte
+    from analyse.laeufe.warnungen import warnungen_von
 
     if je not in ("antwort", "runde"):
         raise Eingabefehler(f"`je` must be antwort or runde, not {je}")

@@ -24,7 +24,7 @@ from analyse.auswertung.verbrauch import Laufverbrauch, Teilsumme, laufverbrauch
 from analyse.begriffe import OFFENER_AUFRUF, UNAUFFAELLIG, Befund, Hinweis
 from analyse.laeufe.fallname import Fallname
 from analyse.laeufe.lauf import Lauf
-from analyse.laeufe.regelwirkung import Regelwirkung, regelwirkungen, warnungen_von
+from analyse.laeufe.regelwirkung import Regelwirkung, regelwirkungen
 from analyse.laeufe.runden import STELLE, zaehle_je_fall
 from analyse.laeufe.tabellen import (
     BEANTWORTET,
@@ -35,6 +35,7 @@ from analyse.laeufe.tabellen import (
     ist,
     zaehle,
 )
+from analyse.laeufe.warnungen import warnungen_von
 from analyse.meldung import Warnung
 
 _MAX_K = 10

@@ -18,9 +18,10 @@ from analyse.fehler import Eingabefehler
 from analyse.jsonwerte import lade
 from analyse.laeufe.fallname import Fallname
 from analyse.laeufe.lauf import Lauf
-from analyse.laeufe.regelwirkung import Regelwirkung, warnungen_von, wirkungen_je_lauf
+from analyse.laeufe.regelwirkung import Regelwirkung, wirkungen_je_lauf
 from analyse.laeufe.runden import FOLGE, RUNDE
 from analyse.laeufe.tabellen import EIGENE, MIT_MASSSTAB, ist
+from analyse.laeufe.warnungen import warnungen_von
 from analyse.meldung import Warnung
 from analyse.protokoll.antwortbeleg import Antwortkoerper
 from analyse.protokoll.zeile import Unterort

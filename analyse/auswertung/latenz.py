@@ -11,8 +11,8 @@ from msgspec import Struct
 from analyse.begriffe import Befund
 from analyse.fehler import Eingabefehler
 from analyse.laeufe.lauf import Lauf
-from analyse.laeufe.regelwirkung import warnungen_von
 from analyse.laeufe.tabellen import BEANTWORTET, GESCHNITTEN, ist, zaehle
+from analyse.laeufe.warnungen import warnungen_von
 from analyse.meldung import Warnung
 
 KLASSEN = 16

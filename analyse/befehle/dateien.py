@@ -44,8 +44,8 @@ def export(
     from analyse.darstellung.meldungen import in_worten
     from analyse.darstellung.tabellendatei import exportiere, ist_parquet
     from analyse.laeufe.auswahl import Auswahl
-    from analyse.laeufe.regelwirkung import warnungen_von
     from analyse.laeufe.spalten import Inhalte
+    from analyse.laeufe.warnungen import warnungen_von
 
     eingabe.pruefe_ausgabe(ziel, ueberschreiben, laeufe, ein)
     ist_parquet(ziel)

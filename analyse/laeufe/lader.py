@@ -14,8 +14,7 @@ from analyse.erwartung.regeln import Regeln
 from analyse.fehler import Eingabefehler
 from analyse.laeufe.angleichung import Laufpaar, fuer_kopien, laufpaare, sind_kopien
 from analyse.laeufe.ausgaenge import pruefe_erfolg
-from analyse.laeufe.auswahl import Auswahl as Auswahl
-from analyse.laeufe.auswahl import Laufangabe, nummeriere, waehle, zerlege
+from analyse.laeufe.auswahl import Auswahl, Laufangabe, nummeriere, waehle, zerlege
 from analyse.laeufe.dateileser import Dateileser, laeufe_in
 from analyse.laeufe.fallabdeckung import ungetroffene, warnungen_zur_abdeckung
 from analyse.laeufe.fremd.konvertierung import als_protokoll

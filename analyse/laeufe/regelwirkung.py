@@ -8,8 +8,7 @@ from msgspec import Struct, convert
 from analyse.erwartung.regeln import Regel
 from analyse.jsonwerte import lade
 from analyse.laeufe.lauf import Lauf
-from analyse.laeufe.warnungen import laufwarnungen
-from analyse.meldung import Meldung, Warnung, meldung
+from analyse.meldung import Meldung, meldung
 from analyse.urteil.regeltreffer import Regeltreffer
 
 
@@ -51,9 +50,3 @@ def regelwarnungen(laeufe: Sequence[Lauf]) -> Iterator[Meldung]:
         heute = lauf.optionen.regeln.alle()
         if fehlende := tuple(regel for regel in lauf.fruehere_regeln.alle() if regel not in heute):
             yield meldung("fruehere_regeln", name=lauf.name, regeln=fehlende)
-
-
-def warnungen_von(laeufe: Sequence[Lauf]) -> list[Warnung]:
-    """All warnings about these runs, each once."""
-    eigene = (warnung for lauf in laeufe for warnung in laufwarnungen(lauf))
-    return list(dict.fromkeys([*eigene, *regelwarnungen(laeufe)]))

@@ -1,11 +1,12 @@
 """What is amiss with a run, whatever is done with it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 import polars as pl
 
 from analyse.laeufe.lauf import Lauf
+from analyse.laeufe.regelwirkung import regelwarnungen
 from analyse.laeufe.tabellen import OHNE_AUSGANG, UNFERTIG, fall_ids, zaehle
 from analyse.meldung import Warnung, meldung
 
@@ -28,3 +29,9 @@ def laufwarnungen(lauf: Lauf) -> Iterator[Warnung]:
         yield zum_lauf("mehrdeutig", unklare)
     if abgezweigte := zaehle(lauf.gespraeche, pl.col("abgezweigt")):
         yield zum_lauf("abgezweigt", anzahl=abgezweigte)
+
+
+def warnungen_von(laeufe: Sequence[Lauf]) -> list[Warnung]:
+    """All warnings about these runs, each once."""
+    eigene = (warnung for lauf in laeufe for warnung in laufwarnungen(lauf))
+    return list(dict.fromkeys([*eigene, *regelwarnungen(laeufe)]))

@@ -31,7 +31,7 @@ from analyse.darstellung.wortlaut import anzahl
 from analyse.fehler import Eingabefehler
 from analyse.laeufe.angleichung import Laufpaar
 from analyse.laeufe.lader import Lader
-from analyse.laeufe.regelwirkung import warnungen_von
+from analyse.laeufe.warnungen import warnungen_von
 from aufnahme.befehle.aufzeichnen import Laufplan, kopf_fuer, oeffne_protokoll
 from aufnahme.befehle.optionen import Serveroptionen, Zieloptionen
 from aufnahme.endpunkt import Endpunkt

@@ -27,8 +27,8 @@ from analyse.jsonwerte import als_json_wert, als_text, ist_gleich
 from analyse.laeufe.fallabdeckung import getroffene
 from analyse.laeufe.fallname import Fallname
 from analyse.laeufe.lauf import Lauf
-from analyse.laeufe.regelwirkung import warnungen_von
 from analyse.laeufe.tabellen import GELUNGEN
+from analyse.laeufe.warnungen import warnungen_von
 from analyse.meldung import Warnung
 from analyse.protokoll.fallkennung import ist_abgeleitet
 

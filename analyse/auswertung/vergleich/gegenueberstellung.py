@@ -15,7 +15,7 @@ from analyse.auswertung.vergleich.reihe import reihe
 from analyse.auswertung.vergleich.schranke import Anspruch, Pruefling, pruefe
 from analyse.laeufe.angleichung import Laufpaar
 from analyse.laeufe.lauf import Lauf
-from analyse.laeufe.regelwirkung import warnungen_von
+from analyse.laeufe.warnungen import warnungen_von
 
 _IDLISTEN = (
     "nur_alt",
