@@ -41,6 +41,7 @@ def wiederhole(
     """Send a run's requests again, with another server, model, limit, system prompt or tools."""
     from msgspec.structs import asdict, replace
 
+    from analyse.auswertung.fallnamen import finde_fall
     from analyse.darstellung.meldungen import in_worten
     from analyse.geheimnisse import ohne_geheime_felder
     from analyse.laeufe.auswahl import Auswahl
@@ -71,9 +72,10 @@ def wiederhole(
         melde_warnungen(map(in_worten, laufwarnungen(alt)))
         if erste.nachgebaut:
             melde_warnungen([_NACHGEBAUT])
-        wahl = Wahl(nur or (), senden.fall or (), ohne_schon_falsche)
+        faelle = [finde_fall([alt], angabe) for angabe in senden.fall or ()]
+        wahl = Wahl(nur or (), faelle, ohne_schon_falsche)
         plan = plane(alt, wahl, endpunkt.basis, abwandlung)
-        gewaehlt = {"nur": nur, "fall": senden.fall, "stufe": senden.stufe}
+        gewaehlt = {"nur": nur, "fall": faelle, "stufe": senden.stufe}
         auswahl = {name: sorted(werte) for name, werte in gewaehlt.items() if werte}
         auswahl |= {"ohne": [Hinweis.SCHON_FALSCH]} if ohne_schon_falsche else {}
         # A repeat of selected failures stays one, however often it is repeated in full.

@@ -122,8 +122,6 @@ def _ohne(lauf: Lauf, alle: list[Kennzahlen], ohne: set[int], grund: str) -> lis
 
 def _sendbare_antworten(lauf: Lauf, wahl: Wahl, verwaiste: set[int]) -> list[Kennzahlen]:
     alle, nur, gesucht = list(lauf.kennzahlen()), wahl.nur, set(wahl.faelle)
-    if unbekannte := gesucht - {antwort.fall for antwort in alle}:
-        raise Eingabefehler(f"{lauf.angabe}: there is no case {', '.join(sorted(unbekannte))}")
     gewaehlt = [
         a for a in alle if (not nur or a.befund in nur) and (not gesucht or a.fall in gesucht)
     ]

@@ -35,6 +35,17 @@ def test_only_the_cut_requests_are_sent_again(aufnahme, analyse, modell):
     assert (v["p_wert"], [a["name"] for a in v["aenderungen"]]) == (None, ["max_tokens"])
 
 
+def test_a_case_is_named_as_reports_show_it(aufnahme, modell):
+    befehl = "wiederhole", BEISPIELE / "assistent" / "alt.jsonl", "--url", modell.url, "--fall"
+    aufnahme(*befehl, '"Cancel the event t-105."', "-o", "p")
+    gefragt = {e.koerper["messages"][1]["content"] for e in modell.eingaenge}
+    assert gefragt == {"Cancel the event t-105."}
+    zeile = zeilen_von("p")[0]
+    assert zeile["lauf"]["auswahl"] == {"fall": [zeile["fall"]]}
+    aus = aufnahme(*befehl, "keiner", "-o", "q")
+    assert (aus.code, "there is no case keiner" in aus.err) == (2, True)
+
+
 def test_cut_answers_that_were_wrong_already_can_stay_out(aufnahme, modell):
     befehl = "wiederhole", BEISPIELE / "alt.jsonl", "--ohne-schon-falsche", "--url", modell.url
     assert "needs --nur abgeschnitten" in aufnahme(*befehl, "-o", "p").err
