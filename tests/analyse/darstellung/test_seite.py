@@ -239,6 +239,7 @@ def test_a_series_names_its_pair_and_its_runs_on_a_phone(oeffne, datei):
     seite.click(".laeufe a:text('-33.3')")
     assert namen(seite) == ["b"]
     seite.click(".fall a")
+    assert seite.inner_text("#falltitel").endswith(f"Still failing {lang}0 → {lang}3")
     assert f"{lang}2, round 0" in seite.inner_text("dialog")
 
 

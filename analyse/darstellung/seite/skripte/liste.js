@@ -38,10 +38,11 @@ function gefilterte() {
 }
 
 function wechselmarken(fall) {
-  return wechselVon(fall, gewaehltesPaar()).map((w) => [
-    element(`span.marke.${w.ton}`, w.titel),
-    " ",
-  ]);
+  const paar = gewaehltesPaar();
+  const marken = wechselVon(fall, paar).map((w) => [element(`span.marke.${w.ton}`, w.titel), " "]);
+  // A series may list the cases that moved between two other runs.
+  const mitPaar = marken.length > 0 && daten.paare.length > 1;
+  return [marken, mitPaar && element("span.leise", `${paar.alt} → ${paar.neu}`)];
 }
 
 // A mark per round, and each verdict by name, so that no failed request hides behind a success.
