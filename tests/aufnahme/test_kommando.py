@@ -74,7 +74,7 @@ def test_a_url_that_nothing_went_to_is_an_error(proxy, modell, monkeypatch):
 
 
 def test_a_refused_key_stays_here_and_fails_the_recording(proxy, modell, monkeypatch):
-    monkeypatch.setattr("aufnahme.mitschnitt.wege.liegt_hier", lambda _: False)
+    monkeypatch.setattr("aufnahme.endpunkt.liegt_hier", lambda _: False)
     zweite = f"{ANWENDUNG} ANTHROPIC_BASE_URL /v1/messages x-api-key=sk-ant-api03-abcdefgh"
     ausgang = proxy(f"{FRAGE}; {zweite}", "--url", modell.url)
     assert (ausgang.code, len(modell.eingaenge)) == (1, 1)

@@ -153,7 +153,8 @@ def test_a_missing_answer_is_never_no_call(datei, antworten, analyse):
         datei("f", [{"id": "x", "frage": "Los", "soll_gesamt": "a()"}]),
     )
     assert [reihe["ist"] for reihe in antworten(lauf)] == [[aufruf("a")], None, None]
-    assert [r["gelungen"] for r in antworten(lauf, je="runde", faelle=faelle)] == [False, None]
+    runden = antworten(lauf, je="runde", faelle=faelle)
+    assert [runde["befund"] for runde in runden] == ["unfertig", "ohne_soll"]
     assert (
         "content was not logged: 2" in analyse("vergleich", lauf, lauf, "--schranke", "aufrufe").out
     )
