@@ -121,12 +121,11 @@ def _hoehen(alle: Iterable[Abweichung], eigene: Spalte, andere: Spalte) -> dict[
     }
 
 
-def _trennung(spalte: Spalte, hoehen: dict[int, int], oberste: int) -> int:
-    """The step with its first call there, or else its next step, or its last."""
+def _trennung(spalte: Spalte, hoehen: dict[int, int], oberste: int) -> int | None:
+    """The step with its first call there, or else its next step. None if it has ended by then."""
     dort = [spalte.form.orte[nummer] for nummer, hoehe in hoehen.items() if hoehe == oberste]
-    schritte = [index for index, teil in enumerate(spalte.form.teile) if teil.art != "frage"]
-    folgende = (index for index in schritte if spalte.hoehe(index) >= oberste)
-    return min(dort or folgende, default=schritte[-1])
+    schritte = (index for index, teil in enumerate(spalte.form.teile) if teil.art != "frage")
+    return min(dort or (n for n in schritte if spalte.hoehe(n) >= oberste), default=None)
 
 
 def abweichungen(links: Spalte, rechts: Spalte) -> list[Abweichungen]:

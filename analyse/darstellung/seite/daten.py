@@ -1,5 +1,7 @@
 """What the page's scripts read. Only the list is parsed at once; a case's rounds on demand."""
 
+import re
+from os.path import commonprefix
 from typing import Any
 
 from markupsafe import Markup
@@ -13,6 +15,21 @@ from analyse.darstellung.seite.bedeutungen import BEFUNDE, HINWEISE, MATCHER
 from analyse.darstellung.seite.register import Register
 from analyse.darstellung.zeichen import UNSICHTBAR, json_ohne_steuerzeichen
 from analyse.jsonwerte import schreibe
+
+_LANGER_NAME = 30
+
+
+def kurznamen(seite: Seitendaten) -> dict[str, str]:
+    """Long names of runs go by the words in which they differ, and the word before those."""
+    worte = {lauf.name: re.split("(?=[-_/: ])", lauf.name) for lauf in seite.ergebnis.laeufe}
+    if len(worte) < 2 or max(map(len, worte)) <= _LANGER_NAME:
+        return {name: name for name in worte}
+    vorn = max(len(commonprefix([alle[:-1] for alle in worte.values()])) - 1, 0)
+    hinten = len(commonprefix([alle[:vorn:-1] for alle in worte.values()]))
+    return {
+        name: "…" * bool(vorn) + "".join(alle[vorn : len(alle) - hinten]) + "…" * bool(hinten)
+        for name, alle in worte.items()
+    }
 
 
 def _als_skriptinhalt(*werte: object) -> Markup:
@@ -53,6 +70,7 @@ def verzeichnis(seite: Seitendaten, register: Register, ansicht: Ansicht) -> Mar
     return _als_skriptinhalt(
         {
             "laeufe": [lauf.name for lauf in seite.ergebnis.laeufe],
+            "kurznamen": list(kurznamen(seite).values()),
             "paare": _paare(seite, register),
             "gruppen": list(register.gruppen.items()),
             "faelle": faelle,

@@ -16,13 +16,7 @@ from analyse.darstellung.ratstexte import ratstext
 from analyse.darstellung.seite import bedeutungen, daten, pfade, wechsel
 from analyse.darstellung.seite.register import Register, ziel
 from analyse.darstellung.seite.zahlen import zahlentafel
-from analyse.darstellung.vergleich import (
-    eingriffe,
-    einleitung,
-    reihe,
-    schlagzeile,
-    verhalten,
-)
+from analyse.darstellung.vergleich import eingriffe, einleitung, reihe, schlagzeile, verhalten
 from analyse.darstellung.zeichen import entschaerfe
 
 # They share one scope, and each may use those before it.
@@ -73,6 +67,7 @@ def als_html(seite: Seitendaten, ansicht: Ansicht) -> str:
         "seite": seite,
         "ergebnis": seite.ergebnis,
         "ansicht": ansicht,
+        "kurznamen": daten.kurznamen(seite),
         "ziel": ziel,
         "gruppe": register.gruppe,
         "zahlentafel": zahlentafel(seite, register),

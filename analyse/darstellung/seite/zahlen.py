@@ -62,7 +62,7 @@ def _reihen(
     for lauf, gruppen, zahlen in zip(laeufe, seite.laeufe, je_lauf, strict=True):
         for zahl in zahlen:
             if (reihe := reihen.get(zahl.name)) and zahl.wert is not None:
-                verweis = ziel(lauf=lauf.name, befund=zahl.befund)
+                verweis = ziel(lauf=lauf.name, befund=zahl.befund) if zahl.wert else Markup()
                 if zahl.faelle:
                     titel = f"{lauf.name}: {_LANGSAME.get(zahl.name, reihe.name)}"
                     verweis = register.gruppe(titel, zahl.faelle(gruppen), lauf=lauf.name)

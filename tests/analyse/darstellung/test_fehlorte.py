@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 from tests.analyse.darstellung.seite import AGENT
-from tests.gespraeche import BUCHE, ERSTATTE, FERTIG, LIES, Mit, gespraech
+from tests.gespraeche import BUCHE, ERSTATTE, FERTIG, LIES, Mit, Nutzer, gespraech
 from tests.saetze import aufruf
 
 ZWEITE = aufruf("buche", nr=2)
@@ -34,7 +34,7 @@ def vergleich(datei, faelle):
 def test_the_head_leads_to_the_step_that_was_cut(oeffne):
     seite = oeffne("vergleich", *AGENT, "--frei", "search_*", bei="fall=chat&schritt=9")
     text = seite.inner_text("dialog")
-    assert ("do not have the step" in text, "another tool was called" in text) == (True, False)
+    assert ("do not have the step" in text, "was not expected, and" in text) == (True, False)
     seite.click(".koepfe .schlecht a >> nth=0")
     seite.reload()
     expect(seite.locator(".ziel:focus > h4")).to_have_text(
@@ -54,6 +54,8 @@ def test_the_head_names_what_the_verdict_rests_on(oeffne, datei):
         "folge": ([BUCHE, ZWEITE], [LIES, ZWEITE, BUCHE], beide | {"reihenfolge": True}),
         "lang": ([BUCHE], [LIES, LIES, BUCHE], {"soll_gesamt": [BUCHE], "max_zuege": 2}),
         "verbot": ([BUCHE], [BUCHE, ERSTATTE], {"verboten": "erstatte"}),
+        "statt": ([BUCHE], [ERSTATTE], {"soll_gesamt": [BUCHE]}),
+        "kurz": ([BUCHE, FERTIG, Nutzer("Und 2."), ZWEITE], [BUCHE], beide),
     }
     befehl = *vergleich(datei, faelle), "--frei", "lies", "--fehlschlag", "^Error"
     seite = oeffne(*befehl, "--ohne-inhalte")
@@ -69,7 +71,7 @@ def test_the_head_names_what_the_verdict_rests_on(oeffne, datei):
         ),
         "anderer": (
             [
-                "No single step shows the fault. The round ends with step 2.",
+                "The verdict names no step. The round ends with step 2.",
                 "Failed calls: step 0: buche",
                 trennung(2),
                 "As expected in alt: step 1: buche",
@@ -79,6 +81,14 @@ def test_the_head_names_what_the_verdict_rests_on(oeffne, datei):
         "folge": (["Step 1: wrong order"], ["neu 1"]),
         "lang": (["Step 2: too many steps"], ["neu 2"]),
         "verbot": (["Step 1: extra call", trennung(1)], ["neu 1"]),
+        "statt": (["Step 0: erstatte was not expected, and buche is missing"], ["neu 0"]),
+        "kurz": (
+            [
+                "The verdict names no step. The round ends with step 1.",
+                "It has ended where alt goes on with step 2.",
+            ],
+            [],
+        ),
     }.items():
         zeige(seite, fall)
         kopf = seite.locator(".koepfe .schlecht > p:not(.leise)").all_inner_texts()

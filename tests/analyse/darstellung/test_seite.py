@@ -100,7 +100,7 @@ def test_a_repeat_lists_what_was_sent_again_first(oeffne, datei):
 
 def test_a_tiny_latency_ratio_is_not_rounded_to_nothing(oeffne, analyse, datei):
     paar = [datei(name, [satz(dauer_s=dauer)]) for name, dauer in (("alt", 4), ("neu", 0.002))]
-    assert "\N{MULTIPLICATION SIGN}0.0005." in oeffne("vergleich", *paar).inner_text("body")
+    assert "\N{MULTIPLICATION SIGN}0.0005 " in oeffne("vergleich", *paar).inner_text("body")
     assert set(re.findall(r"x0\.\d+", analyse("vergleich", *paar).out)) == {"x0.0005"}
 
 
@@ -229,9 +229,10 @@ def test_a_series_names_its_pair_and_its_runs_on_a_phone(oeffne, datei):
     assert seite.inner_text(".paar:visible .gegner").startswith(
         f"{lang}3 against {lang}0, the first"
     )
-    for tafel in (".laeufe", ".tafel"):
+    kurz = "…-checkpoint-"
+    for tafel, anfang in {".laeufe": lang, ".tafel": kurz}.items():
         zellen = seite.locator(f"{tafel} th[scope]")
-        assert [text.split()[1] for text in zellen.all_inner_texts()] == list(folgen)
+        assert zellen.all_inner_texts() == [f"{n + 1} {anfang}{n}" for n in range(4)]
         assert zellen.evaluate_all(
             "z => z.every(e => e.clientWidth >= Math.max(e.scrollWidth, 100))"
         )
@@ -239,8 +240,8 @@ def test_a_series_names_its_pair_and_its_runs_on_a_phone(oeffne, datei):
     seite.click(".laeufe a:text('-33.3')")
     assert namen(seite) == ["b"]
     seite.click(".fall a")
-    assert seite.inner_text("#falltitel").endswith(f"Still failing {lang}0 → {lang}3")
-    assert f"{lang}2, round 0" in seite.inner_text("dialog")
+    assert seite.inner_text("#falltitel").endswith(f"Still failing {kurz}0 → {kurz}3")
+    assert f"{kurz}2, round 0" in seite.inner_text("dialog")
 
 
 def test_the_keyboard_is_enough(oeffne, gemischt):

@@ -62,6 +62,30 @@ def test_no_fold_hides_the_system_prompt_or_a_stage_that_moved(offen, analyse, d
     assert "Sei genau." in analyse("vergleich", *paar).out
 
 
+def test_the_gate_shows_all_reasons_of_a_pair_and_says_what_a_series_is_held_against(offen, datei):
+    alt = datei("a", runden({"a": "++", "b": "++", "c": "++", "d": "++"}))
+    neu = datei("b", [*runden({"a": "--", "b": "!!"}), satz("c", "w", verboten="suche")])
+    text = offen("vergleich", alt, neu, "--schranke", "fall", "--max-kostenfaktor", "2")
+    assert ("cases that got worse" in text, "more reason" in text) == (True, False)
+    reihe = "vergleich", alt, neu, datei("c", runden({"a": "++"})), "--schranke", "fall"
+    assert "each run against the first, and not against the one before" in offen(*reihe)
+    assert "each run against the one before" in offen(*reihe, "--gegen", "vorher")
+
+
+@pytest.mark.parametrize(
+    ("enden", "kurze"),
+    [
+        (("v1-q4", "v2-q4", "v10-q4"), "…-prompt-v1… → …-prompt-v10…"),
+        (("v1", "v1-b", "v1-c"), "…-prompt-v1 → …-prompt-v1-c"),
+    ],
+)
+def test_long_names_go_by_the_words_in_which_they_differ(enden, kurze, offen, datei):
+    namen = [f"qwen3-coder-30b-instruct-prompt-{ende}" for ende in enden]
+    text = offen("vergleich", *(datei(name, [satz()]) for name in namen))
+    assert f"{kurze}: no change" in text
+    assert f"3 {namen[2]}" in text
+
+
 def test_all_advice_keeps_a_remedy(offen, datei):
     for text in TEXTE.values():
         for gesetzt in ("", "x"):

@@ -21,6 +21,7 @@ function alleSchritte(schritte = []) {
   return schritte.flatMap((s) => [s, ...s.aufrufe.flatMap((a) => alleSchritte(a.unteragent))]);
 }
 
+const kurzname = (name) => daten.kurznamen[daten.laeufe.indexOf(name)];
 const zahl = (anzahl) => anzahl.toLocaleString("en-US");
 const istGelungen = (befund) => befund === "gelungen";
 const istUnentschieden = (befund) => ["anfragefehler", "unfertig"].includes(befund);

@@ -18,6 +18,7 @@ function element(art, ...kinder) {
 }
 
 const mit = (knoten, eigenschaften) => Object.assign(knoten, eigenschaften);
+const marke = (ton, text) => text && [" ", element(`span.marke.${ton}`, text)];
 
 function befundtext(befund) {
   const { kurz, satz, ton } = daten.befunde[befund];

@@ -28,21 +28,12 @@ function fallinhalt(id, treffer) {
     ...runden[lauf][index],
     lauf,
     wahl: alsWahl(gewaehlte),
-    name: `${daten.laeufe[lauf]}, round ${runden[lauf][index].runde}`,
+    name: `${daten.kurznamen[lauf]}, round ${runden[lauf][index].runde}`,
     befund: fall.befunde[lauf][index],
   });
+  const stufe = element("span.leise", stufeVon(fall, bezugslauf()));
   return [
-    fallkopf(
-      [
-        fall.name,
-        " ",
-        element("span.leise", stufeVon(fall, bezugslauf())),
-        " ",
-        wechselmarken(fall),
-      ],
-      fall,
-      treffer,
-    ),
+    fallkopf([fall.name, " ", stufe, wechselmarken(fall)], fall, treffer),
     rundenwahl(fall, runden, gewaehlte),
     daten.ohne_inhalte &&
       element("p.leise", "Questions, answers, values and results are left out of this file."),

@@ -67,7 +67,7 @@ function vergleiche(spalten, ausrichtungen) {
       return {
         andere,
         fehlt,
-        name: andere.lauf === spalte.lauf ? `round ${andere.runde}` : daten.laeufe[andere.lauf],
+        name: andere.lauf === spalte.lauf ? `round ${andere.runde}` : daten.kurznamen[andere.lauf],
         aufrufe: seiten[0].aufrufe ?? [],
         trennung: teileVon(spalte)[seiten[0].trennung]?.schritt,
       };

@@ -57,8 +57,8 @@ function fehlschlaege(spalte) {
 
 // A round is held against one that did better, and else against the one before it.
 function trennung(spalte) {
-  const dortIn = (andere) => andere.vergleiche.find((v) => v.andere === spalte).aufrufe;
-  const richtigeIn = (andere) => dortIn(andere).filter((a) => istRichtig(a, andere, spalte));
+  const dortIn = (andere) => andere.vergleiche.find((v) => v.andere === spalte);
+  const richtigeIn = (andere) => dortIn(andere).aufrufe.filter((a) => istRichtig(a, andere, spalte));
   const vergleich = [
     (andere) => istGelungen(andere.befund) && !istGelungen(spalte.befund),
     (andere) => richtigeIn(andere).length,
@@ -69,14 +69,16 @@ function trennung(spalte) {
   const aufrufe = (alle) => aufrufeIn(andere, (a) => alle.some((b) => b.aufruf === a.nummer));
   const richtige = aufrufe(richtigeIn(andere));
   const besser = istGelungen(andere.befund) && istGescheitert(spalte.befund);
-  const sonstige = besser ? aufrufe(dortIn(andere)).slice(0, MAX_GENANNT) : [];
-  const satz = (...teile) => element("p", teile);
+  const sonstige = besser ? aufrufe(dortIn(andere).aufrufe).slice(0, MAX_GENANNT) : [];
+  const [satz, dort] = [(...teile) => element("p", teile), dortIn(andere).trennung];
   return [
-    schritt && satz(`Its calls part from those of ${name} at `, schrittverweis("step", schritt, spalte), "."),
+    schritt
+      ? satz(`Its calls part from those of ${name} at `, schrittverweis("step", schritt, spalte), ".")
+      : dort && satz(`It has ended where ${name} goes on with `, schrittverweis("step", dort, andere), "."),
     richtige.length
       ? satz(`As expected in ${name}:`, aufrufverweise("gut", richtige, andere))
       : sonstige.length &&
-        satz(`The first that differ in ${name}:`, aufrufverweise("achtung", sonstige, andere)),
+        satz(`Where ${name} first does otherwise:`, aufrufverweise("achtung", sonstige, andere)),
   ];
 }
 
@@ -86,7 +88,7 @@ function orte(spalte) {
   const ende = schrittverweis("step", spalte.schritte.at(-1), spalte);
   return [
     fehler,
-    ohneOrt && element("p", "No single step shows the fault. The round ends with ", ende, "."),
+    ohneOrt && element("p", "The verdict names no step. The round ends with ", ende, "."),
     fehlschlaege(spalte),
     trennung(spalte),
   ];

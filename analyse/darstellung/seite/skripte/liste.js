@@ -20,8 +20,6 @@ function bedingungen({ wechsel, stufe, befund, lauf, werkzeug, erwartet, gruppe 
   ].filter(Boolean);
 }
 
-const wechselVon = (fall, paar) => paar.wechsel.filter((w) => w.faelle.has(fall.stelle));
-
 // The worse cases come first.
 function gefilterte() {
   const paar = gewaehltesPaar();
@@ -37,12 +35,13 @@ function gefilterte() {
     .map(({ fall }) => fall);
 }
 
+const paarname = ({ alt, neu }) => `${kurzname(alt)} → ${kurzname(neu)}`;
+
 function wechselmarken(fall) {
   const paar = gewaehltesPaar();
-  const marken = wechselVon(fall, paar).map((w) => [element(`span.marke.${w.ton}`, w.titel), " "]);
+  const marken = paar.wechsel.filter((w) => w.faelle.has(fall.stelle)).map((w) => marke(w.ton, w.titel));
   // A series may list the cases that moved between two other runs.
-  const mitPaar = marken.length > 0 && daten.paare.length > 1;
-  return [marken, mitPaar && element("span.leise", `${paar.alt} → ${paar.neu}`)];
+  return [marken, marken[0] && daten.paare[1] && [" ", element("span.leise", paarname(paar))]];
 }
 
 // A mark per round, and each verdict by name, so that no failed request hides behind a success.
@@ -63,7 +62,7 @@ function listenspalten() {
   const gezeigte = gezeigteLaeufe();
   const uebrige = [...daten.laeufe.keys()].filter((lauf) => !gezeigte.includes(lauf));
   const spalte = (laeufe) => ({
-    titel: laeufe.length > 1 ? `${laeufe.length} other runs` : daten.laeufe[laeufe[0]],
+    titel: laeufe.length > 1 ? `${laeufe.length} other runs` : daten.kurznamen[laeufe[0]],
     laeufe,
   });
   return [...gezeigte.map((lauf) => [lauf]), uebrige].filter((l) => l.length).map(spalte);
@@ -95,40 +94,30 @@ function fallzeile(fall, spalten) {
   return zeile;
 }
 
-// `werte` maps each value to its label. One that this file lacks is shown too, and finds nothing.
-function fuelleAuswahl(name, werte, mindestens = 2) {
+// A chosen value that this file lacks is shown too, and finds nothing.
+function fuelleAuswahl(name, werte, beschrifte, mindestens = 2) {
   const [auswahl, gewaehlt] = [feld(name), zustand()[name]];
-  if (gewaehlt !== null && !werte.has(gewaehlt)) werte.set(gewaehlt, gewaehlt);
-  const optionen = [...werte].map(([wert, text]) => mit(element("option", text), { value: wert }));
+  const optionen = werte.map((wert) => mit(element("option", beschrifte(wert)), { value: wert }));
+  const fremd = gewaehlt !== null && !werte.includes(gewaehlt);
+  if (fremd) optionen.push(mit(element("option", gewaehlt), { value: gewaehlt }));
   auswahl.replaceChildren(mit(element("option", "Any"), { value: "" }), ...optionen);
-  auswahl.selectedIndex = [...werte.keys()].indexOf(gewaehlt) + 1;
-  auswahl.parentElement.hidden = gewaehlt === null && werte.size < mindestens;
+  auswahl.selectedIndex = optionen.findIndex(({ value }) => value === gewaehlt) + 1;
+  auswahl.parentElement.hidden = gewaehlt === null && werte.length < mindestens;
 }
 
-const vorhandeneBefunde = new Set(faelle.flatMap((fall) => fall.befunde.flat()));
-const [gerufene, erwartete] = ["gerufene", "erwartete"].map((art) =>
+const [vorhandeneBefunde, gerufene, erwartete] = ["befunde", "gerufene", "erwartete"].map((art) =>
   [...new Set(faelle.flatMap((fall) => fall[art].flat()))].sort(),
 );
 
 function zeigeFilter() {
-  const beschriftet = (werte, text) => new Map(werte.map((wert) => [wert, text(wert)]));
-  const wechsel = gewaehltesPaar().wechsel.map((w) => [
-    w.titel,
-    `${w.titel} (${zahl(w.faelle.size)})`,
-  ]);
-  const befunde = Object.keys(daten.befunde).filter((befund) => vorhandeneBefunde.has(befund));
-  fuelleAuswahl("wechsel", new Map(wechsel));
-  fuelleAuswahl(
-    "stufe",
-    beschriftet(daten.stufen, (stufe) => stufe || "(none)"),
-  );
-  fuelleAuswahl(
-    "befund",
-    beschriftet(befunde, (b) => `${daten.befunde[b].kurz} (${b})`),
-  );
-  fuelleAuswahl("lauf", beschriftet(daten.laeufe, String));
-  fuelleAuswahl("werkzeug", beschriftet(gerufene, String), 1);
-  fuelleAuswahl("erwartet", beschriftet(erwartete, String), 1);
+  const anzahlen = new Map(gewaehltesPaar().wechsel.map((w) => [w.titel, zahl(w.faelle.size)]));
+  const befunde = Object.keys(daten.befunde).filter((befund) => vorhandeneBefunde.includes(befund));
+  fuelleAuswahl("wechsel", [...anzahlen.keys()], (titel) => `${titel} (${anzahlen.get(titel)})`);
+  fuelleAuswahl("stufe", daten.stufen, (stufe) => stufe || "(none)");
+  fuelleAuswahl("befund", befunde, (befund) => `${daten.befunde[befund].kurz} (${befund})`);
+  fuelleAuswahl("lauf", daten.laeufe, kurzname);
+  fuelleAuswahl("werkzeug", gerufene, String, 1);
+  fuelleAuswahl("erwartet", erwartete, String, 1);
   const jetzt = zustand();
   if (feld("suche").value !== (jetzt.suche ?? "")) feld("suche").value = jetzt.suche ?? "";
   feld("gruppe").replaceChildren(element("span", jetzt.gruppe));
@@ -140,16 +129,11 @@ function zeigeFilter() {
 const gezeigteZeilen = () => Math.max(Number(zustand().zeilen) || 0, SEITE);
 
 function zeigeListe(treffer) {
-  const [spalten, { alt, neu }] = [listenspalten(), gewaehltesPaar()];
-  const letzte = neu === undefined ? "Outcome" : daten.paare[1] ? `${alt} → ${neu}` : "Change";
-  const titel = ["Case", ...spalten.map((spalte) => spalte.titel), letzte];
+  const [spalten, paar] = [listenspalten(), gewaehltesPaar()];
+  const letzte = paar.neu === undefined ? "Outcome" : daten.paare[1] ? paarname(paar) : "Change";
+  const koepfe = ["Case", ...spalten.map((s) => s.titel), letzte].map((text) => element("th", text));
   const zeilen = treffer.slice(0, gezeigteZeilen()).map((fall) => fallzeile(fall, spalten));
-  feld("tabelle").tHead.replaceChildren(
-    element(
-      "tr",
-      titel.map((text) => element("th", text)),
-    ),
-  );
+  feld("tabelle").tHead.replaceChildren(element("tr", koepfe));
   feld("tabelle").tBodies[0].replaceWith(element("tbody", zeilen));
   feld("anzahl").textContent = `${zahl(treffer.length)} of ${zahl(faelle.length)} cases`;
   feld("mehr").hidden = zeilen.length === treffer.length;

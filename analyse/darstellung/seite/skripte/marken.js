@@ -11,8 +11,6 @@ const ABWEICHUNGEN = {
   offen: () => null,
 };
 
-const marke = (ton, text) => text && [" ", element(`span.marke.${ton}`, text)];
-
 // "2" is step 2, "2u3" an attempt at it or a sub-agent's step, and "2a5" a call in it.
 const schrittort = ({ zug, unter }) => `${zug}${unter ? `u${unter.nummer}` : ""}`;
 const aufrufort = ({ schritt, aufruf }) => `${schritt.zug}a${aufruf.nummer}`;
@@ -40,7 +38,9 @@ function markiereZiel(wurzel) {
   return ziele.find((ziel) => istGescheitert(ziel.spalte.befund)) ?? ziele[0];
 }
 
-const fehlerIm = (schritt) => [schritt, ...schritt.aufrufe].flatMap((t) => t.unterschiede ?? []);
+// Of a step itself, or of a call.
+const fehlerVon = ({ unterschiede, name }) => (unterschiede ?? []).map((u) => ({ ...u, gerufen: name }));
+const fehlerIm = (schritt) => [schritt, ...schritt.aufrufe].flatMap(fehlerVon);
 
 function entscheidet({ zug, unter }, { entscheidend }) {
   return entscheidend?.[0] === zug && entscheidend[1] === (unter?.nummer ?? 0);

@@ -108,7 +108,7 @@ function rundenwahl(fall, runden, gewaehlte) {
       daten.befunde[befund],
     ];
     const text = `${zeichenFuer(befund)} ${name}${fall.befunde[lauf].length > MAX_BENANNT ? "" : `: ${kurz}`}`;
-    if (!runden) return [element(`span.marke.${ton}`, `${zeichenFuer(befund)} ${kurz}`), " "];
+    if (!runden) return marke(ton, `${zeichenFuer(befund)} ${kurz}`);
     return mit(element(`a.${ton}`, text), {
       id: `runde-${lauf}-${index}`,
       href: adresse({ runden: alsWahl(nachKlick(fall, gewaehlte, lauf, index)), schritt: null }),
@@ -117,7 +117,7 @@ function rundenwahl(fall, runden, gewaehlte) {
     });
   };
   const zeile = (befunde, lauf) => [
-    element("b", daten.laeufe[lauf]),
+    element("b", daten.kurznamen[lauf]),
     element(
       "div",
       befunde.length ? befunde.map((b, index) => knopf(lauf, b, index)) : stand(befunde),

@@ -13,7 +13,7 @@ const ARTEN = {
   fehlt: "is missing",
   zuviel: "was not expected",
   verboten: "is forbidden",
-  werkzeug: "was expected, and another tool was called",
+  werkzeug: "is missing",
   ist_unlesbar: "was expected, and no readable call matches it",
 };
 const MARKIERUNGEN = { falsch: "Not as expected", anders: "Differs between the rounds" };
@@ -42,15 +42,19 @@ function markiert(text, anderer, ton) {
   );
 }
 
-const ueberschrift = ({ pfad, art }) => [element("b", PFADE.get(pfad) ?? pfad), ` ${ARTEN[art]}`];
+// A missing call need not have been due at the step whose call is left over.
+function ueberschrift({ pfad, art, gerufen }) {
+  const statt = art === "werkzeug" && [element("b", gerufen || "A call"), ` ${ARTEN.zuviel}, and `];
+  return [statt, element("b", PFADE.get(pfad) ?? pfad), ` ${ARTEN[art]}`];
+}
 
-function unterschied({ pfad, art, alt, neu }) {
+function unterschied({ alt, neu, ...fehler }) {
   const seite = (titel, wert, anderer, ton) =>
     wert !== undefined &&
     element("div", element("span.leise", titel), markiert(wert, anderer, ton));
   return element(
     "div.unterschied",
-    ueberschrift({ pfad, art }),
+    ueberschrift(fehler),
     seite("expected", alt, neu, "gut"),
     seite("actual", neu, alt, "schlecht"),
   );
@@ -134,7 +138,7 @@ function aufrufkasten(aufruf, schritt, spalte) {
     marke("schlecht", aufruf.gescheitert && aufruf.ungezaehlt !== "fehlschlag" && "failed"),
     aufrufmarken(abweichungen),
     argumente(aufruf, abweichungen),
-    aufruf.unterschiede?.map(unterschied),
+    fehlerVon(aufruf).map(unterschied),
     aufruf.unteragent?.length && unteragent(aufruf.unteragent, spalte),
     ergebnis(aufruf, spalte),
   );
