@@ -8,9 +8,11 @@ import json
 import random
 import re
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from html.parser import HTMLParser
+from itertools import combinations, product
+from math import comb
 from statistics import mean, median, quantiles
 from urllib.parse import parse_qsl
 
@@ -18,12 +20,15 @@ import pytest
 
 from analyse.begriffe import Befund
 from analyse.darstellung.wortlaut import prozent, punkte, sekunden
-from tests.saetze import satz
+from tests.saetze import RICHTIG, aufruf, hermes, satz
 
 NAMEN = {"+": "succeeded", "-": "wrong arguments", "w": "wrong tool", "/": "cut off"}
 NAMEN |= {"!": "request failed", "v": "extra call"}
 ZEICHEN = {name: zeichen for zeichen, name in NAMEN.items()}
 GEMACHTE = {"f20", "f21", "f22"}
+# The outcomes of the rounds that have a finding's feature.
+MERKMALE = {"kunde": "+", '"neu"': "-", "call of suche": "wv", "call of notiere": "+-"}
+MERKMALE |= {"cut at": "/", "request error": "!"}
 
 
 @dataclass
@@ -31,20 +36,28 @@ class Runde:
     ausgang: str
     dauer: float
     kosten: float
+    gespraech: bool = False
+
+    @property
+    def schritte(self):
+        """The outcome and time of each. A conversation looks up first, and ends with words."""
+        schluss = [("worte", 0.9 * self.dauer)] * (self.ausgang not in "/!")
+        eigener = (self.ausgang, self.dauer)
+        return [("lies", 1.1 * self.dauer), eigener, *schluss] if self.gespraech else [eigener]
 
 
 def stufe(fall):
     return f"S{int(fall[1:]) % 9}"
 
 
-def erzeuge(zufall, guete, runden, tempo=1):
+def erzeuge(zufall, guete, runden, gespraech, tempo=1):
     """Some cases are missing, and one never gets an answer."""
     faelle = {}
     for n in sorted(zufall.sample(range(20), 18)) + list(range(20, 26)):
         folge = [zufall.choice("+" if zufall.random() < guete else "--w/!") for _ in range(runden)]
         faktor = tempo if n % 4 else 1
         faelle[f"f{n}"] = [
-            Runde(a, round(faktor * zufall.uniform(1, 2), 4), faktor * zufall.uniform(1, 2))
+            Runde(a, faktor * zufall.uniform(1, 2), faktor * zufall.uniform(1, 2), gespraech)
             for a in folge
         ]
     for runde in faelle[zufall.choice(list(faelle)[:18])]:
@@ -52,13 +65,21 @@ def erzeuge(zufall, guete, runden, tempo=1):
     return faelle
 
 
-def als_zeilen(lauf, mit_herkunft):
+def als_zeilen(lauf, gemachte=(), mit_soll=True):
+    texte = {"lies": hermes(aufruf("lies")), "worte": "Erledigt."}
     for fall, runden in lauf.items():
         for nummer, r in enumerate(runden):
-            felder = {"runde": nummer, "stufe": stufe(fall), "dauer_s": r.dauer, "kosten": r.kosten}
-            felder |= {"herkunft": "r0"} if mit_herkunft and fall in GEMACHTE else {}
+            felder = {"runde": nummer, "stufe": stufe(fall), "kosten": r.kosten}
+            felder |= {"herkunft": "r0"} if fall in gemachte else {}
             felder |= {"verboten": "suche"} if r.ausgang == "v" else {}
-            yield satz(fall, r.ausgang.replace("v", "w"), **felder)
+            felder |= {"soll": None} if r.gespraech else {}
+            felder |= {"soll_gesamt": [RICHTIG]} if r.gespraech and mit_soll else {}
+            for zug, (art, dauer) in enumerate(r.schritte):
+                eigene = {"zug": zug, "dauer_s": dauer, **felder}
+                if art in texte:
+                    yield satz(fall, roh_inhalt=texte[art], **eigene)
+                else:
+                    yield satz(fall, art.replace("v", "w"), **eigene)
 
 
 @dataclass(repr=False, eq=False)
@@ -150,7 +171,51 @@ def verlorene(alt, neu):
 
 
 def zeiten(lauf, ausgaenge="+-w/v"):
-    return [(r.dauer, f) for f, runden in lauf.items() for r in runden if r.ausgang in ausgaenge]
+    schritte = [(s, fall) for fall, runden in lauf.items() for r in runden for s in r.schritte]
+    return [
+        (dauer, f) for (art, dauer), f in schritte if (art if art in NAMEN else "+") in ausgaenge
+    ]
+
+
+def anteile(alt, neu, ausgaenge):
+    """Of each case's rounds, in each run."""
+    alle = "+-w/v" + "!" * (ausgaenge == "!")
+    faelle = set(mit(alt, alle)) & set(mit(neu, alle))
+    return (
+        {f: Fraction(len(mit(lauf, ausgaenge, [f])), len(mit(lauf, alle, [f]))) for f in faelle}
+        for lauf in (alt, neu)
+    )
+
+
+def einigkeit(alt, neu, gleiche):
+    """Each case's share of pairs of rounds that agree: within the runs, and across them."""
+
+    def anteil(paare):
+        return mean(Fraction(a == b or {a, b} <= {*gleiche}) for a, b in paare)
+
+    innen, quer = {}, {}
+    for fall in alt.keys() & neu.keys():
+        x, y = ([r.ausgang for r in lauf[fall]] for lauf in (alt, neu))
+        innen[fall] = anteil([*combinations(x, 2), *combinations(y, 2)])
+        quer[fall] = anteil(product(x, y))
+    return innen, quer
+
+
+def fisher(alte, neue):
+    (a, n), (b, m) = ((len(mit(e, "+")), len(mit(e, "+-w/v"))) for e in (alte, neue))
+    wege = [comb(n, k) * comb(m, a + b - k) for k in range(a + b + 1)]
+    return sum(w for w in wege if w <= wege[a]) / sum(wege)
+
+
+def belegt_gesunkene(alt, neu):
+    """With Holm's correction over the cases that moved."""
+    bewegte = gesunkene(alt, neu) | gesunkene(neu, alt)
+    p_werte, belegte = sorted((fisher({f: alt[f]}, {f: neu[f]}), f) for f in bewegte), set()
+    for rang, (p_wert, fall) in enumerate(p_werte):
+        if p_wert * (len(bewegte) - rang) >= 0.05:
+            break
+        belegte.add(fall)
+    return belegte & gesunkene(alt, neu)
 
 
 def gezaehlt(text, faelle, stelle=0):
@@ -177,6 +242,7 @@ class Seite:
         self.wurzel, self.laeufe, self.gemachte = Leser(text).wurzel, laeufe, gemachte
         self.daten = json.loads(next(self.wurzel.alle("verzeichnis")).kinder[0])
         self.gegen_vorigen = gegen_vorigen
+        self.gespraeche = next(iter(laeufe[0].values()))[0].gespraech
 
     def gelistete(self, verweis):
         """As `liste.js` filters."""
@@ -193,6 +259,20 @@ class Seite:
             befunde = {ort["befund"]} if "befund" in ort else set(Befund)
             treffer = [fall for fall in treffer if befunde.intersection(fall["befunde"][lauf])]
         return {fall["id"] for fall in treffer if ort.get("fall", fall["id"]) == fall["id"]}
+
+    def pruefe(self):
+        """Checks all links of the summary, and gives them."""
+        verweise = [a for a in next(self.wurzel.alle("main")).alle("a") if "href" in a.werte]
+        for a in (a for a in verweise if not a.um("liste")):
+            assert self.gelistete(a), a.eltern.text
+            if a.werte["href"].startswith("#fall="):
+                assert self.gelistete(a) == {a.text}
+                continue
+            (art, *_) = [art for art in ARTEN if a.um(art)]
+            assert self.gelistete(a) == set(getattr(self, art)(a)), (art, a.eltern.text)
+        for rat in self.wurzel.alle("rat"):
+            assert all("href" in next(p.alle("a")).werte for p in rat.alle("p"))
+        return verweise
 
     def lauf(self, text):
         """The first that this text names, or the only one."""
@@ -279,6 +359,7 @@ class Seite:
         ausgaenge = {"rounds": "+-w/v!", "truncations": "/", "request errors": "!", "time": "!"}
         ausgaenge |= {"notiere.status wrong": "-", "suche called instead": "w", **ZEICHEN}
         ausgaenge |= {"suche called although": "v", "notiere cut": "/", "the last call": "v"}
+        ausgaenge |= {"the last call": "/"} if self.gespraeche else {}
         faelle = {"cases": lauf, "flaky cases": wackelnde(lauf)}
         faelle |= {anfang: mit(lauf, welche) for anfang, welche in ausgaenge.items()}
         return gezaehlt(text, nach_worten(name, {f"^{anfang}": f for anfang, f in faelle.items()}))
@@ -326,20 +407,24 @@ class Seite:
         return gezeigt(a.text, punkte(float(mean(teile.values()))), [f for f in teile if teile[f]])
 
     def verhalten(self, a):
-        """Which feature moved is tested with the findings. Here its cases must have moved."""
-        alt, neu = self.paar_um(a)
-        faelle = self.gelistete(a)
-        assert all(
-            sorted(r.ausgang for r in alt[f]) != sorted(r.ausgang for r in neu[f]) for f in faelle
-        )
-        return gezaehlt(a.text, faelle)
+        text, paar = a.um("p").text, self.paar_um(a)
+        if "rounds agree" in text:
+            mit_worten = "+-wv" if self.gespraeche else "+-wv/"
+            x, y = einigkeit(*paar, mit_worten if "last words" in text else "wv")
+        else:
+            x, y = anteile(*paar, nach_worten(text, MERKMALE))
+        vorher, nachher = mean(x.values()), mean(y.values())
+        assert zahlen(text)[:2] == pytest.approx([100 * vorher, 100 * nachher], abs=0.051)
+        return gezaehlt(a.text, {f for f in x if (y[f] - x[f]) * (nachher - vorher) > 0})
 
     def rat(self, a):
         lauf = self.lauf(next(a.um("rat").alle("h2")).text)
         if "runs agree" in a.text:
-            faelle = self.gelistete(a)
-            assert not any(mit(einer, "+", faelle & einer.keys()) for einer in self.laeufe)
-            return gezaehlt(a.text, faelle)
+            antworten = Counter(
+                (f, art) for e in self.laeufe for art in ("-", "wv") for f in set(mit(e, art))
+            )
+            geloeste = {fall for einer in self.laeufe for fall in mit(einer, "+")}
+            return gezaehlt(a.text, {f for (f, _), n in antworten.items() if n > 1} - geloeste)
         if a.text.startswith("Truncated answers took"):
             return gezeigt(a.text, f"{median(d for d, _ in zeiten(lauf, '/')):.2f}", mit(lauf, "/"))
         arten = {"Answers cut": "/", "notiere.status": "-", "Requests that": "!", "suche": "w"}
@@ -360,8 +445,7 @@ class Seite:
             return gezaehlt(a.text, {fall for fall in x if y[fall] / x[fall] > 1.5})
         schlechtere = gesunkene(alt, neu, "errors as failed" in text)
         if "beyond noise" in text and "got worse" in text:
-            assert {"f25"} <= self.gelistete(a) < schlechtere
-            return gezaehlt(text, self.gelistete(a))
+            return gezaehlt(text, belegt_gesunkene(alt, neu))
         if "acts differently" in text:
             merkmale = self.wurzel.alle("verhalten")
             faelle = {f for m in merkmale for v in m.alle("a") for f in self.gelistete(v)}
@@ -386,8 +470,7 @@ class Seite:
             return gezaehlt(a.text, mit(self.lauf(a.text), "!"))
         alt, neu = self.paar_um(a)
         if a.text.startswith("Worse beyond noise"):
-            assert {"f25"} <= self.gelistete(a) < gesunkene(alt, neu)
-            return gezaehlt(a.text, self.gelistete(a))
+            return gezaehlt(a.text, belegt_gesunkene(alt, neu))
         genannter = self.lauf(a.text)
         listen = {
             "Only in": genannter.keys() - (neu if genannter is alt else alt).keys(),
@@ -408,8 +491,6 @@ class Seite:
         alt, neu = self.paar_um(a)
         if "cases made from" in a.text:
             return gezaehlt(a.text, (gesunkene(alt, neu) | gesunkene(neu, alt)) & self.gemachte)
-        if "with other" in a.text:
-            return gezaehlt(a.text, self.gelistete(a) & alt.keys() & neu.keys())
         faelle = beantwortete(alt, neu) - self.gemachte
         assert f"{punkte(round(mittel(neu, faelle) - mittel(alt, faelle), 12))} points" in a.text
         return gezaehlt(a.text, faelle, -1)
@@ -419,6 +500,7 @@ class Seite:
 ARTEN = "quoten anzahlen stufe weg histogramm latenz zahlen kurve table geaendert verhalten rat"
 ARTEN = [*ARTEN.split(), "schranke", "vorbehalte", "urteil"]
 GRENZEN = ("--max-latenzfaktor", "1.5", "--max-kostenfaktor", "1.5")
+FREI = ("--frei", "lies")  # the runs are then conversations
 
 
 @pytest.mark.parametrize(
@@ -446,15 +528,17 @@ GRENZEN = ("--max-latenzfaktor", "1.5", "--max-kostenfaktor", "1.5")
             2,
             ["r1: cases lost", "r2: cases lost"],
         ),
+        (("bericht", *FREI, "--schranke"), [0.6], 2, ["that fail", "forbidden"]),
+        (("vergleich", *FREI, "--schranke", "fall"), [0.8, 0.3], 3, ["worse:", "cases lost"]),
         (("vergleich", "--gegen", "vorher", *GRENZEN), [0.3, 0.8, 0.5, 0.6], 1, ["r3: latency x"]),
     ],
     ids=lambda wert: " ".join(wert[:3]) if isinstance(wert, tuple) else "",
 )
 def test_every_link_lists_the_cases_of_its_figure(befehl, gueten, runden, gruende, analyse, datei):
     zufall = random.Random(" ".join(befehl))
-    *fruehere, letzte = gueten
-    laeufe = [erzeuge(zufall, guete, runden) for guete in fruehere]
-    laeufe.append(erzeuge(zufall, letzte, runden, tempo=2.5))
+    (*fruehere, letzte), gespraech = gueten, "--frei" in befehl
+    laeufe = [erzeuge(zufall, guete, runden, gespraech) for guete in fruehere]
+    laeufe.append(erzeuge(zufall, letzte, runden, gespraech, tempo=2.5))
     gemachte = GEMACHTE if "signifikant" in befehl else set()
     for fall in {"f25", *gemachte}:
         for alte, neue in zip(laeufe[0][fall], laeufe[-1][fall], strict=True):
@@ -465,16 +549,37 @@ def test_every_link_lists_the_cases_of_its_figure(befehl, gueten, runden, gruend
     dateien = [datei(f"r{n}", als_zeilen(lauf, gemachte)) for n, lauf in enumerate(laeufe)]
     text = analyse(*befehl, *dateien, "--format", "html").out
     seite = Seite(text, laeufe, "vorher" in befehl, gemachte)
-
-    verweise = [a for a in next(seite.wurzel.alle("main")).alle("a") if "href" in a.werte]
-    for a in (a for a in verweise if not a.um("liste")):
-        if a.werte["href"].startswith("#fall="):
-            assert seite.gelistete(a) == {a.text}
-            continue
-        (art, *_) = [art for art in ARTEN if a.um(art)]
-        assert seite.gelistete(a) == set(getattr(seite, art)(a)), (art, a.eltern.text)
+    verweise = seite.pruefe()
     verlinkt = " ".join(a.eltern.text for a in verweise if a.um("schranke"))
     assert [grund for grund in gruende if grund not in verlinkt] == []
-    assert all(
-        "href" in next(p.alle("a")).werte for rat in seite.wurzel.alle("rat") for p in rat.alle("p")
-    )
+
+
+def test_so_does_every_link_between_a_run_and_its_copy_with_other_verdicts(analyse, datei):
+    alt = erzeuge(random.Random(1), 0.5, 2, gespraech=False)
+    neu = {f: [replace(r, ausgang=r.ausgang.replace("-", "+")) for r in alt[f]] for f in alt}
+    analyse("bewerte", datei("roh", als_zeilen(alt)), "-o", "r0")
+    analyse("bewerte", "r0", "--ignoriere", "notiere.status", "-o", "r1")
+    text = analyse("vergleich", "r0", "r1", "--wie-gespeichert", "--format", "html").out
+    assert "The same answers were judged again" in text
+    verweise = Seite(text, [alt, neu], False, set()).pruefe()
+    assert any(a.text.endswith(" better") for a in verweise)
+
+
+def test_without_an_expectation_other_calls_are_those_that_no_old_round_made(analyse, datei):
+    zufall = random.Random(2)
+    laeufe = [
+        {f"f{n}": [Runde(a, 1, 1, True) for a in zufall.choices(wahl, k=2)] for n in range(20)}
+        for wahl in ("+++-", "+-ww")
+    ]
+    dateien = [datei(f"r{n}", als_zeilen(e, mit_soll=False)) for n, e in enumerate(laeufe)]
+    text = analyse("vergleich", *dateien, "--schranke", "aufrufe", "--format", "html").out
+    seite = Seite(text, laeufe, False, set())
+    alte, neue = ({f: {r.ausgang for r in e[f]} for f in e} for e in laeufe)
+    verweise = [a for a in seite.wurzel.alle("a") if a.um("urteil") or a.um("schranke")]
+    andere = [a for a in verweise if not a.um("verhalten")]
+    assert len(andere) == 3 < len(verweise)
+    for a in verweise:
+        faelle = {f for f in neue if neue[f] - alte[f]}
+        assert seite.gelistete(a) == (
+            gezaehlt(a.text, faelle) if a in andere else seite.verhalten(a)
+        )
