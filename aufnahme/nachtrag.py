@@ -5,16 +5,32 @@ from itertools import islice
 
 from msgspec import Struct
 
+from analyse.fehler import Zeilenfehler
 from analyse.geheimnisse import Geheimnisse, Schwaerzung, ohne_testdaten
 from analyse.jsonwerte import lade
 from analyse.protokoll.fallkennung import fallkennung
-from analyse.protokoll.format import anfragefelder, zeilentext
+from analyse.protokoll.format import anfragefelder, rohe_felder, zeilentext
 from analyse.schnittstellen.lesen.anfrage import gespraech
 from aufnahme.beobachtung import KENNFELDER
 
 NICHT_BEREINIGT = "a credential could not be removed from earlier lines of the recording"
 # Given the stored lines, those that must change, each with its new text.
 Bereinigung = Callable[[Iterable[bytes]], dict[bytes, bytes]]
+# They can be derived again, and so make room for the mark.
+_ENTBEHRLICH = ("treffer", "schritte_soll", "schritte_ist", "gelungen", "hinweise")
+
+
+def mit_vermerk(zeile: bytes) -> bytes:
+    felder = {name: wert for name, wert in rohe_felder(zeile).items() if name not in _ENTBEHRLICH}
+    return zeilentext(felder | {"verloren": True})
+
+
+def summe(zeile: bytes) -> int:
+    """The same once the line has got the mark of a loss."""
+    try:
+        return hash(mit_vermerk(zeile))
+    except Zeilenfehler:
+        return hash(zeile)
 
 
 def nachgeschwaerzt(text: bytes, geheimnisse: Geheimnisse) -> bytes:
@@ -37,7 +53,7 @@ class Gespraechszeilen(Struct):
     umbenannt: dict[str, str] = {}  # a derived id is a hash, against which guesses could be tried
 
     def bereinige(self, geheimnisse: Geheimnisse, zeilen: Iterable[bytes]) -> dict[bytes, bytes]:
-        eigene = islice((z for z in zeilen if hash(z) in self.summen), len(self.summen))
+        eigene = islice((z for z in zeilen if summe(z) in self.summen), len(self.summen))
         neue = {text: nachgeschwaerzt(text, geheimnisse) for text in eigene}
         for alt, neu in ((lade(a), lade(n)) for a, n in neue.items() if a is not n):
             if alt["fall"] == _kennung(alt.get("anfrage")) != _kennung(neu.get("anfrage")):
@@ -46,5 +62,5 @@ class Gespraechszeilen(Struct):
                 self.umbenannt |= dict.fromkeys([alt["fall"], *fruehere], kennung)
         for bisher, kennung in self.umbenannt.items():
             neue = {a: n.replace(bisher.encode(), kennung.encode()) for a, n in neue.items()}
-        self.summen = set(map(hash, neue.values()))
+        self.summen = set(map(summe, neue.values()))
         return {alt: neu for alt, neu in neue.items() if alt != neu}

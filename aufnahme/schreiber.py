@@ -3,9 +3,9 @@
 import mmap
 import os
 import zlib
-from collections import deque
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from io import BytesIO
 from pathlib import Path
 from typing import IO, Any, Self
 
@@ -58,18 +58,14 @@ def _ende_der_ganzen_pakete(datei: IO[bytes], ist_gzip: bool) -> int:
     return ende
 
 
-def _rueckwaerts(datei: IO[bytes]) -> Iterator[bytes]:
-    """A plain file's lines without their breaks. The first is what follows the last break."""
-    stelle, stuecke = datei.seek(0, os.SEEK_END), list[bytes]()
-    while stelle:
-        laenge = min(stelle, _STUECK)
+def _rueckwaerts(datei: IO[bytes], trenner: bytes = b"\n") -> Iterator[bytes]:
+    """A file's pieces without their separators. The first is what follows the last of those."""
+    stelle, rest = datei.seek(0, os.SEEK_END), b""
+    while laenge := min(stelle, _STUECK + len(rest)):
         stelle = datei.seek(stelle - laenge)
-        anfang, *weitere = datei.read(laenge).split(b"\n")
-        for zeile in reversed(weitere):
-            yield b"".join([zeile, *reversed(stuecke)])
-            stuecke = []
-        stuecke.append(anfang)
-    yield b"".join(reversed(stuecke))
+        rest, *ganze = (datei.read(laenge) + rest).split(trenner)
+        yield from reversed(ganze)
+    yield rest
 
 
 def _ist_abgerissen(zeile: bytes) -> bool:
@@ -176,18 +172,16 @@ class Schreiber:
             raise Abbruch(f"{self.pfad}: cannot be written ({fehler.strerror})") from None
 
     def letzte_ganze_zeile(self) -> bytes:
-        with self.pfad.open("rb") as datei:
-            ganze = (z for z in schlichte_zeilen(datei) if z.endswith(b"}\n"))
-            ganze = (z for z in ganze if not ersatzgrund(z))
-            return b"".join(deque(ganze, maxlen=1)).rstrip()
+        return next((z for z in self.zeilen() if not (_ist_abgerissen(z) or ersatzgrund(z))), b"")
 
     def zeilen(self) -> Iterator[bytes]:
-        """The latest first, unless the file is compressed."""
+        """The latest first. A compressed line is a packet of its own, and is found by its head."""
+        kopf = self._packe(b"")[:4]
         with self.pfad.open("rb") as datei:
-            gepackt = self._packe(b"")
-            yield from (
-                map(bytes.rstrip, schlichte_zeilen(datei)) if gepackt else _rueckwaerts(datei)
-            )
+            for stueck in filter(None, _rueckwaerts(datei, kopf or b"\n")):
+                with suppress(Eingabefehler):
+                    zeilen = schlichte_zeilen(BytesIO(kopf + stueck)) if kopf else [stueck]
+                    yield from map(bytes.rstrip, zeilen)
 
     def ersetze_zeilen(self, neue: Mapping[bytes, bytes]) -> None:
         """In place, which a full disk allows if none grows, and only `allein`. Raises OSError."""
@@ -205,8 +199,10 @@ class Schreiber:
                     teile += inhalt[ab:stelle], gepackte[alt]
                     ab = stelle + len(alt)
                 rest, platz = b"".join([*teile, inhalt[ab:]]), len(inhalt) - von
-            # First what needs more room, so that a full disk leaves the lines as they were.
-            self._haenge_an(rest[platz:])
+            # First the room, so that a full disk leaves the lines as they were. What is spare holds
+            # blank lines, so that a kill between these steps leaves at worst a torn end.
+            leere = self._packe(b"\n") * abs(len(rest) - platz)
+            self._haenge_an(leere[: max(len(rest) - platz, 0)])
             datei.seek(von)
-            datei.write(rest)
-            datei.truncate()
+            datei.write(rest + leere[: max(platz - len(rest), 0)])
+            datei.truncate(von + len(rest))

@@ -6,19 +6,11 @@ from contextlib import AbstractContextManager, suppress
 
 from analyse.begriffe import Befund
 from analyse.fehler import Eingabefehler
-from analyse.protokoll.format import rohe_felder, zeilentext
 from aufnahme.beobachtung import Protokollzeile
-from aufnahme.nachtrag import NICHT_BEREINIGT, Bereinigung
+from aufnahme.nachtrag import NICHT_BEREINIGT, Bereinigung, mit_vermerk
 from aufnahme.schreiber import Abbruch, Schreiber
 
-# They can be derived again, and so make room for the mark.
-_ENTBEHRLICH = ("treffer", "schritte_soll", "schritte_ist", "gelungen", "hinweise")
 _VERSUCHE, _PAUSE_S = 100, 0.01
-
-
-def _mit_vermerk(zeile: bytes) -> bytes:
-    felder = {name: wert for name, wert in rohe_felder(zeile).items() if name not in _ENTBEHRLICH}
-    return zeilentext(felder | {"verloren": True})
 
 
 class Ablage:
@@ -39,7 +31,7 @@ class Ablage:
         """Where even this fails, the next line that is written carries the mark."""
         with suppress(OSError, ValueError, Eingabefehler), self._oeffne(True) as schreiber:
             letzte = self._letzte or schreiber.letzte_ganze_zeile()
-            schreiber.ersetze_zeilen({letzte: _mit_vermerk(letzte)})
+            schreiber.ersetze_zeilen({letzte: mit_vermerk(letzte)})
             self._vermerkt = True
 
     def bereinige(self, aendere: Bereinigung) -> None:
@@ -57,7 +49,7 @@ class Ablage:
         self._warne(NICHT_BEREINIGT)
 
     def lege_ab(self, zeile: Protokollzeile) -> None:
-        text = _mit_vermerk(zeile.text) if self.verloren and not self._vermerkt else zeile.text
+        text = mit_vermerk(zeile.text) if self.verloren and not self._vermerkt else zeile.text
         try:
             with self._oeffne(False) as schreiber:
                 schreiber.schreibe(text)

@@ -27,7 +27,7 @@ from analyse.urteil.urteilsoptionen import Urteilsoptionen
 from aufnahme.austausch import Austausch, Httpanfrage
 from aufnahme.beobachtung import Aufnahmekopf, Ausfuehrung, Beobachtung, Protokollzeile
 from aufnahme.mitschnitt.orte import Angaben, Ort, Orte
-from aufnahme.nachtrag import Bereinigung
+from aufnahme.nachtrag import Bereinigung, summe
 
 EIGENE_KOPFZEILEN = "x-aufnahme-"
 AUFGELEGT = "the client hung up before the answer was complete"
@@ -193,7 +193,7 @@ class Mitschnitt:
         zeile = beobachtung.niederschrift(Ausfuehrung(), geheimnisse, **felder)
         with self._sperre:
             self._schreibe(zeile)
-            (zeilen := ort.runde.zeilen).summen.add(hash(zeile.text))
+            (zeilen := ort.runde.zeilen).summen.add(summe(zeile.text))
             if neue and len(zeilen.summen) > 1:
                 self._bereinige(partial(zeilen.bereinige, geheimnisse.nur(neue)))
 
