@@ -55,9 +55,18 @@ _ARGUMENTE = r"\b(?:[^\n|;]|\\\r?\n){,300}?\s"
 _ZEILENKOPF = r"(?:^[ +-]?|\d[→\t:-])"
 # What a message says of a password, and what code calls one.
 _ZUSTAND = (
-    r"\w*(?:ed|ing|ble|ly|ary|ory|lich|ig|pass(?:wor[dt]|wd|phrase)s?)"
-    r"|(?:in|un)(?:correct|secure|known|bekannt)|mismatch|forgotten|vergessen|credentials?"
+    r"\w*(?:ed|ing|ble|ly|ary|ory|ful|ive|lich|ig|pass(?:wor[dt]|wd|phrase)s?)"
+    r"|(?:(?:in|un)(?:correct|secure|known|bekannt)|obligat|reque?r|pflicht)\w*"
+    r"|(?:ab|zurück)?ge\w+(?:t|en)|mismatch|forgotten|vergessen|credentials?"
 )
+_ETIKETT = r"(?i:pass(?:wor[dt]|wd|phrase)|kennwort)\**:\**"
+# One plain word that ends its line or clause. Code has a comma there, or a name of its own.
+_BLOSSES_WORT = re.compile(
+    rf"(?i:(?<!reset.)(?<!change.)){_ETIKETT}[ \t]++(?!(?i:{_ZUSTAND})\b)([A-Z]?[a-zäöüß]{{7,}}+)"
+    r"(?=[.!]?[ \t]*+\r?$|[.,;!] \w| #)",
+    re.MULTILINE,
+)
+_NACH_ETIKETT, _UMFELD = re.compile(rf"{_ETIKETT}[ \\t]+\Z"), 200
 # By a word that it needs, a place where any word is a password.
 _PASSWORTSTELLEN = {
     "curl": rf"""\bcurl{_ARGUMENTE}(?:-[a-zA-Z]{{,4}}u|--(?:proxy-)?user)[ =]?["']?"""
@@ -75,9 +84,6 @@ _PASSWORTSTELLEN = {
     # .pypirc, .my.cnf
     "]": rf"{_ZEILENKOPF}\[[\w. -]++\]\r?\n(?:[^\n=]{{,80}}+=.*+\n){{,4}}?"
     rf" *+\d*+[→\t:+-]?password *+= *+(?![$%{{<\[])([^\s\"'.(\[]++)\r?$",
-    # One plain word that ends its line or clause. Code has a comma there, or a name of its own.
-    ":": r"(?i:pass(?:wor[dt]|wd|phrase)|kennwort)\**:\**[ \t]++"
-    rf"(?!(?i:{_ZUSTAND})\b)([A-Z]?[a-zäöüß]{{7,}}+)(?=[.!]?[ \t]*+\r?$|[.,;!] \w| #)",
     # Unless it repeats the user's name, as examples do.
     "@": r"://([^\s/:@]*+):(?!\1@)(\w++)@",
 }
@@ -169,6 +175,14 @@ def in_worten(gesagt: object) -> Iterator[str]:
         paare = ((n, wert) for n, wert in paare_in(teil) if ueberzeugt(n, wert))
         yield from in_paaren(paar for paar in paare if not ist_verweis(paar[0]))
         yield from _in_saetzen(teil) if isinstance(teil, str) else ()
+
+
+def blosse_worte(gesagt: object, gespraech: object) -> Iterator[str]:
+    """From `password: word`, if the word is new there. Else it is a name, or ordinary language."""
+    texte = (teil for teil in teile_von(gesagt) if isinstance(teil, str))
+    if worte := {w for t in texte for w in _BLOSSES_WORT.findall(t) if not ist_fuellwert(w)}:
+        alles = schreibe(gespraech).decode()
+        yield from (w for w in worte if _NACH_ETIKETT.search(alles.partition(w)[0][-_UMFELD:]))
 
 
 def in_argumenten(argumente: object) -> Iterator[str]:

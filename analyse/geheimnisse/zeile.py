@@ -133,6 +133,8 @@ def schwaerze(
         gefundene.update(in_ergebnissen_von(eintraege), g.in_ergebnis(ergebnisse))
         benannte = {*g.in_worten(auswahl.nach_namen), *g.in_argumenten(argumente)}
         benannte.update(_im_modelltext(antwort.text), _in_frueheren_aufrufen(eintraege))
+        gesamt = [rahmen, werte.get("werkzeuge"), davor, verlauf, danach]
+        benannte.update(g.blosse_worte(auswahl.nach_namen, gesamt))
         gefundene.update(ohne_testdaten(benannte, werte))
     vergebene = {} if vergebene is None else vergebene
     gespraech = [davor, *verlauf, danach, koerper]
@@ -141,5 +143,5 @@ def schwaerze(
 
 def ohne_geheimes(wert: Any, bekannte: Iterable[str] = ()) -> Any:
     """Any text or value that is no line, such as a case's question in a message."""
-    gefundene = [*bekannte, *g.in_argumenten(wert), *g.nach_form(wert)]
+    gefundene = [*bekannte, *g.in_argumenten(wert), *g.nach_form(wert), *g.blosse_worte(wert, wert)]
     return Geheimnisse(gefundene).schwaerze(wert)

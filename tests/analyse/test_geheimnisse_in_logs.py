@@ -108,11 +108,18 @@ def test_a_command_may_be_a_list(befehl):
         f"SORT_KEY=created_at PUBLIC_KEY={HEX} tool --next-token {ERZEUGT}",
         "password: incorrect\npassword: SecretStr\npassword: something went wrong",
         "Password: unchanged\n{ password: plaintext,\n password: settings.secret }",
+        "Reset password: complete\nPasswort: abgelaufen\npassword: obligatorio",
+        "The database is down\nadapter: postgresql\npassword: postgres\npassword: database",
         "x = zeilen[eins]\npassword = eingegeben\nThe login and password required",
     ],
 )
 def test_code_stays(text):
     assert gespeichert(*nachrichten(text)) == list(nachrichten(text))
+
+
+def test_a_word_of_the_tools_is_not_taken_for_a_password():
+    anfrage = {"messages": list(nachrichten("password: database")), "tools": [{"name": "database"}]}
+    assert schwaerze({"anfrage": anfrage}).felder() == {"anfrage": anfrage}
 
 
 def test_a_long_text_is_searched_at_every_offset(monkeypatch):
