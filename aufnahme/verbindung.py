@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 from urllib.request import getproxies
 
 import httpx2
+from socksio import SOCKSError
 
 from analyse.fehler import Eingabefehler
 
@@ -58,6 +59,14 @@ def _proxys_fuer(url: str) -> dict[str, str]:
     }
 
 
+class _Client(httpx2.AsyncClient):
+    async def send(self, request: httpx2.Request, **optionen: Any) -> httpx2.Response:
+        try:
+            return await super().send(request, **optionen)
+        except SOCKSError as fehler:  # httpx2 lets it through before 2.18.4
+            raise httpx2.ProxyError(str(fehler)) from None
+
+
 def neuer_client(url: str, **optionen: Any) -> httpx2.AsyncClient:
     """Follows no redirect. The library's own errors would quote a proxy's password."""
     for name, angabe in (proxys := _proxys_fuer(url)).items():
@@ -67,7 +76,7 @@ def neuer_client(url: str, **optionen: Any) -> httpx2.AsyncClient:
                 "with any password percent-encoded"
             )
     try:
-        return httpx2.AsyncClient(verify=tls(), trust_env=bool(proxys), **optionen)
+        return _Client(verify=tls(), trust_env=bool(proxys), **optionen)
     except (ValueError, httpx2.InvalidURL):
         raise Eingabefehler("NO_PROXY must be a list of hosts, separated by commas") from None
 

@@ -10,6 +10,7 @@ import tempfile
 from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack, suppress
 from http import HTTPStatus
+from inspect import signature
 from typing import TYPE_CHECKING, Any, Self, TextIO, TypeVar
 
 import httpx2
@@ -113,6 +114,8 @@ class Sitzung:
         if befehl := zugang.befehl:
             start = StdioServerParameters(command=befehl[0], args=befehl[1:], env=zugang.umgebung)
             return await stapel.enter_async_context(Client(stdio_client(start, self._meldungen)))
+        if "max_sse_event_size" not in signature(streamable_http_client).parameters:
+            raise Eingabefehler("a URL needs mcp 2.3 or later: pip install -U mcp")
         http = neuer_client(
             zugang.url,
             headers=zugang.kopfzeilen,

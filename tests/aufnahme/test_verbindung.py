@@ -99,6 +99,14 @@ def test_a_socks_proxy_is_used(schema, modell, lauf, monkeypatch):
     assert "heim" not in str(zeilen_von("p.jsonl"))
 
 
+def test_a_socks_proxy_that_hangs_up_is_named(lauf, monkeypatch):
+    with socketserver.TCPServer(("127.0.0.1", 0), lambda leitung, *_: leitung.recv(99)) as socks:
+        threading.Thread(target=socks.handle_request, daemon=True).start()
+        monkeypatch.setenv("ALL_PROXY", f"socks5h://127.0.0.1:{socks.server_address[1]}")
+        aus = lauf(url=FERN)
+    assert (aus.code, "ALL_PROXY" in aus.err) == (2, True)
+
+
 def test_a_proxy_that_is_not_there_is_named(lauf, monkeypatch):
     monkeypatch.setenv("HTTP_PROXY", f"http://u:geheim@127.0.0.1:{freier_port()}")
     aus = lauf(url=FERN)
