@@ -8,6 +8,7 @@ from analyse.geheimnisse.textstellen import Suche
 from analyse.geheimnisse.zeile import (
     Schwaerzung,
     Zeilenwerte,
+    antwort_in,
     ohne_geheimes,
     ohne_testdaten,
     schwaerze,
@@ -20,6 +21,7 @@ __all__ = [
     "Suche",
     "Vergebene",
     "Zeilenwerte",
+    "antwort_in",
     "geheime_um",
     "klingt_geheim",
     "nach_form",

@@ -44,11 +44,6 @@ class Geheimnisse:
     def mit(self, weitere: Iterable[str]) -> "Geheimnisse":
         return Geheimnisse([*self.werte, *weitere], self._vergebene)
 
-    @property
-    def gesagte(self) -> set[str]:
-        """Those that stand in the conversation."""
-        return set(self._vergebene)
-
     def nur(self, werte: Container[str]) -> "Geheimnisse":
         """Those of them that have a number."""
         return Geheimnisse(vergebene={w: p for w, p in self._vergebene.items() if w in werte})

@@ -1,9 +1,11 @@
 """The values that stand under a telling name: in JSON, and in text of no known format."""
 
+import csv
 import html
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
+from itertools import groupby
 from typing import Any
 from urllib.parse import unquote
 
@@ -39,6 +41,7 @@ _ELEMENT = re.compile(r"<([\w:.-]{1,64}+)(?:\s[^<>]*+)?>([^<>]++)</")
 # The closing quote is optional, so that no search starts over within a text that lacks it.
 _LITERAL = re.compile(r'"(?:[^"\\\n]++|\\.)*+"?')
 _MASKIERT = re.compile(r"""\\(["'\\])""")
+_SPALTENNAME = re.compile(r"[\w -]*")
 _PASSWORT_IN_URL = re.compile(r"://[^\s/:@]*:([^\s/]+)@")
 
 
@@ -109,6 +112,20 @@ def _elemente(text: str) -> Iterator[Paar]:
             yield from ((name, wert), (name, html.unescape(wert)))
 
 
+def _spalten(text: str) -> Iterator[Paar]:
+    """A table is a run of lines with equally many cells, of which the first has only names."""
+    zeilen = [zeile for zeile in text.splitlines() if zeile.strip("-+|:= ")]
+    for trenner in filter(text.__contains__, ",;|\t") if zeilen[1:] else ():
+        with suppress(csv.Error):
+            for _, (kopf, *reihen) in groupby(csv.reader(zeilen, delimiter=trenner), len):
+                # Source code lists a single name and a comma on each line.
+                namen = [name for name in kopf if name.strip()]
+                if namen[1:] and all(map(_SPALTENNAME.fullmatch, namen)):
+                    zellen = (zelle for reihe in reihen for zelle in zip(kopf, reihe, strict=True))
+                    paare = ((name.strip(), wert.strip()) for name, wert in zellen)
+                    yield from (p for p in paare if ueberzeugt(*p) and _ist_kein_code(*p))
+
+
 def _innere_texte(text: str) -> Iterator[str]:
     """JSON strings amid other text that hold quotes of their own."""
     for literal in _LITERAL.findall(text) if '\\"' in text else ():
@@ -154,3 +171,4 @@ def paare_in(teil: dict[str, Any] | str) -> Iterator[Paar]:
         yield from zuweisungen(teil, auch_blosse_worte=False)
     if "</" in teil:
         yield from _elemente(teil)
+    yield from _spalten(teil)

@@ -47,6 +47,13 @@ _IN_DATEI = (
     rf"""(?P<datei>word(?:{_LUECKE}++[^\s\\"<>]{{1,200}}+(?<!=)| *+= *+[^\s\\"(\[{{]{{1,200}}+)"""
     r"""[ \t]*+(?:[\r\n"\\]|\Z))"""
 )
+# A column's name, with the start of the next row.
+_TRENNER = r"(?:[,;|\t]|\\++t)"
+_SPALTE = (
+    r'(?i:pass|pwd|kennw|key|token|secret)\w{,24}+(?:\\*+")? *+'
+    rf"""(?:{_TRENNER}(?:[\w "-]|{_TRENNER}|\\++"){{,400}}+)?"""
+    rf"(?:\r?\n|(?:\\++r)?\\++n)[^\n]{{,400}}?(?:{_TRENNER}|-\+-)"
+)
 # By stems in any case, what has to follow them.
 _NAMEN = {
     "pass pwd kennw": rf"{_IN_DATEI}|(?:w?or[dt]|wd|phrase)?{_PASSWORT}|[\\\s\",]++-p"
@@ -69,7 +76,8 @@ _RAHMEN = {
     "private": " KEY(?: BLOCK)?-----.*",
 }
 _STAEMME = " ".join(_NAMEN | _RAHMEN).encode().split()
-_VORLAUF = 300  # characters before a `datei` entry, which tell what kind of file it is
+# Characters before such a place, which tell what kind of file it is, or that a table begins.
+_VORLAUF: dict[str | None, int] = {"datei": 300, "tabelle": 300}
 _BLOCK = 16_000  # pairs of bytes whose arrays fit the cache
 # Importing numpy takes as long as searching megabytes without it.
 _LANG, _LANG_OHNE_NUMPY = 2_000, 32_000
@@ -94,7 +102,7 @@ def _eines_von(tabelle: dict[str, str]) -> str:
 @cache
 def _muster() -> re.Pattern[bytes]:
     formen = f"(?P<form>{_eines_von(_RAHMEN)}|{FORMANFAENGE})"
-    return re.compile(f"(?s:.??)(?:{_eines_von(_NAMEN)}|{formen})".encode())
+    return re.compile(f"(?s:.??)(?:(?P<tabelle>{_SPALTE})|{_eines_von(_NAMEN)}|{formen})".encode())
 
 
 @cache
@@ -158,13 +166,14 @@ def kann_form_haben(text: bytes) -> bool:
 # Several kinds of rules ask for the same text.
 @lru_cache(maxsize=16)
 def auszuege(text: str) -> list[str]:
-    """Whole lines around each place."""
+    """Whole lines around each place, and a table up to the next empty line."""
     strecken: list[list[int]] = []
     for stelle in _stellen(text.encode("ascii", "replace")):
-        vorn = max(stelle.start() + 1 - (_VORLAUF if stelle.lastgroup == "datei" else 0), 0)
+        vorn = max(stelle.start() + 1 - _VORLAUF.get(stelle.lastgroup, 0), 0)
         if strecken and strecken[-1][0] <= vorn and stelle.end() < strecken[-1][1]:
             continue
-        von, bis = text.rfind("\n", 0, vorn) + 1, text.find("\n", stelle.end()) + 1 or sys.maxsize
+        ende = "\n\n" if stelle.lastgroup == "tabelle" else "\n"
+        von, bis = text.rfind("\n", 0, vorn) + 1, text.find(ende, stelle.end()) + 1 or sys.maxsize
         while strecken and von <= strecken[-1][1]:
             von, bis = min(von, strecken[-1][0]), max(bis, strecken.pop()[1])
         strecken.append([von, bis])

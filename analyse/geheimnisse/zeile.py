@@ -56,7 +56,7 @@ def _in_frueheren_aufrufen(eintraege: list[Any]) -> Iterator[str]:
             yield from _im_modelltext(nachricht.denken)
 
 
-def _antwort_in(werte: Zeilenwerte) -> Antwort:
+def antwort_in(werte: Zeilenwerte) -> Antwort:
     with suppress(Zeilenfehler):
         if werte.get("antwort"):
             return lies_antwort(werte["antwort"])
@@ -107,7 +107,7 @@ def schwaerze(
     a round to the next. `antwort` spares reading the body again.
     """
     anfrage, koerper = werte.get("anfrage"), werte.get("antwort")
-    antwort = antwort or _antwort_in(werte)
+    antwort = antwort or antwort_in(werte)
     rohe = (*antwort.anbieteraufrufe, *antwort.aufrufe)
     argumente = [*map(werte.get, ("aufrufe", "anbieteraufrufe")), *(roh.arguments for roh in rohe)]
     ergebnisse = [werte.get("ergebnisse"), werte.get("fehler")]

@@ -9,8 +9,10 @@ from functools import cache
 from itertools import count, takewhile
 from typing import Any
 
+from msgspec import Struct
+
 from analyse.begriffe import Rolle, Verlaeufe
-from analyse.geheimnisse import Schwaerzung, Zeilenwerte, schwaerze
+from analyse.geheimnisse import Schwaerzung, Vergebene, Zeilenwerte, antwort_in, schwaerze
 from analyse.grenzen import MAX_FEHLERTEXT
 from analyse.importe.funde import Fremdantwort, Fremdgespraech, kennzahl
 from analyse.jsonwerte import lade, schreibe
@@ -20,6 +22,7 @@ from analyse.protokoll.platzhalter import hat_platzhalter
 from analyse.schnittstellen.lesen.anfrage import gespraech
 from analyse.schnittstellen.lesen.bauplan import rolle_von
 from analyse.schnittstellen.lesen.nachrichten import frage_in
+from analyse.schnittstellen.lesen.verlauf import anschluss_von
 
 # All answers without a question are rounds of this one case, so that two such traces compare.
 OHNE_INHALT = "ohne-inhalt"
@@ -54,11 +57,30 @@ def nachgeschwaerzt(text: bytes, verratene: Verratene) -> bytes:
     return schreibe(werte)
 
 
-def _aus_antwort(antwort: Fremdantwort, verratene: Verratene) -> Zeilenwerte:
+class Gesehenes(Struct):
+    """What a log's exchanges have shown of credentials."""
+
+    verratene: Verratene = {}
+    # By the id under which a server holds a history, which later requests do not repeat.
+    vergebene: dict[str | None, Vergebene] = {}
+
+    def schwaerze(self, klar: Zeilenwerte, bekannte: Iterable[str]) -> Schwaerzung:
+        koerper = cache(lambda: anfragefelder(klar.get("anfrage", {})))
+        vergebene: Vergebene = {}
+        if self.vergebene:
+            anschluss = anschluss_von(koerper())
+            vergebene |= self.vergebene.get(anschluss.vorgaenger or anschluss.faden, {})
+        schwaerzung = schwaerze(klar, bekannte, vergebene)
+        if vergebene:
+            _merke(set(vergebene), klar, self.verratene)
+            kennungen = antwort_in(klar).id, anschluss_von(koerper()).faden
+            self.vergebene |= dict.fromkeys(filter(None, kennungen), vergebene)
+        return schwaerzung
+
+
+def _aus_antwort(antwort: Fremdantwort, gesehenes: Gesehenes) -> Zeilenwerte:
     kopf = {"format": FORMAT, "zeit": zeittext(antwort.beginn) if antwort.beginn else None}
-    schwaerzung = schwaerze(_ohne_leere(kopf | antwort.werte), antwort.geheime)
-    if geheime := schwaerzung.geheimnisse.gesagte:
-        _merke(geheime, schwaerzung.klar, verratene)
+    schwaerzung = gesehenes.schwaerze(_ohne_leere(kopf | antwort.werte), antwort.geheime)
     werte = schwaerzung.felder()
     if isinstance(fehler := werte.get("fehler"), str):
         werte["fehler"] = fehler[:MAX_FEHLERTEXT]
@@ -167,12 +189,12 @@ def _aus_gespraech(fund: Fremdgespraech, ganze: Verlaeufe) -> Iterator[Zeilenwer
 
 
 def zeilen_aus(
-    fund: Fremdantwort | Fremdgespraech, ganze: Verlaeufe, verratene: Verratene
+    fund: Fremdantwort | Fremdgespraech, ganze: Verlaeufe, gesehenes: Gesehenes
 ) -> Iterable[Zeilenwerte]:
     """But for the `ganze`, a conversation's later steps have only the end of their history.
 
     The user's last message then stands in `frage`.
     """
     if isinstance(fund, Fremdantwort):
-        return [_aus_antwort(fund, verratene)]
+        return [_aus_antwort(fund, gesehenes)]
     return _aus_gespraech(fund, ganze)

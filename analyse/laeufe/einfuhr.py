@@ -9,7 +9,7 @@ from typing import Any
 from analyse.begriffe import Verlaeufe
 from analyse.fehler import Eingabefehler
 from analyse.importe.funde import FORMFEHLER, Einfuhr, schaden_durch
-from analyse.importe.zeilen import zeilen_aus
+from analyse.importe.zeilen import Gesehenes, zeilen_aus
 from analyse.jsonwerte import schreibe
 from analyse.protokoll.ausgabedatei import schreibe_datei
 from analyse.protokoll.format import zeilentext
@@ -48,7 +48,7 @@ def schreibe_protokoll(
             if fund.luecke and fund.luecke not in einfuhr.warnungen:
                 einfuhr.warnungen.append(fund.luecke)
             try:
-                for werte in zeilen_aus(fund, Verlaeufe.ALLE, {}):
+                for werte in zeilen_aus(fund, Verlaeufe.ALLE, Gesehenes()):
                     befunde[(werte := _mit_urteil(werte, optionen))["befund"]] += 1
                     yield zeilentext(werte) + b"\n"
             except FORMFEHLER as fehler:

@@ -8,6 +8,8 @@ import pytest
 
 from analyse.geheimnisse import schwaerze, sieb
 from analyse.geheimnisse.formen import PRAEFIXE
+from tests.fremde_logs import har_eintrag
+from tests.saetze import zeilen_von
 
 WORT, GETIPPT, ERZEUGT = "swordfish", "Sommer2024!", "Zq7Kx9Pm2Lw8Rt4V"
 HEX = "9f8e7d6c5b4a3210" * 2
@@ -76,6 +78,10 @@ def gespeichert(*verlauf):
         ("'password' => '%s',", GETIPPT),
         ("secret:\t%s", "q" * 40),
         ('<a:Password t="x">\n  %s\n</a:Password>', GETIPPT),
+        ('user,note,password\nbo,"a, b",\nanna,x,%s\n', GETIPPT),
+        ("2 rows:\r\nid\tAPI Key\tn2\r\n1\t%s\t7", ERZEUGT),
+        (" id | password | name\n----+----------+-----\n  1 | %s | anna\n(1 row)", GETIPPT),
+        ("| token | user |\n|---|---|\n| none | bo |\n| %s | anna |", ERZEUGT),
         ('API_KEYS=[\n  "x",\n  "%s"\n]', ERZEUGT),
     ],
 )
@@ -110,6 +116,9 @@ def test_a_command_may_be_a_list(befehl):
         "Password: unchanged\n{ password: plaintext,\n password: settings.secret }",
         "Reset password: complete\nPasswort: abgelaufen\npassword: obligatorio",
         "The database is down\nadapter: postgresql\npassword: postgres\npassword: database",
+        " column | type\n--------+-----\n password | text\n address1 | text",
+        f"id,next_token,token\n{HEX},{ERZEUGT},ethereum",
+        "from x import (\n    PrivateKey,\n    SSHCertificateBuilder,\n)",
         "x = zeilen[eins]\npassword = eingegeben\nThe login and password required",
     ],
 )
@@ -136,3 +145,21 @@ def test_placeholders_go_by_first_appearance_and_other_messages_are_not_touched(
     danach = gespeichert(*verlauf)
     assert danach[-1]["content"] == "token=[redacted-3]\nsecret=[redacted-2]"
     assert danach[1] is verlauf[1]
+
+
+@pytest.mark.parametrize("feld", ["previous_response_id", "conversation"])
+def test_numbers_go_on_where_the_server_holds_the_history(feld, analyse, datei):
+    """The last request shows neither token, and its call does not name what it passes."""
+    eintraege = []
+    for zug, geheim in enumerate([None, HEX, ERZEUGT, None]):
+        ergebnis = {"call_id": f"c{zug}", "output": json.dumps({"token": geheim})}
+        anfrage = {"input": [ergebnis | {"type": "function_call_output"}] if zug else "Los."}
+        anfrage[feld] = "faden" if feld == "conversation" else f"resp_{zug}" if zug else None
+        aufruf = {"call_id": f"c{zug + 1}", "name": "f", "type": "function_call"}
+        aufruf["arguments"] = json.dumps({"mit": [ERZEUGT, HEX] if zug == 3 else []})
+        antwort = {"id": f"resp_{zug + 1}", "object": "response", "output": [aufruf]}
+        eintrag = har_eintrag({"text": json.dumps(antwort)}, "https://modell.example/v1/responses")
+        eintrag["request"]["postData"]["text"] = json.dumps(anfrage)
+        eintraege.append(eintrag)
+    analyse("bewerte", datei("x.har", [{"log": {"entries": eintraege}}]), "-o", "p")
+    assert zeilen_von("p")[-1]["ist"][0]["arguments"] == {"mit": ["[redacted-2]", "[redacted]"]}
