@@ -114,7 +114,8 @@ def _quote(lauf: Laufbericht) -> str:
     if lauf.intervall:
         unten, oben = map(w.prozent, lauf.intervall)
         quote = f"{w.von(lauf.gelungen, lauf.bewertet)} gelungen, {w.prozent(lauf.quote)}"
-        return f"{lauf.name}: {quote} (95 % interval {unten} to {oben})"
+        offene = f"; {lauf.unfertig:,} unfinished" if lauf.unfertig else ""
+        return f"{lauf.name}: {quote} (95 % interval {unten} to {oben}){offene}"
     if lauf.ohne_ergebnis and lauf.ohne_ergebnis.bewertet:
         return f"{lauf.name}: no round with a soll is finished, so there is no rate"
     return f"{lauf.name}: no line has a soll, so there is no rate (--faelle)"

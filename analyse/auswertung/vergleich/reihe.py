@@ -14,7 +14,7 @@ from analyse.auswertung.vergleich.wie_zuvor import gemacht_aus
 from analyse.laeufe.andere_fragen import mit_anderer_frage
 from analyse.laeufe.angleichung import sind_kopien
 from analyse.laeufe.lauf import Lauf
-from analyse.laeufe.tabellen import zaehle
+from analyse.laeufe.tabellen import UNFERTIG, zaehle
 
 MIN_LAEUFE = 3
 
@@ -31,9 +31,15 @@ class Glied(Struct, frozen=True):
         return float(sum(Fraction(gut, alle) for alle, gut in anteile) / self.faelle.height)
 
 
-def glieder_von(laeufe: Sequence[Lauf]) -> list[Glied]:
+def _runden(lauf: Lauf, streng: bool) -> pl.Expr:
+    unfertige = dict(lauf.runden.filter(UNFERTIG & streng)["fall"].value_counts().rows())
+    return pl.col("runden") + pl.col("fall").replace_strict(unfertige, default=0)
+
+
+def glieder_von(laeufe: Sequence[Lauf], streng: bool = False) -> list[Glied]:
+    """`streng` takes an unfinished round for a failed one."""
     tabellen = [
-        lauf.faelle.select("fall", "stufe", "gelungen", "runden")
+        lauf.faelle.select("fall", "stufe", "gelungen", _runden(lauf, streng))
         .filter(pl.col("runden") > 0)
         .with_columns(wie_zuvor=pl.col("fall").is_in(gemacht_aus(lauf, laeufe[-1]).implode()))
         for lauf in laeufe
@@ -84,15 +90,18 @@ def reihe(laeufe: Sequence[Lauf]) -> Reihe | None:
     if glieder[0].faelle.is_empty():
         return None
     quoten = [glied.quote for glied in glieder]
+    # No run may win by breaking off where it would fail, nor be called beaten for that.
+    strenge = glieder_von(laeufe, streng=True)
     # Of equals the earliest, which cost the least to reach.
-    bester = glieder[quoten.index(max(quoten))]
-    korrigiert = _gegen_den_besten(glieder, bester)
+    beste = max(range(len(laeufe)), key=lambda nummer: strenge[nummer].quote)
+    bester, p_werte = glieder[beste], [_gegen_den_besten(g, g[beste]) for g in (glieder, strenge)]
+    korrigiert = {name: max(p, p_werte[1][name]) for name, p in p_werte[0].items()}
     zeilen = []
     for nummer, (glied, quote) in enumerate(zip(glieder, quoten, strict=True)):
         p_bester = korrigiert.get(glied.lauf.name)
         gleich = p_bester is None or p_bester >= statistik.NIVEAU
         # No noise separates copies.
-        gleich = quote == max(quoten) if _sind_kopien(glied, bester) else gleich
+        gleich = quote >= quoten[beste] or (gleich and not _sind_kopien(glied, bester))
         zeilen.append(
             Reihenglied(
                 name=glied.lauf.name,

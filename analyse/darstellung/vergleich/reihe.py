@@ -34,6 +34,8 @@ def einschraenkungen(ergebnis: Gegenueberstellung, reihe: Reihe, ansicht: Ansich
         if kleinstes.faelle < groesstes.faelle:
             satz += f"; {kurzname(ergebnis, kleinstes.name)} has a verdict on {kleinstes.faelle:,}"
         yield f"{satz}."
+    if any(lauf.unfertig for lauf in ergebnis.laeufe):
+        yield "In choosing it, unfinished rounds count as failed."
     bis_zum_besten = [glied.name for glied in reihe.glieder].index(reihe.bester)
     if gewinne := [v for v in ergebnis.vergleiche[:bis_zum_besten] if v.durch_soll]:
         yield f"In {kurzname(ergebnis, gewinne[-1].neu)}, {zum_soll(gewinne[-1], ansicht.sprache)}."

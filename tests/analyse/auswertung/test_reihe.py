@@ -51,6 +51,21 @@ def test_the_best_is_judged_on_the_cases_that_all_share(analyse, datei):
     assert (ergebnis["bester"], ergebnis["reihe"]["faelle"]) == ("c1", 2)
 
 
+@pytest.mark.parametrize("folge", ["+", "++"])
+def test_no_run_is_best_for_breaking_off_where_it_would_fail(folge, analyse, datei):
+    def lauf(schwere, **letzte):
+        zeilen = runden({f"f{n}": folge for n in range(20)})
+        for nummer in range(1, schwere + 1):
+            zeilen[nummer * len(folge) - 1] |= letzte
+        return zeilen
+
+    falsch = {"soll": [aufruf(x=1)]}
+    laeufe = lauf(19, zuege_soll=2), lauf(10, **falsch), lauf(11, **falsch)
+    ergebnis = als_json(analyse, *(datei(f"c{k}", zeilen) for k, zeilen in enumerate(laeufe)))
+    assert ergebnis["bester"] == "c1"
+    assert ergebnis["reihe"]["glieder"][0]["gleichauf"]
+
+
 @pytest.mark.parametrize(
     ("letzter", "vorbehalt"),
     [
