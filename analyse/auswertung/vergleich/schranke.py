@@ -38,7 +38,6 @@ from analyse.laeufe.tabellen import (
     GELUNGEN,
     GEWERTET,
     OHNE_AUSGANG,
-    UNFERTIG,
     fall_ids,
     ist,
 )
@@ -169,10 +168,10 @@ def _rueckschritte(art: Schrankenart, tests: list[Schrankentest]) -> Iterator[Me
 
 
 def _ohne_vorlage(pruefling: Pruefling) -> list[str]:
-    """The cases that fail now, and may have succeeded if the old run had got an answer."""
+    """The cases that fail now, and may have succeeded if the old run had got to their end."""
     alt, neu = pruefling.paar.alt.lauf.runden, pruefling.paar.neu.lauf.runden
     offene = pl.col("fall").is_in(pruefling.vergleich.ungewertet)
-    faelle = fall_ids(alt.filter(offene), ~(BEANTWORTET | UNFERTIG).any().over("fall"))
+    faelle = fall_ids(alt.filter(offene), ~BEANTWORTET.any().over("fall"))
     return fall_ids(neu, pl.col("fall").is_in(faelle) & GEWERTET & ~GELUNGEN)
 
 

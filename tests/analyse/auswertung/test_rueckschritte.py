@@ -398,6 +398,8 @@ def test_an_old_run_without_an_answer_excuses_no_failure(art, tor):
     alt = runden({"a": "+", "b": "!"})
     assert tor(alt, runden({"a": "+", "b": "+"}), art).code == 0
     assert scheitert(tor(alt, runden({"a": "+", "b": "-"}), art), "alt has no answer for")
+    unfertig = [satz("a"), satz("b", fortgang="weiter")]
+    assert scheitert(tor(unfertig, runden({"a": "+", "b": "-"}), art), "alt has no answer for")
 
 
 def test_a_flagged_call_lowers_the_change_as_delivered(vergleich):
