@@ -19,7 +19,7 @@ _VOR_AUFRUF = re.compile(rf"""(?:[:-] +|[\[,] *|^ *)(?:(["']?)(?={AUFRUFBEGINN})
 _WERT = re.compile(r"(?P<davor> *+(?:- +)*+(?:(?P<feld>\w[\w ]*+): +|(?<=- )))(?P<wert>\S.*)")
 # Quotes would not mend a list that lacks a comma, or a quote or bracket that never closes.
 _KEIN_TEXT = re.compile(r"""\[[^\]]*\Z|\{[^}]*\Z|[\[{].*[\]}]\Z|"[^"]*\Z|'[^']*\Z""")
-_RAUTE = re.compile(r" +#\w.*")
+_RAUTE = re.compile(r" #\w.*")
 _SATZFELDER = ("frage", "worte", "auftakt", "$enthaelt", "$text")
 
 
@@ -114,7 +114,7 @@ def _pruefe_ganzen_aufruf(knoten: yaml.Node, text: str) -> None:
 
 
 def pruefe_ganzen_satz(knoten: yaml.Node, text: str) -> None:
-    """YAML cuts `Show order #7` at its #. A comment has a blank after that."""
+    """YAML cuts `Show order #7` at its #. A comment has a blank after that, or two before."""
     von, bis = knoten.start_mark, knoten.end_mark
     schlicht = isinstance(knoten, yaml.ScalarNode) and not knoten.style
     if schlicht and (rest := _RAUTE.match(text, bis.index)):
