@@ -59,7 +59,6 @@ class Rundenansicht(Struct, frozen=True):
     unterschiede: list[Unterschied]
     aufwand: Aufwand
     zuege: list[Schrittansicht]
-    ohne_ergebnis: bool  # for programs: it is unfinished
 
 
 class Fallansicht(Struct, frozen=True):
@@ -101,7 +100,6 @@ def _rundenansicht(name: str, runde: BeurteilteRunde, aufwand: Aufwand) -> Runde
         gegen_ziel(runde),
         aufwand,
         Transkript(runde, Ungekuerzt()).schritte(),
-        runde.urteil.befund is Befund.UNFERTIG,
     )
 
 

@@ -4,11 +4,7 @@ from collections.abc import Iterator
 
 from rich.cells import cell_len
 
-from analyse.auswertung.einzelfall import (
-    Einzelheit,
-    Fundstelle,
-    Inhalt,
-)
+from analyse.auswertung.einzelfall import Einzelheit, Fundstelle, Inhalt
 from analyse.auswertung.leseform import benannt
 from analyse.darstellung import wortlaut as w
 from analyse.darstellung.bloecke import Roh

@@ -39,10 +39,6 @@ def _faelle(lauf: Lauf, bedingung: pl.Expr) -> pl.Series:
     return lauf.antworten.select(pl.col("fall").filter(bedingung)).to_series()
 
 
-def _erste(lauf: Lauf, bedingung: pl.Expr) -> int:
-    return int(lauf.antworten.select(pl.col("position").filter(bedingung).first()).item())
-
-
 def _zur_bedingung(lage: Lage, art: str, bedingung: pl.Expr) -> Iterator[Rat]:
     lauf = lage.lauf
     if (faelle := _faelle(lauf, bedingung)).is_empty():
@@ -61,7 +57,8 @@ def _zur_bedingung(lage: Lage, art: str, bedingung: pl.Expr) -> Iterator[Rat]:
         faelle=faelle,
     )
     if rat.ist_zweifel:
-        rat = replace(rat, probe=lauf.beurteile_bei(_erste(lauf, bedingung)).lesung.verdacht)
+        erste = lauf.antworten.select(pl.col("position").filter(bedingung).first()).item()
+        rat = replace(rat, probe=lauf.beurteile_bei(erste).lesung.verdacht)
     yield rat
 
 

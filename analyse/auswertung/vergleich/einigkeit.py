@@ -10,7 +10,7 @@ from analyse.jsonwerte import ohne_surrogate
 from analyse.laeufe.angleichung import sind_kopien
 from analyse.laeufe.lauf import Lauf
 from analyse.laeufe.runden import RUNDE
-from analyse.laeufe.tabellen import ANDERE_AUFRUFE, GELUNGEN, zaehle
+from analyse.laeufe.tabellen import ANDERE_AUFRUFE, GELUNGEN, gehoert_zu, zaehle
 from analyse.schnittstellen.lesen.anfrage import prompt_von
 
 # A router's prefix, the date of a snapshot, or BFCL's mark for native calls.
@@ -56,7 +56,7 @@ def einigkeiten(laeufe: Sequence[Lauf], erklaert: int | None) -> list[Einigkeit]
     erfuellt = pl.concat(
         lauf.runden.select(pl.col("fall").hash().filter(GELUNGEN)) for lauf in laeufe
     )
-    nie_erfuellt = ANDERE_AUFRUFE & ~pl.col("fall").hash().is_in(erfuellt["fall"].implode())
+    nie_erfuellt = ANDERE_AUFRUFE & ~gehoert_zu(erfuellt)
     if sum(zaehle(lauf.runden, nie_erfuellt) > 0 for lauf in laeufe) < 2:
         return []
     alle = pl.concat(_andere_antworten(lauf, nummer) for nummer, lauf in enumerate(laeufe))

@@ -21,6 +21,7 @@ from analyse.laeufe.tabellen import (
     NACH_AUSGANG,
     erwartet,
     fall_ids,
+    gehoert_zu,
     ist,
     nach_faellen,
     zaehle,
@@ -42,11 +43,6 @@ def _schritte(antworten: pl.DataFrame) -> pl.DataFrame:
     """The rounds' own, with a column for each thing that may be expected of the whole."""
     eigene = antworten if antworten["unterzug"].eq(0).all() else antworten.filter(EIGENE)
     return eigene.with_columns(**{f: erwartet(eigene, partial(_erwartet, f)) for f in ZIELFELDER})
-
-
-def _namen(antworten: pl.DataFrame, kennungen: pl.Series) -> list[str]:
-    gemeint = pl.col("fall").hash().is_in(kennungen.implode())
-    return fall_ids(antworten, gemeint) if len(kennungen) else []
 
 
 def _beide(alt: pl.DataFrame, neu: pl.DataFrame, *spalten: str | pl.Expr) -> pl.DataFrame:
@@ -72,7 +68,7 @@ def _ohne_soll(alt: pl.DataFrame, neu: pl.DataFrame) -> list[str]:
         .filter("verloren")
         for teil in nach_faellen(_beide(alt, neu, "zug", "mit_soll", ohne))
     )
-    return _namen(neu, verloren["fall"])
+    return fall_ids(neu, gehoert_zu(verloren))
 
 
 def _ohne_ziel(alt: pl.DataFrame, neu: pl.DataFrame) -> list[str]:
@@ -87,10 +83,10 @@ def _ohne_ziel(alt: pl.DataFrame, neu: pl.DataFrame) -> list[str]:
     faelle = runden.group_by("fall").agg(
         verloren=pl.any_horizontal(_steigt(~pl.col(f)) for f in teile)
     )
-    return _namen(neu, faelle.filter("verloren")["fall"])
+    return fall_ids(neu, gehoert_zu(faelle.filter("verloren")))
 
 
-def _fruehe_enden(schritte: pl.DataFrame) -> pl.Series:
+def _fruehe_enden(schritte: pl.DataFrame) -> pl.DataFrame:
     """The cases whose new rounds have, by some step, more often broken off than the old."""
     zug = pl.col("zug")
     schritte = schritte.with_columns(
@@ -120,7 +116,7 @@ def _fruehe_enden(schritte: pl.DataFrame) -> pl.Series:
     bis_dahin = (pl.col("ende") <= pl.col("bis")).fill_null(False)
     paare = runden.join(stellen, on="fall").filter(zaehlt)
     anteile = paare.group_by("fall", "bis").agg(mehr=_steigt(bis_dahin))
-    return anteile.filter("mehr")["fall"]
+    return anteile.filter("mehr")
 
 
 def _fruehe_abbrueche(alt: pl.DataFrame, neu: pl.DataFrame) -> list[str]:
@@ -130,7 +126,7 @@ def _fruehe_abbrueche(alt: pl.DataFrame, neu: pl.DataFrame) -> list[str]:
     ruft_auf = pl.col("ruft_auf") & ~am_ende.fill_null(False)
     gesamt = pl.col("soll_gesamt").alias("gesamt")
     schritte = _beide(alt, neu, "runde", "zug", "zuege_soll", "mit_soll", ruft_auf, gut, gesamt)
-    return _namen(neu, pl.concat(map(_fruehe_enden, nach_faellen(schritte))))
+    return fall_ids(neu, gehoert_zu(pl.concat(map(_fruehe_enden, nach_faellen(schritte)))))
 
 
 def _kuerzere_chats(alt: pl.DataFrame, neu: pl.DataFrame) -> list[str]:
@@ -138,7 +134,7 @@ def _kuerzere_chats(alt: pl.DataFrame, neu: pl.DataFrame) -> list[str]:
     if not zaehle(alt, pl.col("fragt") & (pl.col("zug") > 0)):
         return []
     beide = fragen_bis_zum_ende(alt).join(fragen_bis_zum_ende(neu), on="fall", suffix="_neu")
-    return _namen(neu, beide.filter(pl.col("von_neu") < pl.col("von"))["fall"].hash())
+    return fall_ids(neu, pl.col("fall").is_in(fall_ids(beide, pl.col("von_neu") < pl.col("von"))))
 
 
 def _offene_enden(alt: pl.DataFrame, neu: pl.DataFrame) -> list[str]:
@@ -146,7 +142,7 @@ def _offene_enden(alt: pl.DataFrame, neu: pl.DataFrame) -> list[str]:
     gelungene = pl.col("ziel").is_not_null() & ~NACH_AUSGANG & GELUNGEN
     runden = _beide(alt.filter(gelungene), neu.filter(gelungene), "offen")
     faelle = runden.group_by("fall").agg(mehr=_steigt(pl.col("offen")))
-    return _namen(neu, faelle.filter("mehr")["fall"])
+    return fall_ids(neu, gehoert_zu(faelle.filter("mehr")))
 
 
 def _mit_weniger_runden(faelle: pl.DataFrame) -> list[str]:

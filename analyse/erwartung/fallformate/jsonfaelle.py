@@ -4,7 +4,6 @@ import json
 import re
 import textwrap
 from collections import Counter
-from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -55,13 +54,6 @@ def _stellen(text: str) -> list[Ersetzung]:
     return stellen
 
 
-def _mit_zeilen(text: str) -> Iterator[tuple[int, str]]:
-    zeile, davor = 1, 0
-    for stelle in _stellen(text):
-        zeile, davor = zeile + text.count("\n", davor, stelle.von), stelle.von
-        yield zeile, stelle.text
-
-
 def _ohne_doppelte(paare: list[tuple[str, Any]]) -> dict[str, Any]:
     """JSON allows a key twice, but what the first one expects would go unchecked."""
     if len(objekt := dict(paare)) < len(paare):
@@ -77,13 +69,14 @@ def pruefe_schluessel(text: str) -> None:
 
 def _lies(text: str) -> list[Satz]:
     """Only for what is known to be JSON. Files are read as protocols are, to name each fault."""
-    saetze = []
-    for zeile, fall in _mit_zeilen(text):
+    saetze, zeile, davor = [], 1, 0
+    for stelle in _stellen(text):
+        zeile, davor = zeile + text.count("\n", davor, stelle.von), stelle.von
         try:
-            pruefe_schluessel(fall)
+            fall = json.loads(stelle.text, object_pairs_hook=_ohne_doppelte)
         except Zeilenfehler as fehler:
             raise Textfehler(zeile, str(fehler)) from None
-        saetze.append(Satz(zeile, als_fall(json.loads(fall))))
+        saetze.append(Satz(zeile, als_fall(fall)))
     return saetze
 
 
