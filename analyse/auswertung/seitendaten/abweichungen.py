@@ -103,12 +103,10 @@ def _einzelne(eigene: Spalte, andere: Spalte) -> Iterator[Abweichung]:
             continue
         if andere.form.bricht_ab or (andere.form.je_zug and hoehe > ende):
             yield Abweichung(nummer, Art.OFFEN)
-        elif wiederholt:
-            yield Abweichung(nummer, Art.WIEDERHOLT)
+        elif hoehe % 2 and hoehe in besetzt:
+            yield Abweichung(nummer, Art.VERTAUSCHT)
         else:
-            yield Abweichung(
-                nummer, Art.VERTAUSCHT if hoehe % 2 and hoehe in besetzt else Art.ALLEIN
-            )
+            yield Abweichung(nummer, Art.WIEDERHOLT if wiederholt else Art.ALLEIN)
 
 
 def _hoehen(alle: Iterable[Abweichung], eigene: Spalte, andere: Spalte) -> dict[int, int]:

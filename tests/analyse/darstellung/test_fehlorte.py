@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 from tests.analyse.darstellung.seite import AGENT
 from tests.gespraeche import BUCHE, ERSTATTE, FERTIG, LIES, Mit, Nutzer, gespraech
-from tests.saetze import aufruf
+from tests.saetze import aufruf, satz
 
 ZWEITE = aufruf("buche", nr=2)
 KLEIN, GROSS = (aufruf("erstatte", nr=nr) for nr in (55, 550))
@@ -94,6 +94,20 @@ def test_the_head_names_what_the_verdict_rests_on(oeffne, datei):
         kopf = seite.locator(".koepfe .schlecht > p:not(.leise)").all_inner_texts()
         assert kopf[: len(saetze)] == saetze, fall
         assert [m.partition(":")[0] for m in seite.evaluate(MARKEN, ".schuld")] == schuld
+
+
+def test_an_unfinished_round_misses_nothing_and_counts_in_no_figure(oeffne, datei):
+    laeufe = [
+        datei(name, [satz(f, a, zug=n, zuege_soll=2) for f in lauf for n, a in enumerate(lauf[f])])
+        for name, lauf in {"alt": {"a": "++", "b": "++"}, "neu": {"a": "+", "b": "+w"}}.items()
+    ]
+    seite = oeffne("vergleich", *laeufe)
+    assert seite.inner_text(".quoten").endswith("in the paired cases")
+    seite.click("a:text('1 of 2 rounds are unfinished')")
+    seite.click(".fall a:text-is('a')")
+    assert not seite.locator("dialog .marke.gut").count()
+    zeige(seite, "b")
+    assert "alt 1: another tool in neu" in seite.evaluate(MARKEN, ".aufruf > .marke")
 
 
 def test_each_kind_of_changed_call_is_marked(oeffne, datei):

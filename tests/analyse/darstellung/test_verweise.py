@@ -28,7 +28,7 @@ ZEICHEN = {name: zeichen for zeichen, name in NAMEN.items()}
 GEMACHTE = {"f20", "f21", "f22"}
 # The outcomes of the rounds that have a finding's feature.
 MERKMALE = {"kunde": "+", '"neu"': "-", "call of suche": "wv", "call of notiere": "+-"}
-MERKMALE |= {"cut at": "/", "request error": "!"}
+MERKMALE |= {"cut at": "/", "request error": "!", "erledigt": "+-wv"}
 
 
 @dataclass

@@ -63,10 +63,10 @@ function schrittmarken(schritt, spalte) {
   );
 }
 
-// It meets an expectation, which the other round's counterpart does not.
+// It meets an expectation, which its counterpart in a failed round does not.
 function istRichtig({ aufruf, gegenstueck }, spalte, andere) {
   const erfuellt = (runde, nummer) => Boolean(runde.richtige?.includes(nummer));
-  return erfuellt(spalte, aufruf) && !istGelungen(andere.befund) && !erfuellt(andere, gegenstueck);
+  return erfuellt(spalte, aufruf) && istGescheitert(andere.befund) && !erfuellt(andere, gegenstueck);
 }
 
 // How a call differs from each of the other columns.
