@@ -28,7 +28,7 @@ def kuerzestes_ende(pfad: str, andere: Iterable[str]) -> str:
     anzahl = 1
     while any(f != teile and f[-anzahl:] == teile[-anzahl:] for f in fremde):
         anzahl += 1
-    return "/".join(teile[-anzahl:])
+    return "/".join(teile[-anzahl:]) or pfad
 
 
 def endung_von(datei: str) -> str:

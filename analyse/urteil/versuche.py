@@ -55,7 +55,9 @@ def nebenversuche_in(beurteilt: BeurteilteZeile) -> Iterator[Versuch]:
     if antwort.aufrufe and antwort.text:
         yield from _im_text(antwort.text, beurteilt.lies(antwort.text), beurteilt)
     if werkzeuge and (verdacht := beurteilt.lesung.verdacht):
-        namen = (wort.removeprefix("functions.") for wort in re.findall(NAME, verdacht))
+        # A name that follows a word and a blank is part of a sentence.
+        worte = re.findall(rf"(?<=\w ){NAME}|({NAME})", verdacht)
+        namen = (wort.removeprefix("functions.") for wort in worte)
         yield from (Versuch(name, None) for name in namen if name in werkzeuge.funktionen)
 
 

@@ -402,6 +402,11 @@ def test_an_old_run_without_an_answer_excuses_no_failure(art, tor):
     assert scheitert(tor(unfertig, runden({"a": "+", "b": "-"}), art), "alt has no answer for")
 
 
+def test_a_sentence_beside_an_unknown_format_is_no_forbidden_call(tor):
+    neu = app("Frage", "<buche><nr>1</nr></buche> I will not erstatte it.", verboten=["erstatte"])
+    assert VERBOTEN not in tor(app("Frage", FERTIG, verboten=["erstatte"]), neu, "fall").fliesstext
+
+
 def test_a_flagged_call_lowers_the_change_as_delivered(vergleich):
     alt = gespraech(BUCHE, FERTIG, soll_gesamt=[BUCHE])
     neu = [alt[0] | {"ergebnisse": ["Nein"], "ergebnisfehler": [True]}, alt[1]]
