@@ -10,7 +10,7 @@ from analyse.erwartung.aufruftext import AUFRUFBEGINN, ende_der_aufrufe, soll_au
 from analyse.erwartung.fallfelder import feldname
 from analyse.fehler import Sollfehler, Textfehler
 from analyse.geheimnisse import ohne_geheimes
-from analyse.protokoll.yamlwerte import Yamlleser, eintraege, paare
+from analyse.protokoll.yamlwerte import TEXT, Yamlleser, eintraege, paare
 
 _MAX_ZEILEN = 10
 _MAX_LAENGE = 2000
@@ -20,7 +20,8 @@ _WERT = re.compile(r"(?P<davor> *+(?:- +)*+(?:(?P<feld>\w[\w ]*+): +|(?<=- )))(?
 # Quotes would not mend a list that lacks a comma, or a quote or bracket that never closes.
 _KEIN_TEXT = re.compile(r"""\[[^\]]*\Z|\{[^}]*\Z|[\[{].*[\]}]\Z|"[^"]*\Z|'[^']*\Z""")
 _RAUTE = re.compile(r" #\w.*")
-_SATZFELDER = ("frage", "worte", "auftakt", "$enthaelt", "$text")
+# After a name or a whole call, a # can only begin a comment.
+_OHNE_SAETZE = ("id", "stufe", "verboten", "soll", "soll_gesamt")
 
 
 def _in_quoten(text: str) -> str:
@@ -116,7 +117,7 @@ def _pruefe_ganzen_aufruf(knoten: yaml.Node, text: str) -> None:
 def pruefe_ganzen_satz(knoten: yaml.Node, text: str) -> None:
     """YAML cuts `Show order #7` at its #. A comment has a blank after that, or two before."""
     von, bis = knoten.start_mark, knoten.end_mark
-    schlicht = isinstance(knoten, yaml.ScalarNode) and not knoten.style
+    schlicht = isinstance(knoten, yaml.ScalarNode) and not knoten.style and knoten.tag == TEXT
     if schlicht and (rest := _RAUTE.match(text, bis.index)):
         if von.line != bis.line:
             raise Textfehler(bis.line + 1, "the text ends before its #, unless it is in quotes")
@@ -127,5 +128,5 @@ def pruefe_ganzen_satz(knoten: yaml.Node, text: str) -> None:
 def pruefe_ungekuerzt(knoten: yaml.Node, text: str) -> None:
     _pruefe_ganzen_aufruf(knoten, text)
     for name, wert in paare(knoten):
-        for teil in eintraege(wert) if feldname(name.value) in _SATZFELDER else ():
+        for teil in eintraege(wert) if feldname(name.value) not in _OHNE_SAETZE else ():
             pruefe_ganzen_satz(teil, text)
