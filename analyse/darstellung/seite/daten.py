@@ -1,7 +1,7 @@
 """What the page's scripts read. Only the list is parsed at once; a case's rounds on demand."""
 
 import re
-from os.path import commonprefix
+from itertools import takewhile
 from typing import Any
 
 from markupsafe import Markup
@@ -19,13 +19,17 @@ from analyse.jsonwerte import schreibe
 _LANGER_NAME = 30
 
 
+def _gleiche_vorn(listen: list[list[str]]) -> int:
+    return len(list(takewhile(lambda worte: len(set(worte)) == 1, zip(*listen, strict=False))))
+
+
 def kurznamen(seite: Seitendaten) -> dict[str, str]:
     """Long names of runs go by the words in which they differ, and the word before those."""
     worte = {lauf.name: re.split("(?=[-_/: ])", lauf.name) for lauf in seite.ergebnis.laeufe}
     if len(worte) < 2 or max(map(len, worte)) <= _LANGER_NAME:
         return {name: name for name in worte}
-    vorn = max(len(commonprefix([alle[:-1] for alle in worte.values()])) - 1, 0)
-    hinten = len(commonprefix([alle[:vorn:-1] for alle in worte.values()]))
+    vorn = max(_gleiche_vorn([alle[:-1] for alle in worte.values()]) - 1, 0)
+    hinten = _gleiche_vorn([alle[:vorn:-1] for alle in worte.values()])
     return {
         name: "…" * bool(vorn) + "".join(alle[vorn : len(alle) - hinten]) + "…" * bool(hinten)
         for name, alle in worte.items()
