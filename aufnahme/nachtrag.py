@@ -1,6 +1,7 @@
 """A credential that only a later step shows to be one goes from the lines before that step too."""
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from itertools import islice
 
 from msgspec import Struct
@@ -27,10 +28,9 @@ def mit_vermerk(zeile: bytes) -> bytes:
 
 def summe(zeile: bytes) -> int:
     """The same once the line has got the mark of a loss."""
-    try:
-        return hash(mit_vermerk(zeile))
-    except Zeilenfehler:
-        return hash(zeile)
+    with suppress(Zeilenfehler):
+        zeile = mit_vermerk(zeile)
+    return hash(zeile)
 
 
 def nachgeschwaerzt(text: bytes, geheimnisse: Geheimnisse) -> bytes:

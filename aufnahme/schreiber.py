@@ -27,17 +27,6 @@ class Abbruch(Exception):
     """The recording cannot go on now. Its lines so far are whole, and it can be resumed."""
 
 
-def _sperre(pfad: Path, allein: bool) -> portalocker.Lock:
-    """An appender waits a moment, since another may only be mending the file's end."""
-    art = portalocker.LOCK_EX if allein else portalocker.LOCK_SH
-    return portalocker.Lock(
-        f"{pfad}.lock" if SPERRT_DANEBEN else pfad,
-        timeout=0 if allein else 1,
-        check_interval=0.01,
-        flags=art | portalocker.LOCK_NB,
-    )
-
-
 def _ende_der_ganzen_pakete(datei: IO[bytes], ist_gzip: bool) -> int:
     """The readers tell that a file is torn, but not where."""
 
@@ -80,7 +69,7 @@ def _ist_abgerissen(zeile: bytes) -> bool:
 class Schreiber:
     """`allein` holds the file against all other writers; otherwise appenders may share it."""
 
-    def __init__(self, pfad: Path, allein: bool = True) -> None:
+    def __init__(self, pfad: Path, allein: bool = True, geduld_s: float = 0) -> None:
         self.pfad, self._allein, self._packe = pfad, allein, packer(pfad)
         self._neu = not pfad.exists()
         modus = os.O_RDWR | os.O_APPEND | os.O_CREAT | getattr(os, "O_BINARY", 0)
@@ -88,8 +77,10 @@ class Schreiber:
             self._nummer = os.open(pfad, modus, PRIVAT)
         except OSError as fehler:
             raise Eingabefehler(f"{pfad}: cannot be written ({fehler.strerror})") from None
+        art = (portalocker.LOCK_EX if allein else portalocker.LOCK_SH) | portalocker.LOCK_NB
+        ort = f"{pfad}.lock" if SPERRT_DANEBEN else pfad
+        self._sperre = portalocker.Lock(ort, timeout=geduld_s, check_interval=0.01, flags=art)
         try:
-            self._sperre = _sperre(pfad, allein)
             self._sperre.acquire()
         except portalocker.LockException:
             os.close(self._nummer)

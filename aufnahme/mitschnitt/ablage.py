@@ -1,6 +1,5 @@
 """Stores an application's lines. If one is lost, the application goes on and the file says so."""
 
-import time
 from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
 
@@ -9,8 +8,6 @@ from analyse.fehler import Eingabefehler
 from aufnahme.beobachtung import Protokollzeile
 from aufnahme.nachtrag import NICHT_BEREINIGT, Bereinigung, mit_vermerk
 from aufnahme.schreiber import Abbruch, Schreiber
-
-_VERSUCHE, _PAUSE_S = 100, 0.01
 
 
 class Ablage:
@@ -35,18 +32,12 @@ class Ablage:
             self._vermerkt = True
 
     def bereinige(self, aendere: Bereinigung) -> None:
-        # Another process may be appending a line.
-        for _ in range(_VERSUCHE):
-            try:
-                with self._oeffne(True) as schreiber:
-                    schreiber.ersetze_zeilen(neue := aendere(schreiber.zeilen()))
-                self._letzte = self._letzte and neue.get(self._letzte, self._letzte)
-                return
-            except Eingabefehler:
-                time.sleep(_PAUSE_S)
-            except OSError:
-                break
-        self._warne(NICHT_BEREINIGT)
+        try:
+            with self._oeffne(True) as schreiber:
+                schreiber.ersetze_zeilen(neue := aendere(schreiber.zeilen()))
+            self._letzte = self._letzte and neue.get(self._letzte, self._letzte)
+        except (OSError, Eingabefehler) as fehler:
+            self._warne(f"{NICHT_BEREINIGT}: {fehler}")
 
     def lege_ab(self, zeile: Protokollzeile) -> None:
         text = mit_vermerk(zeile.text) if self.verloren and not self._vermerkt else zeile.text

@@ -183,12 +183,7 @@ class Mitschnitt:
             self._gemerkte += set(in_anbieterergebnissen(austausch.antwort)) - set(self._gemerkte)
             vergebene, bekannte = ort.runde.vergebene, set(ort.runde.vergebene)
             geheimnisse = beobachtung.geheimnisse(Ausfuehrung(), vergebene, self._gemerkte)
-            # What only a tool's result brought was in no earlier line, and is worth no search.
-            neue = {
-                wert
-                for wert in vergebene.keys() - bekannte
-                if wert not in self._gemerkte or any(wert in frage for frage in laufend.fragen)
-            }
+            neue = vergebene.keys() - bekannte
             felder = self._orte.felder(ort, partial(geheimnisse.schwaerze, laufend.fragen))
         zeile = beobachtung.niederschrift(Ausfuehrung(), geheimnisse, **felder)
         with self._sperre:

@@ -33,13 +33,15 @@ from aufnahme.verbindung import tls
 @cache
 def mitschnitt_fuer(ziel: str, tag: str | None, meta: tuple[tuple[str, str], ...]) -> Mitschnitt:
     """One recording per process, however many clients it makes."""
+    # Another process may only be appending a line or mending one, which is worth a wait.
+    oeffne = partial(Schreiber, Path(ziel), geduld_s=1)
     # A path that cannot be written fails now, and not in the middle of the application's work.
-    with Schreiber(Path(ziel), allein=False) as schreiber:
+    with oeffne(allein=False) as schreiber:
         schreiber.pruefe_anhaengbar()
     # A torn end can be mended only while nobody else writes.
     with suppress(Eingabefehler), Schreiber(Path(ziel)) as schreiber:
         schreiber.ordne_ende()
-    ablage = Ablage(partial(Schreiber, Path(ziel)), warnings.warn)
+    ablage = Ablage(oeffne, warnings.warn)
     kopf = neuer_kopf(Path(ziel), tag, dict(meta), beginn=zeittext(time.time()))
     mitschnitt = Mitschnitt(kopf, ablage.lege_ab, Geheimnisse(), ablage.bereinige)
     atexit.register(mitschnitt.beende_offene)

@@ -375,6 +375,12 @@ def test_it_goes_from_the_earlier_turns_of_a_chat_and_from_their_ids(ziel, model
     assert [bericht(ziel)[zahl] for zahl in ("faelle", "runden")] == [2, 4]
 
 
+def test_it_goes_from_the_prompt_and_the_call_where_a_result_shows_it(nimm_auf):
+    ergebnis, auftakt = '{"password": "swordfish"}', "Nimm swordfish"
+    schritte = aufruf(text="swordfish"), FERTIG
+    assert "swordfish" not in nimm_auf("p", "?", *schritte, ergebnis=ergebnis, auftakt=auftakt)
+
+
 def test_lauf_takes_it_from_the_rounds_earlier_lines(lauf, modell, bericht):
     modell.folge = [skizze(aufruf()), skizze(aufruf(password="hunter2"))]
     soll = [aufruf(), aufruf() | {"arguments": {"$beliebig": True}}]
