@@ -111,10 +111,8 @@ def _ersetze_im_kanal(stuecke: list[_Stueck], suche: Suche) -> None:
     texte = [stueck.objekt[stueck.feld] for stueck in stuecke]
     anfaenge = list(accumulate(map(len, texte), initial=0))
     for stelle in reversed(list(suche.stellen("".join(texte)))):
-        erstes, ende = (
-            bisect_right(anfaenge, stelle.von) - 1,
-            bisect_right(anfaenge, stelle.bis - 1),
-        )
+        erstes = bisect_right(anfaenge, stelle.von) - 1
+        ende = bisect_right(anfaenge, stelle.bis - 1)
         for nummer in range(erstes, ende):
             stueck, anfang = stuecke[nummer], anfaenge[nummer]
             ersatz = stelle.ersatz if nummer == erstes else ""

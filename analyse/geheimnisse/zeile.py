@@ -114,10 +114,8 @@ def schwaerze(
     rahmen = anfrage
     if isinstance(anfrage, dict):
         rahmen = {name: wert for name, wert in anfrage.items() if name not in GESPRAECHSFELDER}
-    davor, verlauf = (
-        [werte.get("auftakt"), werte.get("vorlagen"), verlauf_in(rahmen)],
-        eintraege_von(anfrage),
-    )
+    davor = [werte.get("auftakt"), werte.get("vorlagen"), verlauf_in(rahmen)]
+    verlauf = eintraege_von(anfrage)
     gesagt = [antwort.denken, antwort.text, argumente]
     danach = [werte.get("frage"), gesagt, ergebnisse, werte.get("aufgabe")]
     auswahl = siebe([*verlauf, umfeld := [davor, danach]])

@@ -26,14 +26,9 @@ from aufnahme.server import fehlerantwort
 
 # These belong to one connection, or to a body that is passed on unpacked.
 _JE_VERBINDUNG = {"connection", "keep-alive", "te", "trailer", "transfer-encoding", "upgrade"}
-_JE_VERBINDUNG |= {
-    "proxy-authorization",
-    "proxy-authenticate",
-    "proxy-connection",
-    "content-length",
-}
-_NICHT_HINAUF = _JE_VERBINDUNG | {"host", "accept-encoding", "expect"}
-_NICHT_HINAB = _JE_VERBINDUNG | {"content-encoding"}
+_JE_VERBINDUNG |= {"proxy-authorization", "proxy-authenticate", "proxy-connection"}
+_NICHT_HINAUF = _JE_VERBINDUNG | {"content-length", "host", "accept-encoding", "expect"}
+_NICHT_HINAB = _JE_VERBINDUNG | {"content-length", "content-encoding"}
 _STROM = re.compile(rb'"stream"\s*:\s*true')
 _STILLE_S = 0.2
 _NACHLAUF_S = 600

@@ -91,9 +91,8 @@ def _bei_fehler(mitschnitt: Mitschnitt, laufend: LaufendeAnfrage | None) -> Iter
         yield
     except BaseException as fehler:
         if laufend:
-            mitschnitt.beende(
-                laufend, fehlertext(fehler) if isinstance(fehler, Exception) else AUFGELEGT
-            )
+            grund = fehlertext(fehler) if isinstance(fehler, Exception) else AUFGELEGT
+            mitschnitt.beende(laufend, grund)
         raise
 
 

@@ -60,9 +60,8 @@ class Testtransport(Transport):
             )
             self._fehltreffer = innen.fehltreffer
         kopf = neuer_kopf(datei, None, {})
-        super().__init__(
-            Mitschnitt(kopf, self._zeilen.append, Geheimnisse(), self._bereinige), innen
-        )
+        mitschnitt = Mitschnitt(kopf, self._zeilen.append, Geheimnisse(), self._bereinige)
+        super().__init__(mitschnitt, innen)
 
     def _bereinige(self, aendere: Bereinigung) -> None:
         neue = aendere(zeile.text for zeile in self._zeilen)
