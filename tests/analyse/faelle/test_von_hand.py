@@ -93,7 +93,8 @@ def test_all_lines_that_need_quotes_are_named_at_once():
     ],
 )
 def test_text_that_would_end_at_a_hash_needs_its_quotes(zeile):
-    davor = "- frage: |\n    - Größe #8\n- 'No #9'\n- Ho  #greets\n- frage: Hi # greets\n  stufe: a #b\n"
+    davor = "- frage: |\n    - Größe #8\n- 'No #9'\n- Ho  #greets\n- frage: Hi # greets\n"
+    davor += "  stufe: a #b\n"
     with pytest.raises(Eingabefehler, match="needs quotes") as fehler:
         gelesen("f.yaml", davor + zeile % "It's order #7")
     geheilt = zeile % "'It''s order #7'"
