@@ -50,7 +50,8 @@ _IN_DATEI = (
 # A column's name, with the start of the next row.
 _TRENNER = r"(?:[,;|\t]|\\++t)"
 _SPALTE = (
-    r'(?i:pass|pwd|kennw|key|token|secret)\w{,24}+(?:\\*+")? *+'
+    rf"(?i:(?:pass(?:wor[dt]|wd|phrase)|pwd|kennwort|key(?:{_MIT_ART})|token|secret){_ZUSATZ})"
+    r'(?:\\*+")? *+'
     rf"""(?:{_TRENNER}(?:[\w "-]|{_TRENNER}|\\++"){{,400}}+)?"""
     rf"(?:\r?\n|(?:\\++r)?\\++n)[^\n]{{,400}}?(?:{_TRENNER}|-\+-)"
 )

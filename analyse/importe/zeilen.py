@@ -22,7 +22,7 @@ from analyse.protokoll.platzhalter import hat_platzhalter
 from analyse.schnittstellen.lesen.anfrage import gespraech
 from analyse.schnittstellen.lesen.bauplan import rolle_von
 from analyse.schnittstellen.lesen.nachrichten import frage_in
-from analyse.schnittstellen.lesen.verlauf import anschluss_von
+from analyse.schnittstellen.lesen.verlauf import Anschluss, anschluss_von
 
 # All answers without a question are rounds of this one case, so that two such traces compare.
 OHNE_INHALT = "ohne-inhalt"
@@ -57,6 +57,10 @@ def nachgeschwaerzt(text: bytes, verratene: Verratene) -> bytes:
     return schreibe(werte)
 
 
+def _anschluss(werte: Zeilenwerte) -> Anschluss:
+    return anschluss_von(anfragefelder(werte.get("anfrage", {})))
+
+
 class Gesehenes(Struct):
     """What a log's exchanges have shown of credentials."""
 
@@ -65,15 +69,14 @@ class Gesehenes(Struct):
     vergebene: dict[str | None, Vergebene] = {}
 
     def schwaerze(self, klar: Zeilenwerte, bekannte: Iterable[str]) -> Schwaerzung:
-        koerper = cache(lambda: anfragefelder(klar.get("anfrage", {})))
         vergebene: Vergebene = {}
         if self.vergebene:
-            anschluss = anschluss_von(koerper())
+            anschluss = _anschluss(klar)
             vergebene |= self.vergebene.get(anschluss.vorgaenger or anschluss.faden, {})
         schwaerzung = schwaerze(klar, bekannte, vergebene)
         if vergebene:
             _merke(set(vergebene), klar, self.verratene)
-            kennungen = antwort_in(klar).id, anschluss_von(koerper()).faden
+            kennungen = antwort_in(klar).id, _anschluss(klar).faden
             self.vergebene |= dict.fromkeys(filter(None, kennungen), vergebene)
         return schwaerzung
 
