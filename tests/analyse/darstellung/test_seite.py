@@ -297,3 +297,9 @@ def test_a_large_page_lists_all_cases_and_says_what_it_left_out(oeffne, datei, m
         seite.click(".fall a")
         assert re.search(muster, seite.locator("dialog").inner_text())
         seite.click("#schliessen")
+
+
+def test_the_five_stages_of_the_example_series_show_without_scrolling(oeffne):
+    seite = oeffne("vergleich", *PAAR, BEISPIELE / "smollm2.jsonl")
+    assert seite.locator(".tafel th.zahl").all_inner_texts()[2:] == ["S1", "S2", "S3", "S4", "S5"]
+    assert seite.locator(".tafel .rollbar").evaluate("e => e.scrollWidth - e.clientWidth") == 0
