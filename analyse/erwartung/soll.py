@@ -118,7 +118,7 @@ def _ist_schlicht(aufruf: Any) -> bool:
 def lies_soll(wert: Any, reihenfolge: bool = False) -> Soll | None:
     if wert is None:
         return None
-    # One of the shortcuts in docs/leistung.md: most lists have no matcher for a whole call.
+    # A shortcut: most lists have no matcher for a whole call.
     if type(wert) is list and 0 < len(wert) <= MAX_AUFRUFE and all(map(_ist_schlicht, wert)):
         return (Variante(tuple(map(_lies_erwartung, wert)), reihenfolge),)
     if not (varianten := _varianten(wert, reihenfolge)):

@@ -53,7 +53,7 @@ def gespeicherter_aufruf(wert: object) -> Rohaufruf:
     if isinstance(wert, Aufruf):
         return Rohaufruf(wert.name, wert.arguments)
     if isinstance(wert, dict):
-        # One of the shortcuts in docs/leistung.md: most calls are spelled just so.
+        # A shortcut: most calls are spelled just so.
         if len(wert) == 2 and "name" in wert and "arguments" in wert:
             return Rohaufruf(wert["name"], wert["arguments"])
         if wert.keys() == _MIT_KENNUNG:

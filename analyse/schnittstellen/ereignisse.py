@@ -79,7 +79,7 @@ class Ereignisse:
 
     def umrisse(self) -> Iterator[dict[str, Any]]:
         """The events as far as recognising them needs: their keys, `type` and `object`."""
-        # One of the shortcuts in docs/leistung.md: the first one is not decoded in depth.
+        # A shortcut: the first one is not decoded in depth.
         try:
             erstes: Any = zerlege(self._stuecke[0]) if self._stuecke else None
         except ValueError:

@@ -177,7 +177,7 @@ def _frueherer_befund(
     frueher = zeile.frueher
     if frueher.befund or frueher.gelungen is not False:
         return frueher.befund or (Befund.GELUNGEN if frueher.gelungen else None)
-    # One of the shortcuts in docs/leistung.md: mostly, both read the same.
+    # A shortcut: mostly, both read the same.
     if not (heute and frueher.stimmt_ueberein(lesung)):
         damals = _fruehere_lesung(zeile, lesung)
         heute = _variante(zeile, anfrage, antwort, damals, _STANDARD).befund

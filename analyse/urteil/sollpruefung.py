@@ -99,7 +99,7 @@ def _fehler(fall: str, erwartet: Erwartet, werkzeuge: Werkzeuge, regeln: Regeln)
 
 
 def ist_schlicht_gueltig(soll: Aufrufliste | None, werkzeuge: Werkzeuge) -> bool:
-    """One of the shortcuts in docs/leistung.md: without a matcher, a call is its own example."""
+    """A shortcut: without a matcher, a call is its own example."""
     return b"$" not in schreibe(soll) and all(
         erwartet.name in werkzeuge.funktionen
         and not verletzt_schema(Aufruf(erwartet.name, erwartet.arguments), werkzeuge)
