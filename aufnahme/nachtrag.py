@@ -1,5 +1,6 @@
 """A credential that only a later step shows to be one goes from the lines before that step too."""
 
+from collections import deque
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from itertools import islice
@@ -7,7 +8,7 @@ from itertools import islice
 from msgspec import Struct
 
 from analyse.fehler import Zeilenfehler
-from analyse.geheimnisse import Geheimnisse, Schwaerzung, ohne_testdaten
+from analyse.geheimnisse import Geheimnisse, Schwaerzung, Vergebene, ohne_testdaten
 from analyse.jsonwerte import lade
 from analyse.protokoll.fallkennung import fallkennung
 from analyse.protokoll.format import anfragefelder, rohe_felder, zeilentext
@@ -19,6 +20,7 @@ NICHT_BEREINIGT = "a credential could not be removed from earlier lines of the r
 Bereinigung = Callable[[Iterable[bytes]], dict[bytes, bytes]]
 # They can be derived again, and so make room for the mark.
 _ENTBEHRLICH = ("treffer", "schritte_soll", "schritte_ist", "gelungen", "hinweise")
+_MAX_GLEICHGEFRAGTE = 100
 
 
 def mit_vermerk(zeile: bytes) -> bytes:
@@ -64,3 +66,26 @@ class Gespraechszeilen(Struct):
             neue = {a: n.replace(bisher.encode(), kennung.encode()) for a, n in neue.items()}
         self.summen = set(map(summe, neue.values()))
         return {alt: neu for alt, neu in neue.items() if alt != neu}
+
+
+class Gleichgefragte:
+    """Conversations with the same prompt and questions. Not each need show a word's meaning."""
+
+    def __init__(self) -> None:
+        self.gespraeche: deque[Gespraechszeilen] = deque(maxlen=_MAX_GLEICHGEFRAGTE)
+        self.verratene: Vergebene = {}  # the credentials in those questions
+
+    def ergaenze(self, vergebene: Vergebene) -> None:
+        """With the same numbers, so that their calls stay equal."""
+        for wert, platzhalter in self.verratene.items():
+            if platzhalter not in vergebene.values():
+                vergebene.setdefault(wert, platzhalter)
+
+    def nimm(self, zeilen: Gespraechszeilen, gefragte: Vergebene) -> list[Gespraechszeilen]:
+        """Gives the others, if they still hold one of these credentials."""
+        andere = [bisher for bisher in self.gespraeche if bisher is not zeilen]
+        if len(andere) == len(self.gespraeche):
+            self.gespraeche.append(zeilen)
+        neue = gefragte.keys() - self.verratene.keys()
+        self.verratene = gefragte | self.verratene
+        return andere if neue else []

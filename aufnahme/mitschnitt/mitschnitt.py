@@ -5,7 +5,7 @@ import threading
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 from urllib.parse import unquote
 
@@ -27,11 +27,12 @@ from analyse.urteil.urteilsoptionen import Urteilsoptionen
 from aufnahme.austausch import Austausch, Httpanfrage
 from aufnahme.beobachtung import Aufnahmekopf, Ausfuehrung, Beobachtung, Protokollzeile
 from aufnahme.mitschnitt.orte import Angaben, Ort, Orte
-from aufnahme.nachtrag import Bereinigung, summe
+from aufnahme.nachtrag import Bereinigung, Gleichgefragte, summe
 
 EIGENE_KOPFZEILEN = "x-aufnahme-"
 AUFGELEGT = "the client hung up before the answer was complete"
 _MAX_GEMERKTE = 100
+_MAX_FRAGEN = 1000
 _OPTIONEN = Urteilsoptionen()
 
 
@@ -39,6 +40,7 @@ class LaufendeAnfrage(Struct):
     plan: Zeilenfelder
     felder: dict[str, Raw]  # of its body
     fragen: list[str]
+    gleichgefragte: Gleichgefragte
     austausch: Austausch
     geheimnisse: Geheimnisse
     kopf: Aufnahmekopf
@@ -110,6 +112,7 @@ class Mitschnitt:
         self._orte = Orte()
         # A model can echo a tool's credential after the result has left the requests.
         self._gemerkte: deque[str] = deque(maxlen=_MAX_GEMERKTE)
+        self._gleichgefragte = lru_cache(_MAX_FRAGEN)(lambda _summe: Gleichgefragte())
         self._warnungen: set[str] = set()
 
     def _ort(self, laufend: LaufendeAnfrage) -> Ort:
@@ -153,10 +156,12 @@ class Mitschnitt:
         with self._sperre:
             self._gemerkte += gefunden.difference(self._gemerkte)
             plan = self._orte.vermutet(angaben, gelesen.verlauf)
+            gleiche = self._gleichgefragte(hash((gelesen.verlauf.auftakt, *gelesen.verlauf.fragen)))
         laufend = LaufendeAnfrage(
             plan,
             gelesen.felder,
             gelesen.verlauf.fragen,
+            gleiche,
             Austausch(url, pfad, gelesen.wert, versuche_laut(paare)),
             self._geheimnisse.mit(geheime_um(url, paare)),
             replace(self._kopf, lauf=self._kopf.lauf | {"url": server}) if server else self._kopf,
@@ -182,8 +187,11 @@ class Mitschnitt:
             beobachtung = Beobachtung(laufend.kopf, plan, austausch, laufend.geheimnisse)
             self._gemerkte += set(in_anbieterergebnissen(austausch.antwort)) - set(self._gemerkte)
             vergebene, bekannte = ort.runde.vergebene, set(ort.runde.vergebene)
-            geheimnisse = beobachtung.geheimnisse(Ausfuehrung(), vergebene, self._gemerkte)
+            (gleiche := laufend.gleichgefragte).ergaenze(vergebene)
+            gemerkte = [*self._gemerkte, *gleiche.verratene]
+            geheimnisse = beobachtung.geheimnisse(Ausfuehrung(), vergebene, gemerkte)
             neue = vergebene.keys() - bekannte
+            gefragte = {w: vergebene[w] for w in neue if any(w in f for f in laufend.fragen)}
             felder = self._orte.felder(ort, partial(geheimnisse.schwaerze, laufend.fragen))
         zeile = beobachtung.niederschrift(Ausfuehrung(), geheimnisse, **felder)
         with self._sperre:
@@ -191,6 +199,8 @@ class Mitschnitt:
             (zeilen := ort.runde.zeilen).summen.add(summe(zeile.text))
             if neue and len(zeilen.summen) > 1:
                 self._bereinige(partial(zeilen.bereinige, geheimnisse.nur(neue)))
+            for andere in gleiche.nimm(zeilen, gefragte):
+                self._bereinige(partial(andere.bereinige, geheimnisse.nur(gefragte)))
 
     def beende_offene(self) -> None:
         for laufend in list(self._offene.values()):

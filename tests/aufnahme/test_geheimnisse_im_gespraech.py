@@ -375,6 +375,18 @@ def test_it_goes_from_the_earlier_turns_of_a_chat_and_from_their_ids(ziel, model
     assert [bericht(ziel)[zahl] for zahl in ("faelle", "runden")] == [2, 4]
 
 
+@pytest.mark.parametrize("davor", [(), (aufruf("suche"),)])
+def test_it_goes_from_the_rounds_of_that_question_that_never_show_it(davor, modell, bericht):
+    schweigt, verraet = (aufruf("suche"), FERTIG), (*davor, anmeldung("swordfish"), FERTIG)
+    with httpx.Client(transport=aufnahme.transport("p"), base_url=modell.ursprung) as client:
+        for schritte in (schweigt, schweigt, verraet, schweigt, verraet):
+            modell.folge = list(map(skizze, schritte))
+            rede(client, "Nimm swordfish")
+    assert "swordfish" not in Path("p").read_text()
+    assert {z["fall"] for z in zeilen_von("p")} == {fallkennung(["Nimm [redacted]"])}
+    assert [bericht("p")[zahl] for zahl in ("faelle", "runden")] == [1, 5]
+
+
 def test_it_goes_from_the_prompt_and_the_call_where_a_result_shows_it(nimm_auf):
     ergebnis, auftakt = '{"password": "swordfish"}', "Nimm swordfish"
     schritte = aufruf(text="swordfish"), FERTIG
