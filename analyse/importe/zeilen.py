@@ -67,6 +67,18 @@ class Gesehenes(Struct):
     verratene: Verratene = {}
     # By the id under which a server holds a history, which later requests do not repeat.
     vergebene: dict[str | None, Vergebene] = {}
+    setzt_fort: bool = False  # some request goes on from such a history
+
+    @property
+    def braucht_die_folge(self) -> bool:
+        """Whether its numbers are right only if one reader meets all exchanges in their order."""
+        return self.setzt_fort and bool(self.vergebene)
+
+    def ergaenze(self, teil: "Gesehenes") -> None:
+        for fall, geheime in teil.verratene.items():
+            self.verratene.setdefault(fall, set()).update(geheime)
+        self.vergebene |= teil.vergebene
+        self.setzt_fort |= teil.setzt_fort
 
     def schwaerze(self, klar: Zeilenwerte, bekannte: Iterable[str]) -> Schwaerzung:
         vergebene: Vergebene = {}
@@ -91,7 +103,8 @@ def _aus_antwort(antwort: Fremdantwort, gesehenes: Gesehenes) -> Zeilenwerte:
         return werte | {"angegeben": _ANGEGEBEN}
     if not (koerper := anfragefelder(werte.get("anfrage", {}))):
         return werte | {"fall": OHNE_INHALT, "zug": 0, "angegeben": _ANGEGEBEN}
-    verlauf = gespraech(koerper)
+    anschluss, verlauf = anschluss_von(koerper), gespraech(koerper)
+    gesehenes.setzt_fort |= bool(anschluss.vorgaenger or anschluss.faden)
     fall = werte.get("fall") or fallkennung(verlauf.fragen)
     # The request is encoded by now, and need not be again.
     return werte | {

@@ -8,6 +8,7 @@ import pytest
 
 from analyse.geheimnisse import schwaerze, sieb
 from analyse.geheimnisse.formen import PRAEFIXE
+from analyse.laeufe.fremd import konvertierung
 from tests.fremde_logs import har_eintrag
 from tests.saetze import zeilen_von
 
@@ -147,19 +148,38 @@ def test_placeholders_go_by_first_appearance_and_other_messages_are_not_touched(
     assert danach[1] is verlauf[1]
 
 
-@pytest.mark.parametrize("feld", ["previous_response_id", "conversation"])
-def test_numbers_go_on_where_the_server_holds_the_history(feld, analyse, datei):
+def _beim_server(feld):
     """The last request shows neither token, and its call does not name what it passes."""
-    eintraege = []
     for zug, geheim in enumerate([None, HEX, ERZEUGT, None]):
         ergebnis = {"call_id": f"c{zug}", "output": json.dumps({"token": geheim})}
         anfrage = {"input": [ergebnis | {"type": "function_call_output"}] if zug else "Los."}
         anfrage[feld] = "faden" if feld == "conversation" else f"resp_{zug}" if zug else None
         aufruf = {"call_id": f"c{zug + 1}", "name": "f", "type": "function_call"}
         aufruf["arguments"] = json.dumps({"mit": [ERZEUGT, HEX] if zug == 3 else []})
-        antwort = {"id": f"resp_{zug + 1}", "object": "response", "output": [aufruf]}
+        yield anfrage, {"id": f"resp_{zug + 1}", "object": "response", "output": [aufruf]}
+
+
+@pytest.mark.parametrize("feld", ["previous_response_id", "conversation"])
+def test_numbers_go_on_where_the_server_holds_the_history(feld, analyse, datei):
+    eintraege = []
+    for anfrage, antwort in _beim_server(feld):
         eintrag = har_eintrag({"text": json.dumps(antwort)}, "https://modell.example/v1/responses")
         eintrag["request"]["postData"]["text"] = json.dumps(anfrage)
         eintraege.append(eintrag)
     analyse("bewerte", datei("x.har", [{"log": {"entries": eintraege}}]), "-o", "p")
+    assert zeilen_von("p")[-1]["ist"][0]["arguments"] == {"mit": ["[redacted-2]", "[redacted]"]}
+
+
+@pytest.mark.parametrize("feld", ["previous_response_id", "conversation"])
+@pytest.mark.parametrize("quelle", ["log", "ordner"])
+def test_they_go_on_across_sections_and_files(feld, quelle, analyse, datei, tmp_path, monkeypatch):
+    monkeypatch.setattr(konvertierung, "_ABSCHNITT", 100)
+    (tmp_path / "ordner").mkdir()
+    saetze = []
+    for zug, (anfrage, antwort) in enumerate(_beim_server(feld)):
+        satz = {"call_type": "responses", "startTime": 1e9 + zug, "response": antwort}
+        saetze.append(satz | {"messages": anfrage.pop("input"), "model_parameters": anfrage})
+        datei(f"ordner/{9 - zug}.json", saetze[-1:])
+    datei("log", saetze)
+    analyse("bewerte", quelle, "-o", "p")
     assert zeilen_von("p")[-1]["ist"][0]["arguments"] == {"mit": ["[redacted-2]", "[redacted]"]}

@@ -6,11 +6,11 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from analyse.begriffe import Verbrauch
 from analyse.importe.funde import Span, Wegmarke
-from analyse.importe.zeilen import Verratene
+from analyse.importe.zeilen import Gesehenes
 from analyse.laeufe.fremd.rundenzaehler import Rundenangabe
 from analyse.meldung import Warnung
 
@@ -64,7 +64,7 @@ class Verzeichnis(Struct):
     beilagen: set[str] = set()  # the real paths of files and folders that belong to a log
     agentenordner: set[str] = set()  # those of folders in which only an agent's log is one
     warnungen: list[Warnung] = []
-    verratene: Verratene = {}
+    gesehenes: Gesehenes = field(default_factory=Gesehenes)
 
     def ist_beilage(self, datei: str, vom_agenten: bool = False) -> bool:
         pfad = Path(os.path.realpath(datei))
@@ -80,8 +80,7 @@ class Verzeichnis(Struct):
         self.beilagen |= teil.beilagen
         self.agentenordner |= teil.agentenordner
         self.warnungen += teil.warnungen
-        for fall, geheime in teil.verratene.items():
-            self.verratene.setdefault(fall, set()).update(geheime)
+        self.gesehenes.ergaenze(teil.gesehenes)
         for reihe, luecken in teil.luecken.items():
             self.luecken.setdefault(reihe, {}).update(luecken)
 

@@ -47,7 +47,7 @@ def _aus_datei(quelle: Quelle, auftrag: Auftrag, parallelitaet: Parallelitaet) -
         for verweis in teil.verweise:
             verweis.nummer += 0 if verweis.ist_eintrag else gesamt.zeilen
         gesamt.ergaenze(teil)
-    return gesamt
+    return arbeit(None) if aufgaben[1:] and gesamt.gesehenes.braucht_die_folge else gesamt
 
 
 def dateien_in(name: str) -> Iterator[str]:
@@ -70,7 +70,11 @@ def _aus_ordner(name: str, auftrag: Auftrag, parallelitaet: Parallelitaet) -> Ve
     groesse = sum(map(os.path.getsize, dateien)) * _AUFWAND_JE_DATEI
     for teil in verteile(partial(wandle_dateien, auftrag), aufgaben, parallelitaet, name, groesse):
         gesamt.ergaenze(teil)
-    return gesamt
+    if not gesamt.gesehenes.braucht_die_folge:
+        return gesamt
+    # Where each request has a file, their names need not tell their order.
+    beginn = {verweis.datei: verweis.rang for verweis in reversed(gesamt.verweise)}
+    return wandle_dateien(auftrag, sorted(dateien, key=lambda datei: beginn.get(datei, 0)))
 
 
 def _verbinde_haelften(verzeichnis: Verzeichnis, auftrag: Auftrag) -> None:
@@ -90,8 +94,8 @@ def _schreibe(pfad: str, verzeichnis: Verzeichnis, im_ordner: bool) -> None:
     verweise, zaehler = verzeichnis.verweise, Rundenzaehler(im_ordner)
     with open(pfad, "wb", 2**20) as ziel:
         for verweis, text in zip(verweise, texte_von(verweise), strict=True):
-            if verzeichnis.verratene:
-                text = nachgeschwaerzt(text, verzeichnis.verratene)
+            if verratene := verzeichnis.gesehenes.verratene:
+                text = nachgeschwaerzt(text, verratene)
             nachtrag = dict(verweis.nachtrag or ())
             if verweis.runde:
                 nachtrag["runde"] = zaehler.runde(verweis.runde, verweis.datei)

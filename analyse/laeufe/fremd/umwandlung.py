@@ -25,7 +25,7 @@ from analyse.importe.funde import (
     schaden_durch,
 )
 from analyse.importe.nachbarn import Saetze, saetze_von, schaden_an
-from analyse.importe.zeilen import OHNE_FRAGE, Gesehenes, zeilen_aus
+from analyse.importe.zeilen import OHNE_FRAGE, zeilen_aus
 from analyse.jsonwerte import lade, schreibe
 from analyse.laeufe.abschnitt import STAPEL
 from analyse.laeufe.fremd.ablage import Fassung, Verweis, Verzeichnis, texte_von
@@ -58,7 +58,6 @@ class Umwandler:
         nummer, self._name = tempfile.mkstemp(dir=auftrag.ablageordner)
         self._ablage: IO[bytes] = os.fdopen(nummer, "wb", _PUFFER)
         self._auftrag, self._laenge, self.verzeichnis = auftrag, 0, Verzeichnis()
-        self._gesehenes = Gesehenes(self.verzeichnis.verratene)
         self._wartende: list[tuple[Fremdfund, Verweis]] = []
         self._beilagen: dict[tuple[str, str], Beilage] = {}
 
@@ -109,7 +108,7 @@ class Umwandler:
         try:
             if isinstance(fund, Fremdgespraech) and self._auftrag.ordner:
                 self._im_ordner(fund, satz, self._auftrag.ordner)
-            for werte in zeilen_aus(fund, self._auftrag.ganze, self._gesehenes):
+            for werte in zeilen_aus(fund, self._auftrag.ganze, self.verzeichnis.gesehenes):
                 self._nimm_zeile(werte, satz, rundenangabe(werte) if werte["angegeben"] else None)
         except FORMFEHLER as fehler:
             grund = schaden_durch(fehler).grund
